@@ -4,30 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { buildAgentMainSessionKey, resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
+import type { EffectOf, Turns } from "../ports.ts";
+import { liveConfig } from "./config.ts";
 
-export interface Turn {
-  /** The host's run id and idempotency key. */
-  id: string;
-  session: string;
-  message: string;
-  system: string;
-}
-
-export interface TurnResult {
-  outcome: "ok" | "error";
-  /** The final reply (empty when silent), or the cause of the error. */
-  text: string;
-  /** Input, output and cached tokens, over every model call of this turn. */
-  tokens: number;
-}
-
-export interface HostTurns {
-  /** Resolves when the turn has ended or `signal` has stopped it. Never rejects. */
-  run(turn: Turn, signal: AbortSignal): Promise<TurnResult>;
-  /** Stops whatever an earlier instance of the plugin left running or queued in `session`. */
-  abort(session: string): void;
-}
-
+type Turn = EffectOf<"wake">;
 type Ending = Awaited<ReturnType<OpenClawPluginApi["runtime"]["subagent"]["waitForRun"]>>;
 
 interface TranscriptMessage {
@@ -48,12 +28,12 @@ const TRANSCRIPT_LIMIT = 1_000;
 const REPLY_CUT = 4_000;
 const STOPPED: Ending = { status: "error", error: "aborted" };
 
-export function hostTurns(api: OpenClawPluginApi): HostTurns {
+export function hostTurns(api: OpenClawPluginApi): Turns {
   const { subagent, tasks } = api.runtime;
   /** Aborts in progress, by session. The next turn waits for them, or they would stop it too. */
   const aborting = new Map<string, Promise<unknown>>();
 
-  const config = (): OpenClawConfig => api.runtime.config.current() as OpenClawConfig;
+  const config = (): OpenClawConfig => liveConfig(api);
 
   /** The host books a plugin's run as a background task of that agent's main session. */
   function owner(session: string): { sessionKey: string } {

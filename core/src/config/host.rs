@@ -1,0 +1,48 @@
+//! Reads the parts of `openclaw.json` that Troupe depends on.
+
+use serde_json::Value;
+
+pub(crate) const PLUGIN_ID: &str = "troupe";
+
+/// The agent that a host with no roster has.
+pub(crate) const IMPLICIT_AGENT: &str = "main";
+
+pub(crate) fn is_host_config(document: &Value) -> bool {
+    ["plugins", "agents", "gateway", "channels", "bindings"].iter().any(|key| document.get(key).is_some())
+}
+
+pub(crate) fn plugin_config(host: &Value) -> &Value {
+    &host["plugins"]["entries"][PLUGIN_ID]["config"]
+}
+
+/// The agents that the config spells out, in `agents.entries` or the older `agents.list`.
+pub(crate) fn agents(host: &Value) -> Vec<(&str, &Value)> {
+    let entries = host["agents"]["entries"].as_object().into_iter().flatten();
+    let listed = host["agents"]["list"].as_array().into_iter().flatten();
+    let listed = listed.filter_map(|entry| Some((entry["id"].as_str()?, entry)));
+    entries.map(|(id, entry)| (id.as_str(), entry)).chain(listed).collect()
+}
+
+pub(crate) fn agent<'a>(host: &'a Value, id: &str) -> Option<(&'a str, &'a Value)> {
+    agents(host).into_iter().find(|(known, _)| known.eq_ignore_ascii_case(id))
+}
+
+pub(crate) fn agent_ids(host: &Value) -> Vec<String> {
+    let ids: Vec<_> = agents(host).into_iter().map(|(id, _)| id.to_ascii_lowercase()).collect();
+    if ids.is_empty() { vec![IMPLICIT_AGENT.to_owned()] } else { ids }
+}
+
+/// Whether an entry of a host tool list, which may hold `*` wildcards, takes in a plugin tool.
+pub(crate) fn pattern_covers(pattern: &str, tool: &str) -> bool {
+    let pattern = pattern.trim().to_ascii_lowercase();
+    if pattern == PLUGIN_ID || pattern == "group:plugins" {
+        return true;
+    }
+    let Some((head, rest)) = pattern.split_once('*') else { return pattern == tool };
+    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = tool.strip_prefix(head).and_then(|inner| inner.strip_suffix(tail));
+    let skip_past = |inner: &'_ str, piece| inner.find(piece).map(|at| at + str::len(piece));
+    inner.is_some_and(|inner| {
+        middle.split('*').try_fold(0, |at, piece| Some(at + skip_past(&inner[at..], piece)?)).is_some()
+    })
+}

@@ -1,0 +1,179 @@
+//! The engine: one request in, one outcome out.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::config::Config;
+use crate::ledger::Ledger;
+use crate::outbox::Notice;
+use crate::protocol::{Attempt, Effect, Request};
+use crate::refusal::{Refusal, Result, refusal};
+use crate::storage::{Archive, Change, Record};
+use crate::table::{AnyTable, Table};
+use crate::teams::{self, Tx};
+use crate::time::Timestamp;
+
+/// Troupe's rules, as a state machine.
+///
+/// To drive it:
+///
+/// 1. [`restore`](Self::restore) it from the stored live records, then call [`recover`](Self::recover).
+/// 2. Pass each input to [`handle`](Self::handle), with the current time.
+/// 3. Store each outcome's changes atomically. Only then give its reply and carry out its effects.
+///    If storing fails, discard the engine and `restore` another.
+/// 4. Send [`Request::Tick`] at [`next_deadline`](Self::next_deadline), which any call may move.
+///
+/// Bad input is refused and changes nothing. Only a broken invariant panics.
+pub struct Engine {
+    config: Arc<Config>,
+    ledger: Ledger,
+    outbox: Table<Notice>,
+    teams: teams::State,
+}
+
+/// What came of one call to the engine.
+#[derive(Debug)]
+#[non_exhaustive]
+#[must_use = "the changes must be stored and the effects carried out"]
+pub struct Outcome {
+    /// The answer to the caller.
+    pub reply: Result<Value>,
+    /// What to store. Deadlines that fell due add changes even to a refused request.
+    pub changes: Vec<Change>,
+    /// What to do once the changes are stored, in order.
+    pub effects: Vec<Effect>,
+}
+
+impl Engine {
+    /// Rebuilds the engine from its live records. With none it starts empty, and takes `instance`, a
+    /// few random lower-case letters or digits, to tell its host sessions from any other engine's.
+    ///
+    /// # Errors
+    /// A record is damaged, or was written by a later release.
+    pub fn restore(
+        config: Arc<Config>,
+        instance: &str,
+        records: impl IntoIterator<Item = Record>,
+    ) -> Result<Self> {
+        let ledger = Ledger { instance: instance.to_owned(), ..Ledger::default() };
+        let mut engine = Self { config, ledger, outbox: Table::default(), teams: teams::State::default() };
+        for Record { kind, key, body } in records {
+            let loaded = if kind == Ledger::KIND {
+                serde_json::from_str(&body).map(|ledger| engine.ledger = ledger)
+            } else {
+                let table = engine.tables().find(|table| table.kind() == kind);
+                table.ok_or_else(|| refusal!("this release knows no \"{kind}\" records"))?.load(&body)
+            };
+            loaded.map_err(|error| refusal!("the {kind} record \"{key}\" cannot be read: {error}"))?;
+        }
+        Ok(engine)
+    }
+
+    /// Takes up the work that the last process left: replaces interrupted turns and checks, and
+    /// sends unconfirmed notices again. The time since the last change counts as downtime.
+    pub fn recover(&mut self, archive: &dyn Archive, now: Timestamp) -> Outcome {
+        self.ledger.now = now;
+        self.step(archive, now, true, |tx| {
+            tx.recover();
+            Ok(json!({}))
+        })
+    }
+
+    /// Switches to a new config, and moves or ends the work that it no longer has a place for.
+    pub fn reconfigure(&mut self, config: Arc<Config>, archive: &dyn Archive, now: Timestamp) -> Outcome {
+        self.config = config;
+        self.step(archive, now, false, |tx| {
+            tx.fit_to_config();
+            Ok(json!({}))
+        })
+    }
+
+    /// Acts on the deadlines that have fallen due, then on the request.
+    pub fn handle(&mut self, request: Request, archive: &dyn Archive, now: Timestamp) -> Outcome {
+        let (mut changes, mut effects) = (Vec::new(), Vec::new());
+        while self.next_deadline().is_some_and(|deadline| deadline <= now) {
+            let fired = self.step(archive, now, false, |tx| {
+                tx.fire_next_timer();
+                Ok(Value::Null)
+            });
+            changes.extend(fired.changes);
+            effects.extend(fired.effects);
+        }
+        let is_tick = matches!(request, Request::Tick);
+        let outcome = self.step(archive, now, is_tick, |tx| dispatch(tx, request));
+        changes.extend(outcome.changes);
+        effects.extend(outcome.effects);
+        Outcome { reply: outcome.reply, changes, effects }
+    }
+
+    /// When the engine next has something to do by itself.
+    pub fn next_deadline(&self) -> Option<Timestamp> {
+        let (due, _) = teams::next_timer(&self.teams, &self.outbox)?;
+        Some(self.ledger.now.plus(due.since(self.ledger.uptime)))
+    }
+
+    /// The time of the last stored change or tick.
+    pub fn last_active(&self) -> Timestamp {
+        self.ledger.now
+    }
+
+    /// The config in force.
+    pub fn config(&self) -> &Arc<Config> {
+        &self.config
+    }
+
+    /// The attempts of `team/member` in live runs, oldest first.
+    ///
+    /// # Errors
+    /// There is no such member.
+    pub fn attempts(&self, member: &str) -> std::result::Result<Vec<Attempt>, Refusal> {
+        teams::attempts(&self.config, &self.teams, &self.ledger, member)
+    }
+
+    fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
+        self.teams.tables().into_iter().chain([&mut self.outbox as &mut dyn AnyTable])
+    }
+
+    /// Runs `work` as one transaction: all of its changes come out, or none.
+    fn step(
+        &mut self,
+        archive: &dyn Archive,
+        now: Timestamp,
+        always_store_clock: bool,
+        work: impl FnOnce(&mut Tx<'_>) -> Result<Value>,
+    ) -> Outcome {
+        let mut ledger = self.ledger.clone();
+        ledger.advance_to(now);
+        let mut tx = Tx::new(&self.config, &mut self.teams, &mut self.outbox, &mut ledger, archive);
+        let reply = work(&mut tx);
+        if reply.is_err() {
+            self.tables().for_each(AnyTable::roll_back);
+            return Outcome { reply, changes: Vec::new(), effects: Vec::new() };
+        }
+        let (mut changes, effects) = tx.finish();
+        self.tables().for_each(|table| table.commit(&mut changes));
+        if always_store_clock || !changes.is_empty() {
+            changes.push(Change::Put(ledger.record()));
+            self.ledger = ledger;
+        }
+        Outcome { reply, changes, effects }
+    }
+}
+
+fn dispatch(tx: &mut Tx<'_>, request: Request) -> Result<Value> {
+    match request {
+        Request::Tool { origin, tool, args } => return tx.call_tool(&origin, &tool, args),
+        Request::Command { origin, authorized, args } => {
+            return tx.run_command(&origin, authorized, &args).map(|text| json!({ "text": text }));
+        }
+        Request::Context { origin } => {
+            return Ok(tx.prompt_context(&origin).map_or(json!({}), |text| json!({ "text": text })));
+        }
+        Request::TurnEnded { id, outcome, text, tokens } => tx.end_turn(&id, outcome, &text, tokens),
+        Request::CheckEnded { id, outcome, output } => tx.end_check(&id, outcome, &output),
+        Request::NoticeEnded { id, error } => tx.end_notice(&id, error.as_deref()),
+        Request::Tick => {}
+    }
+    Ok(json!({}))
+}

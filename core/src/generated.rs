@@ -1,0 +1,86 @@
+//! Writes the files that are derived from this crate's types, and fails when a committed one differs.
+
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use crate::protocol::{
+    CheckOutcome, Effect, NoticeKind, Origin, Request, ToolDefinition, TurnOutcome, WakeReason,
+};
+use crate::shape::with_keywords;
+use crate::teams::{TOOL_NAMES, diagram};
+use crate::{Config, Problem, Severity, setup};
+
+fn manifest() -> Value {
+    let profiles = json!({ "profiles": ["minimal", "coding", "messaging", "full"] });
+    let mut schema = with_keywords(
+        &crate::config::SCHEMA,
+        &["description", "properties", "additionalProperties", "items"],
+    );
+    // A config that this schema rejected would stop the whole gateway, so it only describes.
+    schema["type"] = "object".into();
+    json!({
+        "id": "troupe",
+        "name": "Troupe",
+        "description": "Makes several agents work as one team.",
+        "activation": { "onStartup": true },
+        "contracts": { "tools": TOOL_NAMES },
+        "toolMetadata": Value::from_iter(TOOL_NAMES.map(|tool| (tool, profiles.clone()))),
+        "commandAliases": [{ "name": "team", "kind": "runtime-slash" }],
+        "cliCommands": [{ "name": "troupe", "description": "Set up Troupe's teams", "hasSubcommands": true }],
+        "configSchema": schema,
+    })
+}
+
+fn member_tools() -> Value {
+    let team = json!({ "description": "d", "coordination": "peer", "members": { "m": { "role": "r" } } });
+    let config = Config::load(&json!({ "teams": { "t": team } }), &|_| Err(String::new()));
+    let session = Some("agent:at--t--m:subagent:troupe-0-a0001".to_owned());
+    json!(config.tools_for(&Origin { session, ..Origin::agent("at--t--m") }))
+}
+
+fn typescript() -> String {
+    let settings = ts_rs::Config::new().with_large_int("number");
+    macro_rules! declarations {
+        ($($type:ty),*) => { [$(format!("export {}\n", <$type>::decl(&settings))),*].join("\n") };
+    }
+    let types = declarations!(
+        Value,
+        Origin,
+        Request,
+        TurnOutcome,
+        CheckOutcome,
+        Effect,
+        WakeReason,
+        NoticeKind,
+        ToolDefinition,
+        Problem,
+        Severity,
+        setup::Plan
+    );
+    let tools = format!("export const TOOL_NAMES = {};\n", json!(TOOL_NAMES));
+    format!("// Generated from troupe-core by scripts/generate. Do not edit.\n\n{tools}\n{types}")
+}
+
+fn with_diagram(page: &str) -> String {
+    let (before, rest) = page.split_once("```mermaid\n").expect("the page has a diagram");
+    let (_, after) = rest.split_once("```").expect("the diagram ends");
+    format!("{before}```mermaid\n{}```{after}", diagram())
+}
+
+fn keep_current(path: &str, expected: impl Fn(&str) -> String) {
+    let file = format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"));
+    let committed = std::fs::read_to_string(&file).unwrap_or_default();
+    if std::env::var_os("TROUPE_REGENERATE").is_some() {
+        std::fs::write(file, expected(&committed)).unwrap();
+    } else {
+        assert!(committed == expected(&committed), "{path} is out of date. Run scripts/generate.");
+    }
+}
+
+#[test]
+fn files_are_current() {
+    keep_current("openclaw.plugin.json", |_| format!("{:#}\n", manifest()));
+    keep_current("docs/tools.json", |_| format!("{:#}\n", member_tools()));
+    keep_current("ts-wrapper/src/generated.ts", |_| typescript());
+    keep_current("docs/runs.md", with_diagram);
+}

@@ -1,0 +1,136 @@
+//! Reads JSON and JSON5 within Troupe's limits.
+
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+use crate::limits::{CONFIG_BYTES, JSON_DEPTH};
+use crate::refusal::{Refusal, refusal, refuse};
+use crate::shape::is_comment;
+use crate::text::quoted;
+
+/// Past this, JavaScript no longer holds every integer exactly.
+const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;
+
+/// Parses a config file: JSON or JSON5, with or without a byte-order mark.
+///
+/// # Errors
+/// The text is malformed, too large, nested too deeply, or sets one key twice.
+pub fn parse_document(text: &str) -> Result<Value, Refusal> {
+    if text.len() > CONFIG_BYTES {
+        refuse!("The config is larger than 4 MiB. Move long roles into files with role_file.");
+    }
+    let document = json5::from_str::<Document>(text.trim_start_matches('\u{feff}'));
+    document.map(|document| document.0).map_err(|error| refusal!("Not valid JSON or JSON5: {error}"))
+}
+
+pub(crate) fn is_too_deep(value: &Value) -> bool {
+    fn exceeds(value: &Value, room: usize) -> bool {
+        match value {
+            Value::Array(items) => room == 0 || items.iter().any(|item| exceeds(item, room - 1)),
+            Value::Object(map) => room == 0 || map.values().any(|item| exceeds(item, room - 1)),
+            _ => false,
+        }
+    }
+    exceeds(value, JSON_DEPTH)
+}
+
+pub(crate) fn has_inexact_number(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => number.as_f64().is_none_or(|number| number.abs() > LARGEST_EXACT),
+        Value::Array(items) => items.iter().any(has_inexact_number),
+        Value::Object(map) => map.values().any(has_inexact_number),
+        _ => false,
+    }
+}
+
+/// The text as JSON, unless parsing would alter it, as it would the version `1.10` or a long id.
+pub(crate) fn parse_losslessly(text: &str) -> Option<Value> {
+    let value: Value = serde_json::from_str(text).ok()?;
+    let respelled = value.as_number().is_some_and(|number| number.to_string() != text.trim());
+    (!respelled && !is_too_deep(&value) && !has_inexact_number(&value)).then_some(value)
+}
+
+struct Document(Value);
+
+impl<'de> serde::Deserialize<'de> for Document {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        Nested { depth: 0 }.deserialize(source).map(Self)
+    }
+}
+
+/// Builds a `Value`, stopping the parser before deep nesting can overflow the stack.
+#[derive(Clone, Copy)]
+struct Nested {
+    depth: usize,
+}
+
+impl Nested {
+    fn deeper<E: Error>(self) -> Result<Self, E> {
+        if self.depth == JSON_DEPTH {
+            return Err(E::custom(format!("nested more than {JSON_DEPTH} levels deep")));
+        }
+        Ok(Self { depth: self.depth + 1 })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Nested {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<Value, D::Error> {
+        source.deserialize_any(self)
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident: $type:ty => $convert:expr),*) => {
+        $(fn $method<E>(self, value: $type) -> Result<Value, E> { Ok($convert(value)) })*
+    };
+}
+
+impl<'de> Visitor<'de> for Nested {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    scalars!(
+        visit_bool: bool => Value::from,
+        visit_i64: i64 => Value::from,
+        visit_u64: u64 => Value::from,
+        visit_i128: i128 => |huge| Value::from(huge as f64),
+        visit_u128: u128 => |huge| Value::from(huge as f64),
+        visit_str: &str => Value::from
+    );
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Value, E> {
+        number.is_finite().then(|| number.into()).ok_or_else(|| E::custom("a number must be finite"))
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
+        let inner = self.deeper()?;
+        let mut items = Vec::new();
+        while let Some(item) = source.next_element_seed(inner)? {
+            items.push(item);
+        }
+        Ok(items.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
+        let inner = self.deeper()?;
+        let mut map = Map::new();
+        while let Some(key) = source.next_key::<String>()? {
+            if map.contains_key(&key) && !is_comment(&key) {
+                return Err(A::Error::custom(format!("the key {} is set twice", quoted(&key))));
+            }
+            map.insert(key, source.next_value_seed(inner)?);
+        }
+        Ok(map.into())
+    }
+}

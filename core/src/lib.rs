@@ -1,0 +1,34 @@
+//! Troupe's engine. It coordinates teams of agents and performs no I/O: the time is an argument,
+//! and what must be stored or done comes back as data. [`Engine`] documents how to drive it.
+
+#![forbid(unsafe_code)]
+
+mod config;
+mod engine;
+#[cfg(test)]
+mod generated;
+mod json;
+mod ledger;
+mod limits;
+mod name;
+mod outbox;
+mod protocol;
+mod refusal;
+pub mod setup;
+mod shape;
+pub mod storage;
+mod table;
+mod teams;
+mod text;
+mod time;
+
+pub use config::{Config, Problem, ReadFile, Severity};
+pub use engine::{Engine, Outcome};
+pub use json::parse_document;
+pub use limits::CONFIG_BYTES as MAX_CONFIG_BYTES;
+pub use protocol::{
+    Attempt, CheckOutcome, Effect, NoticeKind, Origin, Request, ToolDefinition, TurnOutcome, WakeReason,
+};
+pub use refusal::Refusal;
+pub use teams::normalize_arguments;
+pub use time::Timestamp;

@@ -1,0 +1,21 @@
+//! Hard limits. Input past one is refused before it costs memory or time.
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// The largest config file that is read, in bytes.
+pub const CONFIG_BYTES: usize = 4 * MIB;
+pub(crate) const JSON_DEPTH: usize = 64;
+pub(crate) const TEXT_BYTES: usize = 256 * KIB;
+pub(crate) const KV_VALUE_BYTES: usize = MIB;
+pub(crate) const DOCUMENT_BYTES: usize = 16 * MIB;
+pub(crate) const NAME_CHARS: usize = 100;
+pub(crate) const KEY_CHARS: usize = 200;
+pub(crate) const MEMBERS: usize = 64;
+pub(crate) const TASKS_PER_RUN: usize = 10_000;
+pub(crate) const DELIVERABLES_PER_TASK: usize = 100;
+pub(crate) const QUESTIONS_PER_TASK: usize = 10;
+pub(crate) const UNREAD_MESSAGES: usize = 10_000;
+pub(crate) const MESSAGE_WAKES_PER_RUN: u32 = 50;
+pub(crate) const LEARNINGS: usize = 200;
+pub(crate) const REPLY_CHARS: usize = 12_000;

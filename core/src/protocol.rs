@@ -1,0 +1,278 @@
+//! What goes into the engine and what comes out. The wrapper's types are generated from these.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Who is calling and from where, as the host reports it. None of it comes from a model.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[non_exhaustive]
+pub struct Origin {
+    /// The host's id of the agent.
+    pub agent: String,
+    /// The host's session key. It alone makes the caller a member of a team.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    /// The chat platform, such as `telegram`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<String>,
+    /// The bot account on that platform.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
+    /// The chat, as the platform addresses it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
+    /// The thread or topic in that chat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
+    /// The platform's id of the person who wrote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<String>,
+    /// The folder against which the agent's relative paths resolve.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<String>,
+}
+
+impl Origin {
+    /// An agent outside any session or chat.
+    pub fn agent(id: impl Into<String>) -> Self {
+        Self { agent: id.into(), ..Self::default() }
+    }
+}
+
+/// One input to the engine.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Request {
+    /// A model called a tool. The reply is the tool's result.
+    Tool {
+        /// The caller.
+        origin: Origin,
+        /// The tool's name.
+        tool: String,
+        /// The arguments, as the model wrote them.
+        args: Value,
+    },
+    /// A person wrote `/team`. The reply is `{"text": …}`.
+    Command {
+        /// The person and the chat.
+        origin: Origin,
+        /// Whether the host authorises this sender to run commands.
+        authorized: bool,
+        /// What follows `/team`.
+        args: String,
+    },
+    /// The host is building an agent's prompt. The reply has `text` if there is team state to add.
+    Context {
+        /// The agent and its session.
+        origin: Origin,
+    },
+    /// The turn that an [`Effect::Wake`] started is over.
+    TurnEnded {
+        /// The wake's id.
+        id: String,
+        /// How it ended.
+        outcome: TurnOutcome,
+        /// The model's last words, or the cause of the error.
+        text: String,
+        /// The tokens that the turn used.
+        tokens: u64,
+    },
+    /// The command of an [`Effect::Check`] is over.
+    CheckEnded {
+        /// The check's id.
+        id: String,
+        /// How it ended.
+        outcome: CheckOutcome,
+        /// What it printed, or why it could not start.
+        output: String,
+    },
+    /// An [`Effect::Notify`] was carried out, or failed.
+    NoticeEnded {
+        /// The notice's id.
+        id: String,
+        /// Why it was not delivered, if it was not.
+        error: Option<String>,
+    },
+    /// Time has passed.
+    Tick,
+}
+
+/// How a turn ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TurnOutcome {
+    /// The model finished.
+    Ok,
+    /// The host or the model's provider failed.
+    Error,
+}
+
+/// How a `verify` command ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CheckOutcome {
+    /// It exited with 0.
+    Passed,
+    /// It exited with another code, or ran out of time.
+    Failed,
+    /// It could not be started, which no revision can mend.
+    NotStarted,
+}
+
+/// Something for the host to do, once the changes that came with it are stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// Run one turn of a member, then send [`Request::TurnEnded`].
+    #[non_exhaustive]
+    Wake {
+        /// The turn's id and idempotency key.
+        id: String,
+        /// `team/member`.
+        to: String,
+        /// Why the member is woken.
+        reason: WakeReason,
+        /// The run.
+        run: String,
+        /// The task to work on or to review.
+        task: Option<String>,
+        /// The attempt that the turn belongs to.
+        attempt: String,
+        /// The host's id of the member's agent.
+        agent: String,
+        /// The attempt's session key.
+        session: String,
+        /// The turn's message.
+        message: String,
+        /// An addition to the system prompt, which outlasts compaction of the conversation.
+        system: String,
+    },
+    /// Stop a turn. The engine already counts it as over.
+    #[non_exhaustive]
+    Abort {
+        /// The turn's id.
+        id: String,
+        /// `team/member`.
+        to: String,
+        /// The attempt that the turn belonged to.
+        attempt: String,
+        /// The attempt's session key.
+        session: String,
+    },
+    /// Post in the conversation that started a run, then send [`Request::NoticeEnded`].
+    #[non_exhaustive]
+    Notify {
+        /// The notice's id and idempotency key.
+        id: String,
+        /// What sort of notice it is.
+        kind: NoticeKind,
+        /// The run.
+        run: String,
+        /// What to post.
+        text: String,
+        /// Where to post it.
+        to: Origin,
+    },
+    /// Run the operator's `verify` command, with no shell, then send [`Request::CheckEnded`].
+    #[non_exhaustive]
+    Check {
+        /// The check's id.
+        id: String,
+        /// The task under review.
+        task: String,
+        /// The program and its arguments.
+        command: Vec<String>,
+        /// The folder to run in. Absent or relative, it starts from the agent's workspace.
+        cwd: Option<String>,
+        /// The host's id of the assignee's agent.
+        agent: String,
+        /// When to kill the command.
+        timeout_ms: u64,
+    },
+    /// Kill a `verify` command whose verdict is no longer wanted.
+    #[non_exhaustive]
+    CancelCheck {
+        /// The check's id.
+        id: String,
+    },
+}
+
+/// Why a member is woken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WakeReason {
+    /// To break the goal into tasks.
+    Plan,
+    /// To decide on failures and questions.
+    Decide,
+    /// To sum up, once all tasks have ended.
+    WrapUp,
+    /// To do a task.
+    Task,
+    /// To redo a task with feedback.
+    Revision,
+    /// To go on with the answer to a question.
+    Answer,
+    /// To approve or send back another member's work.
+    Review,
+    /// To report what its last turn left open.
+    Nudge,
+    /// To read a direct message.
+    Message,
+}
+
+/// What a notice to the requester is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NoticeKind {
+    /// The run moved on.
+    Progress,
+    /// The run needs an answer or an approval.
+    Question,
+    /// The run ended.
+    Result,
+}
+
+/// A tool, as a model is to see it.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct ToolDefinition {
+    /// The name to call it by.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    pub parameters: Value,
+}
+
+/// A member's session in a live run. Harnesses use it to play that member.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// The attempt's id, as in [`Effect::Wake`].
+    pub id: String,
+    /// The origin of the calls made in it.
+    pub origin: Origin,
+    /// The id of its latest turn.
+    pub turn: String,
+    /// Whether that turn is still running.
+    pub running: bool,
+    /// Whether a later attempt has replaced it.
+    pub replaced: bool,
+    /// The tasks that it works on or reviews.
+    pub tasks: Vec<String>,
+}

@@ -1,0 +1,192 @@
+//! Plans the changes to `openclaw.json` that `openclaw troupe setup` makes, and their removal.
+
+mod edits;
+mod needs;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::config::{Config, Severity, host};
+use crate::refusal::{Refusal, refuse};
+use crate::teams::{Player, Team, is_generated_agent};
+use crate::text::list;
+use edits::{Edit, additions, describe};
+
+/// What setup has written. It is kept, so that a later setup or a removal undoes only that.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    edits: Vec<Edit>,
+    /// What the host added by itself on going from one agent to several.
+    host_edits: Vec<Edit>,
+}
+
+/// A change to the host's config, not yet written.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SetupPlan"))]
+#[non_exhaustive]
+pub struct Plan {
+    /// The whole config after the change.
+    pub config: Value,
+    /// What to keep once it is written.
+    #[cfg_attr(test, ts(as = "Value"))]
+    pub receipt: Receipt,
+    /// The difference, a line for each value. Empty if there is nothing to do.
+    pub changes: Vec<String>,
+    /// What else the operator should know.
+    pub notes: Vec<String>,
+    /// The agents that the change removes.
+    pub removed_agents: Vec<String>,
+}
+
+/// Plans setup: the members' agents, with folders under `workspaces`, and the grants they need.
+///
+/// # Errors
+/// The config has errors, or no team.
+pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) -> Result<Plan, Refusal> {
+    let errors = config.problems().iter().filter(|problem| problem.severity == Severity::Error);
+    let errors: Vec<_> = errors.map(|problem| format!("\n  {problem}")).collect();
+    if !errors.is_empty() {
+        refuse!("Fix these in plugins.entries.troupe.config, then run setup again:{}", errors.concat());
+    }
+    let teams = &config.teams.valid;
+    if teams.is_empty() && receipt.edits.is_empty() {
+        refuse!(
+            "No team is configured. Add one under plugins.entries.troupe.config.teams, then run setup again."
+        );
+    }
+    let mut draft = Draft { config: undone(host, &receipt.edits), edits: Vec::new() };
+    let mut notes: Vec<_> = config.problems().iter().map(ToString::to_string).collect();
+    for team in teams {
+        for member in &team.members {
+            draft.keep_implicit_agent(matches!(member.player, Player::Generated { .. }));
+            draft.make(|host| needs::workspace(host, team, member, workspaces));
+            draft.make(|host| needs::for_member(host, member).into_iter().next());
+            notes.extend(needs::denial(&draft.config, member));
+        }
+        draft.make(|host| needs::for_requesters(host, team).into_iter().next());
+        draft.make(needs::hook_grant);
+    }
+    if let ([only], 2..) = (&host::agent_ids(host)[..], host::agent_ids(&draft.config).len()) {
+        notes.push(format!(
+            "With several agents, OpenClaw needs an owner for each chat. It will add bindings that keep {only} \
+             answering your present channels. A channel that you add later needs a binding of its own."
+        ));
+    }
+    let is_wanted = |id: &str| teams.iter().flat_map(|team| &team.members).any(|member| member.agent == id);
+    Ok(draft.into_plan(host, receipt, notes, &is_wanted))
+}
+
+/// Plans the removal of what setup wrote. Values that were changed since stay.
+pub fn plan_removal(host: &Value, receipt: &Receipt) -> Plan {
+    let draft = Draft { config: undone(host, &receipt.edits), edits: Vec::new() };
+    draft.into_plan(host, receipt, Vec::new(), &|_| false)
+}
+
+impl Receipt {
+    /// Adds what the host wrote by itself, from its config file before and after a plan was written.
+    pub fn note_host_edits(&mut self, before: &Value, after: &Value) {
+        // The host also rewrites the older agents.list as entries, which are the operator's own.
+        if host::agent_ids(before).len() > 1 || !before["agents"]["list"].is_null() {
+            return;
+        }
+        let is_ownership = |edit: &Edit| {
+            edit.previous.is_none()
+                && edit.path.first().is_some_and(|key| ["agents", "bindings", "talk"].contains(&key.as_str()))
+        };
+        self.host_edits
+            .extend(additions(before, &undone(after, &self.edits)).into_iter().filter(is_ownership));
+    }
+}
+
+fn undone(host: &Value, edits: &[Edit]) -> Value {
+    let mut config = host.clone();
+    edits.iter().rev().for_each(|edit| edit.undo(&mut config));
+    config
+}
+
+struct Draft {
+    config: Value,
+    edits: Vec<Edit>,
+}
+
+impl Draft {
+    /// Applies edits one at a time, each worked out on the result of the last.
+    fn make(&mut self, next: impl Fn(&Value) -> Option<Edit>) {
+        while let Some(edit) = next(&self.config) {
+            edit.apply(&mut self.config);
+            self.edits.push(edit);
+        }
+    }
+
+    /// A host with no roster has one agent all the same, which a new roster must not leave out.
+    fn keep_implicit_agent(&mut self, is_adding: bool) {
+        let main = || ["agents", "entries", host::IMPLICIT_AGENT].map(str::to_owned).to_vec();
+        self.make(|host| {
+            Edit::towards(host, main(), json!({}), false)
+                .filter(|_| is_adding && host::agents(host).is_empty())
+        });
+    }
+
+    fn into_plan(
+        mut self,
+        host: &Value,
+        old: &Receipt,
+        mut notes: Vec<String>,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Plan {
+        for id in host::agent_ids(&self.config).iter().filter(|id| is_generated_agent(id) && !is_wanted(id)) {
+            let is_own = |edit: &&Edit| edit.path.get(2) == Some(id);
+            let written: Vec<_> = old.edits.iter().filter(is_own).cloned().collect();
+            // Half an entry would be an agent without its tool limits.
+            if !written.is_empty() {
+                self.config["agents"]["entries"][id] = host["agents"]["entries"][id].clone();
+                self.edits.extend(written);
+                notes.push(format!("{id} has settings that setup did not write, so it stays. Delete it by hand if it is not needed."));
+            }
+        }
+        let mut host_edits = old.host_edits.clone();
+        if host::agent_ids(&self.config).len() == 1 {
+            self.config = undone(&self.config, &std::mem::take(&mut host_edits));
+        }
+        let mut removed_agents: Vec<_> =
+            host::agents(host).into_iter().map(|(id, _)| id.to_owned()).collect();
+        removed_agents.retain(|id| host::agent(&self.config, id).is_none());
+        let changes = describe(host, &self.config);
+        Plan {
+            config: self.config,
+            receipt: Receipt { edits: self.edits, host_edits },
+            changes,
+            notes,
+            removed_agents,
+        }
+    }
+}
+
+/// Why the host cannot run this team as it is declared, and what to do about it.
+pub(crate) fn obstacle(team: &Team, host: &Value) -> Option<String> {
+    let name = &team.name;
+    if let Some(member) = team.members.iter().find(|member| matches!(member.player, Player::Cli)) {
+        return Some(format!(
+            "Team {name} cannot start: {} is a cli member, which this version cannot run. Remove its \"cli\".",
+            member.name
+        ));
+    }
+    let roster = host::agent_ids(host);
+    let lacking = team
+        .members
+        .iter()
+        .filter(|member| !roster.contains(&member.agent) || !needs::for_member(host, member).is_empty());
+    let lacking: Vec<_> = lacking.map(|member| &member.name).collect();
+    if lacking.is_empty() {
+        return team
+            .members
+            .iter()
+            .find_map(|member| needs::denial(host, member))
+            .map(|why| format!("Team {name} cannot start: {why}"));
+    }
+    Some(format!(
+        "Team {name} is not set up: the agents for {} are missing or out of date. The operator must run \
+         `openclaw troupe setup` on the gateway's machine. No restart is needed.",
+        list(lacking)
+    ))
+}

@@ -1,0 +1,116 @@
+//! What the host's config must hold for teams to run.
+
+use serde_json::{Value, json};
+
+use super::edits::{Edit, Path, at};
+use crate::config::host::{self, PLUGIN_ID, pattern_covers};
+use crate::teams::{Member, Player, TOOL_NAMES, Team, folder_name, is_generated_agent};
+
+fn path(keys: &[&str]) -> Path {
+    keys.iter().map(|key| (*key).to_owned()).collect()
+}
+
+fn agent_path(host: &Value, id: &str, keys: &[&str]) -> Path {
+    let spelled = host::agent(host, id).map_or(id, |(spelled, _)| spelled);
+    path(&[&["agents", "entries", spelled], keys].concat())
+}
+
+fn patterns<'v>(host: &'v Value, list: &[String]) -> impl Iterator<Item = &'v str> + Clone + use<'v> {
+    at(host, list).as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// Adds Troupe to an allowlist that leaves its tools out. An absent or empty list allows them.
+fn allow(host: &Value, list: Path, tools: &[&str]) -> Option<Edit> {
+    let listed = patterns(host, &list);
+    let is_allowed = |tool: &&str| listed.clone().any(|pattern| pattern_covers(pattern, tool));
+    let is_closed = listed.clone().next().is_some() && !tools.iter().all(is_allowed);
+    Edit::towards(host, list, PLUGIN_ID.into(), true).filter(|_| is_closed)
+}
+
+/// A sandboxed session has an allowlist even when the config shows none.
+fn allow_in_sandbox(host: &Value, agent: &str) -> Option<Edit> {
+    let own_mode = at(host, &agent_path(host, agent, &["sandbox", "mode"])).as_str();
+    own_mode.or(host["agents"]["defaults"]["sandbox"]["mode"].as_str()).filter(|mode| *mode != "off")?;
+    let own = agent_path(host, agent, &["tools", "sandbox", "tools"]);
+    let policy = if at(host, &own).is_object() { own } else { path(&["tools", "sandbox", "tools"]) };
+    let list = |name: &str| [policy.clone(), path(&[name])].concat();
+    match at(host, &list("allow")).is_array() {
+        true => allow(host, list("allow"), &TOOL_NAMES),
+        false => Edit::towards(host, list("alsoAllow"), PLUGIN_ID.into(), true),
+    }
+}
+
+/// The edits without which a member would not run as declared.
+pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
+    let own = |keys: &[&str]| agent_path(host, &member.agent, keys);
+    let mut edits = Vec::new();
+    if let Player::Generated { model, tools } = &member.player {
+        if let Some(model) = model {
+            let keys: &[&str] =
+                if at(host, &own(&["model"])).is_string() { &["model"] } else { &["model", "primary"] };
+            edits.extend(Edit::towards(host, own(keys), json!(model), false));
+        }
+        if let Some(allowed) = &tools.allow {
+            let with_team_tools =
+                allowed.iter().map(String::as_str).filter(|tool| *tool != PLUGIN_ID).chain([PLUGIN_ID]);
+            edits.extend(Edit::towards(host, own(&["tools", "allow"]), with_team_tools.collect(), false));
+        }
+        edits.extend(
+            tools
+                .deny
+                .iter()
+                .filter_map(|tool| Edit::towards(host, own(&["tools", "deny"]), json!(tool), true)),
+        );
+    }
+    let lists = [
+        own(&["tools", "allow"]),
+        path(&["tools", "allow"]),
+        path(&["tools", "subagents", "tools", "allow"]),
+    ];
+    edits.extend(lists.into_iter().filter_map(|list| allow(host, list, &TOOL_NAMES)));
+    edits.extend(allow_in_sandbox(host, &member.agent));
+    edits
+}
+
+/// Gives a generated agent its entry. A workspace that the operator chose stays.
+pub(super) fn workspace(host: &Value, team: &Team, member: &Member, workspaces: &str) -> Option<Edit> {
+    let target = agent_path(host, &member.agent, &["workspace"]);
+    let is_needed = matches!(member.player, Player::Generated { .. }) && at(host, &target).is_null();
+    let folder = format!("{workspaces}/{}/{}", folder_name(&team.name), folder_name(&member.name));
+    Edit::towards(host, target, folder.into(), false).filter(|_| is_needed)
+}
+
+/// Opens the allowlists of the agents that a team names as requesters, or of the host's only agent.
+/// Any other agent with an allowlist was locked down on purpose.
+pub(super) fn for_requesters(host: &Value, team: &Team) -> Vec<Edit> {
+    let mut own = host::agent_ids(host);
+    own.retain(|id| !is_generated_agent(id));
+    let named = team.requesters.as_ref().map(|allowed| &allowed.agents).filter(|agents| !agents.is_empty());
+    let agents = named.or((own.len() == 1).then_some(&own)).into_iter().flatten();
+    let open = |id: &String| {
+        [allow(host, agent_path(host, id, &["tools", "allow"]), &["team_run"]), allow_in_sandbox(host, id)]
+    };
+    agents.flat_map(open).flatten().collect()
+}
+
+/// Lets Troupe remind a requester of its runs. A refusal that the operator wrote stays.
+pub(super) fn hook_grant(host: &Value) -> Option<Edit> {
+    let grant = path(&["plugins", "entries", PLUGIN_ID, "hooks", "allowConversationAccess"]);
+    Edit::towards(host, grant, true.into(), false).filter(|edit| edit.previous.is_none())
+}
+
+/// A deny list of the operator's that takes a team tool from this member. Setup leaves those alone.
+pub(super) fn denial(host: &Value, member: &Member) -> Option<String> {
+    let lists = [
+        agent_path(host, &member.agent, &["tools", "deny"]),
+        path(&["tools", "deny"]),
+        path(&["tools", "subagents", "tools", "deny"]),
+    ];
+    let list =
+        lists.iter().find(|list| patterns(host, list).any(|pattern| pattern_covers(pattern, "team_task")))?;
+    Some(format!(
+        "{} takes team_task from {}, who cannot report without it. Remove that entry.",
+        list.join("."),
+        member.name
+    ))
+}

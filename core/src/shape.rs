@@ -1,0 +1,202 @@
+//! Fits loosely written input to the schema of a Rust type. Config and tool arguments both come
+//! through here, so they forgive the same things and report every mistake at once, with its path.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde_json::{Map, Value};
+
+use crate::config::Problem;
+use crate::json::{has_inexact_number, is_too_deep};
+use crate::text::{clip, fold, quoted, suggest};
+
+/// Schema keyword: a bare string stands for an object with just this property.
+const SHORTHAND: &str = "x-shorthand";
+/// Schema keyword: an empty string is a real value here, even from a model.
+const KEEP_EMPTY: &str = "x-keep-empty";
+
+/// The flat schema of `T`: no references, unions or nulls, which some model providers reject.
+pub(crate) fn schema_of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    edit_schemas(&mut schema, &|node| {
+        if let Some(Value::Array(types)) = node.get("type") {
+            let only = types[0].clone();
+            node.insert("type".into(), only);
+        }
+        if let Some(Value::Array(choices)) = node.get_mut("enum") {
+            choices.retain(|choice| !choice.is_null());
+        }
+        if let Some(Value::String(description)) = node.get_mut("description") {
+            *description = description.replace('\n', " ");
+        }
+        node.retain(|keyword, _| !matches!(keyword.as_str(), "$schema" | "title" | "format" | "default"));
+    });
+    schema
+}
+
+/// A copy of the schema with only these keywords, at every level.
+pub(crate) fn with_keywords(schema: &Value, keywords: &[&str]) -> Value {
+    let mut schema = schema.clone();
+    edit_schemas(&mut schema, &|node| node.retain(|keyword, _| keywords.contains(&keyword.as_str())));
+    schema
+}
+
+fn edit_schemas(schema: &mut Value, edit: &impl Fn(&mut Map<String, Value>)) {
+    let mut each = |schema: &mut Schema| schema.as_object_mut().into_iter().for_each(edit);
+    if let Ok(schema) = <&mut Schema>::try_from(schema) {
+        use schemars::transform::{RecursiveTransform, Transform};
+        RecursiveTransform(&mut each).transform(schema);
+    }
+}
+
+pub(crate) fn is_comment(key: &str) -> bool {
+    key.starts_with(['_', '$']) || key.starts_with("//")
+}
+
+pub(crate) fn join(path: &str, key: &str) -> String {
+    let key = clip(key, 100);
+    match path {
+        _ if key.contains(['.', '[']) => format!("{path}[\"{key}\"]"),
+        "" => key.into_owned(),
+        _ => format!("{path}.{key}"),
+    }
+}
+
+/// The form in which two spellings of an enum value are equal.
+pub(crate) fn choice_key(text: &str) -> String {
+    fold(text).replace(['-', '_', ' '], "").replace("cancelled", "canceled")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Writer {
+    Person,
+    /// Models also fill unused fields with "", and send JSON as text or text as JSON.
+    Model,
+}
+
+pub(crate) struct Fitter<'a> {
+    pub writer: Writer,
+    pub problems: &'a mut Vec<Problem>,
+}
+
+impl Fitter<'_> {
+    /// The value in the schema's own terms, without the parts that are absent or were reported.
+    pub fn fit(&mut self, value: Value, schema: &Value, path: &str) -> Option<Value> {
+        let blank = value.as_str().is_some_and(|text| text.trim().is_empty());
+        if value.is_null() || (blank && self.writer == Writer::Model && schema[KEEP_EMPTY] != true) {
+            return None;
+        }
+        let fitted = match schema["type"].as_str() {
+            Some("object") => self.object(value, schema, path),
+            Some("array") => Ok(self.array(value, schema, path)),
+            Some("string") => self.string(value, schema),
+            Some("boolean") => boolean(&value),
+            Some("integer") => whole_number(&value, schema),
+            Some("number") => number(&value).map(Value::from),
+            _ => Ok(value),
+        };
+        fitted.map_err(|message| self.problems.push(Problem::error(path, message))).ok()
+    }
+
+    fn unwrap_json(&self, value: Value) -> Value {
+        let Some(text) = value.as_str().filter(|_| self.writer == Writer::Model) else { return value };
+        let parsed = serde_json::from_str::<Value>(text).ok();
+        parsed.filter(|json| (json.is_array() || json.is_object()) && !is_too_deep(json)).unwrap_or(value)
+    }
+
+    fn object(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, String> {
+        let given = match (self.unwrap_json(value), schema[SHORTHAND].as_str()) {
+            (Value::Object(given), _) => given,
+            (text @ Value::String(_), Some(key)) => Map::from_iter([(key.to_owned(), text)]),
+            (other, _) => return Err(expected("an object, written {…}", &other)),
+        };
+        let mut fitted = Map::new();
+        for (key, value) in given {
+            let path = join(path, &key);
+            let property = match &schema["properties"][&key] {
+                Value::Null => &schema["additionalProperties"],
+                property => property,
+            };
+            if is_comment(&key) {
+                continue;
+            } else if property.is_object() {
+                fitted.extend(self.fit(value, property, &path).map(|value| (key, value)));
+            } else if !value.is_null() {
+                self.problems.push(Problem::error(&path, unknown_key(&key, schema)));
+            }
+        }
+        for key in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+            let path = join(path, key);
+            if !fitted.contains_key(key) && !self.problems.iter().rev().take(100).any(|p| p.path == path) {
+                let choices = choices(&schema["properties"][key]).collect::<Vec<_>>().join(", ");
+                let hint = if choices.is_empty() { choices } else { format!(" Use one of: {choices}.") };
+                self.problems.push(Problem::error(&path, format!("Required.{hint}")));
+            }
+        }
+        Ok(fitted.into())
+    }
+
+    fn array(&mut self, value: Value, schema: &Value, path: &str) -> Value {
+        let items = match self.unwrap_json(value) {
+            Value::Array(items) => items,
+            single => vec![single],
+        };
+        let fit = |(index, item)| self.fit(item, &schema["items"], &format!("{path}[{index}]"));
+        items.into_iter().enumerate().filter_map(fit).collect()
+    }
+
+    fn string(&self, value: Value, schema: &Value) -> Result<Value, String> {
+        let text = match value {
+            Value::String(text) => text,
+            Value::Number(_) if has_inexact_number(&value) => {
+                return Err("This number is too large to be kept exactly. Put it in quotes.".into());
+            }
+            Value::Number(number) => number.to_string(),
+            other if self.writer == Writer::Model => other.to_string(),
+            other => return Err(expected("text, in quotes", &other)),
+        };
+        if schema["enum"].is_null() {
+            return Ok(text.into());
+        }
+        let wanted = choice_key(&clip(&text, 100));
+        let choice = choices(schema).find(|choice| choice_key(choice) == wanted);
+        let unknown =
+            || format!("{} is not a choice here. {}", quoted(&text), suggest(&text, choices(schema)));
+        choice.map(Value::from).ok_or_else(unknown)
+    }
+}
+
+fn choices(schema: &Value) -> impl Iterator<Item = &str> {
+    schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+fn unknown_key(key: &str, schema: &Value) -> String {
+    let known = || schema["properties"].as_object().into_iter().flatten();
+    match known().find(|(_, property)| !property["properties"][key].is_null()) {
+        Some((parent, _)) => format!("Unknown key here. It belongs inside \"{parent}\"."),
+        None => format!("Unknown key. {}", suggest(key, known().map(|(name, _)| name.as_str()))),
+    }
+}
+
+fn expected(what: &str, found: &Value) -> String {
+    format!("Expected {what}, but found {}.", clip(&found.to_string(), 60))
+}
+
+fn boolean(value: &Value) -> Result<Value, String> {
+    let spelled = value.as_str().and_then(|text| fold(text).parse().ok());
+    value.as_bool().or(spelled).map(Value::from).ok_or_else(|| expected("true or false", value))
+}
+
+fn number(value: &Value) -> Result<f64, String> {
+    let spelled = value.as_str().and_then(|text| text.trim().parse().ok());
+    value.as_f64().or(spelled).filter(|number| number.is_finite()).ok_or_else(|| expected("a number", value))
+}
+
+fn whole_number(value: &Value, schema: &Value) -> Result<Value, String> {
+    let least = schema["minimum"].as_f64().unwrap_or(0.0);
+    let most = schema["maximum"].as_f64().unwrap_or(f64::from(u32::MAX));
+    let whole = number(value).ok().filter(|number| number.fract() == 0.0 && (least..=most).contains(number));
+    whole
+        .map(|number| Value::from(number as u64))
+        .ok_or_else(|| expected(&format!("a whole number from {least} to {most}"), value))
+}

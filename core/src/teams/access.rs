@@ -1,0 +1,206 @@
+//! Who is calling, and what they may see. Identity comes from the session, never from arguments.
+
+use super::config::{Member, Team};
+use super::ids::{AttemptId, RunId, TaskId};
+use super::state::{Author, Job, Run, Session, State, Task, Waiting};
+use super::status::Party;
+use super::tx::Tx;
+use crate::config::Config;
+use crate::ledger::Ledger;
+use crate::protocol::{Attempt, Origin};
+use crate::refusal::{Result, refusal, refuse};
+use crate::text::{list, quoted};
+
+pub(super) struct Caller<'a> {
+    pub team: &'a Team,
+    pub origin: &'a Origin,
+    /// None for the requester.
+    pub seat: Option<Seated<'a>>,
+}
+
+/// A member, in one of its attempts.
+#[derive(Clone, Copy)]
+pub(super) struct Seated<'a> {
+    pub member: &'a Member,
+    pub attempt: AttemptId,
+    pub run: RunId,
+}
+
+/// The arguments that can tell which team a requester means.
+#[derive(Default)]
+pub(super) struct TeamHints<'h> {
+    pub team: Option<&'h str>,
+    pub run: Option<&'h str>,
+    pub task: Option<&'h str>,
+}
+
+impl Caller<'_> {
+    pub fn author(&self) -> Author {
+        self.seat.map_or(Author::Requester, |seat| Author::Member(seat.member.name.clone()))
+    }
+
+    /// The requester or the orchestrator.
+    pub fn is_in_charge(&self) -> bool {
+        self.seat.is_none_or(|seat| self.team.is_led_by(&seat.member.name))
+    }
+
+    pub fn may_delegate(&self) -> bool {
+        self.is_in_charge() || self.seat.is_some_and(|seat| seat.member.can_delegate)
+    }
+
+    pub fn is(&self, party: Party, task: &Task) -> bool {
+        let name = self.seat.map(|seat| &seat.member.name);
+        let reviewer = self.team.workflow.reviewer();
+        match party {
+            Party::Assignee => name == Some(&task.assignee),
+            Party::Manager => self.is_in_charge() || self.author() == task.creator,
+            Party::Approver => {
+                matches!(&task.waiting, Some(Waiting::Approver(approver)) if name == Some(approver))
+            }
+            Party::Reviewer if reviewer.is_some() => name == reviewer,
+            Party::Reviewer => self.is_in_charge() || self.team.orchestrator.is_none(),
+        }
+    }
+}
+
+impl<'a> Tx<'a> {
+    /// Works out who calls, and credits them with what follows.
+    pub(super) fn identify<'c>(&mut self, origin: &'c Origin, hints: &TeamHints<'_>) -> Result<Caller<'c>>
+    where
+        'a: 'c,
+    {
+        let caller = match origin.session.as_deref().and_then(Session::member_part) {
+            Some(part) => self.identify_member(origin, part)?,
+            None => Caller { team: self.requested_team(origin, hints)?, origin, seat: None },
+        };
+        self.author = caller.author();
+        Ok(caller)
+    }
+
+    fn identify_member<'c>(&self, origin: &'c Origin, part: &str) -> Result<Caller<'c>>
+    where
+        'a: 'c,
+    {
+        let session =
+            self.ledger.id_in(part).and_then(AttemptId::parse).and_then(|id| self.state.sessions.get(&id));
+        let Some(session) = session.filter(|session| origin.session == Some(session.host_key(self.ledger)))
+        else {
+            refuse!("This session's run has ended, so it can change nothing. End your turn.");
+        };
+        let team = self.config.teams.get(&session.team);
+        let seated = team.and_then(|team| Some((team, team.member(&session.member)?)));
+        let Some((team, member)) = seated.filter(|_| !session.replaced) else {
+            refuse!("This attempt was replaced or canceled, so it can change nothing. End your turn.");
+        };
+        Ok(Caller { team, origin, seat: Some(Seated { member, attempt: session.id, run: session.run }) })
+    }
+
+    fn requested_team(&self, origin: &Origin, hints: &TeamHints<'_>) -> Result<&'a Team> {
+        let teams = &self.config.teams;
+        let open: Vec<_> = teams.valid.iter().filter(|team| team.admits_agent(origin)).collect();
+        let team =
+            match (hints.team, self.hinted_run(hints)?, &open[..], &teams.valid[..], &teams.disabled[..]) {
+                (Some(name), ..) => teams.find(name)?,
+                (None, Some(run), ..) => teams.find(run.team.as_str())?,
+                (None, None, [only], ..) => only,
+                (None, None, [], [only], _) => only,
+                (None, None, [], [], [(disabled, _), ..]) => teams.find(disabled.as_str())?,
+                (None, None, [], [], []) => {
+                    refuse!("No team is configured. Add one under plugins.entries.troupe.config.teams.")
+                }
+                (None, None, [], ..) => {
+                    refuse!("You may not use any team. The operator can list you in a team's requesters.")
+                }
+                _ => refuse!("Say which team, in \"team\": {}.", list(open.iter().map(|team| &team.name))),
+            };
+        if !team.admits_agent(origin) {
+            refuse!("You may not use team {}. The operator can list you in its requesters.", team.name);
+        }
+        Ok(team)
+    }
+
+    fn hinted_run(&self, hints: &TeamHints<'_>) -> Result<Option<Run>> {
+        let task = hints.task.and_then(TaskId::parse).map(|id| self.load_task(id)).transpose()?.flatten();
+        let run = task.map(|task| task.run).or(hints.run.and_then(RunId::parse));
+        Ok(run.map(|id| self.load_run(id)).transpose()?.flatten())
+    }
+
+    /// The run with this id, if it is the team's.
+    pub(super) fn team_run(&self, team: &Team, id: &str) -> Result<Option<Run>> {
+        let run = RunId::parse(id).map(|id| self.load_run(id)).transpose()?.flatten();
+        Ok(run.filter(|run| run.team == team.name))
+    }
+
+    /// The run that a call is about: the one named, else the member's own, else the only one
+    /// working, else the last one that ended.
+    pub(super) fn select_run(&self, caller: &Caller<'_>, id: Option<&str>) -> Result<Run> {
+        let team = &caller.team.name;
+        let working = self.state.runs.by().working.all(team);
+        let chosen = match (id, caller.seat, &working[..]) {
+            (Some(id), ..) => {
+                let unknown =
+                    || refusal!("Team {team} has no run {}. Working now: {}.", quoted(id), list(&working));
+                return self.team_run(caller.team, id)?.ok_or_else(unknown);
+            }
+            (None, Some(seat), _) => Some(seat.run),
+            (None, None, [only]) => Some(*only),
+            (None, None, []) => self.state.team_record(team).last_ended_run,
+            (None, None, _) => refuse!("Team {team} has several runs. Give run_id: {}.", list(&working)),
+        };
+        let run = chosen.map(|id| self.load_run(id)).transpose()?.flatten();
+        run.ok_or_else(|| refusal!("Team {team} has no run. Start one with team_run."))
+    }
+
+    /// Refuses a change to a run that has ended, or by a member from another run.
+    pub(super) fn require_open(&self, caller: &Caller<'_>, run: &Run) -> Result<RunId> {
+        if run.end.is_some() {
+            refuse!(
+                "Run {} has ended as {}, so it cannot be changed. New work needs a new run.",
+                run.id,
+                run.status()
+            );
+        }
+        match caller.seat {
+            Some(seat) if seat.run != run.id => {
+                refuse!("This turn belongs to run {}, and cannot change run {}.", seat.run, run.id)
+            }
+            _ => Ok(run.id),
+        }
+    }
+
+    /// The task with this id and its run, if they are the team's.
+    pub(super) fn find_task(&self, team: &Team, id: &str) -> Result<(Task, Run)> {
+        if let Some(task) = TaskId::parse(id).map(|id| self.load_task(id)).transpose()?.flatten()
+            && let Some(run) = self.load_run(task.run)?.filter(|run| run.team == team.name)
+        {
+            return Ok((task, run));
+        }
+        refuse!(
+            "Team {} has no task {}. Give the exact id; team_task query lists them.",
+            team.name,
+            quoted(id)
+        )
+    }
+}
+
+pub(crate) fn attempts(
+    config: &Config,
+    state: &State,
+    ledger: &Ledger,
+    address: &str,
+) -> Result<Vec<Attempt>> {
+    let (team, member) = address.split_once('/').ok_or_else(|| refusal!("Write a member as team/member."))?;
+    let team = config.teams.find(team)?;
+    let member = team.find_member(member)?;
+    let describe = |session: &Session| Attempt {
+        id: session.id.to_string(),
+        origin: Origin { session: Some(session.host_key(ledger)), ..Origin::agent(&session.agent) },
+        turn: session.turn_id(ledger),
+        running: session.running.is_some(),
+        replaced: session.replaced,
+        tasks: state.duties.by().attempt.iter(&session.id).filter_map(Job::task).map(String::from).collect(),
+    };
+    let own =
+        state.sessions.rows().filter(|session| session.team == team.name && session.member == member.name);
+    Ok(own.map(describe).collect())
+}

@@ -1,0 +1,207 @@
+//! The `/team` chat command.
+
+use super::config::Team;
+use super::ids::{RunId, TaskId};
+use super::state::{Author, Run, RunStatus, Task};
+use super::status::Status;
+use super::tx::Tx;
+use crate::limits::TEXT_BYTES;
+use crate::protocol::Origin;
+use crate::refusal::{Result, refusal, refuse};
+use crate::text::{count, fold, list, quoted, suggest};
+
+const VERBS: [&str; 9] = ["list", "status", "why", "stop", "approve", "reject", "answer", "resume", "help"];
+
+const HELP: &str = "/team list: the teams\n\
+    /team status [team or run]: the task board\n\
+    /team why TASK: why a task is where it is\n\
+    /team stop TEAM or RUN: cancel it\n\
+    /team approve [task]\n\
+    /team reject [task] FEEDBACK\n\
+    /team answer [task] ANSWER\n\
+    /team resume RUN: go on from where a run stopped";
+
+struct Person<'o> {
+    origin: &'o Origin,
+    authorized: bool,
+}
+
+impl Person<'_> {
+    fn require_view(&self, team: &Team) -> Result<()> {
+        if !team.admits_person(self.origin) {
+            refuse!("You are not among the requesters of team {}. The operator can add you.", team.name);
+        }
+        Ok(())
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+impl<'a> Tx<'a> {
+    pub fn run_command(&mut self, origin: &Origin, authorized: bool, line: &str) -> Result<String> {
+        if line.len() > TEXT_BYTES {
+            refuse!("The command is over 256 KiB. Shorten it.");
+        }
+        self.author = Author::Person;
+        let person = Person { origin, authorized };
+        let (word, rest) = first_word(line);
+        let verb = fold(word);
+        if !person.authorized && ["stop", "approve", "reject", "answer", "resume"].contains(&verb.as_str()) {
+            refuse!("Only an authorised sender may use /team {verb}.");
+        }
+        match verb.as_str() {
+            "" | "list" => Ok(self.list_teams()),
+            "help" => Ok(HELP.to_owned()),
+            "status" if rest.is_empty() => self.overview(&person),
+            "status" => self.show(&person, rest),
+            "why" => Ok(self.explain_task(&self.named_task(&person, rest)?)),
+            "stop" => self.stop(&person, rest),
+            "approve" => self.approve(&person, rest),
+            "reject" => self.reject(&person, rest),
+            "answer" => self.answer_question(&person, rest),
+            "resume" => self.resume(&person, rest),
+            _ if self.config.teams.knows(line) || RunId::parse(line).is_some() => self.show(&person, line),
+            _ => {
+                let known = VERBS.into_iter().chain(self.config.team_names());
+                refuse!("/team has no command or team {}. {}", quoted(word), suggest(word, known))
+            }
+        }
+    }
+
+    /// The run that `name` is the id of, unless a team has that name.
+    fn named_run(&self, person: &Person<'_>, name: &str) -> Result<Option<(&'a Team, Run)>> {
+        let Some(id) = RunId::parse(name).filter(|_| !self.config.teams.knows(name)) else { return Ok(None) };
+        let run = self
+            .load_run(id)?
+            .ok_or_else(|| refusal!("There is no run {id}. /team status shows the latest."))?;
+        Ok(Some((self.named_team(person, run.team.as_str())?, run)))
+    }
+
+    fn named_team(&self, person: &Person<'_>, name: &str) -> Result<&'a Team> {
+        let team = self.config.teams.find(name)?;
+        person.require_view(team).map(|()| team)
+    }
+
+    fn named_task(&self, person: &Person<'_>, name: &str) -> Result<Task> {
+        let task = TaskId::parse(name).map(|id| self.load_task(id)).transpose()?.flatten();
+        let task =
+            task.ok_or_else(|| refusal!("There is no task {}. /team status lists their ids.", quoted(name)))?;
+        self.named_run(person, &task.run.to_string())?;
+        Ok(task)
+    }
+
+    fn overview(&self, person: &Person<'_>) -> Result<String> {
+        let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin));
+        let working = teams.filter(|team| {
+            self.state.runs.by().working.any(&team.name) || self.config.teams.valid.len() == 1
+        });
+        let boards = working.map(|team| self.team_board(team)).collect::<Result<Vec<_>>>()?;
+        Ok(if boards.is_empty() { self.list_teams() } else { boards.join("\n\n") })
+    }
+
+    fn show(&self, person: &Person<'_>, name: &str) -> Result<String> {
+        let Some((_, run)) = self.named_run(person, name)? else {
+            return self.team_board(self.named_team(person, name)?);
+        };
+        // Asking by id is the way to a result whose post was lost.
+        let result = run.end.as_ref().and_then(|end| end.result.as_ref()).filter(|_| person.authorized);
+        Ok(self.run_board(&run)? + &result.map(|result| format!("\n\n{result}")).unwrap_or_default())
+    }
+
+    fn stop(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
+        if name.is_empty() {
+            refuse!(
+                "Say what to stop: /team stop followed by a team ({}) or a run.",
+                list(self.config.team_names())
+            );
+        }
+        let runs = match self.named_run(person, name)? {
+            Some((_, run)) if run.end.is_some() => {
+                refuse!("Run {} has already ended as {}.", run.id, run.status())
+            }
+            Some((_, run)) => vec![run.id],
+            None => self.state.runs.by().working.all(&self.named_team(person, name)?.name),
+        };
+        if runs.is_empty() {
+            refuse!("Team {name} has no run under way.");
+        }
+        let stop = |run: &RunId| {
+            self.abort_run(*run, RunStatus::Canceled, "run_canceled", "it was stopped with /team stop")
+        };
+        let canceled = runs.iter().map(stop).sum();
+        Ok(format!("Stopped {}, and canceled {}.", list(runs), count(canceled, "task")))
+    }
+
+    fn resume(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
+        let Some((team, old)) = self.named_run(person, name)? else {
+            refuse!(
+                "Say which run: /team resume followed by its id. /team status with a team's name shows its last run."
+            );
+        };
+        let run = self.resume_run(team, &old, person.origin)?;
+        let kept = self.state.tasks.by().status.count(&(run, Status::Completed));
+        Ok(format!("Resumed {} as {run}, keeping {}.", old.id, count(kept, "completed task")))
+    }
+
+    /// The task in this status that waits for a person, and the text after its id.
+    fn waiting_task<'t>(
+        &self,
+        person: &Person<'_>,
+        status: Status,
+        text: &'t str,
+    ) -> Result<(TaskId, &'t str)> {
+        let need = if status == Status::InReview { "approval" } else { "answer" };
+        let (word, rest) = first_word(text);
+        if TaskId::parse(word).is_some() {
+            let task = self.named_task(person, word)?;
+            if task.status != status
+                || !self.state.tasks.by().for_person.iter(&task.run).any(|id| *id == task.id)
+            {
+                refuse!("{} does not wait for your {need}. {}", task.id, self.explain_status(&task));
+            }
+            return Ok((task.id, rest));
+        }
+        let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin));
+        let runs = teams.flat_map(|team| self.state.runs.by().working.iter(&team.name));
+        let waiting = runs.flat_map(|run| self.state.tasks.by().for_person.iter(run));
+        match &waiting.filter(|id| self.task(**id).status == status).collect::<Vec<_>>()[..] {
+            [only] => Ok((**only, text)),
+            [] => refuse!("Nothing in a team that you may steer waits for an {need}."),
+            several => refuse!("Several tasks wait for an {need}. Put the id first: {}.", list(several)),
+        }
+    }
+
+    fn approve(&mut self, person: &Person<'_>, text: &str) -> Result<String> {
+        let (id, rest) = self.waiting_task(person, Status::InReview, text)?;
+        // A mistyped id must not approve whatever else is waiting.
+        if !rest.is_empty() && rest == text {
+            refuse!("{} is not a task id. To approve {id}, send /team approve {id}.", quoted(rest));
+        }
+        self.complete_task(id, "approved by a person");
+        Ok(format!("Approved {id}."))
+    }
+
+    fn reject(&mut self, person: &Person<'_>, text: &str) -> Result<String> {
+        let (id, feedback) = self.waiting_task(person, Status::InReview, text)?;
+        if feedback.is_empty() {
+            refuse!("Say what to change: /team reject {id} followed by your feedback.");
+        }
+        self.send_back(id, feedback);
+        Ok(match self.is_working(self.task(id).run) {
+            true => format!("Sent {id} back to {}.", self.task(id).assignee),
+            false => format!("Rejected {id}. The run had no rounds left, so it has ended."),
+        })
+    }
+
+    fn answer_question(&mut self, person: &Person<'_>, text: &str) -> Result<String> {
+        let (id, answer) = self.waiting_task(person, Status::InputRequired, text)?;
+        if answer.is_empty() {
+            refuse!("Give the answer: /team answer {id} followed by it.");
+        }
+        self.answer(id, answer);
+        Ok(format!("Passed your answer to {} for {id}.", self.task(id).assignee))
+    }
+}

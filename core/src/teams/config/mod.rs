@@ -1,0 +1,140 @@
+//! A validated team: every name resolved and every default filled in.
+
+mod agent_id;
+mod requesters;
+mod spec;
+mod validate;
+mod workflow;
+
+pub(crate) use agent_id::{folder_name, is_generated_agent};
+pub(crate) use requesters::Requesters;
+pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
+pub(crate) use workflow::{Approver, Gate, Workflow};
+
+use crate::name::Name;
+use crate::refusal::{Result, refusal, refuse};
+use crate::text::{Text, fold, list, quoted, suggest};
+
+#[derive(Default)]
+pub(crate) struct Teams {
+    pub valid: Vec<Team>,
+    /// Teams with errors, and those errors.
+    pub disabled: Vec<(Name, String)>,
+}
+
+pub(crate) struct Team {
+    pub name: Name,
+    pub description: String,
+    /// None in a peer team.
+    pub orchestrator: Option<Name>,
+    pub members: Vec<Member>,
+    pub requesters: Option<Requesters>,
+    pub notify: NotifyLevel,
+    pub fallback: Fallback,
+    pub memory: Memory,
+    pub workflow: Workflow,
+    pub knowledge: Knowledge,
+    /// Why the live host cannot run this team yet.
+    pub not_ready: Option<String>,
+}
+
+pub(crate) struct Member {
+    pub name: Name,
+    pub role: Text,
+    /// The host's id of the agent that plays this member.
+    pub agent: String,
+    pub player: Player,
+    pub skills: Vec<Name>,
+    pub can_delegate: bool,
+    pub max_parallel: usize,
+}
+
+pub(crate) enum Player {
+    /// An agent that setup writes into the host's config.
+    Generated {
+        model: Option<String>,
+        tools: ToolsSpec,
+    },
+    Existing,
+    Cli,
+}
+
+pub(crate) enum Fallback {
+    Orchestrator(Name),
+    LeastLoaded,
+    Reject,
+    Member(Name),
+}
+
+pub(crate) struct Memory {
+    pub enabled: bool,
+    pub max_entries: usize,
+    pub ttl_seconds: u64,
+    pub max_events: usize,
+    pub events_outlive_runs: bool,
+    pub pool_bytes: usize,
+    pub document_types: Vec<String>,
+}
+
+pub(crate) struct Knowledge {
+    pub consolidate: bool,
+    pub consolidation_seconds: u64,
+    pub notify_leader: bool,
+    pub across_runs: bool,
+}
+
+impl Teams {
+    pub fn get(&self, name: &Name) -> Option<&Team> {
+        self.valid.iter().find(|team| team.name == *name)
+    }
+
+    /// Whether a team has this name, be it valid or disabled.
+    pub fn knows(&self, name: &str) -> bool {
+        let name = Name::new(name);
+        self.get(&name).is_some() || self.disabled.iter().any(|(disabled, _)| *disabled == name)
+    }
+
+    pub fn find(&self, wanted: &str) -> Result<&Team> {
+        let name = Name::new(wanted);
+        if let Some((name, errors)) = self.disabled.iter().find(|(disabled, _)| *disabled == name) {
+            refuse!("Team {name} is disabled until the operator fixes its config: {errors}");
+        }
+        let known = self.valid.iter().map(|team| team.name.as_str());
+        self.get(&name)
+            .ok_or_else(|| refusal!("There is no team {}. {}", quoted(wanted), suggest(wanted, known)))
+    }
+}
+
+impl Team {
+    pub fn member(&self, name: &Name) -> Option<&Member> {
+        self.members.iter().find(|member| member.name == *name)
+    }
+
+    pub fn find_member(&self, wanted: &str) -> Result<&Member> {
+        find_member(&self.members, wanted)
+    }
+
+    pub fn is_led_by(&self, member: &Name) -> bool {
+        self.orchestrator.as_ref() == Some(member)
+    }
+}
+
+/// The member with this name, or else the only one with this role.
+fn find_member<'a>(members: &'a [Member], wanted: &str) -> Result<&'a Member> {
+    let folded = fold(wanted);
+    if let Some(member) = members.iter().find(|member| member.name.folded() == folded) {
+        return Ok(member);
+    }
+    let in_role: Vec<_> = members.iter().filter(|member| fold(&member.role) == folded).collect();
+    match in_role[..] {
+        [member] => Ok(member),
+        [] => {
+            let known = members.iter().map(|member| member.name.as_str());
+            refuse!("There is no member {}. {}", quoted(wanted), suggest(wanted, known))
+        }
+        _ => {
+            let names = list(in_role.iter().map(|member| &member.name));
+            refuse!("Several members have the role {}. Name one of them: {names}.", quoted(wanted))
+        }
+    }
+}

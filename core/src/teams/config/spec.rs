@@ -1,0 +1,266 @@
+//! A team as the operator writes it. The doc comments become the manifest's descriptions.
+//! Every field is optional here, so that validation can go on and report all that is missing.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct TeamSpec {
+    /// What the team is for. Agents read it to choose a team. Required.
+    pub description: Option<String>,
+    /// "orchestrator" (one member plans and sums up) or "peer". Required.
+    pub coordination: Option<Coordination>,
+    /// The member who plans. Required with orchestrator coordination.
+    pub orchestrator: Option<String>,
+    /// The members, by name. Their order breaks routing ties. Required.
+    pub members: IndexMap<String, MemberSpec>,
+    /// Agent ids, and senders as "channel:id", who may start or steer a run. Default: anyone.
+    pub requesters: Option<Vec<String>>,
+    /// What the requester's chat is told: "all", "milestones" (default) or "result".
+    pub notify: Option<NotifyLevel>,
+    /// Where a task goes when no skill matches.
+    pub routing: RoutingSpec,
+    /// The team's key-value store, documents and events.
+    pub shared_memory: MemorySpec,
+    /// Stages, gates, deadlines and budgets.
+    pub workflow: WorkflowSpec,
+    /// What the team learns from its runs.
+    pub knowledge: KnowledgeSpec,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Coordination {
+    Orchestrator,
+    Peer,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum NotifyLevel {
+    Result,
+    #[default]
+    Milestones,
+    All,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct MemberSpec {
+    /// What the member does. Required, unless role_file or agent is set.
+    pub role: Option<String>,
+    /// A .md or .txt file that holds the role, relative to the host's state folder.
+    pub role_file: Option<String>,
+    /// The id of an existing agent that plays this member, with its own model and tools.
+    pub agent: Option<String>,
+    /// The member's model. Default: the host's.
+    pub model: Option<ModelSpec>,
+    /// Tags that tasks are routed by.
+    pub skills: Vec<String>,
+    /// Whether the member may assign tasks to others. Default: false.
+    pub can_delegate: bool,
+    /// How many turns the member may have at once. Default: 1.
+    #[schemars(range(min = 1, max = 64))]
+    pub max_parallel: Option<u32>,
+    /// Limits on the member's host tools.
+    pub tools: ToolsSpec,
+    /// A command-line agent: "claude", "codex" or "gemini". Accepted, but cannot be run yet.
+    pub cli: Option<Cli>,
+    /// Options for a command-line agent.
+    pub cli_options: Option<CliOptionsSpec>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("x-shorthand" = "primary"))]
+pub(crate) struct ModelSpec {
+    /// The model, as "provider/model".
+    pub primary: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct ToolsSpec {
+    /// Only these tools. The team tools are always added.
+    pub allow: Option<Vec<String>>,
+    /// Never these tools.
+    pub deny: Vec<String>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Cli {
+    Claude,
+    Codex,
+    Gemini,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct CliOptionsSpec {
+    /// The folder to run in.
+    cwd: Option<String>,
+    /// Whether to ask for extended thinking.
+    thinking: bool,
+    /// Whether to log in detail.
+    verbose: bool,
+    /// More arguments for the command.
+    extra_args: Vec<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct RoutingSpec {
+    /// "orchestrator" (default; least loaded in a peer team), "least-loaded", "reject" or a member.
+    pub fallback: Option<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct MemorySpec {
+    /// False turns team_memory off. Default: true.
+    pub enabled: Option<bool>,
+    /// The limits of each store.
+    pub stores: StoresSpec,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct StoresSpec {
+    /// The key-value store.
+    pub kv: KvSpec,
+    /// Topic events.
+    pub events: EventsSpec,
+    /// The document pool.
+    pub docs: DocsSpec,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct KvSpec {
+    /// How many keys it holds. Default: 1000.
+    #[schemars(range(min = 1))]
+    pub max_entries: Option<usize>,
+    /// Seconds until an entry expires. Default: 0, never.
+    pub ttl: u64,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct EventsSpec {
+    /// How many events are kept. Default: 500.
+    #[schemars(range(min = 1))]
+    pub max_backlog: Option<usize>,
+    /// "persistent" (default), or "current-task" to clear them when an idle team starts a run.
+    pub retention: Option<EventRetention>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum EventRetention {
+    CurrentTask,
+    Persistent,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct DocsSpec {
+    /// The size of the whole pool, in MiB. Default: 100.
+    pub max_size_mb: Option<f64>,
+    /// The content types allowed. Default: plain text, Markdown, CSV and JSON.
+    pub allowed_types: Option<Vec<String>>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct WorkflowSpec {
+    /// How often work may be sent back or planned again in one run. Default: 10. 0 is no limit.
+    pub max_rounds: Option<u32>,
+    /// How often a task is tried before it fails. Default: 3.
+    #[schemars(range(min = 1))]
+    pub max_attempts: Option<u32>,
+    /// Seconds for a whole run. Unset, only 600 idle seconds end one. 0 is no limit.
+    pub timeout: Option<u64>,
+    /// Seconds for one attempt at a task. Default: 1800. 0 is no limit.
+    pub task_timeout: Option<u64>,
+    /// What one run may spend.
+    pub budget: Budget,
+    /// Conditions for giving a task a status, by that status.
+    pub gates: IndexMap<String, GateSpec>,
+    /// Fixed stages that every run goes through.
+    pub template: Option<TemplateSpec>,
+    /// The same as the team's notify.
+    pub notify: Option<NotifyLevel>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Budget {
+    /// Turns, over all members. Default: 0, no limit.
+    pub max_turns: u64,
+    /// Tokens, over all members. Default: 0, no limit.
+    pub max_tokens: u64,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct GateSpec {
+    /// The task must have a result.
+    pub require_result: bool,
+    /// The task must have a deliverable, and each file or document named must exist.
+    pub require_deliverables: bool,
+    /// Who decides: a member, "orchestrator", or (for COMPLETED) "human".
+    pub approver: Option<String>,
+    /// Who may request a revision: a member or "orchestrator".
+    pub reviewer: Option<String>,
+    /// For COMPLETED: a program and its arguments, run with no shell. It must exit with 0.
+    pub verify: Option<Vec<String>>,
+    /// Seconds that verify may take. Default: 300.
+    #[schemars(range(min = 1, max = 86400))]
+    pub verify_timeout: Option<u64>,
+    /// The folder that verify runs in. Default: the assignee's workspace.
+    pub verify_cwd: Option<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct TemplateSpec {
+    /// The stages, in order.
+    pub stages: Vec<StageSpec>,
+    /// For a stage that fails, the stage to redo.
+    pub fail_handlers: IndexMap<String, String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct StageSpec {
+    /// The stage's name. Required.
+    pub name: Option<String>,
+    /// Who does it: a member's name or role, or the start of one.
+    pub role: Option<String>,
+    /// Skills to route it by, if it has no role.
+    pub skills: Vec<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct KnowledgeSpec {
+    /// Whether duplicate learnings are merged when a run ends. Default: true.
+    pub consolidation: Option<bool>,
+    /// Seconds of work that merging may take. Default: 30.
+    #[schemars(range(min = 1))]
+    pub consolidation_timeout: Option<u64>,
+    /// Whether the orchestrator's next briefing lists new learnings. Default: true.
+    pub notify_leader: Option<bool>,
+    /// "across-runs" (default) or "current-run".
+    pub retention: Option<LearningRetention>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum LearningRetention {
+    AcrossRuns,
+    CurrentRun,
+}

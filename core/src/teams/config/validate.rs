@@ -1,0 +1,318 @@
+//! Turns written teams into validated ones, collecting every problem on the way.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::agent_id::agent_id;
+use super::spec::{
+    Coordination, EventRetention, KnowledgeSpec, LearningRetention, MemberSpec, MemorySpec, TeamSpec,
+};
+use super::{Fallback, Knowledge, Member, Memory, Player, Requesters, Team, Teams};
+use super::{find_member, is_generated_agent};
+use crate::config::host::pattern_covers;
+use crate::config::{Problem, ReadFile, Severity};
+use crate::limits::{MEMBERS, NAME_CHARS, TEXT_BYTES};
+use crate::name::Name;
+use crate::shape::{choice_key, join};
+use crate::teams::TOOL_NAMES;
+use crate::text::{clip, fold, quoted, suggest};
+
+const DOCUMENT_TYPES: [&str; 4] = ["text/plain", "text/markdown", "text/csv", "application/json"];
+
+impl Teams {
+    /// `specs` has been fitted to the schema, and `problems` holds what that found.
+    pub fn load(
+        specs: Option<Value>,
+        roster: Option<&[String]>,
+        read_file: ReadFile<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let parse = |specs| serde_json::from_value(specs).expect("the value was fitted to this type");
+        let specs: IndexMap<String, TeamSpec> = specs.map(parse).unwrap_or_default();
+        let mut teams = Self::default();
+        let mut names = Vec::new();
+        for (key, spec) in specs {
+            let path = join("teams", &key);
+            let (own, others) = std::mem::take(problems).into_iter().partition(|p| is_within(&p.path, &path));
+            let mut check = Validator { path, problems: own, roster, read_file };
+            let name = check.name("", &key, &mut names);
+            let team = check.team(name, spec);
+            let errors = check.problems.iter().filter(|problem| problem.severity == Severity::Error);
+            match errors.take(5).map(Problem::to_string).collect::<Vec<_>>().join(" ") {
+                none if none.is_empty() => teams.valid.push(team),
+                errors => teams.disabled.push((team.name, errors)),
+            }
+            *problems = others;
+            problems.append(&mut check.problems);
+        }
+        teams
+    }
+}
+
+fn is_within(path: &str, parent: &str) -> bool {
+    path.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// Checks one team. The paths given to its methods are relative to the team.
+pub(super) struct Validator<'a> {
+    path: String,
+    problems: Vec<Problem>,
+    roster: Option<&'a [String]>,
+    read_file: ReadFile<'a>,
+}
+
+impl Validator<'_> {
+    fn full_path(&self, at: &str) -> String {
+        if at.is_empty() { self.path.clone() } else { format!("{}.{at}", self.path) }
+    }
+
+    pub fn error(&mut self, at: &str, message: impl Into<String>) {
+        self.problems.push(Problem::error(&self.full_path(at), message));
+    }
+
+    pub fn warn(&mut self, at: &str, message: impl Into<String>) {
+        self.problems.push(Problem::warning(&self.full_path(at), message));
+    }
+
+    /// Reports a missing value, unless it is missing because a bad one was already reported.
+    pub fn missing(&mut self, at: &str, message: &str) {
+        let path = self.full_path(at);
+        if !self.problems.iter().any(|problem| problem.path != self.path && is_within(&path, &problem.path)) {
+            self.error(at, message);
+        }
+    }
+
+    pub fn name(&mut self, at: &str, text: &str, taken: &mut Vec<Name>) -> Name {
+        let name = Name::new(&clip(text, NAME_CHARS));
+        if name.as_str().is_empty() || text.chars().count() > NAME_CHARS {
+            self.error(at, format!("A name must have 1 to {NAME_CHARS} characters."));
+        } else if text.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c)) {
+            self.error(at, r#"A name cannot contain any of / \ : * ? " < > |. Rename it."#);
+        } else if let Some(twin) = taken.iter().find(|other| **other == name) {
+            self.error(at, format!("The same name as \"{twin}\", since case is ignored. Rename one."));
+        }
+        taken.push(name.clone());
+        name
+    }
+
+    pub fn member_name(&mut self, at: &str, members: &[Member], wanted: &str) -> Option<Name> {
+        let found = find_member(members, wanted).map(|member| member.name.clone());
+        found.map_err(|refusal| self.error(at, refusal.0)).ok()
+    }
+
+    fn team(&mut self, name: Name, spec: TeamSpec) -> Team {
+        let description = spec.description.filter(|text| !text.trim().is_empty());
+        if description.is_none() {
+            self.missing("description", "Required. Say what the team is for.");
+        }
+        let members = self.members(&name, spec.members);
+        let orchestrator = self.orchestrator(spec.coordination, spec.orchestrator.as_deref(), &members);
+        if spec.notify.zip(spec.workflow.notify).is_some_and(|(outer, inner)| outer != inner) {
+            self.error("workflow.notify", "It contradicts the team's notify. Keep one of them.");
+        }
+        Team {
+            name,
+            description: description.unwrap_or_default(),
+            requesters: spec.requesters.map(|entries| self.requesters(&entries)),
+            notify: spec.notify.or(spec.workflow.notify).unwrap_or_default(),
+            fallback: self.fallback(spec.routing.fallback.as_deref(), orchestrator.as_ref(), &members),
+            memory: self.memory(spec.shared_memory),
+            workflow: self.workflow(spec.workflow, orchestrator.as_ref(), &members),
+            knowledge: knowledge(&spec.knowledge),
+            orchestrator,
+            members,
+            not_ready: None,
+        }
+    }
+
+    fn orchestrator(
+        &mut self,
+        mode: Option<Coordination>,
+        given: Option<&str>,
+        members: &[Member],
+    ) -> Option<Name> {
+        if mode.is_none() {
+            self.missing("coordination", "Required. Use \"orchestrator\" or \"peer\".");
+        }
+        match (mode, given) {
+            (Some(Coordination::Peer), Some(_)) => {
+                self.warn("orchestrator", "A peer team has no orchestrator, so this is ignored.");
+            }
+            (_, Some(wanted)) => return self.member_name("orchestrator", members, wanted),
+            (Some(Coordination::Orchestrator), None) => {
+                self.missing(
+                    "orchestrator",
+                    "Required with orchestrator coordination. Name the member who plans.",
+                );
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn members(&mut self, team: &Name, specs: IndexMap<String, MemberSpec>) -> Vec<Member> {
+        if specs.is_empty() {
+            self.missing(
+                "members",
+                "Required. Add at least one, such as {\"alice\": {\"role\": \"Writes code\"}}.",
+            );
+        } else if specs.len() > MEMBERS {
+            self.error("members", format!("A team has at most {MEMBERS} members. Split it in two."));
+        }
+        let mut names = Vec::new();
+        let member = |(key, spec): (String, MemberSpec)| {
+            let at = join("members", &key);
+            let name = self.name(&at, &key, &mut names);
+            if name.folded() == "all" {
+                self.error(&at, "\"all\" addresses the whole team in team_send. Rename this member.");
+            }
+            self.member(&at, agent_id(team, &name), name, spec)
+        };
+        specs.into_iter().take(MEMBERS).map(member).collect()
+    }
+
+    fn member(&mut self, at: &str, generated_id: String, name: Name, spec: MemberSpec) -> Member {
+        let role = self.role(at, &spec).unwrap_or_else(|| name.to_string());
+        if spec.cli.is_none() && spec.cli_options.is_some() {
+            self.warn(&join(at, "cli_options"), "Ignored, because the member has no cli.");
+        }
+        for pattern in &spec.tools.deny {
+            if TOOL_NAMES.iter().any(|tool| pattern_covers(pattern, tool)) {
+                let message =
+                    format!("{} denies a team tool, which members need. Remove it.", quoted(pattern));
+                self.error(&format!("{at}.tools.deny"), message);
+            }
+        }
+        let (agent, player) = if let Some(agent) = &spec.agent {
+            (self.existing_agent(at, agent, &spec), Player::Existing)
+        } else if spec.cli.is_some() {
+            self.warn(
+                &join(at, "cli"),
+                "Command-line members cannot be run yet, so this team will not start.",
+            );
+            (generated_id, Player::Cli)
+        } else {
+            let model = spec.model.and_then(|model| model.primary);
+            (generated_id, Player::Generated { model, tools: spec.tools })
+        };
+        Member {
+            name,
+            role: role.into(),
+            agent,
+            player,
+            skills: spec.skills.into_iter().map(Name::from).collect(),
+            can_delegate: spec.can_delegate,
+            max_parallel: spec.max_parallel.unwrap_or(1) as usize,
+        }
+    }
+
+    fn role(&mut self, at: &str, spec: &MemberSpec) -> Option<String> {
+        let filled = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        let mut role = spec.role.as_deref().and_then(filled);
+        if let Some(file) = &spec.role_file {
+            let at = join(at, "role_file");
+            if ![".md", ".txt"].iter().any(|ending| fold(file).ends_with(ending)) {
+                self.error(&at, "The file's name must end in .md or .txt.");
+                return None;
+            }
+            match (self.read_file)(file).and_then(|text| filled(&text).ok_or("it is empty".to_owned())) {
+                Ok(text) => role = Some(text),
+                Err(why) if role.is_some() => {
+                    self.warn(&at, format!("Cannot use {file}: {why}. Using role."))
+                }
+                Err(why) => self.error(&at, format!("Cannot use {file}: {why}.")),
+            }
+        } else if role.is_none() && spec.agent.is_none() {
+            self.missing(&join(at, "role"), "Required. Say what the member does, or set role_file or agent.");
+        }
+        if role.as_ref().is_some_and(|role| role.len() > TEXT_BYTES) {
+            self.error(&join(at, "role"), "A role may have at most 256 KiB. Shorten it.");
+        }
+        role
+    }
+
+    fn existing_agent(&mut self, at: &str, id: &str, spec: &MemberSpec) -> String {
+        let has_tools = spec.tools.allow.is_some() || !spec.tools.deny.is_empty();
+        for (key, is_set) in
+            [("model", spec.model.is_some()), ("tools", has_tools), ("cli", spec.cli.is_some())]
+        {
+            if is_set {
+                let message = "An existing agent keeps its own settings. Remove this, or remove \"agent\".";
+                self.error(&join(at, key), message);
+            }
+        }
+        let id = fold(id);
+        let is_id_char = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+        if id.is_empty() || !id.chars().all(is_id_char) || is_generated_agent(&id) {
+            self.error(&join(at, "agent"), "Give the id of one of your own agents: a key of agents.entries.");
+        } else if let Some(unknown) = self.unknown_agent(&id) {
+            self.error(&join(at, "agent"), unknown);
+        }
+        id
+    }
+
+    fn unknown_agent(&self, id: &str) -> Option<String> {
+        let roster = self.roster.filter(|roster| !roster.iter().any(|known| known == id))?;
+        let own = roster.iter().map(String::as_str).filter(|id| !is_generated_agent(id));
+        Some(format!("The host has no agent {}. {}", quoted(id), suggest(id, own)))
+    }
+
+    fn requesters(&mut self, entries: &[String]) -> Requesters {
+        if entries.is_empty() {
+            self.warn("requesters", "The list is empty, so nobody can start this team.");
+        }
+        let requesters = Requesters::from_entries(entries);
+        for agent in &requesters.agents {
+            if let Some(unknown) = self.unknown_agent(agent) {
+                self.error("requesters", format!("{unknown} Write a person as \"channel:id\"."));
+            }
+        }
+        requesters
+    }
+
+    fn fallback(&mut self, given: Option<&str>, orchestrator: Option<&Name>, members: &[Member]) -> Fallback {
+        let given = given.unwrap_or("orchestrator");
+        match choice_key(given).as_str() {
+            "orchestrator" => orchestrator.cloned().map_or(Fallback::LeastLoaded, Fallback::Orchestrator),
+            "leastloaded" => Fallback::LeastLoaded,
+            "reject" => Fallback::Reject,
+            _ => find_member(members, given)
+                .map(|member| Fallback::Member(member.name.clone()))
+                .unwrap_or_else(|why| {
+                    self.error(
+                        "routing.fallback",
+                        format!("{why} Or use orchestrator, least-loaded or reject."),
+                    );
+                    Fallback::Reject
+                }),
+        }
+    }
+
+    fn memory(&mut self, spec: MemorySpec) -> Memory {
+        let stores = spec.stores;
+        let pool_mib = stores.docs.max_size_mb.unwrap_or(100.0);
+        if pool_mib <= 0.0 {
+            self.error("shared_memory.stores.docs.max_size_mb", "It must be more than 0.");
+        }
+        let defaults = || DOCUMENT_TYPES.map(str::to_owned).to_vec();
+        let given = stores.docs.allowed_types.map(|types| types.iter().map(|name| fold(name)).collect());
+        Memory {
+            enabled: spec.enabled.unwrap_or(true),
+            max_entries: stores.kv.max_entries.unwrap_or(1000),
+            ttl_seconds: stores.kv.ttl,
+            max_events: stores.events.max_backlog.unwrap_or(500),
+            events_outlive_runs: stores.events.retention != Some(EventRetention::CurrentTask),
+            pool_bytes: (pool_mib * 1024.0 * 1024.0) as usize,
+            document_types: given.unwrap_or_else(defaults),
+        }
+    }
+}
+
+fn knowledge(spec: &KnowledgeSpec) -> Knowledge {
+    Knowledge {
+        consolidate: spec.consolidation.unwrap_or(true),
+        consolidation_seconds: spec.consolidation_timeout.unwrap_or(30),
+        notify_leader: spec.notify_leader.unwrap_or(true),
+        across_runs: spec.retention != Some(LearningRetention::CurrentRun),
+    }
+}

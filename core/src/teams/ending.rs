@@ -1,0 +1,136 @@
+//! Ends a run with an honest status, tells the requester once, and moves the run out of memory.
+
+use super::ids::RunId;
+use super::prose::notices;
+use super::state::{Fate, RunEnd, RunStatus, Task, TeamRecord};
+use super::status::Status;
+use super::tx::Tx;
+use crate::protocol::NoticeKind;
+use crate::storage::Change;
+use crate::table::Row;
+use crate::text::{Text, list, one_line};
+
+impl Tx<'_> {
+    pub(super) fn tasks_of(&self, run: RunId) -> impl Iterator<Item = &Task> {
+        self.state.tasks.by().run.iter(&run).map(|id| self.task(*id))
+    }
+
+    /// Ends a run whose tasks can go no further. Its tasks decide the status, whatever `result` says.
+    /// Turns that are under way may finish.
+    pub(super) fn close_run(&mut self, run: RunId, result: Option<&str>) {
+        let (status, reason) = self.verdict(run, result.is_some());
+        let result = result.map(Text::from).or_else(|| self.final_results(run).map(Text::from));
+        let kind = match status {
+            RunStatus::Failed => "run_failed",
+            RunStatus::Canceled => "run_canceled",
+            _ => "run_completed",
+        };
+        self.end_run(run, status, kind, reason, result);
+    }
+
+    /// Closes a run for an orchestrator that had the digest and did not call `complete`.
+    pub(super) fn close_without_result(&mut self, run: RunId, last_words: &str) {
+        let results = self.final_results(run).filter(|_| !last_words.is_empty());
+        self.close_run(run, results.map(|results| format!("{last_words}\n\n{results}")).as_deref());
+    }
+
+    fn verdict(&self, run: RunId, has_result: bool) -> (RunStatus, Option<String>) {
+        let describe = |task: &Task| {
+            let cause = one_line(task.message.as_deref().unwrap_or_default(), 300);
+            format!("{} ({}) failed: {cause}", task.id, one_line(&task.description, 60))
+        };
+        let mut failures = self.tasks_of(run).filter(|task| task.is_unrepaired_failure()).peekable();
+        if failures.peek().is_some() {
+            return (RunStatus::Failed, Some(list(failures.map(describe))));
+        }
+        if let Some(stage) = self
+            .tasks_of(run)
+            .find_map(|task| task.stage.as_ref().filter(|_| task.fate == Some(Fate::Dropped)))
+        {
+            return (RunStatus::Canceled, Some(format!("stage {stage} was canceled")));
+        }
+        let tasks = self.state.tasks.by();
+        if !tasks.status.any(&(run, Status::Completed)) && (tasks.run.any(&run) || !has_result) {
+            return (RunStatus::Canceled, Some("none of its tasks was completed".to_owned()));
+        }
+        (RunStatus::Completed, None)
+    }
+
+    /// The results that no completed task has built on.
+    fn final_results(&self, run: RunId) -> Option<String> {
+        let is_done = |task: &Task| task.status == Status::Completed;
+        let has_output =
+            |task: &Task| is_done(task) && (task.result.is_some() || !task.deliverables.is_empty());
+        let is_final = |task: &&Task| {
+            has_output(task)
+                && !self.state.tasks.by().dependents.iter(&task.id).any(|id| has_output(self.task(*id)))
+        };
+        notices::results(&self.tasks_of(run).filter(is_final).collect::<Vec<_>>())
+    }
+
+    /// Ends a run early, and stops its turns. Returns how many tasks that canceled.
+    pub(super) fn abort_run(&mut self, run: RunId, status: RunStatus, kind: &str, reason: &str) -> usize {
+        let canceled = self.end_run(run, status, kind, Some(reason.to_owned()), None);
+        self.stop_turns(run);
+        canceled
+    }
+
+    pub(super) fn stop_turns(&mut self, run: RunId) {
+        for attempt in self.state.sessions.by().running_in_run.all(&run) {
+            self.replace_attempt(attempt);
+        }
+    }
+
+    fn end_run(
+        &mut self,
+        run: RunId,
+        status: RunStatus,
+        kind: &str,
+        reason: Option<String>,
+        result: Option<Text>,
+    ) -> usize {
+        let tasks = self.state.tasks.by().run.all(&run);
+        let mut canceled = 0;
+        for id in &tasks {
+            self.stop_waiting(*id);
+            if !self.task(*id).status.has_ended() {
+                self.move_task(*id, Status::Canceled, "the run ended");
+                canceled += 1;
+            }
+        }
+        for job in self.state.duties.by().run.all(&run) {
+            self.state.duties.remove(&job);
+        }
+        self.log_run(run, kind, reason.as_deref().unwrap_or("The run is complete"));
+        let counts = self.state.tasks.by().counts(run);
+        let end =
+            RunEnd { status, at: self.ledger.now, reason: reason.map(Text::from), result, tasks, counts };
+        let text = notices::ending(&self.state.runs[&run], &end);
+        self.state.runs.update(&run, |run| run.end = Some(end));
+        self.post(run, NoticeKind::Result, text);
+        let team = self.state.runs[&run].team.clone();
+        self.state.teams.put(TeamRecord { last_ended_run: Some(run), ..self.state.team_record(&team) });
+        if let Some(team) = self.config.teams.get(&team) {
+            self.consolidate(team, run);
+        }
+        canceled
+    }
+
+    /// Archives the ended runs whose last turn is over, and so has had its tokens counted.
+    pub(super) fn archive_drained_runs(&mut self) {
+        for run in self.touched_runs() {
+            if self.is_working(run) || self.state.sessions.by().running_in_run.any(&run) {
+                continue;
+            }
+            for attempt in self.state.sessions.by().run.all(&run) {
+                self.state.sessions.remove(&attempt);
+            }
+            for id in self.state.tasks.by().run.all(&run) {
+                self.changes.push(Change::Archive(self.task(id).record()));
+                self.state.tasks.remove(&id);
+            }
+            self.changes.push(Change::Archive(self.state.runs[&run].record()));
+            self.state.runs.remove(&run);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Failures and questions: who is asked to decide, and what happens when they do not.
+
+use super::config::NotifyLevel;
+use super::ids::{RunId, TaskId};
+use super::prose::notices;
+use super::state::{Fate, Job, Task, Waiting};
+use super::status::Status;
+use super::tx::Tx;
+use crate::protocol::{NoticeKind, WakeReason};
+use crate::text::one_line;
+
+impl Tx<'_> {
+    pub(super) fn fail_task(&mut self, id: TaskId, cause: &str) {
+        self.state.tasks.update(&id, |task| task.message = Some(cause.into()));
+        self.move_task(id, Status::Failed, cause);
+    }
+
+    /// Puts a FAILED task before the orchestrator. Without one it stays open to a retry by its
+    /// creator or the requester while the run lasts, unless its attempts are used up.
+    pub(super) fn escalate_failure(&mut self, id: TaskId, attempts_exhausted: bool) {
+        let Task { run, assignee, message, .. } = self.task(id).clone();
+        let cause = one_line(message.as_deref().unwrap_or_default(), 200);
+        self.report(run, NotifyLevel::Milestones, format!("{id} ({assignee}) failed: {cause}"));
+        if self.team_of(run).orchestrator.is_some() {
+            self.wait_for_orchestrator(id);
+        } else if attempts_exhausted && self.state.tasks.by().active(run).next().is_some() {
+            self.give_up(id);
+        }
+    }
+
+    fn give_up(&mut self, id: TaskId) {
+        self.cancel_task(id, Fate::GivenUp, "given up");
+    }
+
+    fn wait_for_orchestrator(&mut self, id: TaskId) {
+        self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Orchestrator { told: false }));
+    }
+
+    pub(super) fn ask(&mut self, id: TaskId, question: &str) {
+        self.state.tasks.update(&id, |task| task.message = Some(question.into()));
+        self.move_task(id, Status::InputRequired, question);
+        let task = self.task(id);
+        match &self.team_of(task.run).orchestrator {
+            Some(lead) if *lead != task.assignee => self.wait_for_orchestrator(id),
+            _ => self.ask_person(id),
+        }
+    }
+
+    fn ask_person(&mut self, id: TaskId) {
+        self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Person));
+        let task = self.task(id);
+        let text = notices::question(&self.state.runs[&task.run], task);
+        self.post(task.run, NoticeKind::Question, text);
+    }
+
+    pub(super) fn record_answer(&mut self, id: TaskId, answer: &str) {
+        self.state.tasks.update(&id, |task| {
+            let question = task.message.take().unwrap_or_default();
+            task.answers.push((question, answer.into()));
+        });
+    }
+
+    /// Resumes an INPUT_REQUIRED task, in the session that asked.
+    pub(super) fn answer(&mut self, id: TaskId, answer: &str) {
+        self.record_answer(id, answer);
+        self.move_task(id, Status::Working, &format!("answered: {answer}"));
+        let Task { run, assignee, .. } = self.task(id).clone();
+        self.enqueue(Job::Work(id), run, &assignee, WakeReason::Answer);
+    }
+
+    /// Settles what the orchestrator was told of and left open, or all that waits if it is gone:
+    /// a failure is given up, and a question goes on to the requester.
+    pub(super) fn decide_by_default(&mut self, run: RunId) {
+        let is_gone = self.team_of(run).orchestrator.is_none();
+        for id in self.state.tasks.by().for_orchestrator.all(&run) {
+            match (&self.task(id).waiting, self.task(id).status) {
+                (Some(Waiting::Orchestrator { told }), _) if !told && !is_gone => {}
+                (_, Status::Failed) => self.give_up(id),
+                (_, Status::InputRequired) => self.ask_person(id),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What stands between "I am done" and COMPLETED: required output, then `verify`, then the approver.
+
+use super::access::Caller;
+use super::config::{Approver, Gate, Team};
+use super::ids::TaskId;
+use super::prose::notices;
+use super::state::{Deliverable, DeliverableKind, Job, RunStatus, Task, Waiting};
+use super::status::Status;
+use super::tx::Tx;
+use crate::protocol::{CheckOutcome, Effect, NoticeKind, WakeReason};
+use crate::refusal::{Result, refuse};
+use crate::text::{one_line, tail};
+
+/// The host kills a check at its timeout and reports the output. This covers a host that does not.
+const CHECK_GRACE_MS: u64 = 5000;
+const OUTPUT_TAIL_CHARS: usize = 3000;
+
+impl Tx<'_> {
+    /// Refuses a caller's move that the gate on its target status does not allow.
+    pub(super) fn check_gate(&self, caller: &Caller<'_>, id: TaskId, to: Status) -> Result<()> {
+        let Some(gate) = caller.team.workflow.gates.get(&to) else { return Ok(()) };
+        let task = self.task(id);
+        if gate.require_result && task.result.is_none() {
+            refuse!("{id} needs a result before it is {to}. Call again with \"result\".");
+        }
+        if gate.require_deliverables {
+            if task.deliverables.is_empty() {
+                refuse!("{id} needs a deliverable before it is {to}. Call again with \"deliverables\".");
+            }
+            if let Some(gone) =
+                task.deliverables.iter().find(|item| !self.deliverable_exists(caller.team, item))
+            {
+                refuse!(
+                    "The deliverable {} of {id} does not exist. Create it, then call again.",
+                    gone.location
+                );
+            }
+        }
+        // These two have an approver and a reviewer of their own in the table of moves.
+        let has_own_party = matches!(to, Status::Completed | Status::RevisionRequested);
+        if let Some(Approver::Member(keeper)) = gate.keeper().filter(|_| !has_own_party)
+            && caller.seat.is_none_or(|seat| seat.member.name != keeper)
+        {
+            refuse!("In this team only {keeper} may set a task to {to}. Tell them with team_send.");
+        }
+        Ok(())
+    }
+
+    pub(super) fn deliverable_exists(&self, team: &Team, item: &Deliverable) -> bool {
+        match item.kind {
+            DeliverableKind::File => self.archive.locate_file(&item.location, None).is_some(),
+            DeliverableKind::Doc => {
+                self.state.documents.get(&(team.name.clone(), item.location.to_string())).is_some()
+            }
+            DeliverableKind::Url | DeliverableKind::Artifact => true,
+        }
+    }
+
+    /// The assignee hands in a WORKING task.
+    pub(super) fn submit(&mut self, id: TaskId) {
+        self.state.tasks.update(&id, |task| task.feedback = None);
+        let task = self.task(id);
+        let gate = self.team_of(task.run).workflow.completion();
+        if gate.is_none_or(|gate| gate.verify.is_none() && approver_of(gate, task).is_none()) {
+            return self.complete_task(id, "handed in");
+        }
+        self.move_task(id, Status::InReview, "handed in");
+        self.begin_review(id);
+    }
+
+    /// Takes an IN_REVIEW task through its gates from the start.
+    pub(super) fn begin_review(&mut self, id: TaskId) {
+        self.stop_waiting(id);
+        let team = self.team_of(self.task(id).run);
+        let Some(verify) = team.workflow.completion().and_then(|gate| gate.verify.as_ref()) else {
+            return self.seek_approval(id);
+        };
+        let serial = self.ledger.serial.next();
+        let deadline = self.ledger.uptime.plus(verify.timeout_ms + CHECK_GRACE_MS);
+        self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Check { serial, deadline }));
+        self.effects.push(Effect::Check {
+            id: self.check_id(id, serial),
+            task: id.to_string(),
+            command: verify.command.clone(),
+            cwd: verify.cwd.clone(),
+            agent: team
+                .member(&self.task(id).assignee)
+                .expect("an open task's assignee is a member")
+                .agent
+                .clone(),
+            timeout_ms: verify.timeout_ms,
+        });
+    }
+
+    pub(super) fn check_id(&self, task: TaskId, serial: u64) -> String {
+        self.ledger.host_key(format_args!("{task}-{serial}"))
+    }
+
+    pub fn end_check(&mut self, check: &str, outcome: CheckOutcome, output: &str) {
+        let named = self.ledger.id_in(check).and_then(|id| TaskId::parse(id.split_once('-')?.0));
+        let Some(task) = named.and_then(|id| self.state.tasks.get(&id)) else { return };
+        let id = task.id;
+        if matches!(task.waiting, Some(Waiting::Check { serial, .. }) if self.check_id(id, serial) == check) {
+            self.state.tasks.update(&id, |task| task.waiting = None);
+            self.apply_verdict(id, outcome, output);
+        }
+    }
+
+    pub(super) fn apply_verdict(&mut self, id: TaskId, outcome: CheckOutcome, output: &str) {
+        let run = self.task(id).run;
+        match outcome {
+            CheckOutcome::Passed => {
+                self.log_task(id, "task_updated", "The verify command passed");
+                self.seek_approval(id);
+            }
+            CheckOutcome::Failed => {
+                let output = tail(output.trim_end(), OUTPUT_TAIL_CHARS);
+                self.send_back(
+                    id,
+                    &format!("The team's verify command failed. Its output ended with:\n{output}"),
+                );
+            }
+            CheckOutcome::NotStarted => {
+                let why = format!(
+                    "the verify command could not start ({}); fix it in the config",
+                    one_line(output, 300)
+                );
+                self.abort_run(run, RunStatus::Failed, "run_failed", &why);
+            }
+        }
+    }
+
+    fn seek_approval(&mut self, id: TaskId) {
+        let task = self.task(id);
+        let run = task.run;
+        match self.team_of(run).workflow.completion().and_then(|gate| approver_of(gate, task)) {
+            None => self.complete_task(id, "it passed its gates"),
+            Some(Approver::Human) => self.ask_person_to_approve(id, None),
+            Some(Approver::Member(approver)) => {
+                self.enqueue(Job::Review(id), run, &approver, WakeReason::Review);
+                self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Approver(approver)));
+            }
+        }
+    }
+
+    /// `instead_of` says why, when the approver is a member who did not decide.
+    pub(super) fn ask_person_to_approve(&mut self, id: TaskId, instead_of: Option<&str>) {
+        self.stop_waiting(id);
+        self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Person));
+        let task = self.task(id);
+        let text = notices::approval(&self.state.runs[&task.run], task, instead_of);
+        self.post(task.run, NoticeKind::Question, text);
+    }
+}
+
+/// Who must approve this task. An approver's own work needs no second word from them.
+pub(super) fn approver_of(gate: &Gate, task: &Task) -> Option<Approver> {
+    gate.keeper().filter(|keeper| *keeper != Approver::Member(task.assignee.clone()))
+}

@@ -1,0 +1,183 @@
+//! What a team learns from its tasks: captured as they end, merged, and recalled by relevance.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use super::config::Team;
+use super::ids::{RunId, TaskId};
+use super::state::{Learning, LearningCategory, LearningSource};
+use super::tx::Tx;
+use crate::limits::LEARNINGS;
+use crate::name::Name;
+use crate::text::{fold, one_line, words};
+
+const AUTOMATIC_CONFIDENCE: f64 = 0.5;
+/// A shorter result is a status word, and teaches nothing.
+const RESULT_WORTH_KEEPING_CHARS: usize = 50;
+/// The share of words that two learnings must have in common to be one.
+const DUPLICATE_SHARE: f64 = 0.8;
+/// The engine has no clock to watch, so `consolidation_timeout` is an allowance of comparisons.
+const COMPARISONS_PER_SECOND: u64 = 20_000;
+
+pub(super) struct Lesson<'l> {
+    pub content: &'l str,
+    pub category: LearningCategory,
+    pub confidence: f64,
+    pub source: LearningSource,
+}
+
+/// Most trusted first, then newest.
+fn by_worth(a: &Learning, b: &Learning) -> Ordering {
+    b.confidence.total_cmp(&a.confidence).then(b.serial.cmp(&a.serial))
+}
+
+impl Tx<'_> {
+    pub(super) fn learnings_of(&self, team: &Name) -> impl DoubleEndedIterator<Item = &Learning> + use<'_> {
+        self.state.learnings.by().iter(team).map(|serial| &self.state.learnings[serial])
+    }
+
+    pub(super) fn learn(&mut self, id: TaskId, lesson: &Lesson<'_>) {
+        let task = self.task(id);
+        let (run, subject) = (task.run, one_line(&task.description, 200).into());
+        let team = self.state.runs[&run].team.clone();
+        let Lesson { category, confidence, source, .. } = *lesson;
+        let same_key = self.learnings_of(&team).find(|old| (old.task, old.category) == (id, category));
+        let is_full = self.state.learnings.by().count(&team) >= LEARNINGS;
+        let least = || self.learnings_of(&team).max_by(|a, b| by_worth(a, b)).filter(|_| is_full);
+        let displaced = same_key.or_else(least).map(|old| (old.serial, old.memory_key()));
+        let content = one_line(lesson.content, if source == LearningSource::Result { 200 } else { 1000 });
+        let mut details = serde_json::json!({ "run_id": run, "category": category });
+        if let Some((serial, key)) = displaced {
+            self.state.learnings.remove(&serial);
+            details["replaces"] = key.into();
+        }
+        self.log(&team, "learning_captured", id, &content, details);
+        let (serial, content) = (self.ledger.serial.next(), content.into());
+        let learning =
+            Learning { serial, team, run, task: id, category, content, subject, confidence, source };
+        self.state.learnings.put(learning);
+    }
+
+    /// Keeps the start of a result, unless the member stated a lesson of its own.
+    pub(super) fn learn_from_result(&mut self, id: TaskId) {
+        let task = self.task(id);
+        let team = &self.state.runs[&task.run].team;
+        let is_stated =
+            self.learnings_of(team).any(|old| old.task == id && old.source == LearningSource::Stated);
+        let worth_keeping =
+            |result: &_| !is_stated && str::chars(result).nth(RESULT_WORTH_KEEPING_CHARS).is_some();
+        if let Some(content) = task.result.clone().filter(|result| worth_keeping(result)) {
+            let category = LearningCategory::Insight;
+            self.learn(
+                id,
+                &Lesson {
+                    content: &content,
+                    category,
+                    confidence: AUTOMATIC_CONFIDENCE,
+                    source: LearningSource::Result,
+                },
+            );
+        }
+    }
+
+    pub(super) fn learn_from_failure(&mut self, id: TaskId) {
+        if let Some(content) = self.task(id).message.clone() {
+            let category = LearningCategory::Failure;
+            self.learn(
+                id,
+                &Lesson {
+                    content: &content,
+                    category,
+                    confidence: AUTOMATIC_CONFIDENCE,
+                    source: LearningSource::Failure,
+                },
+            );
+        }
+    }
+
+    /// Applies `retention: "current-run"`.
+    pub(super) fn forget_ended_runs(&mut self, team: &Team) {
+        let is_past = |learning: &&Learning| !team.knowledge.across_runs && !self.is_working(learning.run);
+        for serial in self.learnings_of(&team.name).filter(is_past).map(|old| old.serial).collect::<Vec<_>>()
+        {
+            self.state.learnings.remove(&serial);
+        }
+    }
+
+    /// Merges each learning of the run into an older one that says the same, which gains trust.
+    pub(super) fn consolidate(&mut self, team: &Team, run: RunId) {
+        if !team.knowledge.consolidate || !self.learnings_of(&team.name).any(|learning| learning.run == run) {
+            return;
+        }
+        let mut allowance = team.knowledge.consolidation_seconds.saturating_mul(COMPARISONS_PER_SECOND);
+        let mut kept: Vec<(Learning, BTreeSet<String>)> = Vec::new();
+        for learning in self.learnings_of(&team.name).cloned().collect::<Vec<_>>() {
+            let own_words = words(&learning.content);
+            let is_twin = |(old, old_words): &&(Learning, _)| {
+                old.category == learning.category && are_duplicates(old, old_words, &learning, &own_words)
+            };
+            let comparable = if learning.run == run { kept.len().min(allowance as usize) } else { 0 };
+            allowance -= comparable as u64;
+            let Some((twin, _)) = kept[..comparable].iter().find(is_twin) else {
+                kept.push((learning, own_words));
+                continue;
+            };
+            self.state.learnings.remove(&learning.serial);
+            self.state.learnings.update(&twin.serial, |twin| {
+                twin.confidence =
+                    (((twin.confidence.max(learning.confidence) + 0.1) * 100.0).round() / 100.0).min(1.0);
+            });
+        }
+    }
+
+    pub(super) fn best_learnings(&self, team: &Name, most: usize) -> Vec<&Learning> {
+        let mut all: Vec<_> = self.learnings_of(team).collect();
+        all.sort_by(|a, b| by_worth(a, b));
+        all.truncate(most);
+        all
+    }
+
+    /// The learnings that share the most with `subject`, where rare words count for more.
+    pub(super) fn relevant_learnings(
+        &self,
+        team: &Name,
+        subject: &str,
+        most: usize,
+        admit: impl Fn(&Learning) -> bool,
+    ) -> Vec<&Learning> {
+        let wanted = words(&crate::text::clip(subject, 2000));
+        let shared =
+            |learning: &Learning| &words(&format!("{} {}", learning.content, learning.subject)) & &wanted;
+        let all: Vec<_> =
+            self.learnings_of(team).filter(|learning| admit(learning)).map(|l| (l, shared(l))).collect();
+        let rarity =
+            |word: &String| 1.0 / all.iter().filter(|(_, shared)| shared.contains(word)).count() as f64;
+        let weights: std::collections::BTreeMap<_, _> =
+            wanted.iter().map(|word| (word, rarity(word))).collect();
+        let score = |shared: &BTreeSet<String>| shared.iter().fold(0.0, |sum, word| sum + weights[word]);
+        let mut ranked: Vec<_> = all.iter().map(|(learning, shared)| (score(shared), *learning)).collect();
+        // A stated lesson may hold for any task, but an old result matters only to a similar one.
+        ranked.retain(|(score, learning)| *score > 0.0 || learning.source != LearningSource::Result);
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| by_worth(a.1, b.1)));
+        ranked.into_iter().take(most).map(|(_, learning)| learning).collect()
+    }
+}
+
+fn are_duplicates(
+    a: &Learning,
+    a_words: &BTreeSet<String>,
+    b: &Learning,
+    b_words: &BTreeSet<String>,
+) -> bool {
+    // "Use X" and "do not use X", or "port 80" and "port 81", are near in words and far in meaning.
+    let is_decisive = |word: &String| {
+        word.contains(|c: char| c.is_numeric())
+            || word.ends_with("n't")
+            || ["no", "not", "never"].contains(&word.as_str())
+    };
+    let (common, all) = (a_words.intersection(b_words).count(), a_words.union(b_words).count());
+    if all == 0 {
+        return fold(&a.content) == fold(&b.content);
+    }
+    common as f64 >= DUPLICATE_SHARE * all as f64 && !a_words.symmetric_difference(b_words).any(is_decisive)
+}

@@ -1,0 +1,37 @@
+//! Teams: runs, their tasks, and the turns that members are woken for.
+//!
+//! A request changes tasks and runs through [`Tx`]. Tasks keep their *duties* (what some member
+//! owes a turn for) in step, and when the request is done the scheduler turns duties into wakes.
+
+mod access;
+mod commands;
+mod config;
+mod ending;
+mod escalation;
+mod gates;
+mod ids;
+mod learnings;
+mod moves;
+mod planning;
+mod prose;
+mod recovery;
+mod rework;
+mod routing;
+mod scheduler;
+mod starting;
+mod state;
+mod status;
+mod timers;
+mod tools;
+mod turns;
+mod tx;
+
+pub(crate) use access::attempts;
+pub(crate) use config::{Member, Player, Team, TeamSpec, Teams, folder_name, is_generated_agent};
+pub(crate) use state::State;
+#[cfg(test)]
+pub(crate) use status::diagram;
+pub(crate) use timers::next_timer;
+pub use tools::normalize_arguments;
+pub(crate) use tools::{TOOL_NAMES, offered_tools};
+pub(crate) use tx::Tx;

@@ -1,0 +1,205 @@
+//! Creates tasks: checks a batch's dependencies, routes each task, and adds them all or none.
+
+use std::collections::BTreeMap;
+
+use super::access::Caller;
+use super::config::NotifyLevel;
+use super::ids::{RunId, TaskId};
+use super::routing::{Route, direct, route_to};
+use super::state::Task;
+use super::status::Status;
+use super::tools::TaskSpec;
+use super::tx::Tx;
+use crate::limits::TASKS_PER_RUN;
+use crate::name::Name;
+use crate::refusal::{Refusal, Result, refusal, refuse};
+use crate::text::{Text, count, fold, list, one_line, quoted, suggest};
+
+impl Tx<'_> {
+    /// A task that is not yet part of its run.
+    pub(super) fn draft_task(&mut self, run: RunId, description: Text, (assignee, placement): Route) -> Task {
+        Task {
+            id: TaskId(self.ledger.tasks.next()),
+            run,
+            description,
+            status: Status::Blocked,
+            assignee,
+            creator: self.author.clone(),
+            placement,
+            skills: Vec::new(),
+            depends_on: Vec::new(),
+            stage: None,
+            result: None,
+            message: None,
+            feedback: None,
+            answers: Vec::new(),
+            deliverables: Vec::new(),
+            revisions: 0,
+            waiting: None,
+            fate: None,
+            created_at: self.ledger.now,
+            updated_at: self.ledger.now,
+        }
+    }
+
+    /// Adds a task to its run, ready if nothing holds it back.
+    pub(super) fn add_task(&mut self, mut task: Task) -> TaskId {
+        if task.status == Status::Blocked && self.dependencies_met(&task) {
+            task.status = Status::Pending;
+        }
+        let (id, description) = (task.id, task.description.clone());
+        self.state.tasks.put(task);
+        self.sync_duties(id, None);
+        self.log_task(id, "task_created", &description);
+        id
+    }
+
+    pub(super) fn create_tasks(
+        &mut self,
+        caller: &Caller<'_>,
+        run: RunId,
+        specs: &[TaskSpec],
+    ) -> Result<Vec<TaskId>> {
+        let existing = self.state.tasks.by().run.count(&run);
+        if existing + specs.len() > TASKS_PER_RUN {
+            refuse!(
+                "A run holds at most {TASKS_PER_RUN} tasks, and this one has {existing}. Use fewer, larger tasks."
+            );
+        }
+        let first = self.ledger.clone().tasks.next();
+        let id_at = |index: usize| TaskId(first + index as u64);
+        let names = batch_names(specs, id_at)?;
+        let mut created = Vec::new();
+        for (index, spec) in specs.iter().enumerate() {
+            let located =
+                |why: Refusal| if specs.len() > 1 { refusal!("tasks[{index}]: {why}") } else { why };
+            let task = self.plan_task(caller, run, spec, &names).map_err(located)?;
+            created.push(self.add_task(task));
+        }
+        if let Some(cycle) = self.find_cycle(&created) {
+            let name = |id: &TaskId| specs[(id.0 - first) as usize].name.as_deref().unwrap_or_default();
+            let path = list(cycle.iter().map(name)).replace(", ", " → ");
+            refuse!("These tasks wait for each other in a cycle: {path}. Remove one of the dependencies.");
+        }
+        if self.state.runs[&run].wrapping_up {
+            self.spend_round(run)?;
+        }
+        if let Some(seat) = caller.seat.filter(|_| existing == 0) {
+            let plan = format!("{} planned {}.", seat.member.name, count(created.len(), "task"));
+            self.report(run, NotifyLevel::Milestones, plan);
+        }
+        Ok(created)
+    }
+
+    fn plan_task(&mut self, caller: &Caller<'_>, run: RunId, spec: &TaskSpec, names: &Names) -> Result<Task> {
+        let mut skills: Vec<_> = spec.required_skills.iter().map(|skill| Name::new(skill)).collect();
+        skills.sort();
+        skills.dedup();
+        let route = self.route_for(caller, run, spec.assign_to.as_deref(), &skills)?;
+        let resolve = |wanted: &String| self.resolve_dependency(run, wanted, names);
+        let mut depends_on = spec.depends_on.iter().map(resolve).collect::<Result<Vec<_>>>()?;
+        depends_on.sort();
+        depends_on.dedup();
+        Ok(Task { skills, depends_on, ..self.draft_task(run, spec.description.as_str().into(), route) })
+    }
+
+    /// Routes a task as far as the caller's right to delegate goes.
+    pub(super) fn route_for(
+        &self,
+        caller: &Caller<'_>,
+        run: RunId,
+        named: Option<&str>,
+        skills: &[Name],
+    ) -> Result<Route> {
+        let team = caller.team;
+        let named = named.map(|wanted| team.find_member(wanted)).transpose()?.map(|member| &member.name);
+        let restricted = caller.seat.filter(|_| !caller.may_delegate()).map(|seat| &seat.member.name);
+        match (named, restricted, &team.orchestrator) {
+            (Some(other), Some(own), Some(lead)) if other != own => {
+                refuse!(
+                    "You may create tasks only for yourself. Leave out assign_to, or tell {lead} in your result."
+                )
+            }
+            (Some(other), Some(own), None) if other != own => {
+                refuse!(
+                    "You may not assign tasks to others. Give required_skills instead, and routing will place it."
+                )
+            }
+            (Some(member), ..) => Ok(direct(member)),
+            (None, Some(own), Some(_)) => {
+                Ok(route_to(own, "direct_assign", format!("{own} created it, and may not delegate.")))
+            }
+            (None, ..) => self.route(team, run, skills),
+        }
+    }
+
+    fn resolve_dependency(&self, run: RunId, wanted: &str, names: &Names) -> Result<TaskId> {
+        if let Some(id) = names.get(&fold(wanted)) {
+            return Ok(*id);
+        }
+        let task =
+            TaskId::parse(wanted).and_then(|id| self.state.tasks.get(&id)).filter(|task| task.run == run);
+        match task {
+            Some(task) if task.status == Status::Canceled => {
+                refuse!(
+                    "{} ({}) was canceled, so nothing can depend on it.",
+                    task.id,
+                    one_line(&task.description, 60)
+                )
+            }
+            Some(task) => Ok(task.id),
+            None => {
+                let ids: Vec<_> =
+                    self.state.tasks.by().run.iter(&run).rev().take(20).map(TaskId::to_string).collect();
+                let known = suggest(wanted, names.keys().chain(&ids).map(String::as_str));
+                refuse!(
+                    "depends_on has {}, which is no task id in this run and no name in this call. {known}",
+                    quoted(wanted)
+                )
+            }
+        }
+    }
+
+    /// A cycle among new tasks, with its first task repeated at the end. Older tasks cannot be in one.
+    fn find_cycle(&self, created: &[TaskId]) -> Option<Vec<TaskId>> {
+        let is_new = |id: &&TaskId| created.first().is_some_and(|first| *id >= first);
+        let new_dependencies = |id: TaskId| self.task(id).depends_on.iter().filter(is_new);
+        let mut waiting: BTreeMap<_, _> =
+            created.iter().map(|id| (*id, new_dependencies(*id).count())).collect();
+        let mut free: Vec<_> = waiting.iter().filter(|(_, count)| **count == 0).map(|(id, _)| *id).collect();
+        while let Some(id) = free.pop() {
+            waiting.remove(&id);
+            for dependent in self.state.tasks.by().dependents.iter(&id) {
+                let count = waiting.get_mut(dependent)?;
+                *count -= 1;
+                if *count == 0 {
+                    free.push(*dependent);
+                }
+            }
+        }
+        let mut path = vec![*waiting.keys().next()?];
+        loop {
+            let next = *new_dependencies(*path.last()?).find(|id| waiting.contains_key(id))?;
+            let seen = path.iter().position(|id| *id == next);
+            path.push(next);
+            if let Some(start) = seen {
+                return Some(path.split_off(start));
+            }
+        }
+    }
+}
+
+/// The ids that a batch's tasks will get, by their folded names.
+type Names = BTreeMap<String, TaskId>;
+
+fn batch_names(specs: &[TaskSpec], id_at: impl Fn(usize) -> TaskId) -> Result<Names> {
+    let mut names = Names::new();
+    for (index, name) in
+        specs.iter().enumerate().filter_map(|(index, spec)| Some((index, spec.name.as_ref()?)))
+    {
+        if names.insert(fold(name), id_at(index)).is_some() {
+            refuse!("Two tasks are named {}. Give each its own name.", quoted(name));
+        }
+    }
+    Ok(names)
+}

@@ -1,0 +1,188 @@
+//! The state of teams, runs and tasks, in words.
+
+use crate::protocol::Origin;
+use crate::refusal::Result;
+use crate::teams::config::Team;
+use crate::teams::ids::TaskId;
+use crate::teams::state::{DutyState, Fate, Job, Run, Session, Task, Waiting};
+use crate::teams::status::Status;
+use crate::teams::tx::Tx;
+use crate::text::{count, list, one_line};
+
+const TASKS_SHOWN: usize = 30;
+const RUNS_SHOWN: usize = 5;
+
+impl Tx<'_> {
+    /// What a task waits for, or how it ended.
+    pub(in crate::teams) fn explain_status(&self, task: &Task) -> String {
+        let (id, assignee) = (task.id, &task.assignee);
+        let note = one_line(task.message.as_deref().unwrap_or("the run ended"), 200);
+        let state = self.state.duties.get(&Job::Work(id)).map(|duty| duty.state);
+        match (task.status, &task.waiting, state) {
+            (Status::InReview, Some(Waiting::Person), _) => {
+                format!("It waits for a person to send /team approve {id} or /team reject {id}.")
+            }
+            (_, Some(Waiting::Person), _) => {
+                format!("It waits for a person to send /team answer {id}. The question: {note}")
+            }
+            (_, Some(Waiting::Approver(name)), _) => format!("It waits for {name} to approve it."),
+            (_, Some(Waiting::Check { .. }), _) => "It waits for the verify command.".to_owned(),
+            (_, Some(Waiting::Orchestrator { .. }), _) => {
+                format!("It waits for the orchestrator to decide on: {note}")
+            }
+            (Status::Blocked, ..) => {
+                let dependencies = task.depends_on.iter().filter_map(|id| self.state.tasks.get(id));
+                let open = dependencies.filter(|other| other.status != Status::Completed);
+                format!(
+                    "It waits for {}.",
+                    list(open.map(|other| format!("{} ({})", other.id, other.status)))
+                )
+            }
+            (Status::Completed, ..) => format!("{assignee} completed it."),
+            (Status::Failed, ..) => format!("It failed: {note}"),
+            (Status::Canceled, ..) if task.fate == Some(Fate::GivenUp) => {
+                format!("It failed and was given up: {note}")
+            }
+            (Status::Canceled, ..) if task.fate.is_some() => format!("It was canceled: {note}"),
+            (Status::Canceled, ..) => {
+                "It was canceled with its run, or with a task that it depends on.".to_owned()
+            }
+            (_, _, Some(DutyState::Delayed(until))) => {
+                format!(
+                    "It is tried again in {} s, because {note}",
+                    until.since(self.ledger.uptime).div_ceil(1000)
+                )
+            }
+            (_, _, Some(DutyState::Queued)) => format!("It waits for {assignee} to be free."),
+            _ => format!("{assignee} is working on it."),
+        }
+    }
+
+    pub(in crate::teams) fn explain_task(&self, task: &Task) -> String {
+        let Task { id, status, assignee, placement, .. } = task;
+        let title = one_line(&task.description, 120);
+        format!(
+            "{id} ({title}) is {status}. {}\nAssigned to {assignee} ({}): {}",
+            self.explain_status(task),
+            placement.reason,
+            placement.explanation
+        )
+    }
+
+    pub(in crate::teams) fn list_teams(&self) -> String {
+        let teams = &self.config.teams;
+        let line = |team: &Team| {
+            let mode =
+                team.orchestrator.as_ref().map_or("peer".to_owned(), |lead| format!("orchestrator {lead}"));
+            let working = self.state.runs.by().working.all(&team.name);
+            let state = match &team.not_ready {
+                _ if !working.is_empty() => format!("Working on {}.", list(working)),
+                Some(obstacle) => obstacle.clone(),
+                None => "Idle.".to_owned(),
+            };
+            let about = one_line(team.description.trim_end_matches('.'), 120);
+            format!("{} ({mode}, {}): {about}. {state}", team.name, count(team.members.len(), "member"))
+        };
+        let disabled = teams.disabled.iter().map(|(name, errors)| format!("{name} is disabled: {errors}"));
+        let elsewhere = self
+            .config
+            .problems()
+            .iter()
+            .filter(|problem| !problem.path.starts_with("teams.") && !problem.path.starts_with("teams["));
+        let lines = teams
+            .valid
+            .iter()
+            .map(line)
+            .chain(disabled)
+            .chain(elsewhere.take(5).map(|problem| format!("Config error: {problem}")));
+        match lines.collect::<Vec<_>>() {
+            none if none.is_empty() => {
+                "No team is configured. Add one under plugins.entries.troupe.config.teams.".to_owned()
+            }
+            lines => lines.join("\n"),
+        }
+    }
+
+    /// The boards of a team's working runs, or of its last one.
+    pub(in crate::teams) fn team_board(&self, team: &Team) -> Result<String> {
+        let mut ids = self.state.runs.by().working.all(&team.name);
+        if ids.is_empty() {
+            ids.extend(self.state.team_record(&team.name).last_ended_run);
+        }
+        let mut boards = Vec::new();
+        for id in ids.iter().take(RUNS_SHOWN) {
+            boards.extend(self.load_run(*id)?.map(|run| self.run_board(&run)).transpose()?);
+        }
+        boards
+            .extend((ids.len() > RUNS_SHOWN).then(|| format!("Also working: {}.", list(&ids[RUNS_SHOWN..]))));
+        if boards.is_empty() {
+            let members = list(team.members.iter().map(|member| &member.name));
+            let state = team.not_ready.as_deref().unwrap_or("It has had no run yet.");
+            boards.push(format!("{}: {members}. {state}", team.name));
+        }
+        Ok(boards.join("\n\n"))
+    }
+
+    pub(in crate::teams) fn run_board(&self, run: &Run) -> Result<String> {
+        let mut lines =
+            vec![format!("{} {} {}: {}", run.team, run.id, run.status(), one_line(&run.goal, 120))];
+        lines.extend(
+            run.end.as_ref().and_then(|end| Some(format!("Because {}", one_line(end.reason.as_ref()?, 300)))),
+        );
+        let total =
+            run.end.as_ref().map_or_else(|| self.state.tasks.by().run.count(&run.id), |end| end.tasks.len());
+        // In a long run, what is moving matters more than what came first.
+        let mut ids: Vec<_> = self.state.tasks.by().active(run.id).take(TASKS_SHOWN).collect();
+        let others: Vec<_> = self
+            .task_ids(run, TaskId(0))
+            .filter(|id| !ids.contains(id))
+            .take(TASKS_SHOWN - ids.len())
+            .collect();
+        ids.extend(others);
+        ids.sort();
+        for id in &ids {
+            lines.extend(self.load_task(*id)?.map(|task| {
+                let title = one_line(&task.description, 50);
+                format!("{id} {} {}: {title}", task.status, task.assignee)
+            }));
+        }
+        lines.extend((total > ids.len()).then(|| format!("And {} more.", total - ids.len())));
+        let waiting = self.state.tasks.by().for_person.iter(&run.id).take(TASKS_SHOWN);
+        lines.extend(waiting.map(|id| format!("{id}: {}", self.explain_status(self.task(*id)))));
+        let busy =
+            self.state.sessions.by().running_in_run.iter(&run.id).map(|id| &self.state.sessions[id].member);
+        lines.extend(
+            self.state
+                .sessions
+                .by()
+                .running_in_run
+                .any(&run.id)
+                .then(|| format!("In a turn: {}.", list(busy))),
+        );
+        let usage = run.usage.iter().map(|(name, used)| {
+            format!("{name} {} and {} tokens", count(used.turns as usize, "turn"), used.tokens)
+        });
+        lines.push(format!("Used: {}.", list(usage)));
+        Ok(lines.join("\n"))
+    }
+
+    /// What a requester's prompt is told of the runs that its session started, so that compaction
+    /// cannot make it forget them. Members have theirs in each wake.
+    pub fn prompt_context(&self, origin: &Origin) -> Option<String> {
+        let session = origin.session.as_deref().filter(|session| Session::member_part(session).is_none())?;
+        let own = self
+            .state
+            .runs
+            .rows()
+            .filter(|run| run.end.is_none() && run.origin.session.as_deref() == Some(session));
+        let line = |run: &Run| {
+            let waiting = self.state.tasks.by().for_person.iter(&run.id).take(RUNS_SHOWN);
+            let waiting: String =
+                waiting.map(|id| format!(" {id}: {}", self.explain_status(self.task(*id)))).collect();
+            format!("- Team {}, run {}: {}{waiting}", run.team, run.id, one_line(&run.goal, 200))
+        };
+        let lines: Vec<_> = own.take(RUNS_SHOWN).map(line).collect();
+        let heading = "Team runs that you started are under way. Their results will be posted here; do not start them again.";
+        (!lines.is_empty()).then(|| format!("{heading}\n{}", lines.join("\n")))
+    }
+}

@@ -1,0 +1,250 @@
+//! The message that wakes a member. It is rebuilt from state each time and stands on its own, since
+//! the host may have compacted or archived the session.
+
+use super::{instructions, notices};
+use crate::protocol::WakeReason;
+use crate::teams::config::{Member, Team};
+use crate::teams::ids::{RunId, TaskId};
+use crate::teams::state::{Event, Job, Learning, LearningSource, Task, Waiting};
+use crate::teams::status::Status;
+use crate::teams::tx::Tx;
+use crate::text::{Text, clip, list, one_line};
+
+/// What the results in one briefing may take in all, and how many of them it shows.
+const RESULTS_CHARS: usize = 24_000;
+const RESULTS_SHOWN: usize = 60;
+const MESSAGES_SHOWN: usize = 20;
+const MESSAGE_CHARS: usize = 2000;
+const LEARNINGS_SHOWN: usize = 3;
+const NEW_LEARNINGS_SHOWN: usize = 5;
+const EVENTS_SHOWN: usize = 3;
+
+#[derive(Default)]
+struct Sections(Vec<String>);
+
+impl Sections {
+    fn add(&mut self, title: &str, body: &str) {
+        if !body.is_empty() {
+            self.0.push(format!("## {title}\n{body}"));
+        }
+    }
+
+    fn add_lines(&mut self, title: &str, lines: impl IntoIterator<Item = String>) {
+        self.add(title, &lines.into_iter().map(|line| format!("- {line}")).collect::<Vec<_>>().join("\n"));
+    }
+}
+
+impl Tx<'_> {
+    /// The turn's message and system prompt. It marks the mail and learnings in them as shown.
+    pub(in crate::teams) fn brief(
+        &mut self,
+        team: &Team,
+        member: &Member,
+        job: &Job,
+        reason: WakeReason,
+    ) -> (String, String) {
+        let run = self.state.duties[job].run;
+        let goal = self.state.runs[&run].goal.clone();
+        let who = format!("You are {} in team {}, run {run}.", member.name, team.name);
+        let agenda = if matches!(job, Job::Lead(_)) { self.agenda(run).unwrap_or(reason) } else { reason };
+        let instructions = instructions::for_job(team, member, job, agenda);
+
+        let mut message = Sections(vec![format!("{who} {}", headline(reason))]);
+        message.add("Your role", &clip(&member.role, 2000));
+        message.add("Goal", &goal);
+        message.add_lines("Team", team.members.iter().map(|member| roster_line(team, member)));
+        match job {
+            Job::Work(id) => self.brief_work(&mut message, self.task(*id)),
+            Job::Review(id) => self.brief_review(&mut message, self.task(*id)),
+            Job::Lead(_) => self.brief_lead(&mut message, run, agenda),
+            Job::Mail(..) => {}
+        }
+        self.brief_mail(&mut message, job);
+        self.brief_learnings(&mut message, team, job);
+        message.add("What to do", &instructions);
+
+        let mut system = Sections(vec![who]);
+        system.add("Your role", &member.role);
+        system.add("Goal", &clip(&goal, 500));
+        if let Some(id) = job.task() {
+            system.add(
+                &format!("Task {id} (team_task query gives it in full)"),
+                &clip(&self.task(id).description, 500),
+            );
+        }
+        system.add("What to do", &instructions);
+        (message.0.join("\n\n"), system.0.join("\n\n"))
+    }
+
+    fn describe_task(&self, task: &Task) -> String {
+        let goal = &self.state.runs[&task.run].goal;
+        match &task.stage {
+            Some(stage) => format!("[{stage}] Do the {stage} stage of the goal."),
+            None if task.description == *goal => "The goal, as given above.".to_owned(),
+            None => task.description.to_string(),
+        }
+    }
+
+    fn brief_work(&self, message: &mut Sections, task: &Task) {
+        message.add(&format!("Your task: {}", task.id), &self.describe_task(task));
+        self.add_results(message, "Results that it builds on", &task.depends_on);
+        if task.result.is_some() {
+            message.add("The result so far", &notices::output(task, 4000));
+        }
+        message.add("Feedback to act on", task.feedback.as_deref().unwrap_or_default());
+        let exchange = |(question, answer): &(Text, Text)| {
+            format!("Question: {}\n  Answer: {answer}", one_line(question, 500))
+        };
+        message.add_lines("Questions and answers", task.answers.iter().map(exchange));
+        message.add("Latest note on the task", &clip(task.message.as_deref().unwrap_or_default(), 2000));
+    }
+
+    fn brief_review(&self, message: &mut Sections, task: &Task) {
+        message.add(&format!("To review: {}, by {}", task.id, task.assignee), &self.describe_task(task));
+        message.add("What was handed in", &with_pointer(task, RESULTS_CHARS));
+    }
+
+    fn brief_lead(&self, message: &mut Sections, run: RunId, agenda: WakeReason) {
+        let tasks = self.state.tasks.by();
+        if agenda == WakeReason::WrapUp {
+            return self.add_results(message, "How the tasks ended", &tasks.run.all(&run));
+        }
+        let told = tasks.for_orchestrator.iter(&run).map(|id| self.task(*id));
+        let decisions =
+            told.filter(|task| task.waiting == Some(Waiting::Orchestrator { told: true })).map(|task| {
+                let what = if task.status == Status::Failed { "FAILED" } else { "asks" };
+                let words = clip(task.message.as_deref().unwrap_or_default(), 2000);
+                format!(
+                    "{} ({}), with {}, {what}: {words}",
+                    task.id,
+                    one_line(&task.description, 300),
+                    task.assignee
+                )
+            });
+        message.add_lines("To decide", decisions);
+        let counts = tasks.counts(run);
+        message.add_lines("Tasks now", counts.iter().map(|(status, count)| format!("{status}: {count}")));
+    }
+
+    fn add_results(&self, message: &mut Sections, title: &str, ids: &[TaskId]) {
+        // The last tasks are the ones that build on the rest.
+        let shown = &ids[ids.len().saturating_sub(RESULTS_SHOWN)..];
+        let share = RESULTS_CHARS / shown.len().max(1);
+        let mut entries: Vec<_> = shown
+            .iter()
+            .map(|id| self.task(*id))
+            .map(|task| {
+                let status = if task.is_unrepaired_failure() { Status::Failed } else { task.status };
+                let body = match status {
+                    Status::Completed => with_pointer(task, share),
+                    _ => clip(task.message.as_deref().unwrap_or_default(), share).into_owned(),
+                };
+                format!(
+                    "### {} ({}), by {}: {status}\n{body}",
+                    task.id,
+                    one_line(&task.description, 100),
+                    task.assignee
+                )
+            })
+            .collect();
+        if ids.len() > shown.len() {
+            entries.insert(
+                0,
+                format!(
+                    "{} earlier tasks are left out. team_task query lists them.",
+                    ids.len() - shown.len()
+                ),
+            );
+        }
+        message.add(title, &entries.join("\n"));
+    }
+
+    fn brief_mail(&mut self, message: &mut Sections, job: &Job) {
+        let duty = self.state.duties[job].clone();
+        let mut unseen = self.unread(duty.run, &duty.member).filter(|mail| mail.shown_in.is_none());
+        let shown: Vec<_> = unseen.by_ref().take(MESSAGES_SHOWN).cloned().collect();
+        let mut waiting = unseen.count();
+        let mut lines = Vec::new();
+        for mail in shown {
+            let text = clip(&mail.text, MESSAGE_CHARS);
+            if *text == *mail.text {
+                self.state.messages.update(&mail.serial, |mail| mail.shown_in = duty.attempt);
+            } else {
+                waiting += 1;
+            }
+            lines.push(format!("From {}: {text}", mail.from));
+        }
+        lines.extend(
+            (waiting > 0).then(|| format!("{waiting} more, or cut short: read them with team_inbox.")),
+        );
+        message.add_lines("Unread messages", lines);
+
+        let events = self
+            .events_of(&duty.team)
+            .rev()
+            .filter(|event| event.run == duty.run && event.from != duty.member);
+        let line =
+            |event: &Event| format!("[{}] {}: {}", event.topic, event.from, one_line(&event.text, 160));
+        message.add_lines("Latest events (team_inbox has all)", events.take(EVENTS_SHOWN).map(line));
+    }
+
+    fn brief_learnings(&mut self, message: &mut Sections, team: &Team, job: &Job) {
+        let run = self.state.duties[job].run;
+        let line = |learning: &Learning| {
+            format!("({}) {}", learning.category.as_str(), clip(&learning.content, 200))
+        };
+        let subject = job.task().map_or(&self.state.runs[&run].goal, |id| &self.task(id).description);
+        // This run's results reach whoever needs them as results, and the orchestrator's news is below.
+        let admit = |learning: &Learning| match job {
+            Job::Mail(..) => false,
+            _ if learning.run != run => true,
+            Job::Lead(_) => false,
+            Job::Work(id) | Job::Review(id) => {
+                learning.source != LearningSource::Result && learning.task != *id
+            }
+        };
+        let relevant = self.relevant_learnings(&team.name, subject, LEARNINGS_SHOWN, admit);
+        message.add_lines("Learned earlier", relevant.into_iter().map(line));
+        if matches!(job, Job::Lead(_)) && team.knowledge.notify_leader {
+            let told = self.state.runs[&run].learnings_told;
+            let is_news =
+                |new: &&Learning| new.run == run && new.serial > told && new.source == LearningSource::Stated;
+            let news = self.learnings_of(&team.name).rev().filter(is_news).take(NEW_LEARNINGS_SHOWN);
+            message.add_lines("Newly learned", news.map(line));
+            let now = self.ledger.serial.next();
+            self.state.runs.update(&run, |run| run.learnings_told = now);
+        }
+    }
+}
+
+fn headline(reason: WakeReason) -> &'static str {
+    match reason {
+        WakeReason::Plan => "Plan the work.",
+        WakeReason::Decide => "A decision is needed.",
+        WakeReason::WrapUp => "All tasks have ended.",
+        WakeReason::Task => "You have a task.",
+        WakeReason::Revision => "Your task needs a revision.",
+        WakeReason::Answer => "Your question has been answered.",
+        WakeReason::Review => "A task needs your approval.",
+        WakeReason::Nudge => "Your last turn ended without the call described below. Make it now.",
+        WakeReason::Message => "You have a message.",
+    }
+}
+
+fn roster_line(team: &Team, member: &Member) -> String {
+    let lead = if team.is_led_by(&member.name) { " (orchestrator)" } else { "" };
+    let skills =
+        if member.skills.is_empty() { String::new() } else { format!(" [skills: {}]", list(&member.skills)) };
+    format!("{}{lead}: {}{skills}", member.name, one_line(&member.role, 80))
+}
+
+/// A task's output, and where to find the rest if it is cut.
+fn with_pointer(task: &Task, most: usize) -> String {
+    let is_cut = task.result.as_ref().is_some_and(|result| result.chars().nth(most).is_some());
+    let pointer = if is_cut {
+        format!("\n(Cut short. team_task query with task_id {} has it all.)", task.id)
+    } else {
+        String::new()
+    };
+    notices::output(task, most) + &pointer
+}

@@ -1,0 +1,61 @@
+//! Tells a woken member what to do and how to report it.
+
+use crate::protocol::WakeReason;
+use crate::teams::config::{Member, Team};
+use crate::teams::ids::TaskId;
+use crate::teams::state::Job;
+
+const PLAN: &str = "Break the goal into tasks with one team_task call: action \"create\" and a \"tasks\" list. Give \
+    each a description that stands on its own, assign_to or required_skills, and depends_on (names from the same \
+    list) where it needs another's result. Then end your turn. Tasks start by themselves, and you are woken when all \
+    have ended or one needs a decision. If the goal needs no tasks, answer it with team_run complete.";
+
+const DECIDE: &str = "Decide on each with team_task update, then end your turn.\n\
+    - To retry a failed task: status PENDING, advice in \"message\", and assign_to if another member should try. One \
+    that you leave FAILED is given up: what depends on it is canceled, and the run ends as FAILED.\n\
+    - To answer a question: status WORKING, with the answer in \"message\". One that you leave goes to the requester.";
+
+const WRAP_UP: &str = "Call team_run with action \"complete\" and a \"result\". That text is posted to the requester, who \
+    has seen none of the above, so make it the whole answer. If the goal is not met yet, instead create more tasks \
+    or set a task to REVISION_REQUESTED with feedback, and end your turn.";
+
+const MAIL: &str =
+    "Read the messages. Reply with team_send only if one asks you something, then end your turn.";
+
+pub(super) fn for_job(team: &Team, member: &Member, job: &Job, reason: WakeReason) -> String {
+    match (job, reason) {
+        (Job::Work(task), _) => work(team, member, *task),
+        (Job::Review(task), _) => format!(
+            "Check the work, then call team_task with action \"update\", task_id \"{task}\", and status COMPLETED to \
+             approve it, or REVISION_REQUESTED with what must change in \"message\". Then end your turn."
+        ),
+        (Job::Lead(_), WakeReason::Decide) => DECIDE.to_owned(),
+        (Job::Lead(_), WakeReason::WrapUp) => WRAP_UP.to_owned(),
+        (Job::Lead(_), _) => PLAN.to_owned(),
+        (Job::Mail(..), _) => MAIL.to_owned(),
+    }
+}
+
+fn work(team: &Team, member: &Member, task: TaskId) -> String {
+    let mut text = format!(
+        "Do the task, then call team_task with action \"update\", task_id \"{task}\", status COMPLETED and your \
+         \"result\". Only that call counts: nobody reads your reply. If it cannot be done, use status FAILED with the \
+         cause in \"message\". To ask something, use INPUT_REQUIRED with the question. Then end your turn."
+    );
+    if let Some(gate) = team.workflow.completion() {
+        if gate.require_deliverables {
+            text += " List what you made in \"deliverables\": each file or document must exist.";
+        }
+        if let Some(verify) = &gate.verify {
+            text += &format!(" Your work must then pass this command: {}", verify.command.join(" "));
+        }
+    }
+    if team.orchestrator.is_none() && team.members.len() > 1 && team.workflow.stages.is_empty() {
+        let how = if member.can_delegate { "assign_to or required_skills" } else { "required_skills" };
+        text += &format!(
+            "\nTo share the work, create tasks (with {how}, and depends_on) before you complete this one. The run \
+             ends when every task has, and the last results go to the requester."
+        );
+    }
+    text
+}

@@ -1,0 +1,6 @@
+//! What models and people read. Nothing here decides anything.
+
+mod board;
+mod briefing;
+mod instructions;
+pub(super) mod notices;

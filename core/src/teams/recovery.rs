@@ -1,0 +1,117 @@
+//! Takes up live runs after a restart or a change of config, so that no task is left stranded.
+
+use super::config::{Approver, Gate, Team};
+use super::gates::approver_of;
+use super::ids::{RunId, TaskId};
+use super::state::{Job, RunStatus, Session, Waiting};
+use super::status::Status;
+use super::tx::Tx;
+
+impl Tx<'_> {
+    pub fn recover(&mut self) {
+        for notice in self.outbox.rows().cloned().collect::<Vec<_>>() {
+            self.send(notice);
+        }
+        let checking = |id: &TaskId| (*id, self.task(*id).waiting.clone());
+        let runs = self.live_runs();
+        let checks: Vec<_> =
+            runs.iter().flat_map(|run| self.state.tasks.by().checking.iter(run)).map(checking).collect();
+        self.fit_to_config();
+        for run in runs {
+            self.replace_interrupted_turns(run);
+        }
+        for (id, before) in checks {
+            if self.task(id).waiting == before {
+                self.begin_review(id);
+            }
+        }
+    }
+
+    fn live_runs(&self) -> Vec<RunId> {
+        self.state.runs.rows().map(|run| run.id).collect()
+    }
+
+    /// An interruption is nobody's fault, so it uses up no attempt.
+    fn replace_interrupted_turns(&mut self, run: RunId) {
+        for attempt in self.state.sessions.by().running_in_run.all(&run) {
+            let jobs = self.state.duties.by().attempt.all(&attempt);
+            self.replace_attempt(attempt);
+            for job in jobs {
+                if let Job::Work(id) = job
+                    && self.task(id).status == Status::Working
+                {
+                    let note = "the gateway restarted, so part of the work may already be done";
+                    self.state.tasks.update(&id, |task| task.message = Some(note.into()));
+                    self.move_task(id, Status::Pending, note);
+                }
+            }
+        }
+    }
+
+    pub fn fit_to_config(&mut self) {
+        let teams = &self.config.teams;
+        for run in self.live_runs() {
+            let name = self.state.runs[&run].team.clone();
+            match (teams.get(&name), self.is_working(run)) {
+                (Some(team), true) => self.fit_run(team, run),
+                (Some(_), false) => {}
+                (None, true) => {
+                    let is_disabled = teams.disabled.iter().any(|(disabled, _)| *disabled == name);
+                    let why = if is_disabled {
+                        "its team's config now has errors"
+                    } else {
+                        "its team was removed from the config"
+                    };
+                    self.abort_run(run, RunStatus::Canceled, "run_canceled", why);
+                }
+                (None, false) => self.stop_turns(run),
+            }
+        }
+    }
+
+    fn fit_run(&mut self, team: &Team, run: RunId) {
+        // Its limits may have changed, so the scheduler must look at it again.
+        self.state.runs.update(&run, |_| {});
+        let is_current = |session: &Session| {
+            session.replaced
+                || team.member(&session.member).is_some_and(|member| member.agent == session.agent)
+        };
+        for attempt in self.state.sessions.by().run.all(&run) {
+            if !is_current(&self.state.sessions[&attempt]) {
+                self.replace_attempt(attempt);
+            }
+        }
+        for job in self.state.duties.by().run.all(&run) {
+            let member = &self.state.duties[&job].member;
+            let was_lead = matches!(job, Job::Lead(_)) && !team.is_led_by(member);
+            if was_lead || team.member(member).is_none() {
+                self.dismiss(&job);
+            }
+        }
+        for id in self.state.tasks.by().run.all(&run) {
+            let task = self.task(id);
+            if team.member(&task.assignee).is_none()
+                && !matches!(task.status, Status::Completed | Status::Canceled)
+            {
+                self.reassign(id, self.route_anywhere(team, run, &task.skills));
+            }
+            if self.task(id).status == Status::InReview
+                && !self.review_still_applies(team.workflow.completion(), id)
+            {
+                self.begin_review(id);
+            }
+        }
+        if team.orchestrator.is_none() {
+            self.decide_by_default(run);
+        }
+    }
+
+    fn review_still_applies(&self, gate: Option<&Gate>, id: TaskId) -> bool {
+        let approver = gate.and_then(|gate| approver_of(gate, self.task(id)));
+        match &self.task(id).waiting {
+            Some(Waiting::Approver(name)) => approver == Some(Approver::Member(name.clone())),
+            Some(Waiting::Person) => approver.is_some(),
+            _ => gate.is_some_and(|gate| gate.verify.is_some()),
+        }
+    }
+}

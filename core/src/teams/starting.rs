@@ -1,0 +1,128 @@
+//! Starts a run: from a plan, a template, a bare goal, or what an earlier run left undone.
+
+use std::collections::BTreeMap;
+
+use super::access::Caller;
+use super::config::Team;
+use super::ids::{RunId, TaskId};
+use super::routing::route_to;
+use super::state::{Fate, Run, RunClock, RunStatus, Task};
+use super::status::Status;
+use super::tools::TaskSpec;
+use super::tx::Tx;
+use crate::protocol::Origin;
+use crate::refusal::{Result, refuse};
+use crate::text::Text;
+
+impl Tx<'_> {
+    pub(super) fn start_run(&mut self, caller: &Caller<'_>, goal: &str, plan: &[TaskSpec]) -> Result<RunId> {
+        let team = caller.team;
+        let run = self.open_run(team, caller.origin, goal.into(), None)?;
+        if !team.workflow.stages.is_empty() {
+            if !plan.is_empty() {
+                refuse!(
+                    "Team {} always follows its own stages. Leave out \"tasks\", and put the details in the goal.",
+                    team.name
+                );
+            }
+            self.add_stages(team, run, goal);
+        } else if !plan.is_empty() {
+            self.create_tasks(caller, run, plan)?;
+        } else if team.orchestrator.is_none() {
+            let task = self.draft_task(run, goal.into(), self.route_anywhere(team, run, &[]));
+            self.add_task(task);
+        }
+        Ok(run)
+    }
+
+    fn open_run(
+        &mut self,
+        team: &Team,
+        origin: &Origin,
+        goal: Text,
+        resumes: Option<RunId>,
+    ) -> Result<RunId> {
+        if let Some(obstacle) = &team.not_ready {
+            refuse!("{obstacle}");
+        }
+        if !team.memory.events_outlive_runs && !self.state.runs.by().working.any(&team.name) {
+            for event in self.state.events.by().all(&team.name) {
+                self.state.events.remove(&event);
+            }
+        }
+        self.forget_ended_runs(team);
+        let id = RunId(self.ledger.runs.next());
+        self.state.runs.put(Run {
+            id,
+            team: team.name.clone(),
+            goal: goal.clone(),
+            origin: Origin { workspace: None, ..origin.clone() },
+            started_at: self.ledger.now,
+            resumes,
+            rounds: 0,
+            message_wakes: 0,
+            wrapping_up: false,
+            learnings_told: 0,
+            usage: BTreeMap::new(),
+            clock: RunClock::default(),
+            end: None,
+        });
+        self.log_run(id, "run_started", &goal);
+        Ok(id)
+    }
+
+    fn add_stages(&mut self, team: &Team, run: RunId, goal: &str) {
+        let mut previous = None;
+        for stage in &team.workflow.stages {
+            let route = match &stage.role {
+                Some((role, member)) => {
+                    let explanation =
+                        format!("Stage {} is for the role {role}, which is {member}'s.", stage.name);
+                    route_to(member, &format!("workflow_role:{role}"), explanation)
+                }
+                None => self.route_anywhere(team, run, &stage.skills),
+            };
+            let draft = self.draft_task(run, format!("[{}] {goal}", stage.name).into(), route);
+            let depends_on = Vec::from_iter(previous);
+            let task =
+                Task { stage: Some(stage.name.clone()), skills: stage.skills.clone(), depends_on, ..draft };
+            previous = Some(self.add_task(task));
+        }
+    }
+
+    /// Starts a new run with the tasks of an old one, of which the completed ones stay completed.
+    pub(super) fn resume_run(&mut self, team: &Team, old: &Run, origin: &Origin) -> Result<RunId> {
+        match old.status() {
+            RunStatus::Working => refuse!("Run {} is still working.", old.id),
+            RunStatus::Completed => refuse!("Run {} is complete, so there is nothing to resume.", old.id),
+            RunStatus::Failed | RunStatus::Canceled => {}
+        }
+        if let Some(twin) =
+            self.state.runs.rows().find(|run| run.resumes == Some(old.id) && run.end.is_none())
+        {
+            refuse!("Run {} has already been resumed, as {}.", old.id, twin.id);
+        }
+        let mut tasks = self.load_tasks(old, TaskId(0)).collect::<Result<Vec<_>>>()?;
+        tasks.retain(|task| task.fate != Some(Fate::Dropped) || task.stage.is_some());
+        let run = self.open_run(team, origin, old.goal.clone(), Some(old.id))?;
+        let new_ids: BTreeMap<_, _> =
+            tasks.iter().map(|task| (task.id, TaskId(self.ledger.tasks.next()))).collect();
+        for task in tasks {
+            let depends_on = task.depends_on.iter().filter_map(|id| new_ids.get(id).copied()).collect();
+            let mut copy = Task { id: new_ids[&task.id], run, depends_on, ..task };
+            if copy.status != Status::Completed {
+                let cause = copy.message.take().filter(|_| copy.is_unrepaired_failure());
+                copy.feedback = cause
+                    .map(|cause| format!("An earlier run failed here: {cause}").into())
+                    .or(copy.feedback);
+                (copy.status, copy.result, copy.waiting, copy.fate) = (Status::Blocked, None, None, None);
+            }
+            self.add_task(copy);
+        }
+        // A task may depend on a completed one that comes after it in the plan.
+        for id in self.state.tasks.by().status.all(&(run, Status::Blocked)) {
+            self.unblock_if_ready(id);
+        }
+        Ok(run)
+    }
+}

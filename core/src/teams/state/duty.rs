@@ -1,0 +1,108 @@
+//! A duty: something that a member owes a turn for. Planning, working, reviewing and reading a
+//! message are all queued, nudged and retried by the same rules.
+
+use serde::{Deserialize, Serialize};
+
+use super::Seat;
+use crate::name::Name;
+use crate::protocol::WakeReason;
+use crate::table::{Groups, Row};
+use crate::teams::ids::{AttemptId, RunId, TaskId};
+use crate::time::Uptime;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Duty {
+    pub job: Job,
+    pub run: RunId,
+    pub team: Name,
+    pub member: Name,
+    pub state: DutyState,
+    /// The session that holds it, and that its next turn continues.
+    pub attempt: Option<AttemptId>,
+    /// Why it was last queued.
+    pub cue: WakeReason,
+    /// Failed attempts since it was last queued afresh.
+    pub failures: u32,
+}
+
+/// In the order in which a member's queued duties are served: those that unblock others go first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Job {
+    Lead(RunId),
+    Review(TaskId),
+    Work(TaskId),
+    Mail(RunId, Name),
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum DutyState {
+    /// Waits for the member to be free.
+    Queued,
+    /// Waits out the back-off after an error.
+    Delayed(Uptime),
+    /// A running turn has it.
+    Active,
+    /// Nothing is owed for now.
+    Parked,
+}
+
+impl Job {
+    pub fn task(&self) -> Option<TaskId> {
+        match self {
+            Self::Review(task) | Self::Work(task) => Some(*task),
+            Self::Lead(_) | Self::Mail(..) => None,
+        }
+    }
+
+    pub fn is_mail(&self) -> bool {
+        matches!(self, Self::Mail(..))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct DutyIndex {
+    pub run: Groups<RunId, Job>,
+    pub attempt: Groups<AttemptId, Job>,
+    pub queue: Groups<Seat, Job>,
+    /// Queued or delayed duties that the run needs. Mail is left out: it cannot keep a run alive.
+    pub owed: Groups<RunId, Job>,
+    pub retry: Groups<Uptime, Job>,
+}
+
+impl Row for Duty {
+    const KIND: &'static str = "duty";
+    type Key = Job;
+    type Index = DutyIndex;
+
+    fn key(&self) -> Job {
+        self.job.clone()
+    }
+
+    fn storage_key(&self) -> String {
+        match &self.job {
+            Job::Lead(run) => format!("lead/{run}"),
+            Job::Review(task) => format!("review/{task}"),
+            Job::Work(task) => format!("work/{task}"),
+            Job::Mail(run, member) => format!("mail/{run}/{}", member.folded()),
+        }
+    }
+
+    fn index(&self, index: &mut DutyIndex, present: bool) {
+        index.run.set(self.run, self.key(), present);
+        if let Some(attempt) = self.attempt {
+            index.attempt.set(attempt, self.key(), present);
+        }
+        match self.state {
+            DutyState::Queued => {
+                index.queue.set((self.team.clone(), self.member.clone()), self.key(), present)
+            }
+            DutyState::Delayed(until) => index.retry.set(until, self.key(), present),
+            DutyState::Active | DutyState::Parked => return,
+        }
+        if !self.job.is_mail() {
+            index.owed.set(self.run, self.key(), present);
+        }
+    }
+}

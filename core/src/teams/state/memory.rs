@@ -1,0 +1,252 @@
+//! What a team keeps between runs: messages, events, entries, documents and learnings.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Author, Seat};
+use crate::name::Name;
+use crate::table::{Groups, Row};
+use crate::teams::ids::{AttemptId, RunId, TaskId};
+use crate::text::Text;
+use crate::time::Timestamp;
+
+/// Implements the keys of a row that is found by its serial number.
+macro_rules! keyed_by_serial {
+    () => {
+        type Key = u64;
+
+        fn key(&self) -> u64 {
+            self.serial
+        }
+
+        fn storage_key(&self) -> String {
+            self.serial.to_string()
+        }
+    };
+}
+
+/// Implements the keys of a row that is found by its team and key.
+macro_rules! keyed_by_team_and_key {
+    () => {
+        type Key = (Name, String);
+
+        fn key(&self) -> Self::Key {
+            (self.team.clone(), self.key.clone())
+        }
+
+        fn storage_key(&self) -> String {
+            format!("{}/{}", self.team.folded(), self.key)
+        }
+    };
+}
+
+/// An unread message. A read one is deleted.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Message {
+    pub serial: u64,
+    pub team: Name,
+    pub run: RunId,
+    pub from: Name,
+    pub to: Name,
+    pub text: Text,
+    pub sent_at: Timestamp,
+    /// Sent to this member alone.
+    pub direct: bool,
+    /// The attempt whose briefing showed it. It counts as read if that turn ends well.
+    pub shown_in: Option<AttemptId>,
+}
+
+#[derive(Default)]
+pub(crate) struct MessageIndex {
+    pub inbox: Groups<Seat, u64>,
+    pub shown_in: Groups<AttemptId, u64>,
+}
+
+impl Row for Message {
+    const KIND: &'static str = "message";
+    type Index = MessageIndex;
+    keyed_by_serial!();
+
+    fn index(&self, index: &mut MessageIndex, present: bool) {
+        index.inbox.set((self.team.clone(), self.to.clone()), self.serial, present);
+        if let Some(attempt) = self.shown_in {
+            index.shown_in.set(attempt, self.serial, present);
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Event {
+    pub serial: u64,
+    pub team: Name,
+    pub run: RunId,
+    pub topic: Name,
+    pub from: Name,
+    pub text: Text,
+    pub data: Option<Text>,
+    pub sent_at: Timestamp,
+}
+
+impl Row for Event {
+    const KIND: &'static str = "event";
+    type Index = Groups<Name, u64>;
+    keyed_by_serial!();
+
+    fn index(&self, by_team: &mut Self::Index, present: bool) {
+        by_team.set(self.team.clone(), self.serial, present);
+    }
+}
+
+/// An entry of the key-value store.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub team: Name,
+    pub key: String,
+    pub value: Text,
+    pub written_by: Author,
+    pub updated_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+}
+
+#[derive(Default)]
+pub(crate) struct EntryIndex {
+    pub team: Groups<Name, String>,
+    pub expiry: Groups<Name, (Timestamp, String)>,
+}
+
+impl Row for Entry {
+    const KIND: &'static str = "entry";
+    type Index = EntryIndex;
+    keyed_by_team_and_key!();
+
+    fn index(&self, index: &mut EntryIndex, present: bool) {
+        index.team.set(self.team.clone(), self.key.clone(), present);
+        if let Some(at) = self.expires_at {
+            index.expiry.set(self.team.clone(), (at, self.key.clone()), present);
+        }
+    }
+}
+
+/// A document's description. Its body is in the archive, under the same key.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Document {
+    pub team: Name,
+    pub key: String,
+    pub content_type: String,
+    pub size_bytes: usize,
+    pub written_by: Author,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Default)]
+pub(crate) struct DocumentIndex {
+    pub team: Groups<Name, String>,
+    pub pool_bytes: BTreeMap<Name, usize>,
+}
+
+impl Row for Document {
+    const KIND: &'static str = "document";
+    type Index = DocumentIndex;
+    keyed_by_team_and_key!();
+
+    fn index(&self, index: &mut DocumentIndex, present: bool) {
+        index.team.set(self.team.clone(), self.key.clone(), present);
+        let used = index.pool_bytes.entry(self.team.clone()).or_default();
+        *used = if present { *used + self.size_bytes } else { *used - self.size_bytes };
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Learning {
+    pub serial: u64,
+    pub team: Name,
+    pub run: RunId,
+    pub task: TaskId,
+    pub category: LearningCategory,
+    pub content: Text,
+    /// What the task was about, which helps to find similar ones.
+    pub subject: Text,
+    pub confidence: f64,
+    pub source: LearningSource,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LearningSource {
+    /// A member put it as a lesson.
+    Stated,
+    Result,
+    Failure,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LearningCategory {
+    Failure,
+    Pattern,
+    Fix,
+    Insight,
+}
+
+impl LearningCategory {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Failure => "failure",
+            Self::Pattern => "pattern",
+            Self::Fix => "fix",
+            Self::Insight => "insight",
+        }
+    }
+}
+
+impl Learning {
+    pub const KEY_PREFIX: &str = "learnings:";
+
+    /// The key that `team_memory` reads and deletes it by.
+    pub fn memory_key(&self) -> String {
+        format!("{}{}:{}", Self::KEY_PREFIX, self.category.as_str(), self.task)
+    }
+}
+
+impl Row for Learning {
+    const KIND: &'static str = "learning";
+    type Index = Groups<Name, u64>;
+    keyed_by_serial!();
+
+    fn index(&self, by_team: &mut Self::Index, present: bool) {
+        by_team.set(self.team.clone(), self.serial, present);
+    }
+}
+
+/// What is known about a team as a whole.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct TeamRecord {
+    pub team: Name,
+    pub last_ended_run: Option<RunId>,
+    /// When the newest event that fell out of the backlog was sent.
+    pub events_dropped_until: Option<Timestamp>,
+}
+
+impl TeamRecord {
+    pub fn new(team: Name) -> Self {
+        Self { team, last_ended_run: None, events_dropped_until: None }
+    }
+}
+
+impl Row for TeamRecord {
+    const KIND: &'static str = "team";
+    type Key = Name;
+    type Index = ();
+
+    fn key(&self) -> Name {
+        self.team.clone()
+    }
+
+    fn storage_key(&self) -> String {
+        self.team.folded().to_owned()
+    }
+
+    fn index(&self, (): &mut (), _: bool) {}
+}

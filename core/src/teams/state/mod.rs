@@ -1,0 +1,47 @@
+//! What teams keep. These types are the stored format: a change to one needs a migration.
+
+mod duty;
+mod memory;
+mod run;
+mod session;
+mod task;
+
+pub(crate) use duty::{Duty, DutyState, Job};
+pub(crate) use memory::{
+    Document, Entry, Event, Learning, LearningCategory, LearningSource, Message, TeamRecord,
+};
+pub(crate) use run::{Run, RunClock, RunEnd, RunStatus};
+pub(crate) use session::{Session, Turn};
+pub(crate) use task::{Author, Deliverable, DeliverableKind, Fate, Placement, Task, Waiting};
+
+use crate::name::Name;
+use crate::table::{AnyTable, Table};
+
+/// A member, among all teams.
+pub(crate) type Seat = (Name, Name);
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub runs: Table<Run>,
+    pub tasks: Table<Task>,
+    pub duties: Table<Duty>,
+    pub sessions: Table<Session>,
+    pub messages: Table<Message>,
+    pub events: Table<Event>,
+    pub entries: Table<Entry>,
+    pub documents: Table<Document>,
+    pub learnings: Table<Learning>,
+    pub teams: Table<TeamRecord>,
+}
+
+impl State {
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 10] {
+        let Self { runs, tasks, duties, sessions, messages, events, entries, documents, learnings, teams } =
+            self;
+        [runs, tasks, duties, sessions, messages, events, entries, documents, learnings, teams]
+    }
+
+    pub fn team_record(&self, team: &Name) -> TeamRecord {
+        self.teams.get(team).cloned().unwrap_or_else(|| TeamRecord::new(team.clone()))
+    }
+}

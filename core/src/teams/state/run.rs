@@ -1,0 +1,124 @@
+//! A run: one goal, from its start to its result.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::name::Name;
+use crate::protocol::Origin;
+use crate::table::{Groups, Row};
+use crate::teams::ids::{RunId, TaskId};
+use crate::teams::status::Status;
+use crate::text::Text;
+use crate::time::{Timestamp, Uptime};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub id: RunId,
+    pub team: Name,
+    pub goal: Text,
+    /// Where notices and the result go.
+    pub origin: Origin,
+    pub started_at: Timestamp,
+    pub resumes: Option<RunId>,
+    /// How often work was sent back or planned again.
+    pub rounds: u32,
+    pub message_wakes: u32,
+    /// The orchestrator has the digest, and no task has been added or reopened since.
+    pub wrapping_up: bool,
+    /// The serial number up to which the orchestrator has been told of learnings.
+    pub learnings_told: u64,
+    pub usage: BTreeMap<Name, Usage>,
+    pub clock: RunClock,
+    /// An ended run stays in memory until its last turn is over.
+    pub end: Option<RunEnd>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub turns: u64,
+    pub tokens: u64,
+}
+
+/// The time that counts toward the run's timeout.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RunClock {
+    pub spent_ms: u64,
+    pub counting_since: Option<Uptime>,
+    pub deadline: Option<Uptime>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct RunEnd {
+    pub status: RunStatus,
+    pub at: Timestamp,
+    /// Why it failed or was canceled.
+    pub reason: Option<Text>,
+    pub result: Option<Text>,
+    pub tasks: Vec<TaskId>,
+    pub counts: BTreeMap<Status, usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub(crate) enum RunStatus {
+    Working,
+    Completed,
+    Failed,
+    Canceled,
+}
+
+impl fmt::Display for RunStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Working => "WORKING",
+            Self::Completed => "COMPLETED",
+            Self::Failed => "FAILED",
+            Self::Canceled => "CANCELED",
+        })
+    }
+}
+
+impl Run {
+    pub fn status(&self) -> RunStatus {
+        self.end.as_ref().map_or(RunStatus::Working, |end| end.status)
+    }
+
+    pub fn total_usage(&self) -> Usage {
+        self.usage.values().fold(Usage::default(), |sum, usage| Usage {
+            turns: sum.turns + usage.turns,
+            tokens: sum.tokens.saturating_add(usage.tokens),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct RunIndex {
+    /// The runs that have not ended.
+    pub working: Groups<Name, RunId>,
+    pub deadline: Groups<Uptime, RunId>,
+}
+
+impl Row for Run {
+    const KIND: &'static str = "run";
+    type Key = RunId;
+    type Index = RunIndex;
+
+    fn key(&self) -> RunId {
+        self.id
+    }
+
+    fn storage_key(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn index(&self, index: &mut RunIndex, present: bool) {
+        if self.end.is_none() {
+            index.working.set(self.team.clone(), self.id, present);
+            if let Some(at) = self.clock.deadline {
+                index.deadline.set(at, self.id, present);
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! An attempt, which is one host session. A nudge, an answer or a revision continues it; a retry
+//! replaces it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Job, Seat};
+use crate::ledger::Ledger;
+use crate::name::Name;
+use crate::table::{Groups, Row};
+use crate::teams::ids::{AttemptId, RunId};
+use crate::time::Uptime;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Session {
+    pub id: AttemptId,
+    pub run: RunId,
+    pub team: Name,
+    pub member: Name,
+    pub agent: String,
+    /// What it was opened for.
+    pub job: Job,
+    /// The number of its latest turn, and of the latest whose tokens were counted.
+    pub turns: u32,
+    pub turns_counted: u32,
+    pub running: Option<Turn>,
+    /// The time that its last turn used, which a nudge does not give back.
+    pub spent_ms: u64,
+    /// A replaced attempt can change nothing.
+    pub replaced: bool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub started: Uptime,
+    pub deadline: Option<Uptime>,
+}
+
+impl Session {
+    /// The host does not resume `subagent` sessions after a crash, so recovery is Troupe's alone.
+    pub fn host_key(&self, ledger: &Ledger) -> String {
+        format!("agent:{}:subagent:{}", self.agent, ledger.host_key(self.id))
+    }
+
+    /// The last part of a session key, if the key has the form of a member's.
+    pub fn member_part(session_key: &str) -> Option<&str> {
+        let (_, rest) = session_key.strip_prefix("agent:")?.split_once(':')?;
+        rest.strip_prefix("subagent:").filter(|part| part.starts_with("troupe-"))
+    }
+
+    pub fn turn_id(&self, ledger: &Ledger) -> String {
+        ledger.host_key(format_args!("{}-{}", self.id, self.turns))
+    }
+
+    pub fn parse_turn_id(id: &str, ledger: &Ledger) -> Option<(AttemptId, u32)> {
+        let (attempt, number) = ledger.id_in(id)?.split_once('-')?;
+        Some((AttemptId::parse(attempt)?, number.parse().ok()?))
+    }
+
+    pub fn address(&self) -> String {
+        format!("{}/{}", self.team, self.member)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct SessionIndex {
+    pub run: Groups<RunId, AttemptId>,
+    pub running_in_run: Groups<RunId, AttemptId>,
+    pub running_for_seat: Groups<Seat, AttemptId>,
+    pub deadline: Groups<Uptime, AttemptId>,
+}
+
+impl Row for Session {
+    const KIND: &'static str = "session";
+    type Key = AttemptId;
+    type Index = SessionIndex;
+
+    fn key(&self) -> AttemptId {
+        self.id
+    }
+
+    fn storage_key(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn index(&self, index: &mut SessionIndex, present: bool) {
+        index.run.set(self.run, self.id, present);
+        let Some(turn) = self.running else { return };
+        index.running_in_run.set(self.run, self.id, present);
+        index.running_for_seat.set((self.team.clone(), self.member.clone()), self.id, present);
+        if let Some(at) = turn.deadline {
+            index.deadline.set(at, self.id, present);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! A task, and the look-ups that keep a call's cost apart from the size of its run.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::name::Name;
+use crate::table::{Groups, Row};
+use crate::teams::ids::{RunId, TaskId};
+use crate::teams::status::Status;
+use crate::text::Text;
+use crate::time::{Timestamp, Uptime};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub id: TaskId,
+    pub run: RunId,
+    pub description: Text,
+    pub status: Status,
+    pub assignee: Name,
+    pub creator: Author,
+    pub placement: Placement,
+    pub skills: Vec<Name>,
+    pub depends_on: Vec<TaskId>,
+    pub stage: Option<Name>,
+    pub result: Option<Text>,
+    /// The latest note: a question, the cause of a failure, or a word on progress.
+    pub message: Option<Text>,
+    /// What to do differently. It is kept until the work is handed in again.
+    pub feedback: Option<Text>,
+    /// Questions and their answers, for any later attempt.
+    pub answers: Vec<(Text, Text)>,
+    pub deliverables: Vec<Deliverable>,
+    pub revisions: u32,
+    pub waiting: Option<Waiting>,
+    pub fate: Option<Fate>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+/// Who did something.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Author {
+    Member(Name),
+    Requester,
+    /// Someone who wrote `/team`.
+    Person,
+    Engine,
+}
+
+impl fmt::Display for Author {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Member(name) => name.as_str(),
+            Self::Requester => "__leader__",
+            Self::Person => "__command__",
+            Self::Engine => "__system__",
+        })
+    }
+}
+
+/// Why a task has its assignee.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Placement {
+    /// The `routing_reason`.
+    pub reason: Text,
+    /// The same in words.
+    pub explanation: Text,
+}
+
+/// Whose decision a task waits for. Any change of status ends the wait.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Waiting {
+    Orchestrator { told: bool },
+    Person,
+    Approver(Name),
+    Check { serial: u64, deadline: Uptime },
+}
+
+/// Why a task was canceled, where that bears on the run's outcome or on resuming it.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Fate {
+    /// Someone decided that it is not needed.
+    Dropped,
+    /// It failed, and nobody repaired it.
+    GivenUp,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Deliverable {
+    pub kind: DeliverableKind,
+    /// The path, URL, document key or description that says where it is.
+    pub location: Text,
+    pub description: Option<Text>,
+    pub created_by: Author,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum DeliverableKind {
+    File,
+    Url,
+    Artifact,
+    Doc,
+}
+
+impl Task {
+    pub fn is_unrepaired_failure(&self) -> bool {
+        self.status == Status::Failed || self.fate == Some(Fate::GivenUp)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct TaskIndex {
+    pub run: Groups<RunId, TaskId>,
+    pub status: Groups<(RunId, Status), TaskId>,
+    /// A member's tasks that have not ended.
+    pub load: Groups<(RunId, Name), TaskId>,
+    pub dependents: Groups<TaskId, TaskId>,
+    pub stage: Groups<RunId, TaskId>,
+    pub for_orchestrator: Groups<RunId, TaskId>,
+    pub for_person: Groups<RunId, TaskId>,
+    pub checking: Groups<RunId, TaskId>,
+    pub check_deadline: Groups<Uptime, TaskId>,
+}
+
+impl TaskIndex {
+    pub fn counts(&self, run: RunId) -> BTreeMap<Status, usize> {
+        let count = |status| (status, self.status.count(&(run, status)));
+        Status::ALL.map(count).into_iter().filter(|(_, count)| *count > 0).collect()
+    }
+
+    /// The tasks that can still move by themselves: neither ended nor blocked.
+    pub fn active(&self, run: RunId) -> impl Iterator<Item = TaskId> {
+        let statuses =
+            Status::ALL.into_iter().filter(|status| !status.has_ended() && *status != Status::Blocked);
+        statuses.flat_map(move |status| self.status.iter(&(run, status)).copied())
+    }
+}
+
+impl Row for Task {
+    const KIND: &'static str = "task";
+    type Key = TaskId;
+    type Index = TaskIndex;
+
+    fn key(&self) -> TaskId {
+        self.id
+    }
+
+    fn storage_key(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn index(&self, index: &mut TaskIndex, present: bool) {
+        let (id, run) = (self.id, self.run);
+        index.run.set(run, id, present);
+        index.status.set((run, self.status), id, present);
+        if !self.status.has_ended() {
+            index.load.set((run, self.assignee.clone()), id, present);
+        }
+        if self.stage.is_some() {
+            index.stage.set(run, id, present);
+        }
+        for dependency in &self.depends_on {
+            index.dependents.set(*dependency, id, present);
+        }
+        match self.waiting {
+            Some(Waiting::Orchestrator { .. }) => index.for_orchestrator.set(run, id, present),
+            Some(Waiting::Person) => index.for_person.set(run, id, present),
+            Some(Waiting::Check { deadline, .. }) => {
+                index.checking.set(run, id, present);
+                index.check_deadline.set(deadline, id, present);
+            }
+            Some(Waiting::Approver(_)) | None => {}
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Deadlines. Each lives in the record that it belongs to, so none can outlast its cause.
+
+use super::ids::{AttemptId, RunId, TaskId};
+use super::state::{DutyState, Job, RunClock, RunStatus, State};
+use super::turns::Setback;
+use super::tx::Tx;
+use crate::outbox::Notice;
+use crate::protocol::CheckOutcome;
+use crate::table::{Groups, Table};
+use crate::time::{Uptime, seconds_to_ms};
+
+/// With no `workflow.timeout`, how long a run may have nothing under way.
+const IDLE_SECONDS: u64 = 600;
+
+/// In the order in which timers that are due together fire.
+pub(crate) enum Timer {
+    Run(RunId),
+    Turn(AttemptId),
+    Check(TaskId),
+    Retry(Job),
+    Notice(u64),
+}
+
+pub(crate) fn next_timer(state: &State, outbox: &Table<Notice>) -> Option<(Uptime, Timer)> {
+    fn first<V: Ord + Clone>(index: &Groups<Uptime, V>, timer: fn(V) -> Timer) -> Option<(Uptime, Timer)> {
+        index.first().map(|(at, key)| (*at, timer(key.clone())))
+    }
+    let earliest = [
+        first(&state.runs.by().deadline, Timer::Run),
+        first(&state.sessions.by().deadline, Timer::Turn),
+        first(&state.tasks.by().check_deadline, Timer::Check),
+        first(&state.duties.by().retry, Timer::Retry),
+        first(outbox.by(), Timer::Notice),
+    ];
+    earliest.into_iter().flatten().min_by_key(|(at, _)| *at)
+}
+
+impl Tx<'_> {
+    pub fn fire_next_timer(&mut self) {
+        let Some((_, timer)) = next_timer(self.state, self.outbox) else { return };
+        match timer {
+            Timer::Run(run) => {
+                let why = match self.team_of(run).workflow.timeout_seconds {
+                    Some(seconds) => format!("it timed out after {seconds} s (workflow.timeout)"),
+                    None => format!("it timed out after {IDLE_SECONDS} s with nothing under way"),
+                };
+                self.abort_run(run, RunStatus::Canceled, "run_timeout", &why);
+            }
+            Timer::Turn(attempt) => {
+                self.fail_attempt(attempt, &Setback::Stall("the attempt timed out (workflow.task_timeout)"));
+            }
+            Timer::Check(task) => self.apply_verdict(task, CheckOutcome::Failed, "The command timed out."),
+            Timer::Retry(job) => self.state.duties.update(&job, |duty| duty.state = DutyState::Queued),
+            Timer::Notice(id) => self.send(self.outbox[&id].clone()),
+        }
+    }
+
+    /// Starts or pauses the run's clock to suit what the run is doing now.
+    pub(super) fn wind_clock(&mut self, run: RunId) {
+        let tasks = self.state.tasks.by();
+        let is_busy = self.state.sessions.by().running_in_run.any(&run)
+            || self.state.duties.by().owed.any(&run)
+            || tasks.checking.any(&run);
+        let waits_for_person = !is_busy && tasks.for_person.any(&run);
+        let (limit, counts) = match self.team_of(run).workflow.timeout_seconds {
+            Some(seconds) => (seconds, seconds > 0 && !waits_for_person),
+            None => (IDLE_SECONDS, !is_busy && !waits_for_person),
+        };
+        let (old, now) = (self.state.runs[&run].clock, self.ledger.uptime);
+        let clock = if counts {
+            let since = old.counting_since.unwrap_or(now);
+            let deadline = since.plus(seconds_to_ms(limit).saturating_sub(old.spent_ms));
+            RunClock { counting_since: Some(since), deadline: Some(deadline), ..old }
+        } else if self.team_of(run).workflow.timeout_seconds.is_some() {
+            let spent_ms = old.spent_ms + old.counting_since.map_or(0, |since| now.since(since));
+            RunClock { spent_ms, ..RunClock::default() }
+        } else {
+            RunClock::default()
+        };
+        if clock != old {
+            self.state.runs.update(&run, |run| run.clock = clock);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The document pool of `team_memory`. Bodies stay on disk.
+
+use serde_json::{Value, json};
+
+use super::page::{Cursor, page};
+use crate::limits::DOCUMENT_BYTES;
+use crate::refusal::{Result, refusal, refuse};
+use crate::storage::{Change, Record};
+use crate::table::Row;
+use crate::teams::config::Team;
+use crate::teams::state::Document;
+use crate::teams::tx::Tx;
+use crate::text::{fold, list, quoted};
+
+/// The key with nothing in it that could be taken for a path.
+pub(super) fn document_key(key: &str) -> String {
+    key.trim().replace(['/', '\\'], "_").replace("..", "_")
+}
+
+/// Whether an entry of `allowed_types` takes in a type. It may be a whole type or either half.
+fn admits(allowed: &str, content_type: &str) -> bool {
+    let allowed = allowed.trim_end_matches("/*");
+    allowed == "*" || allowed == content_type || content_type.split('/').any(|half| half == allowed)
+}
+
+impl Tx<'_> {
+    fn document(&self, team: &Team, key: &str) -> Option<&Document> {
+        self.state.documents.get(&(team.name.clone(), document_key(key)))
+    }
+
+    pub(super) fn set_document(
+        &mut self,
+        team: &Team,
+        given_key: &str,
+        body: &str,
+        kind: Option<&str>,
+    ) -> Result<Value> {
+        let content_type = fold(kind.and_then(|kind| kind.split(';').next()).unwrap_or("text/plain"));
+        let allowed = &team.memory.document_types;
+        if content_type.len() > 100 || !allowed.iter().any(|allowed| admits(allowed, &content_type)) {
+            refuse!(
+                "The content_type {} is not allowed. Use one of: {}.",
+                quoted(&content_type),
+                list(allowed)
+            );
+        }
+        if body.len() > DOCUMENT_BYTES {
+            refuse!(
+                "The document has {} bytes, and the limit is 16 MiB. Split it, or save it as a file.",
+                body.len()
+            );
+        }
+        let used = self.state.documents.by().pool_bytes.get(&team.name).copied().unwrap_or(0);
+        let others = used - self.document(team, given_key).map_or(0, |old| old.size_bytes);
+        let free = team.memory.pool_bytes.saturating_sub(others);
+        if body.len() > free {
+            refuse!(
+                "The document pool is full: this needs {} bytes, and {free} are free. Delete a document first.",
+                body.len()
+            );
+        }
+        let key = document_key(given_key);
+        let reply = json!({
+            "ok": true,
+            "key": key,
+            "content_type": content_type,
+            "size_bytes": body.len(),
+            "written_by": self.author.to_string(),
+            "warning": (key != given_key).then(|| format!("The key was changed to {key}.")),
+        });
+        self.log_memory(team, "docs", "set", &key);
+        let (written_by, updated_at) = (self.author.clone(), self.ledger.now);
+        let document = Document {
+            team: team.name.clone(),
+            key,
+            content_type,
+            size_bytes: body.len(),
+            written_by,
+            updated_at,
+        };
+        self.changes.push(Change::Archive(Record {
+            kind: Document::KIND.into(),
+            key: document.storage_key(),
+            body: body.into(),
+        }));
+        self.state.documents.put(document);
+        Ok(reply)
+    }
+
+    pub(super) fn get_document(&self, team: &Team, key: &str) -> Result<Value> {
+        let Some(document) = self.document(team, key) else {
+            return Ok(json!({ "found": false, "key": key }));
+        };
+        let body = self.read_archive(Document::KIND, &document.storage_key())?;
+        Ok(json!({
+            "found": true,
+            "key": document.key,
+            "content": body.ok_or_else(|| refusal!("The text of {} is missing from the database. Store it again.", quoted(key)))?,
+            "content_type": document.content_type,
+            "written_by": document.written_by.to_string(),
+        }))
+    }
+
+    pub(super) fn delete_document(&mut self, team: &Team, key: &str) -> Value {
+        let found = self.document(team, key).cloned();
+        if let Some(document) = &found {
+            self.changes.push(Change::Discard { kind: Document::KIND.into(), key: document.storage_key() });
+            self.state.documents.remove(&document.key());
+            self.log_memory(team, "docs", "delete", &document.key);
+        }
+        json!({ "ok": true, "key": document_key(key), "deleted": found.is_some() })
+    }
+
+    pub(super) fn list_documents(&self, team: &Team, from: &Cursor) -> Result<Value> {
+        let keys = self.state.documents.by().team.iter_from(&team.name, from.position.clone());
+        let items = keys.filter_map(|key| self.document(team, key)).map(|document| {
+            let item = json!({
+                "key": document.key,
+                "content_type": document.content_type,
+                "size_bytes": document.size_bytes,
+                "written_by": document.written_by.to_string(),
+                "updated_at": document.updated_at.iso(),
+            });
+            Ok((&document.key, item))
+        });
+        let found = page(items, from, 0)?;
+        Ok(
+            json!({ "store": "docs", "team": team.name, "count": found.items.len(), "entries": found.items, "cursor": found.cursor }),
+        )
+    }
+}

@@ -1,0 +1,170 @@
+//! `team_inbox`: messages, topic events and the activity log.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::args::{InboxAction, InboxArgs, Source};
+use super::page::{Cursor, page};
+use crate::json::parse_losslessly;
+use crate::name::Name;
+use crate::protocol::Origin;
+use crate::refusal::{Result, refusal, refuse};
+use crate::storage::ActivityQuery;
+use crate::teams::access::Seated;
+use crate::teams::config::Team;
+use crate::teams::ids::RunId;
+use crate::teams::state::{Event, Message};
+use crate::teams::tx::Tx;
+use crate::text::{fold, quoted};
+use crate::time::Timestamp;
+
+/// More entries than can fit in one reply.
+const ACTIVITY_BATCH: usize = 200;
+
+/// Which part of a source to read.
+struct Window {
+    from: Cursor,
+    /// 0 is no limit.
+    limit: usize,
+    since: Option<Timestamp>,
+}
+
+impl Tx<'_> {
+    /// A member's unread messages, oldest first, without those kept for its turns in other runs.
+    pub(in crate::teams) fn unread(
+        &self,
+        run: RunId,
+        member: &Name,
+    ) -> impl Iterator<Item = &Message> + use<'_> {
+        let seat = (self.state.runs[&run].team.clone(), member.clone());
+        let inbox = self.state.messages.by().inbox.iter(&seat).map(|serial| &self.state.messages[serial]);
+        inbox.filter(move |message| message.run == run || !self.is_working(message.run))
+    }
+
+    pub(in crate::teams) fn events_of(
+        &self,
+        team: &Name,
+    ) -> impl DoubleEndedIterator<Item = &Event> + use<'_> {
+        self.state.events.by().iter(team).map(|serial| &self.state.events[serial])
+    }
+
+    pub(super) fn team_inbox_tool(&mut self, origin: &Origin, args: &InboxArgs) -> Result<Value> {
+        let (team, seat) = self.identify_teammate(origin, args.team.as_deref())?;
+        let parse_time = |text: &String| {
+            let wrong =
+                || refusal!("\"since\" is {}. Give an ISO time, such as 2026-01-31T09:00:00Z.", quoted(text));
+            Timestamp::from_iso(text.trim()).ok_or_else(wrong)
+        };
+        let since = args.since.as_ref().map(parse_time).transpose()?;
+        let window =
+            Window { from: Cursor::parse(args.cursor.as_ref())?, limit: args.limit.unwrap_or(10), since };
+        let mut reply = match (args.source, args.topic.as_deref()) {
+            _ if args.action == Some(InboxAction::ListTopics) => self.list_topics(team, &window.from)?,
+            (Some(Source::Activity), Some(_)) => {
+                refuse!("The activity log has no topics. Use filter_type or filter_agent.")
+            }
+            (Some(Source::Activity), None) => self.read_activity(team, args, &window)?,
+            (Some(Source::Events), topic) | (_, topic @ Some(_)) => {
+                self.read_events(team, topic.unwrap_or("*"), &window)?
+            }
+            (Some(Source::Inbox) | None, None) => {
+                self.read_messages(seat, args.ack.unwrap_or(true), &window)?
+            }
+        };
+        reply["team"] = json!(team.name);
+        Ok(reply)
+    }
+
+    fn read_messages(&mut self, seat: Seated<'_>, ack: bool, window: &Window) -> Result<Value> {
+        let first = window.from.number().unwrap_or(0);
+        let unread = self.unread(seat.run, &seat.member.name).skip_while(|message| message.serial < first);
+        let items = unread.map(|Message { serial, from, text, sent_at, .. }| {
+            Ok((serial, json!({ "from": from, "message": text, "time": sent_at.iso() })))
+        });
+        let found = page(items, &window.from, window.limit)?;
+        for serial in found.finished.iter().filter(|_| ack).filter_map(|serial| serial.parse().ok()) {
+            self.state.messages.remove(&serial);
+        }
+        let count = found.items.len();
+        Ok(
+            json!({ "source": "inbox", "member": seat.member.name, "count": count, "messages": found.items, "cursor": found.cursor }),
+        )
+    }
+
+    fn read_events(&self, team: &Team, topic: &str, window: &Window) -> Result<Value> {
+        let wanted = Name::new(topic);
+        let is_new = |at: Timestamp| window.since.is_none_or(|since| at > since);
+        let is_wanted =
+            |event: &&Event| (wanted.as_str() == "*" || event.topic == wanted) && is_new(event.sent_at);
+        let events: Vec<_> = self.events_of(&team.name).filter(is_wanted).collect();
+        let start = match (window.from.number(), window.limit) {
+            (Some(first), _) => events.partition_point(|event| event.serial < first),
+            (None, 0) => 0,
+            (None, newest) => events.len().saturating_sub(newest),
+        };
+        let items = events[start..].iter().map(|Event { serial, topic, from, text, data, sent_at, .. }| {
+            let data = data.as_deref().map(|data| parse_losslessly(data).unwrap_or_else(|| data.into()));
+            let id = format!("ev-{serial}");
+            Ok((serial, json!({ "id": id, "topic": topic, "from": from, "message": text, "data": data, "timestamp": sent_at.iso() })))
+        });
+        let found = page(items, &window.from, 0)?;
+        let dropped = self.state.team_record(&team.name).events_dropped_until.filter(|until| is_new(*until));
+        let warning = dropped.map(|until| {
+            format!(
+                "Events up to {} were dropped: the backlog keeps the last {}.",
+                until.iso(),
+                team.memory.max_events
+            )
+        });
+        Ok(json!({
+            "source": "event_queue",
+            "topic": crate::text::one_line(topic, 100),
+            "count": found.items.len(),
+            "events": found.items,
+            "cursor": found.cursor,
+            "warning": warning,
+        }))
+    }
+
+    fn list_topics(&self, team: &Team, from: &Cursor) -> Result<Value> {
+        let topics: BTreeSet<_> = self.events_of(&team.name).map(|event| &event.topic).collect();
+        let rest = topics.iter().filter(|topic| topic.folded() >= from.position.as_str());
+        let found = page(rest.map(|topic| Ok((topic.folded(), json!(topic)))), from, 0)?;
+        let hint = "Read one with \"topic\".";
+        Ok(json!({ "count": found.items.len(), "topics": found.items, "cursor": found.cursor, "hint": hint }))
+    }
+
+    fn read_activity(&self, team: &Team, args: &InboxArgs, window: &Window) -> Result<Value> {
+        // Every entry from the start is what "all" means; the newest N is a window on the end.
+        let from_id = window.from.number().or((window.limit == 0).then_some(0));
+        let query = ActivityQuery {
+            team_key: team.name.folded().to_owned(),
+            agent_key: args.filter_agent.as_deref().map(fold),
+            kind: args.filter_type.as_deref().map(fold),
+            since: window.since,
+            from_id,
+            limit: if from_id.is_some() { ACTIVITY_BATCH } else { window.limit.min(10_000) },
+        };
+        let entries = self
+            .archive
+            .activity(&query)
+            .map_err(|why| refusal!("Troupe could not read its database: {why}"))?;
+        let items = entries.iter().map(|entry| {
+            let item = json!({
+                "id": format!("act-{}", entry.id),
+                "type": entry.kind,
+                "agent": entry.agent,
+                "description": entry.description,
+                "target_id": entry.target_id,
+                "metadata": entry.metadata,
+                "timestamp": entry.timestamp.iso(),
+            });
+            Ok((entry.id, item))
+        });
+        let found = page(items, &window.from, 0)?;
+        Ok(
+            json!({ "source": "activity", "count": found.items.len(), "entries": found.items, "cursor": found.cursor }),
+        )
+    }
+}

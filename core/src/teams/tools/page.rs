@@ -1,0 +1,128 @@
+//! Keeps a reply within its limit. A list stops between items, and an item that is too long by
+//! itself comes in pieces. Either way a cursor leads to the rest.
+
+use serde_json::Value;
+
+use crate::limits::REPLY_CHARS;
+use crate::refusal::{Result, refusal};
+use crate::text::quoted;
+
+/// What is left for items, after the fields around them.
+const ROOM: usize = REPLY_CHARS - 1500;
+/// In an item that comes in pieces, a field up to this size is repeated whole in each.
+const SHORT_FIELD: usize = 300;
+
+#[derive(Default)]
+pub(super) struct Cursor {
+    /// The item to start at. Empty for the first.
+    pub position: String,
+    /// How many characters of its long fields have been given.
+    offset: usize,
+}
+
+impl Cursor {
+    pub fn parse(text: Option<&String>) -> Result<Self> {
+        let Some(text) = text else { return Ok(Self::default()) };
+        let parsed =
+            text.split_once(':').and_then(|(offset, position)| Some((offset.parse().ok()?, position)));
+        let unknown =
+            || refusal!("{} is not a cursor. Pass the one from the last reply, or none.", quoted(text));
+        parsed.map(|(offset, position)| Self { position: position.to_owned(), offset }).ok_or_else(unknown)
+    }
+
+    /// The position, in a list whose items are numbered.
+    pub fn number(&self) -> Option<u64> {
+        self.position.parse().ok()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Page {
+    pub items: Vec<Value>,
+    /// The positions of the items that have now been given to their end.
+    pub finished: Vec<String>,
+    pub cursor: Option<String>,
+}
+
+/// Takes what fits from `items`, which start at the cursor and are paired with their positions.
+pub(super) fn page<P: ToString>(
+    items: impl IntoIterator<Item = Result<(P, Value)>>,
+    from: &Cursor,
+    limit: usize,
+) -> Result<Page> {
+    let (mut page, mut used) = (Page::default(), 0);
+    for item in items {
+        let (position, mut item) = item?;
+        let position = position.to_string();
+        if let Some(fields) = item.as_object_mut() {
+            fields.retain(|name, value| !value.is_null() || name == "value");
+        }
+        let offset = if position == from.position { from.offset } else { 0 };
+        used += if offset > 0 { ROOM + 1 } else { size(&item) + 1 };
+        if !page.items.is_empty() && (used > ROOM || page.items.len() == limit) {
+            page.cursor = Some(format!("0:{position}"));
+            break;
+        }
+        let rest = if used > ROOM { cut(&mut item, offset) } else { None };
+        page.items.push(item);
+        if let Some(offset) = rest {
+            page.cursor = Some(format!("{offset}:{position}"));
+            break;
+        }
+        page.finished.push(position);
+    }
+    Ok(page)
+}
+
+/// One item as a whole reply.
+pub(super) fn single(item: Value, cursor: Option<&String>) -> Result<Value> {
+    let mut page = page([Ok(("", item))], &Cursor::parse(cursor)?, 1)?;
+    let mut reply = page.items.remove(0);
+    reply["cursor"] = page.cursor.into();
+    Ok(reply)
+}
+
+/// As JavaScript counts, which is how the host measures a result.
+fn size(value: &Value) -> usize {
+    value.to_string().encode_utf16().count()
+}
+
+/// Reduces the item's long fields, read as one text, to the piece that starts at `offset`.
+/// Returns where the next piece starts, if there is one.
+fn cut(item: &mut Value, offset: usize) -> Option<usize> {
+    let mut long = Vec::new();
+    for (name, value) in item.as_object_mut()?.iter_mut().filter(|(_, value)| size(value) > SHORT_FIELD) {
+        let text = match std::mem::replace(value, "".into()) {
+            Value::String(text) => text,
+            other => other.to_string(),
+        };
+        long.push((name.clone(), text));
+    }
+    item["partial"] = true.into();
+    let mut room = ROOM.saturating_sub(size(item));
+    let mut at = 0;
+    for (name, text) in long {
+        let mut piece = String::new();
+        for character in text.chars() {
+            if at >= offset {
+                let Some(left) = room.checked_sub(escaped_size(character)) else {
+                    item[name] = piece.into();
+                    return Some(at);
+                };
+                room = left;
+                piece.push(character);
+            }
+            at += 1;
+        }
+        item[name] = piece.into();
+    }
+    None
+}
+
+fn escaped_size(character: char) -> usize {
+    match character {
+        '"' | '\\' | '\n' | '\r' | '\t' => 2,
+        control if control < ' ' => 6,
+        other => other.len_utf16(),
+    }
+}

@@ -1,0 +1,145 @@
+//! `team_send`: direct messages, broadcasts and topic events.
+
+use serde_json::{Value, json};
+
+use super::args::SendArgs;
+use crate::limits::{MESSAGE_WAKES_PER_RUN, NAME_CHARS, UNREAD_MESSAGES};
+use crate::name::Name;
+use crate::protocol::{Origin, WakeReason};
+use crate::refusal::{Result, refusal, refuse};
+use crate::teams::access::{Seated, TeamHints};
+use crate::teams::config::Team;
+use crate::teams::state::{Event, Job, Message, TeamRecord};
+use crate::teams::tx::Tx;
+use crate::text::fold;
+
+impl<'a> Tx<'a> {
+    /// Identifies the caller of a tool that only members have.
+    pub(super) fn identify_teammate<'c>(
+        &mut self,
+        origin: &'c Origin,
+        team: Option<&str>,
+    ) -> Result<(&'c Team, Seated<'c>)>
+    where
+        'a: 'c,
+    {
+        let caller = self.identify(origin, &TeamHints { team, ..TeamHints::default() })?;
+        let outsider =
+            || refusal!("Only members send and read team messages. Use team_run or team_task instead.");
+        Ok((caller.team, caller.seat.ok_or_else(outsider)?))
+    }
+
+    pub(super) fn team_send_tool(&mut self, origin: &Origin, args: &SendArgs) -> Result<Value> {
+        let (team, seat) = self.identify_teammate(origin, args.team.as_deref())?;
+        let mut reply = json!({ "from": seat.member.name, "team": team.name });
+        match args.to.as_deref() {
+            None if args.topic.is_none() => {
+                refuse!("Give \"to\" (a member, or \"all\"), \"topic\", or both.")
+            }
+            None => {}
+            Some(to) if fold(to) == "all" => reply["direct"] = self.broadcast(team, seat, &args.message)?,
+            Some(to) => reply["direct"] = self.send_direct(team, seat, to, &args.message)?,
+        }
+        match &args.topic {
+            Some(topic) => reply["event"] = self.publish(team, seat, topic, args)?,
+            None if args.data.is_some() => {
+                refuse!("\"data\" goes with a topic. For a member, put it in the message.")
+            }
+            None => {}
+        }
+        let target =
+            args.to.as_ref().or(args.topic.as_ref()).map(|target| crate::text::one_line(target, NAME_CHARS));
+        self.log(
+            &team.name,
+            "message_sent",
+            target.unwrap_or_default(),
+            &args.message,
+            json!({ "run_id": seat.run }),
+        );
+        Ok(reply)
+    }
+
+    fn deliver(&mut self, team: &Team, seat: Seated<'_>, to: &Name, text: &str, direct: bool) -> Result<()> {
+        if self.state.messages.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES {
+            refuse!(
+                "{to} has {UNREAD_MESSAGES} unread messages, which is the limit. Send no more until they are read."
+            );
+        }
+        self.state.messages.put(Message {
+            serial: self.ledger.serial.next(),
+            team: team.name.clone(),
+            run: seat.run,
+            from: seat.member.name.clone(),
+            to: to.clone(),
+            text: text.into(),
+            sent_at: self.ledger.now,
+            direct,
+            shown_in: None,
+        });
+        Ok(())
+    }
+
+    fn broadcast(&mut self, team: &Team, seat: Seated<'_>, text: &str) -> Result<Value> {
+        let others: Vec<_> = team
+            .members
+            .iter()
+            .map(|member| &member.name)
+            .filter(|name| **name != seat.member.name)
+            .collect();
+        for name in &others {
+            self.deliver(team, seat, name, text, false)?;
+        }
+        Ok(json!({ "sent": true, "broadcast": true, "recipients": others, "count": others.len() }))
+    }
+
+    fn send_direct(&mut self, team: &Team, seat: Seated<'_>, to: &str, text: &str) -> Result<Value> {
+        let to = &team.find_member(to)?.name;
+        self.deliver(team, seat, to, text, true)?;
+        let may_wake =
+            self.is_working(seat.run) && self.state.runs[&seat.run].message_wakes < MESSAGE_WAKES_PER_RUN;
+        let mut sent = json!({ "sent": true, "to": to });
+        if team.is_led_by(to) {
+            sent["note"] = format!(
+                "{to} reads it at its next turn. For an answer now, set your task to INPUT_REQUIRED."
+            )
+            .into();
+        } else if may_wake && *to != seat.member.name {
+            self.enqueue(Job::Mail(seat.run, to.clone()), seat.run, to, WakeReason::Message);
+        } else {
+            sent["note"] = format!("{to} reads it at its next turn.").into();
+        }
+        Ok(sent)
+    }
+
+    fn publish(&mut self, team: &Team, seat: Seated<'_>, topic: &str, args: &SendArgs) -> Result<Value> {
+        if topic.trim() == "*" || topic.chars().nth(NAME_CHARS).is_some() || topic.contains(char::is_control)
+        {
+            refuse!(
+                "Name the topic with a few words: one line, at most {NAME_CHARS} characters, and not \"*\"."
+            );
+        }
+        let serial = self.ledger.serial.next();
+        self.state.events.put(Event {
+            serial,
+            team: team.name.clone(),
+            run: seat.run,
+            topic: Name::new(topic),
+            from: seat.member.name.clone(),
+            text: args.message.as_str().into(),
+            data: args.data.as_deref().map(Into::into),
+            sent_at: self.ledger.now,
+        });
+        let backlog = self.state.events.by();
+        let excess = backlog.count(&team.name).saturating_sub(team.memory.max_events);
+        for oldest in backlog.iter(&team.name).take(excess).copied().collect::<Vec<_>>() {
+            let events_dropped_until = Some(self.state.events[&oldest].sent_at);
+            self.state.teams.put(TeamRecord { events_dropped_until, ..self.state.team_record(&team.name) });
+            self.state.events.remove(&oldest);
+        }
+        let mut published = json!({ "published": true, "topic": topic, "event_id": format!("ev-{serial}") });
+        if args.data.as_deref().is_some_and(|data| serde_json::from_str::<Value>(data).is_err()) {
+            published["warning"] = "\"data\" is not valid JSON, so it was kept as text.".into();
+        }
+        Ok(published)
+    }
+}

@@ -1,0 +1,182 @@
+//! The end of a turn. Whatever it left open is nudged once, then retried, then escalated.
+
+use super::ids::{AttemptId, RunId};
+use super::state::{Duty, DutyState, Job, RunStatus, Session};
+use super::status::Status;
+use super::tx::Tx;
+use crate::protocol::{Effect, TurnOutcome, WakeReason};
+use crate::text::{clip, count, one_line};
+use crate::time::back_off_ms;
+
+/// How an attempt came to nothing.
+pub(super) enum Setback<'a> {
+    /// The host or provider failed, and may need time to recover.
+    Error(&'a str),
+    /// The member went quiet, or ran out of time.
+    Stall(&'a str),
+}
+
+impl Tx<'_> {
+    pub fn end_turn(&mut self, id: &str, outcome: TurnOutcome, text: &str, tokens: u64) {
+        let Some((attempt, number)) = Session::parse_turn_id(id, self.ledger) else { return };
+        let is_news = |session: &&Session| session.turns == number && session.turns_counted < number;
+        let Some(session) = self.state.sessions.get(&attempt).filter(is_news).cloned() else { return };
+        self.state.sessions.update(&attempt, |session| session.turns_counted = number);
+        self.state.runs.update(&session.run, |run| {
+            let usage = run.usage.entry(session.member).or_default();
+            usage.tokens = usage.tokens.saturating_add(tokens);
+        });
+        // An aborted turn still cost its tokens, but its work has been dealt with.
+        let Some(turn) = session.running else { return };
+        let spent = self.ledger.uptime.since(turn.started);
+        self.state.sessions.update(&attempt, |session| {
+            session.running = None;
+            session.spent_ms += spent;
+        });
+        match outcome {
+            TurnOutcome::Ok => self.conclude_turn(attempt, &clip(text.trim(), 60_000)),
+            TurnOutcome::Error => {
+                let cause = format!("the turn failed: {}", one_line(text, 500));
+                self.fail_attempt(attempt, &Setback::Error(&cause));
+            }
+        }
+    }
+
+    fn active_duties(&self, attempt: AttemptId) -> Vec<Job> {
+        let mut jobs = self.state.duties.by().attempt.all(&attempt);
+        jobs.retain(|job| self.is_active(job));
+        jobs
+    }
+
+    fn is_active(&self, job: &Job) -> bool {
+        self.state.duties.get(job).is_some_and(|duty| duty.state == DutyState::Active)
+    }
+
+    fn conclude_turn(&mut self, attempt: AttemptId, last_words: &str) {
+        for message in self.state.messages.by().shown_in.all(&attempt) {
+            self.state.messages.remove(&message);
+        }
+        for job in self.active_duties(attempt) {
+            // Settling one duty can end the others.
+            if !self.is_active(&job) {
+                continue;
+            }
+            let was_nudged = self.state.duties[&job].cue == WakeReason::Nudge;
+            match job {
+                Job::Mail(..) => self.park(&job),
+                Job::Lead(run) if self.state.tasks.by().run.any(&run) => self.conclude_lead(run, last_words),
+                _ if !was_nudged => self.state.duties.update(&job, |duty| {
+                    (duty.state, duty.cue) = (DutyState::Queued, WakeReason::Nudge);
+                }),
+                Job::Lead(run) => {
+                    self.fail_unplanned(run, &with_words("it ended two turns without a plan", last_words))
+                }
+                Job::Review(task) => self.ask_person_to_approve(task, Some("it did not decide")),
+                Job::Work(_) => {
+                    let cause = with_words("it ended two turns without reporting", last_words);
+                    self.fail_attempt_with(attempt, vec![job], &Setback::Stall(&cause));
+                }
+            }
+        }
+    }
+
+    /// The orchestrator's turn is over, so what it did not decide is decided for it.
+    fn conclude_lead(&mut self, run: RunId, last_words: &str) {
+        self.park(&Job::Lead(run));
+        if self.state.runs[&run].wrapping_up {
+            self.close_without_result(run, last_words);
+        } else {
+            self.decide_by_default(run);
+        }
+    }
+
+    fn fail_unplanned(&mut self, run: RunId, cause: &str) {
+        let lead = &self.state.duties[&Job::Lead(run)].member;
+        self.abort_run(run, RunStatus::Failed, "run_failed", &format!("{lead} planned no tasks: {cause}"));
+    }
+
+    pub(super) fn fail_attempt(&mut self, attempt: AttemptId, setback: &Setback<'_>) {
+        self.fail_attempt_with(attempt, self.active_duties(attempt), setback);
+    }
+
+    fn fail_attempt_with(&mut self, attempt: AttemptId, jobs: Vec<Job>, setback: &Setback<'_>) {
+        let before: Vec<_> = jobs.iter().map(|job| self.state.duties[job].clone()).collect();
+        self.replace_attempt(attempt);
+        for duty in before {
+            if self.state.duties.get(&duty.job).is_some_and(|duty| duty.state == DutyState::Queued) {
+                self.retry_or_escalate(&duty, setback);
+            }
+        }
+    }
+
+    fn retry_or_escalate(&mut self, duty: &Duty, setback: &Setback<'_>) {
+        let (Setback::Error(cause) | Setback::Stall(cause)) = *setback;
+        let failures = duty.failures + 1;
+        let is_last = failures >= self.team_of(duty.run).workflow.max_attempts;
+        let verdict = format!("{cause} ({})", count(failures as usize, "attempt"));
+        match duty.job {
+            Job::Mail(..) => return self.park(&duty.job),
+            Job::Work(task) if is_last => {
+                self.fail_task(task, &verdict);
+                self.learn_from_failure(task);
+                return self.escalate_failure(task, true);
+            }
+            Job::Review(task) if is_last => return self.ask_person_to_approve(task, Some(&verdict)),
+            Job::Lead(run) if is_last && self.state.tasks.by().run.any(&run) => {
+                return self.conclude_lead(run, "");
+            }
+            Job::Lead(run) if is_last => return self.fail_unplanned(run, &verdict),
+            Job::Work(task) => {
+                self.state.tasks.update(&task, |task| task.message = Some(cause.into()));
+                self.move_task(task, Status::Pending, &verdict);
+            }
+            Job::Lead(_) | Job::Review(_) => {}
+        }
+        let state = match setback {
+            Setback::Error(_) => DutyState::Delayed(self.ledger.uptime.plus(back_off_ms(failures))),
+            Setback::Stall(_) => DutyState::Queued,
+        };
+        self.state.duties.update(&duty.job, |duty| (duty.state, duty.failures) = (state, failures));
+    }
+
+    /// Takes away an attempt's right to act, and stops its turn. What it was in the middle of is
+    /// queued for a new attempt, and the mail that it was shown is unread again.
+    pub(super) fn replace_attempt(&mut self, attempt: AttemptId) {
+        let session = &self.state.sessions[&attempt];
+        if session.running.is_some() {
+            self.effects.push(Effect::Abort {
+                id: session.turn_id(self.ledger),
+                to: session.address(),
+                attempt: attempt.to_string(),
+                session: session.host_key(self.ledger),
+            });
+        }
+        self.state.sessions.update(&attempt, |session| (session.running, session.replaced) = (None, true));
+        for message in self.state.messages.by().shown_in.all(&attempt) {
+            self.state.messages.update(&message, |message| message.shown_in = None);
+        }
+        for job in self.state.duties.by().attempt.all(&attempt) {
+            self.state.duties.update(&job, |duty| {
+                duty.attempt = None;
+                if duty.state == DutyState::Active {
+                    duty.state = DutyState::Queued;
+                }
+                // A new session has no earlier turn to be reminded of.
+                if duty.cue == WakeReason::Nudge {
+                    duty.cue = match job {
+                        Job::Lead(_) => WakeReason::Plan,
+                        Job::Review(_) => WakeReason::Review,
+                        Job::Work(_) | Job::Mail(..) => WakeReason::Task,
+                    };
+                }
+            });
+        }
+    }
+}
+
+fn with_words(cause: &str, last_words: &str) -> String {
+    match last_words {
+        "" => cause.to_owned(),
+        words => format!("{cause}. Its last words: {}", one_line(words, 1000)),
+    }
+}

@@ -1,0 +1,181 @@
+//! One transaction: the state that a request works on, and all that it puts out.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::config::{NotifyLevel, Team};
+use super::ids::{RunId, TaskId};
+use super::state::{Author, Run, State, Task};
+use crate::config::Config;
+use crate::ledger::Ledger;
+use crate::name::Name;
+use crate::outbox::Notice;
+use crate::protocol::{Effect, NoticeKind};
+use crate::refusal::{Result, refusal};
+use crate::storage::{Activity, Archive, Change};
+use crate::table::{Row, Table};
+use crate::text::{clip, one_line};
+
+pub(crate) struct Tx<'a> {
+    pub(super) config: &'a Config,
+    pub(super) state: &'a mut State,
+    pub(super) outbox: &'a mut Table<Notice>,
+    pub(super) ledger: &'a mut Ledger,
+    pub(super) archive: &'a dyn Archive,
+    /// Who the activity log credits.
+    pub(super) author: Author,
+    /// Changes to the archive and the log. Those to live tables are tracked by the tables.
+    pub(super) changes: Vec<Change>,
+    pub(super) effects: Vec<Effect>,
+    progress: BTreeMap<RunId, Vec<String>>,
+}
+
+impl<'a> Tx<'a> {
+    pub fn new(
+        config: &'a Config,
+        state: &'a mut State,
+        outbox: &'a mut Table<Notice>,
+        ledger: &'a mut Ledger,
+        archive: &'a dyn Archive,
+    ) -> Self {
+        let (changes, effects, progress) = Default::default();
+        Self { config, state, outbox, ledger, archive, author: Author::Engine, changes, effects, progress }
+    }
+
+    /// Lets the scheduler act on what changed, and hands over the output.
+    pub fn finish(mut self) -> (Vec<Change>, Vec<Effect>) {
+        self.settle();
+        self.archive_drained_runs();
+        for (run, lines) in std::mem::take(&mut self.progress) {
+            // A run that has just ended has said it all in its result.
+            if let Some(live) = self.state.runs.get(&run).filter(|run| run.end.is_none()) {
+                let text = format!("{} {run}: {}", live.team, clip(&lines.join(" "), 1000));
+                self.post(run, NoticeKind::Progress, text);
+            }
+        }
+        (self.changes, self.effects)
+    }
+
+    /// The team of a run that has not ended. Such a run always has one.
+    pub(super) fn team_of(&self, run: RunId) -> &'a Team {
+        self.config.teams.get(&self.state.runs[&run].team).expect("a working run's team is configured")
+    }
+
+    pub(super) fn task(&self, id: TaskId) -> &Task {
+        &self.state.tasks[&id]
+    }
+
+    pub(super) fn is_working(&self, run: RunId) -> bool {
+        self.state.runs.get(&run).is_some_and(|run| run.end.is_none())
+    }
+
+    /// A run, live or archived.
+    pub(super) fn load_run(&self, id: RunId) -> Result<Option<Run>> {
+        self.load(&self.state.runs, &id)
+    }
+
+    /// A task, live or archived.
+    pub(super) fn load_task(&self, id: TaskId) -> Result<Option<Task>> {
+        self.load(&self.state.tasks, &id)
+    }
+
+    /// The ids of a run's tasks, from `first` on.
+    pub(super) fn task_ids<'s>(&'s self, run: &'s Run, first: TaskId) -> impl Iterator<Item = TaskId> + 's {
+        let ended =
+            run.end.iter().flat_map(move |end| &end.tasks[end.tasks.partition_point(|id| *id < first)..]);
+        let live = self.state.tasks.by().run.iter_from(&run.id, first).take_while(|_| run.end.is_none());
+        ended.chain(live).copied()
+    }
+
+    /// The tasks of a run, live or archived, from `first` on.
+    pub(super) fn load_tasks<'s>(
+        &'s self,
+        run: &'s Run,
+        first: TaskId,
+    ) -> impl Iterator<Item = Result<Task>> + 's {
+        self.task_ids(run, first).filter_map(|id| self.load_task(id).transpose())
+    }
+
+    fn load<R: Row<Key: ToString>>(&self, live: &Table<R>, key: &R::Key) -> Result<Option<R>> {
+        if let Some(row) = live.get(key) {
+            return Ok(Some(row.clone()));
+        }
+        let key = key.to_string();
+        let parse = |body: String| serde_json::from_str(&body);
+        let row = self.read_archive(R::KIND, &key)?.map(parse).transpose();
+        row.map_err(|error| refusal!("The stored {} {key} is damaged: {error}", R::KIND))
+    }
+
+    pub(super) fn read_archive(&self, kind: &str, key: &str) -> Result<Option<String>> {
+        self.archive.record(kind, key).map_err(|why| refusal!("Troupe could not read its database: {why}"))
+    }
+
+    pub(super) fn log(
+        &mut self,
+        team: &Name,
+        kind: &str,
+        target: impl ToString,
+        description: &str,
+        details: Value,
+    ) {
+        self.changes.push(Change::Log(Activity {
+            id: self.ledger.activity.next(),
+            timestamp: self.ledger.now,
+            team: team.to_string(),
+            agent: self.author.to_string(),
+            kind: kind.to_owned(),
+            description: one_line(description, 300),
+            target_id: Some(target.to_string()),
+            metadata: if let Value::Object(details) = details { details } else { Default::default() },
+        }));
+    }
+
+    pub(super) fn log_run(&mut self, run: RunId, kind: &str, description: &str) {
+        let team = self.state.runs[&run].team.clone();
+        self.log(&team, kind, run, description, serde_json::json!({ "run_id": run }));
+    }
+
+    pub(super) fn log_task(&mut self, id: TaskId, kind: &str, description: &str) {
+        let task = self.task(id);
+        let details =
+            serde_json::json!({ "run_id": task.run, "status": task.status, "assigned_to": task.assignee });
+        let team = self.state.runs[&task.run].team.clone();
+        self.log(&team, kind, id, description, details);
+    }
+
+    /// Adds a sentence to this transaction's progress notice, if the team reports at that level.
+    pub(super) fn report(&mut self, run: RunId, level: NotifyLevel, sentence: String) {
+        if self.is_working(run) && self.team_of(run).notify >= level {
+            self.progress.entry(run).or_default().push(sentence);
+        }
+    }
+
+    /// Posts in the conversation that started the run.
+    pub(super) fn post(&mut self, run: RunId, kind: NoticeKind, text: String) {
+        let Run { team, origin, .. } = self.state.runs[&run].clone();
+        let id = self.ledger.serial.next();
+        let notice =
+            Notice { id, kind, team, run: run.to_string(), text, to: origin, failures: 0, retry_at: None };
+        self.send(notice);
+    }
+
+    pub(super) fn send(&mut self, notice: Notice) {
+        self.effects.push(notice.effect(self.ledger));
+        self.outbox.put(Notice { retry_at: None, ..notice });
+    }
+
+    pub fn end_notice(&mut self, id: &str, error: Option<&str>) {
+        let sent = Notice::id_in(id, self.ledger).and_then(|id| self.outbox.get(&id));
+        let Some(notice) = sent.filter(|notice| notice.retry_at.is_none()).cloned() else { return };
+        if let Some(retry) = error.and_then(|_| notice.after_failure(self.ledger.uptime)) {
+            return self.outbox.put(retry);
+        }
+        self.outbox.remove(&notice.id);
+        let (kind, description) = match error {
+            None => ("requester_notified", "The notice was delivered".to_owned()),
+            Some(why) => ("requester_unreachable", format!("The notice was not delivered: {why}")),
+        };
+        self.log(&notice.team, kind, &notice.run, &description, serde_json::json!({ "notice": notice.kind }));
+    }
+}

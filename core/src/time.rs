@@ -1,0 +1,56 @@
+//! Two clocks: the wall clock for what people read, and uptime for deadlines.
+
+use serde::{Deserialize, Serialize};
+
+/// Wall-clock time, in milliseconds since the Unix epoch.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Timestamp(pub u64);
+
+impl Timestamp {
+    /// The time `ms` milliseconds later.
+    #[must_use]
+    pub fn plus(self, ms: u64) -> Self {
+        Self(self.0.saturating_add(ms))
+    }
+
+    /// Milliseconds from `earlier` to this time, or 0 if it is not earlier.
+    pub fn since(self, earlier: Self) -> u64 {
+        self.0.saturating_sub(earlier.0)
+    }
+
+    pub(crate) fn iso(self) -> String {
+        let time = i64::try_from(self.0).ok().and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok());
+        format!("{:.3}", time.unwrap_or(jiff::Timestamp::MAX))
+    }
+
+    /// Reads an ISO date or time. One without an offset is UTC.
+    pub(crate) fn from_iso(text: &str) -> Option<Self> {
+        let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
+        let time = text.parse::<jiff::Timestamp>().ok().or_else(in_utc)?;
+        Some(Self(u64::try_from(time.as_millisecond()).unwrap_or(0)))
+    }
+}
+
+/// Milliseconds that the engine has been running, over all its starts. Deadlines are kept in
+/// uptime, so they survive a restart and downtime never counts against them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Uptime(u64);
+
+impl Uptime {
+    pub fn plus(self, ms: u64) -> Self {
+        Self(self.0.saturating_add(ms))
+    }
+
+    pub fn since(self, earlier: Self) -> u64 {
+        self.0.saturating_sub(earlier.0)
+    }
+}
+
+pub(crate) fn seconds_to_ms(seconds: u64) -> u64 {
+    seconds.saturating_mul(1000)
+}
+
+/// The wait after the nth failure: 10 s, doubling up to 5 minutes.
+pub(crate) fn back_off_ms(failures: u32) -> u64 {
+    (10_000 << failures.saturating_sub(1).min(5)).min(300_000)
+}

@@ -1,0 +1,100 @@
+//! The running engine: open, call, poll and close. Nothing here blocks the event loop.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+
+use napi::Env;
+use napi::bindgen_prelude::{Object, ToNapiValue};
+use napi_derive::napi;
+use serde_json::json;
+use troupe_runtime::{Input, Runtime, Service};
+
+use crate::config::Config;
+use crate::effects::EffectQueue;
+use crate::{fault, from_json, to_json};
+
+#[napi]
+pub struct Engine {
+    service: Arc<Service>,
+    effects: Arc<EffectQueue>,
+}
+
+type Settle<T> = Box<dyn FnOnce(napi::Result<T>) + Send>;
+
+/// A promise that `start` arranges to settle, from any thread.
+fn promise<'env, T: ToNapiValue + Send + 'static>(
+    env: &'env Env,
+    start: impl FnOnce(Settle<T>),
+) -> napi::Result<Object<'env>> {
+    let (deferred, promise) = env.create_deferred()?;
+    start(Box::new(move |result| deferred.resolve(move |_| result)));
+    Ok(promise)
+}
+
+fn in_background<'env, T: ToNapiValue + Send + 'static>(
+    env: &'env Env,
+    work: impl FnOnce() -> napi::Result<T> + Send + 'static,
+) -> napi::Result<Object<'env>> {
+    promise(env, |settle| {
+        let guarded = || {
+            catch_unwind(AssertUnwindSafe(work))
+                .unwrap_or_else(|_| Err(fault("Troupe hit an internal error.")))
+        };
+        std::thread::spawn(move || settle(guarded()));
+    })
+}
+
+/// Takes ownership of a state folder, and recovers the work in it. Resolves to an `Engine`.
+#[napi(catch_unwind)]
+pub fn open<'env>(env: &'env Env, folder: String, config: &Config) -> napi::Result<Object<'env>> {
+    let config = config.loaded.clone();
+    in_background(env, move || {
+        let effects = Arc::new(EffectQueue::default());
+        let queue = effects.clone();
+        let runtime = Runtime::open(Path::new(&folder), config).map_err(fault)?;
+        let service = Service::start(runtime, move |effects| queue.push(effects)).map_err(fault)?;
+        Ok(Engine { service: Arc::new(service), effects })
+    })
+}
+
+#[napi]
+impl Engine {
+    /// Resolves to the reply once it is stored: `{"error": …}` for a refusal. Rejects on a fault.
+    #[napi(catch_unwind)]
+    pub fn call<'env>(&self, env: &'env Env, request: String) -> napi::Result<Object<'env>> {
+        self.send(env, Input::Request(from_json(&request)?))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn reconfigure<'env>(&self, env: &'env Env, config: &Config) -> napi::Result<Object<'env>> {
+        self.send(env, Input::Reconfigure(config.loaded.clone()))
+    }
+
+    /// Resolves to the next effects, or to null once the engine is closed.
+    #[napi(catch_unwind)]
+    pub fn poll<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
+        promise(env, |settle| self.effects.wait(Box::new(|effects| settle(to_json(&effects)))))
+    }
+
+    /// Resolves when queued calls are stored and the state folder is released.
+    #[napi(catch_unwind)]
+    pub fn close<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
+        self.effects.close();
+        let service = self.service.clone();
+        in_background(env, move || {
+            service.close();
+            Ok(())
+        })
+    }
+
+    fn send<'env>(&self, env: &'env Env, input: Input) -> napi::Result<Object<'env>> {
+        promise(env, |settle| {
+            self.service.send(input, |result| {
+                let reply = result
+                    .map(|reply| reply.unwrap_or_else(|refusal| json!({ "error": refusal.to_string() })));
+                settle(reply.map(|reply| reply.to_string()).map_err(fault));
+            });
+        })
+    }
+}

@@ -1,0 +1,31 @@
+//! Troupe's Node addon. Values cross as JSON text, and `ts-wrapper/src/addon.ts` gives them types.
+//! Every export catches panics, so that a fault here cannot take the gateway down.
+
+#![allow(missing_docs, reason = "the napi macros add undocumented items")]
+#![cfg_attr(test, allow(dead_code, reason = "napi registers no exports in a test build"))]
+
+mod config;
+mod effects;
+mod engine;
+
+use napi_derive::napi;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+fn fault(cause: impl ToString) -> napi::Error {
+    napi::Error::from_reason(cause.to_string())
+}
+
+fn from_json<T: DeserializeOwned>(text: &str) -> napi::Result<T> {
+    serde_json::from_str(text).map_err(|error| fault(format!("The input cannot be read: {error}")))
+}
+
+fn to_json(value: &impl Serialize) -> napi::Result<String> {
+    serde_json::to_string(value).map_err(fault)
+}
+
+/// Puts a model's tool arguments in the form of the tool's schema, or throws with what is wrong.
+#[napi(catch_unwind)]
+pub fn normalize_arguments(tool: String, args: String) -> napi::Result<String> {
+    to_json(&troupe_core::normalize_arguments(&tool, from_json(&args)?).map_err(fault)?)
+}

@@ -1,0 +1,68 @@
+//! The `troupe` command: what can be done without a gateway.
+
+use std::error::Error;
+use std::io::{self, BufRead, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use troupe_core::{Config, Severity};
+use troupe_runtime::{Simulation, load_config};
+
+/// Checks and dry-runs a Troupe config. CONFIG is the plugin's config object or a whole openclaw.json.
+#[derive(Parser)]
+#[command(name = "troupe", version)]
+enum Command {
+    /// Report every mistake in a config. Exits 1 if any is an error.
+    Check { config: PathBuf },
+    /// Run the engine on a virtual clock, with no model: one JSON line out for each line in.
+    Simulate {
+        config: PathBuf,
+        /// Keep the state in this folder, and resume from it.
+        #[arg(long, value_name = "DIR")]
+        state: Option<PathBuf>,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Check { config } => check(&config),
+        Command::Simulate { config, state } => simulate(&config, state.as_deref()),
+    };
+    result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// Prints the config's problems, and says whether any is an error.
+fn report(config: &Config) -> bool {
+    for problem in config.problems() {
+        eprintln!("{}: {problem}", if problem.severity == Severity::Error { "error" } else { "warning" });
+    }
+    config.problems().iter().any(|problem| problem.severity == Severity::Error)
+}
+
+fn check(path: &Path) -> Result<(), Box<dyn Error>> {
+    let config = load_config(path)?;
+    if report(&config) {
+        return Err(format!("{} is not valid.", path.display()).into());
+    }
+    let teams = config.team_names().collect::<Vec<_>>().join(", ");
+    writeln!(io::stdout(), "Valid. Teams: {}.", if teams.is_empty() { "none" } else { &teams })?;
+    Ok(())
+}
+
+fn simulate(path: &Path, state: Option<&Path>) -> Result<(), Box<dyn Error>> {
+    let config = load_config(path)?;
+    // As in the gateway, an invalid team is disabled and the rest runs.
+    report(&config);
+    let mut simulation = Simulation::open(config, state)?;
+    for line in io::stdin().lock().split(b'\n') {
+        match String::from_utf8(line?) {
+            Ok(blank) if blank.trim().is_empty() => {}
+            Ok(line) => writeln!(io::stdout(), "{}", simulation.play(&line))?,
+            Err(_) => {
+                writeln!(io::stdout(), r#"{{"reply":{{"error":"The line is not UTF-8."}},"effects":[]}}"#)?
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,220 @@
+//! The SQLite file, and the lock that gives it one owner.
+
+use std::fs::{DirBuilder, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, params};
+use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
+
+use crate::Error;
+
+/// "Trpe", in the file's header.
+const APPLICATION_ID: u32 = 0x5472_7065;
+
+/// Step n takes a database from format n to format n + 1.
+const MIGRATIONS: [&str; 1] = ["
+    CREATE TABLE live (kind TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+    CREATE TABLE archive (kind TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (kind, key));
+    CREATE TABLE activity (
+        id INTEGER PRIMARY KEY, at INTEGER NOT NULL, team TEXT NOT NULL, agent TEXT NOT NULL,
+        kind TEXT NOT NULL, body TEXT NOT NULL
+    );
+    CREATE INDEX activity_by_team ON activity (team, id);
+    CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+"];
+
+pub(crate) struct Database {
+    connection: Connection,
+    pub path: PathBuf,
+    /// Dropped after the connection, so the next owner finds the file closed.
+    _lock: Option<File>,
+}
+
+impl Database {
+    pub fn in_memory() -> Result<Self, Error> {
+        let database =
+            Self { connection: Connection::open_in_memory()?, path: ":memory:".into(), _lock: None };
+        database.migrate(0)?;
+        Ok(database)
+    }
+
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let lock = lock(folder)?;
+        let path = folder.join("troupe.db");
+        let connection = Connection::open(&path).map_err(|error| Error::file(&path, error))?;
+        // Closing would otherwise write the WAL into a file that we may decide to leave untouched.
+        let checkpoint_on_close = |on: bool| {
+            connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !on)
+        };
+        checkpoint_on_close(false)?;
+        let version = format_version(&connection, &path)?;
+        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;
+        checkpoint_on_close(true)?;
+        let database = Self { connection, path, _lock: Some(lock) };
+        database.migrate(version)?;
+        Ok(database)
+    }
+
+    fn migrate(&self, from: usize) -> Result<(), Error> {
+        for (step, statements) in MIGRATIONS.iter().enumerate().skip(from) {
+            let stamp =
+                format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {};", step + 1);
+            self.connection.execute_batch(&format!("BEGIN; {statements} {stamp} COMMIT;"))?;
+        }
+        Ok(())
+    }
+
+    pub fn live_records(&self) -> Result<Vec<Record>, Error> {
+        let record = |row: &Row<'_>| Ok(Record { kind: row.get(0)?, key: row.get(1)?, body: row.get(2)? });
+        let read = || -> rusqlite::Result<_> {
+            self.connection.prepare("SELECT kind, key, body FROM live")?.query_map([], record)?.collect()
+        };
+        read().map_err(|error| unreadable(&self.path, &error))
+    }
+
+    /// Runs `work` in one transaction, which a failure or a panic rolls back.
+    pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let transaction = self.connection.unchecked_transaction()?;
+        let output = work()?;
+        transaction.commit()?;
+        Ok(output)
+    }
+
+    pub fn apply(&self, change: &Change) -> Result<(), Error> {
+        let run = |sql, values: &[&dyn rusqlite::ToSql]| self.connection.prepare_cached(sql)?.execute(values);
+        match change {
+            Change::Put(Record { kind, key, body }) => {
+                run("REPLACE INTO live VALUES (?, ?, ?)", params![kind, key, body])
+            }
+            Change::Delete { kind, key } => {
+                run("DELETE FROM live WHERE kind = ? AND key = ?", params![kind, key])
+            }
+            Change::Archive(Record { kind, key, body }) => {
+                run("REPLACE INTO archive VALUES (?, ?, ?)", params![kind, key, body])
+            }
+            Change::Discard { kind, key } => {
+                run("DELETE FROM archive WHERE kind = ? AND key = ?", params![kind, key])
+            }
+            Change::Log(entry) => {
+                let body = serde_json::to_string(entry).expect("an entry is plain data");
+                let (id, at) = (signed(entry.id), signed(entry.timestamp.0));
+                let values = params![id, at, entry.team_key(), entry.agent_key(), entry.kind, body];
+                run("INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?)", values)
+            }
+        }?;
+        Ok(())
+    }
+
+    /// The next entries of every team's activity.
+    pub fn activity_after(&self, id: u64, limit: u32) -> Result<Vec<Activity>, Error> {
+        Ok(self.entries(
+            "SELECT body FROM activity WHERE id > ? ORDER BY id LIMIT ?",
+            params![signed(id), limit],
+        )?)
+    }
+
+    pub fn last_activity_id(&self) -> Result<u64, Error> {
+        let id: Option<i64> =
+            self.connection.query_row("SELECT max(id) FROM activity", [], |row| row.get(0))?;
+        Ok(id.unwrap_or(0).unsigned_abs())
+    }
+
+    pub fn mark(&self, name: &str) -> Result<u64, Error> {
+        let value =
+            self.connection.query_row("SELECT value FROM marks WHERE name = ?", [name], |row| row.get(0));
+        Ok(value.optional()?.map_or(0, i64::unsigned_abs))
+    }
+
+    pub fn set_mark(&self, name: &str, value: u64) -> Result<(), Error> {
+        self.connection.execute("REPLACE INTO marks VALUES (?, ?)", params![name, signed(value)])?;
+        Ok(())
+    }
+
+    fn entries(&self, sql: &str, values: &[&dyn rusqlite::ToSql]) -> rusqlite::Result<Vec<Activity>> {
+        let parse = |row: &Row<'_>| {
+            let damaged = |error| {
+                rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, Box::new(error))
+            };
+            serde_json::from_str(&row.get::<_, String>(0)?).map_err(damaged)
+        };
+        self.connection.prepare_cached(sql)?.query_map(values, parse)?.collect()
+    }
+
+    #[cfg(test)]
+    pub fn execute(&self, sql: &str) {
+        self.connection.execute_batch(sql).unwrap();
+    }
+}
+
+impl Archive for Database {
+    fn record(&self, kind: &str, key: &str) -> Result<Option<String>, String> {
+        let statement = self.connection.prepare_cached("SELECT body FROM archive WHERE kind = ? AND key = ?");
+        let body =
+            statement.and_then(|mut statement| statement.query_row([kind, key], |row| row.get(0)).optional());
+        body.map_err(|error| error.to_string())
+    }
+
+    fn activity(&self, query: &ActivityQuery) -> Result<Vec<Activity>, String> {
+        let order = if query.from_id.is_some() { "ASC" } else { "DESC" };
+        let sql = format!(
+            "SELECT body FROM activity WHERE team = ?1 AND id >= ?2 AND at > ?3
+             AND (?4 IS NULL OR agent = ?4) AND (?5 IS NULL OR kind = ?5) ORDER BY id {order} LIMIT ?6"
+        );
+        let (first, since) =
+            (signed(query.from_id.unwrap_or(0)), query.since.map_or(-1, |time| signed(time.0)));
+        let values =
+            params![query.team_key, first, since, query.agent_key, query.kind, signed(query.limit as u64)];
+        let mut entries = self.entries(&sql, values).map_err(|error| error.to_string())?;
+        entries.sort_by_key(|entry| entry.id);
+        Ok(entries)
+    }
+
+    fn locate_file(&self, path: &str, workspace: Option<&str>) -> Option<String> {
+        let full = std::path::absolute(Path::new(workspace.unwrap_or_default()).join(path)).ok()?;
+        full.exists().then(|| full.to_string_lossy().into_owned())
+    }
+}
+
+fn signed(number: u64) -> i64 {
+    i64::try_from(number).unwrap_or(i64::MAX)
+}
+
+fn lock(folder: &Path) -> Result<File, Error> {
+    let mut builder = DirBuilder::new();
+    // Goals, results and messages are nobody else's business.
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder).map_err(|error| Error::file(folder, error))?;
+    let path = folder.join("troupe.lock");
+    let file = File::create(&path).map_err(|error| Error::file(&path, error))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::Locked(folder.into())),
+        Err(TryLockError::Error(error)) => Err(Error::file(path, error)),
+    }
+}
+
+/// Reads only, so that a file that is turned down is not changed.
+fn format_version(connection: &Connection, path: &Path) -> Result<usize, Error> {
+    let number = |sql| {
+        connection.query_row(sql, [], |row| row.get::<_, i64>(0)).map_err(|error| unreadable(path, &error))
+    };
+    let objects = number("SELECT count(*) FROM sqlite_schema")?;
+    let (application, version) = (number("PRAGMA application_id")?, number("PRAGMA user_version")? as u32);
+    if application != i64::from(APPLICATION_ID) && (application, version, objects) != (0, 0, 0) {
+        return Err(Error::Damaged { path: path.into(), cause: "it is not a Troupe database".to_owned() });
+    }
+    if version as usize > MIGRATIONS.len() {
+        return Err(Error::TooNew { path: path.into(), version });
+    }
+    Ok(version as usize)
+}
+
+fn unreadable(path: &Path, error: &rusqlite::Error) -> Error {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            Error::Damaged { path: path.into(), cause: error.to_string() }
+        }
+        _ => Error::file(path, error),
+    }
+}

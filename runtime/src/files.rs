@@ -1,0 +1,44 @@
+//! Reads the files that operators write.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use troupe_core::{Config, MAX_CONFIG_BYTES, parse_document};
+
+use crate::Error;
+
+/// Reads a config or role file: UTF-8, or whatever its byte-order mark says. The path is relative
+/// to `base`, or to the home folder if it starts with `~/`.
+///
+/// # Errors
+/// Says why, without the path.
+pub fn read_text(base: &Path, path: &str) -> Result<String, String> {
+    let at_home = path.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    decode(&at_home.unwrap_or_else(|| base.join(path)))
+}
+
+fn decode(path: &Path) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(MAX_CONFIG_BYTES as u64 + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| error.to_string())? > MAX_CONFIG_BYTES {
+        return Err("it is larger than 4 MiB".to_owned());
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.replace("\r\n", "\n")),
+        _ => Err("it is not UTF-8 text; save it as UTF-8".to_owned()),
+    }
+}
+
+/// Loads a file that holds the plugin's config or a whole `openclaw.json`. Role files are found
+/// relative to it.
+///
+/// # Errors
+/// The file cannot be read or parsed. Mistakes in a well-formed one are in [`Config::problems`].
+pub fn load_config(path: &Path) -> Result<Config, Error> {
+    let text = decode(path).map_err(|cause| Error::file(path, cause))?;
+    let document = parse_document(&text).map_err(|cause| Error::file(path, cause))?;
+    let base = path.parent().map(PathBuf::from).unwrap_or_default();
+    Ok(Config::load(&document, &|role_file| read_text(&base, role_file)))
+}

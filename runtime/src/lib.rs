@@ -1,0 +1,18 @@
+//! Runs Troupe's engine on SQLite. [`Runtime`] is driven by its caller's clock; [`Service`] drives
+//! one on a thread of its own, in real time.
+
+#![forbid(unsafe_code)]
+
+mod broadcast;
+mod database;
+mod error;
+mod files;
+mod runtime;
+mod service;
+mod simulate;
+
+pub use error::Error;
+pub use files::{load_config, read_text};
+pub use runtime::{Input, Response, Runtime};
+pub use service::Service;
+pub use simulate::Simulation;

@@ -1,0 +1,103 @@
+// The native addon, with types. Values cross as JSON text.
+import { createRequire } from "node:module";
+import type { Effect, JsonValue, Origin, Problem, Request, SetupPlan, ToolDefinition } from "./generated.ts";
+
+interface NativeConfig {
+  problems(): string;
+  toolsFor(origin: string): string;
+  planSetup(receipt: string | undefined, workspaces: string): string;
+  planRemoval(receipt: string | undefined): string;
+}
+
+interface NativeEngine {
+  call(request: string): Promise<string>;
+  reconfigure(config: NativeConfig): Promise<string>;
+  poll(): Promise<string>;
+  close(): Promise<void>;
+}
+
+interface Native {
+  Config: new (host: string, base: string) => NativeConfig;
+  open(folder: string, config: NativeConfig): Promise<NativeEngine>;
+  normalizeArguments(tool: string, args: string): string;
+  noteHostEdits(receipt: string, before: string, after: string): string;
+}
+
+/** A refusal has `error`. */
+export type Reply = Record<string, JsonValue> & { error?: string; text?: string };
+
+let loaded: Native | undefined;
+
+/** Loaded on first use: the host loads this module many times, and most copies never need it. */
+function native(): Native {
+  return (loaded ??= createRequire(import.meta.url)("./troupe.node") as Native);
+}
+
+/** A model can produce half of a surrogate pair, which Rust strings cannot hold. */
+function encode(value: unknown): string {
+  return JSON.stringify(value ?? null, (_, item: unknown) =>
+    typeof item === "string" ? item.toWellFormed() : item,
+  );
+}
+
+export class Config {
+  readonly native: NativeConfig;
+
+  /** `host` is openclaw.json, or the parts of it that matter. Role files are relative to `base`. */
+  constructor(host: object, base: string) {
+    this.native = new (native().Config)(encode(host), base);
+  }
+
+  problems(): Problem[] {
+    return JSON.parse(this.native.problems()) as Problem[];
+  }
+
+  toolsFor(origin: Origin): ToolDefinition[] {
+    return JSON.parse(this.native.toolsFor(encode(origin))) as ToolDefinition[];
+  }
+
+  planSetup(receipt: string | undefined, workspaces: string): SetupPlan {
+    return JSON.parse(this.native.planSetup(receipt, workspaces)) as SetupPlan;
+  }
+
+  planRemoval(receipt: string | undefined): SetupPlan {
+    return JSON.parse(this.native.planRemoval(receipt)) as SetupPlan;
+  }
+}
+
+export class Engine {
+  readonly #native: NativeEngine;
+
+  static async open(folder: string, config: Config): Promise<Engine> {
+    return new Engine(await native().open(folder, config.native));
+  }
+
+  private constructor(engine: NativeEngine) {
+    this.#native = engine;
+  }
+
+  async call(request: Request): Promise<Reply> {
+    return JSON.parse(await this.#native.call(encode(request))) as Reply;
+  }
+
+  async reconfigure(config: Config): Promise<void> {
+    await this.#native.reconfigure(config.native);
+  }
+
+  /** The next effects, or null once the engine is closed. */
+  async poll(): Promise<Effect[] | null> {
+    return JSON.parse(await this.#native.poll()) as Effect[] | null;
+  }
+
+  close(): Promise<void> {
+    return this.#native.close();
+  }
+}
+
+export function normalizeArguments(tool: string, args: unknown): JsonValue {
+  return JSON.parse(native().normalizeArguments(tool, encode(args))) as JsonValue;
+}
+
+export function noteHostEdits(receipt: JsonValue, before: unknown, after: unknown): string {
+  return native().noteHostEdits(encode(receipt), encode(before), encode(after));
+}

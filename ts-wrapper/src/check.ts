@@ -1,0 +1,71 @@
+// Runs a gate's `verify` command.
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import type { Report } from "./ports.ts";
+import { messageOf } from "./util.ts";
+
+const OUTPUT_KEPT = 8_000;
+/** How long to wait for the last output, if something that escaped the group keeps the pipes open. */
+const DRAIN_MS = 1_000;
+/** The command may run code that a model wrote, so the gateway's keys and tokens stay out of it. */
+const INHERITED =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|TEMP|TMP|PATHEXT|SYSTEMROOT|USERPROFILE)$/i;
+
+export interface Check {
+  command: string[];
+  cwd: string;
+  timeoutMs: number;
+}
+
+/** Never rejects. Nothing that the command started outlives it. */
+export async function runCheck(check: Check, signal: AbortSignal): Promise<Report<"check_ended">> {
+  if (!existsSync(check.cwd)) return { outcome: "not_started", output: `there is no folder ${check.cwd}` };
+  try {
+    return await run(check, signal);
+  } catch (error) {
+    return { outcome: "not_started", output: messageOf(error) };
+  }
+}
+
+function run(
+  { command: [program = "", ...args], cwd, timeoutMs }: Check,
+  signal: AbortSignal,
+): Promise<Report<"check_ended">> {
+  return new Promise((resolve, reject) => {
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const pipes = [child.stdout, child.stderr];
+    let output = "";
+    let timedOut = false;
+    for (const pipe of pipes) {
+      pipe.setEncoding("utf8").on("data", (text: string) => (output = (output + text).slice(-OUTPUT_KEPT)));
+    }
+    const killGroup = (): void => {
+      try {
+        if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
+      } catch {
+        child.kill("SIGKILL");
+      }
+    };
+    const timer = setTimeout(() => {
+      timedOut = true;
+      killGroup();
+    }, timeoutMs);
+    signal.addEventListener("abort", killGroup);
+    child.on("error", reject);
+    child.on("exit", () => {
+      killGroup();
+      setTimeout(() => pipes.forEach((pipe) => pipe.destroy()), DRAIN_MS).unref();
+    });
+    child.on("close", (code, killedBy) => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", killGroup);
+      const ending = timedOut
+        ? `timed out after ${timeoutMs / 1000} s`
+        : code === null
+          ? `killed by ${killedBy}`
+          : `exit code ${code}`;
+      resolve({ outcome: code === 0 ? "passed" : "failed", output: `${output.trimEnd()}\n(${ending})` });
+    });
+  });
+}

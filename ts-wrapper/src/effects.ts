@@ -1,0 +1,96 @@
+// Carries out the engine's effects, and reports how each ended.
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { runCheck } from "./check.ts";
+import type { Effect, Request } from "./generated.ts";
+import type { EffectOf, Host } from "./ports.ts";
+import { messageOf } from "./util.ts";
+
+const REPORT_RETRY_MS = 5_000;
+
+export class EffectRunner {
+  readonly #host: Host;
+  readonly #call: (request: Request) => Promise<unknown>;
+  /** Turns and checks under way, by id. */
+  readonly #running = new Map<string, { control: AbortController; done: Promise<void> }>();
+  /** Each run's last notice, which its next one waits for. */
+  readonly #posting = new Map<string, Promise<void>>();
+  #stopped = false;
+
+  constructor(host: Host, call: (request: Request) => Promise<unknown>) {
+    this.#host = host;
+    this.#call = call;
+  }
+
+  run(effect: Effect): void {
+    if (this.#stopped) return;
+    const { id } = effect;
+    switch (effect.type) {
+      case "wake":
+        return this.#track(id, async (signal) => ({
+          type: "turn_ended",
+          id,
+          ...(await this.#host.turns.run(effect, signal)),
+        }));
+      case "check":
+        return this.#track(id, (signal) => this.#check(effect, signal));
+      case "abort":
+        if (!this.#running.has(id)) return this.#host.turns.abort(effect.session);
+        return this.#running.get(id)?.control.abort();
+      case "cancel_check":
+        return this.#running.get(id)?.control.abort();
+      case "notify":
+        return this.#post(effect);
+    }
+  }
+
+  /** Stops what is under way and reports none of it: to the next start it is an interruption, not a failure. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    const running = [...this.#running.values()];
+    for (const { control } of running) control.abort();
+    await Promise.all(running.map(({ done }) => done));
+  }
+
+  #track(id: string, work: (signal: AbortSignal) => Promise<Request>): void {
+    const control = new AbortController();
+    const done = work(control.signal).then(
+      (report) => void this.#report(report),
+      // The engine's deadline for it takes over.
+      (error: unknown) => this.#host.log.error(`${id} could not be run: ${messageOf(error)}`),
+    );
+    this.#running.set(id, { control, done: done.finally(() => this.#running.delete(id)) });
+  }
+
+  async #check(
+    { id, command, cwd, agent, timeout_ms }: EffectOf<"check">,
+    signal: AbortSignal,
+  ): Promise<Request> {
+    const check = { command, cwd: resolve(this.#host.workspaceOf(agent), cwd ?? "."), timeoutMs: timeout_ms };
+    return { type: "check_ended", id, ...(await runCheck(check, signal)) };
+  }
+
+  #post(notice: EffectOf<"notify">): void {
+    const posted: Promise<void> = Promise.resolve(this.#posting.get(notice.run)).then(async () => {
+      if (this.#stopped) return;
+      const error = await this.#host.deliver(notice).then(() => null, messageOf);
+      if (error) this.#host.log.warn(`A notice of run ${notice.run} was not delivered: ${error}`);
+      if (this.#posting.get(notice.run) === posted) this.#posting.delete(notice.run);
+      void this.#report({ type: "notice_ended", id: notice.id, error });
+    });
+    this.#posting.set(notice.run, posted);
+  }
+
+  /** Keeps trying, as through a full disk, because the engine has no other way to learn this. */
+  async #report(request: Request): Promise<void> {
+    while (!this.#stopped) {
+      try {
+        await this.#call(request);
+        return;
+      } catch (error) {
+        this.#host.log.error(`Could not record ${request.type}: ${messageOf(error)}`);
+        await sleep(REPORT_RETRY_MS, undefined, { ref: false });
+      }
+    }
+  }
+}

@@ -1,0 +1,271 @@
+// Generated from troupe-core by scripts/generate. Do not edit.
+
+export const TOOL_NAMES = ["team_run","team_task","team_memory","team_send","team_inbox"];
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Origin = { 
+/**
+ * The host's id of the agent.
+ */
+agent: string, 
+/**
+ * The host's session key. It alone makes the caller a member of a team.
+ */
+session?: string, 
+/**
+ * The chat platform, such as `telegram`.
+ */
+channel?: string, 
+/**
+ * The bot account on that platform.
+ */
+account?: string, 
+/**
+ * The chat, as the platform addresses it.
+ */
+conversation?: string, 
+/**
+ * The thread or topic in that chat.
+ */
+thread?: string, 
+/**
+ * The platform's id of the person who wrote.
+ */
+sender?: string, 
+/**
+ * The folder against which the agent's relative paths resolve.
+ */
+workspace?: string, };
+
+export type Request = { "type": "tool", 
+/**
+ * The caller.
+ */
+origin: Origin, 
+/**
+ * The tool's name.
+ */
+tool: string, 
+/**
+ * The arguments, as the model wrote them.
+ */
+args: JsonValue, } | { "type": "command", 
+/**
+ * The person and the chat.
+ */
+origin: Origin, 
+/**
+ * Whether the host authorises this sender to run commands.
+ */
+authorized: boolean, 
+/**
+ * What follows `/team`.
+ */
+args: string, } | { "type": "context", 
+/**
+ * The agent and its session.
+ */
+origin: Origin, } | { "type": "turn_ended", 
+/**
+ * The wake's id.
+ */
+id: string, 
+/**
+ * How it ended.
+ */
+outcome: TurnOutcome, 
+/**
+ * The model's last words, or the cause of the error.
+ */
+text: string, 
+/**
+ * The tokens that the turn used.
+ */
+tokens: number, } | { "type": "check_ended", 
+/**
+ * The check's id.
+ */
+id: string, 
+/**
+ * How it ended.
+ */
+outcome: CheckOutcome, 
+/**
+ * What it printed, or why it could not start.
+ */
+output: string, } | { "type": "notice_ended", 
+/**
+ * The notice's id.
+ */
+id: string, 
+/**
+ * Why it was not delivered, if it was not.
+ */
+error: string | null, } | { "type": "tick" };
+
+export type TurnOutcome = "ok" | "error";
+
+export type CheckOutcome = "passed" | "failed" | "not_started";
+
+export type Effect = { "type": "wake", 
+/**
+ * The turn's id and idempotency key.
+ */
+id: string, 
+/**
+ * `team/member`.
+ */
+to: string, 
+/**
+ * Why the member is woken.
+ */
+reason: WakeReason, 
+/**
+ * The run.
+ */
+run: string, 
+/**
+ * The task to work on or to review.
+ */
+task: string | null, 
+/**
+ * The attempt that the turn belongs to.
+ */
+attempt: string, 
+/**
+ * The host's id of the member's agent.
+ */
+agent: string, 
+/**
+ * The attempt's session key.
+ */
+session: string, 
+/**
+ * The turn's message.
+ */
+message: string, 
+/**
+ * An addition to the system prompt, which outlasts compaction of the conversation.
+ */
+system: string, } | { "type": "abort", 
+/**
+ * The turn's id.
+ */
+id: string, 
+/**
+ * `team/member`.
+ */
+to: string, 
+/**
+ * The attempt that the turn belonged to.
+ */
+attempt: string, 
+/**
+ * The attempt's session key.
+ */
+session: string, } | { "type": "notify", 
+/**
+ * The notice's id and idempotency key.
+ */
+id: string, 
+/**
+ * What sort of notice it is.
+ */
+kind: NoticeKind, 
+/**
+ * The run.
+ */
+run: string, 
+/**
+ * What to post.
+ */
+text: string, 
+/**
+ * Where to post it.
+ */
+to: Origin, } | { "type": "check", 
+/**
+ * The check's id.
+ */
+id: string, 
+/**
+ * The task under review.
+ */
+task: string, 
+/**
+ * The program and its arguments.
+ */
+command: Array<string>, 
+/**
+ * The folder to run in. Absent or relative, it starts from the agent's workspace.
+ */
+cwd: string | null, 
+/**
+ * The host's id of the assignee's agent.
+ */
+agent: string, 
+/**
+ * When to kill the command.
+ */
+timeout_ms: number, } | { "type": "cancel_check", 
+/**
+ * The check's id.
+ */
+id: string, };
+
+export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "review" | "nudge" | "message";
+
+export type NoticeKind = "progress" | "question" | "result";
+
+export type ToolDefinition = { 
+/**
+ * The name to call it by.
+ */
+name: string, 
+/**
+ * What it does.
+ */
+description: string, 
+/**
+ * The JSON Schema of its arguments.
+ */
+parameters: JsonValue, };
+
+export type Problem = { 
+/**
+ * How much it matters.
+ */
+severity: Severity, 
+/**
+ * Where it is, such as `teams.dev.members.alice.role`.
+ */
+path: string, 
+/**
+ * What is wrong, and how to fix it.
+ */
+message: string, };
+
+export type Severity = "error" | "warning";
+
+export type SetupPlan = { 
+/**
+ * The whole config after the change.
+ */
+config: JsonValue, 
+/**
+ * What to keep once it is written.
+ */
+receipt: JsonValue, 
+/**
+ * The difference, a line for each value. Empty if there is nothing to do.
+ */
+changes: Array<string>, 
+/**
+ * What else the operator should know.
+ */
+notes: Array<string>, 
+/**
+ * The agents that the change removes.
+ */
+removed_agents: Array<string>, };

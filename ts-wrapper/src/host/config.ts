@@ -1,0 +1,44 @@
+// The host's config: the live one in the gateway, and the file for setup.
+import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { ConfigFile } from "../ports.ts";
+
+export function liveConfig(api: OpenClawPluginApi): OpenClawConfig {
+  return api.runtime.config.current() as OpenClawConfig;
+}
+
+export function troupeConfig(api: OpenClawPluginApi): () => object {
+  let whole: OpenClawConfig | undefined;
+  let parts = {};
+  return () => {
+    const current = liveConfig(api);
+    if (current === whole) return parts;
+    whole = current;
+    const { agents, tools, plugins } = current;
+    const latest = { agents, tools, plugins: { entries: { troupe: plugins?.entries?.troupe } } };
+    if (JSON.stringify(latest) !== JSON.stringify(parts)) parts = latest;
+    return parts;
+  };
+}
+
+export async function configFile(): Promise<ConfigFile> {
+  // Only setup needs this large module.
+  const host = await import("openclaw/plugin-sdk/config-mutation");
+  return {
+    async read() {
+      const { snapshot } = await host.readConfigFileSnapshotForWrite();
+      if (!snapshot.valid) throw new Error(`${snapshot.path} is not valid. Run: openclaw config validate`);
+      return { config: snapshot.sourceConfig, written: snapshot.parsed, hash: snapshot.hash };
+    },
+    async write(config, removedAgents, hash) {
+      await host.mutateConfigFile({
+        baseHash: hash,
+        afterWrite: { mode: "auto" },
+        writeOptions: { allowedAgentRosterRemovals: removedAgents },
+        mutate(draft) {
+          for (const key of Object.keys(draft)) if (!(key in config)) Reflect.deleteProperty(draft, key);
+          Object.assign(draft, config);
+        },
+      });
+    },
+  };
+}

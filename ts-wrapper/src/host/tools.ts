@@ -1,0 +1,36 @@
+// Offers each agent the team tools that it can use.
+import type { AnyAgentTool, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { TOOL_NAMES, type JsonValue, type Origin, type ToolDefinition } from "../generated.ts";
+import { ask, runningService } from "../service.ts";
+import { toolOrigin } from "./origin.ts";
+
+export function registerTools(api: OpenClawPluginApi): void {
+  api.registerTool(
+    (context) => {
+      const origin = toolOrigin(context);
+      return runningService()
+        ?.toolsFor(origin)
+        .map((definition) => hostTool(definition, origin));
+    },
+    { names: TOOL_NAMES },
+  );
+}
+
+function hostTool({ name, description, parameters }: ToolDefinition, origin: Origin): AnyAgentTool {
+  return {
+    name,
+    label: name,
+    description,
+    parameters: parameters as AnyAgentTool["parameters"],
+    // Tool Search would otherwise hide the schema behind a generic call.
+    catalogMode: "direct-only",
+    // The host checks arguments against the schema before `execute` could forgive them.
+    prepareArguments: (args) => runningService()?.normalize(name, args) ?? args,
+    async execute(_, args) {
+      const reply = await ask({ type: "tool", origin, tool: name, args: args as JsonValue });
+      // The host reads `details.status` as the call's own, and a task's FAILED is not the call's.
+      const details = reply.error ? { status: "error", error: reply.error } : { reply };
+      return { content: [{ type: "text", text: JSON.stringify(reply) }], details };
+    },
+  };
+}

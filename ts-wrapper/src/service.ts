@@ -1,0 +1,112 @@
+// The one running Troupe in a gateway: it owns the engine, and keeps it on the live config.
+import { Config, Engine, normalizeArguments, type Reply } from "./addon.ts";
+import { EffectRunner } from "./effects.ts";
+import type { JsonValue, Origin, Request, ToolDefinition } from "./generated.ts";
+import type { Host } from "./ports.ts";
+import { messageOf, troupeFolder } from "./util.ts";
+
+/** The host loads this module many times, and runs tools and commands in other copies than the service. */
+const SHARED = Symbol.for("openclaw-troupe.service");
+const shared = globalThis as { [SHARED]?: Service };
+
+export function runningService(): Service | undefined {
+  return shared[SHARED];
+}
+
+/** Never rejects: a fault comes back like a refusal. */
+export async function ask(request: Request): Promise<Reply> {
+  const service = runningService();
+  if (!service)
+    return {
+      error: "Troupe is not running. It needs the gateway, whose log says why if it failed to start.",
+    };
+  return service.call(request).catch((error: unknown) => ({ error: messageOf(error) }));
+}
+
+export class Service {
+  readonly #host: Host;
+  readonly #effects: EffectRunner;
+  readonly #engine: Promise<Engine>;
+  #source: object;
+  #config: Config;
+  /** The config that the engine has been given. */
+  #applied?: Config;
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.#effects = new EffectRunner(host, (request) => this.call(request));
+    this.#source = host.config();
+    this.#config = this.#applied = this.#load();
+    this.#engine = Engine.open(troupeFolder(host.stateDir), this.#config);
+  }
+
+  /** If the state cannot be opened this rejects, and so does every call, with the reason. */
+  async start(): Promise<void> {
+    shared[SHARED] = this;
+    // Started here, the loop has the service's authority. A tool call's would end with its turn.
+    void this.#serve(await this.#engine);
+  }
+
+  async stop(): Promise<void> {
+    const stopping = this.#effects.stop();
+    const engine = await this.#engine.catch(() => undefined);
+    // The tick stores the time, so that the downtime is measured from now.
+    await engine?.call({ type: "tick" }).catch(() => undefined);
+    await engine?.close();
+    if (shared[SHARED] === this) delete shared[SHARED];
+    await stopping;
+  }
+
+  async call(request: Request): Promise<Reply> {
+    const engine = await this.#engine;
+    const config = this.#currentConfig();
+    if (config !== this.#applied) {
+      this.#applied = config;
+      await engine.reconfigure(config).catch((error: unknown) => {
+        this.#applied = undefined;
+        throw error;
+      });
+    }
+    return engine.call(request);
+  }
+
+  toolsFor(origin: Origin): ToolDefinition[] {
+    return this.#currentConfig().toolsFor(origin);
+  }
+
+  normalize(tool: string, args: unknown): JsonValue {
+    return normalizeArguments(tool, args);
+  }
+
+  async #serve(engine: Engine): Promise<void> {
+    try {
+      for (let effects; (effects = await engine.poll());)
+        effects.forEach((effect) => this.#effects.run(effect));
+    } catch (error) {
+      this.#host.log.error(`Troupe stopped carrying out work; restart the gateway. ${messageOf(error)}`);
+    }
+  }
+
+  /** The host does not restart a plugin when agents change, nor while a turn runs, so each call looks. */
+  #currentConfig(): Config {
+    const source = this.#host.config();
+    if (source === this.#source) return this.#config;
+    this.#source = source;
+    try {
+      this.#config = this.#load();
+    } catch (error) {
+      this.#host.log.error(
+        `Troupe keeps its last config, because the new one cannot be read. ${messageOf(error)}`,
+      );
+    }
+    return this.#config;
+  }
+
+  #load(): Config {
+    const config = new Config(this.#source, this.#host.stateDir);
+    for (const { severity, path, message } of config.problems()) {
+      this.#host.log[severity === "error" ? "error" : "warn"](`Troupe config: ${path}: ${message}`);
+    }
+    return config;
+  }
+}

@@ -1,0 +1,59 @@
+// `openclaw troupe setup`: shows the planned change to the host's config, asks, and writes it.
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { Config, noteHostEdits } from "./addon.ts";
+import type { ConfigFile } from "./ports.ts";
+import { troupeFolder } from "./util.ts";
+
+export interface SetupOptions {
+  yes?: boolean;
+  dryRun?: boolean;
+  remove?: boolean;
+}
+
+/** Throws, with what to do, if nothing could be written. */
+export async function setup(file: ConfigFile, stateDir: string, options: SetupOptions): Promise<void> {
+  const folder = troupeFolder(stateDir);
+  const receiptPath = join(folder, "setup.json");
+  const receipt = existsSync(receiptPath) ? readFileSync(receiptPath, "utf8") : undefined;
+  const before = await file.read();
+  const config = new Config(before.config, stateDir);
+  const plan = options.remove
+    ? config.planRemoval(receipt)
+    : config.planSetup(receipt, join(folder, "workspaces"));
+
+  if (plan.changes.length > 0) print("Changes to openclaw.json:", ...plan.changes.map((line) => `  ${line}`));
+  print(...plan.notes.map((note) => `Note: ${note}`));
+  if (plan.changes.length === 0)
+    return print(options.remove ? "Nothing to remove." : "Already set up. Nothing to change.");
+  if (options.dryRun) return print("Dry run: nothing was written.");
+  if (!options.yes && !(await confirm())) throw new Error("Nothing was written.");
+
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  await file.write(plan.config as object, plan.removed_agents, before.hash);
+  replaceFile(receiptPath, JSON.stringify(plan.receipt));
+  if (options.remove) return print(`Removed. Runs, memory and workspaces are still in ${folder}.`);
+  replaceFile(receiptPath, noteHostEdits(plan.receipt, before.written, (await file.read()).written));
+  print("Done. A running gateway picks this up in a few seconds. Send /team in a chat to see your teams.");
+}
+
+function print(...lines: string[]): void {
+  for (const line of lines) process.stdout.write(`${line}\n`);
+}
+
+async function confirm(): Promise<boolean> {
+  if (!process.stdin.isTTY)
+    throw new Error("Nothing was written: there is no terminal to ask in. Add --yes.");
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  try {
+    return /^y(es)?$/i.test((await terminal.question("Write these changes? [y/N] ")).trim());
+  } finally {
+    terminal.close();
+  }
+}
+
+function replaceFile(path: string, text: string): void {
+  writeFileSync(`${path}.new`, text, { flush: true });
+  renameSync(`${path}.new`, path);
+}
