@@ -58,7 +58,9 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
     let mut notes: Vec<_> = config.problems().iter().map(ToString::to_string).collect();
     for team in teams {
         for member in &team.members {
-            draft.keep_implicit_agent(matches!(member.player, Player::Generated { .. }));
+            if matches!(member.player, Player::Generated { .. }) && host::agents(&draft.config).is_empty() {
+                draft.make(implicit_agent);
+            }
             draft.make(|host| needs::workspace(host, team, member, workspaces));
             draft.make(|host| needs::for_member(host, member).into_iter().next());
             notes.extend(needs::denial(&draft.config, member));
@@ -104,6 +106,12 @@ fn undone(host: &Value, edits: &[Edit]) -> Value {
     config
 }
 
+/// A host with no roster has one agent all the same, which a new roster must not leave out.
+fn implicit_agent(host: &Value) -> Option<Edit> {
+    let path = ["agents", "entries", host::IMPLICIT_AGENT].map(str::to_owned).to_vec();
+    Edit::towards(host, path, json!({}), false).filter(|edit| edit.previous.is_none())
+}
+
 struct Draft {
     config: Value,
     edits: Vec<Edit>,
@@ -116,15 +124,6 @@ impl Draft {
             edit.apply(&mut self.config);
             self.edits.push(edit);
         }
-    }
-
-    /// A host with no roster has one agent all the same, which a new roster must not leave out.
-    fn keep_implicit_agent(&mut self, is_adding: bool) {
-        let main = || ["agents", "entries", host::IMPLICIT_AGENT].map(str::to_owned).to_vec();
-        self.make(|host| {
-            Edit::towards(host, main(), json!({}), false)
-                .filter(|_| is_adding && host::agents(host).is_empty())
-        });
     }
 
     fn into_plan(
@@ -143,6 +142,12 @@ impl Draft {
                 self.edits.extend(written);
                 notes.push(format!("{id} has settings that setup did not write, so it stays. Delete it by hand if it is not needed."));
             }
+        }
+        // Setup may have spelled out the implicit agent, which must stay as long as any other does.
+        let lost =
+            host::agent(host, host::IMPLICIT_AGENT).filter(|(id, _)| host::agent(&self.config, id).is_none());
+        if lost.is_some() && !host::agents(&self.config).is_empty() {
+            self.make(implicit_agent);
         }
         let mut host_edits = old.host_edits.clone();
         if host::agent_ids(&self.config).len() == 1 {

@@ -20,7 +20,7 @@ impl Tx<'_> {
     pub(super) fn escalate_failure(&mut self, id: TaskId, attempts_exhausted: bool) {
         let Task { run, assignee, message, .. } = self.task(id).clone();
         let cause = one_line(message.as_deref().unwrap_or_default(), 200);
-        self.report(run, NotifyLevel::Milestones, format!("{id} ({assignee}) failed: {cause}"));
+        self.report(run, NotifyLevel::All, format!("{id} ({assignee}) failed: {cause}"));
         if self.team_of(run).orchestrator.is_some() {
             self.wait_for_orchestrator(id);
         } else if attempts_exhausted && self.state.tasks.by().active(run).next().is_some() {

@@ -82,9 +82,7 @@ impl Tx<'_> {
     /// The task of the stage to redo when this one fails, if it has a handler.
     pub(super) fn loopback_target(&self, failed: TaskId) -> Option<TaskId> {
         let task = self.task(failed);
-        let stages = &self.team_of(task.run).workflow.stages;
-        let target =
-            stages.iter().find(|stage| task.stage.as_ref() == Some(&stage.name))?.on_failure.as_ref()?;
+        let target = self.team_of(task.run).workflow.handler_of(task.stage.as_ref()?)?;
         let mut earlier = self.state.tasks.by().stage.iter(&task.run).copied().take_while(|id| *id <= failed);
         let found = earlier.find(|id| self.task(*id).stage.as_ref() == Some(target))?;
         (found == failed || self.task(found).status == Status::Completed).then_some(found)

@@ -67,6 +67,11 @@ impl Workflow {
         self.gates.get(&Status::Completed)
     }
 
+    /// The stage to redo when this one fails.
+    pub fn handler_of(&self, stage: &Name) -> Option<&Name> {
+        self.stages.iter().find(|known| known.name == *stage)?.on_failure.as_ref()
+    }
+
     /// The member named to request revisions, if there is one.
     pub fn reviewer(&self) -> Option<&Name> {
         let revision = self.gates.get(&Status::RevisionRequested);
@@ -74,7 +79,10 @@ impl Workflow {
             Some(Approver::Member(name)) => Some(name),
             _ => None,
         });
-        revision.and_then(|gate| gate.reviewer.as_ref()).or(approver).or(self.completion()?.reviewer.as_ref())
+        revision
+            .and_then(|gate| gate.reviewer.as_ref())
+            .or(approver)
+            .or_else(|| self.completion()?.reviewer.as_ref())
     }
 }
 

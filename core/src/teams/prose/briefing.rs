@@ -47,7 +47,8 @@ impl Tx<'_> {
         let goal = self.state.runs[&run].goal.clone();
         let who = format!("You are {} in team {}, run {run}.", member.name, team.name);
         let agenda = if matches!(job, Job::Lead(_)) { self.agenda(run).unwrap_or(reason) } else { reason };
-        let instructions = instructions::for_job(team, member, job, agenda);
+        let stage = job.task().and_then(|id| self.task(id).stage.as_ref());
+        let instructions = instructions::for_job(team, member, job, agenda, stage);
 
         let mut message = Sections(vec![format!("{who} {}", headline(reason))]);
         message.add("Your role", &clip(&member.role, 2000));
@@ -79,7 +80,16 @@ impl Tx<'_> {
     fn describe_task(&self, task: &Task) -> String {
         let goal = &self.state.runs[&task.run].goal;
         match &task.stage {
-            Some(stage) => format!("[{stage}] Do the {stage} stage of the goal."),
+            Some(stage) => {
+                let all = self
+                    .state
+                    .tasks
+                    .by()
+                    .stage
+                    .iter(&task.run)
+                    .filter_map(|id| self.task(*id).stage.as_ref());
+                format!("[{stage}] Do only the {stage} stage of the goal. The stages are: {}.", list(all))
+            }
             None if task.description == *goal => "The goal, as given above.".to_owned(),
             None => task.description.to_string(),
         }
@@ -87,7 +97,14 @@ impl Tx<'_> {
 
     fn brief_work(&self, message: &mut Sections, task: &Task) {
         message.add(&format!("Your task: {}", task.id), &self.describe_task(task));
-        self.add_results(message, "Results that it builds on", &task.depends_on);
+        // A stage needs more than the last one's word: what to ship is in the build, not the review.
+        let stages = self.state.tasks.by().stage.iter(&task.run).copied();
+        let inputs = if task.stage.is_some() {
+            stages.take_while(|id| *id < task.id).collect()
+        } else {
+            task.depends_on.clone()
+        };
+        self.add_results(message, "Results that it builds on", &inputs);
         if task.result.is_some() {
             message.add("The result so far", &notices::output(task, 4000));
         }

@@ -1,5 +1,6 @@
 //! Tells a woken member what to do and how to report it.
 
+use crate::name::Name;
 use crate::protocol::WakeReason;
 use crate::teams::config::{Member, Team};
 use crate::teams::ids::TaskId;
@@ -22,9 +23,15 @@ const WRAP_UP: &str = "Call team_run with action \"complete\" and a \"result\". 
 const MAIL: &str =
     "Read the messages. Reply with team_send only if one asks you something, then end your turn.";
 
-pub(super) fn for_job(team: &Team, member: &Member, job: &Job, reason: WakeReason) -> String {
+pub(super) fn for_job(
+    team: &Team,
+    member: &Member,
+    job: &Job,
+    reason: WakeReason,
+    stage: Option<&Name>,
+) -> String {
     match (job, reason) {
-        (Job::Work(task), _) => work(team, member, *task),
+        (Job::Work(task), _) => work(team, member, *task, stage),
         (Job::Review(task), _) => format!(
             "Check the work, then call team_task with action \"update\", task_id \"{task}\", and status COMPLETED to \
              approve it, or REVISION_REQUESTED with what must change in \"message\". Then end your turn."
@@ -36,12 +43,19 @@ pub(super) fn for_job(team: &Team, member: &Member, job: &Job, reason: WakeReaso
     }
 }
 
-fn work(team: &Team, member: &Member, task: TaskId) -> String {
+fn work(team: &Team, member: &Member, task: TaskId, stage: Option<&Name>) -> String {
     let mut text = format!(
         "Do the task, then call team_task with action \"update\", task_id \"{task}\", status COMPLETED and your \
          \"result\". Only that call counts: nobody reads your reply. If it cannot be done, use status FAILED with the \
          cause in \"message\". To ask something, use INPUT_REQUIRED with the question. Then end your turn."
     );
+    if let Some(target) =
+        stage.and_then(|stage| team.workflow.handler_of(stage).filter(|target| *target != stage))
+    {
+        text += &format!(
+            " FAILED also sends the work back to the {target} stage, so use it if that work must change."
+        );
+    }
     if let Some(gate) = team.workflow.completion() {
         if gate.require_deliverables {
             text += " List what you made in \"deliverables\": each file or document must exist.";

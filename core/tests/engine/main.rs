@@ -1,0 +1,19 @@
+//! The engine's rules, through its public interface and on virtual time.
+
+mod config;
+mod deadlines;
+mod gates;
+mod harness;
+mod learnings;
+mod memory;
+mod messages;
+mod permissions;
+mod questions;
+mod recovery;
+mod routing;
+mod runs;
+mod scheduling;
+mod setup;
+mod states;
+mod unruly;
+mod workflows;

@@ -1,0 +1,134 @@
+use serde_json::{Value, json};
+use troupe_core::Config;
+use troupe_core::setup::{Plan, Receipt, plan, plan_removal};
+
+use crate::harness::*;
+
+fn host(team: Value, rest: Value) -> Value {
+    let members =
+        json!({ "a": { "role": "A", "model": "p/m", "tools": { "allow": ["read"], "deny": ["exec"] } } });
+    let team = merged(json!({ "description": "d", "coordination": "peer", "members": members }), team);
+    merged(
+        json!({ "plugins": { "entries": { "troupe": { "config": { "teams": { "dev": team } } } } } }),
+        rest,
+    )
+}
+
+fn set_up(host: &Value, receipt: &Receipt) -> Plan {
+    plan(&load(host), host, receipt, "/ws").unwrap()
+}
+
+fn start_on(host: &Value) -> Reply {
+    World::with(Config::load_live(host, &|_| Err(String::new()))).call(
+        "requester",
+        "team_run",
+        json!({ "action": "start", "goal": "Go" }),
+    )
+}
+
+#[test]
+fn setup_writes_the_agents_once_and_removal_gives_back_the_original() {
+    let before = host(json!({}), json!({}));
+    refused(start_on(&before), "run `openclaw troupe setup`");
+    let first = set_up(&before, &Receipt::default());
+    let agent = json!({ "workspace": "/ws/dev/a", "model": { "primary": "p/m" }, "tools": { "allow": ["read", "troupe"], "deny": ["exec"] } });
+    assert_eq!(first.config["agents"], json!({ "entries": { "main": {}, "at--dev--a": agent } }));
+    has(&first.changes.join("\n"), "+ plugins.entries.troupe.hooks.allowConversationAccess: true");
+    has(&first.notes.join("\n"), "keep main answering");
+    start_on(&first.config).unwrap();
+    let second = set_up(&first.config, &first.receipt);
+    assert_eq!((second.changes.len(), &second.receipt), (0, &first.receipt));
+    let removal = plan_removal(&first.config, &first.receipt);
+    assert_eq!((removal.config, removal.removed_agents), (before, vec!["main".into(), "at--dev--a".into()]));
+}
+
+#[test]
+fn a_team_whose_limits_changed_does_not_start_until_setup_has_run_again() {
+    let first = set_up(&host(json!({}), json!({})), &Receipt::default());
+    for member in [
+        json!({ "tools": { "deny": ["write"] } }),
+        json!({ "tools": { "allow": [] } }),
+        json!({ "model": "p/other" }),
+    ] {
+        let edited = merged(first.config.clone(), host(json!({ "members": { "a": member } }), json!({})));
+        refused(start_on(&edited), "out of date");
+        start_on(&set_up(&edited, &first.receipt).config).unwrap();
+    }
+}
+
+#[test]
+fn a_member_that_left_loses_its_agent_unless_the_operator_has_edited_it() {
+    let first = set_up(&host(json!({ "members": { "b": { "role": "B" } } }), json!({})), &Receipt::default());
+    let mut edited = first.config.clone();
+    edited["plugins"]["entries"]["troupe"]["config"]["teams"]["dev"]["members"]["a"] = json!(null);
+    assert_eq!(set_up(&edited, &first.receipt).removed_agents, ["at--dev--a"]);
+    edited["agents"]["entries"]["at--dev--a"]["name"] = json!("Mine now");
+    let removal = plan_removal(&edited, &first.receipt);
+    assert_eq!(removal.removed_agents, ["at--dev--b"]);
+    assert_eq!(removal.config["agents"]["entries"]["at--dev--a"], edited["agents"]["entries"]["at--dev--a"]);
+}
+
+#[test]
+fn allowlists_are_opened_only_where_the_team_needs_it() {
+    let locked = json!({ "tools": { "allow": ["read"] } });
+    let entries =
+        json!({ "main": locked, "coder": locked, "family": locked, "open": { "tools": { "allow": ["*"] } } });
+    let team = json!({ "requesters": ["main", "open"], "members": { "b": { "agent": "coder" } } });
+    let before = host(
+        team,
+        json!({ "agents": { "entries": entries }, "tools": { "allow": ["read"], "subagents": locked } }),
+    );
+    let done = set_up(&before, &Receipt::default());
+    let opened: Vec<_> =
+        done.changes.iter().filter_map(|line| line.strip_suffix(".allow[]: \"troupe\"")).collect();
+    let expected = [
+        "agents.entries.at--dev--a.tools",
+        "agents.entries.coder.tools",
+        "agents.entries.main.tools",
+        "tools",
+        "tools.subagents.tools",
+    ];
+    assert_eq!(opened, expected.map(|path| format!("+ {path}")));
+    assert_eq!(plan_removal(&done.config, &done.receipt).config, before);
+}
+
+#[test]
+fn a_sandbox_gets_the_tools_and_a_deny_list_is_reported() {
+    let rest = json!({ "agents": { "defaults": { "sandbox": { "mode": "all" } } }, "tools": { "deny": ["group:plugins"] } });
+    let done = set_up(&host(json!({}), rest), &Receipt::default());
+    assert_eq!(done.config["tools"]["sandbox"]["tools"]["alsoAllow"], json!(["troupe"]));
+    has(&done.notes.join("\n"), "tools.deny takes team_task from a");
+    refused(start_on(&done.config), "tools.deny takes team_task");
+}
+
+#[test]
+fn the_hosts_own_additions_go_only_when_one_agent_is_left() {
+    let before = host(json!({}), json!({}));
+    let Plan { config, mut receipt, .. } = set_up(&before, &Receipt::default());
+    let binding = json!({ "agentId": "main", "match": { "channel": "telegram", "accountId": "*" } });
+    let added = json!({ "agents": { "ownership": "explicit", "entries": { "main": { "workspace": "/w" } } }, "bindings": [binding] });
+    let written = merged(config, added);
+    receipt.note_host_edits(&before, &written);
+    assert_eq!(plan_removal(&written, &receipt).config, before);
+    assert_eq!(set_up(&written, &receipt).changes, [""; 0]);
+    let grown = merged(written, json!({ "agents": { "entries": { "coder": {} } } }));
+    assert_eq!(plan_removal(&grown, &receipt).config["bindings"], json!([binding]));
+}
+
+#[test]
+fn setup_refuses_a_config_with_errors() {
+    let broken = host(json!({ "coordination": null }), json!({}));
+    has(
+        &plan(&load(&broken), &broken, &Receipt::default(), "/ws").unwrap_err().to_string(),
+        "teams.dev.coordination: Required",
+    );
+}
+
+#[test]
+fn a_cli_member_keeps_its_team_from_starting() {
+    let done = set_up(
+        &host(json!({ "members": { "b": { "role": "B", "cli": "codex" } } }), json!({})),
+        &Receipt::default(),
+    );
+    refused(start_on(&done.config), "b is a cli member");
+}
