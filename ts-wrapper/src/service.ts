@@ -47,6 +47,11 @@ export class Service {
     void this.#serve(await this.#engine);
   }
 
+  /** Stops all work until the next start, but still answers the calls of turns that are under way. */
+  interrupt(): void {
+    void this.#effects.stop();
+  }
+
   async stop(): Promise<void> {
     const stopping = this.#effects.stop();
     const engine = await this.#engine.catch(() => undefined);

@@ -26,6 +26,15 @@ function registerService(api: OpenClawPluginApi): void {
     },
     stop: () => service?.stop(),
   });
+  // A gateway that is shutting down refuses and aborts turns long before it stops its services. Reported,
+  // those errors would use up the tasks' attempts.
+  api.on("gateway_start", (_, { abortSignal: draining }) => {
+    if (draining?.aborted) service?.interrupt();
+    draining?.addEventListener("abort", () => service?.interrupt(), {
+      once: true,
+      signal: api.lifecycle.signal,
+    });
+  });
 }
 
 function registerCommand(api: OpenClawPluginApi): void {
