@@ -15,7 +15,7 @@ import { freePort } from "./serve.ts";
 const ROOT = join(import.meta.dirname, "..");
 const OPENCLAW = join(ROOT, "node_modules", "openclaw", "openclaw.mjs");
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-const STOP_GRACE_MS = 30_000;
+const STOP_GRACE_MS = 90_000;
 
 export interface GatewayOptions extends ConfigOptions {
   /** Extra variables for the gateway and the CLI. */
@@ -107,14 +107,13 @@ export class Gateway {
     await this.waitForLog(/\[gateway\] ready\b/, { since });
   }
 
-  /** A clean shutdown, or a kill if that takes too long. */
-  async stop(): Promise<void> {
-    if (!this.#server) return;
+  /** A clean shutdown, or a kill if that takes too long. Gives the exit code, which is null after a kill. */
+  async stop(): Promise<number | null> {
+    if (!this.#server) return null;
     const { child, closed } = this.#server;
     const impatience = setTimeout(() => void this.kill(), STOP_GRACE_MS);
     child.kill("SIGTERM");
-    await closed;
-    clearTimeout(impatience);
+    return closed.finally(() => clearTimeout(impatience));
   }
 
   /** A crash: SIGKILL for the launcher and the gateway that it forked. */

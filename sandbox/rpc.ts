@@ -8,6 +8,7 @@ export interface GatewayEvent {
 }
 
 export interface ChatMessage {
+  id?: string;
   role: string;
   text: string;
 }
@@ -16,8 +17,14 @@ export interface Rpc {
   events: GatewayEvent[];
   call<T = unknown>(method: string, params?: object, options?: Pick<WaitOptions, "timeoutMs">): Promise<T>;
   /** Says something in webchat, slash commands included, and gives the final reply. */
-  chat(session: string, message: string): Promise<string>;
+  chat(session: string, message: string, options?: Pick<WaitOptions, "timeoutMs">): Promise<string>;
   history(session: string): Promise<ChatMessage[]>;
+  /** The first message in the session's history that matches, past or future. */
+  waitForMessage(
+    session: string,
+    matches: (message: ChatMessage) => unknown,
+    options?: Pick<WaitOptions, "timeoutMs">,
+  ): Promise<ChatMessage>;
   waitFor(matches: (event: GatewayEvent) => unknown, options?: WaitOptions): Promise<GatewayEvent>;
   /** Calls `listener` for each new event, until the returned function is called. */
   watch(listener: (event: GatewayEvent) => void): () => void;
@@ -32,6 +39,7 @@ interface Reply {
 }
 
 interface WireMessage {
+  __openclaw?: { id?: string };
   role: string;
   content?: string | { text?: string }[];
 }
@@ -66,12 +74,13 @@ export async function connect({ port, token }: { port: number; token: string }):
     return reply.payload as T;
   }
 
-  async function chat(sessionKey: string, message: string): Promise<string> {
+  async function chat(sessionKey: string, message: string, options?: WaitOptions): Promise<string> {
     const runId = randomUUID();
     await call("chat.send", { sessionKey, message, idempotencyKey: runId });
     const { payload } = await waitFor(
       ({ event, payload }) =>
         event === "chat" && payload.runId === runId && /^(final|error|aborted)$/.test(String(payload.state)),
+      options,
     );
     if (payload.state !== "final") throw new Error(`The chat turn failed: ${JSON.stringify(payload)}`);
     return textOf(payload.message as WireMessage | undefined);
@@ -79,8 +88,26 @@ export async function connect({ port, token }: { port: number; token: string }):
 
   async function history(sessionKey: string): Promise<ChatMessage[]> {
     const { messages } = await call<{ messages: WireMessage[] }>("chat.history", { sessionKey });
-    return messages.map((message) => ({ role: message.role, text: textOf(message) }));
+    return messages.map((message) => ({
+      id: message.__openclaw?.id,
+      role: message.role,
+      text: textOf(message),
+    }));
   }
+
+  // As the Control UI does: a plugin's post is announced only as a change, without its text.
+  const waitForMessage: Rpc["waitForMessage"] = async (session, matches, options) => {
+    await call("sessions.subscribe");
+    for (;;) {
+      const since = events.entries.length;
+      const found = (await history(session)).find(matches);
+      if (found) return found;
+      await waitFor(({ event, payload }) => event.startsWith("session") && payload.sessionKey === session, {
+        since,
+        ...options,
+      });
+    }
+  };
 
   await waitFor(({ event }) => event === "connect.challenge");
   await call("connect", {
@@ -96,6 +123,7 @@ export async function connect({ port, token }: { port: number; token: string }):
     call,
     chat,
     history,
+    waitForMessage,
     waitFor,
     watch: (listener) => events.watch(listener),
     close: () => socket.close(),
