@@ -1,0 +1,25 @@
+// dist/ in a real gateway. Booting one is slow, so the suites share it and run in this order.
+import { after, afterEach, before } from "node:test";
+import { compactionSuite } from "./suites/compaction.ts";
+import { gatesSuite } from "./suites/gates.ts";
+import { orchestratorSuite } from "./suites/orchestrator.ts";
+import { recoverySuite } from "./suites/recovery.ts";
+import { removalSuite, setupSuite } from "./suites/setup.ts";
+import { shapesSuite } from "./suites/shapes.ts";
+import { steeringSuite } from "./suites/steering.ts";
+import { close, gateway, open } from "./support/world.ts";
+
+before(open);
+after(close);
+afterEach((t) => {
+  if (!t.passed) t.diagnostic(gateway.failure(t.name).message);
+});
+
+setupSuite();
+orchestratorSuite();
+shapesSuite();
+steeringSuite();
+gatesSuite();
+compactionSuite();
+recoverySuite();
+removalSuite();

@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { before, describe, test } from "node:test";
+import { finish, hang, play, seat, update } from "../support/script.ts";
+import { boot, broadcast, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
+import { posted, rpc, say, start, timesEnded, turnsOf } from "../support/world.ts";
+
+const reload = () => rpc.call("plugins.reload", { plugins: [{ pluginId: "troupe" }] });
+const stageOf = ({ prompt }) => /## Your task: \w+\n\[(\w+)\]/.exec(prompt)?.[1];
+
+/** Starts draft, edit and ship, and comes back while the first turn at edit waits for the model. */
+async function startAndStall(goal) {
+  let edits = 0;
+  play("line", (turn) =>
+    stageOf(turn) === "edit" && edits++ === 0 ? hang() : finish(turn, `Did ${stageOf(turn)}.`),
+  );
+  const run = await start("line", goal);
+  await model.waitFor((call) => seat(call).run === run && stageOf(call) === "edit");
+  return run;
+}
+
+async function assertRecovers(run) {
+  assert.match((await completed(run)).text, /Did ship\./);
+  await say("ping", /^pong/);
+  assert.deepEqual(turnsOf(run).map(stageOf), ["draft", "edit", "edit", "ship"]);
+  assert.ok(turnsOf(run)[1].endedAt, "the first turn at edit is over");
+  assert.match(turnsOf(run)[2].prompt, /Did draft\./);
+  assert.equal(timesEnded(run), 1);
+  const ids = broadcast().map(({ id }) => id);
+  assert.deepEqual(
+    ids,
+    ids.map((_, index) => `evt-${index + 1}`),
+  );
+}
+
+export function recoverySuite() {
+  describe("recovery", () => {
+    before(ensureSetUp);
+
+    test("after SIGKILL, only the interrupted stage is redone", async () => {
+      const run = await startAndStall("a novel");
+      await gateway.kill();
+      await boot();
+      await assertRecovers(run);
+    });
+
+    test("a run outlives a plugin reload between turns", async () => {
+      play("line", (turn) =>
+        stageOf(turn) === "edit" && turn.step === 0 && !turn.prompt.includes("Answer:")
+          ? update(turn, "INPUT_REQUIRED", { message: "How long?" })
+          : finish(turn, `Did ${stageOf(turn)}.`),
+      );
+      const run = await start("line", "a poster");
+      await posted(new RegExp(`${run}: hand has a question`));
+      while ((await rpc.chat("agent:main:board", `/team status ${run}`)).includes("In a turn"));
+      await reload();
+      await say("/team answer Short", /^Passed your answer/);
+      await assertRecovers(run);
+    });
+
+    test("a run outlives a plugin reload in mid-turn", async (t) => {
+      // The host refuses one, unless an earlier reload was followed by an edit of the agents.
+      await editConfig(t, ({ agents }) => (agents.defaults.timeoutSeconds = 2000));
+      const run = await startAndStall("a flyer");
+      await reload();
+      await assertRecovers(run);
+    });
+
+    // After the reload, so that it is a replaced instance of the plugin that must notice the stop.
+    test("a graceful stop in mid-turn uses up no attempt", async () => {
+      const run = await startAndStall("a sequel");
+      assert.equal(await gateway.stop(), 0);
+      await boot();
+      await assertRecovers(run);
+    });
+  });
+}

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { before, describe, test } from "node:test";
+import { finish, hang, play, seat, update } from "../support/script.ts";
+import { callsOf, completed, ending, ensureSetUp, GUEST, model } from "../support/world.ts";
+import { posted, say, settled, start, turnsOf } from "../support/world.ts";
+
+export function steeringSuite() {
+  describe("steering and limits", () => {
+    before(ensureSetUp);
+
+    test("/team stop aborts a turn, for an authorised sender only, and /team resume goes on", async () => {
+      play("line", (turn) => (turn.prompt.includes("[edit] Do") ? hang() : finish(turn, "Drafted.")));
+      const run = await start("line", "a leaflet");
+      const stuck = await model.waitFor(
+        (call) => seat(call).run === run && call.prompt.includes("[edit] Do"),
+      );
+      assert.match(await say("/team list", /^product/), new RegExp(`^line .*Working on ${run}`, "m"));
+
+      assert.match(await say("/team stop line", /authori[sz]ed|^Stopped/, { from: GUEST }), /authori[sz]ed/);
+      assert.match(await say("/team status line", /Used:/), /^t\d+ WORKING hand/m);
+      assert.equal(stuck.aborted, false);
+
+      await say("/team stop line", new RegExp(`^Stopped ${run}`));
+      await model.waitFor(() => stuck.aborted);
+      assert.match((await ending(run)).text, /was canceled/);
+
+      play("line", (turn) => finish(turn, "Went on."));
+      const reply = await say(`/team resume ${run}`, /^Resumed/);
+      const [, next] = /as (\w+), keeping 1 completed task/.exec(reply);
+      await completed(next);
+      assert.equal(turnsOf(next).length, 2);
+      assert.match(turnsOf(next)[0].prompt, /\[edit\] Do.*Drafted\./s);
+    });
+
+    test("a token budget stops a run before its next turn", async () => {
+      play("thrifty", () => ({ say: "Thinking.", usage: { input: 900, output: 200 } }));
+      const run = await start("thrifty", "ponder");
+      assert.match((await ending(run)).text, /budget|max_tokens/);
+      assert.match(await settled(run), /hand 1 turn and 1100 tokens/);
+      assert.equal(callsOf(run).length, 1);
+    });
+
+    test("a silent worker is nudged, in the same conversation", async () => {
+      play("solo", (turn) =>
+        turn.prompt.includes("Make it now") ? finish(turn, "Reported.") : { say: "I forgot to report." },
+      );
+      const run = await start("solo", "mop");
+      await completed(run);
+      assert.equal(turnsOf(run).length, 2);
+      assert.ok(turnsOf(run)[1].messages.some(({ text }) => text === "I forgot to report."));
+    });
+
+    test("a question goes to the chat, and /team answer resumes the task", async () => {
+      play("solo", (turn) => {
+        const answer = /Answer: (.*)/.exec(turn.prompt)?.[1];
+        if (answer) return finish(turn, `Painted it ${answer}.`);
+        if (turn.step === 0) return update(turn, "INPUT_REQUIRED", { message: "Which colour?" });
+      });
+      const run = await start("solo", "paint");
+      await posted(new RegExp(`${run}: hand has a question.*Which colour\\?`, "s"));
+      await say("/team answer dark green", /^Passed your answer/);
+      assert.match((await completed(run)).text, /Painted it dark green\./);
+      assert.equal(turnsOf(run).length, 2);
+    });
+
+    test("a provider's error is retried in a new conversation", async () => {
+      let calls = 0;
+      play("solo", (turn) =>
+        calls++ === 0 ? { fail: 400, message: "out of ink" } : finish(turn, "Printed."),
+      );
+      const run = await start("solo", "print");
+      await completed(run);
+      assert.match(turnsOf(run).at(-1).prompt, /Latest note on the task\nthe turn failed.*out of ink/);
+    });
+
+    test("task_timeout aborts a hung turn and tries again", async () => {
+      let calls = 0;
+      play("hasty", (turn) => (calls++ === 0 ? hang() : finish(turn, "In time.")));
+      const run = await start("hasty", "hurry");
+      assert.match((await completed(run)).text, /In time\./);
+      await model.waitFor(() => turnsOf(run)[0].aborted);
+      assert.match(turnsOf(run)[1].prompt, /Latest note on the task\n.*task_timeout/);
+    });
+  });
+}

@@ -1,0 +1,45 @@
+// The scripted model. The requester does as it is told, and each test says how the members behave.
+const MEMBER = /You are (\S+) in team (\S+), run (\w+)\./;
+const ORDER = /Have team (\S+) do: ([^\n]+)/;
+const SUMMARY = ["Decisions", "Open TODOs", "Constraints/Rules", "Pending user asks", "Exact identifiers"]
+  .map((heading) => `## ${heading}\nNone.`)
+  .join("\n\n");
+
+const behaviours = new Map();
+
+export const order = (team, goal) => `Have team ${team} do: ${goal}`;
+export const isSummary = (call) => call.tools.length === 0;
+export const toolNames = (call) => call.tools.map(({ name }) => name);
+
+/** Who a model call is from. Empty for a requester. */
+export function seat({ system }) {
+  const [, member, team, run] = MEMBER.exec(system) ?? [];
+  return { member, team, run, task: /## Task (t\d+)/.exec(system)?.[1] };
+}
+
+/** `behave` gets each call with its seat. Where it returns nothing, the member ends its turn. */
+export function play(team, behave) {
+  behaviours.set(team, behave);
+}
+
+export async function script(call) {
+  if (isSummary(call)) return { say: SUMMARY };
+  const who = seat(call);
+  if (who.team) return (await behaviours.get(who.team)?.({ ...call, ...who })) ?? { say: "Over." };
+  const [, team, goal] = ORDER.exec(call.prompt) ?? [];
+  if (!team) return { say: "pong" };
+  if (call.step === 0) return { call: "team_run", args: { action: "start", team, goal } };
+  const { error, run_id } = JSON.parse(call.toolResults[0]);
+  return { say: error ? `Refused: ${error}` : `Started ${run_id}.` };
+}
+
+export const update = ({ task }, status, rest) => ({
+  call: "team_task",
+  args: { action: "update", task_id: task, status, ...rest },
+});
+
+/** Completes the task in a turn's first step. */
+export const finish = (turn, result) => (turn.step === 0 ? update(turn, "COMPLETED", { result }) : undefined);
+
+/** A model that never answers. */
+export const hang = () => new Promise(() => {});

@@ -1,0 +1,54 @@
+// The teams of the shared gateway.
+const solo = (description, rest = {}) => ({
+  description,
+  coordination: "peer",
+  members: { hand: { role: description } },
+  ...rest,
+});
+
+const VERIFY = `
+  const text = require("node:fs").readFileSync("report.txt", "utf8");
+  if (text !== "final") { console.error("report.txt is still a " + text); process.exit(3); }`;
+
+export const TEAMS = {
+  product: {
+    description: "Builds features",
+    coordination: "orchestrator",
+    orchestrator: "pm",
+    members: {
+      pm: { role: "Plans, assigns and reviews", model: "sandbox/planner" },
+      web: { role: "Draws pages", skills: ["react"], model: "sandbox/front", tools: { deny: ["exec"] } },
+      api: { role: "Serves data", skills: ["database"], model: { primary: "sandbox/back" } },
+    },
+  },
+  peers: {
+    description: "Writes articles",
+    coordination: "peer",
+    members: {
+      ann: { role: "Finds facts", tools: { allow: ["read"] } },
+      bob: { role: "Writes prose", skills: ["prose"] },
+    },
+  },
+  solo: solo("Does odd jobs"),
+  thrifty: solo("Spends little", { workflow: { budget: { max_tokens: 1000 } } }),
+  // On a busy machine an attempt may run out of time by itself, so there are plenty.
+  hasty: solo("Has no time", { workflow: { task_timeout: 6, max_attempts: 20 } }),
+  line: solo("Works in stages", {
+    // With one attempt, an interruption that is taken for a failure ends the run.
+    workflow: {
+      max_attempts: 1,
+      template: { stages: ["draft", "edit", "ship"].map((name) => ({ name, role: "hand" })) },
+    },
+  }),
+  gated: solo("Is checked", {
+    workflow: {
+      gates: {
+        COMPLETED: {
+          require_deliverables: true,
+          verify: [process.execPath, "-e", VERIFY],
+          approver: "human",
+        },
+      },
+    },
+  }),
+};

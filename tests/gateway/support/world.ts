@@ -1,0 +1,129 @@
+// The one gateway that all suites share, with its fakes, and the things that a user does to it.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Gateway } from "../../../sandbox/gateway.ts";
+import { startModel } from "../../../sandbox/model.ts";
+import { connect } from "../../../sandbox/rpc.ts";
+import { startTelegram, USER } from "../../../sandbox/telegram.ts";
+import { order, script, seat } from "./script.ts";
+import { TEAMS } from "./teams.ts";
+
+/** May chat with the bot, but is not authorised for commands. */
+export const GUEST = 43;
+
+export const model = await startModel(script);
+export const telegram = await startTelegram();
+export const gateway = await Gateway.create({
+  model: { url: model.url, ids: ["default", "planner", "front", "back", "own"] },
+  telegram,
+  config: {
+    channels: { telegram: { allowFrom: [`${USER}`, `${GUEST}`] } },
+    commands: { allowFrom: { telegram: [`${USER}`] } },
+  },
+});
+export const folder = join(gateway.stateDir, "plugins", "troupe");
+export let rpc;
+
+export async function open() {
+  await gateway.install(join(import.meta.dirname, "../../../dist"));
+  gateway.editConfig((config) => (config.plugins.entries.troupe.config = { teams: TEAMS }));
+  await boot();
+}
+
+export async function boot() {
+  await gateway.start();
+  rpc = await connect(gateway);
+}
+
+export async function close() {
+  rpc?.close();
+  await gateway.dispose();
+  await Promise.all([model.close(), telegram.close()]);
+}
+
+/** Does something that changes the config file, and waits until the gateway has taken it in. */
+export async function reconfigure(change) {
+  const since = gateway.log.length;
+  const outcome = await change();
+  await gateway.waitForLog(/config (hot reload|change) applied/, { since });
+  return outcome;
+}
+
+/** Edits the config for the length of the test. */
+export async function editConfig(t, edit) {
+  const before = gateway.readConfig();
+  t.after(() => reconfigure(() => gateway.editConfig((config) => replace(config, before))));
+  await reconfigure(() => gateway.editConfig(edit));
+}
+
+function replace(target, source) {
+  for (const key of Object.keys(target)) delete target[key];
+  Object.assign(target, source);
+}
+
+/** Lets a suite run by itself, under --test-name-pattern. */
+export async function ensureSetUp() {
+  if (!gateway.readConfig().agents.entries?.["at--solo--hand"])
+    await reconfigure(() => gateway.cli("troupe", "setup", "--yes"));
+}
+
+/** A post's text as the user sees it. */
+export function shown({ text }) {
+  const entities = { lt: "<", gt: ">", quot: '"', amp: "&" };
+  return text.replace(/<[^>]*>/g, "").replace(/&(lt|gt|quot|amp);/g, (_, name) => entities[name]);
+}
+
+export async function posted(pattern, since = 0) {
+  const matches = Object.assign((post) => pattern.test(shown(post)), { toString: () => String(pattern) });
+  const post = await telegram.waitFor(matches, { since });
+  return { ...post, text: shown(post) };
+}
+
+/** Says something in Telegram, and gives the first later post that matches. */
+export async function say(text, pattern, origin) {
+  const since = telegram.log.length;
+  telegram.say(text, origin);
+  return (await posted(pattern, since)).text;
+}
+
+/** Starts a run from Telegram, and gives its id. */
+export async function start(team, goal, origin) {
+  return runIn(await say(order(team, goal), /^(Started|Refused)/, origin));
+}
+
+export function runIn(reply) {
+  assert.match(reply, /^Started \w+\./);
+  return /^Started (\w+)/.exec(reply)[1];
+}
+
+const endingOf = (run) => new RegExp(`^\\S+ ${run} (is complete|failed|was canceled)`);
+export const ending = (run) => posted(endingOf(run));
+export const callsOf = (run) => model.log.filter((call) => seat(call).run === run);
+export const turnsOf = (run) => callsOf(run).filter(({ step }) => step === 0);
+
+/** The run's board, once its last turn is over. A result is posted while the turn that gave it goes on. */
+export async function settled(run) {
+  for (;;) {
+    const board = await rpc.chat("agent:main:board", `/team status ${run}`);
+    assert.match(board, new RegExp(`^\\S+ ${run} (COMPLETED|FAILED|CANCELED)`));
+    if (!board.includes("In a turn")) return board;
+  }
+}
+
+/** Waits for the run to complete, and gives the post with its result. */
+export async function completed(run) {
+  const post = await ending(run);
+  assert.match(post.text, /is complete/);
+  await settled(run);
+  return post;
+}
+
+export function timesEnded(run) {
+  return telegram.log.filter((post) => endingOf(run).test(shown(post))).length;
+}
+
+export function broadcast() {
+  const lines = readFileSync(join(folder, "broadcast.jsonl"), "utf8").split("\n").slice(0, -1);
+  return lines.map((line) => JSON.parse(line));
+}
