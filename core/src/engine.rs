@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 
 use crate::config::Config;
 use crate::ledger::Ledger;
+use crate::limits::REPLY_CHARS;
 use crate::outbox::Notice;
 use crate::protocol::{Attempt, Effect, Request};
-use crate::refusal::{Refusal, Result, refusal};
+use crate::refusal::{Result, refusal};
 use crate::storage::{Archive, Change, Record};
 use crate::table::{AnyTable, Table};
 use crate::teams::{self, Tx};
+use crate::text::clip;
 use crate::time::Timestamp;
 
 /// Troupe's rules, as a state machine.
@@ -123,12 +125,13 @@ impl Engine {
         &self.config
     }
 
-    /// The attempts of `team/member` in live runs, oldest first.
+    /// The attempt of `team/member` with this id. Without one: those in a turn, oldest first, or else
+    /// its latest. Only attempts in live runs are found.
     ///
     /// # Errors
     /// There is no such member.
-    pub fn attempts(&self, member: &str) -> std::result::Result<Vec<Attempt>, Refusal> {
-        teams::attempts(&self.config, &self.teams, &self.ledger, member)
+    pub fn attempts(&self, member: &str, id: Option<&str>) -> Result<Vec<Attempt>> {
+        teams::attempts(&self.config, &self.teams, &self.ledger, member, id)
     }
 
     fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
@@ -146,7 +149,8 @@ impl Engine {
         let mut ledger = self.ledger.clone();
         ledger.advance_to(now);
         let mut tx = Tx::new(&self.config, &mut self.teams, &mut self.outbox, &mut ledger, archive);
-        let reply = work(&mut tx);
+        // A refusal may quote its input, and JSON takes up to six characters to escape one.
+        let reply = work(&mut tx).map_err(|why| refusal!("{}", clip(&why.0, REPLY_CHARS / 6 - 10)));
         if reply.is_err() {
             self.tables().for_each(AnyTable::roll_back);
             return Outcome { reply, changes: Vec::new(), effects: Vec::new() };

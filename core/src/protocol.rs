@@ -271,8 +271,6 @@ pub struct Attempt {
     pub turn: String,
     /// Whether that turn is still running.
     pub running: bool,
-    /// Whether a later attempt has replaced it.
-    pub replaced: bool,
     /// The tasks that it works on or reviews.
     pub tasks: Vec<String>,
 }

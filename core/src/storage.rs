@@ -108,6 +108,6 @@ pub trait Archive {
     /// The matching entries of the activity log, oldest first.
     fn activity(&self, query: &ActivityQuery) -> Result<Vec<Activity>, String>;
 
-    /// The full path of a file that a member names as a deliverable, if the file exists.
-    fn locate_file(&self, path: &str, workspace: Option<&str>) -> Option<String>;
+    /// Whether a file or folder that a member names as a deliverable exists.
+    fn file_exists(&self, path: &str) -> bool;
 }

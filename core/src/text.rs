@@ -50,7 +50,12 @@ pub(crate) fn quoted(text: &str) -> String {
 /// A comma-separated list of at most 20 items and a count of the rest.
 pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(20).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let shown = items
+        .by_ref()
+        .take(20)
+        .map(|item| clip(&item.to_string(), 400).into_owned())
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 if shown.is_empty() => "none".to_owned(),
         0 => shown,
@@ -70,7 +75,9 @@ pub(crate) fn suggest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>)
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let all = list(ranked.iter().map(|(_, name)| name));
     match ranked.first() {
-        Some((likeness, name)) if *likeness >= 0.75 => format!("Did you mean \"{name}\"? Known: {all}."),
+        Some((likeness, name)) if *likeness >= 0.75 => {
+            format!("Did you mean {}? Known: {all}.", quoted(name))
+        }
         _ => format!("Known: {all}."),
     }
 }

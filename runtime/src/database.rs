@@ -169,9 +169,8 @@ impl Archive for Database {
         Ok(entries)
     }
 
-    fn locate_file(&self, path: &str, workspace: Option<&str>) -> Option<String> {
-        let full = std::path::absolute(Path::new(workspace.unwrap_or_default()).join(path)).ok()?;
-        full.exists().then(|| full.to_string_lossy().into_owned())
+    fn file_exists(&self, path: &str) -> bool {
+        Path::new(path).exists()
     }
 }
 

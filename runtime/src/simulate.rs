@@ -1,5 +1,6 @@
 //! `troupe simulate`: the real engine and store on a virtual clock, with the caller as every agent.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,6 +20,9 @@ pub struct Simulation {
     now: Timestamp,
     /// Not yet written out.
     effects: Vec<Effect>,
+    /// The ids that `effect_done` may name.
+    checks: HashSet<String>,
+    posts: HashSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -104,7 +108,10 @@ impl Simulation {
         let mut runtime = Runtime::open_as(state, Arc::new(config), "sim".to_owned())?;
         let now = runtime.engine()?.last_active().max(START);
         let effects = runtime.handle(vec![Input::Recover], now)?.remove(0).effects;
-        Ok(Self { runtime, now, effects })
+        let mut simulation =
+            Self { runtime, now, effects: Vec::new(), checks: HashSet::new(), posts: HashSet::new() };
+        simulation.collect(effects);
+        Ok(simulation)
     }
 
     /// Plays one line, and gives the line to write for it: `{"reply": …, "effects": […]}`.
@@ -142,14 +149,24 @@ impl Simulation {
             .handle(vec![Input::Request(request)], self.now)
             .map_err(|error| error.to_string())?
             .remove(0);
-        self.effects.extend(response.effects);
+        self.collect(response.effects);
         response.reply.map_err(|refusal| refusal.to_string())
+    }
+
+    fn collect(&mut self, effects: Vec<Effect>) {
+        for effect in effects {
+            match &effect {
+                Effect::Check { id, .. } => self.checks.insert(id.clone()),
+                Effect::Notify { id, .. } => self.posts.insert(id.clone()),
+                _ => false,
+            };
+            self.effects.push(effect);
+        }
     }
 
     fn attempts(&mut self, member: &str, wanted: Option<&str>) -> Result<Vec<Attempt>, String> {
         let engine = self.runtime.engine().map_err(|error| error.to_string())?;
-        let mut attempts = engine.attempts(member).map_err(|refusal| refusal.to_string())?;
-        attempts.retain(|attempt| wanted.map_or(!attempt.replaced, |id| attempt.id == id));
+        let attempts = engine.attempts(member, wanted).map_err(|refusal| refusal.to_string())?;
         match (wanted, attempts.is_empty()) {
             (Some(id), true) => Err(format!("{member} has no attempt {id} in a live run.")),
             (None, true) => Err(format!("{member} has no turn. A member acts only after a wake effect.")),
@@ -164,10 +181,10 @@ impl Simulation {
             Some(agent) => line.room.unwrap_or_default().into_origin(agent),
             None => {
                 let attempts = self.attempts(&line.caller, line.attempt.as_deref())?;
-                let running = || attempts.iter().filter(|attempt| attempt.running);
-                let on_task =
-                    running().find(|attempt| attempt.tasks.iter().any(|task| line.args["task_id"] == **task));
-                on_task.or(running().next()).unwrap_or(&attempts[attempts.len() - 1]).origin.clone()
+                let on_task = attempts
+                    .iter()
+                    .find(|attempt| attempt.tasks.iter().any(|task| line.args["task_id"] == **task));
+                on_task.unwrap_or(&attempts[0]).origin.clone()
             }
         };
         origin.workspace = line.workspace;
@@ -186,10 +203,20 @@ impl Simulation {
     }
 
     fn end_check(&mut self, line: EffectLine) -> Played {
-        let outcome = match line.exit_code.map(|code| code == 0).or(line.ok) {
-            Some(false) => CheckOutcome::Failed,
-            _ => CheckOutcome::Passed,
-        };
+        let has_failed = line.ok == Some(false) || line.exit_code.is_some_and(|code| code != 0);
+        if !self.checks.contains(&line.effect_done) {
+            return match (self.posts.contains(&line.effect_done), has_failed) {
+                (true, false) => Ok(json!({})),
+                (true, true) => {
+                    Err("A post counts as delivered once it is written, so it cannot fail.".to_owned())
+                }
+                (false, _) => {
+                    Err("effect_done takes the id of a check or notify effect written since this start."
+                        .to_owned())
+                }
+            };
+        }
+        let outcome = if has_failed { CheckOutcome::Failed } else { CheckOutcome::Passed };
         self.send(Request::CheckEnded { id: line.effect_done, outcome, output: line.output })
     }
 

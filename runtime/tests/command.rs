@@ -123,6 +123,7 @@ fn simulate_answers_a_bad_line_and_goes_on() {
         ("{", "not JSON"),
         ("[]", "needs one of these keys"),
         (r#"{"advance_ms":-1}"#, "malformed"),
+        (r#"{"effect_done":"x"}"#, "takes the id of a check"),
         (r#"{"as":"requester","tool":"team_runn"}"#, "Did you mean \"team_run\""),
         (r#"{"as":"release/bilder","tool":"team_run"}"#, "Did you mean \"builder\""),
         (r#"{"turn_ended":"release/builder"}"#, "has no turn"),

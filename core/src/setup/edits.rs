@@ -56,9 +56,17 @@ impl Edit {
         }
     }
 
+    fn is_last_allowed(&self, items: &[Value]) -> bool {
+        self.appended
+            && self.path.last().is_some_and(|key| key == "allow")
+            && items.iter().all(|item| *item == self.value)
+    }
+
     /// Takes the edit back, unless someone has changed that value since.
     pub fn undo(&self, root: &mut Value) {
         match (at_mut(root, &self.path), &self.previous) {
+            // The operator has taken all else off this allowlist, and an empty one would allow everything.
+            (Some(Value::Array(items)), _) if self.is_last_allowed(items) => {}
             (Some(Value::Array(items)), _) if self.appended => items.retain(|item| *item != self.value),
             (Some(node), Some(previous)) if *node == self.value => *node = previous.clone(),
             (Some(node), None) if *node == self.value => *node = Map::new().into(),

@@ -3,6 +3,8 @@
 mod edits;
 mod needs;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -133,14 +135,20 @@ impl Draft {
         mut notes: Vec<String>,
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> Plan {
-        for id in host::agent_ids(&self.config).iter().filter(|id| is_generated_agent(id) && !is_wanted(id)) {
+        let bindings = host["bindings"].as_array().into_iter().flatten();
+        let bound = bindings.filter_map(|binding| binding["agentId"].as_str()).map(str::to_ascii_lowercase);
+        let in_use: BTreeSet<_> = host::agent_ids(&self.config).into_iter().chain(bound).collect();
+        for id in in_use
+            .iter()
+            .filter(|id| is_generated_agent(id) && !is_wanted(id) && host::agent(host, id).is_some())
+        {
             let is_own = |edit: &&Edit| edit.path.get(2) == Some(id);
             let written: Vec<_> = old.edits.iter().filter(is_own).cloned().collect();
             // Half an entry would be an agent without its tool limits.
             if !written.is_empty() {
                 self.config["agents"]["entries"][id] = host["agents"]["entries"][id].clone();
                 self.edits.extend(written);
-                notes.push(format!("{id} has settings that setup did not write, so it stays. Delete it by hand if it is not needed."));
+                notes.push(format!("{id} has settings or a binding that setup did not write, so it stays. Delete it by hand if it is not needed."));
             }
         }
         // Setup may have spelled out the implicit agent, which must stay as long as any other does.

@@ -188,6 +188,7 @@ pub(crate) fn attempts(
     state: &State,
     ledger: &Ledger,
     address: &str,
+    id: Option<&str>,
 ) -> Result<Vec<Attempt>> {
     let (team, member) = address.split_once('/').ok_or_else(|| refusal!("Write a member as team/member."))?;
     let team = config.teams.find(team)?;
@@ -197,10 +198,18 @@ pub(crate) fn attempts(
         origin: Origin { session: Some(session.host_key(ledger)), ..Origin::agent(&session.agent) },
         turn: session.turn_id(ledger),
         running: session.running.is_some(),
-        replaced: session.replaced,
+
         tasks: state.duties.by().attempt.iter(&session.id).filter_map(Job::task).map(String::from).collect(),
     };
-    let own =
-        state.sessions.rows().filter(|session| session.team == team.name && session.member == member.name);
-    Ok(own.map(describe).collect())
+    let (seat, index) = ((team.name.clone(), member.name.clone()), state.sessions.by());
+    let ids = match id {
+        Some(id) => Vec::from_iter(AttemptId::parse(id)),
+        None if index.running_for_seat.any(&seat) => index.running_for_seat.all(&seat),
+        None => Vec::from_iter(index.unreplaced_for_seat.iter(&seat).next_back().copied()),
+    };
+    let sessions = ids.iter().filter_map(|id| state.sessions.get(id));
+    Ok(sessions
+        .filter(|session| (&session.team, &session.member) == (&seat.0, &seat.1))
+        .map(describe)
+        .collect())
 }

@@ -2,7 +2,7 @@
 
 use super::ids::RunId;
 use super::prose::notices;
-use super::state::{Fate, RunEnd, RunStatus, Task, TeamRecord};
+use super::state::{RunEnd, RunStatus, Task, TeamRecord};
 use super::status::Status;
 use super::tx::Tx;
 use crate::protocol::NoticeKind;
@@ -30,22 +30,20 @@ impl Tx<'_> {
 
     /// Closes a run for an orchestrator that had the digest and did not call `complete`.
     pub(super) fn close_without_result(&mut self, run: RunId, last_words: &str) {
-        let results = self.final_results(run).filter(|_| !last_words.is_empty());
-        self.close_run(run, results.map(|results| format!("{last_words}\n\n{results}")).as_deref());
+        let result = format!("{last_words}\n\n{}", self.final_results(run).unwrap_or_default());
+        self.close_run(run, Some(result.trim()).filter(|result| !result.is_empty()));
     }
 
     fn verdict(&self, run: RunId, has_result: bool) -> (RunStatus, Option<String>) {
         let describe = |task: &Task| {
-            let cause = one_line(task.message.as_deref().unwrap_or_default(), 300);
+            let cause = one_line(task.failure.as_deref().unwrap_or_default(), 300);
             format!("{} ({}) failed: {cause}", task.id, one_line(&task.description, 60))
         };
         let mut failures = self.tasks_of(run).filter(|task| task.is_unrepaired_failure()).peekable();
         if failures.peek().is_some() {
             return (RunStatus::Failed, Some(list(failures.map(describe))));
         }
-        if let Some(stage) = self
-            .tasks_of(run)
-            .find_map(|task| task.stage.as_ref().filter(|_| task.fate == Some(Fate::Dropped)))
+        if let Some(stage) = self.tasks_of(run).find_map(|task| task.stage.as_ref().filter(|_| task.dropped))
         {
             return (RunStatus::Canceled, Some(format!("stage {stage} was canceled")));
         }
@@ -62,8 +60,9 @@ impl Tx<'_> {
         let has_output =
             |task: &Task| is_done(task) && (task.result.is_some() || !task.deliverables.is_empty());
         let is_final = |task: &&Task| {
+            let builds_on_it = |later: &Task| has_output(later) && later.updated_at >= task.updated_at;
             has_output(task)
-                && !self.state.tasks.by().dependents.iter(&task.id).any(|id| has_output(self.task(*id)))
+                && !self.state.tasks.by().dependents.iter(&task.id).any(|id| builds_on_it(self.task(*id)))
         };
         notices::results(&self.tasks_of(run).filter(is_final).collect::<Vec<_>>())
     }

@@ -3,7 +3,7 @@
 use super::config::NotifyLevel;
 use super::ids::{RunId, TaskId};
 use super::prose::notices;
-use super::state::{Fate, Job, Task, Waiting};
+use super::state::{Job, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::protocol::{NoticeKind, WakeReason};
@@ -11,7 +11,9 @@ use crate::text::one_line;
 
 impl Tx<'_> {
     pub(super) fn fail_task(&mut self, id: TaskId, cause: &str) {
-        self.state.tasks.update(&id, |task| task.message = Some(cause.into()));
+        self.state
+            .tasks
+            .update(&id, |task| (task.message, task.failure) = (Some(cause.into()), Some(cause.into())));
         self.move_task(id, Status::Failed, cause);
     }
 
@@ -29,7 +31,7 @@ impl Tx<'_> {
     }
 
     fn give_up(&mut self, id: TaskId) {
-        self.cancel_task(id, Fate::GivenUp, "given up");
+        self.cancel_task(id, "given up");
     }
 
     fn wait_for_orchestrator(&mut self, id: TaskId) {

@@ -48,7 +48,7 @@ impl Tx<'_> {
 
     pub(super) fn deliverable_exists(&self, team: &Team, item: &Deliverable) -> bool {
         match item.kind {
-            DeliverableKind::File => self.archive.locate_file(&item.location, None).is_some(),
+            DeliverableKind::File => self.archive.file_exists(&item.location),
             DeliverableKind::Doc => {
                 self.state.documents.get(&(team.name.clone(), item.location.to_string())).is_some()
             }
@@ -58,7 +58,9 @@ impl Tx<'_> {
 
     /// The assignee hands in a WORKING task.
     pub(super) fn submit(&mut self, id: TaskId) {
-        self.state.tasks.update(&id, |task| task.feedback = None);
+        self.state
+            .tasks
+            .update(&id, |task| (task.feedback, task.submitted_by) = (None, Some(task.assignee.clone())));
         let task = self.task(id);
         let gate = self.team_of(task.run).workflow.completion();
         if gate.is_none_or(|gate| gate.verify.is_none() && approver_of(gate, task).is_none()) {
@@ -155,5 +157,5 @@ impl Tx<'_> {
 
 /// Who must approve this task. An approver's own work needs no second word from them.
 pub(super) fn approver_of(gate: &Gate, task: &Task) -> Option<Approver> {
-    gate.keeper().filter(|keeper| *keeper != Approver::Member(task.assignee.clone()))
+    gate.keeper().filter(|keeper| task.submitted_by.clone().map(Approver::Member).as_ref() != Some(keeper))
 }

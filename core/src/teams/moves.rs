@@ -3,7 +3,7 @@
 use super::config::NotifyLevel;
 use super::ids::TaskId;
 use super::routing::Route;
-use super::state::{Fate, Job, Task, Waiting};
+use super::state::{Job, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::protocol::{Effect, WakeReason};
@@ -55,7 +55,7 @@ impl Tx<'_> {
             }
             _ => self.park(&job),
         }
-        if !status.has_ended() && from.is_some() && self.state.runs[&run].wrapping_up {
+        if !status.has_ended() && self.state.runs[&run].wrapping_up {
             self.state.runs.update(&run, |run| run.wrapping_up = false);
         }
     }
@@ -78,6 +78,7 @@ impl Tx<'_> {
     /// Completes a task that has passed its gates, and frees what waited for it.
     pub(super) fn complete_task(&mut self, id: TaskId, why: &str) {
         self.move_task(id, Status::Completed, why);
+        self.state.tasks.update(&id, |task| task.failure = None);
         self.learn_from_result(id);
         let Task { run, assignee, description, stage, .. } = self.task(id).clone();
         match stage {
@@ -103,9 +104,11 @@ impl Tx<'_> {
     }
 
     /// Cancels a task and everything that depends on it. Returns how many that was.
-    pub(super) fn cancel_task(&mut self, id: TaskId, fate: Fate, why: &str) -> usize {
+    pub(super) fn cancel_task(&mut self, id: TaskId, why: &str) -> usize {
         self.move_task(id, Status::Canceled, why);
-        self.state.tasks.update(&id, |task| task.fate = Some(fate));
+        // What goes with a failure is still wanted, and a resumed run takes it up again.
+        let dropped = self.task(id).failure.is_none();
+        self.state.tasks.update(&id, |task| task.dropped = dropped);
         let mut canceled = 1;
         let mut causes = vec![id];
         while let Some(cause) = causes.pop() {
@@ -118,7 +121,7 @@ impl Tx<'_> {
                 self.log_task(dependent, "dependency_cascaded", &why);
                 self.state.tasks.update(&dependent, |task| {
                     task.message = Some(why.into());
-                    task.fate = Some(fate).filter(|fate| *fate == Fate::Dropped);
+                    task.dropped = dropped;
                 });
                 canceled += 1;
                 causes.push(dependent);

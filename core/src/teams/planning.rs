@@ -6,7 +6,7 @@ use super::access::Caller;
 use super::config::NotifyLevel;
 use super::ids::{RunId, TaskId};
 use super::routing::{Route, direct, route_to};
-use super::state::Task;
+use super::state::{Job, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
@@ -36,7 +36,9 @@ impl Tx<'_> {
             deliverables: Vec::new(),
             revisions: 0,
             waiting: None,
-            fate: None,
+            submitted_by: None,
+            failure: None,
+            dropped: false,
             created_at: self.ledger.now,
             updated_at: self.ledger.now,
         }
@@ -81,7 +83,9 @@ impl Tx<'_> {
             let path = list(cycle.iter().map(name)).replace(", ", " → ");
             refuse!("These tasks wait for each other in a cycle: {path}. Remove one of the dependencies.");
         }
-        if self.state.runs[&run].wrapping_up {
+        if self.state.runs[&run].replanning
+            && caller.seat.is_some_and(|seat| self.state.sessions[&seat.attempt].job == Job::Lead(run))
+        {
             self.spend_round(run)?;
         }
         if let Some(seat) = caller.seat.filter(|_| existing == 0) {

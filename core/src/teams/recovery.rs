@@ -10,7 +10,7 @@ use super::tx::Tx;
 impl Tx<'_> {
     pub fn recover(&mut self) {
         for notice in self.outbox.rows().cloned().collect::<Vec<_>>() {
-            self.send(notice);
+            self.resend(notice);
         }
         let checking = |id: &TaskId| (*id, self.task(*id).waiting.clone());
         let runs = self.live_runs();

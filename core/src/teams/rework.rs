@@ -30,7 +30,7 @@ impl Tx<'_> {
     /// Counts a round, or refuses if the run has used them all.
     pub(super) fn spend_round(&mut self, run: RunId) -> Result<()> {
         self.require_round(run)?;
-        self.state.runs.update(&run, |run| (run.rounds, run.wrapping_up) = (run.rounds + 1, false));
+        self.state.runs.update(&run, |run| (run.rounds, run.replanning) = (run.rounds + 1, false));
         Ok(())
     }
 
@@ -52,6 +52,7 @@ impl Tx<'_> {
     /// Asks the assignee to redo a task that is IN_REVIEW or COMPLETED.
     pub(super) fn send_back(&mut self, id: TaskId, feedback: &str) {
         if self.spend_round_or_fail(id, feedback) {
+            self.reblock_later_stages(id);
             self.reopen(id, feedback);
             let Task { run, assignee, .. } = self.task(id).clone();
             self.report(
@@ -69,6 +70,25 @@ impl Tx<'_> {
         });
         self.move_task(id, Status::RevisionRequested, feedback);
         self.block_dependents(id);
+    }
+
+    /// The stages that come after this task, if it is a stage.
+    pub(super) fn later_stages(&self, id: TaskId) -> Vec<TaskId> {
+        let task = self.task(id);
+        let stages = self.state.tasks.by().stage.iter_from(&task.run, id).skip(1);
+        stages.copied().filter(|_| task.stage.is_some()).collect()
+    }
+
+    /// What later stages found was about work that no longer stands, so they run again.
+    fn reblock_later_stages(&mut self, redone: TaskId) -> Vec<TaskId> {
+        let mut later = self.later_stages(redone);
+        later.retain(|id| matches!(self.task(*id).status, Status::Completed | Status::Failed));
+        for id in &later {
+            self.move_task(*id, Status::Blocked, &format!("{redone} is being redone"));
+            self.block_dependents(*id);
+            self.state.tasks.update(id, |task| task.result = None);
+        }
+        later
     }
 
     fn block_dependents(&mut self, id: TaskId) {
@@ -96,15 +116,7 @@ impl Tx<'_> {
         if !self.spend_round_or_fail(failed, &feedback) {
             return None;
         }
-        let mut reblocked = self.state.tasks.by().stage.all(&run);
-        reblocked
-            .retain(|id| target < *id && matches!(self.task(*id).status, Status::Completed | Status::Failed));
-        for id in &reblocked {
-            self.move_task(*id, Status::Blocked, &format!("stage {stage} is being redone"));
-            self.block_dependents(*id);
-            // What it found was about work that no longer stands.
-            self.state.tasks.update(id, |task| task.result = None);
-        }
+        let reblocked = self.reblock_later_stages(target);
         if target == failed {
             self.state.tasks.update(&failed, |task| task.feedback = Some(feedback.as_str().into()));
             self.move_task(failed, Status::Pending, &feedback);

@@ -228,7 +228,10 @@ impl Tx<'_> {
                 self.move_task(id, Status::Working, "its assignee was woken");
             }
             Job::Lead(run) => {
-                self.state.runs.update(&run, |run| run.wrapping_up = reason == WakeReason::WrapUp);
+                self.state.runs.update(&run, |run| {
+                    run.wrapping_up = reason == WakeReason::WrapUp;
+                    run.replanning = run.wrapping_up || reason == WakeReason::Decide;
+                });
                 for id in self.state.tasks.by().for_orchestrator.all(&run).iter().take(DECISIONS_PER_TURN) {
                     self.state
                         .tasks

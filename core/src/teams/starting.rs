@@ -6,18 +6,20 @@ use super::access::Caller;
 use super::config::Team;
 use super::ids::{RunId, TaskId};
 use super::routing::route_to;
-use super::state::{Fate, Run, RunClock, RunStatus, Task};
+use super::state::{Run, RunClock, RunStatus, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refuse};
+use crate::storage::Change;
+use crate::table::Row;
 use crate::text::Text;
 
 impl Tx<'_> {
     pub(super) fn start_run(&mut self, caller: &Caller<'_>, goal: &str, plan: &[TaskSpec]) -> Result<RunId> {
         let team = caller.team;
-        let run = self.open_run(team, caller.origin, goal.into(), None)?;
+        let run = self.open_run(team, caller.origin, goal.into())?;
         if !team.workflow.stages.is_empty() {
             if !plan.is_empty() {
                 refuse!(
@@ -35,13 +37,7 @@ impl Tx<'_> {
         Ok(run)
     }
 
-    fn open_run(
-        &mut self,
-        team: &Team,
-        origin: &Origin,
-        goal: Text,
-        resumes: Option<RunId>,
-    ) -> Result<RunId> {
+    fn open_run(&mut self, team: &Team, origin: &Origin, goal: Text) -> Result<RunId> {
         if let Some(obstacle) = &team.not_ready {
             refuse!("{obstacle}");
         }
@@ -58,10 +54,11 @@ impl Tx<'_> {
             goal: goal.clone(),
             origin: Origin { workspace: None, ..origin.clone() },
             started_at: self.ledger.now,
-            resumes,
+            resumed_as: None,
             rounds: 0,
             message_wakes: 0,
             wrapping_up: false,
+            replanning: false,
             learnings_told: 0,
             usage: BTreeMap::new(),
             clock: RunClock::default(),
@@ -97,25 +94,28 @@ impl Tx<'_> {
             RunStatus::Completed => refuse!("Run {} is complete, so there is nothing to resume.", old.id),
             RunStatus::Failed | RunStatus::Canceled => {}
         }
-        if let Some(twin) =
-            self.state.runs.rows().find(|run| run.resumes == Some(old.id) && run.end.is_none())
-        {
-            refuse!("Run {} has already been resumed, as {}.", old.id, twin.id);
+        if let Some(later) = old.resumed_as {
+            refuse!("Run {} has already been resumed, as {later}. Use that run.", old.id);
         }
         let mut tasks = self.load_tasks(old, TaskId(0)).collect::<Result<Vec<_>>>()?;
-        tasks.retain(|task| task.fate != Some(Fate::Dropped) || task.stage.is_some());
-        let run = self.open_run(team, origin, old.goal.clone(), Some(old.id))?;
+        tasks.retain(|task| !task.dropped || task.stage.is_some());
+        let run = self.open_run(team, origin, old.goal.clone())?;
+        let resumed = Run { resumed_as: Some(run), ..old.clone() };
+        match self.state.runs.get(&old.id) {
+            Some(_) => self.state.runs.put(resumed),
+            None => self.changes.push(Change::Archive(resumed.record())),
+        }
         let new_ids: BTreeMap<_, _> =
             tasks.iter().map(|task| (task.id, TaskId(self.ledger.tasks.next()))).collect();
         for task in tasks {
             let depends_on = task.depends_on.iter().filter_map(|id| new_ids.get(id).copied()).collect();
             let mut copy = Task { id: new_ids[&task.id], run, depends_on, ..task };
             if copy.status != Status::Completed {
-                let cause = copy.message.take().filter(|_| copy.is_unrepaired_failure());
+                let cause = copy.failure.as_ref();
                 copy.feedback = cause
                     .map(|cause| format!("An earlier run failed here: {cause}").into())
                     .or(copy.feedback);
-                (copy.status, copy.result, copy.waiting, copy.fate) = (Status::Blocked, None, None, None);
+                (copy.status, copy.result, copy.message, copy.dropped) = (Status::Blocked, None, None, false);
             }
             self.add_task(copy);
         }

@@ -51,7 +51,7 @@ impl Tx<'_> {
             }
             Timer::Check(task) => self.apply_verdict(task, CheckOutcome::Failed, "The command timed out."),
             Timer::Retry(job) => self.state.duties.update(&job, |duty| duty.state = DutyState::Queued),
-            Timer::Notice(id) => self.send(self.outbox[&id].clone()),
+            Timer::Notice(id) => self.resend(self.outbox[&id].clone()),
         }
     }
 

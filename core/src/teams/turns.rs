@@ -115,7 +115,7 @@ impl Tx<'_> {
         let is_last = failures >= self.team_of(duty.run).workflow.max_attempts;
         let verdict = format!("{cause} ({})", count(failures as usize, "attempt"));
         match duty.job {
-            Job::Mail(..) => return self.park(&duty.job),
+            Job::Mail(..) if is_last => return self.park(&duty.job),
             Job::Work(task) if is_last => {
                 self.fail_task(task, &verdict);
                 self.learn_from_failure(task);
@@ -130,7 +130,7 @@ impl Tx<'_> {
                 self.state.tasks.update(&task, |task| task.message = Some(cause.into()));
                 self.move_task(task, Status::Pending, &verdict);
             }
-            Job::Lead(_) | Job::Review(_) => {}
+            Job::Lead(_) | Job::Review(_) | Job::Mail(..) => {}
         }
         let state = match setback {
             Setback::Error(_) => DutyState::Delayed(self.ledger.uptime.plus(back_off_ms(failures))),
@@ -166,7 +166,8 @@ impl Tx<'_> {
                     duty.cue = match job {
                         Job::Lead(_) => WakeReason::Plan,
                         Job::Review(_) => WakeReason::Review,
-                        Job::Work(_) | Job::Mail(..) => WakeReason::Task,
+                        Job::Work(_) => WakeReason::Task,
+                        Job::Mail(..) => WakeReason::Message,
                     };
                 }
             });

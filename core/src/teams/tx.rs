@@ -160,7 +160,17 @@ impl<'a> Tx<'a> {
         self.send(notice);
     }
 
-    pub(super) fn send(&mut self, notice: Notice) {
+    /// Sends a notice again, unless it is a question that nobody waits on any more.
+    pub(super) fn resend(&mut self, notice: Notice) {
+        let is_waiting =
+            RunId::parse(&notice.run).is_some_and(|run| self.state.tasks.by().for_person.any(&run));
+        if notice.kind == NoticeKind::Question && !is_waiting {
+            return self.outbox.remove(&notice.id);
+        }
+        self.send(notice);
+    }
+
+    fn send(&mut self, notice: Notice) {
         self.effects.push(notice.effect(self.ledger));
         self.outbox.put(Notice { retry_at: None, ..notice });
     }

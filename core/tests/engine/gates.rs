@@ -31,7 +31,11 @@ fn a_named_file_or_document_must_exist() {
     let (file, doc) =
         (json!({ "type": "file", "path": "a.html" }), json!({ "type": "doc", "doc_key": "notes" }));
     refused(world.update("web", "t0001", with(json!([]))), "needs a deliverable");
-    refused(world.update("web", "t0001", with(file.clone())), "a.html does not exist");
+    refused(world.update("web", "t0001", with(file.clone())), "/ws/a.html does not exist");
+    refused(
+        world.update("web", "t0001", with(json!({ "type": "artifact", "path": "/gone" }))),
+        "/gone does not exist",
+    );
     refused(world.update("web", "t0001", with(doc.clone())), "notes does not exist");
     refused(world.update("web", "t0001", with(json!({ "type": "url" }))), "\"url\" is required");
     world.store.files.push("/ws/a.html".into());

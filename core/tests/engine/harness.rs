@@ -32,9 +32,8 @@ impl Archive for Store {
         Err("the runtime's tests cover reading the log".into())
     }
 
-    fn locate_file(&self, path: &str, workspace: Option<&str>) -> Option<String> {
-        let full = if path.starts_with('/') { path.to_owned() } else { format!("{}/{path}", workspace?) };
-        self.files.contains(&full).then_some(full)
+    fn file_exists(&self, path: &str) -> bool {
+        self.files.iter().any(|file| file == path)
     }
 }
 

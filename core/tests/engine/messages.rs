@@ -156,3 +156,24 @@ fn event_retention_decides_whether_events_outlive_a_run() {
         assert_eq!(world.call("web", "team_inbox", json!({ "topic": "a" })).unwrap()["count"], kept);
     }
 }
+
+#[test]
+fn long_messages_are_previewed_once_and_crowd_out_nothing() {
+    let mut world = World::running(peers(json!({})), json!([task("web")]));
+    (0..20).for_each(|_| drop(send(&mut world, "web", "all", &"x".repeat(2001))));
+    send(&mut world, "web", "api", "Look");
+    world.end("api");
+    send(&mut world, "web", "api", "Look again");
+    let briefing = world.turn("api").message;
+    assert!(briefing.contains("Look again") && briefing.contains("20 more") && !briefing.contains("xxx"));
+}
+
+#[test]
+fn a_message_turn_that_fails_is_retried() {
+    let mut world = World::running(peers(json!({})), json!([task("web")]));
+    send(&mut world, "web", "api", "Look");
+    world.crash("api");
+    world.advance(10 * SECOND);
+    assert_eq!(world.woken(), ["web", "api", "api"]);
+    has(&world.turn("api").message, "From web: Look");
+}

@@ -153,3 +153,23 @@ fn a_clock_that_steps_back_moves_no_deadline_nearer() {
     world.send(Request::Tick).unwrap();
     assert_eq!(world.engine.next_deadline(), Some(world.now.plus(60 * SECOND)));
 }
+
+#[test]
+fn work_that_is_rerouted_to_its_approver_still_needs_approval() {
+    let gates = json!({ "workflow": { "gates": { "COMPLETED": { "approver": "orchestrator" } } } });
+    let mut world = World::running(led(gates.clone()), json!([task("web")]));
+    world.finish("web", "Junk");
+    world.restart(led(merged(gates, json!({ "members": { "web": null } }))), 0);
+    assert_eq!((world.status("t0001"), world.turn("pm").reason), ("IN_REVIEW".into(), WakeReason::Review));
+}
+
+#[test]
+fn an_undelivered_question_is_dropped_once_it_is_answered() {
+    let mut world = World::running(peers(json!({})), json!([task("web")]));
+    world.confirms = false;
+    world.report("web", json!({ "status": "INPUT_REQUIRED", "message": "Which?" }));
+    world.restart(peers(json!({})), 0);
+    world.command("answer This").unwrap();
+    world.restart(peers(json!({})), 0);
+    assert_eq!(world.posted(NoticeKind::Question).len(), 2);
+}

@@ -179,6 +179,7 @@ fn resume_keeps_completed_tasks_and_leaves_out_dropped_ones() {
     assert_eq!(world.woken(), ["web", "pm"]);
     assert_eq!([world.status("r0001"), world.status("r0002")], ["CANCELED", "COMPLETED"]);
     refused(world.command("resume r0002"), "nothing to resume");
+    refused(world.command("resume r0001"), "already been resumed, as r0002");
     has(&world.command("status r0002").unwrap(), "\n\nThe form");
 }
 
@@ -188,4 +189,59 @@ fn resuming_a_failed_run_tells_the_member_what_went_wrong() {
     world.report("api", json!({ "status": "FAILED", "message": "No database" }));
     world.command("resume r0001").unwrap();
     has(&world.turn("api").message, "An earlier run failed here: No database");
+}
+
+#[test]
+fn retrying_and_then_cancelling_does_not_hide_a_failure() {
+    let mut world = World::running(led(json!({})), json!([task("api"), task("web")]));
+    world.finish("web", "The form");
+    world.report("api", json!({ "status": "FAILED", "message": "No database" }));
+    world.set("pm", "t0001", "PENDING").unwrap();
+    world.set("pm", "t0001", "CANCELED").unwrap();
+    world.call("pm", "team_run", json!({ "action": "complete", "result": "All good" })).unwrap();
+    has(world.result(), "failed: t0001 (Work for api) failed: No database");
+}
+
+#[test]
+fn replacing_failed_tasks_with_new_ones_costs_a_round_each_turn() {
+    let mut world = World::running(led(json!({ "workflow": { "max_rounds": 2 } })), json!([task("api")]));
+    for _ in 0..2 {
+        world.report("api", json!({ "status": "FAILED" }));
+        world.create("pm", json!({ "assign_to": "api" })).unwrap();
+        world.create("pm", json!({ "assign_to": "web" })).unwrap();
+        world.end("pm");
+    }
+    world.report("api", json!({ "status": "FAILED" }));
+    refused(world.create("pm", json!({ "assign_to": "api" })), "max_rounds is 2");
+}
+
+#[test]
+fn the_orchestrators_last_words_are_delivered_when_no_task_has_a_result() {
+    let mut world = World::running(led(json!({})), json!([task("web")]));
+    world.report("web", json!({ "status": "COMPLETED" }));
+    world.end_turn(&world.turn("pm"), TurnOutcome::Ok, "It is 42", 1);
+    assert_eq!(world.result(), "dev r0001 is complete.\n\nIt is 42");
+}
+
+#[test]
+fn a_result_that_was_revised_after_its_dependents_is_delivered_too() {
+    let mut world = World::running(led(json!({})), json!([task("api"), after("web", &["api"])]));
+    world.finish("api", "First API");
+    world.finish("web", "The form");
+    world.set("pm", "t0001", "REVISION_REQUESTED").unwrap();
+    world.end("pm");
+    world.advance(SECOND);
+    world.finish("api", "Second API");
+    world.end("pm");
+    ["Second API", "The form"].into_iter().for_each(|words| has(world.result(), words));
+}
+
+#[test]
+fn a_long_digest_keeps_the_failures() {
+    let work = json!({ "description": "Page", "assign_to": "web" });
+    let mut world = World::running(led(json!({})), vec![work; 70].into());
+    world.report("web", json!({ "status": "FAILED", "message": "No fonts" }));
+    world.end("pm");
+    (1..70).for_each(|_| world.finish("web", "Done"));
+    has(&world.turn("pm").message, "by web: FAILED\nNo fonts");
 }

@@ -155,3 +155,43 @@ fn ten_thousand_tasks_are_the_limit_and_are_listed_in_pages() {
     assert_eq!(seen, 10_000);
     assert_eq!(world.set("requester", "t0001", "CANCELED").unwrap()["tasks_canceled"], 10_000);
 }
+
+#[test]
+fn huge_input_makes_neither_a_huge_briefing_nor_a_huge_refusal() {
+    let huge = |letter: &str| letter.repeat(200_000);
+    let mut world = World::new(peers(json!({})));
+    world
+        .call("requester", "team_run", json!({ "action": "start", "goal": huge("g"), "tasks": huge("d") }))
+        .unwrap();
+    for _ in 0..10 {
+        world.report("web", json!({ "status": "INPUT_REQUIRED", "message": huge("q") }));
+        world.command(&format!("answer {}", huge("a"))).unwrap();
+    }
+    let briefing = world.turn("web").message;
+    assert!(briefing.len() < 80_000, "{}", briefing.len());
+    has(&briefing, "(Cut short. team_task query with task_id t0001 has it all.)");
+    let ring = json!({ "name": huge("\u{1}"), "description": "Ring", "depends_on": huge("\u{1}") });
+    refused(world.call("web", "team_task", json!({ "action": "create", "tasks": ring })), "cycle");
+}
+
+#[test]
+fn queries_filter_by_status_and_by_member() {
+    let again = json!({ "description": "Again", "assign_to": "web" });
+    let mut world =
+        World::running(peers(json!({})), json!([task("web"), after("qa", &["web"]), task("api"), again]));
+    let mut ids = |args| {
+        let reply = world.call("web", "team_task", merged(json!({ "action": "query" }), args)).unwrap();
+        reply["tasks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|task| task["task_id"].as_str().unwrap()[4..].to_owned())
+            .collect::<String>()
+    };
+    assert_eq!(ids(json!({ "filter_status": ["pending", "working"] })), "134");
+    assert_eq!(ids(json!({ "filter": "mine" })), "14");
+    assert_eq!(ids(json!({ "filter": "mine", "filter_status": "working" })), "1");
+    assert_eq!(ids(json!({ "filter": "available" })), "4");
+    assert_eq!(ids(json!({ "filter": "unassigned" })), "");
+    assert_eq!(ids(json!({ "limit": 2 })), "12");
+}

@@ -132,3 +132,22 @@ fn a_cli_member_keeps_its_team_from_starting() {
     );
     refused(start_on(&done.config), "b is a cli member");
 }
+
+#[test]
+fn undoing_never_empties_an_allowlist_or_strands_a_binding() {
+    let allow =
+        |tools: Value| json!({ "agents": { "entries": { "main": { "tools": { "allow": tools } } } } });
+    let first = set_up(&host(json!({}), allow(json!(["read"]))), &Receipt::default());
+    let mut edited = merged(first.config, allow(json!(["troupe"])));
+    edited["bindings"] = json!([{ "agentId": "at--dev--a", "match": { "channel": "irc" } }]);
+    assert_eq!(set_up(&edited, &first.receipt).changes, [""; 0]);
+    assert_eq!(plan_removal(&edited, &first.receipt).config["agents"], edited["agents"]);
+}
+
+#[test]
+fn the_implicit_agent_stays_while_the_operator_has_another() {
+    let first = set_up(&host(json!({}), json!({})), &Receipt::default());
+    let grown = merged(first.config, json!({ "agents": { "entries": { "coder": {} } } }));
+    assert_eq!(set_up(&grown, &first.receipt).changes, [""; 0]);
+    assert_eq!(plan_removal(&grown, &first.receipt).removed_agents, ["at--dev--a"]);
+}

@@ -95,3 +95,21 @@ fn a_plan_cannot_replace_the_template() {
     let start = json!({ "action": "start", "goal": "Skip review", "tasks": [task("api")] });
     refused(pipeline(json!({}), 10).call("requester", "team_run", start), "always follows its own stages");
 }
+
+#[test]
+fn revising_an_earlier_stage_runs_the_later_ones_again() {
+    let mut world = pipeline(json!({}), 10);
+    refused(world.set("qa", "t0001", "REVISION_REQUESTED"), "while t0003 build on it");
+
+    let stages = json!([{ "name": "build", "role": "web" }, { "name": "ship", "role": "api" }]);
+    let mut world =
+        World::running(led(json!({ "workflow": { "template": { "stages": stages } } })), json!([]));
+    world.finish("web", "Built 1");
+    world.finish("api", "Shipped 1");
+    world.set("pm", "t0001", "REVISION_REQUESTED").unwrap();
+    world.end("pm");
+    world.finish("web", "Built 2");
+    world.finish("api", "Shipped 2");
+    world.end("pm");
+    assert_eq!(world.result(), "dev r0001 is complete.\n\nShipped 2");
+}

@@ -4,7 +4,7 @@ use crate::protocol::Origin;
 use crate::refusal::Result;
 use crate::teams::config::Team;
 use crate::teams::ids::TaskId;
-use crate::teams::state::{DutyState, Fate, Job, Run, Session, Task, Waiting};
+use crate::teams::state::{DutyState, Job, Run, Session, Task, Waiting};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
 use crate::text::{count, list, one_line};
@@ -16,7 +16,8 @@ impl Tx<'_> {
     /// What a task waits for, or how it ended.
     pub(in crate::teams) fn explain_status(&self, task: &Task) -> String {
         let (id, assignee) = (task.id, &task.assignee);
-        let note = one_line(task.message.as_deref().unwrap_or("the run ended"), 200);
+        let failure = task.failure.as_ref().filter(|_| task.status.has_ended());
+        let note = one_line(failure.or(task.message.as_ref()).map_or("", |note| note), 200);
         let state = self.state.duties.get(&Job::Work(id)).map(|duty| duty.state);
         match (task.status, &task.waiting, state) {
             (Status::InReview, Some(Waiting::Person), _) => {
@@ -40,10 +41,10 @@ impl Tx<'_> {
             }
             (Status::Completed, ..) => format!("{assignee} completed it."),
             (Status::Failed, ..) => format!("It failed: {note}"),
-            (Status::Canceled, ..) if task.fate == Some(Fate::GivenUp) => {
+            (Status::Canceled, ..) if task.failure.is_some() => {
                 format!("It failed and was given up: {note}")
             }
-            (Status::Canceled, ..) if task.fate.is_some() => format!("It was canceled: {note}"),
+            (Status::Canceled, ..) if task.dropped => format!("It was canceled: {note}"),
             (Status::Canceled, ..) => {
                 "It was canceled with its run, or with a task that it depends on.".to_owned()
             }

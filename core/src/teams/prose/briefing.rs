@@ -13,6 +13,8 @@ use crate::text::{Text, clip, list, one_line};
 /// What the results in one briefing may take in all, and how many of them it shows.
 const RESULTS_CHARS: usize = 24_000;
 const RESULTS_SHOWN: usize = 60;
+/// What the goal, the task, its feedback and its answers may each take.
+const INPUT_CHARS: usize = 24_000;
 const MESSAGES_SHOWN: usize = 20;
 const MESSAGE_CHARS: usize = 2000;
 const LEARNINGS_SHOWN: usize = 3;
@@ -52,7 +54,7 @@ impl Tx<'_> {
 
         let mut message = Sections(vec![format!("{who} {}", headline(reason))]);
         message.add("Your role", &clip(&member.role, 2000));
-        message.add("Goal", &goal);
+        message.add("Goal", &bounded(&goal, INPUT_CHARS, "team_run status"));
         message.add_lines("Team", team.members.iter().map(|member| roster_line(team, member)));
         match job {
             Job::Work(id) => self.brief_work(&mut message, self.task(*id)),
@@ -91,7 +93,7 @@ impl Tx<'_> {
                 format!("[{stage}] Do only the {stage} stage of the goal. The stages are: {}.", list(all))
             }
             None if task.description == *goal => "The goal, as given above.".to_owned(),
-            None => task.description.to_string(),
+            None => from_task(task, &task.description, INPUT_CHARS),
         }
     }
 
@@ -108,9 +110,16 @@ impl Tx<'_> {
         if task.result.is_some() {
             message.add("The result so far", &notices::output(task, 4000));
         }
-        message.add("Feedback to act on", task.feedback.as_deref().unwrap_or_default());
+        message.add(
+            "Feedback to act on",
+            &from_task(task, task.feedback.as_deref().unwrap_or_default(), INPUT_CHARS),
+        );
         let exchange = |(question, answer): &(Text, Text)| {
-            format!("Question: {}\n  Answer: {answer}", one_line(question, 500))
+            format!(
+                "Question: {}\n  Answer: {}",
+                one_line(question, 500),
+                from_task(task, answer, INPUT_CHARS / task.answers.len())
+            )
         };
         message.add_lines("Questions and answers", task.answers.iter().map(exchange));
         message.add("Latest note on the task", &clip(task.message.as_deref().unwrap_or_default(), 2000));
@@ -124,7 +133,10 @@ impl Tx<'_> {
     fn brief_lead(&self, message: &mut Sections, run: RunId, agenda: WakeReason) {
         let tasks = self.state.tasks.by();
         if agenda == WakeReason::WrapUp {
-            return self.add_results(message, "How the tasks ended", &tasks.run.all(&run));
+            let mut ids = tasks.run.all(&run);
+            // The end of the list is what a long digest keeps.
+            ids.sort_by_key(|id| self.task(*id).is_unrepaired_failure());
+            return self.add_results(message, "How the tasks ended", &ids);
         }
         let told = tasks.for_orchestrator.iter(&run).map(|id| self.task(*id));
         let decisions =
@@ -154,7 +166,8 @@ impl Tx<'_> {
                 let status = if task.is_unrepaired_failure() { Status::Failed } else { task.status };
                 let body = match status {
                     Status::Completed => with_pointer(task, share),
-                    _ => clip(task.message.as_deref().unwrap_or_default(), share).into_owned(),
+                    _ => clip(task.failure.as_deref().or(task.message.as_deref()).unwrap_or_default(), share)
+                        .into_owned(),
                 };
                 format!(
                     "### {} ({}), by {}: {status}\n{body}",
@@ -167,10 +180,7 @@ impl Tx<'_> {
         if ids.len() > shown.len() {
             entries.insert(
                 0,
-                format!(
-                    "{} earlier tasks are left out. team_task query lists them.",
-                    ids.len() - shown.len()
-                ),
+                format!("{} tasks are left out. team_task query lists them.", ids.len() - shown.len()),
             );
         }
         message.add(title, &entries.join("\n"));
@@ -178,15 +188,17 @@ impl Tx<'_> {
 
     fn brief_mail(&mut self, message: &mut Sections, job: &Job) {
         let duty = self.state.duties[job].clone();
-        let mut unseen = self.unread(duty.run, &duty.member).filter(|mail| mail.shown_in.is_none());
-        let shown: Vec<_> = unseen.by_ref().take(MESSAGES_SHOWN).cloned().collect();
-        let mut waiting = unseen.count();
+        let unseen = || self.unread(duty.run, &duty.member).filter(|mail| mail.shown_in.is_none());
+        let fresh = |own: bool| unseen().filter(move |mail| !mail.previewed && (mail.run == duty.run) == own);
+        let shown: Vec<_> = fresh(true).chain(fresh(false)).take(MESSAGES_SHOWN).cloned().collect();
+        let mut waiting = unseen().count() - shown.len();
         let mut lines = Vec::new();
         for mail in shown {
             let text = clip(&mail.text, MESSAGE_CHARS);
             if *text == *mail.text {
                 self.state.messages.update(&mail.serial, |mail| mail.shown_in = duty.attempt);
             } else {
+                self.state.messages.update(&mail.serial, |mail| mail.previewed = true);
                 waiting += 1;
             }
             lines.push(format!("From {}: {text}", mail.from));
@@ -255,13 +267,23 @@ fn roster_line(team: &Team, member: &Member) -> String {
     format!("{}{lead}: {}{skills}", member.name, one_line(&member.role, 80))
 }
 
-/// A task's output, and where to find the rest if it is cut.
+/// Where to find the rest of a text, if it has more than `most` characters.
+fn pointer(text: &str, most: usize, call: &str) -> String {
+    text.chars().nth(most).map(|_| format!("\n(Cut short. {call} has it all.)")).unwrap_or_default()
+}
+
+fn bounded(text: &str, most: usize, call: &str) -> String {
+    clip(text, most).into_owned() + &pointer(text, most, call)
+}
+
+fn query_for(task: &Task) -> String {
+    format!("team_task query with task_id {}", task.id)
+}
+
+fn from_task(task: &Task, text: &str, most: usize) -> String {
+    bounded(text, most, &query_for(task))
+}
+
 fn with_pointer(task: &Task, most: usize) -> String {
-    let is_cut = task.result.as_ref().is_some_and(|result| result.chars().nth(most).is_some());
-    let pointer = if is_cut {
-        format!("\n(Cut short. team_task query with task_id {} has it all.)", task.id)
-    } else {
-        String::new()
-    };
-    notices::output(task, most) + &pointer
+    notices::output(task, most) + &pointer(task.result.as_deref().unwrap_or_default(), most, &query_for(task))
 }

@@ -56,6 +56,8 @@ pub(crate) struct Message {
     pub direct: bool,
     /// The attempt whose briefing showed it. It counts as read if that turn ends well.
     pub shown_in: Option<AttemptId>,
+    /// It is too long for a briefing, and one has shown its start.
+    pub previewed: bool,
 }
 
 #[derive(Default)]

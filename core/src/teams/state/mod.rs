@@ -12,7 +12,7 @@ pub(crate) use memory::{
 };
 pub(crate) use run::{Run, RunClock, RunEnd, RunStatus};
 pub(crate) use session::{Session, Turn};
-pub(crate) use task::{Author, Deliverable, DeliverableKind, Fate, Placement, Task, Waiting};
+pub(crate) use task::{Author, Deliverable, DeliverableKind, Placement, Task, Waiting};
 
 use crate::name::Name;
 use crate::table::{AnyTable, Table};

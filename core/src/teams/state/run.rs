@@ -21,12 +21,14 @@ pub(crate) struct Run {
     /// Where notices and the result go.
     pub origin: Origin,
     pub started_at: Timestamp,
-    pub resumes: Option<RunId>,
+    pub resumed_as: Option<RunId>,
     /// How often work was sent back or planned again.
     pub rounds: u32,
     pub message_wakes: u32,
     /// The orchestrator has the digest, and no task has been added or reopened since.
     pub wrapping_up: bool,
+    /// The orchestrator is in a turn after its plan, in which adding tasks costs one round.
+    pub replanning: bool,
     /// The serial number up to which the orchestrator has been told of learnings.
     pub learnings_told: u64,
     pub usage: BTreeMap<Name, Usage>,

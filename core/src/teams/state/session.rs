@@ -64,6 +64,7 @@ impl Session {
 #[derive(Default)]
 pub(crate) struct SessionIndex {
     pub run: Groups<RunId, AttemptId>,
+    pub unreplaced_for_seat: Groups<Seat, AttemptId>,
     pub running_in_run: Groups<RunId, AttemptId>,
     pub running_for_seat: Groups<Seat, AttemptId>,
     pub deadline: Groups<Uptime, AttemptId>,
@@ -84,6 +85,9 @@ impl Row for Session {
 
     fn index(&self, index: &mut SessionIndex, present: bool) {
         index.run.set(self.run, self.id, present);
+        if !self.replaced {
+            index.unreplaced_for_seat.set((self.team.clone(), self.member.clone()), self.id, present);
+        }
         let Some(turn) = self.running else { return };
         index.running_in_run.set(self.run, self.id, present);
         index.running_for_seat.set((self.team.clone(), self.member.clone()), self.id, present);

@@ -35,7 +35,12 @@ pub(crate) struct Task {
     pub deliverables: Vec<Deliverable>,
     pub revisions: u32,
     pub waiting: Option<Waiting>,
-    pub fate: Option<Fate>,
+    /// Who last handed it in, which a change of assignee does not alter.
+    pub submitted_by: Option<Name>,
+    /// Why it last failed. Only completing it clears this.
+    pub failure: Option<Text>,
+    /// It was canceled because someone decided that it is not needed.
+    pub dropped: bool,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
@@ -81,16 +86,6 @@ pub(crate) enum Waiting {
     Check { serial: u64, deadline: Uptime },
 }
 
-/// Why a task was canceled, where that bears on the run's outcome or on resuming it.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Fate {
-    /// Someone decided that it is not needed.
-    Dropped,
-    /// It failed, and nobody repaired it.
-    GivenUp,
-}
-
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Deliverable {
     pub kind: DeliverableKind,
@@ -112,7 +107,7 @@ pub(crate) enum DeliverableKind {
 
 impl Task {
     pub fn is_unrepaired_failure(&self) -> bool {
-        self.status == Status::Failed || self.fate == Some(Fate::GivenUp)
+        self.failure.is_some() && self.status.has_ended()
     }
 }
 
@@ -122,6 +117,7 @@ pub(crate) struct TaskIndex {
     pub status: Groups<(RunId, Status), TaskId>,
     /// A member's tasks that have not ended.
     pub load: Groups<(RunId, Name), TaskId>,
+    pub assignee: Groups<(RunId, Name), TaskId>,
     pub dependents: Groups<TaskId, TaskId>,
     pub stage: Groups<RunId, TaskId>,
     pub for_orchestrator: Groups<RunId, TaskId>,
@@ -161,6 +157,7 @@ impl Row for Task {
         let (id, run) = (self.id, self.run);
         index.run.set(run, id, present);
         index.status.set((run, self.status), id, present);
+        index.assignee.set((run, self.assignee.clone()), id, present);
         if !self.status.has_ended() {
             index.load.set((run, self.assignee.clone()), id, present);
         }

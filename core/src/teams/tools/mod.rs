@@ -4,6 +4,8 @@ mod args;
 mod documents;
 mod inbox;
 mod memory;
+mod moves;
+mod output;
 mod page;
 mod run;
 mod send;

@@ -75,6 +75,7 @@ impl<'a> Tx<'a> {
             sent_at: self.ledger.now,
             direct,
             shown_in: None,
+            previewed: false,
         });
         Ok(())
     }

@@ -88,7 +88,7 @@ impl Tx<'_> {
             (run, page([Ok((task.id.0, describe_in_full(&task)))], &from, 1)?)
         } else {
             let run = self.select_run(caller, args.run_id.as_deref())?;
-            let tasks = self.candidates(&run, args, TaskId(from.number().unwrap_or(0)));
+            let tasks = self.candidates(caller, &run, args, TaskId(from.number().unwrap_or(0)));
             let wanted = tasks.filter(|task| task.as_ref().map_or(true, |task| matches(task, caller, args)));
             let items = wanted.map(|task| task.map(|task| (task.id.0, describe(&task, LISTED_TEXT_CHARS))));
             let found = page(items, &from, args.limit.unwrap_or(0))?;
@@ -100,23 +100,36 @@ impl Tx<'_> {
         )
     }
 
-    /// The tasks that a query must look at. A live run's index spares it the other statuses.
+    /// The tasks that a query must look at. A live run's indexes spare it most of the others.
     fn candidates<'s>(
         &'s self,
+        caller: &Caller<'_>,
         run: &'s Run,
-        args: &TaskArgs,
+        args: &'s TaskArgs,
         first: TaskId,
     ) -> Box<dyn Iterator<Item = Result<Task>> + 's> {
-        match args.filter_status[..] {
-            [status] if run.end.is_none() => Box::new(
-                self.state
-                    .tasks
-                    .by()
-                    .status
-                    .iter_from(&(run.id, status), first)
-                    .map(|id| Ok(self.task(*id).clone())),
+        let index = self.state.tasks.by();
+        let load = |id: TaskId| Ok(self.task(id).clone());
+        let in_statuses = |statuses: &'s [Status]| {
+            let next_from = move |from| {
+                statuses
+                    .iter()
+                    .filter_map(|status| index.status.iter_from(&(run.id, *status), from).next().copied())
+                    .min()
+            };
+            Box::new(
+                std::iter::successors(next_from(first), move |last| next_from(TaskId(last.0 + 1))).map(load),
+            )
+        };
+        match (args.filter, caller.seat) {
+            (Some(TaskFilter::Unassigned), _) | (Some(_), None) => Box::new(std::iter::empty()),
+            _ if run.end.is_some() => Box::new(self.load_tasks(run, first)),
+            (Some(TaskFilter::Available), _) => in_statuses(&[Status::Pending]),
+            _ if !args.filter_status.is_empty() => in_statuses(&args.filter_status),
+            (Some(TaskFilter::Mine), Some(seat)) => Box::new(
+                index.assignee.iter_from(&(run.id, seat.member.name.clone()), first).copied().map(load),
             ),
-            _ => Box::new(self.load_tasks(run, first)),
+            (None, _) => Box::new(self.load_tasks(run, first)),
         }
     }
 }
@@ -160,7 +173,8 @@ fn describe(task: &Task, most: usize) -> Value {
 fn describe_in_full(task: &Task) -> Value {
     let deliverable = |item: &Deliverable| {
         let field = match item.kind {
-            DeliverableKind::File | DeliverableKind::Artifact => "path",
+            DeliverableKind::File => "path",
+            DeliverableKind::Artifact => "name",
             DeliverableKind::Url => "url",
             DeliverableKind::Doc => "doc_key",
         };

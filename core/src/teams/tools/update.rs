@@ -1,22 +1,17 @@
-//! `team_task` update: checks that the caller may make each change, then makes it.
+//! `team_task` update: works out what the caller asks for, and whether it may.
 
 use serde_json::{Value, json};
 
-use super::args::{DeliverableArgs, TaskArgs};
-use super::documents::document_key;
+use super::args::TaskArgs;
+use super::output::stated_lesson;
 use super::required;
-use crate::limits::{DELIVERABLES_PER_TASK, QUESTIONS_PER_TASK};
-use crate::protocol::WakeReason;
-use crate::refusal::{Result, refusal, refuse};
+use crate::refusal::{Result, refuse};
 use crate::teams::access::Caller;
 use crate::teams::ids::TaskId;
-use crate::teams::learnings::Lesson;
-use crate::teams::state::{
-    Deliverable, DeliverableKind, DutyState, Fate, Job, LearningCategory, LearningSource, Task,
-};
+use crate::teams::state::{Job, Task};
 use crate::teams::status::{Party, Status};
 use crate::teams::tx::Tx;
-use crate::text::{clip, list, one_line};
+use crate::text::{clip, list};
 
 impl Tx<'_> {
     pub(super) fn update(&mut self, caller: &Caller<'_>, args: &TaskArgs) -> Result<Value> {
@@ -102,7 +97,7 @@ impl Tx<'_> {
         }
     }
 
-    fn require_own_attempt(&self, caller: &Caller<'_>, task: &Task) -> Result<()> {
+    pub(super) fn require_own_attempt(&self, caller: &Caller<'_>, task: &Task) -> Result<()> {
         let holder = self.state.duties.get(&Job::Work(task.id)).and_then(|duty| duty.attempt);
         if holder != caller.seat.map(|seat| seat.attempt) {
             refuse!("{} is being worked on in another of your sessions. Leave it to that one.", task.id);
@@ -180,217 +175,6 @@ impl Tx<'_> {
         }
         Ok(())
     }
-
-    fn store_output(
-        &mut self,
-        caller: &Caller<'_>,
-        task: &Task,
-        target: Option<Status>,
-        args: &TaskArgs,
-    ) -> Result<()> {
-        let id = task.id;
-        // An approver's "result" is its comment. The work that it approves stays as it was handed in.
-        let is_verdict = task.status == Status::InReview && target.is_some() && args.deliverables.is_empty();
-        if (args.result.is_none() && args.deliverables.is_empty()) || is_verdict {
-            return Ok(());
-        }
-        match (task.status, target) {
-            (Status::Completed | Status::InReview, _) => {
-                refuse!(
-                    "{id} has been handed in, so its result changes only through REVISION_REQUESTED, with feedback in \"message\"."
-                )
-            }
-            _ if !caller.is(Party::Assignee, task) => {
-                refuse!(
-                    "Only {} gives {id} a result or deliverables. Put your words in \"message\".",
-                    task.assignee
-                )
-            }
-            (Status::Working | Status::InputRequired, _) => self.require_own_attempt(caller, task)?,
-            (_, Some(Status::Working)) => {}
-            (status, _) => refuse!("{id} is {status}. It takes a result only while it is WORKING."),
-        }
-        for item in &args.deliverables {
-            let item = self.deliverable(caller, item)?;
-            self.log_task(id, "deliverable_added", &item.location);
-            self.state.tasks.update(&id, |task| {
-                task.deliverables.retain(|old| old.location != item.location);
-                task.deliverables.push(item);
-            });
-            if self.task(id).deliverables.len() > DELIVERABLES_PER_TASK {
-                refuse!(
-                    "A task has at most {DELIVERABLES_PER_TASK} deliverables. Name a folder instead of its files."
-                );
-            }
-        }
-        if let Some(result) = &args.result {
-            let now = self.ledger.now;
-            self.state
-                .tasks
-                .update(&id, |task| (task.result, task.updated_at) = (Some(result.as_str().into()), now));
-        }
-        Ok(())
-    }
-
-    fn deliverable(&self, caller: &Caller<'_>, args: &DeliverableArgs) -> Result<Deliverable> {
-        let any = || [&args.path, &args.url, &args.doc_key, &args.description].into_iter().flatten().next();
-        let location = match args.kind {
-            DeliverableKind::Url => {
-                required(args.url.as_ref(), "url", "the deliverable's address")?.to_owned()
-            }
-            DeliverableKind::Artifact => required(any(), "description", "what the artifact is")?.to_owned(),
-            DeliverableKind::Doc => {
-                document_key(required(args.doc_key.as_ref(), "doc_key", "the document's key")?)
-            }
-            DeliverableKind::File => {
-                let path = required(args.path.as_ref(), "path", "where the file is")?;
-                // Teammates work in other folders, so they need the full path.
-                self.archive
-                    .locate_file(path, caller.origin.workspace.as_deref())
-                    .unwrap_or_else(|| path.to_owned())
-            }
-        };
-        let description = args.description.as_deref().map(Into::into);
-        let (created_by, created_at) = (caller.author(), self.ledger.now);
-        let item =
-            Deliverable { kind: args.kind, location: location.into(), description, created_by, created_at };
-        let is_gated = caller.team.workflow.gates.values().any(|gate| gate.require_deliverables);
-        if is_gated && !self.deliverable_exists(caller.team, &item) {
-            refuse!(
-                "The deliverable {} does not exist. Create it first, or correct its name.",
-                one_line(&item.location, 200)
-            );
-        }
-        Ok(item)
-    }
-
-    fn store_learning(&mut self, id: TaskId, target: Option<Status>, args: &TaskArgs) -> bool {
-        let Some((content, stated)) = stated_lesson(args).zip(args.learning.as_ref()) else { return false };
-        let usual = if target == Some(Status::Failed) {
-            LearningCategory::Failure
-        } else {
-            LearningCategory::Insight
-        };
-        let confidence = stated.confidence.unwrap_or(0.7).clamp(0.0, 1.0);
-        let category = stated.category.unwrap_or(usual);
-        self.learn(id, &Lesson { content, category, confidence, source: LearningSource::Stated });
-        true
-    }
-
-    fn make_move(
-        &mut self,
-        caller: &Caller<'_>,
-        id: TaskId,
-        to: Status,
-        args: &TaskArgs,
-        reply: &mut Value,
-    ) -> Result<()> {
-        let task = self.task(id).clone();
-        let words = args.message.as_ref().or(args.result.as_ref());
-        match to {
-            Status::Completed if task.status == Status::InReview => {
-                self.state.tasks.update(&id, |task| task.message = words.map(|words| words.as_str().into()));
-                self.complete_task(id, "approved");
-            }
-            Status::Completed => {
-                self.state.tasks.update(&id, |task| task.message = args.message.as_deref().map(Into::into));
-                self.submit(id);
-            }
-            Status::Working if caller.is(Party::Assignee, &task) => self.take_up(caller, &task, args)?,
-            Status::Working => {
-                self.answer(id, required(args.message.as_ref(), "message", "the answer to the question")?)
-            }
-            Status::InputRequired if task.answers.len() >= QUESTIONS_PER_TASK => {
-                refuse!(
-                    "{id} has asked its {QUESTIONS_PER_TASK} questions. Use your own judgement, or set it to FAILED."
-                )
-            }
-            Status::InputRequired => {
-                self.ask(id, required(args.message.as_ref(), "message", "your question")?)
-            }
-            Status::Failed => {
-                self.report_failure(id, words.map(String::as_str), stated_lesson(args).is_none(), reply)
-            }
-            Status::Pending => self.retry(&task, args.message.as_deref())?,
-            Status::RevisionRequested => {
-                let feedback = required(words, "message", "what must change")?;
-                self.request_revision(&task, feedback)?;
-                reply["revision_count"] = self.task(id).revisions.into();
-                reply["feedback"] = clip(feedback, 300).into();
-            }
-            Status::Canceled => {
-                let why = args.message.clone().unwrap_or_else(|| format!("canceled by {}", caller.author()));
-                self.state.tasks.update(&id, |task| task.message = Some(why.as_str().into()));
-                reply["tasks_canceled"] = self.cancel_task(id, Fate::Dropped, &why).into();
-            }
-            Status::Blocked | Status::InReview => unreachable!("no party may ask for {to}"),
-        }
-        Ok(())
-    }
-
-    /// The assignee starts a task in the turn that it already has.
-    fn take_up(&mut self, caller: &Caller<'_>, task: &Task, args: &TaskArgs) -> Result<()> {
-        let running = caller.seat.filter(|seat| self.state.sessions[&seat.attempt].running.is_some());
-        let seat =
-            running.ok_or_else(|| refusal!("Your turn is over. You will be woken for {}.", task.id))?;
-        if task.status == Status::InputRequired {
-            self.record_answer(task.id, args.message.as_deref().unwrap_or("(withdrawn)"));
-        }
-        self.move_task(task.id, Status::Working, "its assignee took it up");
-        let job = Job::Work(task.id);
-        self.state.duties.update(&job, |duty| {
-            (duty.state, duty.attempt, duty.cue) = (DutyState::Active, Some(seat.attempt), WakeReason::Task);
-        });
-        Ok(())
-    }
-
-    fn report_failure(&mut self, id: TaskId, cause: Option<&str>, learn: bool, reply: &mut Value) {
-        self.fail_task(id, cause.unwrap_or("no cause was given"));
-        if learn && cause.is_some() {
-            self.learn_from_failure(id);
-        }
-        let Some(target) = self.loopback_target(id) else { return self.escalate_failure(id, false) };
-        if let Some(mut back) = self.loop_back(id, target) {
-            back.reblocked.truncate(100);
-            reply["fail_loopback"] = json!({ "rework_task_id": back.task, "rework_stage": back.stage, "reblocked_tasks": back.reblocked });
-        }
-    }
-
-    fn retry(&mut self, task: &Task, advice: Option<&str>) -> Result<()> {
-        self.spend_round(task.run)?;
-        let cause = task.message.as_deref().unwrap_or_default();
-        let advice = advice.map(|advice| format!("\nFor this attempt: {advice}")).unwrap_or_default();
-        let feedback = format!("The last attempt failed: {}{advice}", clip(cause, 2000));
-        self.state.tasks.update(&task.id, |task| {
-            (task.feedback, task.message, task.result) = (Some(feedback.into()), None, None)
-        });
-        self.move_task(task.id, Status::Pending, "retried");
-        if !self.dependencies_met(task) {
-            self.move_task(task.id, Status::Blocked, "a dependency is being redone");
-        }
-        Ok(())
-    }
-
-    fn request_revision(&mut self, task: &Task, feedback: &str) -> Result<()> {
-        let id = task.id;
-        if task.status == Status::Completed {
-            let dependents = self.state.tasks.by().dependents.iter(&id);
-            let open: Vec<_> = dependents.filter(|id| !self.task(**id).status.has_ended()).collect();
-            if !open.is_empty() {
-                refuse!(
-                    "{id} cannot be revised while {} build on it. Let them end or cancel them, or create a follow-up task.",
-                    list(open)
-                );
-            }
-            self.require_round(task.run)?;
-        }
-        self.send_back(id, feedback);
-        Ok(())
-    }
-}
-
-fn stated_lesson(args: &TaskArgs) -> Option<&str> {
-    args.learning.as_ref()?.content.as_deref()
 }
 
 fn refuse_fixed_fields(task: &Task, args: &TaskArgs) -> Result<()> {

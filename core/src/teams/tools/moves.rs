@@ -1,0 +1,134 @@
+//! Carries out a change of status that the caller has been found entitled to.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::args::TaskArgs;
+use super::output::stated_lesson;
+use super::required;
+use crate::limits::QUESTIONS_PER_TASK;
+use crate::protocol::WakeReason;
+use crate::refusal::{Result, refusal, refuse};
+use crate::teams::access::Caller;
+use crate::teams::ids::TaskId;
+use crate::teams::state::{DutyState, Job, Task};
+use crate::teams::status::{Party, Status};
+use crate::teams::tx::Tx;
+use crate::text::{clip, list};
+
+impl Tx<'_> {
+    pub(super) fn make_move(
+        &mut self,
+        caller: &Caller<'_>,
+        id: TaskId,
+        to: Status,
+        args: &TaskArgs,
+        reply: &mut Value,
+    ) -> Result<()> {
+        let task = self.task(id).clone();
+        let words = args.message.as_ref().or(args.result.as_ref());
+        match to {
+            Status::Completed if task.status == Status::InReview => {
+                self.state.tasks.update(&id, |task| task.message = words.map(|words| words.as_str().into()));
+                self.complete_task(id, "approved");
+            }
+            Status::Completed => {
+                self.state.tasks.update(&id, |task| task.message = args.message.as_deref().map(Into::into));
+                self.submit(id);
+            }
+            Status::Working if caller.is(Party::Assignee, &task) => self.take_up(caller, &task, args)?,
+            Status::Working => {
+                self.answer(id, required(args.message.as_ref(), "message", "the answer to the question")?)
+            }
+            Status::InputRequired if task.answers.len() >= QUESTIONS_PER_TASK => {
+                refuse!(
+                    "{id} has asked its {QUESTIONS_PER_TASK} questions. Use your own judgement, or set it to FAILED."
+                )
+            }
+            Status::InputRequired => {
+                self.ask(id, required(args.message.as_ref(), "message", "your question")?)
+            }
+            Status::Failed => {
+                self.report_failure(id, words.map(String::as_str), stated_lesson(args).is_none(), reply)
+            }
+            Status::Pending => self.retry(&task, args.message.as_deref())?,
+            Status::RevisionRequested => {
+                let feedback = required(words, "message", "what must change")?;
+                self.request_revision(&task, feedback)?;
+                reply["revision_count"] = self.task(id).revisions.into();
+                reply["feedback"] = clip(feedback, 300).into();
+            }
+            Status::Canceled => {
+                let why = args.message.clone().unwrap_or_else(|| format!("canceled by {}", caller.author()));
+                self.state.tasks.update(&id, |task| task.message = Some(why.as_str().into()));
+                reply["tasks_canceled"] = self.cancel_task(id, &why).into();
+            }
+            Status::Blocked | Status::InReview => unreachable!("no party may ask for {to}"),
+        }
+        Ok(())
+    }
+
+    /// The assignee starts a task in the turn that it already has.
+    fn take_up(&mut self, caller: &Caller<'_>, task: &Task, args: &TaskArgs) -> Result<()> {
+        let running = caller.seat.filter(|seat| self.state.sessions[&seat.attempt].running.is_some());
+        let seat =
+            running.ok_or_else(|| refusal!("Your turn is over. You will be woken for {}.", task.id))?;
+        if task.status == Status::InputRequired {
+            self.record_answer(task.id, args.message.as_deref().unwrap_or("(withdrawn)"));
+        }
+        self.move_task(task.id, Status::Working, "its assignee took it up");
+        let job = Job::Work(task.id);
+        self.state.duties.update(&job, |duty| {
+            (duty.state, duty.attempt, duty.cue) = (DutyState::Active, Some(seat.attempt), WakeReason::Task);
+        });
+        Ok(())
+    }
+
+    fn report_failure(&mut self, id: TaskId, cause: Option<&str>, learn: bool, reply: &mut Value) {
+        self.fail_task(id, cause.unwrap_or("no cause was given"));
+        if learn && cause.is_some() {
+            self.learn_from_failure(id);
+        }
+        let Some(target) = self.loopback_target(id) else { return self.escalate_failure(id, false) };
+        if let Some(mut back) = self.loop_back(id, target) {
+            back.reblocked.truncate(100);
+            reply["fail_loopback"] = json!({ "rework_task_id": back.task, "rework_stage": back.stage, "reblocked_tasks": back.reblocked });
+        }
+    }
+
+    fn retry(&mut self, task: &Task, advice: Option<&str>) -> Result<()> {
+        self.spend_round(task.run)?;
+        let cause = task.message.as_deref().unwrap_or_default();
+        let advice = advice.map(|advice| format!("\nFor this attempt: {advice}")).unwrap_or_default();
+        let feedback = format!("The last attempt failed: {}{advice}", clip(cause, 2000));
+        self.state.tasks.update(&task.id, |task| {
+            (task.feedback, task.message, task.result) = (Some(feedback.into()), None, None)
+        });
+        self.move_task(task.id, Status::Pending, "retried");
+        if !self.dependencies_met(task) {
+            self.move_task(task.id, Status::Blocked, "a dependency is being redone");
+        }
+        Ok(())
+    }
+
+    fn request_revision(&mut self, task: &Task, feedback: &str) -> Result<()> {
+        let id = task.id;
+        if task.status == Status::Completed {
+            let dependents = self.state.tasks.by().dependents.iter(&id).copied();
+            let stages =
+                self.later_stages(id).into_iter().filter(|id| self.task(*id).status != Status::Blocked);
+            let open: BTreeSet<_> =
+                dependents.chain(stages).filter(|id| !self.task(*id).status.has_ended()).collect();
+            if !open.is_empty() {
+                refuse!(
+                    "{id} cannot be revised while {} build on it. Let them end or cancel them, or create a follow-up task.",
+                    list(open)
+                );
+            }
+            self.require_round(task.run)?;
+        }
+        self.send_back(id, feedback);
+        Ok(())
+    }
+}
