@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { finish, hang, play, seat, update } from "../support/script.ts";
 import { boot, broadcast, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
-import { posted, rpc, say, start, timesEnded, turnsOf } from "../support/world.ts";
+import { posted, rpc, say, settled, start, timesEnded, turnsOf } from "../support/world.ts";
 
 const reload = () => rpc.call("plugins.reload", { plugins: [{ pluginId: "troupe" }] });
 const stageOf = ({ prompt }) => /## Your task: \w+\n\[(\w+)\]/.exec(prompt)?.[1];
@@ -51,7 +51,7 @@ export function recoverySuite() {
       );
       const run = await start("line", "a poster");
       await posted(new RegExp(`${run}: hand has a question`));
-      while ((await rpc.chat("agent:main:board", `/team status ${run}`)).includes("In a turn"));
+      await settled(run);
       await reload();
       await say("/team answer Short", /^Passed your answer/);
       await assertRecovers(run);

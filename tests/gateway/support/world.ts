@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Gateway } from "../../../sandbox/gateway.ts";
+import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { startModel } from "../../../sandbox/model.ts";
 import { connect } from "../../../sandbox/rpc.ts";
 import { startTelegram, USER } from "../../../sandbox/telegram.ts";
@@ -102,11 +103,12 @@ export const ending = (run) => posted(endingOf(run));
 export const callsOf = (run) => model.log.filter((call) => seat(call).run === run);
 export const turnsOf = (run) => callsOf(run).filter(({ step }) => step === 0);
 
-/** The run's board, once its last turn is over. A result is posted while the turn that gave it goes on. */
+/** The run's board, once no turn is under way. A notice is posted while the turn that caused it goes on. */
 export async function settled(run) {
-  for (;;) {
+  // The end of a turn leaves no event to wait for, so this asks again.
+  for (const patience = AbortSignal.timeout(PATIENCE_MS); ; patience.throwIfAborted()) {
     const board = await rpc.chat("agent:main:board", `/team status ${run}`);
-    assert.match(board, new RegExp(`^\\S+ ${run} (COMPLETED|FAILED|CANCELED)`));
+    assert.match(board, /^Used:/m);
     if (!board.includes("In a turn")) return board;
   }
 }
