@@ -1,6 +1,7 @@
 // dist/ in a real gateway. Booting one is slow, so the suites share it and run in this order.
 import { after, afterEach, before } from "node:test";
 import { compactionSuite } from "./suites/compaction.ts";
+import { damageSuite } from "./suites/damage.ts";
 import { gatesSuite } from "./suites/gates.ts";
 import { orchestratorSuite } from "./suites/orchestrator.ts";
 import { recoverySuite } from "./suites/recovery.ts";
@@ -23,3 +24,4 @@ gatesSuite();
 compactionSuite();
 recoverySuite();
 removalSuite();
+damageSuite();

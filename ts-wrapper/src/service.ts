@@ -7,10 +7,10 @@ import { messageOf, troupeFolder } from "./util.ts";
 
 /** The host loads this module many times, and runs tools and commands in other copies than the service. */
 const SHARED = Symbol.for("openclaw-troupe.service");
-const shared = globalThis as { [SHARED]?: Service };
+const shared = ((globalThis as { [SHARED]?: { service?: Service; failure?: string } })[SHARED] ??= {});
 
 export function runningService(): Service | undefined {
-  return shared[SHARED];
+  return shared.service;
 }
 
 /** Never rejects: a fault comes back like a refusal. */
@@ -18,7 +18,7 @@ export async function ask(request: Request): Promise<Reply> {
   const service = runningService();
   if (!service)
     return {
-      error: "Troupe is not running. It needs the gateway, whose log says why if it failed to start.",
+      error: `Troupe is not running. ${shared.failure ?? "It runs in the gateway, once that has started."}`,
     };
   return service.call(request).catch((error: unknown) => ({ error: messageOf(error) }));
 }
@@ -32,7 +32,7 @@ export class Service {
   /** The config that the engine has been given. */
   #applied?: Config;
 
-  constructor(host: Host) {
+  private constructor(host: Host) {
     this.#host = host;
     this.#effects = new EffectRunner(host, (request) => this.call(request));
     this.#source = host.config();
@@ -40,11 +40,19 @@ export class Service {
     this.#engine = Engine.open(troupeFolder(host.stateDir), this.#config);
   }
 
-  /** If the state cannot be opened this rejects, and so does every call, with the reason. */
-  async start(): Promise<void> {
-    shared[SHARED] = this;
-    // Started here, the loop has the service's authority. A tool call's would end with its turn.
-    void this.#serve(await this.#engine);
+  /** Runs a new service. If that fails, the reason is kept for whoever asks for Troupe meanwhile. */
+  static async start(host: Host): Promise<Service> {
+    try {
+      const service = (shared.service = new Service(host));
+      // Started here, the loop has the service's authority. A tool call's would end with its turn.
+      void service.#serve(await service.#engine);
+      shared.failure = undefined;
+      return service;
+    } catch (error) {
+      shared.service = undefined;
+      shared.failure = messageOf(error);
+      throw error;
+    }
   }
 
   /** Stops all work until the next start, but still answers the calls of turns that are under way. */
@@ -54,11 +62,11 @@ export class Service {
 
   async stop(): Promise<void> {
     const stopping = this.#effects.stop();
-    const engine = await this.#engine.catch(() => undefined);
+    const engine = await this.#engine;
     // The tick stores the time, so that the downtime is measured from now.
-    await engine?.call({ type: "tick" }).catch(() => undefined);
-    await engine?.close();
-    if (shared[SHARED] === this) delete shared[SHARED];
+    await engine.call({ type: "tick" }).catch(() => undefined);
+    await engine.close();
+    if (shared.service === this) shared.service = undefined;
     await stopping;
   }
 

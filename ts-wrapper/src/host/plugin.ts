@@ -13,8 +13,8 @@ function registerService(api: OpenClawPluginApi): void {
   let service: Service | undefined;
   api.registerService({
     id: "troupe",
-    start({ stateDir, logger }) {
-      service = new Service({
+    async start({ stateDir, logger }) {
+      service = await Service.start({
         stateDir,
         log: logger,
         turns: hostTurns(api),
@@ -22,7 +22,6 @@ function registerService(api: OpenClawPluginApi): void {
         deliver: hostDelivery(api),
         workspaceOf: (agent) => api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
       });
-      return service.start();
     },
     stop: () => service?.stop(),
   });
