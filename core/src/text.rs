@@ -23,9 +23,14 @@ pub(crate) fn words(text: &str) -> BTreeSet<String> {
     fold(text).unicode_words().map(str::to_owned).collect()
 }
 
+/// Reads no further than it must, since the text may be megabytes.
+pub(crate) fn is_longer_than(text: &str, chars: usize) -> bool {
+    text.chars().nth(chars).is_some()
+}
+
 /// At most `max` characters, ending in an ellipsis if any were cut.
 pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
-    if text.chars().nth(max).is_none() {
+    if !is_longer_than(text, max) {
         return Cow::Borrowed(text);
     }
     Cow::Owned(text.chars().take(max.saturating_sub(1)).chain(['…']).collect())

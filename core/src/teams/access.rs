@@ -1,7 +1,7 @@
 //! Who is calling, and what they may see. Identity comes from the session, never from arguments.
 
 use super::config::{Member, Team};
-use super::ids::{AttemptId, RunId, TaskId};
+use super::ids::{AttemptId, RunId};
 use super::state::{Author, Job, Run, Session, State, Task, Waiting};
 use super::status::Party;
 use super::tx::Tx;
@@ -120,7 +120,7 @@ impl<'a> Tx<'a> {
     }
 
     fn hinted_run(&self, hints: &TeamHints<'_>) -> Result<Option<Run>> {
-        let task = hints.task.and_then(TaskId::parse).map(|id| self.load_task(id)).transpose()?.flatten();
+        let task = hints.task.map_or(Ok(None), |id| self.load_named_task(id))?;
         let run = task.map(|task| task.run).or(hints.run.and_then(RunId::parse));
         Ok(run.map(|id| self.load_run(id)).transpose()?.flatten())
     }
@@ -170,7 +170,7 @@ impl<'a> Tx<'a> {
 
     /// The task with this id and its run, if they are the team's.
     pub(super) fn find_task(&self, team: &Team, id: &str) -> Result<(Task, Run)> {
-        if let Some(task) = TaskId::parse(id).map(|id| self.load_task(id)).transpose()?.flatten()
+        if let Some(task) = self.load_named_task(id)?
             && let Some(run) = self.load_run(task.run)?.filter(|run| run.team == team.name)
         {
             return Ok((task, run));

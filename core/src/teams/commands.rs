@@ -2,7 +2,7 @@
 
 use super::config::Team;
 use super::ids::{RunId, TaskId};
-use super::state::{Author, Run, RunStatus, Task};
+use super::state::{Author, Run, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::limits::TEXT_BYTES;
@@ -86,7 +86,7 @@ impl<'a> Tx<'a> {
     }
 
     fn named_task(&self, person: &Person<'_>, name: &str) -> Result<Task> {
-        let task = TaskId::parse(name).map(|id| self.load_task(id)).transpose()?.flatten();
+        let task = self.load_named_task(name)?;
         let task =
             task.ok_or_else(|| refusal!("There is no task {}. /team status lists their ids.", quoted(name)))?;
         self.named_run(person, &task.run.to_string())?;
@@ -157,9 +157,7 @@ impl<'a> Tx<'a> {
         let (word, rest) = first_word(text);
         if TaskId::parse(word).is_some() {
             let task = self.named_task(person, word)?;
-            if task.status != status
-                || !self.state.tasks.by().for_person.iter(&task.run).any(|id| *id == task.id)
-            {
+            if task.status != status || task.waiting != Some(Waiting::Person) {
                 refuse!("{} does not wait for your {need}. {}", task.id, self.explain_status(&task));
             }
             return Ok((task.id, rest));

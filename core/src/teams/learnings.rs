@@ -9,7 +9,7 @@ use super::state::{Learning, LearningCategory, LearningSource};
 use super::tx::Tx;
 use crate::limits::LEARNINGS;
 use crate::name::Name;
-use crate::text::{fold, one_line, words};
+use crate::text::{Text, fold, is_longer_than, one_line, words};
 
 const AUTOMATIC_CONFIDENCE: f64 = 0.5;
 /// A shorter result is a status word, and teaches nothing.
@@ -24,6 +24,12 @@ pub(super) struct Lesson<'l> {
     pub category: LearningCategory,
     pub confidence: f64,
     pub source: LearningSource,
+}
+
+impl<'l> Lesson<'l> {
+    fn automatic(content: &'l str, category: LearningCategory, source: LearningSource) -> Self {
+        Self { content, category, confidence: AUTOMATIC_CONFIDENCE, source }
+    }
 }
 
 /// Most trusted first, then newest.
@@ -43,7 +49,7 @@ impl Tx<'_> {
         let Lesson { category, confidence, source, .. } = *lesson;
         let same_key = self.learnings_of(&team).find(|old| (old.task, old.category) == (id, category));
         let is_full = self.state.learnings.by().count(&team) >= LEARNINGS;
-        let least = || self.learnings_of(&team).max_by(|a, b| by_worth(a, b)).filter(|_| is_full);
+        let least = || is_full.then(|| self.learnings_of(&team).max_by(|a, b| by_worth(a, b)))?;
         let displaced = same_key.or_else(least).map(|old| (old.serial, old.memory_key()));
         let content = one_line(lesson.content, if source == LearningSource::Result { 200 } else { 1000 });
         let mut details = serde_json::json!({ "run_id": run, "category": category });
@@ -64,34 +70,16 @@ impl Tx<'_> {
         let team = &self.state.runs[&task.run].team;
         let is_stated =
             self.learnings_of(team).any(|old| old.task == id && old.source == LearningSource::Stated);
-        let worth_keeping =
-            |result: &_| !is_stated && str::chars(result).nth(RESULT_WORTH_KEEPING_CHARS).is_some();
-        if let Some(content) = task.result.clone().filter(|result| worth_keeping(result)) {
-            let category = LearningCategory::Insight;
-            self.learn(
-                id,
-                &Lesson {
-                    content: &content,
-                    category,
-                    confidence: AUTOMATIC_CONFIDENCE,
-                    source: LearningSource::Result,
-                },
-            );
+        let is_worth_keeping =
+            |result: &Text| !is_stated && is_longer_than(result, RESULT_WORTH_KEEPING_CHARS);
+        if let Some(result) = task.result.clone().filter(is_worth_keeping) {
+            self.learn(id, &Lesson::automatic(&result, LearningCategory::Insight, LearningSource::Result));
         }
     }
 
     pub(super) fn learn_from_failure(&mut self, id: TaskId) {
-        if let Some(content) = self.task(id).message.clone() {
-            let category = LearningCategory::Failure;
-            self.learn(
-                id,
-                &Lesson {
-                    content: &content,
-                    category,
-                    confidence: AUTOMATIC_CONFIDENCE,
-                    source: LearningSource::Failure,
-                },
-            );
+        if let Some(cause) = self.task(id).message.clone() {
+            self.learn(id, &Lesson::automatic(&cause, LearningCategory::Failure, LearningSource::Failure));
         }
     }
 

@@ -56,8 +56,7 @@ impl Tx<'_> {
                 (Some(team), true) => self.fit_run(team, run),
                 (Some(_), false) => {}
                 (None, true) => {
-                    let is_disabled = teams.disabled.iter().any(|(disabled, _)| *disabled == name);
-                    let why = if is_disabled {
+                    let why = if teams.knows(name.as_str()) {
                         "its team's config now has errors"
                     } else {
                         "its team was removed from the config"

@@ -12,8 +12,8 @@ use crate::ledger::Ledger;
 use crate::name::Name;
 use crate::outbox::Notice;
 use crate::protocol::{Effect, NoticeKind};
-use crate::refusal::{Result, refusal};
-use crate::storage::{Activity, Archive, Change};
+use crate::refusal::{Refusal, Result, refusal};
+use crate::storage::{Activity, ActivityQuery, Archive, Change};
 use crate::table::{Row, Table};
 use crate::text::{clip, one_line};
 
@@ -80,6 +80,11 @@ impl<'a> Tx<'a> {
         self.load(&self.state.tasks, &id)
     }
 
+    /// The task, live or archived, whose id someone wrote.
+    pub(super) fn load_named_task(&self, id: &str) -> Result<Option<Task>> {
+        TaskId::parse(id).map_or(Ok(None), |id| self.load_task(id))
+    }
+
     /// The ids of a run's tasks, from `first` on.
     pub(super) fn task_ids<'s>(&'s self, run: &'s Run, first: TaskId) -> impl Iterator<Item = TaskId> + 's {
         let ended =
@@ -108,7 +113,11 @@ impl<'a> Tx<'a> {
     }
 
     pub(super) fn read_archive(&self, kind: &str, key: &str) -> Result<Option<String>> {
-        self.archive.record(kind, key).map_err(|why| refusal!("Troupe could not read its database: {why}"))
+        self.archive.record(kind, key).map_err(unreadable)
+    }
+
+    pub(super) fn read_log(&self, query: &ActivityQuery) -> Result<Vec<Activity>> {
+        self.archive.activity(query).map_err(unreadable)
     }
 
     pub(super) fn log(
@@ -188,4 +197,8 @@ impl<'a> Tx<'a> {
         };
         self.log(&notice.team, kind, &notice.run, &description, serde_json::json!({ "notice": notice.kind }));
     }
+}
+
+fn unreadable(why: String) -> Refusal {
+    refusal!("Troupe could not read its database: {why}")
 }

@@ -3,7 +3,7 @@
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -195,7 +195,7 @@ pub(crate) struct WorkflowSpec {
     pub notify: Option<NotifyLevel>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Budget {
     /// Turns, over all members. Default: 0, no limit.

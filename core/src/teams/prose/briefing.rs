@@ -8,7 +8,7 @@ use crate::teams::ids::{RunId, TaskId};
 use crate::teams::state::{Event, Job, Learning, LearningSource, Task, Waiting};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{Text, clip, list, one_line};
+use crate::text::{Text, clip, is_longer_than, list, one_line};
 
 /// What the results in one briefing may take in all, and how many of them it shows.
 const RESULTS_CHARS: usize = 24_000;
@@ -269,7 +269,7 @@ fn roster_line(team: &Team, member: &Member) -> String {
 
 /// Where to find the rest of a text, if it has more than `most` characters.
 fn pointer(text: &str, most: usize, call: &str) -> String {
-    text.chars().nth(most).map(|_| format!("\n(Cut short. {call} has it all.)")).unwrap_or_default()
+    if is_longer_than(text, most) { format!("\n(Cut short. {call} has it all.)") } else { String::new() }
 }
 
 fn bounded(text: &str, most: usize, call: &str) -> String {

@@ -146,10 +146,7 @@ impl Tx<'_> {
             from_id,
             limit: if from_id.is_some() { ACTIVITY_BATCH } else { window.limit.min(10_000) },
         };
-        let entries = self
-            .archive
-            .activity(&query)
-            .map_err(|why| refusal!("Troupe could not read its database: {why}"))?;
+        let entries = self.read_log(&query)?;
         let items = entries.iter().map(|entry| {
             let item = json!({
                 "id": format!("act-{}", entry.id),

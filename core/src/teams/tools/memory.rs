@@ -13,6 +13,7 @@ use crate::teams::access::TeamHints;
 use crate::teams::config::Team;
 use crate::teams::state::{Entry, Learning};
 use crate::teams::tx::Tx;
+use crate::text::is_longer_than;
 
 impl Tx<'_> {
     pub(super) fn team_memory_tool(&mut self, origin: &Origin, args: &MemoryArgs) -> Result<Value> {
@@ -26,7 +27,7 @@ impl Tx<'_> {
         }
         let key = || {
             let key = required(args.key.as_ref(), "key", "the entry's name")?;
-            if key.chars().nth(KEY_CHARS).is_some() || key.contains(char::is_control) {
+            if is_longer_than(key, KEY_CHARS) || key.contains(char::is_control) {
                 refuse!("A key is one line of at most {KEY_CHARS} characters. Choose a shorter one.");
             }
             Ok(key)

@@ -99,10 +99,7 @@ impl Tx<'_> {
             "team_send" => self.team_send_tool(origin, &typed(args)?),
             _ => self.team_inbox_tool(origin, &typed(args)?),
         }?;
-        // A stored null is a value. Any other is a field with nothing to say.
-        if let Some(fields) = reply.as_object_mut() {
-            fields.retain(|name, value| !value.is_null() || name == "value");
-        }
+        page::drop_empty_fields(&mut reply);
         Ok(reply)
     }
 }

@@ -54,9 +54,7 @@ pub(super) fn page<P: ToString>(
     for item in items {
         let (position, mut item) = item?;
         let position = position.to_string();
-        if let Some(fields) = item.as_object_mut() {
-            fields.retain(|name, value| !value.is_null() || name == "value");
-        }
+        drop_empty_fields(&mut item);
         let offset = if position == from.position { from.offset } else { 0 };
         used += if offset > 0 { ROOM + 1 } else { size(&item) + 1 };
         if !page.items.is_empty() && (used > ROOM || page.items.len() == limit) {
@@ -80,6 +78,13 @@ pub(super) fn single(item: Value, cursor: Option<&String>) -> Result<Value> {
     let mut reply = page.items.remove(0);
     reply["cursor"] = page.cursor.into();
     Ok(reply)
+}
+
+/// A stored null is a value. Any other is a field with nothing to say.
+pub(super) fn drop_empty_fields(object: &mut Value) {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|name, value| !value.is_null() || name == "value");
+    }
 }
 
 /// As JavaScript counts, which is how the host measures a result.

@@ -11,7 +11,7 @@ use crate::teams::access::{Seated, TeamHints};
 use crate::teams::config::Team;
 use crate::teams::state::{Event, Job, Message, TeamRecord};
 use crate::teams::tx::Tx;
-use crate::text::fold;
+use crate::text::{fold, is_longer_than};
 
 impl<'a> Tx<'a> {
     /// Identifies the caller of a tool that only members have.
@@ -113,8 +113,7 @@ impl<'a> Tx<'a> {
     }
 
     fn publish(&mut self, team: &Team, seat: Seated<'_>, topic: &str, args: &SendArgs) -> Result<Value> {
-        if topic.trim() == "*" || topic.chars().nth(NAME_CHARS).is_some() || topic.contains(char::is_control)
-        {
+        if topic.trim() == "*" || is_longer_than(topic, NAME_CHARS) || topic.contains(char::is_control) {
             refuse!(
                 "Name the topic with a few words: one line, at most {NAME_CHARS} characters, and not \"*\"."
             );

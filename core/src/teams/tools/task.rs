@@ -11,7 +11,7 @@ use crate::teams::ids::TaskId;
 use crate::teams::state::{Deliverable, DeliverableKind, Run, Task};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{Text, clip};
+use crate::text::{Text, clip, is_longer_than};
 
 /// How many new tasks a reply lists.
 const CREATED_SHOWN: usize = 25;
@@ -149,7 +149,7 @@ fn matches(task: &Task, caller: &Caller<'_>, args: &TaskArgs) -> bool {
 fn describe(task: &Task, most: usize) -> Value {
     let texts =
         [Some(&task.description), task.result.as_ref(), task.message.as_ref(), task.feedback.as_ref()];
-    let is_cut = texts.iter().flatten().any(|text| text.chars().nth(most).is_some());
+    let is_cut = texts.iter().flatten().any(|text| is_longer_than(text, most));
     let [description, result, message, feedback] = texts.map(|text| text.map(|text: &Text| clip(text, most)));
     json!({
         "task_id": task.id,
