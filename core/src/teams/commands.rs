@@ -74,10 +74,14 @@ impl<'a> Tx<'a> {
     /// The run that `name` is the id of, unless a team has that name.
     fn named_run(&self, person: &Person<'_>, name: &str) -> Result<Option<(&'a Team, Run)>> {
         let Some(id) = RunId::parse(name).filter(|_| !self.config.teams.knows(name)) else { return Ok(None) };
+        self.visible_run(person, id).map(Some)
+    }
+
+    fn visible_run(&self, person: &Person<'_>, id: RunId) -> Result<(&'a Team, Run)> {
         let run = self
             .load_run(id)?
             .ok_or_else(|| refusal!("There is no run {id}. /team status shows the latest."))?;
-        Ok(Some((self.named_team(person, run.team.as_str())?, run)))
+        Ok((self.named_team(person, run.team.as_str())?, run))
     }
 
     fn named_team(&self, person: &Person<'_>, name: &str) -> Result<&'a Team> {
@@ -89,7 +93,7 @@ impl<'a> Tx<'a> {
         let task = self.load_named_task(name)?;
         let task =
             task.ok_or_else(|| refusal!("There is no task {}. /team status lists their ids.", quoted(name)))?;
-        self.named_run(person, &task.run.to_string())?;
+        self.visible_run(person, task.run)?;
         Ok(task)
     }
 

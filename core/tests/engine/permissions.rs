@@ -187,3 +187,15 @@ fn each_agent_is_offered_the_tools_that_it_can_use() {
     refused(world.call("requester", "team_inbox", json!({})), "Only members");
     refused(world.call("requester", "team_send", json!({ "to": "web", "message": "Hi" })), "Only members");
 }
+
+#[test]
+fn a_team_named_like_a_run_does_not_lift_the_check_on_its_tasks() {
+    let mut config = led(json!({ "requesters": ["telegram:42"] }));
+    config["teams"]["r0001"] = config["teams"]["dev"].clone();
+    let mut world = World::new(config);
+    let start = json!({ "action": "start", "goal": "Go", "team": "dev", "tasks": [task("web")] });
+    world.call("requester", "team_run", start).unwrap();
+    let origin = person("main", "telegram", Some("43"));
+    let why = Request::Command { origin, authorized: true, args: "why t0001".into() };
+    refused(world.send(why), "not among the requesters");
+}
