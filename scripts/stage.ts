@@ -1,18 +1,30 @@
-// Fills dist/ from Cargo's output folder, given as the argument. The host copies a plugin's whole folder
-// at each load and runs no install script, so dist/ holds all that is needed and nothing else.
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+// Fills dist/, or the folder given as the argument, from Cargo's release build. The host copies a plugin's
+// whole folder at each load and runs no install script, so it holds all that is needed and nothing else.
+import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import project from "../package.json" with { type: "json" };
 
-const built = process.argv[2] ?? "target/release";
+const folder = process.argv[2] ?? "dist";
+const built = join(process.env.CARGO_TARGET_DIR || "target", "release");
 const addon = process.platform === "darwin" ? "libtroupe_napi.dylib" : "libtroupe_napi.so";
 
-rmSync("dist", { recursive: true, force: true });
-mkdirSync("dist/bin", { recursive: true });
-copyFileSync(join(built, addon), "dist/troupe.node");
-copyFileSync(join(built, "troupe"), "dist/bin/troupe");
-for (const file of ["openclaw.plugin.json", "LICENSE"]) copyFileSync(file, join("dist", file));
+// The folder is emptied first, so a mistyped argument must not cost anyone their files.
+const isOurs =
+  folder === "dist" ||
+  !existsSync(folder) ||
+  readdirSync(folder).length === 0 ||
+  existsSync(join(folder, "troupe.node"));
+if (!isOurs) {
+  console.error(`${folder} holds other files. Name a new or empty folder.`);
+  process.exit(1);
+}
+
+rmSync(folder, { recursive: true, force: true });
+mkdirSync(join(folder, "bin"), { recursive: true });
+copyFileSync(join(built, addon), join(folder, "troupe.node"));
+copyFileSync(join(built, "troupe"), join(folder, "bin", "troupe"));
+for (const file of ["openclaw.plugin.json", "LICENSE"]) copyFileSync(file, join(folder, file));
 
 const { name, version, description, license, type, engines } = project;
 const manifest = {
@@ -24,14 +36,14 @@ const manifest = {
   engines,
   openclaw: { extensions: ["./index.js"] },
 };
-writeFileSync("dist/package.json", `${JSON.stringify(manifest, null, 2)}\n`);
+writeFileSync(join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
 
 await build({
   entryPoints: ["ts-wrapper/src/host/plugin.ts"],
-  outfile: "dist/index.js",
+  outfile: join(folder, "index.js"),
   bundle: true,
   format: "esm",
   platform: "node",
   external: ["openclaw/*"],
 });
-console.log("Built dist/");
+console.log(`Built ${join(folder, "/")}`);

@@ -27,7 +27,7 @@ export const folder = join(gateway.stateDir, "plugins", "troupe");
 export let rpc;
 
 export async function open() {
-  await gateway.install(join(import.meta.dirname, "../../../dist"));
+  await gateway.install(process.env.TROUPE_DIST || join(import.meta.dirname, "../../../dist"));
   gateway.editConfig((config) => (config.plugins.entries.troupe.config = { teams: TEAMS }));
   await boot();
 }
