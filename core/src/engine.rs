@@ -168,7 +168,8 @@ impl Engine {
 fn dispatch(tx: &mut Tx<'_>, request: Request) -> Result<Value> {
     match request {
         Request::Tool { origin, tool, args } => return tx.call_tool(&origin, &tool, args),
-        Request::Command { origin, authorized, args } => {
+        Request::Chat{..}|Request::Briefing{..}|Request::Said{..} => {}
+Request::Command { origin, authorized, args, .. } => {
             return tx.run_command(&origin, authorized, &args).map(|text| json!({ "text": text }));
         }
         Request::Context { origin } => {

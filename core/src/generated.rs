@@ -8,7 +8,7 @@ use crate::protocol::{
 };
 use crate::shape::with_keywords;
 use crate::teams::{TOOL_NAMES, diagram};
-use crate::{Config, Problem, Severity, setup};
+use crate::{Config, HistoryQuery, Message, Post, Problem, SaidOutcome, Severity, Turn, Verdict, setup};
 
 fn manifest() -> Value {
     let profiles = json!({ "profiles": ["minimal", "coding", "messaging", "full"] });
@@ -25,7 +25,7 @@ fn manifest() -> Value {
         "activation": { "onStartup": true },
         "contracts": { "tools": TOOL_NAMES },
         "toolMetadata": Value::from_iter(TOOL_NAMES.map(|tool| (tool, profiles.clone()))),
-        "commandAliases": [{ "name": "team", "kind": "runtime-slash" }],
+        "commandAliases": (["team", "agent"].map(|name| json!({ "name": name, "kind": "runtime-slash" }))),
         "cliCommands": [{ "name": "troupe", "description": "Set up Troupe's teams", "hasSubcommands": true }],
         "configSchema": schema,
     })
@@ -52,8 +52,7 @@ fn typescript() -> String {
         Effect,
         WakeReason,
         NoticeKind,
-        ToolDefinition,
-        Problem,
+        Message, Verdict, Turn, HistoryQuery, Post, SaidOutcome, ToolDefinition, Problem,
         Severity,
         setup::Plan
     );

@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+mod chat;
 mod config;
 mod engine;
 #[cfg(test)]
@@ -22,6 +23,7 @@ mod teams;
 mod text;
 mod time;
 
+pub use chat::{HistoryQuery, Message, Post, SaidOutcome, Turn, Verdict};
 pub use config::{Config, Problem, ReadFile, Severity};
 pub use engine::{Engine, Outcome};
 pub use json::parse_document;

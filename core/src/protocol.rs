@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::chat::{Message, Post, SaidOutcome, Turn};
+
 /// Who is calling and from where, as the host reports it. None of it comes from a model.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -55,19 +57,46 @@ pub enum Request {
         /// The arguments, as the model wrote them.
         args: Value,
     },
-    /// A person wrote `/team`. The reply is `{"text": …}`.
+    /// A person wrote one of Troupe's slash commands. The reply is `{"text": …}`.
     Command {
+        /// The command, without its slash: `team`, `agent` or `agents`.
+        name: String,
         /// The person and the chat.
         origin: Origin,
         /// Whether the host authorises this sender to run commands.
         authorized: bool,
-        /// What follows `/team`.
+        /// What follows the name.
         args: String,
     },
     /// The host is building an agent's prompt. The reply has `text` if there is team state to add.
     Context {
         /// The agent and its session.
         origin: Origin,
+    },
+    /// A bot has received a message. The reply is a [`Verdict`](crate::Verdict).
+    Chat {
+        /// The chat, the sender, and the agent that the host would have answer.
+        origin: Origin,
+        /// The message.
+        message: Message,
+    },
+    /// A turn in a room is about to reach the model. The reply's `text` goes before its prompt.
+    Briefing {
+        /// The verdict's id.
+        id: String,
+        /// What the verdict's `history` query found.
+        history: Vec<Post>,
+    },
+    /// An agent's turn in a room is over.
+    Said {
+        /// The agent and the room.
+        origin: Origin,
+        /// The ids of the verdicts that the turn dealt with. With none, the agent's oldest open turn.
+        ids: Vec<String>,
+        /// How it ended.
+        outcome: SaidOutcome,
+        /// What the agent posted.
+        text: String,
     },
     /// The turn that an [`Effect::Wake`] started is over.
     TurnEnded {
@@ -203,6 +232,16 @@ pub enum Effect {
     CancelCheck {
         /// The check's id.
         id: String,
+    },
+    /// End the hold on a message.
+    #[non_exhaustive]
+    Release {
+        /// The verdict's id.
+        id: String,
+        /// The agent that was held.
+        agent: String,
+        /// Whether it answers or drops the message. Never [`Turn::Hold`].
+        turn: Turn,
     },
 }
 

@@ -4,6 +4,7 @@ import type { Effect, JsonValue, Origin, Problem, Request, SetupPlan, ToolDefini
 
 interface NativeConfig {
   problems(): string;
+  watchesChats(): boolean;
   toolsFor(origin: string): string;
   planSetup(receipt: string | undefined, workspaces: string): string;
   planRemoval(receipt: string | undefined): string;
@@ -50,6 +51,10 @@ export class Config {
 
   problems(): Problem[] {
     return JSON.parse(this.native.problems()) as Problem[];
+  }
+
+  watchesChats(): boolean {
+    return this.native.watchesChats();
   }
 
   toolsFor(origin: Origin): ToolDefinition[] {

@@ -52,6 +52,10 @@ tool: string,
  */
 args: JsonValue, } | { "type": "command", 
 /**
+ * The command, without its slash: `team`, `agent` or `agents`.
+ */
+name: string, 
+/**
  * The person and the chat.
  */
 origin: Origin, 
@@ -60,13 +64,45 @@ origin: Origin,
  */
 authorized: boolean, 
 /**
- * What follows `/team`.
+ * What follows the name.
  */
 args: string, } | { "type": "context", 
 /**
  * The agent and its session.
  */
-origin: Origin, } | { "type": "turn_ended", 
+origin: Origin, } | { "type": "chat", 
+/**
+ * The chat, the sender, and the agent that the host would have answer.
+ */
+origin: Origin, 
+/**
+ * The message.
+ */
+message: Message, } | { "type": "briefing", 
+/**
+ * The verdict's id.
+ */
+id: string, 
+/**
+ * What the verdict's `history` query found.
+ */
+history: Array<Post>, } | { "type": "said", 
+/**
+ * The agent and the room.
+ */
+origin: Origin, 
+/**
+ * The ids of the verdicts that the turn dealt with. With none, the agent's oldest open turn.
+ */
+ids: Array<string>, 
+/**
+ * How it ended.
+ */
+outcome: SaidOutcome, 
+/**
+ * What the agent posted.
+ */
+text: string, } | { "type": "turn_ended", 
 /**
  * The wake's id.
  */
@@ -212,11 +248,123 @@ timeout_ms: number, } | { "type": "cancel_check",
 /**
  * The check's id.
  */
-id: string, };
+id: string, } | { "type": "release", 
+/**
+ * The verdict's id.
+ */
+id: string, 
+/**
+ * The agent that was held.
+ */
+agent: string, 
+/**
+ * Whether it answers or drops the message. Never [`Turn::Hold`].
+ */
+turn: Turn, };
 
 export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "review" | "nudge" | "message";
 
 export type NoticeKind = "progress" | "question" | "result";
+
+export type Message = { 
+/**
+ * The platform's id for this account's copy, by which a second delivery is recognised.
+ */
+id?: string, 
+/**
+ * The sender's own words.
+ */
+text: string, 
+/**
+ * Whether the chat is a group.
+ */
+group: boolean, 
+/**
+ * Whether the host authorises this sender to run commands.
+ */
+authorized: boolean, 
+/**
+ * Whether it is a command that the host carries out, such as `/new`.
+ */
+command: boolean, 
+/**
+ * The names and ids that the receiving bot has on the platform.
+ */
+handles: Array<string>, 
+/**
+ * Whether it mentions or replies to the receiving bot.
+ */
+mentioned: boolean, 
+/**
+ * The handles or agent ids that it mentions.
+ */
+mentions: Array<string>, 
+/**
+ * The handle or agent id of the author whom it replies to.
+ */
+reply_to?: string, };
+
+export type Verdict = { 
+/**
+ * The agent that answers.
+ */
+agent: string, 
+/**
+ * Whether it may begin.
+ */
+turn: Turn, 
+/**
+ * The turn's id, in a room that takes turns.
+ */
+id?: string, 
+/**
+ * How long a hold can last.
+ */
+max_hold_ms?: number, 
+/**
+ * A line for the agent's prompt, when it takes over from another.
+ */
+note?: string, 
+/**
+ * Something to tell the person in the chat.
+ */
+notice?: string, 
+/**
+ * What to read from Discord for the briefing.
+ */
+history?: HistoryQuery, };
+
+export type Turn = "go" | "hold" | "skip";
+
+export type HistoryQuery = { 
+/**
+ * The same for every bot's copy of one message, so that one read can serve them all.
+ */
+round: string, 
+/**
+ * The channel's or thread's id.
+ */
+chat: string, 
+/**
+ * How many posts to read.
+ */
+limit: number, };
+
+export type Post = { 
+/**
+ * The platform's id of its author.
+ */
+author: string, 
+/**
+ * What it says.
+ */
+text: string, 
+/**
+ * When it was posted, in milliseconds since the Unix epoch.
+ */
+at: number, };
+
+export type SaidOutcome = "ok" | "error" | "stopped";
 
 export type ToolDefinition = { 
 /**

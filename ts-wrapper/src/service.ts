@@ -1,7 +1,7 @@
 // The one running Troupe in a gateway: it owns the engine, and keeps it on the live config.
 import { Config, Engine, normalizeArguments, type Reply } from "./addon.ts";
 import { EffectRunner } from "./effects.ts";
-import type { JsonValue, Origin, Request, ToolDefinition } from "./generated.ts";
+import type { JsonValue, Message, Origin, Request, ToolDefinition, Verdict } from "./generated.ts";
 import type { Host } from "./ports.ts";
 import { messageOf, troupeFolder } from "./util.ts";
 
@@ -21,6 +21,12 @@ export async function ask(request: Request): Promise<Reply> {
       error: `Troupe is not running. ${shared.failure ?? "It runs in the gateway, once that has started."}`,
     };
   return service.call(request).catch((error: unknown) => ({ error: messageOf(error) }));
+}
+
+/** Undefined on any fault, which leaves the message to the host. */
+export async function askVerdict(origin: Origin, message: Message): Promise<Verdict | undefined> {
+  const reply = await ask({ type: "chat", origin, message });
+  return reply.error ? undefined : (reply as unknown as Verdict);
 }
 
 export class Service {
@@ -81,6 +87,11 @@ export class Service {
       });
     }
     return engine.call(request);
+  }
+
+  /** False when no section of the config has anything to say about a chat message. */
+  watchesChats(): boolean {
+    return this.#currentConfig().watchesChats();
   }
 
   toolsFor(origin: Origin): ToolDefinition[] {

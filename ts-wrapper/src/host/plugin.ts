@@ -45,7 +45,13 @@ function registerCommand(api: OpenClawPluginApi): void {
     requireAuth: false,
     async handler(context) {
       const { isAuthorizedSender: authorized, args = "" } = context;
-      const reply = await ask({ type: "command", origin: commandOrigin(context), authorized, args });
+      const reply = await ask({
+        type: "command",
+        name: "team",
+        origin: commandOrigin(context),
+        authorized,
+        args,
+      });
       return { text: inert(reply.error ?? reply.text ?? "") };
     },
   });
