@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runCheck } from "./check.ts";
 import type { Effect, Request } from "./generated.ts";
+import { holds } from "./holds.ts";
 import type { EffectOf, Host } from "./ports.ts";
 import { messageOf } from "./util.ts";
 
@@ -41,6 +42,8 @@ export class EffectRunner {
         return this.#running.get(id)?.control.abort();
       case "notify":
         return this.#post(effect);
+      case "release":
+        return holds.release(id, effect.turn === "skip" ? "skip" : "go");
     }
   }
 
