@@ -28,6 +28,7 @@ export function baseConfig(
     models: ids.map((id) => ({
       id,
       name: id,
+      input: ["text", "image"],
       contextWindow,
       maxTokens: 4096,
       compat: { supportsUsageInStreaming: true },
@@ -73,6 +74,8 @@ function telegramConfig({ url, bots }: Pick<Telegram, "url" | "bots">): object {
       telegram: {
         enabled: true,
         apiRoot: url,
+        // The host would otherwise refuse to download a photo from loopback.
+        network: { dangerouslyAllowPrivateNetwork: true },
         dmPolicy: "allowlist",
         allowFrom: [`${USER}`],
         groupPolicy: "allowlist",

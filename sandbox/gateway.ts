@@ -78,9 +78,12 @@ export class Gateway {
     return { code, stdout, stderr };
   }
 
-  async install(dir: string): Promise<void> {
-    const result = await this.cli("plugins", "install", resolve(dir), "--force", "--accept-capabilities");
-    if (result.code !== 0) throw this.failure(`Installing ${dir} failed:\n${result.stdout}${result.stderr}`);
+  /** `source` is a folder, or a package as `npm:<name>@<version>`. */
+  async install(source: string): Promise<void> {
+    const spec = source.startsWith("npm:") ? source : resolve(source);
+    const result = await this.cli("plugins", "install", spec, "--force", "--accept-capabilities");
+    if (result.code !== 0)
+      throw this.failure(`Installing ${source} failed:\n${result.stdout}${result.stderr}`);
   }
 
   readConfig(): Config {

@@ -14,6 +14,8 @@ export interface Tool {
 export interface Message {
   role: string;
   text: string;
+  /** As `data:` URLs. */
+  images: string[];
 }
 
 export interface ModelRequest {
@@ -22,6 +24,8 @@ export interface ModelRequest {
   tools: Tool[];
   /** The user message that began this turn. */
   prompt: string;
+  /** The images that came with this turn, as `data:` URLs. */
+  images: string[];
   /** How many times the model has already answered in this turn. */
   step: number;
   /** This turn's tool results, oldest first. */
@@ -33,7 +37,10 @@ export interface ModelRequest {
 }
 
 export type Step = (
-  { call: string; args?: unknown } | { say: string } | { fail: number; message?: string }
+  | { call: string; args?: unknown }
+  /** With `rest`, the reply is streamed: it stays open after `say`, until the rest of its text comes. */
+  | { say: string; rest?: Promise<string> }
+  | { fail: number; message?: string }
 ) & {
   usage?: { input: number; output: number };
 };
@@ -57,9 +64,14 @@ export interface Model {
   close(): Promise<void>;
 }
 
+interface Part {
+  text?: string;
+  image_url?: { url: string };
+}
+
 interface Body {
   model: string;
-  messages: { role: string; content?: string | { text?: string }[] | null }[];
+  messages: { role: string; content?: string | Part[] | null }[];
   tools?: { function: Tool }[];
 }
 
@@ -82,7 +94,7 @@ export async function startModel(script: Script): Promise<Model> {
     const step = await script(call);
     if (gone.aborted) return;
     call.reply = step;
-    answer(response, body.model, step);
+    await answer(response, body.model, step);
   });
   return {
     url: `${server.url}/v1`,
@@ -93,10 +105,14 @@ export async function startModel(script: Script): Promise<Model> {
 }
 
 function parse(body: Body): Omit<ModelRequest, "signal"> {
-  const messages = body.messages.map(({ role, content }) => ({
-    role,
-    text: typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n"),
-  }));
+  const messages = body.messages.map(({ role, content }) => {
+    const parts: Part[] = typeof content === "string" ? [{ text: content }] : (content ?? []);
+    return {
+      role,
+      text: parts.flatMap((part) => part.text ?? []).join("\n"),
+      images: parts.flatMap((part) => part.image_url?.url ?? []),
+    };
+  });
   // The host adds user-role context of its own, which does not begin a turn.
   const spoken = (message?: Message): string => message?.text.replace(HOST_CONTEXT, "").trim() ?? "";
   const start = messages.findLastIndex((message) => message.role === "user" && spoken(message));
@@ -106,6 +122,7 @@ function parse(body: Body): Omit<ModelRequest, "signal"> {
     system: textsOf(messages, "system", "developer").join("\n"),
     tools: (body.tools ?? []).map((tool) => tool.function),
     prompt: spoken(messages[start]),
+    images: messages.slice(start).flatMap(({ images }) => images),
     step: textsOf(turn, "assistant").length,
     toolResults: textsOf(turn, "tool"),
     messages,
@@ -116,7 +133,7 @@ function textsOf(messages: Message[], ...roles: string[]): string[] {
   return messages.filter(({ role }) => roles.includes(role)).map(({ text }) => text);
 }
 
-function answer(response: ServerResponse, model: string, step: Step): void {
+async function answer(response: ServerResponse, model: string, step: Step): Promise<void> {
   if ("fail" in step) {
     return sendJson(response, step.fail, { error: { message: step.message ?? "scripted failure" } });
   }
@@ -128,6 +145,7 @@ function answer(response: ServerResponse, model: string, step: Step): void {
   const delta = "say" in step ? { content: step.say } : { tool_calls: [toolCall(id, step.call, step.args)] };
   response.writeHead(200, { "content-type": "text/event-stream" });
   send({ choices: [{ index: 0, delta: { role: "assistant", ...delta } }] });
+  if ("say" in step && step.rest) send({ choices: [{ index: 0, delta: { content: await step.rest } }] });
   send({
     choices: [{ index: 0, delta: {}, finish_reason: "say" in step ? "stop" : "tool_calls" }],
     usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },

@@ -1,14 +1,21 @@
 // A fake Telegram Bot API, so that the host's real Telegram channel runs on loopback.
 import { EventEmitter, once } from "node:events";
-import { text as readText } from "node:stream/consumers";
 import { Journal, type WaitOptions } from "./journal.ts";
 import { sendJson, serve } from "./serve.ts";
+import { readParams, type Params, type Upload } from "./telegram-params.ts";
 
 /** The person who talks by default. A direct chat has the id of its user. */
 export const USER = 42;
+/** Any other negative id is a further group. */
 export const GROUP = -1001;
 /** A group with topics. */
 export const FORUM = -1002;
+
+/** The photo that people send: a red PNG of 8 by 8 pixels. */
+export const PHOTO = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEUlEQVR42mP4z8CAFTEMLQkAKP8/wc53yE8AAAAASUVORK5CYII=",
+  "base64",
+);
 
 export interface Bot {
   /** The account id in the gateway's config. */
@@ -18,16 +25,19 @@ export interface Bot {
   token: string;
 }
 
-/** Something a bot sent, or an edit of it (the same `id` again). */
+/** Something a bot sent, or an edit of it (the same `id` again), which is how a preview grows. */
 export interface Post {
   account: string;
   method: string;
   id: number;
   chat: number;
   topic?: number;
-  /** As on the wire, so usually HTML. Empty for an upload. */
+  /** As on the wire, so usually HTML. For an upload, its caption. */
   text: string;
+  upload?: Upload;
   at: number;
+  /** Set when the bot takes it back, as it may a preview. */
+  deleted?: boolean;
 }
 
 export interface Origin {
@@ -36,6 +46,12 @@ export interface Origin {
   topic?: number;
   /** The bots that hear it. By default all in a group, and the first in a direct chat. */
   accounts?: string[];
+  /** Has the bots hear it this far apart, in the order of `accounts`. */
+  gapMs?: number;
+  /** Sends PHOTO, with the text as its caption. */
+  photo?: boolean;
+  /** Also gives the chat and the topic their defaults. */
+  replyTo?: Post;
 }
 
 export interface Telegram {
@@ -43,19 +59,12 @@ export interface Telegram {
   bots: Bot[];
   log: Post[];
   say(text: string, origin?: Origin): void;
+  /** A message that each bot hears only when the returned function is called with its account. */
+  prepare(text: string, origin?: Omit<Origin, "accounts" | "gapMs">): (account: string) => void;
   waitFor(matches: (post: Post) => unknown, options?: WaitOptions): Promise<Post>;
   /** Answers the next `count` sends with an error, as Telegram does when it is down or the bot is blocked. */
   refuse(count: number, status: number, description: string): void;
   close(): Promise<void>;
-}
-
-interface Params {
-  chat_id?: number | string;
-  message_id?: number;
-  message_thread_id?: number;
-  text?: string;
-  offset?: number;
-  timeout?: number;
 }
 
 interface Update {
@@ -69,7 +78,9 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     return { account, id, username: `${account}_bot`, token: `${id}:fake`, updates: [] as Update[] };
   });
   type Polled = (typeof bots)[number];
-  const journal = new Journal<Post>("the Telegram log", (post) => JSON.stringify(post).slice(0, 300));
+  const journal = new Journal<Post>("the Telegram log", (post) =>
+    JSON.stringify({ ...post, upload: post.upload?.name }).slice(0, 300),
+  );
   const arrivals = new EventEmitter().setMaxListeners(0);
   let refusal = { count: 0, status: 500, description: "" };
   let lastId = 0;
@@ -87,27 +98,46 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     return bot.updates;
   }
 
-  function record(bot: Bot, method: string, params: Params): object {
-    const { message_id: id = ++lastId, message_thread_id: topic, text = "" } = params;
-    const chat = Number(params.chat_id);
-    journal.add({ account: bot.account, method, id, chat, topic, text, at: Date.now() });
-    return { ...envelope(id, chat, topic), from: profile(bot), text };
+  function botOf(account: string): Polled {
+    const bot = bots.find((candidate) => candidate.account === account);
+    if (!bot) throw new Error(`No bot has the account ${account}`);
+    return bot;
+  }
+
+  function record({ account }: Bot, method: string, params: Params): object {
+    const { message_id: id = ++lastId, chat_id: chat = 0, text = params.caption ?? "", upload } = params;
+    // An edit does not name its topic.
+    const topic = params.message_thread_id ?? journal.entries.find((post) => post.id === id)?.topic;
+    const post = { account, method, id, chat, topic, text, ...(upload && { upload }), at: Date.now() };
+    journal.add(post);
+    return messageOf(post);
+  }
+
+  function messageOf({ account, id, chat, topic, text }: Post): object {
+    return { ...envelope(id, chat, topic), from: profile(botOf(account)), text };
+  }
+
+  function markDeleted({ message_id }: Params): void {
+    for (const post of journal.entries) if (post.id === message_id) post.deleted = true;
+    journal.changed();
   }
 
   const server = await serve(async (request, response, gone) => {
-    const [, token, method = ""] = /^\/bot([^/]+)\/(\w+)/.exec(request.url ?? "") ?? [];
-    const body = await readText(request);
-    const isJson = body && request.headers["content-type"]?.includes("json");
-    const params = (isJson ? JSON.parse(body) : {}) as Params;
+    const [, download, token, method = ""] = /^(\/file)?\/bot([^/]+)\/(\w+)/.exec(request.url ?? "") ?? [];
+    const params = await readParams(request);
     const ok = (result: unknown): void => sendJson(response, 200, { ok: true, result });
     const fail = (status: number, description: string): void =>
       sendJson(response, status, { ok: false, error_code: status, description });
 
     const bot = bots.find((candidate) => candidate.token === token);
     if (!bot) return fail(401, "Unauthorized");
+    if (download) return void response.writeHead(200, { "content-type": "image/png" }).end(PHOTO);
+    if (method === "getFile")
+      return ok({ ...fileOf(params.file_id), file_path: `photos/${params.file_id}.png` });
+    if (method === "deleteMessage") markDeleted(params);
     if (method === "getUpdates") return ok(await poll(bot, params, gone));
     if (method === "getMe") return ok(profile(bot));
-    if (method === "getChat") return ok(chatOf(Number(params.chat_id)));
+    if (method === "getChat") return ok(chatOf(params.chat_id ?? 0));
     if (method === "getWebhookInfo") return ok({ url: "", pending_update_count: 0 });
     if (!/^(send(?!ChatAction)|editMessage)/.test(method)) return ok(true);
     if (refusal.count-- > 0) return fail(refusal.status, refusal.description);
@@ -115,20 +145,36 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     ok(record(bot, method, params));
   });
 
-  function say(text: string, origin: Origin = {}): void {
-    const { from = USER, topic, chat = topic === undefined ? from : FORUM } = origin;
-    const hearers = origin.accounts ?? (chat < 0 ? accounts : accounts.slice(0, 1));
-    const command = /^\/\S+/.exec(text)?.[0];
-    const id = ++lastId;
+  function prepare(text: string, origin: Origin = {}): (account: string) => void {
+    const { from, chat, topic } = placeOf(origin);
+    const entities = entitiesOf(text);
     const message = {
-      ...envelope(id, chat, topic),
+      ...envelope(0, chat, topic),
       from: { id: from, is_bot: false, first_name: `User${from}`, username: `user${from}` },
-      text,
-      ...(command && { entities: [{ type: "bot_command", offset: 0, length: command.length }] }),
+      ...(origin.photo
+        ? {
+            photo: [{ ...fileOf(`photo${++lastId}`), width: 8, height: 8 }],
+            caption: text,
+            caption_entities: entities,
+          }
+        : { text, entities }),
+      ...(origin.replyTo && { reply_to_message: messageOf(origin.replyTo) }),
     };
-    for (const bot of bots.filter(({ account }) => hearers.includes(account))) {
-      bot.updates.push({ update_id: id, message });
-      arrivals.emit(bot.account);
+    return (account) => {
+      // Telegram does not promise that two bots know one message by the same id.
+      const id = ++lastId;
+      botOf(account).updates.push({ update_id: id, message: { ...message, message_id: id } });
+      arrivals.emit(account);
+    };
+  }
+
+  function say(text: string, origin: Origin = {}): void {
+    const deliver = prepare(text, origin);
+    const everyone = placeOf(origin).chat < 0 ? accounts : accounts.slice(0, 1);
+    const { accounts: hearers = everyone, gapMs = 0 } = origin;
+    for (const [index, account] of hearers.entries()) {
+      if (index * gapMs === 0) deliver(account);
+      else setTimeout(deliver, index * gapMs, account).unref();
     }
   }
 
@@ -137,12 +183,31 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     bots,
     log: journal.entries,
     say,
+    prepare,
     waitFor: (matches, options) => journal.waitFor(matches, options),
     refuse(count, status, description) {
       refusal = { count, status, description };
     },
     close: server.close,
   };
+}
+
+function placeOf(origin: Origin): { from: number; chat: number; topic?: number } {
+  const { from = USER, replyTo, topic = replyTo?.topic } = origin;
+  return { from, topic, chat: origin.chat ?? replyTo?.chat ?? (topic === undefined ? from : FORUM) };
+}
+
+function entitiesOf(text: string): object[] | undefined {
+  const entities = [...text.matchAll(/^\/\S+|(?<!\w)@\w+/g)].map(({ 0: word, index }) => ({
+    type: word.startsWith("/") ? "bot_command" : "mention",
+    offset: index,
+    length: word.length,
+  }));
+  return entities.length > 0 ? entities : undefined;
+}
+
+function fileOf(id?: string): object {
+  return { file_id: id, file_unique_id: id, file_size: PHOTO.length };
 }
 
 function profile({ id, username }: Bot): object {

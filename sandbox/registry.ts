@@ -1,0 +1,50 @@
+// Installs one of OpenClaw's own plugins with no network. The host withholds what a channel needs from a
+// plugin installed by path, so the pinned copy in node_modules is served as an npm mirror would serve it.
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import type { Gateway } from "./gateway.ts";
+import { sendJson, serve } from "./serve.ts";
+
+/** `name` must be a dev dependency that bundles its own dependencies. */
+export async function installPinned(gateway: Gateway, name: string): Promise<void> {
+  const folder = join(import.meta.dirname, "..", "node_modules", name);
+  const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as { version: string };
+  const { version } = manifest;
+  const tarball = await pack(folder, gateway.dir);
+  const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
+
+  const registry = await serve((request, response) => {
+    const path = decodeURIComponent(request.url ?? "");
+    const release = { ...manifest, dist: { tarball: `${registry.url}/package.tgz`, integrity } };
+    const listing = { name, "dist-tags": { latest: version }, versions: { [version]: release } };
+    if (path === "/package.tgz") response.end(tarball);
+    else if (path === `/${name}`) sendJson(response, 200, listing);
+    else sendJson(response, 404, { error: "Not found" });
+    return Promise.resolve();
+  });
+  const npmrc = join(gateway.dir, "home", ".npmrc");
+  writeFileSync(npmrc, `registry=${registry.url}\nupdate-notifier=false\n`);
+  try {
+    await gateway.install(`npm:${name}@${version}`);
+  } finally {
+    rmSync(npmrc);
+    await registry.close();
+  }
+}
+
+async function pack(folder: string, cwd: string): Promise<Buffer> {
+  const args = [
+    "pack",
+    folder,
+    "--ignore-scripts",
+    "--offline",
+    "--silent",
+    "--cache",
+    join(cwd, "tmp", "npm"),
+  ];
+  const { stdout } = await promisify(execFile)("npm", args, { cwd });
+  return readFileSync(join(cwd, stdout.trim()));
+}
