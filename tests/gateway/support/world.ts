@@ -1,4 +1,4 @@
-// The one gateway that all suites share, with its fakes, and the things that a user does to it.
+// The one gateway that the team suites share, with its fakes, and the things that a user does to it.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,6 +7,8 @@ import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { startModel } from "../../../sandbox/model.ts";
 import { connect } from "../../../sandbox/rpc.ts";
 import { startTelegram, USER } from "../../../sandbox/telegram.ts";
+import { chatIn, shown } from "./chat.ts";
+import { configEditor, installTroupe } from "./operator.ts";
 import { order, script, seat } from "./script.ts";
 import { TEAMS } from "./teams.ts";
 
@@ -24,10 +26,12 @@ export const gateway = await Gateway.create({
   },
 });
 export const folder = join(gateway.stateDir, "plugins", "troupe");
+export const { reconfigure, editConfig } = configEditor(gateway);
+export const { posted, say } = chatIn(telegram, shown);
 export let rpc;
 
 export async function open() {
-  await gateway.install(process.env.TROUPE_DIST || join(import.meta.dirname, "../../../dist"));
+  await installTroupe(gateway);
   gateway.editConfig((config) => (config.plugins.entries.troupe.config = { teams: TEAMS }));
   await boot();
 }
@@ -43,49 +47,10 @@ export async function close() {
   await Promise.all([model.close(), telegram.close()]);
 }
 
-/** Does something that changes the config file, and waits until the gateway has taken it in. */
-export async function reconfigure(change) {
-  const since = gateway.log.length;
-  const outcome = await change();
-  await gateway.waitForLog(/config (hot reload|change) applied/, { since });
-  return outcome;
-}
-
-/** Edits the config for the length of the test. */
-export async function editConfig(t, edit) {
-  const before = gateway.readConfig();
-  t.after(() => reconfigure(() => gateway.editConfig((config) => replace(config, before))));
-  await reconfigure(() => gateway.editConfig(edit));
-}
-
-function replace(target, source) {
-  for (const key of Object.keys(target)) delete target[key];
-  Object.assign(target, source);
-}
-
 /** Lets a suite run by itself, under --test-name-pattern. */
 export async function ensureSetUp() {
   if (!gateway.readConfig().agents.entries?.["at--solo--hand"])
     await reconfigure(() => gateway.cli("troupe", "setup", "--yes"));
-}
-
-/** A post's text as the user sees it. */
-export function shown({ text }) {
-  const entities = { lt: "<", gt: ">", quot: '"', amp: "&" };
-  return text.replace(/<[^>]*>/g, "").replace(/&(lt|gt|quot|amp);/g, (_, name) => entities[name]);
-}
-
-export async function posted(pattern, since = 0) {
-  const matches = Object.assign((post) => pattern.test(shown(post)), { toString: () => String(pattern) });
-  const post = await telegram.waitFor(matches, { since });
-  return { ...post, text: shown(post) };
-}
-
-/** Says something in Telegram, and gives the first later post that matches. */
-export async function say(text, pattern, origin) {
-  const since = telegram.log.length;
-  telegram.say(text, origin);
-  return (await posted(pattern, since)).text;
 }
 
 /** Starts a run from Telegram, and gives its id. */
