@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 use crate::config::Config;
 use crate::ledger::Ledger;
 use crate::limits::REPLY_CHARS;
-use crate::outbox::Notice;
+
 use crate::protocol::{Attempt, Effect, Request};
 use crate::refusal::{Result, refusal};
+use crate::step::{State, Step};
 use crate::storage::{Archive, Change, Record};
-use crate::table::{AnyTable, Table};
-use crate::teams::{self, Tx};
+use crate::table::AnyTable;
+use crate::teams;
 use crate::text::clip;
 use crate::time::Timestamp;
 
@@ -30,8 +31,7 @@ use crate::time::Timestamp;
 pub struct Engine {
     config: Arc<Config>,
     ledger: Ledger,
-    outbox: Table<Notice>,
-    teams: teams::State,
+    state: State,
 }
 
 /// What came of one call to the engine.
@@ -59,12 +59,12 @@ impl Engine {
         records: impl IntoIterator<Item = Record>,
     ) -> Result<Self> {
         let ledger = Ledger { instance: instance.to_owned(), ..Ledger::default() };
-        let mut engine = Self { config, ledger, outbox: Table::default(), teams: teams::State::default() };
+        let mut engine = Self { config, ledger, state: State::default() };
         for Record { kind, key, body } in records {
             let loaded = if kind == Ledger::KIND {
                 serde_json::from_str(&body).map(|ledger| engine.ledger = ledger)
             } else {
-                let table = engine.tables().find(|table| table.kind() == kind);
+                let table = engine.state.tables().find(|table| table.kind() == kind);
                 table.ok_or_else(|| refusal!("this release knows no \"{kind}\" records"))?.load(&body)
             };
             loaded.map_err(|error| refusal!("the {kind} record \"{key}\" cannot be read: {error}"))?;
@@ -73,11 +73,12 @@ impl Engine {
     }
 
     /// Takes up the work that the last process left: replaces interrupted turns and checks, and
-    /// sends unconfirmed notices again. The time since the last change counts as downtime.
+    /// sends unconfirmed notices again, and ends all holds.
+    /// The time since the last change counts as downtime.
     pub fn recover(&mut self, archive: &dyn Archive, now: Timestamp) -> Outcome {
         self.ledger.now = now;
-        self.step(archive, now, true, |tx| {
-            tx.recover();
+        self.step(archive, now, true, |step| {
+            step.recover();
             Ok(json!({}))
         })
     }
@@ -85,8 +86,8 @@ impl Engine {
     /// Switches to a new config, and moves or ends the work that it no longer has a place for.
     pub fn reconfigure(&mut self, config: Arc<Config>, archive: &dyn Archive, now: Timestamp) -> Outcome {
         self.config = config;
-        self.step(archive, now, false, |tx| {
-            tx.fit_to_config();
+        self.step(archive, now, false, |step| {
+            step.fit_to_config();
             Ok(json!({}))
         })
     }
@@ -95,15 +96,15 @@ impl Engine {
     pub fn handle(&mut self, request: Request, archive: &dyn Archive, now: Timestamp) -> Outcome {
         let (mut changes, mut effects) = (Vec::new(), Vec::new());
         while self.next_deadline().is_some_and(|deadline| deadline <= now) {
-            let fired = self.step(archive, now, false, |tx| {
-                tx.fire_next_timer();
+            let fired = self.step(archive, now, false, |step| {
+                step.fire_next_timer();
                 Ok(Value::Null)
             });
             changes.extend(fired.changes);
             effects.extend(fired.effects);
         }
         let is_tick = matches!(request, Request::Tick);
-        let outcome = self.step(archive, now, is_tick, |tx| dispatch(tx, request));
+        let outcome = self.step(archive, now, is_tick, |step| step.dispatch(request));
         changes.extend(outcome.changes);
         effects.extend(outcome.effects);
         Outcome { reply: outcome.reply, changes, effects }
@@ -111,7 +112,7 @@ impl Engine {
 
     /// When the engine next has something to do by itself.
     pub fn next_deadline(&self) -> Option<Timestamp> {
-        let (due, _) = teams::next_timer(&self.teams, &self.outbox)?;
+        let due = self.state.next_deadline()?;
         Some(self.ledger.now.plus(due.since(self.ledger.uptime)))
     }
 
@@ -131,11 +132,7 @@ impl Engine {
     /// # Errors
     /// There is no such member.
     pub fn attempts(&self, member: &str, id: Option<&str>) -> Result<Vec<Attempt>> {
-        teams::attempts(&self.config, &self.teams, &self.ledger, member, id)
-    }
-
-    fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
-        self.teams.tables().into_iter().chain([&mut self.outbox as &mut dyn AnyTable])
+        teams::attempts(&self.config, &self.state.teams, &self.ledger, member, id)
     }
 
     /// Runs `work` as one transaction: all of its changes come out, or none.
@@ -144,41 +141,24 @@ impl Engine {
         archive: &dyn Archive,
         now: Timestamp,
         always_store_clock: bool,
-        work: impl FnOnce(&mut Tx<'_>) -> Result<Value>,
+        work: impl FnOnce(&mut Step<'_>) -> Result<Value>,
     ) -> Outcome {
         let mut ledger = self.ledger.clone();
         ledger.advance_to(now);
-        let mut tx = Tx::new(&self.config, &mut self.teams, &mut self.outbox, &mut ledger, archive);
+        let (config, state, changes, effects) = (&*self.config, &mut self.state, Vec::new(), Vec::new());
+        let mut step = Step { config, state, ledger: &mut ledger, archive, changes, effects };
         // A refusal may quote its input, and JSON takes up to six characters to escape one.
-        let reply = work(&mut tx).map_err(|why| refusal!("{}", clip(&why.0, REPLY_CHARS / 6 - 10)));
+        let reply = work(&mut step).map_err(|why| refusal!("{}", clip(&why.0, REPLY_CHARS / 6 - 10)));
         if reply.is_err() {
-            self.tables().for_each(AnyTable::roll_back);
+            self.state.tables().for_each(AnyTable::roll_back);
             return Outcome { reply, changes: Vec::new(), effects: Vec::new() };
         }
-        let (mut changes, effects) = tx.finish();
-        self.tables().for_each(|table| table.commit(&mut changes));
+        let Step { mut changes, effects, .. } = step;
+        self.state.tables().for_each(|table| table.commit(&mut changes));
         if always_store_clock || !changes.is_empty() {
             changes.push(Change::Put(ledger.record()));
             self.ledger = ledger;
         }
         Outcome { reply, changes, effects }
     }
-}
-
-fn dispatch(tx: &mut Tx<'_>, request: Request) -> Result<Value> {
-    match request {
-        Request::Tool { origin, tool, args } => return tx.call_tool(&origin, &tool, args),
-        Request::Chat{..}|Request::Briefing{..}|Request::Said{..} => {}
-Request::Command { origin, authorized, args, .. } => {
-            return tx.run_command(&origin, authorized, &args).map(|text| json!({ "text": text }));
-        }
-        Request::Context { origin } => {
-            return Ok(tx.prompt_context(&origin).map_or(json!({}), |text| json!({ "text": text })));
-        }
-        Request::TurnEnded { id, outcome, text, tokens } => tx.end_turn(&id, outcome, &text, tokens),
-        Request::CheckEnded { id, outcome, output } => tx.end_check(&id, outcome, &output),
-        Request::NoticeEnded { id, error } => tx.end_notice(&id, error.as_deref()),
-        Request::Tick => {}
-    }
-    Ok(json!({}))
 }

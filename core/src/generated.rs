@@ -21,13 +21,14 @@ fn manifest() -> Value {
     json!({
         "id": "troupe",
         "name": "Troupe",
-        "description": "Makes several agents work as one team.",
+        "description": "Makes several agents work as one: teams, agent switching and turn-taking.",
         "activation": { "onStartup": true },
         "contracts": { "tools": TOOL_NAMES },
         "toolMetadata": Value::from_iter(TOOL_NAMES.map(|tool| (tool, profiles.clone()))),
         "commandAliases": (["team", "agent"].map(|name| json!({ "name": name, "kind": "runtime-slash" }))),
         "cliCommands": [{ "name": "troupe", "description": "Set up Troupe's teams", "hasSubcommands": true }],
         "configSchema": schema,
+        "uiHints": { "turns.discordBotToken": { "sensitive": true } },
     })
 }
 
@@ -52,7 +53,14 @@ fn typescript() -> String {
         Effect,
         WakeReason,
         NoticeKind,
-        Message, Verdict, Turn, HistoryQuery, Post, SaidOutcome, ToolDefinition, Problem,
+        Message,
+        Verdict,
+        Turn,
+        HistoryQuery,
+        Post,
+        SaidOutcome,
+        ToolDefinition,
+        Problem,
         Severity,
         setup::Plan
     );

@@ -1,4 +1,4 @@
-//! Troupe's engine. It coordinates teams of agents and performs no I/O: the time is an argument,
+//! Troupe's engine. It coordinates agents, in teams and in chats, and performs no I/O: the time is an argument,
 //! and what must be stored or done comes back as data. [`Engine`] documents how to drive it.
 
 #![forbid(unsafe_code)]
@@ -17,11 +17,14 @@ mod protocol;
 mod refusal;
 pub mod setup;
 mod shape;
+mod step;
 pub mod storage;
+mod switching;
 mod table;
 mod teams;
 mod text;
 mod time;
+mod turns;
 
 pub use chat::{HistoryQuery, Message, Post, SaidOutcome, Turn, Verdict};
 pub use config::{Config, Problem, ReadFile, Severity};

@@ -47,6 +47,10 @@ impl<R: Row> Table<R> {
         self.rows.values()
     }
 
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
     pub fn by(&self) -> &R::Index {
         &self.index
     }

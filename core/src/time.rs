@@ -23,6 +23,12 @@ impl Timestamp {
         format!("{:.3}", time.unwrap_or(jiff::Timestamp::MAX))
     }
 
+    /// For people: the day and the minute, in UTC.
+    pub(crate) fn minute(self) -> String {
+        let iso = self.iso();
+        format!("{} {} UTC", &iso[..10], &iso[11..16])
+    }
+
     /// Reads an ISO date or time. One without an offset is UTC.
     pub(crate) fn from_iso(text: &str) -> Option<Self> {
         let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();

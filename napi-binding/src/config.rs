@@ -32,6 +32,11 @@ impl Config {
     }
 
     #[napi(catch_unwind)]
+    pub fn watches_chats(&self) -> bool {
+        self.loaded.watches_chats()
+    }
+
+    #[napi(catch_unwind)]
     pub fn tools_for(&self, origin: String) -> napi::Result<String> {
         to_json(&self.loaded.tools_for(&from_json(&origin)?))
     }

@@ -61,6 +61,13 @@ pub struct Verdict {
     pub history: Option<HistoryQuery>,
 }
 
+impl Verdict {
+    pub(crate) fn go(agent: &str) -> Self {
+        let (id, max_hold_ms, note, notice, history) = Default::default();
+        Self { agent: agent.to_owned(), turn: Turn::Go, id, max_hold_ms, note, notice, history }
+    }
+}
+
 /// What a bot does with a message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

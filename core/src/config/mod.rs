@@ -1,6 +1,8 @@
-//! Loads the plugin's config. An invalid team is disabled and reported, and the rest runs.
+//! Loads the plugin's config. An invalid team or section is disabled and reported, and the rest runs.
 
+mod catalog;
 pub(crate) mod host;
+mod section;
 
 use std::fmt;
 use std::sync::LazyLock;
@@ -10,11 +12,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+pub(crate) use catalog::Catalog;
+pub(crate) use section::{Findings, Section, errors_within, is_within};
+
+use crate::chat::Place;
 use crate::json::is_too_deep;
 use crate::limits::JSON_DEPTH;
 use crate::protocol::{Origin, ToolDefinition};
+use crate::setup::{doubts_about_turns, obstacle_to_turns};
 use crate::shape::{Fitter, Writer, schema_of};
+use crate::switching::{Switching, SwitchingSpec};
 use crate::teams::{self, TeamSpec, Teams};
+use crate::turns::{Turns, TurnsSpec, hide_malformed_token};
 
 /// Troupe's settings.
 #[derive(JsonSchema)]
@@ -22,6 +31,10 @@ use crate::teams::{self, TeamSpec, Teams};
 struct Sections {
     /// Teams of agents, by name.
     teams: Option<IndexMap<String, TeamSpec>>,
+    /// Which agent answers a chat: /agent, and rules.
+    switching: Option<SwitchingSpec>,
+    /// Turn-taking between bots that share a room.
+    turns: Option<TurnsSpec>,
 }
 
 pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Sections>);
@@ -33,12 +46,15 @@ pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<String, String>;
 #[derive(Default)]
 pub struct Config {
     pub(crate) teams: Teams,
+    pub(crate) switching: Section<Switching>,
+    pub(crate) turns: Section<Turns>,
+    pub(crate) catalog: Catalog,
     problems: Vec<Problem>,
 }
 
 impl Config {
-    /// Loads the plugin's config object, or a whole `openclaw.json`, which also supplies the roster
-    /// of agents. Every member is taken to be ready for work.
+    /// Loads the plugin's config object, or a whole `openclaw.json`, which also supplies the agents
+    /// and their bindings. Every member is taken to be ready for work.
     pub fn load(document: &Value, read_file: ReadFile<'_>) -> Self {
         let host = host::is_host_config(document).then_some(document);
         let settings = host.map_or(document, host::plugin_config);
@@ -47,20 +63,36 @@ impl Config {
             problems.push(Problem::error("", format!("Nested more than {JSON_DEPTH} levels deep.")));
             return Self { problems, ..Self::default() };
         }
+        let mut settings = settings.clone();
+        hide_malformed_token(&mut settings, &mut problems);
         let mut fitter = Fitter { writer: Writer::Person, problems: &mut problems };
-        let mut fitted = fitter.fit(settings.clone(), &SCHEMA, "").unwrap_or_default();
+        let mut fitted = fitter.fit(settings, &SCHEMA, "").unwrap_or_default();
         let roster = host.map(host::agent_ids);
         let specs = fitted.get_mut("teams").map(Value::take);
         let teams = Teams::load(specs, roster.as_deref(), read_file, &mut problems);
-        Self { teams, problems }
+        let mut catalog = Catalog::load(host);
+        let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
+            Switching::validate(spec, &mut catalog, findings)
+        });
+        let turns = Section::load("turns", &mut fitted, &mut problems, |spec, findings| {
+            Turns::validate(spec, &mut catalog, findings)
+        });
+        Self { teams, switching, turns, catalog, problems }
     }
 
     /// Loads the config of a running gateway. A team whose agents the host lacks, or has with other
-    /// settings than the team declares, refuses to start until setup has run.
+    /// settings than the team declares, refuses to start until setup has run, and rooms take no
+    /// turns while the host keeps Troupe from seeing their ends.
     pub fn load_live(host: &Value, read_file: ReadFile<'_>) -> Self {
         let mut config = Self::load(host, read_file);
         for team in &mut config.teams.valid {
             team.not_ready = crate::setup::obstacle(team, host);
+        }
+        if config.turns.valid().is_some() {
+            config
+                .problems
+                .extend(doubts_about_turns(host).into_iter().map(|why| Problem::warning("turns", why)));
+            config.turns = obstacle_to_turns(host).map_or(config.turns, Section::Disabled);
         }
         config
     }
@@ -73,6 +105,17 @@ impl Config {
     /// The names of the teams that are valid.
     pub fn team_names(&self) -> impl Iterator<Item = &str> {
         self.teams.valid.iter().map(|team| team.name.as_str())
+    }
+
+    /// Whether a [`Request::Chat`](crate::Request::Chat) can have any other verdict than the host's own.
+    pub fn watches_chats(&self) -> bool {
+        !self.switching.is_absent() || self.turns.valid().is_some()
+    }
+
+    /// The agent that the host's bindings give a chat to, leaving out those that test a guild, a
+    /// workspace, a role or the kind of chat. It is for harnesses, which have no host to ask.
+    pub fn bound_agent(&self, origin: &Origin) -> &str {
+        self.catalog.route(Place::of(origin).as_ref())
     }
 
     /// The tools that an agent can use in a session.
@@ -100,9 +143,9 @@ pub struct Problem {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Severity {
-    /// The team that holds it is disabled.
+    /// The team or section that holds it is disabled.
     Error,
-    /// The team runs, but may not do what was meant.
+    /// It runs, but may not do what was meant.
     Warning,
 }
 

@@ -2,6 +2,7 @@
 
 mod edits;
 mod needs;
+mod rooms;
 
 use std::collections::BTreeSet;
 
@@ -13,6 +14,7 @@ use crate::refusal::{Refusal, refuse};
 use crate::teams::{Player, Team, is_generated_agent};
 use crate::text::list;
 use edits::{Edit, additions, describe};
+pub(crate) use rooms::{doubts_about_turns, obstacle_to_turns};
 
 /// What setup has written. It is kept, so that a later setup or a removal undoes only that.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -40,10 +42,11 @@ pub struct Plan {
     pub removed_agents: Vec<String>,
 }
 
-/// Plans setup: the members' agents, with folders under `workspaces`, and the grants they need.
+/// Plans setup: the members' agents, with folders under `workspaces`, and the grants and settings
+/// that the config's sections need.
 ///
 /// # Errors
-/// The config has errors, or no team.
+/// The config has errors, or is empty.
 pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) -> Result<Plan, Refusal> {
     let errors = config.problems().iter().filter(|problem| problem.severity == Severity::Error);
     let errors: Vec<_> = errors.map(|problem| format!("\n  {problem}")).collect();
@@ -51,13 +54,16 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
         refuse!("Fix these in plugins.entries.troupe.config, then run setup again:{}", errors.concat());
     }
     let teams = &config.teams.valid;
-    if teams.is_empty() && receipt.edits.is_empty() {
+    let has_chats = !config.switching.is_absent() || !config.turns.is_absent();
+    if teams.is_empty() && !has_chats && receipt.edits.is_empty() {
         refuse!(
-            "No team is configured. Add one under plugins.entries.troupe.config.teams, then run setup again."
+            "Nothing is configured. Add teams, switching or turns under plugins.entries.troupe.config, then run setup again."
         );
     }
     let mut draft = Draft { config: undone(host, &receipt.edits), edits: Vec::new() };
-    let mut notes: Vec<_> = config.problems().iter().map(ToString::to_string).collect();
+    // Doubts about the host are weighed again below, once the plan has mended what it can.
+    let warnings = config.problems().iter().filter(|problem| problem.path != "turns");
+    let mut notes: Vec<_> = warnings.map(ToString::to_string).collect();
     for team in teams {
         for member in &team.members {
             if matches!(member.player, Player::Generated { .. }) && host::agents(&draft.config).is_empty() {
@@ -68,7 +74,13 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
             notes.extend(needs::denial(&draft.config, member));
         }
         draft.make(|host| needs::for_requesters(host, team).into_iter().next());
+    }
+    if has_chats || !teams.is_empty() {
         draft.make(needs::hook_grant);
+    }
+    if !config.turns.is_absent() {
+        draft.make(rooms::silence);
+        notes.extend(doubts_about_turns(&draft.config));
     }
     if let ([only], 2..) = (&host::agent_ids(host)[..], host::agent_ids(&draft.config).len()) {
         notes.push(format!(

@@ -6,7 +6,7 @@ use super::edits::{Edit, Path, at};
 use crate::config::host::{self, PLUGIN_ID, pattern_covers};
 use crate::teams::{Member, Player, TOOL_NAMES, Team, folder_name, is_generated_agent};
 
-fn path(keys: &[&str]) -> Path {
+pub(super) fn path(keys: &[&str]) -> Path {
     keys.iter().map(|key| (*key).to_owned()).collect()
 }
 
@@ -93,7 +93,7 @@ pub(super) fn for_requesters(host: &Value, team: &Team) -> Vec<Edit> {
     agents.flat_map(open).flatten().collect()
 }
 
-/// Lets Troupe remind a requester of its runs. A refusal that the operator wrote stays.
+/// Lets Troupe add to prompts and see turns end. A refusal that the operator wrote stays.
 pub(super) fn hook_grant(host: &Value) -> Option<Edit> {
     let grant = path(&["plugins", "entries", PLUGIN_ID, "hooks", "allowConversationAccess"]);
     Edit::towards(host, grant, true.into(), false).filter(|edit| edit.previous.is_none())

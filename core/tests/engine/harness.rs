@@ -236,8 +236,12 @@ impl World {
     }
 
     pub fn command(&mut self, args: &str) -> Result<String, String> {
-        let reply =
-            self.send(Request::Command { origin: requester(), authorized: true, args: args.into() })?;
+        let reply = self.send(Request::Command {
+            name: "team".into(),
+            origin: requester(),
+            authorized: true,
+            args: args.into(),
+        })?;
         Ok(reply["text"].as_str().unwrap().to_owned())
     }
 

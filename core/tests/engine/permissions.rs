@@ -153,6 +153,7 @@ fn steering_commands_need_an_authorised_and_listed_sender() {
     let mut world = World::running(led(json!({ "requesters": ["telegram:42"] })), json!([task("web")]));
     let mut say = |sender, authorized, args: &str| {
         world.send(Request::Command {
+            name: "team".into(),
             origin: person("main", "telegram", Some(sender)),
             authorized,
             args: args.into(),
@@ -196,6 +197,6 @@ fn a_team_named_like_a_run_does_not_lift_the_check_on_its_tasks() {
     let start = json!({ "action": "start", "goal": "Go", "team": "dev", "tasks": [task("web")] });
     world.call("requester", "team_run", start).unwrap();
     let origin = person("main", "telegram", Some("43"));
-    let why = Request::Command { origin, authorized: true, args: "why t0001".into() };
+    let why = Request::Command { name: "team".into(), origin, authorized: true, args: "why t0001".into() };
     refused(world.send(why), "not among the requesters");
 }

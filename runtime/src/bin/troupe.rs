@@ -52,7 +52,7 @@ fn check(path: &Path) -> Result<(), Box<dyn Error>> {
 
 fn simulate(path: &Path, state: Option<&Path>) -> Result<(), Box<dyn Error>> {
     let config = load_config(path)?;
-    // As in the gateway, an invalid team is disabled and the rest runs.
+    // As in the gateway, an invalid team or section is disabled and the rest runs.
     report(&config);
     let mut simulation = Simulation::open(config, state)?;
     for line in io::stdin().lock().split(b'\n') {

@@ -13,8 +13,15 @@ export function troupeConfig(api: OpenClawPluginApi): () => object {
     const current = liveConfig(api);
     if (current === whole) return parts;
     whole = current;
-    const { agents, bindings, tools, plugins } = current;
-    const latest = { agents, bindings, tools, plugins: { entries: { troupe: plugins?.entries?.troupe } } };
+    const { agents, bindings, diagnostics, surfaces, tools, plugins } = current;
+    const latest = {
+      agents,
+      bindings,
+      diagnostics: { enabled: diagnostics?.enabled },
+      surfaces,
+      tools,
+      plugins: { entries: { troupe: plugins?.entries?.troupe } },
+    };
     if (JSON.stringify(latest) !== JSON.stringify(parts)) parts = latest;
     return parts;
   };

@@ -1,41 +1,29 @@
 //! Who may start and steer a team's runs. Starting one lends the members' tools to whoever asked.
 
 use super::{Team, is_generated_agent};
+use crate::chat::Senders;
 use crate::protocol::Origin;
 use crate::text::fold;
 
 #[derive(Default)]
 pub(crate) struct Requesters {
     pub agents: Vec<String>,
-    /// `channel:id`, or a bare numeric id for any channel.
-    senders: Vec<String>,
+    senders: Senders,
 }
 
 impl Requesters {
     pub(super) fn from_entries(entries: &[String]) -> Self {
-        let mut requesters = Self::default();
-        for entry in entries.iter().map(|entry| fold(entry)) {
-            if let Some(agent) = entry.strip_prefix("agent:") {
-                requesters.agents.push(agent.to_owned());
-            } else if entry.contains(':') || entry.parse::<i128>().is_ok() {
-                requesters.senders.push(entry);
-            } else {
-                requesters.agents.push(entry);
-            }
-        }
-        requesters
+        let is_sender = |entry: &&String| {
+            let entry = fold(entry);
+            !entry.starts_with("agent:") && (entry.contains(':') || entry.parse::<i128>().is_ok())
+        };
+        let (senders, agents): (Vec<_>, Vec<_>) = entries.iter().partition(is_sender);
+        let agents = agents.into_iter().map(|entry| fold(entry).trim_start_matches("agent:").to_owned());
+        Self { agents: agents.collect(), senders: Senders::new(senders) }
     }
 
     fn lists_agent(&self, origin: &Origin) -> bool {
         self.agents.contains(&fold(&origin.agent))
-    }
-
-    fn lists_sender(&self, origin: &Origin) -> bool {
-        origin.sender.as_deref().is_some_and(|sender| {
-            let on_channel = format!("{}:{sender}", origin.channel.as_deref().unwrap_or_default());
-            let is_numeric = sender.parse::<i128>().is_ok();
-            self.senders.contains(&fold(&on_channel)) || (is_numeric && self.senders.contains(&fold(sender)))
-        })
     }
 }
 
@@ -52,7 +40,7 @@ impl Team {
         if allowed.senders.is_empty() {
             allowed.lists_agent(origin)
         } else if origin.sender.is_some() {
-            allowed.lists_sender(origin) && (allowed.agents.is_empty() || allowed.lists_agent(origin))
+            allowed.senders.lists(origin) && (allowed.agents.is_empty() || allowed.lists_agent(origin))
         } else {
             // A spawned session has no sender, but an unlisted one may have asked for it.
             allowed.lists_agent(origin) && !is_spawned
@@ -65,7 +53,7 @@ impl Team {
             if allowed.senders.is_empty() {
                 allowed.lists_agent(origin)
             } else {
-                allowed.lists_sender(origin)
+                allowed.senders.lists(origin)
             }
         })
     }

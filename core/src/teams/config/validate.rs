@@ -10,7 +10,7 @@ use super::spec::{
 use super::{Fallback, Knowledge, Member, Memory, Player, Requesters, Team, Teams};
 use super::{find_member, is_generated_agent};
 use crate::config::host::pattern_covers;
-use crate::config::{Problem, ReadFile, Severity};
+use crate::config::{Problem, ReadFile, errors_within, is_within};
 use crate::limits::{MEMBERS, NAME_CHARS, TEXT_BYTES};
 use crate::name::Name;
 use crate::shape::{choice_key, join};
@@ -37,20 +37,15 @@ impl Teams {
             let mut check = Validator { path, problems: own, roster, read_file };
             let name = check.name("", &key, &mut names);
             let team = check.team(name, spec);
-            let errors = check.problems.iter().filter(|problem| problem.severity == Severity::Error);
-            match errors.take(5).map(Problem::to_string).collect::<Vec<_>>().join(" ") {
-                none if none.is_empty() => teams.valid.push(team),
-                errors => teams.disabled.push((team.name, errors)),
+            match errors_within(&check.problems, &check.path) {
+                None => teams.valid.push(team),
+                Some(errors) => teams.disabled.push((team.name, errors)),
             }
             *problems = others;
             problems.append(&mut check.problems);
         }
         teams
     }
-}
-
-fn is_within(path: &str, parent: &str) -> bool {
-    path.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 /// Checks one team. The paths given to its methods are relative to the team.

@@ -1,14 +1,17 @@
 //! `troupe simulate`: the real engine and store on a virtual clock, with the caller as every agent.
 
-use std::collections::HashSet;
+mod chat;
+
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::{Value, json};
-use troupe_core::{Attempt, CheckOutcome, Config, Effect, Origin, Request, Timestamp, TurnOutcome};
+use troupe_core::{Attempt, CheckOutcome, Config, Effect, Request, Timestamp};
 
 use crate::{Error, Input, Runtime};
+use chat::Room;
 
 /// 2026-01-01T00:00:00Z.
 const START: Timestamp = Timestamp(1_767_225_600_000);
@@ -19,10 +22,12 @@ pub struct Simulation {
     runtime: Runtime,
     now: Timestamp,
     /// Not yet written out.
-    effects: Vec<Effect>,
+    effects: Vec<Value>,
     /// The ids that `effect_done` may name.
     checks: HashSet<String>,
     posts: HashSet<String>,
+    /// What goes before the prompt of each held turn, besides its briefing.
+    held: HashMap<String, Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -43,7 +48,9 @@ struct ToolLine {
 struct TurnLine {
     turn_ended: String,
     attempt: Option<String>,
-    outcome: Option<TurnOutcome>,
+    room: Option<Room>,
+    /// Its type depends on whose turn it is.
+    outcome: Option<Value>,
     text: Option<String>,
     tokens: Option<u64>,
 }
@@ -58,44 +65,6 @@ struct EffectLine {
     output: String,
 }
 
-/// A place, or a message in it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Room {
-    channel: Option<String>,
-    account: Option<Id>,
-    conversation: Option<Id>,
-    thread: Option<Id>,
-    sender: Option<Id>,
-    agent: Option<String>,
-    authorized: bool,
-    text: String,
-}
-
-/// A chat id, written as a string or a whole number.
-struct Id(String);
-
-impl<'de> Deserialize<'de> for Id {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        match Value::deserialize(source)? {
-            Value::String(text) => Ok(Self(text)),
-            Value::Number(number) if !number.is_f64() => Ok(Self(number.to_string())),
-            other => Err(serde::de::Error::custom(format!("{other} is not an id; put it in quotes"))),
-        }
-    }
-}
-
-impl Room {
-    fn into_origin(self, agent: &str) -> Origin {
-        let mut origin = Origin::agent(agent);
-        origin.session = Some(format!("agent:{agent}:main"));
-        origin.channel = self.channel;
-        [origin.account, origin.conversation, origin.thread, origin.sender] =
-            [self.account, self.conversation, self.thread, self.sender].map(|id| Some(id?.0));
-        origin
-    }
-}
-
 /// The reply, or the text of `reply.error`.
 type Played = Result<Value, String>;
 
@@ -108,8 +77,8 @@ impl Simulation {
         let mut runtime = Runtime::open_as(state, Arc::new(config), "sim".to_owned())?;
         let now = runtime.engine()?.last_active().max(START);
         let effects = runtime.handle(vec![Input::Recover], now)?.remove(0).effects;
-        let mut simulation =
-            Self { runtime, now, effects: Vec::new(), checks: HashSet::new(), posts: HashSet::new() };
+        let (checks, posts, held) = Default::default();
+        let mut simulation = Self { runtime, now, effects: Vec::new(), checks, posts, held };
         simulation.collect(effects);
         Ok(simulation)
     }
@@ -119,10 +88,9 @@ impl Simulation {
         let reply = self.dispatch(line).unwrap_or_else(|error| json!({ "error": error }));
         let effects = std::mem::take(&mut self.effects);
         // The output is the chat, so a notice is delivered by being written.
-        for effect in &effects {
-            if let Effect::Notify { id, .. } = effect {
-                self.send(Request::NoticeEnded { id: id.clone(), error: None }).ok();
-            }
+        let notices = effects.iter().filter(|effect| effect["type"] == "notify");
+        for id in notices.filter_map(|notice| notice["id"].as_str()) {
+            self.send(Request::NoticeEnded { id: id.to_owned(), error: None }).ok();
         }
         json!({ "reply": reply, "effects": effects })
     }
@@ -136,8 +104,7 @@ impl Simulation {
             Some("turn_ended") => self.end_turn(parse(line)?),
             Some("advance_ms") => self.advance(parse(line["advance_ms"].clone())?),
             Some("chat") => self.chat(parse(line["chat"].clone())?),
-            // Teams take no notice of what agents say in rooms.
-            Some("said") => parse::<Room>(line["said"].clone()).map(|_| json!({})),
+            Some("said") => self.said(&parse(line["said"].clone())?),
             Some(_) => self.end_check(parse(line)?),
             None => Err(format!("A line needs one of these keys: {}.", kinds.join(", "))),
         }
@@ -155,12 +122,14 @@ impl Simulation {
 
     fn collect(&mut self, effects: Vec<Effect>) {
         for effect in effects {
-            match &effect {
-                Effect::Check { id, .. } => self.checks.insert(id.clone()),
-                Effect::Notify { id, .. } => self.posts.insert(id.clone()),
-                _ => false,
-            };
-            self.effects.push(effect);
+            let mut written = json!(effect);
+            match effect {
+                Effect::Check { id, .. } => self.checks.extend([id]),
+                Effect::Notify { id, .. } => self.posts.extend([id]),
+                Effect::Release { id, turn, .. } => written["context"] = self.released_context(&id, turn),
+                _ => {}
+            }
+            self.effects.push(written);
         }
     }
 
@@ -178,7 +147,7 @@ impl Simulation {
         let agent =
             if line.caller == "requester" { Some(REQUESTER) } else { line.caller.strip_prefix("agent:") };
         let mut origin = match agent {
-            Some(agent) => line.room.unwrap_or_default().into_origin(agent),
+            Some(agent) => line.room.unwrap_or_default().origin(agent),
             None => {
                 let attempts = self.attempts(&line.caller, line.attempt.as_deref())?;
                 let on_task = attempts
@@ -192,12 +161,16 @@ impl Simulation {
     }
 
     fn end_turn(&mut self, line: TurnLine) -> Played {
+        let (outcome, text) = (line.outcome.unwrap_or_else(|| "ok".into()), line.text.unwrap_or_default());
+        if let Some(agent) = line.turn_ended.strip_prefix("agent:") {
+            return self.end_room_turn(agent, line.room.as_ref(), parse(outcome)?, text);
+        }
         let attempts = self.attempts(&line.turn_ended, line.attempt.as_deref())?;
         let attempt = attempts.into_iter().find(|attempt| attempt.running || line.attempt.is_some());
         self.send(Request::TurnEnded {
             id: attempt.ok_or_else(|| format!("{} has no turn running.", line.turn_ended))?.turn,
-            outcome: line.outcome.unwrap_or(TurnOutcome::Ok),
-            text: line.text.unwrap_or_default(),
+            outcome: parse(outcome)?,
+            text,
             tokens: line.tokens.unwrap_or(0),
         })
     }
@@ -231,20 +204,6 @@ impl Simulation {
                 return Ok(json!({ "now_ms": end }));
             }
         }
-    }
-
-    fn chat(&mut self, mut room: Room) -> Played {
-        let (text, authorized) = (std::mem::take(&mut room.text), room.authorized);
-        let agent = room.agent.take().unwrap_or_else(|| REQUESTER.to_owned());
-        let (command, args) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
-        let origin = room.into_origin(&agent);
-        if !command.eq_ignore_ascii_case("/team") {
-            let context = self.send(Request::Context { origin })?;
-            return Ok(json!({ "agent": agent, "turn": "go", "context": context["text"] }));
-        }
-        // A refused command is still answered in the chat.
-        let reply = self.send(Request::Command { origin, authorized, args: args.to_owned() });
-        Ok(reply.unwrap_or_else(|error| json!({ "text": error, "error": error })))
     }
 }
 

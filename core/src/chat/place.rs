@@ -1,0 +1,99 @@
+//! Where a message is. The host spells one chat in several ways, which all come to one form here.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::Origin;
+use crate::text::fold;
+
+pub(crate) const WEBCHAT: &str = "webchat";
+const DEFAULT_ACCOUNT: &str = "default";
+const KINDS: [&str; 7] = ["channel:", "group:", "room:", "chat:", "user:", "direct:", "dm:"];
+/// Platforms on which two chats' ids may differ in case alone.
+const CASE_SENSITIVE: [&str; 3] = ["matrix", "signal", "googlechat"];
+
+/// A chat or one of its threads, whichever bot hears it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Room {
+    pub channel: String,
+    pub chat: String,
+    pub thread: Option<String>,
+}
+
+/// A room as one bot account has it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub room: Room,
+    pub account: String,
+}
+
+impl Place {
+    /// None if the host did not say which chat it is.
+    pub fn of(origin: &Origin) -> Option<Self> {
+        let channel = fold(given(&origin.channel)?);
+        let account = fold(given(&origin.account).unwrap_or(DEFAULT_ACCOUNT));
+        if channel == WEBCHAT {
+            let chat = fold(given(&origin.conversation).or(given(&origin.session))?);
+            return Some(Self { room: Room { channel, chat, thread: None }, account });
+        }
+        let address = given(&origin.conversation)?;
+        let address = if CASE_SENSITIVE.contains(&&*channel) { address.to_owned() } else { fold(address) };
+        let (chat, inner) = split_thread(bare(&address, &channel));
+        // A Discord thread is a channel of its own, which the host also reports as the thread.
+        let thread = inner.or(given(&origin.thread)).filter(|thread| *thread != chat).map(str::to_owned);
+        Some(Self { room: Room { chat: chat.to_owned(), thread, channel }, account })
+    }
+
+    pub fn is_on_account(&self, account: Option<&str>) -> bool {
+        let account = account.map(str::trim).filter(|id| !id.is_empty()).unwrap_or(DEFAULT_ACCOUNT);
+        account == "*" || fold(account) == self.account
+    }
+}
+
+impl fmt::Display for Room {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.channel, self.chat)?;
+        self.thread.iter().try_for_each(|thread| write!(f, ":topic:{thread}"))
+    }
+}
+
+fn given(field: &Option<String>) -> Option<&str> {
+    field.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// The id without the platform and the kind of chat in front.
+fn bare<'a>(address: &'a str, channel: &str) -> &'a str {
+    let address = address.strip_prefix(channel).and_then(|rest| rest.strip_prefix(':')).unwrap_or(address);
+    KINDS.iter().find_map(|kind| address.strip_prefix(kind)).unwrap_or(address)
+}
+
+fn split_thread(address: &str) -> (&str, Option<&str>) {
+    let split = address.split_once(":topic:").or_else(|| address.split_once(":thread:"));
+    split.map_or((address, None), |(chat, thread)| (chat, Some(thread)))
+}
+
+/// A conversation as an operator names it: `-1001`, `telegram:-1001`, `-1002:topic:7` or `#room`.
+/// Without a thread it takes in all of the chat's threads.
+pub(crate) struct PlacePattern {
+    address: String,
+    thread: Option<String>,
+}
+
+impl PlacePattern {
+    pub fn new(written: &str) -> Self {
+        let written = fold(written);
+        let (address, thread) = split_thread(&written);
+        Self { address: address.to_owned(), thread: thread.map(str::to_owned) }
+    }
+
+    pub fn covers(&self, room: &Room) -> bool {
+        let is = |written: &str, id: &str| written.eq_ignore_ascii_case(id);
+        is(bare(&self.address, &room.channel), &room.chat)
+            && self.thread.as_deref().is_none_or(|own| room.thread.as_deref().is_some_and(|id| is(own, id)))
+    }
+
+    pub fn names_thread(&self) -> bool {
+        self.thread.is_some()
+    }
+}

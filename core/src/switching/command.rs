@@ -1,0 +1,125 @@
+//! The `/agent` chat command.
+
+use super::config::{Switching, master_named};
+use super::route::{Chat, Standing, Tx};
+use crate::chat::Place;
+use crate::config::Section;
+use crate::limits::NAME_CHARS;
+use crate::protocol::Origin;
+use crate::refusal::{Refusal, Result, refusal, refuse};
+use crate::text::{clip, fold};
+
+const HELP: &str = "/agent: who answers here, and why\n\
+    /agent list: the agents\n\
+    /agent NAME: switch this conversation\n\
+    /agent off: end the switch";
+
+impl<'a> Tx<'a> {
+    pub fn run_command(&mut self, origin: &Origin, authorized: bool, args: &str) -> Result<String> {
+        let switching = match &self.config.switching {
+            Section::Valid(switching) => switching,
+            Section::Disabled(errors) => {
+                refuse!("Switching is off until the operator fixes its config: {errors}")
+            }
+            Section::Absent => {
+                refuse!(
+                    "Switching is off. The operator can turn it on with \"switching\": {{}} in Troupe's config."
+                )
+            }
+        };
+        let place = Place::of(origin).ok_or_else(|| refusal!("The host did not say which chat this is."))?;
+        let chat = Chat::new(origin, &place);
+        if chat.is_reserved() {
+            refuse!("This session belongs to {}, and cannot be switched.", origin.agent);
+        }
+        let lapse = self.end_lapsed_switch(&place);
+        let args = clip(args.trim(), 2 * NAME_CHARS);
+        let text = match fold(&args).as_str() {
+            "" => self.explain(switching, &chat),
+            "list" => self.list_agents(switching, &chat),
+            "help" if self.config.catalog.find("help").is_err() => HELP.to_owned(),
+            _ if !authorized => refuse!("Only an authorised sender may change who answers here."),
+            "off" | "reset" | "clear" => self.end_switch(switching, &chat),
+            _ => self.switch_to(switching, &chat, &args)?,
+        };
+        Ok(lapse.map(|lapse| format!("{lapse} {text}")).unwrap_or(text))
+    }
+
+    fn switch_to(&mut self, switching: &'a Switching, chat: &Chat<'_>, name: &str) -> Result<String> {
+        let catalog = &self.config.catalog;
+        let name = name.trim_matches(['"', '\u{201c}', '\u{201d}']).trim_start_matches('@');
+        let agent = match master_named(name, switching.master.as_ref()) {
+            Some(master) => master,
+            None => &catalog.find(name).map_err(Refusal)?.id,
+        };
+        let label = catalog.label(agent);
+        if chat.reach(switching, agent) != agent {
+            refuse!("{label} answers only the senders in switching.allow. {}", identity(chat));
+        }
+        let standing = self.standing(switching, chat);
+        self.switch(chat, agent, chat.reach(switching, standing.agent(chat)), None);
+        Ok(format!("{label} answers here from now on. /agent off ends that."))
+    }
+
+    fn end_switch(&mut self, switching: &'a Switching, chat: &Chat<'_>) -> String {
+        let was_switched = self.state.switches.get(chat.place).is_some();
+        self.state.switches.remove(chat.place);
+        let opening = if was_switched { "The switch has ended." } else { "This chat is not switched." };
+        format!("{opening} {}", self.explain(switching, chat))
+    }
+
+    fn explain(&self, switching: &'a Switching, chat: &Chat<'_>) -> String {
+        let catalog = &self.config.catalog;
+        let standing = self.standing(switching, chat);
+        let why = match &standing {
+            Standing::Switched(switch) => {
+                let how =
+                    switch.rule.as_ref().map_or("with /agent".to_owned(), |rule| format!("by rule {rule}"));
+                let who = switch.sender.as_ref().map(|sender| format!(", for {sender},")).unwrap_or_default();
+                format!("this chat was switched {how}{who} at {}", switch.at.minute())
+            }
+            Standing::Rule(rule) => format!("rule {} covers this chat", rule.label),
+            Standing::Default(_) => "it is the default agent (switching.defaultAgent)".to_owned(),
+            Standing::Host if catalog.is_bound(chat.place, &chat.host_agent) => {
+                "a binding in the gateway's config names it".to_owned()
+            }
+            Standing::Host => "the gateway's own routing chose it".to_owned(),
+        };
+        let agent = standing.agent(chat);
+        let answer = format!("{} answers here, because {why}.", catalog.label(agent));
+        match chat.reach(switching, agent) {
+            same if same == agent => answer,
+            other => format!(
+                "{} answers you, since you are not in switching.allow for {agent}. For those who are, {answer}",
+                catalog.label(other)
+            ),
+        }
+    }
+
+    fn list_agents(&self, switching: &'a Switching, chat: &Chat<'_>) -> String {
+        let catalog = &self.config.catalog;
+        let standing = self.standing(switching, chat);
+        let current = chat.reach(switching, standing.agent(chat));
+        let mut lines = vec!["Agents:".to_owned()];
+        for agent in &catalog.agents {
+            let marks = [
+                (switching.master.as_ref() == Some(&agent.id), " [master]"),
+                (agent.id == current, " [answers here]"),
+                (chat.reach(switching, &agent.id) != agent.id, " [not open to you]"),
+            ];
+            let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
+            let role = agent.role.as_ref().map(|role| format!(": {role}")).unwrap_or_default();
+            lines.push(format!("• {}{marks}{role}", catalog.label(&agent.id)));
+        }
+        lines.push("/agent NAME switches this conversation.".to_owned());
+        lines.join("\n")
+    }
+}
+
+/// What the operator has to list to let this sender in.
+fn identity(chat: &Chat<'_>) -> String {
+    match &chat.origin.sender {
+        Some(sender) => format!("You are {}:{sender}.", chat.place.room.channel),
+        None => "The host did not say who you are.".to_owned(),
+    }
+}

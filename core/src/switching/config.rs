@@ -1,0 +1,197 @@
+//! The `switching` section. The doc comments on the specs become the manifest's descriptions.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::chat::{Inbound, Phrases, Place, PlacePattern, Senders};
+use crate::config::{Catalog, Findings};
+use crate::protocol::Origin;
+use crate::shape::join;
+use crate::text::{fold, quoted};
+
+/// The words that name the master wherever an agent is named.
+const MASTER_WORDS: [&str; 2] = ["master", "default"];
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct SwitchingSpec {
+    /// The master: it answers every chat that is not switched and has no binding.
+    default_agent: Option<String>,
+    /// Rules that route messages. The first with a text match wins.
+    rules: Vec<RuleSpec>,
+    /// For an agent, the only senders who may be switched to it, as "channel:id".
+    allow: IndexMap<String, Vec<String>>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct RuleSpec {
+    /// A name for the rule, which /agent shows.
+    id: Option<String>,
+    /// The id or name of the agent that answers. Required.
+    agent: Option<String>,
+    /// Only on these platforms, such as "telegram".
+    channels: Vec<String>,
+    /// Only in these chats, by id.
+    conversations: Vec<String>,
+    /// Only from these senders, as "channel:id".
+    senders: Vec<String>,
+    /// Routes one message that begins with any of these.
+    prefix: Vec<String>,
+    /// Routes one message that contains any of these.
+    keywords: Vec<String>,
+    /// Switches the conversation when a message contains any of these.
+    sticky: Vec<String>,
+}
+
+pub(crate) struct Switching {
+    pub(super) default_agent: Option<String>,
+    pub(super) master: Option<String>,
+    rules: Vec<Rule>,
+    /// The positions of the rules that have filters only.
+    standing: Vec<usize>,
+    phrases: Phrases<(usize, Trigger)>,
+    allow: BTreeMap<String, Senders>,
+}
+
+pub(super) struct Rule {
+    pub label: String,
+    pub agent: String,
+    channels: Vec<String>,
+    conversations: Vec<PlacePattern>,
+    senders: Senders,
+}
+
+/// In the order in which they count when a message has several of one rule.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Trigger {
+    Sticky,
+    Keyword,
+    Prefix,
+}
+
+impl Switching {
+    pub fn validate(spec: SwitchingSpec, catalog: &mut Catalog, findings: &mut Findings<'_>) -> Self {
+        let host_default = catalog.host_default().map(|agent| agent.id.clone());
+        let default_agent = spec.default_agent.as_ref().map(|name| {
+            findings.check("switching.defaultAgent", resolve(catalog, host_default.as_ref(), name))
+        });
+        let master = default_agent.clone().or(host_default);
+        let mut rules = Vec::new();
+        let mut ids = BTreeMap::new();
+        for (index, rule) in spec.rules.iter().enumerate() {
+            let path = format!("switching.rules[{index}]");
+            let named =
+                rule.agent.as_ref().ok_or_else(|| "Required. Name the agent that answers.".to_owned());
+            let agent = named.and_then(|name| resolve(catalog, master.as_ref(), name));
+            let agent = findings.check(&format!("{path}.agent"), agent);
+            if let Some(twin) = rule.id.as_ref().and_then(|id| ids.insert(fold(id), index)) {
+                findings.warn(&format!("{path}.id"), format!("rules[{twin}] has the same id. Rename one."));
+            }
+            rule.check_lists(&path, findings);
+            rules.push(rule.to_rule(index, agent));
+        }
+        let mut allow = BTreeMap::new();
+        for (name, senders) in &spec.allow {
+            let path = join("switching.allow", name);
+            findings.refuse_blanks(&path, senders);
+            let agent = findings.check(&path, resolve(catalog, master.as_ref(), name));
+            if allow.insert(agent.clone(), Senders::new(senders)).is_some() {
+                findings.error(&path, format!("{agent} is listed twice. Join the two lists."));
+            }
+        }
+        let numbered = || spec.rules.iter().enumerate();
+        let phrases = numbered().flat_map(|(index, rule)| {
+            rule.triggers().map(move |(phrase, trigger)| (phrase, (index, trigger)))
+        });
+        let standing =
+            numbered().filter(|(_, rule)| rule.triggers().next().is_none()).map(|(index, _)| index);
+        Self {
+            default_agent,
+            master,
+            rules,
+            standing: standing.collect(),
+            phrases: Phrases::new(phrases),
+            allow,
+        }
+    }
+
+    /// The first rule that the text sets off. A prefix may follow a mention of the bot.
+    pub(super) fn triggered(&self, inbound: &Inbound<'_>) -> Option<(&Rule, Trigger)> {
+        let Inbound { origin, place, message, text } = inbound;
+        let is_at_start = |at| at == 0 || at == text.start_after(&message.handles);
+        let found = self.phrases.find(text).filter(|(at, (index, trigger))| {
+            (*trigger != Trigger::Prefix || is_at_start(*at)) && self.rules[*index].covers(origin, place)
+        });
+        found.map(|(_, meaning)| *meaning).min().map(|(index, trigger)| (&self.rules[index], trigger))
+    }
+
+    pub(super) fn standing_rule(&self, origin: &Origin, place: &Place) -> Option<&Rule> {
+        self.standing.iter().map(|index| &self.rules[*index]).find(|rule| rule.covers(origin, place))
+    }
+
+    pub(super) fn admits(&self, agent: &str, origin: &Origin) -> bool {
+        self.allow.get(agent).is_none_or(|senders| senders.lists(origin))
+    }
+}
+
+pub(super) fn master_named<'m>(name: &str, master: Option<&'m String>) -> Option<&'m String> {
+    master.filter(|_| MASTER_WORDS.contains(&fold(name).as_str()))
+}
+
+/// An agent whose id is `master` or `default` keeps it here, so that an allow list cannot miss it.
+fn resolve(catalog: &mut Catalog, master: Option<&String>, name: &str) -> Result<String, String> {
+    let master = master_named(name, master).filter(|_| catalog.get(&fold(name)).is_none());
+    master.cloned().map_or_else(|| catalog.resolve(name), Ok)
+}
+
+impl RuleSpec {
+    fn triggers(&self) -> impl Iterator<Item = (&str, Trigger)> {
+        [(&self.prefix, Trigger::Prefix), (&self.keywords, Trigger::Keyword), (&self.sticky, Trigger::Sticky)]
+            .into_iter()
+            .flat_map(|(phrases, trigger)| phrases.iter().map(move |phrase| (phrase.as_str(), trigger)))
+    }
+
+    fn check_lists(&self, path: &str, findings: &mut Findings<'_>) {
+        let lists = [
+            ("channels", &self.channels),
+            ("conversations", &self.conversations),
+            ("senders", &self.senders),
+            ("prefix", &self.prefix),
+            ("keywords", &self.keywords),
+            ("sticky", &self.sticky),
+        ];
+        for (key, entries) in lists {
+            findings.refuse_blanks(&format!("{path}.{key}"), entries);
+        }
+        let is_chat_id = |entry: &&String| entry.contains([':', '#']) || entry.trim().parse::<i128>().is_ok();
+        if let Some(id) = self.channels.iter().find(is_chat_id) {
+            let fix = "These are platforms, such as \"telegram\". Put it in \"conversations\".";
+            findings.error(&format!("{path}.channels"), format!("{} is a chat's id. {fix}", quoted(id)));
+        }
+        if lists.iter().all(|(_, entries)| entries.is_empty()) {
+            findings.warn(path, "It has no filter and no text, so it takes every chat, bound ones too.");
+        }
+    }
+
+    fn to_rule(&self, index: usize, agent: String) -> Rule {
+        Rule {
+            label: self.id.as_ref().map_or_else(|| format!("number {}", index + 1), |id| quoted(id)),
+            agent,
+            channels: self.channels.iter().map(|channel| fold(channel)).collect(),
+            conversations: self.conversations.iter().map(|id| PlacePattern::new(id)).collect(),
+            senders: Senders::new(&self.senders),
+        }
+    }
+}
+
+impl Rule {
+    fn covers(&self, origin: &Origin, place: &Place) -> bool {
+        (self.channels.is_empty() || self.channels.contains(&place.room.channel))
+            && (self.conversations.is_empty() || self.conversations.iter().any(|id| id.covers(&place.room)))
+            && (self.senders.is_empty() || self.senders.lists(origin))
+    }
+}

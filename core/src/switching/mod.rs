@@ -1,0 +1,10 @@
+//! Switching: which agent answers a chat, for one message or until told otherwise.
+
+mod command;
+mod config;
+mod route;
+mod state;
+
+pub(crate) use config::{Switching, SwitchingSpec};
+pub(crate) use route::Tx;
+pub(crate) use state::State;

@@ -1,0 +1,103 @@
+//! What switching remembers.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::chat::{Inbound, Place, Room};
+use crate::table::{Groups, Row, Table};
+use crate::text::fold;
+use crate::time::Timestamp;
+
+/// How long after one bot's copy of a message another bot's may come. Any later, the same words are
+/// likelier to be a new message, which must not be lost.
+const COPY_WINDOW_MS: u64 = 15_000;
+const COPIES: usize = 256;
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub switches: Table<Switch>,
+    pub(super) routed: Routed,
+}
+
+/// A conversation's sticky choice.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Switch {
+    pub(super) place: Place,
+    pub(super) agent: String,
+    pub(super) sender: Option<String>,
+    /// The rule that made it, unless a command did.
+    pub(super) rule: Option<String>,
+    pub(super) at: Timestamp,
+    /// Who answered before, until the new agent has been told.
+    pub(super) takes_over_from: Option<String>,
+    /// Whether the chat has heard that a config error suspends the switch.
+    pub(super) is_suspended: bool,
+}
+
+impl Row for Switch {
+    const KIND: &'static str = "switch";
+    type Key = Place;
+    /// The accounts in a room that are switched to an agent.
+    type Index = Groups<(Room, String), String>;
+
+    fn key(&self) -> Place {
+        self.place.clone()
+    }
+
+    fn storage_key(&self) -> String {
+        serde_json::to_string(&self.place).expect("a place is plain data")
+    }
+
+    fn index(&self, index: &mut Self::Index, present: bool) {
+        index.set((self.place.room.clone(), self.agent.clone()), self.place.account.clone(), present);
+    }
+}
+
+/// The latest group messages that switching gave to an agent. Every bot in a group gets its own copy
+/// of each, and the agent must answer only one. It is not stored, as copies come within moments.
+#[derive(Default)]
+pub(super) struct Routed(VecDeque<Delivery>);
+
+struct Delivery {
+    fingerprint: u64,
+    agent: String,
+    /// Each bot whose copy has come, and that copy's id. The first is the one that is answered.
+    copies: Vec<(Bot, Option<String>)>,
+    is_switched: bool,
+    at: Timestamp,
+}
+
+/// An account, and the agent that the host gives its messages to.
+type Bot = (String, String);
+
+impl Routed {
+    /// Takes note of a copy, and says whether its agent already has the message from another bot.
+    pub fn is_repeat(&mut self, inbound: &Inbound<'_>, agent: &str, now: Timestamp) -> bool {
+        self.0.retain(|delivery| now.since(delivery.at) < COPY_WINDOW_MS);
+        let (fingerprint, host_agent) = (inbound.fingerprint(), fold(&inbound.origin.agent));
+        let is_switched = agent != host_agent;
+        let own = ((inbound.place.account.clone(), host_agent), inbound.message.id.clone());
+        for delivery in self.0.iter_mut().filter(|it| it.fingerprint == fingerprint && it.agent == agent) {
+            match delivery.copies.iter().position(|(bot, _)| *bot == own.0) {
+                Some(at) if own.1.is_some() && delivery.copies[at] == own => return at > 0,
+                None if is_switched || delivery.is_switched => {
+                    delivery.copies.push(own);
+                    return true;
+                }
+                _ => {}
+            }
+        }
+        if self.0.len() == COPIES {
+            self.0.pop_front();
+        }
+        self.0.push_back(Delivery {
+            fingerprint,
+            agent: agent.to_owned(),
+            copies: vec![own],
+            is_switched,
+            at: now,
+        });
+        false
+    }
+}

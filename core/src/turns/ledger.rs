@@ -1,0 +1,152 @@
+//! What companions have lately said in each room, and the handles that their bots have.
+
+use serde::{Deserialize, Serialize};
+
+use super::config::{Companion, Turns};
+use super::tx::Tx;
+use crate::chat::{Place, Room};
+use crate::limits::NAME_CHARS;
+use crate::table::{Groups, Row};
+use crate::text::{fold, one_line};
+use crate::time::Timestamp;
+
+/// How much of a reply is quoted to those who waited for it.
+pub(super) const REPLY_CHARS: usize = 1500;
+/// How much of any other is.
+pub(super) const EXCERPT_CHARS: usize = 200;
+const ROOMS: usize = 1000;
+const HANDLES: usize = 8;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Talk {
+    room: Room,
+    /// Oldest first.
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Remark {
+    pub agent: String,
+    pub text: String,
+    pub at: Timestamp,
+    /// The round that it answered.
+    pub round: Option<u64>,
+}
+
+impl Row for Talk {
+    const KIND: &'static str = "talk";
+    type Key = Room;
+    /// Rooms by the time of their last remark.
+    type Index = Groups<Timestamp, Room>;
+
+    fn key(&self) -> Room {
+        self.room.clone()
+    }
+
+    fn storage_key(&self) -> String {
+        serde_json::to_string(&self.room).expect("a room is plain data")
+    }
+
+    fn index(&self, index: &mut Self::Index, present: bool) {
+        index.set(self.remarks.last().map_or(Timestamp(0), |remark| remark.at), self.key(), present);
+    }
+}
+
+/// The host tells a bot's handles only with a message to that bot.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Bot {
+    channel: String,
+    account: String,
+    agent: String,
+    handles: Vec<String>,
+}
+
+impl Row for Bot {
+    const KIND: &'static str = "bot";
+    type Key = (String, String);
+    /// The handles of an agent on a channel, each with its account.
+    type Index = Groups<(String, String), (String, String)>;
+
+    fn key(&self) -> Self::Key {
+        (self.channel.clone(), self.account.clone())
+    }
+
+    fn storage_key(&self) -> String {
+        format!("{}:{}", self.channel, self.account)
+    }
+
+    fn index(&self, index: &mut Self::Index, present: bool) {
+        for handle in &self.handles {
+            index.set(
+                (self.channel.clone(), self.agent.clone()),
+                (handle.clone(), self.account.clone()),
+                present,
+            );
+        }
+    }
+}
+
+pub(super) fn as_handle(text: &str) -> String {
+    fold(&one_line(text, NAME_CHARS)).trim_start_matches('@').to_owned()
+}
+
+impl Tx<'_> {
+    pub(super) fn record(&mut self, turns: &Turns, room: &Room, agent: &str, text: &str, round: Option<u64>) {
+        let now = self.ledger.now;
+        let mut remarks = self.state.talks.get(room).map(|talk| talk.remarks.clone()).unwrap_or_default();
+        remarks.retain(|remark| now.since(remark.at) <= turns.window_ms || self.is_open(remark.round));
+        remarks.drain(..(remarks.len() + 1).saturating_sub(turns.lookback));
+        for remark in remarks.iter_mut().filter(|remark| !self.is_open(remark.round)) {
+            remark.text = one_line(&remark.text, EXCERPT_CHARS);
+        }
+        remarks.push(Remark { agent: agent.to_owned(), text: one_line(text, REPLY_CHARS), at: now, round });
+        self.state.talks.put(Talk { room: room.clone(), remarks });
+        let kept_ms = turns.window_ms.max(turns.max_hold_ms);
+        while let Some((last, oldest)) = self.state.talks.by().first()
+            && (now.since(*last) > kept_ms || self.state.talks.len() > ROOMS)
+        {
+            self.state.talks.remove(&oldest.clone());
+        }
+    }
+
+    /// Each local bot that hears a remote one reports the same post.
+    pub(super) fn record_remote(&mut self, turns: &Turns, room: &Room, agent: &str, text: &str) {
+        let remarks = self.state.talks.get(room).into_iter().flat_map(|talk| &talk.remarks);
+        let is_known = remarks.rev().any(|remark| {
+            remark.is_same(agent, text)
+                && self.ledger.now.since(remark.at) <= turns.max_hold_ms.max(turns.arrival_ms)
+        });
+        if !is_known {
+            self.record(turns, room, agent, text, None);
+        }
+    }
+
+    fn is_open(&self, round: Option<u64>) -> bool {
+        round.is_some_and(|id| self.state.rounds.get(&id).is_some())
+    }
+
+    pub(super) fn learn_handles(&mut self, place: &Place, agent: &str, handles: &[String]) {
+        let handles = handles.iter().take(HANDLES).map(|handle| as_handle(handle));
+        let bot = Bot {
+            channel: place.room.channel.clone(),
+            account: place.account.clone(),
+            agent: agent.to_owned(),
+            handles: handles.filter(|handle| !handle.is_empty()).collect(),
+        };
+        if !bot.handles.is_empty() && self.state.bots.get(&bot.key()) != Some(&bot) {
+            self.state.bots.put(bot);
+        }
+    }
+
+    pub(super) fn handles_of(&self, companion: &Companion, room: &Room) -> Vec<String> {
+        let key = (room.channel.clone(), companion.agent.clone());
+        let learned = self.state.bots.by().iter(&key).map(|(handle, _)| handle.clone());
+        learned.chain(companion.bot_id.as_deref().map(as_handle)).collect()
+    }
+}
+
+impl Remark {
+    pub fn is_same(&self, agent: &str, text: &str) -> bool {
+        self.agent == agent && one_line(&self.text, EXCERPT_CHARS / 2) == one_line(text, EXCERPT_CHARS / 2)
+    }
+}

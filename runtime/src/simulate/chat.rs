@@ -1,0 +1,140 @@
+//! The lines of a simulation that happen in a chat. Here the simulation plays the host's part.
+
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+use troupe_core::{Message, Origin, Request, SaidOutcome, Turn, Verdict};
+
+use super::{Played, Simulation, parse};
+
+const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
+
+/// A place, or a message in it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Room {
+    channel: Option<String>,
+    account: Option<Id>,
+    conversation: Option<Id>,
+    thread: Option<Id>,
+    sender: Option<Id>,
+    agent: Option<String>,
+    group: bool,
+    authorized: bool,
+    text: String,
+    message_id: Option<Id>,
+    handle: Option<Id>,
+    mentions: Vec<Id>,
+    reply_to: Option<Id>,
+}
+
+/// A chat id, written as a string or a whole number.
+struct Id(String);
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        match Value::deserialize(source)? {
+            Value::String(text) => Ok(Self(text)),
+            Value::Number(number) if !number.is_f64() => Ok(Self(number.to_string())),
+            other => Err(serde::de::Error::custom(format!("{other} is not an id; put it in quotes"))),
+        }
+    }
+}
+
+impl Room {
+    pub fn origin(&self, agent: &str) -> Origin {
+        let mut origin = Origin::agent(agent);
+        origin.session = Some(format!("agent:{agent}:main"));
+        origin.channel.clone_from(&self.channel);
+        [origin.account, origin.conversation, origin.thread, origin.sender] =
+            [&self.account, &self.conversation, &self.thread, &self.sender]
+                .map(|id| Some(id.as_ref()?.0.clone()));
+        origin
+    }
+
+    fn into_message(self, agent: &str) -> Message {
+        let mut message = Message::new(self.text);
+        (message.group, message.authorized) = (self.group, self.authorized);
+        message.id = self.message_id.map(|id| id.0);
+        message.handles = self.handle.into_iter().map(|handle| handle.0).collect();
+        message.mentions = self.mentions.into_iter().map(|id| id.0).collect();
+        message.reply_to = self.reply_to.map(|id| id.0);
+        let is_own = |id: &String| {
+            let mut own = message.handles.iter().map(String::as_str).chain([agent]);
+            own.any(|own| own.trim_start_matches('@').eq_ignore_ascii_case(id.trim_start_matches('@')))
+        };
+        message.mentioned = message.mentions.iter().chain(&message.reply_to).any(is_own);
+        message
+    }
+}
+
+/// The name and the arguments of `/name args` or `/name@bot args`.
+fn command_in(text: &str) -> Option<(String, String)> {
+    let line = text.trim().strip_prefix('/')?;
+    let (word, args) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let name = word.split('@').next().filter(|name| !name.is_empty() && !name.contains('/'))?;
+    Some((name.to_ascii_lowercase(), args.to_owned()))
+}
+
+impl Simulation {
+    pub(super) fn chat(&mut self, room: Room) -> Played {
+        let config = self.runtime.engine().map_err(|error| error.to_string())?.config();
+        let agent = room.agent.clone().unwrap_or_else(|| config.bound_agent(&room.origin("")).to_owned());
+        let mut origin = room.origin(&agent);
+        let mut message = room.into_message(&agent);
+        match command_in(&message.text) {
+            Some((name, args)) if COMMANDS.contains(&name.as_str()) => {
+                let reply =
+                    self.send(Request::Command { name, origin, authorized: message.authorized, args });
+                // A refused command is still answered in the chat.
+                return Ok(reply.unwrap_or_else(|error| json!({ "text": error, "error": error })));
+            }
+            other => message.command = other.is_some(),
+        }
+        let verdict: Verdict = parse(self.send(Request::Chat { origin: origin.clone(), message })?)?;
+        origin.session = Some(format!("agent:{}:main", verdict.agent));
+        origin.agent.clone_from(&verdict.agent);
+        let teams = self.send(Request::Context { origin })?["text"].as_str().map(str::to_owned);
+        let context = [teams, verdict.note].into_iter().flatten().collect();
+        let mut reply = json!({ "agent": verdict.agent, "turn": verdict.turn, "context": null });
+        match (verdict.turn, &verdict.id) {
+            (Turn::Go, id) => reply["context"] = self.context(id.as_deref(), context),
+            (Turn::Hold, Some(id)) => drop(self.held.insert(id.clone(), context)),
+            _ => {}
+        }
+        for (key, value) in [("id", verdict.id), ("text", verdict.notice)] {
+            value.into_iter().for_each(|value| reply[key] = value.into());
+        }
+        Ok(reply)
+    }
+
+    /// What the model of a turn that has just been let go is given.
+    pub(super) fn released_context(&mut self, id: &str, turn: Turn) -> Value {
+        let earlier = self.held.remove(id).unwrap_or_default();
+        if turn == Turn::Go { self.context(Some(id), earlier) } else { Value::Null }
+    }
+
+    fn context(&mut self, id: Option<&str>, mut parts: Vec<String>) -> Value {
+        let briefing = id.map(|id| Request::Briefing { id: id.to_owned(), history: Vec::new() });
+        let briefing = briefing.and_then(|request| self.send(request).ok());
+        parts.extend(briefing.and_then(|reply| Some(reply["text"].as_str()?.to_owned())));
+        if parts.is_empty() { Value::Null } else { parts.join("\n\n").into() }
+    }
+
+    pub(super) fn said(&mut self, room: &Room) -> Played {
+        let agent = room.agent.as_deref().ok_or("\"said\" needs the agent who spoke.")?;
+        self.end_room_turn(agent, Some(room), SaidOutcome::Ok, room.text.clone())
+    }
+
+    pub(super) fn end_room_turn(
+        &mut self,
+        agent: &str,
+        room: Option<&Room>,
+        outcome: SaidOutcome,
+        text: String,
+    ) -> Played {
+        let is_named = |room: &&Room| room.channel.is_some() && room.conversation.is_some();
+        let room =
+            room.filter(is_named).ok_or("An agent's turn needs its room: a channel and a conversation.")?;
+        self.send(Request::Said { origin: room.origin(agent), ids: Vec::new(), outcome, text })
+    }
+}
