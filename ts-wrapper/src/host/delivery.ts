@@ -1,13 +1,18 @@
-// Brings a notice to the conversation that started a run, with no model call.
+// Brings a notice to a conversation, with no model call.
+import { randomUUID } from "node:crypto";
 import { buildOutboundSessionContext, sendDurableMessageBatch } from "openclaw/plugin-sdk/channel-outbound";
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { buildAgentMainSessionKey } from "openclaw/plugin-sdk/routing";
+import type { Origin } from "../generated.ts";
 import type { EffectOf } from "../ports.ts";
 import { liveConfig } from "./config.ts";
+import { WEBCHAT } from "./inbound.ts";
 import { inert } from "./inert.ts";
+import { asShown } from "./switched-context.ts";
 
 type Notice = EffectOf<"notify">;
+type Line = Pick<Notice, "id" | "to" | "text">;
 
 interface Transcript {
   agentId: string;
@@ -30,95 +35,112 @@ const RECEIPTS = { idPrefix: KEY_PREFIX, maxAgeMs: 7 * 24 * 3_600_000, maxEntrie
 const QUOTE_LIMIT = 12_000;
 
 export function hostDelivery(api: OpenClawPluginApi): (notice: Notice) => Promise<void> {
-  const config = (): OpenClawConfig => liveConfig(api);
-
-  function sessionOf({ to }: Notice): string {
-    return to.session ?? buildAgentMainSessionKey({ agentId: to.agent, mainKey: config().session?.mainKey });
-  }
-
-  function transcriptOf(notice: Notice): Transcript | undefined {
-    const scope = { agentId: notice.to.agent, sessionKey: sessionOf(notice) };
-    const sessionId = api.runtime.agent.session.getSessionEntry(scope)?.sessionId;
-    return sessionId ? { ...scope, sessionId, config: config() } : undefined;
-  }
-
-  async function post(notice: Notice, channel: string, conversation: string): Promise<void> {
-    const { agent: agentId, account, thread } = notice.to;
-    const cfg = config();
-    const sessionKey = sessionOf(notice);
-    const key = KEY_PREFIX + notice.id;
-    let queued = false;
-    const result = await sendDurableMessageBatch({
-      cfg,
-      channel,
-      to: conversation,
-      accountId: account,
-      threadId: thread,
-      payloads: [{ text: inert(notice.text) }],
-      session: buildOutboundSessionContext({ cfg, agentId, sessionKey }),
-      ...(notice.kind !== "progress" && { mirror: { agentId, sessionKey, idempotencyKey: key } }),
-      deliveryIntentId: key,
-      reusePendingDeliveryIntent: true,
-      completionRetention: RECEIPTS,
-      onDeliveryIntent: () => (queued = true),
-    });
-    if (result.status === "sent" || result.status === "suppressed") return;
-    const cause = formatErrorMessage(result.error);
-    // Once the host's queue has the message, retrying and giving up are its decisions. It does not repeat a
-    // send that may have arrived.
-    if (!queued && !cause.includes("already queued"))
-      throw new Error(`Could not post to ${channel}: ${cause}`);
-    api.logger.warn(`Notice ${notice.id} to ${channel} is left to the host's delivery queue: ${cause}`);
-  }
-
-  /** Webchat shows the session's transcript, and an HTTP or CLI caller has nothing else to read. */
-  async function append(notice: Notice): Promise<void> {
-    const transcript = transcriptOf(notice);
-    if (!transcript) return api.logger.warn(`Notice ${notice.id} is dropped: ${sessionOf(notice)} is gone`);
-    const runtime = await transcriptRuntime();
-    const result = await runtime.appendAssistantMirrorMessageByIdentity({
-      ...transcript,
-      text: inert(notice.text),
-      idempotencyKey: KEY_PREFIX + notice.id,
-    });
-    if (!result.ok) throw new Error(`Could not write to ${transcript.sessionKey}: ${result.reason}`);
-  }
-
-  /**
-   * The host keeps mirrored text out of the model's history, and a next-turn injection is forgotten after
-   * one turn. A hidden custom message is the reverse of a mirror: only the model sees it, and it stays.
-   */
-  async function tellAgent(notice: Notice): Promise<void> {
-    try {
-      const transcript = transcriptOf(notice);
-      if (!transcript) return;
-      const runtime = await transcriptRuntime();
-      await runtime.appendSessionTranscriptMessageByIdentity({
-        ...transcript,
-        message: {
-          role: "custom",
-          customType: "troupe.notice",
-          display: false,
-          content: quote(notice),
-          timestamp: Date.now(),
-          idempotencyKey: `${KEY_PREFIX}${notice.id}:agent`,
-        },
-      });
-    } catch (error) {
-      api.logger.warn(
-        `Could not tell ${notice.to.agent} of notice ${notice.id}: ${formatErrorMessage(error)}`,
-      );
-    }
-  }
-
   return async (notice) => {
     if (!notice.text.trim()) return;
-    const { channel, conversation } = notice.to;
+    const isProgress = notice.kind === "progress";
     // First, so that the agent knows by the time the user can answer.
-    if (notice.kind !== "progress") await tellAgent(notice);
-    if (channel && channel !== "webchat" && conversation) await post(notice, channel, conversation);
-    else await append(notice);
+    if (!isProgress) await whisper(api, notice.to, quote(notice), notice.id);
+    await show(api, notice, { mirror: !isProgress });
   };
+}
+
+/** Says something in a chat at once. It is tried once, and never rejects. */
+export async function tellChat(api: OpenClawPluginApi, to: Origin, text: string): Promise<void> {
+  await show(api, { id: randomUUID(), to, text }, { mirror: false }).catch((error: unknown) =>
+    api.logger.warn(`Could not tell a chat "${text}": ${formatErrorMessage(error)}`),
+  );
+}
+
+function show(api: OpenClawPluginApi, line: Line, { mirror }: { mirror: boolean }): Promise<void> {
+  const { channel, conversation } = line.to;
+  if (!channel || channel === WEBCHAT || !conversation) return append(api, line);
+  return post(api, line, { channel, conversation, mirror });
+}
+
+function sessionOf(api: OpenClawPluginApi, { session, agent }: Origin): string {
+  return session ?? buildAgentMainSessionKey({ agentId: agent, mainKey: liveConfig(api).session?.mainKey });
+}
+
+function transcriptOf(api: OpenClawPluginApi, origin: Origin): Transcript | undefined {
+  const scope = { agentId: origin.agent, sessionKey: sessionOf(api, origin) };
+  const sessionId = api.runtime.agent.session.getSessionEntry(scope)?.sessionId;
+  return sessionId ? { ...scope, sessionId, config: liveConfig(api) } : undefined;
+}
+
+async function post(
+  api: OpenClawPluginApi,
+  line: Line,
+  { channel, conversation, mirror }: { channel: string; conversation: string; mirror: boolean },
+): Promise<void> {
+  const { agent: agentId, account, thread } = line.to;
+  const cfg = liveConfig(api);
+  const sessionKey = sessionOf(api, line.to);
+  const key = KEY_PREFIX + line.id;
+  let queued = false;
+  const result = await sendDurableMessageBatch({
+    cfg,
+    channel,
+    to: conversation,
+    accountId: account,
+    threadId: thread,
+    payloads: [{ text: inert(line.text) }],
+    session: buildOutboundSessionContext({ cfg, agentId, sessionKey }),
+    ...(mirror && { mirror: { agentId, sessionKey, idempotencyKey: key } }),
+    deliveryIntentId: key,
+    reusePendingDeliveryIntent: true,
+    completionRetention: RECEIPTS,
+    onDeliveryIntent: () => (queued = true),
+  });
+  if (result.status === "sent" || result.status === "suppressed") return;
+  const cause = formatErrorMessage(result.error);
+  // Once the host's queue has the message, retrying and giving up are its decisions. It does not repeat a
+  // send that may have arrived.
+  if (!queued && !cause.includes("already queued")) throw new Error(`Could not post to ${channel}: ${cause}`);
+  api.logger.warn(`Notice ${line.id} to ${channel} is left to the host's delivery queue: ${cause}`);
+}
+
+/** Webchat shows the session's transcript, and an HTTP or CLI caller has nothing else to read. */
+async function append(api: OpenClawPluginApi, line: Line): Promise<void> {
+  const to = asShown(line.to);
+  const transcript = transcriptOf(api, to);
+  if (!transcript) return api.logger.warn(`Notice ${line.id} is dropped: ${sessionOf(api, to)} is gone`);
+  const runtime = await transcriptRuntime();
+  const result = await runtime.appendAssistantMirrorMessageByIdentity({
+    ...transcript,
+    text: inert(line.text),
+    idempotencyKey: KEY_PREFIX + line.id,
+  });
+  if (!result.ok) throw new Error(`Could not write to ${transcript.sessionKey}: ${result.reason}`);
+}
+
+/**
+ * The host keeps mirrored text out of the model's history, and a next-turn injection is forgotten after
+ * one turn. A hidden custom message is the reverse of a mirror: only the model sees it, and it stays.
+ */
+export async function whisper(
+  api: OpenClawPluginApi,
+  to: Origin,
+  content: string,
+  id: string = randomUUID(),
+): Promise<void> {
+  try {
+    const transcript = transcriptOf(api, to);
+    if (!transcript) return;
+    const runtime = await transcriptRuntime();
+    await runtime.appendSessionTranscriptMessageByIdentity({
+      ...transcript,
+      message: {
+        role: "custom",
+        customType: "troupe.notice",
+        display: false,
+        content,
+        timestamp: Date.now(),
+        idempotencyKey: `${KEY_PREFIX}${id}:agent`,
+      },
+    });
+  } catch (error) {
+    api.logger.warn(`Could not tell ${to.agent} of notice ${id}: ${formatErrorMessage(error)}`);
+  }
 }
 
 /** Loaded late, so that a host without it still loads the plugin and posts to channels. */

@@ -2,6 +2,7 @@
 import type { OpenClawPluginToolContext, PluginCommandContext } from "openclaw/plugin-sdk/plugin-entry";
 import { resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Origin } from "../generated.ts";
+import { channelOf, isInteraction, type Inbound } from "./inbound.ts";
 
 export function toolOrigin(context: OpenClawPluginToolContext): Origin {
   const { channel, accountId, to, threadId } = context.deliveryContext ?? {};
@@ -23,11 +24,32 @@ export function commandOrigin(context: PluginCommandContext): Origin {
     session: context.sessionKey,
     channel: context.channel,
     account: context.accountId,
-    // A native slash command's `to` names the interaction, and its `from` the chat.
-    conversation: context.to?.startsWith("slash:") ? context.from : context.to,
+    conversation: isInteraction(context.to) ? context.from : context.to,
     thread: context.messageThreadId?.toString(),
     sender: context.senderId,
   };
+}
+
+/** `sender` is as the host tells it to a command. */
+export function messageOrigin(context: Inbound, sender: string | undefined): Origin {
+  const sessionKey = context.CommandTargetSessionKey ?? context.SessionKey;
+  const thread = context.MessageThreadId?.toString();
+  return {
+    agent: agentOf({ agentId: context.AgentId, sessionKey }),
+    session: sessionKey,
+    channel: channelOf(context),
+    account: context.AccountId,
+    conversation: isInteraction(context.To) ? context.From : (context.OriginatingTo ?? context.To),
+    // Slack names the thread that a reply is going to open.
+    thread: context.Provider === "slack" && thread === context.MessageSid ? undefined : thread,
+    sender: sender ?? context.SenderId,
+  };
+}
+
+/** The same for a chat's messages and its commands, which put different prefixes before its id. */
+export function chatKey({ channel, account, conversation = "", thread }: Omit<Origin, "agent">): string {
+  const chat = conversation.replace(`${channel}:`, "").replace(/^(channel|group|user):/, "");
+  return JSON.stringify([channel, account, chat, thread]);
 }
 
 function agentOf({ agentId, sessionKey }: { agentId?: string; sessionKey?: string }): string {

@@ -1,11 +1,12 @@
 // The plugin's entry point: registers Troupe with OpenClaw.
 import type { OpenClawPluginApi, OpenClawPluginDefinition } from "openclaw/plugin-sdk/plugin-entry";
 import { ask, Service } from "../service.ts";
+import { registerChat } from "./chat.ts";
 import { registerCli } from "./cli.ts";
+import { registerCommands } from "./commands.ts";
 import { liveConfig, troupeConfig } from "./config.ts";
 import { hostDelivery } from "./delivery.ts";
-import { inert } from "./inert.ts";
-import { commandOrigin } from "./origin.ts";
+import { registerRooms } from "./rooms.ts";
 import { registerTools } from "./tools.ts";
 import { hostTurns } from "./turns.ts";
 
@@ -36,27 +37,6 @@ function registerService(api: OpenClawPluginApi): void {
   });
 }
 
-function registerCommand(api: OpenClawPluginApi): void {
-  api.registerCommand({
-    name: "team",
-    description: "See and steer agent teams",
-    acceptsArgs: true,
-    // Anyone whom the host admits may look. The engine checks who may steer.
-    requireAuth: false,
-    async handler(context) {
-      const { isAuthorizedSender: authorized, args = "" } = context;
-      const reply = await ask({
-        type: "command",
-        name: "team",
-        origin: commandOrigin(context),
-        authorized,
-        args,
-      });
-      return { text: inert(reply.error ?? reply.text ?? "") };
-    },
-  });
-}
-
 function registerPromptContext(api: OpenClawPluginApi): void {
   api.on("before_prompt_build", async (_, { agentId, sessionKey }) => {
     if (!agentId || !sessionKey) return;
@@ -73,8 +53,12 @@ const plugin: OpenClawPluginDefinition = {
     if (api.registrationMode === "cli-metadata") return;
     registerService(api);
     registerTools(api);
-    registerCommand(api);
+    registerCommands(api);
     registerPromptContext(api);
+    // The mere presence of a dispatch hook makes the host stop saving webchat messages for a restart.
+    if (!api.pluginConfig?.switching && !api.pluginConfig?.turns) return;
+    registerChat(api);
+    registerRooms(api);
   },
 };
 

@@ -1,0 +1,129 @@
+// Asks the engine who answers each inbound message, and when, and has that agent answer.
+import { resolveGroupThreadConfig } from "openclaw/plugin-sdk/channel-inbound";
+import { resolveCommandAuthorization } from "openclaw/plugin-sdk/command-auth-native";
+import { isControlCommandMessage } from "openclaw/plugin-sdk/command-detection";
+import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { isIncognitoSessionKey } from "openclaw/plugin-sdk/routing";
+import type { Message, Origin } from "../generated.ts";
+import { askVerdict, runningService } from "../service.ts";
+import { addressing } from "./addressing.ts";
+import { isOwnCommand } from "./commands.ts";
+import { tellChat } from "./delivery.ts";
+import {
+  channelOf,
+  isGroup,
+  isWebchat,
+  type DispatchEvent,
+  type DispatchHook,
+  type Inbound,
+} from "./inbound.ts";
+import { messageOrigin } from "./origin.ts";
+import { takeTurn } from "./rooms.ts";
+import { registerStop, rememberTarget } from "./stop.ts";
+import { isSwitched, switchedSession } from "./switched-context.ts";
+import { runSwitchedTurn, type Switch } from "./switched-turn.ts";
+import { ensureShownSession, markAsPassedOn } from "./webchat.ts";
+
+type Outcome = "host" | "skipped" | "switched";
+
+export function registerChat(api: OpenClawPluginApi): void {
+  registerStop(api);
+  // If this throws, the host logs it and its own agent answers.
+  api.on(
+    "reply_dispatch",
+    async (event, hook) => {
+      if (!runningService()?.watchesChats() || isHostMatter(event, hook)) return;
+      const outcome = await answer(api, event, hook);
+      if (outcome === "host") return;
+      hook.recordProcessed("completed", { reason: `troupe_${outcome}` });
+      hook.markIdle("message_completed");
+      return {
+        handled: true,
+        queuedFinal: outcome === "switched",
+        counts: hook.dispatcher.getQueuedCounts(),
+      };
+    },
+    { eligibleDispatchKinds: ["agent"] },
+  );
+}
+
+function isHostMatter({ ctx, isTailDispatch, sendPolicy }: DispatchEvent, { cfg }: DispatchHook): boolean {
+  const isFromPerson =
+    !ctx.InternalTurnSource && (ctx.InputProvenance?.kind ?? "external_user") === "external_user";
+  const peerId = ctx.ConversationRoutePeerId ?? ctx.NativeChannelId ?? ctx.ChatId ?? "";
+  // The host chooses the agents of a broadcast group itself.
+  const broadcast = ctx.GroupThread ?? resolveGroupThreadConfig({ cfg, channel: channelOf(ctx), peerId });
+  return (
+    isSwitched(ctx) ||
+    isTailDispatch === true ||
+    !isFromPerson ||
+    broadcast !== undefined ||
+    sendPolicy === "deny" ||
+    // Another agent's session would keep what was said.
+    isIncognitoSessionKey(ctx.SessionKey)
+  );
+}
+
+async function answer(api: OpenClawPluginApi, event: DispatchEvent, hook: DispatchHook): Promise<Outcome> {
+  const { ctx } = event;
+  const heard = hear(ctx, hook);
+  if (!heard) return "host";
+  const { origin, message } = heard;
+  const verdict = await askVerdict(origin, message);
+  if (!verdict) return "host";
+
+  const { agent, note, notice } = verdict;
+  const isSwitch = agent !== origin.agent;
+  const session = isSwitch ? switchedSession(agent, origin, ctx) : (origin.session ?? "");
+  if (isWebchat(ctx) && (isSwitch || notice)) await ensureShownSession(api, origin, event);
+  if (notice) await tellChat(api, origin, notice);
+  if ((await takeTurn(api, { verdict, origin, session, event, hook })) === "skip") return "skipped";
+  if (note) api.runtime.system.enqueueSystemEvent(note, { sessionKey: session });
+  return isSwitch ? switchTo(api, { origin, agent, session, event, hook }, message) : "host";
+}
+
+/** Nothing for Troupe's own commands, which must see the chat as the host routes it. */
+function hear(ctx: Inbound, { cfg }: DispatchHook): { origin: Origin; message: Message } | undefined {
+  const addressed = addressing(ctx, cfg);
+  const command = withoutAddress(ctx.CommandBody ?? "", addressed.handles);
+  if (isOwnCommand(command)) return undefined;
+  const sender = resolveCommandAuthorization({ ctx, cfg, commandAuthorized: ctx.CommandAuthorized });
+  return {
+    origin: messageOrigin(ctx, sender.senderId),
+    message: {
+      ...addressed,
+      id: ctx.MessageSidFull ?? ctx.MessageSid,
+      text: ctx.RawBody ?? "",
+      group: isGroup(ctx),
+      authorized: sender.isAuthorizedSender,
+      command:
+        ctx.CommandSource === "native" ||
+        isControlCommandMessage(command, cfg, { botUsername: ctx.BotUsername }),
+    },
+  };
+}
+
+/** `aria: /new` is a command too. */
+function withoutAddress(text: string, handles: string[]): string {
+  const [, name = "", rest = ""] = /^\s*<?@?!?([^\s>:,]+)>?[:,]?\s+(.*)/s.exec(text) ?? [];
+  return handles.some((handle) => handle.toLowerCase() === name.toLowerCase()) ? rest : text.trim();
+}
+
+async function switchTo(api: OpenClawPluginApi, request: Switch, { command }: Message): Promise<Outcome> {
+  const { origin, agent, event, hook } = request;
+  try {
+    rememberTarget(request);
+    await runSwitchedTurn(api, request);
+  } catch (error) {
+    // The host's agent is refused just the same, and the channel then keeps the message for the next start.
+    if (hook.abortSignal?.aborted || (error as Error).name === "GatewayDrainingError") return "host";
+    api.logger.warn(`Could not switch a message to ${agent}: ${formatErrorMessage(error)}`);
+    // A command such as `/new` would act on the wrong agent.
+    const instead = command ? "" : `, so ${origin.agent} answers instead`;
+    await tellChat(api, origin, `${agent} could not be started${instead}. The gateway's log says why.`);
+    return command ? "switched" : "host";
+  }
+  if (isWebchat(event.ctx) && !command) await markAsPassedOn(api, origin, agent, hook);
+  return "switched";
+}

@@ -1,0 +1,73 @@
+// What a channel does for a turn of its own, done for a switched one.
+import {
+  buildOutboundSessionContext,
+  resolveChannelStreamingBlockEnabled,
+  sendDurableMessageBatch,
+  type createTypingCallbacks,
+} from "openclaw/plugin-sdk/channel-outbound";
+import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
+import { copyReplyPayloadMetadata } from "openclaw/plugin-sdk/reply-payload";
+import type { ReplyPayload } from "openclaw/plugin-sdk/reply-runtime";
+import { channelOf, type Inbound } from "./inbound.ts";
+
+type Streaming = NonNullable<Parameters<typeof resolveChannelStreamingBlockEnabled>[0]>;
+
+function addressOf(context: Inbound): { to: string; accountId?: string; threadId?: string | number } {
+  return {
+    to: context.OriginatingTo ?? context.To ?? "",
+    accountId: context.AccountId,
+    threadId: context.MessageThreadId ?? context.TransportThreadId,
+  };
+}
+
+export async function postReply(cfg: OpenClawConfig, context: Inbound, payload: ReplyPayload): Promise<void> {
+  // IRC would spell out the id of the message that is answered.
+  const replyToId = channelOf(context) === "irc" ? undefined : payload.replyToId;
+  const result = await sendDurableMessageBatch({
+    cfg,
+    channel: channelOf(context),
+    ...addressOf(context),
+    replyToId,
+    payloads: [copyReplyPayloadMetadata(payload, { ...payload, replyToId })],
+    // The agent and the sender decide which files may be attached.
+    session: buildOutboundSessionContext({
+      cfg,
+      agentId: context.AgentId,
+      sessionKey: context.SessionKey,
+      conversationType: context.ChatType,
+      requesterAccountId: context.AccountId,
+      requesterSenderId: context.SenderId,
+      requesterSenderName: context.SenderName,
+      requesterSenderUsername: context.SenderUsername,
+      requesterSenderE164: context.SenderE164,
+    }),
+  });
+  if (result.status === "failed" || result.status === "partial_failed") throw result.error;
+}
+
+/** Undefined where the channel leaves it to the agents' default. */
+export function streamsBlocks(cfg: OpenClawConfig, context: Inbound): boolean | undefined {
+  const channel = cfg.channels?.[channelOf(context)] as
+    (Streaming & { accounts?: Record<string, Streaming> }) | undefined;
+  const account = channel?.accounts?.[context.AccountId ?? ""];
+  return resolveChannelStreamingBlockEnabled(account) ?? resolveChannelStreamingBlockEnabled(channel);
+}
+
+/** The hook's own indicator ends with the hook. This is the one that a channel offers for heartbeats. */
+export async function typingIndicator(
+  cfg: OpenClawConfig,
+  context: Inbound,
+): Promise<Parameters<typeof createTypingCallbacks>[0] | undefined> {
+  // Loaded late, because the host has deprecated the module and a turn can do without it.
+  const runtime = await import("openclaw/plugin-sdk/plugin-runtime").catch(() => undefined);
+  const channels = runtime?.getPluginRuntimeGatewayRequestScope()?.pluginRegistry?.channels;
+  const typing = channels?.find(({ plugin }) => plugin.id === channelOf(context))?.plugin.heartbeat;
+  if (!typing?.sendTyping) return undefined;
+  const target = { cfg, ...addressOf(context) };
+  return {
+    start: async () => typing.sendTyping?.(target),
+    stop: async () => typing.clearTyping?.(target),
+    maxDurationMs: 0,
+    onStartError: () => {},
+  };
+}

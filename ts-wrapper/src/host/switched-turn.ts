@@ -1,0 +1,153 @@
+// Runs a message as another agent's turn, by dispatching a copy of it as a channel would.
+//
+// A channel keeps a message in its queue until a turn adopts it, and meanwhile holds up the chat, drops the
+// message for a command, and gives up after five minutes. A hook cannot adopt. So the hook lasts only until
+// the copy is adopted, and the rest of the turn goes on by itself and posts its own replies.
+import { dispatchChannelInboundTurn, readAgentRunTerminalOutcome } from "openclaw/plugin-sdk/channel-inbound";
+import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { GetReplyOptions, ReplyPayload } from "openclaw/plugin-sdk/reply-runtime";
+import { runDetachedWebhookWork } from "openclaw/plugin-sdk/webhook-request-guards";
+import type { Origin } from "../generated.ts";
+import { tellChat } from "./delivery.ts";
+import {
+  channelOf,
+  isInteraction,
+  isWebchat,
+  type DispatchEvent,
+  type DispatchHook,
+  type Inbound,
+} from "./inbound.ts";
+import { postReply, streamsBlocks, typingIndicator } from "./replies.ts";
+import { switchedContext } from "./switched-context.ts";
+import { livePreview } from "./webchat.ts";
+
+export interface Switch {
+  origin: Origin;
+  agent: string;
+  session: string;
+  event: DispatchEvent;
+  hook: DispatchHook;
+}
+
+/**
+ * Resolves when the hook may end. Rejects only if the agent has neither run nor replied, so that another may
+ * still answer.
+ */
+export async function runSwitchedTurn(api: OpenClawPluginApi, request: Switch): Promise<void> {
+  const { ctx } = request.event;
+  // Webchat and interactions have no such queue, and can be answered only through the hook.
+  const canLeave =
+    !isWebchat(ctx) &&
+    !isInteraction(ctx.To) &&
+    (await api.runtime.channel.outbound.loadAdapter(channelOf(ctx))) !== undefined;
+  return new SwitchedTurn(api, request, canLeave).start();
+}
+
+class SwitchedTurn {
+  readonly #api: OpenClawPluginApi;
+  readonly #request: Switch;
+  readonly #context: Inbound;
+  readonly #canLeave: boolean;
+  readonly #control = new AbortController();
+  readonly #hookEnd = Promise.withResolvers<void>();
+  #hasLeft = false;
+  #hasRun = false;
+  #hasAnswered = false;
+
+  constructor(api: OpenClawPluginApi, request: Switch, canLeave: boolean) {
+    this.#api = api;
+    this.#request = request;
+    this.#context = switchedContext(request.event.ctx, request.agent, request.session);
+    this.#canLeave = canLeave;
+  }
+
+  async start(): Promise<void> {
+    const { abortSignal } = this.#request.hook;
+    const abort = (): void => this.#control.abort(abortSignal?.reason);
+    if (abortSignal?.aborted) return;
+    abortSignal?.addEventListener("abort", abort);
+    // The host refuses work that outlives its request, unless it is started this way.
+    runDetachedWebhookWork(() => this.#run()).then(this.#hookEnd.resolve, this.#hookEnd.reject);
+    await this.#hookEnd.promise.finally(() => abortSignal?.removeEventListener("abort", abort));
+  }
+
+  async #run(): Promise<void> {
+    const { agent } = this.#request;
+    try {
+      if (readAgentRunTerminalOutcome(await this.#dispatch()) !== "failed") return;
+    } catch (error) {
+      if (!this.#hasLeft && !this.#hasRun && !this.#hasAnswered) throw error;
+      this.#api.logger.warn(`The turn that was switched to ${agent} failed: ${formatErrorMessage(error)}`);
+    }
+    await this.#reportLoss(`${agent} failed to answer. Please try again.`);
+  }
+
+  async #dispatch(): Promise<unknown> {
+    const { agent, session, event, hook } = this.#request;
+    const context = this.#context;
+    const result = await dispatchChannelInboundTurn({
+      cfg: hook.cfg,
+      channel: channelOf(context),
+      accountId: context.AccountId,
+      route: { agentId: agent, sessionKey: session },
+      ctxPayload: context,
+      toolsAllow: event.toolsAllow,
+      replyPipeline: this.#canLeave ? { typing: await typingIndicator(hook.cfg, context) } : undefined,
+      replyOptions: {
+        abortSignal: this.#control.signal,
+        images: event.images?.map((image) => ({ ...image, type: "image" })),
+        ...(this.#canLeave ? this.#leavingOptions() : this.#stayingOptions()),
+      },
+      delivery: {
+        deliverWithProviderMessageSending: (payload, { kind }) => this.#deliver(payload, kind),
+        onError: (error) =>
+          this.#api.logger.warn(`A reply of ${agent} was not sent: ${formatErrorMessage(error)}`),
+      },
+    });
+    return result.dispatched ? result.dispatchResult : undefined;
+  }
+
+  #leavingOptions(): GetReplyOptions {
+    const blocks = streamsBlocks(this.#request.hook.cfg, this.#context);
+    const leave = (): void => {
+      this.#hasLeft = true;
+      this.#hookEnd.resolve();
+    };
+    return {
+      disableBlockStreaming: blocks === undefined ? undefined : !blocks,
+      turnAdoptionLifecycle: {
+        admission: "exclusive",
+        abortSignal: this.#control.signal,
+        onAdopted: leave,
+        // The agent is busy, and the host has queued the message for it.
+        onDeferred: leave,
+      },
+    };
+  }
+
+  #stayingOptions(): GetReplyOptions {
+    const { event } = this.#request;
+    return {
+      sourceReplyDeliveryMode: event.sourceReplyDeliveryMode,
+      onAgentRunStart: () => void (this.#hasRun = true),
+      onPartialReply: isWebchat(event.ctx) ? livePreview(event) : undefined,
+    };
+  }
+
+  async #deliver(payload: ReplyPayload, kind: "tool" | "block" | "final"): Promise<void> {
+    const { cfg, dispatcher } = this.#request.hook;
+    if (kind !== "tool") this.#hasAnswered = true;
+    if (this.#hasLeft) return postReply(cfg, this.#context, payload);
+    // A copy, because the host ties the object to the session that made it. Webchat would drop a block.
+    if (kind === "tool") dispatcher.sendToolResult({ ...payload });
+    else dispatcher.sendFinalReply({ ...payload });
+  }
+
+  /** The host reports most failures itself, and nobody waits for an answer to what was only overheard. */
+  async #reportLoss(text: string): Promise<void> {
+    if (this.#hasAnswered || this.#control.signal.aborted) return;
+    if (this.#context.InboundEventKind !== "room_event")
+      await tellChat(this.#api, this.#request.origin, text);
+  }
+}
