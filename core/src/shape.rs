@@ -141,7 +141,19 @@ impl Fitter<'_> {
             Value::Array(items) => items,
             single => vec![single],
         };
-        let fit = |(index, item)| self.fit(item, &schema["items"], &format!("{path}[{index}]"));
+        let fit = |(index, item): (usize, Value)| {
+            let path = format!("{path}[{index}]");
+            if self.writer == Writer::Model {
+                return self.fit(item, &schema["items"], &path);
+            }
+            // Left out, it could empty a list of who is allowed, and an empty list allows all.
+            if item.is_null() {
+                self.problems.push(Problem::error(&path, "A list cannot hold null. Remove it."));
+            }
+            // A stand-in keeps the later items at the places that their own errors will name.
+            let stand_in = || (schema["items"]["type"] == "object").then(|| Map::new().into());
+            self.fit(item, &schema["items"], &path).or_else(stand_in)
+        };
         items.into_iter().enumerate().filter_map(fit).collect()
     }
 

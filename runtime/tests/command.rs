@@ -64,7 +64,10 @@ fn every_example_is_valid() {
     for example in files_in("examples") {
         let (code, output) = check(&example);
         assert!(
-            code == Some(0) && output.starts_with("Valid. Teams: ") && output.lines().count() == 1,
+            code == Some(0)
+                && output.starts_with("Valid. ")
+                && !output.contains("Nothing")
+                && output.lines().count() == 1,
             "{output}"
         );
     }

@@ -23,6 +23,7 @@ use crate::setup::{doubts_about_turns, obstacle_to_turns};
 use crate::shape::{Fitter, Writer, schema_of};
 use crate::switching::{Switching, SwitchingSpec};
 use crate::teams::{self, TeamSpec, Teams};
+use crate::text::list;
 use crate::turns::{Turns, TurnsSpec, hide_malformed_token};
 
 /// Troupe's settings.
@@ -105,6 +106,15 @@ impl Config {
     /// The names of the teams that are valid.
     pub fn team_names(&self) -> impl Iterator<Item = &str> {
         self.teams.valid.iter().map(|team| team.name.as_str())
+    }
+
+    /// What is configured and valid, in a sentence for each section.
+    pub fn summary(&self) -> String {
+        let teams = (!self.teams.valid.is_empty()).then(|| format!("Teams: {}.", list(self.team_names())));
+        let sentences =
+            [teams, self.switching.valid().map(Switching::summary), self.turns.valid().map(Turns::summary)];
+        let sentences: Vec<_> = sentences.into_iter().flatten().collect();
+        if sentences.is_empty() { "Nothing is configured.".to_owned() } else { sentences.join(" ") }
     }
 
     /// Whether a [`Request::Chat`](crate::Request::Chat) can have any other verdict than the host's own.

@@ -57,13 +57,13 @@ pub(crate) struct Findings<'a>(&'a mut Vec<Problem>);
 impl Findings<'_> {
     /// One mistake is reported once, though it may leave a value missing too.
     pub fn error(&mut self, path: &str, message: impl Into<String>) {
-        if !self.has_error_within(path) {
+        if !self.has_error_about(path) {
             self.0.push(Problem::error(path, message));
         }
     }
 
     pub fn warn(&mut self, path: &str, message: impl Into<String>) {
-        if !self.has_error_within(path) {
+        if !self.has_error_about(path) {
             self.0.push(Problem::warning(path, message));
         }
     }
@@ -80,8 +80,11 @@ impl Findings<'_> {
     }
 
     /// A long list of mistakes is not searched to its start.
-    fn has_error_within(&self, path: &str) -> bool {
+    fn has_error_about(&self, path: &str) -> bool {
         let mut latest = self.0.iter().rev().take(1000);
-        latest.any(|problem| problem.severity == Severity::Error && is_within(&problem.path, path))
+        latest.any(|problem| {
+            problem.severity == Severity::Error
+                && (is_within(&problem.path, path) || is_within(path, &problem.path))
+        })
     }
 }

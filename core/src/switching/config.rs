@@ -10,7 +10,7 @@ use crate::chat::{Inbound, Phrases, Place, PlacePattern, Senders};
 use crate::config::{Catalog, Findings};
 use crate::protocol::Origin;
 use crate::shape::join;
-use crate::text::{fold, quoted};
+use crate::text::{count, fold, quoted};
 
 /// The words that name the master wherever an agent is named.
 const MASTER_WORDS: [&str; 2] = ["master", "default"];
@@ -117,6 +117,10 @@ impl Switching {
             phrases: Phrases::new(phrases),
             allow,
         }
+    }
+
+    pub fn summary(&self) -> String {
+        format!("Switching: {}.", count(self.rules.len(), "rule"))
     }
 
     /// The first rule that the text sets off. A prefix may follow a mention of the bot.

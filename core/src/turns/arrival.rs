@@ -49,8 +49,13 @@ impl<'a> Tx<'a> {
             None => self.open_round(turns, mode, inbound, author.is_some()),
         };
         let is_redelivery = round.copies.contains(&copy);
-        round.copies.extend((!is_redelivery).then_some(copy));
-        let is_seated = is_redelivery || self.fill_seat(turns, &mut round, inbound, companion, &verdict);
+        match round.seat_of(&companion.agent).map(|seat| &mut round.seats[seat].state) {
+            _ if !is_redelivery => round.copies.push(copy),
+            // The host tries a message again after a failure, which deserves another turn.
+            Some(state @ SeatState::Failed) => *state = SeatState::Missed,
+            _ => {}
+        }
+        let is_seated = self.fill_seat(turns, &mut round, inbound, companion, &verdict) || is_redelivery;
         let (id, holds_nobody) = (round.id, round.holds_nobody());
         self.state.rounds.put(round);
         self.settle(turns, &place.room);
@@ -92,12 +97,15 @@ impl<'a> Tx<'a> {
 
     /// The companion who wrote the message.
     fn author(&self, turns: &'a Turns, inbound: &Inbound<'_>) -> Option<&'a Companion> {
-        // On IRC a sender is nick!user@host.
+        let room = &inbound.place.room;
+        // On IRC a sender is nick!user@host, and the host posts some replies as nick_ or nick_2.
         let sender = as_handle(inbound.origin.sender.as_deref()?.split('!').next()?);
-        turns
-            .companions
-            .iter()
-            .find(|companion| self.handles_of(companion, &inbound.place.room).contains(&sender))
+        let spare_of = sender
+            .trim_end_matches(|c: char| c.is_ascii_digit())
+            .strip_suffix('_')
+            .filter(|_| room.channel == "irc");
+        let is_sender = |handle: &String| *handle == sender || Some(handle.as_str()) == spare_of;
+        turns.companions.iter().find(|companion| self.handles_of(companion, room).iter().any(is_sender))
     }
 
     /// Ids differ between accounts, so each account's nth copy of a text belongs to its nth round.
@@ -106,12 +114,8 @@ impl<'a> Tx<'a> {
         let rounds = self.state.rounds.by().room.iter(&inbound.place.room).map(|id| &self.state.rounds[id]);
         let rounds: Vec<_> = rounds.filter(|round| round.fingerprint == fingerprint).collect();
         let state = |round: &Round| round.seat_of(&companion.agent).map(|seat| round.seats[seat].state);
-        // The host delivers a message again after a failure, and that deserves a new turn.
-        let redelivered = rounds.iter().find(|round| {
-            copy.message_id.is_some()
-                && round.copies.contains(copy)
-                && state(round) != Some(SeatState::Failed)
-        });
+        let redelivered =
+            rounds.iter().find(|round| copy.message_id.is_some() && round.copies.contains(copy));
         let is_own = |other: &Delivery| other.account == copy.account && other.host_agent == copy.host_agent;
         let awaited = rounds.iter().filter(|round| !round.copies.iter().any(is_own));
         // A copy that was lost must not put the bot one round behind for good.

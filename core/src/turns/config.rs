@@ -9,7 +9,7 @@ use crate::chat::{Phrases, PlacePattern, Room};
 use crate::config::{Catalog, Findings, Problem};
 use crate::limits::{MEMBERS, NAME_CHARS};
 use crate::shape::join;
-use crate::text::{fold, one_line};
+use crate::text::{fold, list, one_line};
 
 const EMERGENCY_KEYWORDS: [&str; 6] = ["help", "scared", "hurting", "emergency", "panic", "crisis"];
 const GROUP_ADDRESSES: [&str; 5] = ["everyone", "everybody", "all of you", "you all", "@all"];
@@ -166,6 +166,13 @@ impl Turns {
             max_hold_ms: spec.max_hold_ms.unwrap_or(60_000),
             arrival_ms: spec.arrival_ms.unwrap_or(3_000),
         }
+    }
+
+    pub fn summary(&self) -> String {
+        let label = |companion: &Companion| {
+            format!("{}{}", companion.name, if companion.is_remote { " (on another gateway)" } else { "" })
+        };
+        format!("Turns: {}.", list(self.companions.iter().map(label)))
     }
 
     /// None if the room does not take turns.

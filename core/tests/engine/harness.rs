@@ -169,6 +169,7 @@ impl World {
                 }
                 Effect::Check { id, .. } => self.checks.push(id),
                 Effect::CancelCheck { id, .. } => self.checks.retain(|check| *check != id),
+                Effect::Release { .. } => {}
                 other => panic!("unexpected {other:?}"),
             }
         }

@@ -1,6 +1,8 @@
 //! The engine's rules, through its public interface and on virtual time.
 
+mod chats;
 mod config;
+mod crowds;
 mod deadlines;
 mod gates;
 mod harness;
@@ -15,5 +17,7 @@ mod runs;
 mod scheduling;
 mod setup;
 mod states;
+mod switching;
+mod turns;
 mod unruly;
 mod workflows;

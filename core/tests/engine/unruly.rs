@@ -5,21 +5,25 @@ use troupe_core::{CheckOutcome, NoticeKind, TurnOutcome};
 
 use crate::harness::*;
 
-struct Dice(u64);
+pub struct Dice(pub u64);
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as usize % bound
     }
 
-    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())].clone()
     }
 
-    fn maybe(&mut self, one_in: usize, value: impl Into<Value>) -> Value {
+    pub fn maybe(&mut self, one_in: usize, value: impl Into<Value>) -> Value {
         if self.below(one_in) == 0 { value.into() } else { Value::Null }
     }
+}
+
+pub fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("TROUPE_SEEDS").map_or(300, |count| count.parse().unwrap())
 }
 
 const MEMBERS: [&str; 4] = ["web", "api", "qa", "pm"];
@@ -143,8 +147,7 @@ fn play(seed: u64) {
 
 #[test]
 fn every_run_ends_once_or_waits_on_a_visible_question() {
-    let seeds = std::env::var("TROUPE_SEEDS").map_or(300, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in seeds() {
         assert!(std::panic::catch_unwind(|| play(seed)).is_ok(), "seed {seed}");
     }
 }

@@ -45,8 +45,7 @@ fn check(path: &Path) -> Result<(), Box<dyn Error>> {
     if report(&config) {
         return Err(format!("{} is not valid.", path.display()).into());
     }
-    let teams = config.team_names().collect::<Vec<_>>().join(", ");
-    writeln!(io::stdout(), "Valid. Teams: {}.", if teams.is_empty() { "none" } else { &teams })?;
+    writeln!(io::stdout(), "Valid. {}", config.summary())?;
     Ok(())
 }
 
