@@ -62,6 +62,8 @@ export interface Telegram {
   /** A message that each bot hears only when the returned function is called with its account. */
   prepare(text: string, origin?: Omit<Origin, "accounts" | "gapMs">): (account: string) => void;
   waitFor(matches: (post: Post) => unknown, options?: WaitOptions): Promise<Post>;
+  /** Resolves when every bot is listening, which can be well after the gateway is ready. */
+  waitForBots(): Promise<void>;
   /** Answers the next `count` sends with an error, as Telegram does when it is down or the bot is blocked. */
   refuse(count: number, status: number, description: string): void;
   close(): Promise<void>;
@@ -82,6 +84,7 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     JSON.stringify({ ...post, upload: post.upload?.name }).slice(0, 300),
   );
   const arrivals = new EventEmitter().setMaxListeners(0);
+  const polls = new Journal<string>("the Telegram polls", (account) => account);
   let refusal = { count: 0, status: 500, description: "" };
   let lastId = 0;
 
@@ -93,7 +96,9 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     bot.updates = bot.updates.filter((update) => update.update_id >= offset);
     if (bot.updates.length === 0 && timeout > 0) {
       const expiry = setTimeout(() => arrivals.emit(bot.account), timeout * 1000);
-      await once(arrivals, bot.account, { signal: gone }).finally(() => clearTimeout(expiry));
+      const arrival = once(arrivals, bot.account, { signal: gone });
+      polls.add(bot.account);
+      await arrival.finally(() => clearTimeout(expiry));
     }
     return bot.updates;
   }
@@ -185,6 +190,9 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     say,
     prepare,
     waitFor: (matches, options) => journal.waitFor(matches, options),
+    async waitForBots() {
+      await polls.waitFor(() => accounts.every((account) => arrivals.listenerCount(account) > 0));
+    },
     refuse(count, status, description) {
       refusal = { count, status, description };
     },
