@@ -1,9 +1,9 @@
 // Asks the engine who answers each inbound message, and when, and has that agent answer.
-import { resolveGroupThreadConfig } from "openclaw/plugin-sdk/channel-inbound";
+import { buildMentionRegexes, resolveGroupThreadConfig } from "openclaw/plugin-sdk/channel-inbound";
 import { resolveCommandAuthorization } from "openclaw/plugin-sdk/command-auth-native";
 import { isControlCommandMessage } from "openclaw/plugin-sdk/command-detection";
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
-import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { isIncognitoSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Message, Origin } from "../generated.ts";
 import { askVerdict, runningService } from "../service.ts";
@@ -26,6 +26,9 @@ import { runSwitchedTurn, type Switch } from "./switched-turn.ts";
 import { ensureShownSession, markAsPassedOn } from "./webchat.ts";
 
 type Outcome = "host" | "skipped" | "switched";
+
+/** Discord and Slack write `<@id>`, and WhatsApp a phone number. */
+const ID_MENTION = /^(<@[^>]+>|@[\d+]{5,})/;
 
 export function registerChat(api: OpenClawPluginApi): void {
   registerStop(api);
@@ -67,9 +70,10 @@ function isHostMatter({ ctx, isTailDispatch, sendPolicy }: DispatchEvent, { cfg 
 
 async function answer(api: OpenClawPluginApi, event: DispatchEvent, hook: DispatchHook): Promise<Outcome> {
   const { ctx } = event;
-  const heard = hear(ctx, hook);
-  if (!heard) return "host";
-  const { origin, message } = heard;
+  const words = withoutMentions(ctx, hook.cfg);
+  // These must see the chat as the host routes it.
+  if (isOwnCommand(words)) return "host";
+  const { origin, message } = describe(ctx, hook.cfg, words);
   const verdict = await askVerdict(origin, message);
   if (!verdict) return "host";
 
@@ -80,38 +84,38 @@ async function answer(api: OpenClawPluginApi, event: DispatchEvent, hook: Dispat
   if (notice) await tellChat(api, origin, notice);
   if ((await takeTurn(api, { verdict, origin, session, event, hook })) === "skip") return "skipped";
   if (note) api.runtime.system.enqueueSystemEvent(note, { sessionKey: session });
-  return isSwitch ? switchTo(api, { origin, agent, session, event, hook }, message) : "host";
+  if (!isSwitch) return "host";
+  return switchTo(api, { origin, agent, session, command: message.command ? words : undefined, event, hook });
 }
 
-/** Nothing for Troupe's own commands, which must see the chat as the host routes it. */
-function hear(ctx: Inbound, { cfg }: DispatchHook): { origin: Origin; message: Message } | undefined {
-  const addressed = addressing(ctx, cfg);
-  const command = withoutAddress(ctx.CommandBody ?? "", addressed.handles);
-  if (isOwnCommand(command)) return undefined;
+function describe(ctx: Inbound, cfg: OpenClawConfig, words: string): { origin: Origin; message: Message } {
   const sender = resolveCommandAuthorization({ ctx, cfg, commandAuthorized: ctx.CommandAuthorized });
   return {
     origin: messageOrigin(ctx, sender.senderId),
     message: {
-      ...addressed,
+      ...addressing(ctx, cfg),
       id: ctx.MessageSidFull ?? ctx.MessageSid,
       text: ctx.RawBody ?? "",
       group: isGroup(ctx),
       authorized: sender.isAuthorizedSender,
       command:
         ctx.CommandSource === "native" ||
-        isControlCommandMessage(command, cfg, { botUsername: ctx.BotUsername }),
+        isControlCommandMessage(words, cfg, { botUsername: ctx.BotUsername }),
     },
   };
 }
 
-/** `aria: /new` is a command too. */
-function withoutAddress(text: string, handles: string[]): string {
-  const [, name = "", rest = ""] = /^\s*<?@?!?([^\s>:,]+)>?[:,]?\s+(.*)/s.exec(text) ?? [];
-  return handles.some((handle) => handle.toLowerCase() === name.toLowerCase()) ? rest : text.trim();
+/** The text in which the host looks for a command. */
+function withoutMentions(ctx: Inbound, cfg: OpenClawConfig): string {
+  const mentions = isGroup(ctx) ? [ID_MENTION, ...buildMentionRegexes(cfg, ctx.AgentId)] : [];
+  const text = (ctx.CommandBody ?? "").trim();
+  return text.startsWith("/")
+    ? text
+    : mentions.reduce((rest, mention) => rest.replace(mention, ""), text).trim();
 }
 
-async function switchTo(api: OpenClawPluginApi, request: Switch, { command }: Message): Promise<Outcome> {
-  const { origin, agent, event, hook } = request;
+async function switchTo(api: OpenClawPluginApi, request: Switch): Promise<Outcome> {
+  const { origin, agent, command, event, hook } = request;
   try {
     rememberTarget(request);
     await runSwitchedTurn(api, request);

@@ -1,7 +1,7 @@
 // Troupe's slash commands.
 import type { OpenClawPluginApi, OpenClawPluginCommandDefinition } from "openclaw/plugin-sdk/plugin-entry";
 import type { Request } from "../generated.ts";
-import { ask } from "../service.ts";
+import { ask, runningService } from "../service.ts";
 import { inert } from "./inert.ts";
 import { commandOrigin } from "./origin.ts";
 
@@ -18,9 +18,18 @@ export function isOwnCommand(text: string): boolean {
   return OWN_COMMAND.test(text);
 }
 
-export function registerCommands(api: OpenClawPluginApi): void {
+const NOT_RELOADED =
+  "The gateway has not yet reloaded Troupe with its new config. Try again shortly, or restart it.";
+
+/** `hearsChats` is whether this copy of the plugin has the hook without which no switch takes effect. */
+export function registerCommands(api: OpenClawPluginApi, hearsChats: boolean): void {
+  const agent = command("agent", "See or switch which agent answers here");
   api.registerCommand(command("team", "See and steer agent teams"));
-  api.registerCommand(command("agent", "See or switch which agent answers here"));
+  api.registerCommand({
+    ...agent,
+    handler: (context) =>
+      !hearsChats && runningService()?.watchesChats() ? { text: NOT_RELOADED } : agent.handler(context),
+  });
   if (api.pluginConfig?.switching) {
     api.registerCommand({ ...command("agents", "List the agents"), channels: WITHOUT_MENU });
   }

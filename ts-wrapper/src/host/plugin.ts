@@ -53,10 +53,11 @@ const plugin: OpenClawPluginDefinition = {
     if (api.registrationMode === "cli-metadata") return;
     registerService(api);
     registerTools(api);
-    registerCommands(api);
     registerPromptContext(api);
     // The mere presence of a dispatch hook makes the host stop saving webchat messages for a restart.
-    if (!api.pluginConfig?.switching && !api.pluginConfig?.turns) return;
+    const hearsChats = Boolean(api.pluginConfig?.switching ?? api.pluginConfig?.turns);
+    registerCommands(api, hearsChats);
+    if (!hearsChats) return;
     registerChat(api);
     registerRooms(api);
   },

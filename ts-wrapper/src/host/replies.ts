@@ -6,7 +6,6 @@ import {
   type createTypingCallbacks,
 } from "openclaw/plugin-sdk/channel-outbound";
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
-import { copyReplyPayloadMetadata } from "openclaw/plugin-sdk/reply-payload";
 import type { ReplyPayload } from "openclaw/plugin-sdk/reply-runtime";
 import { channelOf, type Inbound } from "./inbound.ts";
 
@@ -21,14 +20,12 @@ function addressOf(context: Inbound): { to: string; accountId?: string; threadId
 }
 
 export async function postReply(cfg: OpenClawConfig, context: Inbound, payload: ReplyPayload): Promise<void> {
-  // IRC would spell out the id of the message that is answered.
-  const replyToId = channelOf(context) === "irc" ? undefined : payload.replyToId;
   const result = await sendDurableMessageBatch({
     cfg,
     channel: channelOf(context),
     ...addressOf(context),
-    replyToId,
-    payloads: [copyReplyPayloadMetadata(payload, { ...payload, replyToId })],
+    replyToId: payload.replyToId,
+    payloads: [payload],
     // The agent and the sender decide which files may be attached.
     session: buildOutboundSessionContext({
       cfg,

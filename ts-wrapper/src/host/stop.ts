@@ -1,6 +1,10 @@
 // Passes `/stop` on to the agents that a chat was switched to. The host carries it out on its own agent's
 // session before any hook could redirect it.
-import type { OpenClawPluginApi, PluginHookMessageReceivedEvent } from "openclaw/plugin-sdk/plugin-entry";
+import { resolveCommandAuthorization } from "openclaw/plugin-sdk/command-auth-native";
+import type {
+  OpenClawPluginApi,
+  PluginHookMessageReceivedEvent as Received,
+} from "openclaw/plugin-sdk/plugin-entry";
 import {
   dispatchInboundMessageWithDispatcher,
   finalizeInboundContext,
@@ -16,75 +20,76 @@ import { switchedContext } from "./switched-context.ts";
 import type { Switch } from "./switched-turn.ts";
 
 interface Target extends Pick<Switch, "origin" | "agent" | "session"> {
+  chat: string;
   chatType: Inbound["ChatType"];
+  /** The last message's sender, if the channel authorised them. */
+  commander?: string;
 }
 
 /** An agent can go on working after its turn, in helpers that it spawned, so targets stay until crowded out. */
 const TARGET_LIMIT = 2_000;
 const targets = processWide("switch-targets", () => new Map<string, Target>());
 
-export function rememberTarget({ origin, agent, session, event }: Switch): void {
-  const key = `${chatKey(origin)} ${session}`;
-  targets.delete(key);
-  targets.set(key, { origin, agent, session, chatType: event.ctx.ChatType });
+export function rememberTarget({ origin, agent, session, event: { ctx } }: Switch): void {
+  const chat = chatKey(origin);
+  const commander = ctx.CommandAuthorized ? ctx.SenderId : undefined;
+  targets.delete(chat + session);
+  targets.set(chat + session, { origin, agent, session, chat, chatType: ctx.ChatType, commander });
   const [oldest] = targets.keys();
   if (oldest && targets.size > TARGET_LIMIT) targets.delete(oldest);
 }
 
 export function registerStop(api: OpenClawPluginApi): void {
   api.on("message_received", async (event, { channelId: channel, accountId: account, conversationId }) => {
-    const to = event.metadata?.to as string | undefined;
-    const conversation = isInteraction(to) ? event.from : conversationId;
+    const isNative = isInteraction(event.metadata?.to as string | undefined);
+    const conversation = isNative ? event.from : conversationId;
     const chat = chatKey({ channel, account, conversation, thread: event.threadId?.toString() });
-    const stopped = [...targets.values()].filter(({ origin }) => chatKey(origin) === chat);
-    if (stopped.length === 0) return;
-    // A platform's own command reaches the host only if the channel has authorised it.
-    if (!(isInteraction(to) ? isAbortRequestText(event.content) : hostStoppedFor(api, event))) return;
-    await Promise.all(stopped.map((target) => stop(api, target, event)));
+    const here = [...targets.values()].filter((target) => target.chat === chat);
+    if (here.length === 0) return;
+    const hostStopped = hostStoppedFor(api, event);
+    if (!hostStopped && !isAbortRequestText(event.content)) return;
+    // The hook is not told whether the channel authorises the sender. Each of these shows that it does.
+    const isAuthorized = ({ commander }: Target): boolean =>
+      hostStopped || isNative || (commander !== undefined && commander === event.senderId);
+    await Promise.all(
+      here.map((target) => stop(api, target, stopCommand(target, event, isAuthorized(target)))),
+    );
   });
 }
 
-/** The hook is not told whether the sender may stop an agent, but the host notes each message that did. */
-function hostStoppedFor(
-  api: OpenClawPluginApi,
-  { sessionKey, messageId }: PluginHookMessageReceivedEvent,
-): boolean {
+/** The host notes the message that stopped a session, unless its agent was just finishing a reply. */
+function hostStoppedFor(api: OpenClawPluginApi, { sessionKey, messageId }: Received): boolean {
   if (!sessionKey || !messageId) return false;
-  const agentId = resolveAgentIdFromSessionKey(sessionKey);
-  return (
-    api.runtime.agent.session.getSessionEntry({ agentId, sessionKey })?.abortCutoffMessageSid === messageId
-  );
+  const scope = { agentId: resolveAgentIdFromSessionKey(sessionKey), sessionKey };
+  return api.runtime.agent.session.getSessionEntry(scope)?.abortCutoffMessageSid === messageId;
 }
 
-/** The host has answered the person already, so this one is silent. */
-async function stop(
-  api: OpenClawPluginApi,
-  target: Target,
-  event: PluginHookMessageReceivedEvent,
-): Promise<void> {
-  const { channel, account, conversation, thread } = target.origin;
-  const command = finalizeInboundContext({
+function stopCommand({ origin, chatType }: Target, event: Received, authorized: boolean): Inbound {
+  return finalizeInboundContext({
     Body: "/stop",
     CommandBody: "/stop",
-    CommandAuthorized: true,
-    Provider: channel,
-    OriginatingChannel: channel,
-    OriginatingTo: conversation,
-    AccountId: account,
-    MessageThreadId: thread,
-    ChatType: target.chatType,
+    CommandAuthorized: authorized,
+    Provider: origin.channel,
+    OriginatingChannel: origin.channel,
+    OriginatingTo: origin.conversation,
+    AccountId: origin.account,
+    MessageThreadId: origin.thread,
+    ChatType: chatType,
     From: event.from,
     SenderId: event.senderId,
     SenderE164: event.metadata?.senderE164 as string | undefined,
     MessageSid: event.messageId,
     Timestamp: event.timestamp,
   });
-  await runDetachedWebhookWork(() =>
-    dispatchInboundMessageWithDispatcher({
-      ctx: switchedContext(command, target.agent, target.session),
-      cfg: liveConfig(api),
-      dispatcherOptions: { deliver: () => Promise.resolve() },
-      replyResolver: () => Promise.resolve(undefined),
-    }),
-  );
+}
+
+async function stop(api: OpenClawPluginApi, { agent, session }: Target, command: Inbound): Promise<void> {
+  const cfg = liveConfig(api);
+  const ctx = switchedContext(command, agent, session);
+  // Refused as a command, it would go to the agent as a message.
+  if (!resolveCommandAuthorization({ ctx, cfg, commandAuthorized: ctx.CommandAuthorized }).isAuthorizedSender)
+    return;
+  // The host has answered the person already.
+  const dispatcherOptions = { deliver: () => Promise.resolve() };
+  await runDetachedWebhookWork(() => dispatchInboundMessageWithDispatcher({ ctx, cfg, dispatcherOptions }));
 }

@@ -44,7 +44,7 @@ export function asShown(origin: Origin): Origin {
   return agent ? { ...origin, agent, session: `agent:${agent}:${rest}` } : origin;
 }
 
-export function switchedContext(context: Inbound, agent: string, session: string): Inbound {
+export function switchedContext(context: Inbound, agent: string, session: string, command?: string): Inbound {
   // A slash command can run in a session of its own, and act on the chat's.
   const { SessionKey, CommandTargetSessionKey } = context;
   const own =
@@ -59,6 +59,8 @@ export function switchedContext(context: Inbound, agent: string, session: string
     ParentSessionKey: undefined,
     ModelParentSessionKey: undefined,
     SuppressMessageReceivedHooks: true,
+    // The new agent would not know the name by which the command addressed the bot.
+    ...(command && { commandText: command, CommandBody: command, BodyForCommands: command }),
     // Webchat would otherwise look for the reply's files in the workspace of the session that it shows.
     ...(isWebchat(context) && { ExplicitDeliverRoute: true }),
   };

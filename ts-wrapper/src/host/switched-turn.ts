@@ -26,6 +26,8 @@ export interface Switch {
   origin: Origin;
   agent: string;
   session: string;
+  /** The command that the message is, if it is one. */
+  command?: string;
   event: DispatchEvent;
   hook: DispatchHook;
 }
@@ -58,15 +60,17 @@ class SwitchedTurn {
   constructor(api: OpenClawPluginApi, request: Switch, canLeave: boolean) {
     this.#api = api;
     this.#request = request;
-    this.#context = switchedContext(request.event.ctx, request.agent, request.session);
+    this.#context = switchedContext(request.event.ctx, request.agent, request.session, request.command);
     this.#canLeave = canLeave;
   }
 
   async start(): Promise<void> {
-    const { abortSignal } = this.#request.hook;
+    const { abortSignal, markIdle } = this.#request.hook;
     const abort = (): void => this.#control.abort(abortSignal?.reason);
     if (abortSignal?.aborted) return;
     abortSignal?.addEventListener("abort", abort);
+    // Or the host would find its own agent's session busy without progress, and end the turn as stuck.
+    if (!this.#canLeave) markIdle("troupe_switched");
     // The host refuses work that outlives its request, unless it is started this way.
     runDetachedWebhookWork(() => this.#run()).then(this.#hookEnd.resolve, this.#hookEnd.reject);
     await this.#hookEnd.promise.finally(() => abortSignal?.removeEventListener("abort", abort));
@@ -122,6 +126,8 @@ class SwitchedTurn {
         onAdopted: leave,
         // The agent is busy, and the host has queued the message for it.
         onDeferred: leave,
+        onAbandoned: () =>
+          void this.#reportLoss(`${this.#request.agent} did not get to a message. Please send it again.`),
       },
     };
   }
@@ -138,10 +144,12 @@ class SwitchedTurn {
   async #deliver(payload: ReplyPayload, kind: "tool" | "block" | "final"): Promise<void> {
     const { cfg, dispatcher } = this.#request.hook;
     if (kind !== "tool") this.#hasAnswered = true;
-    if (this.#hasLeft) return postReply(cfg, this.#context, payload);
+    // A post to IRC comes over a second connection, under another nick, and its hook can still send.
+    if (this.#hasLeft && channelOf(this.#context) !== "irc") return postReply(cfg, this.#context, payload);
     // A copy, because the host ties the object to the session that made it. Webchat would drop a block.
-    if (kind === "tool") dispatcher.sendToolResult({ ...payload });
-    else dispatcher.sendFinalReply({ ...payload });
+    const isQueued =
+      kind === "tool" ? dispatcher.sendToolResult({ ...payload }) : dispatcher.sendFinalReply({ ...payload });
+    if (this.#hasLeft) await (isQueued ? dispatcher.waitForIdle() : postReply(cfg, this.#context, payload));
   }
 
   /** The host reports most failures itself, and nobody waits for an answer to what was only overheard. */
