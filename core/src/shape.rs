@@ -13,6 +13,8 @@ use crate::text::{clip, fold, quoted, suggest};
 const SHORTHAND: &str = "x-shorthand";
 /// Schema keyword: an empty string is a real value here, even from a model.
 const KEEP_EMPTY: &str = "x-keep-empty";
+/// Schema keyword: null is a mistake here, and does not stand for an absent key.
+const NOT_NULL: &str = "x-not-null";
 
 /// The flat schema of `T`: no references, unions or nulls, which some model providers reject.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {
@@ -83,6 +85,10 @@ impl Fitter<'_> {
     /// The value in the schema's own terms, without the parts that are absent or were reported.
     pub fn fit(&mut self, value: Value, schema: &Value, path: &str) -> Option<Value> {
         let blank = value.as_str().is_some_and(|text| text.trim().is_empty());
+        if value.is_null() && schema[NOT_NULL] == true {
+            self.problems
+                .push(Problem::error(path, "It cannot be null. Write [] for nobody, or remove the key."));
+        }
         if value.is_null() || (blank && self.writer == Writer::Model && schema[KEEP_EMPTY] != true) {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::chat::{Inbound, Message, Verdict};
+use crate::chat::{Inbound, Message, Place, SaidOutcome, Turn, Verdict};
 use crate::config::Config;
 use crate::ledger::Ledger;
 use crate::outbox::Notice;
@@ -60,7 +60,12 @@ impl Step<'_> {
             }
             Request::Chat { origin, message } => return Ok(json!(self.chat(&origin, &message))),
             Request::Briefing { id, history } => return Ok(with_text(self.turns().briefing(&id, &history))),
-            Request::Said { origin, ids, outcome, text } => self.turns().said(&origin, &ids, outcome, &text),
+            Request::Said { origin, ids, outcome, text } => {
+                self.turns().said(&origin, &ids, outcome, &text);
+                if let Some(place) = Place::of(&origin).filter(|_| outcome == SaidOutcome::Ok) {
+                    self.switching().note_given(&place.room, &origin.agent);
+                }
+            }
             Request::TurnEnded { id, outcome, text, tokens } => {
                 self.teams(|tx| tx.end_turn(&id, outcome, &text, tokens));
             }
@@ -102,7 +107,11 @@ impl Step<'_> {
     fn chat(&mut self, origin: &Origin, message: &Message) -> Verdict {
         let Some(inbound) = Inbound::new(origin, message) else { return Verdict::go(&origin.agent) };
         let routed = self.switching().route(&inbound);
-        self.turns().admit(&inbound, routed)
+        let verdict = self.turns().admit(&inbound, routed);
+        if verdict.turn == Turn::Go && verdict.note.is_some() {
+            self.switching().note_given(&inbound.place.room, &verdict.agent);
+        }
+        verdict
     }
 
     fn try_teams<T>(&mut self, work: impl FnOnce(&mut teams::Tx<'_>) -> Result<T>) -> Result<T> {

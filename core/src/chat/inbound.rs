@@ -2,8 +2,12 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Message, Place, Searchable};
+use crate::limits::NAME_CHARS;
 use crate::protocol::Origin;
+use crate::text::{fold, one_line};
 
 pub(crate) struct Inbound<'a> {
     pub origin: &'a Origin,
@@ -18,10 +22,29 @@ impl<'a> Inbound<'a> {
         Some(Self { origin, place: Place::of(origin)?, message, text: Searchable::new(&message.text) })
     }
 
-    /// The same for every bot's copy of a message, within one process.
-    pub fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> Fingerprint {
         let mut hasher = DefaultHasher::new();
         (&self.place.room, &self.origin.sender, self.text.as_str()).hash(&mut hasher);
-        hasher.finish()
+        Fingerprint { hash: hasher.finish(), reply_to: self.message.reply_to.as_deref().map(as_handle) }
     }
+}
+
+/// What every bot's copy of a message has in common. It holds within one process.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Fingerprint {
+    hash: u64,
+    reply_to: Option<String>,
+}
+
+impl Fingerprint {
+    /// A "yes" to one bot is not the "yes" to another. Not every copy says whom it replies to.
+    pub fn matches(&self, other: &Self) -> bool {
+        self.hash == other.hash
+            && self.reply_to.as_ref().zip(other.reply_to.as_ref()).is_none_or(|(a, b)| a == b)
+    }
+}
+
+/// The form in which two spellings of a name or id on a platform are equal.
+pub(crate) fn as_handle(text: &str) -> String {
+    fold(&one_line(text, NAME_CHARS)).trim_start_matches('@').to_owned()
 }

@@ -6,7 +6,7 @@ mod phrases;
 mod place;
 mod senders;
 
-pub(crate) use inbound::Inbound;
+pub(crate) use inbound::{Fingerprint, Inbound, as_handle};
 pub use message::{HistoryQuery, Message, Post, SaidOutcome, Turn, Verdict};
 pub(crate) use phrases::{Phrases, Searchable};
 pub(crate) use place::{Place, PlacePattern, Room, WEBCHAT};

@@ -38,6 +38,8 @@ impl Searchable {
 
     fn has_break_at(&self, at: usize) -> bool {
         let (before, after) = self.0.split_at(at);
+        // Underscores join two words, but around one they are Markdown.
+        let (before, after) = (before.trim_end_matches('_'), after.trim_start_matches('_'));
         let (Some(before), Some(after)) = (before.chars().next_back(), after.chars().next()) else {
             return true;
         };
@@ -45,9 +47,11 @@ impl Searchable {
             && (!is_in_word(before) || !is_in_word(after) || is_unspaced(before) || is_unspaced(after))
     }
 
-    /// Korean writes a particle on to the word before it.
+    /// Korean writes a particle on to the word before it. And "Don's" names Don, but "don't" does not.
     fn has_end_at(&self, at: usize) -> bool {
-        self.has_break_at(at) || self.0[at..].starts_with(|c| ('\u{ac00}'..='\u{d7a3}').contains(&c))
+        let rest = &self.0[at..];
+        (self.has_break_at(at) && !rest.starts_with("'t"))
+            || rest.starts_with(|c| ('\u{ac00}'..='\u{d7a3}').contains(&c))
     }
 }
 
@@ -57,7 +61,7 @@ fn is_invisible(c: char) -> bool {
 }
 
 fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || is_combining_mark(c)
+    c.is_alphanumeric() || is_combining_mark(c)
 }
 
 /// Scripts that put no space between words, so that a word may start anywhere.

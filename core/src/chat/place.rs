@@ -74,7 +74,7 @@ fn split_thread(address: &str) -> (&str, Option<&str>) {
 }
 
 /// A conversation as an operator names it: `-1001`, `telegram:-1001`, `-1002:topic:7` or `#room`.
-/// Without a thread it takes in all of the chat's threads.
+/// Without a thread it takes in all of the chat's threads, and `*` stands for any chat.
 pub(crate) struct PlacePattern {
     address: String,
     thread: Option<String>,
@@ -89,11 +89,13 @@ impl PlacePattern {
 
     pub fn covers(&self, room: &Room) -> bool {
         let is = |written: &str, id: &str| written.eq_ignore_ascii_case(id);
-        is(bare(&self.address, &room.channel), &room.chat)
+        let chat = bare(&self.address, &room.channel);
+        (chat == "*" || is(chat, &room.chat))
             && self.thread.as_deref().is_none_or(|own| room.thread.as_deref().is_some_and(|id| is(own, id)))
     }
 
-    pub fn names_thread(&self) -> bool {
-        self.thread.is_some()
+    /// Higher for a pattern that covers less.
+    pub fn narrowness(&self) -> (bool, bool) {
+        (!self.address.ends_with('*'), self.thread.is_some())
     }
 }

@@ -7,7 +7,12 @@ pub(crate) struct Senders(Vec<String>);
 
 impl Senders {
     pub fn new<'a>(entries: impl IntoIterator<Item = &'a String>) -> Self {
-        Self(entries.into_iter().map(|entry| entry.trim().to_ascii_lowercase()).collect())
+        Self(
+            entries
+                .into_iter()
+                .map(|entry| entry.trim().replacen(": ", ":", 1).to_ascii_lowercase())
+                .collect(),
+        )
     }
 
     pub fn is_empty(&self) -> bool {

@@ -106,7 +106,7 @@ impl Catalog {
     /// The agent that the host would choose, as far as that can be told without a real message.
     pub fn route(&self, place: Option<&Place>) -> &str {
         let narrowness = |binding: &&Binding| {
-            let peer = binding.peer.as_ref().map(PlacePattern::names_thread);
+            let peer = binding.peer.as_ref().map(PlacePattern::narrowness);
             std::cmp::Reverse((peer, binding.account.as_deref() != Some("*")))
         };
         let bindings = place.into_iter().flat_map(|place| self.bindings_for(place));

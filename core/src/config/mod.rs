@@ -64,6 +64,11 @@ impl Config {
             problems.push(Problem::error("", format!("Nested more than {JSON_DEPTH} levels deep.")));
             return Self { problems, ..Self::default() };
         }
+        let sections = SCHEMA["properties"].as_object().into_iter().flatten().map(|(name, _)| name);
+        for name in sections.filter(|name| host.is_some_and(|host| host.get(name).is_some())) {
+            let fix = "This file has keys of openclaw.json, such as \"agents\" or \"channels\". Take those out, or move this to plugins.entries.troupe.config.";
+            problems.push(Problem::error(name, fix));
+        }
         let mut settings = settings.clone();
         hide_malformed_token(&mut settings, &mut problems);
         let mut fitter = Fitter { writer: Writer::Person, problems: &mut problems };

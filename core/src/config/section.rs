@@ -5,6 +5,10 @@ use serde_json::Value;
 
 use super::{Problem, Severity};
 use crate::chat::Searchable;
+use crate::text::fold;
+
+const PLATFORMS: [&str; 10] =
+    ["discord", "feishu", "imessage", "irc", "matrix", "signal", "slack", "telegram", "webchat", "whatsapp"];
 
 #[derive(Default)]
 pub(crate) enum Section<T> {
@@ -76,6 +80,14 @@ impl Findings<'_> {
     pub fn refuse_blanks(&mut self, path: &str, entries: &[String]) {
         if let Some(index) = entries.iter().position(|entry| Searchable::new(entry).as_str().is_empty()) {
             self.error(&format!("{path}[{index}]"), "It is blank. Fill it in or remove it.");
+        }
+    }
+
+    /// A platform's name among conversations would match none of them.
+    pub fn refuse_platforms<'e>(&mut self, path: &str, conversations: impl IntoIterator<Item = &'e String>) {
+        let mut names = conversations.into_iter().map(|entry| fold(entry));
+        if let Some(name) = names.find(|name| PLATFORMS.contains(&name.as_str())) {
+            self.error(path, format!("\"{name}\" is a platform, and these are chats' ids. For all of its chats, write \"{name}:*\"."));
         }
     }
 

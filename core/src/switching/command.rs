@@ -16,8 +16,15 @@ const HELP: &str = "/agent: who answers here, and why\n\
 
 impl<'a> Tx<'a> {
     pub fn run_command(&mut self, origin: &Origin, authorized: bool, args: &str) -> Result<String> {
+        let place = Place::of(origin).ok_or_else(|| refusal!("The host did not say which chat this is."));
+        let args = clip(args.trim(), 2 * NAME_CHARS);
+        let word = fold(&args);
+        let is_ending = ["off", "reset", "clear"].contains(&word.as_str());
         let switching = match &self.config.switching {
             Section::Valid(switching) => switching,
+            Section::Disabled(_) if is_ending && authorized => {
+                return Ok(self.end_switch(&place?).to_owned());
+            }
             Section::Disabled(errors) => {
                 refuse!("Switching is off until the operator fixes its config: {errors}")
             }
@@ -27,19 +34,18 @@ impl<'a> Tx<'a> {
                 )
             }
         };
-        let place = Place::of(origin).ok_or_else(|| refusal!("The host did not say which chat this is."))?;
+        let place = place?;
         let chat = Chat::new(origin, &place);
         if chat.is_reserved() {
             refuse!("This session belongs to {}, and cannot be switched.", origin.agent);
         }
         let lapse = self.end_lapsed_switch(&place);
-        let args = clip(args.trim(), 2 * NAME_CHARS);
-        let text = match fold(&args).as_str() {
+        let text = match word.as_str() {
             "" => self.explain(switching, &chat),
             "list" => self.list_agents(switching, &chat),
             "help" if self.config.catalog.find("help").is_err() => HELP.to_owned(),
             _ if !authorized => refuse!("Only an authorised sender may change who answers here."),
-            "off" | "reset" | "clear" => self.end_switch(switching, &chat),
+            _ if is_ending => format!("{} {}", self.end_switch(&place), self.explain(switching, &chat)),
             _ => self.switch_to(switching, &chat, &args)?,
         };
         Ok(lapse.map(|lapse| format!("{lapse} {text}")).unwrap_or(text))
@@ -53,19 +59,18 @@ impl<'a> Tx<'a> {
             None => &catalog.find(name).map_err(Refusal)?.id,
         };
         let label = catalog.label(agent);
-        if chat.reach(switching, agent) != agent {
+        if !switching.admits(agent, chat.origin) {
             refuse!("{label} answers only the senders in switching.allow. {}", identity(chat));
         }
         let standing = self.standing(switching, chat);
-        self.switch(chat, agent, chat.reach(switching, standing.agent(chat)), None);
+        self.switch(chat, agent, chat.reach(switching, catalog, standing.agent(chat)), None);
         Ok(format!("{label} answers here from now on. /agent off ends that."))
     }
 
-    fn end_switch(&mut self, switching: &'a Switching, chat: &Chat<'_>) -> String {
-        let was_switched = self.state.switches.get(chat.place).is_some();
-        self.state.switches.remove(chat.place);
-        let opening = if was_switched { "The switch has ended." } else { "This chat is not switched." };
-        format!("{opening} {}", self.explain(switching, chat))
+    fn end_switch(&mut self, place: &Place) -> &'static str {
+        let was_switched = self.state.switches.get(place).is_some();
+        self.state.switches.remove(place);
+        if was_switched { "The switch has ended." } else { "This chat is not switched." }
     }
 
     fn explain(&self, switching: &'a Switching, chat: &Chat<'_>) -> String {
@@ -87,7 +92,7 @@ impl<'a> Tx<'a> {
         };
         let agent = standing.agent(chat);
         let answer = format!("{} answers here, because {why}.", catalog.label(agent));
-        match chat.reach(switching, agent) {
+        match chat.reach(switching, catalog, agent) {
             same if same == agent => answer,
             other => format!(
                 "{} answers you, since you are not in switching.allow for {agent}. For those who are, {answer}",
@@ -99,13 +104,13 @@ impl<'a> Tx<'a> {
     fn list_agents(&self, switching: &'a Switching, chat: &Chat<'_>) -> String {
         let catalog = &self.config.catalog;
         let standing = self.standing(switching, chat);
-        let current = chat.reach(switching, standing.agent(chat));
+        let current = chat.reach(switching, catalog, standing.agent(chat));
         let mut lines = vec!["Agents:".to_owned()];
         for agent in &catalog.agents {
             let marks = [
                 (switching.master.as_ref() == Some(&agent.id), " [master]"),
                 (agent.id == current, " [answers here]"),
-                (chat.reach(switching, &agent.id) != agent.id, " [not open to you]"),
+                (agent.id != current && !switching.admits(&agent.id, chat.origin), " [not open to you]"),
             ];
             let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
             let role = agent.role.as_ref().map(|role| format!(": {role}")).unwrap_or_default();

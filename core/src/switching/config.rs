@@ -23,8 +23,13 @@ pub(crate) struct SwitchingSpec {
     /// Rules that route messages. The first with a text match wins.
     rules: Vec<RuleSpec>,
     /// For an agent, the only senders who may be switched to it, as "channel:id".
-    allow: IndexMap<String, Vec<String>>,
+    allow: IndexMap<String, AllowedSpec>,
 }
+
+// Taken for absent, a null would open the agent to all.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-not-null" = true))]
+struct AllowedSpec(Vec<String>);
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -95,7 +100,7 @@ impl Switching {
             rules.push(rule.to_rule(index, agent));
         }
         let mut allow = BTreeMap::new();
-        for (name, senders) in &spec.allow {
+        for (name, AllowedSpec(senders)) in &spec.allow {
             let path = join("switching.allow", name);
             findings.refuse_blanks(&path, senders);
             let agent = findings.check(&path, resolve(catalog, master.as_ref(), name));
@@ -171,6 +176,7 @@ impl RuleSpec {
         for (key, entries) in lists {
             findings.refuse_blanks(&format!("{path}.{key}"), entries);
         }
+        findings.refuse_platforms(&format!("{path}.conversations"), &self.conversations);
         let is_chat_id = |entry: &&String| entry.contains([':', '#']) || entry.trim().parse::<i128>().is_ok();
         if let Some(id) = self.channels.iter().find(is_chat_id) {
             let fix = "These are platforms, such as \"telegram\". Put it in \"conversations\".";

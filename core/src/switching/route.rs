@@ -2,7 +2,7 @@
 
 use super::config::{Rule, Switching, Trigger};
 use super::state::{State, Switch};
-use crate::chat::{Inbound, Place, Turn, Verdict, WEBCHAT};
+use crate::chat::{Inbound, Place, Room, Turn, Verdict, WEBCHAT};
 use crate::config::{Catalog, Config, Section};
 use crate::protocol::Origin;
 use crate::teams::is_generated_agent;
@@ -50,9 +50,31 @@ impl<'a> Chat<'a> {
         }
     }
 
-    /// The agent, if this sender may reach it, and else the host's.
-    pub fn reach<'s>(&'s self, switching: &Switching, agent: &'s str) -> &'s str {
-        if switching.admits(agent, self.origin) { agent } else { &self.host_agent }
+    /// Who answers with no switch, among the agents that `is_open` lets through.
+    fn unswitched<'s>(
+        &self,
+        switching: &'s Switching,
+        catalog: &Catalog,
+        is_open: impl Fn(&str) -> bool,
+    ) -> Standing<'s> {
+        let rule = switching.standing_rule(self.origin, self.place).filter(|rule| is_open(&rule.agent));
+        let by_default =
+            || switching.default_agent.as_deref().filter(|agent| is_open(agent) && !self.is_bound(catalog));
+        rule.map(Standing::Rule).or_else(|| by_default().map(Standing::Default)).unwrap_or(Standing::Host)
+    }
+
+    /// The agent, if this sender may reach it, and else the host's. Where that is closed to them too,
+    /// being turned away must not lead them to it, so they get whom they would have had anyway.
+    pub fn reach<'s>(&'s self, switching: &'s Switching, catalog: &Catalog, agent: &'s str) -> &'s str {
+        let is_open = |agent: &str| switching.admits(agent, self.origin);
+        if let Some(open) = [agent, &self.host_agent].into_iter().find(|agent| is_open(agent)) {
+            return open;
+        }
+        match self.unswitched(switching, catalog, is_open) {
+            Standing::Rule(rule) => &rule.agent,
+            Standing::Default(agent) => agent,
+            _ => &self.host_agent,
+        }
     }
 }
 
@@ -89,14 +111,14 @@ impl<'a> Tx<'a> {
         let message = inbound.message;
         let catalog = &self.config.catalog;
         let standing = self.standing(switching, chat);
-        let usual = chat.reach(switching, standing.agent(chat));
+        let usual = chat.reach(switching, catalog, standing.agent(chat));
         let triggered = (!message.command).then(|| switching.triggered(inbound)).flatten();
         let wanted = triggered.map_or(usual, |(rule, _)| &rule.agent);
-        let agent = chat.reach(switching, wanted);
+        let agent = chat.reach(switching, catalog, wanted);
         let mut verdict = Verdict::go(if agent == chat.host_agent { &chat.origin.agent } else { agent });
         if let Some((rule, Trigger::Sticky)) = triggered
             && message.authorized
-            && agent == wanted
+            && switching.admits(wanted, chat.origin)
         {
             self.switch(chat, agent, usual, Some(&rule.label));
         }
@@ -115,7 +137,6 @@ impl<'a> Tx<'a> {
         if let Some(from) = switch.and_then(|switch| switch.takes_over_from.as_ref()) {
             verdict.note =
                 Some(format!("You are taking over this conversation from {}.", catalog.label(from)));
-            self.state.switches.update(chat.place, |switch| switch.takes_over_from = None);
         } else if agent != usual && agent == wanted {
             verdict.note =
                 Some(format!("You are taking over from {} for this one message.", catalog.label(usual)));
@@ -125,12 +146,17 @@ impl<'a> Tx<'a> {
 
     pub(super) fn standing(&self, switching: &'a Switching, chat: &Chat<'_>) -> Standing<'a> {
         let switched = self.state.switches.get(chat.place).cloned().map(Standing::Switched);
-        let by_default =
-            || switching.default_agent.as_deref().filter(|_| !chat.is_bound(&self.config.catalog));
-        switched
-            .or_else(|| switching.standing_rule(chat.origin, chat.place).map(Standing::Rule))
-            .or_else(|| by_default().map(Standing::Default))
-            .unwrap_or(Standing::Host)
+        switched.unwrap_or_else(|| chat.unswitched(switching, &self.config.catalog, |_| true))
+    }
+
+    /// The agent has had its note on taking over, or has shown that it had by speaking.
+    pub fn note_given(&mut self, room: &Room, agent: &str) {
+        for account in self.state.switches.by().all(&(room.clone(), fold(agent))) {
+            let place = Place { room: room.clone(), account };
+            if self.state.switches[&place].takes_over_from.is_some() {
+                self.state.switches.update(&place, |switch| switch.takes_over_from = None);
+            }
+        }
     }
 
     /// Makes `agent` the conversation's, where `from` has been answering.

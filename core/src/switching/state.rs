@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::chat::{Inbound, Place, Room};
+use crate::chat::{Fingerprint, Inbound, Place, Room};
 use crate::table::{Groups, Row, Table};
 use crate::text::fold;
 use crate::time::Timestamp;
@@ -60,7 +60,7 @@ impl Row for Switch {
 pub(super) struct Routed(VecDeque<Delivery>);
 
 struct Delivery {
-    fingerprint: u64,
+    fingerprint: Fingerprint,
     agent: String,
     /// Each bot whose copy has come, and that copy's id. The first is the one that is answered.
     copies: Vec<(Bot, Option<String>)>,
@@ -78,7 +78,9 @@ impl Routed {
         let (fingerprint, host_agent) = (inbound.fingerprint(), fold(&inbound.origin.agent));
         let is_switched = agent != host_agent;
         let own = ((inbound.place.account.clone(), host_agent), inbound.message.id.clone());
-        for delivery in self.0.iter_mut().filter(|it| it.fingerprint == fingerprint && it.agent == agent) {
+        for delivery in
+            self.0.iter_mut().filter(|it| it.fingerprint.matches(&fingerprint) && it.agent == agent)
+        {
             match delivery.copies.iter().position(|(bot, _)| *bot == own.0) {
                 Some(at) if own.1.is_some() && delivery.copies[at] == own => return at > 0,
                 None if is_switched || delivery.is_switched => {

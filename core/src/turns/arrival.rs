@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::config::{Companion, Cue, Mode, Turns};
-use super::ledger::as_handle;
+
 use super::round::{Address, Audience, Delivery, Round, Seat, SeatState};
 use super::tx::Tx;
-use crate::chat::{HistoryQuery, Inbound, Phrases, Room, Turn, Verdict};
+use crate::chat::{HistoryQuery, Inbound, Phrases, Room, Turn, Verdict, as_handle};
 use crate::protocol::Effect;
 use crate::text::fold;
 
@@ -112,7 +112,7 @@ impl<'a> Tx<'a> {
     fn round_for(&self, inbound: &Inbound<'_>, copy: &Delivery, companion: &Companion) -> Option<&Round> {
         let fingerprint = inbound.fingerprint();
         let rounds = self.state.rounds.by().room.iter(&inbound.place.room).map(|id| &self.state.rounds[id]);
-        let rounds: Vec<_> = rounds.filter(|round| round.fingerprint == fingerprint).collect();
+        let rounds: Vec<_> = rounds.filter(|round| round.fingerprint.matches(&fingerprint)).collect();
         let state = |round: &Round| round.seat_of(&companion.agent).map(|seat| round.seats[seat].state);
         let redelivered =
             rounds.iter().find(|round| copy.message_id.is_some() && round.copies.contains(copy));
@@ -131,16 +131,24 @@ impl<'a> Tx<'a> {
         companion: &Companion,
         verdict: &Verdict,
     ) -> bool {
-        let mut is_seated = false;
-        for seat in round.seats.iter_mut().filter(|seat| seat.state.is_vacant()) {
-            if seat.agent == companion.agent && verdict.turn != Turn::Skip {
-                seat.state = SeatState::Held(self.ledger.uptime.plus(turns.max_hold_ms));
-                seat.stand_in = Some(fold(&verdict.agent)).filter(|agent| *agent != seat.agent);
-                seat.address = if inbound.message.mentioned { Address::Mentioned } else { seat.address };
-                is_seated = true;
-            } else if seat.agent.eq_ignore_ascii_case(&inbound.origin.agent) {
-                seat.state = SeatState::Missed;
-            }
+        let speaker = fold(&verdict.agent);
+        let taken = round.seats.iter().position(|seat| !seat.state.is_vacant() && seat.speaker() == speaker);
+        let Some(target) = taken.or(round.seat_of(&companion.agent)) else { return false };
+        let own = round.seat_of(&inbound.origin.agent).filter(|own| round.seats[*own].state.is_vacant());
+        own.into_iter().for_each(|own| round.seats[own].state = SeatState::Missed);
+        let seat = &mut round.seats[target];
+        let is_seated = seat.state.is_vacant() && verdict.turn != Turn::Skip;
+        if is_seated {
+            seat.state = SeatState::Held(self.ledger.uptime.plus(turns.max_hold_ms));
+            seat.stand_in = Some(speaker).filter(|agent| *agent != seat.agent);
+        }
+        if inbound.message.mentioned {
+            seat.address = Address::Mentioned;
+        }
+        // The agent that a bot is switched to answers as early as the bot would have.
+        if let Some(own) = own.filter(|own| *own < target) {
+            round.seats[target].address = round.seats[target].address.min(round.seats[own].address);
+            round.seats.swap(own, target);
         }
         round.seat_addressed_first();
         is_seated

@@ -132,6 +132,8 @@ impl Turns {
         for (path, entries) in lists {
             findings.refuse_blanks(path, entries.map_or(&[], Vec::as_slice));
         }
+        findings.refuse_platforms("turns.channels", &spec.channels);
+        findings.refuse_platforms("turns.rooms", spec.rooms.keys());
         match spec.companions.len() {
             0 => findings
                 .warn("turns.companions", "There are none, so nobody takes turns. List the bots' agents."),
@@ -154,7 +156,7 @@ impl Turns {
         let mode = spec.mode.unwrap_or_default();
         let mut rooms: Vec<_> =
             spec.rooms.iter().map(|(id, room)| (PlacePattern::new(id), room.mode.unwrap_or(mode))).collect();
-        rooms.sort_by_key(|(pattern, _)| !pattern.names_thread());
+        rooms.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.narrowness()));
         Self {
             channels: spec.channels.iter().map(|id| PlacePattern::new(id)).collect(),
             mode,
@@ -235,6 +237,12 @@ impl CompanionSpec {
         findings.refuse_blanks(&format!("{path}.topics"), &self.topics);
         let known_name = || catalog.get(&agent)?.names.first().cloned();
         let name = given(&self.name).or_else(known_name).unwrap_or_else(|| one_line(key, NAME_CHARS));
+        if let Some(twin) = earlier.iter().find(|other| fold(&other.name) == fold(&name)) {
+            findings.warn(
+                path,
+                format!("{} has the same name, so people cannot call just one. Rename one.", twin.agent),
+            );
+        }
         Companion { agent, name, bot_id, is_remote }
     }
 }

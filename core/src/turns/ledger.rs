@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::config::{Companion, Turns};
 use super::tx::Tx;
-use crate::chat::{Place, Room};
-use crate::limits::NAME_CHARS;
+use crate::chat::{Place, Room, as_handle};
+
 use crate::table::{Groups, Row};
-use crate::text::{fold, one_line};
+use crate::text::one_line;
 use crate::time::Timestamp;
 
 /// How much of a reply is quoted to those who waited for it.
@@ -84,10 +84,6 @@ impl Row for Bot {
             );
         }
     }
-}
-
-pub(super) fn as_handle(text: &str) -> String {
-    fold(&one_line(text, NAME_CHARS)).trim_start_matches('@').to_owned()
 }
 
 impl Tx<'_> {

@@ -43,10 +43,10 @@ impl Tx<'_> {
 
     fn oldest_turn(&self, room: &Room, agent: &str) -> Option<(&Round, usize)> {
         self.state.rounds.by().room.iter(room).map(|id| &self.state.rounds[id]).find_map(|round| {
-            let seat = round.seats.iter().position(|seat| {
-                seat.state.is_composing()
-                    && seat.stand_in.as_ref().unwrap_or(&seat.agent).eq_ignore_ascii_case(agent)
-            });
+            let seat = round
+                .seats
+                .iter()
+                .position(|seat| seat.state.is_composing() && seat.speaker().eq_ignore_ascii_case(agent));
             Some((round, seat?))
         })
     }
@@ -141,7 +141,7 @@ impl Tx<'_> {
                 Turn::Go => SeatState::Composing(now.plus(COMPOSING_MS)),
                 Turn::Skip => SeatState::Skipped,
             };
-            let agent = seat.stand_in.as_ref().unwrap_or(&seat.agent).clone();
+            let agent = seat.speaker().to_owned();
             self.effects.push(Effect::Release { id: self.turn_id(round.id, &seat.agent), agent, turn });
         }
     }

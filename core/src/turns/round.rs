@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::config::Mode;
-use crate::chat::{Room, Turn};
+use crate::chat::{Fingerprint, Room, Turn};
 use crate::table::{Groups, Row};
 use crate::time::{Timestamp, Uptime};
 
@@ -13,8 +13,7 @@ use crate::time::{Timestamp, Uptime};
 pub(super) struct Round {
     pub id: u64,
     pub room: Room,
-    /// The same for every copy of the message.
-    pub fingerprint: u64,
+    pub fingerprint: Fingerprint,
     pub began: Timestamp,
     pub mode: Mode,
     pub audience: Audience,
@@ -79,6 +78,13 @@ pub(super) struct Delivery {
     pub account: String,
     pub host_agent: String,
     pub message_id: Option<String>,
+}
+
+impl Seat {
+    /// The agent that answers.
+    pub fn speaker(&self) -> &str {
+        self.stand_in.as_ref().unwrap_or(&self.agent)
+    }
 }
 
 impl SeatState {

@@ -138,8 +138,20 @@ fn a_one_message_match_leaves_the_switch_in_place_and_each_new_agent_is_told() {
 
 #[test]
 fn phrases_match_as_whole_words_in_any_case_form_and_script() {
-    let keywords =
-        ["contract clause", "café", "straße", "契約", "สัญญา", "계약", "c++", "can't", "⚖️", "कर", "İş"];
+    let keywords = [
+        "contract clause",
+        "café",
+        "don",
+        "straße",
+        "契約",
+        "สัญญา",
+        "계약",
+        "c++",
+        "can't",
+        "⚖️",
+        "कर",
+        "İş",
+    ];
     let mut world = World::new(switching(
         json!({ "rules": [{ "agent": "counsel", "prefix": ["legal", "!law"], "keywords": keywords }] }),
     ));
@@ -151,6 +163,8 @@ fn phrases_match_as_whole_words_in_any_case_form_and_script() {
         "main_bot: legal?",
         "ｌｅｇａｌ",
         "the Contract\n  Clause.",
+        "a __contract clause__!",
+        "Don's",
         "CAFE\u{301}!",
         "STRASSE 5",
         "この契約書を見て",
@@ -171,6 +185,8 @@ fn phrases_match_as_whole_words_in_any_case_form_and_script() {
         "@other legal",
         "!lawn",
         "subcontract clause",
+        "_legal_aid",
+        "I don't",
         "contract clauses",
         "contract_clause",
         "cafés",
@@ -333,6 +349,9 @@ fn a_config_error_suspends_switches_and_loses_none() {
     assert!(!world.engine.config().watches_chats());
     assert_eq!(who(&mut world, "hi", json!({})), "main");
     refused(agent(&mut world, "rex"), "Switching is off");
+    world.reconfigure(switching(json!({ "allow": { "coder": null } })));
+    refused(agent(&mut world, ""), "switching.allow.coder: It cannot be null.");
+    has(&agent(&mut world, "off").unwrap(), "The switch has ended.");
 }
 
 #[test]
@@ -414,4 +433,46 @@ fn without_a_roster_the_agents_are_those_that_the_config_names() {
     let mut world = World::new(json!({ "switching": { "rules": [law()] } }));
     has(&agent(&mut world, "Counsel").unwrap(), "counsel answers here");
     refused(agent(&mut world, "zed"), "Known: main, counsel.");
+}
+
+#[test]
+fn being_turned_away_does_not_lead_to_a_closed_agent_of_the_hosts() {
+    let allow = json!({ "main": "42", "counsel": "42" });
+    let rules = json!([law(), { "agent": "main", "sticky": "boss" }]);
+    let mut world = World::new(switching(json!({ "defaultAgent": "nova", "rules": rules, "allow": allow })));
+    let stranger = || json!({ "sender": "7" });
+    refused(world.slash_agent("main", stranger()), "switching.allow");
+    for text in ["hi", "legal", "boss"] {
+        assert_eq!(who(&mut world, text, stranger()), "nova");
+    }
+    assert_eq!(who(&mut world, "hi", json!({})), "nova");
+    agent(&mut world, "counsel").unwrap();
+    assert_eq!(who(&mut world, "hi", stranger()), "nova");
+}
+
+#[test]
+fn the_same_words_in_reply_to_two_bots_are_two_messages() {
+    let mut world = World::new(switching(json!({ "defaultAgent": "coder" })));
+    let mut copy = |bot, to| world.chat("yes", json!({ "agent": bot, "reply_to": to })).turn;
+    assert_eq!(
+        [copy("main", "main"), copy("rex", "rex"), copy("nova", "rex")],
+        [Turn::Go, Turn::Go, Turn::Skip]
+    );
+}
+
+#[test]
+fn a_section_outside_its_place_and_a_platform_among_chats_are_errors() {
+    has(
+        &problems(&json!({ "switching": {}, "channels": ["-100"] })),
+        "Error switching: This file has keys of openclaw.json",
+    );
+    let rule = |chats| {
+        switching(json!({ "rules": { "agent": "rex", "conversations": chats, "senders": "telegram: 42" } }))
+    };
+    has(&problems(&rule("Telegram")), "write \"telegram:*\"");
+    let mut world = World::new(rule("telegram:*"));
+    assert_eq!(
+        [who(&mut world, "hi", json!({})), who(&mut world, "hi", json!({ "channel": "irc" }))],
+        ["rex", "main"]
+    );
 }

@@ -7,10 +7,12 @@ use troupe_core::{Message, Origin, Request, SaidOutcome, Turn, Verdict};
 use super::{Played, Simulation, parse};
 
 const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
+/// The commonest of the host's own. It gives a model any slash text that it does not know.
+const HOST_COMMANDS: [&str; 8] = ["new", "reset", "stop", "status", "help", "model", "think", "compact"];
 
 /// A place, or a message in it.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct Room {
     channel: Option<String>,
     account: Option<Id>,
@@ -51,6 +53,11 @@ impl Room {
         origin
     }
 
+    /// In webchat the session stands for the conversation.
+    fn is_named(&self) -> bool {
+        self.channel.as_ref().is_some_and(|channel| channel == "webchat" || self.conversation.is_some())
+    }
+
     fn into_message(self, agent: &str) -> Message {
         let mut message = Message::new(self.text);
         (message.group, message.authorized) = (self.group, self.authorized);
@@ -79,6 +86,7 @@ impl Simulation {
     pub(super) fn chat(&mut self, room: Room) -> Played {
         let config = self.runtime.engine().map_err(|error| error.to_string())?.config();
         let agent = room.agent.clone().unwrap_or_else(|| config.bound_agent(&room.origin("")).to_owned());
+        let lacks_place = config.watches_chats() && !room.is_named();
         let mut origin = room.origin(&agent);
         let mut message = room.into_message(&agent);
         match command_in(&message.text) {
@@ -88,7 +96,10 @@ impl Simulation {
                 // A refused command is still answered in the chat.
                 return Ok(reply.unwrap_or_else(|error| json!({ "text": error, "error": error })));
             }
-            other => message.command = other.is_some(),
+            other => message.command = other.is_some_and(|(name, _)| HOST_COMMANDS.contains(&name.as_str())),
+        }
+        if lacks_place {
+            return Err("A chat needs a channel and a conversation.".to_owned());
         }
         let verdict: Verdict = parse(self.send(Request::Chat { origin: origin.clone(), message })?)?;
         origin.session = Some(format!("agent:{}:main", verdict.agent));
@@ -132,9 +143,9 @@ impl Simulation {
         outcome: SaidOutcome,
         text: String,
     ) -> Played {
-        let is_named = |room: &&Room| room.channel.is_some() && room.conversation.is_some();
-        let room =
-            room.filter(is_named).ok_or("An agent's turn needs its room: a channel and a conversation.")?;
+        let room = room
+            .filter(|room| room.is_named())
+            .ok_or("An agent's turn needs its room: a channel and a conversation.")?;
         self.send(Request::Said { origin: room.origin(agent), ids: Vec::new(), outcome, text })
     }
 }
