@@ -1,5 +1,4 @@
 // Turn-taking on the host: holds a bot's message, puts the briefing before its prompt, and reports its end.
-import type { PluginHookReplyDispatchContext, PluginHookReplyDispatchEvent } from "openclaw/plugin-sdk/core";
 import { isDiagnosticsEnabled } from "openclaw/plugin-sdk/diagnostic-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { Origin, Verdict } from "../generated.ts";
@@ -7,6 +6,8 @@ import { holds, type Release } from "../holds.ts";
 import { OpenTurns } from "../open-turns.ts";
 import { ask } from "../service.ts";
 import { processWide } from "../shared.ts";
+import { readHistory } from "./history.ts";
+import type { DispatchEvent, DispatchHook } from "./inbound.ts";
 import { watchRuns } from "./runs.ts";
 
 export interface Arrival {
@@ -15,8 +16,8 @@ export interface Arrival {
   origin: Origin;
   /** The session that will answer. */
   session: string;
-  event: PluginHookReplyDispatchEvent;
-  hook: PluginHookReplyDispatchContext;
+  event: DispatchEvent;
+  hook: DispatchHook;
 }
 
 const turns = processWide("open-turns", () => new OpenTurns((said) => void ask(said)));
@@ -29,8 +30,8 @@ export async function takeTurn(api: OpenClawPluginApi, arrival: Arrival): Promis
   if (!id) return "go";
 
   const origin = { ...arrival.origin, agent, session };
-  const history = Promise.resolve([]);
-  void api;
+  const reading = { config: hook.cfg, account: origin.account, log: api.logger };
+  const history = verdict.history ? readHistory(verdict.history, reading) : Promise.resolve([]);
   const release = turn === "hold" ? await holds.wait(id, max_hold_ms, hook.abortSignal) : "go";
   if (release === "skip") return "skip";
   if (release === "cancelled" || hook.abortSignal?.aborted) {
