@@ -62,6 +62,8 @@ export interface Telegram {
   /** A message that each bot hears only when the returned function is called with its account. */
   prepare(text: string, origin?: Omit<Origin, "accounts" | "gapMs">): (account: string) => void;
   waitFor(matches: (post: Post) => unknown, options?: WaitOptions): Promise<Post>;
+  /** Resolves when a bot next shows that it is typing in the chat. */
+  waitForTyping(chat: number): Promise<void>;
   /** Resolves when every bot is listening, which can be well after the gateway is ready. */
   waitForBots(): Promise<void>;
   /** Answers the next `count` sends with an error, as Telegram does when it is down or the bot is blocked. */
@@ -83,6 +85,7 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
   const journal = new Journal<Post>("the Telegram log", (post) =>
     JSON.stringify({ ...post, upload: post.upload?.name }).slice(0, 300),
   );
+  const typing = new Journal<number>("the chats with a bot typing", String);
   const arrivals = new EventEmitter().setMaxListeners(0);
   const polls = new Journal<string>("the Telegram polls", (account) => account);
   let refusal = { count: 0, status: 500, description: "" };
@@ -140,6 +143,7 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     if (method === "getFile")
       return ok({ ...fileOf(params.file_id), file_path: `photos/${params.file_id}.png` });
     if (method === "deleteMessage") markDeleted(params);
+    if (method === "sendChatAction") typing.add(Number(params.chat_id));
     if (method === "getUpdates") return ok(await poll(bot, params, gone));
     if (method === "getMe") return ok(profile(bot));
     if (method === "getChat") return ok(chatOf(params.chat_id ?? 0));
@@ -192,6 +196,9 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     waitFor: (matches, options) => journal.waitFor(matches, options),
     async waitForBots() {
       await polls.waitFor(() => accounts.every((account) => arrivals.listenerCount(account) > 0));
+    },
+    async waitForTyping(chat) {
+      await typing.waitFor((id) => id === chat, { since: typing.entries.length });
     },
     refuse(count, status, description) {
       refusal = { count, status, description };
