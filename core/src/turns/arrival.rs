@@ -12,6 +12,8 @@ use crate::protocol::Effect;
 use crate::text::fold;
 
 const ROUNDS_PER_ROOM: usize = 100;
+/// How many times in a row companions may call on each other before a person has spoken again.
+const CALLS_BY_BOTS: usize = 3;
 const MENTIONS: usize = 100;
 
 impl<'a> Tx<'a> {
@@ -46,6 +48,9 @@ impl<'a> Tx<'a> {
         };
         let mut round = match self.round_for(inbound, &copy, companion) {
             Some(round) => round.clone(),
+            None if mode != Mode::Advise && author.is_some() && self.bots_have_had_their_say(&place.room) => {
+                return Verdict { turn: Turn::Skip, ..verdict };
+            }
             None => self.open_round(turns, mode, inbound, author.is_some()),
         };
         let is_redelivery = round.copies.contains(&copy);
@@ -106,6 +111,11 @@ impl<'a> Tx<'a> {
             .filter(|_| room.channel == "irc");
         let is_sender = |handle: &String| *handle == sender || Some(handle.as_str()) == spare_of;
         turns.companions.iter().find(|companion| self.handles_of(companion, room).iter().any(is_sender))
+    }
+
+    fn bots_have_had_their_say(&self, room: &Room) -> bool {
+        let latest = self.state.rounds.by().room.iter(room).next_back();
+        latest.is_some_and(|id| self.state.rounds[id].calls_by_bots >= CALLS_BY_BOTS)
     }
 
     /// Ids differ between accounts, so each account's nth copy of a text belongs to its nth round.
@@ -169,6 +179,7 @@ impl<'a> Tx<'a> {
         if audience == Audience::Emergency {
             earlier.iter().for_each(|id| self.end_holds(*id));
         }
+        let calls_before = earlier.last().map_or(0, |id| self.state.rounds[id].calls_by_bots);
         if earlier.len() >= ROUNDS_PER_ROOM {
             self.close(earlier[0]);
         }
@@ -183,6 +194,7 @@ impl<'a> Tx<'a> {
             seats,
             copies: Vec::new(),
             possibly_mentioned,
+            calls_by_bots: if is_from_bot { calls_before + 1 } else { 0 },
             is_stopped: false,
             forget_at: None,
         };

@@ -22,6 +22,8 @@ pub(super) struct Round {
     pub copies: Vec<Delivery>,
     /// The message mentions a stranger, who may turn out to be one of these companions.
     pub possibly_mentioned: BTreeSet<String>,
+    /// How many messages in a row, up to this one, came from companions.
+    pub calls_by_bots: usize,
     pub is_stopped: bool,
     /// Set once nothing is under way. Until then late copies still find their round.
     pub forget_at: Option<Uptime>,

@@ -535,3 +535,21 @@ fn the_note_on_taking_over_waits_for_a_turn_that_is_taken() {
     say(&mut world, "coder", "Mine.");
     assert_eq!(all(&mut world, "three")[1].note, None);
 }
+
+#[test]
+fn bots_that_keep_mentioning_each_other_are_stopped_until_a_person_speaks() {
+    let mut world = room("single");
+    for _ in 0..2 {
+        all(&mut world, "hello");
+        say(&mut world, "main", "Hello.");
+        let turns = [("main", "rex"), ("rex", "main"), ("main", "rex"), ("rex", "main")].map(|(from, to)| {
+            let turn = world
+                .chat("thanks", json!({ "agent": to, "sender": format!("{from}_bot"), "mentioned": true }))
+                .turn;
+            world.advance(50 * SECOND);
+            say(&mut world, to, "Thanks.");
+            turn
+        });
+        assert_eq!(turns, [Go, Go, Go, Skip]);
+    }
+}
