@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Holds } from "../../ts-wrapper/src/holds.ts";
+import { EffectRunner } from "../../ts-wrapper/src/effects.ts";
+import { Holds, holds as shared } from "../../ts-wrapper/src/holds.ts";
 
 test("a hold ends with its own release", async () => {
   const holds = new Holds();
@@ -40,4 +41,12 @@ test("the host can cancel a hold, before it or during it", async () => {
   control.abort();
   assert.equal(await during, "cancelled");
   assert.equal(await holds.wait("b", 60_000, control.signal), "cancelled");
+});
+
+test("holds are still released while the gateway shuts down, since it waits for them", async () => {
+  const effects = new EffectRunner({}, async () => {});
+  const held = shared.wait("a", 60_000);
+  await effects.stop();
+  effects.run({ type: "release", id: "a", agent: "rex", turn: "skip" });
+  assert.equal(await held, "skip");
 });

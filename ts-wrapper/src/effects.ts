@@ -24,8 +24,10 @@ export class EffectRunner {
   }
 
   run(effect: Effect): void {
-    if (this.#stopped) return;
     const { id } = effect;
+    // Even when stopped, because a gateway that is shutting down waits for the messages that are held.
+    if (effect.type === "release") return holds.release(id, effect.turn === "skip" ? "skip" : "go");
+    if (this.#stopped) return;
     switch (effect.type) {
       case "wake":
         return this.#track(id, async (signal) => ({
@@ -42,8 +44,6 @@ export class EffectRunner {
         return this.#running.get(id)?.control.abort();
       case "notify":
         return this.#post(effect);
-      case "release":
-        return holds.release(id, effect.turn === "skip" ? "skip" : "go");
     }
   }
 
