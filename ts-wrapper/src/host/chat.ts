@@ -20,9 +20,9 @@ import {
 } from "./inbound.ts";
 import { messageOrigin } from "./origin.ts";
 import { takeTurn } from "./rooms.ts";
-import { registerStop, rememberTarget } from "./stop.ts";
-import { isSwitched, switchedSession } from "./switched-context.ts";
-import { runSwitchedTurn, type Switch } from "./switched-turn.ts";
+import { registerStop } from "./stop.ts";
+import { isSwitched, switchedSession, type Switch } from "./switched-context.ts";
+import { runSwitchedTurn } from "./switched-turn.ts";
 import { ensureShownSession, markAsPassedOn } from "./webchat.ts";
 
 type Outcome = "host" | "skipped" | "switched";
@@ -117,7 +117,6 @@ function withoutMentions(ctx: Inbound, cfg: OpenClawConfig): string {
 async function switchTo(api: OpenClawPluginApi, request: Switch): Promise<Outcome> {
   const { origin, agent, command, event, hook } = request;
   try {
-    rememberTarget(request);
     await runSwitchedTurn(api, request);
   } catch (error) {
     // The host's agent is refused just the same, and the channel then keeps the message for the next start.

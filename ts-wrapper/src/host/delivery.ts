@@ -9,6 +9,7 @@ import type { EffectOf } from "../ports.ts";
 import { liveConfig } from "./config.ts";
 import { WEBCHAT } from "./inbound.ts";
 import { inert } from "./inert.ts";
+import { acrossReloads } from "./reload.ts";
 import { asShown } from "./switched-context.ts";
 
 type Notice = EffectOf<"notify">;
@@ -44,9 +45,10 @@ export function hostDelivery(api: OpenClawPluginApi): (notice: Notice) => Promis
   };
 }
 
-/** Says something in a chat at once. It is tried once, and never rejects. */
+/** Says something in a chat at once. Never rejects. */
 export async function tellChat(api: OpenClawPluginApi, to: Origin, text: string): Promise<void> {
-  await show(api, { id: randomUUID(), to, text }, { mirror: false }).catch((error: unknown) =>
+  const line = { id: randomUUID(), to, text };
+  await acrossReloads(api, (current) => show(current, line, { mirror: false })).catch((error: unknown) =>
     api.logger.warn(`Could not tell a chat "${text}": ${formatErrorMessage(error)}`),
   );
 }

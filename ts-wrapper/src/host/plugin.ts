@@ -6,6 +6,7 @@ import { registerCli } from "./cli.ts";
 import { registerCommands } from "./commands.ts";
 import { liveConfig, troupeConfig } from "./config.ts";
 import { hostDelivery } from "./delivery.ts";
+import { announceLoad } from "./reload.ts";
 import { registerRooms } from "./rooms.ts";
 import { registerTools } from "./tools.ts";
 import { hostTurns } from "./turns.ts";
@@ -15,6 +16,7 @@ function registerService(api: OpenClawPluginApi): void {
   api.registerService({
     id: "troupe",
     async start({ stateDir, logger }) {
+      announceLoad(api);
       service = await Service.start({
         stateDir,
         log: logger,

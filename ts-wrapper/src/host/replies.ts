@@ -7,8 +7,9 @@ import {
 } from "openclaw/plugin-sdk/channel-outbound";
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import type { ReplyPayload } from "openclaw/plugin-sdk/reply-runtime";
-import { channelOf, type Inbound } from "./inbound.ts";
+import { channelOf, type DispatchHook, type Inbound } from "./inbound.ts";
 
+type Dispatcher = DispatchHook["dispatcher"];
 type Streaming = NonNullable<Parameters<typeof resolveChannelStreamingBlockEnabled>[0]>;
 
 function addressOf(context: Inbound): { to: string; accountId?: string; threadId?: string | number } {
@@ -17,6 +18,26 @@ function addressOf(context: Inbound): { to: string; accountId?: string; threadId
     accountId: context.AccountId,
     threadId: context.MessageThreadId ?? context.TransportThreadId,
   };
+}
+
+/** Sends a reply the way that the host's own agent would have. False if the host no longer takes any. */
+export function relay(
+  dispatcher: Dispatcher,
+  payload: ReplyPayload,
+  kind: "tool" | "block" | "final",
+): boolean {
+  // A copy, because the host ties the object to the session that made it. Webchat would drop a block.
+  return kind === "tool"
+    ? dispatcher.sendToolResult({ ...payload })
+    : dispatcher.sendFinalReply({ ...payload });
+}
+
+/** The same after the hook has ended, when the host no longer waits for it or reports a failure. */
+export async function relayLate(dispatcher: Dispatcher, payload: ReplyPayload): Promise<boolean> {
+  const failures = dispatcher.getFailedCounts().final;
+  if (!relay(dispatcher, payload, "final")) return false;
+  await dispatcher.waitForIdle();
+  return dispatcher.getFailedCounts().final === failures;
 }
 
 export async function postReply(cfg: OpenClawConfig, context: Inbound, payload: ReplyPayload): Promise<void> {
@@ -39,7 +60,9 @@ export async function postReply(cfg: OpenClawConfig, context: Inbound, payload: 
       requesterSenderE164: context.SenderE164,
     }),
   });
-  if (result.status === "failed" || result.status === "partial_failed") throw result.error;
+  if (result.status === "failed") throw result.error;
+  // A new error, so that the whole is not taken for unsent.
+  if (result.status === "partial_failed") throw new Error("Only a part of it reached the chat");
 }
 
 /** Undefined where the channel leaves it to the agents' default. */

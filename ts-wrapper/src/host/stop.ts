@@ -16,27 +16,32 @@ import { processWide } from "../shared.ts";
 import { liveConfig } from "./config.ts";
 import { isInteraction, type Inbound } from "./inbound.ts";
 import { chatKey } from "./origin.ts";
-import { switchedContext } from "./switched-context.ts";
-import type { Switch } from "./switched-turn.ts";
+import { switchedContext, type Switch } from "./switched-context.ts";
 
 interface Target extends Pick<Switch, "origin" | "agent" | "session"> {
   chat: string;
   chatType: Inbound["ChatType"];
   /** The last message's sender, if the channel authorised them. */
   commander?: string;
+  /** Shared by all the messages that went to this target. */
+  stops: { count: number };
 }
 
 /** An agent can go on working after its turn, in helpers that it spawned, so targets stay until crowded out. */
 const TARGET_LIMIT = 2_000;
 const targets = processWide("switch-targets", () => new Map<string, Target>());
 
-export function rememberTarget({ origin, agent, session, event: { ctx } }: Switch): void {
+/** The function that it returns tells whether the target has been stopped since. */
+export function rememberTarget({ origin, agent, session, event: { ctx } }: Switch): () => boolean {
   const chat = chatKey(origin);
   const commander = ctx.CommandAuthorized ? ctx.SenderId : undefined;
+  const stops = targets.get(chat + session)?.stops ?? { count: 0 };
+  const before = stops.count;
   targets.delete(chat + session);
-  targets.set(chat + session, { origin, agent, session, chat, chatType: ctx.ChatType, commander });
+  targets.set(chat + session, { origin, agent, session, chat, chatType: ctx.ChatType, commander, stops });
   const [oldest] = targets.keys();
   if (oldest && targets.size > TARGET_LIMIT) targets.delete(oldest);
+  return () => stops.count > before;
 }
 
 export function registerStop(api: OpenClawPluginApi): void {
@@ -83,12 +88,17 @@ function stopCommand({ origin, chatType }: Target, event: Received, authorized: 
   });
 }
 
-async function stop(api: OpenClawPluginApi, { agent, session }: Target, command: Inbound): Promise<void> {
+async function stop(
+  api: OpenClawPluginApi,
+  { agent, session, stops }: Target,
+  command: Inbound,
+): Promise<void> {
   const cfg = liveConfig(api);
   const ctx = switchedContext(command, agent, session);
   // Refused as a command, it would go to the agent as a message.
   if (!resolveCommandAuthorization({ ctx, cfg, commandAuthorized: ctx.CommandAuthorized }).isAuthorizedSender)
     return;
+  stops.count += 1;
   // The host has answered the person already.
   const dispatcherOptions = { deliver: () => Promise.resolve() };
   await runDetachedWebhookWork(() => dispatchInboundMessageWithDispatcher({ ctx, cfg, dispatcherOptions }));

@@ -5,7 +5,18 @@ import {
   resolveThreadSessionKeys,
 } from "openclaw/plugin-sdk/routing";
 import type { Origin } from "../generated.ts";
-import { isGroup, isWebchat, type Inbound } from "./inbound.ts";
+import { isGroup, isWebchat, type DispatchEvent, type DispatchHook, type Inbound } from "./inbound.ts";
+
+/** A message on its way to an agent other than the host's. */
+export interface Switch {
+  origin: Origin;
+  agent: string;
+  session: string;
+  /** The command that the message is, if it is one. */
+  command?: string;
+  event: DispatchEvent;
+  hook: DispatchHook;
+}
 
 /** The host runs its hooks for the copy too, perhaps in another copy of this module. */
 const SWITCHED = Symbol.for("openclaw-troupe.switched");

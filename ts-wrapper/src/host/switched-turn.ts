@@ -8,29 +8,13 @@ import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { GetReplyOptions, ReplyPayload } from "openclaw/plugin-sdk/reply-runtime";
 import { runDetachedWebhookWork } from "openclaw/plugin-sdk/webhook-request-guards";
-import type { Origin } from "../generated.ts";
 import { tellChat } from "./delivery.ts";
-import {
-  channelOf,
-  isInteraction,
-  isWebchat,
-  type DispatchEvent,
-  type DispatchHook,
-  type Inbound,
-} from "./inbound.ts";
-import { postReply, streamsBlocks, typingIndicator } from "./replies.ts";
-import { switchedContext } from "./switched-context.ts";
+import { channelOf, isInteraction, isWebchat, type Inbound } from "./inbound.ts";
+import { acrossReloads } from "./reload.ts";
+import { postReply, relay, relayLate, streamsBlocks, typingIndicator } from "./replies.ts";
+import { rememberTarget } from "./stop.ts";
+import { switchedContext, type Switch } from "./switched-context.ts";
 import { livePreview } from "./webchat.ts";
-
-export interface Switch {
-  origin: Origin;
-  agent: string;
-  session: string;
-  /** The command that the message is, if it is one. */
-  command?: string;
-  event: DispatchEvent;
-  hook: DispatchHook;
-}
 
 /**
  * Resolves when the hook may end. Rejects only if the agent has neither run nor replied, so that another may
@@ -51,6 +35,7 @@ class SwitchedTurn {
   readonly #request: Switch;
   readonly #context: Inbound;
   readonly #canLeave: boolean;
+  readonly #wasStopped: () => boolean;
   readonly #control = new AbortController();
   readonly #hookEnd = Promise.withResolvers<void>();
   #hasLeft = false;
@@ -62,6 +47,7 @@ class SwitchedTurn {
     this.#request = request;
     this.#context = switchedContext(request.event.ctx, request.agent, request.session, request.command);
     this.#canLeave = canLeave;
+    this.#wasStopped = rememberTarget(request);
   }
 
   async start(): Promise<void> {
@@ -144,17 +130,15 @@ class SwitchedTurn {
   async #deliver(payload: ReplyPayload, kind: "tool" | "block" | "final"): Promise<void> {
     const { cfg, dispatcher } = this.#request.hook;
     if (kind !== "tool") this.#hasAnswered = true;
+    if (!this.#hasLeft) return void relay(dispatcher, payload, kind);
     // A post to IRC comes over a second connection, under another nick, and its hook can still send.
-    if (this.#hasLeft && channelOf(this.#context) !== "irc") return postReply(cfg, this.#context, payload);
-    // A copy, because the host ties the object to the session that made it. Webchat would drop a block.
-    const isQueued =
-      kind === "tool" ? dispatcher.sendToolResult({ ...payload }) : dispatcher.sendFinalReply({ ...payload });
-    if (this.#hasLeft) await (isQueued ? dispatcher.waitForIdle() : postReply(cfg, this.#context, payload));
+    if (channelOf(this.#context) === "irc" && (await relayLate(dispatcher, payload))) return;
+    await acrossReloads(this.#api, () => postReply(cfg, this.#context, payload));
   }
 
   /** The host reports most failures itself, and nobody waits for an answer to what was only overheard. */
   async #reportLoss(text: string): Promise<void> {
-    if (this.#hasAnswered || this.#control.signal.aborted) return;
+    if (this.#hasAnswered || this.#control.signal.aborted || this.#wasStopped()) return;
     if (this.#context.InboundEventKind !== "room_event")
       await tellChat(this.#api, this.#request.origin, text);
   }
