@@ -19,6 +19,8 @@ export interface IrcOptions {
 /** One line from a bot. The host sends a long reply as several. */
 export interface IrcPost {
   account: string;
+  /** The nick that it came from. */
+  nick: string;
   /** A room, or the nick of the person who got it in private. */
   chat: string;
   text: string;
@@ -73,7 +75,7 @@ export async function startIrc({ accounts, people, rooms = [ROOM] }: IrcOptions)
     if (command === "QUIT") roomsByNick.delete(nick);
     // By user name, since the host may post over a second connection, which gets another nick.
     const account = bots.find((bot) => bot.nick === user)?.account;
-    if (command === "PRIVMSG" && account) posts.add({ account, chat, text, at: Date.now() });
+    if (command === "PRIVMSG" && account) posts.add({ account, nick, chat, text, at: Date.now() });
     traffic.add(line);
   }
 
