@@ -22,7 +22,7 @@ import { messageOrigin } from "./origin.ts";
 import { takeTurn } from "./rooms.ts";
 import { registerStop } from "./stop.ts";
 import { isSwitched, switchedSession, type Switch } from "./switched-context.ts";
-import { runSwitchedTurn } from "./switched-turn.ts";
+import { isInterruption, runSwitchedTurn } from "./switched-turn.ts";
 import { ensureShownSession, markAsPassedOn } from "./webchat.ts";
 
 type Outcome = "host" | "skipped" | "switched";
@@ -120,7 +120,7 @@ async function switchTo(api: OpenClawPluginApi, request: Switch): Promise<Outcom
     await runSwitchedTurn(api, request);
   } catch (error) {
     // The host's agent is refused just the same, and the channel then keeps the message for the next start.
-    if (hook.abortSignal?.aborted || (error as Error).name === "GatewayDrainingError") return "host";
+    if (isInterruption(error, request)) return "host";
     api.logger.warn(`Could not switch a message to ${agent}: ${formatErrorMessage(error)}`);
     // A command such as `/new` would act on the wrong agent.
     const instead = command ? "" : `, so ${origin.agent} answers instead`;

@@ -3,6 +3,7 @@
 // A channel keeps a message in its queue until a turn adopts it, and meanwhile holds up the chat, drops the
 // message for a command, and gives up after five minutes. A hook cannot adopt. So the hook lasts only until
 // the copy is adopted, and the rest of the turn goes on by itself and posts its own replies.
+import { setTimeout as sleep } from "node:timers/promises";
 import { dispatchChannelInboundTurn, readAgentRunTerminalOutcome } from "openclaw/plugin-sdk/channel-inbound";
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
@@ -16,6 +17,9 @@ import { rememberTarget } from "./stop.ts";
 import { switchedContext, type Switch } from "./switched-context.ts";
 import { livePreview } from "./webchat.ts";
 
+/** A busy host can fail to get its own locks. A channel would try again too. */
+const RETRY_DELAYS_MS = [500, 2_000];
+
 /**
  * Resolves when the hook may end. Rejects only if the agent has neither run nor replied, so that another may
  * still answer.
@@ -27,7 +31,23 @@ export async function runSwitchedTurn(api: OpenClawPluginApi, request: Switch): 
     !isWebchat(ctx) &&
     !isInteraction(ctx.To) &&
     (await api.runtime.channel.outbound.loadAdapter(channelOf(ctx))) !== undefined;
-  return new SwitchedTurn(api, request, canLeave).start();
+  const attempt = (): Promise<void> => new SwitchedTurn(api, request, canLeave).start();
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (isInterruption(error, request)) throw error;
+      await sleep(delay);
+    }
+  }
+  return attempt();
+}
+
+/** Whether the message was withdrawn or the gateway is shutting down, so that no agent could take it now. */
+export function isInterruption(error: unknown, { hook }: Switch): boolean {
+  return (
+    hook.abortSignal?.aborted === true || (error instanceof Error && error.name === "GatewayDrainingError")
+  );
 }
 
 class SwitchedTurn {
