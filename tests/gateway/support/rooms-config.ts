@@ -1,2 +1,5 @@
-// Troupe's config on the rooms' gateway: `switching` and `turns` go here.
-export const TROUPE = {};
+// Troupe's config on the rooms' gateway.
+import { ERRANDS, SWITCHING } from "./switching-config.ts";
+import { TURNS } from "./turns-config.ts";
+
+export const TROUPE = { switching: SWITCHING, turns: TURNS, teams: { errands: ERRANDS } };

@@ -13,6 +13,7 @@ import { chatIn, shown } from "./chat.ts";
 import { about, script } from "./echo.ts";
 import { configEditor, installTroupe } from "./operator.ts";
 import { TROUPE } from "./rooms-config.ts";
+import { TURN_ROOMS } from "./turns-config.ts";
 
 const NAMES = { main: "Aria", rex: "Rex", nova: "Nova", coder: "Coder", counsel: "Counsel" };
 /** The agent behind each bot's account, on both channels. */
@@ -39,6 +40,7 @@ export const gateway = await Gateway.create({
   telegram,
   config: {
     channels: { telegram: { allowFrom: admitted, groupAllowFrom: admitted } },
+    tools: { toolsBySender: { [`id:${GUEST}`]: { deny: ["exec"] } } },
     commands: {
       allowFrom: { telegram: [USER, FRIEND].map(String), irc: [NICKS.user, NICKS.friend].map(maskOf) },
     },
@@ -76,7 +78,7 @@ export async function open() {
 export async function boot() {
   await gateway.start();
   rpc = await connect(gateway);
-  await irc.waitForBots();
+  await Promise.all([telegram.waitForBots(), irc.waitForBots()]);
 }
 
 export async function close() {
@@ -93,8 +95,9 @@ function createAgent(id) {
 }
 
 function ircChannel() {
-  // The bots are left out, or they would answer each other for ever.
+  // The bots would answer each other for ever, so they hear each other only where Troupe must prevent that.
   const people = Object.values(NICKS).map(maskOf);
+  const open = { requireMention: false, allowFrom: ["*"] };
   return {
     enabled: true,
     host: "127.0.0.1",
@@ -105,7 +108,7 @@ function ircChannel() {
     allowFrom: people,
     groupPolicy: "allowlist",
     groupAllowFrom: people,
-    groups: { "*": { requireMention: false } },
+    groups: { "*": { requireMention: false }, [TURN_ROOMS.single.irc]: open },
     defaultAccount: accounts[0],
     accounts: Object.fromEntries(irc.bots.map(({ account, nick }) => [account, { nick }])),
   };
