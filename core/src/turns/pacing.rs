@@ -163,6 +163,8 @@ impl Round {
             _ if !state.is_held() && !state.is_composing() => *state,
             SaidOutcome::Ok => SeatState::Passed,
             SaidOutcome::Error => SeatState::Failed,
+            // The host may deliver the message again, as it does when it restarts the channel.
+            SaidOutcome::Stopped if state.is_held() => SeatState::Missed,
             SaidOutcome::Stopped => SeatState::Skipped,
         };
     }

@@ -553,3 +553,14 @@ fn bots_that_keep_mentioning_each_other_are_stopped_until_a_person_speaks() {
         assert_eq!(turns, [Go, Go, Go, Skip]);
     }
 }
+
+#[test]
+fn a_cancelled_hold_is_taken_up_again_with_its_message() {
+    let mut world = room("single");
+    let deliver = |world: &mut World, bot| world.chat("hi", json!({ "agent": bot, "id": "7" }));
+    deliver(&mut world, "main");
+    let held = deliver(&mut world, "rex");
+    world.say("rex", "", json!({ "outcome": "stopped", "ids": [held.id] }));
+    assert_eq!(deliver(&mut world, "rex").turn, Hold);
+    released(say(&mut world, "main", ""), &[("rex", Go)]);
+}
