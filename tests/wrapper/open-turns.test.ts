@@ -200,3 +200,15 @@ test("without news of dispatches, timers stand in", async (t) => {
   assert.deepEqual(await after(1_500), ["one ok Hello"]);
   assert.deepEqual(await after(120_000), ["one ok Hello", "none ok"]);
 });
+
+test("a switched turn that cannot start stays open for a retry, and for the host's agent", async (t) => {
+  const { turns, add, start, dispatched, after } = world(t);
+  add("one", { answeredIn: "agent:coder:room" });
+  turns.dispatchEnded("agent:coder:room", "one", "error");
+  assert.deepEqual(await after(3_000), []);
+  turns.handBack("one");
+  assert.equal(start(RUN, "one"), "one");
+  turns.runEnded(RUN, ok("Hello"));
+  dispatched("one");
+  assert.deepEqual(await after(0), ["one ok Hello"]);
+});

@@ -1,14 +1,8 @@
 // Reads a Discord channel's recent messages, the only way to see companions on another gateway.
 // Every warning is a fixed text: errors and response bodies can quote the token, so none is ever logged.
 import project from "../../package.json" with { type: "json" };
-
-export interface HistoryMessage {
-  /** A user id. */
-  author: string;
-  text: string;
-  /** Milliseconds since the epoch. */
-  at: number;
-}
+import type { Post } from "./generated.ts";
+import { remember } from "./util.ts";
 
 export interface HistoryRequest {
   /** Requests with the same key share one fetch, even after it has ended. */
@@ -51,7 +45,7 @@ class Problem extends Error {}
 export class DiscordHistory {
   readonly #options: Required<Omit<HistoryOptions, "baseUrl">>;
   readonly #base: string | undefined;
-  readonly #fetches = new Map<string, Promise<HistoryMessage[]>>();
+  readonly #fetches = new Map<string, Promise<Post[]>>();
   readonly #pausedUntil = new Map<string, number>();
   readonly #warned = new Map<string, true>();
 
@@ -61,14 +55,14 @@ export class DiscordHistory {
   }
 
   /** Oldest first. Never rejects: a failure gives no messages. */
-  async read(request: HistoryRequest): Promise<HistoryMessage[]> {
+  async read(request: HistoryRequest): Promise<Post[]> {
     const key = `${request.channel} ${request.key}`;
     const fetching = this.#fetches.get(key) ?? this.#fetch(request).catch((error) => this.#giveUp(error));
     remember(this.#fetches, key, fetching, MAX_FETCHES);
     return structuredClone(await fetching);
   }
 
-  async #fetch({ channel, token: configured, limit }: HistoryRequest): Promise<HistoryMessage[]> {
+  async #fetch({ channel, token: configured, limit }: HistoryRequest): Promise<Post[]> {
     // The host, too, accepts a token that is pasted with its prefix.
     const token = configured.trim().replace(/^Bot\s+/i, "");
     if (!this.#base)
@@ -110,7 +104,7 @@ export class DiscordHistory {
         "messages came without their text. Turn on the bot's Message Content Intent in the Developer Portal.",
       );
     return spoken
-      .flatMap((message) => historyMessage(message, token) ?? [])
+      .flatMap((message) => postOf(message, token) ?? [])
       .reverse()
       .sort((a, b) => a.at - b.at);
   }
@@ -156,7 +150,7 @@ export class DiscordHistory {
     return this.#options.now() < (this.#pausedUntil.get(JSON.stringify(scope)) ?? 0);
   }
 
-  #giveUp(error: unknown): HistoryMessage[] {
+  #giveUp(error: unknown): Post[] {
     if (error instanceof Problem) this.#warnOnce(error.message);
     else if (error instanceof Error && error.name === "TimeoutError")
       this.#warnOnce(`no answer came within ${this.#options.timeoutMs} ms. The next message tries again.`);
@@ -206,7 +200,7 @@ async function readJson({ body }: Response): Promise<unknown> {
   }
 }
 
-function historyMessage({ author, content, timestamp }: Json, token: string): HistoryMessage | undefined {
+function postOf({ author, content, timestamp }: Json, token: string): Post | undefined {
   const at = typeof timestamp === "string" ? Date.parse(timestamp) : NaN;
   if (!isJson(author) || typeof author.id !== "string" || Number.isNaN(at)) return undefined;
   // The text goes into prompts, and someone may have pasted the token into the channel.
@@ -224,12 +218,4 @@ function isWithheld(message: Json): boolean {
 
 function isJson(value: unknown): value is Json {
   return typeof value === "object" && value !== null;
-}
-
-/** Sets an entry, and forgets the one that was set longest ago if there are too many. */
-function remember<T>(map: Map<string, T>, key: string, value: T, capacity: number): void {
-  map.delete(key);
-  map.set(key, value);
-  const [oldest = key] = map.keys();
-  if (map.size > capacity) map.delete(oldest);
 }

@@ -1,5 +1,6 @@
 // Keeps a bot's message waiting until the engine releases it.
 import { processWide } from "./shared.ts";
+import { remember } from "./util.ts";
 
 export type Release = "go" | "skip";
 
@@ -16,8 +17,7 @@ export class Holds {
   release(id: string, release: Release): void {
     const waiters = this.#waiting.get(id);
     if (waiters) return waiters.forEach((end) => end(release));
-    this.#early.set(id, release);
-    if (this.#early.size > MAX_EARLY) this.#early.delete(this.#early.keys().next().value!);
+    remember(this.#early, id, release, MAX_EARLY);
   }
 
   /** With no release in time the answer is "go": a second reply is better than a lost message. */

@@ -3,6 +3,7 @@
 // The host does not say which run answers which message. A message may start a run, be steered into one that
 // is under way, wait for a later one alone or with others, or get none.
 import type { Origin, Post, Request, SaidOutcome } from "./generated.ts";
+import { remember } from "./util.ts";
 
 export type Said = Extract<Request, { type: "said" }>;
 
@@ -108,9 +109,7 @@ export class OpenTurns {
   }
 
   runStarted({ id, session }: Run): void {
-    this.#running.delete(session);
-    this.#running.set(session, id);
-    if (this.#running.size > MAX_OPEN) this.#running.delete(this.#running.keys().next().value!);
+    remember(this.#running, session, id, MAX_OPEN);
     this.#watchIdle(session);
   }
 
@@ -154,8 +153,19 @@ export class OpenTurns {
     if (!turn) return;
     turn.dispatching.delete(session);
     if (session === turn.receivedIn) turn.dispatched.resolve();
-    if (failure && this.#open.get(turn.id) === turn) this.#abandon(turn, { outcome: failure, text: "" });
+    // A switched message that could not be started is tried again, and then handed back.
+    const mayGoOn = failure === "error" && session !== turn.receivedIn && !turn.run;
+    if (mayGoOn) turn.presumed = { outcome: failure, text: "" };
+    else if (failure && this.#open.get(turn.id) === turn) this.#abandon(turn, { outcome: failure, text: "" });
     this.#watchIdle(session);
+  }
+
+  /** The session that received the message answers it after all. */
+  handBack(id: string): void {
+    const turn = this.#open.get(id);
+    if (!turn) return;
+    turn.dispatching.delete(turn.answeredIn);
+    turn.answeredIn = turn.receivedIn;
   }
 
   #ownedBy(run: string): Open[] {

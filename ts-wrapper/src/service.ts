@@ -3,11 +3,10 @@ import { Config, Engine, normalizeArguments, type Reply } from "./addon.ts";
 import { EffectRunner } from "./effects.ts";
 import type { JsonValue, Message, Origin, Request, ToolDefinition, Verdict } from "./generated.ts";
 import type { Host } from "./ports.ts";
+import { processWide } from "./shared.ts";
 import { messageOf, troupeFolder } from "./util.ts";
 
-/** The host loads this module many times, and runs tools and commands in other copies than the service. */
-const SHARED = Symbol.for("openclaw-troupe.service");
-const shared = ((globalThis as { [SHARED]?: { service?: Service; failure?: string } })[SHARED] ??= {});
+const shared = processWide<{ service?: Service; failure?: string }>("service", () => ({}));
 
 export function runningService(): Service | undefined {
   return shared.service;

@@ -3,19 +3,9 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { setTimeout as after } from "node:timers/promises";
 import { block, echo, steer } from "../support/echo.ts";
+import { boot, called, gateway, irc, model, modelOf, onIrc, onTelegram, telegram } from "../support/rooms.ts";
 import {
-  boot,
-  called,
-  calls,
-  gateway,
-  irc,
-  model,
-  modelOf,
-  onIrc,
-  onTelegram,
-  telegram,
-} from "../support/rooms.ts";
-import {
+  answeredBy,
   ask,
   burst,
   echoOf,
@@ -96,7 +86,7 @@ export function switchingRestartSuite() {
       await model.waitFor(() => call.endedAt);
       assert.equal(call.aborted, false);
       await onTelegram.posted(echoOf(text));
-      assert.equal(calls({ text }).length, 1);
+      await answeredBy("coder", text);
     });
   });
 }

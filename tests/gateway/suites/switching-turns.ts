@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { shown } from "../support/chat.ts";
@@ -10,6 +10,7 @@ import {
   gateway,
   GUEST,
   model,
+  keepFromStarting,
   modelOf,
   onTelegram,
   reconfigure,
@@ -102,13 +103,7 @@ export function switchingTurnsSuite() {
     });
 
     test("is left to the host's agent, with a notice, when it cannot start", async (t) => {
-      const [workspace, aside] = [workspaceOf("counsel"), join(gateway.dir, "aside")];
-      renameSync(workspace, aside);
-      writeFileSync(workspace, "not a folder");
-      t.after(() => {
-        rmSync(workspace);
-        renameSync(aside, workspace);
-      });
+      keepFromStarting(t, "counsel");
       await ask(telegramChat(inGroup(-3014)), "legal help, please", "main");
       assert.deepEqual(postsIn(-3014).map(shown), [
         "counsel could not be started, so main answers instead. The gateway's log says why.",

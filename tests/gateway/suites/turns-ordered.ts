@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { block, pass, steer } from "../support/echo.ts";
-import { called, calls, modelOf, onTelegram } from "../support/rooms.ts";
+import { called, calls, keepFromStarting, modelOf, onTelegram } from "../support/rooms.ts";
 import { ARIA, askedAbout, blockOf, NOVA, ORDERED, REX, SWITCHED } from "../support/turns.ts";
 
 const IN_ORDER = ["aria", "rex", "nova"];
@@ -60,9 +60,11 @@ export function orderedTurnsSuite() {
       assert.deepEqual(await ORDERED.telegram.answers("who is there?", 2), ["nova", "rex"]);
     });
 
-    test("a bot that is switched to another agent keeps its place", async () => {
+    test("a bot that is switched to another agent keeps its place, also when that cannot start", async (t) => {
       const { chat } = SWITCHED;
       await onTelegram.say("/agent coder", /Coder/i, { chat, accounts: ["rex"] });
+      await onTelegram.say("/agent counsel", /Counsel/i, { chat, accounts: ["aria"] });
+      keepFromStarting(t, "counsel");
       const text = "Why is it slow?";
       SWITCHED.say(text);
       assert.deepEqual(await SWITCHED.answers(text, 3), IN_ORDER);

@@ -1,6 +1,6 @@
 // The gateway that the room suites share: five agents, three of them with a bot on Telegram and on IRC.
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROVIDER } from "../../../sandbox/config.ts";
 import { Gateway } from "../../../sandbox/gateway.ts";
@@ -85,6 +85,17 @@ export async function close() {
   rpc?.close();
   await gateway.dispose();
   await Promise.all([model.close(), telegram.close(), irc.close()]);
+}
+
+/** Puts a file in the place of its workspace, for the length of the test. */
+export function keepFromStarting(t, agent) {
+  const [workspace, aside] = [workspaceOf(agent), join(gateway.dir, "aside")];
+  renameSync(workspace, aside);
+  writeFileSync(workspace, "not a folder");
+  t.after(() => {
+    rmSync(workspace);
+    renameSync(aside, workspace);
+  });
 }
 
 function createAgent(id) {

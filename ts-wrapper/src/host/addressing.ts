@@ -1,8 +1,9 @@
 // Whom a message is for, as far as its channel tells.
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
-import type { MsgContext } from "openclaw/plugin-sdk/reply-runtime";
+
 import type { Message } from "../generated.ts";
 import { botId, ircNick, ircNicks } from "./accounts.ts";
+import { channelOf, type Inbound } from "./inbound.ts";
 
 type Addressing = Pick<Message, "handles" | "mentioned" | "mentions" | "reply_to">;
 
@@ -11,8 +12,8 @@ const MENTION = /(?<![\p{L}\p{N}_])@!?([\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*)/gu
 const IRC_WORD = /[\w\-[\]\\`^{}|~]+/g;
 const MAX_MENTIONS = 50;
 
-export function addressing(context: MsgContext, config: OpenClawConfig): Addressing {
-  const channel = context.OriginatingChannel ?? context.Provider ?? "";
+export function addressing(context: Inbound, config: OpenClawConfig): Addressing {
+  const channel = channelOf(context);
   const text = context.RawBody ?? "";
   if (channel === "irc") return ircAddressing(text, config, context.AccountId);
 
@@ -36,7 +37,7 @@ function ircAddressing(text: string, config: OpenClawConfig, account?: string): 
 }
 
 /** The host also sets `WasMentioned` for a command, and in a thread that the bot has taken part in. */
-function isMentioned(context: MsgContext, config: OpenClawConfig): boolean {
+function isMentioned(context: Inbound, config: OpenClawConfig): boolean {
   const { WasMentioned, ExplicitlyMentionedBot, ImplicitMentionKinds = [], MentionSource } = context;
   if (ExplicitlyMentionedBot === undefined) return WasMentioned === true;
   if (ExplicitlyMentionedBot) return true;
@@ -45,7 +46,7 @@ function isMentioned(context: MsgContext, config: OpenClawConfig): boolean {
   return MentionSource === "mention_pattern" && !config.messages?.groupChat?.mentionPatterns?.length;
 }
 
-function repliedTo(context: MsgContext, channel: string): string | undefined {
+function repliedTo(context: Inbound, channel: string): string | undefined {
   const { ReplyToId, ReplyToSender, ReplyChain, MessageThreadId } = context;
   // Telegram marks every message in a topic as a reply to the topic's first.
   if (ReplyToId !== undefined && ReplyToId === MessageThreadId?.toString()) return undefined;

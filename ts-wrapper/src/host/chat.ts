@@ -19,7 +19,7 @@ import {
   type Inbound,
 } from "./inbound.ts";
 import { messageOrigin } from "./origin.ts";
-import { takeTurn } from "./rooms.ts";
+import { handBackTurn, takeTurn } from "./rooms.ts";
 import { registerStop } from "./stop.ts";
 import { isSwitched, switchedSession, type Switch } from "./switched-context.ts";
 import { isInterruption, runSwitchedTurn } from "./switched-turn.ts";
@@ -85,7 +85,10 @@ async function answer(api: OpenClawPluginApi, event: DispatchEvent, hook: Dispat
   if ((await takeTurn(api, { verdict, origin, session, event, hook })) === "skip") return "skipped";
   if (note) api.runtime.system.enqueueSystemEvent(note, { sessionKey: session });
   if (!isSwitch) return "host";
-  return switchTo(api, { origin, agent, session, command: message.command ? words : undefined, event, hook });
+  const command = message.command ? words : undefined;
+  const outcome = await switchTo(api, { origin, agent, session, command, event, hook });
+  if (outcome === "host") handBackTurn(verdict);
+  return outcome;
 }
 
 function describe(ctx: Inbound, cfg: OpenClawConfig, words: string): { origin: Origin; message: Message } {

@@ -54,6 +54,11 @@ export async function takeTurn(api: OpenClawPluginApi, arrival: Arrival): Promis
   return "go";
 }
 
+/** For a turn whose agent could not be started, so that the host's own takes it. */
+export function handBackTurn({ id }: Verdict): void {
+  if (id) turns.handBack(id);
+}
+
 export function registerRooms(api: OpenClawPluginApi): void {
   watchRuns(api, turns);
   api.on("before_prompt_build", async ({ prompt }, context) => {

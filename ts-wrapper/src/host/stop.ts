@@ -13,6 +13,7 @@ import {
 import { resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
 import { runDetachedWebhookWork } from "openclaw/plugin-sdk/webhook-request-guards";
 import { processWide } from "../shared.ts";
+import { remember } from "../util.ts";
 import { liveConfig } from "./config.ts";
 import { isInteraction, type Inbound } from "./inbound.ts";
 import { chatKey } from "./origin.ts";
@@ -37,10 +38,8 @@ export function rememberTarget({ origin, agent, session, event: { ctx } }: Switc
   const commander = ctx.CommandAuthorized ? ctx.SenderId : undefined;
   const stops = targets.get(chat + session)?.stops ?? { count: 0 };
   const before = stops.count;
-  targets.delete(chat + session);
-  targets.set(chat + session, { origin, agent, session, chat, chatType: ctx.ChatType, commander, stops });
-  const [oldest] = targets.keys();
-  if (oldest && targets.size > TARGET_LIMIT) targets.delete(oldest);
+  const target = { origin, agent, session, chat, chatType: ctx.ChatType, commander, stops };
+  remember(targets, chat + session, target, TARGET_LIMIT);
   return () => stops.count > before;
 }
 

@@ -36,7 +36,8 @@ export function switchedSession(agent: string, origin: Origin, context: Inbound)
   const { session = "", channel = "", account, conversation = "", thread, sender } = origin;
   const rest = parseAgentSessionKey(session)?.rest;
   if (isWebchat(context)) return `agent:${agent}:webchat:switched:${origin.agent}:${rest ?? session}`;
-  if (isGroup(context) && rest) return `agent:${agent}:${rest}`;
+  // With `groupScope: "main"` the key names no group, and would be that of the agent's own direct chats.
+  if (isGroup(context) && rest && /:(group|channel):/.test(rest)) return `agent:${agent}:${rest}`;
   const baseSessionKey = buildAgentSessionKey({
     agentId: agent,
     channel,
