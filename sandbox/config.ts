@@ -74,6 +74,8 @@ function telegramConfig({ url, bots }: Pick<Telegram, "url" | "bots">): object {
       telegram: {
         enabled: true,
         apiRoot: url,
+        // Its check can restart the channel during a plugin reload, and the host then restarts altogether.
+        healthMonitor: { enabled: false },
         // The host would otherwise refuse to download a photo from loopback.
         network: { dangerouslyAllowPrivateNetwork: true },
         dmPolicy: "allowlist",

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { startModel } from "../../sandbox/model.ts";
+import { SLOW } from "./support/slow.ts";
 
 const DEMO = join(import.meta.dirname, "../../scripts/demo.ts");
 
@@ -31,7 +32,7 @@ test("the demo explains its options", async (t) => {
   assert.match(half.stderr, /both --endpoint and --model/);
 });
 
-test("the scripted demo shows the board and the result", { timeout: 600_000 }, async (t) => {
+test("the scripted demo shows the board and the result", { ...SLOW, timeout: 600_000 }, async (t) => {
   const { code, stdout, stderr } = await demo(t);
   assert.equal(code, 0, stdout + stderr);
   assert.match(stdout, /the model is a script/);
@@ -40,7 +41,7 @@ test("the scripted demo shows the board and the result", { timeout: 600_000 }, a
 
 test(
   "with an endpoint, agents are confined, and a failed run is an error",
-  { timeout: 600_000 },
+  { ...SLOW, timeout: 600_000 },
   async (t) => {
     const outside = mkdtempSync(join(tmpdir(), "troupe-outside-"));
     t.after(() => rmSync(outside, { recursive: true }));

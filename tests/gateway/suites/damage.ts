@@ -3,9 +3,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { boot, gateway, say } from "../support/world.ts";
+import { SLOW } from "../support/slow.ts";
 
 export function damageSuite() {
-  describe("a damaged database", () => {
+  describe("a damaged database", SLOW, () => {
     test("is reported in the chat and left alone, and the gateway runs on", async () => {
       const file = join(gateway.stateDir, "plugins", "troupe", "troupe.db");
       await gateway.stop();

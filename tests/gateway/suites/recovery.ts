@@ -3,6 +3,7 @@ import { before, describe, test } from "node:test";
 import { finish, hang, play, seat, update } from "../support/script.ts";
 import { boot, broadcast, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
 import { posted, rpc, say, settled, start, timesEnded, turnsOf } from "../support/world.ts";
+import { SLOW } from "../support/slow.ts";
 
 const reload = () => rpc.call("plugins.reload", { plugins: [{ pluginId: "troupe" }] });
 const stageOf = ({ prompt }) => /## Your task: \w+\n\[(\w+)\]/.exec(prompt)?.[1];
@@ -66,7 +67,7 @@ export function recoverySuite() {
     });
 
     // After the reload, so that it is a replaced instance of the plugin that must notice the stop.
-    test("a graceful stop in mid-turn uses up no attempt", async () => {
+    test("a graceful stop in mid-turn uses up no attempt", SLOW, async () => {
       const run = await startAndStall("a sequel");
       assert.equal(await gateway.stop(), 0);
       await boot();

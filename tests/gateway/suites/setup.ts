@@ -5,6 +5,7 @@ import { describe, test } from "node:test";
 import { GROUP } from "../../../sandbox/telegram.ts";
 import { order } from "../support/script.ts";
 import { ensureSetUp, folder, gateway, reconfigure, say } from "../support/world.ts";
+import { SLOW } from "../support/slow.ts";
 
 const setup = (...flags) => gateway.cli("troupe", "setup", ...flags);
 const configText = () => readFileSync(gateway.configPath, "utf8");
@@ -26,7 +27,7 @@ export function setupSuite() {
       assert.match(reply, /^Refused.*openclaw troupe setup/s);
     });
 
-    test("--dry-run, and no --yes without a terminal, show the change and write nothing", async () => {
+    test("--dry-run, and no --yes without a terminal, show the change and write nothing", SLOW, async () => {
       const before = configText();
       const [dry, unasked] = await Promise.all([setup("--dry-run"), setup()]);
       assert.equal(dry.code, 0, dry.stderr);
@@ -57,7 +58,7 @@ export function setupSuite() {
       );
     });
 
-    test("a second run changes nothing", async () => {
+    test("a second run changes nothing", SLOW, async () => {
       const before = configText();
       const { code, stdout } = await setup("--yes");
       assert.equal(code, 0);
@@ -68,7 +69,7 @@ export function setupSuite() {
 }
 
 export function removalSuite() {
-  describe("removal", () => {
+  describe("removal", SLOW, () => {
     test("--remove gives back the config from before setup, and chats still work", async () => {
       original ??= gateway.readConfig();
       await ensureSetUp();

@@ -5,6 +5,7 @@ import { FORUM } from "../../../sandbox/telegram.ts";
 import { finish, order, play, seat, toolNames, update } from "../support/script.ts";
 import { callsOf, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
 import { reconfigure, rpc, runIn, say, settled, start } from "../support/world.ts";
+import { SLOW } from "../support/slow.ts";
 
 const teamTools = (call) =>
   toolNames(call)
@@ -50,25 +51,29 @@ export function shapesSuite() {
       );
     });
 
-    test("an existing agent plays a member, while an invalid team is disabled and reported", async (t) => {
-      await editConfig(t, ({ agents, plugins }) => {
-        agents.entries.scribe = { model: "sandbox/own", workspace: join(gateway.dir, "scribe") };
-        Object.assign(plugins.entries.troupe.config.teams, {
-          hired: { description: "Borrows", coordination: "peer", members: { pen: { agent: "scribe" } } },
-          broken: { description: "Has a typo", coordination: "peer", members: { x: { rol: "Nothing" } } },
+    test(
+      "an existing agent plays a member, while an invalid team is disabled and reported",
+      SLOW,
+      async (t) => {
+        await editConfig(t, ({ agents, plugins }) => {
+          agents.entries.scribe = { model: "sandbox/own", workspace: join(gateway.dir, "scribe") };
+          Object.assign(plugins.entries.troupe.config.teams, {
+            hired: { description: "Borrows", coordination: "peer", members: { pen: { agent: "scribe" } } },
+            broken: { description: "Has a typo", coordination: "peer", members: { x: { rol: "Nothing" } } },
+          });
         });
-      });
-      assert.match(await say("/team list", /^product/), /broken is disabled: .*rol.*role/s);
-      await gateway.waitForLog(/Troupe config: teams\.broken/);
-      assert.match(await say(order("broken", "anything"), /^(Started|Refused)/), /^Refused/);
+        assert.match(await say("/team list", /^product/), /broken is disabled: .*rol.*role/s);
+        await gateway.waitForLog(/Troupe config: teams\.broken/);
+        assert.match(await say(order("broken", "anything"), /^(Started|Refused)/), /^Refused/);
 
-      play("hired", (turn) => finish(turn, "Written."));
-      const run = await start("hired", "write");
-      assert.match((await completed(run)).text, /Written\./);
-      assert.equal(callsOf(run)[0].model, "own");
-    });
+        play("hired", (turn) => finish(turn, "Written."));
+        const run = await start("hired", "write");
+        assert.match((await completed(run)).text, /Written\./);
+        assert.equal(callsOf(run)[0].model, "own");
+      },
+    );
 
-    test("the tools reach the model directly under every tool profile", async (t) => {
+    test("the tools reach the model directly under every tool profile", SLOW, async (t) => {
       play("solo", (turn) => finish(turn, "Done."));
       for (const profile of ["minimal", "coding", "messaging", "full"]) {
         const edit = (config) => (config.tools = { ...config.tools, profile });

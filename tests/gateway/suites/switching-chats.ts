@@ -105,7 +105,7 @@ export function switchingChatsSuite() {
     test("three messages at once go to their own agents", async (t) => {
       // Telegram's channel would join them into one.
       await editConfig(t, (config) => (config.messages = { inbound: { byChannel: { telegram: 0 } } }));
-      await burst(onTelegram, (text) => telegram.say(text, inGroup(-3004)), "burst");
+      await burst(t, onTelegram, (text) => telegram.say(text, inGroup(-3004)), "burst");
     });
 
     test("webchat streams the answer, and keeps it in the session that it shows", async (t) => {

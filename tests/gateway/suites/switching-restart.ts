@@ -75,8 +75,8 @@ export function switchingRestartSuite() {
       assert.equal((await onTelegram.posted(/counsel, which has been removed/)).chat, ORPHANED.origin.chat);
     });
 
-    test("three messages at once do not deadlock", () =>
-      burst(onIrc, (text) => irc.say(text, { chat: "aria_bot" }), "volley"));
+    test("three messages at once do not deadlock", (t) =>
+      burst(t, onIrc, (text) => irc.say(text, { chat: "aria_bot" }), "volley"));
 
     test("a turn may take longer than the channel's adoption limit", async (t) => {
       const text = "code at a snail's pace";

@@ -32,6 +32,7 @@ import {
   telegramChat,
   webchat,
 } from "../support/switching.ts";
+import { SLOW } from "../support/slow.ts";
 
 export function switchingTurnsSuite() {
   describe("switching: the target's turn", () => {
@@ -111,7 +112,7 @@ export function switchingTurnsSuite() {
       ]);
     });
 
-    test("can start a team, whose result reaches the chat that the person sees", async (t) => {
+    test("can start a team, whose result reaches the chat that the person sees", SLOW, async (t) => {
       steer(
         t,
         { text: "code through the team" },
@@ -128,7 +129,7 @@ export function switchingTurnsSuite() {
       await telegramChat().say("code through the team on Telegram", /is complete.*Milk is bought/s);
     });
 
-    test("is answered although the plugins are reloaded meanwhile", async (t) => {
+    test("is answered although the plugins are reloaded meanwhile", SLOW, async (t) => {
       const release = block(t, { text: "code through a reload" });
       telegram.say("code through a reload", inGroup(-3015));
       await called({ text: "code through a reload" });

@@ -114,6 +114,7 @@ function ircChannel() {
     host: "127.0.0.1",
     port: irc.port,
     tls: false,
+    healthMonitor: { enabled: false },
     channels: irc.rooms,
     dmPolicy: "allowlist",
     allowFrom: people,

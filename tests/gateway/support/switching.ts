@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { ROOM } from "../../../sandbox/irc.ts";
 import { FORUM } from "../../../sandbox/telegram.ts";
-import { about } from "./echo.ts";
+import { about, heard, steer } from "./echo.ts";
 import { called, calls, markerIn, model, modelOf, onIrc, onTelegram, rpc, telegram } from "./rooms.ts";
 
 /** Where only Aria's bot listens. */
@@ -45,12 +45,29 @@ export async function ask(chat, text, agent) {
 }
 
 /** Says three things without a pause, for coder, the host's agent and coder again. */
-export async function burst(channel, say, word) {
+export async function burst(t, channel, say, word) {
   const agents = { [`code ${word} one`]: "coder", [`${word} two`]: "main", [`code ${word} three`]: "coder" };
-  Object.keys(agents).forEach((text) => say(text));
+  const texts = Object.keys(agents);
+  // If coder has not begun by the time its second message comes, the host gives it both in one call.
+  const newIn = ({ messages }) => {
+    const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+    return texts.filter((text) => unanswered.some((message) => heard({ prompt: message.text }) === text));
+  };
+  const asked = (call) => [...new Set([...newIn(call), heard(call)])];
+  steer(t, { text: word }, (call) => ({
+    say: asked(call)
+      .map((text) => `heard: ${text}`)
+      .join(", "),
+  }));
+  texts.forEach((text) => say(text));
+  for (const text of texts) await channel.posted(new RegExp(`heard: ${text}`));
   for (const [text, agent] of Object.entries(agents)) {
-    await channel.posted(new RegExp(`heard: ${text}`));
-    await answeredBy(agent, text);
+    const answering = calls({ text: word }).filter((call) => asked(call).includes(text));
+    assert.deepEqual(
+      answering.map((call) => [call.model, markerIn(call)]),
+      [[modelOf(agent), agent]],
+      text,
+    );
   }
 }
 

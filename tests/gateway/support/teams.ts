@@ -32,7 +32,7 @@ export const TEAMS = {
   solo: solo("Does odd jobs"),
   thrifty: solo("Spends little", { workflow: { budget: { max_tokens: 1000 } } }),
   // On a busy machine an attempt may run out of time by itself, so there are plenty.
-  hasty: solo("Has no time", { workflow: { task_timeout: 6, max_attempts: 20 } }),
+  hasty: solo("Has no time", { workflow: { task_timeout: 10, max_attempts: 20 } }),
   line: solo("Works in stages", {
     // With one attempt, an interruption that is taken for a failure ends the run.
     workflow: {
