@@ -24,13 +24,10 @@ const sameText = [
   "the same text twice is two rounds, with one answer each",
   async (_, room) => {
     const text = `What time is it on ${room.name}?`;
-    // On Telegram, the others get the first copy only once Aria has answered the second.
-    const late = room.name === "Telegram" ? ["nova", "rex"] : [];
     for (const count of [1, 2]) {
-      room.say(text, { accounts: ["aria"] });
+      room.say(text, { accounts: ["nova", "rex", "aria"] });
       await room.answers(text, count);
     }
-    for (const account of [...late, ...late]) room.say(text, { accounts: [account] });
     return { [text]: [ARIA, ARIA] };
   },
 ];
