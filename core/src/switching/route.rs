@@ -102,8 +102,8 @@ impl<'a> Tx<'a> {
         if let Section::Valid(switching) = &self.config.switching {
             verdict = self.choose(switching, &chat, inbound);
         }
-        let answerer = self.config.catalog.label(&verdict.agent);
-        verdict.notice = lapse.map(|lapse| format!("{lapse} {answerer} answers instead."));
+        let answerer = || self.config.catalog.label(&verdict.agent);
+        verdict.notice = lapse.map(|lapse| format!("{lapse} {} answers instead.", answerer()));
         verdict
     }
 

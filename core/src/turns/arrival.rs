@@ -1,10 +1,9 @@
 //! A bot's copy of a message comes in: finds or opens its round, and fills its seat.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::config::{Companion, Cue, Mode, Turns};
-
 use super::round::{Address, Audience, Delivery, Round, Seat, SeatState};
 use super::tx::Tx;
 use crate::chat::{HistoryQuery, Inbound, Phrases, Room, Turn, Verdict, as_handle};
@@ -166,10 +165,14 @@ impl<'a> Tx<'a> {
 
     fn open_round(&mut self, turns: &Turns, mode: Mode, inbound: &Inbound<'_>, is_from_bot: bool) -> Round {
         let room = &inbound.place.room;
-        let cues: BTreeSet<_> = turns.cues.find(&inbound.text).map(|(_, cue)| *cue).collect();
-        let is_emergency = cues.contains(&Cue::Emergency { in_single_mode: true })
-            || (mode != Mode::Single && cues.contains(&Cue::Emergency { in_single_mode: false }));
-        let audience = match (is_from_bot, is_emergency, cues.contains(&Cue::Everyone)) {
+        // Each cue in the text, and where it first stands.
+        let mut cues = BTreeMap::new();
+        for (at, cue) in turns.cues.find(&inbound.text) {
+            cues.entry(*cue).and_modify(|first| *first = at.min(*first)).or_insert(at);
+        }
+        let is_emergency = cues.contains_key(&Cue::Emergency { in_single_mode: true })
+            || (mode != Mode::Single && cues.contains_key(&Cue::Emergency { in_single_mode: false }));
+        let audience = match (is_from_bot, is_emergency, cues.contains_key(&Cue::Everyone)) {
             (false, true, _) => Audience::Emergency,
             (false, false, true) => Audience::Everyone,
             _ => Audience::Anyone,
@@ -209,7 +212,7 @@ impl<'a> Tx<'a> {
         turns: &Turns,
         mode: Mode,
         inbound: &Inbound<'_>,
-        cues: &BTreeSet<Cue>,
+        cues: &BTreeMap<Cue, usize>,
     ) -> (Vec<Seat>, BTreeSet<String>) {
         let Inbound { place, message, text, .. } = inbound;
         let mut strangers: BTreeSet<_> =
@@ -224,10 +227,9 @@ impl<'a> Tx<'a> {
             strangers.retain(|id| !aliases.contains(id));
             // A number in a message is hardly ever a bot's id.
             let nicks = handles.iter().filter(|handle| handle.parse::<u128>().is_err());
-            let nicks = Phrases::new(nicks.map(|nick| (nick.as_str(), Cue::Name(order))));
-            let names =
-                turns.cues.find(text).chain(nicks.find(text)).filter(|(_, cue)| **cue == Cue::Name(order));
-            let named_at = names.map(|(at, _)| at).min();
+            let nicks = Phrases::new(nicks.map(|nick| (nick.as_str(), ())));
+            let named_at =
+                nicks.find(text).map(|(at, _)| at).chain(cues.get(&Cue::Name(order)).copied()).min();
             let address = match named_at {
                 _ if aliases.iter().any(|alias| mentions.contains(alias)) => Address::Mentioned,
                 Some(_) => Address::Named,
