@@ -1,12 +1,13 @@
-// Fills dist/, or the folder given as the argument, from Cargo's release build. The host copies a plugin's
-// whole folder at each load and runs no install script, so it holds all that is needed and nothing else.
+// Fills dist/, or the folder given as the argument, from Cargo's release build, or with
+// TROUPE_PROFILE=debug from its debug build. The host copies a plugin's whole folder at each load and runs no
+// install script, so it holds all that is needed and nothing else.
 import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import project from "../package.json" with { type: "json" };
 
 const folder = process.argv[2] ?? "dist";
-const built = join(process.env.CARGO_TARGET_DIR || "target", "release");
+const built = join(process.env.CARGO_TARGET_DIR || "target", process.env.TROUPE_PROFILE || "release");
 const addon = process.platform === "darwin" ? "libtroupe_napi.dylib" : "libtroupe_napi.so";
 
 // The folder is emptied first, so a mistyped argument must not cost anyone their files.

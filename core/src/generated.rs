@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 use crate::protocol::{
-    CheckOutcome, Effect, NoticeKind, Origin, Request, ToolDefinition, TurnOutcome, WakeReason,
+    CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Request, ToolDefinition, TurnOutcome, WakeReason,
 };
 use crate::shape::with_keywords;
-use crate::teams::{TOOL_NAMES, diagram};
+use crate::teams::{Launch, diagram};
+use crate::tools::tool_names;
 use crate::{Config, HistoryQuery, Message, Post, Problem, SaidOutcome, Severity, Turn, Verdict, setup};
 
 fn manifest() -> Value {
@@ -21,10 +22,10 @@ fn manifest() -> Value {
     json!({
         "id": "troupe",
         "name": "Troupe",
-        "description": "Makes several agents work as one: teams, agent switching and turn-taking.",
+        "description": "Makes several agents work as one: teams, agent switching, turn-taking and hand-offs.",
         "activation": { "onStartup": true },
-        "contracts": { "tools": TOOL_NAMES },
-        "toolMetadata": Value::from_iter(TOOL_NAMES.map(|tool| (tool, profiles.clone()))),
+        "contracts": { "tools": Value::from_iter(tool_names()) },
+        "toolMetadata": Value::from_iter(tool_names().map(|tool| (tool, profiles.clone()))),
         "commandAliases": (["team", "agent"].map(|name| json!({ "name": name, "kind": "runtime-slash" }))),
         "cliCommands": [{ "name": "troupe", "description": "Set up Troupe's teams", "hasSubcommands": true }],
         "configSchema": schema,
@@ -34,7 +35,7 @@ fn manifest() -> Value {
 
 fn member_tools() -> Value {
     let team = json!({ "description": "d", "coordination": "peer", "members": { "m": { "role": "r" } } });
-    let config = Config::load(&json!({ "teams": { "t": team } }), &|_| Err(String::new()));
+    let config = Config::load(&json!({ "teams": { "t": team } }), &crate::NoFiles);
     let session = Some("agent:at--t--m:subagent:troupe-0-a0001".to_owned());
     json!(config.tools_for(&Origin { session, ..Origin::agent("at--t--m") }))
 }
@@ -51,6 +52,8 @@ fn typescript() -> String {
         TurnOutcome,
         CheckOutcome,
         Effect,
+        Launch,
+        PostOutcome,
         WakeReason,
         NoticeKind,
         Message,
@@ -64,7 +67,7 @@ fn typescript() -> String {
         Severity,
         setup::Plan
     );
-    let tools = format!("export const TOOL_NAMES = {};\n", json!(TOOL_NAMES));
+    let tools = format!("export const TOOL_NAMES = {};\n", Value::from_iter(tool_names()));
     format!("// Generated from troupe-core by scripts/generate. Do not edit.\n\n{tools}\n{types}")
 }
 

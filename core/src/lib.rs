@@ -8,11 +8,13 @@ mod config;
 mod engine;
 #[cfg(test)]
 mod generated;
+mod handoff;
 mod json;
 mod ledger;
 mod limits;
 mod name;
 mod outbox;
+mod page;
 mod protocol;
 mod refusal;
 pub mod setup;
@@ -24,16 +26,19 @@ mod table;
 mod teams;
 mod text;
 mod time;
+mod tools;
 mod turns;
 
 pub use chat::{HistoryQuery, Message, Post, SaidOutcome, Turn, Verdict};
-pub use config::{Config, Problem, ReadFile, Severity};
+pub use config::{Config, ConfigFiles, NoFiles, Problem, Severity};
 pub use engine::{Engine, Outcome};
 pub use json::parse_document;
 pub use limits::CONFIG_BYTES as MAX_CONFIG_BYTES;
 pub use protocol::{
-    Attempt, CheckOutcome, Effect, NoticeKind, Origin, Request, ToolDefinition, TurnOutcome, WakeReason,
+    Attempt, CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Request, ToolDefinition, TurnOutcome,
+    WakeReason,
 };
 pub use refusal::Refusal;
-pub use teams::normalize_arguments;
+pub use teams::Launch;
 pub use time::Timestamp;
+pub use tools::normalize_arguments;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::chat::{Message, Post, SaidOutcome, Turn};
+use crate::teams::Launch;
 
 /// Who is calling and from where, as the host reports it. None of it comes from a model.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,9 @@ pub struct Origin {
     /// The thread or topic in that chat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
+    /// Whether the chat is a group. Unsaid, any chat but webchat is taken for one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<bool>,
     /// The platform's id of the person who wrote.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sender: Option<String>,
@@ -59,7 +63,7 @@ pub enum Request {
     },
     /// A person wrote one of Troupe's slash commands. The reply is `{"text": …}`.
     Command {
-        /// The command, without its slash: `team`, `agent` or `agents`.
+        /// The command, without its slash: `team`, `agent`, `agents`, or `stop` for the chat's hand-offs.
         name: String,
         /// The person and the chat.
         origin: Origin,
@@ -68,7 +72,7 @@ pub enum Request {
         /// What follows the name.
         args: String,
     },
-    /// The host is building an agent's prompt. The reply has `text` if there is team state to add.
+    /// The host is building an agent's prompt. The reply has `text` if there is something to add.
     Context {
         /// The agent and its session.
         origin: Origin,
@@ -125,6 +129,38 @@ pub enum Request {
         /// Why it was not delivered, if it was not.
         error: Option<String>,
     },
+    /// An [`Effect::Post`] was carried out, or failed.
+    PostEnded {
+        /// The post's id.
+        id: String,
+        /// What became of it.
+        outcome: PostOutcome,
+    },
+    /// The host knows what a bot is called on its platform.
+    Bot {
+        /// The platform.
+        channel: String,
+        /// The bot's account.
+        account: String,
+        /// Its names and ids there, as in [`Message::handles`].
+        handles: Vec<String>,
+    },
+    /// A model is about to call the host's `sessions_send`. If the reply has `text`, Troupe has
+    /// made a hand-off of it: the call must not run, and the model is told that text. Nor must it
+    /// run after a refusal. If the reply is empty, the call is left to the host.
+    Relay {
+        /// The caller.
+        origin: Origin,
+        /// The call's arguments.
+        args: Value,
+    },
+    /// An agent's reply is about to be posted in a group. The reply's `text`, if any, replaces it.
+    Outgoing {
+        /// The agent and the room.
+        origin: Origin,
+        /// The whole reply.
+        text: String,
+    },
     /// Time has passed.
     Tick,
 }
@@ -155,24 +191,38 @@ pub enum CheckOutcome {
     NotStarted,
 }
 
+/// What became of a post.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PostOutcome {
+    /// It was posted, or may have been.
+    Sent,
+    /// It was not posted, and trying again may help.
+    Failed,
+    /// This bot cannot post in that chat, so another has to.
+    Refused,
+}
+
 /// Something for the host to do, once the changes that came with it are stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Effect {
-    /// Run one turn of a member, then send [`Request::TurnEnded`].
+    /// Run one turn of a member or of a hand-off, then send [`Request::TurnEnded`].
     #[non_exhaustive]
     Wake {
         /// The turn's id and idempotency key.
         id: String,
-        /// `team/member`.
+        /// `team/member`, or `agent:<id>` in a hand-off.
         to: String,
         /// Why the member is woken.
         reason: WakeReason,
-        /// The run.
+        /// The run, or the chain of hand-offs.
         run: String,
-        /// The task to work on or to review.
+        /// The task to work on or to review, or the hand-off.
         task: Option<String>,
         /// The attempt that the turn belongs to.
         attempt: String,
@@ -184,13 +234,17 @@ pub enum Effect {
         message: String,
         /// An addition to the system prompt, which outlasts compaction of the conversation.
         system: String,
+        /// How to run it, if it is not a plain turn of `agent`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        launch: Option<Launch>,
     },
     /// Stop a turn. The engine already counts it as over.
     #[non_exhaustive]
     Abort {
         /// The turn's id.
         id: String,
-        /// `team/member`.
+        /// `team/member`, or `agent:<id>` in a hand-off.
         to: String,
         /// The attempt that the turn belonged to.
         attempt: String,
@@ -210,6 +264,21 @@ pub enum Effect {
         text: String,
         /// Where to post it.
         to: Origin,
+    },
+    /// Post a line of a hand-off chain, then send [`Request::PostEnded`]. Keep each chain's in order.
+    #[non_exhaustive]
+    Post {
+        /// The post's id and idempotency key.
+        id: String,
+        /// The chain.
+        chain: String,
+        /// What to post, with mentions in the platform's own form.
+        text: String,
+        /// The agent that it is from, the account to post with, and the chat. The session is
+        /// always the initiator's, which shows the post where there is no chat.
+        to: Origin,
+        /// The initiator, if it should know of this post in later turns. It is not woken.
+        inform: Option<Origin>,
     },
     /// Run the operator's `verify` command, with no shell, then send [`Request::CheckEnded`].
     #[non_exhaustive]
@@ -269,6 +338,10 @@ pub enum WakeReason {
     Nudge,
     /// To read a direct message.
     Message,
+    /// To take on what another bot has handed over.
+    Handoff,
+    /// To answer a question about a hand-off.
+    Question,
 }
 
 /// What a notice to the requester is about.

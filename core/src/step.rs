@@ -73,7 +73,11 @@ impl Step<'_> {
                 self.teams(|tx| tx.end_check(&id, outcome, &output))
             }
             Request::NoticeEnded { id, error } => self.teams(|tx| tx.end_notice(&id, error.as_deref())),
-            Request::Tick => {}
+            Request::PostEnded { .. }
+            | Request::Bot { .. }
+            | Request::Relay { .. }
+            | Request::Outgoing { .. }
+            | Request::Tick => {}
         }
         Ok(json!({}))
     }

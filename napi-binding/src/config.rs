@@ -1,6 +1,5 @@
 //! The host's config: what it declares, and what setup would change in it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use napi_derive::napi;
@@ -21,8 +20,7 @@ impl Config {
     #[napi(constructor, catch_unwind)]
     pub fn new(host: String, base: String) -> napi::Result<Self> {
         let host = troupe_core::parse_document(&host).map_err(fault)?;
-        let loaded =
-            troupe_core::Config::load_live(&host, &|path| troupe_runtime::read_text(Path::new(&base), path));
+        let loaded = troupe_core::Config::load_live(&host, &troupe_runtime::FilesIn(base.into()));
         Ok(Self { host, loaded: Arc::new(loaded) })
     }
 

@@ -4,18 +4,26 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use troupe_core::{Config, MAX_CONFIG_BYTES, parse_document};
+use troupe_core::{Config, ConfigFiles, MAX_CONFIG_BYTES, parse_document};
 
 use crate::Error;
 
-/// Reads a config or role file: UTF-8, or whatever its byte-order mark says. The path is relative
-/// to `base`, or to the home folder if it starts with `~/`.
-///
-/// # Errors
-/// Says why, without the path.
-pub fn read_text(base: &Path, path: &str) -> Result<String, String> {
-    let at_home = path.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-    decode(&at_home.unwrap_or_else(|| base.join(path)))
+/// The files that a config names. A path is relative to this folder, or to the home folder if it
+/// starts with `~/`. Text is UTF-8, or whatever its byte-order mark says.
+#[derive(Debug, Clone)]
+pub struct FilesIn(pub PathBuf);
+
+impl FilesIn {
+    fn path(&self, path: &str) -> PathBuf {
+        let at_home = path.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        at_home.unwrap_or_else(|| self.0.join(path))
+    }
+}
+
+impl ConfigFiles for FilesIn {
+    fn read(&self, path: &str) -> Result<String, String> {
+        decode(&self.path(path))
+    }
 }
 
 fn decode(path: &Path) -> Result<String, String> {
@@ -40,5 +48,5 @@ pub fn load_config(path: &Path) -> Result<Config, Error> {
     let text = decode(path).map_err(|cause| Error::file(path, cause))?;
     let document = parse_document(&text).map_err(|cause| Error::file(path, cause))?;
     let base = path.parent().map(PathBuf::from).unwrap_or_default();
-    Ok(Config::load(&document, &|role_file| read_text(&base, role_file)))
+    Ok(Config::load(&document, &FilesIn(base)))
 }

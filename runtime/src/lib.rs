@@ -12,7 +12,7 @@ mod service;
 mod simulate;
 
 pub use error::Error;
-pub use files::{load_config, read_text};
+pub use files::{FilesIn, load_config};
 pub use runtime::{Input, Response, Runtime};
 pub use service::Service;
 pub use simulate::Simulation;

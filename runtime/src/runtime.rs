@@ -142,7 +142,7 @@ mod tests {
     #[test]
     fn a_failed_commit_fails_its_whole_batch_and_leaves_memory_as_the_disk_has_it() {
         let team = json!({ "description": "d", "coordination": "peer", "members": { "a": { "role": "r" } } });
-        let config = Config::load(&json!({ "teams": { "t": team } }), &|_| Err(String::new()));
+        let config = Config::load(&json!({ "teams": { "t": team } }), &troupe_core::NoFiles);
         let mut runtime = Runtime::open_as(None, Arc::new(config), "test".into()).unwrap();
         let set = |key: &str, size| memory(json!({ "action": "set", "key": key, "value": "x".repeat(size) }));
         runtime.handle(vec![set("kept", 1)], Timestamp(1)).unwrap();

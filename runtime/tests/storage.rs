@@ -11,7 +11,7 @@ use troupe_runtime::{Error, Runtime, Simulation};
 
 fn config() -> Config {
     let team = json!({ "description": "d", "coordination": "peer", "members": { "Änne": { "role": "r" } } });
-    Config::load(&json!({ "teams": { "Dev": team } }), &|_| Err(String::new()))
+    Config::load(&json!({ "teams": { "Dev": team } }), &troupe_core::NoFiles)
 }
 
 fn open(folder: &Path) -> Result<Runtime, Error> {
@@ -167,11 +167,9 @@ fn a_file_deliverable_is_looked_for_on_disk() {
     fs::write(folder.path().join("a.txt"), "").unwrap();
     let workflow = json!({ "gates": { "COMPLETED": { "require_deliverables": true } } });
     let team = json!({ "description": "d", "coordination": "peer", "members": { "a": { "role": "r" } }, "workflow": workflow });
-    let simulation = &mut Simulation::open(
-        Config::load(&json!({ "teams": { "t": team } }), &|_| Err(String::new())),
-        None,
-    )
-    .unwrap();
+    let simulation =
+        &mut Simulation::open(Config::load(&json!({ "teams": { "t": team } }), &troupe_core::NoFiles), None)
+            .unwrap();
     call(simulation, "requester", "team_run", json!({ "action": "start", "goal": "Go" }));
     let statuses = ["b.txt", "a.txt"].map(|path| {
         let args = json!({ "action": "update", "task_id": "t0001", "status": "COMPLETED", "deliverables": { "type": "file", "path": path } });

@@ -1,6 +1,6 @@
 // Generated from troupe-core by scripts/generate. Do not edit.
 
-export const TOOL_NAMES = ["team_run","team_task","team_memory","team_send","team_inbox"];
+export const TOOL_NAMES = ["team_run","team_task","team_memory","team_send","team_inbox","team_handoff"];
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -30,6 +30,10 @@ conversation?: string,
  */
 thread?: string, 
 /**
+ * Whether the chat is a group. Unsaid, any chat but webchat is taken for one.
+ */
+group?: boolean, 
+/**
  * The platform's id of the person who wrote.
  */
 sender?: string, 
@@ -52,7 +56,7 @@ tool: string,
  */
 args: JsonValue, } | { "type": "command", 
 /**
- * The command, without its slash: `team`, `agent` or `agents`.
+ * The command, without its slash: `team`, `agent`, `agents`, or `stop` for the chat's hand-offs.
  */
 name: string, 
 /**
@@ -138,7 +142,43 @@ id: string,
 /**
  * Why it was not delivered, if it was not.
  */
-error: string | null, } | { "type": "tick" };
+error: string | null, } | { "type": "post_ended", 
+/**
+ * The post's id.
+ */
+id: string, 
+/**
+ * What became of it.
+ */
+outcome: PostOutcome, } | { "type": "bot", 
+/**
+ * The platform.
+ */
+channel: string, 
+/**
+ * The bot's account.
+ */
+account: string, 
+/**
+ * Its names and ids there, as in [`Message::handles`].
+ */
+handles: Array<string>, } | { "type": "relay", 
+/**
+ * The caller.
+ */
+origin: Origin, 
+/**
+ * The call's arguments.
+ */
+args: JsonValue, } | { "type": "outgoing", 
+/**
+ * The agent and the room.
+ */
+origin: Origin, 
+/**
+ * The whole reply.
+ */
+text: string, } | { "type": "tick" };
 
 export type TurnOutcome = "ok" | "error";
 
@@ -150,7 +190,7 @@ export type Effect = { "type": "wake",
  */
 id: string, 
 /**
- * `team/member`.
+ * `team/member`, or `agent:<id>` in a hand-off.
  */
 to: string, 
 /**
@@ -158,11 +198,11 @@ to: string,
  */
 reason: WakeReason, 
 /**
- * The run.
+ * The run, or the chain of hand-offs.
  */
 run: string, 
 /**
- * The task to work on or to review.
+ * The task to work on or to review, or the hand-off.
  */
 task: string | null, 
 /**
@@ -184,13 +224,17 @@ message: string,
 /**
  * An addition to the system prompt, which outlasts compaction of the conversation.
  */
-system: string, } | { "type": "abort", 
+system: string, 
+/**
+ * How to run it, if it is not a plain turn of `agent`.
+ */
+launch?: Launch, } | { "type": "abort", 
 /**
  * The turn's id.
  */
 id: string, 
 /**
- * `team/member`.
+ * `team/member`, or `agent:<id>` in a hand-off.
  */
 to: string, 
 /**
@@ -220,7 +264,28 @@ text: string,
 /**
  * Where to post it.
  */
-to: Origin, } | { "type": "check", 
+to: Origin, } | { "type": "post", 
+/**
+ * The post's id and idempotency key.
+ */
+id: string, 
+/**
+ * The chain.
+ */
+chain: string, 
+/**
+ * What to post, with mentions in the platform's own form.
+ */
+text: string, 
+/**
+ * The agent that it is from, the account to post with, and the chat. The session is
+ * always the initiator's, which shows the post where there is no chat.
+ */
+to: Origin, 
+/**
+ * The initiator, if it should know of this post in later turns. It is not woken.
+ */
+inform: Origin | null, } | { "type": "check", 
 /**
  * The check's id.
  */
@@ -262,7 +327,11 @@ agent: string,
  */
 turn: Turn, };
 
-export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "review" | "nudge" | "message";
+export type Launch = Record<symbol, never>;
+
+export type PostOutcome = "sent" | "failed" | "refused";
+
+export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "review" | "nudge" | "message" | "handoff" | "question";
 
 export type NoticeKind = "progress" | "question" | "result";
 
@@ -291,6 +360,10 @@ command: boolean,
  * The names and ids that the receiving bot has on the platform.
  */
 handles: Array<string>, 
+/**
+ * Whether the platform says that a bot wrote it.
+ */
+from_bot?: boolean, 
 /**
  * Whether it mentions or replies to the receiving bot.
  */

@@ -20,6 +20,9 @@ pub struct Message {
     pub command: bool,
     /// The names and ids that the receiving bot has on the platform.
     pub handles: Vec<String>,
+    /// Whether the platform says that a bot wrote it.
+    #[cfg_attr(test, ts(as = "Option<bool>"))]
+    pub from_bot: bool,
     /// Whether it mentions or replies to the receiving bot.
     pub mentioned: bool,
     /// The handles or agent ids that it mentions.

@@ -1,6 +1,7 @@
 //! Loads the plugin's config. An invalid team or section is disabled and reported, and the rest runs.
 
 mod catalog;
+mod files;
 pub(crate) mod host;
 mod section;
 
@@ -13,6 +14,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub(crate) use catalog::Catalog;
+pub use files::{ConfigFiles, NoFiles};
 pub(crate) use section::{Findings, Section, errors_within, is_within};
 
 use crate::chat::Place;
@@ -40,9 +42,6 @@ struct Sections {
 
 pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Sections>);
 
-/// Gives the text of a file that the config names, or says why it cannot be read.
-pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<String, String>;
-
 /// A validated config.
 #[derive(Default)]
 pub struct Config {
@@ -56,7 +55,7 @@ pub struct Config {
 impl Config {
     /// Loads the plugin's config object, or a whole `openclaw.json`, which also supplies the agents
     /// and their bindings. Every member is taken to be ready for work.
-    pub fn load(document: &Value, read_file: ReadFile<'_>) -> Self {
+    pub fn load(document: &Value, files: &dyn ConfigFiles) -> Self {
         let host = host::is_host_config(document).then_some(document);
         let settings = host.map_or(document, host::plugin_config);
         let mut problems = Vec::new();
@@ -75,7 +74,7 @@ impl Config {
         let mut fitted = fitter.fit(settings, &SCHEMA, "").unwrap_or_default();
         let roster = host.map(host::agent_ids);
         let specs = fitted.get_mut("teams").map(Value::take);
-        let teams = Teams::load(specs, roster.as_deref(), read_file, &mut problems);
+        let teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
         let mut catalog = Catalog::load(host);
         let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
             Switching::validate(spec, &mut catalog, findings)
@@ -89,8 +88,8 @@ impl Config {
     /// Loads the config of a running gateway. A team whose agents the host lacks, or has with other
     /// settings than the team declares, refuses to start until setup has run, and rooms take no
     /// turns while the host keeps Troupe from seeing their ends.
-    pub fn load_live(host: &Value, read_file: ReadFile<'_>) -> Self {
-        let mut config = Self::load(host, read_file);
+    pub fn load_live(host: &Value, files: &dyn ConfigFiles) -> Self {
+        let mut config = Self::load(host, files);
         for team in &mut config.teams.valid {
             team.not_ready = crate::setup::obstacle(team, host);
         }

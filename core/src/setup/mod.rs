@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use crate::config::{Config, Severity, host};
 use crate::refusal::{Refusal, refuse};
-use crate::teams::{Player, Team, is_generated_agent};
-use crate::text::list;
+use crate::teams::{Player, is_generated_agent};
 use edits::{Edit, additions, describe};
+pub(crate) use needs::obstacle;
 pub(crate) use rooms::{doubts_about_turns, obstacle_to_turns};
 
 /// What setup has written. It is kept, so that a later setup or a removal undoes only that.
@@ -185,33 +185,4 @@ impl Draft {
             removed_agents,
         }
     }
-}
-
-/// Why the host cannot run this team as it is declared, and what to do about it.
-pub(crate) fn obstacle(team: &Team, host: &Value) -> Option<String> {
-    let name = &team.name;
-    if let Some(member) = team.members.iter().find(|member| matches!(member.player, Player::Cli)) {
-        return Some(format!(
-            "Team {name} cannot start: {} is a cli member, which this version cannot run. Remove its \"cli\".",
-            member.name
-        ));
-    }
-    let roster = host::agent_ids(host);
-    let lacking = team
-        .members
-        .iter()
-        .filter(|member| !roster.contains(&member.agent) || !needs::for_member(host, member).is_empty());
-    let lacking: Vec<_> = lacking.map(|member| &member.name).collect();
-    if lacking.is_empty() {
-        return team
-            .members
-            .iter()
-            .find_map(|member| needs::denial(host, member))
-            .map(|why| format!("Team {name} cannot start: {why}"));
-    }
-    Some(format!(
-        "Team {name} is not set up: the agents for {} are missing or out of date. The operator must run \
-         `openclaw troupe setup` on the gateway's machine. No restart is needed.",
-        list(lacking)
-    ))
 }

@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 use super::edits::{Edit, Path, at};
 use crate::config::host::{self, PLUGIN_ID, pattern_covers};
 use crate::teams::{Member, Player, TOOL_NAMES, Team, folder_name, is_generated_agent};
+use crate::text::list;
 
 pub(super) fn path(keys: &[&str]) -> Path {
     keys.iter().map(|key| (*key).to_owned()).collect()
 }
 
-fn agent_path(host: &Value, id: &str, keys: &[&str]) -> Path {
+pub(super) fn agent_path(host: &Value, id: &str, keys: &[&str]) -> Path {
     let spelled = host::agent(host, id).map_or(id, |(spelled, _)| spelled);
     path(&[&["agents", "entries", spelled], keys].concat())
 }
@@ -20,7 +21,7 @@ fn patterns<'v>(host: &'v Value, list: &[String]) -> impl Iterator<Item = &'v st
 }
 
 /// Adds Troupe to an allowlist that leaves its tools out. An absent or empty list allows them.
-fn allow(host: &Value, list: Path, tools: &[&str]) -> Option<Edit> {
+pub(super) fn allow(host: &Value, list: Path, tools: &[&str]) -> Option<Edit> {
     let listed = patterns(host, &list);
     let is_allowed = |tool: &&str| listed.clone().any(|pattern| pattern_covers(pattern, tool));
     let is_closed = listed.clone().next().is_some() && !tools.iter().all(is_allowed);
@@ -28,7 +29,7 @@ fn allow(host: &Value, list: Path, tools: &[&str]) -> Option<Edit> {
 }
 
 /// A sandboxed session has an allowlist even when the config shows none.
-fn allow_in_sandbox(host: &Value, agent: &str) -> Option<Edit> {
+pub(super) fn allow_in_sandbox(host: &Value, agent: &str) -> Option<Edit> {
     let own_mode = at(host, &agent_path(host, agent, &["sandbox", "mode"])).as_str();
     own_mode.or(host["agents"]["defaults"]["sandbox"]["mode"].as_str()).filter(|mode| *mode != "off")?;
     let own = agent_path(host, agent, &["tools", "sandbox", "tools"]);
@@ -112,5 +113,34 @@ pub(super) fn denial(host: &Value, member: &Member) -> Option<String> {
         "{} takes team_task from {}, who cannot report without it. Remove that entry.",
         list.join("."),
         member.name
+    ))
+}
+
+/// Why the host cannot run this team as it is declared, and what to do about it.
+pub(crate) fn obstacle(team: &Team, host: &Value) -> Option<String> {
+    let name = &team.name;
+    if let Some(member) = team.members.iter().find(|member| matches!(member.player, Player::Cli)) {
+        return Some(format!(
+            "Team {name} cannot start: {} is a cli member, which this version cannot run. Remove its \"cli\".",
+            member.name
+        ));
+    }
+    let roster = host::agent_ids(host);
+    let lacking = team
+        .members
+        .iter()
+        .filter(|member| !roster.contains(&member.agent) || !for_member(host, member).is_empty());
+    let lacking: Vec<_> = lacking.map(|member| &member.name).collect();
+    if lacking.is_empty() {
+        return team
+            .members
+            .iter()
+            .find_map(|member| denial(host, member))
+            .map(|why| format!("Team {name} cannot start: {why}"));
+    }
+    Some(format!(
+        "Team {name} is not set up: the agents for {} are missing or out of date. The operator must run \
+         `openclaw troupe setup` on the gateway's machine. No restart is needed.",
+        list(lacking)
     ))
 }

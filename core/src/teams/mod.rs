@@ -10,6 +10,7 @@ mod ending;
 mod escalation;
 mod gates;
 mod ids;
+mod launch;
 mod learnings;
 mod moves;
 mod planning;
@@ -28,10 +29,10 @@ mod tx;
 
 pub(crate) use access::attempts;
 pub(crate) use config::{Member, Player, Team, TeamSpec, Teams, folder_name, is_generated_agent};
+pub use launch::Launch;
 pub(crate) use state::State;
 #[cfg(test)]
 pub(crate) use status::diagram;
 pub(crate) use timers::next_timer;
-pub use tools::normalize_arguments;
-pub(crate) use tools::{TOOL_NAMES, offered_tools};
+pub(crate) use tools::{TOOL_NAMES, offered_tools, tool_schemas};
 pub(crate) use tx::Tx;

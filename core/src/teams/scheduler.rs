@@ -182,6 +182,7 @@ impl Tx<'_> {
             session: session.host_key(self.ledger),
             message,
             system,
+            launch: None,
         });
     }
 

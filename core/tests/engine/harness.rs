@@ -90,10 +90,16 @@ pub fn peers(settings: Value) -> Value {
     led(merged(json!({ "coordination": "peer", "orchestrator": null, "members": { "pm": null } }), settings))
 }
 
-pub fn load(config: &Value) -> Config {
-    Config::load(config, &|path| {
+struct RoleFile;
+
+impl troupe_core::ConfigFiles for RoleFile {
+    fn read(&self, path: &str) -> Result<String, String> {
         if path == "role.md" { Ok("From the file\n".into()) } else { Err("no such file".into()) }
-    })
+    }
+}
+
+pub fn load(config: &Value) -> Config {
+    Config::load(config, &RoleFile)
 }
 
 pub fn requester() -> Origin {

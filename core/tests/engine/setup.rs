@@ -19,7 +19,7 @@ fn set_up(host: &Value, receipt: &Receipt) -> Plan {
 }
 
 fn start_on(host: &Value) -> Reply {
-    World::with(Config::load_live(host, &|_| Err(String::new()))).call(
+    World::with(Config::load_live(host, &troupe_core::NoFiles)).call(
         "requester",
         "team_run",
         json!({ "action": "start", "goal": "Go" }),

@@ -470,7 +470,7 @@ fn mistakes_are_named_and_the_token_is_never_quoted() {
 #[test]
 fn setup_grants_what_turns_need_and_without_that_rooms_are_left_alone() {
     use troupe_core::setup::{Receipt, plan, plan_removal};
-    let live = |host: &Value| Config::load_live(host, &|_| Err(String::new()));
+    let live = |host: &Value| Config::load_live(host, &troupe_core::NoFiles);
     let before = gateway(settings(json!({ "mode": "ordered" })));
     has(&live(&before).problems()[0].message, "Rooms take no turns");
     assert_eq!(copy(&mut World::with(live(&before)), "rex", "hi").turn, Go);

@@ -1,15 +1,16 @@
 // The plugin's entry point: registers Troupe with OpenClaw.
 import type { OpenClawPluginApi, OpenClawPluginDefinition } from "openclaw/plugin-sdk/plugin-entry";
-import { ask, Service } from "../service.ts";
+import { Service } from "../service.ts";
 import { registerChat } from "./chat.ts";
 import { registerCli } from "./cli.ts";
 import { registerCommands } from "./commands.ts";
 import { liveConfig, troupeConfig } from "./config.ts";
 import { hostDelivery } from "./delivery.ts";
+import { memberTurns } from "./members.ts";
+import { registerPromptContext } from "./prompts.ts";
 import { announceLoad } from "./reload.ts";
 import { registerRooms } from "./rooms.ts";
 import { registerTools } from "./tools.ts";
-import { hostTurns } from "./turns.ts";
 
 function registerService(api: OpenClawPluginApi): void {
   let service: Service | undefined;
@@ -20,7 +21,7 @@ function registerService(api: OpenClawPluginApi): void {
       service = await Service.start({
         stateDir,
         log: logger,
-        turns: hostTurns(api),
+        turns: memberTurns(api, stateDir),
         config: troupeConfig(api),
         deliver: hostDelivery(api),
         workspaceOf: (agent) => api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
@@ -36,14 +37,6 @@ function registerService(api: OpenClawPluginApi): void {
       once: true,
       signal: api.lifecycle.signal,
     });
-  });
-}
-
-function registerPromptContext(api: OpenClawPluginApi): void {
-  api.on("before_prompt_build", async (_, { agentId, sessionKey }) => {
-    if (!agentId || !sessionKey) return;
-    const { text } = await ask({ type: "context", origin: { agent: agentId, session: sessionKey } });
-    return text ? { appendSystemContext: text } : undefined;
   });
 }
 

@@ -10,7 +10,7 @@ use super::spec::{
 use super::{Fallback, Knowledge, Member, Memory, Player, Requesters, Team, Teams};
 use super::{find_member, is_generated_agent};
 use crate::config::host::pattern_covers;
-use crate::config::{Problem, ReadFile, errors_within, is_within};
+use crate::config::{ConfigFiles, Problem, errors_within, is_within};
 use crate::limits::{MEMBERS, NAME_CHARS, TEXT_BYTES};
 use crate::name::Name;
 use crate::shape::{choice_key, join};
@@ -24,7 +24,7 @@ impl Teams {
     pub fn load(
         specs: Option<Value>,
         roster: Option<&[String]>,
-        read_file: ReadFile<'_>,
+        files: &dyn ConfigFiles,
         problems: &mut Vec<Problem>,
     ) -> Self {
         let parse = |specs| serde_json::from_value(specs).expect("the value was fitted to this type");
@@ -34,7 +34,7 @@ impl Teams {
         for (key, spec) in specs {
             let path = join("teams", &key);
             let (own, others) = std::mem::take(problems).into_iter().partition(|p| is_within(&p.path, &path));
-            let mut check = Validator { path, problems: own, roster, read_file };
+            let mut check = Validator { path, problems: own, roster, files };
             let name = check.name("", &key, &mut names);
             let team = check.team(name, spec);
             match errors_within(&check.problems, &check.path) {
@@ -53,7 +53,7 @@ pub(super) struct Validator<'a> {
     path: String,
     problems: Vec<Problem>,
     roster: Option<&'a [String]>,
-    read_file: ReadFile<'a>,
+    files: &'a dyn ConfigFiles,
 }
 
 impl Validator<'_> {
@@ -210,7 +210,7 @@ impl Validator<'_> {
                 self.error(&at, "The file's name must end in .md or .txt.");
                 return None;
             }
-            match (self.read_file)(file).and_then(|text| filled(&text).ok_or("it is empty".to_owned())) {
+            match self.files.read(file).and_then(|text| filled(&text).ok_or("it is empty".to_owned())) {
                 Ok(text) => role = Some(text),
                 Err(why) if role.is_some() => {
                     self.warn(&at, format!("Cannot use {file}: {why}. Using role."))

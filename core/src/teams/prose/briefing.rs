@@ -256,7 +256,7 @@ fn headline(reason: WakeReason) -> &'static str {
         WakeReason::Answer => "Your question has been answered.",
         WakeReason::Review => "A task needs your approval.",
         WakeReason::Nudge => "Your last turn ended without the call described below. Make it now.",
-        WakeReason::Message => "You have a message.",
+        WakeReason::Message | WakeReason::Handoff | WakeReason::Question => "You have a message.",
     }
 }
 

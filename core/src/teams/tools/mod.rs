@@ -6,7 +6,6 @@ mod inbox;
 mod memory;
 mod moves;
 mod output;
-mod page;
 mod run;
 mod send;
 mod task;
@@ -14,8 +13,7 @@ mod update;
 
 use std::sync::LazyLock;
 
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub(super) use args::TaskSpec;
 
@@ -23,12 +21,12 @@ use super::config::{Team, Teams};
 use super::is_generated_agent;
 use super::state::Session;
 use super::tx::Tx;
-use crate::json::is_too_deep;
-use crate::limits::{JSON_DEPTH, TEXT_BYTES};
+use crate::page;
 use crate::protocol::{Origin, ToolDefinition};
-use crate::refusal::{Refusal, Result, refusal, refuse};
-use crate::shape::{Fitter, Writer, schema_of, with_keywords};
-use crate::text::{one_line, quoted, suggest};
+use crate::refusal::Result;
+use crate::shape::schema_of;
+use crate::text::one_line;
+use crate::tools::{define, normalize_arguments, required, typed};
 
 pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory", "team_send", "team_inbox"];
 
@@ -43,50 +41,8 @@ static SCHEMAS: LazyLock<[Value; 5]> = LazyLock::new(|| {
     ]
 });
 
-/// Puts a model's arguments in the form that the tool's schema asks for: a status in any letter
-/// case, null or "" for an omitted field, one string for a list, JSON sent as text.
-///
-/// # Errors
-/// The tool is unknown, or the arguments cannot be made to fit.
-pub fn normalize_arguments(tool: &str, args: Value) -> std::result::Result<Value, Refusal> {
-    let unknown = || refusal!("There is no tool {}. {}", quoted(tool), suggest(tool, TOOL_NAMES));
-    let position = TOOL_NAMES.iter().position(|name| *name == tool).ok_or_else(unknown)?;
-    if is_too_deep(&args) {
-        refuse!("The arguments are nested more than {JSON_DEPTH} levels deep. Flatten them.");
-    }
-    let mut problems = Vec::new();
-    let mut fitter = Fitter { writer: Writer::Model, problems: &mut problems };
-    let args = if args.is_null() || args == "" { json!({}) } else { args };
-    let fitted = fitter.fit(args, &SCHEMAS[position], "").unwrap_or_else(|| json!({}));
-    if !problems.is_empty() {
-        refuse!("{}", problems.iter().take(8).map(ToString::to_string).collect::<Vec<_>>().join(" "));
-    }
-    // The stores set their own limits for "value".
-    let mut fields = fitted.as_object().into_iter().flatten().filter(|(name, _)| *name != "value");
-    if let Some((name, _)) = fields.find(|(_, value)| has_oversize_text(value)) {
-        refuse!(
-            "A text in \"{name}\" is over 256 KiB. Store it with team_memory (store \"docs\") or in a file, and refer to that."
-        );
-    }
-    Ok(fitted)
-}
-
-fn has_oversize_text(value: &Value) -> bool {
-    match value {
-        Value::String(text) => text.len() > TEXT_BYTES,
-        Value::Array(items) => items.iter().any(has_oversize_text),
-        Value::Object(fields) => fields.values().any(has_oversize_text),
-        _ => false,
-    }
-}
-
-fn typed<T: DeserializeOwned>(args: Value) -> Result<T> {
-    serde_json::from_value(args).map_err(|error| refusal!("The arguments do not fit the tool: {error}"))
-}
-
-/// An argument that this action cannot do without.
-fn required<'v>(value: Option<&'v String>, name: &str, what: &str) -> Result<&'v str> {
-    value.map(String::as_str).ok_or_else(|| refusal!("\"{name}\" is required: {what}."))
+pub(crate) fn tool_schemas() -> impl Iterator<Item = (&'static str, &'static Value)> {
+    TOOL_NAMES.into_iter().zip(&*SCHEMAS)
 }
 
 impl Tx<'_> {
@@ -124,13 +80,7 @@ pub(crate) fn offered_tools(teams: &Teams, origin: &Origin) -> Vec<ToolDefinitio
         "team_inbox" if is_member => Some(args::INBOX.to_owned()),
         _ => None,
     };
-    let define = |(name, schema): (&str, &Value)| {
-        let description = describe(name)?;
-        let parameters =
-            with_keywords(schema, &["type", "description", "properties", "required", "items", "enum"]);
-        Some(ToolDefinition { name: name.to_owned(), description, parameters })
-    };
-    TOOL_NAMES.into_iter().zip(&*SCHEMAS).filter_map(define).collect()
+    tool_schemas().filter_map(|(name, schema)| Some(define(name, describe(name)?, schema))).collect()
 }
 
 fn run_description(open: &[&Team], teams: &Teams) -> String {

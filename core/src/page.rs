@@ -13,7 +13,7 @@ const ROOM: usize = REPLY_CHARS - 1500;
 const SHORT_FIELD: usize = 300;
 
 #[derive(Default)]
-pub(super) struct Cursor {
+pub(crate) struct Cursor {
     /// The item to start at. Empty for the first.
     pub position: String,
     /// How many characters of its long fields have been given.
@@ -37,7 +37,7 @@ impl Cursor {
 }
 
 #[derive(Default)]
-pub(super) struct Page {
+pub(crate) struct Page {
     pub items: Vec<Value>,
     /// The positions of the items that have now been given to their end.
     pub finished: Vec<String>,
@@ -45,7 +45,7 @@ pub(super) struct Page {
 }
 
 /// Takes what fits from `items`, which start at the cursor and are paired with their positions.
-pub(super) fn page<P: ToString>(
+pub(crate) fn page<P: ToString>(
     items: impl IntoIterator<Item = Result<(P, Value)>>,
     from: &Cursor,
     limit: usize,
@@ -73,7 +73,7 @@ pub(super) fn page<P: ToString>(
 }
 
 /// One item as a whole reply.
-pub(super) fn single(item: Value, cursor: Option<&String>) -> Result<Value> {
+pub(crate) fn single(item: Value, cursor: Option<&String>) -> Result<Value> {
     let mut page = page([Ok(("", item))], &Cursor::parse(cursor)?, 1)?;
     let mut reply = page.items.remove(0);
     reply["cursor"] = page.cursor.into();
@@ -81,7 +81,7 @@ pub(super) fn single(item: Value, cursor: Option<&String>) -> Result<Value> {
 }
 
 /// A stored null is a value. Any other is a field with nothing to say.
-pub(super) fn drop_empty_fields(object: &mut Value) {
+pub(crate) fn drop_empty_fields(object: &mut Value) {
     if let Some(fields) = object.as_object_mut() {
         fields.retain(|name, value| !value.is_null() || name == "value");
     }

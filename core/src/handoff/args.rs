@@ -1,0 +1,46 @@
+//! The tool as models read it. Doc comments here become schema descriptions, which every turn pays for.
+
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::shape::schema_of;
+
+pub(crate) const TOOL: &str = "team_handoff";
+
+pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Args>);
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Args {
+    pub action: Action,
+    /// send: the agent.
+    pub to: Option<String>,
+    /// send: what to do.
+    pub task: Option<String>,
+    /// send: the material, however long.
+    pub content: Option<String>,
+    /// send, read: a file in the shared folder.
+    pub file: Option<String>,
+    /// ask, answer, error: the question, answer or cause.
+    pub message: Option<String>,
+    /// finish: the outcome.
+    pub result: Option<String>,
+    /// A hand-off. Default: yours.
+    pub id: Option<String>,
+    pub cursor: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Action {
+    Send,
+    Ask,
+    Answer,
+    Finish,
+    Error,
+    Read,
+    Context,
+    Status,
+}

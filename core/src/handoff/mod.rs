@@ -1,0 +1,5 @@
+//! Hand-offs between bots.
+
+mod args;
+
+pub(crate) use args::{SCHEMA, TOOL};
