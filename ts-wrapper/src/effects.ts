@@ -14,7 +14,7 @@ export class EffectRunner {
   readonly #call: (request: Request) => Promise<unknown>;
   /** Turns and checks under way, by id. */
   readonly #running = new Map<string, { control: AbortController; done: Promise<void> }>();
-  /** Each run's last notice, which its next one waits for. */
+  /** Each run's last notice and each chain's last post, which its next one waits for. */
   readonly #posting = new Map<string, Promise<void>>();
   #stopped = false;
 
@@ -43,8 +43,14 @@ export class EffectRunner {
       case "cancel_check":
         return this.#running.get(id)?.control.abort();
       case "notify":
-        return this.#post(effect);
+        return this.#inOrder(`run ${effect.run}`, () => this.#notify(effect));
+      case "post":
+        return this.#inOrder(`chain ${effect.chain}`, () => this.#post(effect));
     }
+  }
+
+  isRunning(id: string): boolean {
+    return this.#running.has(id);
   }
 
   /** Stops what is under way and reports none of it: to the next start it is an interruption, not a failure. */
@@ -73,15 +79,28 @@ export class EffectRunner {
     return { type: "check_ended", id, ...(await runCheck(check, signal)) };
   }
 
-  #post(notice: EffectOf<"notify">): void {
-    const posted: Promise<void> = Promise.resolve(this.#posting.get(notice.run)).then(async () => {
-      if (this.#stopped) return;
-      const error = await this.#host.deliver(notice).then(() => null, messageOf);
-      if (error) this.#host.log.warn(`A notice of run ${notice.run} was not delivered: ${error}`);
-      if (this.#posting.get(notice.run) === posted) this.#posting.delete(notice.run);
-      void this.#report({ type: "notice_ended", id: notice.id, error });
+  async #notify(notice: EffectOf<"notify">): Promise<Request> {
+    const error = await this.#host.deliver(notice).then(() => null, messageOf);
+    if (error) this.#host.log.warn(`A notice of run ${notice.run} was not delivered: ${error}`);
+    return { type: "notice_ended", id: notice.id, error };
+  }
+
+  async #post(post: EffectOf<"post">): Promise<Request> {
+    const outcome = await this.#host.post(post).catch((error: unknown) => {
+      this.#host.log.warn(`A post of chain ${post.chain} was not delivered: ${messageOf(error)}`);
+      return "failed" as const;
     });
-    this.#posting.set(notice.run, posted);
+    return { type: "post_ended", id: post.id, outcome };
+  }
+
+  #inOrder(queue: string, send: () => Promise<Request>): void {
+    const sent: Promise<void> = Promise.resolve(this.#posting.get(queue)).then(async () => {
+      if (this.#stopped) return;
+      const report = await send();
+      if (this.#posting.get(queue) === sent) this.#posting.delete(queue);
+      void this.#report(report);
+    });
+    this.#posting.set(queue, sent);
   }
 
   /** Keeps trying, as through a full disk, because the engine has no other way to learn this. */

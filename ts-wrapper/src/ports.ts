@@ -1,5 +1,5 @@
 // What the wrapper needs from a host. `host/` provides it from OpenClaw.
-import type { Effect, Request } from "./generated.ts";
+import type { Effect, PostOutcome, Request } from "./generated.ts";
 
 export type EffectOf<Type extends Effect["type"]> = Extract<Effect, { type: Type }>;
 
@@ -22,6 +22,8 @@ export interface Host {
   config(): object;
   /** Rejects only when calling it again, with the same notice, may help. */
   deliver(notice: EffectOf<"notify">): Promise<void>;
+  /** A second call with the same post does not repeat it. */
+  post(post: EffectOf<"post">): Promise<PostOutcome>;
   workspaceOf(agent: string): string;
 }
 

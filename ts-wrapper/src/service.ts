@@ -93,6 +93,11 @@ export class Service {
     return this.#currentConfig().watchesChats();
   }
 
+  /** Whether the host's run is a turn that Troupe started. */
+  owns(run: string): boolean {
+    return this.#effects.isRunning(run);
+  }
+
   toolsFor(origin: Origin): ToolDefinition[] {
     return this.#currentConfig().toolsFor(origin);
   }

@@ -8,6 +8,7 @@ import { isIncognitoSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Message, Origin } from "../generated.ts";
 import { askVerdict, runningService } from "../service.ts";
 import { addressing } from "./addressing.ts";
+import { refreshBots } from "./bots.ts";
 import { isOwnCommand } from "./commands.ts";
 import { tellChat } from "./delivery.ts";
 import {
@@ -18,6 +19,7 @@ import {
   type DispatchHook,
   type Inbound,
 } from "./inbound.ts";
+import { noteMessage } from "./known-chats.ts";
 import { messageOrigin } from "./origin.ts";
 import { handBackTurn, takeTurn } from "./rooms.ts";
 import { registerStop } from "./stop.ts";
@@ -36,6 +38,8 @@ export function registerChat(api: OpenClawPluginApi): void {
   api.on(
     "reply_dispatch",
     async (event, hook) => {
+      noteMessage(event.ctx);
+      refreshBots();
       if (!runningService()?.watchesChats() || isHostMatter(event, hook)) return;
       const outcome = await answer(api, event, hook);
       if (outcome === "host") return;
@@ -100,6 +104,7 @@ function describe(ctx: Inbound, cfg: OpenClawConfig, words: string): { origin: O
       id: ctx.MessageSidFull ?? ctx.MessageSid,
       text: ctx.RawBody ?? "",
       group: isGroup(ctx),
+      from_bot: ctx.SenderIsBot === true,
       authorized: sender.isAuthorizedSender,
       command:
         ctx.CommandSource === "native" ||

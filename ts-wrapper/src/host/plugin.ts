@@ -1,12 +1,15 @@
 // The plugin's entry point: registers Troupe with OpenClaw.
 import type { OpenClawPluginApi, OpenClawPluginDefinition } from "openclaw/plugin-sdk/plugin-entry";
 import { Service } from "../service.ts";
+import { introduceBots } from "./bots.ts";
 import { registerChat } from "./chat.ts";
 import { registerCli } from "./cli.ts";
 import { registerCommands } from "./commands.ts";
 import { liveConfig, troupeConfig } from "./config.ts";
 import { hostDelivery } from "./delivery.ts";
+import { registerHandoffs } from "./handoffs.ts";
 import { memberTurns } from "./members.ts";
+import { hostPosts } from "./posts.ts";
 import { registerPromptContext } from "./prompts.ts";
 import { announceLoad } from "./reload.ts";
 import { registerRooms } from "./rooms.ts";
@@ -24,8 +27,10 @@ function registerService(api: OpenClawPluginApi): void {
         turns: memberTurns(api, stateDir),
         config: troupeConfig(api),
         deliver: hostDelivery(api),
+        post: hostPosts(api),
         workspaceOf: (agent) => api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
       });
+      if (api.pluginConfig?.handoff) introduceBots(api);
     },
     stop: () => service?.stop(),
   });
@@ -50,11 +55,13 @@ const plugin: OpenClawPluginDefinition = {
     registerTools(api);
     registerPromptContext(api);
     // The mere presence of a dispatch hook makes the host stop saving webchat messages for a restart.
-    const hearsChats = Boolean(api.pluginConfig?.switching ?? api.pluginConfig?.turns);
+    const { switching, turns, handoff } = api.pluginConfig ?? {};
+    const hearsChats = Boolean(switching ?? turns ?? handoff);
     registerCommands(api, hearsChats);
     if (!hearsChats) return;
     registerChat(api);
     registerRooms(api);
+    if (handoff) registerHandoffs(api, handoff);
   },
 };
 

@@ -6,13 +6,16 @@ import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { processWide } from "../shared.ts";
 
-type Work = (api: OpenClawPluginApi) => Promise<void>;
+type Work = (api: OpenClawPluginApi) => Promise<unknown>;
 
 const REPLACED = /was reloaded or disabled/;
 const RELOAD_WAIT_MS = 120_000;
-const loads = processWide<{ latest?: (work: Work) => Promise<void>; events: EventEmitter }>("loads", () => ({
-  events: new EventEmitter().setMaxListeners(0),
-}));
+const loads = processWide<{ latest?: (work: Work) => Promise<unknown>; events: EventEmitter }>(
+  "loads",
+  () => ({
+    events: new EventEmitter().setMaxListeners(0),
+  }),
+);
 
 /** Call this from the service's start, which runs among the plugins that are current. */
 export function announceLoad(api: OpenClawPluginApi): void {
@@ -31,7 +34,7 @@ export async function acrossReloads(api: OpenClawPluginApi, work: Work): Promise
   await loads.latest?.(work);
 }
 
-async function unlessReplaced(work: Promise<void>): Promise<boolean> {
+async function unlessReplaced(work: Promise<unknown>): Promise<boolean> {
   try {
     await work;
     return true;

@@ -7,6 +7,7 @@ import {
 } from "openclaw/plugin-sdk/channel-outbound";
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import type { ReplyPayload } from "openclaw/plugin-sdk/reply-runtime";
+import { loadedChannels } from "./channels.ts";
 import { channelOf, type DispatchHook, type Inbound } from "./inbound.ts";
 
 type Dispatcher = DispatchHook["dispatcher"];
@@ -78,10 +79,7 @@ export async function typingIndicator(
   cfg: OpenClawConfig,
   context: Inbound,
 ): Promise<Parameters<typeof createTypingCallbacks>[0] | undefined> {
-  // Loaded late, because the host has deprecated the module and a turn can do without it.
-  const runtime = await import("openclaw/plugin-sdk/plugin-runtime").catch(() => undefined);
-  const channels = runtime?.getPluginRuntimeGatewayRequestScope()?.pluginRegistry?.channels;
-  const typing = channels?.find(({ plugin }) => plugin.id === channelOf(context))?.plugin.heartbeat;
+  const typing = (await loadedChannels()).find(({ id }) => id === channelOf(context))?.heartbeat;
   if (!typing?.sendTyping) return undefined;
   const target = { cfg, ...addressOf(context) };
   return {

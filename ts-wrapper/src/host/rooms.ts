@@ -4,7 +4,7 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { Origin, Verdict } from "../generated.ts";
 import { holds, type Release } from "../holds.ts";
 import { OpenTurns } from "../open-turns.ts";
-import { ask } from "../service.ts";
+import { ask, runningService } from "../service.ts";
 import { processWide } from "../shared.ts";
 import { readHistory } from "./history.ts";
 import type { DispatchEvent, DispatchHook } from "./inbound.ts";
@@ -65,6 +65,8 @@ export function registerRooms(api: OpenClawPluginApi): void {
     const { runId, sessionKey, accountId, trigger, inputProvenance } = context;
     const isFromPerson = trigger === "user" && (inputProvenance?.kind ?? "external_user") === "external_user";
     if (!runId || !sessionKey || !isFromPerson) return;
+    // A hand-off's question runs in the room's session, and looks like a person's message.
+    if (runningService()?.owns(runId)) return;
     const turn = turns.claim({ id: runId, session: sessionKey, account: accountId }, prompt);
     if (!turn) return;
     const { text } = await ask({ type: "briefing", id: turn.id, history: await turn.history });

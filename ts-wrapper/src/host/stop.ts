@@ -1,5 +1,5 @@
-// Passes `/stop` on to the agents that a chat was switched to. The host carries it out on its own agent's
-// session before any hook could redirect it.
+// Passes `/stop` on to the agents that a chat was switched to, and to the chat's hand-offs. The host carries it
+// out on its own agent's session before any hook could redirect it.
 import { resolveCommandAuthorization } from "openclaw/plugin-sdk/command-auth-native";
 import type {
   OpenClawPluginApi,
@@ -10,20 +10,21 @@ import {
   finalizeInboundContext,
   isAbortRequestText,
 } from "openclaw/plugin-sdk/reply-runtime";
-import { resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
+import { parseAgentSessionKey } from "openclaw/plugin-sdk/routing";
 import { runDetachedWebhookWork } from "openclaw/plugin-sdk/webhook-request-guards";
+import type { Origin } from "../generated.ts";
+import { ask } from "../service.ts";
 import { processWide } from "../shared.ts";
 import { remember } from "../util.ts";
 import { liveConfig } from "./config.ts";
 import { isInteraction, type Inbound } from "./inbound.ts";
+import { mayCommand, withGroup } from "./known-chats.ts";
 import { chatKey } from "./origin.ts";
 import { switchedContext, type Switch } from "./switched-context.ts";
 
 interface Target extends Pick<Switch, "origin" | "agent" | "session"> {
   chat: string;
   chatType: Inbound["ChatType"];
-  /** The last message's sender, if the channel authorised them. */
-  commander?: string;
   /** Shared by all the messages that went to this target. */
   stops: { count: number };
 }
@@ -35,10 +36,9 @@ const targets = processWide("switch-targets", () => new Map<string, Target>());
 /** The function that it returns tells whether the target has been stopped since. */
 export function rememberTarget({ origin, agent, session, event: { ctx } }: Switch): () => boolean {
   const chat = chatKey(origin);
-  const commander = ctx.CommandAuthorized ? ctx.SenderId : undefined;
   const stops = targets.get(chat + session)?.stops ?? { count: 0 };
   const before = stops.count;
-  const target = { origin, agent, session, chat, chatType: ctx.ChatType, commander, stops };
+  const target = { origin, agent, session, chat, chatType: ctx.ChatType, stops };
   remember(targets, chat + session, target, TARGET_LIMIT);
   return () => stops.count > before;
 }
@@ -47,28 +47,53 @@ export function registerStop(api: OpenClawPluginApi): void {
   api.on("message_received", async (event, { channelId: channel, accountId: account, conversationId }) => {
     const isNative = isInteraction(event.metadata?.to as string | undefined);
     const conversation = isNative ? event.from : conversationId;
-    const chat = chatKey({ channel, account, conversation, thread: event.threadId?.toString() });
+    const place = { channel, account, conversation, thread: event.threadId?.toString() };
+    const chat = chatKey(place);
     const here = [...targets.values()].filter((target) => target.chat === chat);
-    if (here.length === 0) return;
+    const hasHandoffs = Boolean(api.pluginConfig?.handoff);
+    if (here.length === 0 && !hasHandoffs) return;
     const hostStopped = hostStoppedFor(api, event);
     if (!hostStopped && !isAbortRequestText(event.content)) return;
     // The hook is not told whether the channel authorises the sender. Each of these shows that it does.
-    const isAuthorized = ({ commander }: Target): boolean =>
-      hostStopped || isNative || (commander !== undefined && commander === event.senderId);
-    await Promise.all(
-      here.map((target) => stop(api, target, stopCommand(target, event, isAuthorized(target)))),
-    );
+    const authorized = hostStopped || isNative || mayCommand({ ...place, sender: event.senderId });
+    await Promise.all([
+      hasHandoffs && stopHandoffs(api, place, event, authorized),
+      ...here.map((target) => stop(api, target, stopCommand(target, event, authorized))),
+    ]);
   });
+}
+
+async function stopHandoffs(
+  api: OpenClawPluginApi,
+  place: Omit<Origin, "agent">,
+  event: Received,
+  channelAuthorized: boolean,
+): Promise<void> {
+  const session = event.sessionKey;
+  const origin = withGroup({ ...place, agent: parseAgentSessionKey(session)?.agentId ?? "", session });
+  const ctx = stopCommand({ origin, chatType: origin.group ? "group" : "direct" }, event, channelAuthorized);
+  const { isAuthorizedSender: authorized, senderId: sender } = resolveCommandAuthorization({
+    ctx,
+    cfg: liveConfig(api),
+    commandAuthorized: channelAuthorized,
+  });
+  if (authorized)
+    await ask({ type: "command", name: "stop", origin: { ...origin, sender }, authorized, args: "" });
 }
 
 /** The host notes the message that stopped a session, unless its agent was just finishing a reply. */
 function hostStoppedFor(api: OpenClawPluginApi, { sessionKey, messageId }: Received): boolean {
-  if (!sessionKey || !messageId) return false;
-  const scope = { agentId: resolveAgentIdFromSessionKey(sessionKey), sessionKey };
+  const agentId = parseAgentSessionKey(sessionKey)?.agentId;
+  if (!sessionKey || !agentId || !messageId) return false;
+  const scope = { agentId, sessionKey };
   return api.runtime.agent.session.getSessionEntry(scope)?.abortCutoffMessageSid === messageId;
 }
 
-function stopCommand({ origin, chatType }: Target, event: Received, authorized: boolean): Inbound {
+function stopCommand(
+  { origin, chatType }: Pick<Target, "origin" | "chatType">,
+  event: Received,
+  authorized: boolean,
+): Inbound {
   return finalizeInboundContext({
     Body: "/stop",
     CommandBody: "/stop",

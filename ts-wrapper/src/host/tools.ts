@@ -1,22 +1,30 @@
 // Offers each agent the team tools that it can use.
 import type { AnyAgentTool, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
-import { TOOL_NAMES, type JsonValue, type Origin, type ToolDefinition } from "../generated.ts";
+import { TOOL_NAMES, type JsonValue, type ToolDefinition } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
+import { noteTurn, withGroup } from "./known-chats.ts";
 import { toolOrigin } from "./origin.ts";
+import { withUpstreamHistory, type Caller } from "./upstream.ts";
 
 export function registerTools(api: OpenClawPluginApi): void {
   api.registerTool(
     (context) => {
-      const origin = toolOrigin(context);
+      const origin = withGroup(toolOrigin(context));
+      noteTurn(origin);
+      const caller = { origin, sandboxed: context.sandboxed === true };
       return runningService()
         ?.toolsFor(origin)
-        .map((definition) => hostTool(definition, origin));
+        .map((definition) => hostTool(api, definition, caller));
     },
     { names: TOOL_NAMES },
   );
 }
 
-function hostTool({ name, description, parameters }: ToolDefinition, origin: Origin): AnyAgentTool {
+function hostTool(
+  api: OpenClawPluginApi,
+  { name, description, parameters }: ToolDefinition,
+  caller: Caller,
+): AnyAgentTool {
   return {
     name,
     label: name,
@@ -27,7 +35,8 @@ function hostTool({ name, description, parameters }: ToolDefinition, origin: Ori
     // The host checks arguments against the schema before `execute` could forgive them.
     prepareArguments: (args) => runningService()?.normalize(name, args) ?? args,
     async execute(_, args) {
-      const reply = await ask({ type: "tool", origin, tool: name, args: args as JsonValue });
+      const answer = await ask({ type: "tool", origin: caller.origin, tool: name, args: args as JsonValue });
+      const reply = name === "team_handoff" ? await withUpstreamHistory(api, answer, caller) : answer;
       // The host reads `details.status` as the call's own, and a task's FAILED is not the call's.
       const details = reply.error ? { status: "error", error: reply.error } : { reply };
       return { content: [{ type: "text", text: JSON.stringify(reply) }], details };

@@ -1,0 +1,54 @@
+// Posts a line of a hand-off as the bot that it is from, with no model call.
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { parseAgentSessionKey } from "openclaw/plugin-sdk/routing";
+import type { Origin, PostOutcome } from "../generated.ts";
+import type { EffectOf } from "../ports.ts";
+import { isRefusal } from "../refusals.ts";
+import { messageOf } from "../util.ts";
+import { loadedChannels, usableAccount } from "./channels.ts";
+import { liveConfig } from "./config.ts";
+import { isOnChannel, quote, show, whisper } from "./delivery.ts";
+import { isGroupSession } from "./known-chats.ts";
+
+type Post = EffectOf<"post">;
+
+export function hostPosts(api: OpenClawPluginApi): (post: Post) => Promise<PostOutcome> {
+  const tell = (whom: Origin, { id, text }: Post, lead: string): Promise<void> =>
+    whisper(api, whom, quote(text, { lead, tag: "handoff_post" }), id);
+
+  return async (post) => {
+    const { id, text, to, inform } = post;
+    // First, so that the agent knows by the time a person can answer.
+    if (inform) await tell(inform, post, "This was posted in this chat about a hand-off of yours.");
+    const initiator = parseAgentSessionKey(to.session);
+    if (!isOnChannel(to)) {
+      await show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } }, { mirror: false });
+      return "sent";
+    }
+
+    const session = isGroupSession(to.session) ? `agent:${to.agent}:${initiator?.rest}` : undefined;
+    const poster = { ...to, session };
+    if (!(await hasAccount(api, to)) || (await isRefused(api, { ...post, to: poster }))) return "refused";
+    // A receiver works in a session of its own, and a person may ask its bot about the work in the group.
+    if (inform && session && session !== to.session)
+      await tell(poster, post, "You posted this in this chat, about work that was handed to you.");
+    return "sent";
+  };
+}
+
+async function hasAccount(api: OpenClawPluginApi, { channel, account }: Origin): Promise<boolean> {
+  const plugin = (await loadedChannels()).find(({ id }) => id === channel);
+  return !plugin || !account || (await usableAccount(plugin, liveConfig(api), account)) !== undefined;
+}
+
+/** Sends the post. Rejects if it is lost for any other reason than a refusal. */
+async function isRefused(api: OpenClawPluginApi, { id, text, to }: Post): Promise<boolean> {
+  // The host remembers a refused post by its id, and would not let another account send it.
+  const line = { id: `${id}:${to.account ?? ""}`, text, to };
+  try {
+    return isRefusal((await show(api, line, { mirror: false })) ?? "");
+  } catch (error) {
+    if (isRefusal(messageOf(error))) return true;
+    throw error;
+  }
+}
