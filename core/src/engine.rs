@@ -127,11 +127,16 @@ impl Engine {
     }
 
     /// The attempt of `team/member` with this id. Without one: those in a turn, oldest first, or else
-    /// its latest. Only attempts in live runs are found.
+    /// its latest. Only attempts in live runs are found. For `agent:<id>`, its turns in hand-offs.
     ///
     /// # Errors
     /// There is no such member.
     pub fn attempts(&self, member: &str, id: Option<&str>) -> Result<Vec<Attempt>> {
+        if let Some(agent) = member.strip_prefix("agent:") {
+            let mut turns = self.state.handoff.attempts(agent, &self.ledger);
+            turns.retain(|turn| id.is_none_or(|id| turn.id == id));
+            return Ok(turns);
+        }
         teams::attempts(&self.config, &self.state.teams, &self.ledger, member, id)
     }
 

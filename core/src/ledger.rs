@@ -16,6 +16,8 @@ pub(crate) struct Ledger {
     pub tasks: Counter,
     pub attempts: Counter,
     pub activity: Counter,
+    #[serde(default)]
+    pub chains: Counter,
     /// Numbers everything else that needs an order or an id.
     pub serial: Counter,
 }

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::chat::without_crowd_mentions;
 use crate::ledger::Ledger;
 use crate::protocol::{Effect, NoticeKind, Origin};
 use crate::table::{Groups, Row};
 use crate::time::{Uptime, back_off_ms};
 
 /// With back-off, about a day of trying.
-const MAX_FAILURES: u32 = 300;
+pub(crate) const MAX_FAILURES: u32 = 300;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Notice {
@@ -28,7 +29,7 @@ impl Notice {
             id: ledger.host_key(format_args!("n{}", self.id)),
             kind: self.kind,
             run: self.run.clone(),
-            text: self.text.clone(),
+            text: without_crowd_mentions(&self.text),
             to: self.to.clone(),
         }
     }

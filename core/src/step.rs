@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::chat::{Inbound, Message, Place, SaidOutcome, Turn, Verdict};
+use crate::chat::{Bots, Inbound, Message, Place, SaidOutcome, Turn, Verdict};
 use crate::config::Config;
+use crate::handoff::{self, Voice};
 use crate::ledger::Ledger;
 use crate::outbox::Notice;
 use crate::protocol::{Effect, Origin, Request};
@@ -21,17 +22,19 @@ pub(crate) struct State {
     pub teams: teams::State,
     switching: switching::State,
     turns: turns::State,
+    pub handoff: handoff::State,
+    bots: Bots,
 }
 
 impl State {
     pub fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
-        let own: [&mut dyn AnyTable; 2] = [&mut self.outbox, &mut self.switching.switches];
-        self.teams.tables().into_iter().chain(own).chain(self.turns.tables())
+        let own: [&mut dyn AnyTable; 3] = [&mut self.outbox, &mut self.switching.switches, &mut self.bots];
+        self.teams.tables().into_iter().chain(own).chain(self.turns.tables()).chain(self.handoff.tables())
     }
 
     pub fn next_deadline(&self) -> Option<Uptime> {
         let of_teams = teams::next_timer(&self.teams, &self.outbox).map(|(at, _)| at);
-        of_teams.into_iter().chain(self.turns.next_deadline()).min()
+        of_teams.into_iter().chain(self.turns.next_deadline()).chain(self.handoff.next_deadline()).min()
     }
 }
 
@@ -49,14 +52,20 @@ impl Step<'_> {
     pub fn dispatch(&mut self, request: Request) -> Result<Value> {
         let with_text = |text: Option<String>| text.map_or(json!({}), |text| json!({ "text": text }));
         match request {
+            Request::Tool { origin, tool, args } if tool == handoff::TOOL => {
+                return self.handoff().call_tool(&origin, args);
+            }
             Request::Tool { origin, tool, args } => {
+                let origin = self.handoff().on_behalf(origin);
                 return self.try_teams(|tx| tx.call_tool(&origin, &tool, args));
             }
             Request::Command { name, origin, authorized, args } => {
                 return Ok(with_text(Some(self.command(&name, &origin, authorized, &args)?)));
             }
             Request::Context { origin } => {
-                return self.try_teams(|tx| Ok(with_text(tx.prompt_context(&origin))));
+                let of_teams = self.try_teams(|tx| Ok(tx.prompt_context(&origin)))?;
+                let parts = [of_teams, self.handoff().guidance(&origin)].into_iter().flatten();
+                return Ok(with_text(parts.reduce(|first, second| format!("{first}\n\n{second}"))));
             }
             Request::Chat { origin, message } => return Ok(json!(self.chat(&origin, &message))),
             Request::Briefing { id, history } => return Ok(with_text(self.turns().briefing(&id, &history))),
@@ -68,16 +77,21 @@ impl Step<'_> {
             }
             Request::TurnEnded { id, outcome, text, tokens } => {
                 self.teams(|tx| tx.end_turn(&id, outcome, &text, tokens));
+                self.handoff().end_turn(&id, outcome, &text);
             }
             Request::CheckEnded { id, outcome, output } => {
                 self.teams(|tx| tx.end_check(&id, outcome, &output))
             }
             Request::NoticeEnded { id, error } => self.teams(|tx| tx.end_notice(&id, error.as_deref())),
-            Request::PostEnded { .. }
-            | Request::Bot { .. }
-            | Request::Relay { .. }
-            | Request::Outgoing { .. }
-            | Request::Tick => {}
+            Request::PostEnded { id, outcome } => self.handoff().end_post(&id, outcome),
+            Request::Bot { channel, account, handles } => {
+                self.state.bots.learn(&channel, &account, None, &handles)
+            }
+            Request::Relay { origin, args } => return Ok(with_text(self.handoff().relay(&origin, &args)?)),
+            Request::Outgoing { origin, text } => {
+                return Ok(with_text(self.handoff().shorten(&origin, &text)));
+            }
+            Request::Tick => {}
         }
         Ok(json!({}))
     }
@@ -85,17 +99,20 @@ impl Step<'_> {
     pub fn recover(&mut self) {
         self.teams(|tx| tx.recover());
         self.turns().recover();
+        self.handoff().recover();
     }
 
     pub fn fit_to_config(&mut self) {
         self.teams(|tx| tx.fit_to_config());
         self.turns().fit_to_config();
+        self.handoff().fit_to_config();
     }
 
     pub fn fire_next_timer(&mut self) {
-        match self.state.turns.next_deadline() == self.state.next_deadline() {
-            true => self.turns().fire_next_timer(),
-            false => self.teams(|tx| tx.fire_next_timer()),
+        match self.state.next_deadline() {
+            due if due == self.state.turns.next_deadline() => self.turns().fire_next_timer(),
+            due if due == self.state.handoff.next_deadline() => self.handoff().fire_next_timer(),
+            _ => self.teams(|tx| tx.fire_next_timer()),
         }
     }
 
@@ -104,16 +121,25 @@ impl Step<'_> {
             "team" => self.try_teams(|tx| tx.run_command(origin, authorized, args)),
             "agent" => self.switching().run_command(origin, authorized, args),
             "agents" => self.switching().run_command(origin, authorized, "list"),
-            _ => refuse!("Troupe has no command {}. It has team, agent and agents.", quoted(name)),
+            "stop" if authorized => Ok(self.handoff().stop(origin)),
+            "stop" => refuse!("Only authorised senders may stop hand-offs."),
+            _ => refuse!("Troupe has no command {}. It has team, agent, agents and stop.", quoted(name)),
         }
     }
 
     fn chat(&mut self, origin: &Origin, message: &Message) -> Verdict {
         let Some(inbound) = Inbound::new(origin, message) else { return Verdict::go(&origin.agent) };
+        let (voice, room) = (self.handoff().hear(&inbound), &inbound.place.room);
+        if let Voice::Unheard { notice } = voice {
+            return Verdict { turn: Turn::Skip, notice, ..Verdict::go(&origin.agent) };
+        }
         let routed = self.switching().route(&inbound);
         let verdict = self.turns().admit(&inbound, routed);
+        if voice == Voice::Call && verdict.turn != Turn::Skip {
+            self.handoff().count_call(room);
+        }
         if verdict.turn == Turn::Go && verdict.note.is_some() {
-            self.switching().note_given(&inbound.place.room, &verdict.agent);
+            self.switching().note_given(room, &verdict.agent);
         }
         verdict
     }
@@ -140,10 +166,23 @@ impl Step<'_> {
         switching::Tx { config: self.config, state: &mut self.state.switching, now: self.ledger.now }
     }
 
+    fn handoff(&mut self) -> handoff::Tx<'_> {
+        handoff::Tx {
+            config: self.config,
+            state: &mut self.state.handoff,
+            bots: &mut self.state.bots,
+            ledger: self.ledger,
+            archive: self.archive,
+            changes: &mut self.changes,
+            effects: &mut self.effects,
+        }
+    }
+
     fn turns(&mut self) -> turns::Tx<'_> {
         turns::Tx {
             config: self.config,
             state: &mut self.state.turns,
+            bots: &mut self.state.bots,
             ledger: self.ledger,
             effects: &mut self.effects,
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, params};
 use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 
-use crate::Error;
+use crate::{Error, shared_folder};
 
 /// "Trpe", in the file's header.
 const APPLICATION_ID: u32 = 0x5472_7065;
@@ -171,6 +171,14 @@ impl Archive for Database {
 
     fn file_exists(&self, path: &str) -> bool {
         Path::new(path).exists()
+    }
+
+    fn read_shared(&self, folder: &str, path: &str) -> Result<(String, String), String> {
+        shared_folder::read(folder, path)
+    }
+
+    fn save_shared(&self, folder: &str, name: &str, text: &str) -> Result<String, String> {
+        shared_folder::save(folder, name, text).map_err(|error| error.to_string())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use troupe_core::{Config, ConfigFiles, MAX_CONFIG_BYTES, parse_document};
 
@@ -24,9 +24,26 @@ impl ConfigFiles for FilesIn {
     fn read(&self, path: &str) -> Result<String, String> {
         decode(&self.path(path))
     }
+
+    fn locate(&self, path: &str) -> String {
+        real_path(&self.path(path)).display().to_string()
+    }
 }
 
-fn decode(path: &Path) -> Result<String, String> {
+/// The absolute path, with links and `..` resolved as far as it exists.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+        real = real.canonicalize().unwrap_or(real);
+    }
+    real
+}
+
+pub(crate) fn decode(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     let read =
         File::open(path).and_then(|file| file.take(MAX_CONFIG_BYTES as u64 + 1).read_to_end(&mut bytes));

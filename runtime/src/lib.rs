@@ -9,6 +9,7 @@ mod error;
 mod files;
 mod runtime;
 mod service;
+mod shared_folder;
 mod simulate;
 
 pub use error::Error;

@@ -1,13 +1,20 @@
-//! The vocabulary that switching and turn-taking share: messages, places, senders and phrases.
+//! The vocabulary that switching, turn-taking and hand-offs share: messages, places, people and bots.
 
+mod bots;
 mod inbound;
+mod mentions;
 mod message;
 mod phrases;
 mod place;
 mod senders;
+mod words;
 
+pub(crate) use bots::{Bots, is_sent_by};
 pub(crate) use inbound::{Fingerprint, Inbound, as_handle};
+pub(crate) use mentions::{bare_handle, handle_form, is_crowd, mention, without_crowd_mentions};
 pub use message::{HistoryQuery, Message, Post, SaidOutcome, Turn, Verdict};
+pub(crate) use message::{SILENCE, is_silence};
 pub(crate) use phrases::{Phrases, Searchable};
-pub(crate) use place::{Place, PlacePattern, Room, WEBCHAT};
+pub(crate) use place::{Place, PlacePattern, Room, WEBCHAT, account_id, spelled_chat};
 pub(crate) use senders::Senders;
+pub(crate) use words::first_words;

@@ -65,7 +65,7 @@ fn is_in_word(c: char) -> bool {
 }
 
 /// Scripts that put no space between words, so that a word may start anywhere.
-fn is_unspaced(c: char) -> bool {
+pub(super) fn is_unspaced(c: char) -> bool {
     matches!(c,
         '\u{0e00}'..='\u{109f}' // Thai, Lao, Tibetan, Myanmar
         | '\u{1780}'..='\u{17ff}' // Khmer

@@ -32,7 +32,7 @@ impl Place {
     /// None if the host did not say which chat it is.
     pub fn of(origin: &Origin) -> Option<Self> {
         let channel = fold(given(&origin.channel)?);
-        let account = fold(given(&origin.account).unwrap_or(DEFAULT_ACCOUNT));
+        let account = account_id(origin.account.as_deref());
         if channel == WEBCHAT {
             let chat = fold(given(&origin.conversation).or(given(&origin.session))?);
             return Some(Self { room: Room { channel, chat, thread: None }, account });
@@ -46,9 +46,20 @@ impl Place {
     }
 
     pub fn is_on_account(&self, account: Option<&str>) -> bool {
-        let account = account.map(str::trim).filter(|id| !id.is_empty()).unwrap_or(DEFAULT_ACCOUNT);
-        account == "*" || fold(account) == self.account
+        let account = account_id(account);
+        account == "*" || account == self.account
     }
+}
+
+impl Room {
+    pub fn storage_key(&self) -> String {
+        serde_json::to_string(self).expect("a room is plain data")
+    }
+}
+
+/// The chat's id in the platform's own letter case.
+pub(crate) fn spelled_chat(origin: &Origin) -> Option<&str> {
+    Some(split_thread(bare(given(&origin.conversation)?, &fold(given(&origin.channel)?))).0)
 }
 
 impl fmt::Display for Room {
@@ -56,6 +67,10 @@ impl fmt::Display for Room {
         write!(f, "{}:{}", self.channel, self.chat)?;
         self.thread.iter().try_for_each(|thread| write!(f, ":topic:{thread}"))
     }
+}
+
+pub(crate) fn account_id(written: Option<&str>) -> String {
+    fold(written.map(str::trim).filter(|id| !id.is_empty()).unwrap_or(DEFAULT_ACCOUNT))
 }
 
 fn given(field: &Option<String>) -> Option<&str> {

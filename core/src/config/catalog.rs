@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::host;
-use crate::chat::{Place, PlacePattern};
+use super::section::PLATFORMS;
+use crate::chat::{Place, PlacePattern, Room, account_id};
 use crate::limits::NAME_CHARS;
 use crate::teams::is_generated_agent;
 use crate::text::{fold, list, one_line, quoted, suggest};
@@ -12,7 +13,7 @@ use crate::text::{fold, list, one_line, quoted, suggest};
 pub(crate) struct Catalog {
     pub agents: Vec<Agent>,
     /// Without the host's config any id may be an agent, and those that Troupe's config names are listed.
-    is_complete: bool,
+    pub is_complete: bool,
     bindings: Vec<Binding>,
 }
 
@@ -113,6 +114,37 @@ impl Catalog {
         let bound = bindings.filter(|binding| !binding.is_conditional).min_by_key(narrowness);
         let agent = bound.map(|binding| &binding.agent).or(self.host_default().map(|agent| &agent.id));
         agent.map_or(host::IMPLICIT_AGENT, String::as_str)
+    }
+
+    /// The account that an agent answers for in a room, out of those in `bindings` and the `known` ones.
+    pub fn account_of<'k>(
+        &self,
+        agent: &str,
+        room: &Room,
+        known: impl Iterator<Item = &'k str>,
+    ) -> Option<String> {
+        let own = self.bindings.iter().filter(|binding| {
+            binding.agent == agent
+                && binding.channel == room.channel
+                && binding.peer.as_ref().is_none_or(|peer| peer.covers(room))
+                && binding.account.as_deref() != Some("*")
+        });
+        let named = own.clone().map(|binding| account_id(binding.account.as_deref()));
+        let is_routed = |account: &String| {
+            self.is_complete
+                && self.route(Some(&Place { room: room.clone(), account: account.clone() })) == agent
+        };
+        let conditional = || own.clone().find(|binding| binding.is_conditional);
+        let routed = named.chain(known.map(str::to_owned)).find(is_routed);
+        routed.or_else(|| Some(account_id(conditional()?.account.as_deref())))
+    }
+
+    pub fn binds_account(&self, account: &str) -> bool {
+        self.bindings.iter().any(|binding| account_id(binding.account.as_deref()) == fold(account))
+    }
+
+    pub fn may_have_channel(&self, channel: &str) -> bool {
+        PLATFORMS.contains(&channel) || self.bindings.iter().any(|binding| binding.channel == channel)
     }
 
     fn bindings_for<'s>(&'s self, place: &Place) -> impl Iterator<Item = &'s Binding> {

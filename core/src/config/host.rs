@@ -35,12 +35,13 @@ pub(crate) fn agent_ids(host: &Value) -> Vec<String> {
 /// Whether an entry of a host tool list, which may hold `*` wildcards, takes in a plugin tool.
 pub(crate) fn pattern_covers(pattern: &str, tool: &str) -> bool {
     let pattern = pattern.trim().to_ascii_lowercase();
-    if pattern == PLUGIN_ID || pattern == "group:plugins" {
-        return true;
-    }
-    let Some((head, rest)) = pattern.split_once('*') else { return pattern == tool };
+    pattern == PLUGIN_ID || pattern == "group:plugins" || matches_wildcards(&pattern, tool)
+}
+
+pub(crate) fn matches_wildcards(pattern: &str, name: &str) -> bool {
+    let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = tool.strip_prefix(head).and_then(|inner| inner.strip_suffix(tail));
+    let inner = name.strip_prefix(head).and_then(|inner| inner.strip_suffix(tail));
     let skip_past = |inner: &'_ str, piece| inner.find(piece).map(|at| at + str::len(piece));
     inner.is_some_and(|inner| {
         middle.split('*').try_fold(0, |at, piece| Some(at + skip_past(&inner[at..], piece)?)).is_some()

@@ -18,6 +18,7 @@ pub use files::{ConfigFiles, NoFiles};
 pub(crate) use section::{Findings, Section, errors_within, is_within};
 
 use crate::chat::Place;
+use crate::handoff::{self, Handoff, HandoffSpec};
 use crate::json::is_too_deep;
 use crate::limits::JSON_DEPTH;
 use crate::protocol::{Origin, ToolDefinition};
@@ -38,6 +39,8 @@ struct Sections {
     switching: Option<SwitchingSpec>,
     /// Turn-taking between bots that share a room.
     turns: Option<TurnsSpec>,
+    /// Hand-offs between bots. {} turns them on for all agents.
+    handoff: Option<HandoffSpec>,
 }
 
 pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Sections>);
@@ -48,6 +51,7 @@ pub struct Config {
     pub(crate) teams: Teams,
     pub(crate) switching: Section<Switching>,
     pub(crate) turns: Section<Turns>,
+    pub(crate) handoff: Section<Handoff>,
     pub(crate) catalog: Catalog,
     problems: Vec<Problem>,
 }
@@ -82,7 +86,10 @@ impl Config {
         let turns = Section::load("turns", &mut fitted, &mut problems, |spec, findings| {
             Turns::validate(spec, &mut catalog, findings)
         });
-        Self { teams, switching, turns, catalog, problems }
+        let handoff = Section::load("handoff", &mut fitted, &mut problems, |spec, findings| {
+            Handoff::validate(spec, host, &mut catalog, files, findings)
+        });
+        Self { teams, switching, turns, handoff, catalog, problems }
     }
 
     /// Loads the config of a running gateway. A team whose agents the host lacks, or has with other
@@ -115,15 +122,19 @@ impl Config {
     /// What is configured and valid, in a sentence for each section.
     pub fn summary(&self) -> String {
         let teams = (!self.teams.valid.is_empty()).then(|| format!("Teams: {}.", list(self.team_names())));
-        let sentences =
-            [teams, self.switching.valid().map(Switching::summary), self.turns.valid().map(Turns::summary)];
+        let sentences = [
+            teams,
+            self.switching.valid().map(Switching::summary),
+            self.turns.valid().map(Turns::summary),
+            self.handoff.valid().map(Handoff::summary),
+        ];
         let sentences: Vec<_> = sentences.into_iter().flatten().collect();
         if sentences.is_empty() { "Nothing is configured.".to_owned() } else { sentences.join(" ") }
     }
 
     /// Whether a [`Request::Chat`](crate::Request::Chat) can have any other verdict than the host's own.
     pub fn watches_chats(&self) -> bool {
-        !self.switching.is_absent() || self.turns.valid().is_some()
+        !self.switching.is_absent() || self.turns.valid().is_some() || self.handoff.valid().is_some()
     }
 
     /// The agent that the host's bindings give a chat to, leaving out those that test a guild, a
@@ -134,7 +145,9 @@ impl Config {
 
     /// The tools that an agent can use in a session.
     pub fn tools_for(&self, origin: &Origin) -> Vec<ToolDefinition> {
-        teams::offered_tools(&self.teams, origin)
+        let mut tools = teams::offered_tools(&self.teams, origin);
+        tools.extend(handoff::offered_tool(self, origin));
+        tools
     }
 }
 

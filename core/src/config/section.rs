@@ -7,7 +7,7 @@ use super::{Problem, Severity};
 use crate::chat::Searchable;
 use crate::text::fold;
 
-const PLATFORMS: [&str; 10] =
+pub(super) const PLATFORMS: [&str; 10] =
     ["discord", "feishu", "imessage", "irc", "matrix", "signal", "slack", "telegram", "webchat", "whatsapp"];
 
 #[derive(Default)]

@@ -1,5 +1,26 @@
 //! Hand-offs between bots.
+//!
+//! A bot that hands work to another opens a *chain* and is its *initiator*. Each hand-off is a
+//! *stage* of it, which the receiver works on in a session of its own, and may hand on from.
 
 mod args;
+mod chain;
+mod config;
+mod hearing;
+mod identity;
+mod lookup;
+mod policy;
+mod posts;
+mod progress;
+mod prose;
+mod questions;
+mod relay;
+mod send;
+mod tool;
+mod tx;
 
 pub(crate) use args::{SCHEMA, TOOL};
+pub(crate) use config::{Handoff, HandoffSpec};
+pub(crate) use hearing::Voice;
+pub(crate) use tool::offered_tool;
+pub(crate) use tx::{State, Tx};

@@ -1,6 +1,7 @@
 //! Plans the changes to `openclaw.json` that `openclaw troupe setup` makes, and their removal.
 
 mod edits;
+mod handoff;
 mod needs;
 mod rooms;
 
@@ -54,10 +55,10 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
         refuse!("Fix these in plugins.entries.troupe.config, then run setup again:{}", errors.concat());
     }
     let teams = &config.teams.valid;
-    let has_chats = !config.switching.is_absent() || !config.turns.is_absent();
+    let has_chats = !config.switching.is_absent() || !config.turns.is_absent() || !config.handoff.is_absent();
     if teams.is_empty() && !has_chats && receipt.edits.is_empty() {
         refuse!(
-            "Nothing is configured. Add teams, switching or turns under plugins.entries.troupe.config, then run setup again."
+            "Nothing is configured. Add teams, switching, turns or handoff under plugins.entries.troupe.config, then run setup again."
         );
     }
     let mut draft = Draft { config: undone(host, &receipt.edits), edits: Vec::new() };
@@ -77,6 +78,9 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
     }
     if has_chats || !teams.is_empty() {
         draft.make(needs::hook_grant);
+    }
+    if let Some(section) = config.handoff.valid() {
+        draft.make(|host| handoff::tool_grant(host, section));
     }
     if !config.turns.is_absent() {
         draft.make(rooms::silence);

@@ -142,7 +142,7 @@ impl Switching {
         self.standing.iter().map(|index| &self.rules[*index]).find(|rule| rule.covers(origin, place))
     }
 
-    pub(super) fn admits(&self, agent: &str, origin: &Origin) -> bool {
+    pub fn admits(&self, agent: &str, origin: &Origin) -> bool {
         self.allow.get(agent).is_none_or(|senders| senders.lists(origin))
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::config::{Companion, Cue, Mode, Turns};
 use super::round::{Address, Audience, Delivery, Round, Seat, SeatState};
 use super::tx::Tx;
-use crate::chat::{HistoryQuery, Inbound, Phrases, Room, Turn, Verdict, as_handle};
+use crate::chat::{HistoryQuery, Inbound, Phrases, Room, Turn, Verdict, as_handle, is_sent_by};
 use crate::protocol::Effect;
 use crate::text::fold;
 
@@ -25,7 +25,7 @@ impl<'a> Tx<'a> {
         // A bot that is switched to an outsider keeps its own seat.
         let Some(companion) = turns.companion(&verdict.agent).or(bot) else { return verdict };
         if let Some(bot) = bot {
-            self.learn_handles(place, &bot.agent, &message.handles);
+            self.bots.learn(&place.room.channel, &place.account, Some(&bot.agent), &message.handles);
         }
         if message.command {
             return verdict;
@@ -102,13 +102,7 @@ impl<'a> Tx<'a> {
     /// The companion who wrote the message.
     fn author(&self, turns: &'a Turns, inbound: &Inbound<'_>) -> Option<&'a Companion> {
         let room = &inbound.place.room;
-        // On IRC a sender is nick!user@host, and the host posts some replies as nick_ or nick_2.
-        let sender = as_handle(inbound.origin.sender.as_deref()?.split('!').next()?);
-        let spare_of = sender
-            .trim_end_matches(|c: char| c.is_ascii_digit())
-            .strip_suffix('_')
-            .filter(|_| room.channel == "irc");
-        let is_sender = |handle: &String| *handle == sender || Some(handle.as_str()) == spare_of;
+        let is_sender = |handle: &String| is_sent_by(inbound.origin, &room.channel, handle);
         turns.companions.iter().find(|companion| self.handles_of(companion, room).iter().any(is_sender))
     }
 

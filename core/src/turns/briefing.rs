@@ -2,10 +2,10 @@
 
 use super::config::{Mode, Turns};
 use super::ledger::{EXCERPT_CHARS, REPLY_CHARS, Remark};
-use super::pacing::SILENCE;
+
 use super::round::{Address, Audience, Round, Seat, SeatState};
 use super::tx::Tx;
-use crate::chat::Post;
+use crate::chat::{Post, SILENCE};
 use crate::text::{list, one_line};
 use crate::time::Timestamp;
 

@@ -1,10 +1,10 @@
-//! What companions have lately said in each room, and the handles that their bots have.
+//! What companions have lately said in each room.
 
 use serde::{Deserialize, Serialize};
 
 use super::config::{Companion, Turns};
 use super::tx::Tx;
-use crate::chat::{Place, Room, as_handle};
+use crate::chat::{Room, as_handle};
 
 use crate::table::{Groups, Row};
 use crate::text::one_line;
@@ -15,7 +15,6 @@ pub(super) const REPLY_CHARS: usize = 1500;
 /// How much of any other is.
 pub(super) const EXCERPT_CHARS: usize = 200;
 const ROOMS: usize = 1000;
-const HANDLES: usize = 8;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Talk {
@@ -44,45 +43,11 @@ impl Row for Talk {
     }
 
     fn storage_key(&self) -> String {
-        serde_json::to_string(&self.room).expect("a room is plain data")
+        self.room.storage_key()
     }
 
     fn index(&self, index: &mut Self::Index, present: bool) {
         index.set(self.remarks.last().map_or(Timestamp(0), |remark| remark.at), self.key(), present);
-    }
-}
-
-/// The host tells a bot's handles only with a message to that bot.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Bot {
-    channel: String,
-    account: String,
-    agent: String,
-    handles: Vec<String>,
-}
-
-impl Row for Bot {
-    const KIND: &'static str = "bot";
-    type Key = (String, String);
-    /// The handles of an agent on a channel, each with its account.
-    type Index = Groups<(String, String), (String, String)>;
-
-    fn key(&self) -> Self::Key {
-        (self.channel.clone(), self.account.clone())
-    }
-
-    fn storage_key(&self) -> String {
-        format!("{}:{}", self.channel, self.account)
-    }
-
-    fn index(&self, index: &mut Self::Index, present: bool) {
-        for handle in &self.handles {
-            index.set(
-                (self.channel.clone(), self.agent.clone()),
-                (handle.clone(), self.account.clone()),
-                present,
-            );
-        }
     }
 }
 
@@ -121,23 +86,9 @@ impl Tx<'_> {
         round.is_some_and(|id| self.state.rounds.get(&id).is_some())
     }
 
-    pub(super) fn learn_handles(&mut self, place: &Place, agent: &str, handles: &[String]) {
-        let handles = handles.iter().take(HANDLES).map(|handle| as_handle(handle));
-        let bot = Bot {
-            channel: place.room.channel.clone(),
-            account: place.account.clone(),
-            agent: agent.to_owned(),
-            handles: handles.filter(|handle| !handle.is_empty()).collect(),
-        };
-        if !bot.handles.is_empty() && self.state.bots.get(&bot.key()) != Some(&bot) {
-            self.state.bots.put(bot);
-        }
-    }
-
     pub(super) fn handles_of(&self, companion: &Companion, room: &Room) -> Vec<String> {
-        let key = (room.channel.clone(), companion.agent.clone());
-        let learned = self.state.bots.by().iter(&key).map(|(handle, _)| handle.clone());
-        learned.chain(companion.bot_id.as_deref().map(as_handle)).collect()
+        let own = self.bots.on(&room.channel).filter(|bot| bot.agent.as_ref() == Some(&companion.agent));
+        own.flat_map(|bot| &bot.handles).chain(&companion.bot_id).map(|handle| as_handle(handle)).collect()
     }
 }
 

@@ -5,11 +5,9 @@ use std::collections::BTreeSet;
 use super::config::Turns;
 use super::round::{Round, Seat, SeatState};
 use super::tx::Tx;
-use crate::chat::{Place, Room, SaidOutcome, Turn};
+use crate::chat::{Place, Room, SaidOutcome, Turn, is_silence};
 use crate::protocol::{Effect, Origin};
 
-/// The host's word for a reply that is not to be posted.
-pub(super) const SILENCE: &str = "NO_REPLY";
 /// A turn whose end is never reported stops counting after this. It is longer than any hold.
 const COMPOSING_MS: u64 = 300_000;
 /// A finished round is kept at least this long, so that a late copy is not answered again.
@@ -168,9 +166,4 @@ impl Round {
             SaidOutcome::Stopped => SeatState::Skipped,
         };
     }
-}
-
-fn is_silence(text: &str) -> bool {
-    let text = text.trim();
-    text.is_empty() || text.trim_matches(|c: char| c.is_ascii_punctuation()).eq_ignore_ascii_case(SILENCE)
 }

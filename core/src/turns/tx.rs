@@ -1,7 +1,8 @@
 //! The state that turn-taking works on, and the ids by which the host knows a turn.
 
-use super::ledger::{Bot, Talk};
+use super::ledger::Talk;
 use super::round::Round;
+use crate::chat::Bots;
 use crate::config::Config;
 use crate::ledger::Ledger;
 use crate::protocol::Effect;
@@ -12,12 +13,11 @@ use crate::time::Uptime;
 pub(crate) struct State {
     pub(super) rounds: Table<Round>,
     pub(super) talks: Table<Talk>,
-    pub(super) bots: Table<Bot>,
 }
 
 impl State {
-    pub fn tables(&mut self) -> [&mut dyn AnyTable; 3] {
-        [&mut self.rounds, &mut self.talks, &mut self.bots]
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 2] {
+        [&mut self.rounds, &mut self.talks]
     }
 
     pub fn next_deadline(&self) -> Option<Uptime> {
@@ -28,6 +28,7 @@ impl State {
 pub(crate) struct Tx<'a> {
     pub config: &'a Config,
     pub state: &'a mut State,
+    pub bots: &'a mut Bots,
     pub ledger: &'a mut Ledger,
     pub effects: &'a mut Vec<Effect>,
 }

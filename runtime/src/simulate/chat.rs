@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
-use troupe_core::{Message, Origin, Request, SaidOutcome, Turn, Verdict};
+use troupe_core::{Attempt, Message, Origin, Request, SaidOutcome, Turn, Verdict};
 
 use super::{Played, Simulation, parse};
 
 const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
 /// The commonest of the host's own. It gives a model any slash text that it does not know.
 const HOST_COMMANDS: [&str; 8] = ["new", "reset", "stop", "status", "help", "model", "think", "compact"];
+
+/// The `attempt` of an agent that is in a hand-off, but acts outside it.
+const OWN_SESSION: &str = "chat";
 
 /// A place, or a message in it.
 #[derive(Default, Deserialize)]
@@ -20,7 +23,8 @@ pub(super) struct Room {
     thread: Option<Id>,
     sender: Option<Id>,
     agent: Option<String>,
-    group: bool,
+    group: Option<bool>,
+    bot: bool,
     authorized: bool,
     text: String,
     message_id: Option<Id>,
@@ -47,10 +51,17 @@ impl Room {
         let mut origin = Origin::agent(agent);
         origin.session = Some(format!("agent:{agent}:main"));
         origin.channel.clone_from(&self.channel);
+        origin.group = self.group;
         [origin.account, origin.conversation, origin.thread, origin.sender] =
             [&self.account, &self.conversation, &self.thread, &self.sender]
                 .map(|id| Some(id.as_ref()?.0.clone()));
         origin
+    }
+
+    fn holds(&self, origin: &Origin) -> bool {
+        let own = self.origin("");
+        own.conversation == origin.conversation
+            && own.thread.is_none_or(|thread| origin.thread == Some(thread))
     }
 
     /// In webchat the session stands for the conversation.
@@ -60,7 +71,8 @@ impl Room {
 
     fn into_message(self, agent: &str) -> Message {
         let mut message = Message::new(self.text);
-        (message.group, message.authorized) = (self.group, self.authorized);
+        (message.group, message.authorized) = (self.group == Some(true), self.authorized);
+        message.from_bot = self.bot;
         message.id = self.message_id.map(|id| id.0);
         message.handles = self.handle.into_iter().map(|handle| handle.0).collect();
         message.mentions = self.mentions.into_iter().map(|id| id.0).collect();
@@ -98,6 +110,14 @@ impl Simulation {
             }
             other => message.command = other.is_some_and(|(name, _)| HOST_COMMANDS.contains(&name.as_str())),
         }
+        if command_in(&message.text).is_some_and(|(name, _)| name == "stop") && message.authorized {
+            self.send(Request::Command {
+                name: "stop".into(),
+                origin: origin.clone(),
+                authorized: true,
+                args: String::new(),
+            })?;
+        }
         if lacks_place {
             return Err("A chat needs a channel and a conversation.".to_owned());
         }
@@ -133,7 +153,37 @@ impl Simulation {
 
     pub(super) fn said(&mut self, room: &Room) -> Played {
         let agent = room.agent.as_deref().ok_or("\"said\" needs the agent who spoke.")?;
-        self.end_room_turn(agent, Some(room), SaidOutcome::Ok, room.text.clone())
+        self.end_room_turn(agent, Some(room), SaidOutcome::Ok, room.text.clone())?;
+        self.send(Request::Outgoing { origin: room.origin(agent), text: room.text.clone() })
+    }
+
+    /// An agent's turns in hand-offs, oldest first: in this room, or in any.
+    pub(super) fn handoff_turns(
+        &mut self,
+        agent: &str,
+        room: Option<&Room>,
+        id: Option<&str>,
+    ) -> Result<Vec<Attempt>, String> {
+        let engine = self.runtime.engine().map_err(|error| error.to_string())?;
+        let mut turns =
+            engine.attempts(&format!("agent:{agent}"), id).map_err(|refusal| refusal.to_string())?;
+        turns.retain(|turn| room.is_none_or(|room| room.holds(&turn.origin)));
+        Ok(turns)
+    }
+
+    /// The session of the agent's turn in a hand-off, if it has one, and else its own.
+    pub(super) fn origin_of(
+        &mut self,
+        agent: &str,
+        room: Option<&Room>,
+        id: Option<&str>,
+    ) -> Result<Origin, String> {
+        let turns = self.handoff_turns(agent, room, id)?;
+        match (turns.iter().find(|turn| !turn.tasks.is_empty()).or(turns.last()), id) {
+            (Some(turn), _) => Ok(turn.origin.clone()),
+            (None, None | Some(OWN_SESSION)) => Ok(room.unwrap_or(&Room::default()).origin(agent)),
+            (None, Some(id)) => Err(format!("{agent} has no turn in hand-off {id}.")),
+        }
     }
 
     pub(super) fn end_room_turn(

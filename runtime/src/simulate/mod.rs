@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use troupe_core::{Attempt, CheckOutcome, Config, Effect, Request, Timestamp};
+use troupe_core::{Attempt, CheckOutcome, Config, Effect, PostOutcome, Request, Timestamp};
 
 use crate::{Error, Input, Runtime};
 use chat::Room;
@@ -26,6 +26,8 @@ pub struct Simulation {
     /// The ids that `effect_done` may name.
     checks: HashSet<String>,
     posts: HashSet<String>,
+    /// The agents that a hand-off has woken.
+    handoff_wakes: HashSet<String>,
     /// What goes before the prompt of each held turn, besides its briefing.
     held: HashMap<String, Vec<String>>,
 }
@@ -77,8 +79,8 @@ impl Simulation {
         let mut runtime = Runtime::open_as(state, Arc::new(config), "sim".to_owned())?;
         let now = runtime.engine()?.last_active().max(START);
         let effects = runtime.handle(vec![Input::Recover], now)?.remove(0).effects;
-        let (checks, posts, held) = Default::default();
-        let mut simulation = Self { runtime, now, effects: Vec::new(), checks, posts, held };
+        let (checks, posts, handoff_wakes, held) = Default::default();
+        let mut simulation = Self { runtime, now, effects: Vec::new(), checks, posts, handoff_wakes, held };
         simulation.collect(effects);
         Ok(simulation)
     }
@@ -86,13 +88,18 @@ impl Simulation {
     /// Plays one line, and gives the line to write for it: `{"reply": …, "effects": […]}`.
     pub fn play(&mut self, line: &str) -> Value {
         let reply = self.dispatch(line).unwrap_or_else(|error| json!({ "error": error }));
-        let effects = std::mem::take(&mut self.effects);
-        // The output is the chat, so a notice is delivered by being written.
-        let notices = effects.iter().filter(|effect| effect["type"] == "notify");
-        for id in notices.filter_map(|notice| notice["id"].as_str()) {
-            self.send(Request::NoticeEnded { id: id.to_owned(), error: None }).ok();
+        // The output is the chat, so a post is delivered by being written, and that may bring the next.
+        let mut written = 0;
+        while let Some(effect) = self.effects.get(written) {
+            written += 1;
+            let id = effect["id"].as_str().unwrap_or_default().to_owned();
+            match effect["type"].as_str() {
+                Some("notify") => drop(self.send(Request::NoticeEnded { id, error: None })),
+                Some("post") => drop(self.send(Request::PostEnded { id, outcome: PostOutcome::Sent })),
+                _ => {}
+            }
         }
-        json!({ "reply": reply, "effects": effects })
+        json!({ "reply": reply, "effects": std::mem::take(&mut self.effects) })
     }
 
     fn dispatch(&mut self, line: &str) -> Played {
@@ -125,7 +132,10 @@ impl Simulation {
             let mut written = json!(effect);
             match effect {
                 Effect::Check { id, .. } => self.checks.extend([id]),
-                Effect::Notify { id, .. } => self.posts.extend([id]),
+                Effect::Notify { id, .. } | Effect::Post { id, .. } => self.posts.extend([id]),
+                Effect::Wake { to, agent, .. } if to.starts_with("agent:") => {
+                    self.handoff_wakes.extend([agent])
+                }
                 Effect::Release { id, turn, .. } => written["context"] = self.released_context(&id, turn),
                 _ => {}
             }
@@ -147,7 +157,7 @@ impl Simulation {
         let agent =
             if line.caller == "requester" { Some(REQUESTER) } else { line.caller.strip_prefix("agent:") };
         let mut origin = match agent {
-            Some(agent) => line.room.unwrap_or_default().origin(agent),
+            Some(agent) => self.origin_of(agent, line.room.as_ref(), line.attempt.as_deref())?,
             None => {
                 let attempts = self.attempts(&line.caller, line.attempt.as_deref())?;
                 let on_task = attempts
@@ -157,13 +167,29 @@ impl Simulation {
             }
         };
         origin.workspace = line.workspace;
+        if line.tool == "sessions_send" {
+            return self.send(Request::Relay { origin, args: line.args });
+        }
         self.send(Request::Tool { origin, tool: line.tool, args: line.args })
     }
 
     fn end_turn(&mut self, line: TurnLine) -> Played {
         let (outcome, text) = (line.outcome.unwrap_or_else(|| "ok".into()), line.text.unwrap_or_default());
         if let Some(agent) = line.turn_ended.strip_prefix("agent:") {
-            return self.end_room_turn(agent, line.room.as_ref(), parse(outcome)?, text);
+            return match self
+                .handoff_turns(agent, line.room.as_ref(), line.attempt.as_deref())?
+                .into_iter()
+                .next()
+            {
+                Some(turn) => {
+                    self.send(Request::TurnEnded { id: turn.turn, outcome: parse(outcome)?, text, tokens: 0 })
+                }
+                // Its hand-off ended before its turn did.
+                None if self.handoff_wakes.contains(&agent.to_ascii_lowercase()) && line.room.is_none() => {
+                    Ok(json!({}))
+                }
+                None => self.end_room_turn(agent, line.room.as_ref(), parse(outcome)?, text),
+            };
         }
         let attempts = self.attempts(&line.turn_ended, line.attempt.as_deref())?;
         let attempt = attempts.into_iter().find(|attempt| attempt.running || line.attempt.is_some());
@@ -183,10 +209,10 @@ impl Simulation {
                 (true, true) => {
                     Err("A post counts as delivered once it is written, so it cannot fail.".to_owned())
                 }
-                (false, _) => {
-                    Err("effect_done takes the id of a check or notify effect written since this start."
-                        .to_owned())
-                }
+                (false, _) => Err(
+                    "effect_done takes the id of a check, notify or post effect written since this start."
+                        .to_owned(),
+                ),
             };
         }
         let outcome = if has_failed { CheckOutcome::Failed } else { CheckOutcome::Passed };

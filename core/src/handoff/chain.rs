@@ -1,0 +1,232 @@
+//! A chain and its stages, as they are stored.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::chat::{Place, Room, WEBCHAT};
+use crate::ledger::Ledger;
+use crate::protocol::Origin;
+use crate::table::{Groups, Row};
+use crate::text::{Text, fold};
+use crate::time::{Timestamp, Uptime};
+
+/// `h0007`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct ChainId(pub u64);
+
+/// `h0007-2`: a chain, and a place among its stages.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct StageId {
+    pub chain: ChainId,
+    pub index: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Chain {
+    pub id: ChainId,
+    /// The initiator, its session and chat, and the person who began it.
+    pub origin: Origin,
+    pub room: Room,
+    pub began: Timestamp,
+    /// The times that bots had called on each other in the chat, if one of those began it.
+    pub earlier_hops: usize,
+    pub has_met_limit: bool,
+    pub stages: Vec<Stage>,
+    /// The stage that gave the latest result.
+    pub last_finished: Option<usize>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Stage {
+    /// The stage that handed it on, or None if the initiator did.
+    pub parent: Option<usize>,
+    pub to: String,
+    pub task: Text,
+    /// The file that holds its content. The content itself is archived.
+    pub file: Option<String>,
+    pub state: StageState,
+    pub deadline: Uptime,
+    /// How many turns it has woken, the initiator's included.
+    pub turns: u32,
+    pub running: Option<Turn>,
+    /// The initiator's turn on its question.
+    pub answering: Option<u32>,
+    pub questions: usize,
+    /// The last answer, which a restart has to repeat.
+    pub answer: Option<Text>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Turn {
+    pub number: u32,
+    pub deed: Deed,
+}
+
+/// What the receiver has done in a turn, which decides what the turn's end means.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Deed {
+    None,
+    MetLimit,
+    Sent,
+    Asked,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum StageState {
+    Working,
+    Asking { question: Text, is_put_to_person: bool },
+    HandedOn,
+    Finished(Text),
+    Failed(Text),
+}
+
+impl fmt::Display for ChainId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "h{:04}", self.0)
+    }
+}
+
+impl fmt::Display for StageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.chain, self.index + 1)
+    }
+}
+
+impl StageId {
+    const SESSION_MARK: &str = ":subagent:handoff-";
+
+    /// A chain's id stands for its first stage.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim().strip_prefix(['h', 'H'])?;
+        let (chain, number) = text.split_once('-').unwrap_or((text, "1"));
+        Some(Self {
+            chain: ChainId(chain.parse().ok()?),
+            index: number.parse::<usize>().ok()?.checked_sub(1)?,
+        })
+    }
+
+    /// The host does not resume `subagent` sessions after a crash, so recovery is Troupe's alone.
+    pub fn session(self, agent: &str, ledger: &Ledger) -> String {
+        format!("agent:{agent}{}{}", Self::SESSION_MARK, ledger.host_key(self))
+    }
+
+    /// The key in a session that has the form of a receiver's.
+    pub fn key_in(origin: &Origin) -> Option<&str> {
+        Some(origin.session.as_deref()?.split_once(Self::SESSION_MARK)?.1)
+    }
+
+    pub fn turn_id(self, number: u32, ledger: &Ledger) -> String {
+        ledger.host_key(format_args!("{self}-{number}"))
+    }
+
+    pub fn parse_turn_id(id: &str, ledger: &Ledger) -> Option<(Self, u32)> {
+        let (stage, number) = ledger.id_in(id)?.rsplit_once('-')?;
+        Some((Self::parse(stage)?, number.parse().ok()?))
+    }
+}
+
+impl Chain {
+    pub fn stage_id(&self, index: usize) -> StageId {
+        StageId { chain: self.id, index }
+    }
+
+    pub fn numbered(&self) -> impl Iterator<Item = (StageId, &Stage)> {
+        self.stages.iter().enumerate().map(|(index, stage)| (self.stage_id(index), stage))
+    }
+
+    pub fn initiator(&self) -> &str {
+        &self.origin.agent
+    }
+
+    /// The initiator, and the session that it began the chain in.
+    pub fn initiator_session(&self) -> (String, String) {
+        let Origin { agent, session, .. } = &self.origin;
+        (agent.clone(), session.clone().unwrap_or_else(|| format!("agent:{agent}:main")))
+    }
+
+    pub fn sender_of(&self, stage: &Stage) -> &str {
+        stage.parent.map_or(self.initiator(), |parent| &self.stages[parent].to)
+    }
+
+    pub fn involves(&self, agent: &str) -> bool {
+        self.initiator() == agent || self.stages.iter().any(|stage| stage.to == agent)
+    }
+
+    pub fn hops(&self) -> usize {
+        self.earlier_hops + self.stages.len()
+    }
+
+    pub fn is_in_session_of(&self, origin: &Origin) -> bool {
+        self.origin.session == origin.session && self.initiator() == fold(&origin.agent)
+    }
+
+    /// Two bots' direct chats with one person have the same id, and so may their sessions.
+    pub fn is_in_chat_of(&self, origin: &Origin) -> bool {
+        let account = |origin| Place::of(origin).map(|place| place.account);
+        self.room == room_of(origin) && (is_group(&self.origin) || account(&self.origin) == account(origin))
+    }
+}
+
+impl Stage {
+    pub fn is_live(&self) -> bool {
+        matches!(self.state, StageState::Working | StageState::Asking { .. })
+    }
+
+    pub fn question(&self) -> Option<&Text> {
+        if let StageState::Asking { question, .. } = &self.state { Some(question) } else { None }
+    }
+
+    pub fn note(&mut self, deed: Deed) {
+        if let Some(turn) = self.running.as_mut().filter(|turn| turn.deed < deed) {
+            turn.deed = deed;
+        }
+    }
+}
+
+/// Outside any chat, as in a scheduled job, the session stands for the room.
+pub(super) fn room_of(origin: &Origin) -> Room {
+    let session = || origin.session.clone().unwrap_or_else(|| origin.agent.clone());
+    Place::of(origin)
+        .map_or_else(|| Room { channel: String::new(), chat: session(), thread: None }, |place| place.room)
+}
+
+pub(super) fn is_group(origin: &Origin) -> bool {
+    origin.group != Some(false) && Place::of(origin).is_some_and(|place| place.room.channel != WEBCHAT)
+}
+
+#[derive(Default)]
+pub(super) struct ChainIndex {
+    pub room: Groups<Room, ChainId>,
+    pub deadline: Groups<Uptime, StageId>,
+    /// By initiator, the stages whose question is open or is being answered.
+    pub asking: Groups<String, StageId>,
+}
+
+impl Row for Chain {
+    const KIND: &'static str = "chain";
+    type Key = ChainId;
+    type Index = ChainIndex;
+
+    fn key(&self) -> ChainId {
+        self.id
+    }
+
+    fn storage_key(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn index(&self, index: &mut ChainIndex, present: bool) {
+        index.room.set(self.room.clone(), self.id, present);
+        for (id, stage) in self.numbered() {
+            if stage.is_live() {
+                index.deadline.set(stage.deadline, id, present);
+            }
+            if stage.question().is_some() || stage.answering.is_some() {
+                index.asking.set(self.initiator().to_owned(), id, present);
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The `handoff` section. The doc comments on the specs become the manifest's descriptions.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::policy::AgentToAgent;
+use crate::chat::{bare_handle, handle_form, is_crowd, mention};
+use crate::config::{Catalog, ConfigFiles, Findings};
+use crate::shape::join;
+use crate::teams::is_generated_agent;
+use crate::text::{fold, list, quoted};
+
+const ANY: &str = "*";
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct HandoffSpec {
+    /// The agents that take part, by id or name. Default: all.
+    agents: Option<Vec<String>>,
+    /// Where long content is saved. Default: "shared", in the host's state folder.
+    shared_dir: Option<String>,
+    /// Content with more words goes into a file, not into the chat. Default: 300.
+    #[schemars(range(min = 1, max = 10_000))]
+    max_chat_words: Option<usize>,
+    /// How many hand-offs one chain may have. Default: 8.
+    #[schemars(range(min = 1, max = 100))]
+    max_hops: Option<usize>,
+    /// How long a receiver may work, or wait for an answer. Default: 1800000.
+    #[schemars(range(min = 1))]
+    timeout_ms: Option<u64>,
+    /// The handle of an agent's bot, by agent or account: "@name", or one for each platform.
+    identities: IndexMap<String, IdentitySpec>,
+    /// Whether long replies in groups go into files too. It turns off streaming. Default: false.
+    spill_long_replies: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-shorthand" = "*"))]
+struct IdentitySpec(IndexMap<String, String>);
+
+pub(crate) struct Handoff {
+    /// None if all take part.
+    pub agents: Option<Vec<String>>,
+    pub(super) shared_dir: String,
+    pub(super) max_words: usize,
+    pub(super) max_hops: usize,
+    pub(super) timeout_ms: u64,
+    /// Those for one platform first.
+    identities: Vec<Identity>,
+    pub(super) spills_replies: bool,
+    pub(super) policy: AgentToAgent,
+}
+
+pub(super) struct Identity {
+    pub owner: Owner,
+    /// None for every platform.
+    pub channel: Option<String>,
+    pub handle: String,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Owner {
+    Agent(String),
+    Account(String),
+}
+
+impl Handoff {
+    pub fn validate(
+        spec: HandoffSpec,
+        host: Option<&Value>,
+        catalog: &mut Catalog,
+        files: &dyn ConfigFiles,
+        findings: &mut Findings<'_>,
+    ) -> Self {
+        let listed = spec.agents.filter(|agents| !agents.iter().any(|agent| agent.trim() == ANY));
+        let agents = listed.map(|names| participants(&names, catalog, findings));
+        let shared_dir = spec.shared_dir.as_deref().map_or("shared", str::trim);
+        if shared_dir.is_empty() {
+            findings.error("handoff.sharedDir", "It is blank. Name a folder, or remove it.");
+        }
+        let mut identities = Vec::new();
+        for (name, IdentitySpec(handles)) in &spec.identities {
+            let path = join("handoff.identities", name);
+            let owner = match catalog.resolve(name) {
+                Err(_) if catalog.binds_account(name) => Owner::Account(fold(name)),
+                agent => Owner::Agent(findings.check(&path, agent)),
+            };
+            for (channel, handle) in handles {
+                let path = if channel == ANY { path.clone() } else { join(&path, channel) };
+                let channel = Some(fold(channel)).filter(|channel| channel != ANY);
+                findings.check(&path, check_handle(channel.as_deref(), handle));
+                if channel.as_deref().is_some_and(|channel| !catalog.may_have_channel(channel)) {
+                    findings.warn(
+                        &path,
+                        "No platform has this name. Write it as in \"channels\", such as \"telegram\".",
+                    );
+                }
+                identities.push(Identity { owner: owner.clone(), channel, handle: handle.trim().to_owned() });
+            }
+        }
+        identities.sort_by_key(|identity| identity.channel.is_none());
+        let handoff = Self {
+            agents,
+            shared_dir: files.locate(shared_dir),
+            max_words: spec.max_chat_words.unwrap_or(300),
+            max_hops: spec.max_hops.unwrap_or(8),
+            timeout_ms: spec.timeout_ms.unwrap_or(1_800_000),
+            identities,
+            spills_replies: spec.spill_long_replies,
+            policy: AgentToAgent::load(host),
+        };
+        // Every participant may read all that is in it, and the state folder holds the gateway's secrets.
+        if std::path::Path::new(&files.locate(".")).starts_with(&handoff.shared_dir) && host.is_some() {
+            findings
+                .error("handoff.sharedDir", "It holds the host's state folder. Name a folder of its own.");
+        }
+        if let Some(why) = handoff.policy.obstacle(handoff.agents.iter().flatten()) {
+            findings.warn("handoff", why);
+        }
+        handoff
+    }
+
+    pub fn summary(&self) -> String {
+        format!("Hand-offs: {}.", self.agents.as_ref().map_or("all agents".to_owned(), list))
+    }
+
+    pub(super) fn includes(&self, agent: &str) -> bool {
+        !agent.is_empty()
+            && !is_generated_agent(agent)
+            && self.agents.as_ref().is_none_or(|agents| agents.iter().any(|own| own == agent))
+    }
+
+    pub(super) fn identities_on<'s>(&'s self, channel: &str) -> impl Iterator<Item = &'s Identity> {
+        self.identities
+            .iter()
+            .filter(move |identity| identity.channel.as_ref().is_none_or(|own| own == channel))
+    }
+}
+
+fn participants(names: &[String], catalog: &mut Catalog, findings: &mut Findings<'_>) -> Vec<String> {
+    findings.refuse_blanks("handoff.agents", names);
+    let mut agents = Vec::new();
+    for (index, name) in names.iter().enumerate() {
+        let agent = findings.check(&format!("handoff.agents[{index}]"), catalog.resolve(name));
+        if !agents.contains(&agent) {
+            agents.push(agent);
+        }
+    }
+    if agents.len() < 2 {
+        findings.error("handoff.agents", "A hand-off takes two agents. List more, or remove this for all.");
+    }
+    agents
+}
+
+fn check_handle(channel: Option<&str>, handle: &str) -> Result<(), String> {
+    let bare = bare_handle(handle);
+    if bare.is_empty() || bare.contains(char::is_whitespace) || is_crowd(bare) {
+        return Err(format!("{} is not one bot's handle.", quoted(handle)));
+    }
+    match channel.and_then(|channel| Some((channel, handle_form(channel)?))) {
+        Some((channel, form)) if mention(channel, handle, "").is_none() => {
+            Err(format!("{} cannot be mentioned on {channel}. It takes {form}.", quoted(handle)))
+        }
+        _ => Ok(()),
+    }
+}

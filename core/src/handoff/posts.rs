@@ -1,0 +1,212 @@
+//! What a chain posts in its chat. Each line is stored with its cause, and kept until the host confirms it.
+//! Only then is the chain's next line sent, so that none overtakes another.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use super::chain::{ChainId, is_group};
+use super::config::Handoff;
+use super::tx::Tx;
+use crate::chat::{first_words, without_crowd_mentions};
+use crate::outbox::MAX_FAILURES;
+use crate::protocol::{Effect, Origin, PostOutcome};
+use crate::refusal::{Result, refusal};
+use crate::table::{Groups, Row};
+use crate::text::{fold, quoted};
+use crate::time::{Uptime, back_off_ms};
+
+/// How much of a text that went into a file is shown in the chat.
+const OPENING_WORDS: usize = 40;
+/// How often a bot's own account may fail before the initiator's posts for it.
+const OWN_TRIES: u32 = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tag {
+    Handoff,
+    Ack,
+    Ask,
+    Answer,
+    Error,
+    Finish,
+}
+
+impl Tag {
+    /// Whether a text opens as Troupe's lines do, or as a bot's own note on its progress.
+    pub fn opens(text: &str) -> bool {
+        let tag = text.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']'));
+        let tags = ["handoff", "ack", "ask", "answer", "error", "finish", "progress"];
+        tag.is_some_and(|(tag, _)| tags.iter().any(|known| known.eq_ignore_ascii_case(tag)))
+    }
+
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Handoff => "[HANDOFF]",
+            Self::Ack => "[ACK]",
+            Self::Ask => "[ASK]",
+            Self::Answer => "[ANSWER]",
+            Self::Error => "[ERROR]",
+            Self::Finish => "[FINISH]",
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Line {
+    id: u64,
+    chain: ChainId,
+    text: String,
+    agent: String,
+    /// The account of the agent's own bot. Without one, the initiator's posts it.
+    account: Option<String>,
+    origin: Origin,
+    informs_initiator: bool,
+    failures: u32,
+    retry_at: Option<Uptime>,
+}
+
+#[derive(Default)]
+pub(super) struct LineIndex {
+    pub retry: Groups<Uptime, u64>,
+    chain: Groups<ChainId, u64>,
+}
+
+impl Row for Line {
+    const KIND: &'static str = "handoff_line";
+    type Key = u64;
+    type Index = LineIndex;
+
+    fn key(&self) -> u64 {
+        self.id
+    }
+
+    fn storage_key(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn index(&self, index: &mut LineIndex, present: bool) {
+        index.chain.set(self.chain, self.id, present);
+        self.retry_at.into_iter().for_each(|at| index.retry.set(at, self.id, present));
+    }
+}
+
+impl Handoff {
+    /// The text, or its first words if it is long.
+    pub(super) fn opening(&self, text: &str) -> String {
+        first_words(text, OPENING_WORDS.min(self.max_words.div_ceil(4)))
+            .map_or_else(|| text.to_owned(), |start| format!("{start}…"))
+    }
+}
+
+impl Tx<'_> {
+    pub(super) fn post_to_initiator(&mut self, chain: ChainId, tag: Tag, from: &str, words: &str) {
+        let initiator = self.state.chains[&chain].initiator().to_owned();
+        self.post(chain, tag, from, Some(&initiator), words);
+    }
+
+    pub(super) fn post(&mut self, id: ChainId, tag: Tag, from: &str, to: Option<&str>, words: &str) {
+        let line_id = self.ledger.serial.next();
+        let chain = &self.state.chains[&id];
+        let mention = to.filter(|_| is_group(&chain.origin)).and_then(|to| self.mention(chain, to));
+        let parts = [Some(tag.as_str().to_owned()), mention, Some(without_crowd_mentions(words))];
+        let line = Line {
+            id: line_id,
+            chain: id,
+            text: parts.into_iter().flatten().collect::<Vec<_>>().join(" "),
+            agent: from.to_owned(),
+            account: self.account_of(chain, from).filter(|_| from != chain.initiator()),
+            origin: chain.origin.clone(),
+            informs_initiator: matches!(tag, Tag::Error | Tag::Finish),
+            failures: 0,
+            retry_at: None,
+        };
+        self.remember_line(id, &line.text);
+        match self.state.lines.by().chain.any(&id) {
+            true => self.state.lines.put(line),
+            false => self.send_line(line),
+        }
+    }
+
+    fn is_next(&self, line: &Line) -> bool {
+        self.state.lines.by().chain.iter(&line.chain).next() == Some(&line.id)
+    }
+
+    pub(super) fn resend_lines(&mut self) {
+        for line in self.state.lines.rows().filter(|line| self.is_next(line)).cloned().collect::<Vec<_>>() {
+            self.send_line(line);
+        }
+    }
+
+    pub(super) fn send_line(&mut self, line: Line) {
+        let account = line.account.clone().or(line.origin.account.clone());
+        self.effects.push(Effect::Post {
+            id: self.ledger.host_key(format_args!("p{}", line.id)),
+            chain: line.chain.to_string(),
+            text: line.text.clone(),
+            to: Origin { agent: line.agent.clone(), account, sender: None, ..line.origin.clone() },
+            inform: line.informs_initiator.then(|| line.origin.clone()),
+        });
+        self.state.lines.put(Line { retry_at: None, ..line });
+    }
+
+    pub fn end_post(&mut self, id: &str, outcome: PostOutcome) {
+        let id = self.ledger.id_in(id).and_then(|id| id.strip_prefix('p')?.parse().ok());
+        let is_out = |line: &&Line| line.retry_at.is_none() && self.is_next(line);
+        let Some(line) = id.and_then(|id| self.state.lines.get(&id)).filter(is_out).cloned() else { return };
+        let failures = line.failures + 1;
+        let is_in_vain = outcome == PostOutcome::Refused || failures >= OWN_TRIES;
+        if outcome == PostOutcome::Sent || failures >= MAX_FAILURES {
+            self.state.lines.remove(&line.id);
+            let next = self.state.lines.by().chain.iter(&line.chain).next().copied();
+            if let Some(next) = next {
+                self.send_line(self.state.lines[&next].clone());
+            }
+        } else if is_in_vain && line.account.is_some() {
+            self.send_line(Line { account: None, ..line });
+        } else {
+            let retry_at = Some(self.ledger.uptime.plus(back_off_ms(failures)));
+            self.state.lines.put(Line { failures, retry_at, ..line });
+        }
+    }
+
+    /// The text, or if it is long, its opening and the file that it was saved in. One that cannot be
+    /// saved is posted whole.
+    pub(super) fn for_chat(&self, id: impl Display, what: &str, text: &str) -> String {
+        self.spill(format_args!("{id}-{what}"), text).unwrap_or_else(|| text.to_owned())
+    }
+
+    fn spill(&self, name: impl Display, text: &str) -> Option<String> {
+        let handoff = self.config.handoff.valid()?;
+        first_words(text, handoff.max_words)?;
+        let path = self.save_file(handoff, name, text).ok()?;
+        Some(format!("{}\nAll of it is in `{path}`", handoff.opening(text)))
+    }
+
+    /// What replaces an ordinary reply, with `spillLongReplies`.
+    pub fn shorten(&self, origin: &Origin, text: &str) -> Option<String> {
+        let (handoff, agent) = (self.config.handoff.valid()?, fold(&origin.agent));
+        let applies =
+            handoff.spills_replies && handoff.includes(&agent) && is_group(origin) && !Tag::opens(text);
+        applies.then(|| self.spill(format_args!("reply-{agent}"), text))?
+    }
+
+    pub(super) fn save_file(&self, handoff: &Handoff, name: impl Display, text: &str) -> Result<String> {
+        let time = self.ledger.now.iso()[..19].replace([':', '-'], "").replace('T', "-");
+        let saved = self.archive.save_shared(&handoff.shared_dir, &format!("{time}-{name}.md"), text);
+        saved.map_err(|why| {
+            refusal!("No file can be saved in {} (handoff.sharedDir): {why}.", handoff.shared_dir)
+        })
+    }
+
+    /// The file's full path and its text.
+    pub(super) fn read_file(&self, handoff: &Handoff, file: &str) -> Result<(String, String)> {
+        let read = self.archive.read_shared(&handoff.shared_dir, file.trim().trim_matches('`'));
+        read.map_err(|why| {
+            refusal!(
+                "{} cannot be read: {why}. Files must be text, in the shared folder {}.",
+                quoted(file),
+                handoff.shared_dir
+            )
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! What models and people are told about hand-offs.
+
+use super::chain::{Chain, Stage, StageId, StageState};
+use super::config::Handoff;
+use super::tool::offered_tool;
+use super::tx::Tx;
+use crate::chat::spelled_chat;
+use crate::config::Catalog;
+use crate::protocol::Origin;
+use crate::text::{clip, count, list, one_line};
+
+/// How much content a receiver's message holds. It reads the rest with the tool.
+const INLINE_CHARS: usize = 40_000;
+
+pub(super) const DISABLED: &str =
+    "Hand work to another bot. It is off because of a config error, which a call names.";
+pub(super) const DONE: &str = "It is posted in the chat for you. End your turn.";
+
+pub(super) const RECEIVER_RULES: &str = "Another bot has handed you work. Your final reply is posted in its chat as the \
+    result, so make it the result itself. Receipts are posted for you: do not acknowledge, thank or mention anyone. With \
+    team_handoff you can hand work on (send), ask the initiator (ask), give up (error) or see what came before (context). \
+    After send or ask, end your turn.";
+
+const GUIDANCE: &str = "To have another bot do something, call team_handoff with action send, then end your turn. \
+    Mentioning it does not hand it work. Its receipts and result are posted in the chat for you, so do not wait for, \
+    repeat or thank it. Put long material in \"content\", not in the chat.";
+
+/// None if there is nobody to hand work to.
+pub(super) fn description(handoff: &Handoff, catalog: &Catalog, own: &str) -> Option<String> {
+    let others = catalog.agents.iter().filter(|agent| agent.id != own && handoff.includes(&agent.id));
+    let entries: Vec<_> = others
+        .map(|agent| {
+            let about = agent.role.as_ref().or(agent.names.first()).filter(|about| **about != agent.id);
+            about.map_or(agent.id.clone(), |about| format!("{} ({})", agent.id, one_line(about, 60)))
+        })
+        .collect();
+    let text = "Hand work to another bot (send), or act on work handed to you. Receipts and results are posted for you.";
+    match (entries.is_empty(), catalog.is_complete) {
+        (true, true) => None,
+        (true, false) => Some(text.to_owned()),
+        (false, _) => Some(format!("{text} Agents: {}.", list(entries))),
+    }
+}
+
+pub(super) fn stopped_at_limit(last_words: &str) -> String {
+    format!("It met the hop limit. {last_words}").trim_end().to_owned()
+}
+
+pub(super) fn calls_at_limit(limit: usize) -> String {
+    format!(
+        "[ERROR] The bots have answered each other {}, which is the hop limit (handoff.maxHops). They wait \
+         until a person speaks to one of them.",
+        count(limit, "time")
+    )
+}
+
+impl Tx<'_> {
+    /// The lines for a participant's prompt. A receiver gets its own with its turn.
+    pub fn guidance(&self, origin: &Origin) -> Option<String> {
+        self.config.handoff.valid().filter(|_| StageId::key_in(origin).is_none())?;
+        offered_tool(self.config, origin)?;
+        let own = self.asking_of(origin).filter(|id| self.chain(*id).is_in_session_of(origin));
+        let open = own.take(5).filter_map(|id| {
+            let (name, question) = (self.name(&self.stage(id).to), one_line(self.stage(id).question()?, 300));
+            Some(format!(
+                "\n{name} is waiting for an answer on {id} (team_handoff, action answer): {question}"
+            ))
+        });
+        Some(format!("{GUIDANCE}{}", open.collect::<String>()))
+    }
+
+    fn envelope(&self, id: StageId, from: &str) -> String {
+        let chain = self.chain(id);
+        let handle = self.mention(chain, chain.initiator());
+        let lines = [
+            ("GroupId", Some(spelled_chat(&chain.origin).unwrap_or("(none)").to_owned())),
+            (
+                "ReplyToUsername",
+                Some(handle.as_deref().map_or("(unknown)", |own| own.trim_end_matches(':')).to_owned()),
+            ),
+            ("ThreadId", chain.room.thread.clone()),
+            ("Channel", chain.origin.channel.clone()),
+            ("From", Some(self.config.catalog.label(from))),
+            ("HandoffId", Some(id.to_string())),
+        ];
+        let lines =
+            lines.into_iter().filter_map(|(key, value)| Some(format!("\n{key}: {}", one_line(&value?, 300))));
+        format!("[ROUTING ENVELOPE]{}", lines.collect::<String>())
+    }
+
+    pub(super) fn assignment(&self, id: StageId, content: &str) -> String {
+        let stage = self.stage(id);
+        let mut text =
+            format!("{}\n\nTask: {}", self.envelope(id, self.chain(id).sender_of(stage)), stage.task);
+        let source = stage.file.as_ref().map(|path| format!(" (saved in {path})")).unwrap_or_default();
+        match content.char_indices().nth(INLINE_CHARS) {
+            _ if content.is_empty() => {}
+            None => text += &format!("\n\nContent{source}:\n{content}"),
+            Some((end, _)) => {
+                text += &format!(
+                    "\n\nContent{source}:\n{}\n\n(Cut short. To read on, call team_handoff with action \"read\" and cursor \"{INLINE_CHARS}:\".)",
+                    &content[..end]
+                );
+            }
+        }
+        text
+    }
+
+    pub(super) fn assignment_after_restart(&self, id: StageId) -> String {
+        let content = self
+            .content(id)
+            .unwrap_or_else(|_| "(Call team_handoff with action \"read\" for it.)".to_owned());
+        let mut text = self.assignment(id, &content);
+        text += "\n\nThe gateway restarted during this work. Go on from where you were.";
+        if let Some(answer) = &self.stage(id).answer {
+            text += &format!("\nThe answer to your question: {answer}");
+        }
+        let sent = self.chain(id).numbered().filter(|(_, stage)| stage.parent == Some(id.index));
+        let sent: Vec<_> = sent.map(|(id, stage)| format!("{id} to {}", stage.to)).collect();
+        if !sent.is_empty() {
+            text += &format!("\nYou have already handed on {}. If that was all, end your turn.", list(sent));
+        }
+        text
+    }
+
+    pub(super) fn resumption(&self, id: StageId) -> String {
+        let answer = self.stage(id).answer.as_deref().unwrap_or_default();
+        format!(
+            "{}\n\nThe answer to your question: {answer}\n\nGo on with the task.",
+            self.envelope(id, self.chain(id).initiator())
+        )
+    }
+
+    pub(super) fn inquiry(&self, id: StageId) -> String {
+        let stage = self.stage(id);
+        format!(
+            "{}\n\n{} is working on: {}\n\nIt asks: {}\n\nYour final reply is passed on as the answer. If only the person \
+             can tell, call team_handoff with action \"ask\" to put it to them, and with \"answer\" once they have replied.",
+            self.envelope(id, &stage.to),
+            self.name(&stage.to),
+            clip(&stage.task, 1000),
+            stage.question().map_or("", |question| question),
+        )
+    }
+
+    pub(super) fn announcement(
+        &self,
+        handoff: &Handoff,
+        id: StageId,
+        from: &str,
+        stage: &Stage,
+        content: &str,
+    ) -> String {
+        let body = match &stage.file {
+            Some(path) => format!("{}\nRead `{path}` for the rest.", handoff.opening(&stage.task)),
+            None => format!("{}\n\n{content}", stage.task),
+        };
+        format!("{} hands {id} to {}: {}", self.name(from), self.name(&stage.to), body.trim_end())
+    }
+
+    pub(super) fn document(&self, id: StageId, from: &str, stage: &Stage, content: &str) -> String {
+        format!(
+            "# Hand-off {id}, from {} to {}\n\n{}\n\n{content}\n",
+            self.name(from),
+            self.name(&stage.to),
+            stage.task
+        )
+    }
+
+    /// What the branches of an ended chain gave.
+    pub(super) fn results(&self, chain: &Chain) -> String {
+        let finished = chain.stages.iter().filter_map(|stage| match &stage.state {
+            StageState::Finished(result) => {
+                Some((stage, if result.is_empty() { "(It gave no result.)" } else { result }))
+            }
+            _ => None,
+        });
+        let mut parts: Vec<_> = match finished.collect::<Vec<_>>()[..] {
+            [(_, only)] => vec![only.to_owned()],
+            ref several => {
+                several.iter().map(|(stage, result)| format!("{}: {result}", self.name(&stage.to))).collect()
+            }
+        };
+        let failed = chain.stages.iter().filter(|stage| matches!(stage.state, StageState::Failed(_))).count();
+        if failed > 0 {
+            parts.insert(0, format!("({} of this chain failed.)", count(failed, "hand-off")));
+        }
+        parts.join("\n\n")
+    }
+}

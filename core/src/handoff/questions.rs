@@ -1,0 +1,107 @@
+//! A receiver's question to the initiator, and its answer.
+
+use serde_json::{Value, json};
+
+use super::chain::{Deed, StageId, StageState};
+use super::config::Handoff;
+use super::posts::Tag;
+use super::progress::Cue;
+use super::tool::Caller;
+use super::tx::Tx;
+use crate::limits::QUESTIONS_PER_TASK;
+use crate::protocol::{Origin, TurnOutcome};
+use crate::refusal::{Result, refuse};
+use crate::text::{fold, list, quoted};
+
+impl Tx<'_> {
+    pub(super) fn ask(&mut self, handoff: &Handoff, id: StageId, question: &str) -> Result<Value> {
+        let stage = self.stage(id);
+        if stage.running.is_some_and(|turn| turn.deed == Deed::Asked) || stage.question().is_some() {
+            refuse!("You have asked already. End your turn; you are woken with the answer.");
+        }
+        if stage.questions >= QUESTIONS_PER_TASK {
+            refuse!(
+                "{id} has had its {QUESTIONS_PER_TASK} questions. Go on with what you know, or call error."
+            );
+        }
+        let (receiver, deadline) = (stage.to.clone(), self.ledger.uptime.plus(handoff.timeout_ms));
+        self.edit(id, |stage| {
+            stage.state = StageState::Asking { question: question.into(), is_put_to_person: false };
+            (stage.deadline, stage.questions) = (deadline, stage.questions + 1);
+            stage.note(Deed::Asked);
+        });
+        let words =
+            format!("{} asks, on {id}: {}", self.name(&receiver), self.for_chat(id, "question", question));
+        self.post_to_initiator(id.chain, Tag::Ask, &receiver, &words);
+        self.wake_initiator(id);
+        Ok(
+            json!({ "id": id.to_string(), "status": "asking", "next": "End your turn. You are woken with the answer." }),
+        )
+    }
+
+    /// An initiator that does not know the answer puts the question to the person.
+    pub(super) fn ask_person(&mut self, id: StageId, question: &str) -> Result<Value> {
+        let StageState::Asking { question: original, is_put_to_person: false } = self.stage(id).state.clone()
+        else {
+            refuse!("The question is in the chat already. End your turn, and call answer once you know.");
+        };
+        self.edit(id, |stage| {
+            stage.state = StageState::Asking { question: original, is_put_to_person: true }
+        });
+        let initiator = self.chain(id).initiator().to_owned();
+        let words = format!(
+            "{} needs to know, for {id}: {}",
+            self.name(&initiator),
+            self.for_chat(id, "question", question)
+        );
+        self.post(id.chain, Tag::Ask, &initiator, None, &words);
+        Ok(
+            json!({ "id": id.to_string(), "status": "asking", "next": "End your turn. Call answer when the person has replied." }),
+        )
+    }
+
+    pub(super) fn answer(&mut self, id: StageId, answer: &str) {
+        let deadline = self.ledger.uptime.plus(self.settings().map_or(0, |handoff| handoff.timeout_ms));
+        self.edit(id, |stage| {
+            (stage.state, stage.deadline, stage.answer) =
+                (StageState::Working, deadline, Some(answer.into()));
+        });
+        let (initiator, receiver) = (self.chain(id).initiator().to_owned(), self.stage(id).to.clone());
+        let words =
+            format!("{} answers, on {id}: {}", self.name(&initiator), self.for_chat(id, "answer", answer));
+        self.post(id.chain, Tag::Answer, &initiator, Some(&receiver), &words);
+        // One that is still in the turn that asked is woken when that ends.
+        if self.stage(id).running.is_none() {
+            self.wake_receiver(id, Cue::Answer);
+        }
+    }
+
+    /// The last words are the answer. With none, the question stays in the chat for a person.
+    pub(super) fn end_answering(&mut self, id: StageId, outcome: TurnOutcome, text: &str) {
+        self.edit(id, |stage| stage.answering = None);
+        let is_open = matches!(self.stage(id).state, StageState::Asking { is_put_to_person: false, .. });
+        if is_open && outcome == TurnOutcome::Ok && !text.is_empty() {
+            self.answer(id, text);
+        }
+    }
+
+    /// The stages of an initiator's chains that have a question open or being answered.
+    pub(super) fn asking_of<'s>(&'s self, origin: &Origin) -> impl Iterator<Item = StageId> + use<'s> {
+        self.state.chains.by().asking.iter(&fold(&origin.agent)).copied()
+    }
+
+    /// The open question that an initiator's call is about.
+    pub(super) fn question_for(&self, caller: &Caller<'_>, wanted: Option<&String>) -> Result<StageId> {
+        let is_own = |id: &StageId| self.stage(*id).question().is_some() && caller.is_at(self.chain(*id));
+        let open: Vec<_> = self.asking_of(caller.origin).filter(is_own).collect();
+        let named = wanted.and_then(|id| StageId::parse(id)).filter(|id| open.contains(id));
+        match (named, wanted, &open[..]) {
+            (Some(id), ..) | (None, None, &[id]) => Ok(id),
+            (_, _, []) => refuse!("No question is waiting for your answer here."),
+            (_, Some(id), _) => {
+                refuse!("{} has no question for you. These have: {}.", quoted(id), list(&open))
+            }
+            _ => refuse!("Several questions are open. Give the \"id\" of one: {}.", list(&open)),
+        }
+    }
+}

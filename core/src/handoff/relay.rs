@@ -1,0 +1,52 @@
+//! The host's own `sessions_send`, which would set off turn after turn of ping-pong, becomes a hand-off.
+
+use serde_json::Value;
+
+use super::chain::is_group;
+use super::send::Parcel;
+use super::tx::Tx;
+use crate::limits::TEXT_BYTES;
+use crate::protocol::Origin;
+use crate::refusal::{Result, refuse};
+use crate::text::fold;
+
+impl Tx<'_> {
+    /// What the model is told. None leaves the call to the host, which also refuses what it would have.
+    pub fn relay(&mut self, origin: &Origin, args: &Value) -> Result<Option<String>> {
+        let Some(handoff) = self.config.handoff.valid() else { return Ok(None) };
+        let Ok(caller) = self.caller(handoff, origin) else { return Ok(None) };
+        let is_answering = || self.asking_of(origin).any(|id| self.chain(id).is_in_session_of(origin));
+        let is_ours = (caller.stage.is_some() || is_group(origin) || is_answering())
+            && !handoff.policy.confines(&caller.agent);
+        let is_peer =
+            |to: &String| handoff.includes(to) && *to != caller.agent && !self.config.catalog.lacks(to);
+        let task = args["message"].as_str().map(str::trim).filter(|message| is_ours && !message.is_empty());
+        let Some((to, task)) = target(args).filter(is_peer).zip(task) else { return Ok(None) };
+        if task.len() > TEXT_BYTES {
+            refuse!(
+                "The message is over 256 KiB. Save it in {}, and send that file with team_handoff.",
+                handoff.shared_dir
+            );
+        }
+        let sent = self.send(handoff, &caller, &Parcel { to: &to, task, content: "", file: None })?;
+        let text = |key: &str| sent[key].as_str().map(str::to_owned);
+        Ok(text("error").or_else(|| {
+            Some(format!("Sent to {to} as hand-off {}; do not send it again. {}", text("id")?, text("next")?))
+        }))
+    }
+}
+
+/// The agent that the call is for, unless it is for one of that agent's helpers, jobs or running turns.
+fn target(args: &Value) -> Option<String> {
+    let given = |key: &str| args[key].as_str().map(fold).filter(|text| !text.is_empty());
+    if given("mode").is_some_and(|mode| mode == "steer" || mode == "resume") {
+        return None;
+    }
+    let Some(session) = given("sessionKey") else {
+        return given("agentId").filter(|_| given("label").is_none());
+    };
+    let Some((agent, rest)) = session.strip_prefix("agent:").and_then(|key| key.split_once(':')) else {
+        return given("agentId").filter(|_| session == "main");
+    };
+    (!["subagent:", "acp:", "cron:"].iter().any(|kind| rest.starts_with(kind))).then(|| agent.to_owned())
+}

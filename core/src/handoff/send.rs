@@ -1,0 +1,240 @@
+//! Handing work to another agent.
+
+use serde_json::{Value, json};
+
+use super::chain::{Chain, ChainId, Deed, Stage, StageId, StageState, room_of};
+use super::config::Handoff;
+use super::posts::Tag;
+use super::progress::Cue;
+use super::tool::Caller;
+use super::tx::{CONTENT, Tx};
+use crate::chat::first_words;
+use crate::config::Section;
+use crate::protocol::Origin;
+use crate::refusal::{Result, refusal, refuse};
+use crate::storage::{Change, Record};
+
+use crate::text::{clip, fold, is_longer_than, list, quoted};
+
+const CHAINS_PER_ROOM: usize = 100;
+/// A longer task is material, and goes with the content.
+const TASK_CHARS: usize = 4000;
+
+pub(super) struct Parcel<'a> {
+    pub to: &'a str,
+    pub task: &'a str,
+    pub content: &'a str,
+    pub file: Option<&'a str>,
+}
+
+impl Tx<'_> {
+    pub(super) fn send(
+        &mut self,
+        handoff: &Handoff,
+        caller: &Caller<'_>,
+        parcel: &Parcel<'_>,
+    ) -> Result<Value> {
+        let parent = caller.stage.map(|_| self.own_live_stage(caller)).transpose()?;
+        // What an initiator sends while it is answering a question belongs to that chain.
+        let is_answering = |id: &StageId| {
+            self.stage(*id).answering.is_some() && self.chain(*id).is_in_session_of(caller.origin)
+        };
+        let joined = parent.or_else(|| self.asking_of(caller.origin).find(is_answering)).map(|id| id.chain);
+        let own = || Origin { agent: caller.agent.clone(), workspace: None, ..caller.origin.clone() };
+        let origin = joined.map_or_else(own, |id| self.state.chains[&id].origin.clone());
+        let to = self.receiver(handoff, &origin, parcel.to)?;
+        self.check_rights(handoff, &caller.agent, &to, &origin)?;
+        let (mut content, file) = match parcel.file {
+            Some(_) if !parcel.content.is_empty() => refuse!("Give \"content\" or \"file\", not both."),
+            Some(file) => self.read_file(handoff, file).map(|(path, text)| (text, Some(path)))?,
+            None => (parcel.content.to_owned(), None),
+        };
+        if is_longer_than(parcel.task, TASK_CHARS) {
+            content = format!("{}\n\n{content}", parcel.task).trim_end().to_owned();
+        }
+        let stage = Stage {
+            parent: parent.map(|id| id.index),
+            to,
+            task: clip(parcel.task, TASK_CHARS).into(),
+            file,
+            state: StageState::Working,
+            deadline: self.ledger.uptime.plus(handoff.timeout_ms),
+            turns: 0,
+            running: None,
+            answering: None,
+            questions: 0,
+            answer: None,
+        };
+        let id = match (self.repeat_of(&stage, &content, joined, &origin)?, joined) {
+            (Some(id), _) => id,
+            (None, Some(chain)) if self.state.chains[&chain].hops() >= handoff.max_hops => {
+                return Ok(self.meet_limit(handoff, chain, parent, &stage));
+            }
+            (None, Some(chain)) => self.add_stage(handoff, chain, stage, &content)?,
+            (None, None) => {
+                let chain = self.open_chain(handoff, origin)?;
+                self.add_stage(handoff, chain, stage, &content)?
+            }
+        };
+        parent.into_iter().for_each(|parent| self.edit(parent, |stage| stage.note(Deed::Sent)));
+        let stage = self.stage(id);
+        let next = "It is delivered, and the receipts and the result are posted for you. End your turn; do not wait or poll.";
+        Ok(
+            json!({ "id": id.to_string(), "to": stage.to, "status": "sent", "file": stage.file, "next": next }),
+        )
+    }
+
+    /// The agent that a model means by an id, a name or its bot's handle.
+    fn receiver(&self, handoff: &Handoff, origin: &Origin, wanted: &str) -> Result<String> {
+        let catalog = &self.config.catalog;
+        let name = wanted.trim().trim_start_matches('@');
+        let agent = match catalog.find(name.strip_prefix("agent:").unwrap_or(name)) {
+            Ok(agent) => agent.id.clone(),
+            Err(why) => {
+                let unlisted = || {
+                    Some(fold(name))
+                        .filter(|id| !catalog.lacks(id) && handoff.agents.is_none() && is_agent_id(id))
+                };
+                self.agent_with_handle(handoff, origin, wanted)
+                    .or_else(unlisted)
+                    .ok_or_else(|| refusal!("{why}"))?
+            }
+        };
+        if !handoff.includes(&agent) {
+            refuse!(
+                "{} takes no part in hand-offs. These do: {}.",
+                quoted(&agent),
+                list(handoff.agents.iter().flatten())
+            );
+        }
+        Ok(agent)
+    }
+
+    fn check_rights(&self, handoff: &Handoff, from: &String, to: &String, origin: &Origin) -> Result<()> {
+        if from == to {
+            refuse!("You cannot hand off to yourself. Do the work, or name another agent.");
+        }
+        if let Some(why) = handoff.policy.obstacle([from, to]) {
+            refuse!("{why}");
+        }
+        self.check_allowed(to, origin)
+    }
+
+    /// A hand-off must not be a way round `switching.allow`.
+    pub(super) fn check_allowed(&self, agent: &str, person: &Origin) -> Result<()> {
+        match &self.config.switching {
+            Section::Valid(switching) if !switching.admits(agent, person) => {
+                refuse!(
+                    "switching.allow does not open {agent} to the person who asked for this. Tell them so."
+                )
+            }
+            Section::Disabled(errors) => {
+                refuse!("Who may reach {agent} is unknown until the operator fixes the config: {errors}")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A turn that is run again after a crash may make the same call again.
+    fn repeat_of(
+        &self,
+        new: &Stage,
+        content: &str,
+        chain: Option<ChainId>,
+        origin: &Origin,
+    ) -> Result<Option<StageId>> {
+        let chains = chain.map_or_else(|| self.state.chains.by().room.all(&room_of(origin)), |id| vec![id]);
+        let chains = chains.iter().map(|id| &self.state.chains[id]).filter(|chain| chain.origin == *origin);
+        for (id, stage) in chains.flat_map(Chain::numbered) {
+            if (stage.parent, &stage.to, &stage.task) == (new.parent, &new.to, &new.task)
+                && self.content(id)? == content
+            {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
+
+    fn open_chain(&mut self, handoff: &Handoff, origin: Origin) -> Result<ChainId> {
+        let room = room_of(&origin);
+        if self.state.chains.by().room.count(&room) >= CHAINS_PER_ROOM {
+            refuse!("This chat has {CHAINS_PER_ROOM} hand-offs under way. Wait until some have ended.");
+        }
+        let earlier_hops = self.calls_before(handoff, &origin, &room);
+        if earlier_hops >= handoff.max_hops {
+            refuse!(
+                "Bots have called on each other {earlier_hops} times here, which is the hop limit. Do not hand off."
+            );
+        }
+        let (id, began) = (ChainId(self.ledger.chains.next()), self.ledger.now);
+
+        let (has_met_limit, stages, last_finished) = Default::default();
+        self.state.chains.put(Chain {
+            id,
+            origin,
+            room,
+            began,
+            earlier_hops,
+            has_met_limit,
+            stages,
+            last_finished,
+        });
+        Ok(id)
+    }
+
+    fn add_stage(
+        &mut self,
+        handoff: &Handoff,
+        chain: ChainId,
+        mut stage: Stage,
+        content: &str,
+    ) -> Result<StageId> {
+        let id = StageId { chain, index: self.state.chains[&chain].stages.len() };
+        let (from, to) = (self.state.chains[&chain].sender_of(&stage).to_owned(), stage.to.clone());
+        let is_long = |text: &str| first_words(text, handoff.max_words).is_some();
+        if stage.file.is_none() && (is_long(content) || is_long(&stage.task)) {
+            let saved = self.save_file(handoff, id, &self.document(id, &from, &stage, content));
+            stage.file = Some(saved.map_err(|why| refusal!("Nothing was sent. {why} Tell the user."))?);
+        }
+        let words = self.announcement(handoff, id, &from, &stage, content);
+        self.state.chains.update(&chain, |chain| chain.stages.push(stage));
+        if !content.is_empty() {
+            let record = Record { kind: CONTENT.to_owned(), key: id.to_string(), body: content.to_owned() };
+            self.changes.push(Change::Archive(record));
+        }
+        self.post(chain, Tag::Handoff, &from, Some(&to), &words);
+        self.post_to_initiator(chain, Tag::Ack, &to, &format!("{} has taken on {id}.", self.name(&to)));
+        self.wake_receiver(id, Cue::Start(content));
+        Ok(id)
+    }
+
+    /// The reply is an error, but no refusal, since the chat is told.
+    fn meet_limit(
+        &mut self,
+        handoff: &Handoff,
+        chain: ChainId,
+        parent: Option<StageId>,
+        unsent: &Stage,
+    ) -> Value {
+        parent.into_iter().for_each(|parent| self.edit(parent, |stage| stage.note(Deed::MetLimit)));
+        let limit = handoff.max_hops;
+        if !self.state.chains[&chain].has_met_limit {
+            self.state.chains.update(&chain, |chain| chain.has_met_limit = true);
+            let from = self.state.chains[&chain].sender_of(unsent).to_owned();
+            let words = format!(
+                "{chain} is at its hop limit of {limit} (handoff.maxHops), so {} did not hand this to {}: {}",
+                self.name(&from),
+                self.name(&unsent.to),
+                handoff.opening(&unsent.task),
+            );
+            self.post_to_initiator(chain, Tag::Error, &from, &words);
+        }
+        let next =
+            if parent.is_some() { "If you can do it yourself, do, and call finish. Else end" } else { "End" };
+        json!({ "error": format!("Not sent: this chain is at its hop limit of {limit}, and the chat has been told. {next} your turn.") })
+    }
+}
+
+fn is_agent_id(id: &str) -> bool {
+    (1..=64).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+}

@@ -1,0 +1,163 @@
+//! The `team_handoff` tool: who is calling, and what they ask for.
+
+use serde_json::{Value, json};
+
+use super::args::{Action, Args, SCHEMA, TOOL};
+use super::chain::{Chain, StageId};
+use super::config::Handoff;
+use super::prose;
+use super::send::Parcel;
+use super::tx::Tx;
+use crate::config::{Config, Section};
+use crate::page::drop_empty_fields;
+use crate::protocol::{Origin, ToolDefinition};
+use crate::refusal::{Result, refusal, refuse};
+use crate::teams::is_generated_agent;
+use crate::text::{fold, quoted};
+use crate::tools::{define, normalize_arguments, required, typed};
+
+pub(super) struct Caller<'a> {
+    pub origin: &'a Origin,
+    pub agent: String,
+    /// The stage whose session this is. It may have ended.
+    pub stage: Option<StageId>,
+}
+
+impl Caller<'_> {
+    /// Whether the call is made in this chain, its chat or its initiator's session.
+    pub fn is_at(&self, chain: &Chain) -> bool {
+        match self.stage {
+            Some(stage) => stage.chain == chain.id,
+            None => chain.is_in_chat_of(self.origin) || chain.is_in_session_of(self.origin),
+        }
+    }
+}
+
+/// A helper that a receiver spawns could otherwise start a chain with no hops and no person.
+fn is_helper(origin: &Origin) -> bool {
+    StageId::key_in(origin).is_none()
+        && origin.session.as_deref().is_some_and(|key| key.contains(":subagent:"))
+}
+
+pub(crate) fn offered_tool(config: &Config, origin: &Origin) -> Option<ToolDefinition> {
+    let agent = fold(&origin.agent);
+    let description = match &config.handoff {
+        _ if is_helper(origin) || is_generated_agent(&agent) => return None,
+        Section::Valid(handoff) if handoff.includes(&agent) => {
+            prose::description(handoff, &config.catalog, &agent)?
+        }
+        // The tool is how a user who asks for a hand-off learns what is wrong.
+        Section::Disabled(_) => prose::DISABLED.to_owned(),
+        _ => return None,
+    };
+    Some(define(TOOL, description, &SCHEMA))
+}
+
+impl Tx<'_> {
+    pub fn call_tool(&mut self, origin: &Origin, args: Value) -> Result<Value> {
+        let handoff = self.settings()?;
+        let args: Args = typed(normalize_arguments(TOOL, args)?)?;
+        let caller = self.caller(handoff, origin)?;
+        // Models put a text in whichever field comes to mind.
+        let text = || [&args.message, &args.content, &args.result, &args.task].into_iter().flatten().next();
+        let mut reply = match args.action {
+            Action::Send => {
+                let to = required(args.to.as_ref(), "to", "the agent to hand the work to")?;
+                let task =
+                    required(args.task.as_ref().or(args.message.as_ref()), "task", "what it is to do")?;
+                let (content, file) = (args.content.as_deref().unwrap_or_default(), args.file.as_deref());
+                self.send(handoff, &caller, &Parcel { to, task: task.trim(), content, file })
+            }
+            Action::Ask => {
+                let question = required(text(), "message", "your question")?;
+                match self.question_for(&caller, args.id.as_ref()) {
+                    Ok(id) if caller.stage.is_none() => self.ask_person(id, question),
+                    _ => self.ask(handoff, self.own_stage(&caller, &args)?, question),
+                }
+            }
+            Action::Answer => self.answer_tool(&caller, &args, required(text(), "message", "your answer")?),
+            Action::Finish => self.finish_tool(handoff, &caller, &args),
+            Action::Error => {
+                let id = self.own_stage(&caller, &args)?;
+                self.fail(id, required(text(), "message", "what went wrong")?);
+                Ok(json!({ "id": id.to_string(), "status": "failed", "next": prose::DONE }))
+            }
+            Action::Read => self.read(handoff, &caller, &args),
+            Action::Context => self.context(&caller, &args),
+            Action::Status => self.status(handoff, &caller, &args),
+        }?;
+        drop_empty_fields(&mut reply);
+        Ok(reply)
+    }
+
+    fn answer_tool(&mut self, caller: &Caller<'_>, args: &Args, answer: &str) -> Result<Value> {
+        let id = self.question_for(caller, args.id.as_ref())?;
+        if caller.origin.sender.is_some() {
+            self.check_allowed(&self.stage(id).to, caller.origin)?;
+        }
+        self.answer(id, answer);
+        Ok(json!({ "id": id.to_string(), "status": "working", "next": prose::DONE }))
+    }
+
+    fn finish_tool(&mut self, handoff: &Handoff, caller: &Caller<'_>, args: &Args) -> Result<Value> {
+        let id = self.own_stage(caller, args)?;
+        let file = args.file.as_ref().map(|file| self.read_file(handoff, file)).transpose()?;
+        let file = file.map(|(path, _)| format!("File: {path}"));
+        let parts: Vec<_> =
+            [&args.result, &args.message, &args.content, &file].into_iter().flatten().cloned().collect();
+        required(parts.first(), "result", "the outcome of your work")?;
+        self.finish(id, &parts.join("\n\n"));
+        Ok(json!({ "id": id.to_string(), "status": "finished", "next": prose::DONE }))
+    }
+
+    pub(super) fn caller<'o>(&self, handoff: &Handoff, origin: &'o Origin) -> Result<Caller<'o>> {
+        let agent = fold(&origin.agent);
+        if !handoff.includes(&agent) || is_helper(origin) {
+            refuse!(
+                "You take no part in hand-offs: they are for the agents in handoff.agents, in their own chats."
+            );
+        }
+        let parse = |key| {
+            self.ledger
+                .id_in(key)
+                .and_then(StageId::parse)
+                .ok_or_else(|| refusal!("This hand-off is unknown."))
+        };
+        Ok(Caller { origin, agent, stage: StageId::key_in(origin).map(parse).transpose()? })
+    }
+
+    /// The stage that the caller is working on.
+    pub(super) fn own_live_stage(&self, caller: &Caller<'_>) -> Result<StageId> {
+        let Some(id) = caller.stage else {
+            refuse!("You are not working on a hand-off in this conversation. Just reply.");
+        };
+        match self.state.chains.get(&id.chain).and_then(|chain| chain.stages.get(id.index)) {
+            Some(stage) if stage.is_live() && stage.to == caller.agent => Ok(id),
+            _ => refuse!("Hand-off {id} has ended. End your turn."),
+        }
+    }
+
+    fn own_stage(&self, caller: &Caller<'_>, args: &Args) -> Result<StageId> {
+        let id = self.own_live_stage(caller)?;
+        let is_own =
+            |named: &&String| StageId::parse(named) == Some(id) || fold(named) == id.chain.to_string();
+        match args.id.as_ref().filter(|named| !is_own(named)) {
+            Some(other) => refuse!("Your hand-off is {id}, not {}. Leave \"id\" out.", quoted(other)),
+            None => Ok(id),
+        }
+    }
+
+    /// For a receiver, the chat and the person that its work is for, which its own session lacks.
+    pub fn on_behalf(&self, origin: Origin) -> Origin {
+        let id = StageId::key_in(&origin).and_then(|key| StageId::parse(self.ledger.id_in(key)?));
+        let Some(chain) = id.and_then(|id| self.find_chain(id.chain).ok().flatten()) else { return origin };
+        let account = self.account_of(&chain, &fold(&origin.agent)).or(chain.origin.account.clone());
+        Origin {
+            agent: origin.agent,
+            session: origin.session,
+            workspace: origin.workspace,
+            account,
+            ..chain.origin
+        }
+    }
+}

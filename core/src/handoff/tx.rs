@@ -1,0 +1,171 @@
+//! The state that hand-offs work on, and what happens to it with time, restarts and config edits.
+
+use super::chain::{Chain, ChainId, Deed, Stage, StageId, StageState};
+use super::config::Handoff;
+use super::hearing::Echoes;
+use super::posts::Line;
+use super::progress::Cue;
+use crate::chat::Bots;
+use crate::config::{Config, Section};
+use crate::ledger::Ledger;
+use crate::protocol::{Attempt, Effect, Origin};
+use crate::refusal::{Result, refusal, refuse};
+use crate::storage::{Archive, Change};
+use crate::table::{AnyTable, Row, Table};
+use crate::text::fold;
+use crate::time::Uptime;
+
+/// The archive's kind for the content of a stage.
+pub(super) const CONTENT: &str = "handoff_content";
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub(super) chains: Table<Chain>,
+    pub(super) lines: Table<Line>,
+    pub(super) echoes: Table<Echoes>,
+}
+
+impl State {
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 3] {
+        [&mut self.chains, &mut self.lines, &mut self.echoes]
+    }
+
+    pub fn next_deadline(&self) -> Option<Uptime> {
+        let of_stages = self.chains.by().deadline.first().map(|(at, _)| *at);
+        of_stages.into_iter().chain(self.lines.by().retry.first().map(|(at, _)| *at)).min()
+    }
+
+    /// An agent's turns in live chains, oldest first. `tasks` is empty once a turn has handed on.
+    pub fn attempts(&self, agent: &str, ledger: &Ledger) -> Vec<Attempt> {
+        let (agent, mut attempts) = (fold(agent), Vec::new());
+        for chain in self.chains.rows() {
+            for (id, stage) in chain.numbered() {
+                let mut add = |origin, number, is_open: bool| {
+                    let (turn, tasks) =
+                        (id.turn_id(number, ledger), Vec::from_iter(is_open.then(|| id.to_string())));
+                    attempts.push(Attempt { id: id.to_string(), origin, turn, running: true, tasks });
+                };
+                if let Some(turn) = stage.running.filter(|_| stage.to == agent) {
+                    let session = Some(id.session(&agent, ledger));
+                    let origin = Origin { agent: agent.clone(), session, ..chain.origin.clone() };
+                    add(origin, turn.number, turn.deed == Deed::None);
+                }
+                if let Some(number) = stage.answering.filter(|_| chain.initiator() == agent) {
+                    add(chain.origin.clone(), number, stage.question().is_some());
+                }
+            }
+        }
+        attempts
+    }
+}
+
+pub(crate) struct Tx<'a> {
+    pub config: &'a Config,
+    pub state: &'a mut State,
+    pub bots: &'a mut Bots,
+    pub ledger: &'a mut Ledger,
+    pub archive: &'a dyn Archive,
+    pub changes: &'a mut Vec<Change>,
+    pub effects: &'a mut Vec<Effect>,
+}
+
+impl<'a> Tx<'a> {
+    pub(super) fn settings(&self) -> Result<&'a Handoff> {
+        match &self.config.handoff {
+            Section::Valid(handoff) => Ok(handoff),
+            Section::Disabled(errors) => {
+                refuse!("Hand-offs are off until the operator fixes their config: {errors}")
+            }
+            Section::Absent => refuse!("Hand-offs are off: Troupe's config has no \"handoff\" section."),
+        }
+    }
+
+    pub(super) fn chain(&self, id: StageId) -> &Chain {
+        &self.state.chains[&id.chain]
+    }
+
+    pub(super) fn stage(&self, id: StageId) -> &Stage {
+        &self.chain(id).stages[id.index]
+    }
+
+    pub(super) fn edit(&mut self, id: StageId, edit: impl FnOnce(&mut Stage)) {
+        self.state.chains.update(&id.chain, |chain| edit(&mut chain.stages[id.index]));
+    }
+
+    /// A chain that is live or has ended.
+    pub(super) fn find_chain(&self, id: ChainId) -> Result<Option<Chain>> {
+        if let Some(chain) = self.state.chains.get(&id) {
+            return Ok(Some(chain.clone()));
+        }
+        let parse =
+            |body: String| serde_json::from_str(&body).map_err(|error| refusal!("{id} is damaged: {error}"));
+        self.archived(Chain::KIND, id)?.map(parse).transpose()
+    }
+
+    pub(super) fn content(&self, id: StageId) -> Result<String> {
+        Ok(self.archived(CONTENT, id)?.unwrap_or_default())
+    }
+
+    fn archived(&self, kind: &str, id: impl ToString) -> Result<Option<String>> {
+        self.archive
+            .record(kind, &id.to_string())
+            .map_err(|why| refusal!("The database cannot be read: {why}"))
+    }
+
+    pub(super) fn live_stages(&self, chain: ChainId) -> Vec<StageId> {
+        self.state.chains[&chain].numbered().filter(|(_, stage)| stage.is_live()).map(|(id, _)| id).collect()
+    }
+
+    fn live_chains(&self) -> Vec<ChainId> {
+        self.state.chains.rows().map(Row::key).collect()
+    }
+
+    pub fn fire_next_timer(&mut self) {
+        let due = self.state.next_deadline();
+        if let Some((_, line)) = self.state.lines.by().retry.first().filter(|(at, _)| Some(**at) == due) {
+            return self.send_line(self.state.lines[line].clone());
+        }
+        let Some((_, &id)) = self.state.chains.by().deadline.first() else { return };
+        let cause = match self.stage(id).question() {
+            Some(_) => "It timed out waiting for an answer (handoff.timeoutMs).",
+            None => "It timed out (handoff.timeoutMs).",
+        };
+        self.abort_turns(id);
+        self.fail(id, cause);
+    }
+
+    pub fn recover(&mut self) {
+        self.resend_lines();
+        self.fit_to_config();
+        for chain in self.live_chains() {
+            let before = self.state.chains[&chain].clone();
+            for (id, stage) in before.numbered() {
+                self.abort_turns(id);
+                match &stage.state {
+                    StageState::Working => self
+                        .wake_receiver(id, Cue::Restart(stage.running.map_or(Deed::None, |turn| turn.deed))),
+                    StageState::Asking { is_put_to_person: false, .. } if stage.answering.is_some() => {
+                        self.wake_initiator(id);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Ends the stages whose receivers no longer take part.
+    pub fn fit_to_config(&mut self) {
+        for id in self.live_chains().into_iter().flat_map(|chain| self.live_stages(chain)).collect::<Vec<_>>()
+        {
+            let to = &self.stage(id).to;
+            let cause = match self.settings() {
+                Err(why) => why.to_string(),
+                Ok(_) if self.config.catalog.lacks(to) => format!("{to} was removed from the gateway."),
+                Ok(handoff) if !handoff.includes(to) => format!("{to} was taken out of handoff.agents."),
+                Ok(_) => continue,
+            };
+            self.abort_turns(id);
+            self.fail(id, &cause);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+use serde_json::json;
+
+use crate::world::*;
+
+fn words(count: usize) -> String {
+    (0..count).map(|number| format!("word{number}")).collect::<Vec<_>>().join(" ")
+}
+
+fn words_in_chat(world: &World) -> usize {
+    world.posts.iter().map(|post| post.text.split_whitespace().count()).sum()
+}
+
+fn saved(world: &World) -> Vec<(String, String)> {
+    world.store.files.borrow().clone().into_iter().collect()
+}
+
+#[test]
+fn two_thousand_words_reach_the_receiver_whole_and_the_chat_as_a_path() {
+    for field in ["content", "task"] {
+        let mut world = World::new(json!({}));
+        world.begin(merged(send("rex"), json!({ field: words(2000) }))).unwrap();
+        has(&world.turn("rex").message, &words(2000));
+        world.end("rex", &words(1000));
+
+        let files = saved(&world);
+        let file = |name: &str| files.iter().find(|(path, _)| path.ends_with(name)).unwrap();
+        has(&file("h0001-1.md").1, &words(2000));
+        assert_eq!(file("h0001-result.md").1, words(1000));
+        has(world.only("[HANDOFF]"), &file("h0001-1.md").0);
+        has(world.only("[FINISH]"), &file("h0001-result.md").0);
+        assert!(words_in_chat(&world) < 150);
+    }
+}
+
+#[test]
+fn words_are_counted_in_any_script() {
+    let texts = [
+        (words(300), false),
+        (words(301), true),
+        ("数据，".repeat(150), false),
+        ("数据".repeat(151), true),
+        ("ภาษาไทย".repeat(100), false),
+        ("ภาษาไทย".repeat(200), true),
+        ("QUJD".repeat(3000), true),
+    ];
+    for (content, is_long) in texts {
+        let mut world = World::new(json!({}));
+        world.begin(merged(send("rex"), json!({ "content": content }))).unwrap();
+        assert_eq!(
+            (saved(&world).len() == 1, !world.only("[HANDOFF]").contains(&content)),
+            (is_long, is_long)
+        );
+    }
+}
+
+#[test]
+fn a_huge_content_can_be_read_on_from_where_the_message_stops() {
+    let content = "\"é😀\"\n".repeat(20_000);
+    let mut world = World::new(json!({}));
+    world.begin(merged(send("rex"), json!({ "content": content }))).unwrap();
+    let message = world.turn("rex").message;
+    let (start, rest) = message.split_once("):\n").unwrap().1.rsplit_once("\n\n(Cut short.").unwrap();
+    let (mut read, mut cursor) = (start.to_owned(), json!(rest.rsplit('"').nth(1)));
+    while !cursor.is_null() {
+        let page = world.call("rex", json!({ "action": "read", "cursor": cursor })).unwrap();
+        read += page["content"].as_str().unwrap();
+        cursor = page["cursor"].clone();
+    }
+    assert!(read == content);
+}
+
+#[test]
+fn a_file_is_handed_over_by_its_text() {
+    let mut world = World::new(json!({ "sharedDir": "/srv/share" }));
+    world.store.files.borrow_mut().insert("/srv/share/notes.md".into(), "The notes".into());
+    refused(world.begin(merged(send("rex"), json!({ "file": "other.md" }))), "no such file");
+    refused(world.begin(merged(send("rex"), json!({ "file": "notes.md", "content": "x" }))), "not both");
+    world.begin(merged(send("rex"), json!({ "file": "notes.md" }))).unwrap();
+    has(&world.turn("rex").message, "(saved in /srv/share/notes.md):\nThe notes");
+    assert!(!world.only("[HANDOFF]").contains("The notes"));
+    assert_eq!(world.begin(json!({ "action": "read", "file": "notes.md" })).unwrap()["content"], "The notes");
+}
+
+#[test]
+fn a_full_disk_refuses_a_send_but_loses_no_result() {
+    let mut world = World::new(json!({}));
+    world.store.is_full = true;
+    refused(world.begin(merged(send("rex"), json!({ "content": words(400) }))), "no space left");
+    assert!(world.posts.is_empty() && !world.has_live("chain"));
+    world.begin(send("rex")).unwrap();
+    world.end("rex", &words(400));
+    has(world.only("[FINISH]"), &words(400));
+}
+
+#[test]
+fn long_replies_are_spilled_only_on_request_and_only_in_groups() {
+    for (is_on, over, length, is_spilled) in [
+        (true, json!({}), 301, true),
+        (true, json!({}), 300, false),
+        (false, json!({}), 301, false),
+        (true, json!({ "group": false }), 301, false),
+    ] {
+        let mut world = World::new(json!({ "spillLongReplies": is_on }));
+        let reply = world
+            .request(json!({ "type": "outgoing", "origin": aria(over), "text": words(length) }))
+            .unwrap();
+        assert_eq!((reply["text"].is_string(), saved(&world).len() == 1), (is_spilled, is_spilled));
+    }
+}

@@ -1,0 +1,12 @@
+//! Hand-offs, through the engine's public interface and on virtual time.
+
+mod chains;
+mod config;
+mod faults;
+mod files;
+mod mentions;
+mod questions;
+mod random;
+mod rights;
+mod silence;
+mod world;
