@@ -7,7 +7,7 @@ use crate::protocol::{
     CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Request, ToolDefinition, TurnOutcome, WakeReason,
 };
 use crate::shape::with_keywords;
-use crate::teams::{Launch, diagram};
+use crate::teams::{CliKind, CliLaunch, CommandReply, Launch, ProcessFact, ProcessQuery, diagram};
 use crate::tools::tool_names;
 use crate::{Config, HistoryQuery, Message, Post, Problem, SaidOutcome, Severity, Turn, Verdict, setup};
 
@@ -53,6 +53,11 @@ fn typescript() -> String {
         CheckOutcome,
         Effect,
         Launch,
+        CliLaunch,
+        CliKind,
+        CommandReply,
+        ProcessQuery,
+        ProcessFact,
         PostOutcome,
         WakeReason,
         NoticeKind,

@@ -61,7 +61,8 @@ pub enum Request {
         /// The arguments, as the model wrote them.
         args: Value,
     },
-    /// A person wrote one of Troupe's slash commands. The reply is `{"text": …}`.
+    /// A person wrote one of Troupe's slash commands. The reply is `{"text": …}`. That of `/team` may
+    /// also have `processes`: the command-line members whose processes or logs the host is to describe.
     Command {
         /// The command, without its slash: `team`, `agent`, `agents`, or `stop` for the chat's hand-offs.
         name: String,
@@ -175,6 +176,8 @@ pub enum TurnOutcome {
     Ok,
     /// The host or the model's provider failed.
     Error,
+    /// The member's program is missing or not logged in, which no retry can mend.
+    NotStarted,
 }
 
 /// How a `verify` command ended.

@@ -180,7 +180,7 @@ origin: Origin,
  */
 text: string, } | { "type": "tick" };
 
-export type TurnOutcome = "ok" | "error";
+export type TurnOutcome = "ok" | "error" | "not_started";
 
 export type CheckOutcome = "passed" | "failed" | "not_started";
 
@@ -327,7 +327,74 @@ agent: string,
  */
 turn: Turn, };
 
-export type Launch = Record<symbol, never>;
+export type Launch = { 
+/**
+ * The turn is a new process of a command-line agent. The host has no such agent or session:
+ * they only make up the origin of the process's tool calls.
+ */
+cli?: CliLaunch, };
+
+export type CliLaunch = { 
+/**
+ * Which agent it is.
+ */
+kind: CliKind, 
+/**
+ * The program: the operator's own path to it, or else its usual name.
+ */
+command: string, 
+/**
+ * The model, as the program names it.
+ */
+model?: string, 
+/**
+ * `team/member` in a form that is safe as a relative path, for the member's own files.
+ */
+folder: string, 
+/**
+ * The folder to run in, as the operator wrote it. Absent, it is the member's own workspace.
+ */
+cwd?: string, 
+/**
+ * Whether to ask for extended thinking.
+ */
+thinking: boolean, 
+/**
+ * Whether to log in detail.
+ */
+verbose: boolean, 
+/**
+ * Whether it may change files in its folder.
+ */
+edit: boolean, 
+/**
+ * Whether the folder's own settings and hooks for the program may take effect.
+ */
+trust_folder: boolean, 
+/**
+ * The operator's own arguments.
+ */
+extra_args: Array<string>, 
+/**
+ * The names of further variables that it gets from the gateway's environment.
+ */
+env: Array<string>, };
+
+export type CliKind = "claude" | "codex" | "gemini";
+
+export type CommandReply = { text: string, 
+/**
+ * What the host is to add below the text, since only it knows of processes and their logs.
+ */
+processes?: Array<ProcessQuery>, };
+
+export type ProcessQuery = { 
+/**
+ * `team/member`, as in its wakes.
+ */
+member: string, cli: CliLaunch, show: ProcessFact, };
+
+export type ProcessFact = "status" | "log_path" | "log_tail";
 
 export type PostOutcome = "sent" | "failed" | "refused";
 

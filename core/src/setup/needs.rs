@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::edits::{Edit, Path, at};
 use crate::config::host::{self, PLUGIN_ID, pattern_covers};
-use crate::teams::{Member, Player, TOOL_NAMES, Team, folder_name, is_generated_agent};
+use crate::teams::{Member, Player, TOOL_NAMES, Team, is_generated_agent, member_folder};
 use crate::text::list;
 
 pub(super) fn path(keys: &[&str]) -> Path {
@@ -43,9 +43,15 @@ pub(super) fn allow_in_sandbox(host: &Value, agent: &str) -> Option<Edit> {
 
 /// The edits without which a member would not run as declared.
 pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
+    if member.cli().is_some() {
+        return Vec::new();
+    }
     let own = |keys: &[&str]| agent_path(host, &member.agent, keys);
     let mut edits = Vec::new();
-    if let Player::Generated { model, tools } = &member.player {
+    if let Player::Generated { model, tools, host_skills } = &member.player {
+        if let Some(skills) = host_skills {
+            edits.extend(Edit::towards(host, own(&["skills"]), json!(skills), false));
+        }
         if let Some(model) = model {
             let keys: &[&str] =
                 if at(host, &own(&["model"])).is_string() { &["model"] } else { &["model", "primary"] };
@@ -77,7 +83,7 @@ pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
 pub(super) fn workspace(host: &Value, team: &Team, member: &Member, workspaces: &str) -> Option<Edit> {
     let target = agent_path(host, &member.agent, &["workspace"]);
     let is_needed = matches!(member.player, Player::Generated { .. }) && at(host, &target).is_null();
-    let folder = format!("{workspaces}/{}/{}", folder_name(&team.name), folder_name(&member.name));
+    let folder = format!("{workspaces}/{}", member_folder(&team.name, &member.name));
     Edit::towards(host, target, folder.into(), false).filter(|_| is_needed)
 }
 
@@ -102,6 +108,9 @@ pub(super) fn hook_grant(host: &Value) -> Option<Edit> {
 
 /// A deny list of the operator's that takes a team tool from this member. Setup leaves those alone.
 pub(super) fn denial(host: &Value, member: &Member) -> Option<String> {
+    if member.cli().is_some() {
+        return None;
+    }
     let lists = [
         agent_path(host, &member.agent, &["tools", "deny"]),
         path(&["tools", "deny"]),
@@ -119,16 +128,11 @@ pub(super) fn denial(host: &Value, member: &Member) -> Option<String> {
 /// Why the host cannot run this team as it is declared, and what to do about it.
 pub(crate) fn obstacle(team: &Team, host: &Value) -> Option<String> {
     let name = &team.name;
-    if let Some(member) = team.members.iter().find(|member| matches!(member.player, Player::Cli)) {
-        return Some(format!(
-            "Team {name} cannot start: {} is a cli member, which this version cannot run. Remove its \"cli\".",
-            member.name
-        ));
-    }
     let roster = host::agent_ids(host);
     let lacking = team
         .members
         .iter()
+        .filter(|member| member.cli().is_none())
         .filter(|member| !roster.contains(&member.agent) || !for_member(host, member).is_empty());
     let lacking: Vec<_> = lacking.map(|member| &member.name).collect();
     if lacking.is_empty() {

@@ -1,5 +1,7 @@
 //! What stands between "I am done" and COMPLETED: required output, then `verify`, then the approver.
 
+use std::path::Path;
+
 use super::access::Caller;
 use super::config::{Approver, Gate, Team};
 use super::ids::TaskId;
@@ -57,10 +59,12 @@ impl Tx<'_> {
     }
 
     /// The assignee hands in a WORKING task.
-    pub(super) fn submit(&mut self, id: TaskId) {
-        self.state
-            .tasks
-            .update(&id, |task| (task.feedback, task.submitted_by) = (None, Some(task.assignee.clone())));
+    pub(super) fn submit(&mut self, caller: &Caller<'_>, id: TaskId) {
+        let is_cli = caller.seat.is_some_and(|seat| seat.member.cli().is_some());
+        self.state.tasks.update(&id, |task| {
+            (task.feedback, task.submitted_by) = (None, Some(task.assignee.clone()));
+            task.submitted_in = caller.origin.workspace.as_deref().filter(|_| is_cli).map(Into::into);
+        });
         let task = self.task(id);
         let gate = self.team_of(task.run).workflow.completion();
         if gate.is_none_or(|gate| gate.verify.is_none() && approver_of(gate, task).is_none()) {
@@ -84,7 +88,7 @@ impl Tx<'_> {
             id: self.check_id(id, serial),
             task: id.to_string(),
             command: verify.command.clone(),
-            cwd: verify.cwd.clone(),
+            cwd: check_folder(self.task(id), verify.cwd.as_deref()),
             agent: team
                 .member(&self.task(id).assignee)
                 .expect("an open task's assignee is a member")
@@ -152,6 +156,13 @@ impl Tx<'_> {
         let task = self.task(id);
         let text = notices::approval(&self.state.runs[&task.run], task, instead_of);
         self.post(task.run, NoticeKind::Question, text);
+    }
+}
+
+fn check_folder(task: &Task, configured: Option<&str>) -> Option<String> {
+    match (task.submitted_in.as_deref(), configured) {
+        (Some(base), Some(folder)) => Some(Path::new(base).join(folder).to_string_lossy().into_owned()),
+        (base, folder) => base.or(folder).map(str::to_owned),
     }
 }
 

@@ -1,9 +1,103 @@
 //! How a turn is run, where the member is not simply one of the host's agents.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What the host needs for a turn, besides its agent and its session.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
-pub struct Launch {}
+pub struct Launch {
+    /// The turn is a new process of a command-line agent. The host has no such agent or session:
+    /// they only make up the origin of the process's tool calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cli: Option<CliLaunch>,
+}
+
+/// A command-line agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "a comment on a variant would change the config's schema")]
+pub enum CliKind {
+    Claude,
+    Codex,
+    Gemini,
+}
+
+impl CliKind {
+    pub(crate) fn command(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+        }
+    }
+}
+
+/// How to start a command-line member.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[non_exhaustive]
+pub struct CliLaunch {
+    /// Which agent it is.
+    pub kind: CliKind,
+    /// The program: the operator's own path to it, or else its usual name.
+    pub command: String,
+    /// The model, as the program names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// `team/member` in a form that is safe as a relative path, for the member's own files.
+    pub folder: String,
+    /// The folder to run in, as the operator wrote it. Absent, it is the member's own workspace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// Whether to ask for extended thinking.
+    pub thinking: bool,
+    /// Whether to log in detail.
+    pub verbose: bool,
+    /// Whether it may change files in its folder.
+    pub edit: bool,
+    /// Whether the folder's own settings and hooks for the program may take effect.
+    pub trust_folder: bool,
+    /// The operator's own arguments.
+    pub extra_args: Vec<String>,
+    /// The names of further variables that it gets from the gateway's environment.
+    pub env: Vec<String>,
+}
+
+/// The reply to `/team`.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub(crate) struct CommandReply {
+    pub text: String,
+    /// What the host is to add below the text, since only it knows of processes and their logs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>"))]
+    pub processes: Vec<ProcessQuery>,
+}
+
+impl From<String> for CommandReply {
+    fn from(text: String) -> Self {
+        Self { text, processes: Vec::new() }
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct ProcessQuery {
+    /// `team/member`, as in its wakes.
+    pub member: String,
+    pub cli: CliLaunch,
+    pub show: ProcessFact,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ProcessFact {
+    Status,
+    LogPath,
+    LogTail,
+}

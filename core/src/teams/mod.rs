@@ -9,6 +9,7 @@ mod config;
 mod ending;
 mod escalation;
 mod gates;
+mod holds;
 mod ids;
 mod launch;
 mod learnings;
@@ -28,8 +29,10 @@ mod turns;
 mod tx;
 
 pub(crate) use access::attempts;
-pub(crate) use config::{Member, Player, Team, TeamSpec, Teams, folder_name, is_generated_agent};
-pub use launch::Launch;
+pub(crate) use config::{Member, Player, Team, TeamSpec, Teams, is_generated_agent, member_folder};
+pub use launch::{CliKind, CliLaunch, Launch};
+#[cfg(test)]
+pub(crate) use launch::{CommandReply, ProcessFact, ProcessQuery};
 pub(crate) use state::State;
 #[cfg(test)]
 pub(crate) use status::diagram;

@@ -37,6 +37,7 @@ impl Tx<'_> {
             revisions: 0,
             waiting: None,
             submitted_by: None,
+            submitted_in: None,
             failure: None,
             dropped: false,
             created_at: self.ledger.now,

@@ -18,7 +18,9 @@ impl Tx<'_> {
             runs.iter().flat_map(|run| self.state.tasks.by().checking.iter(run)).map(checking).collect();
         self.fit_to_config();
         for run in runs {
-            self.replace_interrupted_turns(run);
+            for attempt in self.state.sessions.by().running_in_run.all(&run) {
+                self.interrupt(attempt, "the gateway restarted, so part of the work may already be done");
+            }
         }
         for (id, before) in checks {
             if self.task(id).waiting == before {
@@ -29,23 +31,6 @@ impl Tx<'_> {
 
     fn live_runs(&self) -> Vec<RunId> {
         self.state.runs.rows().map(|run| run.id).collect()
-    }
-
-    /// An interruption is nobody's fault, so it uses up no attempt.
-    fn replace_interrupted_turns(&mut self, run: RunId) {
-        for attempt in self.state.sessions.by().running_in_run.all(&run) {
-            let jobs = self.state.duties.by().attempt.all(&attempt);
-            self.replace_attempt(attempt);
-            for job in jobs {
-                if let Job::Work(id) = job
-                    && self.task(id).status == Status::Working
-                {
-                    let note = "the gateway restarted, so part of the work may already be done";
-                    self.state.tasks.update(&id, |task| task.message = Some(note.into()));
-                    self.move_task(id, Status::Pending, note);
-                }
-            }
-        }
     }
 
     pub fn fit_to_config(&mut self) {

@@ -61,8 +61,9 @@ impl Tx<'_> {
 
     fn route_by_skills(&self, team: &Team, run: RunId, skills: &[Name]) -> Option<Route> {
         let overlap = |member: &Member| skills.iter().filter(|skill| member.skills.contains(skill)).count();
-        let best =
-            team.members.iter().min_by_key(|member| (Reverse(overlap(member)), self.load_of(run, member)))?;
+        let best = team.members.iter().min_by_key(|member| {
+            (Reverse(overlap(member)), self.is_held(&team.name, &member.name), self.load_of(run, member))
+        })?;
         let held = list(skills.iter().filter(|skill| best.skills.contains(skill)));
         let (reason, share) = match overlap(best) {
             0 => return None,
@@ -77,7 +78,9 @@ impl Tx<'_> {
 
     fn route_by_load(&self, team: &Team, run: RunId, unmatched: &str) -> Route {
         // The orchestrator comes last: while it works, it cannot decide for the others.
-        let key = |member: &&Member| (team.is_led_by(&member.name), self.load_of(run, member));
+        let key = |member: &&Member| {
+            (self.is_held(&team.name, &member.name), team.is_led_by(&member.name), self.load_of(run, member))
+        };
         let least = &team.members.iter().min_by_key(key).expect("a valid team has members").name;
         let reason = if team.orchestrator.is_some() { "fallback_least_loaded" } else { "peer_auto_assign" };
         route_to(least, reason, format!("{unmatched}, so it went to {least}, who had the fewest open tasks."))

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::config::{Member, NotifyLevel, Team};
 use super::ids::{AttemptId, RunId};
+use super::launch::Launch;
 use super::state::{Author, Duty, DutyState, Job, RunStatus, Session, Turn, Waiting};
 use super::status::Status;
 use super::tx::Tx;
@@ -31,6 +32,7 @@ impl Tx<'_> {
         }
         for run in self.touched_runs() {
             if self.is_working(run) {
+                self.announce_holds(run);
                 self.wind_clock(run);
                 self.stop_if_unaffordable(run);
             }
@@ -108,6 +110,9 @@ impl Tx<'_> {
     }
 
     fn fill_free_turns(&mut self, team: &Team, member: &Member) {
+        if self.is_held(&team.name, &member.name) {
+            return;
+        }
         let seat = (team.name.clone(), member.name.clone());
         loop {
             let running = self.state.sessions.by().running_for_seat.count(&seat);
@@ -182,7 +187,7 @@ impl Tx<'_> {
             session: session.host_key(self.ledger),
             message,
             system,
-            launch: None,
+            launch: member.cli().map(|cli| Launch { cli: Some(cli.clone()) }),
         });
     }
 
@@ -199,6 +204,7 @@ impl Tx<'_> {
             turns_counted: 0,
             running: None,
             spent_ms: 0,
+            last_words: None,
             replaced: false,
         });
         id

@@ -1,6 +1,6 @@
 //! Starts a run: from a plan, a template, a bare goal, or what an earlier run left undone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::access::Caller;
 use super::config::Team;
@@ -62,6 +62,7 @@ impl Tx<'_> {
             learnings_told: 0,
             usage: BTreeMap::new(),
             clock: RunClock::default(),
+            held_up_by: BTreeSet::new(),
             end: None,
         });
         self.log_run(id, "run_started", &goal);

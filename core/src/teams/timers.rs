@@ -59,9 +59,9 @@ impl Tx<'_> {
     pub(super) fn wind_clock(&mut self, run: RunId) {
         let tasks = self.state.tasks.by();
         let is_busy = self.state.sessions.by().running_in_run.any(&run)
-            || self.state.duties.by().owed.any(&run)
+            || self.state.duties.by().owed.iter(&run).any(|job| !self.is_held_up(job))
             || tasks.checking.any(&run);
-        let waits_for_person = !is_busy && tasks.for_person.any(&run);
+        let waits_for_person = !is_busy && self.waits_for_person(run);
         let (limit, counts) = match self.team_of(run).workflow.timeout_seconds {
             Some(seconds) => (seconds, seconds > 0 && !waits_for_person),
             None => (IDLE_SECONDS, !is_busy && !waits_for_person),

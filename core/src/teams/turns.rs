@@ -1,5 +1,6 @@
 //! The end of a turn. Whatever it left open is nudged once, then retried, then escalated.
 
+use super::config::NotifyLevel;
 use super::ids::{AttemptId, RunId};
 use super::state::{Duty, DutyState, Job, RunStatus, Session};
 use super::status::Status;
@@ -14,6 +15,8 @@ pub(super) enum Setback<'a> {
     Error(&'a str),
     /// The member went quiet, or ran out of time.
     Stall(&'a str),
+    /// The member cannot run until a person mends something.
+    Lasting(&'a str),
 }
 
 impl Tx<'_> {
@@ -23,7 +26,7 @@ impl Tx<'_> {
         let Some(session) = self.state.sessions.get(&attempt).filter(is_news).cloned() else { return };
         self.state.sessions.update(&attempt, |session| session.turns_counted = number);
         self.state.runs.update(&session.run, |run| {
-            let usage = run.usage.entry(session.member).or_default();
+            let usage = run.usage.entry(session.member.clone()).or_default();
             usage.tokens = usage.tokens.saturating_add(tokens);
         });
         // An aborted turn still cost its tokens, but its work has been dealt with.
@@ -39,6 +42,26 @@ impl Tx<'_> {
                 let cause = format!("the turn failed: {}", one_line(text, 500));
                 self.fail_attempt(attempt, &Setback::Error(&cause));
             }
+            TurnOutcome::NotStarted => {
+                let cause = format!("{} cannot start: {}", session.member, one_line(text, 500));
+                self.log_run(session.run, "member_unavailable", &cause);
+                self.report(session.run, NotifyLevel::Milestones, cause.clone());
+                self.fail_attempt(attempt, &Setback::Lasting(&cause));
+            }
+        }
+    }
+
+    /// Ends a turn through no fault of the member's, so it uses up no attempt.
+    pub(super) fn interrupt(&mut self, attempt: AttemptId, note: &str) {
+        let jobs = self.state.duties.by().attempt.all(&attempt);
+        self.replace_attempt(attempt);
+        for job in jobs {
+            if let Job::Work(id) = job
+                && self.task(id).status == Status::Working
+            {
+                self.state.tasks.update(&id, |task| task.message = Some(note.into()));
+                self.move_task(id, Status::Pending, note);
+            }
         }
     }
 
@@ -52,10 +75,38 @@ impl Tx<'_> {
         self.state.duties.get(job).is_some_and(|duty| duty.state == DutyState::Active)
     }
 
-    fn conclude_turn(&mut self, attempt: AttemptId, last_words: &str) {
+    /// Counts the mail that a turn was shown as read. A command-line member's next turn is a new
+    /// process, so if it has work to go on with, it is shown that mail again, and its own last words.
+    fn remember_turn(&mut self, attempt: AttemptId, last_words: &str) {
+        let session = &self.state.sessions[&attempt];
+        let member = self.config.teams.get(&session.team).and_then(|team| team.member(&session.member));
+        let forgets = member.is_some_and(|member| member.cli().is_some());
+        let goes_on =
+            forgets && self.state.duties.by().attempt.iter(&attempt).any(|job| self.is_unfinished(job));
         for message in self.state.messages.by().shown_in.all(&attempt) {
-            self.state.messages.remove(&message);
+            match goes_on {
+                true => self.state.messages.update(&message, |message| message.shown_in = None),
+                false => self.state.messages.remove(&message),
+            }
         }
+        if forgets {
+            self.state
+                .sessions
+                .update(&attempt, |session| session.last_words = Some(clip(last_words, 8000).into()));
+        }
+    }
+
+    fn is_unfinished(&self, job: &Job) -> bool {
+        match job {
+            Job::Work(id) => !self.task(*id).status.has_ended() && self.task(*id).status != Status::InReview,
+            Job::Lead(run) => !self.state.tasks.by().run.any(run),
+            Job::Review(_) => self.is_active(job),
+            Job::Mail(..) => false,
+        }
+    }
+
+    fn conclude_turn(&mut self, attempt: AttemptId, last_words: &str) {
+        self.remember_turn(attempt, last_words);
         for job in self.active_duties(attempt) {
             // Settling one duty can end the others.
             if !self.is_active(&job) {
@@ -110,15 +161,18 @@ impl Tx<'_> {
     }
 
     fn retry_or_escalate(&mut self, duty: &Duty, setback: &Setback<'_>) {
-        let (Setback::Error(cause) | Setback::Stall(cause)) = *setback;
+        let (Setback::Error(cause) | Setback::Stall(cause) | Setback::Lasting(cause)) = *setback;
+        let is_lasting = matches!(setback, Setback::Lasting(_));
         let failures = duty.failures + 1;
-        let is_last = failures >= self.team_of(duty.run).workflow.max_attempts;
+        let is_last = is_lasting || failures >= self.team_of(duty.run).workflow.max_attempts;
         let verdict = format!("{cause} ({})", count(failures as usize, "attempt"));
         match duty.job {
             Job::Mail(..) if is_last => return self.park(&duty.job),
             Job::Work(task) if is_last => {
                 self.fail_task(task, &verdict);
-                self.learn_from_failure(task);
+                if !is_lasting {
+                    self.learn_from_failure(task);
+                }
                 return self.escalate_failure(task, true);
             }
             Job::Review(task) if is_last => return self.ask_person_to_approve(task, Some(&verdict)),
@@ -134,7 +188,7 @@ impl Tx<'_> {
         }
         let state = match setback {
             Setback::Error(_) => DutyState::Delayed(self.ledger.uptime.plus(back_off_ms(failures))),
-            Setback::Stall(_) => DutyState::Queued,
+            Setback::Stall(_) | Setback::Lasting(_) => DutyState::Queued,
         };
         self.state.duties.update(&duty.job, |duty| (duty.state, duty.failures) = (state, failures));
     }

@@ -70,6 +70,12 @@ impl<'a> Tx<'a> {
         self.state.runs.get(&run).is_some_and(|run| run.end.is_none())
     }
 
+    /// Whether a person owes the run an answer, an approval, or the start of a stopped member.
+    pub(super) fn waits_for_person(&self, run: RunId) -> bool {
+        self.state.tasks.by().for_person.any(&run)
+            || (self.is_working(run) && !self.state.runs[&run].held_up_by.is_empty())
+    }
+
     /// A run, live or archived.
     pub(super) fn load_run(&self, id: RunId) -> Result<Option<Run>> {
         self.load(&self.state.runs, &id)
@@ -171,8 +177,7 @@ impl<'a> Tx<'a> {
 
     /// Sends a notice again, unless it is a question that nobody waits on any more.
     pub(super) fn resend(&mut self, notice: Notice) {
-        let is_waiting =
-            RunId::parse(&notice.run).is_some_and(|run| self.state.tasks.by().for_person.any(&run));
+        let is_waiting = RunId::parse(&notice.run).is_some_and(|run| self.waits_for_person(run));
         if notice.kind == NoticeKind::Question && !is_waiting {
             return self.outbox.remove(&notice.id);
         }

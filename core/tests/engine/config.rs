@@ -123,11 +123,11 @@ fn every_key_of_the_schema_loads() {
         "events": { "max_backlog": 500, "retention": "current-task" },
         "docs": { "max_size_mb": 50, "allowed_types": ["text", "json", "csv", "image"] },
     });
-    let cli = json!({ "cli": "Claude", "cli_options": { "cwd": "/src", "thinking": true, "verbose": false, "extra_args": ["-x"] } });
+    let cli = json!({ "cli": "Claude", "cli_options": { "cwd": "/src", "thinking": true, "verbose": false, "edit": true, "trust_folder": true, "extra_args": ["-x"] } });
     let config = led(json!({
         "_note": "a comment", "$schema": 1, "// why": [],
         "members": {
-            "web": { "role_file": "role.md", "model": { "primary": "a/b" }, "can_delegate": true, "tools": { "allow": ["read"], "deny": ["exec"] } },
+            "web": { "role_file": "role.md", "model": { "primary": "a/b" }, "can_delegate": true, "tools": { "allow": ["read"], "deny": ["exec"] }, "host_skills": ["github"] },
             "api": cli,
         },
         "shared_memory": { "enabled": true, "stores": stores },
@@ -136,7 +136,6 @@ fn every_key_of_the_schema_loads() {
         "knowledge": { "consolidation": true, "notify_leader": false, "retention": "ACROSS_RUNS", "consolidation_timeout": 30 },
     }));
     assert_eq!(problems(&config, Severity::Error), "");
-    has(&problems(&config, Severity::Warning), "members.api.cli: Command-line members cannot be run yet");
     let mut world = World::with(load(&config));
     world.start(json!([task("web")]));
     has(&world.turn("web").system, "## Your role\nFrom the file\n\n");

@@ -49,6 +49,7 @@ fn a_team_whose_limits_changed_does_not_start_until_setup_has_run_again() {
         json!({ "tools": { "deny": ["write"] } }),
         json!({ "tools": { "allow": [] } }),
         json!({ "model": "p/other" }),
+        json!({ "host_skills": [] }),
     ] {
         let edited = merged(first.config.clone(), host(json!({ "members": { "a": member } }), json!({})));
         refused(start_on(&edited), "out of date");
@@ -125,12 +126,26 @@ fn setup_refuses_a_config_with_errors() {
 }
 
 #[test]
-fn a_cli_member_keeps_its_team_from_starting() {
-    let done = set_up(
-        &host(json!({ "members": { "b": { "role": "B", "cli": "codex" } } }), json!({})),
-        &Receipt::default(),
+fn a_cli_member_needs_nothing_from_the_host() {
+    let members = json!({ "members": { "a": null, "b": { "role": "B", "cli": "codex" } } });
+    let locked = host(
+        members,
+        json!({ "tools": { "allow": ["read"], "subagents": { "tools": { "deny": ["troupe"] } } } }),
     );
-    refused(start_on(&done.config), "b is a cli member");
+    start_on(&locked).unwrap();
+    let done = set_up(&locked, &Receipt::default());
+    assert_eq!((&done.config["agents"], done.notes.len()), (&Value::Null, 0));
+}
+
+#[test]
+fn host_skills_become_the_agents_allowlist() {
+    for skills in [json!(["github", "weather"]), json!([])] {
+        let before = host(json!({ "members": { "a": { "host_skills": skills } } }), json!({}));
+        let done = set_up(&before, &Receipt::default());
+        assert_eq!(done.config["agents"]["entries"]["at--dev--a"]["skills"], skills);
+        start_on(&done.config).unwrap();
+        assert_eq!(plan_removal(&done.config, &done.receipt).config, before);
+    }
 }
 
 #[test]

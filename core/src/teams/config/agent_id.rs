@@ -20,8 +20,13 @@ pub(crate) fn is_generated_agent(id: &str) -> bool {
     id.to_ascii_lowercase().strip_prefix(PREFIX).is_some_and(|rest| rest.contains("--"))
 }
 
+/// Where a member's own files go, below a folder for all teams.
+pub(crate) fn member_folder(team: &Name, member: &Name) -> String {
+    format!("{}/{}", folder_name(team), folder_name(member))
+}
+
 /// The name itself where it is safe in an id and a path, else a slug and a hash.
-pub(crate) fn folder_name(name: &Name) -> String {
+fn folder_name(name: &Name) -> String {
     let text = name.folded();
     let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
     // "--" separates team from member, so a name that held one could collide with another pair.

@@ -1,16 +1,18 @@
 //! A validated team: every name resolved and every default filled in.
 
 mod agent_id;
+mod cli;
 mod requesters;
 mod spec;
 mod validate;
 mod workflow;
 
-pub(crate) use agent_id::{folder_name, is_generated_agent};
+pub(crate) use agent_id::{is_generated_agent, member_folder};
 pub(crate) use requesters::Requesters;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
 pub(crate) use workflow::{Approver, Gate, Workflow};
 
+use super::launch::CliLaunch;
 use crate::name::Name;
 use crate::refusal::{Result, refusal, refuse};
 use crate::text::{Text, fold, list, quoted, suggest};
@@ -54,9 +56,16 @@ pub(crate) enum Player {
     Generated {
         model: Option<String>,
         tools: ToolsSpec,
+        host_skills: Option<Vec<String>>,
     },
     Existing,
-    Cli,
+    Cli(CliLaunch),
+}
+
+impl Member {
+    pub fn cli(&self) -> Option<&CliLaunch> {
+        if let Player::Cli(cli) = &self.player { Some(cli) } else { None }
+    }
 }
 
 pub(crate) enum Fallback {

@@ -5,6 +5,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::teams::launch::CliKind;
+
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct TeamSpec {
@@ -66,8 +68,10 @@ pub(crate) struct MemberSpec {
     pub max_parallel: Option<u32>,
     /// Limits on the member's host tools.
     pub tools: ToolsSpec,
-    /// A command-line agent: "claude", "codex" or "gemini". Accepted, but cannot be run yet.
-    pub cli: Option<Cli>,
+    /// The host's skills that the member may use. Default: the host's.
+    pub host_skills: Option<Vec<String>>,
+    /// A command-line agent that plays this member: "claude", "codex" or "gemini".
+    pub cli: Option<CliKind>,
     /// Options for a command-line agent.
     pub cli_options: Option<CliOptionsSpec>,
 }
@@ -89,25 +93,31 @@ pub(crate) struct ToolsSpec {
     pub deny: Vec<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Cli {
-    Claude,
-    Codex,
-    Gemini,
+impl ToolsSpec {
+    pub fn is_set(&self) -> bool {
+        self.allow.is_some() || !self.deny.is_empty()
+    }
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct CliOptionsSpec {
-    /// The folder to run in.
-    cwd: Option<String>,
+    /// The path of the program. Default: its usual name, on the gateway's PATH.
+    pub command: Option<String>,
+    /// The folder to run in. Default: a folder of the member's own.
+    pub cwd: Option<String>,
+    /// Whether it may change files in that folder. Default: false.
+    pub edit: bool,
+    /// Whether that folder's own settings and hooks for the program may take effect. Default: false.
+    pub trust_folder: bool,
     /// Whether to ask for extended thinking.
-    thinking: bool,
+    pub thinking: bool,
     /// Whether to log in detail.
-    verbose: bool,
+    pub verbose: bool,
     /// More arguments for the command.
-    extra_args: Vec<String>,
+    pub extra_args: Vec<String>,
+    /// The names of further variables that it gets from the gateway's environment.
+    pub env: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -161,12 +161,12 @@ impl Validator<'_> {
             if name.folded() == "all" {
                 self.error(&at, "\"all\" addresses the whole team in team_send. Rename this member.");
             }
-            self.member(&at, agent_id(team, &name), name, spec)
+            self.member(&at, team, name, spec)
         };
         specs.into_iter().take(MEMBERS).map(member).collect()
     }
 
-    fn member(&mut self, at: &str, generated_id: String, name: Name, spec: MemberSpec) -> Member {
+    fn member(&mut self, at: &str, team: &Name, name: Name, spec: MemberSpec) -> Member {
         let role = self.role(at, &spec).unwrap_or_else(|| name.to_string());
         if spec.cli.is_none() && spec.cli_options.is_some() {
             self.warn(&join(at, "cli_options"), "Ignored, because the member has no cli.");
@@ -180,15 +180,14 @@ impl Validator<'_> {
         }
         let (agent, player) = if let Some(agent) = &spec.agent {
             (self.existing_agent(at, agent, &spec), Player::Existing)
-        } else if spec.cli.is_some() {
-            self.warn(
-                &join(at, "cli"),
-                "Command-line members cannot be run yet, so this team will not start.",
-            );
-            (generated_id, Player::Cli)
+        } else if let Some(kind) = spec.cli {
+            (agent_id(team, &name), Player::Cli(self.cli(at, (team, &name), kind, &spec)))
         } else {
             let model = spec.model.and_then(|model| model.primary);
-            (generated_id, Player::Generated { model, tools: spec.tools })
+            (
+                agent_id(team, &name),
+                Player::Generated { model, tools: spec.tools, host_skills: spec.host_skills },
+            )
         };
         Member {
             name,
@@ -227,10 +226,12 @@ impl Validator<'_> {
     }
 
     fn existing_agent(&mut self, at: &str, id: &str, spec: &MemberSpec) -> String {
-        let has_tools = spec.tools.allow.is_some() || !spec.tools.deny.is_empty();
-        for (key, is_set) in
-            [("model", spec.model.is_some()), ("tools", has_tools), ("cli", spec.cli.is_some())]
-        {
+        for (key, is_set) in [
+            ("model", spec.model.is_some()),
+            ("tools", spec.tools.is_set()),
+            ("host_skills", spec.host_skills.is_some()),
+            ("cli", spec.cli.is_some()),
+        ] {
             if is_set {
                 let message = "An existing agent keeps its own settings. Remove this, or remove \"agent\".";
                 self.error(&join(at, key), message);

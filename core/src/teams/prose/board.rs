@@ -1,5 +1,6 @@
 //! The state of teams, runs and tasks, in words.
 
+use super::notices;
 use crate::protocol::Origin;
 use crate::refusal::Result;
 use crate::teams::config::Team;
@@ -54,9 +55,23 @@ impl Tx<'_> {
                     until.since(self.ledger.uptime).div_ceil(1000)
                 )
             }
+            (_, _, Some(DutyState::Queued)) if self.is_held_up(&Job::Work(id)) => {
+                notices::held(&self.state.runs[&task.run].team, assignee)
+            }
             (_, _, Some(DutyState::Queued)) => format!("It waits for {assignee} to be free."),
             _ => format!("{assignee} is working on it."),
         }
+    }
+
+    /// What a run waits for a person to do, a sentence or two for each.
+    pub(in crate::teams) fn needs_from_person<'s>(
+        &'s self,
+        run: &'s Run,
+    ) -> impl Iterator<Item = String> + 's {
+        let held = run.held_up_by.iter().filter(|_| run.end.is_none());
+        let tasks = self.state.tasks.by().for_person.iter(&run.id);
+        held.map(|member| notices::held(&run.team, member))
+            .chain(tasks.map(|id| format!("{id}: {}", self.explain_status(self.task(*id)))))
     }
 
     pub(in crate::teams) fn explain_task(&self, task: &Task) -> String {
@@ -148,8 +163,7 @@ impl Tx<'_> {
             }));
         }
         lines.extend((total > ids.len()).then(|| format!("And {} more.", total - ids.len())));
-        let waiting = self.state.tasks.by().for_person.iter(&run.id).take(TASKS_SHOWN);
-        lines.extend(waiting.map(|id| format!("{id}: {}", self.explain_status(self.task(*id)))));
+        lines.extend(self.needs_from_person(run).take(TASKS_SHOWN));
         let busy =
             self.state.sessions.by().running_in_run.iter(&run.id).map(|id| &self.state.sessions[id].member);
         lines.extend(
@@ -177,9 +191,8 @@ impl Tx<'_> {
             .rows()
             .filter(|run| run.end.is_none() && run.origin.session.as_deref() == Some(session));
         let line = |run: &Run| {
-            let waiting = self.state.tasks.by().for_person.iter(&run.id).take(RUNS_SHOWN);
             let waiting: String =
-                waiting.map(|id| format!(" {id}: {}", self.explain_status(self.task(*id)))).collect();
+                self.needs_from_person(run).take(RUNS_SHOWN).map(|need| format!(" {need}")).collect();
             format!("- Team {}, run {}: {}{waiting}", run.team, run.id, one_line(&run.goal, 200))
         };
         let lines: Vec<_> = own.take(RUNS_SHOWN).map(line).collect();

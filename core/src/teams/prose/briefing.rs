@@ -52,7 +52,7 @@ impl Tx<'_> {
         let stage = job.task().and_then(|id| self.task(id).stage.as_ref());
         let instructions = instructions::for_job(team, member, job, agenda, stage);
 
-        let mut message = Sections(vec![format!("{who} {}", headline(reason))]);
+        let mut message = Sections(vec![format!("{who} {}", headline(member, reason))]);
         message.add("Your role", &clip(&member.role, 2000));
         message.add("Goal", &bounded(&goal, INPUT_CHARS, "team_run status"));
         message.add_lines("Team", team.members.iter().map(|member| roster_line(team, member)));
@@ -61,6 +61,9 @@ impl Tx<'_> {
             Job::Review(id) => self.brief_review(&mut message, self.task(*id)),
             Job::Lead(_) => self.brief_lead(&mut message, run, agenda),
             Job::Mail(..) => {}
+        }
+        if member.cli().is_some() {
+            self.brief_new_process(&mut message, job, agenda);
         }
         self.brief_mail(&mut message, job);
         self.brief_learnings(&mut message, team, job);
@@ -155,6 +158,22 @@ impl Tx<'_> {
         message.add_lines("Tasks now", counts.iter().map(|(status, count)| format!("{status}: {count}")));
     }
 
+    /// What a host session would remember, and a new process does not.
+    fn brief_new_process(&self, message: &mut Sections, job: &Job, agenda: WakeReason) {
+        let duty = &self.state.duties[job];
+        if agenda == WakeReason::Decide {
+            let line = |task: &Task| {
+                format!("{} {} {}: {}", task.id, task.status, task.assignee, one_line(&task.description, 200))
+            };
+            message.add_lines(
+                "The plan (team_task query has all)",
+                self.tasks_of(duty.run).take(RESULTS_SHOWN).map(line),
+            );
+        }
+        let words = duty.attempt.and_then(|attempt| self.state.sessions[&attempt].last_words.as_deref());
+        message.add("The last words of your earlier turn", words.unwrap_or_default());
+    }
+
     fn add_results(&self, message: &mut Sections, title: &str, ids: &[TaskId]) {
         // The last tasks are the ones that build on the rest.
         let shown = &ids[ids.len().saturating_sub(RESULTS_SHOWN)..];
@@ -246,7 +265,7 @@ impl Tx<'_> {
     }
 }
 
-fn headline(reason: WakeReason) -> &'static str {
+fn headline(member: &Member, reason: WakeReason) -> &'static str {
     match reason {
         WakeReason::Plan => "Plan the work.",
         WakeReason::Decide => "A decision is needed.",
@@ -255,6 +274,9 @@ fn headline(reason: WakeReason) -> &'static str {
         WakeReason::Revision => "Your task needs a revision.",
         WakeReason::Answer => "Your question has been answered.",
         WakeReason::Review => "A task needs your approval.",
+        WakeReason::Nudge if member.cli().is_some() => {
+            "An earlier turn of yours ended without the call described below. Finish what it left, and make that call."
+        }
         WakeReason::Nudge => "Your last turn ended without the call described below. Make it now.",
         WakeReason::Message | WakeReason::Handoff | WakeReason::Question => "You have a message.",
     }

@@ -3,4 +3,5 @@
 mod board;
 mod briefing;
 mod instructions;
+mod members;
 pub(super) mod notices;

@@ -1,5 +1,6 @@
 //! Posts to the requester's chat.
 
+use crate::name::Name;
 use crate::teams::state::{Run, RunEnd, RunStatus, Task};
 use crate::teams::status::Status;
 use crate::text::{clip, count, list, one_line};
@@ -31,6 +32,10 @@ pub(in crate::teams) fn approval(run: &Run, task: &Task, instead_of: Option<&str
         task.assignee,
         output(task, 3000),
     )
+}
+
+pub(in crate::teams) fn held(team: &Name, member: &Name) -> String {
+    format!("It waits for {member}, who is stopped. /team start {team}/{member} lets it go on.")
 }
 
 /// A task's result and deliverables.

@@ -1,6 +1,6 @@
 //! What a team keeps between runs: messages, events, entries, documents and learnings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -229,11 +229,14 @@ pub(crate) struct TeamRecord {
     pub last_ended_run: Option<RunId>,
     /// When the newest event that fell out of the backlog was sent.
     pub events_dropped_until: Option<Timestamp>,
+    /// The members that a person has stopped.
+    #[serde(default)]
+    pub held: BTreeSet<Name>,
 }
 
 impl TeamRecord {
     pub fn new(team: Name) -> Self {
-        Self { team, last_ended_run: None, events_dropped_until: None }
+        Self { team, last_ended_run: None, events_dropped_until: None, held: BTreeSet::new() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A run: one goal, from its start to its result.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,9 @@ pub(crate) struct Run {
     pub learnings_told: u64,
     pub usage: BTreeMap<Name, Usage>,
     pub clock: RunClock,
+    /// The stopped members that it needs a turn of. The requester has been told of them.
+    #[serde(default)]
+    pub held_up_by: BTreeSet<Name>,
     /// An ended run stays in memory until its last turn is over.
     pub end: Option<RunEnd>,
 }

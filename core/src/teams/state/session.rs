@@ -8,6 +8,7 @@ use crate::ledger::Ledger;
 use crate::name::Name;
 use crate::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId};
+use crate::text::Text;
 use crate::time::Uptime;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,6 +26,8 @@ pub(crate) struct Session {
     pub running: Option<Turn>,
     /// The time that its last turn used, which a nudge does not give back.
     pub spent_ms: u64,
+    /// How the last turn of a command-line member ended, for the next process to go on from.
+    pub last_words: Option<Text>,
     /// A replaced attempt can change nothing.
     pub replaced: bool,
 }

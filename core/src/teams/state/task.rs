@@ -37,6 +37,8 @@ pub(crate) struct Task {
     pub waiting: Option<Waiting>,
     /// Who last handed it in, which a change of assignee does not alter.
     pub submitted_by: Option<Name>,
+    /// The folder that a command-line member handed it in from, which the host does not know.
+    pub submitted_in: Option<Text>,
     /// Why it last failed. Only completing it clears this.
     pub failure: Option<Text>,
     /// It was canceled because someone decided that it is not needed.

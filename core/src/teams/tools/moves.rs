@@ -35,7 +35,7 @@ impl Tx<'_> {
             }
             Status::Completed => {
                 self.state.tasks.update(&id, |task| task.message = args.message.as_deref().map(Into::into));
-                self.submit(id);
+                self.submit(caller, id);
             }
             Status::Working if caller.is(Party::Assignee, &task) => self.take_up(caller, &task, args)?,
             Status::Working => {

@@ -87,9 +87,7 @@ impl Tx<'_> {
         let counts =
             run.end.as_ref().map_or_else(|| self.state.tasks.by().counts(run.id), |end| end.counts.clone());
         let count = |status: Status| (status.to_string(), counts.get(&status).copied().unwrap_or(0).into());
-        let waiting = self.state.tasks.by().for_person.iter(&run.id).take(10).map(|id| self.task(*id));
-        let waiting: Vec<_> =
-            waiting.map(|task| format!("{}: {}", task.id, self.explain_status(task))).collect();
+        let waiting: Vec<_> = self.needs_from_person(run).take(10).collect();
         let end = run.end.as_ref();
         json!({
             "run_id": run.id,

@@ -1,7 +1,10 @@
 //! The `/team` chat command.
 
+mod members;
+
 use super::config::Team;
 use super::ids::{RunId, TaskId};
+use super::launch::CommandReply;
 use super::state::{Author, Run, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
@@ -10,7 +13,9 @@ use crate::protocol::Origin;
 use crate::refusal::{Result, refusal, refuse};
 use crate::text::{count, fold, list, quoted, suggest};
 
-const VERBS: [&str; 9] = ["list", "status", "why", "stop", "approve", "reject", "answer", "resume", "help"];
+const LOOKING: [&str; 6] = ["list", "status", "why", "agents", "logs", "help"];
+/// These need an authorised sender.
+const STEERING: [&str; 7] = ["stop", "approve", "reject", "answer", "resume", "start", "stop-agent"];
 
 const HELP: &str = "/team list: the teams\n\
     /team status [team or run]: the task board\n\
@@ -19,7 +24,11 @@ const HELP: &str = "/team list: the teams\n\
     /team approve [task]\n\
     /team reject [task] FEEDBACK\n\
     /team answer [task] ANSWER\n\
-    /team resume RUN: go on from where a run stopped";
+    /team resume RUN: go on from where a run stopped\n\
+    /team agents [team]: what each member is doing\n\
+    /team logs TEAM/MEMBER: a command-line member's log\n\
+    /team stop-agent TEAM/MEMBER: end its turns, and hold its work\n\
+    /team start TEAM/MEMBER: let it work again";
 
 struct Person<'o> {
     origin: &'o Origin,
@@ -42,6 +51,10 @@ fn first_word(text: &str) -> (&str, &str) {
 
 impl<'a> Tx<'a> {
     pub fn run_command(&mut self, origin: &Origin, authorized: bool, line: &str) -> Result<String> {
+        self.team_command(origin, authorized, line).map(|reply| reply.text)
+    }
+
+    pub fn team_command(&mut self, origin: &Origin, authorized: bool, line: &str) -> Result<CommandReply> {
         if line.len() > TEXT_BYTES {
             refuse!("The command is over 256 KiB. Shorten it.");
         }
@@ -49,10 +62,14 @@ impl<'a> Tx<'a> {
         let person = Person { origin, authorized };
         let (word, rest) = first_word(line);
         let verb = fold(word);
-        if !person.authorized && ["stop", "approve", "reject", "answer", "resume"].contains(&verb.as_str()) {
+        if !person.authorized && STEERING.contains(&verb.as_str()) {
             refuse!("Only an authorised sender may use /team {verb}.");
         }
-        match verb.as_str() {
+        let text = match verb.as_str() {
+            "agents" => return self.list_agents(&person, rest),
+            "logs" => return self.show_log(&person, rest),
+            "start" => self.start_member(&person, rest),
+            "stop-agent" => self.stop_member(&person, rest),
             "" | "list" => Ok(self.list_teams()),
             "help" => Ok(HELP.to_owned()),
             "status" if rest.is_empty() => self.overview(&person),
@@ -65,10 +82,11 @@ impl<'a> Tx<'a> {
             "resume" => self.resume(&person, rest),
             _ if self.config.teams.knows(line) || RunId::parse(line).is_some() => self.show(&person, line),
             _ => {
-                let known = VERBS.into_iter().chain(self.config.team_names());
+                let known = LOOKING.into_iter().chain(STEERING).chain(self.config.team_names());
                 refuse!("/team has no command or team {}. {}", quoted(word), suggest(word, known))
             }
-        }
+        };
+        text.map(CommandReply::from)
     }
 
     /// The run that `name` is the id of, unless a team has that name.

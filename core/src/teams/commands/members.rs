@@ -1,0 +1,95 @@
+//! The `/team` commands that are about members: `agents`, `logs`, `start` and `stop-agent`.
+
+use super::Person;
+use crate::name::Name;
+use crate::refusal::{Result, refuse};
+use crate::teams::config::{Member, Team};
+use crate::teams::launch::{CommandReply, ProcessFact, ProcessQuery};
+use crate::teams::tx::Tx;
+use crate::text::{count, list, quoted, suggest};
+
+fn address((team, member): (&Team, &Member)) -> String {
+    format!("{}/{}", team.name, member.name)
+}
+
+fn process_query(seat: (&Team, &Member), show: ProcessFact) -> Option<ProcessQuery> {
+    Some(ProcessQuery { member: address(seat), cli: seat.1.cli()?.clone(), show })
+}
+
+impl<'a> Tx<'a> {
+    fn visible_teams(&self, person: &Person<'_>) -> Vec<&'a Team> {
+        self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin)).collect()
+    }
+
+    fn named_member(&self, person: &Person<'_>, verb: &str, name: &str) -> Result<(&'a Team, &'a Member)> {
+        if name.is_empty() {
+            refuse!("Say which member: /team {verb} followed by team/member. /team agents lists them.");
+        }
+        if let Some((team, member)) = name.split_once('/') {
+            let team = self.named_team(person, team)?;
+            return Ok((team, team.find_member(member)?));
+        }
+        let (teams, wanted) = (self.visible_teams(person), Name::new(name));
+        let found: Vec<_> = teams.iter().filter_map(|team| Some((*team, team.member(&wanted)?))).collect();
+        match found[..] {
+            [only] => Ok(only),
+            [] => {
+                let known = teams.iter().flat_map(|team| &team.members).map(|member| member.name.as_str());
+                refuse!("There is no member {}. {}", quoted(name), suggest(name, known))
+            }
+            _ => refuse!(
+                "Several teams have a member {wanted}. Say which: {}.",
+                list(found.into_iter().map(address))
+            ),
+        }
+    }
+
+    pub(super) fn list_agents(&self, person: &Person<'_>, name: &str) -> Result<CommandReply> {
+        let teams = match name {
+            "" => self.visible_teams(person),
+            name => vec![self.named_team(person, name)?],
+        };
+        if teams.is_empty() {
+            refuse!("There is no team that you may see. /team list shows what is configured.");
+        }
+        let lines: Vec<_> = teams.iter().flat_map(|team| self.member_lines(team)).collect();
+        let seats = teams.iter().flat_map(|team| team.members.iter().map(move |member| (*team, member)));
+        let processes = seats.filter_map(|seat| process_query(seat, ProcessFact::Status)).collect();
+        Ok(CommandReply { text: lines.join("\n"), processes })
+    }
+
+    pub(super) fn show_log(&self, person: &Person<'_>, name: &str) -> Result<CommandReply> {
+        let seat = self.named_member(person, "logs", name)?;
+        // A log holds the work itself, which like a run's result is only for authorised senders.
+        let show = if person.authorized { ProcessFact::LogTail } else { ProcessFact::LogPath };
+        let Some(query) = process_query(seat, show) else {
+            refuse!(
+                "{} is not a command-line member, so it has no log. The host keeps its sessions under agent {}.",
+                address(seat),
+                seat.1.agent
+            );
+        };
+        Ok(CommandReply { text: self.member_line(seat.0, seat.1), processes: vec![query] })
+    }
+
+    pub(super) fn stop_member(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
+        let (team, member) = self.named_member(person, "stop-agent", name)?;
+        let address = address((team, member));
+        if self.is_held(&team.name, &member.name) {
+            refuse!("{address} is already stopped. /team start {address} lets it work again.");
+        }
+        let ended = count(self.hold(team, &member.name), "turn");
+        Ok(format!("Stopped {address}, and ended {ended}. Its work waits for /team start {address}."))
+    }
+
+    pub(super) fn start_member(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
+        let (team, member) = self.named_member(person, "start", name)?;
+        let address = address((team, member));
+        if !self.is_held(&team.name, &member.name) {
+            return Ok(format!("{address} is not stopped. It starts by itself whenever it has work."));
+        }
+        self.release(team, &member.name);
+        self.settle();
+        Ok(format!("Started {}", self.member_line(team, member)))
+    }
+}
