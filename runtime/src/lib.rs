@@ -7,12 +7,16 @@ mod broadcast;
 mod database;
 mod error;
 mod files;
+#[cfg(unix)]
+mod mcp;
 mod runtime;
 mod service;
 mod simulate;
 
 pub use error::Error;
 pub use files::{FilesIn, load_config};
+#[cfg(unix)]
+pub use mcp::relay_mcp;
 pub use runtime::{Input, Response, Runtime};
 pub use service::Service;
 pub use simulate::Simulation;

@@ -22,12 +22,17 @@ enum Command {
         #[arg(long, value_name = "DIR")]
         state: Option<PathBuf>,
     },
+    /// Offer the team tools to a command-line member, as an MCP server. The gateway starts it.
+    #[cfg(unix)]
+    Mcp,
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Check { config } => check(&config),
         Command::Simulate { config, state } => simulate(&config, state.as_deref()),
+        #[cfg(unix)]
+        Command::Mcp => troupe_runtime::relay_mcp().map_err(Into::into),
     };
     result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
