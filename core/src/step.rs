@@ -52,6 +52,9 @@ impl Step<'_> {
             Request::Tool { origin, tool, args } => {
                 return self.try_teams(|tx| tx.call_tool(&origin, &tool, args));
             }
+            Request::Command { name, origin, authorized, args } if fold(&name) == "team" => {
+                return self.try_teams(|tx| Ok(json!(tx.team_command(&origin, authorized, &args)?)));
+            }
             Request::Command { name, origin, authorized, args } => {
                 return Ok(with_text(Some(self.command(&name, &origin, authorized, &args)?)));
             }
@@ -101,7 +104,6 @@ impl Step<'_> {
 
     fn command(&mut self, name: &str, origin: &Origin, authorized: bool, args: &str) -> Result<String> {
         match fold(name).as_str() {
-            "team" => self.try_teams(|tx| tx.run_command(origin, authorized, args)),
             "agent" => self.switching().run_command(origin, authorized, args),
             "agents" => self.switching().run_command(origin, authorized, "list"),
             _ => refuse!("Troupe has no command {}. It has team, agent and agents.", quoted(name)),
