@@ -7,7 +7,9 @@ use crate::protocol::{
     CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Request, ToolDefinition, TurnOutcome, WakeReason,
 };
 use crate::shape::with_keywords;
-use crate::teams::{CliKind, CliLaunch, CommandReply, Launch, ProcessFact, ProcessQuery, diagram};
+use crate::teams::{
+    CliKind, CliLaunch, CommandReply, Grant, Launch, ProcessFact, ProcessQuery, SPAWNED_SUFFIX, diagram,
+};
 use crate::tools::tool_names;
 use crate::{Config, HistoryQuery, Message, Post, Problem, SaidOutcome, Severity, Turn, Verdict, setup};
 
@@ -34,9 +36,9 @@ fn manifest() -> Value {
 }
 
 fn member_tools() -> Value {
-    let team = json!({ "description": "d", "coordination": "peer", "members": { "m": { "role": "r" } } });
+    let team = json!({ "description": "d", "coordination": "orchestrator", "orchestrator": "m", "dynamic": {}, "members": { "m": { "role": "r" } } });
     let config = Config::load(&json!({ "teams": { "t": team } }), &crate::NoFiles);
-    let session = Some("agent:at--t--m:subagent:troupe-0-a0001".to_owned());
+    let session = Some("agent:at--t--m:subagent:troupe-0-a0001-lead".to_owned());
     json!(config.tools_for(&Origin { session, ..Origin::agent("at--t--m") }))
 }
 
@@ -55,6 +57,7 @@ fn typescript() -> String {
         Launch,
         CliLaunch,
         CliKind,
+        Grant,
         CommandReply,
         ProcessQuery,
         ProcessFact,
@@ -73,7 +76,8 @@ fn typescript() -> String {
         setup::Plan
     );
     let tools = format!("export const TOOL_NAMES = {};\n", Value::from_iter(tool_names()));
-    format!("// Generated from troupe-core by scripts/generate. Do not edit.\n\n{tools}\n{types}")
+    let suffix = format!("export const SPAWNED_SESSION_SUFFIX = {SPAWNED_SUFFIX:?};\n");
+    format!("// Generated from troupe-core by scripts/generate. Do not edit.\n\n{tools}{suffix}\n{types}")
 }
 
 fn with_diagram(page: &str) -> String {

@@ -39,6 +39,6 @@ pub use protocol::{
     WakeReason,
 };
 pub use refusal::Refusal;
-pub use teams::{CliKind, CliLaunch, Launch};
+pub use teams::{CliKind, CliLaunch, Grant, Launch};
 pub use time::Timestamp;
 pub use tools::normalize_arguments;

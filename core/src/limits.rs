@@ -12,6 +12,7 @@ pub(crate) const DOCUMENT_BYTES: usize = 16 * MIB;
 pub(crate) const NAME_CHARS: usize = 100;
 pub(crate) const KEY_CHARS: usize = 200;
 pub(crate) const MEMBERS: usize = 64;
+pub(crate) const GRANTED_TOOLS: usize = 100;
 pub(crate) const TASKS_PER_RUN: usize = 10_000;
 pub(crate) const DELIVERABLES_PER_TASK: usize = 100;
 pub(crate) const QUESTIONS_PER_TASK: usize = 10;

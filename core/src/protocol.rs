@@ -335,6 +335,8 @@ pub enum WakeReason {
     Revision,
     /// To go on with the answer to a question.
     Answer,
+    /// To go on without an answer, since the member that it asked gave none.
+    Unanswered,
     /// To approve or send back another member's work.
     Review,
     /// To report what its last turn left open.
@@ -343,7 +345,7 @@ pub enum WakeReason {
     Message,
     /// To take on what another bot has handed over.
     Handoff,
-    /// To answer a question about a hand-off.
+    /// To answer a teammate's question, or one about a hand-off.
     Question,
 }
 

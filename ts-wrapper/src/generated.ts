@@ -1,6 +1,7 @@
 // Generated from troupe-core by scripts/generate. Do not edit.
 
-export const TOOL_NAMES = ["team_run","team_task","team_memory","team_send","team_inbox","team_handoff"];
+export const TOOL_NAMES = ["team_run","team_task","team_memory","team_send","team_inbox","team_member","team_handoff"];
+export const SPAWNED_SESSION_SUFFIX = "-spawned";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -332,7 +333,12 @@ export type Launch = {
  * The turn is a new process of a command-line agent. The host has no such agent or session:
  * they only make up the origin of the process's tool calls.
  */
-cli?: CliLaunch, };
+cli?: CliLaunch, 
+/**
+ * The turn is a spawned member's. It runs as a session of its orchestrator's agent, and the host
+ * must narrow it to this, or not run it.
+ */
+grant?: Grant, };
 
 export type CliLaunch = { 
 /**
@@ -382,6 +388,16 @@ env: Array<string>, };
 
 export type CliKind = "claude" | "codex" | "gemini";
 
+export type Grant = { 
+/**
+ * Its tools, by their exact names. One that the agent lacks stays out.
+ */
+tools: Array<string>, 
+/**
+ * `provider/model`, if it is not the agent's own.
+ */
+model?: string, };
+
 export type CommandReply = { text: string, 
 /**
  * What the host is to add below the text, since only it knows of processes and their logs.
@@ -398,7 +414,7 @@ export type ProcessFact = "status" | "log_path" | "log_tail";
 
 export type PostOutcome = "sent" | "failed" | "refused";
 
-export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "review" | "nudge" | "message" | "handoff" | "question";
+export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "unanswered" | "review" | "nudge" | "message" | "handoff" | "question";
 
 export type NoticeKind = "progress" | "question" | "result";
 

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::edits::{Edit, Path, at};
 use crate::config::host::{self, PLUGIN_ID, pattern_covers};
-use crate::teams::{Member, Player, TOOL_NAMES, Team, is_generated_agent, member_folder};
+use crate::teams::{
+    MEMBER_TOOL, Member, Player, Spawning, TOOL_NAMES, Team, is_generated_agent, member_folder,
+};
 use crate::text::list;
 
 pub(super) fn path(keys: &[&str]) -> Path {
@@ -74,9 +76,46 @@ pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
         path(&["tools", "allow"]),
         path(&["tools", "subagents", "tools", "allow"]),
     ];
-    edits.extend(lists.into_iter().filter_map(|list| allow(host, list, &TOOL_NAMES)));
+    let needed: Vec<_> =
+        TOOL_NAMES.into_iter().chain(member.spawning.as_ref().map(|_| MEMBER_TOOL)).collect();
+    edits.extend(lists.into_iter().filter_map(|list| allow(host, list, &needed)));
     edits.extend(allow_in_sandbox(host, &member.agent));
+    edits.extend(member.spawning.iter().flat_map(|rules| for_spawning(host, rules)));
     edits
+}
+
+fn own_setting(keys: &[&str]) -> Path {
+    path(&[&["plugins", "entries", PLUGIN_ID], keys].concat())
+}
+
+/// The hook that narrows a spawned member's tools, and leave to run it on the models that are listed.
+fn for_spawning(host: &Value, rules: &Spawning) -> Vec<Edit> {
+    let list = |model| Edit::towards(host, own_setting(&["subagent", "allowedModels"]), json!(model), true);
+    let leave = Edit::towards(host, own_setting(&["subagent", "allowModelOverride"]), true.into(), false);
+    let leave = leave.filter(|edit| edit.previous.is_none() && !rules.models.is_empty());
+    rules.models.iter().filter_map(list).chain(leave).chain(hook_grant(host)).collect()
+}
+
+/// A setting of the operator's under which the host could not hold spawned members to their grants.
+fn unenforceable(host: &Value, member: &Member) -> Option<String> {
+    let has_models = !member.spawning.as_ref()?.models.is_empty();
+    let hooks = ["allowConversationAccess", "allowPromptInjection"].map(|key| own_setting(&["hooks", key]));
+    let overrides = has_models.then(|| own_setting(&["subagent", "allowModelOverride"]));
+    if let Some(refused) = hooks.into_iter().chain(overrides).find(|setting| at(host, setting) == false) {
+        return Some(format!(
+            "{} is false, so spawned members cannot be given their own tools and models. Change it, or remove the team's \"dynamic\".",
+            refused.join(".")
+        ));
+    }
+    let policies =
+        [agent_path(host, &member.agent, &["tools", "byProvider"]), path(&["tools", "byProvider"])];
+    let is_set = |policy: &&Path| at(host, policy).as_object().is_some_and(|providers| !providers.is_empty());
+    let policy = policies.iter().find(is_set).filter(|_| has_models)?;
+    Some(format!(
+        "under {}, a member on another model could have tools that {} lacks. Remove that, or the team's dynamic.models.",
+        policy.join("."),
+        member.name
+    ))
 }
 
 /// Gives a generated agent its entry. A workspace that the operator chose stays.
@@ -102,15 +141,19 @@ pub(super) fn for_requesters(host: &Value, team: &Team) -> Vec<Edit> {
 
 /// Lets Troupe add to prompts and see turns end. A refusal that the operator wrote stays.
 pub(super) fn hook_grant(host: &Value) -> Option<Edit> {
-    let grant = path(&["plugins", "entries", PLUGIN_ID, "hooks", "allowConversationAccess"]);
+    let grant = own_setting(&["hooks", "allowConversationAccess"]);
     Edit::towards(host, grant, true.into(), false).filter(|edit| edit.previous.is_none())
 }
 
-/// A deny list of the operator's that takes a team tool from this member. Setup leaves those alone.
+/// A setting of the operator's that keeps this member from its part. Setup leaves those alone.
 pub(super) fn denial(host: &Value, member: &Member) -> Option<String> {
     if member.cli().is_some() {
         return None;
     }
+    denied_tool(host, member).or_else(|| unenforceable(host, member))
+}
+
+fn denied_tool(host: &Value, member: &Member) -> Option<String> {
     let lists = [
         agent_path(host, &member.agent, &["tools", "deny"]),
         path(&["tools", "deny"]),

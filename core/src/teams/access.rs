@@ -1,12 +1,15 @@
 //! Who is calling, and what they may see. Identity comes from the session, never from arguments.
 
+use std::borrow::Cow;
+
 use super::config::{Member, Team};
 use super::ids::{AttemptId, RunId};
-use super::state::{Author, Job, Run, Session, State, Task, Waiting};
+use super::state::{Author, Job, Rank, Run, Session, State, Task, Waiting};
 use super::status::Party;
 use super::tx::Tx;
 use crate::config::Config;
 use crate::ledger::Ledger;
+use crate::name::Name;
 use crate::protocol::{Attempt, Origin};
 use crate::refusal::{Result, refusal, refuse};
 use crate::text::{list, quoted};
@@ -15,13 +18,13 @@ pub(super) struct Caller<'a> {
     pub team: &'a Team,
     pub origin: &'a Origin,
     /// None for the requester.
-    pub seat: Option<Seated<'a>>,
+    seat: Option<Seated<'a>>,
 }
 
 /// A member, in one of its attempts.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Seated<'a> {
-    pub member: &'a Member,
+    pub member: Cow<'a, Member>,
     pub attempt: AttemptId,
     pub run: RunId,
 }
@@ -34,22 +37,26 @@ pub(super) struct TeamHints<'h> {
     pub task: Option<&'h str>,
 }
 
-impl Caller<'_> {
+impl<'a> Caller<'a> {
+    pub fn seat(&self) -> Option<&Seated<'a>> {
+        self.seat.as_ref()
+    }
+
     pub fn author(&self) -> Author {
-        self.seat.map_or(Author::Requester, |seat| Author::Member(seat.member.name.clone()))
+        self.seat().map_or(Author::Requester, |seat| Author::Member(seat.member.name.clone()))
     }
 
     /// The requester or the orchestrator.
     pub fn is_in_charge(&self) -> bool {
-        self.seat.is_none_or(|seat| self.team.is_led_by(&seat.member.name))
+        self.seat().is_none_or(|seat| self.team.is_led_by(&seat.member.name))
     }
 
     pub fn may_delegate(&self) -> bool {
-        self.is_in_charge() || self.seat.is_some_and(|seat| seat.member.can_delegate)
+        self.is_in_charge() || self.seat().is_some_and(|seat| seat.member.can_delegate)
     }
 
     pub fn is(&self, party: Party, task: &Task) -> bool {
-        let name = self.seat.map(|seat| &seat.member.name);
+        let name = self.seat().map(|seat| &seat.member.name);
         let reviewer = self.team.workflow.reviewer();
         match party {
             Party::Assignee => name == Some(&task.assignee),
@@ -81,14 +88,18 @@ impl<'a> Tx<'a> {
     where
         'a: 'c,
     {
-        let session =
-            self.ledger.id_in(part).and_then(AttemptId::parse).and_then(|id| self.state.sessions.get(&id));
+        let session = self
+            .ledger
+            .id_in(Rank::split_off(part).0)
+            .and_then(AttemptId::parse)
+            .and_then(|id| self.state.sessions.get(&id));
         let Some(session) = session.filter(|session| origin.session == Some(session.host_key(self.ledger)))
         else {
             refuse!("This session's run has ended, so it can change nothing. End your turn.");
         };
         let team = self.config.teams.get(&session.team);
-        let seated = team.and_then(|team| Some((team, team.member(&session.member)?)));
+        let seated =
+            team.and_then(|team| Some((team, self.state.member(team, session.run, &session.member)?)));
         let Some((team, member)) = seated.filter(|_| !session.replaced) else {
             refuse!("This attempt was replaced or canceled, so it can change nothing. End your turn.");
         };
@@ -136,7 +147,7 @@ impl<'a> Tx<'a> {
     pub(super) fn select_run(&self, caller: &Caller<'_>, id: Option<&str>) -> Result<Run> {
         let team = &caller.team.name;
         let working = self.state.runs.by().working.all(team);
-        let chosen = match (id, caller.seat, &working[..]) {
+        let chosen = match (id, caller.seat(), &working[..]) {
             (Some(id), ..) => {
                 let unknown =
                     || refusal!("Team {team} has no run {}. Working now: {}.", quoted(id), list(&working));
@@ -160,7 +171,7 @@ impl<'a> Tx<'a> {
                 run.status()
             );
         }
-        match caller.seat {
+        match caller.seat() {
             Some(seat) if seat.run != run.id => {
                 refuse!("This turn belongs to run {}, and cannot change run {}.", seat.run, run.id)
             }
@@ -192,16 +203,22 @@ pub(crate) fn attempts(
 ) -> Result<Vec<Attempt>> {
     let (team, member) = address.split_once('/').ok_or_else(|| refusal!("Write a member as team/member."))?;
     let team = config.teams.find(team)?;
-    let member = team.find_member(member)?;
+    let name = Name::new(member);
+    let has_sat = |run: &RunId| {
+        state.is_spawned(*run, &name)
+            || state.sessions.by().run.iter(run).any(|id| state.sessions[id].member == name)
+    };
+    let mut runs = state.runs.rows().filter(|run| run.team == team.name).map(|run| &run.id);
+    let is_known = team.member(&name).is_some() || runs.any(has_sat);
+    let name = if is_known { name } else { team.find_member(member)?.name.clone() };
     let describe = |session: &Session| Attempt {
         id: session.id.to_string(),
         origin: Origin { session: Some(session.host_key(ledger)), ..Origin::agent(&session.agent) },
         turn: session.turn_id(ledger),
         running: session.running.is_some(),
-
         tasks: state.duties.by().attempt.iter(&session.id).filter_map(Job::task).map(String::from).collect(),
     };
-    let (seat, index) = ((team.name.clone(), member.name.clone()), state.sessions.by());
+    let (seat, index) = ((team.name.clone(), name), state.sessions.by());
     let ids = match id {
         Some(id) => Vec::from_iter(AttemptId::parse(id)),
         None if index.running_for_seat.any(&seat) => index.running_for_seat.all(&seat),

@@ -124,6 +124,9 @@ impl Tx<'_> {
             for attempt in self.state.sessions.by().run.all(&run) {
                 self.state.sessions.remove(&attempt);
             }
+            for (_, name) in self.state.spawned.by().all(&run) {
+                self.forget_spawned(run, &name);
+            }
             for id in self.state.tasks.by().run.all(&run) {
                 self.changes.push(Change::Archive(self.task(id).record()));
                 self.state.tasks.remove(&id);

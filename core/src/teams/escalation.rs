@@ -64,10 +64,14 @@ impl Tx<'_> {
 
     /// Resumes an INPUT_REQUIRED task, in the session that asked.
     pub(super) fn answer(&mut self, id: TaskId, answer: &str) {
+        self.resume_task(id, answer, WakeReason::Answer);
+    }
+
+    pub(super) fn resume_task(&mut self, id: TaskId, answer: &str, cue: WakeReason) {
         self.record_answer(id, answer);
         self.move_task(id, Status::Working, &format!("answered: {answer}"));
         let Task { run, assignee, .. } = self.task(id).clone();
-        self.enqueue(Job::Work(id), run, &assignee, WakeReason::Answer);
+        self.enqueue(Job::Work(id), run, &assignee, cue);
     }
 
     /// Settles what the orchestrator was told of and left open, or all that waits if it is gone:

@@ -41,7 +41,7 @@ impl Tx<'_> {
         // These two have an approver and a reviewer of their own in the table of moves.
         let has_own_party = matches!(to, Status::Completed | Status::RevisionRequested);
         if let Some(Approver::Member(keeper)) = gate.keeper().filter(|_| !has_own_party)
-            && caller.seat.is_none_or(|seat| seat.member.name != keeper)
+            && caller.seat().is_none_or(|seat| seat.member.name != keeper)
         {
             refuse!("In this team only {keeper} may set a task to {to}. Tell them with team_send.");
         }
@@ -60,7 +60,7 @@ impl Tx<'_> {
 
     /// The assignee hands in a WORKING task.
     pub(super) fn submit(&mut self, caller: &Caller<'_>, id: TaskId) {
-        let is_cli = caller.seat.is_some_and(|seat| seat.member.cli().is_some());
+        let is_cli = caller.seat().is_some_and(|seat| seat.member.cli().is_some());
         self.state.tasks.update(&id, |task| {
             (task.feedback, task.submitted_by) = (None, Some(task.assignee.clone()));
             task.submitted_in = caller.origin.workspace.as_deref().filter(|_| is_cli).map(Into::into);
@@ -89,8 +89,9 @@ impl Tx<'_> {
             task: id.to_string(),
             command: verify.command.clone(),
             cwd: check_folder(self.task(id), verify.cwd.as_deref()),
-            agent: team
-                .member(&self.task(id).assignee)
+            agent: self
+                .state
+                .member(team, self.task(id).run, &self.task(id).assignee)
                 .expect("an open task's assignee is a member")
                 .agent
                 .clone(),

@@ -45,6 +45,15 @@ impl Tx<'_> {
         }
     }
 
+    /// A member that has left could never be started, and a spawned one might take its name.
+    pub(super) fn drop_stale_holds(&mut self, team: &Team) {
+        for member in
+            self.state.team_record(&team.name).held.iter().filter(|name| team.member(name).is_none())
+        {
+            self.state.teams.update(&team.name, |record| record.held.retain(|held| held != member));
+        }
+    }
+
     pub(super) fn is_held_up(&self, job: &Job) -> bool {
         let duty = &self.state.duties[job];
         self.is_held(&duty.team, &duty.member)

@@ -12,6 +12,22 @@ pub struct Launch {
     /// they only make up the origin of the process's tool calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cli: Option<CliLaunch>,
+    /// The turn is a spawned member's. It runs as a session of its orchestrator's agent, and the host
+    /// must narrow it to this, or not run it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant: Option<Grant>,
+}
+
+/// What a spawned member may use.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[non_exhaustive]
+pub struct Grant {
+    /// Its tools, by their exact names. One that the agent lacks stays out.
+    pub tools: Vec<String>,
+    /// `provider/model`, if it is not the agent's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 /// A command-line agent.

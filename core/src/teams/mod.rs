@@ -4,11 +4,13 @@
 //! owes a turn for) in step, and when the request is done the scheduler turns duties into wakes.
 
 mod access;
+mod asking;
 mod commands;
 mod config;
 mod ending;
 mod escalation;
 mod gates;
+mod grants;
 mod holds;
 mod ids;
 mod launch;
@@ -18,8 +20,10 @@ mod planning;
 mod prose;
 mod recovery;
 mod rework;
+mod roster;
 mod routing;
 mod scheduler;
+mod spawning;
 mod starting;
 mod state;
 mod status;
@@ -29,13 +33,15 @@ mod turns;
 mod tx;
 
 pub(crate) use access::attempts;
-pub(crate) use config::{Member, Player, Team, TeamSpec, Teams, is_generated_agent, member_folder};
-pub use launch::{CliKind, CliLaunch, Launch};
+pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, is_generated_agent, member_folder};
+pub use launch::{CliKind, CliLaunch, Grant, Launch};
 #[cfg(test)]
 pub(crate) use launch::{CommandReply, ProcessFact, ProcessQuery};
+#[cfg(test)]
+pub(crate) use state::SPAWNED_SUFFIX;
 pub(crate) use state::State;
 #[cfg(test)]
 pub(crate) use status::diagram;
 pub(crate) use timers::next_timer;
-pub(crate) use tools::{TOOL_NAMES, offered_tools, tool_schemas};
+pub(crate) use tools::{MEMBER_TOOL, TOOL_NAMES, offered_tools, tool_schemas};
 pub(crate) use tx::Tx;

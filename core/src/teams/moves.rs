@@ -26,6 +26,8 @@ impl Tx<'_> {
             Some(Waiting::Check { serial, .. }) => {
                 self.effects.push(Effect::CancelCheck { id: self.check_id(id, serial) });
             }
+            // A turn that was woken to answer may finish. Its late answer is an ordinary message.
+            Some(Waiting::Member { .. }) => self.state.duties.remove(&Job::Reply(id)),
             Some(_) => {}
             None => return,
         }
@@ -63,7 +65,9 @@ impl Tx<'_> {
     /// A completed task keeps its assignee when they leave the team, until it is reopened.
     fn replace_missing_assignee(&mut self, id: TaskId) {
         let task = self.task(id);
-        if !task.status.has_ended() && self.team_of(task.run).member(&task.assignee).is_none() {
+        if !task.status.has_ended()
+            && self.state.member(self.team_of(task.run), task.run, &task.assignee).is_none()
+        {
             let route = self.route_anywhere(self.team_of(task.run), task.run, &task.skills);
             self.state.tasks.update(&id, |task| (task.assignee, task.placement) = route);
         }

@@ -85,11 +85,11 @@ impl Tx<'_> {
             refuse!("These tasks wait for each other in a cycle: {path}. Remove one of the dependencies.");
         }
         if self.state.runs[&run].replanning
-            && caller.seat.is_some_and(|seat| self.state.sessions[&seat.attempt].job == Job::Lead(run))
+            && caller.seat().is_some_and(|seat| self.state.sessions[&seat.attempt].job == Job::Lead(run))
         {
             self.spend_round(run)?;
         }
-        if let Some(seat) = caller.seat.filter(|_| existing == 0) {
+        if let Some(seat) = caller.seat().filter(|_| existing == 0) {
             let plan = format!("{} planned {}.", seat.member.name, count(created.len(), "task"));
             self.report(run, NotifyLevel::Milestones, plan);
         }
@@ -117,9 +117,9 @@ impl Tx<'_> {
         skills: &[Name],
     ) -> Result<Route> {
         let team = caller.team;
-        let named = named.map(|wanted| team.find_member(wanted)).transpose()?.map(|member| &member.name);
-        let restricted = caller.seat.filter(|_| !caller.may_delegate()).map(|seat| &seat.member.name);
-        match (named, restricted, &team.orchestrator) {
+        let named = named.map(|wanted| self.state.find_member(team, run, wanted)).transpose()?;
+        let restricted = caller.seat().filter(|_| !caller.may_delegate()).map(|seat| &seat.member.name);
+        match (named.as_ref(), restricted, &team.orchestrator) {
             (Some(other), Some(own), Some(lead)) if other != own => {
                 refuse!(
                     "You may create tasks only for yourself. Leave out assign_to, or tell {lead} in your result."

@@ -3,7 +3,7 @@
 use super::config::{Approver, Gate, Team};
 use super::gates::approver_of;
 use super::ids::{RunId, TaskId};
-use super::state::{Job, RunStatus, Session, Waiting};
+use super::state::{Job, Rank, RunStatus, Session, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 
@@ -35,10 +35,14 @@ impl Tx<'_> {
 
     pub fn fit_to_config(&mut self) {
         let teams = &self.config.teams;
+        teams.valid.iter().for_each(|team| self.drop_stale_holds(team));
         for run in self.live_runs() {
             let name = self.state.runs[&run].team.clone();
             match (teams.get(&name), self.is_working(run)) {
-                (Some(team), true) => self.fit_run(team, run),
+                (Some(team), true) => {
+                    self.retire_ungranted(team, run);
+                    self.fit_run(team, run);
+                }
                 (Some(_), false) => {}
                 (None, true) => {
                     let why = if teams.knows(name.as_str()) {
@@ -53,28 +57,28 @@ impl Tx<'_> {
         }
     }
 
-    fn fit_run(&mut self, team: &Team, run: RunId) {
+    /// Moves the work that has no place any more, after a change of config or of members.
+    pub(super) fn fit_run(&mut self, team: &Team, run: RunId) {
         // Its limits may have changed, so the scheduler must look at it again.
         self.state.runs.update(&run, |_| {});
-        let is_current = |session: &Session| {
-            session.replaced
-                || team.member(&session.member).is_some_and(|member| member.agent == session.agent)
-        };
         for attempt in self.state.sessions.by().run.all(&run) {
-            if !is_current(&self.state.sessions[&attempt]) {
+            if self.is_outdated(team, &self.state.sessions[&attempt]) {
                 self.replace_attempt(attempt);
             }
         }
         for job in self.state.duties.by().run.all(&run) {
             let member = &self.state.duties[&job].member;
             let was_lead = matches!(job, Job::Lead(_)) && !team.is_led_by(member);
-            if was_lead || team.member(member).is_none() {
+            if was_lead || self.state.member(team, run, member).is_none() {
                 self.dismiss(&job);
             }
         }
         for id in self.state.tasks.by().run.all(&run) {
+            if self.task(id).asked_member().is_some_and(|name| self.state.member(team, run, name).is_none()) {
+                self.leave_unanswered(id, "it has left the team");
+            }
             let task = self.task(id);
-            if team.member(&task.assignee).is_none()
+            if self.state.member(team, run, &task.assignee).is_none()
                 && !matches!(task.status, Status::Completed | Status::Canceled)
             {
                 self.reassign(id, self.route_anywhere(team, run, &task.skills));
@@ -88,6 +92,12 @@ impl Tx<'_> {
         if team.orchestrator.is_none() {
             self.decide_by_default(run);
         }
+    }
+
+    fn is_outdated(&self, team: &Team, session: &Session) -> bool {
+        let member = self.state.member(team, session.run, &session.member);
+        !session.replaced
+            && member.is_none_or(|member| member.agent != session.agent || Rank::of(&member) != session.rank)
     }
 
     fn review_still_applies(&self, gate: Option<&Gate>, id: TaskId) -> bool {

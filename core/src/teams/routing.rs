@@ -43,9 +43,9 @@ impl Tx<'_> {
             ),
             Fallback::LeastLoaded => self.route_by_load(team, run, &unmatched),
             Fallback::Reject => {
-                let known: std::collections::BTreeSet<_> =
-                    team.members.iter().flat_map(|m| &m.skills).collect();
-                let members = list(team.members.iter().map(|member| &member.name));
+                let roster = self.state.roster(team, run);
+                let known: std::collections::BTreeSet<_> = roster.iter().flat_map(|m| &m.skills).collect();
+                let members = list(roster.iter().map(|member| &member.name));
                 refuse!(
                     "{unmatched}, and this team rejects such tasks. Give assign_to ({members}) or required_skills ({}).",
                     list(known)
@@ -60,8 +60,9 @@ impl Tx<'_> {
     }
 
     fn route_by_skills(&self, team: &Team, run: RunId, skills: &[Name]) -> Option<Route> {
+        let roster = self.state.roster(team, run);
         let overlap = |member: &Member| skills.iter().filter(|skill| member.skills.contains(skill)).count();
-        let best = team.members.iter().min_by_key(|member| {
+        let best = roster.iter().min_by_key(|member| {
             (Reverse(overlap(member)), self.is_held(&team.name, &member.name), self.load_of(run, member))
         })?;
         let held = list(skills.iter().filter(|skill| best.skills.contains(skill)));
@@ -70,7 +71,7 @@ impl Tx<'_> {
             all if all == skills.len() => ("skill_exact_match", "every required skill"),
             _ => ("skill_best_fit", "the most of the required skills"),
         };
-        let tied = team.members.iter().filter(|member| overlap(member) == overlap(best)).count() > 1;
+        let tied = roster.iter().filter(|member| overlap(member) == overlap(best)).count() > 1;
         let tie =
             if tied { " Of the members that do, it had the fewest open tasks or comes first." } else { "" };
         Some(route_to(&best.name, reason, format!("{} has {share} ({held}).{tie}", best.name)))
@@ -81,7 +82,8 @@ impl Tx<'_> {
         let key = |member: &&Member| {
             (self.is_held(&team.name, &member.name), team.is_led_by(&member.name), self.load_of(run, member))
         };
-        let least = &team.members.iter().min_by_key(key).expect("a valid team has members").name;
+        let roster = self.state.roster(team, run);
+        let least = &roster.iter().min_by_key(key).expect("a valid team has members").name;
         let reason = if team.orchestrator.is_some() { "fallback_least_loaded" } else { "peer_auto_assign" };
         route_to(least, reason, format!("{unmatched}, so it went to {least}, who had the fewest open tasks."))
     }

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use super::config::{Member, NotifyLevel, Team};
 use super::ids::{AttemptId, RunId};
-use super::launch::Launch;
-use super::state::{Author, Duty, DutyState, Job, RunStatus, Session, Turn, Waiting};
+use super::state::{Author, Duty, DutyState, Job, Rank, RunStatus, Session, Spawned, Turn, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::limits::MESSAGE_WAKES_PER_RUN;
@@ -23,15 +22,17 @@ impl Tx<'_> {
         for run in self.touched_runs() {
             teams.insert(self.state.runs[&run].team.clone());
             if self.is_working(run) {
+                self.end_pauses(run);
                 self.steer(run);
             }
         }
         let config = self.config;
         for team in teams.iter().filter_map(|name| config.teams.get(name)) {
-            team.members.iter().for_each(|member| self.fill_free_turns(team, member));
+            team.members.iter().for_each(|member| self.fill_free_turns(team, member, None));
         }
         for run in self.touched_runs() {
             if self.is_working(run) {
+                self.fill_spawned_turns(run);
                 self.announce_holds(run);
                 self.wind_clock(run);
                 self.stop_if_unaffordable(run);
@@ -109,14 +110,26 @@ impl Tx<'_> {
         }
     }
 
-    fn fill_free_turns(&mut self, team: &Team, member: &Member) {
+    fn fill_spawned_turns(&mut self, run: RunId) {
+        for member in self.state.spawned_in(run).map(Spawned::member).collect::<Vec<_>>() {
+            self.fill_free_turns(self.team_of(run), &member, Some(run));
+        }
+    }
+
+    /// A spawned member belongs to `only_run`, and shares nothing with one of its name in another.
+    fn fill_free_turns(&mut self, team: &Team, member: &Member, only_run: Option<RunId>) {
         if self.is_held(&team.name, &member.name) {
             return;
         }
         let seat = (team.name.clone(), member.name.clone());
         loop {
-            let running = self.state.sessions.by().running_for_seat.count(&seat);
-            let can_start = |job: &&Job| self.can_start(job) && (running == 0 || !job.is_mail());
+            let running = match only_run {
+                Some(run) => self.turns_of(run, &member.name).len(),
+                None => self.state.sessions.by().running_for_seat.count(&seat),
+            };
+            let is_own = |job: &Job| only_run.is_none_or(|run| self.state.duties[job].run == run);
+            let can_start =
+                |job: &&Job| is_own(job) && self.can_start(job) && (running == 0 || !job.is_mail());
             let queue =
                 self.state.duties.by().queue.iter(&seat).take_while(|_| running < member.max_parallel);
             let Some(job) = { queue }.find(can_start).cloned() else { return };
@@ -130,7 +143,9 @@ impl Tx<'_> {
     fn can_start(&self, job: &Job) -> bool {
         let duty = &self.state.duties[job];
         let is_mid_turn = duty.attempt.is_some_and(|attempt| self.state.sessions[&attempt].running.is_some());
-        !is_mid_turn && self.exhausted_budget(duty.run).is_none()
+        !is_mid_turn
+            && !self.state.runs[&duty.run].paused.contains_key(&duty.member)
+            && self.exhausted_budget(duty.run).is_none()
     }
 
     fn mail_is_worth_a_turn(&self, run: RunId, member: &Member) -> bool {
@@ -187,7 +202,7 @@ impl Tx<'_> {
             session: session.host_key(self.ledger),
             message,
             system,
-            launch: member.cli().map(|cli| Launch { cli: Some(cli.clone()) }),
+            launch: member.launch(),
         });
     }
 
@@ -199,6 +214,7 @@ impl Tx<'_> {
             team: self.state.runs[&run].team.clone(),
             member: member.name.clone(),
             agent: member.agent.clone(),
+            rank: Rank::of(member),
             job: job.clone(),
             turns: 0,
             turns_counted: 0,
@@ -246,7 +262,7 @@ impl Tx<'_> {
                 }
             }
             Job::Mail(run, _) => self.state.runs.update(&run, |run| run.message_wakes += 1),
-            Job::Work(_) | Job::Review(_) => {}
+            Job::Work(_) | Job::Review(_) | Job::Reply(_) => {}
         }
     }
 }

@@ -63,6 +63,7 @@ impl Tx<'_> {
             usage: BTreeMap::new(),
             clock: RunClock::default(),
             held_up_by: BTreeSet::new(),
+            paused: BTreeMap::new(),
             end: None,
         });
         self.log_run(id, "run_started", &goal);

@@ -17,6 +17,7 @@ pub(crate) enum Timer {
     Run(RunId),
     Turn(AttemptId),
     Check(TaskId),
+    Reply(TaskId),
     Retry(Job),
     Notice(u64),
 }
@@ -29,6 +30,7 @@ pub(crate) fn next_timer(state: &State, outbox: &Table<Notice>) -> Option<(Uptim
         first(&state.runs.by().deadline, Timer::Run),
         first(&state.sessions.by().deadline, Timer::Turn),
         first(&state.tasks.by().check_deadline, Timer::Check),
+        first(&state.tasks.by().reply_deadline, Timer::Reply),
         first(&state.duties.by().retry, Timer::Retry),
         first(outbox.by(), Timer::Notice),
     ];
@@ -50,6 +52,7 @@ impl Tx<'_> {
                 self.fail_attempt(attempt, &Setback::Stall("the attempt timed out (workflow.task_timeout)"));
             }
             Timer::Check(task) => self.apply_verdict(task, CheckOutcome::Failed, "The command timed out."),
+            Timer::Reply(task) => self.leave_unanswered(task, "none came in time"),
             Timer::Retry(job) => self.state.duties.update(&job, |duty| duty.state = DutyState::Queued),
             Timer::Notice(id) => self.resend(self.outbox[&id].clone()),
         }

@@ -65,7 +65,7 @@ impl Tx<'_> {
         }
     }
 
-    fn active_duties(&self, attempt: AttemptId) -> Vec<Job> {
+    pub(super) fn active_duties(&self, attempt: AttemptId) -> Vec<Job> {
         let mut jobs = self.state.duties.by().attempt.all(&attempt);
         jobs.retain(|job| self.is_active(job));
         jobs
@@ -100,7 +100,7 @@ impl Tx<'_> {
         match job {
             Job::Work(id) => !self.task(*id).status.has_ended() && self.task(*id).status != Status::InReview,
             Job::Lead(run) => !self.state.tasks.by().run.any(run),
-            Job::Review(_) => self.is_active(job),
+            Job::Review(_) | Job::Reply(_) => self.is_active(job),
             Job::Mail(..) => false,
         }
     }
@@ -123,6 +123,9 @@ impl Tx<'_> {
                     self.fail_unplanned(run, &with_words("it ended two turns without a plan", last_words))
                 }
                 Job::Review(task) => self.ask_person_to_approve(task, Some("it did not decide")),
+                Job::Reply(task) => {
+                    self.leave_unanswered(task, &with_words("it ended two turns without one", last_words));
+                }
                 Job::Work(_) => {
                     let cause = with_words("it ended two turns without reporting", last_words);
                     self.fail_attempt_with(attempt, vec![job], &Setback::Stall(&cause));
@@ -175,6 +178,7 @@ impl Tx<'_> {
                 }
                 return self.escalate_failure(task, true);
             }
+            Job::Reply(task) if is_last => return self.leave_unanswered(task, &verdict),
             Job::Review(task) if is_last => return self.ask_person_to_approve(task, Some(&verdict)),
             Job::Lead(run) if is_last && self.state.tasks.by().run.any(&run) => {
                 return self.conclude_lead(run, "");
@@ -184,7 +188,7 @@ impl Tx<'_> {
                 self.state.tasks.update(&task, |task| task.message = Some(cause.into()));
                 self.move_task(task, Status::Pending, &verdict);
             }
-            Job::Lead(_) | Job::Review(_) | Job::Mail(..) => {}
+            Job::Lead(_) | Job::Reply(_) | Job::Review(_) | Job::Mail(..) => {}
         }
         let state = match setback {
             Setback::Error(_) => DutyState::Delayed(self.ledger.uptime.plus(back_off_ms(failures))),
@@ -219,6 +223,7 @@ impl Tx<'_> {
                 if duty.cue == WakeReason::Nudge {
                     duty.cue = match job {
                         Job::Lead(_) => WakeReason::Plan,
+                        Job::Reply(_) => WakeReason::Question,
                         Job::Review(_) => WakeReason::Review,
                         Job::Work(_) => WakeReason::Task,
                         Job::Mail(..) => WakeReason::Message,

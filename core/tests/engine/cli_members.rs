@@ -159,5 +159,17 @@ fn a_bare_name_must_be_unique_and_only_an_authorised_sender_steers() {
     refused(ask(&mut world, false, "stop-agent api"), "authorised");
     refused(ask(&mut world, false, "start api"), "authorised");
     has(&world.command("start api").unwrap(), "not stopped");
-    has(ask(&mut world, false, "agents").unwrap()["text"].as_str().unwrap(), "dev/web (codex): idle.");
+}
+
+#[test]
+fn the_host_is_asked_for_what_it_knows_of_a_process_and_shows_a_log_only_to_an_authorised_sender() {
+    let mut world = World::new(with_cli("web", json!({})));
+    for (authorized, args, show) in
+        [(false, "agents", "status"), (false, "logs web", "log_path"), (true, "logs dev/WEB", "log_tail")]
+    {
+        let reply = ask(&mut world, authorized, args).unwrap();
+        has(reply["text"].as_str().unwrap(), "dev/web (codex): idle.");
+        let [process] = &reply["processes"].as_array().unwrap()[..] else { panic!("{reply}") };
+        assert_eq!((&process["member"], &process["show"]), (&json!("dev/web"), &json!(show)));
+    }
 }

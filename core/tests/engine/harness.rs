@@ -209,7 +209,11 @@ impl World {
     }
 
     pub fn reconfigure(&mut self, config: Value) {
-        let outcome = self.engine.reconfigure(Arc::new(load(&config)), &self.store, self.now);
+        self.switch_to(load(&config));
+    }
+
+    pub fn switch_to(&mut self, config: Config) {
+        let outcome = self.engine.reconfigure(Arc::new(config), &self.store, self.now);
         self.absorb(outcome).unwrap();
     }
 

@@ -1,10 +1,12 @@
 //! The engine's rules, through its public interface and on virtual time.
 
+mod asking;
 mod chats;
 mod cli_members;
 mod config;
 mod crowds;
 mod deadlines;
+mod dynamic;
 mod gates;
 mod harness;
 mod learnings;

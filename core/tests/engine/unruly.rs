@@ -1,4 +1,6 @@
-//! Random teams whose members call anything, fail, and go quiet, through restarts and config edits.
+//! Random teams whose members call anything, spawn, ask, fail, and go quiet, through restarts and config edits.
+
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use troupe_core::{CheckOutcome, NoticeKind, TurnOutcome};
@@ -26,7 +28,8 @@ pub fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("TROUPE_SEEDS").map_or(300, |count| count.parse().unwrap())
 }
 
-const MEMBERS: [&str; 4] = ["web", "api", "qa", "pm"];
+const MEMBERS: [&str; 6] = ["web", "api", "qa", "pm", "ann", "bob"];
+const SPAWNED: [&str; 3] = ["ann", "bob", "qa"];
 
 fn random_config(dice: &mut Dice) -> Value {
     let stages = json!([{ "name": "a", "role": "web" }, { "name": "b" }, { "name": "c", "skills": "test" }]);
@@ -41,12 +44,50 @@ fn random_config(dice: &mut Dice) -> Value {
         "timeout": dice.maybe(4, 3000),
         "budget": { "max_turns": dice.maybe(4, 12) },
     });
-    let mut members =
-        json!({ "web": { "max_parallel": dice.pick(&[1, 2]) }, "api": { "can_delegate": true } });
+    let mut members = json!({ "web": { "max_parallel": dice.pick(&[1, 2]) }, "api": { "can_delegate": true, "cli": dice.maybe(2, "codex") } });
     if dice.below(4) == 0 {
         members["qa"] = Value::Null;
     }
-    dice.pick(&[led, peers])(json!({ "workflow": workflow, "members": members }))
+    let settings = json!({ "workflow": workflow, "members": members });
+    match dice.below(4) {
+        0 => peers(settings),
+        1 => led(settings),
+        _ => led(merged(settings, json!({ "dynamic": { "max_members": dice.pick(&[5, 6]) } }))),
+    }
+}
+
+/// The orchestrator changes the team, from any of its sessions, and gives a new member work.
+fn manage(world: &mut World, dice: &mut Dice) {
+    let Some(lead) = world.wakes.iter().rfind(|wake| wake.member == "pm").map(|wake| wake.origin.clone())
+    else {
+        return;
+    };
+    let action = dice.pick(&["spawn_agent", "spawn_agent", "destroy_agent", "interrupt_agent", "list_team"]);
+    let name = dice.pick(&SPAWNED);
+    let args = json!({ "action": action, "name": name, "type": dice.maybe(2, "test"), "system_prompt": "p" });
+    world.call_from(&lead, "team_member", args).ok();
+    world
+        .call_from(&lead, "team_task", json!({ "action": "create", "description": "d", "assign_to": name }))
+        .ok();
+}
+
+fn assert_no_circle_waits(world: &World) {
+    let tasks = world
+        .store
+        .live
+        .iter()
+        .filter(|((kind, _), body)| kind == "task" && body.contains(r#""waiting":{"member""#));
+    let edge = |task: Value| {
+        (
+            (task["run"].clone(), task["assignee"].clone()),
+            (task["run"].clone(), task["waiting"]["member"]["name"].clone()),
+        )
+    };
+    let mut edges: Vec<_> = tasks.map(|(_, body)| edge(serde_json::from_str(body).unwrap())).collect();
+    while let Some(last) = edges.iter().position(|(_, asked)| edges.iter().all(|(asker, _)| asker != asked)) {
+        edges.remove(last);
+    }
+    assert_eq!(edges, []);
 }
 
 fn act(world: &mut World, dice: &mut Dice) {
@@ -72,7 +113,7 @@ fn act(world: &mut World, dice: &mut Dice) {
         "REVISION_REQUESTED",
         "CANCELED",
     ];
-    let (tool, args) = match dice.below(20) {
+    let (tool, args) = match dice.below(27) {
         0..=7 => (
             "team_task",
             json!({ "action": "update", "task_id": task, "status": dice.pick(&statuses), "message": "m", "assign_to": dice.maybe(8, member) }),
@@ -81,7 +122,12 @@ fn act(world: &mut World, dice: &mut Dice) {
             "team_task",
             json!({ "action": "create", "description": "d", "assign_to": dice.maybe(2, member), "depends_on": dice.maybe(2, task) }),
         ),
-        11 => ("team_send", json!({ "to": member, "message": "m" })),
+        11 | 16 => ("team_send", json!({ "to": member, "message": "m" })),
+        17..=19 => ("team_send", json!({ "to": member, "message": "m", "expect_reply": true })),
+        20 | 21 => return manage(world, dice),
+        22 => {
+            return drop(world.command(&format!("{} {member}", dice.pick(&["stop-agent", "start", "start"]))));
+        }
         12 => ("team_run", json!({ "action": dice.pick(&["start", "start", "complete"]), "goal": "g" })),
         13 => {
             return drop(
@@ -94,14 +140,21 @@ fn act(world: &mut World, dice: &mut Dice) {
         14 => return drop(world.command(&format!("resume r000{}", 1 + dice.below(3)))),
         15 => return world.advance(dice.pick(&[5, 30, 1000]) * SECOND),
         _ => {
-            let outcome = dice.pick(&[TurnOutcome::Ok, TurnOutcome::Ok, TurnOutcome::Error]);
+            let outcome = dice.pick(&[
+                TurnOutcome::Ok,
+                TurnOutcome::Ok,
+                TurnOutcome::Ok,
+                TurnOutcome::Error,
+                TurnOutcome::NotStarted,
+            ]);
             return wake.iter().for_each(|wake| world.end_turn(wake, outcome, "", 1));
         }
     };
     world.call_from(&origin, tool, args).ok();
 }
 
-fn play(seed: u64) {
+/// Returns the kinds of activity and of wake that came up.
+fn play(seed: u64) -> BTreeSet<String> {
     let dice = &mut Dice(seed);
     let mut config = random_config(dice);
     let mut world = World::running(config.clone(), json!([]));
@@ -122,6 +175,7 @@ fn play(seed: u64) {
         let mut sessions: Vec<_> = world.running.iter().map(|wake| &wake.attempt).collect();
         sessions.sort();
         assert!(sessions.windows(2).all(|pair| pair[0] != pair[1]), "a session has two turns");
+        assert_no_circle_waits(&world);
     }
     world.advance(30 * DAY);
     let started: Vec<_> = world
@@ -143,11 +197,26 @@ fn play(seed: u64) {
         assert!(!run["reason"].to_string().contains("nothing under way"), "it stalled: {run}");
         assert!(run["status"] != "COMPLETED" || run["tasks"]["FAILED"] == 0, "{run}");
     }
+    for (_, key) in world.store.live.keys().filter(|(kind, _)| kind == "spawned") {
+        assert!(world.store.live.contains_key(&("run".into(), key[..5].into())), "{key} outlived its run");
+    }
+    let reasons = world.wakes.iter().map(|wake| format!("{:?}", wake.reason));
+    world.store.log.iter().map(|entry| entry.kind.clone()).chain(reasons).collect()
 }
 
 #[test]
 fn every_run_ends_once_or_waits_on_a_visible_question() {
-    for seed in seeds() {
-        assert!(std::panic::catch_unwind(|| play(seed)).is_ok(), "seed {seed}");
+    let played =
+        seeds().map(|seed| std::panic::catch_unwind(|| play(seed)).unwrap_or_else(|_| panic!("seed {seed}")));
+    let seen: BTreeSet<_> = played.flatten().collect();
+    for kind in [
+        "member_spawned",
+        "member_destroyed",
+        "member_interrupted",
+        "member_stopped",
+        "Question",
+        "Unanswered",
+    ] {
+        assert!(seen.contains(kind), "no game came to {kind}");
     }
 }

@@ -4,8 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { buildAgentMainSessionKey, resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
-import type { EffectOf, Turns } from "../ports.ts";
+import type { EffectOf, Report, Turns } from "../ports.ts";
 import { liveConfig } from "./config.ts";
+import { guardsGrants, underGrant } from "./grants.ts";
 
 type Turn = EffectOf<"wake">;
 type Ending = Awaited<ReturnType<OpenClawPluginApi["runtime"]["subagent"]["waitForRun"]>>;
@@ -27,6 +28,7 @@ const TRANSCRIPT_LIMIT = 1_000;
 /** The host cuts the reply in a run's ending to about this length. */
 const REPLY_CUT = 4_000;
 const STOPPED: Ending = { status: "error", error: "aborted" };
+const UNGUARDED = "The gateway has not yet reloaded Troupe with its dynamic team. Restart the gateway.";
 
 export function hostTurns(api: OpenClawPluginApi): Turns {
   const { subagent, tasks } = api.runtime;
@@ -96,6 +98,7 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
       idempotencyKey: turn.id,
       // The default lane is shared with people's chats, and any other name runs one turn at a time.
       lane: "subagent",
+      ...modelOf(turn),
     });
     return waitForEnding(turn, signal);
   }
@@ -116,22 +119,34 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
     }
   }
 
+  async function run(turn: Turn, signal: AbortSignal): Promise<Report<"turn_ended">> {
+    const ending = await play(turn, signal).catch((error: unknown): Ending => ({
+      status: "error",
+      error: formatErrorMessage(error),
+    }));
+    // A turn that is reported as failed must not go on working, whatever the reason was.
+    if (ending.status !== "ok" && ending.endedAt === undefined) await stop(turn.session, turn.id);
+    const replies = await repliesOf(turn);
+    const tokens = replies.reduce((sum, reply) => sum + tokensOf(reply), 0);
+    return ending.status === "ok"
+      ? { outcome: "ok", text: finalText(ending, replies.at(-1)), tokens }
+      : { outcome: "error", text: causeOf(ending, replies.at(-1)), tokens };
+  }
+
   return {
     async run(turn, signal) {
-      const ending = await play(turn, signal).catch((error: unknown): Ending => ({
-        status: "error",
-        error: formatErrorMessage(error),
-      }));
-      // A turn that is reported as failed must not go on working, whatever the reason was.
-      if (ending.status !== "ok" && ending.endedAt === undefined) await stop(turn.session, turn.id);
-      const replies = await repliesOf(turn);
-      const tokens = replies.reduce((sum, reply) => sum + tokensOf(reply), 0);
-      return ending.status === "ok"
-        ? { outcome: "ok", text: finalText(ending, replies.at(-1)), tokens }
-        : { outcome: "error", text: causeOf(ending, replies.at(-1)), tokens };
+      const grant = turn.launch?.grant;
+      if (!grant) return run(turn, signal);
+      if (!guardsGrants(api)) return { outcome: "not_started", text: UNGUARDED, tokens: 0 };
+      return underGrant(turn.session, grant, () => run(turn, signal));
     },
     abort: (session) => void stop(session),
   };
+}
+
+function modelOf({ launch }: Turn): { provider?: string; model?: string } {
+  const [provider, ...id] = launch?.grant?.model?.split("/") ?? [];
+  return provider ? { provider, model: id.join("/") } : {};
 }
 
 /** "timeout" means both that the wait ran out and that the run did. Only the second has an end time. */

@@ -50,10 +50,6 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 impl<'a> Tx<'a> {
-    pub fn run_command(&mut self, origin: &Origin, authorized: bool, line: &str) -> Result<String> {
-        self.team_command(origin, authorized, line).map(|reply| reply.text)
-    }
-
     pub fn team_command(&mut self, origin: &Origin, authorized: bool, line: &str) -> Result<CommandReply> {
         if line.len() > TEXT_BYTES {
             refuse!("The command is over 256 KiB. Shorten it.");

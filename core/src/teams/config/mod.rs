@@ -2,17 +2,20 @@
 
 mod agent_id;
 mod cli;
+mod dynamic;
 mod requesters;
 mod spec;
 mod validate;
 mod workflow;
 
 pub(crate) use agent_id::{is_generated_agent, member_folder};
+pub(crate) use dynamic::Spawning;
 pub(crate) use requesters::Requesters;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
+pub(crate) use validate::name_problem;
 pub(crate) use workflow::{Approver, Gate, Workflow};
 
-use super::launch::CliLaunch;
+use super::launch::{CliLaunch, Grant, Launch};
 use crate::name::Name;
 use crate::refusal::{Result, refusal, refuse};
 use crate::text::{Text, fold, list, quoted, suggest};
@@ -40,6 +43,7 @@ pub(crate) struct Team {
     pub not_ready: Option<String>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Member {
     pub name: Name,
     pub role: Text,
@@ -49,8 +53,11 @@ pub(crate) struct Member {
     pub skills: Vec<Name>,
     pub can_delegate: bool,
     pub max_parallel: usize,
+    /// Only the orchestrator of a dynamic team has this.
+    pub spawning: Option<Spawning>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Player {
     /// An agent that setup writes into the host's config.
     Generated {
@@ -60,9 +67,19 @@ pub(crate) enum Player {
     },
     Existing,
     Cli(CliLaunch),
+    /// A member of one run, in sessions of its orchestrator's agent.
+    Spawned(Grant),
 }
 
 impl Member {
+    pub fn launch(&self) -> Option<Launch> {
+        match &self.player {
+            Player::Cli(cli) => Some(Launch { cli: Some(cli.clone()), ..Launch::default() }),
+            Player::Spawned(grant) => Some(Launch { grant: Some(grant.clone()), ..Launch::default() }),
+            Player::Generated { .. } | Player::Existing => None,
+        }
+    }
+
     pub fn cli(&self) -> Option<&CliLaunch> {
         if let Player::Cli(cli) = &self.player { Some(cli) } else { None }
     }
@@ -123,13 +140,18 @@ impl Team {
         find_member(&self.members, wanted)
     }
 
+    /// The orchestrator of a dynamic team, and what it may spawn.
+    pub fn spawner(&self) -> Option<(&Member, &Spawning)> {
+        self.members.iter().find_map(|member| Some((member, member.spawning.as_ref()?)))
+    }
+
     pub fn is_led_by(&self, member: &Name) -> bool {
         self.orchestrator.as_ref() == Some(member)
     }
 }
 
 /// The member with this name, or else the only one with this role.
-fn find_member<'a>(members: &'a [Member], wanted: &str) -> Result<&'a Member> {
+pub(crate) fn find_member<'a>(members: &'a [Member], wanted: &str) -> Result<&'a Member> {
     let folded = fold(wanted);
     if let Some(member) = members.iter().find(|member| member.name.folded() == folded) {
         return Ok(member);

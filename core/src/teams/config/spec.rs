@@ -18,6 +18,8 @@ pub(crate) struct TeamSpec {
     pub orchestrator: Option<String>,
     /// The members, by name. Their order breaks routing ties. Required.
     pub members: IndexMap<String, MemberSpec>,
+    /// Lets the orchestrator add members to a run. Default: it cannot.
+    pub dynamic: Option<DynamicSpec>,
     /// Agent ids, and senders as "channel:id", who may start or steer a run. Default: anyone.
     pub requesters: Option<Vec<String>>,
     /// What the requester's chat is told: "all", "milestones" (default) or "result".
@@ -46,6 +48,16 @@ pub(crate) enum NotifyLevel {
     #[default]
     Milestones,
     All,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct DynamicSpec {
+    /// How many members a run may have at once, the configured ones included. Default: those and 4 more.
+    #[schemars(range(min = 2, max = 64))]
+    pub max_members: Option<usize>,
+    /// Models, as "provider/model", that the orchestrator may grant besides its own.
+    pub models: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -195,6 +207,9 @@ pub(crate) struct WorkflowSpec {
     pub timeout: Option<u64>,
     /// Seconds for one attempt at a task. Default: 1800. 0 is no limit.
     pub task_timeout: Option<u64>,
+    /// Seconds that a task waits for a teammate's answer. Default: 600.
+    #[schemars(range(min = 1))]
+    pub reply_timeout: Option<u64>,
     /// What one run may spend.
     pub budget: Budget,
     /// Conditions for giving a task a status, by that status.

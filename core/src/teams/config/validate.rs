@@ -79,10 +79,8 @@ impl Validator<'_> {
 
     pub fn name(&mut self, at: &str, text: &str, taken: &mut Vec<Name>) -> Name {
         let name = Name::new(&clip(text, NAME_CHARS));
-        if name.as_str().is_empty() || text.chars().count() > NAME_CHARS {
-            self.error(at, format!("A name must have 1 to {NAME_CHARS} characters."));
-        } else if text.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c)) {
-            self.error(at, r#"A name cannot contain any of / \ : * ? " < > |. Rename it."#);
+        if let Some(problem) = name_problem(text) {
+            self.error(at, problem);
         } else if let Some(twin) = taken.iter().find(|other| **other == name) {
             self.error(at, format!("The same name as \"{twin}\", since case is ignored. Rename one."));
         }
@@ -100,8 +98,11 @@ impl Validator<'_> {
         if description.is_none() {
             self.missing("description", "Required. Say what the team is for.");
         }
-        let members = self.members(&name, spec.members);
+        let mut members = self.members(&name, spec.members);
         let orchestrator = self.orchestrator(spec.coordination, spec.orchestrator.as_deref(), &members);
+        if let Some(dynamic) = spec.dynamic {
+            self.dynamic(dynamic, orchestrator.as_ref(), &mut members);
+        }
         if spec.notify.zip(spec.workflow.notify).is_some_and(|(outer, inner)| outer != inner) {
             self.error("workflow.notify", "It contradicts the team's notify. Keep one of them.");
         }
@@ -197,6 +198,7 @@ impl Validator<'_> {
             skills: spec.skills.into_iter().map(Name::from).collect(),
             can_delegate: spec.can_delegate,
             max_parallel: spec.max_parallel.unwrap_or(1) as usize,
+            spawning: None,
         }
     }
 
@@ -302,6 +304,16 @@ impl Validator<'_> {
             document_types: given.unwrap_or_else(defaults),
         }
     }
+}
+
+/// Why a text cannot be a name.
+pub(crate) fn name_problem(text: &str) -> Option<String> {
+    if text.trim().is_empty() || text.chars().count() > NAME_CHARS {
+        return Some(format!("A name must have 1 to {NAME_CHARS} characters."));
+    }
+    let is_reserved = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
+    text.contains(is_reserved)
+        .then(|| r#"A name cannot contain any of / \ : * ? " < > |. Rename it."#.to_owned())
 }
 
 fn knowledge(spec: &KnowledgeSpec) -> Knowledge {

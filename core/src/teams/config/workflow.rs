@@ -21,6 +21,7 @@ pub(crate) struct Workflow {
     /// As written: None is the idle limit, and 0 is no limit.
     pub timeout_seconds: Option<u64>,
     pub task_timeout_ms: Option<u64>,
+    pub reply_timeout_ms: u64,
     pub budget: Budget,
     pub gates: BTreeMap<Status, Gate>,
     pub stages: Vec<Stage>,
@@ -98,6 +99,7 @@ impl Validator<'_> {
             max_attempts: spec.max_attempts.unwrap_or(3),
             timeout_seconds: spec.timeout,
             task_timeout_ms: Some(seconds_to_ms(spec.task_timeout.unwrap_or(1800))).filter(|&ms| ms > 0),
+            reply_timeout_ms: seconds_to_ms(spec.reply_timeout.unwrap_or(600)),
             budget: spec.budget,
             gates: self.gates(spec.gates, orchestrator, members),
             stages: spec.template.map(|template| self.stages(template, members)).unwrap_or_default(),

@@ -28,6 +28,7 @@ impl Tx<'_> {
                 format!("It waits for a person to send /team answer {id}. The question: {note}")
             }
             (_, Some(Waiting::Approver(name)), _) => format!("It waits for {name} to approve it."),
+            (_, Some(Waiting::Member { name, .. }), _) => format!("It waits for {name} to answer: {note}"),
             (_, Some(Waiting::Check { .. }), _) => "It waits for the verify command.".to_owned(),
             (_, Some(Waiting::Orchestrator { .. }), _) => {
                 format!("It waits for the orchestrator to decide on: {note}")

@@ -1,7 +1,7 @@
 //! The message that wakes a member. It is rebuilt from state each time and stands on its own, since
 //! the host may have compacted or archived the session.
 
-use super::{instructions, notices};
+use super::notices;
 use crate::protocol::WakeReason;
 use crate::teams::config::{Member, Team};
 use crate::teams::ids::{RunId, TaskId};
@@ -49,16 +49,17 @@ impl Tx<'_> {
         let goal = self.state.runs[&run].goal.clone();
         let who = format!("You are {} in team {}, run {run}.", member.name, team.name);
         let agenda = if matches!(job, Job::Lead(_)) { self.agenda(run).unwrap_or(reason) } else { reason };
-        let stage = job.task().and_then(|id| self.task(id).stage.as_ref());
-        let instructions = instructions::for_job(team, member, job, agenda, stage);
+        let instructions = self.instructions(team, member, job, agenda);
 
         let mut message = Sections(vec![format!("{who} {}", headline(member, reason))]);
         message.add("Your role", &clip(&member.role, 2000));
         message.add("Goal", &bounded(&goal, INPUT_CHARS, "team_run status"));
-        message.add_lines("Team", team.members.iter().map(|member| roster_line(team, member)));
+        message
+            .add_lines("Team", self.state.roster(team, run).iter().map(|member| roster_line(team, member)));
         match job {
             Job::Work(id) => self.brief_work(&mut message, self.task(*id)),
             Job::Review(id) => self.brief_review(&mut message, self.task(*id)),
+            Job::Reply(id) => self.brief_question(&mut message, self.task(*id)),
             Job::Lead(_) => self.brief_lead(&mut message, run, agenda),
             Job::Mail(..) => {}
         }
@@ -131,6 +132,12 @@ impl Tx<'_> {
     fn brief_review(&self, message: &mut Sections, task: &Task) {
         message.add(&format!("To review: {}, by {}", task.id, task.assignee), &self.describe_task(task));
         message.add("What was handed in", &with_pointer(task, RESULTS_CHARS));
+    }
+
+    fn brief_question(&self, message: &mut Sections, task: &Task) {
+        let question = from_task(task, task.message.as_deref().unwrap_or_default(), INPUT_CHARS);
+        message.add(&format!("{} asks you", task.assignee), &question);
+        message.add(&format!("The task that waits for it: {}", task.id), &clip(&task.description, 2000));
     }
 
     fn brief_lead(&self, message: &mut Sections, run: RunId, agenda: WakeReason) {
@@ -244,7 +251,7 @@ impl Tx<'_> {
         let subject = job.task().map_or(&self.state.runs[&run].goal, |id| &self.task(id).description);
         // This run's results reach whoever needs them as results, and the orchestrator's news is below.
         let admit = |learning: &Learning| match job {
-            Job::Mail(..) => false,
+            Job::Mail(..) | Job::Reply(_) => false,
             _ if learning.run != run => true,
             Job::Lead(_) => false,
             Job::Work(id) | Job::Review(id) => {
@@ -273,12 +280,14 @@ fn headline(member: &Member, reason: WakeReason) -> &'static str {
         WakeReason::Task => "You have a task.",
         WakeReason::Revision => "Your task needs a revision.",
         WakeReason::Answer => "Your question has been answered.",
+        WakeReason::Unanswered => "Your question got no answer. Go on without one.",
+        WakeReason::Question => "A teammate waits for your answer.",
         WakeReason::Review => "A task needs your approval.",
         WakeReason::Nudge if member.cli().is_some() => {
             "An earlier turn of yours ended without the call described below. Finish what it left, and make that call."
         }
         WakeReason::Nudge => "Your last turn ended without the call described below. Make it now.",
-        WakeReason::Message | WakeReason::Handoff | WakeReason::Question => "You have a message.",
+        WakeReason::Message | WakeReason::Handoff => "You have a message.",
     }
 }
 

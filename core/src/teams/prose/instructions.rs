@@ -2,9 +2,11 @@
 
 use crate::name::Name;
 use crate::protocol::WakeReason;
-use crate::teams::config::{Member, Team};
+use crate::teams::config::{Member, Spawning, Team};
 use crate::teams::ids::TaskId;
 use crate::teams::state::Job;
+use crate::teams::tx::Tx;
+use crate::text::list;
 
 const PLAN: &str = "Break the goal into tasks with one team_task call: action \"create\" and a \"tasks\" list. Give \
     each a description that stands on its own, assign_to or required_skills, and depends_on (names from the same \
@@ -23,24 +25,36 @@ const WRAP_UP: &str = "Call team_run with action \"complete\" and a \"result\". 
 const MAIL: &str =
     "Read the messages. Reply with team_send only if one asks you something, then end your turn.";
 
-pub(super) fn for_job(
-    team: &Team,
-    member: &Member,
-    job: &Job,
-    reason: WakeReason,
-    stage: Option<&Name>,
-) -> String {
-    match (job, reason) {
-        (Job::Work(task), _) => work(team, member, *task, stage),
-        (Job::Review(task), _) => format!(
-            "Check the work, then call team_task with action \"update\", task_id \"{task}\", and status COMPLETED to \
-             approve it, or REVISION_REQUESTED with what must change in \"message\". Then end your turn."
-        ),
-        (Job::Lead(_), WakeReason::Decide) => DECIDE.to_owned(),
-        (Job::Lead(_), WakeReason::WrapUp) => WRAP_UP.to_owned(),
-        (Job::Lead(_), _) => PLAN.to_owned(),
-        (Job::Mail(..), _) => MAIL.to_owned(),
+impl Tx<'_> {
+    pub(super) fn instructions(&self, team: &Team, member: &Member, job: &Job, reason: WakeReason) -> String {
+        match (job, reason) {
+            (Job::Work(task), _) => work(team, member, *task, self.task(*task).stage.as_ref()),
+            (Job::Review(task), _) => format!(
+                "Check the work, then call team_task with action \"update\", task_id \"{task}\", and status COMPLETED to \
+                 approve it, or REVISION_REQUESTED with what must change in \"message\". Then end your turn."
+            ),
+            (Job::Reply(task), _) => format!(
+                "Call team_send with to \"{}\" and your answer in \"message\". Only that call counts. Then end your turn.",
+                self.task(*task).assignee
+            ),
+            (Job::Lead(_), WakeReason::Decide) => DECIDE.to_owned(),
+            (Job::Lead(_), WakeReason::WrapUp) => WRAP_UP.to_owned(),
+            (Job::Lead(_), _) => member.spawning.as_ref().map(spawn_first).unwrap_or_default() + PLAN,
+            (Job::Mail(..), _) => MAIL.to_owned(),
+        }
     }
+}
+
+fn spawn_first(rules: &Spawning) -> String {
+    let models = match &rules.models[..] {
+        [] => String::new(),
+        models => format!(" model_id may be one of: {}.", list(models)),
+    };
+    format!(
+        "If the work needs more members, first add each with team_member: action \"spawn_agent\", a name, a \
+         system_prompt, and the tools of yours that it needs. The run may have {} members in all.{models}\n",
+        rules.max_members
+    )
 }
 
 fn work(team: &Team, member: &Member, task: TaskId, stage: Option<&Name>) -> String {

@@ -1,13 +1,21 @@
 //! What members are doing, in words.
 
 use crate::teams::config::{Member, Team};
-use crate::teams::state::{Job, Session};
+use crate::teams::state::{Job, Session, Spawned};
 use crate::teams::tx::Tx;
 use crate::text::list;
 
 impl Tx<'_> {
     pub(in crate::teams) fn member_lines(&self, team: &Team) -> Vec<String> {
-        team.members.iter().map(|member| self.member_line(team, member)).collect()
+        let spawned =
+            self.state.runs.by().working.iter(&team.name).flat_map(|run| self.state.spawned_in(*run));
+        let configured = team.members.iter().map(|member| self.member_line(team, member));
+        configured.chain(spawned.map(|spawned| self.spawned_line(team, spawned))).collect()
+    }
+
+    fn spawned_line(&self, team: &Team, Spawned { run, name, .. }: &Spawned) -> String {
+        let turn = self.turns_of(*run, name).first().map(|id| self.describe_turn(&self.state.sessions[id]));
+        format!("{}/{name} (spawned in {run}): {}.", team.name, turn.as_deref().unwrap_or("idle"))
     }
 
     pub(in crate::teams) fn member_line(&self, team: &Team, member: &Member) -> String {
@@ -30,6 +38,7 @@ impl Tx<'_> {
     fn describe_turn(&self, session: &Session) -> String {
         let what = match &session.job {
             Job::Lead(run) => format!("leading {run}"),
+            Job::Reply(task) => format!("answering a question about {task}"),
             Job::Review(task) => format!("reviewing {task}"),
             Job::Work(task) => format!("working on {task}"),
             Job::Mail(run, _) => format!("reading messages in {run}"),

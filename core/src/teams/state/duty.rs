@@ -30,6 +30,8 @@ pub(crate) struct Duty {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Job {
     Lead(RunId),
+    /// To answer the question that this task waits on.
+    Reply(TaskId),
     Review(TaskId),
     Work(TaskId),
     Mail(RunId, Name),
@@ -52,7 +54,7 @@ impl Job {
     pub fn task(&self) -> Option<TaskId> {
         match self {
             Self::Review(task) | Self::Work(task) => Some(*task),
-            Self::Lead(_) | Self::Mail(..) => None,
+            Self::Lead(_) | Self::Reply(_) | Self::Mail(..) => None,
         }
     }
 
@@ -83,6 +85,7 @@ impl Row for Duty {
     fn storage_key(&self) -> String {
         match &self.job {
             Job::Lead(run) => format!("lead/{run}"),
+            Job::Reply(task) => format!("reply/{task}"),
             Job::Review(task) => format!("review/{task}"),
             Job::Work(task) => format!("work/{task}"),
             Job::Mail(run, member) => format!("mail/{run}/{}", member.folded()),

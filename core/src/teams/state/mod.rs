@@ -4,6 +4,7 @@ mod duty;
 mod memory;
 mod run;
 mod session;
+mod spawned;
 mod task;
 
 pub(crate) use duty::{Duty, DutyState, Job};
@@ -11,7 +12,10 @@ pub(crate) use memory::{
     Document, Entry, Event, Learning, LearningCategory, LearningSource, Message, TeamRecord,
 };
 pub(crate) use run::{Run, RunClock, RunEnd, RunStatus};
-pub(crate) use session::{Session, Turn};
+#[cfg(test)]
+pub(crate) use session::SPAWNED_SUFFIX;
+pub(crate) use session::{Rank, Session, Turn};
+pub(crate) use spawned::Spawned;
 pub(crate) use task::{Author, Deliverable, DeliverableKind, Placement, Task, Waiting};
 
 use crate::name::Name;
@@ -26,6 +30,7 @@ pub(crate) struct State {
     pub tasks: Table<Task>,
     pub duties: Table<Duty>,
     pub sessions: Table<Session>,
+    pub spawned: Table<Spawned>,
     pub messages: Table<Message>,
     pub events: Table<Event>,
     pub entries: Table<Entry>,
@@ -35,10 +40,21 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub fn tables(&mut self) -> [&mut dyn AnyTable; 10] {
-        let Self { runs, tasks, duties, sessions, messages, events, entries, documents, learnings, teams } =
-            self;
-        [runs, tasks, duties, sessions, messages, events, entries, documents, learnings, teams]
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 11] {
+        let Self {
+            runs,
+            tasks,
+            duties,
+            sessions,
+            spawned,
+            messages,
+            events,
+            entries,
+            documents,
+            learnings,
+            teams,
+        } = self;
+        [runs, tasks, duties, sessions, spawned, messages, events, entries, documents, learnings, teams]
     }
 
     pub fn team_record(&self, team: &Name) -> TeamRecord {

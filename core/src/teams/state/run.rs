@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::name::Name;
 use crate::protocol::Origin;
 use crate::table::{Groups, Row};
-use crate::teams::ids::{RunId, TaskId};
+use crate::teams::ids::{AttemptId, RunId, TaskId};
 use crate::teams::status::Status;
 use crate::text::Text;
 use crate::time::{Timestamp, Uptime};
@@ -36,6 +36,9 @@ pub(crate) struct Run {
     /// The stopped members that it needs a turn of. The requester has been told of them.
     #[serde(default)]
     pub held_up_by: BTreeSet<Name>,
+    /// Interrupted members, each idle until this attempt of the orchestrator's ends its turn.
+    #[serde(default)]
+    pub paused: BTreeMap<Name, AttemptId>,
     /// An ended run stays in memory until its last turn is over.
     pub end: Option<RunEnd>,
 }

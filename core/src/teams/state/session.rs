@@ -7,6 +7,7 @@ use super::{Job, Seat};
 use crate::ledger::Ledger;
 use crate::name::Name;
 use crate::table::{Groups, Row};
+use crate::teams::config::{Member, Player};
 use crate::teams::ids::{AttemptId, RunId};
 use crate::text::Text;
 use crate::time::Uptime;
@@ -18,6 +19,8 @@ pub(crate) struct Session {
     pub team: Name,
     pub member: Name,
     pub agent: String,
+    #[serde(default)]
+    pub rank: Rank,
     /// What it was opened for.
     pub job: Job,
     /// The number of its latest turn, and of the latest whose tokens were counted.
@@ -38,10 +41,48 @@ pub(crate) struct Turn {
     pub deadline: Option<Uptime>,
 }
 
+const SPAWNER_SUFFIX: &str = "-lead";
+pub(crate) const SPAWNED_SUFFIX: &str = "-spawned";
+
+/// An orchestrator and the members that it spawns share an agent, so the end of a session's key
+/// tells the host which tools go with it.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Rank {
+    #[default]
+    Plain,
+    Spawner,
+    Spawned,
+}
+
+impl Rank {
+    pub fn of(member: &Member) -> Self {
+        match member.player {
+            Player::Spawned(_) => Self::Spawned,
+            _ if member.spawning.is_some() => Self::Spawner,
+            _ => Self::Plain,
+        }
+    }
+
+    fn suffix(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Spawner => SPAWNER_SUFFIX,
+            Self::Spawned => SPAWNED_SUFFIX,
+        }
+    }
+
+    /// Takes the rank off the last part of a member's session key.
+    pub fn split_off(part: &str) -> (&str, Self) {
+        let strip = |rank: Self| Some((part.strip_suffix(rank.suffix())?, rank));
+        strip(Self::Spawner).or_else(|| strip(Self::Spawned)).unwrap_or((part, Self::Plain))
+    }
+}
+
 impl Session {
     /// The host does not resume `subagent` sessions after a crash, so recovery is Troupe's alone.
     pub fn host_key(&self, ledger: &Ledger) -> String {
-        format!("agent:{}:subagent:{}", self.agent, ledger.host_key(self.id))
+        format!("agent:{}:subagent:{}{}", self.agent, ledger.host_key(self.id), self.rank.suffix())
     }
 
     /// The last part of a session key, if the key has the form of a member's.

@@ -82,10 +82,20 @@ pub(crate) struct Placement {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Waiting {
-    Orchestrator { told: bool },
+    Orchestrator {
+        told: bool,
+    },
     Person,
     Approver(Name),
-    Check { serial: u64, deadline: Uptime },
+    /// The teammate that its assignee asked.
+    Member {
+        name: Name,
+        deadline: Uptime,
+    },
+    Check {
+        serial: u64,
+        deadline: Uptime,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -108,6 +118,10 @@ pub(crate) enum DeliverableKind {
 }
 
 impl Task {
+    pub fn asked_member(&self) -> Option<&Name> {
+        if let Some(Waiting::Member { name, .. }) = &self.waiting { Some(name) } else { None }
+    }
+
     pub fn is_unrepaired_failure(&self) -> bool {
         self.failure.is_some() && self.status.has_ended()
     }
@@ -124,6 +138,8 @@ pub(crate) struct TaskIndex {
     pub stage: Groups<RunId, TaskId>,
     pub for_orchestrator: Groups<RunId, TaskId>,
     pub for_person: Groups<RunId, TaskId>,
+    pub for_member: Groups<RunId, TaskId>,
+    pub reply_deadline: Groups<Uptime, TaskId>,
     pub checking: Groups<RunId, TaskId>,
     pub check_deadline: Groups<Uptime, TaskId>,
 }
@@ -172,6 +188,10 @@ impl Row for Task {
         match self.waiting {
             Some(Waiting::Orchestrator { .. }) => index.for_orchestrator.set(run, id, present),
             Some(Waiting::Person) => index.for_person.set(run, id, present),
+            Some(Waiting::Member { deadline, .. }) => {
+                index.for_member.set(run, id, present);
+                index.reply_deadline.set(deadline, id, present);
+            }
             Some(Waiting::Check { deadline, .. }) => {
                 index.checking.set(run, id, present);
                 index.check_deadline.set(deadline, id, present);

@@ -17,6 +17,7 @@ pub(super) const TASK_FOR_REQUESTERS: &str = "Look up (query), add (create), or 
 pub(super) const MEMORY: &str = "The team's shared memory: small values (kv) and long documents (docs).";
 pub(super) const SEND: &str =
     "Message a teammate, or publish an event on a topic. Not for reporting on your task.";
+pub(super) const MEMBER: &str = "Add members to this run, or remove, interrupt or list them.";
 pub(super) const INBOX: &str = "Read your messages, topic events, or the team's activity log.";
 
 #[derive(Deserialize, JsonSchema)]
@@ -167,6 +168,9 @@ pub(super) struct SendArgs {
     pub message: String,
     /// A member, or "all".
     pub to: Option<String>,
+    /// Park your task until they answer.
+    #[serde(default)]
+    pub expect_reply: bool,
     pub topic: Option<String>,
     /// JSON for the event.
     pub data: Option<String>,
@@ -207,4 +211,30 @@ pub(super) enum Source {
     Inbox,
     Events,
     Activity,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct MemberArgs {
+    pub action: MemberAction,
+    pub name: Option<String>,
+    /// spawn: a skill to route tasks by.
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    /// spawn: its role.
+    pub system_prompt: Option<String>,
+    /// spawn: those of yours that it gets. Default: only team tools.
+    #[serde(default)]
+    pub tools: Vec<String>,
+    /// spawn: default yours.
+    pub model_id: Option<String>,
+    pub cursor: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum MemberAction {
+    SpawnAgent,
+    DestroyAgent,
+    InterruptAgent,
+    ListTeam,
 }

@@ -16,7 +16,7 @@ use crate::teams::config::Team;
 use crate::teams::ids::RunId;
 use crate::teams::state::{Event, Message};
 use crate::teams::tx::Tx;
-use crate::text::{fold, quoted};
+use crate::text::{clip, fold, one_line, quoted};
 use crate::time::Timestamp;
 
 /// More entries than can fit in one reply.
@@ -39,7 +39,8 @@ impl Tx<'_> {
     ) -> impl Iterator<Item = &Message> + use<'_> {
         let seat = (self.state.runs[&run].team.clone(), member.clone());
         let inbox = self.state.messages.by().inbox.iter(&seat).map(|serial| &self.state.messages[serial]);
-        inbox.filter(move |message| message.run == run || !self.is_working(message.run))
+        let inherits = !self.state.is_spawned(run, member);
+        inbox.filter(move |message| message.run == run || (inherits && !self.is_working(message.run)))
     }
 
     pub(in crate::teams) fn events_of(
@@ -69,14 +70,14 @@ impl Tx<'_> {
                 self.read_events(team, topic.unwrap_or("*"), &window)?
             }
             (Some(Source::Inbox) | None, None) => {
-                self.read_messages(seat, args.ack.unwrap_or(true), &window)?
+                self.read_messages(&seat, args.ack.unwrap_or(true), &window)?
             }
         };
         reply["team"] = json!(team.name);
         Ok(reply)
     }
 
-    fn read_messages(&mut self, seat: Seated<'_>, ack: bool, window: &Window) -> Result<Value> {
+    fn read_messages(&mut self, seat: &Seated<'_>, ack: bool, window: &Window) -> Result<Value> {
         let first = window.from.number().unwrap_or(0);
         let unread = self.unread(seat.run, &seat.member.name).skip_while(|message| message.serial < first);
         let items = unread.map(|Message { serial, from, text, sent_at, .. }| {
@@ -87,9 +88,18 @@ impl Tx<'_> {
             self.state.messages.remove(&serial);
         }
         let count = found.items.len();
-        Ok(
-            json!({ "source": "inbox", "member": seat.member.name, "count": count, "messages": found.items, "cursor": found.cursor }),
-        )
+        let question = self.questions_for(seat.run, &seat.member.name).next().map(|task| {
+            let text = one_line(task.message.as_deref().unwrap_or_default(), 150);
+            format!("{} waits for your team_send about {}: {text}", clip(task.assignee.as_str(), 40), task.id)
+        });
+        Ok(json!({
+            "source": "inbox",
+            "member": seat.member.name,
+            "count": count,
+            "messages": found.items,
+            "question": question,
+            "cursor": found.cursor,
+        }))
     }
 
     fn read_events(&self, team: &Team, topic: &str, window: &Window) -> Result<Value> {
@@ -119,7 +129,7 @@ impl Tx<'_> {
         });
         Ok(json!({
             "source": "event_queue",
-            "topic": crate::text::one_line(topic, 100),
+            "topic": one_line(topic, 100),
             "count": found.items.len(),
             "events": found.items,
             "cursor": found.cursor,

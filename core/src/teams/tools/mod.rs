@@ -1,8 +1,9 @@
-//! The five tools that models call.
+//! The tools that models call.
 
 mod args;
 mod documents;
 mod inbox;
+mod member;
 mod memory;
 mod moves;
 mod output;
@@ -19,7 +20,7 @@ pub(super) use args::TaskSpec;
 
 use super::config::{Team, Teams};
 use super::is_generated_agent;
-use super::state::Session;
+use super::state::{Rank, Session};
 use super::tx::Tx;
 use crate::page;
 use crate::protocol::{Origin, ToolDefinition};
@@ -28,21 +29,25 @@ use crate::shape::schema_of;
 use crate::text::one_line;
 use crate::tools::{define, normalize_arguments, required, typed};
 
+/// The tools that every member has.
 pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory", "team_send", "team_inbox"];
+/// The tool that only the orchestrator of a dynamic team has.
+pub(crate) const MEMBER_TOOL: &str = "team_member";
 
-/// In the order of [`TOOL_NAMES`].
-static SCHEMAS: LazyLock<[Value; 5]> = LazyLock::new(|| {
+/// In the order of [`TOOL_NAMES`], then that of [`MEMBER_TOOL`].
+static SCHEMAS: LazyLock<[Value; 6]> = LazyLock::new(|| {
     [
         schema_of::<args::RunArgs>(),
         schema_of::<args::TaskArgs>(),
         schema_of::<args::MemoryArgs>(),
         schema_of::<args::SendArgs>(),
         schema_of::<args::InboxArgs>(),
+        schema_of::<args::MemberArgs>(),
     ]
 });
 
 pub(crate) fn tool_schemas() -> impl Iterator<Item = (&'static str, &'static Value)> {
-    TOOL_NAMES.into_iter().zip(&*SCHEMAS)
+    TOOL_NAMES.into_iter().chain([MEMBER_TOOL]).zip(&*SCHEMAS)
 }
 
 impl Tx<'_> {
@@ -53,6 +58,7 @@ impl Tx<'_> {
             "team_task" => self.team_task_tool(origin, typed(args)?),
             "team_memory" => self.team_memory_tool(origin, &typed(args)?),
             "team_send" => self.team_send_tool(origin, &typed(args)?),
+            MEMBER_TOOL => self.team_member_tool(origin, &typed(args)?),
             _ => self.team_inbox_tool(origin, &typed(args)?),
         }?;
         page::drop_empty_fields(&mut reply);
@@ -61,7 +67,8 @@ impl Tx<'_> {
 }
 
 pub(crate) fn offered_tools(teams: &Teams, origin: &Origin) -> Vec<ToolDefinition> {
-    let is_member = origin.session.as_deref().and_then(Session::member_part).is_some();
+    let rank = origin.session.as_deref().and_then(Session::member_part).map(|part| Rank::split_off(part).1);
+    let is_member = rank.is_some();
     let is_open = |team: &&Team| match is_member {
         true => team.members.iter().any(|member| member.agent.eq_ignore_ascii_case(&origin.agent)),
         false => team.admits_agent(origin),
@@ -78,6 +85,7 @@ pub(crate) fn offered_tools(teams: &Teams, origin: &Origin) -> Vec<ToolDefinitio
         "team_memory" => open.iter().any(|team| team.memory.enabled).then(|| args::MEMORY.to_owned()),
         "team_send" if is_member => Some(args::SEND.to_owned()),
         "team_inbox" if is_member => Some(args::INBOX.to_owned()),
+        MEMBER_TOOL if rank == Some(Rank::Spawner) => Some(args::MEMBER.to_owned()),
         _ => None,
     };
     tool_schemas().filter_map(|(name, schema)| Some(define(name, describe(name)?, schema))).collect()

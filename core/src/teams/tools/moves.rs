@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::args::TaskArgs;
 use super::output::stated_lesson;
 use super::required;
-use crate::limits::QUESTIONS_PER_TASK;
 use crate::protocol::WakeReason;
 use crate::refusal::{Result, refusal, refuse};
 use crate::teams::access::Caller;
@@ -41,12 +40,8 @@ impl Tx<'_> {
             Status::Working => {
                 self.answer(id, required(args.message.as_ref(), "message", "the answer to the question")?)
             }
-            Status::InputRequired if task.answers.len() >= QUESTIONS_PER_TASK => {
-                refuse!(
-                    "{id} has asked its {QUESTIONS_PER_TASK} questions. Use your own judgement, or set it to FAILED."
-                )
-            }
             Status::InputRequired => {
+                self.require_question_left(id)?;
                 self.ask(id, required(args.message.as_ref(), "message", "your question")?)
             }
             Status::Failed => {
@@ -71,7 +66,7 @@ impl Tx<'_> {
 
     /// The assignee starts a task in the turn that it already has.
     fn take_up(&mut self, caller: &Caller<'_>, task: &Task, args: &TaskArgs) -> Result<()> {
-        let running = caller.seat.filter(|seat| self.state.sessions[&seat.attempt].running.is_some());
+        let running = caller.seat().filter(|seat| self.state.sessions[&seat.attempt].running.is_some());
         let seat =
             running.ok_or_else(|| refusal!("Your turn is over. You will be woken for {}.", task.id))?;
         if task.status == Status::InputRequired {

@@ -27,7 +27,7 @@ impl Tx<'_> {
     }
 
     fn start(&mut self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
-        if caller.seat.is_some() {
+        if caller.seat().is_some() {
             refuse!("Members cannot start runs. Add work to this run with team_task create.");
         }
         let goal = required(args.goal.as_ref(), "goal", "what the team should achieve")?;
@@ -52,7 +52,7 @@ impl Tx<'_> {
     fn status(&self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
         let team = caller.team;
         let working = self.state.runs.by().working.all(&team.name);
-        let run = match (&args.run_id, caller.seat, working.len()) {
+        let run = match (&args.run_id, caller.seat(), working.len()) {
             (Some(id), ..) => match self.team_run(team, id)? {
                 Some(run) => run,
                 None => {
@@ -142,7 +142,7 @@ impl Tx<'_> {
     }
 
     fn cancel(&mut self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
-        if caller.seat.is_some() {
+        if caller.seat().is_some() {
             refuse!(
                 "Only the requester cancels a run. If your task cannot be done, set it to FAILED and say why."
             );

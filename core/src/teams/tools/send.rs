@@ -1,4 +1,4 @@
-//! `team_send`: direct messages, broadcasts and topic events.
+//! `team_send`: direct messages, questions, broadcasts and topic events.
 
 use serde_json::{Value, json};
 
@@ -11,7 +11,7 @@ use crate::teams::access::{Seated, TeamHints};
 use crate::teams::config::Team;
 use crate::teams::state::{Event, Job, Message, TeamRecord};
 use crate::teams::tx::Tx;
-use crate::text::{fold, is_longer_than};
+use crate::text::{fold, is_longer_than, one_line};
 
 impl<'a> Tx<'a> {
     /// Identifies the caller of a tool that only members have.
@@ -26,13 +26,15 @@ impl<'a> Tx<'a> {
         let caller = self.identify(origin, &TeamHints { team, ..TeamHints::default() })?;
         let outsider =
             || refusal!("Only members send and read team messages. Use team_run or team_task instead.");
-        Ok((caller.team, caller.seat.ok_or_else(outsider)?))
+        Ok((caller.team, caller.seat().cloned().ok_or_else(outsider)?))
     }
 
     pub(super) fn team_send_tool(&mut self, origin: &Origin, args: &SendArgs) -> Result<Value> {
         let (team, seat) = self.identify_teammate(origin, args.team.as_deref())?;
+        let seat = &seat;
         let mut reply = json!({ "from": seat.member.name, "team": team.name });
         match args.to.as_deref() {
+            to if args.expect_reply => reply["direct"] = self.send_question(team, seat, to, &args.message)?,
             None if args.topic.is_none() => {
                 refuse!("Give \"to\" (a member, or \"all\"), \"topic\", or both.")
             }
@@ -47,8 +49,7 @@ impl<'a> Tx<'a> {
             }
             None => {}
         }
-        let target =
-            args.to.as_ref().or(args.topic.as_ref()).map(|target| crate::text::one_line(target, NAME_CHARS));
+        let target = args.to.as_ref().or(args.topic.as_ref()).map(|target| one_line(target, NAME_CHARS));
         self.log(
             &team.name,
             "message_sent",
@@ -59,7 +60,7 @@ impl<'a> Tx<'a> {
         Ok(reply)
     }
 
-    fn deliver(&mut self, team: &Team, seat: Seated<'_>, to: &Name, text: &str, direct: bool) -> Result<()> {
+    fn deliver(&mut self, team: &Team, seat: &Seated<'_>, to: &Name, text: &str, direct: bool) -> Result<()> {
         if self.state.messages.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES {
             refuse!(
                 "{to} has {UNREAD_MESSAGES} unread messages, which is the limit. Send no more until they are read."
@@ -80,21 +81,38 @@ impl<'a> Tx<'a> {
         Ok(())
     }
 
-    fn broadcast(&mut self, team: &Team, seat: Seated<'_>, text: &str) -> Result<Value> {
-        let others: Vec<_> = team
-            .members
-            .iter()
-            .map(|member| &member.name)
-            .filter(|name| **name != seat.member.name)
-            .collect();
+    fn broadcast(&mut self, team: &Team, seat: &Seated<'_>, text: &str) -> Result<Value> {
+        let roster = self.state.roster(team, seat.run);
+        let others: Vec<_> =
+            roster.iter().map(|member| &member.name).filter(|name| **name != seat.member.name).collect();
         for name in &others {
             self.deliver(team, seat, name, text, false)?;
         }
         Ok(json!({ "sent": true, "broadcast": true, "recipients": others, "count": others.len() }))
     }
 
-    fn send_direct(&mut self, team: &Team, seat: Seated<'_>, to: &str, text: &str) -> Result<Value> {
-        let to = &team.find_member(to)?.name;
+    fn send_question(
+        &mut self,
+        team: &Team,
+        seat: &Seated<'_>,
+        to: Option<&str>,
+        text: &str,
+    ) -> Result<Value> {
+        let to = to.filter(|to| fold(to) != "all");
+        let to = to.ok_or_else(|| refusal!("expect_reply needs one member in \"to\"."))?;
+        let to = self.state.find_member(team, seat.run, to)?;
+        let parked = self.ask_member(seat, &to, text)?;
+        let note = "End your turn: you are woken with the answer, or without it if none comes in time.";
+        Ok(json!({ "sent": true, "to": to, "parked_task": parked, "note": note }))
+    }
+
+    fn send_direct(&mut self, team: &Team, seat: &Seated<'_>, to: &str, text: &str) -> Result<Value> {
+        let to = &self.state.find_member(team, seat.run, to)?;
+        if let Some(task) = self.question_answered_by(seat, to) {
+            let question = one_line(self.task(task).message.as_deref().unwrap_or_default(), 300);
+            self.answer(task, text);
+            return Ok(json!({ "sent": true, "to": to, "answered_task": task, "question": question }));
+        }
         self.deliver(team, seat, to, text, true)?;
         let may_wake =
             self.is_working(seat.run) && self.state.runs[&seat.run].message_wakes < MESSAGE_WAKES_PER_RUN;
@@ -112,7 +130,7 @@ impl<'a> Tx<'a> {
         Ok(sent)
     }
 
-    fn publish(&mut self, team: &Team, seat: Seated<'_>, topic: &str, args: &SendArgs) -> Result<Value> {
+    fn publish(&mut self, team: &Team, seat: &Seated<'_>, topic: &str, args: &SendArgs) -> Result<Value> {
         if topic.trim() == "*" || is_longer_than(topic, NAME_CHARS) || topic.contains(char::is_control) {
             refuse!(
                 "Name the topic with a few words: one line, at most {NAME_CHARS} characters, and not \"*\"."

@@ -121,7 +121,7 @@ impl Tx<'_> {
                 std::iter::successors(next_from(first), move |last| next_from(TaskId(last.0 + 1))).map(load),
             )
         };
-        match (args.filter, caller.seat) {
+        match (args.filter, caller.seat()) {
             (Some(TaskFilter::Unassigned), _) | (Some(_), None) => Box::new(std::iter::empty()),
             _ if run.end.is_some() => Box::new(self.load_tasks(run, first)),
             (Some(TaskFilter::Available), _) => in_statuses(&[Status::Pending]),
@@ -135,7 +135,7 @@ impl Tx<'_> {
 }
 
 fn matches(task: &Task, caller: &Caller<'_>, args: &TaskArgs) -> bool {
-    let is_mine = caller.seat.is_some_and(|seat| seat.member.name == task.assignee);
+    let is_mine = caller.seat().is_some_and(|seat| seat.member.name == task.assignee);
     let passes_filter = match args.filter {
         None => true,
         Some(TaskFilter::Mine) => is_mine,

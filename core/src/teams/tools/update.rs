@@ -20,8 +20,12 @@ impl Tx<'_> {
         self.require_open(caller, &run)?;
         let id = task.id;
         refuse_fixed_fields(&task, args)?;
-        let named = args.assign_to.as_deref().map(|name| caller.team.find_member(name)).transpose()?;
-        let new_assignee = named.map(|member| &member.name).filter(|name| **name != task.assignee);
+        let named = args
+            .assign_to
+            .as_deref()
+            .map(|name| self.state.find_member(caller.team, run.id, name))
+            .transpose()?;
+        let new_assignee = named.filter(|name| *name != task.assignee);
         let target = target_status(caller, &task, args, new_assignee.is_some());
         match target {
             Some(to) => self.authorize_move(caller, &task, to)?,
@@ -99,7 +103,7 @@ impl Tx<'_> {
 
     pub(super) fn require_own_attempt(&self, caller: &Caller<'_>, task: &Task) -> Result<()> {
         let holder = self.state.duties.get(&Job::Work(task.id)).and_then(|duty| duty.attempt);
-        if holder != caller.seat.map(|seat| seat.attempt) {
+        if holder != caller.seat().map(|seat| seat.attempt) {
             refuse!("{} is being worked on in another of your sessions. Leave it to that one.", task.id);
         }
         Ok(())

@@ -1,0 +1,114 @@
+//! A question from one member to another. The asker's task is parked, and costs no turn, until the
+//! answer or a deadline.
+
+use std::collections::BTreeSet;
+
+use super::access::Seated;
+use super::ids::{RunId, TaskId};
+use super::state::{Job, Task, Waiting};
+use super::status::Status;
+use super::tx::Tx;
+use crate::limits::QUESTIONS_PER_TASK;
+use crate::name::Name;
+use crate::protocol::WakeReason;
+use crate::refusal::{Result, refusal, refuse};
+use crate::text::{list, one_line};
+
+impl Tx<'_> {
+    /// Returns the task that now waits.
+    pub(super) fn ask_member(&mut self, seat: &Seated<'_>, to: &Name, question: &str) -> Result<TaskId> {
+        let (run, asker) = (seat.run, &seat.member.name);
+        if to == asker {
+            refuse!("You cannot wait for your own answer. Ask a teammate.");
+        }
+        let id = self.task_in_hand(seat).ok_or_else(|| {
+            refusal!("expect_reply parks the task that you are working on, and this turn has none. Send the message without it.")
+        })?;
+        self.require_question_left(id)?;
+        if let Some(chain) = self.chain_of_waiting(run, to, asker, &mut BTreeSet::new()) {
+            let waiter = self.task(*chain.last().expect("a chain has a link"));
+            let names = chain.iter().map(|id| &self.task(*id).assignee).chain([asker]);
+            refuse!(
+                "That would close a circle of members who wait for each other: {asker} → {}. First answer {} with team_send, without expect_reply. The question: {}",
+                list(names).replace(", ", " → "),
+                waiter.assignee,
+                one_line(waiter.message.as_deref().unwrap_or_default(), 500)
+            );
+        }
+        self.state.tasks.update(&id, |task| task.message = Some(question.into()));
+        self.move_task(id, Status::InputRequired, &format!("asked {to}: {question}"));
+        let deadline = self.ledger.uptime.plus(self.team_of(run).workflow.reply_timeout_ms);
+        self.state
+            .tasks
+            .update(&id, |task| task.waiting = Some(Waiting::Member { name: to.clone(), deadline }));
+        self.enqueue(Job::Reply(id), run, to, WakeReason::Question);
+        Ok(id)
+    }
+
+    pub(super) fn require_question_left(&self, id: TaskId) -> Result<()> {
+        if self.task(id).answers.len() >= QUESTIONS_PER_TASK {
+            refuse!(
+                "{id} has asked its {QUESTIONS_PER_TASK} questions. Use your own judgement, or set it to FAILED."
+            );
+        }
+        Ok(())
+    }
+
+    /// The task that a turn is working on: the one that it was opened for, else one that it took up.
+    fn task_in_hand(&self, seat: &Seated<'_>) -> Option<TaskId> {
+        let mut jobs = self.active_duties(seat.attempt);
+        jobs.sort_by_key(|job| *job != self.state.sessions[&seat.attempt].job);
+        jobs.into_iter().find_map(|job| if let Job::Work(id) = job { Some(id) } else { None })
+    }
+
+    fn open_questions(&self, run: RunId) -> impl Iterator<Item = (&Task, &Name)> {
+        let tasks = self.state.tasks.by().for_member.iter(&run).map(|id| self.task(*id));
+        tasks.filter_map(|task| Some((task, task.asked_member()?)))
+    }
+
+    /// The tasks that wait for this member's answer, oldest first.
+    pub(super) fn questions_for<'s>(
+        &'s self,
+        run: RunId,
+        member: &'s Name,
+    ) -> impl Iterator<Item = &'s Task> {
+        self.open_questions(run).filter(move |(_, asked)| *asked == member).map(|(task, _)| task)
+    }
+
+    /// The tasks through which `from` waits for `to`. A member with several tasks may wait for several.
+    fn chain_of_waiting(
+        &self,
+        run: RunId,
+        from: &Name,
+        to: &Name,
+        seen: &mut BTreeSet<Name>,
+    ) -> Option<Vec<TaskId>> {
+        if from == to {
+            return Some(Vec::new());
+        }
+        if !seen.insert(from.clone()) {
+            return None;
+        }
+        self.open_questions(run).filter(|(task, _)| task.assignee == *from).find_map(|(task, asked)| {
+            Some([vec![task.id], self.chain_of_waiting(run, asked, to, seen)?].concat())
+        })
+    }
+
+    /// The task of `asker` that a message from this turn answers, if any waits for one.
+    pub(super) fn question_answered_by(&self, seat: &Seated<'_>, asker: &Name) -> Option<TaskId> {
+        let woken_for = &self.state.sessions[&seat.attempt].job;
+        let open = self.questions_for(seat.run, &seat.member.name).filter(|task| task.assignee == *asker);
+        // A late or repeated answer to one question must not be taken for the answer to the next.
+        let is_current = |id: &TaskId| match woken_for {
+            Job::Reply(_) => self.state.duties[&Job::Reply(*id)].attempt == Some(seat.attempt),
+            _ => true,
+        };
+        open.map(|task| task.id).find(is_current)
+    }
+
+    /// Resumes a task whose question will get no answer.
+    pub(super) fn leave_unanswered(&mut self, id: TaskId, why: &str) {
+        let asked = self.task(id).asked_member().expect("the task waits for a member").clone();
+        self.resume_task(id, &format!("(No answer from {asked}: {why})"), WakeReason::Unanswered);
+    }
+}
