@@ -61,7 +61,8 @@ pub enum Request {
         /// The arguments, as the model wrote them.
         args: Value,
     },
-    /// A person wrote one of Troupe's slash commands. The reply is `{"text": …}`.
+    /// A person wrote one of Troupe's slash commands. The reply is `{"text": …}`. That of `/team` may
+    /// also have `processes`: the command-line members whose processes or logs the host is to describe.
     Command {
         /// The command, without its slash: `team`, `agent`, `agents`, or `stop` for the chat's hand-offs.
         name: String,
@@ -175,6 +176,8 @@ pub enum TurnOutcome {
     Ok,
     /// The host or the model's provider failed.
     Error,
+    /// The member's program is missing or not logged in, which no retry can mend.
+    NotStarted,
 }
 
 /// How a `verify` command ended.
@@ -332,6 +335,8 @@ pub enum WakeReason {
     Revision,
     /// To go on with the answer to a question.
     Answer,
+    /// To go on without an answer, since the member that it asked gave none.
+    Unanswered,
     /// To approve or send back another member's work.
     Review,
     /// To report what its last turn left open.
@@ -340,7 +345,7 @@ pub enum WakeReason {
     Message,
     /// To take on what another bot has handed over.
     Handoff,
-    /// To answer a question about a hand-off.
+    /// To answer a teammate's question, or one about a hand-off.
     Question,
 }
 

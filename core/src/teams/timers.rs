@@ -17,6 +17,7 @@ pub(crate) enum Timer {
     Run(RunId),
     Turn(AttemptId),
     Check(TaskId),
+    Reply(TaskId),
     Retry(Job),
     Notice(u64),
 }
@@ -29,6 +30,7 @@ pub(crate) fn next_timer(state: &State, outbox: &Table<Notice>) -> Option<(Uptim
         first(&state.runs.by().deadline, Timer::Run),
         first(&state.sessions.by().deadline, Timer::Turn),
         first(&state.tasks.by().check_deadline, Timer::Check),
+        first(&state.tasks.by().reply_deadline, Timer::Reply),
         first(&state.duties.by().retry, Timer::Retry),
         first(outbox.by(), Timer::Notice),
     ];
@@ -50,6 +52,7 @@ impl Tx<'_> {
                 self.fail_attempt(attempt, &Setback::Stall("the attempt timed out (workflow.task_timeout)"));
             }
             Timer::Check(task) => self.apply_verdict(task, CheckOutcome::Failed, "The command timed out."),
+            Timer::Reply(task) => self.leave_unanswered(task, "none came in time"),
             Timer::Retry(job) => self.state.duties.update(&job, |duty| duty.state = DutyState::Queued),
             Timer::Notice(id) => self.resend(self.outbox[&id].clone()),
         }
@@ -59,9 +62,9 @@ impl Tx<'_> {
     pub(super) fn wind_clock(&mut self, run: RunId) {
         let tasks = self.state.tasks.by();
         let is_busy = self.state.sessions.by().running_in_run.any(&run)
-            || self.state.duties.by().owed.any(&run)
+            || self.state.duties.by().owed.iter(&run).any(|job| !self.is_held_up(job))
             || tasks.checking.any(&run);
-        let waits_for_person = !is_busy && tasks.for_person.any(&run);
+        let waits_for_person = !is_busy && self.waits_for_person(run);
         let (limit, counts) = match self.team_of(run).workflow.timeout_seconds {
             Some(seconds) => (seconds, seconds > 0 && !waits_for_person),
             None => (IDLE_SECONDS, !is_busy && !waits_for_person),

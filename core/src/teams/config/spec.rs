@@ -5,6 +5,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::teams::launch::CliKind;
+
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct TeamSpec {
@@ -16,6 +18,8 @@ pub(crate) struct TeamSpec {
     pub orchestrator: Option<String>,
     /// The members, by name. Their order breaks routing ties. Required.
     pub members: IndexMap<String, MemberSpec>,
+    /// Lets the orchestrator add members to a run. Default: it cannot.
+    pub dynamic: Option<DynamicSpec>,
     /// Agent ids, and senders as "channel:id", who may start or steer a run. Default: anyone.
     pub requesters: Option<Vec<String>>,
     /// What the requester's chat is told: "all", "milestones" (default) or "result".
@@ -48,6 +52,16 @@ pub(crate) enum NotifyLevel {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
+pub(crate) struct DynamicSpec {
+    /// How many members a run may have at once, the configured ones included. Default: those and 4 more.
+    #[schemars(range(min = 2, max = 64))]
+    pub max_members: Option<usize>,
+    /// Models, as "provider/model", that the orchestrator may grant besides its own.
+    pub models: Vec<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub(crate) struct MemberSpec {
     /// What the member does. Required, unless role_file or agent is set.
     pub role: Option<String>,
@@ -66,8 +80,10 @@ pub(crate) struct MemberSpec {
     pub max_parallel: Option<u32>,
     /// Limits on the member's host tools.
     pub tools: ToolsSpec,
-    /// A command-line agent: "claude", "codex" or "gemini". Accepted, but cannot be run yet.
-    pub cli: Option<Cli>,
+    /// The host's skills that the member may use. Default: the host's.
+    pub host_skills: Option<Vec<String>>,
+    /// A command-line agent that plays this member: "claude", "codex" or "gemini".
+    pub cli: Option<CliKind>,
     /// Options for a command-line agent.
     pub cli_options: Option<CliOptionsSpec>,
 }
@@ -89,25 +105,31 @@ pub(crate) struct ToolsSpec {
     pub deny: Vec<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Cli {
-    Claude,
-    Codex,
-    Gemini,
+impl ToolsSpec {
+    pub fn is_set(&self) -> bool {
+        self.allow.is_some() || !self.deny.is_empty()
+    }
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct CliOptionsSpec {
-    /// The folder to run in.
-    cwd: Option<String>,
+    /// The path of the program. Default: its usual name, on the gateway's PATH.
+    pub command: Option<String>,
+    /// The folder to run in. Default: a folder of the member's own.
+    pub cwd: Option<String>,
+    /// Whether it may change files in that folder. Default: false.
+    pub edit: bool,
+    /// Whether that folder's own settings and hooks for the program may take effect. Default: false.
+    pub trust_folder: bool,
     /// Whether to ask for extended thinking.
-    thinking: bool,
+    pub thinking: bool,
     /// Whether to log in detail.
-    verbose: bool,
+    pub verbose: bool,
     /// More arguments for the command.
-    extra_args: Vec<String>,
+    pub extra_args: Vec<String>,
+    /// The names of further variables that it gets from the gateway's environment.
+    pub env: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -185,6 +207,9 @@ pub(crate) struct WorkflowSpec {
     pub timeout: Option<u64>,
     /// Seconds for one attempt at a task. Default: 1800. 0 is no limit.
     pub task_timeout: Option<u64>,
+    /// Seconds that a task waits for a teammate's answer. Default: 600.
+    #[schemars(range(min = 1))]
+    pub reply_timeout: Option<u64>,
     /// What one run may spend.
     pub budget: Budget,
     /// Conditions for giving a task a status, by that status.

@@ -79,10 +79,8 @@ impl Validator<'_> {
 
     pub fn name(&mut self, at: &str, text: &str, taken: &mut Vec<Name>) -> Name {
         let name = Name::new(&clip(text, NAME_CHARS));
-        if name.as_str().is_empty() || text.chars().count() > NAME_CHARS {
-            self.error(at, format!("A name must have 1 to {NAME_CHARS} characters."));
-        } else if text.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c)) {
-            self.error(at, r#"A name cannot contain any of / \ : * ? " < > |. Rename it."#);
+        if let Some(problem) = name_problem(text) {
+            self.error(at, problem);
         } else if let Some(twin) = taken.iter().find(|other| **other == name) {
             self.error(at, format!("The same name as \"{twin}\", since case is ignored. Rename one."));
         }
@@ -100,8 +98,11 @@ impl Validator<'_> {
         if description.is_none() {
             self.missing("description", "Required. Say what the team is for.");
         }
-        let members = self.members(&name, spec.members);
+        let mut members = self.members(&name, spec.members);
         let orchestrator = self.orchestrator(spec.coordination, spec.orchestrator.as_deref(), &members);
+        if let Some(dynamic) = spec.dynamic {
+            self.dynamic(dynamic, orchestrator.as_ref(), &mut members);
+        }
         if spec.notify.zip(spec.workflow.notify).is_some_and(|(outer, inner)| outer != inner) {
             self.error("workflow.notify", "It contradicts the team's notify. Keep one of them.");
         }
@@ -161,12 +162,12 @@ impl Validator<'_> {
             if name.folded() == "all" {
                 self.error(&at, "\"all\" addresses the whole team in team_send. Rename this member.");
             }
-            self.member(&at, agent_id(team, &name), name, spec)
+            self.member(&at, team, name, spec)
         };
         specs.into_iter().take(MEMBERS).map(member).collect()
     }
 
-    fn member(&mut self, at: &str, generated_id: String, name: Name, spec: MemberSpec) -> Member {
+    fn member(&mut self, at: &str, team: &Name, name: Name, spec: MemberSpec) -> Member {
         let role = self.role(at, &spec).unwrap_or_else(|| name.to_string());
         if spec.cli.is_none() && spec.cli_options.is_some() {
             self.warn(&join(at, "cli_options"), "Ignored, because the member has no cli.");
@@ -180,15 +181,14 @@ impl Validator<'_> {
         }
         let (agent, player) = if let Some(agent) = &spec.agent {
             (self.existing_agent(at, agent, &spec), Player::Existing)
-        } else if spec.cli.is_some() {
-            self.warn(
-                &join(at, "cli"),
-                "Command-line members cannot be run yet, so this team will not start.",
-            );
-            (generated_id, Player::Cli)
+        } else if let Some(kind) = spec.cli {
+            (agent_id(team, &name), Player::Cli(self.cli(at, (team, &name), kind, &spec)))
         } else {
             let model = spec.model.and_then(|model| model.primary);
-            (generated_id, Player::Generated { model, tools: spec.tools })
+            (
+                agent_id(team, &name),
+                Player::Generated { model, tools: spec.tools, host_skills: spec.host_skills },
+            )
         };
         Member {
             name,
@@ -198,6 +198,7 @@ impl Validator<'_> {
             skills: spec.skills.into_iter().map(Name::from).collect(),
             can_delegate: spec.can_delegate,
             max_parallel: spec.max_parallel.unwrap_or(1) as usize,
+            spawning: None,
         }
     }
 
@@ -227,10 +228,12 @@ impl Validator<'_> {
     }
 
     fn existing_agent(&mut self, at: &str, id: &str, spec: &MemberSpec) -> String {
-        let has_tools = spec.tools.allow.is_some() || !spec.tools.deny.is_empty();
-        for (key, is_set) in
-            [("model", spec.model.is_some()), ("tools", has_tools), ("cli", spec.cli.is_some())]
-        {
+        for (key, is_set) in [
+            ("model", spec.model.is_some()),
+            ("tools", spec.tools.is_set()),
+            ("host_skills", spec.host_skills.is_some()),
+            ("cli", spec.cli.is_some()),
+        ] {
             if is_set {
                 let message = "An existing agent keeps its own settings. Remove this, or remove \"agent\".";
                 self.error(&join(at, key), message);
@@ -301,6 +304,16 @@ impl Validator<'_> {
             document_types: given.unwrap_or_else(defaults),
         }
     }
+}
+
+/// Why a text cannot be a name.
+pub(crate) fn name_problem(text: &str) -> Option<String> {
+    if text.trim().is_empty() || text.chars().count() > NAME_CHARS {
+        return Some(format!("A name must have 1 to {NAME_CHARS} characters."));
+    }
+    let is_reserved = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
+    text.contains(is_reserved)
+        .then(|| r#"A name cannot contain any of / \ : * ? " < > |. Rename it."#.to_owned())
 }
 
 fn knowledge(spec: &KnowledgeSpec) -> Knowledge {

@@ -1,7 +1,7 @@
 //! The message that wakes a member. It is rebuilt from state each time and stands on its own, since
 //! the host may have compacted or archived the session.
 
-use super::{instructions, notices};
+use super::notices;
 use crate::protocol::WakeReason;
 use crate::teams::config::{Member, Team};
 use crate::teams::ids::{RunId, TaskId};
@@ -49,18 +49,22 @@ impl Tx<'_> {
         let goal = self.state.runs[&run].goal.clone();
         let who = format!("You are {} in team {}, run {run}.", member.name, team.name);
         let agenda = if matches!(job, Job::Lead(_)) { self.agenda(run).unwrap_or(reason) } else { reason };
-        let stage = job.task().and_then(|id| self.task(id).stage.as_ref());
-        let instructions = instructions::for_job(team, member, job, agenda, stage);
+        let instructions = self.instructions(team, member, job, agenda);
 
-        let mut message = Sections(vec![format!("{who} {}", headline(reason))]);
+        let mut message = Sections(vec![format!("{who} {}", headline(member, reason))]);
         message.add("Your role", &clip(&member.role, 2000));
         message.add("Goal", &bounded(&goal, INPUT_CHARS, "team_run status"));
-        message.add_lines("Team", team.members.iter().map(|member| roster_line(team, member)));
+        message
+            .add_lines("Team", self.state.roster(team, run).iter().map(|member| roster_line(team, member)));
         match job {
             Job::Work(id) => self.brief_work(&mut message, self.task(*id)),
             Job::Review(id) => self.brief_review(&mut message, self.task(*id)),
+            Job::Reply(id) => self.brief_question(&mut message, self.task(*id)),
             Job::Lead(_) => self.brief_lead(&mut message, run, agenda),
             Job::Mail(..) => {}
+        }
+        if member.cli().is_some() {
+            self.brief_new_process(&mut message, job, agenda);
         }
         self.brief_mail(&mut message, job);
         self.brief_learnings(&mut message, team, job);
@@ -130,6 +134,12 @@ impl Tx<'_> {
         message.add("What was handed in", &with_pointer(task, RESULTS_CHARS));
     }
 
+    fn brief_question(&self, message: &mut Sections, task: &Task) {
+        let question = from_task(task, task.message.as_deref().unwrap_or_default(), INPUT_CHARS);
+        message.add(&format!("{} asks you", task.assignee), &question);
+        message.add(&format!("The task that waits for it: {}", task.id), &clip(&task.description, 2000));
+    }
+
     fn brief_lead(&self, message: &mut Sections, run: RunId, agenda: WakeReason) {
         let tasks = self.state.tasks.by();
         if agenda == WakeReason::WrapUp {
@@ -153,6 +163,22 @@ impl Tx<'_> {
         message.add_lines("To decide", decisions);
         let counts = tasks.counts(run);
         message.add_lines("Tasks now", counts.iter().map(|(status, count)| format!("{status}: {count}")));
+    }
+
+    /// What a host session would remember, and a new process does not.
+    fn brief_new_process(&self, message: &mut Sections, job: &Job, agenda: WakeReason) {
+        let duty = &self.state.duties[job];
+        if agenda == WakeReason::Decide {
+            let line = |task: &Task| {
+                format!("{} {} {}: {}", task.id, task.status, task.assignee, one_line(&task.description, 200))
+            };
+            message.add_lines(
+                "The plan (team_task query has all)",
+                self.tasks_of(duty.run).take(RESULTS_SHOWN).map(line),
+            );
+        }
+        let words = duty.attempt.and_then(|attempt| self.state.sessions[&attempt].last_words.as_deref());
+        message.add("The last words of your earlier turn", words.unwrap_or_default());
     }
 
     fn add_results(&self, message: &mut Sections, title: &str, ids: &[TaskId]) {
@@ -225,7 +251,7 @@ impl Tx<'_> {
         let subject = job.task().map_or(&self.state.runs[&run].goal, |id| &self.task(id).description);
         // This run's results reach whoever needs them as results, and the orchestrator's news is below.
         let admit = |learning: &Learning| match job {
-            Job::Mail(..) => false,
+            Job::Mail(..) | Job::Reply(_) => false,
             _ if learning.run != run => true,
             Job::Lead(_) => false,
             Job::Work(id) | Job::Review(id) => {
@@ -246,7 +272,7 @@ impl Tx<'_> {
     }
 }
 
-fn headline(reason: WakeReason) -> &'static str {
+fn headline(member: &Member, reason: WakeReason) -> &'static str {
     match reason {
         WakeReason::Plan => "Plan the work.",
         WakeReason::Decide => "A decision is needed.",
@@ -254,9 +280,14 @@ fn headline(reason: WakeReason) -> &'static str {
         WakeReason::Task => "You have a task.",
         WakeReason::Revision => "Your task needs a revision.",
         WakeReason::Answer => "Your question has been answered.",
+        WakeReason::Unanswered => "Your question got no answer. Go on without one.",
+        WakeReason::Question => "A teammate waits for your answer.",
         WakeReason::Review => "A task needs your approval.",
+        WakeReason::Nudge if member.cli().is_some() => {
+            "An earlier turn of yours ended without the call described below. Finish what it left, and make that call."
+        }
         WakeReason::Nudge => "Your last turn ended without the call described below. Make it now.",
-        WakeReason::Message | WakeReason::Handoff | WakeReason::Question => "You have a message.",
+        WakeReason::Message | WakeReason::Handoff => "You have a message.",
     }
 }
 

@@ -1,6 +1,6 @@
 //! A run: one goal, from its start to its result.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::name::Name;
 use crate::protocol::Origin;
 use crate::table::{Groups, Row};
-use crate::teams::ids::{RunId, TaskId};
+use crate::teams::ids::{AttemptId, RunId, TaskId};
 use crate::teams::status::Status;
 use crate::text::Text;
 use crate::time::{Timestamp, Uptime};
@@ -33,6 +33,12 @@ pub(crate) struct Run {
     pub learnings_told: u64,
     pub usage: BTreeMap<Name, Usage>,
     pub clock: RunClock,
+    /// The stopped members that it needs a turn of. The requester has been told of them.
+    #[serde(default)]
+    pub held_up_by: BTreeSet<Name>,
+    /// Interrupted members, each idle until this attempt of the orchestrator's ends its turn.
+    #[serde(default)]
+    pub paused: BTreeMap<Name, AttemptId>,
     /// An ended run stays in memory until its last turn is over.
     pub end: Option<RunEnd>,
 }
