@@ -6,6 +6,7 @@
 mod chat;
 mod config;
 mod engine;
+mod folders;
 #[cfg(test)]
 mod generated;
 mod handoff;
@@ -32,6 +33,7 @@ mod turns;
 pub use chat::{HistoryQuery, Message, Post, SaidOutcome, Turn, Verdict};
 pub use config::{Config, ConfigFiles, NoFiles, Problem, Severity};
 pub use engine::{Engine, Outcome};
+pub use folders::{AgentSpec, TeamDefinition, TeamSource};
 pub use json::parse_document;
 pub use limits::CONFIG_BYTES as MAX_CONFIG_BYTES;
 pub use protocol::{

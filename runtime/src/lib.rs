@@ -15,7 +15,7 @@ mod shared_folder;
 mod simulate;
 
 pub use error::Error;
-pub use files::{FilesIn, load_config};
+pub use files::{FilesIn, load_config, load_team};
 #[cfg(unix)]
 pub use mcp::relay_mcp;
 pub use runtime::{Input, Response, Runtime};

@@ -4,20 +4,21 @@ use std::fs::{DirBuilder, File};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use crate::files::{decode, real_path};
+use crate::files::{read_file, real_path};
+
+const PATH_BYTES: usize = 4096;
 
 /// The file's full path and its text. `path` is absolute, or relative to the folder.
 pub(crate) fn read(folder: &str, path: &str) -> Result<(String, String), String> {
+    if path.len() > PATH_BYTES {
+        return Err("the path is too long".to_owned());
+    }
     let folder = real_path(Path::new(folder));
     let file = real_path(&folder.join(path));
     if !file.starts_with(&folder) {
         return Err("it is outside the shared folder".to_owned());
     }
-    // Opening a pipe would wait for ever.
-    if !file.metadata().map_err(|error| error.to_string())?.is_file() {
-        return Err("it is not a file".to_owned());
-    }
-    Ok((file.display().to_string(), decode(&file)?))
+    Ok((file.display().to_string(), read_file(&file)?))
 }
 
 /// Saves a new file, under a numbered name if this one is taken, and gives its full path.

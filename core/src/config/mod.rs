@@ -18,10 +18,12 @@ pub use files::{ConfigFiles, NoFiles};
 pub(crate) use section::{Findings, Section, errors_within, is_within};
 
 use crate::chat::Place;
+use crate::folders::{TeamDefinition, load_team_dirs};
 use crate::handoff::{self, Handoff, HandoffSpec};
 use crate::json::is_too_deep;
 use crate::limits::JSON_DEPTH;
 use crate::protocol::{Origin, ToolDefinition};
+use crate::refusal::{Refusal, refuse};
 use crate::setup::{doubts_about_turns, obstacle_to_turns};
 use crate::shape::{Fitter, Writer, schema_of};
 use crate::switching::{Switching, SwitchingSpec};
@@ -35,6 +37,9 @@ use crate::turns::{Turns, TurnsSpec, hide_malformed_token};
 struct Sections {
     /// Teams of agents, by name.
     teams: Option<IndexMap<String, TeamSpec>>,
+    /// Folders whose subfolders each hold a team, as a TEAM.json. Relative to the host's state folder.
+    #[schemars(rename = "teamDirs")]
+    team_dirs: Option<Vec<String>>,
     /// Which agent answers a chat: /agent, and rules.
     switching: Option<SwitchingSpec>,
     /// Turn-taking between bots that share a room.
@@ -78,7 +83,8 @@ impl Config {
         let mut fitted = fitter.fit(settings, &SCHEMA, "").unwrap_or_default();
         let roster = host.map(host::agent_ids);
         let specs = fitted.get_mut("teams").map(Value::take);
-        let teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
+        let mut teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
+        load_team_dirs(&fitted["teamDirs"], host, files, &mut teams, &mut problems);
         let mut catalog = Catalog::load(host);
         let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
             Switching::validate(spec, &mut catalog, findings)
@@ -107,6 +113,18 @@ impl Config {
             config.turns = obstacle_to_turns(host).map_or(config.turns, Section::Disabled);
         }
         config
+    }
+
+    /// Adds a team from a folder, or a dynamic one.
+    ///
+    /// # Errors
+    /// There is a team with its name already.
+    pub fn add_team(&mut self, team: &TeamDefinition) -> Result<(), Refusal> {
+        if self.teams.knows(team.name()) {
+            refuse!("There is a team named {} already.", team.name());
+        }
+        self.problems.extend(team.add_to(&mut self.teams, None));
+        Ok(())
     }
 
     /// Everything that is wrong or doubtful, with its path.

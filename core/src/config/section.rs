@@ -58,7 +58,11 @@ pub(crate) fn errors_within(problems: &[Problem], path: &str) -> Option<String> 
 /// What validation has found so far.
 pub(crate) struct Findings<'a>(&'a mut Vec<Problem>);
 
-impl Findings<'_> {
+impl<'a> Findings<'a> {
+    pub fn new(problems: &'a mut Vec<Problem>) -> Self {
+        Self(problems)
+    }
+
     /// One mistake is reported once, though it may leave a value missing too.
     pub fn error(&mut self, path: &str, message: impl Into<String>) {
         if !self.has_error_about(path) {

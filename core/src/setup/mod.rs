@@ -58,7 +58,7 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
     let has_chats = !config.switching.is_absent() || !config.turns.is_absent() || !config.handoff.is_absent();
     if teams.is_empty() && !has_chats && receipt.edits.is_empty() {
         refuse!(
-            "Nothing is configured. Add teams, switching, turns or handoff under plugins.entries.troupe.config, then run setup again."
+            "Nothing is configured. Add teams, teamDirs, switching, turns or handoff under plugins.entries.troupe.config, then run setup again."
         );
     }
     let mut draft = Draft { config: undone(host, &receipt.edits), edits: Vec::new() };

@@ -9,7 +9,8 @@ use clap::Parser;
 use troupe_core::{Config, Severity};
 use troupe_runtime::{Simulation, load_config};
 
-/// Checks and dry-runs a Troupe config. CONFIG is the plugin's config object or a whole openclaw.json.
+/// Checks and dry-runs a Troupe config. CONFIG is the plugin's config object, a whole openclaw.json,
+/// or a folder with a TEAM.json.
 #[derive(Parser)]
 #[command(name = "troupe", version)]
 enum Command {

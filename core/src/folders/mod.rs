@@ -1,0 +1,11 @@
+//! Teams in Planck's format: a folder with a `TEAM.json`, or an orchestrator alone. Each is translated
+//! into what an operator would write under `teams`, and is an ordinary team from then on.
+
+mod definition;
+mod member;
+mod pools;
+mod roots;
+mod team_file;
+
+pub use definition::{AgentSpec, TeamDefinition, TeamSource};
+pub(crate) use roots::load_team_dirs;
