@@ -69,7 +69,13 @@ fn nothing_outside_the_folder_can_be_sent_or_read() {
         "../shared-too/x",
         &absolute,
     ];
-    let others = [("inner", "not a file"), ("photo", "not UTF-8"), ("missing", "No such file")];
+    let endless = "a/".repeat(100_000);
+    let others = [
+        (&*endless, "too long"),
+        ("inner", "not a file"),
+        ("photo", "not UTF-8"),
+        ("missing", "No such file"),
+    ];
     for (file, cause) in outside.map(|file| (file, "outside the shared folder")).into_iter().chain(others) {
         for action in ["send", "read"] {
             let reply =

@@ -58,8 +58,12 @@ pub(crate) fn without_crowd_mentions(text: &str) -> String {
         let is_whole =
             |word: &&str| !rest[word.len()..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
         let is_mention = match c {
-            // Discord finds these two even at the start of a longer word.
-            '@' => CROWDS[..2].iter().any(opens_with) || CROWDS.iter().any(|w| opens_with(w) && is_whole(w)),
+            // Discord finds these two even inside an e-mail address or a longer word.
+            '@' if CROWDS[..2].iter().any(opens_with) => true,
+            '@' => {
+                !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
+                    && CROWDS.iter().any(|w| opens_with(w) && is_whole(w))
+            }
             '<' => {
                 CROWD_TAGS.iter().any(opens_with)
                     || (opens_with(&"at") && rest[2..].starts_with(char::is_whitespace))

@@ -61,6 +61,8 @@ pub(super) struct Stage {
 pub(super) struct Turn {
     pub number: u32,
     pub deed: Deed,
+    /// It takes up a turn that a restart interrupted.
+    pub is_replay: bool,
 }
 
 /// What the receiver has done in a turn, which decides what the turn's end means.
@@ -149,6 +151,10 @@ impl Chain {
 
     pub fn sender_of(&self, stage: &Stage) -> &str {
         stage.parent.map_or(self.initiator(), |parent| &self.stages[parent].to)
+    }
+
+    pub fn sent_by(&self, parent: StageId) -> impl Iterator<Item = (StageId, &Stage)> {
+        self.numbered().filter(move |(_, stage)| stage.parent == Some(parent.index))
     }
 
     pub fn involves(&self, agent: &str) -> bool {

@@ -116,7 +116,7 @@ impl Handoff {
             findings
                 .error("handoff.sharedDir", "It holds the host's state folder. Name a folder of its own.");
         }
-        if let Some(why) = handoff.policy.obstacle(handoff.agents.iter().flatten()) {
+        if let Some(why) = handoff.policy.obstacle(handoff.agents.iter().flatten().map(String::as_str)) {
             findings.warn("handoff", why);
         }
         handoff

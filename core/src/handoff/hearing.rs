@@ -25,13 +25,20 @@ const MATCHED_CHARS: usize = 120;
 pub(super) struct Echoes {
     room: Room,
     at: Uptime,
-    /// How the latest lines began, and the person whose chain each was.
-    lines: Vec<(String, Option<String>)>,
+    lines: Vec<Posted>,
     pub ended: Vec<ChainId>,
     /// The agents of chains that have just ended, and until when they count as still in one.
     quiet: Vec<(String, Uptime)>,
     /// How often a participant's message has woken another since a person spoke.
     calls: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Posted {
+    start: String,
+    bytes: usize,
+    /// Whose chain it was.
+    person: Option<String>,
 }
 
 impl Row for Echoes {
@@ -78,10 +85,14 @@ impl Tx<'_> {
         let author = self.author(handoff, origin, &place.room);
         let is_bot = message.from_bot || author.is_some() || self.is_from_own_bot(origin, &place.room);
         let echoes = self.state.echoes.get(&place.room);
-        // A bot whose handle is unknown is told by its words.
+        // A bot whose handle is unknown is told by its words. A person who quotes them adds some.
         let is_echo = || {
             let mut lines = echoes.into_iter().flat_map(|echoes| &echoes.lines);
-            lines.any(|(line, person)| *person != origin.sender && *line == start_of(text))
+            lines.any(|line| {
+                line.person != origin.sender
+                    && text.as_str().len() <= line.bytes
+                    && line.start == start_of(text)
+            })
         };
         if Tag::opens(&message.text) && (is_bot || is_echo()) {
             return Voice::Unheard { notice: None };
@@ -127,7 +138,9 @@ impl Tx<'_> {
 
     pub(super) fn remember_line(&mut self, chain: ChainId, text: &str) {
         let Chain { room, origin, .. } = &self.state.chains[&chain];
-        let (room, line) = (room.clone(), (start_of(&Searchable::new(text)), origin.sender.clone()));
+        let (room, text) = (room.clone(), Searchable::new(text));
+        let line =
+            Posted { start: start_of(&text), bytes: text.as_str().len(), person: origin.sender.clone() };
         self.edit_echoes(&room, |echoes| push_within(&mut echoes.lines, line, LINES));
     }
 

@@ -24,7 +24,7 @@ impl AgentToAgent {
     }
 
     /// Why these agents may not all reach each other.
-    pub fn obstacle<'a>(&self, agents: impl IntoIterator<Item = &'a String>) -> Option<String> {
+    pub fn obstacle<'a>(&self, agents: impl IntoIterator<Item = &'a str>) -> Option<String> {
         if !self.is_enabled {
             return Some(
                 "The gateway's tools.agentToAgent.enabled is false, so no agent may hand off to another."

@@ -13,11 +13,13 @@ use crate::outbox::MAX_FAILURES;
 use crate::protocol::{Effect, Origin, PostOutcome};
 use crate::refusal::{Result, refusal};
 use crate::table::{Groups, Row};
-use crate::text::{fold, quoted};
+use crate::text::{clip, fold, quoted};
 use crate::time::{Uptime, back_off_ms};
 
 /// How much of a text that went into a file is shown in the chat.
 const OPENING_WORDS: usize = 40;
+/// How much of one that could not be saved is.
+const UNSAVED_CHARS: usize = 8000;
 /// How often a bot's own account may fail before the initiator's posts for it.
 const OWN_TRIES: u32 = 3;
 
@@ -91,6 +93,12 @@ impl Row for Line {
 }
 
 impl Handoff {
+    /// A short task does not count against the content.
+    pub(super) fn is_too_long(&self, task: &str, content: &str) -> bool {
+        [task, content].iter().any(|text| first_words(text, self.max_words).is_some())
+            || first_words(&format!("{task} {content}"), self.max_words + OPENING_WORDS).is_some()
+    }
+
     /// The text, or its first words if it is long.
     pub(super) fn opening(&self, text: &str) -> String {
         first_words(text, OPENING_WORDS.min(self.max_words.div_ceil(4)))
@@ -169,17 +177,24 @@ impl Tx<'_> {
         }
     }
 
-    /// The text, or if it is long, its opening and the file that it was saved in. One that cannot be
-    /// saved is posted whole.
+    /// The text, or if it is long, its opening and the file that it was saved in.
     pub(super) fn for_chat(&self, id: impl Display, what: &str, text: &str) -> String {
-        self.spill(format_args!("{id}-{what}"), text).unwrap_or_else(|| text.to_owned())
+        match self.spill(format_args!("{id}-{what}"), text) {
+            None => text.to_owned(),
+            Some(Ok(short)) => short,
+            Some(Err(why)) => {
+                format!("{}\n{why} team_handoff's \"context\" has {id} in full.", clip(text, UNSAVED_CHARS))
+            }
+        }
     }
 
-    fn spill(&self, name: impl Display, text: &str) -> Option<String> {
+    fn spill(&self, name: impl Display, text: &str) -> Option<Result<String>> {
         let handoff = self.config.handoff.valid()?;
         first_words(text, handoff.max_words)?;
-        let path = self.save_file(handoff, name, text).ok()?;
-        Some(format!("{}\nAll of it is in `{path}`", handoff.opening(text)))
+        Some(
+            self.save_file(handoff, name, text)
+                .map(|path| format!("{}\nAll of it is in `{path}`", handoff.opening(text))),
+        )
     }
 
     /// What replaces an ordinary reply, with `spillLongReplies`.
@@ -187,7 +202,7 @@ impl Tx<'_> {
         let (handoff, agent) = (self.config.handoff.valid()?, fold(&origin.agent));
         let applies =
             handoff.spills_replies && handoff.includes(&agent) && is_group(origin) && !Tag::opens(text);
-        applies.then(|| self.spill(format_args!("reply-{agent}"), text))?
+        applies.then(|| self.spill(format_args!("reply-{agent}"), text)?.ok())?
     }
 
     pub(super) fn save_file(&self, handoff: &Handoff, name: impl Display, text: &str) -> Result<String> {
@@ -203,7 +218,7 @@ impl Tx<'_> {
         let read = self.archive.read_shared(&handoff.shared_dir, file.trim().trim_matches('`'));
         read.map_err(|why| {
             refusal!(
-                "{} cannot be read: {why}. Files must be text, in the shared folder {}.",
+                "{} cannot be read: {why}. Name a text file in the shared folder {}, by its full path or from there.",
                 quoted(file),
                 handoff.shared_dir
             )

@@ -23,6 +23,7 @@ impl Tx<'_> {
     pub(super) fn wake_receiver(&mut self, id: StageId, cue: Cue<'_>) {
         let deed =
             if let Cue::Restart(deed @ (Deed::Sent | Deed::MetLimit)) = cue { deed } else { Deed::None };
+        let is_replay = matches!(cue, Cue::Restart(_));
         let (reason, message) = match cue {
             Cue::Start(content) => (WakeReason::Handoff, self.assignment(id, content)),
             Cue::Answer => (WakeReason::Answer, self.resumption(id)),
@@ -31,7 +32,7 @@ impl Tx<'_> {
         };
         self.edit(id, |stage| {
             stage.turns += 1;
-            stage.running = Some(Turn { number: stage.turns, deed });
+            stage.running = Some(Turn { number: stage.turns, deed, is_replay });
         });
         let agent = self.stage(id).to.clone();
         let session = id.session(&agent, self.ledger);
@@ -107,6 +108,9 @@ impl Tx<'_> {
                 self.fail(id, if text.is_empty() { "Its turn failed." } else { text })
             }
             Deed::Sent => self.end_stage(id, StageState::HandedOn),
+            Deed::None if text.is_empty() && self.chain(id).sent_by(id).next().is_some() => {
+                self.end_stage(id, StageState::HandedOn)
+            }
             Deed::None => self.finish(id, text),
         }
     }

@@ -115,7 +115,7 @@ impl Tx<'_> {
         if let Some(answer) = &self.stage(id).answer {
             text += &format!("\nThe answer to your question: {answer}");
         }
-        let sent = self.chain(id).numbered().filter(|(_, stage)| stage.parent == Some(id.index));
+        let sent = self.chain(id).sent_by(id);
         let sent: Vec<_> = sent.map(|(id, stage)| format!("{id} to {}", stage.to)).collect();
         if !sent.is_empty() {
             text += &format!("\nYou have already handed on {}. If that was all, end your turn.", list(sent));
@@ -141,21 +141,6 @@ impl Tx<'_> {
             clip(&stage.task, 1000),
             stage.question().map_or("", |question| question),
         )
-    }
-
-    pub(super) fn announcement(
-        &self,
-        handoff: &Handoff,
-        id: StageId,
-        from: &str,
-        stage: &Stage,
-        content: &str,
-    ) -> String {
-        let body = match &stage.file {
-            Some(path) => format!("{}\nRead `{path}` for the rest.", handoff.opening(&stage.task)),
-            None => format!("{}\n\n{content}", stage.task),
-        };
-        format!("{} hands {id} to {}: {}", self.name(from), self.name(&stage.to), body.trim_end())
     }
 
     pub(super) fn document(&self, id: StageId, from: &str, stage: &Stage, content: &str) -> String {

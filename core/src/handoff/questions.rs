@@ -11,7 +11,7 @@ use super::tx::Tx;
 use crate::limits::QUESTIONS_PER_TASK;
 use crate::protocol::{Origin, TurnOutcome};
 use crate::refusal::{Result, refuse};
-use crate::text::{fold, list, quoted};
+use crate::text::{fold, list, one_line, quoted};
 
 impl Tx<'_> {
     pub(super) fn ask(&mut self, handoff: &Handoff, id: StageId, question: &str) -> Result<Value> {
@@ -80,7 +80,15 @@ impl Tx<'_> {
     pub(super) fn end_answering(&mut self, id: StageId, outcome: TurnOutcome, text: &str) {
         self.edit(id, |stage| stage.answering = None);
         let is_open = matches!(self.stage(id).state, StageState::Asking { is_put_to_person: false, .. });
-        if is_open && outcome == TurnOutcome::Ok && !text.is_empty() {
+        if is_open && outcome != TurnOutcome::Ok {
+            let initiator = self.chain(id).initiator().to_owned();
+            let name = self.name(&initiator);
+            let words = format!(
+                "{name} could not answer on {id} ({}). A person may give {name} the answer.",
+                one_line(text, 300)
+            );
+            self.post(id.chain, Tag::Ask, &initiator, None, &words);
+        } else if is_open && !text.is_empty() {
             self.answer(id, text);
         }
     }
@@ -88,6 +96,18 @@ impl Tx<'_> {
     /// The stages of an initiator's chains that have a question open or being answered.
     pub(super) fn asking_of<'s>(&'s self, origin: &Origin) -> impl Iterator<Item = StageId> + use<'s> {
         self.state.chains.by().asking.iter(&fold(&origin.agent)).copied()
+    }
+
+    /// The questions that this turn may be answering, oldest first. A turn with a sender is that person's.
+    pub(super) fn answering_in(&self, origin: &Origin) -> Vec<StageId> {
+        let is_own = |id: &StageId| {
+            origin.sender.is_none()
+                && self.stage(*id).answering.is_some()
+                && self.chain(*id).is_in_session_of(origin)
+        };
+        let mut ids: Vec<_> = self.asking_of(origin).filter(is_own).collect();
+        ids.sort_by_key(|id| self.stage(*id).deadline);
+        ids
     }
 
     /// The open question that an initiator's call is about.

@@ -15,7 +15,7 @@ impl Tx<'_> {
     pub fn relay(&mut self, origin: &Origin, args: &Value) -> Result<Option<String>> {
         let Some(handoff) = self.config.handoff.valid() else { return Ok(None) };
         let Ok(caller) = self.caller(handoff, origin) else { return Ok(None) };
-        let is_answering = || self.asking_of(origin).any(|id| self.chain(id).is_in_session_of(origin));
+        let is_answering = || !self.answering_in(origin).is_empty();
         let is_ours = (caller.stage.is_some() || is_group(origin) || is_answering())
             && !handoff.policy.confines(&caller.agent);
         let is_peer =
@@ -27,6 +27,14 @@ impl Tx<'_> {
                 "The message is over 256 KiB. Save it in {}, and send that file with team_handoff.",
                 handoff.shared_dir
             );
+        }
+        if caller.stage.is_some() {
+            let id = self.own_live_stage(&caller)?;
+            if [self.chain(id).initiator(), self.chain(id).sender_of(self.stage(id))].contains(&to.as_str()) {
+                refuse!(
+                    "Not sent: {to} gets your final reply as the result, so put it there. For a question, call team_handoff with action ask."
+                );
+            }
         }
         let sent = self.send(handoff, &caller, &Parcel { to: &to, task, content: "", file: None })?;
         let text = |key: &str| sent[key].as_str().map(str::to_owned);

@@ -8,7 +8,7 @@ use super::posts::Tag;
 use super::progress::Cue;
 use super::tool::Caller;
 use super::tx::{CONTENT, Tx};
-use crate::chat::first_words;
+
 use crate::config::Section;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refusal, refuse};
@@ -35,15 +35,14 @@ impl Tx<'_> {
         parcel: &Parcel<'_>,
     ) -> Result<Value> {
         let parent = caller.stage.map(|_| self.own_live_stage(caller)).transpose()?;
-        // What an initiator sends while it is answering a question belongs to that chain.
-        let is_answering = |id: &StageId| {
-            self.stage(*id).answering.is_some() && self.chain(*id).is_in_session_of(caller.origin)
-        };
-        let joined = parent.or_else(|| self.asking_of(caller.origin).find(is_answering)).map(|id| id.chain);
+        let answering = self.answering_in(caller.origin);
+        let joined = parent.or(answering.first().copied()).map(|id| id.chain);
         let own = || Origin { agent: caller.agent.clone(), workspace: None, ..caller.origin.clone() };
         let origin = joined.map_or_else(own, |id| self.state.chains[&id].origin.clone());
         let to = self.receiver(handoff, &origin, parcel.to)?;
         self.check_rights(handoff, &caller.agent, &to, &origin)?;
+        // The host does not say which of several questions a turn is for.
+        answering.iter().try_for_each(|id| self.check_allowed(&to, &self.chain(*id).origin))?;
         let (mut content, file) = match parcel.file {
             Some(_) if !parcel.content.is_empty() => refuse!("Give \"content\" or \"file\", not both."),
             Some(file) => self.read_file(handoff, file).map(|(path, text)| (text, Some(path)))?,
@@ -110,7 +109,7 @@ impl Tx<'_> {
         Ok(agent)
     }
 
-    fn check_rights(&self, handoff: &Handoff, from: &String, to: &String, origin: &Origin) -> Result<()> {
+    fn check_rights(&self, handoff: &Handoff, from: &str, to: &str, origin: &Origin) -> Result<()> {
         if from == to {
             refuse!("You cannot hand off to yourself. Do the work, or name another agent.");
         }
@@ -145,7 +144,12 @@ impl Tx<'_> {
     ) -> Result<Option<StageId>> {
         let chains = chain.map_or_else(|| self.state.chains.by().room.all(&room_of(origin)), |id| vec![id]);
         let chains = chains.iter().map(|id| &self.state.chains[id]).filter(|chain| chain.origin == *origin);
-        for (id, stage) in chains.flat_map(Chain::numbered) {
+        let parent = chain.zip(new.parent).map(|(chain, index)| self.stage(StageId { chain, index }));
+        let is_replay = parent.and_then(|parent| parent.running).is_some_and(|turn| turn.is_replay);
+        // Otherwise, work that has ended is being asked for anew.
+        let stands =
+            |stage: &Stage| stage.is_live() || (is_replay && !matches!(stage.state, StageState::Failed(_)));
+        for (id, stage) in chains.flat_map(Chain::numbered).filter(|(_, stage)| stands(stage)) {
             if (stage.parent, &stage.to, &stage.task) == (new.parent, &new.to, &new.task)
                 && self.content(id)? == content
             {
@@ -191,12 +195,18 @@ impl Tx<'_> {
     ) -> Result<StageId> {
         let id = StageId { chain, index: self.state.chains[&chain].stages.len() };
         let (from, to) = (self.state.chains[&chain].sender_of(&stage).to_owned(), stage.to.clone());
-        let is_long = |text: &str| first_words(text, handoff.max_words).is_some();
-        if stage.file.is_none() && (is_long(content) || is_long(&stage.task)) {
-            let saved = self.save_file(handoff, id, &self.document(id, &from, &stage, content));
-            stage.file = Some(saved.map_err(|why| refusal!("Nothing was sent. {why} Tell the user."))?);
-        }
-        let words = self.announcement(handoff, id, &from, &stage, content);
+        let body = match &stage.file {
+            Some(path) => format!("{}\nThe material is in `{path}`", self.for_chat(id, "task", &stage.task)),
+            None if handoff.is_too_long(&stage.task, content) => {
+                let saved = self.save_file(handoff, id, &self.document(id, &from, &stage, content));
+                let path = stage
+                    .file
+                    .insert(saved.map_err(|why| refusal!("Nothing was sent. {why} Tell the user."))?);
+                format!("{}\nRead `{path}` for the rest.", handoff.opening(&stage.task))
+            }
+            None => format!("{}\n\n{content}", stage.task),
+        };
+        let words = format!("{} hands {id} to {}: {}", self.name(&from), self.name(&to), body.trim_end());
         self.state.chains.update(&chain, |chain| chain.stages.push(stage));
         if !content.is_empty() {
             let record = Record { kind: CONTENT.to_owned(), key: id.to_string(), body: content.to_owned() };
@@ -229,8 +239,11 @@ impl Tx<'_> {
             );
             self.post_to_initiator(chain, Tag::Error, &from, &words);
         }
-        let next =
-            if parent.is_some() { "If you can do it yourself, do, and call finish. Else end" } else { "End" };
+        let next = if parent.is_some() {
+            "A plain reply is no longer posted: if you have a result, call finish with it. Then end"
+        } else {
+            "End"
+        };
         json!({ "error": format!("Not sent: this chain is at its hop limit of {limit}, and the chat has been told. {next} your turn.") })
     }
 }

@@ -58,8 +58,6 @@ impl Tx<'_> {
         let handoff = self.settings()?;
         let args: Args = typed(normalize_arguments(TOOL, args)?)?;
         let caller = self.caller(handoff, origin)?;
-        // Models put a text in whichever field comes to mind.
-        let text = || [&args.message, &args.content, &args.result, &args.task].into_iter().flatten().next();
         let mut reply = match args.action {
             Action::Send => {
                 let to = required(args.to.as_ref(), "to", "the agent to hand the work to")?;
@@ -69,17 +67,23 @@ impl Tx<'_> {
                 self.send(handoff, &caller, &Parcel { to, task: task.trim(), content, file })
             }
             Action::Ask => {
-                let question = required(text(), "message", "your question")?;
+                let question = &self.text_in(handoff, &args, "message", "your question")?;
                 match self.question_for(&caller, args.id.as_ref()) {
                     Ok(id) if caller.stage.is_none() => self.ask_person(id, question),
                     _ => self.ask(handoff, self.own_stage(&caller, &args)?, question),
                 }
             }
-            Action::Answer => self.answer_tool(&caller, &args, required(text(), "message", "your answer")?),
-            Action::Finish => self.finish_tool(handoff, &caller, &args),
+            Action::Answer => {
+                self.answer_tool(&caller, &args, &self.text_in(handoff, &args, "message", "your answer")?)
+            }
+            Action::Finish => {
+                let id = self.own_stage(&caller, &args)?;
+                self.finish(id, &self.text_in(handoff, &args, "result", "the outcome of your work")?);
+                Ok(json!({ "id": id.to_string(), "status": "finished", "next": prose::DONE }))
+            }
             Action::Error => {
                 let id = self.own_stage(&caller, &args)?;
-                self.fail(id, required(text(), "message", "what went wrong")?);
+                self.fail(id, &self.text_in(handoff, &args, "message", "what went wrong")?);
                 Ok(json!({ "id": id.to_string(), "status": "failed", "next": prose::DONE }))
             }
             Action::Read => self.read(handoff, &caller, &args),
@@ -99,20 +103,19 @@ impl Tx<'_> {
         Ok(json!({ "id": id.to_string(), "status": "working", "next": prose::DONE }))
     }
 
-    fn finish_tool(&mut self, handoff: &Handoff, caller: &Caller<'_>, args: &Args) -> Result<Value> {
-        let id = self.own_stage(caller, args)?;
+    /// Models put a text in whichever fields come to mind, and none of them is dropped.
+    fn text_in(&self, handoff: &Handoff, args: &Args, key: &str, what: &str) -> Result<String> {
         let file = args.file.as_ref().map(|file| self.read_file(handoff, file)).transpose()?;
-        let file = file.map(|(path, _)| format!("File: {path}"));
+        let file = file.map(|(path, _)| format!("File: `{path}`"));
         let parts: Vec<_> =
             [&args.result, &args.message, &args.content, &file].into_iter().flatten().cloned().collect();
-        required(parts.first(), "result", "the outcome of your work")?;
-        self.finish(id, &parts.join("\n\n"));
-        Ok(json!({ "id": id.to_string(), "status": "finished", "next": prose::DONE }))
+        let text = (!parts.is_empty()).then(|| parts.join("\n\n"));
+        Ok(required(text.as_ref().or(args.task.as_ref()), key, what)?.to_owned())
     }
 
     pub(super) fn caller<'o>(&self, handoff: &Handoff, origin: &'o Origin) -> Result<Caller<'o>> {
         let agent = fold(&origin.agent);
-        if !handoff.includes(&agent) || is_helper(origin) {
+        if !handoff.includes(&agent) || self.config.catalog.lacks(&agent) || is_helper(origin) {
             refuse!(
                 "You take no part in hand-offs: they are for the agents in handoff.agents, in their own chats."
             );

@@ -35,24 +35,26 @@ impl State {
         of_stages.into_iter().chain(self.lines.by().retry.first().map(|(at, _)| *at)).min()
     }
 
-    /// An agent's turns in live chains, oldest first. `tasks` is empty once a turn has handed on.
+    /// An agent's turns in live chains, oldest first.
     pub fn attempts(&self, agent: &str, ledger: &Ledger) -> Vec<Attempt> {
         let (agent, mut attempts) = (fold(agent), Vec::new());
         for chain in self.chains.rows() {
             for (id, stage) in chain.numbered() {
-                let mut add = |origin, number, is_open: bool| {
-                    let (turn, tasks) =
-                        (id.turn_id(number, ledger), Vec::from_iter(is_open.then(|| id.to_string())));
-                    attempts.push(Attempt { id: id.to_string(), origin, turn, running: true, tasks });
-                };
-                if let Some(turn) = stage.running.filter(|_| stage.to == agent) {
-                    let session = Some(id.session(&agent, ledger));
-                    let origin = Origin { agent: agent.clone(), session, ..chain.origin.clone() };
-                    add(origin, turn.number, turn.deed == Deed::None);
-                }
-                if let Some(number) = stage.answering.filter(|_| chain.initiator() == agent) {
-                    add(chain.origin.clone(), number, stage.question().is_some());
-                }
+                let own = stage
+                    .running
+                    .filter(|_| stage.to == agent)
+                    .map(|turn| (turn.number, Some(id.session(&agent, ledger))));
+                let answering = stage
+                    .answering
+                    .filter(|_| chain.initiator() == agent)
+                    .map(|number| (number, chain.origin.session.clone()));
+                attempts.extend(own.into_iter().chain(answering).map(|(number, session)| Attempt {
+                    id: id.to_string(),
+                    origin: Origin { agent: agent.clone(), session, sender: None, ..chain.origin.clone() },
+                    turn: id.turn_id(number, ledger),
+                    running: true,
+                    tasks: vec![id.to_string()],
+                }));
             }
         }
         attempts
@@ -162,7 +164,12 @@ impl<'a> Tx<'a> {
                 Err(why) => why.to_string(),
                 Ok(_) if self.config.catalog.lacks(to) => format!("{to} was removed from the gateway."),
                 Ok(handoff) if !handoff.includes(to) => format!("{to} was taken out of handoff.agents."),
-                Ok(_) => continue,
+                Ok(handoff) => {
+                    match handoff.policy.obstacle([self.chain(id).sender_of(self.stage(id)), to]) {
+                        Some(why) => why,
+                        None => continue,
+                    }
+                }
             };
             self.abort_turns(id);
             self.fail(id, &cause);

@@ -202,3 +202,31 @@ fn a_team_that_a_receiver_starts_reports_to_the_chains_chat() {
         ["b", "telegram:-100", "42"]
     );
 }
+
+#[test]
+fn work_that_has_ended_can_be_sent_again_except_by_a_replayed_turn() {
+    let mut world = World::new(json!({}));
+    world.begin(send("rex")).unwrap();
+    let mut ids = Vec::new();
+    for outcome in ["error", "ok", "ok"] {
+        ids.push(world.call("rex", send("nova")).unwrap()["id"].take());
+        world.end_turn(&world.turn("nova").id, outcome, "Words");
+    }
+    world.restart();
+    ids.push(world.call("rex", send("nova")).unwrap()["id"].take());
+    assert_eq!(ids, ["h0001-2", "h0001-3", "h0001-4", "h0001-3"]);
+}
+
+#[test]
+fn a_receiver_cannot_report_back_with_sessions_send() {
+    let mut world = World::new(json!({}));
+    world.begin(send("rex")).unwrap();
+    world.pass("rex", "nova");
+    for to in ["main", "rex"] {
+        let args = json!({ "agentId": to, "message": "Done: 42" });
+        refused(
+            world.request(json!({ "type": "relay", "origin": world.turn("nova").origin, "args": args })),
+            "final reply",
+        );
+    }
+}

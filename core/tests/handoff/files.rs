@@ -42,6 +42,7 @@ fn words_are_counted_in_any_script() {
         ("ภาษาไทย".repeat(100), false),
         ("ภาษาไทย".repeat(200), true),
         ("QUJD".repeat(3000), true),
+        (format!("a{}b", "\n".repeat(9000)), true),
     ];
     for (content, is_long) in texts {
         let mut world = World::new(json!({}));
@@ -89,7 +90,7 @@ fn a_full_disk_refuses_a_send_but_loses_no_result() {
     assert!(world.posts.is_empty() && !world.has_live("chain"));
     world.begin(send("rex")).unwrap();
     world.end("rex", &words(400));
-    has(world.only("[FINISH]"), &words(400));
+    has(world.only("[FINISH]"), &format!("{}\nNo file can be saved", words(400)));
 }
 
 #[test]
@@ -106,4 +107,11 @@ fn long_replies_are_spilled_only_on_request_and_only_in_groups() {
             .unwrap();
         assert_eq!((reply["text"].is_string(), saved(&world).len() == 1), (is_spilled, is_spilled));
     }
+}
+
+#[test]
+fn a_long_task_counts_with_its_content() {
+    let mut world = World::new(json!({}));
+    world.begin(json!({ "action": "send", "to": "rex", "task": words(299), "content": words(299) })).unwrap();
+    assert!(words_in_chat(&world) < 100);
 }

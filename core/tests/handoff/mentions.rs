@@ -91,7 +91,7 @@ fn relayed_text_never_mentions_everyone() {
         "<at user_id=\"all\">",
         "<at\nid=all>",
     ];
-    let text = format!("{} mail@allianz.example @allen <attr> <!DOCTYPE", crowds.join(" "));
+    let text = format!("{} mail@all.example @allen <attr> <!DOCTYPE", crowds.join(" "));
     let mut world = World::new(json!({}));
     world.begin(json!({ "action": "send", "to": "rex", "task": text, "content": text })).unwrap();
     has(&world.turn("rex").message, &text);
@@ -101,7 +101,7 @@ fn relayed_text_never_mentions_everyone() {
     world.end("rex", &text);
     for post in world.posts.iter().filter(|post| !post.text.starts_with("[ACK]")) {
         assert!(crowds.iter().all(|crowd| !post.text.contains(crowd)), "{}", post.text);
-        has(&post.text, "mail@allianz.example @allen <attr> <!DOCTYPE");
+        has(&post.text, "mail@all.example @allen <attr> <!DOCTYPE");
         has(&post.text.replace('\u{200b}', ""), &text);
     }
 }

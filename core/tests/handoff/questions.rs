@@ -65,6 +65,7 @@ fn a_question_that_gets_no_answer_times_out() {
     let mut world = asked();
     world.end("rex", "");
     world.end_turn(&world.turn("main").id, "error", "HTTP 500");
+    has(world.tagged("[ASK]")[1], "Aria could not answer on h0001-1 (HTTP 500)");
     world.advance(100_000);
     has(world.only("[ERROR]"), "timed out waiting for an answer");
     assert!(world.tagged("[ANSWER]").is_empty());
@@ -92,4 +93,30 @@ fn a_restart_repeats_the_question_or_the_answer() {
     has(&world.turn("rex").message, "Task: Work for rex");
     has(&world.turn("rex").message, "The answer to your question: 2025");
     world.only("[ASK]");
+}
+
+#[test]
+fn a_persons_turn_is_no_part_of_a_chain_whose_question_is_waiting() {
+    let mut world = World::on(gateway(json!({ "switching": { "allow": { "nova": ["42"] } } })));
+    world.begin(send("rex")).unwrap();
+    world.call("rex", ask()).unwrap();
+    let other = aria(json!({ "sender": "99" }));
+    refused(world.call_from(&other, send("nova")), "switching.allow");
+    assert_eq!(world.call_from(&other, send("coder")).unwrap()["id"], "h0002-1");
+    world.call("coder", ask()).unwrap();
+    refused(world.call("main", send("nova")), "switching.allow");
+}
+
+#[test]
+fn an_answer_keeps_all_its_parts_and_a_silent_receiver_that_had_sent_has_no_result() {
+    let mut world = World::new(json!({}));
+    world.begin(send("rex")).unwrap();
+    world.call("rex", send("nova")).unwrap();
+    world.call("rex", ask()).unwrap();
+    world.end("rex", "");
+    world.call("main", json!({ "action": "answer", "message": "Use this", "content": "The data" })).unwrap();
+    has(&world.turn("rex").message, "Use this\n\nThe data");
+    world.end("nova", "Chart");
+    world.end("rex", "");
+    assert!(world.only("[FINISH]").ends_with("Nova finished h0001.\nChart"));
 }

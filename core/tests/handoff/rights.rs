@@ -70,3 +70,14 @@ fn only_participants_in_their_own_sessions_get_the_tool_and_the_guidance() {
     has(&tool.description, "Agents: rex (Rex).");
     assert!(json!(tool).to_string().len() < 950);
 }
+
+#[test]
+fn a_policy_that_is_tightened_ends_the_hand_offs_that_it_forbids() {
+    let mut world = World::new(json!({}));
+    world.begin(send("rex")).unwrap();
+    world.reconfigure(merged(
+        gateway(json!({})),
+        json!({ "tools": { "agentToAgent": { "enabled": false } } }),
+    ));
+    has(world.only("[ERROR]"), "agentToAgent.enabled is false");
+}

@@ -27,6 +27,10 @@ fn a_receipt_from_a_bot_with_no_known_handle_is_told_by_its_words() {
     world.restart();
     assert_eq!(world.hear(&ack, from("2002")).turn, Turn::Skip);
     assert_eq!(world.hear(&ack, from("42")).turn, Turn::Go);
+
+    world.end("rex", &"Long result. ".repeat(20));
+    let quoted = format!("{} What does this mean?", world.only("[FINISH]"));
+    assert_eq!(world.hear(&quoted, from("99")).turn, Turn::Go);
 }
 
 #[test]

@@ -2,16 +2,13 @@
 
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
-use troupe_core::{Attempt, Message, Origin, Request, SaidOutcome, Turn, Verdict};
+use troupe_core::{Message, Origin, Request, SaidOutcome, Turn, Verdict};
 
 use super::{Played, Simulation, parse};
 
 const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
 /// The commonest of the host's own. It gives a model any slash text that it does not know.
 const HOST_COMMANDS: [&str; 8] = ["new", "reset", "stop", "status", "help", "model", "think", "compact"];
-
-/// The `attempt` of an agent that is in a hand-off, but acts outside it.
-const OWN_SESSION: &str = "chat";
 
 /// A place, or a message in it.
 #[derive(Default, Deserialize)]
@@ -58,10 +55,13 @@ impl Room {
         origin
     }
 
-    fn holds(&self, origin: &Origin) -> bool {
+    /// Whether a turn is in this room, as far as the line spells the room out.
+    pub fn holds(&self, origin: &Origin) -> bool {
         let own = self.origin("");
-        own.conversation == origin.conversation
-            && own.thread.is_none_or(|thread| origin.thread == Some(thread))
+        let chat = |origin: &Origin| {
+            Some(origin.conversation.as_deref()?.split(":topic:").next()?.rsplit(':').next()?.to_owned())
+        };
+        chat(&own) == chat(origin) && own.thread.is_none_or(|thread| origin.thread == Some(thread))
     }
 
     /// In webchat the session stands for the conversation.
@@ -155,35 +155,6 @@ impl Simulation {
         let agent = room.agent.as_deref().ok_or("\"said\" needs the agent who spoke.")?;
         self.end_room_turn(agent, Some(room), SaidOutcome::Ok, room.text.clone())?;
         self.send(Request::Outgoing { origin: room.origin(agent), text: room.text.clone() })
-    }
-
-    /// An agent's turns in hand-offs, oldest first: in this room, or in any.
-    pub(super) fn handoff_turns(
-        &mut self,
-        agent: &str,
-        room: Option<&Room>,
-        id: Option<&str>,
-    ) -> Result<Vec<Attempt>, String> {
-        let engine = self.runtime.engine().map_err(|error| error.to_string())?;
-        let mut turns =
-            engine.attempts(&format!("agent:{agent}"), id).map_err(|refusal| refusal.to_string())?;
-        turns.retain(|turn| room.is_none_or(|room| room.holds(&turn.origin)));
-        Ok(turns)
-    }
-
-    /// The session of the agent's turn in a hand-off, if it has one, and else its own.
-    pub(super) fn origin_of(
-        &mut self,
-        agent: &str,
-        room: Option<&Room>,
-        id: Option<&str>,
-    ) -> Result<Origin, String> {
-        let turns = self.handoff_turns(agent, room, id)?;
-        match (turns.iter().find(|turn| !turn.tasks.is_empty()).or(turns.last()), id) {
-            (Some(turn), _) => Ok(turn.origin.clone()),
-            (None, None | Some(OWN_SESSION)) => Ok(room.unwrap_or(&Room::default()).origin(agent)),
-            (None, Some(id)) => Err(format!("{agent} has no turn in hand-off {id}.")),
-        }
     }
 
     pub(super) fn end_room_turn(

@@ -1,6 +1,7 @@
 //! `troupe simulate`: the real engine and store on a virtual clock, with the caller as every agent.
 
 mod chat;
+mod handoff;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -12,6 +13,7 @@ use troupe_core::{Attempt, CheckOutcome, Config, Effect, PostOutcome, Request, T
 
 use crate::{Error, Input, Runtime};
 use chat::Room;
+use handoff::Turns;
 
 /// 2026-01-01T00:00:00Z.
 const START: Timestamp = Timestamp(1_767_225_600_000);
@@ -26,8 +28,7 @@ pub struct Simulation {
     /// The ids that `effect_done` may name.
     checks: HashSet<String>,
     posts: HashSet<String>,
-    /// The agents that a hand-off has woken.
-    handoff_wakes: HashSet<String>,
+    handoff_turns: Turns,
     /// What goes before the prompt of each held turn, besides its briefing.
     held: HashMap<String, Vec<String>>,
 }
@@ -79,8 +80,8 @@ impl Simulation {
         let mut runtime = Runtime::open_as(state, Arc::new(config), "sim".to_owned())?;
         let now = runtime.engine()?.last_active().max(START);
         let effects = runtime.handle(vec![Input::Recover], now)?.remove(0).effects;
-        let (checks, posts, handoff_wakes, held) = Default::default();
-        let mut simulation = Self { runtime, now, effects: Vec::new(), checks, posts, handoff_wakes, held };
+        let (checks, posts, handoff_turns, held) = Default::default();
+        let mut simulation = Self { runtime, now, effects: Vec::new(), checks, posts, handoff_turns, held };
         simulation.collect(effects);
         Ok(simulation)
     }
@@ -133,9 +134,14 @@ impl Simulation {
             match effect {
                 Effect::Check { id, .. } => self.checks.extend([id]),
                 Effect::Notify { id, .. } | Effect::Post { id, .. } => self.posts.extend([id]),
-                Effect::Wake { to, agent, .. } if to.starts_with("agent:") => {
-                    self.handoff_wakes.extend([agent])
+                Effect::Wake { id, to, .. } if to.starts_with("agent:") => {
+                    let turns = self.attempts(&to, None).unwrap_or_default();
+                    turns
+                        .into_iter()
+                        .filter(|turn| turn.turn == id)
+                        .for_each(|turn| self.handoff_turns.start(turn));
                 }
+                Effect::Abort { id, .. } => self.handoff_turns.end(&id),
                 Effect::Release { id, turn, .. } => written["context"] = self.released_context(&id, turn),
                 _ => {}
             }
@@ -156,9 +162,12 @@ impl Simulation {
     fn call_tool(&mut self, line: ToolLine) -> Played {
         let agent =
             if line.caller == "requester" { Some(REQUESTER) } else { line.caller.strip_prefix("agent:") };
-        let mut origin = match agent {
-            Some(agent) => self.origin_of(agent, line.room.as_ref(), line.attempt.as_deref())?,
-            None => {
+        let pick = |agent| self.handoff_turns.acting(agent, line.room.as_ref(), line.attempt.as_deref());
+        let turn = agent.map(pick).transpose()?.flatten();
+        let mut origin = match (&turn, agent) {
+            (Some(turn), _) => turn.origin.clone(),
+            (None, Some(agent)) => line.room.unwrap_or_default().origin(agent),
+            (None, None) => {
                 let attempts = self.attempts(&line.caller, line.attempt.as_deref())?;
                 let on_task = attempts
                     .iter()
@@ -167,27 +176,23 @@ impl Simulation {
             }
         };
         origin.workspace = line.workspace;
-        if line.tool == "sessions_send" {
-            return self.send(Request::Relay { origin, args: line.args });
-        }
-        self.send(Request::Tool { origin, tool: line.tool, args: line.args })
+        let action = line.args["action"].as_str().unwrap_or("send").to_ascii_lowercase();
+        let is_handoff = ["sessions_send", "team_handoff"].contains(&line.tool.as_str());
+        let reply = match line.tool.as_str() {
+            "sessions_send" => self.send(Request::Relay { origin, args: line.args }),
+            _ => self.send(Request::Tool { origin, tool: line.tool, args: line.args }),
+        }?;
+        turn.filter(|_| is_handoff).into_iter().for_each(|turn| self.handoff_turns.note(&turn.turn, &action));
+        Ok(reply)
     }
 
     fn end_turn(&mut self, line: TurnLine) -> Played {
         let (outcome, text) = (line.outcome.unwrap_or_else(|| "ok".into()), line.text.unwrap_or_default());
         if let Some(agent) = line.turn_ended.strip_prefix("agent:") {
-            return match self
-                .handoff_turns(agent, line.room.as_ref(), line.attempt.as_deref())?
-                .into_iter()
-                .next()
-            {
-                Some(turn) => {
-                    self.send(Request::TurnEnded { id: turn.turn, outcome: parse(outcome)?, text, tokens: 0 })
-                }
-                // Its hand-off ended before its turn did.
-                None if self.handoff_wakes.contains(&agent.to_ascii_lowercase()) && line.room.is_none() => {
-                    Ok(json!({}))
-                }
+            return match self.handoff_turns.ending(agent, line.room.as_ref(), line.attempt.as_deref())? {
+                Some(id) => self.send(Request::TurnEnded { id, outcome: parse(outcome)?, text, tokens: 0 }),
+                // An initiator's own turn, which the engine does not wait for.
+                None if line.room.is_none() && self.handoff_turns.are_used() => Ok(json!({})),
                 None => self.end_room_turn(agent, line.room.as_ref(), parse(outcome)?, text),
             };
         }
