@@ -68,6 +68,8 @@ export interface Telegram {
   waitForBots(): Promise<void>;
   /** Answers the next `count` sends with an error, as Telegram does when it is down or the bot is blocked. */
   refuse(count: number, status: number, description: string): void;
+  /** From now on the bot may not post in that chat. */
+  kick(account: string, chat: number): void;
   close(): Promise<void>;
 }
 
@@ -89,6 +91,7 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
   const arrivals = new EventEmitter().setMaxListeners(0);
   const polls = new Journal<string>("the Telegram polls", (account) => account);
   let refusal = { count: 0, status: 500, description: "" };
+  const kicked = new Set<string>();
   let lastId = 0;
 
   async function poll(
@@ -149,6 +152,8 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     if (method === "getChat") return ok(chatOf(params.chat_id ?? 0));
     if (method === "getWebhookInfo") return ok({ url: "", pending_update_count: 0 });
     if (!/^(send(?!ChatAction)|editMessage)/.test(method)) return ok(true);
+    if (kicked.has(`${bot.account} ${params.chat_id}`))
+      return fail(403, "Forbidden: bot was kicked from the supergroup chat");
     if (refusal.count-- > 0) return fail(refusal.status, refusal.description);
     if (visibleLength(params.text) > 4096) return fail(400, "Bad Request: message is too long");
     ok(record(bot, method, params));
@@ -203,6 +208,7 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     refuse(count, status, description) {
       refusal = { count, status, description };
     },
+    kick: (account, chat) => void kicked.add(`${account} ${chat}`),
     close: server.close,
   };
 }

@@ -1,5 +1,7 @@
 // dist/ in a real gateway with several agents and bots. The suites share it and run in this order.
 import { after, afterEach, before } from "node:test";
+import { handoffChainsSuite } from "./suites/handoff-chains.ts";
+import { handoffHostSuite } from "./suites/handoff-host.ts";
 import { switchingChatsSuite } from "./suites/switching-chats.ts";
 import { switchingRestartSuite } from "./suites/switching-restart.ts";
 import { switchingTurnsSuite } from "./suites/switching-turns.ts";
@@ -19,4 +21,6 @@ orderedTurnsSuite();
 singleTurnsSuite();
 switchingChatsSuite();
 switchingTurnsSuite();
+handoffChainsSuite();
+handoffHostSuite();
 switchingRestartSuite();

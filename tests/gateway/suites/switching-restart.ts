@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { setTimeout as after } from "node:timers/promises";
 import { block, echo, steer } from "../support/echo.ts";
+import { chainToInterrupt } from "../support/handoff-restart.ts";
 import { boot, called, gateway, irc, model, modelOf, onIrc, onTelegram, telegram } from "../support/rooms.ts";
 import {
   answeredBy,
@@ -49,11 +50,13 @@ export function switchingRestartSuite() {
     });
 
     test("the target finishes the turn that was cut short", async (t) => {
+      const chain = await chainToInterrupt(t);
       const release = block(t, { text: "code through a crash" });
       telegram.say("code through a crash", INTERRUPTED);
       await called({ text: "code through a crash" });
       await gateway.kill();
       release();
+      chain.release();
       gateway.editConfig(harshen);
       since = model.log.length;
       await boot();
@@ -63,6 +66,7 @@ export function switchingRestartSuite() {
         resumed.map((call) => call.model),
         [modelOf("coder")],
       );
+      await t.test("and a chain of hand-offs loses nothing, its hop count included", chain.check);
     });
 
     test("every switch still holds", async () => {

@@ -7,12 +7,18 @@ export function heard({ prompt }) {
   return (lines.at(-1) ?? "").replace(/^\[\w{3} \d{4}-[^\]]*\] /, "");
 }
 
-/** Picks model calls by `model` and by `text`, a part of the message or a pattern. Either may be left out. */
-export function about({ model, text = "" }) {
+/**
+ * Picks model calls by `model`, by `text`, a part of the message or a pattern, and by `prompt`, a pattern for
+ * the whole prompt. Each may be left out.
+ */
+export function about({ model, text = "", prompt }) {
   const matches = (call) =>
     (!model || call.model === model) &&
+    (!prompt || prompt.test(call.prompt)) &&
     (typeof text === "string" ? heard(call).includes(text) : text.test(heard(call)));
-  return Object.assign(matches, { toString: () => `a call to ${model ?? "any model"} about ${text}` });
+  return Object.assign(matches, {
+    toString: () => `a call to ${model ?? "any model"} about ${prompt ?? text}`,
+  });
 }
 
 export const echo = (call) => ({ say: `${call.model} heard: ${heard(call)}` });

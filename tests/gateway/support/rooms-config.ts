@@ -2,4 +2,11 @@
 import { ERRANDS, SWITCHING } from "./switching-config.ts";
 import { TURNS } from "./turns-config.ts";
 
-export const TROUPE = { switching: SWITCHING, turns: TURNS, teams: { errands: ERRANDS } };
+export const MAX_HOPS = 3;
+
+export const TROUPE = {
+  switching: SWITCHING,
+  turns: TURNS,
+  handoff: { maxHops: MAX_HOPS },
+  teams: { errands: ERRANDS },
+};

@@ -13,7 +13,7 @@ export function registerHandoffs(api: OpenClawPluginApi, section: { spillLongRep
   if (section.spillLongReplies === true) registerSpill(api);
 }
 
-/** A hook cannot answer for a tool, only block it. The model then gets the reason, word for word. */
+/** A hook cannot answer for a tool, only block it. Under Tool Search the model gets the reason as an error. */
 function registerRelay(api: OpenClawPluginApi): void {
   api.on(
     "before_tool_call",
@@ -25,7 +25,7 @@ function registerRelay(api: OpenClawPluginApi): void {
       const reply = await runningService()
         ?.call({ type: "relay", origin, args: params as JsonValue })
         .catch(() => undefined);
-      const blockReason = reply?.error ?? reply?.text;
+      const blockReason = reply?.error ?? (reply?.text && `Not a failure. ${reply.text}`);
       return blockReason ? { block: true, blockReason } : undefined;
     },
     { matcher: ["sessions_send"] },
