@@ -19,7 +19,11 @@ pub struct FilesIn(pub PathBuf);
 
 impl FilesIn {
     fn path(&self, path: &str) -> PathBuf {
-        let at_home = path.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let at_home = path
+            .strip_prefix("~/")
+            .or((path == "~").then_some(""))
+            .zip(std::env::home_dir())
+            .map(|(rest, home)| home.join(rest));
         at_home.unwrap_or_else(|| self.0.join(path))
     }
 }

@@ -122,6 +122,8 @@ fn each_mistake_names_its_file_and_field_and_disables_only_its_team() {
         (team(json!({ "name": "a/b" })), "members[1].name: A name cannot contain"),
         (team(json!({ "tools": ["read", null] })), "members[1].tools[1]: A list cannot hold null"),
         (prompt("members/gone.md"), "members[1].system_prompt: Cannot use members/gone.md: No such file"),
+        (prompt("members/Bob Ross.md"), "Cannot use members/Bob Ross.md"),
+        (prompt("members/b.markdown"), "must end in .md or .txt"),
         (prompt("empty.md"), "members[1].system_prompt: Cannot use empty.md: it is empty"),
         (prompt("../../secret.md"), "members[1].system_prompt: ../../secret.md is outside"),
         (prompt("..\\good\\x.md"), "is outside the team's folder"),
@@ -148,7 +150,7 @@ fn each_mistake_names_its_file_and_field_and_disables_only_its_team() {
         let files = [
             ("teams/bad/TEAM.json", &*text),
             ("teams/bad/empty.md", "\n"),
-            ("teams/good/TEAM.json", &team(json!({}))),
+            ("teams/good/TEAM.json", &prompt("Keep notes in NOTES.md")),
             ("secret.md", "Secret"),
         ];
         let state = state(&files);

@@ -101,8 +101,19 @@ fn prompt(spec: &AgentSpec, folder: &str, files: &dyn ConfigFiles) -> Result<Opt
         let usual = names.iter().find(|name| fold(name) == wanted);
         return usual.map(|name| prompt_file(&format!("members/{name}"), folder, files)).transpose();
     };
-    let is_file = !given.contains('\n') && [".md", ".txt"].iter().any(|ending| fold(given).ends_with(ending));
-    if is_file { prompt_file(given, folder, files).map(Some) } else { Ok(Some(given.to_owned())) }
+    let has_ending = |endings: &[&str]| endings.iter().any(|ending| fold(given).ends_with(ending));
+    let is_one_word = !given.contains(char::is_whitespace);
+    // "members/Bob Ross.md" is a file, and "Keep notes in NOTES.md" is not.
+    let is_path =
+        is_one_word || given.split_whitespace().next().is_some_and(|word| word.contains(['/', '\\']));
+    match has_ending(&[".md", ".txt"]) && !given.contains('\n') {
+        true if is_path => prompt_file(given, folder, files).map(Some),
+        true => Ok(Some(prompt_file(given, folder, files).unwrap_or_else(|_| given.to_owned()))),
+        false if is_one_word && given.is_ascii() && given.contains('/') => {
+            Err(format!("{given} looks like a file, whose name must end in .md or .txt."))
+        }
+        false => Ok(Some(given.to_owned())),
+    }
 }
 
 fn prompt_file(name: &str, folder: &str, files: &dyn ConfigFiles) -> Result<String, String> {
