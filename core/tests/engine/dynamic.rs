@@ -52,6 +52,7 @@ fn a_lone_orchestrator_spawns_two_workers_who_end_with_the_run() {
     let listed = act_on(&mut world, "list_team", "").unwrap();
     assert_eq!((&listed["count"], &listed["members"][2]["open_tasks"]), (&json!(3), &json!(["t0002"])));
     has(&world.command("agents").unwrap(), "dev/bob (spawned in r0001): working on t0002");
+    refused(world.command("stop-agent bob"), "bob was spawned in r0001");
     has(&world.turn("bob").system, "## Your role\nBe bob");
     has(&world.turn("bob").message, "ann: Be ann [skills: coder]");
     assert_eq!(world.turn("bob").origin.agent, world.turn("pm").origin.agent);

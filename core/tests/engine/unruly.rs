@@ -126,7 +126,9 @@ fn act(world: &mut World, dice: &mut Dice) {
         17..=19 => ("team_send", json!({ "to": member, "message": "m", "expect_reply": true })),
         20 | 21 => return manage(world, dice),
         22 => {
-            return drop(world.command(&format!("{} {member}", dice.pick(&["stop-agent", "start", "start"]))));
+            return drop(
+                world.command(&format!("{} {member}", dice.pick(&["stop-agent", "start", "start"]))),
+            );
         }
         12 => ("team_run", json!({ "action": dice.pick(&["start", "start", "complete"]), "goal": "g" })),
         13 => {

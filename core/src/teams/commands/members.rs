@@ -27,6 +27,7 @@ impl<'a> Tx<'a> {
         }
         if let Some((team, member)) = name.split_once('/') {
             let team = self.named_team(person, team)?;
+            self.refuse_spawned(&[team], verb, &Name::new(member))?;
             return Ok((team, team.find_member(member)?));
         }
         let (teams, wanted) = (self.visible_teams(person), Name::new(name));
@@ -34,6 +35,7 @@ impl<'a> Tx<'a> {
         match found[..] {
             [only] => Ok(only),
             [] => {
+                self.refuse_spawned(&teams, verb, &wanted)?;
                 let known = teams.iter().flat_map(|team| &team.members).map(|member| member.name.as_str());
                 refuse!("There is no member {}. {}", quoted(name), suggest(name, known))
             }
@@ -42,6 +44,17 @@ impl<'a> Tx<'a> {
                 list(found.into_iter().map(address))
             ),
         }
+    }
+
+    /// `/team agents` lists spawned members, so "no such member" would mislead.
+    fn refuse_spawned(&self, teams: &[&Team], verb: &str, name: &Name) -> Result<()> {
+        let mut runs = teams.iter().flat_map(|team| self.state.runs.by().working.iter(&team.name));
+        if let Some(run) = runs.find(|run| self.state.is_spawned(**run, name)) {
+            refuse!(
+                "/team {verb} is for configured members, and {name} was spawned in {run}. /team stop {run} ends it with its run."
+            );
+        }
+        Ok(())
     }
 
     pub(super) fn list_agents(&self, person: &Person<'_>, name: &str) -> Result<CommandReply> {
