@@ -1,7 +1,15 @@
 // Fills dist/, or the folder given as the argument, from Cargo's release build, or with
 // TROUPE_PROFILE=debug from its debug build. The host copies a plugin's whole folder at each load and runs no
 // install script, so it holds all that is needed and nothing else.
-import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import project from "../package.json" with { type: "json" };
@@ -39,12 +47,28 @@ const manifest = {
 };
 writeFileSync(join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
 
-await build({
-  entryPoints: ["ts-wrapper/src/host/plugin.ts"],
-  outfile: join(folder, "index.js"),
+const { metafile } = await build({
+  entryPoints: { index: "ts-wrapper/src/host/plugin.ts" },
+  outdir: folder,
   bundle: true,
+  // What the wrapper imports on demand stays out of the file that the host loads again and again.
+  splitting: true,
+  metafile: true,
   format: "esm",
   platform: "node",
   external: ["openclaw/*"],
 });
+writeFileSync(join(folder, "BUNDLED-LICENSES"), licensesOf(Object.keys(metafile.inputs)));
 console.log(`Built ${join(folder, "/")}`);
+
+/** The npm packages in the bundle ask that their licences go with it. */
+function licensesOf(sources: string[]): string {
+  const packages = new Set(sources.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...packages].sort().map((root) => {
+    const name = root.replace(/^.*node_modules\//, "");
+    const file = readdirSync(root).find((file) => /^licen[cs]e/i.test(file));
+    if (!file) throw new Error(`${name} is bundled, but has no licence file.`);
+    return `# ${name}\n\n${readFileSync(join(root, file), "utf8").trim()}\n`;
+  });
+  return notices.join("\n");
+}

@@ -5,8 +5,9 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { DIST } from "./support/staged.ts";
 
-const addon = createRequire(import.meta.url)("../../dist/troupe.node");
+const addon = createRequire(import.meta.url)(join(DIST, "troupe.node"));
 const REQUESTER = { agent: "main", session: "agent:main:main" };
 
 /** Gives a function that opens an engine, always on the same new folder. */

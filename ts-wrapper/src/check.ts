@@ -2,14 +2,11 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import type { Report } from "./ports.ts";
-import { messageOf } from "./util.ts";
+import { childEnvironment, messageOf } from "./util.ts";
 
 const OUTPUT_KEPT = 8_000;
 /** How long to wait for the last output, if something that escaped the group keeps the pipes open. */
 const DRAIN_MS = 1_000;
-/** The command may run code that a model wrote, so the gateway's keys and tokens stay out of it. */
-const INHERITED =
-  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|TEMP|TMP|PATHEXT|SYSTEMROOT|USERPROFILE)$/i;
 
 export interface Check {
   command: string[];
@@ -32,7 +29,7 @@ function run(
   signal: AbortSignal,
 ): Promise<Report<"check_ended">> {
   return new Promise((resolve, reject) => {
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+    const env = childEnvironment();
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
     const pipes = [child.stdout, child.stderr];
     let output = "";

@@ -1,5 +1,8 @@
 import { join } from "node:path";
 
+const INHERITED =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|TEMP|TMP|PATHEXT|SYSTEMROOT|USERPROFILE)$/i;
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -7,6 +10,12 @@ export function messageOf(error: unknown): string {
 /** Where Troupe keeps everything of its own. */
 export function troupeFolder(stateDir: string): string {
   return join(stateDir, "plugins", "troupe");
+}
+
+/** A child may run code that a model wrote, so the gateway's keys and tokens stay out unless it needs them. */
+export function childEnvironment(isNeeded?: (name: string) => boolean): NodeJS.ProcessEnv {
+  const passed = Object.entries(process.env).filter(([name]) => INHERITED.test(name) || isNeeded?.(name));
+  return Object.fromEntries(passed);
 }
 
 /** Sets an entry, and forgets the one that was set longest ago if there are too many. */

@@ -1,6 +1,7 @@
 // Troupe's slash commands.
 import type { OpenClawPluginApi, OpenClawPluginCommandDefinition } from "openclaw/plugin-sdk/plugin-entry";
-import type { Request } from "../generated.ts";
+import { describeProcess } from "../cli-members/facts.ts";
+import type { CommandReply, Request } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
 import { inert } from "./inert.ts";
 import { commandOrigin } from "./origin.ts";
@@ -23,19 +24,19 @@ const NOT_RELOADED =
 
 /** `hearsChats` is whether this copy of the plugin has the hook without which no switch takes effect. */
 export function registerCommands(api: OpenClawPluginApi, hearsChats: boolean): void {
-  const agent = command("agent", "See or switch which agent answers here");
-  api.registerCommand(command("team", "See and steer agent teams"));
+  const agent = command(api, "agent", "See or switch which agent answers here");
+  api.registerCommand(command(api, "team", "See and steer agent teams"));
   api.registerCommand({
     ...agent,
     handler: (context) =>
       !hearsChats && runningService()?.watchesChats() ? { text: NOT_RELOADED } : agent.handler(context),
   });
   if (api.pluginConfig?.switching) {
-    api.registerCommand({ ...command("agents", "List the agents"), channels: WITHOUT_MENU });
+    api.registerCommand({ ...command(api, "agents", "List the agents"), channels: WITHOUT_MENU });
   }
 }
 
-function command(name: Name, description: string): OpenClawPluginCommandDefinition {
+function command(api: OpenClawPluginApi, name: Name, description: string): OpenClawPluginCommandDefinition {
   return {
     name,
     description,
@@ -45,7 +46,9 @@ function command(name: Name, description: string): OpenClawPluginCommandDefiniti
     async handler(context) {
       const { isAuthorizedSender: authorized, args = "" } = context;
       const reply = await ask({ type: "command", name, origin: commandOrigin(context), authorized, args });
-      return { text: inert(reply.error ?? reply.text ?? "") };
+      const { processes = [] } = reply as Partial<CommandReply>;
+      const facts = processes.map((query) => describeProcess(api.runtime.state.resolveStateDir(), query));
+      return { text: inert([reply.error ?? reply.text ?? "", ...(await Promise.all(facts))].join("\n\n")) };
     },
   };
 }

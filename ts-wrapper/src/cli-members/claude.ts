@@ -1,0 +1,112 @@
+// Claude Code, in print mode.
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { NO_TOOLS, notLoggedIn, SERVER_NAME } from "./driver.ts";
+import type { CliTurn, Driver, Ending } from "./driver.ts";
+import { eventsOf } from "./events.ts";
+
+interface Usage {
+  input_tokens?: number;
+  output_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation_input_tokens?: number;
+}
+
+interface Event {
+  type?: string;
+  subtype?: string;
+  mcp_servers?: { name: string; status: string }[];
+  message?: { id?: string; usage?: Usage; content?: Block[] };
+  error?: string;
+  is_error?: boolean;
+  result?: string;
+  errors?: string[];
+  usage?: Usage;
+  permission_denials?: { tool_name: string }[];
+}
+
+interface Block {
+  type: string;
+  text?: string;
+  name?: string;
+  input?: unknown;
+}
+
+const TOOL_PREFIX = `mcp__${SERVER_NAME}__`;
+const LOGIN = "run `claude auth login`, or give the gateway ANTHROPIC_API_KEY";
+
+export const claude: Driver = {
+  package: "@anthropic-ai/claude-code",
+  // Not all of CLAUDE_*: the host keeps a claude.ai session of its own there.
+  variables:
+    /^(ANTHROPIC_\w+|CLAUDE_CODE_\w+|CLAUDE_CONFIG_DIR|DISABLE_(TELEMETRY|ERROR_REPORTING|AUTOUPDATER))$/,
+
+  async prepare({ cli, scratch, server, system, tools }) {
+    const [servers, role] = [join(scratch, "mcp.json"), join(scratch, "system.md")];
+    // Without `alwaysLoad` the model gets the tools' names but not their schemas.
+    await writeFile(
+      servers,
+      JSON.stringify({ mcpServers: { [SERVER_NAME]: { ...server, alwaysLoad: true } } }),
+    );
+    await writeFile(role, system);
+    const args = [
+      ["--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
+      ["--mcp-config", servers, "--strict-mcp-config"],
+      ["--allowedTools", tools.names.map((name) => TOOL_PREFIX + name).join(",")],
+      ["--append-system-prompt-file", role, "--no-session-persistence"],
+      ["--permission-mode", cli.edit ? "acceptEdits" : "dontAsk"],
+      // Print mode trusts any folder, and would run the hooks in its settings.
+      cli.trust_folder ? [] : ["--setting-sources", "user"],
+      cli.model ? ["--model", cli.model] : [],
+      cli.thinking ? ["--effort", "high"] : [],
+    ];
+    return { args: args.flat() };
+  },
+
+  async converse(turn, { stdin, stdout }) {
+    // Without `client_composed`, an "@path" in a goal or a result would attach that file, from any folder.
+    const prompt = { type: "user", message: { role: "user", content: turn.message }, client_composed: true };
+    stdin.end(`${JSON.stringify(prompt)}\n`);
+    /** One answer of the model comes as several events, each with the answer's usage. */
+    const answers = new Map<string | undefined, number>();
+    let lastError: string | undefined;
+    let ending: Ending | undefined;
+    for await (const event of eventsOf<Event>(stdout, turn.log)) {
+      if (event.subtype === "init" && !hasTeamTools(event)) return NO_TOOLS;
+      if (event.type === "assistant") {
+        const { id, usage, content = [] } = event.message ?? {};
+        turn.tokens += tokensOf(usage) - (answers.get(id) ?? 0);
+        answers.set(id, tokensOf(usage));
+        lastError = event.error;
+        for (const block of content) logBlock(turn, block);
+      }
+      // Work in the background can bring a further result, so only the end of the output ends the turn.
+      if (event.type === "result") ending = conclude(turn, event, lastError);
+    }
+    return ending;
+  },
+};
+
+function hasTeamTools({ mcp_servers = [] }: Event): boolean {
+  return mcp_servers.some(({ name, status }) => name === SERVER_NAME && status !== "failed");
+}
+
+function logBlock({ log }: CliTurn, { type, text = "", name = "", input }: Block): void {
+  if (type === "text") log.write("said", text);
+  if (type === "tool_use" && !name.startsWith(TOOL_PREFIX))
+    log.write("tool", `${name} ${JSON.stringify(input)}`);
+}
+
+/** A failure of the API still has the subtype "success". */
+function conclude(turn: CliTurn, event: Event, lastError?: string): Ending {
+  turn.tokens = Math.max(turn.tokens, tokensOf(event.usage));
+  for (const { tool_name } of event.permission_denials ?? []) turn.log.write("denied", tool_name);
+  if (!event.is_error) return { outcome: "ok", text: event.result ?? "" };
+  const text = event.result || event.errors?.join("; ") || event.subtype || "no reason given";
+  return lastError === "authentication_failed" ? notLoggedIn(LOGIN, text) : { outcome: "error", text };
+}
+
+function tokensOf(usage: Usage = {}): number {
+  const cached = (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
+  return (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0) + cached;
+}

@@ -1,0 +1,90 @@
+// Codex, as `codex exec`.
+import { notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
+import type { CliTurn, Driver, Ending } from "./driver.ts";
+import { eventsOf } from "./events.ts";
+
+interface Event {
+  type?: string;
+  item?: { type: string; text?: string; message?: string; server?: string };
+  /** The input includes what was cached. */
+  usage?: { input_tokens?: number; output_tokens?: number };
+  message?: string;
+  error?: { message?: string };
+}
+
+type Toml = string | boolean | Toml[] | { [key: string]: Toml };
+
+const LOGIN = "run `codex login`, or give the gateway CODEX_API_KEY";
+const LOGIN_FAILURE = /\b401 Unauthorized|Missing environment variable|(log|sign) in again/i;
+
+export const codex: Driver = {
+  package: "@openai/codex",
+  variables: /^(OPENAI|CODEX)_\w+$/,
+  toolFailure: /required MCP servers failed to initialize: troupe/,
+
+  prepare({ cli, cwd, server, tools }) {
+    const approvals = tools.names.map((name) => [name, { approval_mode: "approve" }] as const);
+    const args = [
+      ["exec", "--json", "--ephemeral", "--skip-git-repo-check"],
+      unlessChosen(cli, /^(-s|--sandbox|--dangerously-bypass-approvals|--approve-for-me)/, [
+        "--sandbox",
+        cli.edit ? "workspace-write" : "read-only",
+        ...setting("approval_policy", "never"),
+      ]),
+      setting(`mcp_servers.${SERVER_NAME}`, {
+        ...server,
+        required: true,
+        // The model would otherwise see only the server's name, and have to search for its tools.
+        omit_tools_from: ["deferred", "code_mode"],
+        tools: Object.fromEntries(approvals),
+      }),
+      // `--trust` would be saved in the user's config.
+      cli.trust_folder ? setting("projects", { [cwd]: { trust_level: "trusted" } }) : [],
+      cli.model ? unlessChosen(cli, /^(-m|--model)/, ["--model", cli.model]) : [],
+      cli.thinking ? setting("model_reasoning_effort", "high") : [],
+    ];
+    return Promise.resolve({ args: args.flat() });
+  },
+
+  async converse(turn, { stdin, stdout }) {
+    stdin.end(wholePrompt(turn));
+    let text = "";
+    let ending: Ending | undefined;
+    for await (const { type, item, usage, message, error } of eventsOf<Event>(stdout, turn.log)) {
+      if (type === "item.completed" && item) {
+        if (item.type === "agent_message") text = item.text ?? "";
+        logItem(turn, item);
+      }
+      if (type === "error") turn.log.write("error", message ?? "");
+      if (type === "turn.failed") ending = failure(error?.message ?? "no reason given");
+      if (type === "turn.completed") {
+        turn.tokens += (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0);
+        ending = { outcome: "ok", text };
+      }
+    }
+    return ending;
+  },
+};
+
+function failure(text: string): Ending {
+  return LOGIN_FAILURE.test(text) ? notLoggedIn(LOGIN, text) : { outcome: "error", text };
+}
+
+function logItem({ log }: CliTurn, item: NonNullable<Event["item"]>): void {
+  if (item.type === "agent_message") log.write("said", item.text ?? "");
+  else if (item.type === "error") log.write("error", item.message ?? "");
+  else if (item.type !== "reasoning" && item.server !== SERVER_NAME) log.write("tool", JSON.stringify(item));
+}
+
+/** Holds for this process only. */
+function setting(key: string, value: Toml): string[] {
+  return ["-c", `${key}=${toml(value)}`];
+}
+
+/** JSON's strings and booleans are TOML's too. */
+function toml(value: Toml): string {
+  if (Array.isArray(value)) return `[${value.map(toml).join(",")}]`;
+  if (typeof value !== "object") return JSON.stringify(value);
+  const entries = Object.entries(value).map(([key, item]) => `${toml(key)}=${toml(item)}`);
+  return `{${entries.join(",")}}`;
+}

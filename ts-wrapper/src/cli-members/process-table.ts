@@ -1,0 +1,31 @@
+// Who started whom, as far as the system tells.
+import { readdir, readFile } from "node:fs/promises";
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  group: number;
+}
+
+/** Undefined where there is no Linux `/proc`. */
+export async function liveProcesses(): Promise<ProcessEntry[] | undefined> {
+  const names = process.platform === "linux" ? await readdir("/proc").catch(() => []) : [];
+  const entries = await Promise.all(names.filter((name) => /^\d+$/.test(name)).map(readEntry));
+  return entries.length > 0 ? entries.flat() : undefined;
+}
+
+async function readEntry(pid: string): Promise<ProcessEntry[]> {
+  const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => "");
+  // The program's name comes first, in brackets, and may hold anything.
+  const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return group && state !== "Z" ? [{ pid: Number(pid), parent: Number(parent), group: Number(group) }] : [];
+}
+
+/** `group`, and the groups of everything that descends from its members. */
+export function withDescendants(group: number, table: ProcessEntry[]): number[] {
+  const family = new Set(table.filter((entry) => entry.group === group));
+  for (const { pid } of family) {
+    for (const entry of table) if (entry.parent === pid) family.add(entry);
+  }
+  return [...new Set([group, ...[...family].map((entry) => entry.group)])];
+}

@@ -1,0 +1,152 @@
+// Runs one turn of a command-line member, as one process.
+import { mkdir, mkdtemp, realpath, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { CliKind, CliLaunch } from "../generated.ts";
+import type { EffectOf, Report } from "../ports.ts";
+import { childEnvironment, messageOf } from "../util.ts";
+import { claude } from "./claude.ts";
+import { codex } from "./codex.ts";
+import { NO_TOOLS, type CliTurn, type Driver, type Ending } from "./driver.ts";
+import { runningProcesses } from "./facts.ts";
+import { logPath, programPath, turnsFolder, workingFolder } from "./folders.ts";
+import { gemini } from "./gemini.ts";
+import { MemberLog } from "./log.ts";
+import { ProcessGroup, type Command, type Exit } from "./process-group.ts";
+import { TeamTools } from "./team-tools.ts";
+import { openToolSocket } from "./tool-socket.ts";
+import type { CliHost } from "./turns.ts";
+
+type Wake = EffectOf<"wake">;
+
+const DRIVERS: Record<CliKind, Driver> = { claude, codex, gemini };
+/** What any of the programs needs to reach its service, and to find a login in the system's key store. */
+const SURROUNDINGS =
+  /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|DO_NOT_TRACK)$/i;
+const STDERR_CHARS = { kept: 8_000, shown: 400 };
+const ABORTED: Ending = { outcome: "error", text: "aborted" };
+
+export async function runTurn(
+  host: CliHost,
+  wake: Wake,
+  cli: CliLaunch,
+  signal: AbortSignal,
+): Promise<Report<"turn_ended">> {
+  const log = new MemberLog(logPath(host.stateDir, cli), cli.verbose, (message) => host.log.warn(message));
+  log.write("turn", `${wake.reason}${wake.task ? ` ${wake.task}` : ""} in ${wake.run}`);
+  log.detail("prompt", wake.message);
+  const report = await runWithTools(host, wake, cli, log, signal).catch(
+    (error: unknown): Report<"turn_ended"> => ({ outcome: "error", text: messageOf(error), tokens: 0 }),
+  );
+  const { outcome, text, tokens } = report;
+  log.write("ended", `${outcome}, ${tokens} tokens${outcome === "ok" ? "" : `: ${text}`}`);
+  return report;
+}
+
+async function runWithTools(
+  host: CliHost,
+  wake: Wake,
+  cli: CliLaunch,
+  log: MemberLog,
+  signal: AbortSignal,
+): Promise<Report<"turn_ended">> {
+  const folder = workingFolder(host.stateDir, cli);
+  if (!cli.cwd) await mkdir(folder, { recursive: true, mode: 0o700 });
+  if (!(await stat(folder).catch(() => undefined))?.isDirectory()) {
+    const text = `there is no folder ${folder}. Create it, or correct cli_options.cwd.`;
+    return { outcome: "not_started", text, tokens: 0 };
+  }
+  const cwd = await realpath(folder);
+  const tools = new TeamTools({ agent: wake.agent, session: wake.session, workspace: cwd }, log);
+
+  await mkdir(turnsFolder(host.stateDir), { recursive: true, mode: 0o700 });
+  const scratch = await mkdtemp(join(turnsFolder(host.stateDir), "t"));
+  try {
+    const socket = await openToolSocket(scratch, (connection) => tools.serve(connection));
+    // The process has a few seconds to end, in which it must no longer act for the team.
+    const revoke = (): void => void socket.close().catch(() => {});
+    signal.addEventListener("abort", revoke);
+    try {
+      const server = { command: host.troupe, args: ["mcp"], env: { TROUPE_TICKET: socket.ticket } };
+      const { system, message } = wake;
+      const turn: CliTurn = { cli, cwd, system, message, scratch, server, tools, log, tokens: 0 };
+      const ending = await runProcess(wake.to, await commandFor(host, turn), turn, signal);
+      return { ...ending, tokens: turn.tokens };
+    } finally {
+      signal.removeEventListener("abort", revoke);
+      await socket.close();
+    }
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+async function commandFor({ stateDir }: CliHost, turn: CliTurn): Promise<Command> {
+  const { cli, cwd } = turn;
+  const driver = DRIVERS[cli.kind];
+  const { args, env } = await driver.prepare(turn);
+  const isPassed = (name: string): boolean =>
+    SURROUNDINGS.test(name) || driver.variables.test(name) || cli.env.includes(name);
+  return {
+    program: programPath(stateDir, cli),
+    args: [...args, ...cli.extra_args],
+    cwd,
+    env: { ...childEnvironment(isPassed), ...env },
+  };
+}
+
+async function runProcess(
+  member: string,
+  command: Command,
+  turn: CliTurn,
+  signal: AbortSignal,
+): Promise<Ending> {
+  if (signal.aborted) return ABORTED;
+  const driver = DRIVERS[turn.cli.kind];
+  let group: ProcessGroup;
+  try {
+    group = await ProcessGroup.start(command);
+  } catch (error) {
+    return cannotRun(command.program, driver, error);
+  }
+  const entry = { member, pid: group.pid, startedAt: Date.now() };
+  runningProcesses.add(entry);
+  turn.log.write("started", `${command.program}, pid ${group.pid}, in ${command.cwd}`);
+  const end = (): void => void group.end();
+  signal.addEventListener("abort", end);
+  if (signal.aborted) end();
+
+  let stderr = "";
+  group.child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    turn.log.write("stderr", text);
+    stderr = (stderr + text).slice(-STDERR_CHARS.kept);
+  });
+  const ending = await driver.converse(turn, group.child).catch((error: unknown) => {
+    turn.log.detail("error", messageOf(error));
+    return undefined;
+  });
+  group.child.stdout.resume();
+  end();
+  const exit = await group.ended;
+  signal.removeEventListener("abort", end);
+  runningProcesses.delete(entry);
+
+  if (signal.aborted) return ABORTED;
+  if (!ending) return driver.toolFailure?.test(stderr) ? NO_TOOLS : brokeOff(command.program, exit, stderr);
+  return ending.outcome === "ok" && !turn.tools.wereListed ? NO_TOOLS : ending;
+}
+
+function cannotRun(program: string, driver: Driver, error: unknown): Ending {
+  const fixes: Record<string, string> = {
+    ENOENT: `${program} was not found. Install it with \`npm install -g ${driver.package}\`, or give its full path in cli_options.command.`,
+    EACCES: `the gateway's user may not run ${program}. Make it executable, or correct cli_options.command.`,
+  };
+  const fix = fixes[(error as NodeJS.ErrnoException).code ?? ""];
+  return fix ? { outcome: "not_started", text: fix } : { outcome: "error", text: messageOf(error) };
+}
+
+function brokeOff(program: string, { code, signal }: Exit, stderr: string): Ending {
+  const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
+  const why = stripVTControlCharacters(stderr).trim().slice(-STDERR_CHARS.shown);
+  return { outcome: "error", text: `${program} ${how} before its turn ended${why && `: ${why}`}` };
+}

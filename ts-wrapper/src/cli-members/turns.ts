@@ -1,0 +1,43 @@
+// The way in. The runner and its two SDKs are a bundle of their own, which the first turn loads.
+import { rm } from "node:fs/promises";
+import type { CliLaunch } from "../generated.ts";
+import type { EffectOf, Host, Report } from "../ports.ts";
+import { messageOf } from "../util.ts";
+import { turnsFolder } from "./folders.ts";
+
+export interface CliHost extends Pick<Host, "stateDir" | "log"> {
+  /** The path of the `troupe` command. */
+  troupe: string;
+}
+
+export type RunCliTurn = (
+  turn: EffectOf<"wake">,
+  cli: CliLaunch,
+  signal: AbortSignal,
+) => Promise<Report<"turn_ended">>;
+
+/** Like `Turns.run`, it never rejects. */
+export function cliTurns(host: CliHost): RunCliTurn {
+  let swept: Promise<void> | undefined;
+  const underWay = new Set<{ member: string; signal: AbortSignal; ended: Promise<unknown> }>();
+
+  const run: RunCliTurn = async (turn, cli, signal) => {
+    // An aborted process takes a moment to die, and must not share the folder with its replacement.
+    const dying = [...underWay].filter((other) => other.member === turn.to && other.signal.aborted);
+    try {
+      // Whatever is there before the first turn was left by a crash.
+      await (swept ??= rm(turnsFolder(host.stateDir), { recursive: true, force: true }).catch(() => {}));
+      await Promise.all(dying.map(({ ended }) => ended));
+      const { runTurn } = await import("./runner.ts");
+      return await runTurn(host, turn, cli, signal);
+    } catch (error) {
+      return { outcome: "error", text: messageOf(error), tokens: 0 };
+    }
+  };
+
+  return (turn, cli, signal) => {
+    const entry = { member: turn.to, signal, ended: run(turn, cli, signal) };
+    underWay.add(entry);
+    return entry.ended.finally(() => underWay.delete(entry));
+  };
+}
