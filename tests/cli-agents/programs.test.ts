@@ -51,6 +51,7 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       const offered = (tool) => first.tools.find(({ name }) => name === program.team(tool));
       for (const tool of TEAM_TOOLS) assert.ok(offered(tool)?.parameters.properties, tool);
       assert.ok(offered("team_task").parameters.properties.status.enum.includes("COMPLETED"));
+      if (name !== "gemini") assert.match(first.text, /"effort":"high"/);
       assert.equal(first.model, program.member.model);
       assert.match(first.text, /You are coder in team dev.*Writes tidy code.*Write the report/);
       assert.match(second.toolResults[0], /report\.txt.*does not exist/);
@@ -160,3 +161,11 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
     });
   });
 }
+
+test("gemini says how to log in when its settings name a Google login that is gone", async (t) => {
+  const team = await cliTeam(t, PROGRAMS.gemini.member);
+  const settings = JSON.stringify({ security: { auth: { selectedType: "oauth-personal" } } });
+  t.mock.property(process, "env", newUser(t, { files: { ".gemini/settings.json": settings } }).env);
+  await team.start();
+  assert.match(await team.result(), /coder cannot start: it is not logged in.*`gemini` and sign in/);
+});

@@ -30,7 +30,7 @@ const hook = (command) =>
  */
 export const PROGRAMS = {
   claude: {
-    member: { cli: "claude", model: "claude-sonnet-4-5" },
+    member: { cli: "claude", model: "claude-opus-5-6" },
     user: (url, key) => ({
       files: { ".claude/settings.json": "{}" },
       env: {
@@ -43,7 +43,7 @@ export const PROGRAMS = {
     project: (command) => ({ ".claude/settings.json": hook(command) }),
     team: (tool) => `mcp__troupe__${tool}`,
     refusal: /Permission to use \w+ has been denied/,
-    allowShell: ["--allowedTools", "Bash"],
+    allowShell: ["--allowedTools", "Bash(sh wait.sh)"],
     login: /claude auth login.*Not logged in/,
     write: (file_path, content) => ({ call: "Write", args: { file_path, content } }),
     shell: (command) => ({ call: "Bash", args: { command } }),
@@ -86,7 +86,7 @@ export const PROGRAMS = {
     }),
     team: (tool) => `mcp_troupe_${tool}`,
     refusal: /canceled by the user/,
-    allowShell: ["--allowed-tools", "run_shell_command"],
+    allowShell: ["--allowed-tools", "run_shell_command(sh wait.sh)"],
     login: /`gemini` and sign in.*API key is missing/,
     write: (file_path, content) => ({ call: "write_file", args: { file_path, content } }),
     shell: (command) => ({ call: "run_shell_command", args: { command } }),

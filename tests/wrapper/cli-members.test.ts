@@ -21,6 +21,7 @@ const COMPLETE = {
 const PING = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" })}\n`;
 const LIMIT = { timeout: PATIENCE_MS };
 const modeOf = (path) => statSync(path).mode & 0o777;
+const fork = (cli, next, where) => cli.order({ fork: where }).then(next);
 const ticketOf = ({ server }) => JSON.parse(readFileSync(server.env.TROUPE_TICKET, "utf8"));
 
 async function setUp(t, options, settings) {
@@ -97,6 +98,25 @@ describe("a turn", LIMIT, () => {
     assert.match(text, /exited with code 7.*out of memory/);
   });
 
+  test("ends well even if something that escaped its group holds its output open", async (t) => {
+    const { team, cli, next } = await started(t);
+    const escaped = await fork(cli, next, "own group");
+    t.after(() => process.kill(escaped.pid, "SIGKILL"));
+    await cli.order(COMPLETE);
+    await cli.finish("Done.");
+    assert.deepEqual(await team.report(), { outcome: "ok", text: "Done.", tokens: 110 });
+  });
+
+  test("can be an orchestrator's", async (t) => {
+    const { team, cli } = await started(
+      t,
+      {},
+      { team: { coordination: "orchestrator", orchestrator: "coder" } },
+    );
+    await cli.order({ call: "team_run", args: { action: "complete", result: "Nothing to do." } });
+    assert.match(await team.result(), /is complete.*Nothing to do\./s);
+  });
+
   test("has its maker's variables and those named in env, but not the gateway's secrets", async (t) => {
     const passed = { ANTHROPIC_API_KEY: "a", AWS_PROFILE: "b", HTTPS_PROXY: "c", PATH: process.env.PATH };
     const secrets = [
@@ -169,8 +189,6 @@ describe("the socket", LIMIT, () => {
 });
 
 describe("no process is left", LIMIT, () => {
-  const fork = (cli, next, where) => cli.order({ fork: where }).then(next);
-
   test("by /team stop, and one that ignores SIGTERM has lost its tools meanwhile", async (t) => {
     const { team, cli, next } = await started(t);
     const children = [await fork(cli, next, "same group"), await fork(cli, next, "own group")];

@@ -12,14 +12,14 @@ export const TROUPE = join(DIST, "bin", "troupe");
 const REQUESTER = { agent: "main", session: "agent:main:main" };
 
 /** A process has one service, so one team at a time. `t` is the test, after which it is all removed. */
-export async function cliTeam(t, member, { workflow, state = "state", troupe = TROUPE } = {}) {
+export async function cliTeam(t, member, { team, workflow, state = "state", troupe = TROUPE } = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "troupe-")));
   const stateDir = join(root, state);
   const folder = join(stateDir, "plugins", "troupe");
   const workspace = join(folder, "workspaces", "dev", "coder");
   mkdirSync(stateDir);
   const members = { coder: { role: "Writes tidy code", ...member } };
-  const teams = { dev: { description: "Codes", coordination: "peer", members, workflow } };
+  const teams = { dev: { description: "Codes", coordination: "peer", members, workflow, ...team } };
   const config = {
     agents: { entries: { main: {} } },
     plugins: { entries: { troupe: { config: { teams } } } },

@@ -1,5 +1,5 @@
 // Codex, as `codex exec`.
-import { notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
+import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
 import { eventsOf } from "./events.ts";
 
@@ -20,7 +20,6 @@ const LOGIN_FAILURE = /\b401 Unauthorized|Missing environment variable|(log|sign
 export const codex: Driver = {
   package: "@openai/codex",
   variables: /^(OPENAI|CODEX)_\w+$/,
-  toolFailure: /required MCP servers failed to initialize: troupe/,
 
   prepare({ cli, cwd, server, tools }) {
     const approvals = tools.names.map((name) => [name, { approval_mode: "approve" }] as const);
@@ -64,6 +63,9 @@ export const codex: Driver = {
     }
     return ending;
   },
+
+  explainExit: (_, stderr) =>
+    stderr.includes(`required MCP servers failed to initialize: ${SERVER_NAME}`) ? NO_TOOLS : undefined,
 };
 
 function failure(text: string): Ending {

@@ -31,12 +31,12 @@ export interface Driver {
   package: string;
   /** The variables that hold the program's own login and settings. */
   variables: RegExp;
-  /** What it prints on stderr when it exits because `troupe mcp` failed. */
-  toolFailure?: RegExp;
   /** The arguments that go before `extra_args`, and variables to set. */
   prepare(turn: CliTurn): Promise<{ args: string[]; env?: NodeJS.ProcessEnv }>;
   /** Sends the prompt and follows the turn. Undefined if the output stops before the turn has ended. */
   converse(turn: CliTurn, pipes: { stdin: Writable; stdout: Readable }): Promise<Ending | undefined>;
+  /** Why it exited before the turn had ended, if the cause is one that a person must mend. */
+  explainExit?(code: number | null, stderr: string): Ending | undefined;
 }
 
 export const NO_TOOLS: Ending = {

@@ -20,12 +20,16 @@ export async function* eventsOf<Event>(output: Readable, log: MemberLog): AsyncG
 
 async function* linesOf(output: Readable): AsyncGenerator<string> {
   let open = "";
-  // The pipe stays open after the last event, or the program would die of writing to it.
-  for await (const chunk of output.setEncoding("utf8").iterator({ destroyOnReturn: false })) {
-    const [first = "", ...rest] = (chunk as string).split("\n");
-    const lines = [open.length < LINE_CHARS ? open + first : open, ...rest];
-    open = lines.pop() ?? "";
-    yield* lines;
+  try {
+    // The pipe stays open after the last event, or the program would die of writing to it.
+    for await (const chunk of output.setEncoding("utf8").iterator({ destroyOnReturn: false })) {
+      const [first = "", ...rest] = (chunk as string).split("\n");
+      const lines = [open.length < LINE_CHARS ? open + first : open, ...rest];
+      open = lines.pop() ?? "";
+      yield* lines;
+    }
+  } catch {
+    // The pipe was cut after the program's exit, and what it said until then stands.
   }
   yield open;
 }

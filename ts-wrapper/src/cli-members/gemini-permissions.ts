@@ -1,6 +1,6 @@
 // Answers Gemini when it asks whether a tool may run. A policy file could say the same, but would replace the
 // user's own policies, and its `auto_edit` mode also approves fetching from the web.
-import { existsSync, realpathSync } from "node:fs";
+import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { RequestPermissionRequest, RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { SERVER_NAME, type CliTurn } from "./driver.ts";
@@ -31,13 +31,17 @@ function isTeamTool({ tools }: CliTurn, { _meta }: ToolCall): boolean {
 }
 
 function isEditIn(cwd: string, { kind, locations }: ToolCall): boolean {
-  const steps = (locations ?? []).flatMap(({ path }) =>
-    relative(cwd, realPath(resolve(cwd, path))).split(sep),
-  );
-  return kind === "edit" && steps.length > 0 && !steps.some((step) => OFF_LIMITS.test(step));
+  if (kind !== "edit" || !locations?.length) return false;
+  try {
+    const steps = locations.flatMap(({ path }) => relative(cwd, realPath(resolve(cwd, path))).split(sep));
+    return !steps.some((step) => OFF_LIMITS.test(step));
+  } catch {
+    return false;
+  }
 }
 
-/** Follows links, also on the way to a file that does not exist yet. */
+/** Follows links, also on the way to a file that does not exist yet. Throws for a link that leads nowhere. */
 function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+  const exists = lstatSync(path, { throwIfNoEntry: false });
+  return exists ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }

@@ -9,6 +9,7 @@ import { answerPermission } from "./gemini-permissions.ts";
 const LOGIN = "run `gemini` and sign in, or give the gateway GEMINI_API_KEY";
 /** ACP's own code, and HTTP's, which Gemini passes on. */
 const LOGIN_FAILURES = [acp.RequestError.authRequired().code, 401];
+const LOGIN_EXIT_CODE = 41;
 const UNTRUSTED: Ending = {
   outcome: "not_started",
   text: "Gemini loads the team tools only in a folder that it trusts. Set cli_options.trust_folder, which also lets the folder's own settings and hooks run.",
@@ -52,6 +53,8 @@ export const gemini: Driver = {
       return isLogin ? notLoggedIn(LOGIN, text) : { outcome: "error", text };
     }
   },
+
+  explainExit: (code) => (code === LOGIN_EXIT_CODE ? notLoggedIn(LOGIN, `exit code ${code}`) : undefined),
 };
 
 async function talk(turn: CliTurn, agent: acp.ClientContext): Promise<Ending> {

@@ -132,7 +132,7 @@ async function runProcess(
   runningProcesses.delete(entry);
 
   if (signal.aborted) return ABORTED;
-  if (!ending) return driver.toolFailure?.test(stderr) ? NO_TOOLS : brokeOff(command.program, exit, stderr);
+  if (!ending) return driver.explainExit?.(exit.code, stderr) ?? brokeOff(command.program, exit, stderr);
   return ending.outcome === "ok" && !turn.tools.wereListed ? NO_TOOLS : ending;
 }
 
