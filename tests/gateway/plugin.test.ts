@@ -1,7 +1,9 @@
 // dist/ in a real gateway. Booting one is slow, so the suites share it and run in this order.
 import { after, afterEach, before } from "node:test";
+import { cliMembersSuite } from "./suites/cli-members.ts";
 import { compactionSuite } from "./suites/compaction.ts";
 import { damageSuite } from "./suites/damage.ts";
+import { dynamicSuite } from "./suites/dynamic.ts";
 import { gatesSuite } from "./suites/gates.ts";
 import { orchestratorSuite } from "./suites/orchestrator.ts";
 import { recoverySuite } from "./suites/recovery.ts";
@@ -21,6 +23,8 @@ orchestratorSuite();
 shapesSuite();
 steeringSuite();
 gatesSuite();
+cliMembersSuite();
+dynamicSuite();
 compactionSuite();
 recoverySuite();
 removalSuite();

@@ -14,6 +14,10 @@ pub(super) fn grant(lead: &Member, rules: &Spawning, tools: &[String], model: Op
         refuse!("A member gets at most {GRANTED_TOOLS} tools. Grant only those that it needs.");
     }
     let mut tools = tools.iter().map(|tool| grantable_tool(lead, tool)).collect::<Result<Vec<_>>>()?;
+    // The host offers the two together, and some models are trained to use only the second.
+    if tools.iter().any(|tool| tool == "write") {
+        tools.push("apply_patch".to_owned());
+    }
     tools.extend(TOOL_NAMES.map(str::to_owned));
     tools.sort();
     tools.dedup();

@@ -1,4 +1,6 @@
 // The teams of the shared gateway.
+import { CLI_TEAMS } from "./cli-teams.ts";
+
 const solo = (description, rest = {}) => ({
   description,
   coordination: "peer",
@@ -29,6 +31,15 @@ export const TEAMS = {
       bob: { role: "Writes prose", skills: ["prose"] },
     },
   },
+  crew: {
+    description: "Hires as it goes",
+    coordination: "orchestrator",
+    orchestrator: "chief",
+    dynamic: { max_members: 3, models: ["sandbox/back"] },
+    members: {
+      chief: { role: "Hires and plans", model: "sandbox/planner", tools: { deny: ["group:runtime"] } },
+    },
+  },
   solo: solo("Does odd jobs"),
   thrifty: solo("Spends little", { workflow: { budget: { max_tokens: 1000 } } }),
   // On a busy machine an attempt may run out of time by itself, so there are plenty.
@@ -51,4 +62,5 @@ export const TEAMS = {
       },
     },
   }),
+  ...CLI_TEAMS,
 };
