@@ -25,10 +25,10 @@ export async function underGrant<T>(session: string, grant: Grant, turn: () => P
   }
 }
 
-/** Whether this copy of the plugin was loaded with a dynamic team, and so guards tool calls. */
+/** Whether this copy of the plugin guards tool calls. A team's folder may make it dynamic at any time. */
 export function guardsGrants(api: OpenClawPluginApi): boolean {
   const teams = Object.values(api.pluginConfig?.teams ?? {}) as ({ dynamic?: unknown } | null)[];
-  return teams.some((team) => team?.dynamic);
+  return Boolean(api.pluginConfig?.teamDirs) || teams.some((team) => team?.dynamic);
 }
 
 /** The host skips a prompt hook that fails or is not permitted, but blocks a call if this one fails. */
