@@ -16,6 +16,9 @@ const KEEP_EMPTY: &str = "x-keep-empty";
 /// Schema keyword: null is a mistake here, and does not stand for an absent key.
 const NOT_NULL: &str = "x-not-null";
 
+/// Schema keyword: true stands for an empty object, and false for an absent one.
+const SWITCH: &str = "x-switch";
+
 /// The flat schema of `T`: no references, unions or nulls, which some model providers reject.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
@@ -84,6 +87,9 @@ pub(crate) struct Fitter<'a> {
 impl Fitter<'_> {
     /// The value in the schema's own terms, without the parts that are absent or were reported.
     pub fn fit(&mut self, value: Value, schema: &Value, path: &str) -> Option<Value> {
+        if let Some(is_on) = value.as_bool().filter(|_| schema[SWITCH] == true) {
+            return is_on.then(|| Map::new().into());
+        }
         let blank = value.as_str().is_some_and(|text| text.trim().is_empty());
         if value.is_null() && schema[NOT_NULL] == true {
             self.problems

@@ -32,7 +32,8 @@ pub fn normalize_arguments(tool: &str, args: Value) -> std::result::Result<Value
     }
     let mut problems = Vec::new();
     let mut fitter = Fitter { writer: Writer::Model, problems: &mut problems };
-    let args = if args.is_null() || args == "" { json!({}) } else { args };
+    let mut args = if args.is_null() || args == "" { json!({}) } else { args };
+    teams::from_planck(tool, &mut args);
     let fitted = fitter.fit(args, schema, "").unwrap_or_else(|| json!({}));
     if !problems.is_empty() {
         refuse!("{}", problems.iter().take(8).map(ToString::to_string).collect::<Vec<_>>().join(" "));

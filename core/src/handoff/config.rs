@@ -16,6 +16,7 @@ const ANY: &str = "*";
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
+#[schemars(extend("x-switch" = true))]
 pub(crate) struct HandoffSpec {
     /// The agents that take part, by id or name. Default: all.
     agents: Option<Vec<String>>,

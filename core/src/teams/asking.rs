@@ -10,9 +10,9 @@ use super::status::Status;
 use super::tx::Tx;
 use crate::limits::QUESTIONS_PER_TASK;
 use crate::name::Name;
-use crate::protocol::WakeReason;
+use crate::protocol::{Origin, WakeReason};
 use crate::refusal::{Result, refusal, refuse};
-use crate::text::{list, one_line};
+use crate::text::{clip, list, one_line};
 
 impl Tx<'_> {
     /// Returns the task that now waits.
@@ -21,9 +21,11 @@ impl Tx<'_> {
         if to == asker {
             refuse!("You cannot wait for your own answer. Ask a teammate.");
         }
-        let id = self.task_in_hand(seat).ok_or_else(|| {
-            refusal!("expect_reply parks the task that you are working on, and this turn has none. Send the message without it.")
-        })?;
+        let id = self.task_in_hand(seat).ok_or_else(|| match self.open_questions(run).find(|(task, _)| task.assignee == *asker) {
+ Some((task, asked)) => refusal!("{} already waits for {asked}. End your turn; you are woken with the answer.", task.id),
+ None if seat.member.can_delegate || self.team_of(run).is_led_by(asker) => refusal!("expect_reply parks the task that you are working on, and this turn has none. Make the question a task for {to}, whose result you will get."),
+ None => refusal!("expect_reply parks the task that you are working on, and this turn has none. Send the message without it."),
+ })?;
         self.require_question_left(id)?;
         if let Some(chain) = self.chain_of_waiting(run, to, asker, &mut BTreeSet::new()) {
             let waiter = self.task(*chain.last().expect("a chain has a link"));
@@ -67,12 +69,21 @@ impl Tx<'_> {
     }
 
     /// The tasks that wait for this member's answer, oldest first.
-    pub(super) fn questions_for<'s>(
-        &'s self,
-        run: RunId,
-        member: &'s Name,
-    ) -> impl Iterator<Item = &'s Task> {
+    fn questions_for<'s>(&'s self, run: RunId, member: &'s Name) -> impl Iterator<Item = &'s Task> {
         self.open_questions(run).filter(move |(_, asked)| *asked == member).map(|(task, _)| task)
+    }
+
+    /// A member that is busy learns of a question from the replies to its tool calls.
+    pub(super) fn question_waiting_for(&mut self, origin: &Origin) -> Option<String> {
+        self.state.tasks.by().reply_deadline.first()?;
+        let (_, seat) = self.identify_teammate(origin, None).ok()?;
+        let task = self.questions_for(seat.run, &seat.member.name).next()?;
+        let text = one_line(task.message.as_deref().unwrap_or_default(), 150);
+        Some(format!(
+            "{} waits for your team_send about {}: {text}",
+            clip(task.assignee.as_str(), 40),
+            task.id
+        ))
     }
 
     /// The tasks through which `from` waits for `to`. A member with several tasks may wait for several.

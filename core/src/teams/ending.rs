@@ -10,13 +10,15 @@ use crate::storage::Change;
 use crate::table::Row;
 use crate::text::{Text, list, one_line};
 
+const DRAIN_MS: u64 = 120_000;
+
 impl Tx<'_> {
     pub(super) fn tasks_of(&self, run: RunId) -> impl Iterator<Item = &Task> {
         self.state.tasks.by().run.iter(&run).map(|id| self.task(*id))
     }
 
     /// Ends a run whose tasks can go no further. Its tasks decide the status, whatever `result` says.
-    /// Turns that are under way may finish.
+    /// Turns that are under way get a moment to finish.
     pub(super) fn close_run(&mut self, run: RunId, result: Option<&str>) {
         let (status, reason) = self.verdict(run, result.is_some());
         let result = result.map(Text::from).or_else(|| self.final_results(run).map(Text::from));
@@ -26,6 +28,17 @@ impl Tx<'_> {
             _ => "run_completed",
         };
         self.end_run(run, status, kind, reason, result);
+        let last_moment = self.ledger.uptime.plus(DRAIN_MS);
+        for attempt in self.state.sessions.by().running_in_run.all(&run) {
+            // Nobody could see or stop a spawned member any more.
+            if self.state.is_spawned(run, &self.state.sessions[&attempt].member) {
+                self.replace_attempt(attempt);
+            }
+            self.state.sessions.update(&attempt, |session| {
+                let Some(turn) = &mut session.running else { return };
+                turn.deadline = Some(turn.deadline.map_or(last_moment, |at| at.min(last_moment)));
+            });
+        }
     }
 
     /// Closes a run for an orchestrator that had the digest and did not call `complete`.
@@ -102,8 +115,16 @@ impl Tx<'_> {
         }
         self.log_run(run, kind, reason.as_deref().unwrap_or("The run is complete"));
         let counts = self.state.tasks.by().counts(run);
-        let end =
-            RunEnd { status, at: self.ledger.now, reason: reason.map(Text::from), result, tasks, counts };
+        let spawned = self.state.spawned_in(run).cloned().collect();
+        let end = RunEnd {
+            status,
+            at: self.ledger.now,
+            reason: reason.map(Text::from),
+            result,
+            tasks,
+            counts,
+            spawned,
+        };
         let text = notices::ending(&self.state.runs[&run], &end);
         self.state.runs.update(&run, |run| run.end = Some(end));
         self.post(run, NoticeKind::Result, text);

@@ -16,7 +16,7 @@ pub(super) fn grant(lead: &Member, rules: &Spawning, tools: &[String], model: Op
     let mut tools = tools.iter().map(|tool| grantable_tool(lead, tool)).collect::<Result<Vec<_>>>()?;
     // The host offers the two together, and some models are trained to use only the second.
     if tools.iter().any(|tool| tool == "write") {
-        tools.push("apply_patch".to_owned());
+        tools.extend(grantable_tool(lead, "apply_patch"));
     }
     tools.extend(TOOL_NAMES.map(str::to_owned));
     tools.sort();
@@ -69,7 +69,11 @@ fn grantable_model(lead: &Member, rules: &Spawning, wanted: &str) -> Result<Opti
     if matches!(&lead.player, Player::Generated { model: Some(own), .. } if is_wanted(&own)) {
         return Ok(None);
     }
-    rules.models.iter().find(is_wanted).map(|model| Some(model.clone())).ok_or_else(|| {
+    let matching: Vec<_> = rules.models.iter().filter(is_wanted).collect();
+    if matching.len() > 1 && !matching.iter().any(|model| fold(model) == folded) {
+        refuse!("Several providers have {}. Name one in full: {}.", quoted(wanted), list(matching));
+    }
+    matching.into_iter().min_by_key(|model| model.len()).map(|model| Some(model.clone())).ok_or_else(|| {
         refusal!(
             "You cannot grant the model {}. Leave out model_id for your own. Others that you may grant: {}.",
             quoted(wanted),

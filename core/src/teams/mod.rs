@@ -43,5 +43,5 @@ pub(crate) use state::State;
 #[cfg(test)]
 pub(crate) use status::diagram;
 pub(crate) use timers::next_timer;
-pub(crate) use tools::{MEMBER_TOOL, TOOL_NAMES, offered_tools, tool_schemas};
+pub(crate) use tools::{MEMBER_TOOL, TOOL_NAMES, from_planck, offered_tools, tool_schemas};
 pub(crate) use tx::Tx;

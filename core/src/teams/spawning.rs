@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::config::{NotifyLevel, Team};
 use super::ids::{AttemptId, RunId};
-use super::state::Spawned;
+use super::state::{Spawned, Task};
+use super::status::Status;
 use super::tx::Tx;
 use crate::name::Name;
 
@@ -14,14 +15,27 @@ impl Tx<'_> {
         let details = json!({ "run_id": run, "tools": spawned.grant.tools, "model": spawned.grant.model });
         self.log(&team.name, "member_spawned", &spawned.name, &description, details);
         self.report(run, NotifyLevel::All, format!("{description}."));
+        let kind = spawned.kind.clone();
         self.state.spawned.put(spawned);
+        // Tasks that nobody had the skill for, and that nobody has begun.
+        let tasks = self.state.tasks.by();
+        let unbegun = [Status::Blocked, Status::Pending]
+            .into_iter()
+            .flat_map(|status| tasks.status.iter(&(run, status)));
+        let is_its = |task: &&Task| {
+            task.placement.reason.starts_with("fallback_")
+                && kind.as_ref().is_some_and(|kind| task.skills.contains(kind))
+        };
+        for id in unbegun.map(|id| self.task(*id)).filter(is_its).map(|task| task.id).collect::<Vec<_>>() {
+            self.reassign(id, self.route_anywhere(team, run, &self.task(id).skills));
+        }
     }
 
     /// Takes a spawned member out of its run, and routes its tasks again.
     pub(super) fn destroy(&mut self, team: &Team, run: RunId, name: &Name) {
         let kind = self.retire(team, run, name).kind;
-        // A task that was given to it by name is best left to another of its type.
-        for id in self.state.tasks.by().load.all(&(run, name.clone())) {
+        // A task that was given to it by name is best left to another of its type, for a revision too.
+        for id in self.state.tasks.by().assignee.all(&(run, name.clone())) {
             if self.task(id).skills.is_empty() {
                 self.state.tasks.update(&id, |task| task.skills.extend(kind.clone()));
             }

@@ -6,7 +6,7 @@ use super::access::Caller;
 use super::config::Team;
 use super::ids::{RunId, TaskId};
 use super::routing::route_to;
-use super::state::{Run, RunClock, RunStatus, Task};
+use super::state::{Run, RunClock, RunStatus, Spawned, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
@@ -107,6 +107,10 @@ impl Tx<'_> {
             Some(_) => self.state.runs.put(resumed),
             None => self.changes.push(Change::Archive(resumed.record())),
         }
+        for spawned in old.end.iter().flat_map(|end| &end.spawned) {
+            self.state.spawned.put(Spawned { run, ..spawned.clone() });
+        }
+        self.retire_ungranted(team, run);
         let new_ids: BTreeMap<_, _> =
             tasks.iter().map(|task| (task.id, TaskId(self.ledger.tasks.next()))).collect();
         for task in tasks {

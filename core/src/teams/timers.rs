@@ -52,7 +52,14 @@ impl Tx<'_> {
                 self.fail_attempt(attempt, &Setback::Stall("the attempt timed out (workflow.task_timeout)"));
             }
             Timer::Check(task) => self.apply_verdict(task, CheckOutcome::Failed, "The command timed out."),
-            Timer::Reply(task) => self.leave_unanswered(task, "none came in time"),
+            Timer::Reply(task) => {
+                let was_woken =
+                    self.state.duties.get(&Job::Reply(task)).is_some_and(|duty| duty.attempt.is_some());
+                self.leave_unanswered(
+                    task,
+                    if was_woken { "none came in time" } else { "none came in time, as it was busy" },
+                );
+            }
             Timer::Retry(job) => self.state.duties.update(&job, |duty| duty.state = DutyState::Queued),
             Timer::Notice(id) => self.resend(self.outbox[&id].clone()),
         }

@@ -141,3 +141,15 @@ fn asking_takes_a_task_one_member_and_one_of_the_tasks_questions() {
     }
     refused(ask(&mut world, "web", "api"), "its 10 questions");
 }
+
+#[test]
+fn a_busy_member_is_told_of_a_question_by_any_tool_and_the_asker_learns_why_it_went_unanswered() {
+    let mut world = World::running(led(json!({})), json!([task("web"), task("api")]));
+    ask(&mut world, "web", "api").unwrap();
+    refused(ask(&mut world, "web", "qa"), "t0001 already waits for api");
+    world.end("web");
+    let reply = world.call("api", "team_memory", json!({ "action": "list" })).unwrap();
+    has(reply["question"].as_str().unwrap(), "Which port");
+    world.advance(600 * SECOND);
+    has(&world.turn("web").message, "it was busy");
+}

@@ -250,3 +250,60 @@ fn nothing_is_spawned_on_a_host_that_cannot_enforce_a_grant() {
         refused(spawn(&mut world, "bob", json!({})), words);
     }
 }
+
+#[test]
+fn a_turn_that_outlasts_its_run_is_stopped_and_a_spawned_members_at_once() {
+    let mut world = staffed(lone(json!({ "workflow": { "task_timeout": 0 } })));
+    world.end("pm");
+    world.set("ann", "t0001", "COMPLETED").unwrap();
+    world.call("pm", "team_run", json!({ "action": "complete", "result": "Done" })).unwrap();
+    assert_eq!(world.aborted, ["dev/ann"]);
+    world.advance(120 * SECOND);
+    assert_eq!(world.aborted, ["dev/ann", "dev/pm"]);
+}
+
+#[test]
+fn a_resumed_run_has_the_members_that_are_still_granted() {
+    for (settings, assignee) in [(json!({}), "ann"), (json!({ "dynamic": false }), "pm")] {
+        let mut world = staffed(lone(json!({ "dynamic": true })));
+        world.command("stop dev").unwrap();
+        world.reconfigure(lone(settings));
+        world.command("resume r0001").unwrap();
+        assert_eq!(world.task("t0002")["assigned_to"], assignee);
+    }
+}
+
+#[test]
+fn a_new_member_takes_over_what_nobody_had_the_skill_for() {
+    let mut world = World::running(lone(json!({})), json!([]));
+    world.create("pm", json!({ "required_skills": "coder" })).unwrap();
+    world.create("pm", json!({ "required_skills": "coder", "assign_to": "pm" })).unwrap();
+    spawn(&mut world, "ann", json!({})).unwrap();
+    assert_eq!(["t0001", "t0002"].map(|id| world.task(id)["assigned_to"].take()), ["ann", "pm"]);
+}
+
+#[test]
+fn the_revision_of_a_destroyed_members_work_goes_to_another_of_its_type() {
+    let mut world = staffed(lone(json!({})));
+    world.finish("ann", "Draft");
+    act_on(&mut world, "destroy_agent", "ann").unwrap();
+    world.set("pm", "t0001", "REVISION_REQUESTED").unwrap();
+    assert_eq!(world.task("t0001")["assigned_to"], "bob");
+}
+
+#[test]
+fn plancks_arguments_are_understood() {
+    let lead = json!({ "pm": { "tools": { "deny": ["apply_patch"] } } });
+    let mut world =
+        World::running(lone(json!({ "dynamic": { "models": ["a/m", "b/m"] }, "members": lead })), json!([]));
+    refused(spawn(&mut world, "ann", json!({ "model_id": "m" })), "a/m, b/m");
+    let planck = json!({ "description": "Codes", "provider": "b", "model_id": "m", "skills": [], "base_url": "", "tools": ["write"] });
+    refused(spawn(&mut world, "ann", merged(planck.clone(), json!({ "base_url": "http://x" }))), "base_url");
+    spawn(&mut world, "ann", planck).unwrap();
+    world.create("pm", json!({ "assign_to": "ann" })).unwrap();
+    has(&world.turn("ann").system, "Codes\n\nBe ann");
+    assert_eq!(last_grant(&world)["model"], "b/m");
+    assert!(!last_grant(&world).to_string().contains("apply_patch"));
+    let destroy = json!({ "action": "destroy_agent", "identifier": "ann", "identifier_type": "name" });
+    assert_eq!(world.call("pm", "team_member", destroy).unwrap()["destroyed"], true);
+}

@@ -36,8 +36,19 @@ impl<'a> Tx<'a> {
             [only] => Ok(only),
             [] => {
                 self.refuse_spawned(&teams, verb, &wanted)?;
-                let known = teams.iter().flat_map(|team| &team.members).map(|member| member.name.as_str());
-                refuse!("There is no member {}. {}", quoted(name), suggest(name, known))
+                let seats =
+                    teams.iter().flat_map(|team| team.members.iter().map(move |member| (*team, member)));
+                let known: Vec<_> = seats.map(address).collect();
+                let of_team = if self.config.teams.knows(name) {
+                    " That is a team; to start a run, ask your agent."
+                } else {
+                    ""
+                };
+                refuse!(
+                    "There is no member {}.{of_team} {}",
+                    quoted(name),
+                    suggest(name, known.iter().map(String::as_str))
+                )
             }
             _ => refuse!(
                 "Several teams have a member {wanted}. Say which: {}.",

@@ -136,6 +136,9 @@ impl<'a> Tx<'a> {
                 list(self.config.team_names())
             );
         }
+        if name.contains('/') {
+            refuse!("/team stop cancels whole runs. For one member, use /team stop-agent.");
+        }
         let runs = match self.named_run(person, name)? {
             Some((_, run)) if run.end.is_some() => {
                 refuse!("Run {} has already ended as {}.", run.id, run.status())

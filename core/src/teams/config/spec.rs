@@ -52,6 +52,7 @@ pub(crate) enum NotifyLevel {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
+#[schemars(extend("x-switch" = true))]
 pub(crate) struct DynamicSpec {
     /// How many members a run may have at once, the configured ones included. Default: those and 4 more.
     #[schemars(range(min = 2, max = 64))]

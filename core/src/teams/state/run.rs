@@ -66,6 +66,9 @@ pub(crate) struct RunEnd {
     pub result: Option<Text>,
     pub tasks: Vec<TaskId>,
     pub counts: BTreeMap<Status, usize>,
+    /// The members that a resumed run starts with, besides its team's.
+    #[serde(default)]
+    pub spawned: Vec<super::Spawned>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

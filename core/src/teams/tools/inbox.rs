@@ -16,7 +16,7 @@ use crate::teams::config::Team;
 use crate::teams::ids::RunId;
 use crate::teams::state::{Event, Message};
 use crate::teams::tx::Tx;
-use crate::text::{clip, fold, one_line, quoted};
+use crate::text::{fold, one_line, quoted};
 use crate::time::Timestamp;
 
 /// More entries than can fit in one reply.
@@ -88,16 +88,12 @@ impl Tx<'_> {
             self.state.messages.remove(&serial);
         }
         let count = found.items.len();
-        let question = self.questions_for(seat.run, &seat.member.name).next().map(|task| {
-            let text = one_line(task.message.as_deref().unwrap_or_default(), 150);
-            format!("{} waits for your team_send about {}: {text}", clip(task.assignee.as_str(), 40), task.id)
-        });
         Ok(json!({
             "source": "inbox",
             "member": seat.member.name,
             "count": count,
             "messages": found.items,
-            "question": question,
+
             "cursor": found.cursor,
         }))
     }

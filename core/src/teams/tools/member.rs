@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::args::{MemberAction, MemberArgs};
-use super::required;
+use super::{MEMBER_TOOL, required};
 use crate::name::Name;
 use crate::page::{Cursor, page};
 use crate::protocol::Origin;
@@ -18,6 +18,35 @@ use crate::text::{clip, one_line};
 
 /// How many tasks a reply lists.
 const TASKS_SHOWN: usize = 25;
+
+/// Rewrites the arguments that Planck's prompts teach, which the schema has no room for.
+pub(crate) fn from_planck(tool: &str, args: &mut Value) {
+    let Some(fields) = args.as_object_mut().filter(|_| tool == MEMBER_TOOL) else { return };
+    // A spawned member has its orchestrator's skills, and is known by its name alone.
+    fields.retain(|key, value| {
+        !["skills", "identifier_type", "verbose"].contains(&key.as_str()) && *value != ""
+    });
+    let mut take = |key: &str| {
+        let text = fields.get(key)?.as_str()?.trim().to_owned();
+        fields.shift_remove(key);
+        Some(text).filter(|text| !text.is_empty())
+    };
+    let name = ["name", "identifier", "agent_id"].map(&mut take).into_iter().flatten().next();
+    let role = ["description", "system_prompt"]
+        .map(&mut take)
+        .into_iter()
+        .flatten()
+        .reduce(|first, rest| format!("{first}\n\n{rest}"));
+    let model = match (take("provider"), take("model_id")) {
+        (Some(provider), Some(id)) if !id.starts_with(&format!("{provider}/")) => {
+            Some(format!("{provider}/{id}"))
+        }
+        (_, id) => id,
+    };
+    for (key, text) in [("name", name), ("system_prompt", role), ("model_id", model)] {
+        fields.extend(text.map(|text| (key.to_owned(), text.into())));
+    }
+}
 
 impl Tx<'_> {
     pub(super) fn team_member_tool(&mut self, origin: &Origin, args: &MemberArgs) -> Result<Value> {

@@ -17,6 +17,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 pub(super) use args::TaskSpec;
+pub(crate) use member::from_planck;
 
 use super::config::{Team, Teams};
 use super::is_generated_agent;
@@ -61,6 +62,7 @@ impl Tx<'_> {
             MEMBER_TOOL => self.team_member_tool(origin, &typed(args)?),
             _ => self.team_inbox_tool(origin, &typed(args)?),
         }?;
+        reply["question"] = self.question_waiting_for(origin).into();
         page::drop_empty_fields(&mut reply);
         Ok(reply)
     }

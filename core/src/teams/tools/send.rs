@@ -15,7 +15,7 @@ use crate::text::{fold, is_longer_than, one_line};
 
 impl<'a> Tx<'a> {
     /// Identifies the caller of a tool that only members have.
-    pub(super) fn identify_teammate<'c>(
+    pub(in crate::teams) fn identify_teammate<'c>(
         &mut self,
         origin: &'c Origin,
         team: Option<&str>,
@@ -111,7 +111,10 @@ impl<'a> Tx<'a> {
         if let Some(task) = self.question_answered_by(seat, to) {
             let question = one_line(self.task(task).message.as_deref().unwrap_or_default(), 300);
             self.answer(task, text);
-            return Ok(json!({ "sent": true, "to": to, "answered_task": task, "question": question }));
+            let note = "It counts as your answer to this question. If it was not one, send that now.";
+            return Ok(
+                json!({ "sent": true, "to": to, "answered_task": task, "question": question, "note": note }),
+            );
         }
         self.deliver(team, seat, to, text, true)?;
         let may_wake =
