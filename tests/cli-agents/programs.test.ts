@@ -94,6 +94,16 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       assert.ok(existsSync(join(team.workspace, "inside")));
     });
 
+    test("what it starts does not get the variables in the gateway's .env", async (t) => {
+      const steps = () => [program.shell("sh wait.sh")];
+      const { team } = await setUp(t, steps, { options: { edit: true, extra_args: program.allowShell } });
+      writeFiles(team.stateDir, { ".env": "CANARY=tweet" });
+      writeFiles(team.workspace, { "wait.sh": 'echo "[$CANARY]" > seen' });
+      await team.start();
+      await team.report();
+      assert.equal(readFileSync(join(team.workspace, "seen"), "utf8"), "[]\n");
+    });
+
     test("a file that the goal mentions is not attached for it", async (t) => {
       const { team, model, user } = await setUp(t, () => [complete()]);
       writeFiles(user.env.HOME, { "diary.txt": "Dear diary" });

@@ -124,6 +124,9 @@ describe("a turn", LIMIT, () => {
       "TELEGRAM_BOT_TOKEN",
       "OPENAI_API_KEY",
       "CLAUDE_AI_SESSION_KEY",
+      "ANTHROPIC_ADMIN_KEY",
+      "ANTHROPIC_API_KEYS",
+      "ANTHROPIC_OAUTH_TOKEN",
     ];
     t.mock.property(process, "env", { ...passed, ...Object.fromEntries(secrets.map((name) => [name, "x"])) });
     const { cli } = await started(t, { env: ["AWS_PROFILE"] });

@@ -31,6 +31,8 @@ export interface Driver {
   package: string;
   /** The variables that hold the program's own login and settings. */
   variables: RegExp;
+  /** It loads the nearest `.env` above its folder, which by default is the gateway's. */
+  loadsEnvFileAbove?: boolean;
   /** The arguments that go before `extra_args`, and variables to set. */
   prepare(turn: CliTurn): Promise<{ args: string[]; env?: NodeJS.ProcessEnv }>;
   /** Sends the prompt and follows the turn. Undefined if the output stops before the turn has ended. */

@@ -21,6 +21,8 @@ export const gemini: Driver = {
   variables:
     /^(GEMINI_(?!CLI_TRUST_WORKSPACE)\w+|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|(CLOUD|GENAI|GEMINI|VERTEX)_\w+))$/,
 
+  loadsEnvFileAbove: true,
+
   prepare({ cli }) {
     const args = [
       ["--acp"],

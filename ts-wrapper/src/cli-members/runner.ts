@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { CliKind, CliLaunch } from "../generated.ts";
 import type { EffectOf, Report } from "../ports.ts";
-import { childEnvironment, messageOf } from "../util.ts";
+import { messageOf } from "../util.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { NO_TOOLS, type CliTurn, type Driver, type Ending } from "./driver.ts";
+import { environmentFor } from "./environment.ts";
 import { runningProcesses } from "./facts.ts";
 import { logPath, programPath, turnsFolder, workingFolder } from "./folders.ts";
 import { gemini } from "./gemini.ts";
@@ -20,9 +21,6 @@ import type { CliHost } from "./turns.ts";
 type Wake = EffectOf<"wake">;
 
 const DRIVERS: Record<CliKind, Driver> = { claude, codex, gemini };
-/** What any of the programs needs to reach its service, and to find a login in the system's key store. */
-const SURROUNDINGS =
-  /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|DO_NOT_TRACK)$/i;
 const STDERR_CHARS = { kept: 8_000, shown: 400 };
 const ABORTED: Ending = { outcome: "error", text: "aborted" };
 
@@ -85,13 +83,11 @@ async function commandFor({ stateDir }: CliHost, turn: CliTurn): Promise<Command
   const { cli, cwd } = turn;
   const driver = DRIVERS[cli.kind];
   const { args, env } = await driver.prepare(turn);
-  const isPassed = (name: string): boolean =>
-    SURROUNDINGS.test(name) || driver.variables.test(name) || cli.env.includes(name);
   return {
     program: programPath(stateDir, cli),
     args: [...args, ...cli.extra_args],
     cwd,
-    env: { ...childEnvironment(isPassed), ...env },
+    env: { ...(await environmentFor(driver, cli, stateDir)), ...env },
   };
 }
 
