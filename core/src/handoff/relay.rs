@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::chain::is_group;
+use super::chain::{is_group, room_of};
 use super::send::Parcel;
 use super::tx::Tx;
+use crate::chat::Room;
 use crate::limits::TEXT_BYTES;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refuse};
@@ -18,10 +19,12 @@ impl Tx<'_> {
         let is_answering = || !self.answering_in(origin).is_empty();
         let is_ours = (caller.stage.is_some() || is_group(origin) || is_answering())
             && !handoff.policy.confines(&caller.agent);
+        let chain = caller.stage.and_then(|id| self.state.chains.get(&id.chain));
+        let room = chain.map_or_else(|| room_of(origin), |chain| chain.room.clone());
         let is_peer =
             |to: &String| handoff.includes(to) && *to != caller.agent && !self.config.catalog.lacks(to);
         let task = args["message"].as_str().map(str::trim).filter(|message| is_ours && !message.is_empty());
-        let Some((to, task)) = target(args).filter(is_peer).zip(task) else { return Ok(None) };
+        let Some((to, task)) = target(args, &room).filter(is_peer).zip(task) else { return Ok(None) };
         if task.len() > TEXT_BYTES {
             refuse!(
                 "The message is over 256 KiB. Save it in {}, and send that file with team_handoff.",
@@ -44,17 +47,16 @@ impl Tx<'_> {
     }
 }
 
-/// The agent that the call is for, unless it is for one of that agent's helpers, jobs or running turns.
-fn target(args: &Value) -> Option<String> {
+/// The agent that the call is for. One for another conversation must not be posted in this one.
+fn target(args: &Value, room: &Room) -> Option<String> {
     let given = |key: &str| args[key].as_str().map(fold).filter(|text| !text.is_empty());
-    if given("mode").is_some_and(|mode| mode == "steer" || mode == "resume") {
+    if given("mode").is_some_and(|mode| mode != "followup") {
         return None;
     }
-    let Some(session) = given("sessionKey") else {
+    let Some(session) = given("sessionKey").filter(|key| key != "main") else {
         return given("agentId").filter(|_| given("label").is_none());
     };
-    let Some((agent, rest)) = session.strip_prefix("agent:").and_then(|key| key.split_once(':')) else {
-        return given("agentId").filter(|_| session == "main");
-    };
-    (!["subagent:", "acp:", "cron:"].iter().any(|kind| rest.starts_with(kind))).then(|| agent.to_owned())
+    let (agent, rest) = session.strip_prefix("agent:")?.split_once(':')?;
+    let is_here = format!("{rest}:").contains(&format!(":{}:", fold(&room.chat)));
+    (is_here || !rest.contains(':')).then(|| agent.to_owned())
 }

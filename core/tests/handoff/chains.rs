@@ -116,6 +116,9 @@ fn sessions_send_in_a_group_is_a_hand_off_and_counts_as_a_hop() {
         (json!({}), json!({ "agentId": "rex", "label": "research" })),
         (json!({}), json!({ "agentId": "rex", "mode": "steer" })),
         (json!({}), json!({ "agentId": "main" })),
+        (json!({}), json!({ "agentId": "rex", "mode": "notify" })),
+        (json!({}), json!({ "sessionKey": "agent:rex:telegram:direct:42" })),
+        (json!({}), json!({ "sessionKey": "agent:rex:telegram:group:-1000" })),
         (json!({}), json!({ "agentId": "at--dev--web" })),
         (json!({}), json!({ "agentId": "nobody" })),
     ];
