@@ -13,11 +13,14 @@ export function troupeConfig(api: OpenClawPluginApi): () => object {
     const current = liveConfig(api);
     if (current === whole) return parts;
     whole = current;
-    const { agents, bindings, diagnostics, surfaces, tools, plugins } = current;
+    const { agents, bindings, diagnostics, models, skills, surfaces, tools, plugins } = current;
     const latest = {
       agents,
       bindings,
       diagnostics: { enabled: diagnostics?.enabled },
+      // Only the providers' ids, since their settings hold secrets.
+      models: { providers: Object.fromEntries(Object.keys(models?.providers ?? {}).map((id) => [id, {}])) },
+      skills: { load: { extraDirs: skills?.load?.extraDirs } },
       surfaces,
       tools,
       plugins: { entries: { troupe: plugins?.entries?.troupe } },
