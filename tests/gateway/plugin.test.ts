@@ -10,8 +10,10 @@ import { recoverySuite } from "./suites/recovery.ts";
 import { removalSuite, setupSuite } from "./suites/setup.ts";
 import { shapesSuite } from "./suites/shapes.ts";
 import { steeringSuite } from "./suites/steering.ts";
+import { teamFolderSuite, writeTeamFolder } from "./suites/team-folders.ts";
 import { close, gateway, open } from "./support/world.ts";
 
+before(writeTeamFolder);
 before(open);
 after(close);
 afterEach((t) => {
@@ -25,6 +27,7 @@ steeringSuite();
 gatesSuite();
 cliMembersSuite();
 dynamicSuite();
+teamFolderSuite();
 compactionSuite();
 recoverySuite();
 removalSuite();

@@ -32,7 +32,9 @@ export let rpc;
 
 export async function open() {
   await installTroupe(gateway);
-  gateway.editConfig((config) => (config.plugins.entries.troupe.config = { teams: TEAMS }));
+  gateway.editConfig(
+    (config) => (config.plugins.entries.troupe.config = { teams: TEAMS, teamDirs: ["teams"] }),
+  );
   await boot();
 }
 
