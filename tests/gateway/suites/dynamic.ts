@@ -20,20 +20,23 @@ const furtherTools = (call) =>
     .sort();
 const callsBy = (run, member) => callsOf(run).filter((call) => seat(call).member === member);
 
-/** The chief spawns these members, gives each a task, and sums up. `work` plays the members. */
-function playCrew(members, work) {
-  const spawns = Object.entries(members).map(([name, grant]) => ({
-    call: "team_member",
-    args: { action: "spawn_agent", name, type: name, system_prompt: `Be the ${name}.`, ...grant },
-  }));
+const manage = (action, name, rest) => ({ call: "team_member", args: { action, name, ...rest } });
+const spawn = (name, rest) =>
+  manage("spawn_agent", name, { type: name, system_prompt: `Be the ${name}.`, ...rest });
+
+/**
+ * The chief spawns these members, gives each a task, and sums up. `work` plays the members, and `between` has
+ * the steps of any other turn of the chief's.
+ */
+function playCrew(members, work, between = []) {
+  const spawns = Object.entries(members).map(([name, grant]) => spawn(name, grant));
   const tasks = Object.keys(members).map((name) => ({ description: "Do your part", required_skills: name }));
   const plan = [...spawns, { call: "team_task", args: { action: "create", tasks } }];
   const wrapUp = [{ call: "team_run", args: { action: "complete", result: "The shed stands." } }];
   play("crew", (turn) => {
     if (turn.member !== "chief") return work(turn);
-    return (turn.prompt.includes("Plan the work.") ? plan : turn.prompt.includes("All tasks") ? wrapUp : [])[
-      turn.step
-    ];
+    if (turn.prompt.includes("Plan the work.")) return plan[turn.step];
+    return (turn.prompt.includes("All tasks") ? wrapUp : between)[turn.step];
   });
 }
 
@@ -105,6 +108,41 @@ export function dynamicSuite() {
       await completed(run);
       assert.match(callsBy(run, "asker").at(-1).prompt, /Question: Which wood\?\s+Answer: Oak\./);
     });
+
+    test(
+      "aborts the turns of a destroyed and an interrupted worker, and their tasks get done",
+      SLOW,
+      async () => {
+        const [masonIsStuck, joinerIsStuck] = [Promise.withResolvers(), Promise.withResolvers()];
+        const stuck = Promise.all([masonIsStuck.promise, joinerIsStuck.promise]);
+        const stick = ({ resolve }, turn) => (resolve(turn), hang());
+        playCrew(
+          { mason: {}, joiner: {} },
+          (turn) => {
+            if (turn.member === "mason") return stick(masonIsStuck, turn);
+            if (turn.member === "spare" || turn.prompt.includes("interrupted")) return finish(turn, "Done.");
+            return turn.step === 0 ? send("chief", "We are stuck") : stick(joinerIsStuck, turn);
+          },
+          [
+            stuck.then(() => manage("destroy_agent", "mason")),
+            manage("interrupt_agent", "joiner"),
+            spawn("spare", { type: "mason" }),
+            manage("list_team"),
+          ],
+        );
+        const run = await start("crew", "a wall");
+        await completed(run);
+        const [mason, joiner] = await stuck;
+        await model.waitFor(() => mason.signal.aborted && joiner.signal.aborted);
+        assert.equal(seat(callsBy(run, "spare")[0]).task, mason.task);
+        assert.equal(seat(callsBy(run, "joiner").at(-1)).task, joiner.task);
+        const { toolResults } = callsBy(run, "chief").findLast(({ prompt }) =>
+          prompt.includes("We are stuck"),
+        );
+        const listed = JSON.parse(toolResults[3]).members.map(({ name }) => name);
+        assert.deepEqual(listed.sort(), ["chief", "joiner", "spare"]);
+      },
+    );
 
     test("keeps a worker and its grant through SIGKILL", SLOW, async () => {
       let turns = 0;
