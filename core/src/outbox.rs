@@ -31,6 +31,7 @@ impl Notice {
             run: self.run.clone(),
             text: without_crowd_mentions(&self.text),
             to: self.to.clone(),
+            failures: Some(self.failures).filter(|failures| *failures > 0),
         }
     }
 

@@ -202,7 +202,7 @@ pub enum CheckOutcome {
 pub enum PostOutcome {
     /// It was posted, or may have been.
     Sent,
-    /// It was not posted, and trying again may help.
+    /// It was certainly not posted, and trying again may help.
     Failed,
     /// This bot cannot post in that chat, so another has to.
     Refused,
@@ -267,8 +267,12 @@ pub enum Effect {
         text: String,
         /// Where to post it.
         to: Origin,
+        /// How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        failures: Option<u32>,
     },
-    /// Post a line of a hand-off chain, then send [`Request::PostEnded`]. Keep each chain's in order.
+    /// Post a line of a hand-off chain, then send [`Request::PostEnded`].
     #[non_exhaustive]
     Post {
         /// The post's id and idempotency key.
@@ -282,6 +286,10 @@ pub enum Effect {
         to: Origin,
         /// The initiator, if it should know of this post in later turns. It is not woken.
         inform: Option<Origin>,
+        /// How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        failures: Option<u32>,
     },
     /// Run the operator's `verify` command, with no shell, then send [`Request::CheckEnded`].
     #[non_exhaustive]

@@ -14,7 +14,7 @@ export class EffectRunner {
   readonly #call: (request: Request) => Promise<unknown>;
   /** Turns and checks under way, by id. */
   readonly #running = new Map<string, { control: AbortController; done: Promise<void> }>();
-  /** Each run's last notice and each chain's last post, which its next one waits for. */
+  /** Each run's last notice, which its next one waits for. */
   readonly #posting = new Map<string, Promise<void>>();
   #stopped = false;
 
@@ -43,9 +43,9 @@ export class EffectRunner {
       case "cancel_check":
         return this.#running.get(id)?.control.abort();
       case "notify":
-        return this.#inOrder(`run ${effect.run}`, () => this.#notify(effect));
+        return this.#inOrder(effect.run, () => this.#notify(effect));
       case "post":
-        return this.#inOrder(`chain ${effect.chain}`, () => this.#post(effect));
+        return void this.#post(effect).then((report) => this.#report(report));
     }
   }
 

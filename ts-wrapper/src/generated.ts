@@ -265,7 +265,11 @@ text: string,
 /**
  * Where to post it.
  */
-to: Origin, } | { "type": "post", 
+to: Origin, 
+/**
+ * How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
+ */
+failures?: number, } | { "type": "post", 
 /**
  * The post's id and idempotency key.
  */
@@ -286,7 +290,11 @@ to: Origin,
 /**
  * The initiator, if it should know of this post in later turns. It is not woken.
  */
-inform: Origin | null, } | { "type": "check", 
+inform: Origin | null, 
+/**
+ * How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
+ */
+failures?: number, } | { "type": "check", 
 /**
  * The check's id.
  */

@@ -16,3 +16,8 @@ const REFUSALS = [
 export function isRefusal(cause: string): boolean {
   return REFUSALS.some((refusal) => refusal.test(cause));
 }
+
+/** Telegram's, whose channel gives up after three tries. */
+export function isRateLimit(cause: string): boolean {
+  return /\b429: Too Many Requests/i.test(cause);
+}

@@ -153,6 +153,7 @@ impl Tx<'_> {
             text: line.text.clone(),
             to: Origin { agent: line.agent.clone(), account, sender: None, ..line.origin.clone() },
             inform: line.informs_initiator.then(|| line.origin.clone()),
+            failures: Some(line.failures).filter(|failures| *failures > 0),
         });
         self.state.lines.put(Line { retry_at: None, ..line });
     }
@@ -170,7 +171,7 @@ impl Tx<'_> {
                 self.send_line(self.state.lines[&next].clone());
             }
         } else if is_in_vain && line.account.is_some() {
-            self.send_line(Line { account: None, ..line });
+            self.send_line(Line { account: None, failures, ..line });
         } else {
             let retry_at = Some(self.ledger.uptime.plus(back_off_ms(failures)));
             self.state.lines.put(Line { failures, retry_at, ..line });

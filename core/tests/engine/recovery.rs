@@ -58,7 +58,11 @@ fn an_unconfirmed_result_is_sent_again_under_the_same_id_until_it_arrives() {
     let Some(Effect::Notify { id, .. }) = world.effects.last().cloned() else { panic!("no notice") };
     world.send(Request::NoticeEnded { id: id.clone(), error: Some("offline".into()) }).unwrap();
     world.advance(10 * SECOND);
-    assert!(world.effects[1..].iter().eq([&world.effects[1]; 3]));
+    let tries = world.effects[1..].iter().map(|effect| match effect {
+        Effect::Notify { id, failures, .. } => (id, *failures),
+        other => panic!("{other:?}"),
+    });
+    assert_eq!(tries.collect::<Vec<_>>(), [(&id, None), (&id, None), (&id, Some(1))]);
     world.send(Request::NoticeEnded { id, error: None }).unwrap();
     world.restart(peers(json!({})), 0);
     world.advance(DAY);

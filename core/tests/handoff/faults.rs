@@ -63,6 +63,8 @@ fn posts_keep_their_order_through_failures_and_restarts() {
         world.receipts()[3..],
         ["b [ACK]", "a [ACK]", "b [FINISH]", "b [FINISH]", "b [FINISH]", "a [FINISH]"]
     );
+    let failures: Vec<_> = world.posts.iter().map(|post| post.failures.unwrap_or(0)).collect();
+    assert_eq!(failures, [0, 1, 1, 0, 1, 0, 1, 2, 3], "only a restart repeats a try");
 }
 
 #[test]

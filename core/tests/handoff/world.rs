@@ -59,6 +59,7 @@ pub struct Post {
     pub text: String,
     pub to: Origin,
     pub informs: bool,
+    pub failures: Option<u32>,
 }
 
 pub struct World {
@@ -164,8 +165,8 @@ impl World {
                     self.wakes.extend(self.running.last().cloned());
                 }
                 Effect::Abort { id, .. } => self.running.retain(|turn| turn.id != id),
-                Effect::Post { id, chain, text, to, inform, .. } => {
-                    self.posts.push(Post { id, chain, text, to, informs: inform.is_some() });
+                Effect::Post { id, chain, text, to, inform, failures, .. } => {
+                    self.posts.push(Post { id, chain, text, to, informs: inform.is_some(), failures });
                 }
                 Effect::Notify { to, .. } => self.notified.push(to),
                 _ => {}

@@ -107,6 +107,20 @@ export function handoffChainsSuite() {
       assert.deepEqual(group.receipts(), ["aria [HANDOFF]", "aria [ACK]", "aria [FINISH]"]);
     });
 
+    test("a result that meets Telegram's rate limit is posted later, once", SLOW, async (t) => {
+      const group = watch({ chat: -4007 });
+      const release = block(t, handed("rex", "wait your turn"));
+      group.begin(t, "Join the queue", send("rex", "wait your turn"));
+      await Promise.all([group.posted("[ACK]"), group.posted("Passed on.")]);
+      const since = gateway.log.length;
+      telegram.refuse(3, 429, "Too Many Requests: retry after 1");
+      release(steps("It is my turn."));
+      await gateway.waitForLog(/A post of chain \w+ was not delivered/, { since });
+      await group.posted("It is my turn.");
+      await group.drain();
+      assert.deepEqual(group.receipts(), ["aria [HANDOFF]", "rex [ACK]", "rex [FINISH]"]);
+    });
+
     test("an authorised /stop ends the chat's chain", async (t) => {
       const topic = watch({ topic: 52 });
       block(t, handed("rex", "count the stars"));

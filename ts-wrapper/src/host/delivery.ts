@@ -6,6 +6,7 @@ import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plug
 import { buildAgentMainSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Origin } from "../generated.ts";
 import type { EffectOf } from "../ports.ts";
+import { isRateLimit } from "../refusals.ts";
 import { liveConfig } from "./config.ts";
 import { WEBCHAT } from "./inbound.ts";
 import { inert } from "./inert.ts";
@@ -13,7 +14,7 @@ import { acrossReloads } from "./reload.ts";
 import { asShown } from "./switched-context.ts";
 
 type Notice = EffectOf<"notify">;
-type Line = Pick<Notice, "id" | "to" | "text">;
+type Line = Pick<Notice, "id" | "to" | "text" | "failures">;
 
 interface Transcript {
   agentId: string;
@@ -99,7 +100,8 @@ async function post(
     payloads: [{ text: inert(line.text) }],
     session: buildOutboundSessionContext({ cfg, agentId, sessionKey }),
     ...(mirror && { mirror: { agentId, sessionKey, idempotencyKey: key } }),
-    deliveryIntentId: key,
+    // The host remembers a failed send by its id, and would not make it again.
+    deliveryIntentId: line.failures ? `${key}:${line.failures}` : key,
     reusePendingDeliveryIntent: true,
     completionRetention: RECEIPTS,
     onDeliveryIntent: () => (queued = true),
@@ -107,8 +109,10 @@ async function post(
   if (result.status === "sent" || result.status === "suppressed") return;
   const cause = formatErrorMessage(result.error);
   // Once the host's queue has the message, retrying and giving up are its decisions. It does not repeat a
-  // send that may have arrived.
-  if (!queued && !cause.includes("already queued")) throw new Error(`Could not post to ${channel}: ${cause}`);
+  // send that may have arrived, and takes one that met a rate limit for such a send.
+  const isLost =
+    (!queued && !cause.includes("already queued")) || (result.status === "failed" && isRateLimit(cause));
+  if (isLost) throw new Error(`Could not post to ${channel}: ${cause}`);
   api.logger.warn(`Notice ${line.id} to ${channel} is left to the host's delivery queue: ${cause}`);
   return cause;
 }

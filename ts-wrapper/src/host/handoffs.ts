@@ -10,7 +10,7 @@ import { originOfTurn, withGroup } from "./known-chats.ts";
 export function registerHandoffs(api: OpenClawPluginApi, section: { spillLongReplies?: unknown }): void {
   registerRelay(api);
   // The mere presence of an outbound hook turns streaming off in every chat.
-  if (section.spillLongReplies === true) registerSpill(api);
+  if (/^\s*true\s*$/i.test(String(section.spillLongReplies))) registerSpill(api);
 }
 
 /** A hook cannot answer for a tool, only block it. Under Tool Search the model gets the reason as an error. */

@@ -42,9 +42,7 @@ async function hasAccount(api: OpenClawPluginApi, { channel, account }: Origin):
 }
 
 /** Sends the post. Rejects if it is lost for any other reason than a refusal. */
-async function isRefused(api: OpenClawPluginApi, { id, text, to }: Post): Promise<boolean> {
-  // The host remembers a refused post by its id, and would not let another account send it.
-  const line = { id: `${id}:${to.account ?? ""}`, text, to };
+async function isRefused(api: OpenClawPluginApi, line: Post): Promise<boolean> {
   try {
     return isRefusal((await show(api, line, { mirror: false })) ?? "");
   } catch (error) {
