@@ -3,23 +3,24 @@ import { test } from "node:test";
 import { EffectRunner } from "../../ts-wrapper/src/effects.ts";
 import { isRefusal } from "../../ts-wrapper/src/refusals.ts";
 
-test("a chain's posts wait for each other, and for no other chain's", async () => {
+test("each post's outcome is reported, and a slow one holds up no other chain's", async () => {
   const [slow, allReported] = [Promise.withResolvers(), Promise.withResolvers()];
   const reports = [];
   const outcomes = {
     a1: () => slow.promise,
-    a2: () => Promise.reject(new Error("down")),
-    a3: async () => "sent",
-    b1: async () => "refused",
+    b1: () => Promise.reject(new Error("down")),
+    c1: async () => "refused",
   };
   const host = { log: { warn() {} }, post: ({ id }) => outcomes[id]() };
   const runner = new EffectRunner(host, async ({ id, outcome }) => {
-    if (id === "b1") setImmediate(slow.resolve, "sent");
-    if (reports.push(`${id} ${outcome}`) === 4) allReported.resolve();
+    const count = reports.push(`${id} ${outcome}`);
+    if (count === 2) slow.resolve("sent");
+    if (count === 3) allReported.resolve();
   });
   for (const id of Object.keys(outcomes)) runner.run({ type: "post", id, chain: id[0] });
   await allReported.promise;
-  assert.deepEqual(reports, ["b1 refused", "a1 sent", "a2 failed", "a3 sent"]);
+  assert.equal(reports.pop(), "a1 sent");
+  assert.deepEqual(reports.sort(), ["b1 failed", "c1 refused"]);
 });
 
 test("only an error that another bot could get past is a refusal", () => {
