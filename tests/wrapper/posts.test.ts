@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { EffectRunner } from "../../ts-wrapper/src/effects.ts";
-import { isRefusal } from "../../ts-wrapper/src/refusals.ts";
+import { isRateLimit, isRefusal } from "../../ts-wrapper/src/refusals.ts";
 
 test("each post's outcome is reported, and a slow one holds up no other chain's", async () => {
   const [slow, allReported] = [Promise.withResolvers(), Promise.withResolvers()];
@@ -33,4 +33,10 @@ test("only an error that another bot could get past is a refusal", () => {
   ];
   const faults = ["", "429: Too Many Requests", "502: Bad Gateway", "400: message is too long", "ETIMEDOUT"];
   assert.deepEqual([...refusals, ...faults].filter(isRefusal), refusals);
+});
+
+test("a rate limit is told from other errors that hold its number", () => {
+  const limit = "Call to 'sendMessage' failed! (429: Too Many Requests: retry after 5)";
+  const others = ["400: Bad Request: message 429 not found", "502: Bad Gateway", ""];
+  assert.deepEqual([limit, ...others].filter(isRateLimit), [limit]);
 });
