@@ -114,20 +114,26 @@ export function dynamicSuite() {
       SLOW,
       async () => {
         const [masonIsStuck, joinerIsStuck] = [Promise.withResolvers(), Promise.withResolvers()];
+        const asking = Promise.withResolvers();
         const stuck = Promise.all([masonIsStuck.promise, joinerIsStuck.promise]);
         const stick = ({ resolve }, turn) => (resolve(turn), hang());
         playCrew(
-          { mason: {}, joiner: {} },
+          { mason: {}, joiner: {}, lookout: {} },
           (turn) => {
             if (turn.member === "mason") return stick(masonIsStuck, turn);
-            if (turn.member === "spare" || turn.prompt.includes("interrupted")) return finish(turn, "Done.");
-            return turn.step === 0 ? send("chief", "We are stuck") : stick(joinerIsStuck, turn);
+            if (turn.member === "spare" || /interrupted|Answer:/.test(turn.prompt))
+              return finish(turn, "Done.");
+            if (turn.member === "joiner") return stick(joinerIsStuck, turn);
+            // A question wakes the chief, where a message would not.
+            asking.resolve(turn);
+            return [update(turn, "INPUT_REQUIRED", { message: "They are stuck" })][turn.step];
           },
           [
             stuck.then(() => manage("destroy_agent", "mason")),
             manage("interrupt_agent", "joiner"),
             spawn("spare", { type: "mason" }),
             manage("list_team"),
+            asking.promise.then((turn) => update(turn, "WORKING", { message: "Seen to." })),
           ],
         );
         const run = await start("crew", "a wall");
@@ -137,10 +143,10 @@ export function dynamicSuite() {
         assert.equal(seat(callsBy(run, "spare")[0]).task, mason.task);
         assert.equal(seat(callsBy(run, "joiner").at(-1)).task, joiner.task);
         const { toolResults } = callsBy(run, "chief").findLast(({ prompt }) =>
-          prompt.includes("We are stuck"),
+          prompt.includes("They are stuck"),
         );
         const listed = JSON.parse(toolResults[3]).members.map(({ name }) => name);
-        assert.deepEqual(listed.sort(), ["chief", "joiner", "spare"]);
+        assert.deepEqual(listed.sort(), ["chief", "joiner", "lookout", "spare"]);
       },
     );
 

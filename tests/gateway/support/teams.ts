@@ -35,7 +35,7 @@ export const TEAMS = {
     description: "Hires as it goes",
     coordination: "orchestrator",
     orchestrator: "chief",
-    dynamic: { max_members: 3, models: ["sandbox/back"] },
+    dynamic: { max_members: 4, models: ["sandbox/back"] },
     members: {
       chief: { role: "Hires and plans", model: "sandbox/planner", tools: { deny: ["group:runtime"] } },
     },
