@@ -69,6 +69,32 @@ export function handoffHostSuite() {
       assert.deepEqual(topic.receipts(), ["aria [HANDOFF]", "aria [ACK]", "aria [FINISH]"]);
     });
 
+    // Before any chain in the IRC room, whose bots would go unheard for a minute.
+    test(
+      "with no other section, a chain ends, and bots that hear each other stop at the limit",
+      SLOW,
+      async (t) => {
+        await editConfig(
+          t,
+          ({ plugins }) => (plugins.entries.troupe.config = { handoff: { maxHops: MAX_HOPS } }),
+        );
+        const group = watch({ chat: -4014 });
+        steer(t, handed("rex", "go it alone"), steps("All alone."));
+        group.begin(t, "Try it bare", send("rex", "go it alone"));
+        await group.posted("All alone.");
+        assert.deepEqual(group.receipts(), ["aria [HANDOFF]", "rex [ACK]", "rex [FINISH]"]);
+
+        // Every bot answers every line in this room, so nothing but the limit ends it.
+        const room = SINGLE.irc;
+        steer(t, { text: "Thank you" }, steps("Thank you too."));
+        room.say("Thank you, bots");
+        await room.answers("which is the hop limit", 1);
+        await room.answers("Thank you too.", 3 + MAX_HOPS);
+        assert.equal(room.posts("which is the hop limit").length, 1);
+        assert.equal(askedAbout("Thank you too.").length, MAX_HOPS);
+      },
+    );
+
     test("receipts wake nobody on IRC, where the bots hear each other", SLOW, async (t) => {
       const [room, since] = [SINGLE.irc, model.log.length];
       const before = room.posts("").length;
@@ -94,31 +120,6 @@ export function handoffHostSuite() {
       ]);
       assert.match(room.posts("[HANDOFF]").at(-1).text, /^\[HANDOFF\] rex_bot\b/);
     });
-
-    test(
-      "with no other section, a chain ends, and bots that hear each other stop at the limit",
-      SLOW,
-      async (t) => {
-        await editConfig(
-          t,
-          ({ plugins }) => (plugins.entries.troupe.config = { handoff: { maxHops: MAX_HOPS } }),
-        );
-        const group = watch({ chat: -4014 });
-        steer(t, handed("rex", "go it alone"), steps("All alone."));
-        group.begin(t, "Try it bare", send("rex", "go it alone"));
-        await group.posted("All alone.");
-        assert.deepEqual(group.receipts(), ["aria [HANDOFF]", "rex [ACK]", "rex [FINISH]"]);
-
-        // Every bot answers every line in this room, so nothing but the limit ends it.
-        const room = SINGLE.irc;
-        steer(t, { text: "Thank you" }, steps("Thank you too."));
-        room.say("Thank you, bots");
-        await room.answers("which is the hop limit", 1);
-        await room.answers("Thank you too.", 3 + MAX_HOPS);
-        assert.equal(room.posts("which is the hop limit").length, 1);
-        assert.equal(askedAbout("Thank you too.").length, MAX_HOPS);
-      },
-    );
 
     test("webchat and a direct chat show the result", SLOW, async (t) => {
       steer(
