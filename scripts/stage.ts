@@ -3,6 +3,7 @@
 // install script, so it holds all that is needed and nothing else.
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -13,6 +14,7 @@ import {
 import { join } from "node:path";
 import { build } from "esbuild";
 import project from "../package.json" with { type: "json" };
+import { stageTab } from "./stage-tab.ts";
 
 const folder = process.argv[2] ?? "dist";
 const built = join(process.env.CARGO_TARGET_DIR || "target", process.env.TROUPE_PROFILE || "release");
@@ -58,6 +60,8 @@ const { metafile } = await build({
   platform: "node",
   external: ["openclaw/*"],
 });
+await stageTab(folder);
+if (existsSync("skills")) cpSync("skills", join(folder, "skills"), { recursive: true });
 writeFileSync(join(folder, "BUNDLED-LICENSES"), licensesOf(Object.keys(metafile.inputs)));
 console.log(`Built ${join(folder, "/")}`);
 

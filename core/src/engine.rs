@@ -16,6 +16,7 @@ use crate::table::AnyTable;
 use crate::teams;
 use crate::text::clip;
 use crate::time::Timestamp;
+use crate::view::Query;
 
 /// Troupe's rules, as a state machine.
 ///
@@ -108,6 +109,14 @@ impl Engine {
         changes.extend(outcome.changes);
         effects.extend(outcome.effects);
         Outcome { reply: outcome.reply, changes, effects }
+    }
+
+    /// Shows part of the state as it is, acting on no deadline.
+    ///
+    /// # Errors
+    /// There is no such run, task or team, or the archive cannot be read.
+    pub fn view(&mut self, query: Query, archive: &dyn Archive) -> Result<Value> {
+        self.step(archive, self.ledger.now, false, |step| step.dispatch(Request::View { query })).reply
     }
 
     /// When the engine next has something to do by itself.

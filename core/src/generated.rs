@@ -1,17 +1,15 @@
 //! Writes the files that are derived from this crate's types, and fails when a committed one differs.
 
-use serde_json::{Value, json};
-use ts_rs::TS;
+use std::collections::BTreeMap;
 
-use crate::protocol::{
-    CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Request, ToolDefinition, TurnOutcome, WakeReason,
-};
+use serde_json::{Value, json};
+use ts_rs::{TS, TypeVisitor};
+
+use crate::protocol::{Effect, Origin, Request, ToolDefinition};
 use crate::shape::with_keywords;
-use crate::teams::{
-    CliKind, CliLaunch, CommandReply, Grant, Launch, ProcessFact, ProcessQuery, SPAWNED_SUFFIX, diagram,
-};
+use crate::teams::{CommandReply, SPAWNED_SUFFIX, diagram};
 use crate::tools::tool_names;
-use crate::{Config, HistoryQuery, Message, Post, Problem, SaidOutcome, Severity, Turn, Verdict, setup};
+use crate::{Config, Problem, Pruned, Verdict, doctor, import, setup, view};
 
 fn manifest() -> Value {
     let profiles = json!({ "profiles": ["minimal", "coding", "messaging", "full"] });
@@ -29,7 +27,8 @@ fn manifest() -> Value {
         "contracts": { "tools": Value::from_iter(tool_names()) },
         "toolMetadata": Value::from_iter(tool_names().map(|tool| (tool, profiles.clone()))),
         "commandAliases": (["team", "agent"].map(|name| json!({ "name": name, "kind": "runtime-slash" }))),
-        "cliCommands": [{ "name": "troupe", "description": "Set up Troupe's teams", "hasSubcommands": true }],
+        "cliCommands": [{ "name": "troupe", "description": "Set up, check and run Troupe's teams", "hasSubcommands": true }],
+        "skills": ["./skills"],
         "configSchema": schema,
         "uiHints": { "turns.discordBotToken": { "sensitive": true } },
     })
@@ -42,39 +41,28 @@ fn member_tools() -> Value {
     json!(config.tools_for(&Origin { session, ..Origin::agent("at--t--m") }))
 }
 
-fn typescript() -> String {
-    let settings = ts_rs::Config::new().with_large_int("number");
-    macro_rules! declarations {
-        ($($type:ty),*) => { [$(format!("export {}\n", <$type>::decl(&settings))),*].join("\n") };
+/// The declarations of some types, and of all that they refer to.
+struct Declarations(ts_rs::Config, BTreeMap<String, String>);
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        let Self(settings, found) = self;
+        if T::output_path().is_some() && !found.contains_key(&T::ident(settings)) {
+            found.insert(T::ident(settings), format!("export {}\n", T::decl(settings)));
+            T::visit_dependencies(self);
+        }
     }
-    let types = declarations!(
-        Value,
-        Origin,
-        Request,
-        TurnOutcome,
-        CheckOutcome,
-        Effect,
-        Launch,
-        CliLaunch,
-        CliKind,
-        Grant,
-        CommandReply,
-        ProcessQuery,
-        ProcessFact,
-        PostOutcome,
-        WakeReason,
-        NoticeKind,
-        Message,
-        Verdict,
-        Turn,
-        HistoryQuery,
-        Post,
-        SaidOutcome,
-        ToolDefinition,
-        Problem,
-        Severity,
-        setup::Plan
-    );
+}
+
+fn typescript() -> String {
+    let mut declarations = Declarations(ts_rs::Config::new().with_large_int("number"), BTreeMap::new());
+    macro_rules! declare {
+        ($($type:ty),*) => { $(declarations.visit::<$type>();)* };
+    }
+    declare!(Request, Effect, CommandReply, Verdict, ToolDefinition, Problem);
+    declare!(Pruned, view::Teams, view::RunPage, view::Tasks, view::Turns, view::ActivityPage, view::Chats);
+    declare!(setup::Plan, doctor::Report, import::Plan);
+    let types = Vec::from_iter(declarations.1.into_values()).join("\n");
     let tools = format!("export const TOOL_NAMES = {};\n", Value::from_iter(tool_names()));
     let suffix = format!("export const SPAWNED_SESSION_SUFFIX = {SPAWNED_SUFFIX:?};\n");
     format!("// Generated from troupe-core by scripts/generate. Do not edit.\n\n{tools}{suffix}\n{types}")

@@ -18,6 +18,9 @@ pub(crate) struct Ledger {
     pub activity: Counter,
     #[serde(default)]
     pub chains: Counter,
+    /// No run with this number or a lower one is left.
+    #[serde(default)]
+    pub pruned_runs: u64,
     /// Numbers everything else that needs an order or an id.
     pub serial: Counter,
 }
@@ -54,6 +57,10 @@ impl Ledger {
 pub(crate) struct Counter(u64);
 
 impl Counter {
+    pub fn last(self) -> u64 {
+        self.0
+    }
+
     pub fn next(&mut self) -> u64 {
         self.0 += 1;
         self.0

@@ -5,11 +5,13 @@
 
 mod chat;
 mod config;
+pub mod doctor;
 mod engine;
 mod folders;
 #[cfg(test)]
 mod generated;
 mod handoff;
+pub mod import;
 mod json;
 mod ledger;
 mod limits;
@@ -29,6 +31,7 @@ mod text;
 mod time;
 mod tools;
 mod turns;
+pub mod view;
 
 pub use chat::{HistoryQuery, Message, Post, SaidOutcome, Turn, Verdict};
 pub use config::{Config, ConfigFiles, NoFiles, Problem, Severity};
@@ -37,8 +40,8 @@ pub use folders::{AgentSpec, TeamDefinition, TeamSource};
 pub use json::parse_document;
 pub use limits::CONFIG_BYTES as MAX_CONFIG_BYTES;
 pub use protocol::{
-    Attempt, CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Request, ToolDefinition, TurnOutcome,
-    WakeReason,
+    Attempt, CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Pruned, Request, ToolDefinition,
+    TurnOutcome, WakeReason,
 };
 pub use refusal::Refusal;
 pub use teams::{CliKind, CliLaunch, Grant, Launch};

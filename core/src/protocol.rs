@@ -5,6 +5,8 @@ use serde_json::Value;
 
 use crate::chat::{Message, Post, SaidOutcome, Turn};
 use crate::teams::Launch;
+use crate::time::Timestamp;
+use crate::view::Query;
 
 /// Who is calling and from where, as the host reports it. None of it comes from a model.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -162,8 +164,40 @@ pub enum Request {
         /// The whole reply.
         text: String,
     },
+    /// Adds memory from another plugin to a team's.
+    Import {
+        /// What to add.
+        memory: crate::import::Memory,
+    },
+    /// Shows part of the state, and changes nothing.
+    View {
+        /// What to show.
+        query: Query,
+    },
+    /// Deletes some old runs and chains of hand-offs, if they have ended. The reply is [`Pruned`].
+    Prune {
+        /// A run must have ended before this, and a chain begun.
+        before: Timestamp,
+        /// Only says what would go.
+        dry_run: bool,
+        /// The last reply's `cursor`.
+        cursor: Option<u64>,
+    },
     /// Time has passed.
     Tick,
+}
+
+/// What one [`Request::Prune`] deleted. It does a little at a time, so that other calls need not wait.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Pruned {
+    /// How many runs, each with its tasks, turns and activity.
+    pub runs: usize,
+    /// How many chains.
+    pub chains: usize,
+    /// Where the next request goes on, unless all is done.
+    pub cursor: Option<u64>,
 }
 
 /// How a turn ended.

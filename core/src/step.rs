@@ -7,13 +7,16 @@ use crate::config::Config;
 use crate::handoff::{self, Voice};
 use crate::ledger::Ledger;
 use crate::outbox::Notice;
-use crate::protocol::{Effect, Origin, Request};
+use crate::protocol::{Effect, Origin, Pruned, Request};
 use crate::refusal::{Result, refuse};
 use crate::storage::{Archive, Change};
 use crate::table::{AnyTable, Table};
 use crate::text::{fold, quoted};
-use crate::time::Uptime;
+use crate::time::{Timestamp, Uptime};
+use crate::view::{Chats, Query};
 use crate::{switching, teams, turns};
+
+const PRUNED_AT_ONCE: u64 = 100;
 
 /// All that the engine holds in memory, besides its ledger.
 #[derive(Default)]
@@ -94,6 +97,11 @@ impl Step<'_> {
             Request::Outgoing { origin, text } => {
                 return Ok(with_text(self.handoff().shorten(&origin, &text)));
             }
+            Request::Import { memory } => return self.try_teams(|tx| tx.import(memory)),
+            Request::View { query } => return self.view(query),
+            Request::Prune { before, dry_run, cursor } => {
+                return Ok(json!(self.prune(before, dry_run, cursor.unwrap_or(0))?));
+            }
             Request::Tick => {}
         }
         Ok(json!({}))
@@ -117,6 +125,42 @@ impl Step<'_> {
             due if due == self.state.handoff.next_deadline() => self.handoff().fire_next_timer(),
             _ => self.teams(|tx| tx.fire_next_timer()),
         }
+    }
+
+    fn view(&mut self, query: Query) -> Result<Value> {
+        let mut teams = |view: &dyn Fn(&teams::Tx<'_>) -> Result<Value>| self.try_teams(|tx| view(tx));
+        match query {
+            Query::Teams {} => teams(&|tx| Ok(json!(tx.view_teams()))),
+            Query::Runs { team, status, before, limit } => teams(&|tx| {
+                Ok(json!(tx.view_runs(team.as_deref(), status, before.as_deref(), limit.unwrap_or(50))?))
+            }),
+            Query::Run { run } => teams(&|tx| Ok(json!(tx.view_run(&run)?))),
+            Query::Tasks { run, max_chars } => {
+                teams(&|tx| Ok(json!(tx.view_tasks(&run, max_chars.unwrap_or(usize::MAX).max(1))?)))
+            }
+            Query::Task { task } => teams(&|tx| Ok(json!(tx.view_task(&task)?))),
+            Query::Turns { run } => teams(&|tx| Ok(json!(tx.view_turns(&run)?))),
+            Query::Activity { run, after, limit } => {
+                teams(&|tx| Ok(json!(tx.view_activity(&run, after, limit.unwrap_or(200))?)))
+            }
+            Query::Chats {} => {
+                Ok(json!(Chats { switches: self.state.switching.view(), chains: self.state.handoff.view() }))
+            }
+        }
+    }
+
+    /// Runs and chains are both numbered from 1, so one cursor walks both.
+    fn prune(&mut self, before: Timestamp, dry_run: bool, done: u64) -> Result<Pruned> {
+        let last = self.ledger.runs.last().max(self.ledger.chains.last());
+        let until = done.saturating_add(PRUNED_AT_ONCE).min(last);
+        let mut pruned = Pruned { cursor: (until < last).then_some(until), ..Pruned::default() };
+        for number in (done..until).map(|earlier| earlier + 1) {
+            if number <= self.ledger.runs.last() {
+                pruned.runs += usize::from(self.try_teams(|tx| tx.prune_run(number, before, dry_run))?);
+            }
+            pruned.chains += usize::from(self.handoff().prune_chain(number, before, dry_run)?);
+        }
+        Ok(pruned)
     }
 
     fn command(&mut self, name: &str, origin: &Origin, authorized: bool, args: &str) -> Result<String> {

@@ -36,7 +36,7 @@ pub enum Change {
     },
     /// Add or replace an archived record.
     Archive(Record),
-    /// Remove an archived record.
+    /// Remove an archived record, if it is there.
     Discard {
         /// The record's kind.
         kind: String,
@@ -45,10 +45,16 @@ pub enum Change {
     },
     /// Append to the activity log.
     Log(Activity),
+    /// Remove a run's entries from the activity log.
+    Unlog {
+        /// Their [`Activity::run`].
+        run: String,
+    },
 }
 
 /// One entry of the activity log.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Activity {
     /// Its place in the log: 1, 2, 3 and so on, over all teams.
@@ -57,6 +63,8 @@ pub struct Activity {
     pub timestamp: Timestamp,
     /// The team.
     pub team: String,
+    /// The run that it happened in, if any.
+    pub run: Option<String>,
     /// The member who acted, or `__leader__`, `__command__` or `__system__`.
     pub agent: String,
     /// What sort of thing happened, such as `task_completed`.
@@ -87,6 +95,8 @@ impl Activity {
 pub struct ActivityQuery {
     /// Only entries with this [`Activity::team_key`].
     pub team_key: String,
+    /// Only entries of this run.
+    pub run: Option<String>,
     /// Only entries with this [`Activity::agent_key`].
     pub agent_key: Option<String>,
     /// Only entries of this kind.

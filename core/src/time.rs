@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Wall-clock time, in milliseconds since the Unix epoch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Timestamp(pub u64);
 
 impl Timestamp {

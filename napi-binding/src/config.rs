@@ -10,7 +10,7 @@ use crate::{fault, from_json, to_json};
 
 #[napi]
 pub struct Config {
-    host: Value,
+    pub(crate) host: Value,
     pub(crate) loaded: Arc<troupe_core::Config>,
 }
 

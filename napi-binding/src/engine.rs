@@ -7,12 +7,11 @@ use std::sync::Arc;
 use napi::Env;
 use napi::bindgen_prelude::{Object, ToNapiValue};
 use napi_derive::napi;
-use serde_json::json;
 use troupe_runtime::{Input, Runtime, Service};
 
 use crate::config::Config;
 use crate::effects::EffectQueue;
-use crate::{fault, from_json, to_json};
+use crate::{fault, from_json, reply_json, to_json};
 
 #[napi]
 pub struct Engine {
@@ -90,11 +89,7 @@ impl Engine {
 
     fn send<'env>(&self, env: &'env Env, input: Input) -> napi::Result<Object<'env>> {
         promise(env, |settle| {
-            self.service.send(input, |result| {
-                let reply = result
-                    .map(|reply| reply.unwrap_or_else(|refusal| json!({ "error": refusal.to_string() })));
-                settle(reply.map(|reply| reply.to_string()).map_err(fault));
-            });
+            self.service.send(input, |result| settle(result.map(reply_json).map_err(fault)));
         })
     }
 }

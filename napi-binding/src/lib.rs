@@ -5,8 +5,11 @@
 #![cfg_attr(test, allow(dead_code, reason = "napi registers no exports in a test build"))]
 
 mod config;
+mod doctor;
 mod effects;
 mod engine;
+mod import;
+mod maintenance;
 
 use napi_derive::napi;
 use serde::Serialize;
@@ -22,6 +25,10 @@ fn from_json<T: DeserializeOwned>(text: &str) -> napi::Result<T> {
 
 fn to_json(value: &impl Serialize) -> napi::Result<String> {
     serde_json::to_string(value).map_err(fault)
+}
+
+fn reply_json(reply: Result<serde_json::Value, troupe_core::Refusal>) -> String {
+    reply.unwrap_or_else(|refusal| serde_json::json!({ "error": refusal.to_string() })).to_string()
 }
 
 /// Puts a model's tool arguments in the form of the tool's schema, or throws with what is wrong.

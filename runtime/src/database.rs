@@ -1,13 +1,14 @@
-//! The SQLite file, and the lock that gives it one owner.
+//! The SQLite file.
 
-use std::fs::{DirBuilder, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params};
 use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 
+use crate::lock::Lock;
 use crate::{Error, shared_folder};
 
+pub(crate) const FILE_NAME: &str = "troupe.db";
 /// "Trpe", in the file's header.
 const APPLICATION_ID: u32 = 0x5472_7065;
 
@@ -16,10 +17,11 @@ const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE live (kind TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
     CREATE TABLE archive (kind TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (kind, key));
     CREATE TABLE activity (
-        id INTEGER PRIMARY KEY, at INTEGER NOT NULL, team TEXT NOT NULL, agent TEXT NOT NULL,
+        id INTEGER PRIMARY KEY, at INTEGER NOT NULL, team TEXT NOT NULL, run TEXT, agent TEXT NOT NULL,
         kind TEXT NOT NULL, body TEXT NOT NULL
     );
     CREATE INDEX activity_by_team ON activity (team, id);
+    CREATE INDEX activity_by_run ON activity (run, id) WHERE run IS NOT NULL;
     CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 "];
 
@@ -27,7 +29,7 @@ pub(crate) struct Database {
     connection: Connection,
     pub path: PathBuf,
     /// Dropped after the connection, so the next owner finds the file closed.
-    _lock: Option<File>,
+    _lock: Option<Lock>,
 }
 
 impl Database {
@@ -39,8 +41,8 @@ impl Database {
     }
 
     pub fn open(folder: &Path) -> Result<Self, Error> {
-        let lock = lock(folder)?;
-        let path = folder.join("troupe.db");
+        let lock = Lock::take(folder)?;
+        let path = folder.join(FILE_NAME);
         let connection = Connection::open(&path).map_err(|error| Error::file(&path, error))?;
         // Closing would otherwise write the WAL into a file that we may decide to leave untouched.
         let checkpoint_on_close = |on: bool| {
@@ -53,6 +55,42 @@ impl Database {
         let database = Self { connection, path, _lock: Some(lock) };
         database.migrate(version)?;
         Ok(database)
+    }
+
+    /// Opens another process's database without its lock, and sees it as it is at the first read.
+    /// None if there is none yet.
+    pub fn snapshot(folder: &Path) -> Result<Option<Self>, Error> {
+        let path = folder.join(FILE_NAME);
+        if !path.try_exists().map_err(|error| Error::file(&path, error))? {
+            return Ok(None);
+        }
+        let connection = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+            .map_err(|error| Error::file(&path, error))?;
+        connection.execute_batch("BEGIN")?;
+        match format_version(&connection, &path)? {
+            0 => Ok(None),
+            version if version < MIGRATIONS.len() => {
+                Err(Error::file(path, "it is from an older Troupe. Start the gateway once, to upgrade it."))
+            }
+            _ => Ok(Some(Self { connection, path, _lock: None })),
+        }
+    }
+
+    /// Reads every page and index.
+    pub fn verify(&self) -> Result<(), Error> {
+        let verdict =
+            self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
+        match verdict.map_err(|error| unreadable(&self.path, &error))? {
+            verdict if verdict == "ok" => Ok(()),
+            cause => Err(Error::Damaged { path: self.path.clone(), cause }),
+        }
+    }
+
+    /// Writes a compact copy into an empty file.
+    pub fn copy_to(self, file: &Path) -> Result<(), Error> {
+        self.connection.execute_batch("COMMIT")?;
+        let name = file.to_str().ok_or_else(|| Error::file(file, "the path is not UTF-8"))?;
+        self.connection.execute("VACUUM INTO ?", [name]).map(drop).map_err(|error| Error::file(file, error))
     }
 
     fn migrate(&self, from: usize) -> Result<(), Error> {
@@ -98,9 +136,11 @@ impl Database {
             Change::Log(entry) => {
                 let body = serde_json::to_string(entry).expect("an entry is plain data");
                 let (id, at) = (signed(entry.id), signed(entry.timestamp.0));
-                let values = params![id, at, entry.team_key(), entry.agent_key(), entry.kind, body];
-                run("INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?)", values)
+                let values =
+                    params![id, at, entry.team_key(), entry.run, entry.agent_key(), entry.kind, body];
+                run("INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?)", values)
             }
+            Change::Unlog { run: id } => run("DELETE FROM activity WHERE run = ?", params![id]),
         }?;
         Ok(())
     }
@@ -156,14 +196,14 @@ impl Archive for Database {
 
     fn activity(&self, query: &ActivityQuery) -> Result<Vec<Activity>, String> {
         let order = if query.from_id.is_some() { "ASC" } else { "DESC" };
+        let (column, owner) = query.run.as_ref().map_or(("team", &query.team_key), |run| ("run", run));
         let sql = format!(
-            "SELECT body FROM activity WHERE team = ?1 AND id >= ?2 AND at > ?3
+            "SELECT body FROM activity WHERE {column} = ?1 AND id >= ?2 AND at > ?3
              AND (?4 IS NULL OR agent = ?4) AND (?5 IS NULL OR kind = ?5) ORDER BY id {order} LIMIT ?6"
         );
         let (first, since) =
             (signed(query.from_id.unwrap_or(0)), query.since.map_or(-1, |time| signed(time.0)));
-        let values =
-            params![query.team_key, first, since, query.agent_key, query.kind, signed(query.limit as u64)];
+        let values = params![owner, first, since, query.agent_key, query.kind, signed(query.limit as u64)];
         let mut entries = self.entries(&sql, values).map_err(|error| error.to_string())?;
         entries.sort_by_key(|entry| entry.id);
         Ok(entries)
@@ -184,21 +224,6 @@ impl Archive for Database {
 
 fn signed(number: u64) -> i64 {
     i64::try_from(number).unwrap_or(i64::MAX)
-}
-
-fn lock(folder: &Path) -> Result<File, Error> {
-    let mut builder = DirBuilder::new();
-    // Goals, results and messages are nobody else's business.
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(|error| Error::file(folder, error))?;
-    let path = folder.join("troupe.lock");
-    let file = File::create(&path).map_err(|error| Error::file(&path, error))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::Locked(folder.into())),
-        Err(TryLockError::Error(error)) => Err(Error::file(path, error)),
-    }
 }
 
 /// Reads only, so that a file that is turned down is not changed.

@@ -7,6 +7,9 @@ mod broadcast;
 mod database;
 mod error;
 mod files;
+pub mod import;
+mod lock;
+pub mod maintenance;
 #[cfg(unix)]
 mod mcp;
 mod runtime;

@@ -90,6 +90,13 @@ impl Runtime {
         Ok(self.engine()?.next_deadline())
     }
 
+    /// Handles a request with the clock stopped and nothing recovered, as if no time had passed since
+    /// the last owner stopped.
+    pub(crate) fn handle_at_rest(&mut self, request: Request) -> Result<Result<Value, Refusal>, Error> {
+        let then = self.engine()?.last_active();
+        Ok(self.handle(vec![Input::Request(request)], then)?.remove(0).reply)
+    }
+
     /// Handles the inputs in order, and stores all their changes with one sync.
     ///
     /// # Errors

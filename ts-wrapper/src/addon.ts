@@ -1,6 +1,6 @@
 // The native addon, with types. Values cross as JSON text.
-import { createRequire } from "node:module";
 import type { Effect, JsonValue, Origin, Problem, Request, SetupPlan, ToolDefinition } from "./generated.ts";
+import { loadAddon } from "./loader.ts";
 
 interface NativeConfig {
   problems(): string;
@@ -27,15 +27,12 @@ interface Native {
 /** A refusal has `error`. */
 export type Reply = Record<string, JsonValue> & { error?: string; text?: string };
 
-let loaded: Native | undefined;
-
-/** Loaded on first use: the host loads this module many times, and most copies never need it. */
 function native(): Native {
-  return (loaded ??= createRequire(import.meta.url)("./troupe.node") as Native);
+  return loadAddon() as Native;
 }
 
 /** A model can produce half of a surrogate pair, which Rust strings cannot hold. */
-function encode(value: unknown): string {
+export function encode(value: unknown): string {
   return JSON.stringify(value ?? null, (_, item: unknown) =>
     typeof item === "string" ? item.toWellFormed() : item,
   );

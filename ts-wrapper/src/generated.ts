@@ -3,187 +3,151 @@
 export const TOOL_NAMES = ["team_run","team_task","team_memory","team_send","team_inbox","team_member","team_handoff"];
 export const SPAWNED_SESSION_SUFFIX = "-spawned";
 
-export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
-
-export type Origin = { 
+export type Activity = { 
 /**
- * The host's id of the agent.
+ * Its place in the log: 1, 2, 3 and so on, over all teams.
+ */
+id: number, 
+/**
+ * When it happened.
+ */
+timestamp: Timestamp, 
+/**
+ * The team.
+ */
+team: string, 
+/**
+ * The run that it happened in, if any.
+ */
+run: string | null, 
+/**
+ * The member who acted, or `__leader__`, `__command__` or `__system__`.
  */
 agent: string, 
 /**
- * The host's session key. It alone makes the caller a member of a team.
+ * What sort of thing happened, such as `task_completed`.
  */
-session?: string, 
+kind: string, 
 /**
- * The chat platform, such as `telegram`.
+ * What happened, on one line.
  */
-channel?: string, 
+description: string, 
 /**
- * The bot account on that platform.
+ * The run, task or key that it happened to.
  */
-account?: string, 
+target_id: string | null, 
 /**
- * The chat, as the platform addresses it.
+ * Details that depend on the kind.
  */
-conversation?: string, 
-/**
- * The thread or topic in that chat.
- */
-thread?: string, 
-/**
- * Whether the chat is a group. Unsaid, any chat but webchat is taken for one.
- */
-group?: boolean, 
-/**
- * The platform's id of the person who wrote.
- */
-sender?: string, 
-/**
- * The folder against which the agent's relative paths resolve.
- */
-workspace?: string, };
+metadata: { [key in string]: JsonValue }, };
 
-export type Request = { "type": "tool", 
+export type ActivityPage = { 
 /**
- * The caller.
+ * Oldest first.
  */
-origin: Origin, 
-/**
- * The tool's name.
- */
-tool: string, 
-/**
- * The arguments, as the model wrote them.
- */
-args: JsonValue, } | { "type": "command", 
-/**
- * The command, without its slash: `team`, `agent`, `agents`, or `stop` for the chat's hand-offs.
- */
-name: string, 
-/**
- * The person and the chat.
- */
-origin: Origin, 
-/**
- * Whether the host authorises this sender to run commands.
- */
-authorized: boolean, 
-/**
- * What follows the name.
- */
-args: string, } | { "type": "context", 
-/**
- * The agent and its session.
- */
-origin: Origin, } | { "type": "chat", 
-/**
- * The chat, the sender, and the agent that the host would have answer.
- */
-origin: Origin, 
-/**
- * The message.
- */
-message: Message, } | { "type": "briefing", 
-/**
- * The verdict's id.
- */
-id: string, 
-/**
- * What the verdict's `history` query found.
- */
-history: Array<Post>, } | { "type": "said", 
-/**
- * The agent and the room.
- */
-origin: Origin, 
-/**
- * The ids of the verdicts that the turn dealt with. With none, the agent's oldest open turn.
- */
-ids: Array<string>, 
-/**
- * How it ended.
- */
-outcome: SaidOutcome, 
-/**
- * What the agent posted.
- */
-text: string, } | { "type": "turn_ended", 
-/**
- * The wake's id.
- */
-id: string, 
-/**
- * How it ended.
- */
-outcome: TurnOutcome, 
-/**
- * The model's last words, or the cause of the error.
- */
-text: string, 
-/**
- * The tokens that the turn used.
- */
-tokens: number, } | { "type": "check_ended", 
-/**
- * The check's id.
- */
-id: string, 
-/**
- * How it ended.
- */
-outcome: CheckOutcome, 
-/**
- * What it printed, or why it could not start.
- */
-output: string, } | { "type": "notice_ended", 
-/**
- * The notice's id.
- */
-id: string, 
-/**
- * Why it was not delivered, if it was not.
- */
-error: string | null, } | { "type": "post_ended", 
-/**
- * The post's id.
- */
-id: string, 
-/**
- * What became of it.
- */
-outcome: PostOutcome, } | { "type": "bot", 
-/**
- * The platform.
- */
-channel: string, 
-/**
- * The bot's account.
- */
-account: string, 
-/**
- * Its names and ids there, as in [`Message::handles`].
- */
-handles: Array<string>, } | { "type": "relay", 
-/**
- * The caller.
- */
-origin: Origin, 
-/**
- * The call's arguments.
- */
-args: JsonValue, } | { "type": "outgoing", 
-/**
- * The agent and the room.
- */
-origin: Origin, 
-/**
- * The whole reply.
- */
-text: string, } | { "type": "tick" };
+entries: Array<Activity>, };
 
-export type TurnOutcome = "ok" | "error" | "not_started";
+export type ChainView = { 
+/**
+ * Such as `h0007`.
+ */
+id: string, 
+/**
+ * The chat, in the form of [`Switch::room`].
+ */
+room: string, 
+/**
+ * The agent that began it.
+ */
+initiator: string, 
+/**
+ * When that was.
+ */
+started_at: Timestamp, 
+/**
+ * Its hand-offs, oldest first.
+ */
+handoffs: Array<HandoffView>, };
+
+export type ChatsView = { 
+/**
+ * The conversations that have been switched to an agent.
+ */
+switches: Array<SwitchView>, 
+/**
+ * The chains of hand-offs that have not ended.
+ */
+chains: Array<ChainView>, };
 
 export type CheckOutcome = "passed" | "failed" | "not_started";
+
+export type CliKind = "claude" | "codex" | "gemini";
+
+export type CliLaunch = { 
+/**
+ * Which agent it is.
+ */
+kind: CliKind, 
+/**
+ * The program: the operator's own path to it, or else its usual name.
+ */
+command: string, 
+/**
+ * The model, as the program names it.
+ */
+model?: string, 
+/**
+ * `team/member` in a form that is safe as a relative path, for the member's own files.
+ */
+folder: string, 
+/**
+ * The folder to run in, as the operator wrote it. Absent, it is the member's own workspace.
+ */
+cwd?: string, 
+/**
+ * Whether to ask for extended thinking.
+ */
+thinking: boolean, 
+/**
+ * Whether to log in detail.
+ */
+verbose: boolean, 
+/**
+ * Whether it may change files in its folder.
+ */
+edit: boolean, 
+/**
+ * Whether the folder's own settings and hooks for the program may take effect.
+ */
+trust_folder: boolean, 
+/**
+ * The operator's own arguments.
+ */
+extra_args: Array<string>, 
+/**
+ * The names of further variables that it gets from the gateway's environment.
+ */
+env: Array<string>, };
+
+export type CommandReply = { text: string, 
+/**
+ * What the host is to add below the text, since only it knows of processes and their logs.
+ */
+processes?: Array<ProcessQuery>, };
+
+export type DeliverableKind = "file" | "url" | "artifact" | "doc";
+
+export type DeliverableView = { 
+/**
+ * What sort of thing it is.
+ */
+kind: DeliverableKind, 
+/**
+ * Its path, URL, document key or description.
+ */
+location: string, };
+
+export type DoctorReport = Record<symbol, never>;
 
 export type Effect = { "type": "wake", 
 /**
@@ -336,6 +300,64 @@ agent: string,
  */
 turn: Turn, };
 
+export type Grant = { 
+/**
+ * Its tools, by their exact names. One that the agent lacks stays out.
+ */
+tools: Array<string>, 
+/**
+ * `provider/model`, if it is not the agent's own.
+ */
+model?: string, };
+
+export type HandoffStatus = "working" | "asking" | "handed_on" | "finished" | "failed";
+
+export type HandoffView = { 
+/**
+ * Such as `h0007-2`.
+ */
+id: string, 
+/**
+ * The sender.
+ */
+from: string, 
+/**
+ * The receiver.
+ */
+to: string, 
+/**
+ * What was asked for.
+ */
+task: string, 
+/**
+ * How far it has got.
+ */
+status: HandoffStatus, 
+/**
+ * Its question, its result, or why it failed.
+ */
+text: string | null, };
+
+export type HistoryQuery = { 
+/**
+ * The same for every bot's copy of one message, so that one read can serve them all.
+ */
+round: string, 
+/**
+ * The channel's or thread's id.
+ */
+chat: string, 
+/**
+ * How many posts to read.
+ */
+limit: number, };
+
+export type ImportPlan = Record<symbol, never>;
+
+export type ImportedMemory = Record<symbol, never>;
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
 export type Launch = { 
 /**
  * The turn is a new process of a command-line agent. The host has no such agent or session:
@@ -348,83 +370,37 @@ cli?: CliLaunch,
  */
 grant?: Grant, };
 
-export type CliLaunch = { 
+export type MemberUsage = { 
 /**
- * Which agent it is.
+ * The member.
  */
-kind: CliKind, 
+member: string, 
 /**
- * The program: the operator's own path to it, or else its usual name.
+ * The turns that it was woken for.
  */
-command: string, 
+turns: number, 
 /**
- * The model, as the program names it.
+ * The tokens of those that have ended.
  */
-model?: string, 
-/**
- * `team/member` in a form that is safe as a relative path, for the member's own files.
- */
-folder: string, 
-/**
- * The folder to run in, as the operator wrote it. Absent, it is the member's own workspace.
- */
-cwd?: string, 
-/**
- * Whether to ask for extended thinking.
- */
-thinking: boolean, 
-/**
- * Whether to log in detail.
- */
-verbose: boolean, 
-/**
- * Whether it may change files in its folder.
- */
-edit: boolean, 
-/**
- * Whether the folder's own settings and hooks for the program may take effect.
- */
-trust_folder: boolean, 
-/**
- * The operator's own arguments.
- */
-extra_args: Array<string>, 
-/**
- * The names of further variables that it gets from the gateway's environment.
- */
-env: Array<string>, };
+tokens: number, };
 
-export type CliKind = "claude" | "codex" | "gemini";
-
-export type Grant = { 
+export type MemberView = { 
 /**
- * Its tools, by their exact names. One that the agent lacks stays out.
+ * Its name.
  */
-tools: Array<string>, 
+name: string, 
 /**
- * `provider/model`, if it is not the agent's own.
+ * The host's id of its agent.
  */
-model?: string, };
-
-export type CommandReply = { text: string, 
+agent: string, 
 /**
- * What the host is to add below the text, since only it knows of processes and their logs.
+ * How many turns it is in.
  */
-processes?: Array<ProcessQuery>, };
-
-export type ProcessQuery = { 
+running: number, 
 /**
- * `team/member`, as in its wakes.
+ * Whether a person has stopped it.
  */
-member: string, cli: CliLaunch, show: ProcessFact, };
-
-export type ProcessFact = "status" | "log_path" | "log_tail";
-
-export type PostOutcome = "sent" | "failed" | "refused";
-
-export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "unanswered" | "review" | "nudge" | "message" | "handoff" | "question";
-
-export type NoticeKind = "progress" | "question" | "result";
+stopped: boolean, };
 
 export type Message = { 
 /**
@@ -468,6 +444,600 @@ mentions: Array<string>,
  */
 reply_to?: string, };
 
+export type NoticeKind = "progress" | "question" | "result";
+
+export type Origin = { 
+/**
+ * The host's id of the agent.
+ */
+agent: string, 
+/**
+ * The host's session key. It alone makes the caller a member of a team.
+ */
+session?: string, 
+/**
+ * The chat platform, such as `telegram`.
+ */
+channel?: string, 
+/**
+ * The bot account on that platform.
+ */
+account?: string, 
+/**
+ * The chat, as the platform addresses it.
+ */
+conversation?: string, 
+/**
+ * The thread or topic in that chat.
+ */
+thread?: string, 
+/**
+ * Whether the chat is a group. Unsaid, any chat but webchat is taken for one.
+ */
+group?: boolean, 
+/**
+ * The platform's id of the person who wrote.
+ */
+sender?: string, 
+/**
+ * The folder against which the agent's relative paths resolve.
+ */
+workspace?: string, };
+
+export type Post = { 
+/**
+ * The platform's id of its author.
+ */
+author: string, 
+/**
+ * What it says.
+ */
+text: string, 
+/**
+ * When it was posted, in milliseconds since the Unix epoch.
+ */
+at: number, };
+
+export type PostOutcome = "sent" | "failed" | "refused";
+
+export type Problem = { 
+/**
+ * How much it matters.
+ */
+severity: Severity, 
+/**
+ * Where it is, such as `teams.dev.members.alice.role`.
+ */
+path: string, 
+/**
+ * What is wrong, and how to fix it.
+ */
+message: string, };
+
+export type ProcessFact = "status" | "log_path" | "log_tail";
+
+export type ProcessQuery = { 
+/**
+ * `team/member`, as in its wakes.
+ */
+member: string, cli: CliLaunch, show: ProcessFact, };
+
+export type Pruned = { 
+/**
+ * How many runs, each with its tasks, turns and activity.
+ */
+runs: number, 
+/**
+ * How many chains.
+ */
+chains: number, 
+/**
+ * Where the next request goes on, unless all is done.
+ */
+cursor: number | null, };
+
+export type Query = { "of": "teams", } | { "of": "runs", 
+/**
+ * Only this team's.
+ */
+team?: string, 
+/**
+ * Only those with this status.
+ */
+status?: RunStatus, 
+/**
+ * Only those older than this run.
+ */
+before?: string, 
+/**
+ * How many to give. The default is 50.
+ */
+limit?: number, } | { "of": "run", 
+/**
+ * Its id.
+ */
+run: string, } | { "of": "tasks", 
+/**
+ * The run's id.
+ */
+run: string, 
+/**
+ * Cuts each text to this many characters.
+ */
+max_chars?: number, } | { "of": "task", 
+/**
+ * Its id.
+ */
+task: string, } | { "of": "turns", 
+/**
+ * The run's id.
+ */
+run: string, } | { "of": "activity", 
+/**
+ * The run's id.
+ */
+run: string, 
+/**
+ * Gives the first entries after the one with this id. Without it, the newest are given.
+ */
+after?: number, 
+/**
+ * How many to give. The default is 200.
+ */
+limit?: number, } | { "of": "chats", };
+
+export type Request = { "type": "tool", 
+/**
+ * The caller.
+ */
+origin: Origin, 
+/**
+ * The tool's name.
+ */
+tool: string, 
+/**
+ * The arguments, as the model wrote them.
+ */
+args: JsonValue, } | { "type": "command", 
+/**
+ * The command, without its slash: `team`, `agent`, `agents`, or `stop` for the chat's hand-offs.
+ */
+name: string, 
+/**
+ * The person and the chat.
+ */
+origin: Origin, 
+/**
+ * Whether the host authorises this sender to run commands.
+ */
+authorized: boolean, 
+/**
+ * What follows the name.
+ */
+args: string, } | { "type": "context", 
+/**
+ * The agent and its session.
+ */
+origin: Origin, } | { "type": "chat", 
+/**
+ * The chat, the sender, and the agent that the host would have answer.
+ */
+origin: Origin, 
+/**
+ * The message.
+ */
+message: Message, } | { "type": "briefing", 
+/**
+ * The verdict's id.
+ */
+id: string, 
+/**
+ * What the verdict's `history` query found.
+ */
+history: Array<Post>, } | { "type": "said", 
+/**
+ * The agent and the room.
+ */
+origin: Origin, 
+/**
+ * The ids of the verdicts that the turn dealt with. With none, the agent's oldest open turn.
+ */
+ids: Array<string>, 
+/**
+ * How it ended.
+ */
+outcome: SaidOutcome, 
+/**
+ * What the agent posted.
+ */
+text: string, } | { "type": "turn_ended", 
+/**
+ * The wake's id.
+ */
+id: string, 
+/**
+ * How it ended.
+ */
+outcome: TurnOutcome, 
+/**
+ * The model's last words, or the cause of the error.
+ */
+text: string, 
+/**
+ * The tokens that the turn used.
+ */
+tokens: number, } | { "type": "check_ended", 
+/**
+ * The check's id.
+ */
+id: string, 
+/**
+ * How it ended.
+ */
+outcome: CheckOutcome, 
+/**
+ * What it printed, or why it could not start.
+ */
+output: string, } | { "type": "notice_ended", 
+/**
+ * The notice's id.
+ */
+id: string, 
+/**
+ * Why it was not delivered, if it was not.
+ */
+error: string | null, } | { "type": "post_ended", 
+/**
+ * The post's id.
+ */
+id: string, 
+/**
+ * What became of it.
+ */
+outcome: PostOutcome, } | { "type": "bot", 
+/**
+ * The platform.
+ */
+channel: string, 
+/**
+ * The bot's account.
+ */
+account: string, 
+/**
+ * Its names and ids there, as in [`Message::handles`].
+ */
+handles: Array<string>, } | { "type": "relay", 
+/**
+ * The caller.
+ */
+origin: Origin, 
+/**
+ * The call's arguments.
+ */
+args: JsonValue, } | { "type": "outgoing", 
+/**
+ * The agent and the room.
+ */
+origin: Origin, 
+/**
+ * The whole reply.
+ */
+text: string, } | { "type": "import", 
+/**
+ * What to add.
+ */
+memory: ImportedMemory, } | { "type": "view", 
+/**
+ * What to show.
+ */
+query: Query, } | { "type": "prune", 
+/**
+ * A run must have ended before this, and a chain begun.
+ */
+before: Timestamp, 
+/**
+ * Only says what would go.
+ */
+dry_run: boolean, 
+/**
+ * The last reply's `cursor`.
+ */
+cursor: number | null, } | { "type": "tick" };
+
+export type RunPage = { 
+/**
+ * The runs.
+ */
+runs: Array<RunView>, 
+/**
+ * The `before` of the next page, if there is one.
+ */
+next: string | null, };
+
+export type RunStatus = "WORKING" | "COMPLETED" | "FAILED" | "CANCELED";
+
+export type RunView = { 
+/**
+ * Such as `r0007`.
+ */
+id: string, 
+/**
+ * The team.
+ */
+team: string, 
+/**
+ * What was asked for.
+ */
+goal: string, 
+/**
+ * Whether and how it has ended.
+ */
+status: RunStatus, 
+/**
+ * When it started.
+ */
+started_at: Timestamp, 
+/**
+ * When it ended.
+ */
+ended_at: Timestamp | null, 
+/**
+ * How many of its tasks have each status. A status that none has is left out.
+ */
+tasks: { [key in TaskStatus]?: number }, 
+/**
+ * How often work was sent back or planned again.
+ */
+rounds: number, 
+/**
+ * What each member has used.
+ */
+usage: Array<MemberUsage>, 
+/**
+ * How many turns are under way. One may outlast the run by a moment, and adds its tokens then.
+ */
+running: number, 
+/**
+ * What it waits for a person to do.
+ */
+waiting: Array<string>, 
+/**
+ * Why it failed or was canceled.
+ */
+reason: string | null, 
+/**
+ * Its answer.
+ */
+result: string | null, 
+/**
+ * The run that took it up again.
+ */
+resumed_as: string | null, };
+
+export type SaidOutcome = "ok" | "error" | "stopped";
+
+export type SetupPlan = { 
+/**
+ * The whole config after the change.
+ */
+config: JsonValue, 
+/**
+ * What to keep once it is written.
+ */
+receipt: JsonValue, 
+/**
+ * The difference, a line for each value. Empty if there is nothing to do.
+ */
+changes: Array<string>, 
+/**
+ * What else the operator should know.
+ */
+notes: Array<string>, 
+/**
+ * The agents that the change removes.
+ */
+removed_agents: Array<string>, };
+
+export type Severity = "error" | "warning";
+
+export type SwitchView = { 
+/**
+ * The chat, such as `telegram:-1002:topic:7`.
+ */
+room: string, 
+/**
+ * The bot account in it.
+ */
+account: string, 
+/**
+ * Who answers.
+ */
+agent: string, 
+/**
+ * The person who switched.
+ */
+sender: string | null, 
+/**
+ * The rule that switched, unless a command did.
+ */
+rule: string | null, 
+/**
+ * When that was.
+ */
+since: Timestamp, };
+
+export type TaskStatus = "BLOCKED" | "PENDING" | "WORKING" | "INPUT_REQUIRED" | "IN_REVIEW" | "REVISION_REQUESTED" | "COMPLETED" | "FAILED" | "CANCELED";
+
+export type TaskView = { 
+/**
+ * Such as `t0042`.
+ */
+id: string, 
+/**
+ * Its run.
+ */
+run: string, 
+/**
+ * What is to be done.
+ */
+description: string, 
+/**
+ * Where it stands.
+ */
+status: TaskStatus, 
+/**
+ * What it waits for or how it ended, in a sentence.
+ */
+explanation: string, 
+/**
+ * The member who does it.
+ */
+assignee: string, 
+/**
+ * Why that member, such as `skill_exact_match`.
+ */
+routing_reason: string, 
+/**
+ * The ids of the tasks that must be completed first.
+ */
+depends_on: Array<string>, 
+/**
+ * The workflow's stage that it stands for.
+ */
+stage: string | null, 
+/**
+ * What was handed in.
+ */
+result: string | null, 
+/**
+ * The latest note: a question, the cause of a failure, or a word on progress.
+ */
+message: string | null, 
+/**
+ * What it was sent back with, until it is handed in again.
+ */
+feedback: string | null, 
+/**
+ * What was handed in besides the result.
+ */
+deliverables: Array<DeliverableView>, 
+/**
+ * How often it was sent back.
+ */
+revisions: number, 
+/**
+ * When it was made.
+ */
+created_at: Timestamp, 
+/**
+ * When it last changed.
+ */
+updated_at: Timestamp, };
+
+export type TasksView = { 
+/**
+ * Oldest first.
+ */
+tasks: Array<TaskView>, };
+
+export type TeamView = { 
+/**
+ * Its name.
+ */
+name: string, 
+/**
+ * What it is for.
+ */
+description: string, 
+/**
+ * None in a peer team.
+ */
+orchestrator: string | null, 
+/**
+ * Its declared members.
+ */
+members: Array<MemberView>, 
+/**
+ * Why it cannot start a run, with the fix.
+ */
+obstacle: string | null, 
+/**
+ * The ids of its runs that are under way.
+ */
+working: Array<string>, 
+/**
+ * The id of the last run that ended, unless that has been pruned.
+ */
+last_run: string | null, };
+
+export type TeamsView = { 
+/**
+ * The valid ones in the config's order, then the disabled ones.
+ */
+teams: Array<TeamView>, };
+
+export type Timestamp = number;
+
+export type ToolDefinition = { 
+/**
+ * The name to call it by.
+ */
+name: string, 
+/**
+ * What it does.
+ */
+description: string, 
+/**
+ * The JSON Schema of its arguments.
+ */
+parameters: JsonValue, };
+
+export type Turn = "go" | "hold" | "skip";
+
+export type TurnEnd = "ok" | "error" | "aborted";
+
+export type TurnOutcome = "ok" | "error" | "not_started";
+
+export type TurnRecord = { 
+/**
+ * Its place among its run's turns, from 1.
+ */
+number: number, 
+/**
+ * The member.
+ */
+member: string, 
+/**
+ * Why it was woken.
+ */
+reason: WakeReason, 
+/**
+ * The task that it worked on or reviewed.
+ */
+task: string | null, 
+/**
+ * When it was woken.
+ */
+started_at: Timestamp, 
+/**
+ * None while it runs. A turn that a crash cut short ends at the next start.
+ */
+ended_at: Timestamp | null, 
+/**
+ * None while it runs.
+ */
+end: TurnEnd | null, 
+/**
+ * The tokens that it used.
+ */
+tokens: number, };
+
+export type TurnsView = { 
+/**
+ * In the order in which they started.
+ */
+turns: Array<TurnRecord>, };
+
 export type Verdict = { 
 /**
  * The agent that answers.
@@ -498,86 +1068,4 @@ notice?: string,
  */
 history?: HistoryQuery, };
 
-export type Turn = "go" | "hold" | "skip";
-
-export type HistoryQuery = { 
-/**
- * The same for every bot's copy of one message, so that one read can serve them all.
- */
-round: string, 
-/**
- * The channel's or thread's id.
- */
-chat: string, 
-/**
- * How many posts to read.
- */
-limit: number, };
-
-export type Post = { 
-/**
- * The platform's id of its author.
- */
-author: string, 
-/**
- * What it says.
- */
-text: string, 
-/**
- * When it was posted, in milliseconds since the Unix epoch.
- */
-at: number, };
-
-export type SaidOutcome = "ok" | "error" | "stopped";
-
-export type ToolDefinition = { 
-/**
- * The name to call it by.
- */
-name: string, 
-/**
- * What it does.
- */
-description: string, 
-/**
- * The JSON Schema of its arguments.
- */
-parameters: JsonValue, };
-
-export type Problem = { 
-/**
- * How much it matters.
- */
-severity: Severity, 
-/**
- * Where it is, such as `teams.dev.members.alice.role`.
- */
-path: string, 
-/**
- * What is wrong, and how to fix it.
- */
-message: string, };
-
-export type Severity = "error" | "warning";
-
-export type SetupPlan = { 
-/**
- * The whole config after the change.
- */
-config: JsonValue, 
-/**
- * What to keep once it is written.
- */
-receipt: JsonValue, 
-/**
- * The difference, a line for each value. Empty if there is nothing to do.
- */
-changes: Array<string>, 
-/**
- * What else the operator should know.
- */
-notes: Array<string>, 
-/**
- * The agents that the change removes.
- */
-removed_agents: Array<string>, };
+export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "unanswered" | "review" | "nudge" | "message" | "handoff" | "question";

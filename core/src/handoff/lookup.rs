@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::args::Args;
-use super::chain::{Chain, ChainId, Stage, StageId, StageState, room_of};
+use super::chain::{Chain, ChainId, Stage, StageId, room_of};
 use super::config::Handoff;
 use super::tool::Caller;
 use super::tx::Tx;
@@ -11,6 +11,7 @@ use crate::limits::REPLY_CHARS;
 use crate::page::{Cursor, page, single};
 use crate::refusal::{Result, refusal, refuse};
 use crate::text::{clip, quoted};
+use crate::view::HandoffStatus;
 
 /// With less room than this, the upstream history gets a page of its own.
 const HISTORY_CHARS: usize = 3000;
@@ -117,13 +118,7 @@ impl Tx<'_> {
 }
 
 fn entry(chain: &Chain, id: StageId, stage: &Stage, most: usize) -> Value {
-    let (status, text) = match &stage.state {
-        StageState::Working => ("working", None),
-        StageState::Asking { question, .. } => ("asking", Some(("question", question))),
-        StageState::HandedOn => ("handed_on", None),
-        StageState::Finished(result) => ("finished", Some(("result", result))),
-        StageState::Failed(cause) => ("failed", Some(("cause", cause))),
-    };
+    let (status, text) = stage.status();
     let mut entry = json!({
         "id": id.to_string(),
         "from": chain.sender_of(stage),
@@ -132,7 +127,12 @@ fn entry(chain: &Chain, id: StageId, stage: &Stage, most: usize) -> Value {
         "task": clip(&stage.task, most),
         "file": stage.file,
     });
-    if let Some((key, text)) = text {
+    if let Some(text) = text {
+        let key = match status {
+            HandoffStatus::Asking => "question",
+            HandoffStatus::Finished => "result",
+            _ => "cause",
+        };
         entry[key] = clip(text, most).into();
     }
     entry

@@ -7,6 +7,7 @@ mod args;
 mod chain;
 mod config;
 mod hearing;
+mod history;
 mod identity;
 mod lookup;
 mod policy;

@@ -8,6 +8,7 @@ use crate::chat::{Fingerprint, Inbound, Place, Room};
 use crate::table::{Groups, Row, Table};
 use crate::text::fold;
 use crate::time::Timestamp;
+use crate::view;
 
 /// How long after one bot's copy of a message another bot's may come. Any later, the same words are
 /// likelier to be a new message, which must not be lost.
@@ -18,6 +19,20 @@ const COPIES: usize = 256;
 pub(crate) struct State {
     pub switches: Table<Switch>,
     pub(super) routed: Routed,
+}
+
+impl State {
+    pub fn view(&self) -> Vec<view::Switch> {
+        let view = |switch: &Switch| view::Switch {
+            room: switch.place.room.to_string(),
+            account: switch.place.account.clone(),
+            agent: switch.agent.clone(),
+            sender: switch.sender.clone(),
+            rule: switch.rule.clone(),
+            since: switch.at,
+        };
+        self.switches.rows().map(view).collect()
+    }
 }
 
 /// A conversation's sticky choice.

@@ -80,7 +80,7 @@ impl<'a> Tx<'a> {
             Some(part) => self.identify_member(origin, part)?,
             None => Caller { team: self.requested_team(origin, hints)?, origin, seat: None },
         };
-        self.author = caller.author();
+        (self.author, self.acting_in) = (caller.author(), caller.seat().map(|seat| seat.run));
         Ok(caller)
     }
 

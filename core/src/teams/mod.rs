@@ -11,8 +11,10 @@ mod ending;
 mod escalation;
 mod gates;
 mod grants;
+mod history;
 mod holds;
 mod ids;
+mod importing;
 mod launch;
 mod learnings;
 mod moves;
@@ -31,15 +33,18 @@ mod timers;
 mod tools;
 mod turns;
 mod tx;
+mod views;
 
 pub(crate) use access::attempts;
 pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, is_generated_agent, member_folder};
-pub use launch::{CliKind, CliLaunch, Grant, Launch};
 #[cfg(test)]
-pub(crate) use launch::{CommandReply, ProcessFact, ProcessQuery};
+pub(crate) use launch::CommandReply;
+pub use launch::{CliKind, CliLaunch, Grant, Launch};
 #[cfg(test)]
 pub(crate) use state::SPAWNED_SUFFIX;
 pub(crate) use state::State;
+pub use state::{DeliverableKind, RunStatus};
+pub use status::Status;
 #[cfg(test)]
 pub(crate) use status::diagram;
 pub(crate) use timers::next_timer;

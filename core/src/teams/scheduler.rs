@@ -11,6 +11,7 @@ use crate::limits::MESSAGE_WAKES_PER_RUN;
 use crate::name::Name;
 use crate::protocol::{Effect, WakeReason};
 use crate::text::one_line;
+use crate::view::TurnRecord;
 
 /// How many failures and questions one briefing puts before the orchestrator.
 const DECISIONS_PER_TURN: usize = 20;
@@ -180,7 +181,7 @@ impl Tx<'_> {
             _ => cue,
         };
         let attempt = attempt.unwrap_or_else(|| self.open_attempt(run, member, job));
-        self.start_turn(team, attempt, reason);
+        self.start_turn(team, attempt, job, reason);
         self.state.duties.update(job, |duty| {
             (duty.state, duty.attempt, duty.cue) = (DutyState::Active, Some(attempt), reason);
         });
@@ -219,6 +220,7 @@ impl Tx<'_> {
             turns: 0,
             turns_counted: 0,
             running: None,
+            latest: None,
             spent_ms: 0,
             last_words: None,
             replaced: false,
@@ -226,8 +228,20 @@ impl Tx<'_> {
         id
     }
 
-    fn start_turn(&mut self, team: &Team, attempt: AttemptId, reason: WakeReason) {
+    fn start_turn(&mut self, team: &Team, attempt: AttemptId, job: &Job, reason: WakeReason) {
         let now = self.ledger.uptime;
+        let Session { run, member, .. } = self.state.sessions[&attempt].clone();
+        self.state.runs.update(&run, |run| run.usage.entry(member.clone()).or_default().turns += 1);
+        let record = TurnRecord {
+            number: self.state.runs[&run].total_usage().turns,
+            member: member.to_string(),
+            reason,
+            task: job.task().map(String::from),
+            started_at: self.ledger.now,
+            ended_at: None,
+            end: None,
+            tokens: 0,
+        };
         self.state.sessions.update(&attempt, |session| {
             if reason != WakeReason::Nudge {
                 session.spent_ms = 0;
@@ -235,9 +249,8 @@ impl Tx<'_> {
             let left = team.workflow.task_timeout_ms.map(|ms| ms.saturating_sub(session.spent_ms));
             session.running = Some(Turn { started: now, deadline: left.map(|ms| now.plus(ms)) });
             session.turns += 1;
+            session.latest = Some(record);
         });
-        let Session { run, member, .. } = self.state.sessions[&attempt].clone();
-        self.state.runs.update(&run, |run| run.usage.entry(member).or_default().turns += 1);
     }
 
     /// Records what a turn that is about to start takes on.

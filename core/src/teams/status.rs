@@ -5,9 +5,14 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// Where a task stands. `docs/runs.md` has the moves between these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TaskStatus"))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub(crate) enum Status {
+#[schemars(description = "")]
+#[expect(missing_docs, reason = "words here would go into the tool's schema, and be paid for in every turn")]
+#[non_exhaustive]
+pub enum Status {
     Blocked,
     Pending,
     Working,
@@ -65,10 +70,10 @@ const MOVES: &[(Status, Status, &[Party])] = &[
 ];
 
 impl Status {
-    pub const ALL: [Self; 9] =
+    pub(crate) const ALL: [Self; 9] =
         [Blocked, Pending, Working, InputRequired, InReview, RevisionRequested, Completed, Failed, Canceled];
 
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Blocked => "BLOCKED",
             Pending => "PENDING",
@@ -82,17 +87,18 @@ impl Status {
         }
     }
 
+    /// Whether it is completed, failed or canceled.
     pub fn has_ended(self) -> bool {
         matches!(self, Completed | Failed | Canceled)
     }
 
     /// Who may ask for the move, or None if there is no such move.
-    pub fn parties_for(self, to: Self) -> Option<&'static [Party]> {
+    pub(crate) fn parties_for(self, to: Self) -> Option<&'static [Party]> {
         MOVES.iter().find(|entry| (entry.0, entry.1) == (self, to)).map(|entry| entry.2)
     }
 
     /// The states that some caller may ask for from this one.
-    pub fn next(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn next(self) -> impl Iterator<Item = Self> {
         MOVES.iter().filter(move |entry| entry.0 == self && !entry.2.is_empty()).map(|entry| entry.1)
     }
 }

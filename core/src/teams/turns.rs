@@ -8,6 +8,7 @@ use super::tx::Tx;
 use crate::protocol::{Effect, TurnOutcome, WakeReason};
 use crate::text::{clip, count, one_line};
 use crate::time::back_off_ms;
+use crate::view::TurnEnd;
 
 /// How an attempt came to nothing.
 pub(super) enum Setback<'a> {
@@ -29,6 +30,11 @@ impl Tx<'_> {
             let usage = run.usage.entry(session.member.clone()).or_default();
             usage.tokens = usage.tokens.saturating_add(tokens);
         });
+        self.record_turn(
+            attempt,
+            if outcome == TurnOutcome::Ok { TurnEnd::Ok } else { TurnEnd::Error },
+            tokens,
+        );
         // An aborted turn still cost its tokens, but its work has been dealt with.
         let Some(turn) = session.running else { return };
         let spent = self.ledger.uptime.since(turn.started);
@@ -208,6 +214,7 @@ impl Tx<'_> {
                 attempt: attempt.to_string(),
                 session: session.host_key(self.ledger),
             });
+            self.record_turn(attempt, TurnEnd::Aborted, 0);
         }
         self.state.sessions.update(&attempt, |session| (session.running, session.replaced) = (None, true));
         for message in self.state.messages.by().shown_in.all(&attempt) {

@@ -25,6 +25,8 @@ pub(crate) struct Tx<'a> {
     pub(super) archive: &'a dyn Archive,
     /// Who the activity log credits.
     pub(super) author: Author,
+    /// The run of the member who acts.
+    pub(super) acting_in: Option<RunId>,
     /// Changes to the archive and the log. Those to live tables are tracked by the tables.
     pub(super) changes: Vec<Change>,
     pub(super) effects: Vec<Effect>,
@@ -39,8 +41,8 @@ impl<'a> Tx<'a> {
         ledger: &'a mut Ledger,
         archive: &'a dyn Archive,
     ) -> Self {
-        let (changes, effects, progress) = Default::default();
-        Self { config, state, outbox, ledger, archive, author: Author::Engine, changes, effects, progress }
+        let (author, (acting_in, changes, effects, progress)) = (Author::Engine, Default::default());
+        Self { config, state, outbox, ledger, archive, author, acting_in, changes, effects, progress }
     }
 
     /// Lets the scheduler act on what changed, and hands over the output.
@@ -138,6 +140,7 @@ impl<'a> Tx<'a> {
             id: self.ledger.activity.next(),
             timestamp: self.ledger.now,
             team: team.to_string(),
+            run: details["run_id"].as_str().map(str::to_owned).or(self.acting_in.map(String::from)),
             agent: self.author.to_string(),
             kind: kind.to_owned(),
             description: one_line(description, 300),
@@ -200,7 +203,8 @@ impl<'a> Tx<'a> {
             None => ("requester_notified", "The notice was delivered".to_owned()),
             Some(why) => ("requester_unreachable", format!("The notice was not delivered: {why}")),
         };
-        self.log(&notice.team, kind, &notice.run, &description, serde_json::json!({ "notice": notice.kind }));
+        let details = serde_json::json!({ "run_id": notice.run, "notice": notice.kind });
+        self.log(&notice.team, kind, &notice.run, &description, details);
     }
 }
 

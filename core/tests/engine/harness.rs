@@ -151,6 +151,7 @@ impl World {
                 }
                 Change::Discard { kind, key } => drop(self.store.archived.remove(&(kind, key)).unwrap()),
                 Change::Log(entry) => self.store.log.push(entry),
+                Change::Unlog { run } => self.store.log.retain(|entry| entry.run.as_ref() != Some(&run)),
             }
         }
         let mut unconfirmed = Vec::new();

@@ -3,16 +3,18 @@ import type { OpenClawPluginApi, OpenClawPluginDefinition } from "openclaw/plugi
 import { Service } from "../service.ts";
 import { introduceBots } from "./bots.ts";
 import { registerChat } from "./chat.ts";
-import { registerCli } from "./cli.ts";
+import { registerCli } from "./cli/index.ts";
 import { registerCommands } from "./commands.ts";
 import { liveConfig, troupeConfig } from "./config.ts";
 import { hostDelivery } from "./delivery.ts";
 import { registerHandoffs } from "./handoffs.ts";
 import { memberTurns } from "./members.ts";
+import { registerMethods } from "./methods.ts";
 import { hostPosts } from "./posts.ts";
 import { registerPromptContext } from "./prompts.ts";
 import { announceLoad } from "./reload.ts";
 import { registerRooms } from "./rooms.ts";
+import { registerTab } from "./tab.ts";
 import { registerTools } from "./tools.ts";
 
 function registerService(api: OpenClawPluginApi): void {
@@ -54,6 +56,8 @@ const plugin: OpenClawPluginDefinition = {
     registerService(api);
     registerTools(api);
     registerPromptContext(api);
+    registerMethods(api);
+    registerTab(api);
     // The mere presence of a dispatch hook makes the host stop saving webchat messages for a restart.
     const { switching, turns, handoff } = api.pluginConfig ?? {};
     const hearsChats = Boolean(switching ?? turns ?? handoff);

@@ -11,12 +11,14 @@ pub(crate) use duty::{Duty, DutyState, Job};
 pub(crate) use memory::{
     Document, Entry, Event, Learning, LearningCategory, LearningSource, Message, TeamRecord,
 };
-pub(crate) use run::{Run, RunClock, RunEnd, RunStatus};
+pub use run::RunStatus;
+pub(crate) use run::{Run, RunClock, RunEnd};
 #[cfg(test)]
 pub(crate) use session::SPAWNED_SUFFIX;
 pub(crate) use session::{Rank, Session, Turn};
 pub(crate) use spawned::Spawned;
-pub(crate) use task::{Author, Deliverable, DeliverableKind, Placement, Task, Waiting};
+pub use task::DeliverableKind;
+pub(crate) use task::{Author, Deliverable, Placement, Task, Waiting};
 
 use crate::name::Name;
 use crate::table::{AnyTable, Table};

@@ -71,12 +71,19 @@ pub(crate) struct RunEnd {
     pub spawned: Vec<super::Spawned>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// Whether and how a run has ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub(crate) enum RunStatus {
+#[non_exhaustive]
+pub enum RunStatus {
+    /// It is under way, or waits for a person.
     Working,
+    /// It reached its goal.
     Completed,
+    /// A failure in it was never repaired.
     Failed,
+    /// It was stopped, by someone or by a limit.
     Canceled,
 }
 

@@ -11,6 +11,7 @@ use crate::teams::config::{Member, Player};
 use crate::teams::ids::{AttemptId, RunId};
 use crate::text::Text;
 use crate::time::Uptime;
+use crate::view::TurnRecord;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Session {
@@ -27,6 +28,8 @@ pub(crate) struct Session {
     pub turns: u32,
     pub turns_counted: u32,
     pub running: Option<Turn>,
+    /// Its latest turn, as the history has it.
+    pub latest: Option<TurnRecord>,
     /// The time that its last turn used, which a nudge does not give back.
     pub spent_ms: u64,
     /// How the last turn of a command-line member ended, for the next process to go on from.

@@ -108,9 +108,14 @@ pub(crate) struct Deliverable {
     pub created_at: Timestamp,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// What sort of thing a task hands in besides its result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum DeliverableKind {
+#[schemars(description = "")]
+#[expect(missing_docs, reason = "words here would go into the tool's schema, and be paid for in every turn")]
+#[non_exhaustive]
+pub enum DeliverableKind {
     File,
     Url,
     Artifact,

@@ -146,6 +146,7 @@ impl Tx<'_> {
         let from_id = window.from.number().or((window.limit == 0).then_some(0));
         let query = ActivityQuery {
             team_key: team.name.folded().to_owned(),
+            run: None,
             agent_key: args.filter_agent.as_deref().map(fold),
             kind: args.filter_type.as_deref().map(fold),
             since: window.since,

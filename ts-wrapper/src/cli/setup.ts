@@ -1,10 +1,10 @@
 // `openclaw troupe setup`: shows the planned change to the host's config, asks, and writes it.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
-import { Config, noteHostEdits } from "./addon.ts";
-import type { ConfigFile } from "./ports.ts";
-import { troupeFolder } from "./util.ts";
+import { Config, noteHostEdits } from "../addon.ts";
+import type { ConfigFile } from "../ports.ts";
+import { troupeFolder } from "../util.ts";
+import { confirm, print } from "./terminal.ts";
 
 export interface SetupOptions {
   yes?: boolean;
@@ -28,7 +28,7 @@ export async function setup(file: ConfigFile, stateDir: string, options: SetupOp
   if (plan.changes.length === 0)
     return print(options.remove ? "Nothing to remove." : "Already set up. Nothing to change.");
   if (options.dryRun) return print("Dry run: nothing was written.");
-  if (!options.yes && !(await confirm())) throw new Error("Nothing was written.");
+  if (!options.yes) await confirm("Write these changes?", "Nothing was written");
 
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   await file.write(plan.config as object, plan.removed_agents, before.hash);
@@ -36,21 +36,6 @@ export async function setup(file: ConfigFile, stateDir: string, options: SetupOp
   if (options.remove) return print(`Removed. Runs, memory and workspaces are still in ${folder}.`);
   replaceFile(receiptPath, noteHostEdits(plan.receipt, before.written, (await file.read()).written));
   print("Done. A running gateway picks this up in a few seconds. Send /team in a chat to see your teams.");
-}
-
-function print(...lines: string[]): void {
-  for (const line of lines) process.stdout.write(`${line}\n`);
-}
-
-async function confirm(): Promise<boolean> {
-  if (!process.stdin.isTTY)
-    throw new Error("Nothing was written: there is no terminal to ask in. Add --yes.");
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  try {
-    return /^y(es)?$/i.test((await terminal.question("Write these changes? [y/N] ")).trim());
-  } finally {
-    terminal.close();
-  }
 }
 
 function replaceFile(path: string, text: string): void {

@@ -1,0 +1,70 @@
+//! What is kept of a run beyond its work: a record of each turn, until the run is pruned.
+
+use super::ids::{AttemptId, RunId};
+use super::state::{Run, Task};
+use super::tx::Tx;
+use crate::refusal::{Result, refusal};
+use crate::storage::{Change, Record};
+use crate::table::Row;
+use crate::time::Timestamp;
+use crate::view::{TurnEnd, TurnRecord};
+
+const TURN: &str = "turn";
+
+fn turn_key(run: RunId, number: u64) -> String {
+    format!("{run}/{number}")
+}
+
+impl Tx<'_> {
+    /// Archives an attempt's latest turn. An aborted one is archived again when its tokens are known.
+    pub(super) fn record_turn(&mut self, attempt: AttemptId, end: TurnEnd, tokens: u64) {
+        let now = self.ledger.now;
+        self.state.sessions.update(&attempt, |session| {
+            if let Some(turn) = &mut session.latest {
+                (turn.ended_at, turn.end) = (turn.ended_at.or(Some(now)), turn.end.or(Some(end)));
+                turn.tokens = tokens;
+            }
+        });
+        let session = &self.state.sessions[&attempt];
+        self.changes.extend(session.latest.iter().map(|turn| {
+            let body = serde_json::to_string(turn).expect("a turn is plain data");
+            Change::Archive(Record { kind: TURN.to_owned(), key: turn_key(session.run, turn.number), body })
+        }));
+    }
+
+    pub(super) fn turns_in(&self, run: &Run) -> Result<Vec<TurnRecord>> {
+        let sessions = &self.state.sessions;
+        let running = sessions.by().running_in_run.iter(&run.id);
+        let mut turns: Vec<_> = running.filter_map(|attempt| sessions[attempt].latest.clone()).collect();
+        for key in (1..=run.total_usage().turns).map(|number| turn_key(run.id, number)) {
+            let turn = self.read_archive(TURN, &key)?.map(|body| serde_json::from_str(&body)).transpose();
+            turns.extend(turn.map_err(|error| refusal!("The stored turn {key} is damaged: {error}"))?);
+        }
+        turns.sort_by_key(|turn| turn.number);
+        Ok(turns)
+    }
+
+    /// Deletes a run with its tasks, turns and activity, if it ended before a time. Says whether it did.
+    pub fn prune_run(&mut self, number: u64, ended_before: Timestamp, dry_run: bool) -> Result<bool> {
+        let id = RunId(number);
+        let archived = self.load_run(id)?.filter(|_| self.state.runs.get(&id).is_none());
+        let is_old = |run: &Run| run.end.as_ref().is_some_and(|end| end.at < ended_before);
+        if dry_run || archived.as_ref().is_some_and(|run| !is_old(run)) {
+            return Ok(archived.is_some_and(|run| is_old(&run)));
+        }
+        if self.ledger.pruned_runs + 1 == number && self.state.runs.get(&id).is_none() {
+            self.ledger.pruned_runs = number;
+        }
+        let Some(run) = archived else { return Ok(false) };
+        let tasks = run.end.iter().flat_map(|end| &end.tasks).map(|task| (Task::KIND, task.to_string()));
+        let turns = (1..=run.total_usage().turns).map(|number| (TURN, turn_key(id, number)));
+        let records = tasks.chain(turns).chain([(Run::KIND, id.to_string())]);
+        self.changes.extend(records.map(|(kind, key)| Change::Discard { kind: kind.to_owned(), key }));
+        self.changes.push(Change::Unlog { run: id.to_string() });
+        let mut team = self.state.team_record(&run.team);
+        if team.last_ended_run.take_if(|last| *last == id).is_some() {
+            self.state.teams.put(team);
+        }
+        Ok(true)
+    }
+}

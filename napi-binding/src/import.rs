@@ -1,0 +1,1 @@
+//! `openclaw troupe import`.

@@ -1,0 +1,1 @@
+//! Reads the files of the plugins that Troupe replaces.

@@ -1,0 +1,57 @@
+//! The lock that gives a state folder one owner.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::path::Path;
+use std::time::Duration;
+
+use crate::Error;
+
+const LOCK_FILE: &str = "troupe.lock";
+/// A file of its own, since on Windows a locked one cannot be read.
+const PID_FILE: &str = "troupe.pid";
+/// [`is_held`] has the lock for a moment, which must not keep a gateway from starting.
+const TRIES: u32 = 5;
+const PAUSE: Duration = Duration::from_millis(10);
+
+pub(crate) struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Makes the folder if need be.
+    pub fn take(folder: &Path) -> Result<Self, Error> {
+        make_private_folder(folder)?;
+        let path = folder.join(LOCK_FILE);
+        let file = File::options().append(true).read(true).create(true).open(&path);
+        let file = file.map_err(|error| Error::file(&path, error))?;
+        for _ in 0..TRIES {
+            match file.try_lock() {
+                Ok(()) => {
+                    // It only helps a person find the owner, so a full disk is no reason to fail.
+                    fs::write(folder.join(PID_FILE), std::process::id().to_string()).ok();
+                    return Ok(Self { _file: file });
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
+                Err(TryLockError::Error(error)) => return Err(Error::file(path, error)),
+            }
+        }
+        Err(Error::Locked(folder.into()))
+    }
+}
+
+pub(crate) fn is_held(folder: &Path) -> bool {
+    File::open(folder.join(LOCK_FILE))
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+pub(crate) fn last_owner(folder: &Path) -> Option<u32> {
+    fs::read_to_string(folder.join(PID_FILE)).ok()?.trim().parse().ok()
+}
+
+/// Goals, results and messages are nobody else's business.
+fn make_private_folder(folder: &Path) -> Result<(), Error> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder).map_err(|error| Error::file(folder, error))
+}

@@ -1,0 +1,82 @@
+//! Work on a state folder from outside its [`Service`](crate::Service).
+//!
+//! All but [`call_at_rest`] only read, and are safe while the folder has an owner.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+use troupe_core::view::Query;
+use troupe_core::{Config, Engine, Refusal, Request};
+
+use crate::database::{Database, FILE_NAME};
+use crate::{Error, Runtime, lock};
+
+/// The process that has a state folder open.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Owner {
+    /// Its id, if it could write that down.
+    pub pid: Option<u32>,
+}
+
+/// Who owns the folder now.
+pub fn owner(folder: &Path) -> Option<Owner> {
+    lock::is_held(folder).then(|| Owner { pid: lock::last_owner(folder) })
+}
+
+fn restore(database: &Database, config: Arc<Config>) -> Result<Engine, Error> {
+    Engine::restore(config, "", database.live_records()?)
+        .map_err(|cause| Error::Damaged { path: database.path.clone(), cause: cause.to_string() })
+}
+
+/// Answers a query from what is stored. A folder with no database counts as empty.
+///
+/// # Errors
+/// The database is damaged or too new.
+pub fn view(folder: &Path, config: Arc<Config>, query: Query) -> Result<Result<Value, Refusal>, Error> {
+    let database = Database::snapshot(folder)?.map_or_else(Database::in_memory, Ok)?;
+    let mut engine = restore(&database, config)?;
+    Ok(engine.view(query, &database))
+}
+
+/// Checks the whole database, if there is one.
+///
+/// # Errors
+/// It is damaged or too new.
+pub fn verify(folder: &Path) -> Result<(), Error> {
+    let Some(database) = Database::snapshot(folder)? else { return Ok(()) };
+    database.verify()?;
+    restore(&database, Arc::default()).map(drop)
+}
+
+/// Copies the database, as it is at one moment, to a new file.
+///
+/// # Errors
+/// There is no database or a damaged one, or the file exists or cannot be written.
+pub fn back_up(folder: &Path, file: &Path) -> Result<(), Error> {
+    let missing = || Error::file(folder.join(FILE_NAME), "there is no database yet, so nothing to back up");
+    let database = Database::snapshot(folder)?.ok_or_else(missing)?;
+    database.verify()?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let copy = options.write(true).create_new(true).open(file).map_err(|error| Error::file(file, error))?;
+    let copied =
+        database.copy_to(file).and_then(|()| copy.sync_all().map_err(|error| Error::file(file, error)));
+    copied.inspect_err(|_| drop(fs::remove_file(file)))
+}
+
+/// Owns the folder for one [`Request::Prune`] or [`Request::Import`]. Interrupted work is left for the next
+/// start, and no deadline comes nearer.
+///
+/// # Errors
+/// As for [`Runtime::open`], or the change could not be stored.
+pub fn call_at_rest(
+    folder: &Path,
+    config: Arc<Config>,
+    request: Request,
+) -> Result<Result<Value, Refusal>, Error> {
+    Runtime::open(folder, config)?.handle_at_rest(request)
+}

@@ -1,0 +1,6 @@
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { Command } from "./index.ts";
+
+export function addImport(troupe: Command, api: OpenClawPluginApi): void {
+  void [troupe, api];
+}

@@ -1,0 +1,22 @@
+// The engine's read-only views, with the type of each.
+import type { Reply } from "./addon.ts";
+import type * as Generated from "./generated.ts";
+
+interface Views {
+  teams: Generated.TeamsView;
+  runs: Generated.RunPage;
+  run: Generated.RunView;
+  tasks: Generated.TasksView;
+  task: Generated.TaskView;
+  turns: Generated.TurnsView;
+  activity: Generated.ActivityPage;
+  chats: Generated.ChatsView;
+}
+
+export type ViewOf<Asked extends Generated.Query> = Views[Asked["of"]];
+
+/** Throws a refusal. */
+export function readView<Asked extends Generated.Query>(reply: Reply): ViewOf<Asked> {
+  if (reply.error) throw new Error(reply.error);
+  return reply as unknown as ViewOf<Asked>;
+}
