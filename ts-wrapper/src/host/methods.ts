@@ -1,6 +1,27 @@
 // The gateway methods that `openclaw troupe` calls.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { METHODS } from "../operator.ts";
+import { ask } from "../service.ts";
+import { messageOf } from "../util.ts";
+
+const ELSEWHERE =
+  "The gateway that answered is not the one that has this state folder open. " +
+  "Check gateway.mode, OPENCLAW_GATEWAY_URL and OPENCLAW_GATEWAY_PORT.";
 
 export function registerMethods(api: OpenClawPluginApi): void {
-  void api;
+  for (const [name, toRequest] of Object.entries(METHODS)) {
+    api.registerGatewayMethod(
+      name,
+      async ({ params, respond }) => {
+        try {
+          if (params.pid && params.pid !== process.pid) throw new Error(ELSEWHERE);
+          respond(true, await ask(await toRequest(params)));
+        } catch (error) {
+          respond(false, undefined, { code: "INVALID_REQUEST", message: messageOf(error) });
+        }
+      },
+      // These pass over a team's `requesters`, so they are for those who could edit that list.
+      { scope: "operator.admin" },
+    );
+  }
 }

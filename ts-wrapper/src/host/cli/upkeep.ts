@@ -1,11 +1,18 @@
 // Changes Troupe's state from the command line.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { Reply } from "../../addon.ts";
+import { pack } from "../../operator.ts";
 import type { StateFolder, Upkeep } from "../../state-folder.ts";
+import { callGateway } from "./gateway.ts";
 
 /** Through the gateway if one has the folder open, and else directly. Throws a refusal. */
-export function sendUpkeep(api: OpenClawPluginApi, folder: StateFolder, request: Upkeep): Promise<Reply> {
-  void api;
+export async function sendUpkeep(
+  _api: OpenClawPluginApi,
+  folder: StateFolder,
+  request: Upkeep,
+): Promise<Reply> {
+  if (folder.owner()) return callGateway(folder, "troupe.upkeep", { packed: pack(request) });
   const reply = folder.callAtRest(request);
-  return reply.error ? Promise.reject(new Error(reply.error)) : Promise.resolve(reply);
+  if (reply.error) throw new Error(reply.error);
+  return reply;
 }
