@@ -29,8 +29,11 @@ export interface Host {
 
 /** The host's config file, as `openclaw troupe setup` edits it. */
 export interface ConfigFile {
-  /** `config` is as the host understands it, and `written` is as the file has it. */
-  read(): Promise<{ config: object; written: unknown; hash?: string }>;
+  /**
+   * `config` is as the host understands it, and `written` is as the file has it. `authored` is between them,
+   * with the included files but with its `${ENV}` references.
+   */
+  read(): Promise<{ config: object; written: unknown; authored?: object; hash?: string }>;
   /** Fails if the file has changed since `hash` was read. */
   write(config: object, removedAgents: string[], hash?: string): Promise<void>;
 }

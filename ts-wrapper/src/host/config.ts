@@ -37,7 +37,8 @@ export async function configFile(): Promise<ConfigFile> {
     async read() {
       const { snapshot } = await host.readConfigFileSnapshotForWrite();
       if (!snapshot.valid) throw new Error(`${snapshot.path} is not valid. Run: openclaw config validate`);
-      return { config: snapshot.sourceConfig, written: snapshot.parsed, hash: snapshot.hash };
+      const { sourceConfig, parsed, authoredConfig, hash } = snapshot;
+      return { config: sourceConfig, written: parsed, authored: authoredConfig, hash };
     },
     async write(config, removedAgents, hash) {
       await host.mutateConfigFile({
