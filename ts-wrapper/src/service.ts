@@ -1,5 +1,6 @@
 // The one running Troupe in a gateway: it owns the engine, and keeps it on the live config.
 import { Config, Engine, normalizeArguments, type Reply } from "./addon.ts";
+import { noteChange } from "./changes.ts";
 import { EffectRunner } from "./effects.ts";
 import type { JsonValue, Message, Origin, Request, ToolDefinition, Verdict } from "./generated.ts";
 import type { Host } from "./ports.ts";
@@ -7,6 +8,9 @@ import { processWide } from "./shared.ts";
 import { messageOf, troupeFolder } from "./util.ts";
 
 const shared = processWide<{ service?: Service; failure?: string }>("service", () => ({}));
+
+/** The requests that change nothing that a view shows. */
+const READS = new Set<Request["type"]>(["view", "context", "briefing", "outgoing"]);
 
 export function runningService(): Service | undefined {
   return shared.service;
@@ -57,6 +61,8 @@ export class Service {
       shared.service = undefined;
       shared.failure = messageOf(error);
       throw error;
+    } finally {
+      noteChange();
     }
   }
 
@@ -72,6 +78,7 @@ export class Service {
     await engine.call({ type: "tick" }).catch(() => undefined);
     await engine.close();
     if (shared.service === this) shared.service = undefined;
+    noteChange();
     await stopping;
   }
 
@@ -84,8 +91,11 @@ export class Service {
         this.#applied = undefined;
         throw error;
       });
+      noteChange();
     }
-    return engine.call(request);
+    const reply = await engine.call(request);
+    if (!READS.has(request.type)) noteChange();
+    return reply;
   }
 
   /** False when no section of the config has anything to say about a chat message. */
@@ -108,8 +118,11 @@ export class Service {
 
   async #serve(engine: Engine): Promise<void> {
     try {
-      for (let effects; (effects = await engine.poll());)
+      for (let effects; (effects = await engine.poll());) {
         effects.forEach((effect) => this.#effects.run(effect));
+        // A deadline changes the state with no call, and is known only by its effects.
+        noteChange();
+      }
     } catch (error) {
       this.#host.log.error(`Troupe stopped carrying out work; restart the gateway. ${messageOf(error)}`);
     }

@@ -1,0 +1,24 @@
+// What the parts of the page share.
+import type { RunStatus } from "../../generated.ts";
+import type { Feed } from "./feed.ts";
+
+/** What the reader has chosen, apart from the page, which is in the address. */
+export interface Choices {
+  team?: string;
+  status?: RunStatus;
+  /** The `before` of each page of runs after the first, up to the one on show. */
+  pages: string[];
+  task?: string;
+  /** How many times more of the activity was asked for. */
+  moreActivity: number;
+  /** The part of the graph that is on show. */
+  graphTop: number;
+  graphWidth: number;
+}
+
+export interface App {
+  feed: Feed;
+  choices: Readonly<Choices>;
+  /** Draws the page again, at once. */
+  choose: (changes: Partial<Choices>) => void;
+}

@@ -1,0 +1,142 @@
+// The dependency graph.
+import type { RunView, TaskStatus, TasksView, TaskView } from "../../generated.ts";
+import type { App } from "./app.ts";
+import { h, svg, type Child } from "./dom.ts";
+import type { Answer } from "./feed.ts";
+import { number } from "./format.ts";
+import { gridFor, heightOf, leftOf, strokes, topOf, type Band, type Grid } from "./grid.ts";
+import { layOut, type Cell, type Layout } from "./layout.ts";
+import { card, empty, loaded } from "./parts.ts";
+import { sign, tally, TASK_LOOKS } from "./states.ts";
+
+const MOST_ROOMY = 30;
+/** Of a larger graph, only the part near the visible one is drawn. */
+const MOST_DRAWN_WHOLE = 400;
+const SCROLL_STEP = 400;
+
+interface Plan extends Layout<TaskView> {
+  tasks: TaskView[];
+  room: number;
+  grid: Grid;
+}
+
+let latest: Plan | undefined;
+
+function planFor(tasks: TaskView[], room: number): Plan {
+  if (latest?.tasks === tasks && latest.room === room) return latest;
+  const grid = gridFor(room, tasks.length > MOST_ROOMY);
+  return (latest = { tasks, room, grid, ...layOut(tasks, grid.columns) });
+}
+
+export function graphCard(app: App, run: RunView, answer: Answer<TasksView>): Child {
+  const none =
+    run.ended_at === null
+      ? empty("No tasks yet", "They appear as they are planned.")
+      : empty("It had no tasks");
+  return card(
+    "Tasks",
+    legend(app, run, answer.view?.tasks ?? []),
+    loaded(answer, ({ tasks }) => (tasks.length > 0 ? graph(app, tasks) : none)),
+  );
+}
+
+/** Chooses a task, and scrolls the graph to it if it is out of sight. */
+export function showTask({ choices, choose }: App, tasks: TaskView[], id: string): void {
+  choose({ task: id });
+  const { grid, cells } = planFor(tasks, choices.graphWidth);
+  const [pane, cell] = [document.getElementById("graph"), cells.get(id)];
+  if (!pane || !cell) return;
+  const top = topOf(grid, cell.row);
+  if (top < pane.scrollTop || top + grid.height > pane.scrollTop + pane.clientHeight)
+    pane.scrollTop = top - (pane.clientHeight - grid.height) / 2;
+}
+
+/** Each entry steps through the tasks that have its status. */
+function legend(app: App, run: RunView, tasks: TaskView[]): Child {
+  function showNext(status: TaskStatus): void {
+    const alike = tasks.filter((task) => task.status === status);
+    const next = alike[(alike.findIndex(({ id }) => id === app.choices.task) + 1) % alike.length];
+    if (next) showTask(app, tasks, next.id);
+  }
+  return tally(run).map(([status, count]) => {
+    const look = TASK_LOOKS[status];
+    const props = { class: `badge ${look.tone}`, "data-key": status, title: "Go to the next one" };
+    return h(
+      "button",
+      { ...props, onclick: () => showNext(status) },
+      sign(look),
+      `${look.word} ${number(count)}`,
+    );
+  });
+}
+
+function graph(app: App, tasks: TaskView[]): Child {
+  const { graphTop, graphWidth, task: chosen = "" } = app.choices;
+  // The first drawing only measures the pane.
+  if (graphWidth === 0) return h("div", { id: "graph" });
+  const { grid, rows, cells } = planFor(tasks, graphWidth);
+  const height = heightOf(grid, rows.length);
+  const isWhole = tasks.length <= MOST_DRAWN_WHOLE;
+  const band: Band = isWhole
+    ? [0, height]
+    : [graphTop - SCROLL_STEP, graphTop + innerHeight + 2 * SCROLL_STEP];
+  const drawn = rows.filter((_, row) => topOf(grid, row) >= band[0] && topOf(grid, row) <= band[1]).flat();
+  const own = cells.get(chosen);
+  const ownEdges = own ? [...edgesInto(own), ...own.neededBy.map((next): Edge => [own, next])] : [];
+
+  function onscroll({ target }: Event): void {
+    const top = Math.floor((target as Element).scrollTop / SCROLL_STEP) * SCROLL_STEP;
+    if (top !== graphTop) app.choose({ graphTop: top });
+  }
+  return h(
+    "div",
+    { id: "graph", onscroll, class: tasks.length > MOST_ROOMY && "dense" },
+    h(
+      "div",
+      { class: "sheet", style: `height: ${height}px; --width: ${grid.width}px; --height: ${grid.height}px` },
+      svg(
+        "svg",
+        { "aria-hidden": "true" },
+        svg("path", { class: "edges", d: outline(grid, rows.flat().flatMap(edgesInto), band) }),
+        svg("path", { class: "edges chosen", d: outline(grid, ownEdges, band) }),
+      ),
+      drawn.map((cell) => box(app, grid, cell)),
+    ),
+  );
+}
+
+type Edge = [from: Cell, to: Cell];
+
+function edgesInto(cell: Cell): Edge[] {
+  return cell.needs.map((need) => [need, cell]);
+}
+
+function outline(grid: Grid, edges: Edge[], band: Band): string {
+  return [...new Set(edges.flatMap(([from, to]) => strokes(grid, from, to, band)))].join("");
+}
+
+function box({ choices, choose }: App, grid: Grid, { task, row, column }: Cell<TaskView>): Child {
+  const look = TASK_LOOKS[task.status];
+  const isChosen = task.id === choices.task;
+  return h(
+    "button",
+    {
+      class: `task ${look.tone}`,
+      style: `left: ${leftOf(grid, column)}px; top: ${topOf(grid, row)}px`,
+      title: `${look.word}: ${task.description}`,
+      "aria-label": `${task.id}, ${look.word}, ${task.assignee}: ${task.description}`,
+      "aria-pressed": String(isChosen),
+      "data-key": task.id,
+      "data-status": task.status,
+      onclick: () => choose({ task: isChosen ? undefined : task.id }),
+    },
+    h(
+      "span",
+      { class: "line" },
+      sign(look),
+      h("span", { class: "id" }, task.id),
+      h("span", { class: "who" }, task.assignee),
+    ),
+    h("span", { class: "what" }, task.description),
+  );
+}

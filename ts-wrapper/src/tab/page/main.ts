@@ -1,0 +1,71 @@
+// The tab's page. It is drawn whole from the feed and the reader's choices, and patched into the document.
+import type { App, Choices } from "./app.ts";
+import { chatsPage } from "./chats.ts";
+import { h, patch, type Child } from "./dom.ts";
+import { Feed } from "./feed.ts";
+import { notice } from "./parts.ts";
+import { runPage } from "./run.ts";
+import { runsPage } from "./runs.ts";
+import { followTheme } from "./theme.ts";
+
+const CONNECTIONS = {
+  connecting: { word: "Connecting", tone: "idle" },
+  live: { word: "Live", tone: "ok" },
+  lost: { word: "Offline", tone: "danger" },
+};
+const LOST =
+  "What is shown may be out of date, and the tab keeps trying. If the rest of the Control UI works, let the browser send third-party cookies to this site, and reload.";
+
+const root = document.getElementById("app")!;
+const choices: Choices = { pages: [], moreActivity: 0, graphTop: 0, graphWidth: 0 };
+const feed = new Feed(draw);
+const app: App = { feed, choices, choose };
+let following = new AbortController();
+
+function choose(changes: Partial<Choices>): void {
+  Object.assign(choices, changes);
+  draw();
+}
+
+function draw(): void {
+  patch(root, h("div", {}, feed.track(page)));
+  const width = document.getElementById("graph")?.clientWidth;
+  if (width && width !== choices.graphWidth) choose({ graphWidth: width });
+}
+
+function page(): Child {
+  const [, run] = /^#runs\/(\w+)$/.exec(location.hash) ?? [];
+  const inChats = location.hash === "#chats";
+  const { word, tone } = CONNECTIONS[feed.status];
+  const link = (href: string, isCurrent: boolean, words: string): Child =>
+    h("a", { href, "aria-current": isCurrent && "page" }, words);
+  return [
+    h(
+      "header",
+      {},
+      h("nav", {}, link("#runs", !inChats, "Runs"), link("#chats", inChats, "Switches and hand-offs")),
+      h("span", { class: `connection ${tone}`, role: "status" }, word),
+    ),
+    h(
+      "main",
+      { "data-key": location.hash },
+      feed.status === "lost" && notice("danger", "The gateway cannot be reached", LOST),
+      run ? runPage(app, run) : inChats ? chatsPage(app) : runsPage(app),
+    ),
+  ];
+}
+
+/** A page that nobody can see asks for nothing. */
+function followWhileVisible(): void {
+  following.abort();
+  if (!document.hidden) void feed.follow((following = new AbortController()).signal);
+}
+
+followTheme();
+addEventListener("hashchange", () => choose({ task: undefined, moreActivity: 0, graphTop: 0 }));
+addEventListener("resize", draw);
+document.addEventListener("visibilitychange", followWhileVisible);
+// Durations and running turns grow by themselves, which takes no request.
+setInterval(() => !document.hidden && document.querySelector("[data-ticking]") && draw(), 1000);
+followWhileVisible();
+draw();

@@ -1,0 +1,63 @@
+// How each state looks. Every one has a sign and a word as well as a colour.
+import type { HandoffStatus, RunView, TaskStatus } from "../../generated.ts";
+import { h, svg, type Child } from "./dom.ts";
+
+export type Tone = "ok" | "busy" | "attention" | "review" | "danger" | "idle";
+
+export interface Look {
+  word: string;
+  tone: Tone;
+  /** A path on a 16 by 16 grid. */
+  sign: string;
+}
+
+const RING = "M8 2.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 1 0 0-11";
+
+/** In the order of the legend and of a progress bar. */
+export const TASK_LOOKS: Record<TaskStatus, Look> = {
+  COMPLETED: { word: "Completed", tone: "ok", sign: "M3 8.5l3.5 3.5L13 4.5" },
+  FAILED: { word: "Failed", tone: "danger", sign: "M4 4l8 8M12 4l-8 8" },
+  IN_REVIEW: { word: "In review", tone: "review", sign: "M7 3a4 4 0 1 0 0 8a4 4 0 1 0 0-8M10 10l3.5 3.5" },
+  REVISION_REQUESTED: { word: "Sent back", tone: "review", sign: "M6 3L3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H6" },
+  INPUT_REQUIRED: {
+    word: "Has a question",
+    tone: "attention",
+    sign: "M5 5.5a3 3 0 1 1 4.5 2.6C8.5 8.7 8 9 8 10.2M8 13.4v.1",
+  },
+  WORKING: { word: "Working", tone: "busy", sign: "M5 3v10l8-5z" },
+  PENDING: { word: "Ready", tone: "idle", sign: RING },
+  BLOCKED: { word: "Blocked", tone: "idle", sign: "M5.5 3.5v9M10.5 3.5v9" },
+  CANCELED: { word: "Canceled", tone: "idle", sign: `${RING}M4.2 11.8l7.6-7.6` },
+};
+
+export const HANDOFF_LOOKS: Record<HandoffStatus, Look> = {
+  working: TASK_LOOKS.WORKING,
+  asking: TASK_LOOKS.INPUT_REQUIRED,
+  handed_on: { word: "Handed on", tone: "idle", sign: "M3 8h10M9 4l4 4-4 4" },
+  finished: { ...TASK_LOOKS.COMPLETED, word: "Finished" },
+  failed: TASK_LOOKS.FAILED,
+};
+
+export function runLook(run: RunView): Look {
+  return run.waiting.length > 0
+    ? { ...TASK_LOOKS.INPUT_REQUIRED, word: "Needs you" }
+    : TASK_LOOKS[run.status];
+}
+
+/** The statuses that a run's tasks have, each with its count. */
+export function tally(run: RunView): [TaskStatus, number][] {
+  const statuses = Object.keys(TASK_LOOKS) as TaskStatus[];
+  return statuses.flatMap((status) => (run.tasks[status] ? [[status, run.tasks[status]]] : []));
+}
+
+export function sign(look: Look): Child {
+  return svg(
+    "svg",
+    { class: "sign", viewBox: "0 0 16 16", "aria-hidden": "true" },
+    svg("path", { d: look.sign }),
+  );
+}
+
+export function badge(look: Look): Child {
+  return h("span", { class: `badge ${look.tone}` }, sign(look), look.word);
+}
