@@ -22,6 +22,11 @@ export interface GatewayOptions extends ConfigOptions {
   env?: Record<string, string>;
 }
 
+export interface CliOptions {
+  env?: NodeJS.ProcessEnv;
+  timeoutMs?: number;
+}
+
 export interface CliResult {
   /** Null when a signal ended it. */
   code: number | null;
@@ -70,17 +75,22 @@ export class Gateway {
   }
 
   /** Runs `openclaw ...args` against this sandbox. */
-  async cli(...args: string[]): Promise<CliResult> {
-    const { child, closed } = this.#launch(args);
-    const watchdog = setTimeout(() => signalGroup(child, "SIGKILL"), 2 * PATIENCE_MS);
+  cli(...args: string[]): Promise<CliResult> {
+    return this.cliWith({}, ...args);
+  }
+
+  /** The same, with more variables or more time. */
+  async cliWith({ env, timeoutMs = 2 * PATIENCE_MS }: CliOptions, ...args: string[]): Promise<CliResult> {
+    const { child, closed } = this.#launch(args, env);
+    const watchdog = setTimeout(() => signalGroup(child, "SIGKILL"), timeoutMs);
     const [code, stdout, stderr] = await Promise.all([closed, text(child.stdout), text(child.stderr)]);
     clearTimeout(watchdog);
     return { code, stdout, stderr };
   }
 
-  /** `source` is a folder, or a package as `npm:<name>@<version>`. */
+  /** `source` is a folder, a tarball, `npm:<name>@<version>` or `git:<url>`. */
   async install(source: string): Promise<void> {
-    const spec = source.startsWith("npm:") ? source : resolve(source);
+    const spec = /^(npm|git):/.test(source) ? source : resolve(source);
     const result = await this.cli("plugins", "install", spec, "--force", "--accept-capabilities");
     if (result.code !== 0)
       throw this.failure(`Installing ${source} failed:\n${result.stdout}${result.stderr}`);
@@ -154,11 +164,11 @@ export class Gateway {
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   };
 
-  #launch(args: string[]): Launched {
+  #launch(args: string[], env?: NodeJS.ProcessEnv): Launched {
     // `detached` makes a process group, the only handle on the child that the launcher forks.
     const child = spawn(process.execPath, [OPENCLAW, ...args], {
       cwd: this.dir,
-      env: this.#env,
+      env: { ...this.#env, ...env },
       detached: true,
       stdio: ["ignore", "pipe", "pipe"],
     });

@@ -1,9 +1,64 @@
-// Finds and loads the native addon.
+// Finds the native addon and the `troupe` command that were built for this platform.
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { addonFile, commandFile, currentPlatform, platformsIn } from "./platform.ts";
+import { messageOf } from "./util.ts";
+
+/** In a gateway this is the host's copy of the plugin, so an update cannot change what runs. */
+const FOLDER = fileURLToPath(new URL(".", import.meta.url));
+const HOW_TO_BUILD =
+  "To build it, install Rust 1.89 or newer (https://rustup.rs) and a C compiler, run `node scripts/build.ts` " +
+  "in a clone of Troupe's source, and then `openclaw plugins install ./dist --force`.";
 
 let loaded: unknown;
 
-/** Loaded on first use: the host loads this module many times, and most copies never need it. */
+/**
+ * Loaded on first use: the host loads this module many times, and most copies never need it.
+ * What it throws says how to build the addon.
+ */
 export function loadAddon(): unknown {
-  return (loaded ??= createRequire(import.meta.url)("./troupe.node") as unknown);
+  return (loaded ??= load());
+}
+
+/** A package for several platforms has a command for each, and one for a single platform has only `troupe`. */
+export function commandPath(): string {
+  const platform = currentPlatform();
+  const own = join(FOLDER, commandFile(platform, { shared: true }));
+  return existsSync(own) ? own : join(FOLDER, commandFile(platform));
+}
+
+function load(): unknown {
+  const file = addonFile(supportedPlatform());
+  try {
+    if (isCutShort(join(FOLDER, file))) throw new Error("the file is cut short");
+    return createRequire(import.meta.url)(`./${file}`);
+  } catch (cause) {
+    const reason = messageOf(cause).trim().replace(/\.$/, "");
+    throw new Error(`Troupe's native addon ${file} will not load: ${reason}. ${HOW_TO_BUILD}`, { cause });
+  }
+}
+
+function supportedPlatform(): string {
+  const platform = currentPlatform();
+  const present = platformsIn(readdirSync(FOLDER));
+  if (present.includes(platform)) return platform;
+  const others = present.length > 0 ? `, only for ${present.join(", ")}` : "";
+  throw new Error(`This copy of Troupe has no native addon for ${platform}${others}. ${HOW_TO_BUILD}`);
+}
+
+/** Linux maps a library without checking its length, and half of one kills the process with SIGBUS. */
+function isCutShort(path: string): boolean {
+  const file = openSync(path, "r");
+  try {
+    const header = Buffer.alloc(64);
+    readSync(file, header);
+    const isElf64 = header.toString("latin1", 0, 6) === "\x7fELF\x02\x01";
+    // The table of sections comes last.
+    const end = Number(header.readBigUInt64LE(40)) + header.readUInt16LE(58) * header.readUInt16LE(60);
+    return isElf64 && fstatSync(file).size < end;
+  } finally {
+    closeSync(file);
+  }
 }

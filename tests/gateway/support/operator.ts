@@ -1,9 +1,9 @@
 // What the person who runs a gateway does to it.
-import { join } from "node:path";
 import { connect } from "../../../sandbox/rpc.ts";
+import { TARBALL } from "../../../scripts/project.ts";
 
 export function installTroupe(gateway) {
-  return gateway.install(process.env.TROUPE_DIST || join(import.meta.dirname, "../../../dist"));
+  return gateway.install(process.env.TROUPE_DIST || TARBALL);
 }
 
 export function configEditor(gateway) {

@@ -1,0 +1,24 @@
+// Compiles the addon and the `troupe` command for the platform that this Node runs on.
+import { spawnSync } from "node:child_process";
+import { currentPlatform } from "../ts-wrapper/src/platform.ts";
+import { main, PROFILE, ROOT, SHIPPED_CRATES } from "./project.ts";
+
+/** With a static musl there can be no shared library, and Windows does not come with the dynamic runtime. */
+function linkage(): NodeJS.ProcessEnv {
+  const platform = currentPlatform();
+  const sign = platform.endsWith("-musl") ? "-" : platform.endsWith("-msvc") ? "+" : undefined;
+  return sign ? { RUSTFLAGS: `${process.env.RUSTFLAGS ?? ""} -C target-feature=${sign}crt-static` } : {};
+}
+
+await main(() => {
+  const profile = PROFILE === "debug" ? "dev" : PROFILE;
+  const crates = SHIPPED_CRATES.map((name) => `--package=${name}`);
+  const { error, status } = spawnSync("cargo", ["build", "--locked", `--profile=${profile}`, ...crates], {
+    cwd: ROOT,
+    env: { ...process.env, ...linkage() },
+    stdio: "inherit",
+  });
+  if (error)
+    throw new Error(`Troupe needs Rust 1.89 or newer. Install it from https://rustup.rs (${error.message})`);
+  if (status !== 0) throw new Error("Cargo failed. Troupe needs Rust 1.89 or newer, and a C compiler.");
+});

@@ -1,0 +1,43 @@
+// The package as its users get it: away from the checkout, where no `openclaw` can be found.
+import { execFile } from "node:child_process";
+import { cpSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { addonFile, commandFile, currentPlatform } from "../../../ts-wrapper/src/platform.ts";
+import { DIST } from "./staged.ts";
+
+export const run = promisify(execFile);
+
+/** A folder that is removed after the test. */
+export function scratch(t) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "troupe-package-")));
+  t.after(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+export async function npm(cwd, args, env = {}) {
+  const options = { cwd, env: { ...process.env, ...env } };
+  return (await run("npm", [...args, "--no-audit", "--no-fund", "--loglevel=error"], options)).stdout;
+}
+
+/** A new npm project that depends on `spec` alone. */
+export async function projectWith(t, spec, env) {
+  const folder = scratch(t);
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }));
+  await npm(folder, ["install", spec], env);
+  return folder;
+}
+
+/** A copy of what was staged. For another platform, the binaries are text that cannot run here. */
+export function stagedFor(t, platform) {
+  const folder = join(scratch(t), "dist");
+  const here = currentPlatform();
+  cpSync(DIST, folder, { recursive: true });
+  if (platform === here) return folder;
+  for (const file of [addonFile, commandFile]) {
+    renameSync(join(folder, file(here)), join(folder, file(platform)));
+    writeFileSync(join(folder, file(platform)), `for ${platform}`);
+  }
+  return folder;
+}
