@@ -9,6 +9,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { baseConfig, type Config, type ConfigOptions } from "./config.ts";
+import { openConsole, type Console } from "./console.ts";
 import { Journal, PATIENCE_MS, type WaitOptions } from "./journal.ts";
 import { freePort } from "./serve.ts";
 
@@ -78,6 +79,11 @@ export class Gateway {
   cli(...args: string[]): Promise<CliResult> {
     return this.cliWith({}, ...args);
   }
+  /** Starts `openclaw ...args`, for a test that reads it or types into it while it runs. */
+  console(args: string[], { terminal = false } = {}): Console {
+    return openConsole([process.execPath, OPENCLAW, ...args], { cwd: this.dir, env: this.#env, terminal });
+  }
+
 
   /** The same, with more variables or more time. */
   async cliWith({ env, timeoutMs = 2 * PATIENCE_MS }: CliOptions, ...args: string[]): Promise<CliResult> {

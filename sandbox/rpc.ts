@@ -46,7 +46,10 @@ interface WireMessage {
 
 const PROTOCOL = 4;
 
-export async function connect({ port, token }: { port: number; token: string }): Promise<Rpc> {
+export async function connect(
+  { port, token }: { port: number; token: string },
+  scopes = ["operator.admin"],
+): Promise<Rpc> {
   const brief = (frame: object): string => JSON.stringify(frame).slice(0, 200);
   const events = new Journal<GatewayEvent>("the gateway's events", brief);
   const replies = new Journal<Reply>("the gateway's replies", brief);
@@ -114,7 +117,7 @@ export async function connect({ port, token }: { port: number; token: string }):
     minProtocol: PROTOCOL,
     maxProtocol: PROTOCOL,
     role: "operator",
-    scopes: ["operator.admin"],
+    scopes,
     auth: { token },
     client: { id: "gateway-client", mode: "backend", version: "1", platform: process.platform },
   });
