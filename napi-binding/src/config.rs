@@ -50,7 +50,7 @@ impl Config {
     }
 }
 
-fn read_receipt(text: Option<String>) -> napi::Result<Receipt> {
+pub(crate) fn read_receipt(text: Option<String>) -> napi::Result<Receipt> {
     let parse = |text: String| {
         serde_json::from_str(&text).map_err(|error| fault(format!("setup.json is damaged: {error}")))
     };

@@ -51,6 +51,15 @@ pub fn verify(folder: &Path) -> Result<(), Error> {
     restore(&database, Arc::default()).map(drop)
 }
 
+/// The live records as they are stored. A folder with no database has none.
+///
+/// # Errors
+/// The database is damaged or too new.
+#[doc(hidden)]
+pub fn live_records(folder: &Path) -> Result<Vec<troupe_core::storage::Record>, Error> {
+    Database::snapshot(folder)?.map_or(Ok(Vec::new()), |database| database.live_records())
+}
+
 /// Copies the database, as it is at one moment, to a new file.
 ///
 /// # Errors

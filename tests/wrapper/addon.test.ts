@@ -1,13 +1,12 @@
 // The addon that scripts/build staged, driven as the service drives it.
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { DIST } from "./support/staged.ts";
+import "./support/staged.ts";
 
-const addon = createRequire(import.meta.url)(join(DIST, "troupe.node"));
+const addon = (await import("../../ts-wrapper/src/loader.ts")).loadAddon();
 const REQUESTER = { agent: "main", session: "agent:main:main" };
 
 /** Gives a function that opens an engine, always on the same new folder. */

@@ -6,6 +6,7 @@ const SUMMARY = ["Decisions", "Open TODOs", "Constraints/Rules", "Pending user a
   .join("\n\n");
 
 const behaviours = new Map();
+const improvisations = new Map();
 
 export const order = (team, goal) => `Have team ${team} do: ${goal}`;
 export const isSummary = (call) => call.tools.length === 0;
@@ -22,10 +23,17 @@ export function play(team, behave) {
   behaviours.set(team, behave);
 }
 
+/** Has `behave` play the requester on prompts that match. Gives a function that ends this. */
+export function improvise(prompt, behave) {
+  improvisations.set(prompt, behave);
+  return () => improvisations.delete(prompt);
+}
+
 export async function script(call) {
   if (isSummary(call)) return { say: SUMMARY };
   const who = seat(call);
   if (who.team) return (await behaviours.get(who.team)?.({ ...call, ...who })) ?? { say: "Over." };
+  for (const [prompt, behave] of improvisations) if (prompt.test(call.prompt)) return behave(call);
   const [, team, goal] = ORDER.exec(call.prompt) ?? [];
   if (!team) return { say: "pong" };
   if (call.step === 0) return { call: "team_run", args: { action: "start", team, goal } };

@@ -22,6 +22,6 @@ export function turnsFolder(stateDir: string): string {
   return join(troupeFolder(stateDir), "turns");
 }
 
-function operatorPath(stateDir: string, path: string): string {
+export function operatorPath(stateDir: string, path: string): string {
   return resolve(stateDir, path.replace(/^~(?=$|\/)/, homedir));
 }
