@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::calls::Call;
 use crate::config::Config;
 use crate::ledger::Ledger;
 use crate::limits::REPLY_CHARS;
@@ -23,7 +25,7 @@ use crate::view::Query;
 /// To drive it:
 ///
 /// 1. [`restore`](Self::restore) it from the stored live records, then call [`recover`](Self::recover).
-/// 2. Pass each input to [`handle`](Self::handle), with the current time.
+/// 2. Pass each input to [`call`](Self::call) or [`handle`](Self::handle), with the current time.
 /// 3. Store each outcome's changes atomically. Only then give its reply and carry out its effects.
 ///    If storing fails, discard the engine and `restore` another.
 /// 4. Send [`Request::Tick`] at [`next_deadline`](Self::next_deadline), which any call may move.
@@ -39,9 +41,9 @@ pub struct Engine {
 #[derive(Debug)]
 #[non_exhaustive]
 #[must_use = "the changes must be stored and the effects carried out"]
-pub struct Outcome {
+pub struct Outcome<R = Value> {
     /// The answer to the caller.
-    pub reply: Result<Value>,
+    pub reply: Result<R>,
     /// What to store. Deadlines that fell due add changes even to a refused request.
     pub changes: Vec<Change>,
     /// What to do once the changes are stored, in order.
@@ -111,10 +113,22 @@ impl Engine {
         Outcome { reply: outcome.reply, changes, effects }
     }
 
+    /// [`handle`](Self::handle), with a typed reply.
+    pub fn call<R: DeserializeOwned>(
+        &mut self,
+        call: Call<R>,
+        archive: &dyn Archive,
+        now: Timestamp,
+    ) -> Outcome<R> {
+        let Outcome { reply, changes, effects } = self.handle(call.into(), archive, now);
+        Outcome { reply: reply.and_then(Call::read), changes, effects }
+    }
+
     /// Shows part of the state as it is, acting on no deadline.
     ///
     /// # Errors
     /// There is no such run, task or team, or the archive cannot be read.
+    #[doc(hidden)]
     pub fn view(&mut self, query: Query, archive: &dyn Archive) -> Result<Value> {
         self.step(archive, self.ledger.now, false, |step| step.dispatch(Request::View { query })).reply
     }

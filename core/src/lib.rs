@@ -1,16 +1,22 @@
 //! Troupe's engine. It coordinates agents, in teams and in chats, and performs no I/O: the time is an argument,
 //! and what must be stored or done comes back as data. [`Engine`] documents how to drive it.
+//!
+//! [`settings`] builds a config, [`calls`] makes requests, and [`view`] has what they show. Most programs
+//! want `troupe-runtime` too, which adds storage, a clock and a test harness.
 
 #![forbid(unsafe_code)]
 
+pub mod calls;
 mod chat;
 mod config;
+#[doc(hidden)]
 pub mod doctor;
 mod engine;
 mod folders;
 #[cfg(test)]
 mod generated;
 mod handoff;
+#[doc(hidden)]
 pub mod import;
 mod json;
 mod ledger;
@@ -20,6 +26,8 @@ mod outbox;
 mod page;
 mod protocol;
 mod refusal;
+pub mod settings;
+#[doc(hidden)]
 pub mod setup;
 mod shape;
 mod step;

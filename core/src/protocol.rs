@@ -46,15 +46,28 @@ impl Origin {
     pub fn agent(id: impl Into<String>) -> Self {
         Self { agent: id.into(), ..Self::default() }
     }
+
+    /// The same agent in a session, such as that of an [`Effect::Wake`].
+    #[must_use]
+    pub fn in_session(self, session: impl Into<String>) -> Self {
+        Self { session: Some(session.into()), ..self }
+    }
+
+    /// The same agent in a chat.
+    #[must_use]
+    pub fn in_chat(self, channel: impl Into<String>, conversation: impl Into<String>) -> Self {
+        Self { channel: Some(channel.into()), conversation: Some(conversation.into()), ..self }
+    }
 }
 
-/// One input to the engine.
+/// One input to the engine. Make one with [`calls`](crate::calls), or read it from JSON.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Request {
     /// A model called a tool. The reply is the tool's result.
+    #[non_exhaustive]
     Tool {
         /// The caller.
         origin: Origin,
@@ -65,6 +78,7 @@ pub enum Request {
     },
     /// A person wrote one of Troupe's slash commands. The reply is `{"text": …}`. That of `/team` may
     /// also have `processes`: the command-line members whose processes or logs the host is to describe.
+    #[non_exhaustive]
     Command {
         /// The command, without its slash: `team`, `agent`, `agents`, or `stop` for the chat's hand-offs.
         name: String,
@@ -76,11 +90,13 @@ pub enum Request {
         args: String,
     },
     /// The host is building an agent's prompt. The reply has `text` if there is something to add.
+    #[non_exhaustive]
     Context {
         /// The agent and its session.
         origin: Origin,
     },
     /// A bot has received a message. The reply is a [`Verdict`](crate::Verdict).
+    #[non_exhaustive]
     Chat {
         /// The chat, the sender, and the agent that the host would have answer.
         origin: Origin,
@@ -88,6 +104,7 @@ pub enum Request {
         message: Message,
     },
     /// A turn in a room is about to reach the model. The reply's `text` goes before its prompt.
+    #[non_exhaustive]
     Briefing {
         /// The verdict's id.
         id: String,
@@ -95,6 +112,7 @@ pub enum Request {
         history: Vec<Post>,
     },
     /// An agent's turn in a room is over.
+    #[non_exhaustive]
     Said {
         /// The agent and the room.
         origin: Origin,
@@ -106,6 +124,7 @@ pub enum Request {
         text: String,
     },
     /// The turn that an [`Effect::Wake`] started is over.
+    #[non_exhaustive]
     TurnEnded {
         /// The wake's id.
         id: String,
@@ -117,6 +136,7 @@ pub enum Request {
         tokens: u64,
     },
     /// The command of an [`Effect::Check`] is over.
+    #[non_exhaustive]
     CheckEnded {
         /// The check's id.
         id: String,
@@ -126,6 +146,7 @@ pub enum Request {
         output: String,
     },
     /// An [`Effect::Notify`] was carried out, or failed.
+    #[non_exhaustive]
     NoticeEnded {
         /// The notice's id.
         id: String,
@@ -133,6 +154,7 @@ pub enum Request {
         error: Option<String>,
     },
     /// An [`Effect::Post`] was carried out, or failed.
+    #[non_exhaustive]
     PostEnded {
         /// The post's id.
         id: String,
@@ -140,6 +162,7 @@ pub enum Request {
         outcome: PostOutcome,
     },
     /// The host knows what a bot is called on its platform.
+    #[non_exhaustive]
     Bot {
         /// The platform.
         channel: String,
@@ -151,6 +174,7 @@ pub enum Request {
     /// A model is about to call the host's `sessions_send`. If the reply has `text`, Troupe has
     /// made a hand-off of it: the call must not run, and the model is told that text. Nor must it
     /// run after a refusal. If the reply is empty, the call is left to the host.
+    #[non_exhaustive]
     Relay {
         /// The caller.
         origin: Origin,
@@ -158,6 +182,7 @@ pub enum Request {
         args: Value,
     },
     /// An agent's reply is about to be posted in a group. The reply's `text`, if any, replaces it.
+    #[non_exhaustive]
     Outgoing {
         /// The agent and the room.
         origin: Origin,
@@ -165,16 +190,19 @@ pub enum Request {
         text: String,
     },
     /// Adds memory from another plugin to a team's.
+    #[non_exhaustive]
     Import {
         /// What to add.
         memory: crate::import::Memory,
     },
     /// Shows part of the state, and changes nothing.
+    #[non_exhaustive]
     View {
         /// What to show.
         query: Query,
     },
     /// Deletes some old runs and chains of hand-offs, if they have ended. The reply is [`Pruned`].
+    #[non_exhaustive]
     Prune {
         /// A run must have ended before this, and a chain begun.
         before: Timestamp,

@@ -10,6 +10,7 @@ mod effects;
 mod engine;
 mod import;
 mod maintenance;
+mod simulation;
 
 use napi_derive::napi;
 use serde::Serialize;

@@ -1,16 +1,23 @@
-//! Faults, as opposed to the engine's refusals.
+//! Why something was not done.
 
 use std::path::PathBuf;
 
-/// Something that kept Troupe from starting or from storing a change.
+/// A refusal, or a fault that kept Troupe from starting or from storing a change.
 #[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The engine turned a call down, and says what to do instead.
+    #[error(transparent)]
+    Refused(#[from] troupe_core::Refusal),
+    /// The program used Troupe in a way that cannot work.
+    #[error("{0}")]
+    Misuse(String),
     /// Another process owns the state folder.
     #[error("{} is in use by another process. Stop that one, or use another state folder.", .0.display())]
     Locked(PathBuf),
     /// The database is damaged, or is not Troupe's.
     #[error("{} cannot be used: {cause}. It was left untouched. Restore a backup, or move it away to start afresh.", path.display())]
+    #[non_exhaustive]
     Damaged {
         /// The database file.
         path: PathBuf,
@@ -19,6 +26,7 @@ pub enum Error {
     },
     /// The database was written by a later release.
     #[error("{} has format {version}, from a newer Troupe. It was left untouched. Upgrade Troupe.", path.display())]
+    #[non_exhaustive]
     TooNew {
         /// The database file.
         path: PathBuf,
@@ -27,6 +35,7 @@ pub enum Error {
     },
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     File {
         /// The file or folder.
         path: PathBuf,

@@ -1,5 +1,7 @@
 //! Runs Troupe's engine on SQLite. [`Runtime`] is driven by its caller's clock; [`Service`] drives
-//! one on a thread of its own, in real time.
+//! one on a thread of its own, in real time; [`Simulation`] drives one on virtual time, for tests.
+//!
+//! `examples/drive_a_team.rs` and `examples/test_a_config.rs` show the last two at work.
 
 #![forbid(unsafe_code)]
 
@@ -7,6 +9,7 @@ mod broadcast;
 mod database;
 mod error;
 mod files;
+#[doc(hidden)]
 pub mod import;
 mod lock;
 pub mod maintenance;
@@ -20,6 +23,7 @@ mod simulate;
 pub use error::Error;
 pub use files::{FilesIn, load_config, load_team};
 #[cfg(unix)]
+#[doc(hidden)]
 pub use mcp::relay_mcp;
 pub use runtime::{Input, Response, Runtime};
 pub use service::Service;

@@ -1,13 +1,17 @@
 //! A [`Runtime`] on its own thread and the real clock. Callers never wait for the disk, and inputs
 //! that arrive together share one sync.
 
+use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::JoinHandle;
+use std::thread::{JoinHandle, ThreadId};
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
-use troupe_core::{Effect, Refusal, Request, Timestamp};
+use troupe_core::calls::Call;
+use troupe_core::{Config, Effect, Refusal, Request, Timestamp};
 
 use crate::{Error, Input, Runtime};
 
@@ -17,9 +21,10 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
 type Done = Box<dyn FnOnce(Result<Result<Value, Refusal>, Error>) + Send>;
 
-/// The handle of a running engine. Dropping it closes it.
+/// The handle of a running engine, which threads may share. Dropping it closes it.
 pub struct Service {
     worker: Mutex<Option<(Sender<Job>, JoinHandle<()>)>>,
+    thread: ThreadId,
 }
 
 struct Job {
@@ -28,6 +33,18 @@ struct Job {
 }
 
 impl Service {
+    /// Takes ownership of a state folder, and recovers the work in it. The receiver gets every effect, in
+    /// order, once it is stored, and ends when the service is closed.
+    ///
+    /// # Errors
+    /// As for [`Runtime::open`] and [`start`](Self::start).
+    pub fn open(folder: &Path, config: Config) -> Result<(Self, Receiver<Effect>), Error> {
+        let (sender, effects) = mpsc::channel();
+        let forward =
+            move |effects: Vec<Effect>| effects.into_iter().for_each(|effect| drop(sender.send(effect)));
+        Ok((Self::start(Runtime::open(folder, Arc::new(config))?, forward)?, effects))
+    }
+
     /// Recovers the runtime's interrupted work, then serves it until closed. `on_effects` gets every
     /// effect, in order, once it is stored. It runs on the service's thread and must not block.
     ///
@@ -46,7 +63,34 @@ impl Service {
             .name("troupe".into())
             .spawn(move || serve(runtime, &jobs, on_effects));
         let thread = thread.map_err(|error| Error::Internal(error.to_string()))?;
-        Ok(Self { worker: Mutex::new(Some((sender, thread))) })
+        Ok(Self { thread: thread.thread().id(), worker: Mutex::new(Some((sender, thread))) })
+    }
+
+    /// Makes a call, and waits until it is stored.
+    ///
+    /// # Errors
+    /// It was refused or could not be stored, or the service is closed.
+    pub fn call<R: DeserializeOwned>(&self, call: Call<R>) -> Result<R, Error> {
+        Ok(Call::read(self.wait_for(Input::Request(call.into()))?)?)
+    }
+
+    /// [`send`](Self::send)s an input, and waits until it is stored.
+    ///
+    /// # Errors
+    /// As for [`call`](Self::call).
+    pub fn wait_for(&self, input: Input) -> Result<Value, Error> {
+        if self.is_own_thread() {
+            return Err(Error::Misuse(
+                "A service's callback cannot wait for the service. Use send.".to_owned(),
+            ));
+        }
+        let (sender, reply) = mpsc::sync_channel(1);
+        self.send(input, move |result| drop(sender.send(result)));
+        Ok(reply.recv().map_err(|_| Error::Closed)???)
+    }
+
+    fn is_own_thread(&self) -> bool {
+        std::thread::current().id() == self.thread
     }
 
     /// Queues an input. `done` gets the engine's reply or refusal once it is stored, or the fault.
@@ -69,7 +113,9 @@ impl Service {
     pub fn close(&self) {
         let Some((sender, thread)) = self.worker.lock().take() else { return };
         drop(sender);
-        thread.join().ok();
+        if !self.is_own_thread() {
+            thread.join().ok();
+        }
     }
 }
 

@@ -127,6 +127,18 @@ impl Config {
         Ok(())
     }
 
+    /// The config, unless an error has disabled part of it.
+    ///
+    /// # Errors
+    /// Every error, a line for each.
+    pub fn checked(self) -> Result<Self, Refusal> {
+        let errors = self.problems.iter().filter(|problem| problem.severity == Severity::Error);
+        match Vec::from_iter(errors.map(Problem::to_string)) {
+            none if none.is_empty() => Ok(self),
+            errors => refuse!("{}", errors.join("\n")),
+        }
+    }
+
     /// Everything that is wrong or doubtful, with its path.
     pub fn problems(&self) -> &[Problem] {
         &self.problems

@@ -1,7 +1,7 @@
 //! Members that are command-line agents, and the commands that stop and start a member.
 
 use serde_json::{Value, json};
-use troupe_core::{Effect, NoticeKind, Request, Severity, TurnOutcome, WakeReason};
+use troupe_core::{Effect, NoticeKind, Severity, TurnOutcome, WakeReason, calls};
 
 use crate::harness::*;
 
@@ -14,7 +14,7 @@ fn last_effect(world: &World) -> Value {
 }
 
 fn ask(world: &mut World, authorized: bool, args: &str) -> Reply {
-    world.send(Request::Command { name: "team".into(), origin: requester(), authorized, args: args.into() })
+    world.send(calls::command(&requester(), "team", args, authorized))
 }
 
 #[test]

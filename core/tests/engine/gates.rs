@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use troupe_core::{CheckOutcome, Effect, NoticeKind, Request, WakeReason};
+use troupe_core::{CheckOutcome, Effect, NoticeKind, WakeReason, calls};
 
 use crate::harness::*;
 
@@ -130,9 +130,7 @@ fn verify_runs_before_the_approver_and_sends_back_the_end_of_its_output() {
     let feedback = world.turn("web").message;
     assert!(feedback.contains("2 failing") && !feedback.contains("START"));
     world.finish("web", "Fixed");
-    world
-        .send(Request::CheckEnded { id: first, outcome: CheckOutcome::Passed, output: String::new() })
-        .unwrap();
+    world.send(calls::check_ended(&first, CheckOutcome::Passed, "")).unwrap();
     assert!(world.posted(NoticeKind::Question).is_empty(), "an old check does not pass new work");
     world.end_check(CheckOutcome::Passed, "");
     world.command("approve").unwrap();

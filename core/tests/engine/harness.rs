@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 use troupe_core::{
     CheckOutcome, Config, Effect, Engine, NoticeKind, Origin, Outcome, Request, Timestamp, TurnOutcome,
-    WakeReason,
+    WakeReason, calls,
 };
 
 pub type Reply = Result<Value, String>;
@@ -181,13 +181,14 @@ impl World {
             }
         }
         for id in unconfirmed {
-            self.send(Request::NoticeEnded { id, error: None }).unwrap();
+            self.send(calls::notice_ended(&id, None)).unwrap();
         }
         outcome.reply.map_err(|refusal| refusal.to_string())
     }
 
     /// Every request in every test is held to the rules that apply to all.
-    pub fn send(&mut self, request: Request) -> Reply {
+    pub fn send(&mut self, request: impl Into<Request>) -> Reply {
+        let request = request.into();
         let is_tool = matches!(request, Request::Tool { .. });
         let outcome = self.engine.handle(request, &self.store, self.now);
         if outcome.reply.is_err() {
@@ -238,7 +239,7 @@ impl World {
     }
 
     pub fn call_from(&mut self, origin: &Origin, tool: &str, args: Value) -> Reply {
-        self.send(Request::Tool { origin: origin.clone(), tool: tool.into(), args })
+        self.send(calls::tool(origin, tool, args))
     }
 
     #[track_caller]
@@ -248,12 +249,7 @@ impl World {
     }
 
     pub fn command(&mut self, args: &str) -> Result<String, String> {
-        let reply = self.send(Request::Command {
-            name: "team".into(),
-            origin: requester(),
-            authorized: true,
-            args: args.into(),
-        })?;
+        let reply = self.send(calls::command(&requester(), "team", args, true))?;
         Ok(reply["text"].as_str().unwrap().to_owned())
     }
 
@@ -284,7 +280,7 @@ impl World {
 
     pub fn end_turn(&mut self, wake: &Wake, outcome: TurnOutcome, text: &str, tokens: u64) {
         self.running.retain(|other| other.id != wake.id);
-        self.send(Request::TurnEnded { id: wake.id.clone(), outcome, text: text.into(), tokens }).unwrap();
+        self.send(calls::turn_ended(&wake.id, outcome, text, tokens)).unwrap();
     }
 
     #[track_caller]
@@ -313,7 +309,7 @@ impl World {
 
     pub fn end_check(&mut self, outcome: CheckOutcome, output: &str) {
         let id = self.checks.remove(0);
-        self.send(Request::CheckEnded { id, outcome, output: output.into() }).unwrap();
+        self.send(calls::check_ended(&id, outcome, output)).unwrap();
     }
 
     #[track_caller]

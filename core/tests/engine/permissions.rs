@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use troupe_core::{Origin, Request};
+use troupe_core::{Origin, calls};
 
 use crate::harness::*;
 
@@ -152,12 +152,7 @@ fn requesters_limits_agents_and_senders() {
 fn steering_commands_need_an_authorised_and_listed_sender() {
     let mut world = World::running(led(json!({ "requesters": ["telegram:42"] })), json!([task("web")]));
     let mut say = |sender, authorized, args: &str| {
-        world.send(Request::Command {
-            name: "team".into(),
-            origin: person("main", "telegram", Some(sender)),
-            authorized,
-            args: args.into(),
-        })
+        world.send(calls::command(&person("main", "telegram", Some(sender)), "team", args, authorized))
     };
     for args in
         ["stop dev", "stop r0001", "approve t0001", "reject t0001 no", "answer t0001 yes", "resume r0001"]
@@ -197,6 +192,6 @@ fn a_team_named_like_a_run_does_not_lift_the_check_on_its_tasks() {
     let start = json!({ "action": "start", "goal": "Go", "team": "dev", "tasks": [task("web")] });
     world.call("requester", "team_run", start).unwrap();
     let origin = person("main", "telegram", Some("43"));
-    let why = Request::Command { name: "team".into(), origin, authorized: true, args: "why t0001".into() };
+    let why = calls::command(&origin, "team", "why t0001", true);
     refused(world.send(why), "not among the requesters");
 }

@@ -1,7 +1,7 @@
 //! Restarts, lost posts, compaction and config edits.
 
 use serde_json::json;
-use troupe_core::{CheckOutcome, Effect, NoticeKind, Request, WakeReason};
+use troupe_core::{CheckOutcome, Effect, NoticeKind, Request, WakeReason, calls};
 
 use crate::harness::*;
 
@@ -56,14 +56,14 @@ fn an_unconfirmed_result_is_sent_again_under_the_same_id_until_it_arrives() {
     world.finish("web", "Done");
     world.restart(peers(json!({})), 0);
     let Some(Effect::Notify { id, .. }) = world.effects.last().cloned() else { panic!("no notice") };
-    world.send(Request::NoticeEnded { id: id.clone(), error: Some("offline".into()) }).unwrap();
+    world.send(calls::notice_ended(&id, Some("offline"))).unwrap();
     world.advance(10 * SECOND);
     let tries = world.effects[1..].iter().map(|effect| match effect {
         Effect::Notify { id, failures, .. } => (id, *failures),
         other => panic!("{other:?}"),
     });
     assert_eq!(tries.collect::<Vec<_>>(), [(&id, None), (&id, None), (&id, Some(1))]);
-    world.send(Request::NoticeEnded { id, error: None }).unwrap();
+    world.send(calls::notice_ended(&id, None)).unwrap();
     world.restart(peers(json!({})), 0);
     world.advance(DAY);
     assert_eq!(world.posted(NoticeKind::Result).len(), 3);
@@ -82,12 +82,12 @@ fn team_state_is_in_the_system_prompt_which_compaction_leaves_alone() {
         has(&world.turn("web").system, part);
     }
     has(
-        &world.send(Request::Context { origin: requester() }).unwrap().to_string(),
+        &world.send(calls::context(&requester())).unwrap().to_string(),
         "Team dev, run r0001: Build the login",
     );
     let mut other = requester();
     other.session = Some("agent:main:other".into());
-    assert_eq!(world.send(Request::Context { origin: other }).unwrap(), json!({}));
+    assert_eq!(world.send(calls::context(&other)).unwrap(), json!({}));
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
-use troupe_core::{Message, Origin, Request, SaidOutcome, Turn, Verdict};
+use troupe_core::{Message, Origin, SaidOutcome, Turn, calls};
 
-use super::{Played, Simulation, parse};
+use super::Simulation;
+use super::lines::{Played, words};
 
 const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
 /// The commonest of the host's own. It gives a model any slash text that it does not know.
@@ -96,35 +97,29 @@ fn command_in(text: &str) -> Option<(String, String)> {
 
 impl Simulation {
     pub(super) fn chat(&mut self, room: Room) -> Played {
-        let config = self.runtime.engine().map_err(|error| error.to_string())?.config();
+        let config = self.runtime.engine().map_err(words)?.config();
         let agent = room.agent.clone().unwrap_or_else(|| config.bound_agent(&room.origin("")).to_owned());
         let lacks_place = config.watches_chats() && !room.is_named();
         let mut origin = room.origin(&agent);
         let mut message = room.into_message(&agent);
         match command_in(&message.text) {
             Some((name, args)) if COMMANDS.contains(&name.as_str()) => {
-                let reply =
-                    self.send(Request::Command { name, origin, authorized: message.authorized, args });
+                let reply = self.send(calls::command(&origin, &name, &args, message.authorized));
                 // A refused command is still answered in the chat.
                 return Ok(reply.unwrap_or_else(|error| json!({ "text": error, "error": error })));
             }
             other => message.command = other.is_some_and(|(name, _)| HOST_COMMANDS.contains(&name.as_str())),
         }
         if command_in(&message.text).is_some_and(|(name, _)| name == "stop") && message.authorized {
-            self.send(Request::Command {
-                name: "stop".into(),
-                origin: origin.clone(),
-                authorized: true,
-                args: String::new(),
-            })?;
+            self.send(calls::command(&origin, "stop", "", true))?;
         }
         if lacks_place {
             return Err("A chat needs a channel and a conversation.".to_owned());
         }
-        let verdict: Verdict = parse(self.send(Request::Chat { origin: origin.clone(), message })?)?;
+        let verdict = self.call(calls::chat(&origin, message)).map_err(words)?;
         origin.session = Some(format!("agent:{}:main", verdict.agent));
         origin.agent.clone_from(&verdict.agent);
-        let teams = self.send(Request::Context { origin })?["text"].as_str().map(str::to_owned);
+        let teams = self.call(calls::context(&origin)).map_err(words)?.text;
         let context = [teams, verdict.note].into_iter().flatten().collect();
         let mut reply = json!({ "agent": verdict.agent, "turn": verdict.turn, "context": null });
         match (verdict.turn, &verdict.id) {
@@ -145,16 +140,14 @@ impl Simulation {
     }
 
     fn context(&mut self, id: Option<&str>, mut parts: Vec<String>) -> Value {
-        let briefing = id.map(|id| Request::Briefing { id: id.to_owned(), history: Vec::new() });
-        let briefing = briefing.and_then(|request| self.send(request).ok());
-        parts.extend(briefing.and_then(|reply| Some(reply["text"].as_str()?.to_owned())));
+        parts.extend(id.and_then(|id| self.call(calls::briefing(id, Vec::new())).ok()?.text));
         if parts.is_empty() { Value::Null } else { parts.join("\n\n").into() }
     }
 
     pub(super) fn said(&mut self, room: &Room) -> Played {
         let agent = room.agent.as_deref().ok_or("\"said\" needs the agent who spoke.")?;
-        self.end_room_turn(agent, Some(room), SaidOutcome::Ok, room.text.clone())?;
-        self.send(Request::Outgoing { origin: room.origin(agent), text: room.text.clone() })
+        self.end_room_turn(agent, Some(room), SaidOutcome::Ok, &room.text)?;
+        self.send(calls::outgoing(&room.origin(agent), &room.text))
     }
 
     pub(super) fn end_room_turn(
@@ -162,11 +155,11 @@ impl Simulation {
         agent: &str,
         room: Option<&Room>,
         outcome: SaidOutcome,
-        text: String,
+        text: &str,
     ) -> Played {
         let room = room
             .filter(|room| room.is_named())
             .ok_or("An agent's turn needs its room: a channel and a conversation.")?;
-        self.send(Request::Said { origin: room.origin(agent), ids: Vec::new(), outcome, text })
+        self.send(calls::said(&room.origin(agent), &[], outcome, text))
     }
 }

@@ -1,0 +1,82 @@
+//! What a host tells the engine: chat messages, and how effects ended.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Call, Done, texts};
+use crate::chat::{Message, Post, SaidOutcome, Verdict};
+use crate::protocol::{CheckOutcome, Origin, PostOutcome, Request, TurnOutcome};
+
+/// A reply that may be a text.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct Words {
+    /// None if there is nothing to say.
+    pub text: Option<String>,
+}
+
+/// The turn of an [`Effect::Wake`](crate::Effect::Wake) is over. `text` is its last words, or the error.
+pub fn turn_ended(id: &str, outcome: TurnOutcome, text: &str, tokens: u64) -> Call<Done> {
+    Call::new(Request::TurnEnded { id: id.to_owned(), outcome, text: text.to_owned(), tokens })
+}
+
+/// The command of an [`Effect::Check`](crate::Effect::Check) is over.
+pub fn check_ended(id: &str, outcome: CheckOutcome, output: &str) -> Call<Done> {
+    Call::new(Request::CheckEnded { id: id.to_owned(), outcome, output: output.to_owned() })
+}
+
+/// An [`Effect::Notify`](crate::Effect::Notify) was delivered, or with an error, is to be tried again.
+pub fn notice_ended(id: &str, error: Option<&str>) -> Call<Done> {
+    Call::new(Request::NoticeEnded { id: id.to_owned(), error: error.map(str::to_owned) })
+}
+
+/// An [`Effect::Post`](crate::Effect::Post) was carried out, or failed.
+pub fn post_ended(id: &str, outcome: PostOutcome) -> Call<Done> {
+    Call::new(Request::PostEnded { id: id.to_owned(), outcome })
+}
+
+/// A person wrote a slash command: `team`, `agent`, `agents` or `stop`. The reply answers them.
+pub fn command(origin: &Origin, name: &str, args: &str, authorized: bool) -> Call<Words> {
+    let (name, args) = (name.to_owned(), args.to_owned());
+    Call::new(Request::Command { name, origin: origin.clone(), authorized, args })
+}
+
+/// What to add to an agent's prompt.
+pub fn context(origin: &Origin) -> Call<Words> {
+    Call::new(Request::Context { origin: origin.clone() })
+}
+
+/// A bot has received a message, which the host would have `origin`'s agent answer.
+pub fn chat(origin: &Origin, message: Message) -> Call<Verdict> {
+    Call::new(Request::Chat { origin: origin.clone(), message })
+}
+
+/// What goes before the prompt of the turn with a [`Verdict::id`], given what its `history` query found.
+pub fn briefing(id: &str, history: Vec<Post>) -> Call<Words> {
+    Call::new(Request::Briefing { id: id.to_owned(), history })
+}
+
+/// An agent's turn in a room is over. `ids` are the verdicts that it dealt with, or none for its oldest.
+pub fn said(origin: &Origin, ids: &[&str], outcome: SaidOutcome, text: &str) -> Call<Done> {
+    let ids = texts(ids.iter().copied());
+    Call::new(Request::Said { origin: origin.clone(), ids, outcome, text: text.to_owned() })
+}
+
+/// A bot's account goes by these names and ids on its platform.
+pub fn bot(channel: &str, account: &str, handles: impl IntoIterator<Item = impl Into<String>>) -> Call<Done> {
+    Call::new(Request::Bot {
+        channel: channel.to_owned(),
+        account: account.to_owned(),
+        handles: texts(handles),
+    })
+}
+
+/// A model is about to call OpenClaw's `sessions_send`. See [`Request::Relay`].
+pub fn relay(origin: &Origin, args: Value) -> Call<Words> {
+    Call::new(Request::Relay { origin: origin.clone(), args })
+}
+
+/// An agent's reply is about to be posted in a group. The reply's text, if any, replaces it.
+pub fn outgoing(origin: &Origin, text: &str) -> Call<Words> {
+    Call::new(Request::Outgoing { origin: origin.clone(), text: text.to_owned() })
+}

@@ -1,0 +1,167 @@
+//! The JSON lines of `troupe simulate`. `docs/simulate.md` gives the format.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use troupe_core::{CheckOutcome, Effect, Request, calls};
+
+use super::chat::Room;
+use super::{REQUESTER, Simulation};
+use crate::Error;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ToolLine {
+    #[serde(rename = "as")]
+    caller: String,
+    tool: String,
+    #[serde(default)]
+    args: Value,
+    attempt: Option<String>,
+    room: Option<Room>,
+    workspace: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TurnLine {
+    turn_ended: String,
+    attempt: Option<String>,
+    room: Option<Room>,
+    /// Its type depends on whose turn it is.
+    outcome: Option<Value>,
+    text: Option<String>,
+    tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EffectLine {
+    effect_done: String,
+    ok: Option<bool>,
+    exit_code: Option<i64>,
+    #[serde(default)]
+    output: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FinishLine {
+    finish: String,
+    result: String,
+}
+
+/// The reply, or the text of `reply.error`.
+pub(super) type Played = Result<Value, String>;
+
+impl Simulation {
+    /// Plays one line of `troupe simulate`, and gives the line to write for it:
+    /// `{"reply": …, "effects": […]}`. It takes the effects, as [`take_effects`](Self::take_effects) does.
+    pub fn play(&mut self, line: &str) -> Value {
+        let reply = self.dispatch(line).unwrap_or_else(|error| json!({ "error": error }));
+        let written = |(effect, context): (Effect, Option<Value>)| {
+            let mut written = json!(effect);
+            context.into_iter().for_each(|context| written["context"] = context);
+            written
+        };
+        json!({ "reply": reply, "effects": Value::from_iter(self.deliver().into_iter().map(written)) })
+    }
+
+    pub(super) fn send(&mut self, request: impl Into<Request>) -> Played {
+        self.handle(request.into()).map_err(words)
+    }
+
+    fn dispatch(&mut self, line: &str) -> Played {
+        let line: Value = serde_json::from_str(line.trim_start_matches('\u{feff}'))
+            .map_err(|error| format!("The line is not JSON: {error}"))?;
+        let kinds = ["as", "turn_ended", "advance_ms", "chat", "said", "effect_done", "finish", "view"];
+        match kinds.into_iter().find(|kind| line.get(kind).is_some()) {
+            Some("as") => self.call_tool(parse(line)?),
+            Some("turn_ended") => self.play_turn_end(parse(line)?),
+            Some("advance_ms") => {
+                self.advance(Duration::from_millis(parse(line["advance_ms"].clone())?)).map_err(words)?;
+                Ok(json!({ "now_ms": self.now }))
+            }
+            Some("finish") => {
+                let FinishLine { finish, result } = parse(line)?;
+                let task = self.finish(&finish, &result).map_err(words)?;
+                Ok(json!({ "task_id": task.id, "status": task.status, "assigned_to": task.assignee }))
+            }
+            Some("view") => self.send(parse::<Request>(json!({ "type": "view", "query": line["view"] }))?),
+            Some("chat") => self.chat(parse(line["chat"].clone())?),
+            Some("said") => self.said(&parse(line["said"].clone())?),
+            Some(_) => self.end_check(parse(line)?),
+            None => Err(format!("A line needs one of these keys: {}.", kinds.join(", "))),
+        }
+    }
+
+    fn call_tool(&mut self, line: ToolLine) -> Played {
+        let agent =
+            if line.caller == "requester" { Some(REQUESTER) } else { line.caller.strip_prefix("agent:") };
+        let pick = |agent| self.handoff_turns.acting(agent, line.room.as_ref(), line.attempt.as_deref());
+        let turn = agent.map(pick).transpose()?.flatten();
+        let mut origin = match (&turn, agent) {
+            (Some(turn), _) => turn.origin.clone(),
+            (None, Some(agent)) => line.room.unwrap_or_default().origin(agent),
+            (None, None) => {
+                let attempts = self.attempts(&line.caller, line.attempt.as_deref()).map_err(words)?;
+                let on_task = attempts
+                    .iter()
+                    .find(|attempt| attempt.tasks.iter().any(|task| line.args["task_id"] == **task));
+                on_task.unwrap_or(&attempts[0]).origin.clone()
+            }
+        };
+        origin.workspace = line.workspace;
+        let action = line.args["action"].as_str().unwrap_or("send").to_ascii_lowercase();
+        let is_handoff = ["sessions_send", "team_handoff"].contains(&line.tool.as_str());
+        let reply = match line.tool.as_str() {
+            "sessions_send" => self.send(calls::relay(&origin, line.args)),
+            _ => self.send(calls::tool(&origin, &line.tool, line.args)),
+        }?;
+        turn.filter(|_| is_handoff).into_iter().for_each(|turn| self.handoff_turns.note(&turn.turn, &action));
+        Ok(reply)
+    }
+
+    fn play_turn_end(&mut self, line: TurnLine) -> Played {
+        let (outcome, text) = (line.outcome.unwrap_or_else(|| "ok".into()), line.text.unwrap_or_default());
+        if let Some(agent) = line.turn_ended.strip_prefix("agent:") {
+            return match self.handoff_turns.ending(agent, line.room.as_ref(), line.attempt.as_deref())? {
+                Some(id) => self.send(calls::turn_ended(&id, parse(outcome)?, &text, 0)),
+                // An initiator's own turn, which the engine does not wait for.
+                None if line.room.is_none() && self.handoff_turns.are_used() => Ok(json!({})),
+                None => self.end_room_turn(agent, line.room.as_ref(), parse(outcome)?, &text),
+            };
+        }
+        let attempts = self.attempts(&line.turn_ended, line.attempt.as_deref()).map_err(words)?;
+        let attempt = attempts.into_iter().find(|attempt| attempt.running || line.attempt.is_some());
+        let turn = attempt.ok_or_else(|| format!("{} has no turn running.", line.turn_ended))?.turn;
+        self.send(calls::turn_ended(&turn, parse(outcome)?, &text, line.tokens.unwrap_or(0)))
+    }
+
+    fn end_check(&mut self, line: EffectLine) -> Played {
+        let has_failed = line.ok == Some(false) || line.exit_code.is_some_and(|code| code != 0);
+        if !self.checks.contains(&line.effect_done) {
+            return match (self.posts.contains(&line.effect_done), has_failed) {
+                (true, false) => Ok(json!({})),
+                (true, true) => {
+                    Err("A post counts as delivered once it is written, so it cannot fail.".to_owned())
+                }
+                (false, _) => Err(
+                    "effect_done takes the id of a check, notify or post effect written since this start."
+                        .to_owned(),
+                ),
+            };
+        }
+        let outcome = if has_failed { CheckOutcome::Failed } else { CheckOutcome::Passed };
+        self.send(calls::check_ended(&line.effect_done, outcome, &line.output))
+    }
+}
+
+pub(super) fn words(error: Error) -> String {
+    error.to_string()
+}
+
+pub(super) fn parse<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, String> {
+    serde_json::from_value(value).map_err(|error| format!("The line is malformed: {error}"))
+}

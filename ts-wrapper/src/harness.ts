@@ -1,0 +1,118 @@
+// `openclaw-troupe/harness`: the real engine on virtual time, for testing a config with no gateway or model.
+import { encode } from "./addon.ts";
+import type { Effect, JsonValue, Query, TaskStatus, TurnOutcome } from "./generated.ts";
+import { loadAddon } from "./loader.ts";
+import type { ViewOf } from "./views.ts";
+
+export type { Effect, Query, RunStatus, RunView, TaskStatus, TaskView, TurnRecord } from "./generated.ts";
+
+/** A tool's reply, as a model would get it. */
+export type ToolReply = Record<string, JsonValue>;
+
+/** What `troupe simulate` writes for a line. A refusal is `reply.error`. */
+export interface Played {
+  reply: ToolReply;
+  /** A `release` also has the `context` that its turn's model is given. */
+  effects: (Effect & { context?: string | null })[];
+}
+
+export interface SimulationOptions {
+  /** A folder to keep the state in, and to resume from. Default: memory. */
+  state?: string;
+  /** What the paths in a config object are relative to. Default: the working folder. */
+  base?: string;
+}
+
+export interface TurnEnding {
+  outcome?: TurnOutcome;
+  /** The model's last words, or the cause of the error. */
+  text?: string;
+  tokens?: number;
+}
+
+interface NativeSimulation {
+  play(line: string): string;
+  close(): void;
+}
+
+interface Native {
+  Simulation: {
+    fromFile(path: string, state?: string): NativeSimulation;
+    fromText(config: string, base: string, state?: string): NativeSimulation;
+  };
+}
+
+/** You play every agent, and time passes only when you say. All methods but `play` throw a refusal. */
+export class Simulation {
+  readonly #native: NativeSimulation;
+  readonly #effects: Played["effects"] = [];
+
+  /**
+   * `config` is Troupe's config, a whole `openclaw.json`, or the path of either or of a team's folder.
+   * Throws with every error in it.
+   */
+  constructor(config: object | string, { state, base = "." }: SimulationOptions = {}) {
+    const { Simulation } = loadAddon() as Native;
+    this.#native =
+      typeof config === "string"
+        ? Simulation.fromFile(config, state)
+        : Simulation.fromText(encode(config), base, state);
+  }
+
+  /** Starts a run, and gives its id. */
+  start(team: string, goal: string): string {
+    return this.call("requester", "team_run", { action: "start", team, goal }).run_id as string;
+  }
+
+  /** Calls a tool as `requester`, `team/member` or `agent:<id>`. */
+  call(as: string, tool: string, args: object = {}): ToolReply {
+    return this.#expect({ as, tool, args });
+  }
+
+  /** Has `team/member` complete the task that it was woken to do or to approve, and end its turn. */
+  finish(member: string, result: string): { task_id: string; status: TaskStatus; assigned_to: string } {
+    return this.#expect({ finish: member, result }) as ReturnType<Simulation["finish"]>;
+  }
+
+  /** Ends the oldest running turn of `team/member`. */
+  endTurn(member: string, ending: TurnEnding = {}): void {
+    this.#expect({ turn_ended: member, ...ending });
+  }
+
+  /** Lets time pass. Each deadline on the way fires at its own time. */
+  advance(ms: number): void {
+    this.#expect({ advance_ms: ms });
+  }
+
+  view<Asked extends Query>(query: Asked): ViewOf<Asked> {
+    return this.#expect({ view: query }) as unknown as ViewOf<Asked>;
+  }
+
+  /** The members who are in a turn of this run, in the order in which they were woken. */
+  awake(run: string): string[] {
+    return this.view({ of: "turns", run }).turns.flatMap((turn) => (turn.end ? [] : [turn.member]));
+  }
+
+  /** The effects since the last time, in order. */
+  takeEffects(): Played["effects"] {
+    return this.play({ view: { of: "teams" } }).effects;
+  }
+
+  /** Plays any line of `troupe simulate`, and takes the effects. */
+  play(line: object | string): Played {
+    const played = JSON.parse(this.#native.play(typeof line === "string" ? line : encode(line))) as Played;
+    return { reply: played.reply, effects: [...this.#effects.splice(0), ...played.effects] };
+  }
+
+  /** Releases the state folder. */
+  close(): void {
+    this.#native.close();
+  }
+
+  #expect(line: object): ToolReply {
+    const { reply, effects } = JSON.parse(this.#native.play(encode(line))) as Played;
+    for (const effect of effects) this.#effects.push(effect);
+    if (typeof reply.error === "string") throw new Error(reply.error);
+    return reply;
+  }
+}
