@@ -65,22 +65,26 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 }
 
 pub(crate) fn read_file(path: &Path) -> Result<String, String> {
+    Ok(read_exactly(path, MAX_CONFIG_BYTES)?.replace("\r\n", "\n"))
+}
+
+/// The text of a file, with its own line endings.
+pub(crate) fn read_exactly(path: &Path, max_bytes: usize) -> Result<String, String> {
     // Opening a pipe would wait for ever. One that a shell passes as the config is read by `decode`.
     if !path.metadata().map_err(|error| error.to_string())?.is_file() {
         return Err("it is not a file".to_owned());
     }
-    decode(path)
+    decode(path, max_bytes)
 }
 
-fn decode(path: &Path) -> Result<String, String> {
+fn decode(path: &Path, max_bytes: usize) -> Result<String, String> {
     let mut bytes = Vec::new();
-    let read =
-        File::open(path).and_then(|file| file.take(MAX_CONFIG_BYTES as u64 + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| error.to_string())? > MAX_CONFIG_BYTES {
-        return Err("it is larger than 4 MiB".to_owned());
+    let read = File::open(path).and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| error.to_string())? > max_bytes {
+        return Err(format!("it is larger than {} MiB", max_bytes >> 20));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.replace("\r\n", "\n")),
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
         _ => Err("it is not UTF-8 text; save it as UTF-8".to_owned()),
     }
 }
@@ -97,7 +101,8 @@ pub fn load_config(path: &Path) -> Result<Config, Error> {
     if path.is_file() && path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("TEAM.json")) {
         return load_folder(&path.with_file_name("."));
     }
-    let text = decode(path).map_err(|cause| Error::file(path, cause))?;
+    let text =
+        decode(path, MAX_CONFIG_BYTES).map_err(|cause| Error::file(path, cause))?.replace("\r\n", "\n");
     let document = parse_document(&text).map_err(|cause| Error::file(path, cause))?;
     let base = path.parent().map(PathBuf::from).unwrap_or_default();
     Ok(Config::load(&document, &FilesIn(base)))

@@ -352,9 +352,80 @@ chat: string,
  */
 limit: number, };
 
-export type ImportPlan = Record<symbol, never>;
+export type ImportNote = { 
+/**
+ * Its path or name.
+ */
+subject: string, 
+/**
+ * What happens to it, and what to do.
+ */
+text: string, };
 
-export type ImportedMemory = Record<symbol, never>;
+export type ImportPlan = { 
+/**
+ * The new parts of Troupe's config, such as `teams.dev`.
+ */
+added: Array<string>, 
+/**
+ * What each team's memory gains.
+ */
+memory: Array<ImportTally>, 
+/**
+ * What Troupe has already, and keeps as it is.
+ */
+kept: Array<ImportNote>, 
+/**
+ * What has no place in Troupe.
+ */
+dropped: Array<ImportNote>, 
+/**
+ * What could be imported once its fault is mended.
+ */
+failed: Array<ImportNote>, 
+/**
+ * What works otherwise from now on.
+ */
+differences: Array<ImportNote>, 
+/**
+ * The ids of the old plugins that are not disabled.
+ */
+disable: Array<string>, };
+
+export type ImportTally = { 
+/**
+ * The team's name.
+ */
+team: string, 
+/**
+ * New entries of the key-value store.
+ */
+entries: number, 
+/**
+ * New documents.
+ */
+documents: number, 
+/**
+ * New learnings.
+ */
+learnings: number, 
+/**
+ * How many of all three an earlier import brought.
+ */
+imported_before: number, };
+
+export type ImportedCapacity = { max_entries: number, pool_bytes: number, document_types: Array<string>, };
+
+export type ImportedContent = { "type": "entry", expires_at: Timestamp | null, } | { "type": "document", content_type: string, } | { "type": "learning", category: string, confidence: number, };
+
+export type ImportedItem = { key: string, text: string, written_by: string, updated_at: Timestamp, content: ImportedContent, };
+
+export type ImportedMemory = { team: string, 
+/**
+ * Memory is stored before the config is written, since writing that reloads the plugin. So the
+ * engine may not know the team yet.
+ */
+capacity: ImportedCapacity, items: Array<ImportedItem>, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 

@@ -1,13 +1,118 @@
-//! Stores a team's memory from another plugin.
+//! Stores a team's memory from another plugin, by the rules of `team_memory`. Nothing that is there is replaced.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::ids::{RunId, TaskId};
+use super::learnings::{AUTOMATIC_CONFIDENCE, STATED_CHARS};
+use super::state::{Author, Document, Entry, Learning, LearningCategory, LearningSource};
+use super::tools::{admitted_type, check_key, document_key};
 use super::tx::Tx;
-use crate::import::Memory;
+use crate::import::{Capacity, Content, Item, Memory, Stored};
+use crate::limits::{LEARNINGS, NAME_CHARS};
+use crate::name::Name;
 use crate::refusal::{Result, refuse};
+use crate::storage::{Change, Record};
+use crate::text::one_line;
+
+/// The archive's mark on each item that was imported, so that a second import does not bring back what
+/// the team has deleted since.
+const MARK: &str = "imported";
 
 impl Tx<'_> {
-    pub fn import(&mut self, _memory: Memory) -> Result<Value> {
-        refuse!("This build cannot import memory.")
+    pub fn import(&mut self, Memory { team, capacity, items }: Memory) -> Result<Value> {
+        let name =
+            self.config.teams.get(&Name::new(&team)).map_or(Name::new(&team), |known| known.name.clone());
+        let mut stored = Stored::default();
+        for item in &items {
+            let mark = format!("{}/{}/{}", name.folded(), item.kind(), item.key);
+            if self.read_archive(MARK, &mark)?.is_some() {
+                stored.tally.imported_before += 1;
+            } else if self.has_key_of(&name, item) {
+                stored.kept.push(item.note(&team, "Troupe has one with that key."));
+            } else if let Err(why) = self.import_item(&name, &capacity, item) {
+                stored.failed.push(item.note(&team, why.0));
+            } else {
+                self.changes.push(Change::Archive(Record {
+                    kind: MARK.into(),
+                    key: mark,
+                    body: "{}".into(),
+                }));
+                *match item.content {
+                    Content::Entry { .. } => &mut stored.tally.entries,
+                    Content::Document { .. } => &mut stored.tally.documents,
+                    Content::Learning { .. } => &mut stored.tally.learnings,
+                } += 1;
+            }
+        }
+        stored.tally.team = team;
+        Ok(json!(stored))
+    }
+
+    fn has_key_of(&self, team: &Name, item: &Item) -> bool {
+        match item.content {
+            Content::Entry { .. } => self.entry(team, &item.key).is_some(),
+            Content::Document { .. } => self.document(team, &item.key).is_some(),
+            Content::Learning { .. } => self.learning(team, &item.key).is_some(),
+        }
+    }
+
+    fn import_item(&mut self, team: &Name, capacity: &Capacity, item: &Item) -> Result<()> {
+        check_key(&item.key)?;
+        let (team, key, written_by, updated_at) =
+            (team.clone(), item.key.clone(), author(item), item.updated_at);
+        match &item.content {
+            &Content::Entry { expires_at } => {
+                let value = item.text.as_str().into();
+                self.put_entry(
+                    Entry { team, key, value, written_by, updated_at, expires_at },
+                    capacity.max_entries,
+                )
+            }
+            Content::Document { content_type } => {
+                let content_type = admitted_type(&capacity.document_types, Some(content_type))?;
+                let (key, size_bytes) = (document_key(&key), item.text.len());
+                let document = Document { team, key, content_type, size_bytes, written_by, updated_at };
+                self.put_document(document, &item.text, capacity.pool_bytes)
+            }
+            Content::Learning { category, confidence } => {
+                self.import_learning(team, item, category, *confidence)
+            }
+        }
+    }
+
+    fn import_learning(&mut self, team: Name, item: &Item, category: &str, confidence: f64) -> Result<()> {
+        if self.state.learnings.by().count(&team) >= LEARNINGS {
+            refuse!("The team has {LEARNINGS} learnings, which is all that it keeps.");
+        }
+        if item.text.trim().is_empty() || !item.key.starts_with(Learning::KEY_PREFIX) {
+            refuse!("A learning needs a text, and a key that starts with \"{}\".", Learning::KEY_PREFIX);
+        }
+        let stated = serde_json::from_value(json!(category)).ok();
+        // Only these marks tell the start of a result, which suits similar tasks alone, from a lesson.
+        let is_result = stated == Some(LearningCategory::Insight) && confidence == AUTOMATIC_CONFIDENCE;
+        let serial = self.ledger.serial.next();
+        self.state.learnings.put(Learning {
+            serial,
+            team,
+            run: RunId(0),
+            task: TaskId(0),
+            category: stated.unwrap_or(LearningCategory::Insight),
+            content: one_line(&item.text, STATED_CHARS).into(),
+            subject: "".into(),
+            confidence: confidence.clamp(0.0, 1.0),
+            source: if is_result { LearningSource::Result } else { LearningSource::Stated },
+            imported_key: Some(item.key.clone()),
+        });
+        Ok(())
+    }
+}
+
+fn author(item: &Item) -> Author {
+    let name = one_line(&item.written_by, NAME_CHARS);
+    let others = [Author::Requester, Author::Person, Author::Engine];
+    match others.into_iter().find(|other| other.to_string() == name) {
+        Some(other) => other,
+        None if name.is_empty() => Author::Engine,
+        None => Author::Member(name.into()),
     }
 }

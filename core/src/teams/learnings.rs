@@ -11,7 +11,8 @@ use crate::limits::LEARNINGS;
 use crate::name::Name;
 use crate::text::{Text, fold, is_longer_than, one_line, words};
 
-const AUTOMATIC_CONFIDENCE: f64 = 0.5;
+pub(super) const AUTOMATIC_CONFIDENCE: f64 = 0.5;
+pub(super) const STATED_CHARS: usize = 1000;
 /// A shorter result is a status word, and teaches nothing.
 const RESULT_WORTH_KEEPING_CHARS: usize = 50;
 /// The share of words that two learnings must have in common to be one.
@@ -51,7 +52,8 @@ impl Tx<'_> {
         let is_full = self.state.learnings.by().count(&team) >= LEARNINGS;
         let least = || is_full.then(|| self.learnings_of(&team).max_by(|a, b| by_worth(a, b)))?;
         let displaced = same_key.or_else(least).map(|old| (old.serial, old.memory_key()));
-        let content = one_line(lesson.content, if source == LearningSource::Result { 200 } else { 1000 });
+        let content =
+            one_line(lesson.content, if source == LearningSource::Result { 200 } else { STATED_CHARS });
         let mut details = serde_json::json!({ "run_id": run, "category": category });
         if let Some((serial, key)) = displaced {
             self.state.learnings.remove(&serial);
@@ -59,8 +61,18 @@ impl Tx<'_> {
         }
         self.log(&team, "learning_captured", id, &content, details);
         let (serial, content) = (self.ledger.serial.next(), content.into());
-        let learning =
-            Learning { serial, team, run, task: id, category, content, subject, confidence, source };
+        let learning = Learning {
+            serial,
+            team,
+            run,
+            task: id,
+            category,
+            content,
+            subject,
+            confidence,
+            source,
+            imported_key: None,
+        };
         self.state.learnings.put(learning);
     }
 

@@ -172,6 +172,9 @@ pub(crate) struct Learning {
     pub subject: Text,
     pub confidence: f64,
     pub source: LearningSource,
+    /// The key that it had in another plugin. Its run and task are then number 0, which none has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imported_key: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -208,7 +211,8 @@ impl Learning {
 
     /// The key that `team_memory` reads and deletes it by.
     pub fn memory_key(&self) -> String {
-        format!("{}{}:{}", Self::KEY_PREFIX, self.category.as_str(), self.task)
+        let own = || format!("{}{}:{}", Self::KEY_PREFIX, self.category.as_str(), self.task);
+        self.imported_key.clone().unwrap_or_else(own)
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::page::{Cursor, page};
 use crate::limits::DOCUMENT_BYTES;
+use crate::name::Name;
 use crate::refusal::{Result, refusal, refuse};
 use crate::storage::{Change, Record};
 use crate::table::Row;
@@ -13,7 +14,7 @@ use crate::teams::tx::Tx;
 use crate::text::{fold, list, quoted};
 
 /// The key with nothing in it that could be taken for a path.
-pub(super) fn document_key(key: &str) -> String {
+pub(in crate::teams) fn document_key(key: &str) -> String {
     key.trim().replace(['/', '\\'], "_").replace("..", "_")
 }
 
@@ -23,9 +24,18 @@ fn admits(allowed: &str, content_type: &str) -> bool {
     allowed == "*" || allowed == content_type || content_type.split('/').any(|half| half == allowed)
 }
 
+/// The content type in its plain form, if it is allowed.
+pub(in crate::teams) fn admitted_type(allowed: &[String], given: Option<&str>) -> Result<String> {
+    let content_type = fold(given.and_then(|given| given.split(';').next()).unwrap_or("text/plain"));
+    if content_type.len() > 100 || !allowed.iter().any(|allowed| admits(allowed, &content_type)) {
+        refuse!("The content_type {} is not allowed. Use one of: {}.", quoted(&content_type), list(allowed));
+    }
+    Ok(content_type)
+}
+
 impl Tx<'_> {
-    fn document(&self, team: &Team, key: &str) -> Option<&Document> {
-        self.state.documents.get(&(team.name.clone(), document_key(key)))
+    pub(in crate::teams) fn document(&self, team: &Name, key: &str) -> Option<&Document> {
+        self.state.documents.get(&(team.clone(), document_key(key)))
     }
 
     pub(super) fn set_document(
@@ -35,30 +45,7 @@ impl Tx<'_> {
         body: &str,
         kind: Option<&str>,
     ) -> Result<Value> {
-        let content_type = fold(kind.and_then(|kind| kind.split(';').next()).unwrap_or("text/plain"));
-        let allowed = &team.memory.document_types;
-        if content_type.len() > 100 || !allowed.iter().any(|allowed| admits(allowed, &content_type)) {
-            refuse!(
-                "The content_type {} is not allowed. Use one of: {}.",
-                quoted(&content_type),
-                list(allowed)
-            );
-        }
-        if body.len() > DOCUMENT_BYTES {
-            refuse!(
-                "The document has {} bytes, and the limit is 16 MiB. Split it, or save it as a file.",
-                body.len()
-            );
-        }
-        let used = self.state.documents.by().pool_bytes.get(&team.name).copied().unwrap_or(0);
-        let others = used - self.document(team, given_key).map_or(0, |old| old.size_bytes);
-        let free = team.memory.pool_bytes.saturating_sub(others);
-        if body.len() > free {
-            refuse!(
-                "The document pool is full: this needs {} bytes, and {free} are free. Delete a document first.",
-                body.len()
-            );
-        }
+        let content_type = admitted_type(&team.memory.document_types, kind)?;
         let key = document_key(given_key);
         let reply = json!({
             "ok": true,
@@ -68,27 +55,52 @@ impl Tx<'_> {
             "written_by": self.author.to_string(),
             "warning": (key != given_key).then(|| format!("The key was changed to {key}.")),
         });
-        self.log_memory(team, "docs", "set", &key);
-        let (written_by, updated_at) = (self.author.clone(), self.ledger.now);
         let document = Document {
             team: team.name.clone(),
-            key,
+            key: key.clone(),
             content_type,
             size_bytes: body.len(),
-            written_by,
-            updated_at,
+            written_by: self.author.clone(),
+            updated_at: self.ledger.now,
         };
+        self.put_document(document, body, team.memory.pool_bytes)?;
+        self.log_memory(team, "docs", "set", &key);
+        Ok(reply)
+    }
+
+    /// Stores the document, unless it or the pool would be too large.
+    pub(in crate::teams) fn put_document(
+        &mut self,
+        document: Document,
+        body: &str,
+        pool_bytes: usize,
+    ) -> Result<()> {
+        if body.len() > DOCUMENT_BYTES {
+            refuse!(
+                "The document has {} bytes, and the limit is 16 MiB. Split it, or save it as a file.",
+                body.len()
+            );
+        }
+        let used = self.state.documents.by().pool_bytes.get(&document.team).copied().unwrap_or(0);
+        let others = used - self.state.documents.get(&document.key()).map_or(0, |old| old.size_bytes);
+        let free = pool_bytes.saturating_sub(others);
+        if body.len() > free {
+            refuse!(
+                "The document pool is full: this needs {} bytes, and {free} are free. Delete a document first.",
+                body.len()
+            );
+        }
         self.changes.push(Change::Archive(Record {
             kind: Document::KIND.into(),
             key: document.storage_key(),
             body: body.into(),
         }));
         self.state.documents.put(document);
-        Ok(reply)
+        Ok(())
     }
 
     pub(super) fn get_document(&self, team: &Team, key: &str) -> Result<Value> {
-        let Some(document) = self.document(team, key) else {
+        let Some(document) = self.document(&team.name, key) else {
             return Ok(json!({ "found": false, "key": key }));
         };
         let body = self.read_archive(Document::KIND, &document.storage_key())?;
@@ -102,7 +114,7 @@ impl Tx<'_> {
     }
 
     pub(super) fn delete_document(&mut self, team: &Team, key: &str) -> Value {
-        let found = self.document(team, key).cloned();
+        let found = self.document(&team.name, key).cloned();
         if let Some(document) = &found {
             self.changes.push(Change::Discard { kind: Document::KIND.into(), key: document.storage_key() });
             self.state.documents.remove(&document.key());
@@ -113,7 +125,7 @@ impl Tx<'_> {
 
     pub(super) fn list_documents(&self, team: &Team, from: &Cursor) -> Result<Value> {
         let keys = self.state.documents.by().team.iter_from(&team.name, from.position.clone());
-        let items = keys.filter_map(|key| self.document(team, key)).map(|document| {
+        let items = keys.filter_map(|key| self.document(&team.name, key)).map(|document| {
             let item = json!({
                 "key": document.key,
                 "content_type": document.content_type,

@@ -7,6 +7,7 @@ use super::page::{Cursor, page, single};
 use super::required;
 use crate::json::parse_losslessly;
 use crate::limits::{KEY_CHARS, KV_VALUE_BYTES};
+use crate::name::Name;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refuse};
 use crate::teams::access::TeamHints;
@@ -14,6 +15,13 @@ use crate::teams::config::Team;
 use crate::teams::state::{Entry, Learning};
 use crate::teams::tx::Tx;
 use crate::text::is_longer_than;
+
+pub(in crate::teams) fn check_key(key: &str) -> Result<&str> {
+    if is_longer_than(key, KEY_CHARS) || key.contains(char::is_control) {
+        refuse!("A key is one line of at most {KEY_CHARS} characters. Choose a shorter one.");
+    }
+    Ok(key)
+}
 
 impl Tx<'_> {
     pub(super) fn team_memory_tool(&mut self, origin: &Origin, args: &MemoryArgs) -> Result<Value> {
@@ -25,13 +33,7 @@ impl Tx<'_> {
                 team.name
             );
         }
-        let key = || {
-            let key = required(args.key.as_ref(), "key", "the entry's name")?;
-            if is_longer_than(key, KEY_CHARS) || key.contains(char::is_control) {
-                refuse!("A key is one line of at most {KEY_CHARS} characters. Choose a shorter one.");
-            }
-            Ok(key)
-        };
+        let key = || required(args.key.as_ref(), "key", "the entry's name").and_then(check_key);
         let value = || required(args.value.as_ref(), "value", "what to store");
         let cursor = args.cursor.as_ref();
         match (args.store.unwrap_or(Store::Kv), args.action) {
@@ -48,18 +50,39 @@ impl Tx<'_> {
         }
     }
 
-    fn entry(&self, team: &Team, key: &str) -> Option<&Entry> {
-        let entry = self.state.entries.get(&(team.name.clone(), key.to_owned()));
+    pub(in crate::teams) fn entry(&self, team: &Name, key: &str) -> Option<&Entry> {
+        let entry = self.state.entries.get(&(team.clone(), key.to_owned()));
         entry.filter(|entry| entry.expires_at.is_none_or(|at| at > self.ledger.now))
     }
 
-    fn learning(&self, team: &Team, key: &str) -> Option<&Learning> {
-        let mut learnings =
-            self.learnings_of(&team.name).take_while(|_| key.starts_with(Learning::KEY_PREFIX));
+    pub(in crate::teams) fn learning(&self, team: &Name, key: &str) -> Option<&Learning> {
+        let mut learnings = self.learnings_of(team).take_while(|_| key.starts_with(Learning::KEY_PREFIX));
         learnings.find(|learning| learning.memory_key() == key)
     }
 
     fn set_entry(&mut self, team: &Team, key: &str, value: &str, ttl: Option<f64>) -> Result<Value> {
+        let replaced = self.entry(&team.name, key).is_some();
+        let ttl = Some(ttl.unwrap_or(team.memory.ttl_seconds as f64)).filter(|seconds| *seconds > 0.0);
+        let now = self.ledger.now;
+        let entry = Entry {
+            team: team.name.clone(),
+            key: key.to_owned(),
+            value: value.into(),
+            written_by: self.author.clone(),
+            updated_at: now,
+            expires_at: ttl.map(|seconds| now.plus((seconds * 1000.0).ceil() as u64)),
+        };
+        self.put_entry(entry, team.memory.max_entries)?;
+        self.log_memory(team, "kv", "set", key);
+        let ttl = ttl.map(|seconds| seconds.ceil() as u32);
+        Ok(
+            json!({ "ok": true, "key": key, "replaced": replaced, "written_by": self.author.to_string(), "ttl": ttl }),
+        )
+    }
+
+    /// Stores the entry, unless it or the store would be too large.
+    pub(in crate::teams) fn put_entry(&mut self, entry: Entry, most: usize) -> Result<()> {
+        let Entry { team, key, value, .. } = &entry;
         if key.starts_with(Learning::KEY_PREFIX) {
             refuse!(
                 "Keys that start with \"learnings:\" are Troupe's. Give a lesson as \"learning\" in team_task update."
@@ -72,44 +95,28 @@ impl Tx<'_> {
             );
         }
         self.drop_expired_entries(team);
-        let replaced = self.entry(team, key).is_some();
-        let most = team.memory.max_entries;
-        if !replaced && self.state.entries.by().team.count(&team.name) >= most {
+        if self.entry(team, key).is_none() && self.state.entries.by().team.count(team) >= most {
             refuse!(
                 "The store is full (max_entries is {most}). Delete a key that is no longer needed, or reuse one."
             );
         }
-        let ttl = Some(ttl.unwrap_or(team.memory.ttl_seconds as f64)).filter(|seconds| *seconds > 0.0);
-        let now = self.ledger.now;
-        self.state.entries.put(Entry {
-            team: team.name.clone(),
-            key: key.to_owned(),
-            value: value.into(),
-            written_by: self.author.clone(),
-            updated_at: now,
-            expires_at: ttl.map(|seconds| now.plus((seconds * 1000.0).ceil() as u64)),
-        });
-        self.log_memory(team, "kv", "set", key);
-        let ttl = ttl.map(|seconds| seconds.ceil() as u32);
-        Ok(
-            json!({ "ok": true, "key": key, "replaced": replaced, "written_by": self.author.to_string(), "ttl": ttl }),
-        )
+        self.state.entries.put(entry);
+        Ok(())
     }
 
-    fn drop_expired_entries(&mut self, team: &Team) {
-        let expired =
-            self.state.entries.by().expiry.iter(&team.name).take_while(|(at, _)| *at <= self.ledger.now);
+    fn drop_expired_entries(&mut self, team: &Name) {
+        let expired = self.state.entries.by().expiry.iter(team).take_while(|(at, _)| *at <= self.ledger.now);
         for key in expired.map(|(_, key)| key.clone()).collect::<Vec<_>>() {
-            self.state.entries.remove(&(team.name.clone(), key));
+            self.state.entries.remove(&(team.clone(), key));
         }
     }
 
     fn get_entry(&self, team: &Team, key: &str) -> Value {
-        if let Some(Learning { content, confidence, category, .. }) = self.learning(team, key) {
+        if let Some(Learning { content, confidence, category, .. }) = self.learning(&team.name, key) {
             let value = json!({ "content": content, "confidence": confidence, "category": category });
             return json!({ "found": true, "key": key, "value": value });
         }
-        let Some(entry) = self.entry(team, key) else { return json!({ "found": false, "key": key }) };
+        let Some(entry) = self.entry(&team.name, key) else { return json!({ "found": false, "key": key }) };
         json!({
             "found": true,
             "key": key,
@@ -120,8 +127,8 @@ impl Tx<'_> {
     }
 
     fn delete_entry(&mut self, team: &Team, key: &str) -> Value {
-        let learning = self.learning(team, key).map(|learning| learning.serial);
-        let deleted = learning.is_some() || self.entry(team, key).is_some();
+        let learning = self.learning(&team.name, key).map(|learning| learning.serial);
+        let deleted = learning.is_some() || self.entry(&team.name, key).is_some();
         learning.inspect(|serial| self.state.learnings.remove(serial));
         self.state.entries.remove(&(team.name.clone(), key.to_owned()));
         if deleted {
@@ -132,10 +139,11 @@ impl Tx<'_> {
 
     fn list_entries(&self, team: &Team, from: &Cursor) -> Result<Value> {
         let keys = self.state.entries.by().team.iter_from(&team.name, from.position.clone());
-        let items =
-            keys.filter_map(|key| self.entry(team, key)).map(|Entry { key, written_by, value, .. }| {
+        let items = keys.filter_map(|key| self.entry(&team.name, key)).map(
+            |Entry { key, written_by, value, .. }| {
                 Ok((key, json!({ "key": key, "written_by": written_by.to_string(), "size": value.len() })))
-            });
+            },
+        );
         let found = page(items, from, 0)?;
         Ok(
             json!({ "store": "kv", "team": team.name, "count": found.items.len(), "entries": found.items, "cursor": found.cursor }),

@@ -17,7 +17,9 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 pub(super) use args::TaskSpec;
+pub(super) use documents::{admitted_type, document_key};
 pub(crate) use member::from_planck;
+pub(super) use memory::check_key;
 
 use super::config::{Team, Teams};
 use super::is_generated_agent;

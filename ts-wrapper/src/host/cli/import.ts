@@ -1,6 +1,22 @@
+// The command that takes over from the plugins that Troupe replaces.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { importPlugins, type ImportHost, type ImportOptions } from "../../cli/import.ts";
+import { action } from "../../cli/terminal.ts";
+import { configFile } from "../config.ts";
 import type { Command } from "./index.ts";
+import { sendUpkeep } from "./upkeep.ts";
 
 export function addImport(troupe: Command, api: OpenClawPluginApi): void {
-  void [troupe, api];
+  const host = async (): Promise<ImportHost> => ({
+    file: await configFile(),
+    stateDir: api.runtime.state.resolveStateDir(),
+    send: (folder, request) => sendUpkeep(api, folder, request),
+  });
+  troupe
+    .command("import")
+    .description("Take over the config and memory of agent-teams, agent-switcher and response-framework")
+    .option("-y, --yes", "import and set up without asking")
+    .option("--dry-run", "show what would be imported and write nothing")
+    .option("--json", "print the report as JSON, and leave setup to the caller")
+    .action(action(async (options: ImportOptions) => importPlugins(await host(), options)));
 }
