@@ -15,6 +15,7 @@ mod lock;
 pub mod maintenance;
 #[cfg(unix)]
 mod mcp;
+mod one_shot;
 mod runtime;
 mod service;
 mod shared_folder;

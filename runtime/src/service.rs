@@ -1,10 +1,11 @@
 //! A [`Runtime`] on its own thread and the real clock. Callers never wait for the disk, and inputs
 //! that arrive together share one sync.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{JoinHandle, ThreadId};
+use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
@@ -13,18 +14,22 @@ use serde_json::Value;
 use troupe_core::calls::Call;
 use troupe_core::{Config, Effect, Refusal, Request, Timestamp};
 
+use crate::one_shot::one_shot;
 use crate::{Error, Input, Runtime};
 
 const BATCH: usize = 64;
 /// Keeps a deadline that cannot be stored, as on a full disk, from spinning the thread.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
+thread_local! {
+    static IS_SERVING: Cell<bool> = const { Cell::new(false) };
+}
+
 type Done = Box<dyn FnOnce(Result<Result<Value, Refusal>, Error>) + Send>;
 
 /// The handle of a running engine, which threads may share. Dropping it closes it.
 pub struct Service {
     worker: Mutex<Option<(Sender<Job>, JoinHandle<()>)>>,
-    thread: ThreadId,
 }
 
 struct Job {
@@ -63,7 +68,7 @@ impl Service {
             .name("troupe".into())
             .spawn(move || serve(runtime, &jobs, on_effects));
         let thread = thread.map_err(|error| Error::Internal(error.to_string()))?;
-        Ok(Self { thread: thread.thread().id(), worker: Mutex::new(Some((sender, thread))) })
+        Ok(Self { worker: Mutex::new(Some((sender, thread))) })
     }
 
     /// Makes a call, and waits until it is stored.
@@ -79,18 +84,14 @@ impl Service {
     /// # Errors
     /// As for [`call`](Self::call).
     pub fn wait_for(&self, input: Input) -> Result<Value, Error> {
-        if self.is_own_thread() {
+        if IS_SERVING.get() {
             return Err(Error::Misuse(
-                "A service's callback cannot wait for the service. Use send.".to_owned(),
+                "A service's callback cannot wait for a service. Use send.".to_owned(),
             ));
         }
-        let (sender, reply) = mpsc::sync_channel(1);
-        self.send(input, move |result| drop(sender.send(result)));
-        Ok(reply.recv().map_err(|_| Error::Closed)???)
-    }
-
-    fn is_own_thread(&self) -> bool {
-        std::thread::current().id() == self.thread
+        let (sender, reply) = one_shot();
+        self.send(input, move |result| sender.send(result));
+        Ok(reply.wait().ok_or(Error::Closed)???)
     }
 
     /// Queues an input. `done` gets the engine's reply or refusal once it is stored, or the fault.
@@ -113,7 +114,7 @@ impl Service {
     pub fn close(&self) {
         let Some((sender, thread)) = self.worker.lock().take() else { return };
         drop(sender);
-        if !self.is_own_thread() {
+        if !IS_SERVING.get() || thread.thread().id() != std::thread::current().id() {
             thread.join().ok();
         }
     }
@@ -133,6 +134,7 @@ fn now() -> Timestamp {
 fn serve(mut runtime: Runtime, jobs: &Receiver<Job>, mut on_effects: impl FnMut(Vec<Effect>)) {
     let tick = || Job { input: Input::Request(Request::Tick), done: Box::new(|_| {}) };
     let mut least_wait = Duration::ZERO;
+    IS_SERVING.set(true);
     loop {
         let wait = match runtime.next_deadline() {
             Ok(deadline) => deadline.map_or(Duration::MAX, |at| Duration::from_millis(at.since(now()))),

@@ -271,3 +271,15 @@ fn a_callback_that_waits_for_its_own_service_gets_an_error_and_not_a_deadlock() 
     assert!(matches!(answers.recv().unwrap(), Err(Error::Misuse(_))));
     Ok(())
 }
+
+#[test]
+fn a_callback_that_panics_leaves_no_caller_waiting() -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    let runtime = Runtime::open(folder.path(), Arc::new(settings(dev()).build()?))?;
+    let service = Service::start(runtime, |effects| assert!(effects.is_empty(), "the host's own bug"))?;
+    assert!(matches!(
+        service.call(calls::start_run(&Origin::agent("app"), "dev", "Goal")),
+        Err(Error::Closed)
+    ));
+    Ok(())
+}
