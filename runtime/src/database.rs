@@ -11,6 +11,8 @@ use crate::{Error, shared_folder};
 pub(crate) const FILE_NAME: &str = "troupe.db";
 /// "Trpe", in the file's header.
 const APPLICATION_ID: u32 = 0x5472_7065;
+/// The mark of a backup that has not yet been opened for writing.
+const BACKUP_MARK: &str = "backup";
 
 /// Step n takes a database from format n to format n + 1.
 const MIGRATIONS: [&str; 1] = ["
@@ -54,6 +56,7 @@ impl Database {
         checkpoint_on_close(true)?;
         let database = Self { connection, path, _lock: Some(lock) };
         database.migrate(version)?;
+        database.renew_if_restored()?;
         Ok(database)
     }
 
@@ -90,7 +93,26 @@ impl Database {
     pub fn copy_to(self, file: &Path) -> Result<(), Error> {
         self.connection.execute_batch("COMMIT")?;
         let name = file.to_str().ok_or_else(|| Error::file(file, "the path is not UTF-8"))?;
-        self.connection.execute("VACUUM INTO ?", [name]).map(drop).map_err(|error| Error::file(file, error))
+        let copy = || {
+            self.connection.execute("VACUUM INTO ?", [name])?;
+            Connection::open(file)?.execute("REPLACE INTO marks VALUES (?, 1)", [BACKUP_MARK])
+        };
+        copy().map(drop).map_err(|error| Error::file(file, error))
+    }
+
+    /// A backup's counters are behind, and the host remembers the keys that were made from them since: it
+    /// would drop a new notice as a repeat, and give a new attempt an old one's conversation. So a restored
+    /// engine becomes another instance.
+    fn renew_if_restored(&self) -> Result<(), Error> {
+        const RENEW: &str = "UPDATE live SET body = json_set(body, '$.instance', lower(hex(randomblob(6))))
+            WHERE kind = 'ledger'";
+        if self.mark(BACKUP_MARK)? == 0 {
+            return Ok(());
+        }
+        self.transaction(|| {
+            self.connection.execute(RENEW, [])?;
+            self.set_mark(BACKUP_MARK, 0)
+        })
     }
 
     fn migrate(&self, from: usize) -> Result<(), Error> {

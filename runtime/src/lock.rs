@@ -9,9 +9,9 @@ use crate::Error;
 const LOCK_FILE: &str = "troupe.lock";
 /// A file of its own, since on Windows a locked one cannot be read.
 const PID_FILE: &str = "troupe.pid";
-/// [`is_held`] has the lock for a moment, which must not keep a gateway from starting.
-const TRIES: u32 = 5;
-const PAUSE: Duration = Duration::from_millis(10);
+/// A command has the lock for a moment, to look or to prune, which must not keep a gateway from starting.
+const TRIES: u32 = 50;
+const PAUSE: Duration = Duration::from_millis(20);
 
 pub(crate) struct Lock {
     _file: File,

@@ -67,14 +67,24 @@ pub fn live_records(folder: &Path) -> Result<Vec<troupe_core::storage::Record>, 
 pub fn back_up(folder: &Path, file: &Path) -> Result<(), Error> {
     let missing = || Error::file(folder.join(FILE_NAME), "there is no database yet, so nothing to back up");
     let database = Database::snapshot(folder)?.ok_or_else(missing)?;
+    if file.symlink_metadata().is_ok() {
+        return Err(Error::file(file, "it exists, and a backup replaces nothing. Name a new file."));
+    }
     database.verify()?;
+    // A copy that is cut short must not pass for a backup. Nor must SQLite take its name for a URI.
+    let mut draft = std::path::absolute(file).map_err(|error| Error::file(file, error))?;
+    draft.as_mut_os_string().push(format!(".{}.partial", std::process::id()));
+    let copy = create_private(&draft).map_err(|error| Error::file(file, error))?;
+    let keep = || copy.sync_all().and_then(|()| fs::rename(&draft, file));
+    let copied = database.copy_to(&draft).and_then(|()| keep().map_err(|error| Error::file(file, error)));
+    copied.inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+fn create_private(file: &Path) -> std::io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let copy = options.write(true).create_new(true).open(file).map_err(|error| Error::file(file, error))?;
-    let copied =
-        database.copy_to(file).and_then(|()| copy.sync_all().map_err(|error| Error::file(file, error)));
-    copied.inspect_err(|_| drop(fs::remove_file(file)))
+    options.write(true).create_new(true).open(file)
 }
 
 /// Owns the folder for one [`Request::Prune`] or [`Request::Import`]. Interrupted work is left for the next

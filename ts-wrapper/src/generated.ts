@@ -515,6 +515,28 @@ mentions: Array<string>,
  */
 reply_to?: string, };
 
+export type Need = { "type": "answer", 
+/**
+ * The task's id.
+ */
+task: string, 
+/**
+ * When the task last changed, which tells one question from the next.
+ */
+since: Timestamp, } | { "type": "approval", 
+/**
+ * The task's id.
+ */
+task: string, 
+/**
+ * When the task last changed, which tells one submission from the next.
+ */
+since: Timestamp, } | { "type": "start", 
+/**
+ * The member's name.
+ */
+member: string, };
+
 export type NoticeKind = "progress" | "question" | "result";
 
 export type Origin = { 
@@ -872,6 +894,10 @@ running: number,
  * What it waits for a person to do.
  */
 waiting: Array<string>, 
+/**
+ * The same, for a program to act on.
+ */
+needs: Array<Need>, 
 /**
  * Why it failed or was canceled.
  */

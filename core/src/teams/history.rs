@@ -47,15 +47,37 @@ impl Tx<'_> {
     /// Deletes a run with its tasks, turns and activity, if it ended before a time. Says whether it did.
     pub fn prune_run(&mut self, number: u64, ended_before: Timestamp, dry_run: bool) -> Result<bool> {
         let id = RunId(number);
-        let archived = self.load_run(id)?.filter(|_| self.state.runs.get(&id).is_none());
         let is_old = |run: &Run| run.end.as_ref().is_some_and(|end| end.at < ended_before);
-        if dry_run || archived.as_ref().is_some_and(|run| !is_old(run)) {
-            return Ok(archived.is_some_and(|run| is_old(&run)));
+        let Some(run) = self.load_run(id)?.filter(|run| is_old(run) && self.is_over(id)) else {
+            return Ok(false);
+        };
+        if !dry_run {
+            self.discard_run(&run);
+            self.note_pruned(number)?;
         }
-        if self.ledger.pruned_runs + 1 == number && self.state.runs.get(&id).is_none() {
-            self.ledger.pruned_runs = number;
+        Ok(true)
+    }
+
+    /// Whether its last turn has ended, and its last notice has been delivered or given up.
+    fn is_over(&self, run: RunId) -> bool {
+        self.state.runs.get(&run).is_none()
+            && self.outbox.rows().all(|notice| RunId::parse(&notice.run) != Some(run))
+    }
+
+    /// When the oldest run goes, lists need look no further back than the next that is left.
+    fn note_pruned(&mut self, number: u64) -> Result<()> {
+        if number == self.ledger.pruned_runs + 1 {
+            let mut gone = number;
+            while gone < self.ledger.runs.last() && self.load_run(RunId(gone + 1))?.is_none() {
+                gone += 1;
+            }
+            self.ledger.pruned_runs = gone;
         }
-        let Some(run) = archived else { return Ok(false) };
+        Ok(())
+    }
+
+    fn discard_run(&mut self, run: &Run) {
+        let id = run.id;
         let tasks = run.end.iter().flat_map(|end| &end.tasks).map(|task| (Task::KIND, task.to_string()));
         let turns = (1..=run.total_usage().turns).map(|number| (TURN, turn_key(id, number)));
         let records = tasks.chain(turns).chain([(Run::KIND, id.to_string())]);
@@ -65,6 +87,5 @@ impl Tx<'_> {
         if team.last_ended_run.take_if(|last| *last == id).is_some() {
             self.state.teams.put(team);
         }
-        Ok(true)
     }
 }

@@ -169,9 +169,12 @@ impl<'a> Tx<'a> {
         }
     }
 
-    /// Posts in the conversation that started the run.
+    /// Posts in the conversation that started the run. A terminal has none, and follows the views instead.
     pub(super) fn post(&mut self, run: RunId, kind: NoticeKind, text: String) {
         let Run { team, origin, .. } = self.state.runs[&run].clone();
+        if origin.is_operator() {
+            return;
+        }
         let id = self.ledger.serial.next();
         let notice =
             Notice { id, kind, team, run: run.to_string(), text, to: origin, failures: 0, retry_at: None };

@@ -3,6 +3,7 @@
 use super::config::{Member, Team};
 use super::ids::{RunId, TaskId};
 use super::state::{Run, RunStatus, Task};
+use super::status::Status;
 use super::tx::Tx;
 use crate::name::Name;
 use crate::refusal::{Result, refusal};
@@ -64,12 +65,14 @@ impl Tx<'_> {
     ) -> Result<view::RunPage> {
         let team = team.map(Name::new);
         // A team that has left the config still has its runs.
-        if let Some(team) = team.as_ref().filter(|team| self.state.teams.get(team).is_none())
+        let has_run =
+            |team: &Name| self.state.teams.get(team).is_some() || self.state.runs.by().working.any(team);
+        if let Some(team) = team.as_ref().filter(|team| !has_run(team))
             && !self.config.teams.knows(team.as_str())
         {
             self.config.teams.find(team.as_str())?;
         }
-        let before = before.map(|id| RunId::parse(id).ok_or_else(|| no_such("run", id))).transpose()?;
+        let before = before.map(|id| RunId::parse(id).ok_or_else(|| not_an_id(id))).transpose()?;
         let end = before.map_or(u64::MAX, |id| id.0).min(self.ledger.runs.last() + 1);
         let ids: Box<dyn Iterator<Item = RunId>> = match status {
             Some(RunStatus::Working) => {
@@ -114,10 +117,24 @@ impl Tx<'_> {
             usage: usage.collect(),
             running: self.state.sessions.by().running_in_run.count(&run.id),
             waiting: self.needs_from_person(run).take(NEEDS_SHOWN).collect(),
+            needs: self.needs(run).take(NEEDS_SHOWN).collect(),
             reason: end.and_then(|end| cut(&end.reason, most)),
             result: end.and_then(|end| cut(&end.result, most)),
             resumed_as: run.resumed_as.map(String::from),
         }
+    }
+
+    fn needs<'s>(&'s self, run: &'s Run) -> impl Iterator<Item = view::Need> + 's {
+        let held = run.held_up_by.iter().filter(|_| run.end.is_none());
+        let of_task = |id: &TaskId| {
+            let (task, since) = (id.to_string(), self.task(*id).updated_at);
+            match self.task(*id).status {
+                Status::InReview => view::Need::Approval { task, since },
+                _ => view::Need::Answer { task, since },
+            }
+        };
+        held.map(|member| view::Need::Start { member: member.to_string() })
+            .chain(self.state.tasks.by().for_person.iter(&run.id).map(of_task))
     }
 
     pub fn view_tasks(&self, run: &str, most: usize) -> Result<view::Tasks> {
@@ -176,6 +193,10 @@ impl Tx<'_> {
     fn required_run(&self, id: &str) -> Result<Run> {
         RunId::parse(id).map_or(Ok(None), |id| self.load_run(id))?.ok_or_else(|| no_such("run", id))
     }
+}
+
+fn not_an_id(text: &str) -> crate::Refusal {
+    refusal!("{} is not a run's id, such as r0007.", quoted(text))
 }
 
 fn no_such(what: &str, id: &str) -> crate::Refusal {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch};
 pub use teams::{
-    ActivityPage, Deliverable, Member, MemberUsage, Run, RunPage, Task, Tasks, Team, Teams, TurnEnd,
+    ActivityPage, Deliverable, Member, MemberUsage, Need, Run, RunPage, Task, Tasks, Team, Teams, TurnEnd,
     TurnRecord, Turns,
 };
 

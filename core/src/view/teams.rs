@@ -92,12 +92,44 @@ pub struct Run {
     pub running: usize,
     /// What it waits for a person to do.
     pub waiting: Vec<String>,
+    /// The same, for a program to act on.
+    pub needs: Vec<Need>,
     /// Why it failed or was canceled.
     pub reason: Option<String>,
     /// Its answer.
     pub result: Option<String>,
     /// The run that took it up again.
     pub resumed_as: Option<String>,
+}
+
+/// Something that a [`Run`] waits for a person to do.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Need {
+    /// Answer the question in a task's [`message`](Task::message).
+    #[non_exhaustive]
+    Answer {
+        /// The task's id.
+        task: String,
+        /// When the task last changed, which tells one question from the next.
+        since: Timestamp,
+    },
+    /// Approve or reject what was handed in.
+    #[non_exhaustive]
+    Approval {
+        /// The task's id.
+        task: String,
+        /// When the task last changed, which tells one submission from the next.
+        since: Timestamp,
+    },
+    /// Start a member that a person has stopped.
+    #[non_exhaustive]
+    Start {
+        /// The member's name.
+        member: String,
+    },
 }
 
 /// What one member has used in a [`Run`].

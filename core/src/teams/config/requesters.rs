@@ -5,6 +5,15 @@ use crate::chat::Senders;
 use crate::protocol::Origin;
 use crate::text::fold;
 
+/// The agent of a call from the operator's terminal. No host gives an agent such an id.
+const OPERATOR: &str = "@operator";
+
+impl Origin {
+    pub(crate) fn is_operator(&self) -> bool {
+        self.agent == OPERATOR && self.session.is_none() && self.channel.is_none()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Requesters {
     pub agents: Vec<String>,
@@ -36,7 +45,7 @@ impl Team {
         if is_generated_agent(&origin.agent) || (plays_member && is_spawned) {
             return false;
         }
-        let Some(allowed) = &self.requesters else { return true };
+        let Some(allowed) = self.requesters_for(origin) else { return true };
         if allowed.senders.is_empty() {
             allowed.lists_agent(origin)
         } else if origin.sender.is_some() {
@@ -49,12 +58,17 @@ impl Team {
 
     /// Whether a person may steer this team with `/team`.
     pub fn admits_person(&self, origin: &Origin) -> bool {
-        self.requesters.as_ref().is_none_or(|allowed| {
+        self.requesters_for(origin).is_none_or(|allowed| {
             if allowed.senders.is_empty() {
                 allowed.lists_agent(origin)
             } else {
                 allowed.senders.lists(origin)
             }
         })
+    }
+
+    /// The operator wrote the list, and is not bound by it.
+    fn requesters_for(&self, origin: &Origin) -> Option<&Requesters> {
+        self.requesters.as_ref().filter(|_| !origin.is_operator())
     }
 }
