@@ -1,5 +1,7 @@
 // Troupe's state folder as the host's command line sees it, whether or not a gateway has it open.
 // Each call blocks, so none belongs in the gateway.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { encode, type Config, type Reply } from "./addon.ts";
 import type { Query, Request } from "./generated.ts";
 import { loadAddon } from "./loader.ts";
@@ -24,6 +26,10 @@ export class StateFolder {
   constructor(stateDir: string, config: Config) {
     this.path = troupeFolder(stateDir);
     this.#config = config;
+  }
+
+  hasDatabase(): boolean {
+    return existsSync(join(this.path, "troupe.db"));
   }
 
   /** The process that has it open. */

@@ -1,9 +1,20 @@
 // How the commands talk to the person who runs them.
 import { createInterface } from "node:readline/promises";
 import { messageOf } from "../util.ts";
+import { harmless, harmlessJson } from "./text.ts";
 
+/** No line can send the terminal an escape sequence. */
 export function print(...lines: string[]): void {
-  for (const line of lines) process.stdout.write(`${line}\n`);
+  for (const line of lines) process.stdout.write(`${harmless(line)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(harmlessJson(value));
+}
+
+/** Prints on stderr, for what is not the command's result. */
+export function remark(...lines: string[]): void {
+  for (const line of lines) process.stderr.write(`${harmless(line)}\n`);
 }
 
 /** Throws unless the person agrees. `outcome` says what comes of a no, as in "Nothing was written". */
@@ -12,10 +23,12 @@ export async function confirm(question: string, outcome: string): Promise<void> 
   if (!/^y(es)?$/i.test(await prompt(`${question} [y/N] `))) throw new Error(`${outcome}.`);
 }
 
-export async function prompt(question: string): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+/** Rejects on Ctrl-C or Ctrl-D, or when `signal` withdraws the question. */
+export async function prompt(question: string, signal?: AbortSignal): Promise<string> {
+  const output = process.stdout.isTTY ? process.stdout : process.stderr;
+  const terminal = createInterface({ input: process.stdin, output });
   try {
-    return (await terminal.question(question)).trim();
+    return (await terminal.question(harmless(question), { signal })).trim();
   } finally {
     terminal.close();
   }
@@ -29,7 +42,7 @@ export function action<Args extends unknown[]>(
     try {
       process.exitCode = (await run(...args)) ?? 0;
     } catch (error) {
-      process.stderr.write(`${messageOf(error)}\n`);
+      remark(messageOf(error));
       process.exitCode = 1;
     }
   };

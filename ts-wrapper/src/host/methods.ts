@@ -1,5 +1,8 @@
 // The gateway methods that `openclaw troupe` calls.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { Reply } from "../addon.ts";
+import { describeProcess } from "../cli-members/facts.ts";
+import type { CommandReply } from "../generated.ts";
 import { METHODS } from "../operator.ts";
 import { ask } from "../service.ts";
 import { messageOf } from "../util.ts";
@@ -15,7 +18,7 @@ export function registerMethods(api: OpenClawPluginApi): void {
       async ({ params, respond }) => {
         try {
           if (params.pid && params.pid !== process.pid) throw new Error(ELSEWHERE);
-          respond(true, await ask(await toRequest(params)));
+          respond(true, await withProcesses(api, await ask(await toRequest(params))));
         } catch (error) {
           respond(false, undefined, { code: "INVALID_REQUEST", message: messageOf(error) });
         }
@@ -24,4 +27,12 @@ export function registerMethods(api: OpenClawPluginApi): void {
       { scope: "operator.admin" },
     );
   }
+}
+
+/** Only the gateway knows of command-line members' processes. */
+async function withProcesses(api: OpenClawPluginApi, reply: Reply): Promise<Reply> {
+  const { text, processes } = reply as Partial<CommandReply>;
+  if (!processes) return reply;
+  const facts = processes.map((query) => describeProcess(api.runtime.state.resolveStateDir(), query));
+  return { text: [text, ...(await Promise.all(facts))].join("\n\n") };
 }

@@ -1,6 +1,126 @@
+// The commands that start, show, steer and keep runs.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { Config } from "../../addon.ts";
+import type { PruneOptions } from "../../cli/prune.ts";
+import type { ListOptions } from "../../cli/run-list.ts";
+import type { Call, RunOptions } from "../../cli/run.ts";
+import { action } from "../../cli/terminal.ts";
+import { StateFolder } from "../../state-folder.ts";
+import { troupeConfig } from "../config.ts";
+import { callGateway } from "./gateway.ts";
 import type { Command } from "./index.ts";
+import { sendUpkeep } from "./upkeep.ts";
+
+type Json = { json?: boolean };
+
+interface Context {
+  commands: typeof import("../../cli/run-commands.ts");
+  folder: StateFolder;
+  call: Call;
+}
+
+const JSON_FLAG = ["--json", "print JSON, for scripts"] as const;
+const EXIT_CODES = `
+Progress goes to stderr, and the result to stdout. Ctrl-C leaves the run going.
+Exit codes: 0 completed, 1 could not start, 2 failed, 3 canceled, 4 lost sight of it, 130 Ctrl-C.`;
 
 export function addRuns(troupe: Command, api: OpenClawPluginApi): void {
-  void [troupe, api];
+  for (const add of [addWorking, addLooking, addKeeping]) add(troupe, api);
+}
+
+function addWorking(troupe: Command, api: OpenClawPluginApi): void {
+  troupe
+    .command("run")
+    .description("Have a team work on a goal, and print the result")
+    .argument("<team>")
+    .argument("[goal]", "what to achieve; without it, or as -, it is read from stdin")
+    .option("-d, --detach", "print the run's id and do not wait")
+    .option(...JSON_FLAG)
+    .addHelpText("after", EXIT_CODES)
+    .action(
+      acting(api, ({ commands, folder, call }, team: string, goal: string | undefined, options: RunOptions) =>
+        commands.run(folder, call, { team, goal }, options),
+      ),
+    );
+  troupe
+    .command("watch")
+    .description("Follow a run to its end, and print the result")
+    .argument("<run>")
+    .option(...JSON_FLAG)
+    .addHelpText("after", EXIT_CODES)
+    .action(
+      acting(api, ({ commands, folder, call }, run: string, options: Json) =>
+        commands.watch(folder, call, run, options),
+      ),
+    );
+  troupe
+    .command("team")
+    .description("Answer, approve, reject, stop or resume, with the words of /team")
+    .argument("[words...]", "such as: stop r0007; without any, they are listed")
+    // An answer may begin with a dash.
+    .allowUnknownOption()
+    .action(acting(api, ({ commands, call }, words: string[]) => commands.team(call, words)));
+}
+
+function addLooking(troupe: Command, api: OpenClawPluginApi): void {
+  troupe
+    .command("status")
+    .description("Show the teams and what is under way, or one team or run")
+    .argument("[team-or-run]")
+    .option(...JSON_FLAG)
+    .action(
+      acting(api, ({ commands, folder }, name: string | undefined, options: Json) =>
+        commands.status(folder, name, options),
+      ),
+    );
+  troupe
+    .command("runs")
+    .description("List runs, newest first")
+    .argument("[team]")
+    .option("--status <status>", "only working, completed, failed or canceled runs")
+    .option("--limit <count>", "how many to list", "20")
+    .option("--before <run>", "only runs older than this one")
+    .option(...JSON_FLAG)
+    .action(
+      acting(api, ({ commands, folder }, team: string | undefined, options: ListOptions) =>
+        commands.listRuns(folder, team, options),
+      ),
+    );
+}
+
+function addKeeping(troupe: Command, api: OpenClawPluginApi): void {
+  troupe
+    .command("backup")
+    .description("Copy Troupe's database to a new file")
+    .argument("<file>")
+    .option(...JSON_FLAG)
+    .action(
+      acting(api, ({ commands, folder }, file: string, options: Json) =>
+        commands.backup(folder, file, options),
+      ),
+    );
+  troupe
+    .command("prune")
+    .description("Delete old runs and hand-offs that have ended")
+    .requiredOption("--older-than <age>", "such as 12h, 30d or 8w")
+    .option("-y, --yes", "delete without asking")
+    .option("--dry-run", "count them and delete nothing")
+    .option(...JSON_FLAG)
+    .action(
+      acting(api, ({ commands, folder }, options: PruneOptions) =>
+        commands.prune(folder, (request) => sendUpkeep(api, folder, request), options),
+      ),
+    );
+}
+
+function acting<Args extends unknown[]>(
+  api: OpenClawPluginApi,
+  work: (context: Context, ...args: Args) => Promise<number | void> | void,
+): (...args: Args) => Promise<void> {
+  return action(async (...args: Args) => {
+    const stateDir = api.runtime.state.resolveStateDir();
+    const folder = new StateFolder(stateDir, new Config(troupeConfig(api)(), stateDir));
+    const call: Call = (method, params) => callGateway(folder, method, params);
+    return work({ commands: await import("../../cli/run-commands.ts"), folder, call }, ...args);
+  });
 }

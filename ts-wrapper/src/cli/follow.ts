@@ -1,0 +1,126 @@
+// Follows a run to its end. It reads the state folder, so a gateway that restarts breaks nothing.
+import { watch } from "node:fs";
+import type { Need, RunView } from "../generated.ts";
+import type { StateFolder } from "../state-folder.ts";
+import { messageOf } from "../util.ts";
+import { askFor, describeNeed, remedy, type TaskNeed } from "./needs.ts";
+import { Progress } from "./progress.ts";
+import { remark } from "./terminal.ts";
+
+/** Sends `/team`'s words to the gateway, and gives its reply. Throws a refusal. */
+export type Steer = (words: string) => Promise<string>;
+
+/** The start of a turn and the end of a gateway change no file that can be watched. */
+const LOOK_ANYWAY_MS = 2_000;
+/** A read can fail while the gateway opens or closes the database. */
+const FAILED_LOOKS = 3;
+
+const keyOf = (need: Need): string => JSON.stringify(need);
+
+export class Follower {
+  readonly #folder: StateFolder;
+  readonly #steer: Steer;
+  readonly #progress: Progress;
+  /** The needs that the person has been shown. */
+  readonly #shown = new Set<string>();
+  #question?: { key: string; withdrawal: AbortController; done: Promise<void> };
+  #hasGateway = true;
+  #hasLeft = false;
+  #wake = (): void => {};
+
+  constructor(folder: StateFolder, steer: Steer) {
+    this.#folder = folder;
+    this.#steer = steer;
+    this.#progress = new Progress(folder);
+  }
+
+  /** Stops following. The run goes on. */
+  leave(): void {
+    this.#hasLeft = true;
+    this.#wake();
+  }
+
+  /** Gives the run once it has ended, and with `drained` once its last turn has too. Null if the person left. */
+  async follow(id: string, { drained }: { drained: boolean }): Promise<RunView | null> {
+    const stopWatching = this.#watchFolder();
+    try {
+      for (let failures = 0; !this.#hasLeft;) {
+        const change = new Promise<void>((resolve) => (this.#wake = resolve));
+        try {
+          const run = await this.#look(id);
+          if (run.status !== "WORKING" && !(drained && run.running > 0 && this.#hasGateway)) return run;
+          failures = 0;
+        } catch (error) {
+          if (++failures >= FAILED_LOOKS) throw error;
+        }
+        await change;
+      }
+      return null;
+    } finally {
+      stopWatching();
+      await this.#withdraw();
+    }
+  }
+
+  #watchFolder(): () => void {
+    const timer = setInterval(() => this.#wake(), LOOK_ANYWAY_MS);
+    const stop = new AbortController();
+    try {
+      // The broadcast is written once a change is stored. The database's own files change before that.
+      watch(this.#folder.path, { signal: stop.signal }, (_, name) => {
+        if (name === "broadcast.jsonl") this.#wake();
+      }).on("error", () => stop.abort());
+    } catch {
+      // The timer is enough where files cannot be watched.
+    }
+    return () => {
+      clearInterval(timer);
+      stop.abort();
+    };
+  }
+
+  async #look(id: string): Promise<RunView> {
+    const run = this.#folder.view({ of: "run", run: id });
+    // Nothing is printed over an open question. It goes if it is answered elsewhere.
+    if (run.needs.some((need) => keyOf(need) === this.#question?.key)) return run;
+    await this.#withdraw();
+    remark(...this.#progress.news(run));
+    this.#noteGateway(run);
+    this.#raiseNeeds(run);
+    return run;
+  }
+
+  #noteGateway(run: RunView): void {
+    const had = this.#hasGateway;
+    this.#hasGateway = this.#folder.owner() !== null;
+    if (had === this.#hasGateway || run.status !== "WORKING") return;
+    remark(had ? `No gateway is running. ${run.id} goes on when one starts.` : "The gateway is back.");
+  }
+
+  #raiseNeeds(run: RunView): void {
+    const canAsk = process.stdin.isTTY && process.stderr.isTTY && !this.#hasLeft;
+    const asked = canAsk ? run.needs.find((need) => need.type !== "start") : undefined;
+    for (const need of run.needs) {
+      // A terminal is shown each question when its turn comes.
+      if (this.#shown.has(keyOf(need)) || (canAsk && need.type !== "start" && need !== asked)) continue;
+      remark(describeNeed(this.#folder, run, need), ...(need === asked ? [] : [remedy(run, need)]));
+      this.#shown.add(keyOf(need));
+    }
+    if (!asked || !this.#hasGateway) return;
+    const withdrawal = new AbortController();
+    this.#question = { key: keyOf(asked), withdrawal, done: this.#ask(asked, withdrawal.signal) };
+  }
+
+  async #ask(need: TaskNeed, withdrawal: AbortSignal): Promise<void> {
+    const words = await askFor(need, withdrawal).catch(() => null);
+    if (words) remark(await this.#steer(words).catch(messageOf));
+    else if (!withdrawal.aborted) this.leave();
+    this.#question = undefined;
+    this.#wake();
+  }
+
+  async #withdraw(): Promise<void> {
+    this.#question?.withdrawal.abort();
+    await this.#question?.done;
+  }
+}

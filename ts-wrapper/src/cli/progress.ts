@@ -1,0 +1,72 @@
+// What has happened in a run, a line for each thing.
+import type { Activity, RunView, TurnRecord, WakeReason } from "../generated.ts";
+import type { StateFolder } from "../state-folder.ts";
+import { oneLine } from "./text.ts";
+import { timeOfDay, used } from "./wording.ts";
+
+interface Line {
+  at: number;
+  text: string;
+}
+
+const PAGE = 500;
+/** The command says these in its own words, or they are about a chat. */
+const UNTOLD = /^(run_|requester_)/;
+/** The turns that move no task when they start, and so are not in the log. */
+const DOINGS: Partial<Record<WakeReason, string>> = {
+  plan: "is planning",
+  decide: "is deciding how to go on",
+  wrap_up: "is summing up",
+  review: "is reviewing",
+  nudge: "is reminded to report",
+  message: "is reading a message",
+  question: "is answering a teammate",
+};
+
+export class Progress {
+  readonly #folder: StateFolder;
+  #lastEntry = 0;
+  #lastTurn = 0;
+
+  constructor(folder: StateFolder) {
+    this.#folder = folder;
+  }
+
+  /** The lines that it has not yet given, at least as far as `run` shows. */
+  news(run: RunView): string[] {
+    const hasNewTurns = used(run, "turns") > this.#lastTurn;
+    const turns = hasNewTurns ? this.#folder.view({ of: "turns", run: run.id }).turns : [];
+    const entries = this.#newEntries(run.id);
+    const lines = [
+      ...entries.filter(({ kind }) => !UNTOLD.test(kind)).map(entryLine),
+      ...turns.filter(({ number }) => number > this.#lastTurn).flatMap(turnLines),
+    ];
+    this.#lastEntry = entries.at(-1)?.id ?? this.#lastEntry;
+    this.#lastTurn = turns.at(-1)?.number ?? this.#lastTurn;
+    return lines.sort((a, b) => a.at - b.at).map(({ at, text }) => `${timeOfDay(at)}  ${oneLine(text)}`);
+  }
+
+  #newEntries(run: string): Activity[] {
+    const all: Activity[] = [];
+    for (;;) {
+      const after = all.at(-1)?.id ?? this.#lastEntry;
+      const { entries } = this.#folder.view({ of: "activity", run, after, limit: PAGE });
+      all.push(...entries);
+      if (entries.length < PAGE) return all;
+    }
+  }
+}
+
+function entryLine({ timestamp: at, kind, agent, description, target_id, metadata }: Activity): Line {
+  const { assigned_to: assignee } = metadata;
+  if (kind === "message_sent") return { at, text: `${agent} to ${target_id}: ${description}` };
+  if (typeof assignee !== "string")
+    return { at, text: agent.startsWith("__") ? description : `${agent}: ${description}` };
+  const lead = { task_created: "new task: ", deliverable_added: "deliverable: " }[kind] ?? "";
+  return { at, text: `${target_id} ${assignee}: ${lead}${description}` };
+}
+
+function turnLines({ started_at: at, member, reason, task }: TurnRecord): Line[] {
+  const doing = DOINGS[reason];
+  return doing ? [{ at, text: task ? `${task} ${member} ${doing}` : `${member} ${doing}` }] : [];
+}

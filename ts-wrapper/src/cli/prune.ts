@@ -1,0 +1,64 @@
+// `openclaw troupe prune`: counts what is old, asks, and deletes it.
+import type { Reply } from "../addon.ts";
+import type { Pruned } from "../generated.ts";
+import type { StateFolder, Upkeep } from "../state-folder.ts";
+import { confirm, print, printJson, remark } from "./terminal.ts";
+import { count, dateTime } from "./wording.ts";
+
+export interface PruneOptions {
+  olderThan: string;
+  yes?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+type Send = (request: Upkeep) => Promise<Reply>;
+type Counts = Omit<Pruned, "cursor">;
+
+const HOUR_MS = 3_600_000;
+/** There is no `m`: whoever meant months by it would lose everything but the last minutes. */
+const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: 24 * HOUR_MS, w: 7 * 24 * HOUR_MS };
+const NOTHING: Counts = { runs: 0, chains: 0 };
+
+export async function prune(folder: StateFolder, send: Send, options: PruneOptions): Promise<void> {
+  const { yes, dryRun = false, json } = options;
+  const before = Math.max(0, Date.now() - ageOf(options.olderThan));
+  const say = json ? remark : print;
+  const old = folder.hasDatabase() ? await walk(send, before, true) : NOTHING;
+  let outcome = old;
+  if (old.runs + old.chains === 0) {
+    say(`Nothing to prune from before ${dateTime(before)}.`);
+  } else {
+    say(`From before ${dateTime(before)}: ${inWords(old)}. Work under way and the teams' memory stay.`);
+    if (dryRun) {
+      say("Dry run: nothing was deleted.");
+    } else {
+      if (!yes) await confirm("Delete them for good?", "Nothing was deleted");
+      outcome = await walk(send, before, false);
+      say(`Deleted ${inWords(outcome)}.`);
+    }
+  }
+  if (json) printJson({ before, dry_run: dryRun, ...outcome });
+}
+
+function ageOf(text: string): number {
+  const [, number, unit = ""] = /^(\d+)\s*([a-z])$/.exec(text.trim().toLowerCase()) ?? [];
+  if (UNIT_MS[unit]) return Number(number) * UNIT_MS[unit];
+  throw new Error(`--older-than takes whole hours, days or weeks, such as 12h, 30d or 8w, not "${text}".`);
+}
+
+async function walk(send: Send, before: number, dryRun: boolean): Promise<Counts> {
+  const total = { ...NOTHING };
+  let cursor: number | null = null;
+  do {
+    const step = (await send({ type: "prune", before, dry_run: dryRun, cursor })) as unknown as Pruned;
+    total.runs += step.runs;
+    total.chains += step.chains;
+    cursor = step.cursor;
+  } while (cursor !== null);
+  return total;
+}
+
+function inWords({ runs, chains }: Counts): string {
+  return `${count(runs, "ended run")} and ${count(chains, "hand-off chain")}`;
+}

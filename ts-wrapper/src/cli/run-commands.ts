@@ -1,0 +1,6 @@
+// The commands about runs, in one module that the plugin's entry loads only when one is used.
+export { backup } from "./backup.ts";
+export { prune } from "./prune.ts";
+export { listRuns } from "./run-list.ts";
+export { run, team, watch } from "./run.ts";
+export { status } from "./status.ts";

@@ -1,0 +1,114 @@
+// `openclaw troupe run`, `watch` and `team`: the commands that work a run from the terminal.
+import { text } from "node:stream/consumers";
+import type { Reply } from "../addon.ts";
+import type { RunStatus, RunView } from "../generated.ts";
+import type { Method, ParamsOf } from "../operator.ts";
+import type { StateFolder } from "../state-folder.ts";
+import { messageOf } from "../util.ts";
+import { Follower } from "./follow.ts";
+import { print, printJson, remark } from "./terminal.ts";
+import { oneLine } from "./text.ts";
+import { duration, inTerminalWords, tally, TROUPE } from "./wording.ts";
+
+/** Calls the running gateway. Throws a refusal. */
+export type Call = <Name extends Method>(method: Name, params: ParamsOf<Name>) => Promise<Reply>;
+
+export interface RunOptions {
+  json?: boolean;
+  detach?: boolean;
+}
+
+/** 1 is for a run that could not start, as it is for a mistake on the command line. */
+const ENDINGS: Record<Exclude<RunStatus, "WORKING">, { code: number; verb: string }> = {
+  COMPLETED: { code: 0, verb: "completed" },
+  FAILED: { code: 2, verb: "failed" },
+  CANCELED: { code: 3, verb: "was canceled" },
+};
+const LOST_SIGHT = 4;
+const INTERRUPTED = 130;
+
+/** Gives the exit code. Throws if the run could not start. */
+export async function run(
+  folder: StateFolder,
+  call: Call,
+  { team, goal }: { team: string; goal?: string },
+  options: RunOptions,
+): Promise<number> {
+  refuseAgents();
+  const id = (await call("troupe.run", { team, goal: await readGoal(goal) })).run_id as string;
+  if (!options.detach) return watch(folder, call, id, options);
+  remark(`Started ${id}. To follow it: ${TROUPE} watch ${id}`);
+  if (options.json) printJson(folder.view({ of: "run", run: id }));
+  else print(id);
+  return 0;
+}
+
+async function readGoal(given: string | undefined): Promise<string> {
+  const isPiped = given === "-" || (given === undefined && !process.stdin.isTTY);
+  const goal = (isPiped ? await text(process.stdin) : given)?.trim();
+  if (goal) return goal;
+  throw new Error(`Give a goal, in quotes or on stdin: ${TROUPE} run <team> "<goal>"`);
+}
+
+/** Gives the exit code. Throws if there is no such run. */
+export async function watch(
+  folder: StateFolder,
+  call: Call,
+  name: string,
+  { json = false }: RunOptions,
+): Promise<number> {
+  const { id, team, status } = folder.view({ of: "run", run: name });
+  const ways = `To follow it: ${TROUPE} watch ${id}\nTo stop it: ${TROUPE} team stop ${id}`;
+  const follower = new Follower(folder, (words) => steer(call, words));
+  // The host's launcher kills a command a second or two after Ctrl-C, too soon to be sure of stopping a run.
+  const leave = (): void => follower.leave();
+  process.on("SIGINT", leave);
+  if (status === "WORKING") remark(`${oneLine(team)} ${id} is under way. Ctrl-C leaves it running.`);
+  try {
+    // A script gets the last turn's tokens too. A person need not wait for them.
+    const ended = await follower.follow(id, { drained: json });
+    if (ended) return conclude(ended, json);
+    remark(`\n${id} goes on in the gateway.`, ways);
+    return INTERRUPTED;
+  } catch (error) {
+    remark(`Lost sight of ${id}, which may still be under way. ${messageOf(error)}`, ways);
+    return LOST_SIGHT;
+  } finally {
+    process.off("SIGINT", leave);
+  }
+}
+
+function conclude(run: RunView, json: boolean): number {
+  const { code, verb } = ENDINGS[run.status as keyof typeof ENDINGS];
+  const cause = run.reason ? `: ${oneLine(run.reason).replace(/\.$/, "")}` : "";
+  remark(
+    `${oneLine(run.team)} ${run.id} ${verb} after ${duration(run)}, with ${tally(run)} tasks done${cause}.`,
+  );
+  if (run.resumed_as) remark(`It was resumed as ${run.resumed_as}.`);
+  else if (code !== 0) remark(`To go on from there: ${TROUPE} team resume ${run.id}`);
+  if (json) printJson(run);
+  else if (run.result) print(run.result);
+  return code;
+}
+
+/** Passes `/team`'s words through. */
+export async function team(call: Call, words: string[]): Promise<void> {
+  print(await steer(call, words.join(" ").trim() || "help"));
+}
+
+async function steer(call: Call, words: string): Promise<string> {
+  refuseAgents();
+  const { text = "" } = await call("troupe.team", { words }).catch((error: unknown) => {
+    throw new Error(inTerminalWords(messageOf(error)));
+  });
+  return inTerminalWords(text);
+}
+
+/** Through its shell, an agent would pass over `requesters`, and a member could approve its own work. */
+function refuseAgents(): void {
+  if (process.env.OPENCLAW_SHELL !== "exec") return;
+  throw new Error(
+    "This command acts as the operator, so it is not for an agent's shell. " +
+      "Use the team_run and team_task tools, or ask the user to run it.",
+  );
+}

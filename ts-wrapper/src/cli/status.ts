@@ -1,0 +1,161 @@
+// `openclaw troupe status`: everything, one team, or one run.
+import type { ChatsView, MemberView, RunView, TaskView, TeamView } from "../generated.ts";
+import type { StateFolder } from "../state-folder.ts";
+import { describeNeed, remedy } from "./needs.ts";
+import { runTable, statusOf } from "./run-list.ts";
+import { table } from "./table.ts";
+import { print, printJson } from "./terminal.ts";
+import { oneLine, quoted } from "./text.ts";
+import { count, dateTime, duration, tally, TROUPE } from "./wording.ts";
+
+/** What a script gets, and the paragraphs that a person gets. */
+interface Status {
+  data: object;
+  paragraphs(): (string | false | null)[];
+}
+
+const RECENT_RUNS = 5;
+const ALL = Number.MAX_SAFE_INTEGER;
+const LINE_CHARS = 200;
+
+export function status(folder: StateFolder, name: string | undefined, { json }: { json?: boolean }): void {
+  const owner = folder.owner();
+  const shown = choose(folder, name, json);
+  if (json)
+    return printJson({ gateway: { running: owner !== null, pid: owner?.pid ?? null }, ...shown.data });
+  const gateway = owner
+    ? !name && `Troupe is running${owner.pid ? ` in process ${owner.pid}` : ""}.`
+    : "No gateway is running Troupe, so no work moves. This is the stored state.";
+  print([gateway, ...shown.paragraphs()].filter(Boolean).join("\n\n"));
+}
+
+function choose(folder: StateFolder, name: string | undefined, json?: boolean): Status {
+  const { teams } = folder.view({ of: "teams" });
+  if (name === undefined) return overview(folder, teams);
+  const team = teams.find((known) => folded(known.name) === folded(name));
+  if (!team && /^r\d+$/i.test(name)) return ofRun(folder, name, json ? undefined : LINE_CHARS);
+  return ofTeam(folder, name, team);
+}
+
+function folded(name: string): string {
+  return name.trim().normalize("NFKC").toUpperCase().toLowerCase();
+}
+
+function overview(folder: StateFolder, teams: TeamView[]): Status {
+  const { runs } = folder.view({ of: "runs", status: "WORKING", limit: ALL });
+  const chats = folder.view({ of: "chats" });
+  return {
+    data: { teams, runs, ...chats },
+    paragraphs: () => [
+      teams.length > 0 ? teamTable(teams) : `No team is configured. \`${TROUPE} init\` writes one.`,
+      ...teams.map(({ name, obstacle }) => obstacle && `${name}: ${obstacle}`),
+      runs.length > 0 && runTable(runs),
+      ...runs.flatMap((run) => needsOf(folder, run)),
+      ...chatTables(chats),
+    ],
+  };
+}
+
+function ofTeam(folder: StateFolder, name: string, team: TeamView | undefined): Status {
+  const working = folder.view({ of: "runs", team: name, status: "WORKING", limit: ALL }).runs;
+  const recent = folder.view({ of: "runs", team: name, limit: working.length + RECENT_RUNS }).runs;
+  const ended = recent.filter(({ id }) => !working.some((run) => run.id === id)).slice(0, RECENT_RUNS);
+  const runs = [...working, ...ended];
+  return {
+    data: { team: team ?? null, runs },
+    paragraphs: () => [
+      ...(team ? aboutTeam(team) : [`${name} is no longer in the config.`]),
+      runs.length > 0 ? runTable(runs) : "No runs.",
+      ...working.flatMap((run) => needsOf(folder, run)),
+    ],
+  };
+}
+
+function ofRun(folder: StateFolder, id: string, maxChars: number | undefined): Status {
+  const run = folder.view({ of: "run", run: id });
+  const { tasks } = folder.view({ of: "tasks", run: id, max_chars: maxChars });
+  return {
+    data: { run, tasks },
+    paragraphs: () => [
+      aboutRun(run),
+      tasks.length > 0 && taskTable(tasks),
+      run.usage.length > 0 && usageTable(run),
+      ...needsOf(folder, run),
+      run.result && `Result:\n${quoted(run.result)}`,
+    ],
+  };
+}
+
+function needsOf(folder: StateFolder, run: RunView): string[] {
+  return run.needs.map((need) => `${describeNeed(folder, run, need)}\n${remedy(run, need)}`);
+}
+
+function teamTable(teams: TeamView[]): string {
+  return table(teams, {
+    TEAM: (team) => team.name,
+    STATE: ({ working, obstacle }) =>
+      working.length > 0 ? `working on ${count(working.length, "run")}` : obstacle ? "cannot start" : "idle",
+    MEMBERS: (team) => team.members.length || null,
+    "LAST RUN": (team) => team.last_run,
+    DESCRIPTION: (team) => team.description,
+  });
+}
+
+function aboutTeam({ name, description, obstacle, orchestrator, members }: TeamView): (string | null)[] {
+  const stateOf = ({ stopped, running }: MemberView): string =>
+    stopped ? "stopped" : running > 0 ? `in ${count(running, "turn")}` : "idle";
+  const memberTable = table(members, {
+    MEMBER: (member) => (member.name === orchestrator ? `${member.name} (orchestrator)` : member.name),
+    STATE: stateOf,
+    AGENT: (member) => member.agent,
+  });
+  return [description ? `${name}: ${description}` : name, obstacle, members.length > 0 ? memberTable : null];
+}
+
+function aboutRun(run: RunView): string {
+  const lines = [
+    `${oneLine(run.team)} ${run.id} ${statusOf(run)}`,
+    `Started ${dateTime(run.started_at)}; ${tally(run)} tasks done in ${duration(run)}.`,
+    run.reason && `Reason: ${oneLine(run.reason)}`,
+    run.resumed_as && `Resumed as ${run.resumed_as}.`,
+    `Goal:\n${quoted(run.goal)}`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+function taskTable(tasks: TaskView[]): string {
+  return table(tasks, {
+    TASK: (task) => task.id,
+    STATUS: (task) => task.status,
+    MEMBER: (task) => task.assignee,
+    AFTER: (task) => task.depends_on.join(","),
+    DESCRIPTION: (task) => task.description,
+  });
+}
+
+function usageTable({ usage }: RunView): string {
+  return table(usage, {
+    MEMBER: ({ member }) => member,
+    TURNS: ({ turns }) => turns,
+    TOKENS: ({ tokens }) => tokens.toLocaleString("en"),
+  });
+}
+
+function chatTables({ switches, chains }: ChatsView): (string | false)[] {
+  const handoffs = chains.flatMap(({ room, handoffs }) => handoffs.map((handoff) => ({ room, ...handoff })));
+  const switchTable = table(switches, {
+    "SWITCHED TO": ({ agent }) => agent,
+    SINCE: ({ since }) => dateTime(since),
+    ACCOUNT: ({ account }) => account,
+    CHAT: ({ room }) => room,
+  });
+  const handoffTable = table(handoffs, {
+    "HAND-OFF": ({ id }) => id,
+    STATUS: ({ status }) => status,
+    FROM: ({ from }) => from,
+    TO: ({ to }) => to,
+    CHAT: ({ room }) => room,
+    TASK: ({ task }) => task,
+  });
+  return [switches.length > 0 && switchTable, handoffs.length > 0 && handoffTable];
+}

@@ -1,0 +1,46 @@
+// Numbers, times and commands, as the command line writes them.
+import type { RunView } from "../generated.ts";
+
+export const TROUPE = "openclaw troupe";
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** Such as `2026-01-31 14:05`, in local time. */
+export function dateTime(ms: number): string {
+  return localIso(ms).slice(0, 16).replace("T", " ");
+}
+
+/** Such as `14:05:09`, in local time. */
+export function timeOfDay(ms: number): string {
+  return localIso(ms).slice(11, 19);
+}
+
+function localIso(ms: number): string {
+  return new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString();
+}
+
+/** How long a run took, or has taken so far. */
+export function duration({ started_at, ended_at }: RunView): string {
+  const seconds = Math.max(0, Math.round(((ended_at ?? Date.now()) - started_at) / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 24) return `${Math.floor(hours / 24)}d ${hours % 24}h`;
+  if (hours > 0) return `${hours}h ${minutes % 60}m`;
+  return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+/** Its completed tasks and all of them, such as `2/5`. */
+export function tally({ tasks }: RunView): string {
+  return `${tasks.COMPLETED ?? 0}/${Object.values(tasks).reduce((sum, number) => sum + number, 0)}`;
+}
+
+export function used({ usage }: RunView, what: "turns" | "tokens"): number {
+  return usage.reduce((sum, member) => sum + member[what], 0);
+}
+
+/** The engine names commands as they are written in a chat. */
+export function inTerminalWords(text: string): string {
+  return text.replace(/(?<=^|\s)\/team(?= |$)/gm, `${TROUPE} team`);
+}
