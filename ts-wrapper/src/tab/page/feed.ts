@@ -25,12 +25,14 @@ const REST = 4;
 const LONGEST_RETRY_MS = 15_000;
 
 export class Feed {
-  status: "connecting" | "live" | "lost" = "connecting";
+  /** It is "refused" if the page came, but its data never did. */
+  status: "connecting" | "live" | "lost" | "refused" = "connecting";
   readonly #changed: () => void;
   /** The page shows at most one view of each kind. */
   readonly #slots = new Map<Query["of"], Slot>();
   readonly #used = new Set<Query["of"]>();
   #clockOffset = 0;
+  #wasLive = false;
 
   constructor(changed: () => void) {
     this.#changed = changed;
@@ -68,11 +70,11 @@ export class Feed {
       try {
         after = await this.#nextChange(after, signal);
         pause = Math.max(LEAST_PAUSE_MS, REST * (await this.#refresh()));
-        [this.status, failures] = ["live", 0];
+        [this.status, this.#wasLive, failures] = ["live", true, 0];
       } catch {
         if (signal.aborted) return;
         // A proxy may cut a request that waits, so one failure means nothing yet.
-        if (failures > 0) this.status = "lost";
+        if (failures > 0) this.status = this.#wasLive ? "lost" : "refused";
         [after, pause] = ["", Math.min(LONGEST_RETRY_MS, LEAST_PAUSE_MS * 2 ** failures++)];
       }
       this.#changed();

@@ -14,19 +14,34 @@ const MOST_ROOMY = 30;
 const MOST_DRAWN_WHOLE = 400;
 const SCROLL_STEP = 400;
 
-interface Plan extends Layout<TaskView> {
-  tasks: TaskView[];
-  room: number;
-  grid: Grid;
+type Plan = Layout<TaskView> & { grid: Grid };
+
+/** Works anew only for other arguments, since the page is drawn every second while a run goes on. */
+function remembering<Args extends unknown[], Value>(
+  work: (...args: Args) => Value,
+): (...args: Args) => Value {
+  let latest: { args: Args; value: Value } | undefined;
+  return (...args) => {
+    if (!latest?.args.every((each, index) => each === args[index])) latest = { args, value: work(...args) };
+    return latest.value;
+  };
 }
 
-let latest: Plan | undefined;
-
-function planFor(tasks: TaskView[], room: number): Plan {
-  if (latest?.tasks === tasks && latest.room === room) return latest;
+const planFor = remembering((tasks: TaskView[], room: number): Plan => {
   const grid = gridFor(room, tasks.length > MOST_ROOMY);
-  return (latest = { tasks, room, grid, ...layOut(tasks, grid.columns) });
-}
+  return { grid, ...layOut(tasks, grid.columns) };
+});
+
+/** The cells and edges between two heights, and apart from them the chosen task's edges. */
+const partOf = remembering(({ grid, rows, cells }: Plan, top: number, bottom: number, chosen: string) => {
+  const own = cells.get(chosen);
+  const ownEdges = own ? [...edgesInto(own), ...own.neededBy.map((next): Edge => [own, next])] : [];
+  return {
+    cells: rows.filter((_, row) => topOf(grid, row) >= top && topOf(grid, row) <= bottom).flat(),
+    edges: outline(grid, rows.flat().flatMap(edgesInto), [top, bottom]),
+    chosenEdges: outline(grid, ownEdges, [top, bottom]),
+  };
+});
 
 export function graphCard(app: App, run: RunView, answer: Answer<TasksView>): Child {
   const none =
@@ -38,6 +53,14 @@ export function graphCard(app: App, run: RunView, answer: Answer<TasksView>): Ch
     legend(app, run, answer.view?.tasks ?? []),
     loaded(answer, ({ tasks }) => (tasks.length > 0 ? graph(app, tasks) : none)),
   );
+}
+
+/** Draws the page again if the graph was drawn for another width or scroll position than its pane has. */
+export function measureGraph({ choices, choose }: App): void {
+  const pane = document.getElementById("graph");
+  if (!pane) return;
+  const [graphWidth, graphTop] = [pane.clientWidth, Math.floor(pane.scrollTop / SCROLL_STEP) * SCROLL_STEP];
+  if (graphWidth !== choices.graphWidth || graphTop !== choices.graphTop) choose({ graphWidth, graphTop });
 }
 
 /** Chooses a task, and scrolls the graph to it if it is out of sight. */
@@ -74,33 +97,26 @@ function graph(app: App, tasks: TaskView[]): Child {
   const { graphTop, graphWidth, task: chosen = "" } = app.choices;
   // The first drawing only measures the pane.
   if (graphWidth === 0) return h("div", { id: "graph" });
-  const { grid, rows, cells } = planFor(tasks, graphWidth);
-  const height = heightOf(grid, rows.length);
-  const isWhole = tasks.length <= MOST_DRAWN_WHOLE;
-  const band: Band = isWhole
-    ? [0, height]
-    : [graphTop - SCROLL_STEP, graphTop + innerHeight + 2 * SCROLL_STEP];
-  const drawn = rows.filter((_, row) => topOf(grid, row) >= band[0] && topOf(grid, row) <= band[1]).flat();
-  const own = cells.get(chosen);
-  const ownEdges = own ? [...edgesInto(own), ...own.neededBy.map((next): Edge => [own, next])] : [];
-
-  function onscroll({ target }: Event): void {
-    const top = Math.floor((target as Element).scrollTop / SCROLL_STEP) * SCROLL_STEP;
-    if (top !== graphTop) app.choose({ graphTop: top });
-  }
+  const plan = planFor(tasks, graphWidth);
+  const { grid } = plan;
+  const height = heightOf(grid, plan.rows.length);
+  const part =
+    tasks.length <= MOST_DRAWN_WHOLE
+      ? partOf(plan, 0, height, chosen)
+      : partOf(plan, graphTop - SCROLL_STEP, graphTop + innerHeight + SCROLL_STEP, chosen);
   return h(
     "div",
-    { id: "graph", onscroll, class: tasks.length > MOST_ROOMY && "dense" },
+    { id: "graph", onscroll: () => measureGraph(app), class: tasks.length > MOST_ROOMY && "dense" },
     h(
       "div",
       { class: "sheet", style: `height: ${height}px; --width: ${grid.width}px; --height: ${grid.height}px` },
       svg(
         "svg",
         { "aria-hidden": "true" },
-        svg("path", { class: "edges", d: outline(grid, rows.flat().flatMap(edgesInto), band) }),
-        svg("path", { class: "edges chosen", d: outline(grid, ownEdges, band) }),
+        svg("path", { class: "edges", d: part.edges }),
+        svg("path", { class: "edges chosen", d: part.chosenEdges }),
       ),
-      drawn.map((cell) => box(app, grid, cell)),
+      part.cells.map((cell) => box(app, grid, cell)),
     ),
   );
 }

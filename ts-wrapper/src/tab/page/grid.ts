@@ -49,18 +49,21 @@ export function strokes(grid: Grid, from: Cell, to: Cell, [top, bottom]: Band): 
   const arrow = `M${endX - ARROW} ${end - ARROW - 1}l${ARROW} ${ARROW}l${ARROW} ${-ARROW}`;
   if (to.row === from.row + 1) return [bend(startX, start, endX, end), arrow];
 
-  // It goes down the gap beside whichever end has fewer edges, so that a fan looks like a comb.
-  const lane = grid.gapX / 3;
-  const x =
-    from.neededBy.length >= to.needs.length
-      ? Math.round(leftOf(grid, Math.floor(to.column)) - lane)
-      : Math.round(leftOf(grid, Math.floor(from.column)) + grid.width + lane);
+  const x = to.row <= from.floor ? startX : laneFor(grid, from, to);
   const [entry, exit] = [start + grid.gapY, end - grid.gapY];
   return [
     ...(entry >= top ? [bend(startX, start, x, entry)] : []),
     `M${x} ${Math.max(top, entry)}V${Math.min(bottom, exit)}`,
     ...(exit <= bottom ? [bend(x, exit, endX, end), arrow] : []),
   ];
+}
+
+/** In the gap beside whichever end has fewer edges, so that a fan looks like a comb. */
+function laneFor(grid: Grid, from: Cell, to: Cell): number {
+  const offset = Math.round(grid.gapX / 3);
+  return from.neededBy.length >= to.needs.length
+    ? leftOf(grid, Math.floor(to.column)) - offset
+    : leftOf(grid, Math.floor(from.column)) + grid.width + offset;
 }
 
 function middleOf(grid: Grid, cell: Cell): number {
@@ -71,7 +74,7 @@ function middleOf(grid: Grid, cell: Cell): number {
 function bend(startX: number, start: number, endX: number, end: number): string {
   const level = end - ARROW - 2;
   const middle = (start + level) / 2;
-  return `M${startX} ${start}C${startX} ${middle + 3} ${endX} ${middle - 3} ${endX} ${level}V${end - 1}`;
+  return `M${startX} ${start}C${startX} ${middle + 3} ${endX} ${middle - 3} ${endX} ${level}V${end}`;
 }
 
 function sideways(grid: Grid, from: Cell, to: Cell): string {

@@ -1,6 +1,7 @@
 // Places a run's tasks on a grid of a given width, so that the graph only ever grows downward. A task is
 // never above one that it needs. A wide fan-out wraps into several rows, and a long chain winds from side
 // to side.
+import { sum } from "./format.ts";
 
 export interface Needy {
   id: string;
@@ -14,6 +15,8 @@ export interface Cell<Task extends Needy = Needy> {
   row: number;
   /** A whole number in any row that an edge passes, so that the gaps between columns stay clear. */
   column: number;
+  /** The row of the first cell that lies under it. */
+  floor: number;
 }
 
 export interface Layout<Task extends Needy = Needy> {
@@ -41,12 +44,13 @@ export function layOut<Task extends Needy>(tasks: Task[], columns: number): Layo
     (rows[cell.row] ??= []).push(cell);
   }
   const passed = passedRows(rows);
-  rows.forEach((row, index) => wound.has(index) || centre(row, columns, passed[index]));
+  rows.forEach((row, index) => wound.has(index) || align(row, columns, passed[index] ? 1 : 0.5));
+  findFloors(rows);
   return { rows, cells };
 }
 
 function linked<Task extends Needy>(tasks: Task[]): Map<string, Cell<Task>> {
-  const blank = (task: Task): Cell<Task> => ({ task, needs: [], neededBy: [], row: -1, column: 0 });
+  const blank = (task: Task): Cell<Task> => ({ task, needs: [], neededBy: [], row: -1, column: 0, floor: 0 });
   const cells = new Map(tasks.map((task) => [task.id, blank(task)]));
   for (const cell of cells.values()) {
     cell.needs = [...new Set(cell.task.depends_on)].flatMap((id) => cells.get(id) ?? []);
@@ -99,11 +103,34 @@ function passedRows(rows: Cell[][]): boolean[] {
   });
 }
 
-/** Orders a row by where its edges come from, so that few of them cross. */
-function centre(row: Cell[], columns: number, isPassed = false): void {
+/** Puts each cell of a row as nearly under what it needs as the others allow. */
+function align(row: Cell[], columns: number, step: number): void {
   const pull = ({ needs }: Cell): number =>
-    needs.length === 0 ? columns : needs.reduce((total, need) => total + need.column, 0) / needs.length;
-  const margin = (columns - row.length) / 2;
-  row.sort((one, other) => pull(one) - pull(other));
-  row.forEach((cell, index) => (cell.column = index + (isPassed ? Math.floor(margin) : margin)));
+    needs.length === 0 ? (columns - 1) / 2 : mean(needs.map(({ column }) => column));
+  const pulls = new Map(row.map((cell) => [cell, pull(cell)]));
+  row.sort((one, other) => pulls.get(one)! - pulls.get(other)!);
+  // A cell's shift is its column less its place in the row. Neighbours that would overlap share one.
+  const groups: number[][] = [];
+  row.forEach((cell, place) => {
+    let group = [pulls.get(cell)! - place];
+    while (groups.length > 0 && mean(groups.at(-1)!) > mean(group)) group = [...groups.pop()!, ...group];
+    groups.push(group);
+  });
+  const shifts = groups.flatMap((group) => group.map(() => Math.round(mean(group) / step) * step));
+  row.forEach(
+    (cell, place) => (cell.column = place + Math.max(0, Math.min(columns - row.length, shifts[place]!))),
+  );
+}
+
+function findFloors(rows: Cell[][]): void {
+  const floors: number[] = [];
+  const columnsOf = ({ column }: Cell): number[] => [Math.floor(column), Math.ceil(column)];
+  for (const row of rows.toReversed()) {
+    for (const cell of row) cell.floor = Math.min(...columnsOf(cell).map((at) => floors[at] ?? Infinity));
+    for (const cell of row) for (const at of columnsOf(cell)) floors[at] = cell.row;
+  }
+}
+
+function mean(values: number[]): number {
+  return sum(values) / values.length;
 }

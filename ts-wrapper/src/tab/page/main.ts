@@ -3,6 +3,7 @@ import type { App, Choices } from "./app.ts";
 import { chatsPage } from "./chats.ts";
 import { h, patch, type Child } from "./dom.ts";
 import { Feed } from "./feed.ts";
+import { measureGraph } from "./graph.ts";
 import { notice } from "./parts.ts";
 import { runPage } from "./run.ts";
 import { runsPage } from "./runs.ts";
@@ -12,9 +13,11 @@ const CONNECTIONS = {
   connecting: { word: "Connecting", tone: "idle" },
   live: { word: "Live", tone: "ok" },
   lost: { word: "Offline", tone: "danger" },
+  refused: { word: "Offline", tone: "danger" },
 };
-const LOST =
-  "What is shown may be out of date, and the tab keeps trying. If the rest of the Control UI works, let the browser send third-party cookies to this site, and reload.";
+const LOST = "What is shown may be out of date. The tab keeps trying.";
+const REFUSED =
+  "The browser may be blocking third-party cookies, as a private window does. The Control UI shows this tab in a sandbox, so the gateway's own cookie counts as one. Allow them for this site, and reload.";
 
 const root = document.getElementById("app")!;
 const choices: Choices = { pages: [], moreActivity: 0, graphTop: 0, graphWidth: 0 };
@@ -29,14 +32,14 @@ function choose(changes: Partial<Choices>): void {
 
 function draw(): void {
   patch(root, h("div", {}, feed.track(page)));
-  const width = document.getElementById("graph")?.clientWidth;
-  if (width && width !== choices.graphWidth) choose({ graphWidth: width });
+  measureGraph(app);
 }
 
 function page(): Child {
   const [, run] = /^#runs\/(\w+)$/.exec(location.hash) ?? [];
   const inChats = location.hash === "#chats";
   const { word, tone } = CONNECTIONS[feed.status];
+  const body = (): Child => (run ? runPage(app, run) : inChats ? chatsPage(app) : runsPage(app));
   const link = (href: string, isCurrent: boolean, words: string): Child =>
     h("a", { href, "aria-current": isCurrent && "page" }, words);
   return [
@@ -50,7 +53,7 @@ function page(): Child {
       "main",
       { "data-key": location.hash },
       feed.status === "lost" && notice("danger", "The gateway cannot be reached", LOST),
-      run ? runPage(app, run) : inChats ? chatsPage(app) : runsPage(app),
+      feed.status === "refused" ? notice("danger", "The tab cannot load its data", REFUSED) : body(),
     ),
   ];
 }
@@ -62,7 +65,7 @@ function followWhileVisible(): void {
 }
 
 followTheme();
-addEventListener("hashchange", () => choose({ task: undefined, moreActivity: 0, graphTop: 0 }));
+addEventListener("hashchange", () => choose({ task: undefined, moreActivity: 0 }));
 addEventListener("resize", draw);
 document.addEventListener("visibilitychange", followWhileVisible);
 // Durations and running turns grow by themselves, which takes no request.
