@@ -147,7 +147,47 @@ kind: DeliverableKind,
  */
 location: string, };
 
-export type DoctorReport = Record<symbol, never>;
+export type DoctorCheck = { 
+/**
+ * Its name for programs.
+ */
+id: string, 
+/**
+ * Its name for people.
+ */
+title: string, 
+/**
+ * Empty if all is well.
+ */
+problems: Array<DoctorFinding>, };
+
+export type DoctorFinding = { 
+/**
+ * An error keeps something from working.
+ */
+severity: Severity, 
+/**
+ * What is wrong.
+ */
+message: string, 
+/**
+ * What to do about it.
+ */
+fix: string, };
+
+export type DoctorReport = { 
+/**
+ * How many problems keep something from working.
+ */
+errors: number, 
+/**
+ * How many others there are.
+ */
+warnings: number, 
+/**
+ * Every check that was made.
+ */
+checks: Array<DoctorCheck>, };
 
 export type Effect = { "type": "wake", 
 /**

@@ -139,6 +139,16 @@ impl Catalog {
         routed.or_else(|| Some(account_id(conditional()?.account.as_deref())))
     }
 
+    /// The agents that bindings give some of this account's chats to.
+    pub fn bound_on<'s>(&'s self, place: &Place) -> impl Iterator<Item = &'s str> {
+        let on_account = self.bindings.iter().filter(|binding| {
+            binding.channel == place.room.channel && place.is_on_account(binding.account.as_deref())
+        });
+        on_account
+            .filter(|binding| binding.is_conditional || binding.peer.is_some())
+            .map(|binding| &*binding.agent)
+    }
+
     pub fn binds_account(&self, account: &str) -> bool {
         self.bindings.iter().any(|binding| account_id(binding.account.as_deref()) == fold(account))
     }

@@ -51,7 +51,7 @@ pub(crate) struct Handoff {
     /// Those for one platform first.
     identities: Vec<Identity>,
     pub(super) spills_replies: bool,
-    pub(super) policy: AgentToAgent,
+    pub policy: AgentToAgent,
 }
 
 pub(super) struct Identity {
@@ -127,10 +127,21 @@ impl Handoff {
         format!("Hand-offs: {}.", self.agents.as_ref().map_or("all agents".to_owned(), list))
     }
 
-    pub(super) fn includes(&self, agent: &str) -> bool {
+    pub fn includes(&self, agent: &str) -> bool {
         !agent.is_empty()
             && !is_generated_agent(agent)
             && self.agents.as_ref().is_none_or(|agents| agents.iter().any(|own| own == agent))
+    }
+
+    /// The handles that the operator wrote for an agent's bot.
+    pub fn written_handles<'s>(&'s self, channel: &str, agent: &str, account: &str) -> Vec<&'s str> {
+        let own = self.identities_on(channel).filter(|identity| match &identity.owner {
+            Owner::Agent(owner) => owner == agent,
+            Owner::Account(owner) => owner == account,
+        });
+        // Only the operator can know how another platform writes a mention.
+        let usable = own.filter(|identity| identity.channel.is_some() || handle_form(channel).is_some());
+        usable.map(|identity| &*identity.handle).collect()
     }
 
     pub(super) fn identities_on<'s>(&'s self, channel: &str) -> impl Iterator<Item = &'s Identity> {

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::config::host::{agent, agent_ids, matches_wildcards};
 
-pub(super) struct AgentToAgent {
-    is_enabled: bool,
+pub(crate) struct AgentToAgent {
+    pub is_enabled: bool,
     /// Empty allows all.
     allow: Vec<String>,
     /// The agents whose own `sessions_send` may not see other agents' sessions.
@@ -42,7 +42,7 @@ impl AgentToAgent {
     }
 
     /// As the host has it, only an entry with a wildcard matches in any letter case.
-    fn lists(&self, agent: &str) -> bool {
+    pub fn lists(&self, agent: &str) -> bool {
         let matches = |entry: &String| {
             entry == agent || (entry.contains('*') && matches_wildcards(&entry.to_lowercase(), agent))
         };

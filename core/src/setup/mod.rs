@@ -1,11 +1,14 @@
 //! Plans the changes to `openclaw.json` that `openclaw troupe setup` makes, and their removal.
 
+mod accounts;
 mod edits;
 mod handoff;
 mod needs;
 mod rooms;
+mod starter;
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -13,9 +16,32 @@ use serde_json::{Value, json};
 use crate::config::{Config, Severity, host};
 use crate::refusal::{Refusal, refuse};
 use crate::teams::{Player, is_generated_agent};
+pub(crate) use accounts::{Account, accounts, without_a_bot};
 use edits::{Edit, additions, describe};
-pub(crate) use needs::obstacle;
-pub(crate) use rooms::{doubts_about_turns, obstacle_to_turns};
+pub(crate) use needs::{members_not_set_up, obstacle, unenforceable};
+pub(crate) use rooms::{doubts_about_turns, hook_refusal, obstacle_to_turns, weaknesses_of_turns};
+#[doc(hidden)]
+pub use starter::{Starter, Starting, plan_starter};
+
+pub(crate) const RUN_SETUP: &str = "Run `openclaw troupe setup`.";
+
+/// Something about the host that stands in Troupe's way.
+pub(crate) struct Snag {
+    pub cause: String,
+    pub fix: String,
+}
+
+impl Snag {
+    pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { cause: cause.into(), fix: fix.into() }
+    }
+}
+
+impl fmt::Display for Snag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.cause, self.fix)
+    }
+}
 
 /// What setup has written. It is kept, so that a later setup or a removal undoes only that.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -49,41 +75,22 @@ pub struct Plan {
 /// # Errors
 /// The config has errors, or is empty.
 pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) -> Result<Plan, Refusal> {
-    let errors = config.problems().iter().filter(|problem| problem.severity == Severity::Error);
-    let errors: Vec<_> = errors.map(|problem| format!("\n  {problem}")).collect();
-    if !errors.is_empty() {
-        refuse!("Fix these in plugins.entries.troupe.config, then run setup again:{}", errors.concat());
+    if let Some(errors) = listed_errors(config) {
+        refuse!("Fix these in plugins.entries.troupe.config, then run setup again:{errors}");
     }
-    let teams = &config.teams.valid;
-    let has_chats = !config.switching.is_absent() || !config.turns.is_absent() || !config.handoff.is_absent();
-    if teams.is_empty() && !has_chats && receipt.edits.is_empty() {
+    if !config.has_work() && receipt.edits.is_empty() {
         refuse!(
-            "Nothing is configured. Add teams, teamDirs, switching, turns or handoff under plugins.entries.troupe.config, then run setup again."
+            "Nothing is configured. Run `openclaw troupe init`, or add teams, teamDirs, switching, turns or handoff under plugins.entries.troupe.config and run setup again."
         );
     }
     let mut draft = Draft { config: undone(host, &receipt.edits), edits: Vec::new() };
-    // Doubts about the host are weighed again below, once the plan has mended what it can.
+    draft.meet_needs(config, workspaces);
+    let members = || config.teams.valid.iter().flat_map(|team| &team.members);
+    // Doubts about the host are weighed again, now that the plan has mended what it can.
     let warnings = config.problems().iter().filter(|problem| problem.path != "turns");
     let mut notes: Vec<_> = warnings.map(ToString::to_string).collect();
-    for team in teams {
-        for member in &team.members {
-            if matches!(member.player, Player::Generated { .. }) && host::agents(&draft.config).is_empty() {
-                draft.make(implicit_agent);
-            }
-            draft.make(|host| needs::workspace(host, team, member, workspaces));
-            draft.make(|host| needs::for_member(host, member).into_iter().next());
-            notes.extend(needs::denial(&draft.config, member));
-        }
-        draft.make(|host| needs::for_requesters(host, team).into_iter().next());
-    }
-    if has_chats || !teams.is_empty() {
-        draft.make(needs::hook_grant);
-    }
-    if let Some(section) = config.handoff.valid() {
-        draft.make(|host| handoff::tool_grant(host, section));
-    }
+    notes.extend(members().filter_map(|member| needs::denial(&draft.config, member)));
     if !config.turns.is_absent() {
-        draft.make(rooms::silence);
         notes.extend(doubts_about_turns(&draft.config));
     }
     if let ([only], 2..) = (&host::agent_ids(host)[..], host::agent_ids(&draft.config).len()) {
@@ -92,8 +99,28 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
              answering your present channels. A channel that you add later needs a binding of its own."
         ));
     }
-    let is_wanted = |id: &str| teams.iter().flat_map(|team| &team.members).any(|member| member.agent == id);
+    let is_wanted = |id: &str| members().any(|member| member.agent == id);
     Ok(draft.into_plan(host, receipt, notes, &is_wanted))
+}
+
+/// The host's config as setup would leave it, to tell what setup can mend.
+pub(crate) fn mended(config: &Config, host: &Value) -> Value {
+    let mut draft = Draft { config: host.clone(), edits: Vec::new() };
+    draft.meet_needs(config, "");
+    draft.config
+}
+
+/// Each on a line of its own.
+fn listed_errors(config: &Config) -> Option<String> {
+    let errors = config.problems().iter().filter(|problem| problem.severity == Severity::Error);
+    Some(errors.map(|problem| format!("\n  {problem}")).collect::<String>()).filter(|all| !all.is_empty())
+}
+
+impl Config {
+    pub(crate) fn has_work(&self) -> bool {
+        let sections = [self.switching.is_absent(), self.turns.is_absent(), self.handoff.is_absent()];
+        !self.teams.valid.is_empty() || sections.contains(&false)
+    }
 }
 
 /// Plans the removal of what setup wrote. Values that were changed since stay.
@@ -136,6 +163,29 @@ struct Draft {
 }
 
 impl Draft {
+    fn meet_needs(&mut self, config: &Config, workspaces: &str) {
+        for team in &config.teams.valid {
+            for member in &team.members {
+                if matches!(member.player, Player::Generated { .. }) && host::agents(&self.config).is_empty()
+                {
+                    self.make(implicit_agent);
+                }
+                self.make(|host| needs::workspace(host, team, member, workspaces));
+                self.make(|host| needs::for_member(host, member).into_iter().next());
+            }
+            self.make(|host| needs::for_requesters(host, team).into_iter().next());
+        }
+        if config.has_work() {
+            self.make(needs::hook_grant);
+        }
+        if let Some(section) = config.handoff.valid() {
+            self.make(|host| handoff::tool_grant(host, section));
+        }
+        if !config.turns.is_absent() {
+            self.make(rooms::silence);
+        }
+    }
+
     /// Applies edits one at a time, each worked out on the result of the last.
     fn make(&mut self, next: impl Fn(&Value) -> Option<Edit>) {
         while let Some(edit) = next(&self.config) {

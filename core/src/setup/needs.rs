@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::Snag;
 use super::edits::{Edit, Path, at};
 use crate::config::host::{self, PLUGIN_ID, pattern_covers};
+use crate::name::Name;
 use crate::teams::{
     MEMBER_TOOL, Member, Player, Spawning, TOOL_NAMES, Team, is_generated_agent, member_folder,
 };
@@ -97,24 +99,30 @@ fn for_spawning(host: &Value, rules: &Spawning) -> Vec<Edit> {
 }
 
 /// A setting of the operator's under which the host could not hold spawned members to their grants.
-fn unenforceable(host: &Value, member: &Member) -> Option<String> {
+pub(crate) fn unenforceable(host: &Value, member: &Member) -> Option<Snag> {
     let has_models = !member.spawning.as_ref()?.models.is_empty();
     let hooks = ["allowConversationAccess", "allowPromptInjection"].map(|key| own_setting(&["hooks", key]));
     let overrides = has_models.then(|| own_setting(&["subagent", "allowModelOverride"]));
     if let Some(refused) = hooks.into_iter().chain(overrides).find(|setting| at(host, setting) == false) {
-        return Some(format!(
-            "{} is false, so spawned members cannot be given their own tools and models. Change it, or remove the team's \"dynamic\".",
-            refused.join(".")
+        return Some(Snag::new(
+            format!(
+                "{} is false, so spawned members cannot be given their own tools and models.",
+                refused.join(".")
+            ),
+            "Change it, or remove the team's \"dynamic\".",
         ));
     }
     let policies =
         [agent_path(host, &member.agent, &["tools", "byProvider"]), path(&["tools", "byProvider"])];
     let is_set = |policy: &&Path| at(host, policy).as_object().is_some_and(|providers| !providers.is_empty());
     let policy = policies.iter().find(is_set).filter(|_| has_models)?;
-    Some(format!(
-        "under {}, a member on another model could have tools that {} lacks. Remove that, or the team's dynamic.models.",
-        policy.join("."),
-        member.name
+    Some(Snag::new(
+        format!(
+            "under {}, a member on another model could have tools that {} lacks.",
+            policy.join("."),
+            member.name
+        ),
+        "Remove that, or the team's dynamic.models.",
     ))
 }
 
@@ -150,7 +158,7 @@ pub(super) fn denial(host: &Value, member: &Member) -> Option<String> {
     if member.cli().is_some() {
         return None;
     }
-    denied_tool(host, member).or_else(|| unenforceable(host, member))
+    denied_tool(host, member).or_else(|| Some(unenforceable(host, member)?.to_string()))
 }
 
 fn denied_tool(host: &Value, member: &Member) -> Option<String> {
@@ -168,16 +176,19 @@ fn denied_tool(host: &Value, member: &Member) -> Option<String> {
     ))
 }
 
+/// The members whose agents are missing, or lack something that setup would write.
+pub(crate) fn members_not_set_up<'t>(team: &'t Team, host: &Value) -> Vec<&'t Name> {
+    let roster = host::agent_ids(host);
+    let hosted = team.members.iter().filter(|member| member.cli().is_none());
+    let lacking =
+        hosted.filter(|member| !roster.contains(&member.agent) || !for_member(host, member).is_empty());
+    lacking.map(|member| &member.name).collect()
+}
+
 /// Why the host cannot run this team as it is declared, and what to do about it.
 pub(crate) fn obstacle(team: &Team, host: &Value) -> Option<String> {
     let name = &team.name;
-    let roster = host::agent_ids(host);
-    let lacking = team
-        .members
-        .iter()
-        .filter(|member| member.cli().is_none())
-        .filter(|member| !roster.contains(&member.agent) || !for_member(host, member).is_empty());
-    let lacking: Vec<_> = lacking.map(|member| &member.name).collect();
+    let lacking = members_not_set_up(team, host);
     if lacking.is_empty() {
         return team
             .members

@@ -53,13 +53,14 @@ struct RuleSpec {
 }
 
 pub(crate) struct Switching {
-    pub(super) default_agent: Option<String>,
+    pub default_agent: Option<String>,
     pub(super) master: Option<String>,
     rules: Vec<Rule>,
     /// The positions of the rules that have filters only.
     standing: Vec<usize>,
     phrases: Phrases<(usize, Trigger)>,
     allow: BTreeMap<String, Senders>,
+    named_chats: Vec<String>,
 }
 
 pub(super) struct Rule {
@@ -121,6 +122,7 @@ impl Switching {
             standing: standing.collect(),
             phrases: Phrases::new(phrases),
             allow,
+            named_chats: spec.rules.iter().flat_map(|rule| rule.conversations.clone()).collect(),
         }
     }
 
@@ -140,6 +142,22 @@ impl Switching {
 
     pub(super) fn standing_rule(&self, origin: &Origin, place: &Place) -> Option<&Rule> {
         self.standing.iter().map(|index| &self.rules[*index]).find(|rule| rule.covers(origin, place))
+    }
+
+    /// The label and agent of each rule that some message of this sender's could set off here.
+    pub fn rules_open_to<'s>(
+        &'s self,
+        origin: &Origin,
+        place: &Place,
+    ) -> impl Iterator<Item = (&'s str, &'s str)> {
+        let open =
+            self.rules.iter().filter(|rule| rule.covers(origin, place) && self.admits(&rule.agent, origin));
+        open.map(|rule| (&*rule.label, &*rule.agent))
+    }
+
+    /// The chats that rules name, as the operator wrote them.
+    pub fn named_chats(&self) -> &[String] {
+        &self.named_chats
     }
 
     pub fn admits(&self, agent: &str, origin: &Origin) -> bool {

@@ -177,6 +177,11 @@ impl Turns {
         format!("Turns: {}.", list(self.companions.iter().map(label)))
     }
 
+    /// The companions that run on this gateway.
+    pub fn local_agents(&self) -> impl Iterator<Item = &str> {
+        self.companions.iter().filter(|companion| !companion.is_remote).map(|companion| &*companion.agent)
+    }
+
     /// None if the room does not take turns.
     pub(super) fn mode_in(&self, room: &Room) -> Option<Mode> {
         let own = self.rooms.iter().find(|(pattern, _)| pattern.covers(room)).map(|(_, mode)| *mode);

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Config, noteHostEdits } from "../addon.ts";
+import type { SetupPlan } from "../generated.ts";
 import type { ConfigFile } from "../ports.ts";
 import { troupeFolder } from "../util.ts";
 import { confirm, print } from "./terminal.ts";
@@ -12,30 +13,60 @@ export interface SetupOptions {
   remove?: boolean;
 }
 
+/** What a plan is made from. */
+export interface Ground {
+  host: object;
+  /** What setup wrote the last time. */
+  receipt: string | undefined;
+  workspaces: string;
+}
+
+export type Outcome = "unchanged" | "previewed" | "written";
+
 /** Throws, with what to do, if nothing could be written. */
 export async function setup(file: ConfigFile, stateDir: string, options: SetupOptions): Promise<void> {
+  const outcome = await change(file, stateDir, options, ({ host, receipt, workspaces }) => {
+    const config = new Config(host, stateDir);
+    return options.remove ? config.planRemoval(receipt) : config.planSetup(receipt, workspaces);
+  });
+  if (outcome === "unchanged")
+    print(options.remove ? "Nothing to remove." : "Already set up. Nothing to change.");
+  if (outcome !== "written") return;
+  print(
+    options.remove
+      ? `Removed. Runs, memory and workspaces are still in ${troupeFolder(stateDir)}.`
+      : "Done. A running gateway picks this up in a few seconds. Send /team in a chat to see your teams.",
+  );
+}
+
+/** Shows a plan, asks, and writes it with its receipt. */
+export async function change(
+  file: ConfigFile,
+  stateDir: string,
+  options: SetupOptions,
+  makePlan: (ground: Ground) => SetupPlan,
+): Promise<Outcome> {
   const folder = troupeFolder(stateDir);
   const receiptPath = join(folder, "setup.json");
   const receipt = existsSync(receiptPath) ? readFileSync(receiptPath, "utf8") : undefined;
   const before = await file.read();
-  const config = new Config(before.config, stateDir);
-  const plan = options.remove
-    ? config.planRemoval(receipt)
-    : config.planSetup(receipt, join(folder, "workspaces"));
+  const plan = makePlan({ host: before.config, receipt, workspaces: join(folder, "workspaces") });
 
   if (plan.changes.length > 0) print("Changes to openclaw.json:", ...plan.changes.map((line) => `  ${line}`));
   print(...plan.notes.map((note) => `Note: ${note}`));
-  if (plan.changes.length === 0)
-    return print(options.remove ? "Nothing to remove." : "Already set up. Nothing to change.");
-  if (options.dryRun) return print("Dry run: nothing was written.");
+  if (plan.changes.length === 0) return "unchanged";
+  if (options.dryRun) {
+    print("Dry run: nothing was written.");
+    return "previewed";
+  }
   if (!options.yes) await confirm("Write these changes?", "Nothing was written");
 
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   await file.write(plan.config as object, plan.removed_agents, before.hash);
   replaceFile(receiptPath, JSON.stringify(plan.receipt));
-  if (options.remove) return print(`Removed. Runs, memory and workspaces are still in ${folder}.`);
-  replaceFile(receiptPath, noteHostEdits(plan.receipt, before.written, (await file.read()).written));
-  print("Done. A running gateway picks this up in a few seconds. Send /team in a chat to see your teams.");
+  if (!options.remove)
+    replaceFile(receiptPath, noteHostEdits(plan.receipt, before.written, (await file.read()).written));
+  return "written";
 }
 
 function replaceFile(path: string, text: string): void {

@@ -30,6 +30,17 @@ export function troupeConfig(api: OpenClawPluginApi): () => object {
   };
 }
 
+/** The config file as far as it can be read, with what the host finds wrong in it. */
+export async function inspectConfig(): Promise<{ config: object; faults: string[] }> {
+  const host = await import("openclaw/plugin-sdk/config-mutation");
+  const { snapshot } = await host.readConfigFileSnapshotForWrite();
+  const issues = snapshot.valid ? [] : snapshot.issues;
+  return {
+    config: snapshot.sourceConfig,
+    faults: issues.map(({ path, message }) => `${path || snapshot.path}: ${message}`),
+  };
+}
+
 export async function configFile(): Promise<ConfigFile> {
   // Only setup needs this large module.
   const host = await import("openclaw/plugin-sdk/config-mutation");

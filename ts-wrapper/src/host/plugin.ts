@@ -8,6 +8,7 @@ import { registerCommands } from "./commands.ts";
 import { liveConfig, troupeConfig } from "./config.ts";
 import { hostDelivery } from "./delivery.ts";
 import { registerHandoffs } from "./handoffs.ts";
+import { registerHealth } from "./health.ts";
 import { memberTurns } from "./members.ts";
 import { registerMethods } from "./methods.ts";
 import { hostPosts } from "./posts.ts";
@@ -57,6 +58,7 @@ const plugin: OpenClawPluginDefinition = {
     registerTools(api);
     registerPromptContext(api);
     registerMethods(api);
+    registerHealth(api);
     registerTab(api);
     // The mere presence of a dispatch hook makes the host stop saving webchat messages for a restart.
     const { switching, turns, handoff } = api.pluginConfig ?? {};

@@ -1,20 +1,46 @@
 // The commands that get a gateway ready for Troupe.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { DoctorOptions } from "../../cli/doctor.ts";
+import type { InitOptions } from "../../cli/init.ts";
 import { setup, type SetupOptions } from "../../cli/setup.ts";
 import { action } from "../../cli/terminal.ts";
-import { configFile } from "../config.ts";
+import { configFile, inspectConfig } from "../config.ts";
+import { askGateway } from "../health.ts";
 import type { Command } from "./index.ts";
 
 export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
+  const stateDir = (): string => api.runtime.state.resolveStateDir();
+  troupe
+    .command("init")
+    .description("Add a starter to openclaw.json, and set it up")
+    .argument("[starter]", "software, research, writing or room; without it, they are listed")
+    .option("--name <team>", "give the team another name")
+    .option("--from <file>", "add the teams and sections in a JSON or JSON5 file instead")
+    .option("-y, --yes", "write without asking")
+    .option("--dry-run", "show the change and write nothing")
+    .action(
+      action(async (starter: string | undefined, options: InitOptions) => {
+        const { init } = await import("../../cli/init.ts");
+        await init(await configFile(), stateDir(), starter, options);
+      }),
+    );
   troupe
     .command("setup")
     .description("Add the members' agents, and the grants they need, to openclaw.json")
     .option("-y, --yes", "write without asking")
     .option("--dry-run", "show the change and write nothing")
     .option("--remove", "undo what setup wrote")
+    .action(action(async (options: SetupOptions) => setup(await configFile(), stateDir(), options)));
+  troupe
+    .command("doctor")
+    .description("Check this host, and give each problem its fix. Exits with 1 on an error")
+    .option("--json", "print the report as JSON")
+    .option("--strict", "exit with 1 on a warning too")
     .action(
-      action(async (options: SetupOptions) =>
-        setup(await configFile(), api.runtime.state.resolveStateDir(), options),
-      ),
+      action(async (options: DoctorOptions) => {
+        const { doctor } = await import("../../cli/doctor.ts");
+        const host = { stateDir: stateDir(), hostVersion: api.runtime.version };
+        return doctor({ ...host, config: inspectConfig, gateway: askGateway }, options);
+      }),
     );
 }

@@ -1,0 +1,66 @@
+//! The programs and folders that command-line members and gates need on the gateway's machine.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Case, Finding, error};
+use crate::config::Config;
+use crate::teams::{CliKind, CliLaunch, Team};
+use crate::text::quoted;
+
+/// Something that must be on the gateway's machine, as the operator wrote it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "name", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Need {
+    /// A name on the gateway's PATH, or a path.
+    Program(String),
+    /// A path.
+    Folder(String),
+}
+
+/// What to look for, to fill in the [`Facts`](super::Facts).
+pub fn needs(config: &Config) -> Vec<Need> {
+    let of_team = |team| wants(team, "").into_iter().map(|(need, _)| need);
+    config.teams.valid.iter().flat_map(of_team).collect()
+}
+
+pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
+    let path = if case.facts.health().is_some() { "the gateway's PATH" } else { "this shell's PATH" };
+    let all = case.config.teams.valid.iter().flat_map(|team| wants(team, path));
+    all.filter(|(need, _)| case.facts.missing.contains(need)).map(|(_, finding)| finding).collect()
+}
+
+/// Each need of a team, with what to say if it is not met.
+fn wants(team: &Team, path: &str) -> Vec<(Need, Finding)> {
+    let absent = |program: &str| match program.contains('/') {
+        true => format!("{}, which is not a file that can be run", quoted(program)),
+        false => format!("{}, which is not on {path}", quoted(program)),
+    };
+    let mut wants = Vec::new();
+    for (member, cli) in team.members.iter().filter_map(|member| Some((&member.name, member.cli()?))) {
+        let who = format!("{}/{member}", team.name);
+        let message = format!("{who} runs {}.", absent(&cli.command));
+        wants.push((Need::Program(cli.command.clone()), error(message, installation(cli))));
+        wants.extend(cli.cwd.iter().map(|cwd| {
+            let message = format!("{who} works in {}, which is not a folder.", quoted(cwd));
+            (Need::Folder(cwd.clone()), error(message, "Make it, or correct cli_options.cwd."))
+        }));
+    }
+    let verify = team.workflow.completion().and_then(|gate| gate.verify.as_ref()?.command.first());
+    // A relative path starts in a workspace, where the task itself may put the program.
+    if let Some(program) = verify.filter(|program| program.starts_with('/') || !program.contains('/')) {
+        let message = format!("Team {} verifies work with {}.", team.name, absent(program));
+        let fix = "Install it, or give its full path in the gate's \"verify\".";
+        wants.push((Need::Program(program.clone()), error(message, fix)));
+    }
+    wants
+}
+
+fn installation(cli: &CliLaunch) -> String {
+    let package = match cli.kind {
+        CliKind::Claude => "@anthropic-ai/claude-code",
+        CliKind::Codex => "@openai/codex",
+        CliKind::Gemini => "@google/gemini-cli",
+    };
+    format!("Run `npm install -g {package}`, or give the program's full path in cli_options.command.")
+}

@@ -1,0 +1,431 @@
+//! Each of the doctor's checks, where it must speak and where it must not.
+
+use serde_json::{Value, json};
+use troupe_core::doctor::{Report, examine, needs};
+use troupe_core::setup::{Receipt, plan};
+use troupe_core::storage::Record;
+use troupe_core::{Config, NoFiles};
+
+fn merged(mut base: Value, over: Value) -> Value {
+    let (Value::Object(fields), Value::Object(changes)) = (&mut base, &over) else { return over };
+    for (key, change) in changes {
+        let old = fields.get(key).cloned().unwrap_or_default();
+        fields.insert(key.clone(), merged(old, change.clone()));
+    }
+    base
+}
+
+fn entry(entry: Value) -> Value {
+    json!({ "plugins": { "entries": { "troupe": entry } } })
+}
+
+fn agent(id: &str, entry: Value) -> Value {
+    json!({ "agents": { "entries": { id: entry } } })
+}
+
+fn team(changes: Value) -> Value {
+    let team = json!({ "description": "d", "coordination": "orchestrator", "orchestrator": "a", "members": { "a": { "role": "A" } } });
+    json!({ "teams": { "dev": merged(team, changes) } })
+}
+
+fn room() -> Value {
+    json!({ "turns": { "companions": { "main": {}, "rex": {} } }, "handoff": { "agents": ["main", "rex"] } })
+}
+
+#[derive(Clone)]
+struct Host {
+    config: Value,
+    facts: Value,
+    records: Vec<Record>,
+}
+
+impl Host {
+    /// Two agents with a bot each that only its owner may talk to, on a healthy machine.
+    fn before_setup(sections: Value) -> Self {
+        let telegram =
+            json!({ "groupAllowFrom": [1], "groups": { "*": {} }, "accounts": { "main": {}, "rex": {} } });
+        let bind = |id| json!({ "agentId": id, "match": { "channel": "telegram", "accountId": id } });
+        let config = json!({
+            "agents": { "entries": { "main": {}, "rex": {} }, "defaults": { "model": "p/m" } },
+            "channels": { "telegram": telegram },
+            "bindings": [bind("main"), bind("rex")],
+        });
+        let facts = json!({
+            "host_version": "2026.9.6", "config_faults": [], "missing": [], "folder": "/s", "is_writable": true,
+            "gateway": { "state": "answering", "pid": 7, "host_version": "2026.9.6", "folder": "/s", "plugins": [] },
+            "lock": { "pid": 7 }, "free_bytes": 1u64 << 40, "database_bytes": 4096,
+        });
+        let bot = |id: &str| Record {
+            kind: "bot".into(),
+            key: id.into(),
+            body: json!({ "channel": "telegram", "account": id, "handles": [format!("{id}_bot"), "99"] })
+                .to_string(),
+        };
+        Self {
+            config: merged(config, entry(json!({ "config": sections }))),
+            facts,
+            records: vec![bot("main"), bot("rex")],
+        }
+    }
+
+    fn set_up(&self) -> Self {
+        let planned = plan(&Config::load(&self.config, &NoFiles), &self.config, &Receipt::default(), "/ws");
+        Self { config: planned.unwrap().config, ..self.clone() }
+    }
+
+    fn with(sections: Value) -> Self {
+        Self::before_setup(sections).set_up()
+    }
+
+    fn edit(&self, change: Value) -> Self {
+        Self { config: merged(self.config.clone(), change), ..self.clone() }
+    }
+
+    fn telegram(&self, change: Value) -> Self {
+        self.edit(json!({ "channels": { "telegram": change } }))
+    }
+
+    fn tools(&self, tools: Value) -> Self {
+        self.edit(json!({ "tools": tools }))
+    }
+
+    fn fact(&self, change: Value) -> Self {
+        Self { facts: merged(self.facts.clone(), change), ..self.clone() }
+    }
+
+    fn report(&self) -> Report {
+        let facts = serde_json::from_value(self.facts.clone()).unwrap();
+        examine(&Config::load(&self.config, &NoFiles), &self.config, &facts, &self.records)
+    }
+
+    fn said(&self, id: &str) -> Vec<String> {
+        let check = self.report().checks.into_iter().find(|check| check.id == id).unwrap();
+        check
+            .problems
+            .iter()
+            .map(|found| format!("{:?}: {} Fix: {}", found.severity, found.message, found.fix))
+            .collect()
+    }
+
+    /// One problem of the check has all of the parts.
+    #[track_caller]
+    fn fires(&self, id: &str, parts: &[&str]) {
+        let said = self.said(id);
+        assert!(said.iter().any(|line| parts.iter().all(|part| line.contains(part))), "{said:#?}");
+    }
+
+    #[track_caller]
+    fn quiet(&self, id: &str) {
+        assert_eq!(self.said(id), [""; 0]);
+    }
+}
+
+#[test]
+fn a_healthy_host_has_no_problem_and_the_counts_follow_the_checks() {
+    let host = Host::with(merged(merged(team(json!({})), room()), json!({ "switching": {} })));
+    host.report().checks.iter().for_each(|check| host.quiet(check.id));
+    let report =
+        host.fact(json!({ "free_bytes": 100 << 20, "is_writable": false, "lock": { "pid": 8 } })).report();
+    assert_eq!((report.errors, report.warnings), (2, 1));
+}
+
+#[test]
+fn the_hosts_version_is_compared_with_the_tested_one() {
+    let host = Host::with(room());
+    let on =
+        |version: &str| host.fact(json!({ "host_version": version, "gateway": { "host_version": version } }));
+    on("2026.9.6-1").quiet("host");
+    on("2026.8.30").fires("host", &["Error", "older", "openclaw update"]);
+    on("2026.10.1").fires("host", &["Warning", "newer"]);
+    on("unknown").fires("host", &["Warning", "unknown"]);
+    host.fact(json!({ "gateway": { "host_version": "2026.9.5" } })).fires("host", &["2026.9.5", "restart"]);
+}
+
+#[test]
+fn config_errors_have_their_path_but_not_their_value() {
+    let host = Host::before_setup(team(
+        json!({ "members": { "a": { "rol": "x", "skills": { "k": "sk-planted" } } } }),
+    ));
+    host.fires("config", &["Error", "teams.dev.members.a.rol", "Did you mean"]);
+    host.fires("config", &["Error", "teams.dev.members.a.skills", "Expected"]);
+    assert!(!host.said("config").concat().contains("sk-planted"));
+    Host::before_setup(json!({})).fires("config", &["Warning", "troupe init"]);
+    Host::with(room())
+        .fact(json!({ "config_faults": ["gateway.port: bad"] }))
+        .fires("config", &["Error", "gateway.port"]);
+}
+
+#[test]
+fn an_older_plugin_counts_while_it_can_load() {
+    let host = Host::with(room());
+    let with = |id: &str, entry: Value| host.edit(json!({ "plugins": { "entries": { id: entry } } }));
+    with("agent-teams", json!({})).fires("older_plugins", &["Error", "plugins disable agent-teams"]);
+    with("response-framework", json!({ "enabled": true }))
+        .fires("older_plugins", &["Error", "troupe import"]);
+    with("agent-switcher", json!({})).fires("older_plugins", &["Warning", "agent-switcher"]);
+    host.fact(json!({ "gateway": { "plugins": ["agent-teams"] } })).fires("older_plugins", &["agent-teams"]);
+    with("agent-teams", json!({ "enabled": false })).quiet("older_plugins");
+    for list in [json!({ "deny": ["agent-teams"] }), json!({ "allow": ["troupe"] })] {
+        with("agent-teams", json!({})).edit(json!({ "plugins": list })).quiet("older_plugins");
+    }
+}
+
+#[test]
+fn the_gateway_must_run_troupe_on_this_folder() {
+    let host = Host::with(room());
+    let gateway = |gateway: Value| host.fact(json!({ "gateway": gateway }));
+    gateway(json!({ "state": "absent" })).fires("gateway", &["Warning", "gateway start"]);
+    gateway(json!({ "state": "unreachable", "cause": "unauthorized" }))
+        .fires("gateway", &["Error", "unauthorized"]);
+    gateway(json!({ "failure": "It is locked." })).fires("gateway", &["Error", "It is locked."]);
+    gateway(json!({ "folder": "/other" })).fires("gateway", &["Error", "/other", "OPENCLAW_STATE_DIR"]);
+    let without = gateway(json!({ "state": "without_troupe" }));
+    without.fires("gateway", &["Error", "gateway restart"]);
+    without.edit(entry(json!({ "enabled": false }))).fires("gateway", &["plugins enable troupe"]);
+}
+
+#[test]
+fn agents_that_are_missing_or_stale_need_setup() {
+    Host::before_setup(team(json!({}))).fires("agents", &["Error", "dev", "troupe setup"]);
+    let stale = Host::with(team(json!({})))
+        .edit(entry(json!({ "config": team(json!({ "members": { "a": { "model": "p/x" } } })) })));
+    stale.fires("agents", &["Error", "out of date"]);
+    stale.set_up().quiet("agents");
+}
+
+#[test]
+fn a_missing_hook_grant_is_an_error_where_something_cannot_do_without() {
+    Host::before_setup(team(json!({}))).fires("hooks", &["Warning", "troupe setup"]);
+    Host::before_setup(team(json!({ "dynamic": {} }))).fires("hooks", &["Error", "dynamic"]);
+    Host::before_setup(room()).fires("hooks", &["Error", "no turns", "troupe setup"]);
+    Host::before_setup(json!({})).quiet("hooks");
+    let refused = entry(json!({ "hooks": { "allowPromptInjection": false } }));
+    Host::with(room())
+        .edit(refused)
+        .fires("hooks", &["Error", "Remove plugins.entries.troupe.hooks.allowPromptInjection"]);
+    let no_models = entry(json!({ "subagent": { "allowModelOverride": false } }));
+    Host::with(team(json!({ "dynamic": { "models": ["p/x"] } })))
+        .edit(no_models)
+        .fires("hooks", &["Error", "allowModelOverride"]);
+    let loud = json!({ "agents": { "defaults": { "silentReply": { "group": "disallow" } } } });
+    Host::before_setup(room())
+        .edit(loud)
+        .set_up()
+        .fires("hooks", &["Warning", "Set agents.defaults.silentReply.group"]);
+}
+
+#[test]
+fn each_layer_that_takes_a_team_tool_is_named() {
+    let host = Host::with(team(json!({})));
+    let deny = json!({ "deny": ["TEAM_*"] });
+    let sandboxed = host.edit(json!({ "agents": { "defaults": { "sandbox": { "mode": "non-main" } } } }));
+    let cases = [
+        (host.tools(json!({ "deny": ["group:plugins"] })), "tools.deny keeps team_task, team_run", "Remove"),
+        (host.tools(json!({ "subagents": { "tools": deny } })), "tools.subagents.tools.deny", "Remove"),
+        (host.edit(agent("at--dev--a", json!({ "tools": deny }))), "at--dev--a.tools.deny", "Remove"),
+        (host.tools(json!({ "byProvider": { "p": deny } })), "tools.byProvider.p.deny", "Remove"),
+        (
+            host.tools(json!({ "byProvider": { "p/m": { "allow": ["read"] } } })),
+            "p/m.allow",
+            "Add \"troupe\"",
+        ),
+        (host.tools(json!({ "allow": ["read"] })), "tools.allow", "troupe setup"),
+        (sandboxed.clone(), "tools.sandbox.tools.alsoAllow", "troupe setup"),
+        (
+            sandboxed.set_up().tools(json!({ "sandbox": { "tools": deny } })),
+            "tools.sandbox.tools.deny",
+            "Remove",
+        ),
+    ];
+    for (host, setting, fix) in cases {
+        host.fires("tools", &["Error", "dev/a", setting, fix]);
+    }
+    host.tools(json!({ "deny": ["team_send"] })).fires("tools", &["Warning", "team_send"]);
+    sandboxed.set_up().quiet("tools");
+    for harmless in [
+        json!({ "profile": "minimal", "allow": [], "deny": ["group:openclaw", "exec"] }),
+        json!({ "allow": ["troupe"], "sandbox": { "tools": deny } }),
+        json!({ "byProvider": { "other": deny, "p": deny, "p/m": {} } }),
+    ] {
+        host.tools(harmless).quiet("tools");
+    }
+}
+
+#[test]
+fn requesters_and_participants_need_their_tools_too() {
+    let locked = |id| agent(id, json!({ "tools": { "deny": ["troupe"] } }));
+    let open = Host::with(team(json!({})));
+    open.edit(locked("main")).quiet("tools");
+    open.edit(locked("main")).edit(locked("rex")).fires("tools", &["Warning", "No agent can start team dev"]);
+    Host::with(team(json!({ "requesters": ["rex"] })))
+        .edit(locked("rex"))
+        .fires("tools", &["Error", "team_run from rex"]);
+    Host::with(room()).edit(locked("rex")).fires("tools", &["Error", "team_handoff from rex"]);
+}
+
+#[test]
+fn a_profile_that_withholds_what_a_member_is_meant_to_have_is_named() {
+    let host = Host::with(team(json!({ "members": { "a": { "tools": { "allow": ["group:fs"] } } } })));
+    let narrow = host.tools(json!({ "profile": "messaging" }));
+    narrow.fires("tools", &["Warning", "group:fs", "agents.entries.at--dev--a.tools.profile coding"]);
+    narrow.edit(agent("at--dev--a", json!({ "tools": { "profile": "coding" } }))).quiet("tools");
+    narrow.tools(json!({ "alsoAllow": ["read"] })).quiet("tools");
+}
+
+#[test]
+fn agent_to_agent_must_list_every_participant() {
+    let policy = |host: &Host, policy: Value| host.tools(json!({ "agentToAgent": policy }));
+    let (named, all) = (Host::with(room()), Host::with(json!({ "handoff": {} })));
+    policy(&named, json!({ "enabled": false })).fires("agent_to_agent", &["Error", "enabled true"]);
+    for host in [&named, &all] {
+        policy(host, json!({ "allow": ["main", "Rex"] }))
+            .fires("agent_to_agent", &["Error", "leaves out rex"]);
+        policy(host, json!({ "allow": ["main", "R*"] })).quiet("agent_to_agent");
+    }
+    policy(&named, json!({ "allow": ["main"] })).quiet("config");
+    policy(&all.edit(agent("nova", json!({}))), json!({ "allow": ["main", "rex"] }))
+        .fires("agent_to_agent", &["Warning", "nova"]);
+    policy(&Host::with(team(json!({}))), json!({ "enabled": false })).quiet("agent_to_agent");
+}
+
+#[test]
+fn a_full_profile_is_doubted_only_on_a_bot_that_just_chats() {
+    let full = json!({ "profile": "full" });
+    let rex = |tools: Value| agent("rex", json!({ "tools": tools }));
+    Host::with(room())
+        .edit(rex(full.clone()))
+        .fires("profiles", &["Warning", "agents.entries.rex.tools.profile is", "messaging"]);
+    let inherited = Host::with(json!({ "handoff": {} })).tools(full.clone());
+    inherited.fires("profiles", &["rex is a bot", "and tools.profile"]);
+    inherited.edit(rex(json!({ "profile": "messaging" }))).quiet("profiles");
+    inherited.edit(rex(json!({ "allow": ["message"] }))).quiet("profiles");
+    inherited
+        .edit(entry(json!({ "config": team(json!({ "members": { "b": { "agent": "rex" } } })) })))
+        .quiet("profiles");
+    let no_room = Host::with(team(json!({}))).tools(full);
+    no_room.quiet("profiles");
+    let binding = json!({ "agentId": "rex", "match": { "channel": "telegram", "peer": { "kind": "group", "id": "-5" } } });
+    no_room.edit(json!({ "bindings": [binding] })).fires("profiles", &["rex"]);
+}
+
+/// Anyone in a group may talk to main's bot, which can only chat. rex has every tool, and no bot.
+fn public(sections: Value) -> Host {
+    let host = Host::with(sections).edit(agent("main", json!({ "tools": { "profile": "messaging" } })));
+    host.telegram(json!({ "groupPolicy": "open", "accounts": { "rex": { "enabled": false } } }))
+}
+
+fn rule(changes: Value) -> Value {
+    json!({ "switching": { "rules": [merged(json!({ "id": "ops", "agent": "rex", "keywords": ["deploy"] }), changes)] } })
+}
+
+#[test]
+fn a_rule_that_opens_stronger_tools_to_a_group_is_doubted() {
+    let host = public(rule(json!({})));
+    host.fires(
+        "exposure",
+        &["Warning", "rule \"ops\" to rex", "exec", "groups on telegram", "switching.allow.rex"],
+    );
+    public(rule(json!({ "conversations": ["-100"] }))).fires("exposure", &["telegram:-100"]);
+    public(rule(json!({ "senders": ["telegram:*"] }))).fires("exposure", &["ops"]);
+    for narrow in [
+        json!({ "senders": ["telegram:1"] }),
+        json!({ "channels": ["irc"] }),
+        json!({ "conversations": ["42", "discord:7"] }),
+    ] {
+        public(rule(narrow)).quiet("exposure");
+    }
+    host.edit(entry(json!({ "config": { "switching": { "allow": { "rex": ["telegram:1"] } } } })))
+        .quiet("exposure");
+    host.edit(agent("rex", json!({ "sandbox": { "mode": "all" } }))).quiet("exposure");
+    host.edit(agent("main", json!({ "tools": { "profile": "coding" } }))).quiet("exposure");
+    host.telegram(json!({ "groups": { "*": { "tools": { "allow": ["message"] } } } })).quiet("exposure");
+}
+
+#[test]
+fn a_group_counts_when_more_than_the_owner_may_talk_in_it() {
+    let closed = public(rule(json!({}))).telegram(json!({ "groupPolicy": "allowlist" }));
+    closed.quiet("exposure");
+    closed.telegram(json!({ "groupAllowFrom": ["*"] })).fires("exposure", &["ops"]);
+    closed
+        .telegram(json!({ "groups": { "-7": { "groupPolicy": "open" } } }))
+        .fires("exposure", &["in telegram:-7,"]);
+    let two = closed.telegram(json!({ "groupAllowFrom": [1, 2] }));
+    two.fires("exposure", &["/agent to rex"]);
+    two.edit(json!({ "commands": { "ownerAllowFrom": ["telegram:1", "2"] } })).quiet("exposure");
+    two.telegram(json!({ "groupPolicy": "disabled" })).quiet("exposure");
+    let guild = |guild: Value| {
+        closed.edit(json!({ "channels": { "discord": { "allowFrom": ["1"], "guilds": { "9": guild } } } }))
+    };
+    guild(json!({})).fires("exposure", &["groups on discord"]);
+    guild(json!({ "users": ["1"] })).quiet("exposure");
+}
+
+#[test]
+fn a_team_or_a_hand_off_that_opens_stronger_tools_is_doubted() {
+    public(team(json!({}))).fires("exposure", &["Team dev", "exec", "requesters"]);
+    public(team(json!({ "requesters": ["main"] }))).fires("exposure", &["Team dev"]);
+    public(team(json!({ "requesters": ["telegram:1"] }))).quiet("exposure");
+    public(team(json!({})))
+        .edit(agent("main", json!({ "tools": { "deny": ["team_run"] } })))
+        .quiet("exposure");
+    let member = |member: Value| public(team(json!({ "members": { "a": member } })));
+    member(json!({ "tools": { "allow": ["group:web"] } })).quiet("exposure");
+    member(json!({ "cli": "claude", "cli_options": { "edit": true } }))
+        .fires("exposure", &["edit, read, write"]);
+    let guests = json!({ "toolsBySender": { "*": { "deny": ["group:runtime"] } } });
+    Host::with(team(json!({})))
+        .telegram(json!({ "groupPolicy": "open" }))
+        .tools(guests)
+        .fires("exposure", &["opens exec, process to"]);
+    public(json!({ "handoff": {} })).fires("exposure", &["hand-off to rex"]);
+    public(json!({ "handoff": {}, "switching": { "allow": { "rex": [] } } })).quiet("exposure");
+}
+
+#[test]
+fn each_bot_in_a_room_needs_an_account_and_a_handle() {
+    let known = Host::with(room());
+    let unknown = Host { records: known.records[..1].to_vec(), ..known.clone() };
+    let identity = |of: Value| entry(json!({ "config": { "handoff": { "identities": of } } }));
+    unknown.fires("bots", &["Warning", "rex's bot on telegram", "handoff.identities.rex.telegram"]);
+    unknown.edit(identity(json!({ "rex": "@rex_bot" }))).quiet("bots");
+    known.edit(identity(json!({ "rex": "@Rex_Bot" }))).quiet("bots");
+    known.edit(identity(json!({ "rex": "@old_bot" }))).fires("bots", &["@old_bot", "rex_bot"]);
+    let matrix = known.edit(json!({ "channels": { "matrix": {} } }));
+    matrix.fires("bots", &["main's bot on matrix"]);
+    matrix.edit(identity(json!({ "main": { "matrix": "@m:x.org" } }))).quiet("bots");
+    known.edit(json!({ "bindings": [] })).fires("bots", &["rex has no bot", "--agent rex --bind telegram:"]);
+}
+
+#[test]
+fn programs_and_folders_that_a_team_needs_are_looked_for() {
+    let member = json!({ "cli": "codex", "cli_options": { "cwd": "~/shop" } });
+    let gates = json!({ "gates": { "COMPLETED": { "verify": ["npm", "test"] } } });
+    let host = Host::with(team(json!({ "members": { "a": member }, "workflow": gates })));
+    host.quiet("programs");
+    let bare = host.fact(json!({ "missing": needs(&Config::load(&host.config, &NoFiles)) }));
+    bare.fires("programs", &["Error", "dev/a", "the gateway's PATH", "npm install -g @openai/codex"]);
+    bare.fires("programs", &["Error", "~/shop", "cli_options.cwd"]);
+    bare.fact(json!({ "gateway": { "state": "absent" } }))
+        .fires("programs", &["verifies work with \"npm\"", "this shell's"]);
+}
+
+#[test]
+fn only_the_gateway_may_hold_the_lock() {
+    let host = Host::with(room());
+    host.fact(json!({ "lock": { "pid": 8 } })).fires("lock", &["Error", "Process 8"]);
+    host.fact(json!({ "gateway": { "state": "absent" } })).fires("lock", &["Error", "Process 7"]);
+    host.fact(json!({ "gateway": { "state": "absent" }, "lock": null })).quiet("lock");
+    host.fact(json!({ "lock": { "pid": null } })).quiet("lock");
+}
+
+#[test]
+fn the_disk_and_the_database_are_judged() {
+    let host = Host::with(room());
+    host.fact(json!({ "free_bytes": 1 << 20 })).fires("disk", &["Error", "1 MiB", "prune"]);
+    host.fact(json!({ "free_bytes": 1 << 30 })).quiet("disk");
+    host.fact(json!({ "free_bytes": 1 << 30, "database_bytes": 1u64 << 31 }))
+        .fires("disk", &["Warning", "backup"]);
+    host.fact(json!({ "free_bytes": null })).fires("disk", &["Warning", "cannot be read"]);
+    host.fact(json!({ "database_fault": "Permission denied" }))
+        .fires("database", &["Error", "Permission denied"]);
+}

@@ -1,0 +1,85 @@
+// What the doctor needs to know of the machine. Nothing here changes it.
+import { accessSync, constants, existsSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { Config } from "../addon.ts";
+import { operatorPath } from "../cli-members/folders.ts";
+import { StateFolder } from "../state-folder.ts";
+import { messageOf, troupeFolder } from "../util.ts";
+
+/** What a gateway says of itself. */
+export interface Health {
+  pid: number;
+  host_version: string;
+  folder: string;
+  path?: string;
+  plugins: string[];
+  /** Why Troupe's service is not running. */
+  failure?: string;
+}
+
+export type GatewayFacts =
+  | { state: "absent" | "without_troupe" }
+  | { state: "unreachable"; cause: string }
+  | ({ state: "answering" } & Health);
+
+export interface Need {
+  kind: "program" | "folder";
+  name: string;
+}
+
+export function isMet({ kind, name }: Need, stateDir: string, path: string): boolean {
+  if (kind === "folder") return attempt(() => statSync(operatorPath(stateDir, name)).isDirectory()) ?? false;
+  const files = name.includes("/")
+    ? [operatorPath(stateDir, name)]
+    : path.split(delimiter).map((folder) => join(folder, name));
+  const endings = process.platform === "win32" ? ["", ".exe", ".com"] : [""];
+  return files.some((file) => endings.some((ending) => isProgram(file + ending)));
+}
+
+/** In the form in which two processes can compare it. */
+export function realFolder(stateDir: string): string {
+  return troupeFolder(attempt(() => realpathSync(stateDir)) ?? stateDir);
+}
+
+export function folderFacts(stateDir: string): object {
+  const folder = new StateFolder(stateDir, new Config({}, stateDir));
+  const nearest = nearestExisting(folder.path);
+  const disk = attempt(() => statfsSync(nearest));
+  return {
+    folder: realFolder(stateDir),
+    is_writable: may(nearest, constants.W_OK),
+    lock: folder.owner(),
+    free_bytes: disk && disk.bavail * disk.bsize,
+    database_bytes: attempt(() => statSync(join(folder.path, "troupe.db")).size) ?? 0,
+    database_fault: databaseFault(folder),
+  };
+}
+
+function databaseFault(folder: StateFolder): string | undefined {
+  try {
+    folder.verify();
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function nearestExisting(path: string): string {
+  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
+}
+
+function isProgram(file: string): boolean {
+  return may(file, constants.X_OK) && statSync(file).isFile();
+}
+
+function may(path: string, mode: number): boolean {
+  return attempt(() => (accessSync(path, mode), true)) ?? false;
+}
+
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,46 @@
+// How `openclaw troupe doctor` learns what only the gateway's own process knows.
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { GatewayFacts, Health } from "../cli/doctor-facts.ts";
+import { ask } from "../service.ts";
+import { messageOf } from "../util.ts";
+
+const METHOD = "troupe.health";
+const SCOPE = "operator.admin";
+const TIMEOUT_MS = 30_000;
+
+export function registerHealth(api: OpenClawPluginApi): void {
+  api.registerGatewayMethod(METHOD, async ({ respond }) => respond(true, await health(api)), {
+    scope: SCOPE,
+  });
+}
+
+async function health(api: OpenClawPluginApi): Promise<Health> {
+  const { realFolder } = await import("../cli/doctor-facts.ts");
+  // The host has deprecated this module, and the doctor can do without it.
+  const runtime = await import("openclaw/plugin-sdk/plugin-runtime").catch(() => undefined);
+  const plugins = runtime?.getPluginRuntimeGatewayRequestScope()?.pluginRegistry?.plugins ?? [];
+  return {
+    pid: process.pid,
+    host_version: api.runtime.version,
+    folder: realFolder(api.runtime.state.resolveStateDir()),
+    path: process.env.PATH,
+    plugins: plugins.filter(({ status }) => status === "loaded").map(({ id }) => id),
+    failure: (await ask({ type: "view", query: { of: "teams" } })).error,
+  };
+}
+
+/** Never rejects. */
+export async function askGateway(): Promise<GatewayFacts> {
+  try {
+    const { callGatewayFromCli } = await import("openclaw/plugin-sdk/gateway-runtime");
+    const options = { timeout: String(TIMEOUT_MS) };
+    const reply = await callGatewayFromCli(METHOD, options, {}, { scopes: [SCOPE], progress: false });
+    return { ...(reply as unknown as Health), state: "answering" };
+  } catch (error) {
+    const [cause = ""] = messageOf(error).split("\n");
+    if (/unknown method/i.test(cause)) return { state: "without_troupe" };
+    return /ECONNREFUSED|gateway closed \(1006/.test(cause)
+      ? { state: "absent" }
+      : { state: "unreachable", cause };
+  }
+}
