@@ -79,11 +79,6 @@ export class Gateway {
   cli(...args: string[]): Promise<CliResult> {
     return this.cliWith({}, ...args);
   }
-  /** Starts `openclaw ...args`, for a test that reads it or types into it while it runs. */
-  console(args: string[], { terminal = false } = {}): Console {
-    return openConsole([process.execPath, OPENCLAW, ...args], { cwd: this.dir, env: this.#env, terminal });
-  }
-
 
   /** The same, with more variables or more time. */
   async cliWith({ env, timeoutMs = 2 * PATIENCE_MS }: CliOptions, ...args: string[]): Promise<CliResult> {
@@ -92,6 +87,11 @@ export class Gateway {
     const [code, stdout, stderr] = await Promise.all([closed, text(child.stdout), text(child.stderr)]);
     clearTimeout(watchdog);
     return { code, stdout, stderr };
+  }
+
+  /** Starts `openclaw ...args`, for a test that reads it or types into it while it runs. */
+  console(args: string[], { terminal = false } = {}): Console {
+    return openConsole([process.execPath, OPENCLAW, ...args], { cwd: this.dir, env: this.#env, terminal });
   }
 
   /** `source` is a folder, a tarball, `npm:<name>@<version>` or `git:<url>`. */

@@ -1,5 +1,4 @@
 // Stages the export `openclaw-troupe/harness`, with its type declarations.
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import ts from "typescript";
@@ -9,7 +8,6 @@ const ENTRY = `${SOURCES}/harness.ts`;
 
 /** Gives the files that it bundled. The bundle shares no chunk with the plugin, so it needs no OpenClaw. */
 export async function stageHarness(folder: string): Promise<string[]> {
-  if (!existsSync(ENTRY)) return [];
   const { metafile } = await build({
     entryPoints: [ENTRY],
     outdir: folder,

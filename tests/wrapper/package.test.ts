@@ -14,7 +14,7 @@ import { test } from "node:test";
 import { mergeNotices } from "../../scripts/notices.ts";
 import { ROOT, TARBALL } from "../../scripts/project.ts";
 import { addonFile, currentPlatform } from "../../ts-wrapper/src/platform.ts";
-import { npm, projectWith, run, scratch, stagedFor } from "./support/packed.ts";
+import { npm, projectWith, run, scratch, stagedFor, usesTheHarness } from "./support/packed.ts";
 import { DIST } from "./support/staged.ts";
 
 const HERE = currentPlatform();
@@ -38,6 +38,8 @@ test("the tarball, installed in a new project", async (t) => {
   });
 
   await t.test("has an addon and a command that work", () => script("smoke.ts", installed, HERE));
+
+  await t.test("exports the harness, with its types", () => usesTheHarness(project));
 
   await t.test("has the MIT licence, and the notices of what is bundled or linked", () => {
     assert.equal(JSON.parse(text(installed, "package.json")).license, "MIT");

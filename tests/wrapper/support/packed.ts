@@ -1,11 +1,27 @@
 // The package as its users get it: away from the checkout, where no `openclaw` can be found.
+import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { cpSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { ROOT } from "../../../scripts/project.ts";
 import { addonFile, commandFile, currentPlatform } from "../../../ts-wrapper/src/platform.ts";
 import { DIST } from "./staged.ts";
+
+const CONSUMER = `
+  import { Simulation, type RunStatus } from "openclaw-troupe/harness";
+
+  const solo = { description: "Sweeps", coordination: "peer", members: { hand: { role: "Sweeps" } } };
+  const simulation = new Simulation({ teams: { solo } });
+  const run: string = simulation.start("solo", "Sweep");
+  simulation.finish("solo/hand", "Swept.");
+  const status: RunStatus = simulation.view({ of: "run", run }).status;
+  // @ts-expect-error
+  const misspelt: RunStatus = "DONE";
+  // @ts-expect-error
+  const misused = () => simulation.advance("soon");
+  console.log(status);`;
 
 export const run = promisify(execFile);
 
@@ -40,4 +56,12 @@ export function stagedFor(t, platform) {
     writeFileSync(join(folder, file(platform)), `for ${platform}`);
   }
   return folder;
+}
+
+/** A strict TypeScript program in the project compiles against the harness, and runs a team on it. */
+export async function usesTheHarness(cwd) {
+  writeFileSync(join(cwd, "consumer.ts"), CONSUMER);
+  const tsc = [join(ROOT, "node_modules/typescript/bin/tsc"), "--strict", "--noEmit", "--module", "nodenext"];
+  await run(process.execPath, [...tsc, "consumer.ts"], { cwd }).catch(({ stdout }) => assert.fail(stdout));
+  assert.equal((await run(process.execPath, ["consumer.ts"], { cwd })).stdout, "COMPLETED\n");
 }

@@ -19,7 +19,7 @@ export default {
     api.registerCli(
       ({ program }) => {
         const troupe = program.command("troupe").description(NOT_BUILT);
-        troupe.allowUnknownOption().allowExcessArguments();
+        troupe.argument("[command...]").allowUnknownOption();
         troupe.action(() => fail(NOT_BUILT));
         troupe
           .command("build")
