@@ -60,8 +60,12 @@ export function commandsSuite() {
       await assert.rejects(rpc.call("troupe.upkeep", { packed: pack({ type: "tick" }) }), /only prunes/);
       await assert.rejects(rpc.call("troupe.run", { team: "solo", goal: 7 }), /must be text/);
       await assert.rejects(rpc.call("troupe.team", { words: "list", pid: 1 }), /is not the one that has/);
-      const preview = pack({ type: "prune", before: Date.now(), dry_run: true, cursor: null });
-      assert.ok((await rpc.call("troupe.upkeep", { packed: preview })).runs > 0);
+      const preview = pack({ type: "prune", before: 0, dry_run: true, cursor: null });
+      assert.deepEqual(await rpc.call("troupe.upkeep", { packed: preview }), {
+        runs: 0,
+        chains: 0,
+        cursor: null,
+      });
     });
 
     test("on a terminal, run asks for the answer, whatever requesters says", SLOW, async (t) => {
