@@ -1,4 +1,5 @@
 // The commands that start, show, steer and keep runs.
+import { getRootOptionAwareCommandPath } from "openclaw/plugin-sdk/cli-argv";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { Config } from "../../addon.ts";
 import type { PruneOptions } from "../../cli/prune.ts";
@@ -23,6 +24,18 @@ const JSON_FLAG = ["--json", "print JSON, for scripts"] as const;
 const EXIT_CODES = `
 Progress goes to stderr, and the result to stdout. Ctrl-C leaves the run going.
 Exit codes: 0 completed, 1 could not start, 2 failed, 3 canceled, 4 lost sight of it, 130 Ctrl-C.`;
+
+/** Whether a run's result goes to a file or a pipe, where the host must not print its own notes. */
+export function reservesStdout({
+  argv,
+  stdoutIsTTY,
+}: {
+  argv: readonly string[];
+  stdoutIsTTY: boolean;
+}): boolean {
+  const [, command] = getRootOptionAwareCommandPath(argv, 2);
+  return !stdoutIsTTY && (command === "run" || command === "watch");
+}
 
 export function addRuns(troupe: Command, api: OpenClawPluginApi): void {
   for (const add of [addWorking, addLooking, addKeeping]) add(troupe, api);
