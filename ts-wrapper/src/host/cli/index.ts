@@ -2,7 +2,7 @@
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { addImport } from "./import.ts";
 import { addOnboarding } from "./onboarding.ts";
-import { addRuns } from "./runs.ts";
+import { addRuns, reservesStdout } from "./runs.ts";
 
 export type Command = Parameters<Parameters<OpenClawPluginApi["registerCli"]>[0]>[0]["program"];
 
@@ -14,6 +14,6 @@ export function registerCli(api: OpenClawPluginApi): void {
       const troupe = program.command("troupe").description(description);
       for (const add of [addOnboarding, addImport, addRuns]) add(troupe, api);
     },
-    { descriptors: [{ name: "troupe", description, hasSubcommands: true }] },
+    { descriptors: [{ name: "troupe", description, hasSubcommands: true, machineOutput: reservesStdout }] },
   );
 }
