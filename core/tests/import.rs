@@ -8,7 +8,7 @@ struct Files;
 
 impl ConfigFiles for Files {
     fn read(&self, path: &str) -> Result<String, String> {
-        let is_there = ["here.md", "~/.openclaw/there.md"].contains(&path);
+        let is_there = ["here.md", "~/.openclaw/rex.md"].contains(&path);
         is_there.then(|| "A role".to_owned()).ok_or_else(|| "no such file".to_owned())
     }
 }
@@ -156,8 +156,8 @@ fn a_team_that_cannot_be_valid_is_left_out_with_the_cause() {
 fn a_role_file_is_the_one_that_agent_teams_read() {
     let members =
         |there| json!({ "members": { "a": { "role_file": "here.md" }, "b": { "role_file": there } } });
-    let (config, _) = convert(&teams(json!({ "t": team(members("there.md")) })));
-    assert_eq!(config["teams"]["t"], team(members("~/.openclaw/there.md")));
+    let (config, _) = convert(&teams(json!({ "t": team(members("${AGENT}.md")) })));
+    assert_eq!(config["teams"]["t"], team(members("~/.openclaw/${AGENT}.md")));
 }
 
 #[test]

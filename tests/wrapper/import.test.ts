@@ -91,7 +91,7 @@ test("it imports config and memory, leaves the originals, and goes on to setup",
   assert.match(text, /^ {2}shop: 3 entries, 2 documents, 2 learnings$/m);
   assert.match(text, /Dropped:.*Clerk\.colour.*agent-teams\/messages.*"lock" of shop: It has expired/s);
   assert.match(text, /What now differs:.*whole words.*every platform/s);
-  assert.match(text, /^ {2}openclaw plugins disable agent-teams agent-switcher$/m);
+  assert.deepEqual(text.match(/(?<=openclaw plugins disable ).*/g), ["agent-teams", "agent-switcher"]);
 
   const { troupe, ...others } = it.config.plugins.entries;
   assert.deepEqual([contents(it.old), others], [files, entries]);

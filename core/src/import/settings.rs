@@ -139,9 +139,9 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn fit_member(&self, path: &str, member: &mut Value) -> Option<Note> {
+    fn fit_member(&mut self, path: &str, member: &mut Value) -> Option<Note> {
         if let Some(moved) = self.moved_role_file(&member["role_file"]) {
-            member["role_file"] = moved.into();
+            member["role_file"] = moved;
         }
         let ignored = if member["cli"].is_null() { "cli_options" } else { "tools" };
         member.as_object_mut()?.shift_remove(ignored)?;
@@ -149,13 +149,15 @@ impl<'a> Draft<'a> {
     }
 
     /// The path by which Troupe finds the file that Agent Teams read, if that is another.
-    fn moved_role_file(&self, written: &Value) -> Option<String> {
+    fn moved_role_file(&mut self, written: &Value) -> Option<Value> {
         let file = self.environment.resolve(written).as_str()?.to_owned();
         let old = format!("{OLD_BASE}/{file}");
         let is_elsewhere = std::path::Path::new(&file).is_relative()
             && self.files.locate(&old) != self.files.locate(&file)
             && self.files.read(&old).is_ok();
-        is_elsewhere.then_some(format!("{OLD_BASE}/{}", written.as_str()?))
+        let moved = is_elsewhere.then_some(json!(format!("{OLD_BASE}/{}", written.as_str()?)))?;
+        self.environment.learn(&moved, &old.into());
+        Some(moved)
     }
 
     fn switching(&mut self, entry: &Value) {

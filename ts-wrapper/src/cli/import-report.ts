@@ -28,7 +28,7 @@ export function describeClash({ disable }: ImportPlan): string[] {
   return [
     "The old plugins' config and files are untouched. They use the same tools, commands and chats as Troupe,",
     "so disable them:",
-    `  openclaw plugins disable ${disable.join(" ")}`,
+    ...disable.map((id) => `  openclaw plugins disable ${id}`),
     'For one that is no longer installed, set "enabled": false in its entry instead.',
     "",
   ];
