@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
-import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { play, update } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { boot, callsOf, completed, editConfig, ensureSetUp, gateway, rpc, start } from "../support/world.ts";
@@ -17,13 +16,6 @@ function useOldPlugins(team) {
   for (const path of ["roles", "plugins/agent-teams/kv/shop.json", "plugins/agent-teams/docs/shop"])
     cpSync(join(from, path), join(to, path.replace("shop", team)), { recursive: true });
   return JSON.parse(readFileSync(join(FIXTURE, "entries.json"), "utf8").replace('"shop"', `"${team}"`));
-}
-
-/** Import and setup each write the config, and no event tells the second change from the first. */
-async function ready(team) {
-  const idle = new RegExp(`^${team} .*Idle\\.$`, "m");
-  for (const patience = AbortSignal.timeout(PATIENCE_MS); ; patience.throwIfAborted())
-    if (idle.test(await rpc.chat("agent:main:board", "/team list"))) return;
 }
 
 async function readsWhatWasImported(team) {
@@ -54,7 +46,8 @@ export function importSuite() {
       assert.equal(code, 0, stderr);
       assert.match(stdout, /shop: 3 entries, 2 documents, 2 learnings/);
       assert.deepEqual(gateway.readConfig().plugins.entries["agent-teams"], entry);
-      await ready("shop");
+      // Import and setup each write the config, and the agent comes with the second.
+      await gateway.waitForLog(/config hot reload applied.*at--shop--clerk/);
       await readsWhatWasImported("shop");
     });
 
