@@ -52,7 +52,7 @@ impl Host {
         });
         let facts = json!({
             "host_version": "2026.9.6", "config_faults": [], "missing": [], "folder": "/s", "is_writable": true,
-            "gateway": { "state": "answering", "pid": 7, "host_version": "2026.9.6", "folder": "/s", "plugins": [] },
+            "gateway": { "state": "answering", "pid": 7, "host_version": "2026.9.6", "folder": "/s", "plugins": [], "ready_teams": ["dev"] },
             "lock": { "pid": 7 }, "free_bytes": 1u64 << 40, "database_bytes": 4096,
         });
         let bot = |id: &str| Record {
@@ -179,6 +179,9 @@ fn the_gateway_must_run_troupe_on_this_folder() {
         .fires("gateway", &["Error", "unauthorized"]);
     gateway(json!({ "failure": "It is locked." })).fires("gateway", &["Error", "It is locked."]);
     gateway(json!({ "folder": "/other" })).fires("gateway", &["Error", "/other", "OPENCLAW_STATE_DIR"]);
+    let behind = json!({ "gateway": { "ready_teams": [] } });
+    Host::with(team(json!({}))).fact(behind.clone()).fires("gateway", &["Warning", "yet: dev", "restart"]);
+    Host::before_setup(team(json!({}))).fact(behind).quiet("gateway");
     let without = gateway(json!({ "state": "without_troupe" }));
     without.fires("gateway", &["Error", "gateway restart"]);
     without.edit(entry(json!({ "enabled": false }))).fires("gateway", &["plugins enable troupe"]);

@@ -19,6 +19,7 @@ function answering(host, changes) {
     host_version: "2026.9.6",
     folder: realFolder(host.stateDir),
     plugins: [],
+    ready_teams: ["dev"],
   };
   return { gateway: async () => ({ state: "answering", ...health, ...changes }) };
 }
@@ -138,11 +139,11 @@ test("no secret is printed, wherever it was put", async (t) => {
     t,
     withSections(sections, {
       gateway: { auth: { token: secret("gateway") } },
-      channels: { telegram: { botToken: secret("bot") } },
+      channels: { telegram: { botToken: secret("bot") }, irc: { password: `/${secret("slash")}` } },
       models: { providers: { p: { apiKey: secret("long"), headers: { "X-Id": secret("header") } } } },
     }),
   );
-  const cause = `ws://me:${secret("url")}@127.0.0.1/?token=${secret("query")} refused ${secret("gateway")}`;
+  const cause = `ws://me:${secret("url")}@127.0.0.1/?token=${secret("query")} refused ${secret("gateway")} /${secret("slash")}`;
   for (const json of [false, true]) {
     const { text } = await host.doctor({ json }, { gateway: async () => ({ state: "unreachable", cause }) });
     assert.doesNotMatch(text, /planted/i);

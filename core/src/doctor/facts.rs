@@ -41,6 +41,8 @@ pub(super) struct Health {
     pub folder: String,
     /// The ids of the plugins that it has loaded.
     pub plugins: Vec<String>,
+    /// The teams that it could start now.
+    pub ready_teams: Vec<String>,
     /// Why Troupe's service is not running in it.
     pub failure: Option<String>,
 }

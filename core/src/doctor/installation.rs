@@ -4,10 +4,12 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
-use super::facts::Gateway;
+use super::facts::{Gateway, Health};
 use super::{Case, Finding, error, strings, warning};
 use crate::config::host::PLUGIN_ID;
 use crate::config::{Problem, Severity};
+use crate::setup::obstacle;
+use crate::text::list;
 
 const TESTED_HOST: &str = "2026.9.6";
 const RESTART: &str = "`openclaw gateway restart`";
@@ -140,11 +142,26 @@ pub(super) fn gateway(case: &Case<'_>) -> Vec<Finding> {
             ),
             "Run the command on the gateway's machine, as its user and with its OPENCLAW_STATE_DIR or --profile.",
         )),
-        Gateway::Answering(health) => health.failure.as_ref().map(|failure| {
-            error(
-                format!("The gateway has loaded Troupe, but cannot run it. {failure}"),
-                format!("Remove the cause, then run {RESTART}."),
-            )
-        }),
+        Gateway::Answering(Health { failure: Some(failure), .. }) => Some(error(
+            format!("The gateway has loaded Troupe, but cannot run it. {failure}"),
+            format!("Remove the cause, then run {RESTART}."),
+        )),
+        Gateway::Answering(health) => stale_teams(case, health),
+    })
+}
+
+/// The host does not retry a reload that a model call got in the way of, and it watches no team's folder.
+fn stale_teams(case: &Case<'_>, health: &Health) -> Option<Finding> {
+    let ready = case.config.teams.valid.iter().filter(|team| obstacle(team, case.host).is_none());
+    let mut stale: Vec<_> = ready.map(|team| team.name.to_string()).collect();
+    stale.retain(|name| !health.ready_teams.contains(name));
+    (!stale.is_empty()).then(|| {
+        warning(
+            format!(
+                "The gateway has not taken in the latest config, so these teams cannot start yet: {}.",
+                list(stale)
+            ),
+            format!("If that has not changed in a minute, run {RESTART}."),
+        )
     })
 }

@@ -13,6 +13,7 @@ export interface Health {
   folder: string;
   path?: string;
   plugins: string[];
+  ready_teams: string[];
   /** Why Troupe's service is not running. */
   failure?: string;
 }

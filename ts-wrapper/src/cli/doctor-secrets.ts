@@ -1,4 +1,5 @@
 // A report gets pasted into chats and bug reports, and a message may quote a value that is in the wrong place.
+import { existsSync } from "node:fs";
 
 const SECRET_NAME = /(token|secret|password|passwd|passphrase|keys?|credentials?|authorization|cookie)$/i;
 /** Every value in one of these may be a secret, whatever its name. */
@@ -13,9 +14,14 @@ const MASK = "[hidden]";
 /** Gives a function that takes the secrets of this config and environment out of a text. */
 export function concealer(config: object, environment: NodeJS.ProcessEnv): (text: string) => string {
   const secrets = [...secretsIn(config), ...secretsIn({ ...environment })]
-    .filter((secret) => secret.length >= SHORTEST && !secret.startsWith("/"))
+    .filter((secret) => secret.length >= SHORTEST && !isPath(secret))
     .sort((a, b) => b.length - a.length);
   return (text) => secrets.reduce(without, text).replace(INLINE, MASK);
+}
+
+/** A setting such as `privateKey` may only name a file. */
+function isPath(text: string): boolean {
+  return text.startsWith("/") && existsSync(text);
 }
 
 function* secretsIn(value: unknown, isSecret = false): Generator<string> {

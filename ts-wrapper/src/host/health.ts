@@ -3,6 +3,7 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { GatewayFacts, Health } from "../cli/doctor-facts.ts";
 import { ask } from "../service.ts";
 import { messageOf } from "../util.ts";
+import { readView } from "../views.ts";
 
 const METHOD = "troupe.health";
 const SCOPE = "operator.admin";
@@ -19,13 +20,16 @@ async function health(api: OpenClawPluginApi): Promise<Health> {
   // The host has deprecated this module, and the doctor can do without it.
   const runtime = await import("openclaw/plugin-sdk/plugin-runtime").catch(() => undefined);
   const plugins = runtime?.getPluginRuntimeGatewayRequestScope()?.pluginRegistry?.plugins ?? [];
+  const reply = await ask({ type: "view", query: { of: "teams" } });
+  const teams = reply.error ? [] : readView<{ of: "teams" }>(reply).teams;
   return {
     pid: process.pid,
     host_version: api.runtime.version,
     folder: realFolder(api.runtime.state.resolveStateDir()),
     path: process.env.PATH,
     plugins: plugins.filter(({ status }) => status === "loaded").map(({ id }) => id),
-    failure: (await ask({ type: "view", query: { of: "teams" } })).error,
+    ready_teams: teams.filter(({ obstacle }) => !obstacle).map(({ name }) => name),
+    failure: reply.error,
   };
 }
 
