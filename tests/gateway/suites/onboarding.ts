@@ -47,9 +47,9 @@ async function followSkill(t, plan) {
     if (step === 0) return { call: "read", args: { path } };
     return plan(toolResults[0])[step - 1] ?? { say: "Followed it." };
   };
-  t.after(improvise(new RegExp(`${REQUEST}$`), behave));
-  assert.match(await say(REQUEST, /^Followed/), /^Followed it/);
-  return model.log.findLast(({ prompt }) => prompt.endsWith(REQUEST)).toolResults;
+  t.after(improvise(new RegExp(REQUEST), behave));
+  assert.match(await say(REQUEST, /./), /^Followed it/);
+  return model.log.findLast(({ prompt }) => prompt.includes(REQUEST)).toolResults;
 }
 
 async function examine() {
