@@ -2,7 +2,7 @@
 // plugin installed by path, so the pinned copy in node_modules is served as an npm mirror would serve it.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Gateway } from "./gateway.ts";
@@ -10,7 +10,7 @@ import { sendJson, serve } from "./serve.ts";
 
 /** `name` must be a dev dependency that bundles its own dependencies. */
 export async function installPinned(gateway: Gateway, name: string): Promise<void> {
-  const folder = join(import.meta.dirname, "..", "node_modules", name);
+  const folder = realpathSync(join(import.meta.dirname, "..", "node_modules", name));
   const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as { version: string };
   const { version } = manifest;
   const tarball = await pack(folder, gateway.dir);

@@ -39,6 +39,7 @@ export const gateway = await Gateway.create({
   model: { url: model.url, ids: Object.keys(NAMES).map(modelOf) },
   telegram,
   config: {
+    gateway: { controlUi: { enabled: true } },
     channels: { telegram: { allowFrom: admitted, groupAllowFrom: admitted } },
     tools: { toolsBySender: { [`id:${GUEST}`]: { deny: ["exec"] } } },
     commands: {
