@@ -22,6 +22,8 @@ interface Slot {
 const LEAST_PAUSE_MS = 250;
 /** The pause after a refresh, in multiples of its length. It keeps a huge run from hogging the gateway. */
 const REST = 4;
+/** A refresh is also slow when the gateway is busy with something else, as with an agent's first turn. */
+const LONGEST_PAUSE_MS = 3_000;
 const LONGEST_RETRY_MS = 15_000;
 
 export class Feed {
@@ -69,7 +71,7 @@ export class Feed {
       let pause: number;
       try {
         after = await this.#nextChange(after, signal);
-        pause = Math.max(LEAST_PAUSE_MS, REST * (await this.#refresh()));
+        pause = Math.min(LONGEST_PAUSE_MS, Math.max(LEAST_PAUSE_MS, REST * (await this.#refresh())));
         [this.status, this.#wasLive, failures] = ["live", true, 0];
       } catch {
         if (signal.aborted) return;
