@@ -1,7 +1,7 @@
 # Sourced after base.sh. Runs steps beside the script, and prints each one's output whole when it ends.
 # Without setsid, as on macOS, they run in turn.
 declare -a STEP_NAMES=() STEP_PIDS=()
-trap 'for pid in ${STEP_PIDS[*]-}; do kill -- "-$pid" 2> /dev/null || true; done' EXIT
+trap 'for pid in ${STEP_PIDS[*]-}; do kill -- "$pid" "-$pid" 2> /dev/null || true; done' EXIT
 
 # Usage: start_step FUNCTION NICENESS. At 19 a step gets only the time that nothing else wants.
 start_step() {
