@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { connect } from "../../../sandbox/rpc.ts";
@@ -29,6 +31,14 @@ function askFirst(turn) {
   const [, answer] = /Answer: (.*)/.exec(turn.prompt) ?? [];
   if (answer) return finish(turn, `Swept ${answer}`);
   return turn.step === 0 ? update(turn, "INPUT_REQUIRED", { message: "Which room?" }) : undefined;
+}
+
+/** Runs the manual's own steps, between stopping the gateway and starting it. */
+function restoreAsDocumented(backup) {
+  const page = readFileSync(join(import.meta.dirname, "../../../docs/commands.md"), "utf8");
+  const [, steps] = /^cd ~\/.openclaw\/plugins\/troupe\n(.*?)^openclaw gateway start/ms.exec(page);
+  const script = steps.replace("/path/to/backup.db", '"$0"');
+  execFileSync("sh", ["-ec", script, backup], { cwd: folder });
 }
 
 /** It prunes, and restores a backup, so it goes after the suites that look at earlier runs. */
@@ -66,6 +76,12 @@ export function commandsSuite() {
         chains: 0,
         cursor: null,
       });
+    });
+
+    test("upkeep has room for 16 MiB of text that hardly compresses", SLOW, async () => {
+      const text = randomBytes(16 * 1024 * 1024).toString("ascii");
+      const packed = pack({ type: "prune", before: 0, dry_run: true, cursor: null, text });
+      assert.equal((await rpc.call("troupe.upkeep", { packed })).runs, 0);
     });
 
     test("on a terminal, run asks for the answer, whatever requesters says", SLOW, async (t) => {
@@ -135,11 +151,7 @@ export function commandsSuite() {
       await completed(lost);
 
       await gateway.stop();
-      const aside = join(gateway.dir, "replaced");
-      mkdirSync(aside);
-      for (const name of ["troupe.db", "troupe.db-wal", "troupe.db-shm", "broadcast.jsonl"])
-        if (existsSync(join(folder, name))) renameSync(join(folder, name), join(aside, name));
-      copyFileSync(file, join(folder, "troupe.db"));
+      restoreAsDocumented(file);
       await boot();
 
       play("solo", (turn) => finish(turn, "Mopped after the restore"));
