@@ -14,7 +14,7 @@ use crate::{Config, Problem, Pruned, Verdict, doctor, import, setup, view};
 fn manifest() -> Value {
     let profiles = json!({ "profiles": ["minimal", "coding", "messaging", "full"] });
     let mut schema = with_keywords(
-        &crate::config::SCHEMA,
+        &crate::config::schema(),
         &["description", "properties", "additionalProperties", "items"],
     );
     // A config that this schema rejected would stop the whole gateway, so it only describes.

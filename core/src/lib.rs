@@ -54,4 +54,3 @@ pub use protocol::{
 pub use refusal::Refusal;
 pub use teams::{CliKind, CliLaunch, Grant, Launch};
 pub use time::Timestamp;
-pub use tools::normalize_arguments;

@@ -40,6 +40,11 @@ impl Config {
     }
 
     #[napi(catch_unwind)]
+    pub fn normalize_arguments(&self, tool: String, args: String) -> napi::Result<String> {
+        to_json(&self.loaded.normalize_arguments(&tool, from_json(&args)?).map_err(fault)?)
+    }
+
+    #[napi(catch_unwind)]
     pub fn plan_setup(&self, receipt: Option<String>, workspaces: String) -> napi::Result<String> {
         to_json(&setup::plan(&self.loaded, &self.host, &read_receipt(receipt)?, &workspaces).map_err(fault)?)
     }

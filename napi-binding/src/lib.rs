@@ -12,7 +12,6 @@ mod import;
 mod maintenance;
 mod simulation;
 
-use napi_derive::napi;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -30,10 +29,4 @@ fn to_json(value: &impl Serialize) -> napi::Result<String> {
 
 fn reply_json(reply: Result<serde_json::Value, troupe_core::Refusal>) -> String {
     reply.unwrap_or_else(|refusal| serde_json::json!({ "error": refusal.to_string() })).to_string()
-}
-
-/// Puts a model's tool arguments in the form of the tool's schema, or throws with what is wrong.
-#[napi(catch_unwind)]
-pub fn normalize_arguments(tool: String, args: String) -> napi::Result<String> {
-    to_json(&troupe_core::normalize_arguments(&tool, from_json(&args)?).map_err(fault)?)
 }

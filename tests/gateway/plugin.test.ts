@@ -1,10 +1,13 @@
 // dist/ in a real gateway. Booting one is slow, so the suites share it and run in this order.
 import { after, afterEach, before } from "node:test";
 import { cliMembersSuite } from "./suites/cli-members.ts";
+import { commandsSuite } from "./suites/commands.ts";
 import { compactionSuite } from "./suites/compaction.ts";
 import { damageSuite } from "./suites/damage.ts";
 import { dynamicSuite } from "./suites/dynamic.ts";
 import { gatesSuite } from "./suites/gates.ts";
+import { importSuite } from "./suites/import.ts";
+import { onboardingSuite } from "./suites/onboarding.ts";
 import { orchestratorSuite } from "./suites/orchestrator.ts";
 import { recoverySuite } from "./suites/recovery.ts";
 import { removalSuite, setupSuite } from "./suites/setup.ts";
@@ -21,6 +24,7 @@ afterEach((t) => {
 });
 
 setupSuite();
+onboardingSuite();
 orchestratorSuite();
 shapesSuite();
 steeringSuite();
@@ -28,7 +32,9 @@ gatesSuite();
 cliMembersSuite();
 dynamicSuite();
 teamFolderSuite();
+importSuite();
 compactionSuite();
 recoverySuite();
+commandsSuite();
 removalSuite();
 damageSuite();

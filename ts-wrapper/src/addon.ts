@@ -6,6 +6,7 @@ interface NativeConfig {
   problems(): string;
   watchesChats(): boolean;
   toolsFor(origin: string): string;
+  normalizeArguments(tool: string, args: string): string;
   planSetup(receipt: string | undefined, workspaces: string): string;
   planRemoval(receipt: string | undefined): string;
 }
@@ -20,7 +21,6 @@ interface NativeEngine {
 interface Native {
   Config: new (host: string, base: string) => NativeConfig;
   open(folder: string, config: NativeConfig): Promise<NativeEngine>;
-  normalizeArguments(tool: string, args: string): string;
   noteHostEdits(receipt: string, before: string, after: string): string;
 }
 
@@ -56,6 +56,11 @@ export class Config {
 
   toolsFor(origin: Origin): ToolDefinition[] {
     return JSON.parse(this.native.toolsFor(encode(origin))) as ToolDefinition[];
+  }
+
+  /** Throws with what is wrong. */
+  normalizeArguments(tool: string, args: unknown): JsonValue {
+    return JSON.parse(this.native.normalizeArguments(tool, encode(args))) as JsonValue;
   }
 
   planSetup(receipt: string | undefined, workspaces: string): SetupPlan {
@@ -94,10 +99,6 @@ export class Engine {
   close(): Promise<void> {
     return this.#native.close();
   }
-}
-
-export function normalizeArguments(tool: string, args: unknown): JsonValue {
-  return JSON.parse(native().normalizeArguments(tool, encode(args))) as JsonValue;
 }
 
 export function noteHostEdits(receipt: JsonValue, before: unknown, after: unknown): string {

@@ -1,5 +1,5 @@
 // The one running Troupe in a gateway: it owns the engine, and keeps it on the live config.
-import { Config, Engine, normalizeArguments, type Reply } from "./addon.ts";
+import { Config, Engine, type Reply } from "./addon.ts";
 import { noteChange } from "./changes.ts";
 import { EffectRunner } from "./effects.ts";
 import type { JsonValue, Message, Origin, Request, ToolDefinition, Verdict } from "./generated.ts";
@@ -113,7 +113,7 @@ export class Service {
   }
 
   normalize(tool: string, args: unknown): JsonValue {
-    return normalizeArguments(tool, args);
+    return this.#config.normalizeArguments(tool, args);
   }
 
   async #serve(engine: Engine): Promise<void> {

@@ -6,7 +6,6 @@ pub(crate) mod host;
 mod section;
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -29,6 +28,7 @@ use crate::shape::{Fitter, Writer, schema_of};
 use crate::switching::{Switching, SwitchingSpec};
 use crate::teams::{self, TeamSpec, Teams};
 use crate::text::list;
+use crate::tools::Tools;
 use crate::turns::{Turns, TurnsSpec, hide_malformed_token};
 
 /// Troupe's settings.
@@ -48,7 +48,9 @@ struct Sections {
     handoff: Option<HandoffSpec>,
 }
 
-pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Sections>);
+pub(crate) fn schema() -> Value {
+    schema_of::<Sections>()
+}
 
 /// A validated config.
 #[derive(Default)]
@@ -58,6 +60,7 @@ pub struct Config {
     pub(crate) turns: Section<Turns>,
     pub(crate) handoff: Section<Handoff>,
     pub(crate) catalog: Catalog,
+    pub(crate) tools: Tools,
     problems: Vec<Problem>,
 }
 
@@ -72,7 +75,8 @@ impl Config {
             problems.push(Problem::error("", format!("Nested more than {JSON_DEPTH} levels deep.")));
             return Self { problems, ..Self::default() };
         }
-        let sections = SCHEMA["properties"].as_object().into_iter().flatten().map(|(name, _)| name);
+        let schema = schema();
+        let sections = schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name);
         for name in sections.filter(|name| host.is_some_and(|host| host.get(name).is_some())) {
             let fix = "This file has keys of openclaw.json, such as \"agents\" or \"channels\". Take those out, or move this to plugins.entries.troupe.config.";
             problems.push(Problem::error(name, fix));
@@ -80,7 +84,7 @@ impl Config {
         let mut settings = settings.clone();
         hide_malformed_token(&mut settings, &mut problems);
         let mut fitter = Fitter { writer: Writer::Person, problems: &mut problems };
-        let mut fitted = fitter.fit(settings, &SCHEMA, "").unwrap_or_default();
+        let mut fitted = fitter.fit(settings, &schema, "").unwrap_or_default();
         let roster = host.map(host::agent_ids);
         let specs = fitted.get_mut("teams").map(Value::take);
         let mut teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
@@ -95,7 +99,7 @@ impl Config {
         let handoff = Section::load("handoff", &mut fitted, &mut problems, |spec, findings| {
             Handoff::validate(spec, host, &mut catalog, files, findings)
         });
-        Self { teams, switching, turns, handoff, catalog, problems }
+        Self { teams, switching, turns, handoff, catalog, tools: Tools::default(), problems }
     }
 
     /// Loads the config of a running gateway. A team whose agents the host lacks, or has with other
@@ -175,9 +179,19 @@ impl Config {
 
     /// The tools that an agent can use in a session.
     pub fn tools_for(&self, origin: &Origin) -> Vec<ToolDefinition> {
-        let mut tools = teams::offered_tools(&self.teams, origin);
+        let mut tools = teams::offered_tools(self, origin);
         tools.extend(handoff::offered_tool(self, origin));
         tools
+    }
+
+    /// Puts a model's arguments in the form that the tool's schema asks for: a status in any letter
+    /// case, null or "" for an omitted field, one string for a list, JSON sent as text. The engine does
+    /// this itself, so it is for a host that checks arguments against the schema first.
+    ///
+    /// # Errors
+    /// The tool is unknown, or the arguments cannot be made to fit.
+    pub fn normalize_arguments(&self, tool: &str, args: Value) -> Result<Value, Refusal> {
+        self.tools.normalize(tool, args)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Reads a folder's `TEAM.json` and the prompts that it names.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -24,7 +23,7 @@ const UNUSED_KEYS: [(&str, &str); 3] = [
 ];
 
 /// Planck's keys, and those of an ordinary team that its members do not already settle.
-static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+fn schema() -> Value {
     let mut member = schema_of::<AgentSpec>();
     UNUSED_KEYS.iter().for_each(|(key, _)| member["properties"][key] = json!({}));
     let mut schema = schema_of::<TeamSpec>();
@@ -33,7 +32,7 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     keys.insert("name".to_owned(), json!({ "type": "string" }));
     keys.insert("members".to_owned(), json!({ "type": "array", "items": member }));
     schema
-});
+}
 
 /// The path of the folder's `TEAM.json`, in whatever letter case it has.
 pub(super) fn find(folder: &str, files: &dyn ConfigFiles) -> Result<Option<String>, String> {
@@ -68,7 +67,7 @@ fn fill(team: &mut TeamDefinition, document: Value, pools: &Pools<'_>, files: &d
         return team.problems.push(Problem::error(at, why));
     }
     let mut fitter = Fitter { writer: Writer::Person, problems: &mut team.problems };
-    let mut settings = fitter.fit(document, &SCHEMA, "").unwrap_or_default();
+    let mut settings = fitter.fit(document, &schema(), "").unwrap_or_default();
     let folder = team.folder.as_deref().unwrap_or_default();
     for (index, entry) in settings["members"].as_array().into_iter().flatten().enumerate() {
         let mut findings = Findings::new(&mut team.problems);

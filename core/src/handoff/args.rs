@@ -1,7 +1,5 @@
 //! The tool as models read it. Doc comments here become schema descriptions, which every turn pays for.
 
-use std::sync::LazyLock;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,7 +8,9 @@ use crate::shape::schema_of;
 
 pub(crate) const TOOL: &str = "team_handoff";
 
-pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Args>);
+pub(crate) fn tool_schema() -> Value {
+    schema_of::<Args>()
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Args {

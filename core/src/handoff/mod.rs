@@ -20,7 +20,7 @@ mod send;
 mod tool;
 mod tx;
 
-pub(crate) use args::{SCHEMA, TOOL};
+pub(crate) use args::{TOOL, tool_schema};
 pub(crate) use config::{Handoff, HandoffSpec};
 pub(crate) use hearing::Voice;
 pub(crate) use tool::offered_tool;

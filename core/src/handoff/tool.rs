@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::args::{Action, Args, SCHEMA, TOOL};
+use super::args::{Action, Args, TOOL};
 use super::chain::{Chain, StageId};
 use super::config::Handoff;
 use super::prose;
@@ -14,7 +14,7 @@ use crate::protocol::{Origin, ToolDefinition};
 use crate::refusal::{Result, refusal, refuse};
 use crate::teams::is_generated_agent;
 use crate::text::{fold, quoted};
-use crate::tools::{define, normalize_arguments, required, typed};
+use crate::tools::{required, typed};
 
 pub(super) struct Caller<'a> {
     pub origin: &'a Origin,
@@ -50,13 +50,13 @@ pub(crate) fn offered_tool(config: &Config, origin: &Origin) -> Option<ToolDefin
         Section::Disabled(_) => prose::DISABLED.to_owned(),
         _ => return None,
     };
-    Some(define(TOOL, description, &SCHEMA))
+    Some(config.tools.define(TOOL, description))
 }
 
 impl Tx<'_> {
     pub fn call_tool(&mut self, origin: &Origin, args: Value) -> Result<Value> {
         let handoff = self.settings()?;
-        let args: Args = typed(normalize_arguments(TOOL, args)?)?;
+        let args: Args = typed(self.config.tools.normalize(TOOL, args)?)?;
         let caller = self.caller(handoff, origin)?;
         let mut reply = match args.action {
             Action::Send => {

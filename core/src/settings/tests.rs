@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::CliKind;
-use crate::config::SCHEMA;
+use crate::config::schema;
 use crate::shape::{Fitter, Writer};
 use crate::view::TaskStatus;
 
@@ -52,9 +52,9 @@ fn find_unset(schema: &Value, value: &Value, path: &str, unset: &mut Vec<String>
 fn every_key_has_a_method_and_every_method_fits_the_schema() {
     let (mut problems, mut unset) = (Vec::new(), Vec::new());
     let mut fitter = Fitter { writer: Writer::Person, problems: &mut problems };
-    let fitted = fitter.fit(json!(with_every_method()), &SCHEMA, "").unwrap();
+    let fitted = fitter.fit(json!(with_every_method()), &schema(), "").unwrap();
     assert_eq!(problems, []);
-    find_unset(&SCHEMA, &fitted, "", &mut unset);
+    find_unset(&schema(), &fitted, "", &mut unset);
     // One is another name for `notify`, and only the plugin reads the other.
     assert_eq!(unset, [".teams.*.workflow.notify", ".turns.discordBotToken"]);
 }

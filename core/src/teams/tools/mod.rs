@@ -12,8 +12,6 @@ mod send;
 mod task;
 mod update;
 
-use std::sync::LazyLock;
-
 use serde_json::Value;
 
 pub(super) use args::TaskSpec;
@@ -25,12 +23,13 @@ use super::config::{Team, Teams};
 use super::is_generated_agent;
 use super::state::{Rank, Session};
 use super::tx::Tx;
+use crate::config::Config;
 use crate::page;
 use crate::protocol::{Origin, ToolDefinition};
 use crate::refusal::Result;
 use crate::shape::schema_of;
 use crate::text::one_line;
-use crate::tools::{define, normalize_arguments, required, typed};
+use crate::tools::{required, tool_names, typed};
 
 /// The tools that every member has.
 pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory", "team_send", "team_inbox"];
@@ -38,7 +37,7 @@ pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory"
 pub(crate) const MEMBER_TOOL: &str = "team_member";
 
 /// In the order of [`TOOL_NAMES`], then that of [`MEMBER_TOOL`].
-static SCHEMAS: LazyLock<[Value; 6]> = LazyLock::new(|| {
+pub(crate) fn tool_schemas() -> [Value; 6] {
     [
         schema_of::<args::RunArgs>(),
         schema_of::<args::TaskArgs>(),
@@ -47,15 +46,11 @@ static SCHEMAS: LazyLock<[Value; 6]> = LazyLock::new(|| {
         schema_of::<args::InboxArgs>(),
         schema_of::<args::MemberArgs>(),
     ]
-});
-
-pub(crate) fn tool_schemas() -> impl Iterator<Item = (&'static str, &'static Value)> {
-    TOOL_NAMES.into_iter().chain([MEMBER_TOOL]).zip(&*SCHEMAS)
 }
 
 impl Tx<'_> {
     pub fn call_tool(&mut self, origin: &Origin, tool: &str, args: Value) -> Result<Value> {
-        let args = normalize_arguments(tool, args)?;
+        let args = self.config.tools.normalize(tool, args)?;
         let mut reply = match tool {
             "team_run" => self.team_run_tool(origin, &typed(args)?),
             "team_task" => self.team_task_tool(origin, typed(args)?),
@@ -70,7 +65,8 @@ impl Tx<'_> {
     }
 }
 
-pub(crate) fn offered_tools(teams: &Teams, origin: &Origin) -> Vec<ToolDefinition> {
+pub(crate) fn offered_tools(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
+    let teams = &config.teams;
     let rank = origin.session.as_deref().and_then(Session::member_part).map(|part| Rank::split_off(part).1);
     let is_member = rank.is_some();
     let is_open = |team: &&Team| match is_member {
@@ -92,7 +88,7 @@ pub(crate) fn offered_tools(teams: &Teams, origin: &Origin) -> Vec<ToolDefinitio
         MEMBER_TOOL if rank == Some(Rank::Spawner) => Some(args::MEMBER.to_owned()),
         _ => None,
     };
-    tool_schemas().filter_map(|(name, schema)| Some(define(name, describe(name)?, schema))).collect()
+    tool_names().filter_map(|name| Some(config.tools.define(name, describe(name)?))).collect()
 }
 
 fn run_description(open: &[&Team], teams: &Teams) -> String {
