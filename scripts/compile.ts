@@ -1,7 +1,8 @@
 // Compiles the addon and the `troupe` command for the platform that this Node runs on.
 import { spawnSync } from "node:child_process";
+import { dirname } from "node:path";
 import { currentPlatform } from "../ts-wrapper/src/platform.ts";
-import { main, PROFILE, ROOT, SHIPPED_CRATES } from "./project.ts";
+import { COMPILED, main, PROFILE, ROOT, SHIPPED_CRATES } from "./project.ts";
 
 /** With a static musl there can be no shared library, and Windows does not come with the dynamic runtime. */
 function linkage(): NodeJS.ProcessEnv {
@@ -13,7 +14,9 @@ function linkage(): NodeJS.ProcessEnv {
 await main(() => {
   const profile = PROFILE === "debug" ? "dev" : PROFILE;
   const crates = SHIPPED_CRATES.map((name) => `--package=${name}`);
-  const { error, status } = spawnSync("cargo", ["build", "--locked", `--profile=${profile}`, ...crates], {
+  // Cargo's own config may name another folder, and an older build would then be staged.
+  const flags = ["--locked", `--profile=${profile}`, `--target-dir=${dirname(COMPILED)}`];
+  const { error, status } = spawnSync("cargo", ["build", ...flags, ...crates], {
     cwd: ROOT,
     env: { ...process.env, ...linkage() },
     stdio: "inherit",

@@ -21,8 +21,8 @@ struct State {
 }
 
 impl EffectQueue {
-    pub fn push(&self, effects: Vec<Effect>) {
-        self.state.lock().effects.extend(effects);
+    pub fn push(&self, effect: Effect) {
+        self.state.lock().effects.push_back(effect);
         self.changed.notify_all();
     }
 

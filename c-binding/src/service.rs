@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use troupe_core::{CheckOutcome, Config, Effect, Origin, PostOutcome, TurnOutcome, calls};
-use troupe_runtime::{Input, Runtime, Service};
+use troupe_core::{CheckOutcome, Effect, Origin, PostOutcome, Request, TurnOutcome, calls};
+use troupe_runtime::Service;
 
 use crate::boundary::{
     Failure, TroupeStatus, answer, borrow, create, destroy, invalid, load_config, optional_text,
@@ -20,7 +20,6 @@ use crate::effects::EffectQueue;
 pub struct Troupe {
     service: Service,
     effects: Arc<EffectQueue>,
-    config: Arc<Config>,
 }
 
 /// How an effect ended.
@@ -55,11 +54,12 @@ pub unsafe extern "C" fn troupe_open(
     let open = || {
         let (config, folder) =
             unsafe { (load_config(config, base_folder)?, required_text(state_folder, "state_folder")?) };
-        let (config, effects) = (Arc::new(config), Arc::new(EffectQueue::default()));
+        let effects = Arc::new(EffectQueue::default());
         let queue = effects.clone();
-        let service =
-            Service::start(Runtime::open(Path::new(folder), config.clone())?, move |new| queue.push(new))?;
-        Ok(Troupe { service, effects, config })
+        Ok(Troupe {
+            service: Service::open_with(Path::new(folder), config, move |new| queue.push(new))?,
+            effects,
+        })
     };
     unsafe { answer(out, || create(handle, open)) }
 }
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn troupe_tools(
 ) -> TroupeStatus {
     let work = || {
         let (troupe, origin): (_, Origin) = unsafe { (borrow(handle)?, json_in(origin, "origin")?) };
-        Ok(Some(json!(troupe.config.tools_for(&origin)).to_string()))
+        Ok(Some(json!(troupe.service.tools_for(&origin)).to_string()))
     };
     unsafe { answer(out, work) }
 }
@@ -86,8 +86,8 @@ pub unsafe extern "C" fn troupe_call(
     out: *mut *mut c_char,
 ) -> TroupeStatus {
     let work = || {
-        let (troupe, request) = unsafe { (borrow(handle)?, json_in(request, "request")?) };
-        Ok(Some(troupe.service.wait_for(Input::Request(request))?.to_string()))
+        let (troupe, request): (_, Request) = unsafe { (borrow(handle)?, json_in(request, "request")?) };
+        Ok(Some(troupe.service.call(request.into())?.to_string()))
     };
     unsafe { answer(out, work) }
 }
@@ -142,6 +142,7 @@ pub unsafe extern "C" fn troupe_complete(
             };
         troupe.service.call(match effect {
             Effect::Wake { id, .. } => calls::turn_ended(&id, turn, text, tokens),
+            Effect::Abort { id, .. } if tokens > 0 => calls::turn_ended(&id, turn, text, tokens),
             Effect::Check { id, .. } => calls::check_ended(&id, check, text),
             Effect::Notify { id, .. } => calls::notice_ended(&id, error),
             Effect::Post { id, .. } => calls::post_ended(&id, post),

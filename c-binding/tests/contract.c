@@ -68,9 +68,9 @@ static void outcomes_and_recovery(void) {
 
   EXPECT(troupe_open(CONFIG, NULL, "work", &troupe, &out), OK, NULL);
   char *abort = next_effect(troupe, "\"type\":\"abort\""), *wake = next_effect(troupe, "\"type\":\"wake\"");
-  EXPECT(troupe_complete(troupe, abort, TROUPE_OUTCOME_OK, NULL, 0, &out), OK, NULL);
+  EXPECT(troupe_complete(troupe, abort, TROUPE_OUTCOME_OK, NULL, 7, &out), OK, NULL);
   EXPECT(troupe_complete(troupe, wake, 3, NULL, 0, &out), INVALID, "TroupeOutcome");
-  EXPECT(troupe_complete(troupe, wake, TROUPE_OUTCOME_IMPOSSIBLE, "no login", 77, &out), OK, NULL);
+  EXPECT(troupe_complete(troupe, wake, TROUPE_OUTCOME_IMPOSSIBLE, "no login", 70, &out), OK, NULL);
   char *result = next_effect(troupe, "\"kind\":\"result\"");
   assert(strstr(result, "cannot start: no login"));
   EXPECT(troupe_call(troupe, "{\"type\":\"view\",\"query\":{\"of\":\"run\",\"run\":\"r0001\"}}", &out), OK, "\"tokens\":77");
@@ -78,6 +78,23 @@ static void outcomes_and_recovery(void) {
   troupe_string_free(abort);
   troupe_string_free(wake);
   troupe_string_free(result);
+  troupe_free(troupe);
+}
+
+static void a_hand_off_past_its_limit_is_refused(void) {
+  static const char *SEND =
+      "{\"type\":\"tool\",\"tool\":\"team_handoff\",\"args\":{\"action\":\"send\",\"to\":\"%s\",\"task\":\"t\"},"
+      "\"origin\":{\"agent\":\"%s\",\"session\":\"%s\"}}";
+  Troupe *troupe;
+  char request[512], session[128];
+  EXPECT(troupe_open("{ handoff: { agents: ['a', 'b', 'c'], maxHops: 1 } }", NULL, "hops", &troupe, &out), OK, NULL);
+  snprintf(request, sizeof request, SEND, "b", "a", "agent:a:main");
+  EXPECT(troupe_call(troupe, request, &out), OK, "h0001");
+  char *wake = next_effect(troupe, "\"type\":\"wake\"");
+  assert(sscanf(strstr(wake, "agent:b:subagent"), "%127[^\"]", session) == 1);
+  snprintf(request, sizeof request, SEND, "c", "b", session);
+  EXPECT(troupe_call(troupe, request, &out), REFUSED, "hop limit");
+  troupe_string_free(wake);
   troupe_free(troupe);
 }
 
@@ -114,6 +131,7 @@ static void threads(void) {
 int main(void) {
   bad_arguments();
   outcomes_and_recovery();
+  a_hand_off_past_its_limit_is_refused();
   threads();
   puts("kept");
   return 0;

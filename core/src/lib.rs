@@ -3,6 +3,8 @@
 //!
 //! [`settings`] builds a config, [`calls`] makes requests, and [`view`] has what they show. Most programs
 //! want `troupe-runtime` too, which adds storage, a clock and a test harness.
+//!
+//! What this documentation does not show is for Troupe's own crates, and may change.
 
 #![forbid(unsafe_code)]
 
@@ -46,6 +48,7 @@ pub use config::{Config, ConfigFiles, NoFiles, Problem, Severity};
 pub use engine::{Engine, Outcome};
 pub use folders::{AgentSpec, TeamDefinition, TeamSource};
 pub use json::parse_document;
+#[doc(hidden)]
 pub use limits::CONFIG_BYTES as MAX_CONFIG_BYTES;
 pub use protocol::{
     Attempt, CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Pruned, Request, ToolDefinition,

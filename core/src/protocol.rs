@@ -190,6 +190,7 @@ pub enum Request {
         text: String,
     },
     /// Adds memory from another plugin to a team's.
+    #[doc(hidden)]
     #[non_exhaustive]
     Import {
         /// What to add.

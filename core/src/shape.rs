@@ -19,6 +19,9 @@ const NOT_NULL: &str = "x-not-null";
 /// Schema keyword: true stands for an empty object, and false for an absent one.
 const SWITCH: &str = "x-switch";
 
+/// What comes before the value that a problem quotes.
+pub(crate) const FOUND: &str = ", but found ";
+
 /// The flat schema of `T`: no references, unions or nulls, which some model providers reject.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
@@ -203,7 +206,7 @@ fn unknown_key(key: &str, schema: &Value) -> String {
 }
 
 fn expected(what: &str, found: &Value) -> String {
-    format!("Expected {what}, but found {}.", clip(&found.to_string(), 60))
+    format!("Expected {what}{FOUND}{}.", clip(&found.to_string(), 60))
 }
 
 fn boolean(value: &Value) -> Result<Value, String> {

@@ -22,7 +22,7 @@ pub struct Record {
 
 /// One write. The changes of an [`Outcome`](crate::Outcome) are stored all together or not at all.
 ///
-/// A store must understand every change, so this enum is exhaustive.
+/// A store must understand every change, so this enum is exhaustive, and later releases add no variant.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Change {
     /// Add or replace a live record.

@@ -361,6 +361,9 @@ fn a_group_counts_when_more_than_the_owner_may_talk_in_it() {
     };
     guild(json!({})).fires("exposure", &["groups on discord"]);
     guild(json!({ "users": ["1"] })).quiet("exposure");
+    guild(json!({ "users": ["1"], "roles": ["55"] })).fires("exposure", &["groups on discord"]);
+    let second = json!({ "channels": { "discord": { "guilds": { "10": { "users": ["*"] } } } } });
+    guild(json!({ "users": ["1"] })).edit(second).fires("exposure", &["groups on discord"]);
 }
 
 #[test]
@@ -380,7 +383,14 @@ fn a_team_or_a_hand_off_that_opens_stronger_tools_is_doubted() {
         .telegram(json!({ "groupPolicy": "open" }))
         .tools(guests)
         .fires("exposure", &["opens exec, process to"]);
-    public(json!({ "handoff": {} })).fires("exposure", &["hand-off to rex"]);
+    public(json!({ "handoff": {} })).fires("exposure", &["hand-off to rex", "handoff.agents"]);
+    public(json!({ "handoff": {}, "switching": {} }))
+        .fires("exposure", &["hand-off to rex", "switching.allow.rex"]);
+    let commands = |senders| {
+        public(json!({ "switching": {} })).edit(json!({ "commands": { "allowFrom": { "*": senders } } }))
+    };
+    commands(["*"]).fires("exposure", &["/agent to rex"]);
+    commands(["1"]).quiet("exposure");
     public(json!({ "handoff": {}, "switching": { "allow": { "rex": [] } } })).quiet("exposure");
 }
 
@@ -424,7 +434,7 @@ fn only_the_gateway_may_hold_the_lock() {
 #[test]
 fn the_disk_and_the_database_are_judged() {
     let host = Host::with(room());
-    host.fact(json!({ "free_bytes": 1 << 20 })).fires("disk", &["Error", "1 MiB", "prune"]);
+    host.fact(json!({ "free_bytes": 1 << 20 })).fires("disk", &["Error", "1 MiB", "Free some space"]);
     host.fact(json!({ "free_bytes": 1 << 30 })).quiet("disk");
     host.fact(json!({ "free_bytes": 1 << 30, "database_bytes": 1u64 << 31 }))
         .fires("disk", &["Warning", "backup"]);

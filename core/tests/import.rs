@@ -177,10 +177,11 @@ fn troupes_own_teams_and_sections_stay() {
 #[test]
 fn a_rule_is_not_widened_by_what_is_dropped() {
     let law = json!({ "id": "law", "agent": "rex", "keywords": ["legal"] });
-    let rules = json!([law, { "agent": "rex", "regex": "^x" }, { "agent": "rex", "prefix": ["x"], "enabled": false }]);
+    let rules = json!([law, { "agent": "rex", "regex": "^x" }, { "agent": "rex", "prefix": ["x"], "enabled": false }, { "agent": "rex", "keywords": ["code"], "users": ["42"] }]);
     let (config, plan) = convert(&old("agent-switcher", json!({ "defaultAgent": "main", "rules": rules })));
     assert_eq!(config["switching"], json!({ "defaultAgent": "main", "rules": [law] }));
-    says(&plan.dropped, "switching.rules[1]", "every chat");
+    says(&plan.dropped, "switching.rules[1]", "more chats");
+    says(&plan.dropped, "switching.rules[3]", "more chats");
     says(&plan.dropped, "switching.rules[2]", "disabled");
     says(&plan.differences, "switching.rules", "whole words");
 }

@@ -89,7 +89,7 @@ impl Engine {
 
     fn send<'env>(&self, env: &'env Env, input: Input) -> napi::Result<Object<'env>> {
         promise(env, |settle| {
-            self.service.send(input, |result| settle(result.map(reply_json).map_err(fault)));
+            self.service.submit(input, |result| settle(result.map(reply_json).map_err(fault)));
         })
     }
 }

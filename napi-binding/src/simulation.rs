@@ -11,8 +11,7 @@ use crate::fault;
 pub struct Simulation(Option<troupe_runtime::Simulation>);
 
 fn open(config: troupe_core::Config, state: Option<String>) -> napi::Result<Simulation> {
-    let simulation =
-        troupe_runtime::Simulation::open(config.checked().map_err(fault)?, state.as_deref().map(Path::new));
+    let simulation = troupe_runtime::Simulation::open(config, state.as_deref().map(Path::new));
     Ok(Simulation(Some(simulation.map_err(fault)?)))
 }
 

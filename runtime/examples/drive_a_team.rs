@@ -51,7 +51,7 @@ fn drive(folder: &Path, goal: &str) -> Result<Run, Error> {
     troupe.call(calls::run(&ours))
 }
 
-/// A real host gives a model the wake's `system` and `message` and the tools of `Config::tools_for`, and
+/// A real host gives a model the wake's `system` and `message` and the tools of `Service::tools_for`, and
 /// passes each tool call on with `calls::tool`.
 fn take_turn(
     troupe: &Service,

@@ -15,16 +15,19 @@ const APPLICATION_ID: u32 = 0x5472_7065;
 const BACKUP_MARK: &str = "backup";
 
 /// Step n takes a database from format n to format n + 1.
-const MIGRATIONS: [&str; 1] = ["
+const MIGRATIONS: [&str; 2] = ["
     CREATE TABLE live (kind TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
     CREATE TABLE archive (kind TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (kind, key));
     CREATE TABLE activity (
-        id INTEGER PRIMARY KEY, at INTEGER NOT NULL, team TEXT NOT NULL, run TEXT, agent TEXT NOT NULL,
+        id INTEGER PRIMARY KEY, at INTEGER NOT NULL, team TEXT NOT NULL, agent TEXT NOT NULL,
         kind TEXT NOT NULL, body TEXT NOT NULL
     );
     CREATE INDEX activity_by_team ON activity (team, id);
-    CREATE INDEX activity_by_run ON activity (run, id) WHERE run IS NOT NULL;
     CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+", "
+    ALTER TABLE activity ADD COLUMN run TEXT;
+    UPDATE activity SET run = body ->> '$.metadata.run_id', body = json_set(body, '$.run', body ->> '$.metadata.run_id');
+    CREATE INDEX activity_by_run ON activity (run, id) WHERE run IS NOT NULL;
 "];
 
 pub(crate) struct Database {
@@ -159,7 +162,7 @@ impl Database {
                 let body = serde_json::to_string(entry).expect("an entry is plain data");
                 let (id, at) = (signed(entry.id), signed(entry.timestamp.0));
                 let values =
-                    params![id, at, entry.team_key(), entry.run, entry.agent_key(), entry.kind, body];
+                    params![id, at, entry.team_key(), entry.agent_key(), entry.kind, body, entry.run];
                 run("INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?)", values)
             }
             Change::Unlog { run: id } => run("DELETE FROM activity WHERE run = ?", params![id]),

@@ -1,7 +1,7 @@
-//! Runs Troupe's engine on SQLite. [`Runtime`] is driven by its caller's clock; [`Service`] drives
-//! one on a thread of its own, in real time; [`Simulation`] drives one on virtual time, for tests.
+//! Runs Troupe's engine on SQLite: a [`Service`] in real time, and a [`Simulation`] on virtual time, for tests.
+//! `examples/drive_a_team.rs` and `examples/test_a_config.rs` show them at work.
 //!
-//! `examples/drive_a_team.rs` and `examples/test_a_config.rs` show the last two at work.
+//! What this documentation does not show is for Troupe's own crates, and may change.
 
 #![forbid(unsafe_code)]
 
@@ -26,6 +26,7 @@ pub use files::{FilesIn, load_config, load_team};
 #[cfg(unix)]
 #[doc(hidden)]
 pub use mcp::relay_mcp;
+#[doc(hidden)]
 pub use runtime::{Input, Response, Runtime};
 pub use service::Service;
 pub use simulate::Simulation;

@@ -1,6 +1,6 @@
 //! Work on a state folder from outside its [`Service`](crate::Service).
 //!
-//! All but [`call_at_rest`] only read, and are safe while the folder has an owner.
+//! It only reads, and is safe while the folder has an owner.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -35,6 +35,7 @@ fn restore(database: &Database, config: Arc<Config>) -> Result<Engine, Error> {
 ///
 /// # Errors
 /// The database is damaged or too new.
+#[doc(hidden)]
 pub fn view(folder: &Path, config: Arc<Config>, query: Query) -> Result<Result<Value, Refusal>, Error> {
     let database = Database::snapshot(folder)?.map_or_else(Database::in_memory, Ok)?;
     let mut engine = restore(&database, config)?;
@@ -92,10 +93,16 @@ fn create_private(file: &Path) -> std::io::Result<File> {
 ///
 /// # Errors
 /// As for [`Runtime::open`], or the change could not be stored.
+#[doc(hidden)]
 pub fn call_at_rest(
     folder: &Path,
     config: Arc<Config>,
     request: Request,
 ) -> Result<Result<Value, Refusal>, Error> {
+    if !matches!(request, Request::Prune { .. } | Request::Import { .. }) {
+        return Err(Error::Misuse(
+            "This request may have effects, so it needs a running service.".to_owned(),
+        ));
+    }
     Runtime::open(folder, config)?.handle_at_rest(request)
 }

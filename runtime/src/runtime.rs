@@ -4,9 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
 use serde_json::Value;
-use troupe_core::calls::Call;
 use troupe_core::storage::Change;
 use troupe_core::{Config, Effect, Engine, Outcome, Refusal, Request, Timestamp};
 
@@ -29,9 +27,9 @@ pub enum Input {
 /// The engine's answer to one [`Input`], already stored.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Response<R = Value> {
+pub struct Response {
     /// What to tell the caller.
-    pub reply: Result<R, Refusal>,
+    pub reply: Result<Value, Refusal>,
     /// What to do now, in order.
     pub effects: Vec<Effect>,
 }
@@ -65,6 +63,10 @@ impl Runtime {
         if folder.is_some_and(|folder| folder.as_os_str().is_empty()) {
             return Err(Error::Misuse("The state folder's name is empty.".to_owned()));
         }
+        // A daemon may change its working folder later.
+        let absolute = |folder| std::path::absolute(folder).map_err(|error| Error::file(folder, error));
+        let folder = folder.map(absolute).transpose()?;
+        let folder = folder.as_deref();
         let database = folder.map_or_else(Database::in_memory, Database::open)?;
         let mut runtime =
             Self { engine: None, config, instance, database, broadcast: folder.map(Broadcast::new) };
@@ -100,15 +102,6 @@ impl Runtime {
     pub(crate) fn handle_at_rest(&mut self, request: Request) -> Result<Result<Value, Refusal>, Error> {
         let then = self.engine()?.last_active();
         Ok(self.handle(vec![Input::Request(request)], then)?.remove(0).reply)
-    }
-
-    /// Handles one call, and stores its changes.
-    ///
-    /// # Errors
-    /// They could not be stored. Then it has not happened.
-    pub fn call<R: DeserializeOwned>(&mut self, call: Call<R>, now: Timestamp) -> Result<Response<R>, Error> {
-        let Response { reply, effects } = self.handle(vec![Input::Request(call.into())], now)?.remove(0);
-        Ok(Response { reply: reply.and_then(Call::read), effects })
     }
 
     /// Handles the inputs in order, and stores all their changes with one sync.

@@ -5,14 +5,14 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::JoinHandle;
+use std::thread::{JoinHandle, ThreadId};
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use troupe_core::calls::Call;
-use troupe_core::{Config, Effect, Refusal, Request, Timestamp};
+use troupe_core::{Config, Effect, Origin, Refusal, Request, Timestamp, ToolDefinition};
 
 use crate::one_shot::one_shot;
 use crate::{Error, Input, Runtime};
@@ -27,9 +27,12 @@ thread_local! {
 
 type Done = Box<dyn FnOnce(Result<Result<Value, Refusal>, Error>) + Send>;
 
-/// The handle of a running engine, which threads may share. Dropping it closes it.
+/// A durable engine on a thread of its own and the real clock. Threads may share it, and dropping it closes it.
 pub struct Service {
-    worker: Mutex<Option<(Sender<Job>, JoinHandle<()>)>>,
+    jobs: Mutex<Option<Sender<Job>>>,
+    thread: Mutex<Option<JoinHandle<()>>>,
+    thread_id: ThreadId,
+    config: Mutex<Arc<Config>>,
 }
 
 struct Job {
@@ -42,33 +45,42 @@ impl Service {
     /// order, once it is stored, and ends when the service is closed.
     ///
     /// # Errors
-    /// As for [`Runtime::open`] and [`start`](Self::start).
+    /// The config has errors, or the folder has another owner or cannot be written, or its database is
+    /// damaged or too new.
     pub fn open(folder: &Path, config: Config) -> Result<(Self, Receiver<Effect>), Error> {
         let (sender, effects) = mpsc::channel();
-        let forward =
-            move |effects: Vec<Effect>| effects.into_iter().for_each(|effect| drop(sender.send(effect)));
-        Ok((Self::start(Runtime::open(folder, Arc::new(config))?, forward)?, effects))
+        Ok((Self::open_with(folder, config, move |effect| drop(sender.send(effect)))?, effects))
     }
 
-    /// Recovers the runtime's interrupted work, then serves it until closed. `on_effects` gets every
-    /// effect, in order, once it is stored. It runs on the service's thread and must not block.
+    /// [`open`](Self::open), with a callback for the effects. It may run before this returns, and later
+    /// runs on the service's thread, so it must not block.
     ///
     /// # Errors
-    /// Recovery could not be stored, or no thread could be started.
+    /// As for [`open`](Self::open).
+    pub fn open_with(
+        folder: &Path,
+        config: Config,
+        mut on_effect: impl FnMut(Effect) + Send + 'static,
+    ) -> Result<Self, Error> {
+        let runtime = Runtime::open(folder, Arc::new(config.checked()?))?;
+        Self::start(runtime, move |effects| effects.into_iter().for_each(&mut on_effect))
+    }
+
+    /// Recovers the runtime's interrupted work, then serves it until closed.
+    #[doc(hidden)]
     pub fn start(
         mut runtime: Runtime,
         mut on_effects: impl FnMut(Vec<Effect>) + Send + 'static,
     ) -> Result<Self, Error> {
-        runtime
-            .handle(vec![Input::Recover], now())?
-            .into_iter()
-            .for_each(|response| on_effects(response.effects));
+        on_effects(runtime.handle(vec![Input::Recover], now())?.remove(0).effects);
+        let config = Mutex::new(runtime.engine()?.config().clone());
         let (sender, jobs) = mpsc::channel();
         let thread = std::thread::Builder::new()
             .name("troupe".into())
             .spawn(move || serve(runtime, &jobs, on_effects));
         let thread = thread.map_err(|error| Error::Internal(error.to_string()))?;
-        Ok(Self { worker: Mutex::new(Some((sender, thread))) })
+        let thread_id = thread.thread().id();
+        Ok(Self { jobs: Mutex::new(Some(sender)), thread: Mutex::new(Some(thread)), thread_id, config })
     }
 
     /// Makes a call, and waits until it is stored.
@@ -79,30 +91,54 @@ impl Service {
         Ok(Call::read(self.wait_for(Input::Request(call.into()))?)?)
     }
 
-    /// [`send`](Self::send)s an input, and waits until it is stored.
+    /// [`call`](Self::call), without the wait. `done` runs on the service's thread, and must not block.
+    pub fn send<R: DeserializeOwned>(
+        &self,
+        call: Call<R>,
+        done: impl FnOnce(Result<R, Error>) + Send + 'static,
+    ) {
+        self.submit(Input::Request(call.into()), |answer| {
+            done(answer.and_then(|reply| Ok(Call::read(reply?)?)))
+        });
+    }
+
+    /// The tools to offer the model of an agent's session.
+    pub fn tools_for(&self, origin: &Origin) -> Vec<ToolDefinition> {
+        self.config.lock().tools_for(origin)
+    }
+
+    /// Switches to a new config, and moves or ends the work that it no longer has a place for.
     ///
     /// # Errors
-    /// As for [`call`](Self::call).
-    pub fn wait_for(&self, input: Input) -> Result<Value, Error> {
+    /// The config has errors, or as for [`call`](Self::call). Then the old one stays in force.
+    pub fn reconfigure(&self, config: Config) -> Result<(), Error> {
+        let config = Arc::new(config.checked()?);
+        self.wait_for(Input::Reconfigure(config.clone()))?;
+        *self.config.lock() = config;
+        Ok(())
+    }
+
+    fn wait_for(&self, input: Input) -> Result<Value, Error> {
         if IS_SERVING.get() {
             return Err(Error::Misuse(
                 "A service's callback cannot wait for a service. Use send.".to_owned(),
             ));
         }
         let (sender, reply) = one_shot();
-        self.send(input, move |result| sender.send(result));
+        self.submit(input, move |result| sender.send(result));
         Ok(reply.wait().ok_or(Error::Closed)???)
     }
 
     /// Queues an input. `done` gets the engine's reply or refusal once it is stored, or the fault.
-    pub fn send(
+    #[doc(hidden)]
+    pub fn submit(
         &self,
         input: Input,
         done: impl FnOnce(Result<Result<Value, Refusal>, Error>) + Send + 'static,
     ) {
         let job = Job { input, done: Box::new(done) };
-        let unsent = match &*self.worker.lock() {
-            Some((sender, _)) => sender.send(job).err().map(|unsent| unsent.0),
+        let unsent = match &*self.jobs.lock() {
+            Some(sender) => sender.send(job).err().map(|unsent| unsent.0),
             None => Some(job),
         };
         if let Some(job) = unsent {
@@ -110,13 +146,15 @@ impl Service {
         }
     }
 
-    /// Finishes what is queued, and releases the state folder.
+    /// Finishes what is queued, and releases the state folder. In a callback it does not wait for that.
     pub fn close(&self) {
-        let Some((sender, thread)) = self.worker.lock().take() else { return };
-        drop(sender);
-        if !IS_SERVING.get() || thread.thread().id() != std::thread::current().id() {
-            thread.join().ok();
+        self.jobs.lock().take();
+        if IS_SERVING.get() && std::thread::current().id() == self.thread_id {
+            return;
         }
+        // The lock is held throughout, so that a second caller waits too.
+        let mut thread = self.thread.lock();
+        thread.take().map(JoinHandle::join);
     }
 }
 

@@ -163,7 +163,8 @@ fn each_mistake_names_its_file_and_field_and_disables_only_its_team() {
         assert_eq!(config.summary(), "Teams: good.");
 
         let start = json!({ "action": "start", "team": "bad", "goal": "g" });
-        let refusal = play(&mut Simulation::open(config, None).unwrap(), "requester", "team_run", start);
+        let refusal =
+            play(&mut Simulation::open_unchecked(config, None).unwrap(), "requester", "team_run", start);
         assert!(refusal["reply"]["error"].as_str().unwrap().contains(words), "{refusal}");
     }
 }

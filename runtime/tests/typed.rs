@@ -8,8 +8,8 @@ use troupe_core::settings::{
     Companion, Gate, Handoff, Member, Rule, Settings, Stage, Switching, Team, TurnMode, Turns,
 };
 use troupe_core::view::{DeliverableKind, HandoffStatus, RunStatus, TaskStatus};
-use troupe_core::{CheckOutcome, Effect, Message, Origin, SaidOutcome, Turn};
-use troupe_runtime::{Error, Runtime, Service, Simulation};
+use troupe_core::{CheckOutcome, Config, Effect, Message, NoFiles, Origin, SaidOutcome, Turn};
+use troupe_runtime::{Error, Service, Simulation, maintenance};
 
 type Outcome = Result<(), Error>;
 
@@ -94,6 +94,7 @@ fn runs_are_canceled_listed_and_pruned() -> Outcome {
     assert_eq!(goals(calls::runs().before(&second)), ["First"]);
     assert_eq!(goals(calls::runs().status(RunStatus::Canceled)), ["First"]);
     assert_eq!(sim.call(calls::activity(&started.run).after(0).limit(1))?.entries[0].kind, "run_started");
+    sim.take_effects();
     assert_eq!(sim.call(calls::prune(sim.now().plus(1), None))?.runs, 1);
     assert_eq!(sim.call(calls::teams())?.teams[0].working, [second]);
     Ok(())
@@ -256,27 +257,50 @@ fn a_service_refuses_closes_and_ends_its_effects() -> Outcome {
 }
 
 #[test]
+fn a_config_with_errors_is_not_run() {
+    let typo = || Config::load(&serde_json::json!({ "handof": {} }), &NoFiles);
+    let folder = tempfile::tempdir().unwrap();
+    assert!(matches!(Simulation::open(typo(), None), Err(Error::Refused(_))));
+    assert!(matches!(Service::open(folder.path(), typo()), Err(Error::Refused(_))));
+    let (service, _) = Service::open(folder.path(), Config::default()).unwrap();
+    assert!(matches!(service.reconfigure(typo()), Err(Error::Refused(_))));
+}
+
+#[test]
+fn a_service_takes_a_new_config_and_answers_a_callback() -> Outcome {
+    let (folder, app, (sender, replies)) =
+        (tempfile::tempdir().unwrap(), Origin::agent("app"), mpsc::channel());
+    let (service, _) = Service::open(folder.path(), Config::default())?;
+    assert!(service.tools_for(&app).is_empty());
+    service.reconfigure(settings(dev()).build()?)?;
+    assert_eq!(service.tools_for(&app)[0].name, "team_run");
+    service.send(calls::start_run(&app, "dev", "Goal"), move |reply| sender.send(reply).unwrap());
+    assert_eq!(replies.recv().unwrap()?.run, "r0001");
+    Ok(())
+}
+
+#[test]
 fn a_callback_that_waits_for_its_own_service_gets_an_error_and_not_a_deadlock() -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     let (shared, (sender, answers)) = (Arc::new(OnceLock::<Service>::new()), mpsc::channel());
-    let inner = Arc::downgrade(&shared);
-    let on_effects = move |_| {
-        if let Some(service) = inner.upgrade().unwrap().get() {
-            sender.send(service.call(calls::teams())).unwrap();
-        }
-    };
-    let service =
-        Service::start(Runtime::open(folder.path(), Arc::new(settings(dev()).build()?))?, on_effects)?;
+    let inner = shared.clone();
+    let service = Service::open_with(folder.path(), settings(dev()).build()?, move |_| {
+        sender.send(inner.wait().call(calls::teams())).unwrap();
+        inner.wait().close();
+    })?;
     shared.get_or_init(|| service).call(calls::start_run(&Origin::agent("app"), "dev", "Goal"))?;
     assert!(matches!(answers.recv().unwrap(), Err(Error::Misuse(_))));
+    // The callback has closed it, and this waits until the folder is free.
+    shared.wait().close();
+    assert_eq!(maintenance::owner(folder.path()), None);
     Ok(())
 }
 
 #[test]
 fn a_callback_that_panics_leaves_no_caller_waiting() -> Outcome {
     let folder = tempfile::tempdir().unwrap();
-    let runtime = Runtime::open(folder.path(), Arc::new(settings(dev()).build()?))?;
-    let service = Service::start(runtime, |effects| assert!(effects.is_empty(), "the host's own bug"))?;
+    let service =
+        Service::open_with(folder.path(), settings(dev()).build()?, |_| panic!("the host's own bug"))?;
     assert!(matches!(
         service.call(calls::start_run(&Origin::agent("app"), "dev", "Goal")),
         Err(Error::Closed)

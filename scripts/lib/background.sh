@@ -1,5 +1,7 @@
 # Sourced after base.sh. Runs steps beside the script, and prints each one's output whole when it ends.
 # Without setsid, as on macOS, they run in turn.
+# Under job control, setsid would fork and report success at once.
+set +m
 declare -a STEP_NAMES=() STEP_PIDS=()
 trap 'for pid in ${STEP_PIDS[*]-}; do kill -- "$pid" "-$pid" 2> /dev/null || true; done' EXIT
 

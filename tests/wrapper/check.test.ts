@@ -66,7 +66,7 @@ test("the gateway's secrets stay out of the environment", async (t) => {
   process.env.SOME_API_KEY = "secret";
   t.after(() => delete process.env.SOME_API_KEY);
   const { output } = await check(node("console.log(Object.keys(process.env).join(' '))"));
-  assert.match(output, /\bPATH\b/);
+  assert.match(output, /\bPATH\b.*\bOPENCLAW_SHELL\b/);
   assert.doesNotMatch(output, /SOME_API_KEY/);
 });
 

@@ -75,6 +75,7 @@ test("a config with errors throws them, and its files are relative to base", (t)
   const base = scratch(t);
   assert.throws(() => new Simulation(config({ role_file: "role.md" }), { base }), /writer\.role_file/);
   assert.throws(() => new Simulation(join(base, "missing.json")), /missing\.json/);
+  assert.throws(() => new Simulation(undefined), /needs a config/);
   writeFileSync(join(base, "role.md"), "From the file");
   const team = new Simulation(config({ role_file: "role.md" }), { base });
   team.start("press", "Goal");

@@ -5,6 +5,7 @@ import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import "./support/staged.ts";
 
 const { Config, Engine } = await import("../../ts-wrapper/src/addon.ts");
@@ -39,8 +40,13 @@ function oldInstallation(t) {
       read: () => Promise.resolve({ config: resolved(self.config), written: self.config }),
       // Like the host, it puts back the references that it resolved.
       write(config) {
-        const { troupe } = config.plugins.entries;
-        self.config = { ...config, plugins: { entries: { ...self.config.plugins.entries, troupe } } };
+        const before = self.config.plugins.entries;
+        const asWritten = ([id, entry]) => [
+          id,
+          before[id] && isDeepStrictEqual(entry, resolved(before[id])) ? before[id] : entry,
+        ];
+        const entries = Object.fromEntries(Object.entries(config.plugins.entries).map(asWritten));
+        self.config = { ...config, plugins: { entries } };
         return Promise.resolve();
       },
     },
@@ -239,6 +245,12 @@ test("a damaged file or record is named, and is imported once it is mended", asy
   );
   assert.equal((await it.get("a")).value, "\\ud83d");
   assert.equal((await it.get(cut.key)).value.content, "Cut in \ufffd");
+});
+
+test("a learning that is cut short is named", async (t) => {
+  const it = oldInstallation(t);
+  it.write("kv/shop.json", [record("learnings:fix:long", { content: "step ".repeat(300) })]);
+  assert.match(lines((await it.run(APPLY)).dropped), /"learnings:fix:long" of shop.*first 1000 characters/);
 });
 
 test("past 200 learnings, the least trusted are dropped", async (t) => {

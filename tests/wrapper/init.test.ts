@@ -125,6 +125,12 @@ test("--from takes a file as people save it, and writes nothing of one with erro
   await assert.rejects(from("{teams: {x: {descripton: 'd'}}}"), /teams\.x\.descripton: .*Did you mean/);
   await assert.rejects(from("{team: {}}"), /team: .*Did you mean "teams"/);
   await assert.rejects(from("{teams: "), /Not valid JSON/);
+  await assert.rejects(
+    from("{teams: {x: {requesters: [{key: 'hunter22'}]}}}"),
+    /^(?!.*hunter22).*requesters/s,
+  );
+  const room = fileWith(host, "{turns: {discordBotToken: 'hunter22'}}");
+  assert.match(await host.init(undefined, { dryRun: true, from: room }), /discordBotToken: \[hidden]/);
   await assert.rejects(from("[]"), /nothing to add/);
   await assert.rejects(from(Buffer.from([0xfc])), /cannot be read as text/);
   await assert.rejects(host.init("room", { from: "x" }), /not both/);

@@ -26,7 +26,9 @@ describe("run", { concurrency: 2 }, () => {
     ).tool("team_run", { action: "complete", result: `All\r\n\x1b[1mclean${ESCAPES}` });
 
     const { code, stdout, stderr } = await command.ended;
-    assert.deepEqual([code, stdout], [0, "All\nclean�]0;title��[2J�2J�over�\n"]);
+    assert.deepEqual([code, stdout], [0, `All\r\n\x1b[1mclean${ESCAPES}\n`]);
+    const shown = await desk.launch("watch", ["r0001", {}], TERMINAL).ended;
+    assert.match(shown.stdout, /All\r?\nclean�]0;title��\[2J�2J�over�/);
     assert.match(stderr, /led r0001 completed after \d+s, with 1\/1 tasks done\.\n$/);
     assert.doesNotMatch(stderr, /[\p{Cc}--\n]/v);
     assert.equal(stderr.match(/is planning|new task/g).length, 2);
@@ -179,10 +181,11 @@ describe("run", { concurrency: 2 }, () => {
     assert.match(stderr, /Lost sight of r0001/);
   });
 
-  test("an agent's shell can neither start nor steer", async (t) => {
+  test("an agent's shell cannot start, steer or prune", async (t) => {
     const desk = await openDesk(t);
     const how = { env: { OPENCLAW_SHELL: "exec" } };
-    for (const command of [run(desk, "solo", {}, how), desk.launch("team", [["approve"]], how)]) {
+    const prune = desk.launch("prune", [{ olderThan: "0d", yes: true }], how);
+    for (const command of [run(desk, "solo", {}, how), desk.launch("team", [["approve"]], how), prune]) {
       const { code, stderr } = await command.ended;
       assert.deepEqual([code, /not for an agent's shell/.test(stderr)], [1, true]);
     }

@@ -52,6 +52,7 @@ export class Simulation {
    * Throws with every error in it.
    */
   constructor(config: object | string, { state, base = "." }: SimulationOptions = {}) {
+    if (!config) throw new TypeError("A simulation needs a config, or the path of one.");
     const { Simulation } = loadAddon() as Native;
     this.#native =
       typeof config === "string"
@@ -59,9 +60,9 @@ export class Simulation {
         : Simulation.fromText(encode(config), base, state);
   }
 
-  /** Starts a run, and gives its id. */
-  start(team: string, goal: string): string {
-    return this.call("requester", "team_run", { action: "start", team, goal }).run_id as string;
+  /** Starts a run, and gives its id. It is asked for by the agent `main`, or by `agent:<id>`. */
+  start(team: string, goal: string, as = "requester"): string {
+    return this.call(as, "team_run", { action: "start", team, goal }).run_id as string;
   }
 
   /** Calls a tool as `requester`, `team/member` or `agent:<id>`. */

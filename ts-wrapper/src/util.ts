@@ -15,7 +15,8 @@ export function troupeFolder(stateDir: string): string {
 /** A child may run code that a model wrote, so the gateway's keys and tokens stay out unless it needs them. */
 export function childEnvironment(isNeeded?: (name: string) => boolean): NodeJS.ProcessEnv {
   const passed = Object.entries(process.env).filter(([name]) => INHERITED.test(name) || isNeeded?.(name));
-  return Object.fromEntries(passed);
+  // The host marks an agent's shell so, and the operator's commands refuse to run in one.
+  return { ...Object.fromEntries(passed), OPENCLAW_SHELL: "exec" };
 }
 
 /** Sets an entry, and forgets the one that was set longest ago if there are too many. */

@@ -32,7 +32,7 @@ pub struct Remembered {
 #[non_exhaustive]
 pub struct Recalled {
     /// The text, or a piece of a long one. None if there is no such key. A value that is JSON comes
-    /// without its spacing.
+    /// without its spacing, and a JSON string without its quotes.
     #[serde(default, rename = "value", alias = "content", deserialize_with = "as_text")]
     pub text: Option<String>,
     /// Where the next piece starts, if there is one.

@@ -90,6 +90,13 @@ impl<R> From<Call<R>> for Request {
     }
 }
 
+/// For a request that was read from JSON.
+impl From<Request> for Call<Value> {
+    fn from(request: Request) -> Self {
+        Self::new(request)
+    }
+}
+
 /// A tool call as a model wrote it. The reply is what to tell the model.
 pub fn tool(origin: &Origin, name: &str, args: Value) -> Call<Value> {
     Call::tool(origin, name, args)

@@ -24,7 +24,7 @@ use crate::limits::JSON_DEPTH;
 use crate::protocol::{Origin, ToolDefinition};
 use crate::refusal::{Refusal, refuse};
 use crate::setup::{doubts_about_turns, obstacle_to_turns};
-use crate::shape::{Fitter, Writer, schema_of};
+use crate::shape::{FOUND, Fitter, Writer, schema_of};
 use crate::switching::{Switching, SwitchingSpec};
 use crate::teams::{self, TeamSpec, Teams};
 use crate::text::list;
@@ -105,6 +105,7 @@ impl Config {
     /// Loads the config of a running gateway. A team whose agents the host lacks, or has with other
     /// settings than the team declares, refuses to start until setup has run, and rooms take no
     /// turns while the host keeps Troupe from seeing their ends.
+    #[doc(hidden)]
     pub fn load_live(host: &Value, files: &dyn ConfigFiles) -> Self {
         let mut config = Self::load(host, files);
         for team in &mut config.teams.valid {
@@ -167,12 +168,14 @@ impl Config {
     }
 
     /// Whether a [`Request::Chat`](crate::Request::Chat) can have any other verdict than the host's own.
+    #[doc(hidden)]
     pub fn watches_chats(&self) -> bool {
         !self.switching.is_absent() || self.turns.valid().is_some() || self.handoff.valid().is_some()
     }
 
     /// The agent that the host's bindings give a chat to, leaving out those that test a guild, a
     /// workspace, a role or the kind of chat. It is for harnesses, which have no host to ask.
+    #[doc(hidden)]
     pub fn bound_agent(&self, origin: &Origin) -> &str {
         self.catalog.route(Place::of(origin).as_ref())
     }
@@ -190,6 +193,7 @@ impl Config {
     ///
     /// # Errors
     /// The tool is unknown, or the arguments cannot be made to fit.
+    #[doc(hidden)]
     pub fn normalize_arguments(&self, tool: &str, args: Value) -> Result<Value, Refusal> {
         self.tools.normalize(tool, args)
     }
@@ -223,6 +227,12 @@ pub enum Severity {
 impl Problem {
     pub(crate) fn error(path: &str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, path: path.to_owned(), message: message.into() }
+    }
+
+    /// A value in the wrong place may be a secret, and its path is enough to find it.
+    pub(crate) fn without_value(&self) -> Self {
+        let wanted = self.message.split_once(FOUND).map(|(wanted, _)| format!("{wanted}."));
+        Self { message: wanted.unwrap_or_else(|| self.message.clone()), ..self.clone() }
     }
 
     pub(crate) fn warning(path: &str, message: impl Into<String>) -> Self {

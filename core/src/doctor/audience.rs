@@ -34,11 +34,13 @@ pub(super) fn is_group_peer(peer: &Value) -> bool {
 }
 
 pub(super) fn crowds<'h>(case: &Case<'h>) -> Vec<Crowd<'h>> {
-    let of_account = |account: &Account<'h>| {
-        let crowds = chats(case, account).into_iter().filter_map(|chat| crowd(case, account, chat));
-        crowds.collect::<Vec<_>>()
-    };
-    case.accounts.iter().flat_map(of_account).collect()
+    let mut crowds = Vec::new();
+    for account in &case.accounts {
+        for chat in chats(case, account) {
+            crowds.extend(crowds_in(case, account, chat).into_iter().flatten());
+        }
+    }
+    crowds
 }
 
 /// Any group, and each that a setting treats apart.
@@ -63,7 +65,7 @@ fn may_be_group_on(case: &Case<'_>, channel: &str, chat: &str) -> bool {
     !is_direct && (!is_platform || start == channel) && id.starts_with('-') == (channel == "telegram")
 }
 
-fn crowd<'h>(case: &Case<'h>, account: &Account<'h>, chat: String) -> Option<Crowd<'h>> {
+fn crowds_in<'h>(case: &Case<'h>, account: &Account<'h>, chat: String) -> Option<Vec<Crowd<'h>>> {
     let mut origin = Origin {
         channel: Some(account.channel.clone()),
         account: Some(account.id.clone()),
@@ -74,7 +76,15 @@ fn crowd<'h>(case: &Case<'h>, account: &Account<'h>, chat: String) -> Option<Cro
     };
     let place = Place::of(&origin)?;
     origin.agent = case.config.catalog.route(Some(&place)).to_owned();
-    let settings = group_settings(account, &place.room.chat)?;
+    let crowd = |settings| {
+        let may_command = audience(case, account, settings)?;
+        Some(Crowd { origin: origin.clone(), place: place.clone(), settings, may_command })
+    };
+    Some(group_settings(account, &place.room.chat).into_iter().filter_map(crowd).collect())
+}
+
+/// Whether a group's members may run commands. None if only the owner may talk there.
+fn audience(case: &Case<'_>, account: &Account<'_>, settings: &Value) -> Option<bool> {
     let policies = [
         &settings["groupPolicy"],
         account.setting("groupPolicy"),
@@ -89,26 +99,31 @@ fn crowd<'h>(case: &Case<'h>, account: &Account<'h>, chat: String) -> Option<Cro
     let admits_members = GROUP_LISTS[1..].iter().any(|key| account.setting(key).is_object());
     let mut lists = lists.into_iter().take(if admits_members { 2 } else { 4 }).filter_map(Value::as_array);
     let senders = lists.find(|senders| !senders.is_empty());
-    let has_many =
-        senders.is_some_and(|senders| is_more_than_the_owner(case.host, &account.channel, senders));
+    let is_many = |senders: &Vec<Value>| is_more_than_the_owner(case.host, &account.channel, senders);
+    // Discord admits its listed users and whoever has a listed role.
+    let has_many = senders.is_some_and(is_many) || settings["roles"].get(0).is_some();
     let is_crowd = match policies.into_iter().find_map(Value::as_str) {
         Some("disabled") => false,
         Some("open") => true,
         _ => has_many || (admits_members && senders.is_none()),
     };
-    let may_command = has_many && case.host["commands"]["allowFrom"].is_null();
-    is_crowd.then_some(Crowd { origin, place, settings, may_command })
+    let commanders = &case.host["commands"]["allowFrom"];
+    let commanders = commanders[&account.channel].as_array().or(commanders["*"].as_array());
+    is_crowd.then(|| commanders.map_or(has_many, is_many))
 }
 
-/// None for a group that the account's list leaves out or turns off.
-fn group_settings<'h>(account: &Account<'h>, chat: &str) -> Option<&'h Value> {
-    let is_filled = |key: &&str| account.setting(key).as_object().is_some_and(|all| !all.is_empty());
-    let Some(key) = GROUP_LISTS.into_iter().find(is_filled) else { return Some(&Value::Null) };
-    let all = account.setting(key).as_object()?;
-    let own = all.iter().find(|(id, _)| id.eq_ignore_ascii_case(chat)).map(|(_, own)| own).or(all.get("*"));
-    // A chat's id does not say which guild or named channel it is, so the most open one stands for it.
-    let widest = || all.values().min_by_key(|own| (own["enabled"] == false, own["users"].is_array()));
-    own.or_else(|| widest().filter(|_| key != "groups")).filter(|own| own["enabled"] != false)
+/// The settings that may be a group's. There are none for one that the account's list leaves out or turns off.
+fn group_settings<'h>(account: &Account<'h>, chat: &str) -> Vec<&'h Value> {
+    let filled = |key| Some((key, account.setting(key).as_object().filter(|all| !all.is_empty())?));
+    let Some((key, all)) = GROUP_LISTS.into_iter().find_map(filled) else { return vec![&Value::Null] };
+    let own = all.iter().find(|(id, _)| id.eq_ignore_ascii_case(chat)).map(|(_, own)| own);
+    let mut settings = match own {
+        // A chat's id does not say which guild or named channel it is, so it may be any.
+        None if key != "groups" => all.values().collect(),
+        _ => Vec::from_iter(own.or(all.get("*"))),
+    };
+    settings.retain(|own| own["enabled"] != false);
+    settings
 }
 
 fn is_more_than_the_owner(host: &Value, channel: &str, senders: &[Value]) -> bool {

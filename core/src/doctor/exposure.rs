@@ -115,7 +115,11 @@ fn handoffs(case: &Case<'_>, crowd: &Crowd<'_>) -> Vec<Door> {
     let door = |agent: &str| Door {
         name: format!("A hand-off to {agent}"),
         powers: Policy::of(case.host, agent).powers(Seat::Subagent),
-        fix: allow_list(agent),
+        // A new switching section would turn on /agent, which opens every other agent.
+        fix: match case.config.switching.is_absent() {
+            true => format!("List the agents that take part in handoff.agents, and leave out {agent}."),
+            false => allow_list(agent),
+        },
     };
     case.participants().filter(is_open).map(door).collect()
 }

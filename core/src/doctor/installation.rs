@@ -62,10 +62,7 @@ pub(super) fn config(case: &Case<'_>) -> Vec<Finding> {
 }
 
 fn config_problem(problem: &Problem) -> Finding {
-    // A value in the wrong place may be a secret, and its path is enough to find it.
-    let message = problem.to_string();
-    let message =
-        message.split_once(", but found ").map_or(message.clone(), |(start, _)| format!("{start}."));
+    let message = problem.without_value().to_string();
     let section = problem.path.split(['.', '[']).next().unwrap_or_default();
     let is_in_folder = section != "teams" && problem.path.contains(['/', '\\']);
     let place = if is_in_folder { "that file" } else { "plugins.entries.troupe.config in openclaw.json" };

@@ -28,7 +28,7 @@ pub(super) fn lock(case: &Case<'_>) -> Vec<Finding> {
 
 pub(super) fn disk(case: &Case<'_>) -> Vec<Finding> {
     let (facts, folder) = (case.facts, &case.facts.folder);
-    let fix = "Free some space there. `openclaw troupe prune` deletes old runs.";
+    let fix = "Free some space on that disk.";
     let left = |free: u64| format!("{} MiB are free for {folder}", free / MIB);
     let space = match facts.free_bytes {
         None => Some(warning(

@@ -1,6 +1,6 @@
 //! A team or a section on its way, without what the old plugin ignored.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Note, fields, keys};
 use crate::shape::{is_comment, join};
@@ -92,17 +92,12 @@ fn drop_nameless_stages(team: &mut Part) {
 fn why_rule_is_dropped(rule: &Value) -> Option<&'static str> {
     let known = &keys::switching()["rules"][0];
     let is_unknown = |key: &str| known[key].is_null() && !is_comment(key) && key != "enabled";
-    let narrows = |(key, value): (&String, &Value)| {
-        !known[key].is_null()
-            && !["id", "agent"].contains(&key.as_str())
-            && !value.is_null()
-            && *value != json!([])
-    };
     if rule["enabled"] == false {
         return Some("The rule is disabled.");
     }
-    (fields(rule).any(|(key, _)| is_unknown(key)) && !fields(rule).any(narrows))
-        .then_some("Troupe knows none of its conditions, and without them it would take every chat.")
+    fields(rule).any(|(key, _)| is_unknown(key)).then_some(
+        "It has a key that Troupe does not know, without which it might take more chats. Add it by hand.",
+    )
 }
 
 /// The old plugin sorts by any numbers, and Troupe's count from 1.

@@ -214,11 +214,8 @@ impl<'a> Draft<'a> {
                 .problems()
                 .iter()
                 .find(|other| (&other.path, other.severity) == (&problem.path, problem.severity));
-            let words =
-                same.map_or("The value that the environment gives it is not valid.", |same| &same.message);
-            let message =
-                words.split_once(", but found ").map_or(words.to_owned(), |(wanted, _)| format!("{wanted}."));
-            Problem { message, ..problem.clone() }
+            let message = "The value that the environment gives it is not valid.".to_owned();
+            same.map_or(Problem { message, ..problem.clone() }, Problem::without_value)
         };
         resolved
             .problems()

@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::{Content, Item, Note, Plan};
 use crate::json::parse_losslessly;
 use crate::limits::{KEY_CHARS, LEARNINGS};
-use crate::text::{count, one_line, quoted};
+use crate::teams::STATED_CHARS;
+use crate::text::{count, is_longer_than, one_line, quoted};
 use crate::time::Timestamp;
 
 const LEARNING_PREFIX: &str = "learnings:";
@@ -113,6 +114,9 @@ impl Store<'_> {
         let why = format!("A team keeps its {LEARNINGS} most trusted learnings.");
         let surplus = learnings.split_off(LEARNINGS.min(learnings.len()));
         self.plan.dropped.extend(surplus.iter().map(|item| item.note(self.team, &why)));
+        let long = learnings.iter().filter(|item| is_longer_than(&item.text, STATED_CHARS));
+        let why = format!("Only its first {STATED_CHARS} characters are imported.");
+        self.plan.dropped.extend(long.map(|item| item.note(self.team, &why)));
         learnings.sort_by(|a, b| trust(b).total_cmp(&trust(a)).then(a.updated_at.cmp(&b.updated_at)));
         learnings
     }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 builder! {
     /// Which agent answers a chat.
+    #[derive(Default)]
     Switching {
         default_agent: text = "defaultAgent",
         rule: added<Rule> = "rules",
@@ -27,7 +28,7 @@ builder! {
 impl Rule {
     /// A rule that routes to this agent.
     pub fn to(agent: &str) -> Self {
-        let mut rule = Self::default();
+        let mut rule = Self(Default::default());
         rule.0.set("agent", agent);
         rule
     }
@@ -35,6 +36,7 @@ impl Rule {
 
 builder! {
     /// Turn-taking between bots that share a room.
+    #[derive(Default)]
     Turns {
         channels: texts = "channels",
         companion: named<Companion> = "companions",
@@ -51,6 +53,7 @@ builder! {
 
 builder! {
     /// A bot that takes [`Turns`].
+    #[derive(Default)]
     Companion {
         name: text = "name",
         bot_id: text = "botId",
@@ -74,6 +77,7 @@ pub enum TurnMode {
 
 builder! {
     /// Hand-offs between bots. The default turns them on for all agents.
+    #[derive(Default)]
     Handoff {
         agents: texts = "agents",
         shared_dir: text = "sharedDir",

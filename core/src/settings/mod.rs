@@ -19,7 +19,7 @@
 macro_rules! builder {
     ($(#[$doc:meta])* $name:ident { $($method:ident: $kind:ident $(<$type:ty>)? = $path:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Default, serde::Serialize)]
+        #[derive(Debug, Clone, serde::Serialize)]
         #[must_use]
         pub struct $name($crate::settings::Keys);
 
@@ -75,6 +75,7 @@ use crate::refusal::Refusal;
 
 builder! {
     /// A whole config. It serialises to what goes under `plugins.entries.troupe.config`.
+    #[derive(Default)]
     Settings {
         team: named<Team> = "teams",
         team_dirs: texts = "teamDirs",

@@ -48,7 +48,7 @@ impl Team {
 
     /// A team with no orchestrator.
     pub fn of_peers(description: &str) -> Self {
-        let mut team = Self::default();
+        let mut team = Self(Default::default());
         team.0.set("description", description);
         team.0.set("coordination", "peer");
         team
@@ -63,6 +63,7 @@ impl Team {
 
 builder! {
     /// A member of a [`Team`].
+    #[derive(Default)]
     Member {
         role: text = "role",
         role_file: text = "role_file",
@@ -88,6 +89,7 @@ impl Member {
 
 builder! {
     /// How a command-line [`Member`] is run.
+    #[derive(Default)]
     CliOptions {
         command: text = "command",
         cwd: text = "cwd",
@@ -102,6 +104,7 @@ builder! {
 
 builder! {
     /// The conditions of [`Team::gate`].
+    #[derive(Default)]
     Gate {
         require_result: value<bool> = "require_result",
         require_deliverables: value<bool> = "require_deliverables",
@@ -124,7 +127,7 @@ builder! {
 impl Stage {
     /// A stage with this name.
     pub fn new(name: &str) -> Self {
-        let mut stage = Self::default();
+        let mut stage = Self(Default::default());
         stage.0.set("name", name);
         stage
     }

@@ -61,8 +61,8 @@ fn every_key_has_a_method_and_every_method_fits_the_schema() {
 
 #[test]
 fn a_short_time_does_not_become_no_limit() {
-    let team = Team::default().timeout(Duration::from_millis(1));
-    assert_eq!(json!(team), json!({ "workflow": { "timeout": 1 } }));
+    let team = Team::of_peers("d").timeout(Duration::from_millis(1));
+    assert_eq!(json!(team)["workflow"]["timeout"], 1);
     assert_eq!(json!(Turns::default().max_hold(Duration::from_nanos(1))), json!({ "maxHoldMs": 1 }));
 }
 

@@ -110,7 +110,9 @@ pub(super) fn additions(before: &Value, after: &Value) -> Vec<Edit> {
 /// The difference between two configs, a line for each value.
 pub(super) fn describe(before: &Value, after: &Value) -> Vec<String> {
     let line = |sign: char, edit: &Edit| {
-        format!("{sign} {}{}: {}", edit.path.join("."), if edit.appended { "[]" } else { "" }, edit.value)
+        let is_secret = edit.path.iter().any(|key| key == "discordBotToken");
+        let value = if is_secret { "[hidden]".to_owned() } else { edit.value.to_string() };
+        format!("{sign} {}{}: {value}", edit.path.join("."), if edit.appended { "[]" } else { "" })
     };
     let (removed, added) = (additions(after, before), additions(before, after));
     let mut lines: Vec<_> =

@@ -113,7 +113,8 @@ pub(crate) fn mended(config: &Config, host: &Value) -> Value {
 /// Each on a line of its own.
 fn listed_errors(config: &Config) -> Option<String> {
     let errors = config.problems().iter().filter(|problem| problem.severity == Severity::Error);
-    Some(errors.map(|problem| format!("\n  {problem}")).collect::<String>()).filter(|all| !all.is_empty())
+    Some(errors.map(|problem| format!("\n  {}", problem.without_value())).collect::<String>())
+        .filter(|all| !all.is_empty())
 }
 
 impl Config {

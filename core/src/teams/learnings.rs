@@ -12,7 +12,7 @@ use crate::name::Name;
 use crate::text::{Text, fold, is_longer_than, one_line, words};
 
 pub(super) const AUTOMATIC_CONFIDENCE: f64 = 0.5;
-pub(super) const STATED_CHARS: usize = 1000;
+pub(crate) const STATED_CHARS: usize = 1000;
 /// A shorter result is a status word, and teaches nothing.
 const RESULT_WORTH_KEEPING_CHARS: usize = 50;
 /// The share of words that two learnings must have in common to be one.

@@ -40,6 +40,7 @@ pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, is_gene
 #[cfg(test)]
 pub(crate) use launch::CommandReply;
 pub use launch::{CliKind, CliLaunch, Grant, Launch};
+pub(crate) use learnings::STATED_CHARS;
 #[cfg(test)]
 pub(crate) use state::SPAWNED_SUFFIX;
 pub(crate) use state::State;

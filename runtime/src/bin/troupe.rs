@@ -57,9 +57,8 @@ fn check(path: &Path) -> Result<(), Box<dyn Error>> {
 
 fn simulate(path: &Path, state: Option<&Path>) -> Result<(), Box<dyn Error>> {
     let config = load_config(path)?;
-    // As in the gateway, an invalid team or section is disabled and the rest runs.
     report(&config);
-    let mut simulation = Simulation::open(config, state)?;
+    let mut simulation = Simulation::open_unchecked(config, state)?;
     for line in io::stdin().lock().split(b'\n') {
         match String::from_utf8(line?) {
             Ok(blank) if blank.trim().is_empty() => {}

@@ -54,8 +54,14 @@ impl Simulation {
     /// Starts afresh in memory, or resumes the state in a folder, clock included.
     ///
     /// # Errors
-    /// As for [`Runtime::open`].
+    /// As for [`Service::open`](crate::Service::open).
     pub fn open(config: Config, state: Option<&Path>) -> Result<Self, Error> {
+        Self::open_unchecked(config.checked()?, state)
+    }
+
+    /// As in the gateway, an invalid team or section is disabled and the rest runs.
+    #[doc(hidden)]
+    pub fn open_unchecked(config: Config, state: Option<&Path>) -> Result<Self, Error> {
         let mut runtime = Runtime::open_as(state, Arc::new(config), "sim".to_owned())?;
         let now = runtime.engine()?.last_active().max(START);
         let effects = runtime.handle(vec![Input::Recover], now)?.remove(0).effects;
@@ -124,6 +130,11 @@ impl Simulation {
     /// # Errors
     /// It has no turn or no task, or a gate refused the result. Then its turn goes on.
     pub fn finish(&mut self, member: &str, result: &str) -> Result<TaskState, Error> {
+        if member.starts_with("agent:") {
+            return Err(Error::Misuse(format!(
+                "{member} is not a team's member. It ends a hand-off with team_handoff."
+            )));
+        }
         let Attempt { origin, turn, tasks, .. } = self.turn(member)?;
         let task =
             tasks.first().ok_or_else(|| Error::Misuse(format!("{member} was not woken for a task.")))?;

@@ -5,7 +5,7 @@ import { action } from "../../../ts-wrapper/src/cli/terminal.ts";
 // Loaded late, once staged.ts has told the loader where the addon is.
 const { Config } = await import("../../../ts-wrapper/src/addon.ts");
 const commands = await import("../../../ts-wrapper/src/cli/run-commands.ts");
-const { pack } = await import("../../../ts-wrapper/src/operator.ts");
+const { sendUpkeep } = await import("../../../ts-wrapper/src/cli/upkeep.ts");
 const { StateFolder } = await import("../../../ts-wrapper/src/state-folder.ts");
 
 const { stateDir, host, url, name, args } = JSON.parse(process.argv[2]);
@@ -17,8 +17,7 @@ async function call(name, params) {
   return reply;
 }
 
-const send = (request) =>
-  folder.owner() ? call("troupe.upkeep", { packed: pack(request) }) : folder.callAtRest(request);
+const send = (request) => sendUpkeep(call, folder, request);
 const leading = { run: [folder, call], watch: [folder, call], team: [call], prune: [folder, send] };
 await action(async () =>
   commands[name](...(leading[name] ?? [folder]), ...args.map((arg) => arg ?? undefined)),

@@ -13,7 +13,7 @@ import {
   NOTHING_FOUND,
 } from "./import-report.ts";
 import { setup } from "./setup.ts";
-import { confirm, print } from "./terminal.ts";
+import { confirm, print, printJson } from "./terminal.ts";
 
 export interface ImportOptions {
   yes?: boolean;
@@ -49,7 +49,7 @@ async function forScripts(preview: ImportPlan, apply: Apply, options: ImportOpti
     throw new Error("Nothing was imported: --json never asks. Add --yes or --dry-run.");
   const plan = written ? await apply() : preview;
   const next = plan.added.length + plan.kept.length > 0 ? ["openclaw troupe setup"] : [];
-  print(JSON.stringify({ written, ...plan, next }, null, 2));
+  printJson({ written, ...plan, next });
   return plan;
 }
 

@@ -2,6 +2,7 @@
 import type { Reply } from "../addon.ts";
 import type { Pruned } from "../generated.ts";
 import type { StateFolder, Upkeep } from "../state-folder.ts";
+import { refuseAgents } from "./operator-only.ts";
 import { confirm, print, printJson, remark } from "./terminal.ts";
 import { count, dateTime } from "./wording.ts";
 
@@ -22,6 +23,7 @@ const NOTHING: Counts = { runs: 0, chains: 0 };
 
 export async function prune(folder: StateFolder, send: Send, options: PruneOptions): Promise<void> {
   const { yes, dryRun = false, json } = options;
+  if (!dryRun) refuseAgents();
   const before = Math.max(0, Date.now() - ageOf(options.olderThan));
   const say = json ? remark : print;
   const old = folder.hasDatabase() ? await walk(send, before, true) : NOTHING;

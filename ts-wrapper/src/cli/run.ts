@@ -6,7 +6,8 @@ import type { Method, ParamsOf } from "../operator.ts";
 import type { StateFolder } from "../state-folder.ts";
 import { messageOf } from "../util.ts";
 import { Follower } from "./follow.ts";
-import { print, printJson, remark } from "./terminal.ts";
+import { refuseAgents } from "./operator-only.ts";
+import { print, printJson, printResult, remark } from "./terminal.ts";
 import { oneLine } from "./text.ts";
 import { duration, inTerminalWords, tally, TROUPE } from "./wording.ts";
 
@@ -36,11 +37,24 @@ export async function run(
 ): Promise<number> {
   refuseAgents();
   const id = (await call("troupe.run", { team, goal: await readGoal(goal) })).run_id as string;
-  if (!options.detach) return watch(folder, call, id, options);
-  remark(`Started ${id}. To follow it: ${TROUPE} watch ${id}`);
-  if (options.json) printJson(folder.view({ of: "run", run: id }));
-  else print(id);
-  return 0;
+  try {
+    if (!options.detach) return await watch(folder, call, id, options);
+    remark(`Started ${id}. To follow it: ${TROUPE} watch ${id}`);
+    if (options.json) printJson(folder.view({ of: "run", run: id }));
+    else print(id);
+    return 0;
+  } catch (error) {
+    // Told that it could not start, a script would pay for a second run.
+    return lostSight(id, error);
+  }
+}
+
+const waysOn = (id: string): string =>
+  `To follow it: ${TROUPE} watch ${id}\nTo stop it: ${TROUPE} team stop ${id}`;
+
+function lostSight(id: string, error: unknown): number {
+  remark(`Lost sight of ${id}, which may still be under way. ${messageOf(error)}`, waysOn(id));
+  return LOST_SIGHT;
 }
 
 async function readGoal(given: string | undefined): Promise<string> {
@@ -58,7 +72,6 @@ export async function watch(
   { json = false }: RunOptions,
 ): Promise<number> {
   const { id, team, status } = folder.view({ of: "run", run: name });
-  const ways = `To follow it: ${TROUPE} watch ${id}\nTo stop it: ${TROUPE} team stop ${id}`;
   const follower = new Follower(folder, (words) => steer(call, words));
   // The host's launcher kills a command a second or two after Ctrl-C, too soon to be sure of stopping a run.
   const leave = (): void => follower.leave();
@@ -68,11 +81,10 @@ export async function watch(
     // A script gets the last turn's tokens too. A person need not wait for them.
     const ended = await follower.follow(id, { drained: json });
     if (ended) return conclude(ended, json);
-    remark(`\n${id} goes on in the gateway.`, ways);
+    remark(`\n${id} goes on in the gateway.`, waysOn(id));
     return INTERRUPTED;
   } catch (error) {
-    remark(`Lost sight of ${id}, which may still be under way. ${messageOf(error)}`, ways);
-    return LOST_SIGHT;
+    return lostSight(id, error);
   } finally {
     process.off("SIGINT", leave);
   }
@@ -87,7 +99,7 @@ function conclude(run: RunView, json: boolean): number {
   if (run.resumed_as) remark(`It was resumed as ${run.resumed_as}.`);
   else if (code !== 0) remark(`To go on from there: ${TROUPE} team resume ${run.id}`);
   if (json) printJson(run);
-  else if (run.result) print(run.result);
+  else if (run.result) printResult(run.result);
   return code;
 }
 
@@ -102,13 +114,4 @@ async function steer(call: Call, words: string): Promise<string> {
     throw new Error(inTerminalWords(messageOf(error)));
   });
   return inTerminalWords(text);
-}
-
-/** Through its shell, an agent would pass over `requesters`, and a member could approve its own work. */
-function refuseAgents(): void {
-  if (process.env.OPENCLAW_SHELL !== "exec") return;
-  throw new Error(
-    "This command acts as the operator, so it is not for an agent's shell. " +
-      "Use the team_run and team_task tools, or ask the user to run it.",
-  );
 }

@@ -8,6 +8,12 @@ export function print(...lines: string[]): void {
   for (const line of lines) process.stdout.write(`${harmless(line)}\n`);
 }
 
+/** A file or a pipe gets it exactly. */
+export function printResult(text: string): void {
+  if (process.stdout.isTTY) print(text);
+  else process.stdout.write(`${text}\n`);
+}
+
 export function printJson(value: unknown): void {
   print(harmlessJson(value));
 }

@@ -2,15 +2,17 @@
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { importPlugins, type ImportHost, type ImportOptions } from "../../cli/import.ts";
 import { action } from "../../cli/terminal.ts";
+import { sendUpkeep } from "../../cli/upkeep.ts";
 import { configFile } from "../config.ts";
+import { callGateway } from "./gateway.ts";
 import type { Command } from "./index.ts";
-import { sendUpkeep } from "./upkeep.ts";
 
 export function addImport(troupe: Command, api: OpenClawPluginApi): void {
   const host = async (): Promise<ImportHost> => ({
     file: await configFile(),
     stateDir: api.runtime.state.resolveStateDir(),
-    send: (folder, request) => sendUpkeep(api, folder, request),
+    send: (folder, request) =>
+      sendUpkeep((method, params) => callGateway(folder, method, params), folder, request),
   });
   troupe
     .command("import")

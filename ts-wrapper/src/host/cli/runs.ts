@@ -6,11 +6,11 @@ import type { PruneOptions } from "../../cli/prune.ts";
 import type { ListOptions } from "../../cli/run-list.ts";
 import type { Call, RunOptions } from "../../cli/run.ts";
 import { action } from "../../cli/terminal.ts";
+import { sendUpkeep } from "../../cli/upkeep.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { troupeConfig } from "../config.ts";
 import { callGateway } from "./gateway.ts";
 import type { Command } from "./index.ts";
-import { sendUpkeep } from "./upkeep.ts";
 
 type Json = { json?: boolean };
 
@@ -120,8 +120,8 @@ function addKeeping(troupe: Command, api: OpenClawPluginApi): void {
     .option("--dry-run", "count them and delete nothing")
     .option(...JSON_FLAG)
     .action(
-      acting(api, ({ commands, folder }, options: PruneOptions) =>
-        commands.prune(folder, (request) => sendUpkeep(api, folder, request), options),
+      acting(api, ({ commands, folder, call }, options: PruneOptions) =>
+        commands.prune(folder, (request) => sendUpkeep(call, folder, request), options),
       ),
     );
 }
