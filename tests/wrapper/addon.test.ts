@@ -4,9 +4,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { loadAddon } from "../../ts-wrapper/src/loader.ts";
 import "./support/staged.ts";
 
-const addon = (await import("../../ts-wrapper/src/loader.ts")).loadAddon();
+const addon = loadAddon();
 const REQUESTER = { agent: "main", session: "agent:main:main" };
 
 /** Gives a function that opens an engine, always on the same new folder. */

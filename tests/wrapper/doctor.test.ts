@@ -6,9 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { buildSync } from "esbuild";
 import { fakeHost, TWO_BOTS, withSections } from "./support/onboarding.ts";
-
-const { Config, Engine } = await import("../../ts-wrapper/src/addon.ts");
-const { realFolder } = await import("../../ts-wrapper/src/cli/doctor-facts.ts");
+import { Config, Engine } from "../../ts-wrapper/src/addon.ts";
+import { realFolder } from "../../ts-wrapper/src/cli/doctor-facts.ts";
 
 const teamOf = (members) => ({ teams: { dev: { description: "d", coordination: "peer", members } } });
 const open = (host) => Engine.open(realFolder(host.stateDir), new Config(host.config, host.stateDir));

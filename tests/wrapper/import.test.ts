@@ -7,9 +7,8 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import "./support/staged.ts";
-
-const { Config, Engine } = await import("../../ts-wrapper/src/addon.ts");
-const { importPlugins } = await import("../../ts-wrapper/src/cli/import.ts");
+import { Config, Engine } from "../../ts-wrapper/src/addon.ts";
+import { importPlugins } from "../../ts-wrapper/src/cli/import.ts";
 
 const FIXTURE = join(import.meta.dirname, "../import");
 const TOKEN = "not-a-real-token";

@@ -6,9 +6,7 @@ import { describe, test } from "node:test";
 import { table } from "../../ts-wrapper/src/cli/table.ts";
 import { duration } from "../../ts-wrapper/src/cli/wording.ts";
 import { openDesk } from "./support/command-line.ts";
-
-// Loaded late, once staged.ts has told the loader where the addon is.
-const { METHODS, pack } = await import("../../ts-wrapper/src/operator.ts");
+import { METHODS, pack } from "../../ts-wrapper/src/operator.ts";
 
 const CHAT = { agent: "main", session: "agent:main:main", channel: "telegram", conversation: "-100" };
 const LIMIT = { limit: "20" };

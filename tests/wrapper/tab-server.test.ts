@@ -9,9 +9,8 @@ import { pathToFileURL } from "node:url";
 import { serve } from "../../sandbox/serve.ts";
 import { revision } from "../../ts-wrapper/src/changes.ts";
 import { DIST } from "./support/staged.ts";
-
-const { ask, Service } = await import("../../ts-wrapper/src/service.ts");
-const { serveTab } = await import("../../ts-wrapper/src/tab/server.ts");
+import { ask, Service } from "../../ts-wrapper/src/service.ts";
+import { serveTab } from "../../ts-wrapper/src/tab/server.ts";
 
 const START = {
   type: "tool",

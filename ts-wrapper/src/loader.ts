@@ -7,12 +7,17 @@ import { addonFile, commandFile, currentPlatform, platformsIn } from "./platform
 import { messageOf } from "./util.ts";
 
 /** In a gateway this is the host's copy of the plugin, so an update cannot change what runs. */
-const FOLDER = fileURLToPath(new URL(".", import.meta.url));
+let folder = fileURLToPath(new URL(".", import.meta.url));
 const HOW_TO_BUILD =
   "To build it, install Rust 1.89 or newer (https://rustup.rs) and a C compiler, run `node scripts/build.ts` " +
   "in a clone of Troupe's source, and then `openclaw plugins install ./dist --force`.";
 
 let loaded: unknown;
+
+/** For tests, which run these sources where they are. */
+export function lookIn(staged: string): void {
+  folder = staged;
+}
 
 /**
  * Loaded on first use: the host loads this module many times, and most copies never need it.
@@ -25,15 +30,15 @@ export function loadAddon(): unknown {
 /** A package for several platforms has a command for each, and one for a single platform has only `troupe`. */
 export function commandPath(): string {
   const platform = currentPlatform();
-  const own = join(FOLDER, commandFile(platform, { shared: true }));
-  return existsSync(own) ? own : join(FOLDER, commandFile(platform));
+  const own = join(folder, commandFile(platform, { shared: true }));
+  return existsSync(own) ? own : join(folder, commandFile(platform));
 }
 
 function load(): unknown {
   const file = addonFile(supportedPlatform());
   try {
-    if (isCutShort(join(FOLDER, file))) throw new Error("the file is cut short");
-    return createRequire(import.meta.url)(`./${file}`);
+    if (isCutShort(join(folder, file))) throw new Error("the file is cut short");
+    return createRequire(import.meta.url)(join(folder, file));
   } catch (cause) {
     const reason = messageOf(cause).trim().replace(/\.$/, "");
     throw new Error(`Troupe's native addon ${file} will not load: ${reason}. ${HOW_TO_BUILD}`, { cause });
@@ -42,7 +47,7 @@ function load(): unknown {
 
 function supportedPlatform(): string {
   const platform = currentPlatform();
-  const present = platformsIn(readdirSync(FOLDER));
+  const present = platformsIn(readdirSync(folder));
   if (present.includes(platform)) return platform;
   const others = present.length > 0 ? `, only for ${present.join(", ")}` : "";
   throw new Error(`This copy of Troupe has no native addon for ${platform}${others}. ${HOW_TO_BUILD}`);

@@ -9,10 +9,8 @@ import { openConsole } from "../../../sandbox/console.ts";
 import { Journal } from "../../../sandbox/journal.ts";
 import { serve } from "../../../sandbox/serve.ts";
 import { troupeFolder } from "../../../ts-wrapper/src/util.ts";
-
-// Loaded late, once staged.ts has told the loader where the addon is.
-const { Config, Engine } = await import("../../../ts-wrapper/src/addon.ts");
-const { METHODS } = await import("../../../ts-wrapper/src/operator.ts");
+import { Config, Engine } from "../../../ts-wrapper/src/addon.ts";
+import { METHODS } from "../../../ts-wrapper/src/operator.ts";
 
 const solo = (rest) => ({
   description: "Works",

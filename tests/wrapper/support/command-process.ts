@@ -1,12 +1,10 @@
 // One command, as `launch` in command-line.ts starts it.
 import "./staged.ts";
 import { action } from "../../../ts-wrapper/src/cli/terminal.ts";
-
-// Loaded late, once staged.ts has told the loader where the addon is.
-const { Config } = await import("../../../ts-wrapper/src/addon.ts");
-const commands = await import("../../../ts-wrapper/src/cli/run-commands.ts");
-const { sendUpkeep } = await import("../../../ts-wrapper/src/cli/upkeep.ts");
-const { StateFolder } = await import("../../../ts-wrapper/src/state-folder.ts");
+import { Config } from "../../../ts-wrapper/src/addon.ts";
+import * as commands from "../../../ts-wrapper/src/cli/run-commands.ts";
+import { sendUpkeep } from "../../../ts-wrapper/src/cli/upkeep.ts";
+import { StateFolder } from "../../../ts-wrapper/src/state-folder.ts";
 
 const { stateDir, host, url, name, args } = JSON.parse(process.argv[2]);
 const folder = new StateFolder(stateDir, new Config(host, stateDir));

@@ -3,10 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import "./staged.ts";
-
-const { init } = await import("../../../ts-wrapper/src/cli/init.ts");
-const { setup } = await import("../../../ts-wrapper/src/cli/setup.ts");
-const { doctor } = await import("../../../ts-wrapper/src/cli/doctor.ts");
+import { init } from "../../../ts-wrapper/src/cli/init.ts";
+import { setup } from "../../../ts-wrapper/src/cli/setup.ts";
+import { doctor } from "../../../ts-wrapper/src/cli/doctor.ts";
 
 export const withSections = (config, rest) => ({ ...rest, plugins: { entries: { troupe: { config } } } });
 
