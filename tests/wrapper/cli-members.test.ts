@@ -130,7 +130,7 @@ describe("a turn", LIMIT, () => {
     ];
     t.mock.property(process, "env", { ...passed, ...Object.fromEntries(secrets.map((name) => [name, "x"])) });
     const { cli } = await started(t, { env: ["AWS_PROFILE"] });
-    assert.deepEqual(cli.env, passed);
+    assert.deepEqual(cli.env, { ...passed, OPENCLAW_SHELL: "exec" });
   });
 
   test("runs in cli_options.cwd, which starts from the host's state folder", async (t) => {

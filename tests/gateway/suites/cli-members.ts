@@ -31,7 +31,7 @@ export function cliMembersSuite() {
       const { run, cli } = await startMixed();
       assert.deepEqual(
         Object.keys(cli.env).filter((name) => /^(OPENCLAW_|NODE_OPTIONS)/.test(name)),
-        [],
+        ["OPENCLAW_SHELL"],
       );
       const agents = await say("/team agents mixed", /^mixed\/boss/);
       assert.match(agents, new RegExp(`coder \\(claude\\): working on.*coder: pid ${cli.pid}, up`, "s"));
