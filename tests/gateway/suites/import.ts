@@ -46,8 +46,7 @@ export function importSuite() {
       assert.equal(code, 0, stderr);
       assert.match(stdout, /shop: 3 entries, 2 documents, 2 learnings/);
       assert.deepEqual(gateway.readConfig().plugins.entries["agent-teams"], entry);
-      // Import and setup each write the config, and the agent comes with the second.
-      await gateway.waitForLog(/config hot reload applied.*at--shop--clerk/);
+      assert.match(stderr, /The running gateway has this config/);
       await readsWhatWasImported("shop");
     });
 

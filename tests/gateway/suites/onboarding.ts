@@ -63,22 +63,37 @@ export function onboardingSuite() {
   describe("onboarding", () => {
     before(ensureSetUp);
 
-    test("a model that follows the skill answers and adds a starter, in which the doctor finds no error", async (t) => {
-      restoreAfter(t);
-      // The skill's pause is there to outlast the reply. This one ends as soon as it has.
-      const pause = join(gateway.dir, "pause");
-      execFileSync("mkfifo", [pause]);
-      await followSkill(t, (skill) => {
-        const command = commandIn(skill, "<starter> --yes").replace("<starter>", "writing");
-        return [exec(command.replace(/^sleep \d+/, `cat ${pause}`), { background: true })];
-      });
-      await reconfigure(() => writeFile(pause, ""));
-      assert.match(await say("/team list", /^product/), /^writing .*Idle\.$/m);
+    test("the doctor finds no error in a gateway that is set up", async () => {
       assert.ok((await rpc.call("troupe.health", {})).plugins.includes("telegram"));
       const { code, report } = await examine();
       assert.equal(code, 0, JSON.stringify(report));
       for (const id of ["host", "gateway", "lock", "database"]) assert.deepEqual(problemsOf(report, id), []);
     });
+
+    test(
+      "a model that follows the skill adds a starter, which passes the doctor and runs",
+      SLOW,
+      async (t) => {
+        restoreAfter(t);
+        // The skill's pause is there to outlast the reply. This one ends as soon as it has.
+        const pause = join(gateway.dir, "pause");
+        execFileSync("mkfifo", [pause]);
+        await followSkill(t, (skill) => {
+          const command = commandIn(skill, "<starter> --yes").replace("<starter>", "writing");
+          return [exec(command.replace(/^sleep \d+/, `cat ${pause}`), { background: true })];
+        });
+        const since = model.log.length;
+        await reconfigure(() => writeFile(pause, ""));
+        // The host wakes the agent when its command ends, which must not be before the reload.
+        await model.waitFor(() => true, { since });
+        assert.match(await say("/team list", /^product/), /^writing .*Idle\.$/m);
+        const { code, report } = await examine();
+        assert.equal(code, 0, JSON.stringify(report));
+        play("writing", (turn) => finish(turn, `Text by ${turn.member}`));
+        const { stdout, stderr } = await gateway.cli("troupe", "run", "writing", "A note on tea");
+        assert.equal(stdout, "Text by proofreader\n", stderr);
+      },
+    );
 
     test("the skill's own team, previewed and written word for word, finishes a run", SLOW, async (t) => {
       restoreAfter(t);
@@ -118,6 +133,22 @@ export function onboardingSuite() {
         assert.equal(models.providers.sandbox.apiKey, key);
       },
     );
+
+    test("init waits out a turn that keeps the gateway from reloading", SLOW, async (t) => {
+      restoreAfter(t);
+      const [thinking, done] = [Promise.withResolvers(), Promise.withResolvers()];
+      t.after(improvise(/Think for a while/, () => (thinking.resolve(), done.promise)));
+      const reply = say("Think for a while", /^Thought/);
+      await thinking.promise;
+      const command = gateway.console(["troupe", "init", "research", "--yes"]);
+      t.after(() => command.close());
+      await command
+        .sees(/Waiting until no agent is in a turn/)
+        .finally(() => done.resolve({ say: "Thought." }));
+      await reply;
+      await command.sees(/The running gateway has this config/);
+      assert.ok((await rpc.call("troupe.health", {})).ready_teams.includes("research"));
+    });
 
     test("the doctor names the denial that the gateway enforces", SLOW, async (t) => {
       await editConfig(

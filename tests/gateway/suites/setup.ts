@@ -42,6 +42,7 @@ export function setupSuite() {
       const since = gateway.log.length;
       const { code, stderr } = await reconfigure(() => setup("--yes"));
       assert.equal(code, 0, stderr);
+      assert.match(stderr, /The running gateway has this config/);
       const { agents, plugins } = gateway.readConfig();
       assert.deepEqual(agents.entries["at--product--web"], {
         workspace: join(folder, "workspaces", "product", "web"),

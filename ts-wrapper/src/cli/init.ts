@@ -56,7 +56,7 @@ export async function init(
   });
   if (outcome === "previewed") return;
   print(
-    outcome === "written" ? "Done. A running gateway picks this up in a few seconds." : "Nothing to change.",
+    outcome === "written" ? "Done." : "Nothing to change.",
     "Next:",
     "  openclaw troupe doctor",
     ...teams.map((team) => `  openclaw troupe run ${shellWord(team)} "<goal>"`),

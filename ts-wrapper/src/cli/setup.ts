@@ -35,7 +35,7 @@ export async function setup(file: ConfigFile, stateDir: string, options: SetupOp
   print(
     options.remove
       ? `Removed. Runs, memory and workspaces are still in ${troupeFolder(stateDir)}.`
-      : "Done. A running gateway picks this up in a few seconds. Send /team in a chat to see your teams.",
+      : "Done. Send /team in a chat to see your teams.",
   );
 }
 

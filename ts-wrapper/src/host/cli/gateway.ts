@@ -1,7 +1,17 @@
 // Calls the gateway that has the state folder open.
-import type { Reply } from "../../addon.ts";
+import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
+import { Config, type Reply } from "../../addon.ts";
+import { awaitUptake, type LiveGateway } from "../../cli/uptake.ts";
 import type { Method, ParamsOf } from "../../operator.ts";
-import type { StateFolder } from "../../state-folder.ts";
+import type { ConfigFile } from "../../ports.ts";
+import { StateFolder } from "../../state-folder.ts";
+import { configFile } from "../config.ts";
+
+interface HostConfig {
+  appliedConfigHash?: string;
+  configRevisionHash?: string;
+  config?: OpenClawConfig;
+}
 
 const TIMEOUT_MS = 120_000;
 const NOT_RUNNING =
@@ -16,13 +26,46 @@ export async function callGateway<Name extends Method>(
 ): Promise<Reply> {
   const owner = folder.owner();
   if (!owner) throw new Error(NOT_RUNNING);
-  const { callGatewayFromCli } = await import("openclaw/plugin-sdk/gateway-runtime");
-  const reply = (await callGatewayFromCli(
-    method,
-    { timeout: String(TIMEOUT_MS) },
-    { ...params, pid: owner.pid },
-    { scopes: ["operator.admin"], progress: false },
-  )) as Reply;
+  const reply = await callHost<Reply>(method, { ...params, pid: owner.pid });
   if (reply.error) throw new Error(reply.error);
   return reply;
+}
+
+/** Runs a command, and if it wrote the config, waits until a running gateway has taken that in. */
+export async function changingConfig<T>(
+  stateDir: string,
+  command: (file: ConfigFile) => Promise<T>,
+): Promise<T> {
+  const file = await configFile();
+  let needsUptake = false;
+  const outcome = await command({
+    read: () => file.read(),
+    write(...change) {
+      // Asked first, because the reload frees the folder for a moment.
+      needsUptake ||= new StateFolder(stateDir, new Config({}, stateDir)).owner() !== null;
+      return file.write(...change);
+    },
+  });
+  if (needsUptake) await awaitUptake(liveGateway);
+  return outcome;
+}
+
+const liveGateway: LiveGateway = {
+  async config() {
+    const { appliedConfigHash, configRevisionHash, config } = await callHost<HostConfig>("config.get", {});
+    return {
+      isCurrent: appliedConfigHash === configRevisionHash,
+      follows: config?.gateway?.reload?.mode !== "off",
+    };
+  },
+  reloadTroupe: () => callHost("plugins.reload", { plugins: [{ pluginId: "troupe" }] }),
+};
+
+async function callHost<T>(method: string, params: object): Promise<T> {
+  const { callGatewayFromCli } = await import("openclaw/plugin-sdk/gateway-runtime");
+  const options = { timeout: String(TIMEOUT_MS) };
+  return (await callGatewayFromCli(method, options, params, {
+    scopes: ["operator.admin"],
+    progress: false,
+  })) as T;
 }

@@ -4,8 +4,9 @@ import type { DoctorOptions } from "../../cli/doctor.ts";
 import type { InitOptions } from "../../cli/init.ts";
 import { setup, type SetupOptions } from "../../cli/setup.ts";
 import { action } from "../../cli/terminal.ts";
-import { configFile, inspectConfig } from "../config.ts";
+import { inspectConfig } from "../config.ts";
 import { askGateway } from "../health.ts";
+import { changingConfig } from "./gateway.ts";
 import type { Command } from "./index.ts";
 
 export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
@@ -21,7 +22,7 @@ export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
     .action(
       action(async (starter: string | undefined, options: InitOptions) => {
         const { init } = await import("../../cli/init.ts");
-        await init(await configFile(), stateDir(), starter, options);
+        await changingConfig(stateDir(), (file) => init(file, stateDir(), starter, options));
       }),
     );
   troupe
@@ -30,7 +31,11 @@ export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
     .option("-y, --yes", "write without asking")
     .option("--dry-run", "show the change and write nothing")
     .option("--remove", "undo what setup wrote")
-    .action(action(async (options: SetupOptions) => setup(await configFile(), stateDir(), options)));
+    .action(
+      action((options: SetupOptions) =>
+        changingConfig(stateDir(), (file) => setup(file, stateDir(), options)),
+      ),
+    );
   troupe
     .command("doctor")
     .description("Check this host, and give each problem its fix. Exits with 1 on an error")
