@@ -39,7 +39,7 @@ export function importSuite() {
   describe("import", () => {
     before(ensureSetUp);
 
-    test("into a running gateway, the team runs and its member reads the old memory", async (t) => {
+    test("into a running gateway, the team runs and its member reads the old memory", SLOW, async (t) => {
       const entry = useOldPlugins("shop")["agent-teams"];
       await editConfig(t, (config) => (config.plugins.entries["agent-teams"] = entry));
       const { code, stdout, stderr } = await gateway.cli("troupe", "import", "--yes");

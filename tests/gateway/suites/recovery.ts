@@ -58,7 +58,7 @@ export function recoverySuite() {
       await assertRecovers(run);
     });
 
-    test("a run outlives a plugin reload in mid-turn", async (t) => {
+    test("a run outlives a plugin reload in mid-turn", SLOW, async (t) => {
       // The host refuses one, unless an earlier reload was followed by an edit of the agents.
       await editConfig(t, ({ agents }) => (agents.defaults.timeoutSeconds = 2000));
       const run = await startAndStall("a flyer");

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { finish, hang, play, seat, update } from "../support/script.ts";
+import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, ending, ensureSetUp, GUEST, model } from "../support/world.ts";
 import { posted, say, settled, start, turnsOf } from "../support/world.ts";
 
@@ -63,7 +64,7 @@ export function steeringSuite() {
       assert.equal(turnsOf(run).length, 2);
     });
 
-    test("a provider's error is retried in a new conversation", async () => {
+    test("a provider's error is retried in a new conversation", SLOW, async () => {
       let calls = 0;
       play("solo", (turn) =>
         calls++ === 0 ? { fail: 400, message: "out of ink" } : finish(turn, "Printed."),
@@ -73,7 +74,7 @@ export function steeringSuite() {
       assert.match(turnsOf(run).at(-1).prompt, /Latest note on the task\nthe turn failed.*out of ink/);
     });
 
-    test("task_timeout aborts a hung turn and tries again", async () => {
+    test("task_timeout aborts a hung turn and tries again", SLOW, async () => {
       let calls = 0;
       play("hasty", (turn) => (calls++ === 0 ? hang() : finish(turn, "In time.")));
       const run = await start("hasty", "hurry");

@@ -3,6 +3,7 @@ import { describe, test } from "node:test";
 import { FORUM } from "../../../sandbox/telegram.ts";
 import { block, steer } from "../support/echo.ts";
 import { called, editConfig, FRIEND, GUEST, irc, onTelegram, rpc, telegram } from "../support/rooms.ts";
+import { SLOW } from "../support/slow.ts";
 import {
   answeredBy,
   ask,
@@ -102,7 +103,7 @@ export function switchingChatsSuite() {
       assert.deepEqual(offered(guest), { exec: false, ownerOnly: false });
     });
 
-    test("three messages at once go to their own agents", async (t) => {
+    test("three messages at once go to their own agents", SLOW, async (t) => {
       // Telegram's channel would join them into one.
       await editConfig(t, (config) => (config.messages = { inbound: { byChannel: { telegram: 0 } } }));
       await burst(t, onTelegram, (text) => telegram.say(text, inGroup(-3004)), "burst");

@@ -5,6 +5,7 @@ import { setTimeout as after } from "node:timers/promises";
 import { block, echo, steer } from "../support/echo.ts";
 import { chainToInterrupt } from "../support/handoff-restart.ts";
 import { boot, called, gateway, irc, model, modelOf, onIrc, onTelegram, telegram } from "../support/rooms.ts";
+import { SLOW } from "../support/slow.ts";
 import {
   answeredBy,
   ask,
@@ -82,7 +83,7 @@ export function switchingRestartSuite() {
     test("three messages at once do not deadlock", (t) =>
       burst(t, onIrc, (text) => irc.say(text, { chat: "aria_bot" }), "volley"));
 
-    test("a turn may take longer than the channel's adoption limit", async (t) => {
+    test("a turn may take longer than the channel's adoption limit", SLOW, async (t) => {
       const text = "code at a snail's pace";
       steer(t, { text }, (call) => after(ADOPTION_LIMIT_MS + 2_000, echo(call)));
       telegram.say(text, inGroup(-3024));

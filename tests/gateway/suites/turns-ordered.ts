@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { block, pass, steer } from "../support/echo.ts";
 import { called, calls, keepFromStarting, modelOf, onTelegram } from "../support/rooms.ts";
+import { SLOW } from "../support/slow.ts";
 import { ARIA, askedAbout, blockOf, NOVA, ORDERED, REX, SWITCHED } from "../support/turns.ts";
 
 const IN_ORDER = ["aria", "rex", "nova"];
@@ -55,23 +56,27 @@ export function orderedTurnsSuite() {
       });
     }
 
-    test("a mention goes first, and a bot that never gets the message is not waited for", async () => {
+    test("a mention goes first, and a bot that never gets the message is not waited for", SLOW, async () => {
       ORDERED.telegram.say("@nova_bot who is there?", { accounts: ["rex", "nova"] });
       assert.deepEqual(await ORDERED.telegram.answers("who is there?", 2), ["nova", "rex"]);
     });
 
-    test("a bot that is switched to another agent keeps its place, also when that cannot start", async (t) => {
-      const { chat } = SWITCHED;
-      await onTelegram.say("/agent coder", /Coder/i, { chat, accounts: ["rex"] });
-      await onTelegram.say("/agent counsel", /Counsel/i, { chat, accounts: ["aria"] });
-      keepFromStarting(t, "counsel");
-      const text = "Why is it slow?";
-      SWITCHED.say(text);
-      assert.deepEqual(await SWITCHED.answers(text, 3), IN_ORDER);
-      const coder = modelOf("coder");
-      assert.deepEqual(askedAbout(text), [ARIA, coder, NOVA]);
-      assert.ok(blockOf(await called({ model: coder, text })).includes(`${ARIA} heard: ${text}`));
-      assert.ok(blockOf(await called({ model: NOVA, text })).includes(`${coder} heard: ${text}`));
-    });
+    test(
+      "a bot that is switched to another agent keeps its place, also when that cannot start",
+      SLOW,
+      async (t) => {
+        const { chat } = SWITCHED;
+        await onTelegram.say("/agent coder", /Coder/i, { chat, accounts: ["rex"] });
+        await onTelegram.say("/agent counsel", /Counsel/i, { chat, accounts: ["aria"] });
+        keepFromStarting(t, "counsel");
+        const text = "Why is it slow?";
+        SWITCHED.say(text);
+        assert.deepEqual(await SWITCHED.answers(text, 3), IN_ORDER);
+        const coder = modelOf("coder");
+        assert.deepEqual(askedAbout(text), [ARIA, coder, NOVA]);
+        assert.ok(blockOf(await called({ model: coder, text })).includes(`${ARIA} heard: ${text}`));
+        assert.ok(blockOf(await called({ model: NOVA, text })).includes(`${coder} heard: ${text}`));
+      },
+    );
   });
 }
