@@ -4,6 +4,7 @@ import type { GatewayFacts, Health } from "../cli/doctor-facts.ts";
 import { ask } from "../service.ts";
 import { messageOf } from "../util.ts";
 import { readView } from "../views.ts";
+import { callHost } from "./cli/gateway.ts";
 
 const METHOD = "troupe.health";
 const SCOPE = "operator.admin";
@@ -36,10 +37,7 @@ async function health(api: OpenClawPluginApi): Promise<Health> {
 /** Never rejects. */
 export async function askGateway(): Promise<GatewayFacts> {
   try {
-    const { callGatewayFromCli } = await import("openclaw/plugin-sdk/gateway-runtime");
-    const options = { timeout: String(TIMEOUT_MS) };
-    const reply = await callGatewayFromCli(METHOD, options, {}, { scopes: [SCOPE], progress: false });
-    return { ...(reply as unknown as Health), state: "answering" };
+    return { ...(await callHost<Health>(METHOD, {}, TIMEOUT_MS)), state: "answering" };
   } catch (error) {
     const [cause = ""] = messageOf(error).split("\n");
     if (/unknown method/i.test(cause)) return { state: "without_troupe" };

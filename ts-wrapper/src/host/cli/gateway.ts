@@ -61,9 +61,9 @@ const liveGateway: LiveGateway = {
   reloadTroupe: () => callHost("plugins.reload", { plugins: [{ pluginId: "troupe" }] }),
 };
 
-async function callHost<T>(method: string, params: object): Promise<T> {
+export async function callHost<T>(method: string, params: object, timeoutMs = TIMEOUT_MS): Promise<T> {
   const { callGatewayFromCli } = await import("openclaw/plugin-sdk/gateway-runtime");
-  const options = { timeout: String(TIMEOUT_MS) };
+  const options = { timeout: String(timeoutMs) };
   return (await callGatewayFromCli(method, options, params, {
     scopes: ["operator.admin"],
     progress: false,
