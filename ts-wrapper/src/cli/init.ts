@@ -11,6 +11,7 @@ import type { ConfigFile } from "../ports.ts";
 import { messageOf } from "../util.ts";
 import { change } from "./setup.ts";
 import { print, prompt } from "./terminal.ts";
+import { shellWord } from "./wording.ts";
 
 export interface InitOptions {
   yes?: boolean;
@@ -90,8 +91,4 @@ function textOf(path: string): string {
   } catch (error) {
     throw new Error(`${path} cannot be read as text: ${messageOf(error)}`, { cause: error });
   }
-}
-
-function shellWord(text: string): string {
-  return /^[\p{L}\p{N}_.-]+$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

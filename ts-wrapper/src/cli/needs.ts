@@ -4,7 +4,7 @@ import type { StateFolder } from "../state-folder.ts";
 import { prompt } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
 import { clip } from "./width.ts";
-import { TROUPE } from "./wording.ts";
+import { shellWord, TROUPE } from "./wording.ts";
 
 export type TaskNeed = Extract<Need, { task: string }>;
 
@@ -36,10 +36,6 @@ export function remedy(run: RunView, need: Need): string {
     case "approval":
       return `To approve: ${team} approve ${need.task}\nTo reject: ${team} reject ${need.task} "<what to change>"`;
   }
-}
-
-function shellWord(text: string): string {
-  return /^[\p{L}\p{N}_./-]+$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 /** Asks until there is an answer, and gives it in `/team`'s words. Rejects as `prompt` does. */

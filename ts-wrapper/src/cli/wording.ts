@@ -44,3 +44,7 @@ export function used({ usage }: RunView, what: "turns" | "tokens"): number {
 export function inTerminalWords(text: string): string {
   return text.replace(/(?<=^|\s)\/team(?= |$)/gm, `${TROUPE} team`);
 }
+
+export function shellWord(text: string): string {
+  return /^[\p{L}\p{N}_./-]+$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
