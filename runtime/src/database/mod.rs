@@ -1,0 +1,146 @@
+//! The SQLite file: opening, checking and copying it.
+
+mod rows;
+mod schema;
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+use self::schema::MIGRATIONS;
+use crate::Error;
+use crate::lock::Lock;
+
+pub(crate) const FILE_NAME: &str = "troupe.db";
+/// "Trpe", in the file's header.
+const APPLICATION_ID: u32 = 0x5472_7065;
+/// The mark of a backup that has not yet been opened for writing.
+const BACKUP_MARK: &str = "backup";
+
+pub(crate) struct Database {
+    connection: Connection,
+    pub path: PathBuf,
+    /// Dropped after the connection, so the next owner finds the file closed.
+    _lock: Option<Lock>,
+}
+
+impl Database {
+    pub fn in_memory() -> Result<Self, Error> {
+        let database =
+            Self { connection: Connection::open_in_memory()?, path: ":memory:".into(), _lock: None };
+        database.migrate(0)?;
+        Ok(database)
+    }
+
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let lock = Lock::take(folder)?;
+        let path = folder.join(FILE_NAME);
+        let connection = Connection::open(&path).map_err(|error| Error::file(&path, error))?;
+        // Closing would otherwise write the WAL into a file that we may decide to leave untouched.
+        let checkpoint_on_close = |on: bool| {
+            connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !on)
+        };
+        checkpoint_on_close(false)?;
+        let version = format_version(&connection, &path)?;
+        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;
+        checkpoint_on_close(true)?;
+        let database = Self { connection, path, _lock: Some(lock) };
+        database.migrate(version)?;
+        database.renew_if_restored()?;
+        Ok(database)
+    }
+
+    /// Opens another process's database without its lock, and sees it as it is at the first read.
+    /// None if there is none yet.
+    pub fn snapshot(folder: &Path) -> Result<Option<Self>, Error> {
+        let path = folder.join(FILE_NAME);
+        if !path.try_exists().map_err(|error| Error::file(&path, error))? {
+            return Ok(None);
+        }
+        let connection = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+            .map_err(|error| Error::file(&path, error))?;
+        connection.execute_batch("BEGIN")?;
+        match format_version(&connection, &path)? {
+            0 => Ok(None),
+            version if version < MIGRATIONS.len() => {
+                Err(Error::file(path, "it is from an older Troupe. Start the gateway once, to upgrade it."))
+            }
+            _ => Ok(Some(Self { connection, path, _lock: None })),
+        }
+    }
+
+    /// Reads every page and index.
+    pub fn verify(&self) -> Result<(), Error> {
+        let verdict =
+            self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
+        match verdict.map_err(|error| unreadable(&self.path, &error))? {
+            verdict if verdict == "ok" => Ok(()),
+            cause => Err(Error::Damaged { path: self.path.clone(), cause }),
+        }
+    }
+
+    /// Writes a compact copy into an empty file.
+    pub fn copy_to(self, file: &Path) -> Result<(), Error> {
+        self.connection.execute_batch("COMMIT")?;
+        let name = file.to_str().ok_or_else(|| Error::file(file, "the path is not UTF-8"))?;
+        let copy = || {
+            self.connection.execute("VACUUM INTO ?", [name])?;
+            Connection::open(file)?.execute("REPLACE INTO marks VALUES (?, 1)", [BACKUP_MARK])
+        };
+        copy().map(drop).map_err(|error| Error::file(file, error))
+    }
+
+    /// A backup's counters are behind, and the host remembers the keys that were made from them since: it
+    /// would drop a new notice as a repeat, and give a new attempt an old one's conversation. So a restored
+    /// engine becomes another instance.
+    fn renew_if_restored(&self) -> Result<(), Error> {
+        const RENEW: &str = "UPDATE live SET body = json_set(body, '$.instance', lower(hex(randomblob(6))))
+            WHERE kind = 'ledger'";
+        if self.mark(BACKUP_MARK)? == 0 {
+            return Ok(());
+        }
+        self.transaction(|| {
+            self.connection.execute(RENEW, [])?;
+            self.set_mark(BACKUP_MARK, 0)
+        })
+    }
+
+    fn migrate(&self, from: usize) -> Result<(), Error> {
+        for (step, statements) in MIGRATIONS.iter().enumerate().skip(from) {
+            let stamp =
+                format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {};", step + 1);
+            self.connection.execute_batch(&format!("BEGIN; {statements} {stamp} COMMIT;"))?;
+        }
+        Ok(())
+    }
+
+    #[cfg(test)]
+    pub fn execute(&self, sql: &str) {
+        self.connection.execute_batch(sql).unwrap();
+    }
+}
+
+/// Reads only, so that a file that is turned down is not changed.
+fn format_version(connection: &Connection, path: &Path) -> Result<usize, Error> {
+    let number = |sql| {
+        connection.query_row(sql, [], |row| row.get::<_, i64>(0)).map_err(|error| unreadable(path, &error))
+    };
+    let objects = number("SELECT count(*) FROM sqlite_schema")?;
+    let (application, version) = (number("PRAGMA application_id")?, number("PRAGMA user_version")? as u32);
+    if application != i64::from(APPLICATION_ID) && (application, version, objects) != (0, 0, 0) {
+        return Err(Error::Damaged { path: path.into(), cause: "it is not a Troupe database".to_owned() });
+    }
+    if version as usize > MIGRATIONS.len() {
+        return Err(Error::TooNew { path: path.into(), version });
+    }
+    Ok(version as usize)
+}
+
+fn unreadable(path: &Path, error: &rusqlite::Error) -> Error {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            Error::Damaged { path: path.into(), cause: error.to_string() }
+        }
+        _ => Error::file(path, error),
+    }
+}
