@@ -1,0 +1,44 @@
+// Runs the benchmarks, and prints each figure beside its target. A miss is shown, and is no error.
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { measureChat } from "./benchmarks/chat.ts";
+import type { Figure } from "./benchmarks/figure.ts";
+import { measureFootprint } from "./benchmarks/footprint.ts";
+import { measurePrompts } from "./benchmarks/prompts.ts";
+import { measureScale } from "./benchmarks/scale.ts";
+import { measureWrites } from "./benchmarks/writes.ts";
+import { main } from "./project.ts";
+
+const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
+  writes: measureWrites,
+  scale: measureScale,
+  chat: measureChat,
+  footprint: measureFootprint,
+  prompts: measurePrompts,
+};
+const NAMES = Object.keys(BENCHMARKS);
+const USAGE = `Usage: scripts/bench [${NAMES.join("] [")}]\nWith no name it runs them all. Keep the machine idle.`;
+
+function row({ measure, value, unit, target, detail }: Figure): string {
+  const [bound, limit, isMet] =
+    "atMost" in target
+      ? ["at most", target.atMost, value <= target.atMost]
+      : ["at least", target.atLeast, value >= target.atLeast];
+  const shown = (number: number): string =>
+    number.toLocaleString("en", { maximumFractionDigits: number < 10 ? 2 : number < 100 ? 1 : 0 }) + unit;
+  return `| ${measure} | ${bound} ${shown(limit)} | ${shown(value)}${isMet ? "" : " **missed**"} | ${detail} |`;
+}
+
+await main(async () => {
+  const asked = process.argv.slice(2);
+  if (asked.includes("--help")) return console.log(USAGE);
+  const unknown = asked.find((name) => !NAMES.includes(name));
+  if (unknown) throw new Error(`There is no benchmark "${unknown}".\n${USAGE}`);
+
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+  console.log(`${availableParallelism()} × ${cpus()[0]?.model}, ${memory}, Node ${process.version}\n`);
+  console.log("| Measure | Target | Result | Behind it |\n|---|---|---|---|");
+  for (const [name, measure] of Object.entries(BENCHMARKS)) {
+    if (asked.length > 0 && !asked.includes(name)) continue;
+    for (const figure of await measure()) console.log(row(figure));
+  }
+});
