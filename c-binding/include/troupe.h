@@ -105,6 +105,11 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * The release of the library, such as "0.1.0". The string is Troupe's, and is not to be freed.
+ */
+const char *troupe_version(void);
+
+/**
  * Frees a string that Troupe wrote to an `out` parameter. NULL is allowed.
  */
 void troupe_string_free(char *text);

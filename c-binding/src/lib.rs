@@ -11,3 +11,9 @@ mod simulation;
 pub use boundary::{TroupeStatus, troupe_string_free};
 pub use service::*;
 pub use simulation::*;
+
+/// The release of the library, such as "0.1.0". The string is Troupe's, and is not to be freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn troupe_version() -> *const std::ffi::c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

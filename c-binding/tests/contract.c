@@ -129,6 +129,8 @@ static void threads(void) {
 }
 
 int main(void) {
+  unsigned part;
+  assert(sscanf(troupe_version(), "%u.%u.%u", &part, &part, &part) == 3);
   bad_arguments();
   outcomes_and_recovery();
   a_hand_off_past_its_limit_is_refused();

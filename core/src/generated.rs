@@ -41,6 +41,17 @@ fn member_tools() -> Value {
     json!(config.tools_for(&Origin { session, ..Origin::agent("at--t--m") }))
 }
 
+/// What the manifest's schema leaves out, for the comparison with earlier releases.
+fn config_rules() -> Value {
+    let keywords = "type enum minimum maximum properties additionalProperties items x-shorthand x-switch";
+    let rules = |schema| with_keywords(&schema, &Vec::from_iter(keywords.split(' ')));
+    json!({
+        "config": rules(crate::config::schema()),
+        "team_file": rules(crate::folders::team_file_schema()),
+        "defaults": crate::defaults::defaults(),
+    })
+}
+
 /// The declarations of some types, and of all that they refer to.
 struct Declarations(ts_rs::Config, BTreeMap<String, String>);
 
@@ -89,5 +100,6 @@ fn files_are_current() {
     keep_current("openclaw.plugin.json", |_| format!("{:#}\n", manifest()));
     keep_current("docs/tools.json", |_| format!("{:#}\n", member_tools()));
     keep_current("ts-wrapper/src/generated.ts", |_| typescript());
+    keep_current("tests/compatibility/config-rules.json", |_| format!("{:#}\n", config_rules()));
     keep_current("docs/runs.md", with_diagram);
 }

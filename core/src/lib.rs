@@ -11,6 +11,8 @@
 pub mod calls;
 mod chat;
 mod config;
+#[cfg(test)]
+mod defaults;
 #[doc(hidden)]
 pub mod doctor;
 mod engine;
@@ -43,7 +45,7 @@ mod tools;
 mod turns;
 pub mod view;
 
-pub use chat::{HistoryQuery, Message, Post, SaidOutcome, Turn, Verdict};
+pub use chat::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
 pub use config::{Config, ConfigFiles, NoFiles, Problem, Severity};
 pub use engine::{Engine, Outcome};
 pub use folders::{AgentSpec, TeamDefinition, TeamSource};

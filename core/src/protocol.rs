@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::chat::{Message, Post, SaidOutcome, Turn};
+use crate::chat::{HistoryPost, Message, SaidOutcome, Turn};
 use crate::teams::Launch;
 use crate::time::Timestamp;
 use crate::view::Query;
@@ -109,7 +109,7 @@ pub enum Request {
         /// The verdict's id.
         id: String,
         /// What the verdict's `history` query found.
-        history: Vec<Post>,
+        history: Vec<HistoryPost>,
     },
     /// An agent's turn in a room is over.
     #[non_exhaustive]

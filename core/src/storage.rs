@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::time::Timestamp;
 
-/// One stored value.
+/// One stored value. A store makes these, so later releases add no field.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
     /// What sort of value it is.
@@ -110,7 +110,8 @@ pub struct ActivityQuery {
 }
 
 /// What the engine may reach besides its own memory. Reads must see every change handed out so far.
-/// An `Err` says why the read failed, and the request is refused with it.
+/// An `Err` says why the read failed, and the request is refused with it. A method that a later release
+/// adds has a default.
 pub trait Archive {
     /// The body of an archived record.
     fn record(&self, kind: &str, key: &str) -> Result<Option<String>, String>;

@@ -95,6 +95,8 @@ fn runs_are_canceled_listed_and_pruned() -> Outcome {
     assert_eq!(goals(calls::runs().status(RunStatus::Canceled)), ["First"]);
     assert_eq!(sim.call(calls::activity(&started.run).after(0).limit(1))?.entries[0].kind, "run_started");
     sim.take_effects();
+    assert_eq!(sim.call(calls::tasks(&second).max_chars(5))?.tasks[0].description.chars().count(), 5);
+    assert_eq!(sim.call(calls::prune(sim.now().plus(1), None).dry_run())?.runs, 1);
     assert_eq!(sim.call(calls::prune(sim.now().plus(1), None))?.runs, 1);
     assert_eq!(sim.call(calls::teams())?.teams[0].working, [second]);
     Ok(())

@@ -1,7 +1,7 @@
 // Reads a Discord channel's recent messages, the only way to see companions on another gateway.
 // Every warning is a fixed text: errors and response bodies can quote the token, so none is ever logged.
 import project from "../../package.json" with { type: "json" };
-import type { Post } from "./generated.ts";
+import type { HistoryPost } from "./generated.ts";
 import { remember } from "./util.ts";
 
 export interface HistoryRequest {
@@ -45,7 +45,7 @@ class Problem extends Error {}
 export class DiscordHistory {
   readonly #options: Required<Omit<HistoryOptions, "baseUrl">>;
   readonly #base: string | undefined;
-  readonly #fetches = new Map<string, Promise<Post[]>>();
+  readonly #fetches = new Map<string, Promise<HistoryPost[]>>();
   readonly #pausedUntil = new Map<string, number>();
   readonly #warned = new Map<string, true>();
 
@@ -55,14 +55,14 @@ export class DiscordHistory {
   }
 
   /** Oldest first. Never rejects: a failure gives no messages. */
-  async read(request: HistoryRequest): Promise<Post[]> {
+  async read(request: HistoryRequest): Promise<HistoryPost[]> {
     const key = `${request.channel} ${request.key}`;
     const fetching = this.#fetches.get(key) ?? this.#fetch(request).catch((error) => this.#giveUp(error));
     remember(this.#fetches, key, fetching, MAX_FETCHES);
     return structuredClone(await fetching);
   }
 
-  async #fetch({ channel, token: configured, limit }: HistoryRequest): Promise<Post[]> {
+  async #fetch({ channel, token: configured, limit }: HistoryRequest): Promise<HistoryPost[]> {
     // The host, too, accepts a token that is pasted with its prefix.
     const token = configured.trim().replace(/^Bot\s+/i, "");
     if (!this.#base)
@@ -150,7 +150,7 @@ export class DiscordHistory {
     return this.#options.now() < (this.#pausedUntil.get(JSON.stringify(scope)) ?? 0);
   }
 
-  #giveUp(error: unknown): Post[] {
+  #giveUp(error: unknown): HistoryPost[] {
     if (error instanceof Problem) this.#warnOnce(error.message);
     else if (error instanceof Error && error.name === "TimeoutError")
       this.#warnOnce(`no answer came within ${this.#options.timeoutMs} ms. The next message tries again.`);
@@ -200,7 +200,7 @@ async function readJson({ body }: Response): Promise<unknown> {
   }
 }
 
-function postOf({ author, content, timestamp }: Json, token: string): Post | undefined {
+function postOf({ author, content, timestamp }: Json, token: string): HistoryPost | undefined {
   const at = typeof timestamp === "string" ? Date.parse(timestamp) : NaN;
   if (!isJson(author) || typeof author.id !== "string" || Number.isNaN(at)) return undefined;
   // The text goes into prompts, and someone may have pasted the token into the channel.

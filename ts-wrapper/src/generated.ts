@@ -378,6 +378,20 @@ status: HandoffStatus,
  */
 text: string | null, };
 
+export type HistoryPost = { 
+/**
+ * The platform's id of its author.
+ */
+author: string, 
+/**
+ * What it says.
+ */
+text: string, 
+/**
+ * When it was posted.
+ */
+at: Timestamp, };
+
 export type HistoryQuery = { 
 /**
  * The same for every bot's copy of one message, so that one read can serve them all.
@@ -617,20 +631,6 @@ sender?: string,
  */
 workspace?: string, };
 
-export type Post = { 
-/**
- * The platform's id of its author.
- */
-author: string, 
-/**
- * What it says.
- */
-text: string, 
-/**
- * When it was posted, in milliseconds since the Unix epoch.
- */
-at: number, };
-
 export type PostOutcome = "sent" | "failed" | "refused";
 
 export type Problem = { 
@@ -767,7 +767,7 @@ id: string,
 /**
  * What the verdict's `history` query found.
  */
-history: Array<Post>, } | { "type": "said", 
+history: Array<HistoryPost>, } | { "type": "said", 
 /**
  * The agent and the room.
  */

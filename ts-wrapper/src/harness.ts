@@ -5,6 +5,7 @@ import { loadAddon } from "./loader.ts";
 import type { ViewOf } from "./views.ts";
 
 export type { Effect, Query, RunStatus, RunView, TaskStatus, TaskView, TurnRecord } from "./generated.ts";
+export type { ViewOf } from "./views.ts";
 
 /** A tool's reply, as a model would get it. */
 export type ToolReply = Record<string, JsonValue>;

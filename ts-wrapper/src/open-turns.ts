@@ -2,7 +2,7 @@
 //
 // The host does not say which run answers which message. A message may start a run, be steered into one that
 // is under way, wait for a later one alone or with others, or get none.
-import type { Origin, Post, Request, SaidOutcome } from "./generated.ts";
+import type { Origin, HistoryPost, Request, SaidOutcome } from "./generated.ts";
 import { remember } from "./util.ts";
 
 export type Said = Extract<Request, { type: "said" }>;
@@ -26,7 +26,7 @@ export interface RoomTurn {
   answeredIn: string;
   /** Whether the host keeps the run's last words out of the room. */
   privateFinal: boolean;
-  history: Promise<Post[]>;
+  history: Promise<HistoryPost[]>;
   /** Resolves when the dispatch's replies are posted. Absent if the dispatch's end will not be announced. */
   posted?: () => Promise<unknown>;
 }

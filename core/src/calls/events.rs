@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Call, Done, texts};
-use crate::chat::{Message, Post, SaidOutcome, Verdict};
+use crate::chat::{HistoryPost, Message, SaidOutcome, Verdict};
 use crate::protocol::{CheckOutcome, Origin, PostOutcome, Request, TurnOutcome};
 
 /// A reply that may be a text.
@@ -52,7 +52,7 @@ pub fn chat(origin: &Origin, message: Message) -> Call<Verdict> {
 }
 
 /// What goes before the prompt of the turn with a [`Verdict::id`], given what its `history` query found.
-pub fn briefing(id: &str, history: Vec<Post>) -> Call<Words> {
+pub fn briefing(id: &str, history: Vec<HistoryPost>) -> Call<Words> {
     Call::new(Request::Briefing { id: id.to_owned(), history })
 }
 

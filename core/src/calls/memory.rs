@@ -44,9 +44,19 @@ pub struct Recalled {
 #[non_exhaustive]
 pub struct MemoryPage {
     /// In the order of their keys.
-    pub entries: Vec<Remembered>,
+    pub entries: Vec<MemoryEntry>,
     /// Where the next page starts, if there is one.
     pub cursor: Option<String>,
+}
+
+/// A key in a [`MemoryPage`].
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct MemoryEntry {
+    /// The key.
+    pub key: String,
+    /// Who last wrote it, as in [`Activity::agent`](crate::storage::Activity::agent).
+    pub written_by: String,
 }
 
 fn as_text<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {

@@ -61,6 +61,13 @@ pub fn tasks(run: &str) -> Call<view::Tasks> {
     view(Query::Tasks { run: run.to_owned(), max_chars: None })
 }
 
+impl Call<view::Tasks> {
+    narrow! {
+        /// Cuts each text to this many characters.
+        Tasks.max_chars: usize
+    }
+}
+
 /// One task.
 pub fn task(task: &str) -> Call<view::Task> {
     view(Query::Task { task: task.to_owned() })
@@ -95,4 +102,14 @@ pub fn chats() -> Call<view::Chats> {
 /// Deletes some of the runs and chains that are older than a time. Call again with each reply's cursor.
 pub fn prune(before: Timestamp, cursor: Option<u64>) -> Call<Pruned> {
     Call::new(Request::Prune { before, dry_run: false, cursor })
+}
+
+impl Call<Pruned> {
+    /// Only counts them.
+    pub fn dry_run(mut self) -> Self {
+        if let Request::Prune { dry_run, .. } = &mut self.request {
+            *dry_run = true;
+        }
+        self
+    }
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::time::Timestamp;
+
 /// A message that a bot has received. Its [`Origin`](crate::Origin) says where, and from whom.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -102,19 +104,19 @@ pub struct HistoryQuery {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
-pub struct Post {
+pub struct HistoryPost {
     /// The platform's id of its author.
     pub author: String,
     /// What it says.
     pub text: String,
-    /// When it was posted, in milliseconds since the Unix epoch.
-    pub at: u64,
+    /// When it was posted.
+    pub at: Timestamp,
 }
 
-impl Post {
+impl HistoryPost {
     /// A post by this author at this time.
-    pub fn new(author: impl Into<String>, text: impl Into<String>, at: crate::Timestamp) -> Self {
-        Self { author: author.into(), text: text.into(), at: at.0 }
+    pub fn new(author: impl Into<String>, text: impl Into<String>, at: Timestamp) -> Self {
+        Self { author: author.into(), text: text.into(), at }
     }
 }
 

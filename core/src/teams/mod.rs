@@ -36,6 +36,8 @@ mod tx;
 mod views;
 
 pub(crate) use access::attempts;
+#[cfg(test)]
+pub(crate) use config::{Fallback, NotifyLevel};
 pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, is_generated_agent, member_folder};
 #[cfg(test)]
 pub(crate) use launch::CommandReply;

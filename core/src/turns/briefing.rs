@@ -5,7 +5,7 @@ use super::ledger::{EXCERPT_CHARS, REPLY_CHARS, Remark};
 
 use super::round::{Address, Audience, Round, Seat, SeatState};
 use super::tx::Tx;
-use crate::chat::{Post, SILENCE};
+use crate::chat::{HistoryPost, SILENCE};
 use crate::text::{list, one_line};
 use crate::time::Timestamp;
 
@@ -24,7 +24,7 @@ struct View<'v> {
 
 impl Tx<'_> {
     /// None if the turn's round is over.
-    pub fn briefing(&self, id: &str, history: &[Post]) -> Option<String> {
+    pub fn briefing(&self, id: &str, history: &[HistoryPost]) -> Option<String> {
         let turns = self.config.turns.valid()?;
         let (round, own) = self.find_turn(id)?;
         let view =
@@ -44,7 +44,7 @@ impl Tx<'_> {
     }
 
     /// The ledger, and what remote companions said in the platform's own history. Oldest first.
-    fn remarks(&self, turns: &Turns, round: &Round, history: &[Post]) -> Vec<Remark> {
+    fn remarks(&self, turns: &Turns, round: &Round, history: &[HistoryPost]) -> Vec<Remark> {
         let mut remarks =
             self.state.talks.get(&round.room).map(|talk| talk.remarks.clone()).unwrap_or_default();
         let heard = remarks.len();
@@ -56,7 +56,7 @@ impl Tx<'_> {
                 && !remarks[..heard].iter().any(|remark| remark.is_same(&agent, &post.text))
             {
                 let text = one_line(&post.text, EXCERPT_CHARS);
-                remarks.push(Remark { agent, text, at: Timestamp(post.at), round: None });
+                remarks.push(Remark { agent, text, at: post.at, round: None });
             }
         }
         remarks.retain(|remark| {

@@ -1,7 +1,7 @@
 // Reads what companions on other gateways said, with the token that the config provides.
 import type { OpenClawConfig, PluginLogger } from "openclaw/plugin-sdk/plugin-entry";
 import { DiscordHistory } from "../discord.ts";
-import type { HistoryQuery, Post } from "../generated.ts";
+import type { HistoryQuery, HistoryPost } from "../generated.ts";
 import { processWide } from "../shared.ts";
 import { discordToken } from "./accounts.ts";
 
@@ -9,7 +9,7 @@ import { discordToken } from "./accounts.ts";
 export function readHistory(
   { round, chat, limit }: HistoryQuery,
   { config, account, log }: { config: OpenClawConfig; account?: string; log: Pick<PluginLogger, "warn"> },
-): Promise<Post[]> {
+): Promise<HistoryPost[]> {
   // The reader outlives the copy of the plugin that made it, and that copy's log.
   const latest = Object.assign(
     processWide("discord-log", () => ({ log })),
