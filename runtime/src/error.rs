@@ -1,6 +1,10 @@
 //! Why something was not done.
 
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use rusqlite::ErrorCode;
 
 /// A refusal, or a fault that kept Troupe from starting or from storing a change.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -16,7 +20,7 @@ pub enum Error {
     #[error("{} is in use by another process. Stop that one, or use another state folder.", .0.display())]
     Locked(PathBuf),
     /// The database is damaged, or is not Troupe's.
-    #[error("{} cannot be used: {cause}. It was left untouched. Restore a backup, or move it away to start afresh.", path.display())]
+    #[error("{} cannot be used: {cause}. It was left untouched. Move it away, with any -wal and -shm file, to restore a backup or to start afresh.", path.display())]
     #[non_exhaustive]
     Damaged {
         /// The database file.
@@ -42,7 +46,7 @@ pub enum Error {
         /// What went wrong.
         cause: String,
     },
-    /// The database could not be written. Nothing was changed.
+    /// The database could not be written, as when the disk is full. Nothing was changed, so try again later.
     #[error("Troupe could not save its state, so nothing was changed: {0}")]
     Storage(String),
     /// A bug in Troupe. Nothing was changed.
@@ -57,11 +61,38 @@ impl Error {
     pub(crate) fn file(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
         Self::File { path: path.into(), cause: cause.to_string() }
     }
+
+    /// For a file of the state folder's. A fault that may pass by itself is one of [`Storage`](Self::Storage).
+    pub(crate) fn on_disk(path: &Path, error: &io::Error) -> Self {
+        const EIO: i32 = 5;
+        let may_pass = matches!(
+            error.kind(),
+            ErrorKind::StorageFull
+                | ErrorKind::QuotaExceeded
+                | ErrorKind::FileTooLarge
+                | ErrorKind::ReadOnlyFilesystem
+        ) || (cfg!(unix) && error.raw_os_error() == Some(EIO));
+        let error = Self::file(path, error);
+        if may_pass { Self::failing_disk(error) } else { error }
+    }
+
+    pub(crate) fn failing_disk(cause: impl Display) -> Self {
+        Self::Storage(format!("{cause}. Check that the disk has space and can be written, then try again."))
+    }
 }
 
 #[doc(hidden)]
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Storage(error.to_string())
+        match error.sqlite_error_code() {
+            Some(
+                ErrorCode::DiskFull
+                | ErrorCode::SystemIoFailure
+                | ErrorCode::CannotOpen
+                | ErrorCode::ReadOnly,
+            ) => Self::failing_disk(error),
+            Some(ErrorCode::DatabaseCorrupt) => Self::Storage(format!("{error}. Restore a backup.")),
+            _ => Self::Storage(error.to_string()),
+        }
     }
 }

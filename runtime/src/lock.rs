@@ -15,7 +15,13 @@ const PAUSE: Duration = Duration::from_millis(20);
 
 pub(crate) struct Lock {
     _file: File,
+    _folder: Option<File>,
 }
+
+/// Somebody else has the lock.
+struct Held;
+
+type TryLock = fn(&File) -> Result<(), TryLockError>;
 
 impl Lock {
     /// Makes the folder if need be.
@@ -23,15 +29,16 @@ impl Lock {
         make_private_folder(folder)?;
         let path = folder.join(LOCK_FILE);
         let file = File::options().append(true).read(true).create(true).open(&path);
-        let file = file.map_err(|error| Error::file(&path, error))?;
+        let file = file.map_err(|error| Error::on_disk(&path, &error))?;
         for _ in 0..TRIES {
-            match file.try_lock() {
-                Ok(()) => {
+            // People delete lock files, so the folder is locked too, where the system allows that.
+            match file.try_lock().map(|()| lock_if_possible(folder, File::try_lock)) {
+                Ok(Ok(locked)) => {
                     // It only helps a person find the owner, so a full disk is no reason to fail.
                     fs::write(folder.join(PID_FILE), std::process::id().to_string()).ok();
-                    return Ok(Self { _file: file });
+                    return Ok(Self { _file: file, _folder: locked });
                 }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
+                Ok(Err(Held)) | Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
                 Err(TryLockError::Error(error)) => return Err(Error::file(path, error)),
             }
         }
@@ -39,9 +46,24 @@ impl Lock {
     }
 }
 
+/// Does `work` unless the folder has an owner, and keeps anyone from becoming that meanwhile.
+pub(crate) fn while_unowned<T>(folder: &Path, work: impl FnOnce() -> T) -> Option<T> {
+    let _file = lock_if_possible(&folder.join(LOCK_FILE), File::try_lock_shared).ok()?;
+    let _folder = lock_if_possible(folder, File::try_lock_shared).ok()?;
+    Some(work())
+}
+
 pub(crate) fn is_held(folder: &Path) -> bool {
-    File::open(folder.join(LOCK_FILE))
-        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    while_unowned(folder, || ()).is_none()
+}
+
+fn lock_if_possible(path: &Path, try_lock: TryLock) -> Result<Option<File>, Held> {
+    let Ok(file) = File::open(path) else { return Ok(None) };
+    match try_lock(&file) {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Err(Held),
+        Err(TryLockError::Error(_)) => Ok(None),
+    }
 }
 
 pub(crate) fn last_owner(folder: &Path) -> Option<u32> {
@@ -53,5 +75,5 @@ fn make_private_folder(folder: &Path) -> Result<(), Error> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(|error| Error::file(folder, error))
+    builder.recursive(true).create(folder).map_err(|error| Error::on_disk(folder, &error))
 }

@@ -2,16 +2,19 @@
 
 mod rows;
 mod schema;
+mod whole;
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use self::schema::MIGRATIONS;
 use crate::Error;
-use crate::lock::Lock;
+use crate::lock::{self, Lock};
 
 pub(crate) const FILE_NAME: &str = "troupe.db";
+const DRAFT_NAME: &str = "troupe.db.new";
 /// "Trpe", in the file's header.
 const APPLICATION_ID: u32 = 0x5472_7065;
 /// The mark of a backup that has not yet been opened for writing.
@@ -35,14 +38,20 @@ impl Database {
     pub fn open(folder: &Path) -> Result<Self, Error> {
         let lock = Lock::take(folder)?;
         let path = folder.join(FILE_NAME);
-        let connection = Connection::open(&path).map_err(|error| Error::file(&path, error))?;
+        if !whole::exists(&path)? {
+            Self::create(folder)?;
+        }
+        whole::check_wal(&path)?;
+        let connection = Connection::open(&path).map_err(|error| unreadable(&path, &error))?;
         // Closing would otherwise write the WAL into a file that we may decide to leave untouched.
         let checkpoint_on_close = |on: bool| {
             connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !on)
         };
         checkpoint_on_close(false)?;
         let version = format_version(&connection, &path)?;
-        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;
+        // Without `fullfsync`, macOS leaves a commit in the drive's cache.
+        connection
+            .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;")?;
         checkpoint_on_close(true)?;
         let database = Self { connection, path, _lock: Some(lock) };
         database.migrate(version)?;
@@ -50,23 +59,39 @@ impl Database {
         Ok(database)
     }
 
+    /// A database gets its name only once it is whole, so an empty file is never a new one.
+    fn create(folder: &Path) -> Result<(), Error> {
+        let path = folder.join(DRAFT_NAME);
+        let failed = |error| Error::on_disk(&path, &error);
+        let file = File::create(&path).map_err(failed)?;
+        let draft = Self { connection: Connection::open(&path)?, path: path.clone(), _lock: None };
+        draft.connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")?;
+        draft.migrate(0)?;
+        draft.connection.execute_batch("PRAGMA journal_mode = WAL;")?;
+        drop(draft);
+        file.sync_all().map_err(failed)?;
+        // SQLite syncs the folder before the first commit counts.
+        fs::rename(&path, folder.join(FILE_NAME)).map_err(failed)
+    }
+
     /// Opens another process's database without its lock, and sees it as it is at the first read.
     /// None if there is none yet.
     pub fn snapshot(folder: &Path) -> Result<Option<Self>, Error> {
         let path = folder.join(FILE_NAME);
-        if !path.try_exists().map_err(|error| Error::file(&path, error))? {
+        if !whole::exists(&path)? {
             return Ok(None);
         }
+        lock::while_unowned(folder, || whole::check_wal(&path)).transpose()?;
         let connection = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)
             .map_err(|error| Error::file(&path, error))?;
         connection.execute_batch("BEGIN")?;
-        match format_version(&connection, &path)? {
-            0 => Ok(None),
-            version if version < MIGRATIONS.len() => {
-                Err(Error::file(path, "it is from an older Troupe. Start the gateway once, to upgrade it."))
-            }
-            _ => Ok(Some(Self { connection, path, _lock: None })),
+        if format_version(&connection, &path)? < MIGRATIONS.len() {
+            return Err(Error::file(
+                path,
+                "it is from an older Troupe. Start the gateway once, to upgrade it.",
+            ));
         }
+        Ok(Some(Self { connection, path, _lock: None }))
     }
 
     /// Reads every page and index.
@@ -125,9 +150,10 @@ fn format_version(connection: &Connection, path: &Path) -> Result<usize, Error> 
     let number = |sql| {
         connection.query_row(sql, [], |row| row.get::<_, i64>(0)).map_err(|error| unreadable(path, &error))
     };
-    let objects = number("SELECT count(*) FROM sqlite_schema")?;
+    let (pages, page_bytes) = (number("PRAGMA page_count")?, number("PRAGMA page_size")?);
+    whole::check_pages(path, pages.unsigned_abs(), page_bytes.unsigned_abs())?;
     let (application, version) = (number("PRAGMA application_id")?, number("PRAGMA user_version")? as u32);
-    if application != i64::from(APPLICATION_ID) && (application, version, objects) != (0, 0, 0) {
+    if application != i64::from(APPLICATION_ID) {
         return Err(Error::Damaged { path: path.into(), cause: "it is not a Troupe database".to_owned() });
     }
     if version as usize > MIGRATIONS.len() {
@@ -140,6 +166,9 @@ fn unreadable(path: &Path, error: &rusqlite::Error) -> Error {
     match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
             Error::Damaged { path: path.into(), cause: error.to_string() }
+        }
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure | ErrorCode::CannotOpen) => {
+            Error::failing_disk(format_args!("{}: {error}", path.display()))
         }
         _ => Error::file(path, error),
     }
