@@ -86,6 +86,13 @@ impl Engine {
         })
     }
 
+    /// Counts a stretch of time since the last stored change as downtime, which brings no deadline nearer.
+    #[doc(hidden)]
+    pub fn discount(&mut self, from: Timestamp, until: Timestamp) {
+        self.ledger.advance_to(from);
+        self.ledger.now = until;
+    }
+
     /// Switches to a new config, and moves or ends the work that it no longer has a place for.
     pub fn reconfigure(&mut self, config: Arc<Config>, archive: &dyn Archive, now: Timestamp) -> Outcome {
         self.config = config;

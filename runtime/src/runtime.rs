@@ -42,6 +42,9 @@ pub struct Runtime {
     instance: String,
     database: Database,
     broadcast: Option<Broadcast>,
+    /// The first and the last failure to store, since anything was stored. That time counts as downtime, or
+    /// a turn would time out while its end waits for the disk.
+    outage: Option<(Timestamp, Timestamp)>,
 }
 
 impl Runtime {
@@ -68,8 +71,8 @@ impl Runtime {
         let folder = folder.map(absolute).transpose()?;
         let folder = folder.as_deref();
         let database = folder.map_or_else(Database::in_memory, Database::open)?;
-        let mut runtime =
-            Self { engine: None, config, instance, database, broadcast: folder.map(Broadcast::new) };
+        let broadcast = folder.map(Broadcast::new);
+        let mut runtime = Self { engine: None, config, instance, database, broadcast, outage: None };
         runtime.engine()?;
         Ok(runtime)
     }
@@ -85,8 +88,12 @@ impl Runtime {
             return Ok(engine);
         }
         let restored = Engine::restore(self.config.clone(), &self.instance, self.database.live_records()?);
-        restored
-            .map_err(|cause| Error::Damaged { path: self.database.path.clone(), cause: cause.to_string() })
+        let mut engine = restored
+            .map_err(|cause| Error::Damaged { path: self.database.path.clone(), cause: cause.to_string() })?;
+        if let Some((first, last)) = self.outage {
+            engine.discount(first, last);
+        }
+        Ok(engine)
     }
 
     /// When to send [`Request::Tick`].
@@ -109,10 +116,18 @@ impl Runtime {
     /// # Errors
     /// They could not be stored. Then none of them has happened.
     pub fn handle(&mut self, inputs: Vec<Input>, now: Timestamp) -> Result<Vec<Response>, Error> {
+        self.store(inputs, now).inspect_err(|error| {
+            if !matches!(error, Error::Internal(_)) {
+                self.outage = Some((self.outage.map_or(now, |(first, _)| first), now));
+            }
+        })
+    }
+
+    fn store(&mut self, inputs: Vec<Input>, now: Timestamp) -> Result<Vec<Response>, Error> {
         // On any failure this engine is dropped, with whatever it did not get onto the disk.
         let mut engine = self.take_engine()?;
         let database = &self.database;
-        let mut logged = false;
+        let (mut changed, mut logged) = (false, false);
         let respond = |input| {
             let Outcome { reply, changes, effects, .. } = match input {
                 Input::Request(request) => engine.handle(request, database, now),
@@ -122,6 +137,7 @@ impl Runtime {
                     engine.recover(database, now)
                 }
             };
+            changed |= !changes.is_empty();
             logged |= changes.iter().any(|change| matches!(change, Change::Log(_)));
             changes.iter().try_for_each(|change| database.apply(change))?;
             Ok(Response { reply, effects })
@@ -134,6 +150,7 @@ impl Runtime {
         })?;
         self.config = engine.config().clone();
         self.engine = Some(engine);
+        self.outage.take_if(|_| changed);
         if let Some(broadcast) = self.broadcast.as_mut().filter(|_| logged) {
             // The entries are safe in the database, and the next write copies what this one could not.
             broadcast.catch_up(database, now).ok();
@@ -170,5 +187,26 @@ mod tests {
         let listed = runtime.handle(inputs, Timestamp(3)).unwrap().remove(1).reply.unwrap();
         let keys: Vec<_> = listed["entries"].as_array().unwrap().iter().map(|entry| &entry["key"]).collect();
         assert_eq!(keys, ["kept", "later"]);
+    }
+
+    #[test]
+    fn time_in_which_nothing_can_be_stored_brings_no_deadline_nearer() {
+        let team = json!({ "description": "d", "coordination": "peer", "members": { "a": { "role": "r" } } });
+        let config = Config::load(&json!({ "teams": { "t": team } }), &troupe_core::NoFiles);
+        let mut runtime = Runtime::open_as(None, Arc::new(config), "test".into()).unwrap();
+        let start =
+            calls::tool(&Origin::agent("main"), "team_run", json!({ "action": "start", "goal": "g" }));
+        runtime.handle(vec![Input::Request(start.into())], Timestamp(0)).unwrap();
+        let due = runtime.next_deadline().unwrap().unwrap();
+
+        let set = || vec![memory(json!({ "action": "set", "key": "k", "value": "v" }))];
+        runtime.database.execute("PRAGMA query_only = ON");
+        runtime.handle(set(), Timestamp(1_000)).unwrap_err();
+        runtime.handle(vec![memory(json!({ "action": "list" }))], Timestamp(2_000)).unwrap();
+        runtime.handle(set(), due.plus(1_000)).unwrap_err();
+        runtime.database.execute("PRAGMA query_only = OFF");
+        assert_eq!(runtime.handle(set(), due.plus(2_000)).unwrap()[0].effects, []);
+        runtime.engine = None;
+        assert_eq!(runtime.next_deadline().unwrap(), Some(due.plus(due.0)));
     }
 }

@@ -1,5 +1,6 @@
 //! The SQLite file: opening, checking and copying it.
 
+mod failure;
 mod rows;
 mod schema;
 mod whole;

@@ -21,11 +21,13 @@ impl Database {
     pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         let transaction = self.connection.unchecked_transaction()?;
         let output = work()?;
-        transaction.commit()?;
+        self.ensure_transaction()?;
+        transaction.commit().map_err(|error| self.disown_commit(error))?;
         Ok(output)
     }
 
     pub fn apply(&self, change: &Change) -> Result<(), Error> {
+        self.ensure_transaction()?;
         let run = |sql, values: &[&dyn rusqlite::ToSql]| self.connection.prepare_cached(sql)?.execute(values);
         match change {
             Change::Put(Record { kind, key, body }) => {
