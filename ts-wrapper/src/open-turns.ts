@@ -26,6 +26,8 @@ export interface RoomTurn {
   answeredIn: string;
   /** Whether the host keeps the run's last words out of the room. */
   privateFinal: boolean;
+  /** Whether an answer is the host's word for saying nothing. */
+  isSilence?: (answer: string) => boolean;
   history: Promise<HistoryPost[]>;
   /** Resolves when the dispatch's replies are posted. Absent if the dispatch's end will not be announced. */
   posted?: () => Promise<unknown>;
@@ -120,7 +122,8 @@ export class OpenTurns {
     for (const { message, after } of inputs()) {
       const turn = waiting.find((candidate) => !candidate.run && candidate.message === message);
       if (!turn) continue;
-      for (const earlier of this.#ownedBy(run.id)) earlier.answer ??= after;
+      for (const earlier of this.#ownedBy(run.id))
+        earlier.answer ??= after && earlier.isSilence?.(after) ? "" : after;
       this.#assign(turn, run);
     }
   }
