@@ -189,6 +189,7 @@ impl Engine {
             return Outcome { reply, changes: Vec::new(), effects: Vec::new() };
         }
         let Step { mut changes, effects, .. } = step;
+        debug_assert!(changes.iter().all(crate::stored::is_listed), "list the archived kind in stored.rs");
         self.state.tables().for_each(|table| table.commit(&mut changes));
         if always_store_clock || !changes.is_empty() {
             changes.push(Change::Put(ledger.record()));

@@ -36,6 +36,8 @@ pub mod setup;
 mod shape;
 mod step;
 pub mod storage;
+#[doc(hidden)]
+pub mod stored;
 mod switching;
 mod table;
 mod teams;

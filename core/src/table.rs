@@ -106,6 +106,7 @@ impl<R: Row> std::ops::Index<&R::Key> for Table<R> {
 pub(crate) trait AnyTable {
     fn kind(&self) -> &'static str;
     fn load(&mut self, body: &str) -> serde_json::Result<()>;
+    fn rewrite(&self, body: &str) -> serde_json::Result<String>;
     fn commit(&mut self, changes: &mut Vec<Change>);
     fn roll_back(&mut self);
 }
@@ -119,6 +120,10 @@ impl<R: Row> AnyTable for Table<R> {
         let row: R = serde_json::from_str(body)?;
         self.swap(row.key(), Some(row));
         Ok(())
+    }
+
+    fn rewrite(&self, body: &str) -> serde_json::Result<String> {
+        crate::stored::rewrite_as::<R>(body)
     }
 
     fn commit(&mut self, changes: &mut Vec<Change>) {
