@@ -9,12 +9,11 @@ use crate::calls::Call;
 use crate::config::Config;
 use crate::ledger::Ledger;
 use crate::limits::REPLY_CHARS;
-
+use crate::no_archive::NoArchive;
 use crate::protocol::{Attempt, Effect, Request};
-use crate::refusal::{Result, refusal};
+use crate::refusal::{Result, refusal, refuse};
 use crate::step::{State, Step};
 use crate::storage::{Archive, Change, Record};
-use crate::table::AnyTable;
 use crate::teams;
 use crate::text::clip;
 use crate::time::Timestamp;
@@ -140,6 +139,24 @@ impl Engine {
         self.step(archive, self.ledger.now, false, |step| step.dispatch(Request::View { query })).reply
     }
 
+    /// Answers a request that changes nothing and reads no archive, as most about a chat message do.
+    /// For any other it does nothing, and the request must be [handled](Self::handle).
+    #[doc(hidden)]
+    pub fn answer_from_memory(&mut self, request: Request, now: Timestamp) -> Option<Value> {
+        if self.next_deadline().is_some_and(|deadline| deadline <= now) {
+            return None;
+        }
+        let archive = NoArchive::default();
+        let outcome = self.step(&archive, now, false, |step| {
+            let reply = step.dispatch(request)?;
+            if archive.was_needed() || step.has_output() {
+                refuse!("This needs the disk.");
+            }
+            Ok(reply)
+        });
+        outcome.reply.ok()
+    }
+
     /// When the engine next has something to do by itself.
     pub fn next_deadline(&self) -> Option<Timestamp> {
         let due = self.state.next_deadline()?;
@@ -185,12 +202,12 @@ impl Engine {
         // A refusal may quote its input, and JSON takes up to six characters to escape one.
         let reply = work(&mut step).map_err(|why| refusal!("{}", clip(&why.0, REPLY_CHARS / 6 - 10)));
         if reply.is_err() {
-            self.state.tables().for_each(AnyTable::roll_back);
+            self.state.roll_back();
             return Outcome { reply, changes: Vec::new(), effects: Vec::new() };
         }
         let Step { mut changes, effects, .. } = step;
         debug_assert!(changes.iter().all(crate::stored::is_listed), "list the archived kind in stored.rs");
-        self.state.tables().for_each(|table| table.commit(&mut changes));
+        self.state.commit(&mut changes);
         if always_store_clock || !changes.is_empty() {
             changes.push(Change::Put(ledger.record()));
             self.ledger = ledger;

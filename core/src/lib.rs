@@ -26,6 +26,7 @@ mod json;
 mod ledger;
 mod limits;
 mod name;
+mod no_archive;
 mod outbox;
 mod page;
 mod protocol;

@@ -35,6 +35,16 @@ impl State {
         self.teams.tables().into_iter().chain(own).chain(self.turns.tables()).chain(self.handoff.tables())
     }
 
+    pub fn commit(&mut self, changes: &mut Vec<Change>) {
+        self.tables().for_each(|table| table.commit(changes));
+        self.switching.routed.commit();
+    }
+
+    pub fn roll_back(&mut self) {
+        self.tables().for_each(AnyTable::roll_back);
+        self.switching.routed.roll_back();
+    }
+
     pub fn next_deadline(&self) -> Option<Uptime> {
         let of_teams = teams::next_timer(&self.teams, &self.outbox).map(|(at, _)| at);
         of_teams.into_iter().chain(self.turns.next_deadline()).chain(self.handoff.next_deadline()).min()
@@ -105,6 +115,13 @@ impl Step<'_> {
             Request::Tick => {}
         }
         Ok(json!({}))
+    }
+
+    /// Whether anything has to be stored or done.
+    pub fn has_output(&mut self) -> bool {
+        !self.changes.is_empty()
+            || !self.effects.is_empty()
+            || self.state.tables().any(|table| table.is_touched())
     }
 
     pub fn recover(&mut self) {

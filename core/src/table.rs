@@ -107,6 +107,7 @@ pub(crate) trait AnyTable {
     fn kind(&self) -> &'static str;
     fn load(&mut self, body: &str) -> serde_json::Result<()>;
     fn rewrite(&self, body: &str) -> serde_json::Result<String>;
+    fn is_touched(&self) -> bool;
     fn commit(&mut self, changes: &mut Vec<Change>);
     fn roll_back(&mut self);
 }
@@ -124,6 +125,10 @@ impl<R: Row> AnyTable for Table<R> {
 
     fn rewrite(&self, body: &str) -> serde_json::Result<String> {
         crate::stored::rewrite_as::<R>(body)
+    }
+
+    fn is_touched(&self) -> bool {
+        !self.before.is_empty()
     }
 
     fn commit(&mut self, changes: &mut Vec<Change>) {

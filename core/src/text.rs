@@ -7,6 +7,8 @@ use std::fmt::Display;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
+const LISTED: usize = 20;
+
 /// Shared text, so that copying a record does not copy its contents.
 pub(crate) type Text = std::sync::Arc<str>;
 
@@ -55,13 +57,15 @@ pub(crate) fn quoted(text: &str) -> String {
 /// A comma-separated list of at most 20 items and a count of the rest.
 pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let shown = items
-        .by_ref()
-        .take(20)
-        .map(|item| clip(&item.to_string(), 400).into_owned())
-        .collect::<Vec<_>>()
-        .join(", ");
-    match items.count() {
+    let first: Vec<_> = items.by_ref().take(LISTED).collect();
+    list_of(first.len() + items.count(), first)
+}
+
+/// [`list`], without walking the items that it only counts.
+pub(crate) fn list_of<T: Display>(total: usize, items: impl IntoIterator<Item = T>) -> String {
+    let shown = items.into_iter().take(LISTED).map(|item| clip(&item.to_string(), 400).into_owned());
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match total.saturating_sub(LISTED) {
         0 if shown.is_empty() => "none".to_owned(),
         0 => shown,
         more => format!("{shown} and {more} more"),

@@ -65,6 +65,12 @@ impl Engine {
         self.send(env, Input::Request(from_json(&request)?))
     }
 
+    /// The reply, if the engine is idle and needs no disk for it. On null, nothing has happened.
+    #[napi(catch_unwind)]
+    pub fn answer_at_once(&self, request: String) -> Option<String> {
+        self.service.answer_at_once(from_json(&request).ok()?).map(|reply| reply.to_string())
+    }
+
     #[napi(catch_unwind)]
     pub fn reconfigure<'env>(&self, env: &'env Env, config: &Config) -> napi::Result<Object<'env>> {
         self.send(env, Input::Reconfigure(config.loaded.clone()))

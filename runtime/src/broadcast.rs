@@ -16,6 +16,7 @@ use crate::database::Database;
 const FILE_NAME: &str = "broadcast.jsonl";
 const ROTATE_BYTES: u64 = 10 * 1024 * 1024;
 const ROTATED_FILES_KEPT: usize = 10;
+const COPIED_AT_ONCE: usize = 500;
 /// Far longer than any line.
 const TAIL_BYTES: u64 = 64 * 1024;
 /// The last entry that is safely in a rotated file.
@@ -38,8 +39,9 @@ impl Broadcast {
         Self { path: folder.join(FILE_NAME), open: None }
     }
 
-    /// Appends every entry that the file lacks. After a failure, the next call starts over.
-    pub fn catch_up(&mut self, database: &Database, now: Timestamp) -> io::Result<()> {
+    /// Appends every entry that the file lacks, which is usually just the `newest`. After a failure,
+    /// the next call starts over.
+    pub fn catch_up(&mut self, newest: &[Activity], database: &Database, now: Timestamp) -> io::Result<()> {
         // Someone may have moved or deleted the file under us.
         let still_ours =
             |open: &OpenFile| fs::metadata(&self.path).is_ok_and(|file| file.len() == open.bytes);
@@ -47,18 +49,34 @@ impl Broadcast {
             Some(open) if still_ours(&open) => open,
             moved => self.reopen(database, moved.map_or(0, |open| open.last_id))?,
         };
-        loop {
-            let entries = database.activity_after(open.last_id, 500).map_err(io::Error::other)?;
-            let Some(last) = entries.last() else { break };
-            if open.bytes > ROTATE_BYTES {
-                open = self.rotate(open, database, now)?;
+        if newest.first().is_some_and(|first| first.id == open.last_id + 1) {
+            for entries in newest.chunks(COPIED_AT_ONCE) {
+                open = self.append(open, entries, database, now)?;
             }
-            let lines: String = entries.iter().map(line).collect();
-            open.file.write_all(lines.as_bytes())?;
-            (open.bytes, open.last_id) = (open.bytes + lines.len() as u64, last.id);
+        } else {
+            let next = |id| database.activity_after(id, COPIED_AT_ONCE).map_err(io::Error::other);
+            while let entries @ [_, ..] = &next(open.last_id)?[..] {
+                open = self.append(open, entries, database, now)?;
+            }
         }
         self.open = Some(open);
         Ok(())
+    }
+
+    fn append(
+        &self,
+        mut open: OpenFile,
+        entries: &[Activity],
+        database: &Database,
+        now: Timestamp,
+    ) -> io::Result<OpenFile> {
+        if open.bytes > ROTATE_BYTES {
+            open = self.rotate(open, database, now)?;
+        }
+        let lines: String = entries.iter().map(line).collect();
+        open.file.write_all(lines.as_bytes())?;
+        let last_id = entries.last().map_or(open.last_id, |last| last.id);
+        Ok(OpenFile { file: open.file, bytes: open.bytes + lines.len() as u64, last_id })
     }
 
     fn reopen(&self, database: &Database, known_id: u64) -> io::Result<OpenFile> {

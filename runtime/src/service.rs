@@ -3,8 +3,8 @@
 
 use std::cell::Cell;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Weak};
 use std::thread::{JoinHandle, ThreadId};
 use std::time::{Duration, SystemTime};
 
@@ -33,6 +33,8 @@ pub struct Service {
     thread: Mutex<Option<JoinHandle<()>>>,
     thread_id: ThreadId,
     config: Mutex<Arc<Config>>,
+    /// The thread's own, so that the folder is released when the thread ends.
+    runtime: Weak<Mutex<Runtime>>,
 }
 
 struct Job {
@@ -75,12 +77,20 @@ impl Service {
         on_effects(runtime.handle(vec![Input::Recover], now())?.remove(0).effects);
         let config = Mutex::new(runtime.engine()?.config().clone());
         let (sender, jobs) = mpsc::channel();
+        let served = Arc::new(Mutex::new(runtime));
+        let runtime = Arc::downgrade(&served);
         let thread = std::thread::Builder::new()
             .name("troupe".into())
-            .spawn(move || serve(runtime, &jobs, on_effects));
+            .spawn(move || serve(&served, &jobs, on_effects));
         let thread = thread.map_err(|error| Error::Internal(error.to_string()))?;
         let thread_id = thread.thread().id();
-        Ok(Self { jobs: Mutex::new(Some(sender)), thread: Mutex::new(Some(thread)), thread_id, config })
+        Ok(Self {
+            jobs: Mutex::new(Some(sender)),
+            thread: Mutex::new(Some(thread)),
+            thread_id,
+            config,
+            runtime,
+        })
     }
 
     /// Makes a call, and waits until it is stored.
@@ -146,6 +156,14 @@ impl Service {
         }
     }
 
+    /// Answers on the caller's thread, if the service is idle and the request needs no disk. Otherwise
+    /// nothing is done. It overtakes what is queued, so the caller must have no input there.
+    #[doc(hidden)]
+    pub fn answer_at_once(&self, request: Request) -> Option<Value> {
+        self.jobs.lock().as_ref()?;
+        self.runtime.upgrade()?.try_lock()?.answer_from_memory(request, now())
+    }
+
     /// Finishes what is queued, and releases the state folder. In a callback it does not wait for that.
     pub fn close(&self) {
         self.jobs.lock().take();
@@ -169,12 +187,13 @@ fn now() -> Timestamp {
     Timestamp(u64::try_from(since_epoch.as_millis()).unwrap_or(u64::MAX))
 }
 
-fn serve(mut runtime: Runtime, jobs: &Receiver<Job>, mut on_effects: impl FnMut(Vec<Effect>)) {
+fn serve(runtime: &Mutex<Runtime>, jobs: &Receiver<Job>, mut on_effects: impl FnMut(Vec<Effect>)) {
     let tick = || Job { input: Input::Request(Request::Tick), done: Box::new(|_| {}) };
     let mut least_wait = Duration::ZERO;
     IS_SERVING.set(true);
     loop {
-        let wait = match runtime.next_deadline() {
+        let deadline = runtime.lock().next_deadline();
+        let wait = match deadline {
             Ok(deadline) => deadline.map_or(Duration::MAX, |at| Duration::from_millis(at.since(now()))),
             Err(_) => PAUSE_AFTER_FAILURE,
         };
@@ -185,18 +204,15 @@ fn serve(mut runtime: Runtime, jobs: &Receiver<Job>, mut on_effects: impl FnMut(
         };
         let batch = [first].into_iter().chain(jobs.try_iter().take(BATCH - 1));
         let (inputs, callers): (Vec<_>, Vec<_>) = batch.map(|job| (job.input, job.done)).unzip();
-        match runtime.handle(inputs, now()) {
-            Ok(responses) => {
-                least_wait = Duration::ZERO;
-                for (response, done) in responses.into_iter().zip(callers) {
-                    on_effects(response.effects);
-                    done(Ok(response.reply));
-                }
-            }
-            Err(error) => {
-                least_wait = PAUSE_AFTER_FAILURE;
-                callers.into_iter().for_each(|done| done(Err(error.clone())));
-            }
+        let stored = runtime.lock().store(inputs, now());
+        let responses = stored.unwrap_or_else(|error| callers.iter().map(|_| Err(error.clone())).collect());
+        least_wait = if responses.iter().all(Result::is_ok) { Duration::ZERO } else { PAUSE_AFTER_FAILURE };
+        for (response, done) in responses.into_iter().zip(callers) {
+            done(response.map(|response| {
+                on_effects(response.effects);
+                response.reply
+            }));
         }
+        runtime.lock().publish(now());
     }
 }

@@ -40,28 +40,6 @@ fn broadcast_ids(file: &Path) -> Vec<u64> {
 }
 
 #[test]
-fn a_log_of_the_first_format_is_sorted_into_runs() {
-    let folder = tempdir().unwrap();
-    let start = json!({ "action": "start", "goal": "g" });
-    call(
-        &mut Simulation::open(config(), Some(folder.path())).unwrap(),
-        "requester",
-        "team_run",
-        start.clone(),
-    );
-    let undo = "DROP INDEX activity_by_run; ALTER TABLE activity DROP COLUMN run;
-        UPDATE activity SET body = json_remove(body, '$.run'); PRAGMA user_version = 1;";
-    rusqlite::Connection::open(folder.path().join("troupe.db")).unwrap().execute_batch(undo).unwrap();
-
-    let mut simulation = Simulation::open(config(), Some(folder.path())).unwrap();
-    call(&mut simulation, "requester", "team_run", start);
-    for run in ["r0001", "r0002"] {
-        let first = simulation.call(troupe_core::calls::activity(run)).unwrap().entries.remove(0);
-        assert_eq!((first.kind.as_str(), first.run.as_deref()), ("run_started", Some(run)));
-    }
-}
-
-#[test]
 fn a_folder_has_one_owner_at_a_time() {
     let folder = tempdir().unwrap();
     let first = open(folder.path()).unwrap();

@@ -13,6 +13,7 @@ interface NativeConfig {
 
 interface NativeEngine {
   call(request: string): Promise<string>;
+  answerAtOnce(request: string): string | null;
   reconfigure(config: NativeConfig): Promise<string>;
   poll(): Promise<string>;
   close(): Promise<void>;
@@ -26,6 +27,11 @@ interface Native {
 
 /** A refusal has `error`. */
 export type Reply = Record<string, JsonValue> & { error?: string; text?: string };
+
+/** These come with every message and turn of the host's, and are worth sparing the trip to the engine's thread. */
+const MOSTLY_READS = new Set<Request["type"]>(["chat", "context"]);
+/** A longer one would hold up the event loop. */
+const QUICK_CHARS = 4000;
 
 function native(): Native {
   return loadAddon() as Native;
@@ -74,6 +80,7 @@ export class Config {
 
 export class Engine {
   readonly #native: NativeEngine;
+  #waiting = 0;
 
   static async open(folder: string, config: Config): Promise<Engine> {
     return new Engine(await native().open(folder, config.native));
@@ -84,11 +91,14 @@ export class Engine {
   }
 
   async call(request: Request): Promise<Reply> {
-    return JSON.parse(await this.#native.call(encode(request))) as Reply;
+    const text = encode(request);
+    const mayBeQuick = MOSTLY_READS.has(request.type) && text.length <= QUICK_CHARS && this.#waiting === 0;
+    const quick = mayBeQuick ? this.#native.answerAtOnce(text) : null;
+    return JSON.parse(quick ?? (await this.#inOrder(this.#native.call(text)))) as Reply;
   }
 
   async reconfigure(config: Config): Promise<void> {
-    await this.#native.reconfigure(config.native);
+    await this.#inOrder(this.#native.reconfigure(config.native));
   }
 
   /** The next effects, or null once the engine is closed. */
@@ -98,6 +108,16 @@ export class Engine {
 
   close(): Promise<void> {
     return this.#native.close();
+  }
+
+  /** No call is answered at once while an earlier one waits, so replies come in the order of the calls. */
+  async #inOrder(reply: Promise<string>): Promise<string> {
+    this.#waiting++;
+    try {
+      return await reply;
+    } finally {
+      this.#waiting--;
+    }
   }
 }
 

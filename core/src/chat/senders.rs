@@ -21,12 +21,16 @@ impl Senders {
 
     pub fn lists(&self, origin: &Origin) -> bool {
         // Not folded: a look-alike of a listed name must not pass for it.
-        let sender = origin.sender.as_deref().map(|sender| sender.trim().to_ascii_lowercase());
-        let channel = origin.channel.as_deref().unwrap_or_default().to_ascii_lowercase();
+        let sender = origin.sender.as_deref().map(str::trim);
+        let channel = origin.channel.as_deref().unwrap_or_default();
         self.0.iter().any(|entry| {
-            let on_channel = entry.strip_prefix(&channel).and_then(|rest| rest.strip_prefix(':'));
-            let listed = on_channel.or((!entry.contains(':')).then_some(entry));
-            listed == Some("*") || (listed.is_some() && listed == sender.as_deref())
+            let listed = match entry.split_once(':') {
+                Some((on, listed)) => on.eq_ignore_ascii_case(channel).then_some(listed),
+                None => Some(entry.as_str()),
+            };
+            listed.is_some_and(|listed| {
+                listed == "*" || sender.is_some_and(|id| id.eq_ignore_ascii_case(listed))
+            })
         })
     }
 }

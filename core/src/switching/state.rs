@@ -18,7 +18,7 @@ const COPIES: usize = 256;
 #[derive(Default)]
 pub(crate) struct State {
     pub switches: Table<Switch>,
-    pub(super) routed: Routed,
+    pub routed: Routed,
 }
 
 impl State {
@@ -72,7 +72,17 @@ impl Row for Switch {
 /// The latest group messages that switching gave to an agent. Every bot in a group gets its own copy
 /// of each, and the agent must answer only one. It is not stored, as copies come within moments.
 #[derive(Default)]
-pub(super) struct Routed(VecDeque<Delivery>);
+pub(crate) struct Routed {
+    latest: VecDeque<Delivery>,
+    /// What the present request adds, unless it is rolled back.
+    pending: Option<Addition>,
+}
+
+enum Addition {
+    Message(Delivery),
+    /// Another copy of the message at this position.
+    Copy(usize, (Bot, Option<String>)),
+}
 
 struct Delivery {
     fingerprint: Fingerprint,
@@ -88,33 +98,41 @@ type Bot = (String, String);
 
 impl Routed {
     /// Takes note of a copy, and says whether its agent already has the message from another bot.
-    pub fn is_repeat(&mut self, inbound: &Inbound<'_>, agent: &str, now: Timestamp) -> bool {
-        self.0.retain(|delivery| now.since(delivery.at) < COPY_WINDOW_MS);
+    pub(super) fn is_repeat(&mut self, inbound: &Inbound<'_>, agent: &str, now: Timestamp) -> bool {
         let (fingerprint, host_agent) = (inbound.fingerprint(), fold(&inbound.origin.agent));
         let is_switched = agent != host_agent;
         let own = ((inbound.place.account.clone(), host_agent), inbound.message.id.clone());
-        for delivery in
-            self.0.iter_mut().filter(|it| it.fingerprint.matches(&fingerprint) && it.agent == agent)
-        {
+        let is_same = |(_, it): &(usize, &Delivery)| {
+            it.fingerprint.matches(&fingerprint) && it.agent == agent && now.since(it.at) < COPY_WINDOW_MS
+        };
+        for (position, delivery) in self.latest.iter().enumerate().filter(is_same) {
             match delivery.copies.iter().position(|(bot, _)| *bot == own.0) {
                 Some(at) if own.1.is_some() && delivery.copies[at] == own => return at > 0,
                 None if is_switched || delivery.is_switched => {
-                    delivery.copies.push(own);
+                    self.pending = Some(Addition::Copy(position, own));
                     return true;
                 }
                 _ => {}
             }
         }
-        if self.0.len() == COPIES {
-            self.0.pop_front();
-        }
-        self.0.push_back(Delivery {
-            fingerprint,
-            agent: agent.to_owned(),
-            copies: vec![own],
-            is_switched,
-            at: now,
-        });
+        let delivery =
+            Delivery { fingerprint, agent: agent.to_owned(), copies: vec![own], is_switched, at: now };
+        self.pending = Some(Addition::Message(delivery));
         false
+    }
+
+    pub fn commit(&mut self) {
+        match self.pending.take() {
+            Some(Addition::Copy(position, copy)) => self.latest[position].copies.push(copy),
+            Some(Addition::Message(delivery)) => {
+                self.latest.drain(..(self.latest.len() + 1).saturating_sub(COPIES));
+                self.latest.push_back(delivery);
+            }
+            None => {}
+        }
+    }
+
+    pub fn roll_back(&mut self) {
+        self.pending = None;
     }
 }

@@ -101,12 +101,11 @@ impl Tx<'_> {
         reason: Option<String>,
         result: Option<Text>,
     ) -> usize {
-        let tasks = self.state.tasks.by().run.all(&run);
         let mut canceled = 0;
-        for id in &tasks {
-            self.stop_waiting(*id);
-            if !self.task(*id).status.has_ended() {
-                self.move_task(*id, Status::Canceled, "the run ended");
+        for id in self.state.tasks.by().run.all(&run) {
+            self.stop_waiting(id);
+            if !self.task(id).status.has_ended() {
+                self.move_task(id, Status::Canceled, "the run ended");
                 canceled += 1;
             }
         }
@@ -114,17 +113,12 @@ impl Tx<'_> {
             self.state.duties.remove(&job);
         }
         self.log_run(run, kind, reason.as_deref().unwrap_or("The run is complete"));
-        let counts = self.state.tasks.by().counts(run);
+        let index = self.state.tasks.by();
+        let ids_in = |status| (status, index.status.iter(&(run, status)).copied().collect());
+        let tasks = index.counts(run).into_keys().map(ids_in).collect();
         let spawned = self.state.spawned_in(run).cloned().collect();
-        let end = RunEnd {
-            status,
-            at: self.ledger.now,
-            reason: reason.map(Text::from),
-            result,
-            tasks,
-            counts,
-            spawned,
-        };
+        let end =
+            RunEnd { status, at: self.ledger.now, reason: reason.map(Text::from), result, tasks, spawned };
         let text = notices::ending(&self.state.runs[&run], &end);
         self.state.runs.update(&run, |run| run.end = Some(end));
         self.post(run, NoticeKind::Result, text);

@@ -1,7 +1,8 @@
 //! What is kept of a run beyond its work: a record of each turn, until the run is pruned.
 
-use super::ids::{AttemptId, RunId};
+use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{Run, Task};
+use super::status::Status;
 use super::tx::Tx;
 use crate::refusal::{Result, refusal};
 use crate::storage::{Change, Record};
@@ -78,9 +79,10 @@ impl Tx<'_> {
 
     fn discard_run(&mut self, run: &Run) {
         let id = run.id;
-        let tasks = run.end.iter().flat_map(|end| &end.tasks).map(|task| (Task::KIND, task.to_string()));
+        let tasks = self.task_ids(run, &Status::ALL, TaskId(0)).map(|task| (Task::KIND, task.to_string()));
+        let tasks: Vec<_> = tasks.collect();
         let turns = (1..=run.total_usage().turns).map(|number| (TURN, turn_key(id, number)));
-        let records = tasks.chain(turns).chain([(Run::KIND, id.to_string())]);
+        let records = tasks.into_iter().chain(turns).chain([(Run::KIND, id.to_string())]);
         self.changes.extend(records.map(|(kind, key)| Change::Discard { kind: kind.to_owned(), key }));
         self.changes.push(Change::Unlog { run: id.to_string() });
         let mut team = self.state.team_record(&run.team);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::config::Team;
 use super::ids::RunId;
 use super::prose::notices;
-use super::state::Job;
+use super::state::{DutyState, Job};
 use super::tx::Tx;
 use crate::name::Name;
 use crate::protocol::NoticeKind;
@@ -59,15 +59,25 @@ impl Tx<'_> {
         self.is_held(&duty.team, &duty.member)
     }
 
+    fn held_in(&self, run: RunId) -> impl Iterator<Item = &Name> {
+        self.state.teams.get(&self.state.runs[&run].team).into_iter().flat_map(|record| &record.held)
+    }
+
+    /// Whether the run needs a turn of someone who is not stopped.
+    pub(super) fn is_owed_by_a_free_member(&self, run: RunId) -> bool {
+        let duties = self.state.duties.by();
+        let held_up = self.held_in(run).map(|member| duties.owed_by.count(&(run, member.clone())));
+        duties.owed.count(&run) > held_up.sum()
+    }
+
     /// Tells the requester, once for each stop, that the run needs a member who is stopped.
     pub(super) fn announce_holds(&mut self, run: RunId) {
         let team = self.team_of(run);
         let is_needed = |member: &&Name| {
-            let mut queue = self.state.duties.by().queue.iter(&(team.name.clone(), (*member).clone()));
-            queue.any(|job| !job.is_mail() && self.state.duties[job].run == run)
+            let mut owed = self.state.duties.by().owed_by.iter(&(run, (*member).clone()));
+            owed.any(|job| self.state.duties[job].state == DutyState::Queued)
         };
-        let held = self.state.teams.get(&team.name).into_iter().flat_map(|record| &record.held);
-        let needed: BTreeSet<_> = held.filter(is_needed).cloned().collect();
+        let needed: BTreeSet<_> = self.held_in(run).filter(is_needed).cloned().collect();
         let known = self.state.runs[&run].held_up_by.clone();
         if needed == known {
             return;

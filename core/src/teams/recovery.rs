@@ -2,10 +2,17 @@
 
 use super::config::{Approver, Gate, Team};
 use super::gates::approver_of;
-use super::ids::{RunId, TaskId};
+use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{Job, Rank, RunStatus, Session, Waiting};
 use super::status::Status;
 use super::tx::Tx;
+
+/// The part of a run that a change may have left without a place.
+pub(super) struct Work {
+    pub attempts: Vec<AttemptId>,
+    pub jobs: Vec<Job>,
+    pub tasks: Vec<TaskId>,
+}
 
 impl Tx<'_> {
     pub fn recover(&mut self) {
@@ -57,23 +64,29 @@ impl Tx<'_> {
         }
     }
 
+    fn fit_run(&mut self, team: &Team, run: RunId) {
+        let attempts = self.state.sessions.by().run.all(&run);
+        let (jobs, tasks) = (self.state.duties.by().run.all(&run), self.state.tasks.by().run.all(&run));
+        self.fit_work(team, run, Work { attempts, jobs, tasks });
+    }
+
     /// Moves the work that has no place any more, after a change of config or of members.
-    pub(super) fn fit_run(&mut self, team: &Team, run: RunId) {
+    pub(super) fn fit_work(&mut self, team: &Team, run: RunId, work: Work) {
         // Its limits may have changed, so the scheduler must look at it again.
         self.state.runs.update(&run, |_| {});
-        for attempt in self.state.sessions.by().run.all(&run) {
+        for attempt in work.attempts {
             if self.is_outdated(team, &self.state.sessions[&attempt]) {
                 self.replace_attempt(attempt);
             }
         }
-        for job in self.state.duties.by().run.all(&run) {
+        for job in work.jobs {
             let member = &self.state.duties[&job].member;
             let was_lead = matches!(job, Job::Lead(_)) && !team.is_led_by(member);
             if was_lead || self.state.member(team, run, member).is_none() {
                 self.dismiss(&job);
             }
         }
-        for id in self.state.tasks.by().run.all(&run) {
+        for id in work.tasks {
             if self.task(id).asked_member().is_some_and(|name| self.state.member(team, run, name).is_none()) {
                 self.leave_unanswered(id, "it has left the team");
             }

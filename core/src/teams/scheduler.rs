@@ -119,11 +119,12 @@ impl Tx<'_> {
 
     /// A spawned member belongs to `only_run`, and shares nothing with one of its name in another.
     fn fill_free_turns(&mut self, team: &Team, member: &Member, only_run: Option<RunId>) {
-        if self.is_held(&team.name, &member.name) {
+        let seat = (team.name.clone(), member.name.clone());
+        if !self.state.duties.by().queue.any(&seat) || self.is_held(&team.name, &member.name) {
             return;
         }
-        let seat = (team.name.clone(), member.name.clone());
-        loop {
+        // Otherwise each request would walk the whole queue of a run that can start nothing.
+        while self.state.runs.by().working.iter(&team.name).any(|run| self.may_wake_in(*run, &member.name)) {
             let running = match only_run {
                 Some(run) => self.turns_of(run, &member.name).len(),
                 None => self.state.sessions.by().running_for_seat.count(&seat),
@@ -144,9 +145,11 @@ impl Tx<'_> {
     fn can_start(&self, job: &Job) -> bool {
         let duty = &self.state.duties[job];
         let is_mid_turn = duty.attempt.is_some_and(|attempt| self.state.sessions[&attempt].running.is_some());
-        !is_mid_turn
-            && !self.state.runs[&duty.run].paused.contains_key(&duty.member)
-            && self.exhausted_budget(duty.run).is_none()
+        !is_mid_turn && self.may_wake_in(duty.run, &duty.member)
+    }
+
+    fn may_wake_in(&self, run: RunId, member: &Name) -> bool {
+        !self.state.runs[&run].paused.contains_key(member) && self.exhausted_budget(run).is_none()
     }
 
     fn mail_is_worth_a_turn(&self, run: RunId, member: &Member) -> bool {

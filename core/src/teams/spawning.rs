@@ -1,10 +1,13 @@
 //! Changes to who is in a run, and the interruption of a member by its orchestrator.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::config::{NotifyLevel, Team};
-use super::ids::{AttemptId, RunId};
-use super::state::{Spawned, Task};
+use super::ids::{AttemptId, RunId, TaskId};
+use super::recovery::Work;
+use super::state::Spawned;
 use super::status::Status;
 use super::tx::Tx;
 use crate::name::Name;
@@ -17,16 +20,8 @@ impl Tx<'_> {
         self.report(run, NotifyLevel::All, format!("{description}."));
         let kind = spawned.kind.clone();
         self.state.spawned.put(spawned);
-        // Tasks that nobody had the skill for, and that nobody has begun.
-        let tasks = self.state.tasks.by();
-        let unbegun = [Status::Blocked, Status::Pending]
-            .into_iter()
-            .flat_map(|status| tasks.status.iter(&(run, status)));
-        let is_its = |task: &&Task| {
-            task.placement.reason.starts_with("fallback_")
-                && kind.as_ref().is_some_and(|kind| task.skills.contains(kind))
-        };
-        for id in unbegun.map(|id| self.task(*id)).filter(is_its).map(|task| task.id).collect::<Vec<_>>() {
+        let unmatched = kind.map(|kind| self.state.tasks.by().unmatched.all(&(run, kind)));
+        for id in unmatched.unwrap_or_default() {
             self.reassign(id, self.route_anywhere(team, run, &self.task(id).skills));
         }
     }
@@ -35,12 +30,18 @@ impl Tx<'_> {
     pub(super) fn destroy(&mut self, team: &Team, run: RunId, name: &Name) {
         let kind = self.retire(team, run, name).kind;
         // A task that was given to it by name is best left to another of its type, for a revision too.
-        for id in self.state.tasks.by().assignee.all(&(run, name.clone())) {
-            if self.task(id).skills.is_empty() {
-                self.state.tasks.update(&id, |task| task.skills.extend(kind.clone()));
+        let mut tasks: BTreeSet<_> = self.task_ids_of((run, name), &Status::ALL, TaskId(0)).collect();
+        for id in &tasks {
+            if self.task(*id).skills.is_empty() {
+                self.state.tasks.update(id, |task| task.skills.extend(kind.clone()));
             }
         }
-        self.fit_run(team, run);
+        tasks.extend(self.state.tasks.by().for_member.iter(&run));
+        let sessions = &self.state.sessions;
+        let seated = sessions.by().unreplaced_for_seat.iter(&(team.name.clone(), name.clone()));
+        let attempts = seated.copied().filter(|id| sessions[id].run == run).collect();
+        let jobs = self.state.duties.by().member.all(&(run, name.clone()));
+        self.fit_work(team, run, Work { attempts, jobs, tasks: tasks.into_iter().collect() });
     }
 
     /// Retires the spawned members that the present config would not let the orchestrator spawn.

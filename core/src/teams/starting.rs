@@ -99,7 +99,7 @@ impl Tx<'_> {
         if let Some(later) = old.resumed_as {
             refuse!("Run {} has already been resumed, as {later}. Use that run.", old.id);
         }
-        let mut tasks = self.load_tasks(old, TaskId(0)).collect::<Result<Vec<_>>>()?;
+        let mut tasks = self.load_tasks(old).collect::<Result<Vec<_>>>()?;
         tasks.retain(|task| !task.dropped || task.stage.is_some());
         let run = self.open_run(team, origin, old.goal.clone())?;
         let resumed = Run { resumed_as: Some(run), ..old.clone() };

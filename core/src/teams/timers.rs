@@ -69,7 +69,7 @@ impl Tx<'_> {
     pub(super) fn wind_clock(&mut self, run: RunId) {
         let tasks = self.state.tasks.by();
         let is_busy = self.state.sessions.by().running_in_run.any(&run)
-            || self.state.duties.by().owed.iter(&run).any(|job| !self.is_held_up(job))
+            || self.is_owed_by_a_free_member(run)
             || tasks.checking.any(&run);
         let waits_for_person = !is_busy && self.waits_for_person(run);
         let (limit, counts) = match self.team_of(run).workflow.timeout_seconds {

@@ -1,12 +1,13 @@
 //! One transaction: the state that a request works on, and all that it puts out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
 use super::config::{NotifyLevel, Team};
 use super::ids::{RunId, TaskId};
-use super::state::{Author, Run, State, Task};
+use super::state::{Author, Run, RunEnd, State, Task};
+use super::status::Status;
 use crate::config::Config;
 use crate::ledger::Ledger;
 use crate::name::Name;
@@ -93,21 +94,39 @@ impl<'a> Tx<'a> {
         TaskId::parse(id).map_or(Ok(None), |id| self.load_task(id))
     }
 
-    /// The ids of a run's tasks, from `first` on.
-    pub(super) fn task_ids<'s>(&'s self, run: &'s Run, first: TaskId) -> impl Iterator<Item = TaskId> + 's {
-        let ended =
-            run.end.iter().flat_map(move |end| &end.tasks[end.tasks.partition_point(|id| *id < first)..]);
-        let live = self.state.tasks.by().run.iter_from(&run.id, first).take_while(|_| run.end.is_none());
-        ended.chain(live).copied()
+    /// How many tasks a run, live or ended, has in each state.
+    pub(super) fn task_counts(&self, run: &Run) -> BTreeMap<Status, usize> {
+        run.end.as_ref().map_or_else(|| self.state.tasks.by().counts(run.id), RunEnd::counts)
     }
 
-    /// The tasks of a run, live or archived, from `first` on.
-    pub(super) fn load_tasks<'s>(
+    /// The ids of a run's tasks that are in these states, from `first` on.
+    pub(super) fn task_ids<'s>(
         &'s self,
         run: &'s Run,
+        statuses: &'s [Status],
         first: TaskId,
-    ) -> impl Iterator<Item = Result<Task>> + 's {
-        self.task_ids(run, first).filter_map(|id| self.load_task(id).transpose())
+    ) -> impl Iterator<Item = TaskId> + 's {
+        merged(statuses, first, |status, from| match &run.end {
+            Some(end) => end.tasks.get(&status)?.first_from(from),
+            None => self.state.tasks.by().status.iter_from(&(run.id, status), from).next().copied(),
+        })
+    }
+
+    /// As [`task_ids`](Self::task_ids), for one member in a live run.
+    pub(super) fn task_ids_of<'s>(
+        &'s self,
+        (run, member): (RunId, &'s Name),
+        statuses: &'s [Status],
+        first: TaskId,
+    ) -> impl Iterator<Item = TaskId> + 's {
+        merged(statuses, first, move |status, from| {
+            self.state.tasks.by().assignee.iter_from(&(run, member.clone(), status), from).next().copied()
+        })
+    }
+
+    /// The tasks of a run, live or archived.
+    pub(super) fn load_tasks<'s>(&'s self, run: &'s Run) -> impl Iterator<Item = Result<Task>> + 's {
+        self.task_ids(run, &Status::ALL, TaskId(0)).filter_map(|id| self.load_task(id).transpose())
     }
 
     fn load<R: Row<Key: ToString>>(&self, live: &Table<R>, key: &R::Key) -> Result<Option<R>> {
@@ -209,6 +228,21 @@ impl<'a> Tx<'a> {
         let details = serde_json::json!({ "run_id": notice.run, "notice": notice.kind });
         self.log(&notice.team, kind, &notice.run, &description, details);
     }
+}
+
+/// Walks the ids of several states in order, given the lowest of each from some id on.
+fn merged(
+    statuses: &[Status],
+    first: TaskId,
+    lowest: impl Fn(Status, TaskId) -> Option<TaskId>,
+) -> impl Iterator<Item = TaskId> {
+    let asked = Status::ALL.into_iter().filter(|status| statuses.contains(status));
+    let mut heads: BTreeSet<_> = asked.filter_map(|status| Some((lowest(status, first)?, status))).collect();
+    std::iter::from_fn(move || {
+        let (id, status) = heads.pop_first()?;
+        heads.extend(id.0.checked_add(1).and_then(|next| Some((lowest(status, TaskId(next))?, status))));
+        Some(id)
+    })
 }
 
 fn unreadable(why: String) -> Refusal {

@@ -112,7 +112,7 @@ impl Tx<'_> {
             status: run.status(),
             started_at: run.started_at,
             ended_at: end.map(|end| end.at),
-            tasks: end.map_or_else(|| self.state.tasks.by().counts(run.id), |end| end.counts.clone()),
+            tasks: self.task_counts(run),
             rounds: run.rounds,
             usage: usage.collect(),
             running: self.state.sessions.by().running_in_run.count(&run.id),
@@ -139,7 +139,7 @@ impl Tx<'_> {
 
     pub fn view_tasks(&self, run: &str, most: usize) -> Result<view::Tasks> {
         let run = self.required_run(run)?;
-        let tasks = self.load_tasks(&run, TaskId(0)).map(|task| Ok(self.task_view(&task?, most)));
+        let tasks = self.load_tasks(&run).map(|task| Ok(self.task_view(&task?, most)));
         Ok(view::Tasks { tasks: tasks.collect::<Result<_>>()? })
     }
 

@@ -1,8 +1,10 @@
 //! Reading and writing what the engine stores.
 
+mod activity;
+
 use std::path::Path;
 
-use rusqlite::{OptionalExtension, Row, params};
+use rusqlite::{OptionalExtension, Row, ToSql, params};
 use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 
 use super::{Database, unreadable};
@@ -28,10 +30,11 @@ impl Database {
 
     pub fn apply(&self, change: &Change) -> Result<(), Error> {
         self.ensure_transaction()?;
-        let run = |sql, values: &[&dyn rusqlite::ToSql]| self.connection.prepare_cached(sql)?.execute(values);
+        let run = |sql, values: &[&dyn ToSql]| self.run(sql, values);
         match change {
             Change::Put(Record { kind, key, body }) => {
-                run("REPLACE INTO live VALUES (?, ?, ?)", params![kind, key, body])
+                let sql = "INSERT INTO live VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body";
+                run(sql, params![kind, key, body])
             }
             Change::Delete { kind, key } => {
                 run("DELETE FROM live WHERE kind = ? AND key = ?", params![kind, key])
@@ -42,30 +45,14 @@ impl Database {
             Change::Discard { kind, key } => {
                 run("DELETE FROM archive WHERE kind = ? AND key = ?", params![kind, key])
             }
-            Change::Log(entry) => {
-                let body = serde_json::to_string(entry).expect("an entry is plain data");
-                let (id, at) = (signed(entry.id), signed(entry.timestamp.0));
-                let values =
-                    params![id, at, entry.team_key(), entry.agent_key(), entry.kind, body, entry.run];
-                run("INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?)", values)
-            }
-            Change::Unlog { run: id } => run("DELETE FROM activity WHERE run = ?", params![id]),
+            Change::Log(entry) => self.log(entry),
+            Change::Unlog { run } => self.unlog(run),
         }?;
         Ok(())
     }
 
-    /// The next entries of every team's activity.
-    pub fn activity_after(&self, id: u64, limit: u32) -> Result<Vec<Activity>, Error> {
-        Ok(self.entries(
-            "SELECT body FROM activity WHERE id > ? ORDER BY id LIMIT ?",
-            params![signed(id), limit],
-        )?)
-    }
-
-    pub fn last_activity_id(&self) -> Result<u64, Error> {
-        let id: Option<i64> =
-            self.connection.query_row("SELECT max(id) FROM activity", [], |row| row.get(0))?;
-        Ok(id.unwrap_or(0).unsigned_abs())
+    fn run(&self, sql: &str, values: &[&dyn ToSql]) -> rusqlite::Result<usize> {
+        self.connection.prepare_cached(sql)?.execute(values)
     }
 
     pub fn mark(&self, name: &str) -> Result<u64, Error> {
@@ -78,16 +65,6 @@ impl Database {
         self.connection.execute("REPLACE INTO marks VALUES (?, ?)", params![name, signed(value)])?;
         Ok(())
     }
-
-    fn entries(&self, sql: &str, values: &[&dyn rusqlite::ToSql]) -> rusqlite::Result<Vec<Activity>> {
-        let parse = |row: &Row<'_>| {
-            let damaged = |error| {
-                rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, Box::new(error))
-            };
-            serde_json::from_str(&row.get::<_, String>(0)?).map_err(damaged)
-        };
-        self.connection.prepare_cached(sql)?.query_map(values, parse)?.collect()
-    }
 }
 
 impl Archive for Database {
@@ -99,18 +76,7 @@ impl Archive for Database {
     }
 
     fn activity(&self, query: &ActivityQuery) -> Result<Vec<Activity>, String> {
-        let order = if query.from_id.is_some() { "ASC" } else { "DESC" };
-        let (column, owner) = query.run.as_ref().map_or(("team", &query.team_key), |run| ("run", run));
-        let sql = format!(
-            "SELECT body FROM activity WHERE {column} = ?1 AND id >= ?2 AND at > ?3
-             AND (?4 IS NULL OR agent = ?4) AND (?5 IS NULL OR kind = ?5) ORDER BY id {order} LIMIT ?6"
-        );
-        let (first, since) =
-            (signed(query.from_id.unwrap_or(0)), query.since.map_or(-1, |time| signed(time.0)));
-        let values = params![owner, first, since, query.agent_key, query.kind, signed(query.limit as u64)];
-        let mut entries = self.entries(&sql, values).map_err(|error| error.to_string())?;
-        entries.sort_by_key(|entry| entry.id);
-        Ok(entries)
+        self.select_activity(query).map_err(|error| error.to_string())
     }
 
     fn file_exists(&self, path: &str) -> bool {

@@ -146,12 +146,11 @@ impl Tx<'_> {
         lines.extend(
             run.end.as_ref().and_then(|end| Some(format!("Because {}", one_line(end.reason.as_ref()?, 300)))),
         );
-        let total =
-            run.end.as_ref().map_or_else(|| self.state.tasks.by().run.count(&run.id), |end| end.tasks.len());
+        let total: usize = self.task_counts(run).values().sum();
         // In a long run, what is moving matters more than what came first.
         let mut ids: Vec<_> = self.state.tasks.by().active(run.id).take(TASKS_SHOWN).collect();
         let others: Vec<_> = self
-            .task_ids(run, TaskId(0))
+            .task_ids(run, &Status::ALL, TaskId(0))
             .filter(|id| !ids.contains(id))
             .take(TASKS_SHOWN - ids.len())
             .collect();

@@ -1,6 +1,8 @@
 //! The message that wakes a member. It is rebuilt from state each time and stands on its own, since
 //! the host may have compacted or archived the session.
 
+use std::collections::BTreeSet;
+
 use super::notices;
 use crate::protocol::WakeReason;
 use crate::teams::config::{Member, Team};
@@ -15,6 +17,7 @@ const RESULTS_CHARS: usize = 24_000;
 const RESULTS_SHOWN: usize = 60;
 /// What the goal, the task, its feedback and its answers may each take.
 const INPUT_CHARS: usize = 24_000;
+const ROSTER_CHARS: usize = 800;
 const MESSAGES_SHOWN: usize = 20;
 const MESSAGE_CHARS: usize = 2000;
 const LEARNINGS_SHOWN: usize = 3;
@@ -54,8 +57,9 @@ impl Tx<'_> {
         let mut message = Sections(vec![format!("{who} {}", headline(member, reason))]);
         message.add("Your role", &clip(&member.role, 2000));
         message.add("Goal", &bounded(&goal, INPUT_CHARS, "team_run status"));
-        message
-            .add_lines("Team", self.state.roster(team, run).iter().map(|member| roster_line(team, member)));
+        // Whoever plans needs to know everyone.
+        let room = if matches!(job, Job::Lead(_)) { usize::MAX } else { ROSTER_CHARS };
+        message.add_lines("Team", roster_lines(team, &self.state.roster(team, run), room));
         match job {
             Job::Work(id) => self.brief_work(&mut message, self.task(*id)),
             Job::Review(id) => self.brief_review(&mut message, self.task(*id)),
@@ -291,11 +295,30 @@ fn headline(member: &Member, reason: WakeReason) -> &'static str {
     }
 }
 
-fn roster_line(team: &Team, member: &Member) -> String {
-    let lead = if team.is_led_by(&member.name) { " (orchestrator)" } else { "" };
-    let skills =
-        if member.skills.is_empty() { String::new() } else { format!(" [skills: {}]", list(&member.skills)) };
-    format!("{}{lead}: {}{skills}", member.name, one_line(&member.role, 80))
+/// A line for each member. Where that is too long, the roles are left out, and then who has which skill.
+fn roster_lines(team: &Team, roster: &[Member], room: usize) -> Vec<String> {
+    let name = |member: &Member| {
+        format!("{}{}", member.name, if team.is_led_by(&member.name) { " (orchestrator)" } else { "" })
+    };
+    let skills = |member: &Member| match &member.skills[..] {
+        [] => String::new(),
+        skills => format!(" [skills: {}]", list(skills)),
+    };
+    let in_full =
+        |member: &Member| format!("{}: {}{}", name(member), one_line(&member.role, 80), skills(member));
+    let in_short = |member: &Member| name(member) + &skills(member);
+    let fitting = |line: &dyn Fn(&Member) -> String| {
+        let lines: Vec<_> = roster.iter().map(line).collect();
+        (lines.iter().map(|line| line.chars().count() + 3).sum::<usize>() <= room).then_some(lines)
+    };
+    fitting(&in_full).or_else(|| fitting(&in_short)).unwrap_or_else(|| {
+        let mut members: Vec<_> = roster.iter().collect();
+        members.sort_by_key(|member| !team.is_led_by(&member.name));
+        let skills: BTreeSet<_> = roster.iter().flat_map(|member| &member.skills).collect();
+        [format!("Members: {}", list(members.into_iter().map(name))), format!("Skills: {}", list(skills))]
+            .map(|line| clip(&line, room / 2 - 3).into_owned())
+            .into()
+    })
 }
 
 /// Where to find the rest of a text, if it has more than `most` characters.

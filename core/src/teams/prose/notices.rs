@@ -80,11 +80,12 @@ pub(in crate::teams) fn results(tasks: &[&Task]) -> Option<String> {
 
 pub(in crate::teams) fn ending(run: &Run, end: &RunEnd) -> String {
     let (team, id) = (&run.team, run.id);
-    let done = end.counts.get(&Status::Completed).copied().unwrap_or(0);
-    let tally = format!("{done} of {} completed.", count(end.tasks.len(), "task"));
+    let counts = end.counts();
+    let (done, total) = (counts.get(&Status::Completed).copied().unwrap_or(0), counts.values().sum());
+    let tally = format!("{done} of {} completed.", count(total, "task"));
     let reason = end.reason.as_deref().unwrap_or_default().trim_end_matches('.');
     let mut text = match end.status {
-        RunStatus::Completed if done == end.tasks.len() => format!("{team} {id} is complete."),
+        RunStatus::Completed if done == total => format!("{team} {id} is complete."),
         RunStatus::Completed => format!("{team} {id} is complete. {tally} The rest were canceled."),
         RunStatus::Failed => {
             format!("{team} {id} failed: {reason}.\n{tally} /team resume {id} picks it up from there.")

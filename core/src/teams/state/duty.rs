@@ -66,10 +66,12 @@ impl Job {
 #[derive(Default)]
 pub(crate) struct DutyIndex {
     pub run: Groups<RunId, Job>,
+    pub member: Groups<(RunId, Name), Job>,
     pub attempt: Groups<AttemptId, Job>,
     pub queue: Groups<Seat, Job>,
     /// Queued or delayed duties that the run needs. Mail is left out: it cannot keep a run alive.
     pub owed: Groups<RunId, Job>,
+    pub owed_by: Groups<(RunId, Name), Job>,
     pub retry: Groups<Uptime, Job>,
 }
 
@@ -94,6 +96,7 @@ impl Row for Duty {
 
     fn index(&self, index: &mut DutyIndex, present: bool) {
         index.run.set(self.run, self.key(), present);
+        index.member.set((self.run, self.member.clone()), self.key(), present);
         if let Some(attempt) = self.attempt {
             index.attempt.set(attempt, self.key(), present);
         }
@@ -106,6 +109,7 @@ impl Row for Duty {
         }
         if !self.job.is_mail() {
             index.owed.set(self.run, self.key(), present);
+            index.owed_by.set((self.run, self.member.clone()), self.key(), present);
         }
     }
 }

@@ -6,6 +6,7 @@ mod run;
 mod session;
 mod spawned;
 mod task;
+mod task_set;
 
 pub(crate) use duty::{Duty, DutyState, Job};
 pub(crate) use memory::{

@@ -5,10 +5,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::task_set::TaskSet;
 use crate::name::Name;
 use crate::protocol::Origin;
 use crate::table::{Groups, Row};
-use crate::teams::ids::{AttemptId, RunId, TaskId};
+use crate::teams::ids::{AttemptId, RunId};
 use crate::teams::status::Status;
 use crate::text::Text;
 use crate::time::{Timestamp, Uptime};
@@ -64,11 +65,16 @@ pub(crate) struct RunEnd {
     /// Why it failed or was canceled.
     pub reason: Option<Text>,
     pub result: Option<Text>,
-    pub tasks: Vec<TaskId>,
-    pub counts: BTreeMap<Status, usize>,
+    pub tasks: BTreeMap<Status, TaskSet>,
     /// The members that a resumed run starts with, besides its team's.
     #[serde(default)]
     pub spawned: Vec<super::Spawned>,
+}
+
+impl RunEnd {
+    pub fn counts(&self) -> BTreeMap<Status, usize> {
+        self.tasks.iter().map(|(status, ids)| (*status, ids.len())).collect()
+    }
 }
 
 /// Whether and how a run has ended.

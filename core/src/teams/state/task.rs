@@ -138,7 +138,9 @@ pub(crate) struct TaskIndex {
     pub status: Groups<(RunId, Status), TaskId>,
     /// A member's tasks that have not ended.
     pub load: Groups<(RunId, Name), TaskId>,
-    pub assignee: Groups<(RunId, Name), TaskId>,
+    pub assignee: Groups<(RunId, Name, Status), TaskId>,
+    /// By skill: the tasks that nobody had the skills for, and that nobody has begun.
+    pub unmatched: Groups<(RunId, Name), TaskId>,
     pub dependents: Groups<TaskId, TaskId>,
     pub stage: Groups<RunId, TaskId>,
     pub for_orchestrator: Groups<RunId, TaskId>,
@@ -157,10 +159,16 @@ impl TaskIndex {
 
     /// The tasks that can still move by themselves: neither ended nor blocked.
     pub fn active(&self, run: RunId) -> impl Iterator<Item = TaskId> {
-        let statuses =
-            Status::ALL.into_iter().filter(|status| !status.has_ended() && *status != Status::Blocked);
-        statuses.flat_map(move |status| self.status.iter(&(run, status)).copied())
+        active_statuses().flat_map(move |status| self.status.iter(&(run, status)).copied())
     }
+
+    pub fn active_count(&self, run: RunId) -> usize {
+        active_statuses().map(|status| self.status.count(&(run, status))).sum()
+    }
+}
+
+fn active_statuses() -> impl Iterator<Item = Status> {
+    Status::ALL.into_iter().filter(|status| !status.has_ended() && *status != Status::Blocked)
 }
 
 impl Row for Task {
@@ -180,7 +188,12 @@ impl Row for Task {
         let (id, run) = (self.id, self.run);
         index.run.set(run, id, present);
         index.status.set((run, self.status), id, present);
-        index.assignee.set((run, self.assignee.clone()), id, present);
+        index.assignee.set((run, self.assignee.clone(), self.status), id, present);
+        if matches!(self.status, Status::Blocked | Status::Pending)
+            && self.placement.reason.starts_with("fallback_")
+        {
+            self.skills.iter().for_each(|skill| index.unmatched.set((run, skill.clone()), id, present));
+        }
         if !self.status.has_ended() {
             index.load.set((run, self.assignee.clone()), id, present);
         }

@@ -12,7 +12,7 @@ use crate::teams::config::Team;
 use crate::teams::state::{Run, RunStatus};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{clip, list, one_line, quoted};
+use crate::text::{clip, list, list_of, one_line, quoted};
 
 impl Tx<'_> {
     pub(super) fn team_run_tool(&mut self, origin: &Origin, args: &RunArgs) -> Result<Value> {
@@ -84,8 +84,7 @@ impl Tx<'_> {
     }
 
     fn describe_run(&self, team: &Team, run: &Run) -> Value {
-        let counts =
-            run.end.as_ref().map_or_else(|| self.state.tasks.by().counts(run.id), |end| end.counts.clone());
+        let counts = self.task_counts(run);
         let count = |status: Status| (status.to_string(), counts.get(&status).copied().unwrap_or(0).into());
         let waiting: Vec<_> = self.needs_from_person(run).take(10).collect();
         let end = run.end.as_ref();
@@ -116,7 +115,8 @@ impl Tx<'_> {
         }
         let tasks = self.state.tasks.by();
         if tasks.active(run).next().is_some() {
-            let open = list(tasks.active(run).map(|id| format!("{id} ({})", self.task(id).status)));
+            let open = tasks.active(run).map(|id| format!("{id} ({})", self.task(id).status));
+            let open = list_of(tasks.active_count(run), open);
             refuse!(
                 "These tasks have not ended: {open}. End your turn and let them finish, or cancel them first."
             );

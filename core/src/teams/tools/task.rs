@@ -100,37 +100,27 @@ impl Tx<'_> {
         )
     }
 
-    /// The tasks that a query must look at. A live run's indexes spare it most of the others.
+    /// The tasks that a query must look at. The indexes spare it the others.
     fn candidates<'s>(
         &'s self,
-        caller: &Caller<'_>,
+        caller: &'s Caller<'_>,
         run: &'s Run,
         args: &'s TaskArgs,
         first: TaskId,
-    ) -> Box<dyn Iterator<Item = Result<Task>> + 's> {
-        let index = self.state.tasks.by();
-        let load = |id: TaskId| Ok(self.task(id).clone());
-        let in_statuses = |statuses: &'s [Status]| {
-            let next_from = move |from| {
-                statuses
-                    .iter()
-                    .filter_map(|status| index.status.iter_from(&(run.id, *status), from).next().copied())
-                    .min()
-            };
-            Box::new(
-                std::iter::successors(next_from(first), move |last| next_from(TaskId(last.0 + 1))).map(load),
-            )
+    ) -> impl Iterator<Item = Result<Task>> + 's {
+        let statuses = match (args.filter, &args.filter_status[..]) {
+            (Some(TaskFilter::Available), _) => &[Status::Pending],
+            (_, []) => &Status::ALL[..],
+            (_, statuses) => statuses,
         };
-        match (args.filter, caller.seat()) {
+        let ids: Box<dyn Iterator<Item = TaskId>> = match (args.filter, caller.seat()) {
             (Some(TaskFilter::Unassigned), _) | (Some(_), None) => Box::new(std::iter::empty()),
-            _ if run.end.is_some() => Box::new(self.load_tasks(run, first)),
-            (Some(TaskFilter::Available), _) => in_statuses(&[Status::Pending]),
-            _ if !args.filter_status.is_empty() => in_statuses(&args.filter_status),
-            (Some(TaskFilter::Mine), Some(seat)) => Box::new(
-                index.assignee.iter_from(&(run.id, seat.member.name.clone()), first).copied().map(load),
-            ),
-            (None, _) => Box::new(self.load_tasks(run, first)),
-        }
+            (Some(_), Some(seat)) if run.end.is_none() => {
+                Box::new(self.task_ids_of((run.id, &seat.member.name), statuses, first))
+            }
+            _ => Box::new(self.task_ids(run, statuses, first)),
+        };
+        ids.filter_map(|id| self.load_task(id).transpose())
     }
 }
 

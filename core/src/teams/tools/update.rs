@@ -36,9 +36,11 @@ impl Tx<'_> {
             self.hand_over(caller, &task, name.as_str(), target, args)?;
         }
         self.store_output(caller, &task, target, args)?;
-        let blocked_before = self.state.tasks.by().dependents.all(&id);
-        let blocked_before: Vec<_> =
-            blocked_before.into_iter().filter(|id| self.task(*id).status == Status::Blocked).collect();
+        let dependents = self.state.tasks.by().dependents.iter(&id).copied();
+        let blocked_before: Vec<_> = dependents
+            .take_while(|_| target == Some(Status::Completed))
+            .filter(|id| self.task(*id).status == Status::Blocked)
+            .collect();
         let mut reply = json!({ "task_id": id });
         reply["learning_captured"] = self.store_learning(id, target, args).then_some(true).into();
         if let Some(to) = target {
