@@ -193,6 +193,9 @@ impl Tx<'_> {
             Job::Work(task) => {
                 self.state.tasks.update(&task, |task| task.message = Some(cause.into()));
                 self.move_task(task, Status::Pending, &verdict);
+                if self.task(task).status == Status::Blocked {
+                    return;
+                }
             }
             Job::Lead(_) | Job::Reply(_) | Job::Review(_) | Job::Mail(..) => {}
         }

@@ -1,41 +1,20 @@
 //! Drives an engine with a store in memory, and plays its members.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 use troupe_core::{
     CheckOutcome, Config, Effect, Engine, NoticeKind, Origin, Outcome, Request, Timestamp, TurnOutcome,
     WakeReason, calls,
 };
 
+use crate::support::Store;
+pub use crate::support::merged;
+
 pub type Reply = Result<Value, String>;
 
 pub const SECOND: u64 = 1000;
 pub const DAY: u64 = 86_400 * SECOND;
-
-#[derive(Default)]
-pub struct Store {
-    pub live: BTreeMap<(String, String), String>,
-    pub archived: BTreeMap<(String, String), String>,
-    pub log: Vec<Activity>,
-    pub files: Vec<String>,
-}
-
-impl Archive for Store {
-    fn record(&self, kind: &str, key: &str) -> Result<Option<String>, String> {
-        Ok(self.archived.get(&(kind.into(), key.into())).cloned())
-    }
-
-    fn activity(&self, _: &ActivityQuery) -> Result<Vec<Activity>, String> {
-        Err("the runtime's tests cover reading the log".into())
-    }
-
-    fn file_exists(&self, path: &str) -> bool {
-        self.files.iter().any(|file| file == path)
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Wake {
@@ -62,15 +41,6 @@ pub struct World {
     pub effects: Vec<Effect>,
     /// Whether notices are confirmed as soon as they are sent.
     pub confirms: bool,
-}
-
-pub fn merged(mut base: Value, over: Value) -> Value {
-    let Value::Object(over) = over else { return over };
-    for (key, value) in over {
-        base[&key] =
-            merged(base.get(&key).filter(|old| old.is_object()).cloned().unwrap_or(json!({})), value);
-    }
-    base
 }
 
 /// The team `dev`: pm leads web, api and qa.
@@ -142,18 +112,7 @@ impl World {
     }
 
     fn absorb(&mut self, outcome: Outcome) -> Reply {
-        for change in outcome.changes {
-            match change {
-                Change::Put(Record { kind, key, body }) => drop(self.store.live.insert((kind, key), body)),
-                Change::Delete { kind, key } => drop(self.store.live.remove(&(kind, key)).unwrap()),
-                Change::Archive(Record { kind, key, body }) => {
-                    drop(self.store.archived.insert((kind, key), body))
-                }
-                Change::Discard { kind, key } => drop(self.store.archived.remove(&(kind, key)).unwrap()),
-                Change::Log(entry) => self.store.log.push(entry),
-                Change::Unlog { run } => self.store.log.retain(|entry| entry.run.as_ref() != Some(&run)),
-            }
-        }
+        self.store.apply(outcome.changes);
         let mut unconfirmed = Vec::new();
         for effect in outcome.effects {
             self.effects.push(effect.clone());
@@ -201,9 +160,7 @@ impl World {
     }
 
     pub fn restart(&mut self, config: Value, downtime_ms: u64) {
-        let records =
-            self.store.live.clone().into_iter().map(|((kind, key), body)| Record { kind, key, body });
-        self.engine = Engine::restore(Arc::new(load(&config)), "unused", records).unwrap();
+        self.engine = Engine::restore(Arc::new(load(&config)), "unused", self.store.records()).unwrap();
         self.now = self.now.plus(downtime_ms);
         self.checks.clear();
         let outcome = self.engine.recover(&self.store, self.now);

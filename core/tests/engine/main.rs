@@ -4,7 +4,6 @@ mod asking;
 mod chats;
 mod cli_members;
 mod config;
-mod crowds;
 mod deadlines;
 mod dynamic;
 mod gates;
@@ -20,7 +19,8 @@ mod runs;
 mod scheduling;
 mod setup;
 mod states;
+#[path = "../support/mod.rs"]
+mod support;
 mod switching;
 mod turns;
-mod unruly;
 mod workflows;

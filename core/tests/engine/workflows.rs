@@ -113,3 +113,34 @@ fn revising_an_earlier_stage_runs_the_later_ones_again() {
     world.end("pm");
     assert_eq!(world.result(), "dev r0001 is complete.\n\nShipped 2");
 }
+
+#[test]
+fn a_new_attempt_waits_for_a_stage_that_is_being_redone() {
+    let endings: [fn(&mut World); 3] = [
+        |world| world.crash("api"),
+        |world| drop(world.update("requester", "t0005", json!({ "assign_to": "qa" })).unwrap()),
+        |world| drop(["stop-agent dev/api", "start dev/api"].map(|line| world.command(line).unwrap())),
+    ];
+    for end_attempt in endings {
+        let mut world = pipeline(json!({ "review": "build" }), 10);
+        world.create("requester", json!({ "assign_to": "api", "depends_on": ["t0002"] })).unwrap();
+        fail_review(&mut world, "Bug");
+        end_attempt(&mut world);
+        world.advance(60 * SECOND);
+        assert_eq!((world.status("t0005").as_str(), world.running.len()), ("BLOCKED", 1));
+        world.finish("web", "Build 2");
+        assert_ne!(world.status("t0005"), "BLOCKED");
+    }
+}
+
+#[test]
+fn a_task_is_not_revised_while_what_it_builds_on_is() {
+    let mut world = World::running(led(json!({})), json!([task("web"), after("api", &["web"])]));
+    world.finish("web", "Page 1");
+    world.finish("api", "Route 1");
+    world.set("pm", "t0001", "REVISION_REQUESTED").unwrap();
+    refused(world.set("pm", "t0002", "REVISION_REQUESTED"), "t0002 builds on t0001, which must be completed");
+    world.finish("web", "Page 2");
+    world.set("pm", "t0002", "REVISION_REQUESTED").unwrap();
+    assert_eq!(world.status("t0002"), "WORKING");
+}

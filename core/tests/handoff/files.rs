@@ -11,7 +11,7 @@ fn words_in_chat(world: &World) -> usize {
 }
 
 fn saved(world: &World) -> Vec<(String, String)> {
-    world.store.files.borrow().clone().into_iter().collect()
+    world.store.shared.borrow().clone().into_iter().collect()
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_huge_content_can_be_read_on_from_where_the_message_stops() {
 #[test]
 fn a_file_is_handed_over_by_its_text() {
     let mut world = World::new(json!({ "sharedDir": "/srv/share" }));
-    world.store.files.borrow_mut().insert("/srv/share/notes.md".into(), "The notes".into());
+    world.store.shared.borrow_mut().insert("/srv/share/notes.md".into(), "The notes".into());
     refused(world.begin(merged(send("rex"), json!({ "file": "other.md" }))), "no such file");
     refused(world.begin(merged(send("rex"), json!({ "file": "notes.md", "content": "x" }))), "not both");
     world.begin(merged(send("rex"), json!({ "file": "notes.md" }))).unwrap();

@@ -6,7 +6,8 @@ mod faults;
 mod files;
 mod mentions;
 mod questions;
-mod random;
 mod rights;
 mod silence;
+#[path = "../support/mod.rs"]
+mod support;
 mod world;

@@ -1,49 +1,14 @@
 //! Plays the host, its three bots and their chat.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 use troupe_core::{Config, Effect, Engine, NoFiles, Origin, Outcome, Timestamp, Verdict};
 
+use crate::support::Store;
+pub use crate::support::merged;
+
 pub type Reply = Result<Value, String>;
-
-#[derive(Default)]
-pub struct Store {
-    pub live: BTreeMap<(String, String), String>,
-    archived: BTreeMap<(String, String), String>,
-    pub files: RefCell<BTreeMap<String, String>>,
-    pub is_full: bool,
-}
-
-impl Archive for Store {
-    fn record(&self, kind: &str, key: &str) -> Result<Option<String>, String> {
-        Ok(self.archived.get(&(kind.into(), key.into())).cloned())
-    }
-
-    fn activity(&self, _: &ActivityQuery) -> Result<Vec<Activity>, String> {
-        Ok(Vec::new())
-    }
-
-    fn file_exists(&self, _: &str) -> bool {
-        false
-    }
-
-    fn read_shared(&self, folder: &str, path: &str) -> Result<(String, String), String> {
-        let path = format!("{folder}/{}", path.trim_start_matches(folder).trim_start_matches('/'));
-        self.files.borrow().get(&path).map(|text| (path.clone(), text.clone())).ok_or("no such file".into())
-    }
-
-    fn save_shared(&self, folder: &str, name: &str, text: &str) -> Result<String, String> {
-        if self.is_full {
-            return Err("no space left".into());
-        }
-        self.files.borrow_mut().insert(format!("{folder}/{name}"), text.into());
-        Ok(format!("{folder}/{name}"))
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Turn {
@@ -55,7 +20,6 @@ pub struct Turn {
 #[derive(Clone, Debug)]
 pub struct Post {
     pub id: String,
-    pub chain: String,
     pub text: String,
     pub to: Origin,
     pub informs: bool,
@@ -73,15 +37,6 @@ pub struct World {
     pub notified: Vec<Origin>,
     /// Whether posts are confirmed as soon as they are sent.
     pub confirms: bool,
-}
-
-pub fn merged(mut base: Value, over: Value) -> Value {
-    let Value::Object(over) = over else { return over };
-    for (key, value) in over {
-        base[&key] =
-            merged(base.get(&key).filter(|old| old.is_object()).cloned().unwrap_or(json!({})), value);
-    }
-    base
 }
 
 /// main, rex and nova have the bots a, b and c on every platform, and coder has none.
@@ -147,14 +102,7 @@ impl World {
     }
 
     fn absorb(&mut self, outcome: Outcome) -> Reply {
-        for change in outcome.changes {
-            match change {
-                Change::Put(row) => drop(self.store.live.insert((row.kind, row.key), row.body)),
-                Change::Delete { kind, key } => drop(self.store.live.remove(&(kind, key)).unwrap()),
-                Change::Archive(row) => drop(self.store.archived.insert((row.kind, row.key), row.body)),
-                _ => {}
-            }
-        }
+        self.store.apply(outcome.changes);
         let first = self.posts.len();
         for effect in outcome.effects {
             match effect {
@@ -165,8 +113,8 @@ impl World {
                     self.wakes.extend(self.running.last().cloned());
                 }
                 Effect::Abort { id, .. } => self.running.retain(|turn| turn.id != id),
-                Effect::Post { id, chain, text, to, inform, failures, .. } => {
-                    self.posts.push(Post { id, chain, text, to, informs: inform.is_some(), failures });
+                Effect::Post { id, text, to, inform, failures, .. } => {
+                    self.posts.push(Post { id, text, to, informs: inform.is_some(), failures });
                 }
                 Effect::Notify { to, .. } => self.notified.push(to),
                 _ => {}
@@ -193,9 +141,7 @@ impl World {
 
     /// After a day of downtime.
     pub fn restart(&mut self) {
-        let records =
-            self.store.live.clone().into_iter().map(|((kind, key), body)| Record { kind, key, body });
-        self.engine = Engine::restore(Arc::new(load(&self.host)), "unused", records).unwrap();
+        self.engine = Engine::restore(Arc::new(load(&self.host)), "unused", self.store.records()).unwrap();
         self.now = self.now.plus(86_400_000);
         let outcome = self.engine.recover(&self.store, self.now);
         self.absorb(outcome).unwrap();

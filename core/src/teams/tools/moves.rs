@@ -101,9 +101,6 @@ impl Tx<'_> {
             (task.feedback, task.message, task.result) = (Some(feedback.into()), None, None)
         });
         self.move_task(task.id, Status::Pending, "retried");
-        if !self.dependencies_met(task) {
-            self.move_task(task.id, Status::Blocked, "a dependency is being redone");
-        }
         Ok(())
     }
 
@@ -119,6 +116,13 @@ impl Tx<'_> {
                 refuse!(
                     "{id} cannot be revised while {} build on it. Let them end or cancel them, or create a follow-up task.",
                     list(open)
+                );
+            }
+            let unfinished = task.depends_on.iter().filter(|id| self.task(**id).status != Status::Completed);
+            if !self.dependencies_met(task) {
+                refuse!(
+                    "{id} builds on {}, which must be completed before it is revised. Ask again then, or create a follow-up task.",
+                    list(unfinished)
                 );
             }
             self.require_round(task.run)?;

@@ -1,0 +1,152 @@
+//! Random configs. Loading one is slow, so neighbouring seeds share a few.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use troupe_core::{Config, NoFiles};
+
+use crate::dice::Dice;
+use crate::support::merged;
+
+pub const TEAMS: [&str; 2] = ["dev", "ops"];
+/// Whoever may be in a team. qa is configured in some teams, and may be spawned in others.
+pub const MEMBERS: [&str; 6] = ["web", "api", "pm", "qa", "ann", "bob"];
+pub const SPAWNED: [&str; 3] = ["qa", "ann", "bob"];
+pub const SKILLS: [&str; 3] = ["css", "test", "rare"];
+/// Each has a bot, whose account has its name.
+pub const BOTS: [&str; 3] = ["main", "rex", "nova"];
+pub const AGENTS: [&str; 4] = ["main", "rex", "nova", "coder"];
+
+const SEEDS_SHARING: u64 = 8;
+
+pub struct Setup {
+    /// As the operator wrote them. The oracle reads these, and not what the engine made of them.
+    pub settings: Value,
+    pub config: Arc<Config>,
+}
+
+#[derive(Default)]
+pub struct Configs {
+    group: Option<u64>,
+    setups: Vec<Setup>,
+}
+
+impl Configs {
+    pub fn of(&mut self, seed: u64) -> &[Setup] {
+        let group = seed / SEEDS_SHARING;
+        if self.group != Some(group) {
+            let dice = &mut Dice(!group);
+            (self.group, self.setups) = (Some(group), (0..4).map(|_| setup(dice)).collect());
+        }
+        &self.setups
+    }
+}
+
+fn setup(dice: &mut Dice) -> Setup {
+    let mut settings = json!({ "teams": { "dev": team(dice) } });
+    if dice.one_in(3) {
+        settings["teams"]["ops"] = team(dice);
+    }
+    for (name, section) in
+        [("switching", switching(dice)), ("turns", turns(dice)), ("handoff", handoff(dice))]
+    {
+        if !dice.one_in(10) {
+            settings[name] = section;
+        }
+    }
+    let bind = |bot| json!({ "agentId": bot, "match": { "channel": "telegram", "accountId": bot } });
+    let host = json!({
+        "agents": { "entries": { "main": { "name": "Aria" }, "rex": { "name": "Rex" }, "nova": { "name": "Nova" }, "coder": {} } },
+        "bindings": BOTS.map(bind),
+        "plugins": { "entries": { "troupe": { "config": settings } } },
+    });
+    let config = Config::load(&host, &NoFiles).checked().unwrap_or_else(|why| panic!("{why}\n{settings}"));
+    Setup { settings, config: Arc::new(config) }
+}
+
+fn team(dice: &mut Dice) -> Value {
+    let mut members = json!({
+        "web": { "role": "Front end", "skills": ["css"], "max_parallel": dice.pick(&[1, 2, 3]), "agent": dice.maybe(6, "coder") },
+        "api": { "role": "Back end", "can_delegate": true, "max_parallel": dice.pick(&[1, 1, 2]), "cli": dice.maybe(2, "codex") },
+    });
+    if !dice.one_in(3) {
+        members["qa"] = json!({ "role": "Tester", "skills": ["test", "css"] });
+    }
+    let is_led = !dice.one_in(3);
+    if is_led {
+        members["pm"] = json!({ "role": "Plans the work", "max_parallel": dice.pick(&[1, 1, 2]) });
+    }
+    let team = json!({
+        "description": "Builds",
+        "coordination": "peer",
+        "members": members,
+        "notify": dice.maybe_of(2, &["all", "result"]),
+        "routing": { "fallback": dice.maybe_of(3, &["least-loaded", "reject", "web"]) },
+        "shared_memory": { "stores": { "kv": { "max_entries": 2 }, "events": { "max_backlog": 2, "retention": dice.maybe(2, "current-task") } } },
+        "knowledge": { "retention": dice.maybe(3, "current-run") },
+        "workflow": workflow(dice, if is_led { "pm" } else { "api" }),
+    });
+    if !is_led {
+        return team;
+    }
+    let dynamic = json!({ "max_members": dice.pick(&[5, 6]) });
+    let lead = dice.pick(&["pm", "pm", "pm", "web"]);
+    merged(
+        team,
+        json!({ "coordination": "orchestrator", "orchestrator": lead, "dynamic": dice.maybe(2, dynamic) }),
+    )
+}
+
+fn workflow(dice: &mut Dice, senior: &str) -> Value {
+    let template = json!({
+        "stages": [{ "name": "a", "role": "web" }, { "name": "b" }, { "name": "c", "skills": ["test"] }],
+        "fail_handlers": { "b": dice.pick(&["a", "b"]), "c": dice.pick(&["a", "b", "c"]) },
+    });
+    let gate = json!({
+        "approver": dice.maybe_of(2, &["human", "human", "web", senior]),
+        "reviewer": dice.maybe(10, senior),
+        "verify": dice.maybe(3, ["./check"].as_slice()),
+        "require_result": dice.one_in(4),
+        "require_deliverables": dice.one_in(10),
+    });
+    json!({
+        "template": dice.maybe(3, template),
+        "gates": { "COMPLETED": gate },
+        "max_rounds": dice.pick(&[1, 3, 10, 0]),
+        "max_attempts": dice.pick(&[1, 2, 3]),
+        "timeout": dice.maybe_of(3, &[0, 200, 3000]),
+        "task_timeout": dice.maybe_of(3, &[0, 60, 60]),
+        "reply_timeout": dice.maybe(3, 20),
+        "budget": { "max_turns": dice.maybe_of(5, &[4, 12]), "max_tokens": dice.maybe(8, 600) },
+    })
+}
+
+fn switching(dice: &mut Dice) -> Value {
+    let rule = json!({ "agent": dice.pick(&["rex", "coder"]), dice.pick(&["keywords", "sticky"]): ["law"] });
+    json!({ "rules": [rule] })
+}
+
+fn turns(dice: &mut Dice) -> Value {
+    let mut companions = json!({ "main": {}, "rex": { "topics": ["dogs", "stars"] } });
+    if !dice.one_in(6) {
+        companions["nova"] = json!({ "topics": ["stars"], "order": dice.maybe(3, 1) });
+    }
+    if dice.one_in(6) {
+        companions["far"] = json!({ "botId": "far_bot" });
+    }
+    json!({
+        "companions": companions,
+        "mode": dice.pick(&["advise", "ordered", "ordered", "single", "single"]),
+        "maxHoldMs": dice.pick(&[0, 2000, 20_000, 20_000, 240_000]),
+        "arrivalMs": dice.maybe_of(3, &[0, 30_000]),
+    })
+}
+
+fn handoff(dice: &mut Dice) -> Value {
+    json!({
+        "agents": dice.maybe(5, ["main", "rex"].as_slice()),
+        "maxHops": dice.pick(&[2, 4, 8]),
+        "maxChatWords": dice.maybe(3, 4),
+        "timeoutMs": dice.maybe(2, 50_000),
+    })
+}

@@ -1,0 +1,46 @@
+//! Counts what the seeds came to, so that the simulation cannot pass by never getting anywhere.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// Kinds of activity, reasons for a wake, tags of posts, and what the oracle and the host note.
+const REQUIRED: &str = "run_completed, run_failed, run_canceled, run_timeout, run_budget_exceeded, \
+    run_max_rounds_exceeded, dependency_resolved, dependency_blocked, dependency_cascaded, \
+    workflow_stage_advanced, workflow_fail_loopback, task_revision_restarted, member_spawned, \
+    member_destroyed, member_interrupted, member_stopped, member_unavailable, \
+    wake: Plan, wake: Decide, wake: WrapUp, wake: Task, wake: Revision, wake: Answer, wake: Unanswered, \
+    wake: Review, wake: Nudge, wake: Message, wake: Handoff, wake: Question, \
+    [HANDOFF], [ACK], [ASK], [ANSWER], [ERROR], [FINISH], chain at its hop limit, \
+    gate: verified, gate: approved by a member, gate: approved by a person, stale verdict, \
+    task tried again, task taken up, call from a replaced attempt, runs side by side, run resumed, \
+    run waits on a question, hold released: Go, hold released: Skip, hold reached its cap, \
+    message switched, repeated report, refusal, overdue timer, failed commit, crash, effect lost, \
+    effect doubled, config changed, twin reopened";
+
+#[derive(Default)]
+pub struct Coverage(BTreeMap<String, u64>);
+
+impl Coverage {
+    pub fn note(&mut self, what: &str) {
+        match self.0.get_mut(what) {
+            Some(count) => *count += 1,
+            None => drop(self.0.insert(what.to_owned(), 1)),
+        }
+    }
+
+    pub fn note_if(&mut self, happened: bool, what: &str) {
+        if happened {
+            self.note(what);
+        }
+    }
+
+    pub fn missing(&self) -> Vec<&'static str> {
+        REQUIRED.split(", ").filter(|what| !self.0.contains_key(*what)).collect()
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|(what, count)| writeln!(f, "{count:>10}  {what}"))
+    }
+}

@@ -1,0 +1,123 @@
+//! The host's side of the effects. It carries some out twice, and reports late, twice or out of order.
+
+use troupe_core::{CheckOutcome, Effect, Origin, PostOutcome, Request, TurnOutcome, WakeReason, calls};
+
+use crate::dice::Dice;
+use crate::rooms::Rooms;
+use crate::world::World;
+
+#[derive(Clone)]
+pub struct Turn {
+    pub id: String,
+    pub origin: Origin,
+    pub reason: WakeReason,
+    pub run: String,
+    pub task: Option<String>,
+    pub is_handoff: bool,
+    pub has_acted: bool,
+}
+
+#[derive(Default)]
+pub struct Host {
+    pub turns: Vec<Turn>,
+    /// Turns that ended, were aborted or were cut off. Their models may not have noticed.
+    pub past_turns: Vec<Turn>,
+    pub checks: Vec<String>,
+    pub notices: Vec<String>,
+    pub posts: Vec<String>,
+    pub reported: Vec<Request>,
+    pub rooms: Rooms,
+}
+
+impl Host {
+    /// A crash ends everything. After a mere reload, some of it still reports.
+    pub fn lose_work(&mut self, dice: &mut Dice) {
+        self.past_turns.append(&mut self.turns);
+        if !dice.one_in(3) {
+            [&mut self.checks, &mut self.notices, &mut self.posts].into_iter().for_each(Vec::clear);
+            self.rooms.lose_turns();
+        }
+    }
+
+    fn retire(&mut self, id: &str) {
+        self.past_turns.extend(self.turns.extract_if(.., |turn| turn.id == id));
+    }
+
+    fn take_on(&mut self, effect: Effect, dice: &mut Dice) {
+        match effect {
+            Effect::Wake { id, to, reason, run, task, agent, session, .. } => {
+                let mut origin = Origin::agent(agent).in_session(session);
+                origin.workspace = Some("/ws".into());
+                let is_handoff = to.starts_with("agent:");
+                self.turns.push(Turn { id, origin, reason, run, task, is_handoff, has_acted: false });
+            }
+            Effect::Abort { id, .. } => self.retire(&id),
+            Effect::Check { id, .. } => self.checks.push(id),
+            // The verdict may be on its way already.
+            Effect::CancelCheck { id, .. } => self.checks.retain(|check| *check != id || dice.one_in(2)),
+            Effect::Notify { id, .. } => self.notices.push(id),
+            Effect::Post { id, .. } => self.posts.push(id),
+            Effect::Release { id, turn, .. } => self.rooms.release(&id, turn),
+            other => panic!("the simulation does not know {other:?}"),
+        }
+    }
+}
+
+impl World<'_> {
+    pub fn carry_out(&mut self, effects: Vec<Effect>) {
+        for effect in effects {
+            if self.strikes("effect doubled") {
+                self.host.take_on(effect.clone(), &mut self.dice);
+            }
+            self.host.take_on(effect, &mut self.dice);
+        }
+    }
+
+    /// A running turn that is about to act, or now and then one that should have stopped.
+    pub fn some_turn(&mut self, is_handoff: bool) -> Option<Turn> {
+        let is_late = self.dice.one_in(self.mischief_odds * 3);
+        let turns = if is_late { &mut self.host.past_turns } else { &mut self.host.turns };
+        let turn =
+            self.dice.any(turns.iter_mut().rev().filter(|turn| turn.is_handoff == is_handoff).take(8))?;
+        let before = turn.clone();
+        turn.has_acted = true;
+        Some(before)
+    }
+
+    pub fn end_turn(&mut self, id: &str, outcome: TurnOutcome, text: &str) {
+        // One that was started twice ends twice.
+        if let Some(index) = self.host.turns.iter().position(|turn| turn.id == id) {
+            self.host.past_turns.push(self.host.turns.remove(index));
+        }
+        self.report(calls::turn_ended(id, outcome, text, 100));
+    }
+
+    pub fn end_turn_anyhow(&mut self, id: &str) {
+        let outcomes = [TurnOutcome::Ok, TurnOutcome::Error, TurnOutcome::NotStarted];
+        let outcome = outcomes[self.dice.weighted(&[14, 5, 1])];
+        let text = self.dice.pick(&["", "NO_REPLY", "Some last words, and a few more."]);
+        self.end_turn(id, outcome, text);
+    }
+
+    pub fn host_reports(&mut self) {
+        if let Some(id) = self.dice.take(&mut self.host.checks) {
+            let outcomes = [CheckOutcome::Passed, CheckOutcome::Failed, CheckOutcome::NotStarted];
+            let outcome = outcomes[self.dice.weighted(&[20, 9, 1])];
+            self.report(calls::check_ended(&id, outcome, "output"));
+        }
+        if let Some(id) = self.dice.take(&mut self.host.notices) {
+            let error = self.dice.one_in(3).then_some("the chat is down");
+            self.report(calls::notice_ended(&id, error));
+        }
+        if let Some(id) = self.dice.take(&mut self.host.posts) {
+            let outcomes = [PostOutcome::Sent, PostOutcome::Failed, PostOutcome::Refused];
+            let outcome = outcomes[self.dice.weighted(&[6, 2, 1])];
+            self.report(calls::post_ended(&id, outcome));
+        }
+        if self.dice.one_in(3)
+            && let Some(index) = self.dice.index(&self.host.reported)
+        {
+            self.send(self.host.reported[index].clone());
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Random teams, rooms and hand-offs in one engine, with unruly agents and a faulty host.
+//!
+//! A seed decides everything. `TROUPE_SEEDS` says how many are played, and `TROUPE_FIRST_SEED` from
+//! where. A seed that is played alone prints each of its steps.
+
+/// Fails the seed. The rule is a fixed phrase, by which `scripts/plant-bugs` knows what caught a bug.
+macro_rules! require {
+    ($holds:expr, $rule:literal, $($details:tt)+) => {
+        assert!($holds, "broken rule: {}: {}", $rule, format_args!($($details)+))
+    };
+}
+
+mod configs;
+mod coverage;
+mod dice;
+mod ending;
+mod handoffs;
+mod host;
+mod machine;
+mod members;
+mod oracle;
+mod people;
+mod rooms;
+#[path = "../support/mod.rs"]
+mod support;
+mod world;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use configs::Configs;
+use coverage::Coverage;
+use world::World;
+
+const DEFAULT_SEEDS: u64 = 160;
+const STEPS: usize = 150;
+const FAILURES_SHOWN: usize = 10;
+
+fn play(world: &mut World<'_>) {
+    // A seed that leaves some features out goes deeper into the others.
+    let [teams, rooms, chains] = world.dice.pick(&[
+        [12, 0, 0],
+        [12, 0, 0],
+        [12, 0, 0],
+        [0, 12, 0],
+        [0, 0, 12],
+        [0, 6, 6],
+        [6, 3, 3],
+        [6, 3, 3],
+    ]);
+    world.start();
+    for _ in 0..STEPS {
+        match world.dice.weighted(&[teams * 5, teams, rooms * 6, chains * 6, 14, 5, 1]) {
+            0 => world.member_acts(),
+            1 => world.requester_acts(),
+            2 => world.room_stirs(),
+            3 => world.bot_acts(),
+            4 => world.host_reports(),
+            5 => world.time_passes(),
+            _ => world.operator_acts(),
+        }
+    }
+    world.wind_down();
+}
+
+fn setting(name: &str) -> Option<u64> {
+    let text = std::env::var(name).ok()?;
+    Some(text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number, not {text:?}")))
+}
+
+#[test]
+fn no_rule_is_broken_whatever_agents_and_the_host_do() {
+    let first = setting("TROUPE_FIRST_SEED").unwrap_or(0);
+    let count = setting("TROUPE_SEEDS").unwrap_or(DEFAULT_SEEDS);
+    let (mut configs, mut coverage) = (Configs::default(), Coverage::default());
+    let fails = |seed: &u64| {
+        let game = || play(&mut World::new(*seed, configs.of(*seed), &mut coverage, count == 1));
+        let has_failed = catch_unwind(AssertUnwindSafe(game)).is_err();
+        if has_failed {
+            eprintln!(
+                "Seed {seed} failed. To see its steps: \
+                 TROUPE_FIRST_SEED={seed} TROUPE_SEEDS=1 cargo test -p troupe-core --test simulation"
+            );
+        }
+        has_failed
+    };
+    let failed: Vec<_> = (first..first + count).filter(fails).take(FAILURES_SHOWN).collect();
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    println!("{count} seeds from {first} came to:\n{coverage}");
+    if count >= DEFAULT_SEEDS {
+        assert_eq!(coverage.missing(), [""; 0], "no seed came to these");
+    }
+}

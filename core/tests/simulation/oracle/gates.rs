@@ -1,0 +1,89 @@
+//! What a task that has been handed in must pass before it is COMPLETED.
+
+use serde_json::Value;
+use troupe_core::Request;
+
+use super::Step;
+use super::tasks::Row;
+use super::turns::Turns;
+use crate::coverage::Coverage;
+
+#[derive(Default)]
+pub(super) struct Review {
+    author: String,
+    /// A gate is owed if every config since the task was handed in has had it.
+    owes_check: bool,
+    owes_approval: bool,
+    /// The only check whose verdict counts.
+    check: Option<String>,
+    has_passed_check: bool,
+}
+
+fn gate(team: &Value) -> &Value {
+    &team["workflow"]["gates"]["COMPLETED"]
+}
+
+impl Review {
+    pub fn begin(id: &str, author: &str, row: &Row, team: &Value) -> Self {
+        let lacks = |rule: &str, has: bool| gate(team)[rule] == true && !has;
+        let is_lacking = lacks("require_result", row.result.is_some())
+            || lacks("require_deliverables", !row.deliverables.is_empty());
+        require!(!is_lacking, "no gate is passed unchecked", "{id} lacks its output");
+        let mut review =
+            Self { author: author.to_owned(), owes_check: true, owes_approval: true, ..Self::default() };
+        review.fit_to(team);
+        review
+    }
+
+    pub fn fit_to(&mut self, team: &Value) {
+        self.owes_check &= gate(team)["verify"].is_array();
+        self.owes_approval &= self.approver(team).is_some();
+    }
+
+    fn approver<'t>(&self, team: &'t Value) -> Option<&'t str> {
+        gate(team)["approver"]
+            .as_str()
+            .or(gate(team)["reviewer"].as_str())
+            .filter(|name| *name != self.author)
+    }
+
+    pub fn begin_check(&mut self, id: &str) {
+        (self.check, self.has_passed_check) = (Some(id.to_owned()), false);
+    }
+
+    /// Says whether the check was this review's.
+    pub fn end_check(&mut self, id: &str, has_passed: bool) -> bool {
+        let is_own = self.check.take_if(|check| check == id).is_some();
+        self.has_passed_check |= is_own && has_passed;
+        is_own
+    }
+
+    pub fn require_passed(
+        &self,
+        id: &str,
+        team: &Value,
+        step: &Step<'_>,
+        turns: &Turns,
+        was_asked: bool,
+        coverage: &mut Coverage,
+    ) {
+        require!(
+            !self.owes_check || self.has_passed_check,
+            "no gate is passed unchecked",
+            "{id} passed no check"
+        );
+        coverage.note_if(self.owes_check, "gate: verified");
+        if !self.owes_approval {
+            return;
+        }
+        let by_person = was_asked
+            && matches!(step.request(), Some(Request::Command { args, .. }) if args.starts_with(&format!("approve {id}")));
+        let by_member = step.accepted_call().is_some_and(|(origin, args, _)| {
+            args["task_id"] == id
+                && args["status"] == "COMPLETED"
+                && turns.member_in(origin) == self.approver(team)
+        });
+        require!(by_person || by_member, "no gate is passed unchecked", "{id} was not approved");
+        coverage.note(if by_person { "gate: approved by a person" } else { "gate: approved by a member" });
+    }
+}

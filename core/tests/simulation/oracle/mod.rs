@@ -1,0 +1,130 @@
+//! Judges each stored step from the outside: by its input, its reply, its effects and its changes, and by
+//! the config as it was written. It shares no code with the engine.
+
+mod chains;
+mod gates;
+mod holds;
+mod runs;
+mod tasks;
+mod turns;
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use troupe_core::storage::{Activity, Change};
+use troupe_core::{Origin, Outcome, Request, Timestamp};
+
+use crate::coverage::Coverage;
+use crate::machine::Input;
+
+const REPLY_CHARS: usize = 12_000;
+
+pub struct Step<'a> {
+    pub input: &'a Input<'a>,
+    pub now: Timestamp,
+    /// Whether a deadline had passed, so that the outcome has more in it than the input caused.
+    pub was_due: bool,
+    pub outcome: &'a Outcome,
+    pub settings: &'a Value,
+}
+
+impl Step<'_> {
+    fn request(&self) -> Option<&Request> {
+        if let Input::Request(request) = self.input { Some(request) } else { None }
+    }
+
+    fn is_restart(&self) -> bool {
+        matches!(self.input, Input::Recover)
+    }
+
+    /// The caller, the arguments and the reply of a call that was not refused.
+    fn accepted_call(&self) -> Option<(&Origin, &Value, &Value)> {
+        let Request::Tool { origin, args, .. } = self.request()? else { return None };
+        Some((origin, args, self.outcome.reply.as_ref().ok()?))
+    }
+
+    fn log(&self) -> impl Iterator<Item = &Activity> {
+        self.outcome
+            .changes
+            .iter()
+            .filter_map(|change| if let Change::Log(entry) = change { Some(entry) } else { None })
+    }
+
+    fn team(&self, name: &str) -> &Value {
+        &self.settings["teams"][name]
+    }
+
+    fn is_idle(&self) -> bool {
+        self.outcome.changes.is_empty() && self.outcome.effects.is_empty()
+    }
+}
+
+#[derive(Default)]
+pub struct Oracle {
+    pub runs: runs::Runs,
+    pub tasks: tasks::Tasks,
+    turns: turns::Turns,
+    holds: holds::Holds,
+    chains: chains::Chains,
+    /// The turns and checks whose end has been reported.
+    reported: BTreeSet<String>,
+    logged: u64,
+}
+
+impl Oracle {
+    pub fn judge(&mut self, step: &Step<'_>, coverage: &mut Coverage) {
+        coverage.note("step");
+        self.judge_reply(step, coverage);
+        self.turns.hear(step, &mut self.tasks, coverage);
+        self.tasks.hear(step, coverage);
+        for entry in step.log() {
+            coverage.note(&entry.kind);
+            self.logged += 1;
+            require!(entry.id == self.logged, "the log has no gap", "{entry:?}");
+            self.runs.read(entry, &self.tasks, coverage);
+            self.tasks.read(entry, step, &self.turns, coverage);
+        }
+        self.tasks.watch(step);
+        self.turns.watch(step, &mut self.tasks, &mut self.runs, coverage);
+        self.runs.watch(step, &mut self.tasks);
+        self.holds.watch(step, coverage);
+        self.chains.watch(step, coverage);
+    }
+
+    fn judge_reply(&mut self, step: &Step<'_>, coverage: &mut Coverage) {
+        let outcome = step.outcome;
+        let is_repeat = match step.request() {
+            Some(Request::TurnEnded { id, .. } | Request::CheckEnded { id, .. }) => {
+                !self.reported.insert(id.clone())
+            }
+            _ => false,
+        };
+        coverage.note_if(is_repeat, "repeated report");
+        coverage.note_if(outcome.reply.is_err(), "refusal");
+        coverage
+            .note_if(step.was_due && !matches!(step.request(), None | Some(Request::Tick)), "overdue timer");
+        if !step.was_due {
+            require!(outcome.reply.is_ok() || step.is_idle(), "a refusal changes nothing", "{outcome:#?}");
+            require!(!is_repeat || step.is_idle(), "a repeated report changes nothing", "{outcome:#?}");
+            let is_view = matches!(step.request(), Some(Request::View { .. }));
+            require!(!is_view || step.is_idle(), "a view changes nothing", "{outcome:#?}");
+        }
+        let may_refuse = matches!(
+            step.request(),
+            Some(
+                Request::Tool { .. } | Request::Command { .. } | Request::Relay { .. } | Request::View { .. }
+            )
+        );
+        require!(may_refuse || outcome.reply.is_ok(), "the host's reports are taken", "{outcome:#?}");
+        if let Some((.., reply)) = step.accepted_call() {
+            require!(reply.to_string().chars().count() <= REPLY_CHARS, "a reply fits a model", "{reply}");
+        }
+    }
+
+    pub fn require_all_ended(&self) {
+        self.runs.require_results_delivered();
+        self.turns.require_none_open();
+        self.holds.require_none();
+        self.chains.require_all_ended();
+    }
+}

@@ -1,0 +1,162 @@
+//! Follows each run to its one result, and what its chat has been told and asked.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_core::storage::Activity;
+use troupe_core::{Effect, NoticeKind, Request, view};
+
+use super::tasks::Tasks;
+use super::{Oracle, Step};
+use crate::coverage::Coverage;
+
+#[derive(Default)]
+struct Run {
+    team: String,
+    has_ended: bool,
+    turns: u64,
+    result: Option<String>,
+    /// Each stopped member that the chat was told of, and the notice.
+    held_up_by: BTreeMap<String, String>,
+}
+
+#[derive(Default)]
+pub struct Runs {
+    by_id: BTreeMap<String, Run>,
+    /// As `team/member`.
+    stopped: BTreeSet<String>,
+    sent: BTreeMap<String, String>,
+    delivered: BTreeSet<String>,
+}
+
+impl Runs {
+    pub fn all(&self) -> impl Iterator<Item = &String> {
+        self.by_id.keys()
+    }
+
+    pub fn working(&self) -> impl Iterator<Item = &String> {
+        self.by_id.iter().filter(|(_, run)| !run.has_ended).map(|(id, _)| id)
+    }
+
+    /// A member that the run's chat has been asked to start.
+    pub fn stopped_member_of(&self, run: &str) -> Option<&String> {
+        let is_open = |(member, notice): &(&String, &String)| {
+            self.stopped.contains(*member) && self.delivered.contains(*notice)
+        };
+        self.by_id[run].held_up_by.iter().find(is_open).map(|(member, _)| member)
+    }
+
+    fn get(&mut self, id: &str) -> &mut Run {
+        self.by_id.get_mut(id).unwrap_or_else(|| panic!("{id} was never logged as started"))
+    }
+
+    pub(super) fn read(&mut self, entry: &Activity, tasks: &Tasks, coverage: &mut Coverage) {
+        let Some(id) = &entry.target_id else { return };
+        match entry.kind.as_str() {
+            "member_stopped" => drop(self.stopped.insert(format!("{}/{id}", entry.team))),
+            "member_started" => drop(self.stopped.remove(&format!("{}/{id}", entry.team))),
+            "run_started" => {
+                coverage.note_if(self.working().next().is_some(), "runs side by side");
+                let earlier =
+                    self.by_id.insert(id.clone(), Run { team: entry.team.clone(), ..Run::default() });
+                require!(earlier.is_none(), "a run's id is its own", "{id}");
+            }
+            kind if kind.starts_with("run_") => self.end(id, entry, tasks),
+            _ => {}
+        }
+    }
+
+    fn end(&mut self, id: &str, entry: &Activity, tasks: &Tasks) {
+        require!(!std::mem::replace(&mut self.get(id).has_ended, true), "a run ends once", "{id}");
+        let has_stalled = entry.description.contains("nothing under way");
+        require!(!has_stalled, "every run ends or waits on a visible question", "{id} stalled");
+        for task in tasks.of(id) {
+            let is_honest = task.status.has_ended() && !(task.has_failed && entry.kind == "run_completed");
+            require!(is_honest, "a run's end is honest", "{} is {} at {}", task.id, task.status, entry.kind);
+        }
+    }
+
+    pub(super) fn pay_for_turn(&mut self, id: &str, seat: &str, step: &Step<'_>) {
+        let is_logged = |kind: &str| step.log().any(|entry| entry.kind.starts_with(kind));
+        let is_stopped = self.stopped.contains(seat) && !is_logged("member_stopped");
+        require!(!is_stopped, "a stopped member takes no turn", "{seat}");
+        let run = self.get(id);
+        require!(!run.has_ended || is_logged("run_"), "an ended run starts no turn", "{id}");
+        run.turns += 1;
+        let most = step.team(&run.team)["workflow"]["budget"]["max_turns"].as_u64();
+        require!(most.is_none_or(|most| run.turns <= most), "a run keeps to its budget", "{id}");
+    }
+
+    pub(super) fn watch(&mut self, step: &Step<'_>, tasks: &mut Tasks) {
+        match step.request() {
+            Some(Request::NoticeEnded { id, error: None, .. }) => drop(self.delivered.insert(id.clone())),
+            // A member who leaves the team is not stopped when it comes back.
+            None => self.stopped.retain(|seat| {
+                let (team, member) = seat.split_once('/').expect("a member is team/member");
+                step.team(team).is_null() || step.team(team)["members"][member].is_object()
+            }),
+            Some(_) => {}
+        }
+        for effect in &step.outcome.effects {
+            let Effect::Notify { id, kind, run, text, .. } = effect else { continue };
+            match self.sent.insert(id.clone(), text.clone()) {
+                Some(first) => require!(first == *text, "a notice's id is its own", "{id}"),
+                None if *kind == NoticeKind::Result => {
+                    let run = self.get(run);
+                    require!(
+                        run.has_ended && run.result.replace(id.clone()).is_none(),
+                        "a run ends once",
+                        "{text}"
+                    );
+                }
+                None if *kind == NoticeKind::Question => self.note_question(id, run, text, tasks),
+                None => {}
+            }
+        }
+    }
+
+    /// Reads a question as a person would: by the command that it says to reply with.
+    fn note_question(&mut self, notice: &str, run: &str, text: &str, tasks: &mut Tasks) {
+        let mut command = text.split_once("/team ").expect("a question names a command").1.split([' ', ',']);
+        let (verb, subject) = command.next().zip(command.next()).expect("the command has a subject");
+        if verb == "start" {
+            self.get(run).held_up_by.insert(subject.to_owned(), notice.to_owned());
+            return;
+        }
+        let task = tasks.get(subject);
+        let awaited =
+            if verb == "answer" { view::TaskStatus::InputRequired } else { view::TaskStatus::InReview };
+        // A deadline may ask what the request that found it overdue answers.
+        if task.status == awaited {
+            let earlier = task.question.replace(notice.to_owned());
+            require!(earlier.is_none(), "a question is asked once", "{text}");
+        }
+    }
+
+    pub(super) fn require_results_delivered(&self) {
+        for (id, run) in &self.by_id {
+            let is_told = run.result.as_ref().is_some_and(|notice| self.delivered.contains(notice));
+            require!(is_told, "every result reaches its chat", "{id}");
+        }
+    }
+}
+
+impl Oracle {
+    /// For a run at rest: its chat has been asked, and its status shows the same questions.
+    pub fn require_visible_questions(&self, view: &view::Run) {
+        let is_asked = |notice: &String| self.runs.delivered.contains(notice);
+        let asked = self.tasks.of(&view.id).filter(|task| task.question.as_ref().is_some_and(is_asked));
+        let asked: Vec<_> = asked.map(|task| &task.id).collect();
+        let shown = view.needs.iter().filter_map(|need| match need {
+            view::Need::Answer { task, .. } | view::Need::Approval { task, .. } => Some(task),
+            _ => None,
+        });
+        let shown: Vec<_> = shown.collect();
+        let is_held_up = view.needs.len() > shown.len() && self.runs.stopped_member_of(&view.id).is_some();
+        let is_visible = asked == shown && (is_held_up || !asked.is_empty());
+        require!(
+            is_visible,
+            "every run ends or waits on a visible question",
+            "{asked:?} were asked: {view:#?}"
+        );
+    }
+}

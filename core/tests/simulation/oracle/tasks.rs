@@ -1,0 +1,170 @@
+//! Follows each task through the log, and holds it to its dependencies.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use troupe_core::storage::{Activity, Change};
+use troupe_core::view::TaskStatus::{self, *};
+use troupe_core::{CheckOutcome, Effect, Request};
+
+use super::Step;
+use super::gates::Review;
+use super::turns::Turns;
+use crate::coverage::Coverage;
+
+pub struct Task {
+    pub id: String,
+    pub run: String,
+    pub team: String,
+    pub status: TaskStatus,
+    pub assignee: String,
+    /// The notice that put it before a person, since it came to its status.
+    pub question: Option<String>,
+    /// The session that was last woken to work on it, or took it up.
+    pub(super) worker: Option<String>,
+    pub(super) has_failed: bool,
+    review: Review,
+}
+
+/// A task as it is stored.
+#[derive(Deserialize)]
+pub(super) struct Row {
+    status: TaskStatus,
+    assignee: String,
+    depends_on: Vec<String>,
+    pub result: Option<IgnoredAny>,
+    pub deliverables: Vec<IgnoredAny>,
+}
+
+#[derive(Default)]
+pub struct Tasks {
+    pub(super) by_id: BTreeMap<String, Task>,
+    /// Those that this step stores.
+    rows: BTreeMap<String, Row>,
+    /// What a task's creator asked for. For a stage or a resumed task, what was first stored.
+    dependencies: BTreeMap<String, Vec<String>>,
+}
+
+impl Tasks {
+    pub fn all(&self) -> impl Iterator<Item = &Task> {
+        self.by_id.values()
+    }
+
+    pub fn of<'s>(&'s self, run: &str) -> impl Iterator<Item = &'s Task> {
+        self.all().filter(move |task| task.run == run)
+    }
+
+    pub(super) fn get(&mut self, id: &str) -> &mut Task {
+        self.by_id.get_mut(id).unwrap_or_else(|| panic!("{id} was never logged as created"))
+    }
+
+    /// Takes in what a step says before its log does.
+    pub(super) fn hear(&mut self, step: &Step<'_>, coverage: &mut Coverage) {
+        if let Some((_, args, reply)) = step.accepted_call() {
+            self.note_plan(args, reply);
+        }
+        self.rows.clear();
+        for change in &step.outcome.changes {
+            if let Change::Put(record) | Change::Archive(record) = change
+                && record.kind == "task"
+            {
+                let row: Row = serde_json::from_str(&record.body).expect("it is a task");
+                self.dependencies.entry(record.key.clone()).or_insert_with(|| row.depends_on.clone());
+                self.rows.insert(record.key.clone(), row);
+            }
+        }
+        let mut reviews = self.by_id.values_mut().filter(|task| task.status == InReview);
+        match step.request() {
+            Some(Request::CheckEnded { id, outcome, .. }) => {
+                let is_wanted =
+                    reviews.any(|task| task.review.end_check(id, *outcome == CheckOutcome::Passed));
+                coverage.note_if(!is_wanted, "stale verdict");
+            }
+            None => reviews.for_each(|task| task.review.fit_to(step.team(&task.team))),
+            Some(_) => {}
+        }
+    }
+
+    fn note_plan(&mut self, args: &Value, reply: &Value) {
+        let (Some(asked), Some(made)) = (args["tasks"].as_array(), reply["tasks"].as_array()) else { return };
+        let id_of = |name: &Value| {
+            let named = asked.iter().position(|task| task["name"] == *name);
+            named.map_or(name, |index| &made[index]["task_id"]).as_str().expect("it is an id").to_owned()
+        };
+        for task in asked {
+            let after = task["depends_on"].as_array().into_iter().flatten();
+            self.dependencies.insert(id_of(&task["name"]), after.map(id_of).collect());
+        }
+    }
+
+    pub(super) fn read(&mut self, entry: &Activity, step: &Step<'_>, turns: &Turns, coverage: &mut Coverage) {
+        let (Some(status), Some(id)) = (entry.metadata.get("status"), &entry.target_id) else { return };
+        let status = TaskStatus::deserialize(status).expect("it is a status");
+        let task = self.by_id.entry(id.clone()).or_insert_with(|| Task::new(entry, status));
+        task.assignee = entry.metadata["assigned_to"].as_str().expect("it is a name").to_owned();
+        let before = std::mem::replace(&mut task.status, status);
+        if before == status {
+            return;
+        }
+        require!(before != Canceled, "a canceled task stays so", "{id} is {status}");
+        coverage.note_if((before, status) == (Working, Pending), "task tried again");
+        let was_asked = task.question.take().is_some();
+        task.has_failed = status == Failed || (task.has_failed && status != Completed);
+        if before == Working && matches!(status, InReview | Completed) {
+            task.review = Review::begin(id, &task.assignee, &self.rows[id], step.team(&task.team));
+        }
+        if status == Completed {
+            require!(
+                matches!(before, Working | InReview),
+                "no gate is passed unchecked",
+                "{id} was {before}"
+            );
+            task.review.require_passed(id, step.team(&task.team), step, turns, was_asked, coverage);
+        }
+        if matches!((before, status), (Pending, Working) | (Completed, RevisionRequested)) {
+            self.require_ready(id);
+        }
+    }
+
+    fn unmet_dependency(&self, id: &str) -> Option<&String> {
+        let is_done = |id: &&String| self.by_id.get(*id).is_some_and(|task| task.status == Completed);
+        self.dependencies[id].iter().find(|id| !is_done(id))
+    }
+
+    fn require_ready(&self, id: &str) {
+        let unmet = self.unmet_dependency(id);
+        require!(unmet.is_none(), "no task starts before its dependencies", "{id} needs {unmet:?}");
+    }
+
+    pub(super) fn watch(&mut self, step: &Step<'_>) {
+        for (id, row) in &self.rows {
+            let task = self.by_id.get_mut(id).expect("a stored task was logged");
+            require!(task.status == row.status, "the log tells what is stored", "{id} is {}", row.status);
+            task.assignee.clone_from(&row.assignee);
+        }
+        if !self.rows.is_empty() {
+            let is_stuck = |task: &&Task| task.status == Blocked && self.unmet_dependency(&task.id).is_none();
+            let stuck = self.all().find(is_stuck).map(|task| &task.id);
+            require!(stuck.is_none(), "a ready task is not left blocked", "{stuck:?}");
+        }
+        for effect in &step.outcome.effects {
+            match effect {
+                Effect::Check { id, task, .. } => self.get(task).review.begin_check(id),
+                Effect::CancelCheck { id, .. } => {
+                    self.by_id.values_mut().for_each(|task| _ = task.review.end_check(id, false));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Task {
+    fn new(entry: &Activity, status: TaskStatus) -> Self {
+        let (assignee, question, worker, has_failed, review) = Default::default();
+        let [id, run] = [&entry.target_id, &entry.run].map(|id| id.clone().expect("a task's entry has it"));
+        Self { id, run, team: entry.team.clone(), status, assignee, question, worker, has_failed, review }
+    }
+}

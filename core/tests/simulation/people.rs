@@ -1,0 +1,90 @@
+//! Whoever starts and steers runs: the requester's agent, and a person with `/team`.
+
+use serde_json::{Value, json};
+use troupe_core::view::TaskStatus;
+use troupe_core::{Origin, calls};
+
+use crate::configs::{MEMBERS, TEAMS};
+use crate::world::World;
+
+pub fn requester() -> Origin {
+    let mut origin = Origin::agent("main").in_session("agent:main:main").in_chat("telegram", "7");
+    (origin.sender, origin.group) = (Some("42".into()), Some(false));
+    origin
+}
+
+impl World<'_> {
+    pub fn requester_acts(&mut self) {
+        let origin = &requester();
+        let Some(run) = self.dice.any(self.oracle.runs.working()).cloned() else {
+            return if self.dice.one_in(3) { self.resume() } else { self.start_run(origin) };
+        };
+        let member = format!("{}/{}", TEAMS[0], self.dice.pick(&MEMBERS[..4]));
+        match self.dice.weighted(&[3, 2, 10, 3, 1, 2, 1, 1, 3, 1, 2]) {
+            0 => self.start_run(origin),
+            1 => self.resume(),
+            2 => self.decide(&run),
+            3 => self.steer(origin, &run),
+            4 => self.meddle(origin, &run),
+            5 => self.add_tasks(origin, &run),
+            6 => {
+                let action = self.dice.pick(&["cancel", "complete"]);
+                self.call(origin, "team_run", json!({ "action": action, "run_id": run }));
+            }
+            7 => drop(self.command(&format!("stop-agent {member}"))),
+            8 => drop(self.command(&format!("start {member}"))),
+            9 => {
+                let verb = self.dice.pick(&["stop", "status", "status"]);
+                self.command(&format!("{verb} {run}"));
+            }
+            _ => self.look_at(&run),
+        }
+    }
+
+    pub fn command(&mut self, line: &str) -> Option<Value> {
+        self.send(calls::command(&requester(), "team", line, true))
+    }
+
+    pub fn start_run(&mut self, origin: &Origin) {
+        let team = TEAMS[self.dice.weighted(&[4, 1])];
+        let has_stages = self.setup.settings["teams"][team]["workflow"]["template"].is_object();
+        let tasks = if has_stages || self.dice.one_in(2) { Value::Null } else { self.plan(&[]) };
+        self.call(
+            origin,
+            "team_run",
+            json!({ "action": "start", "team": team, "goal": "Build it", "tasks": tasks }),
+        );
+    }
+
+    fn resume(&mut self) {
+        let Some(run) = self.dice.any(self.oracle.runs.all()).cloned() else { return };
+        let is_resumed = self.command(&format!("resume {run}")).is_some();
+        self.coverage.note_if(is_resumed, "run resumed");
+    }
+
+    /// Answers or judges a task, whether or not it waits for a person.
+    fn decide(&mut self, run: &str) {
+        let is_waiting = |status| matches!(status, TaskStatus::InReview | TaskStatus::InputRequired);
+        let Some(task) = self.dice.any(self.oracle.tasks.of(run).filter(|task| is_waiting(task.status)))
+        else {
+            return;
+        };
+        let verb = match task.status {
+            TaskStatus::InReview => self.dice.pick(&["approve", "approve", "reject"]),
+            _ => "answer",
+        };
+        self.command(&format!("{verb} {} Words.", task.id));
+    }
+
+    /// Reads that go through the indexes, for the twin to agree with.
+    fn look_at(&mut self, run: &str) {
+        match self.dice.below(6) {
+            0 => self.send(calls::teams()),
+            1 => self.send(calls::runs()),
+            2 => self.send(calls::tasks(run)),
+            3 => self.send(calls::turns(run)),
+            4 => self.command("agents"),
+            _ => self.send(calls::context(&requester())),
+        };
+    }
+}
