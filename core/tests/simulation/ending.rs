@@ -66,7 +66,7 @@ impl World<'_> {
         } else if let Some(id) = self.host.checks.pop() {
             self.send(calls::check_ended(&id, CheckOutcome::Passed, ""));
         } else if let Some(turn) = self.host.turns.first().cloned() {
-            match turn.task.as_ref().filter(|_| conduct == Conduct::Work && !turn.is_handoff) {
+            match turn.task.as_ref().filter(|_| conduct == Conduct::Work && turn.member.is_some()) {
                 Some(task) if turn.reason == WakeReason::Review => {
                     self.set_status(&turn.origin, task, "COMPLETED")
                 }

@@ -13,7 +13,8 @@ pub struct Turn {
     pub reason: WakeReason,
     pub run: String,
     pub task: Option<String>,
-    pub is_handoff: bool,
+    /// None in a hand-off.
+    pub member: Option<String>,
     pub has_acted: bool,
 }
 
@@ -48,8 +49,8 @@ impl Host {
             Effect::Wake { id, to, reason, run, task, agent, session, .. } => {
                 let mut origin = Origin::agent(agent).in_session(session);
                 origin.workspace = Some("/ws".into());
-                let is_handoff = to.starts_with("agent:");
-                self.turns.push(Turn { id, origin, reason, run, task, is_handoff, has_acted: false });
+                let member = to.split_once('/').map(|(_, member)| member.to_owned());
+                self.turns.push(Turn { id, origin, reason, run, task, member, has_acted: false });
             }
             Effect::Abort { id, .. } => self.retire(&id),
             Effect::Check { id, .. } => self.checks.push(id),
@@ -77,8 +78,9 @@ impl World<'_> {
     pub fn some_turn(&mut self, is_handoff: bool) -> Option<Turn> {
         let is_late = self.dice.one_in(self.mischief_odds * 3);
         let turns = if is_late { &mut self.host.past_turns } else { &mut self.host.turns };
-        let turn =
-            self.dice.any(turns.iter_mut().rev().filter(|turn| turn.is_handoff == is_handoff).take(8))?;
+        let turn = self
+            .dice
+            .any(turns.iter_mut().rev().filter(|turn| turn.member.is_none() == is_handoff).take(8))?;
         let before = turn.clone();
         turn.has_acted = true;
         Some(before)

@@ -30,6 +30,10 @@ impl World<'_> {
             self.make_mischief(&turn);
         } else if !turn.has_acted {
             self.do_job(&turn);
+            if matches!(turn.reason, WakeReason::Plan | WakeReason::Decide) && self.dice.one_in(2) {
+                let action = self.dice.pick(&["interrupt_agent", "interrupt_agent", "destroy_agent"]);
+                self.manage_members(&turn.origin, action);
+            }
         } else if self.dice.one_in(self.mischief_odds) {
             self.end_turn_anyhow(&turn.id);
         } else {
@@ -192,7 +196,9 @@ impl World<'_> {
     }
 
     fn manage_members(&mut self, origin: &Origin, action: &str) {
-        let name = self.dice.pick(if action == "interrupt_agent" { &MEMBERS[..] } else { &SPAWNED[..] });
+        let name = self.dice.pick(&SPAWNED);
+        let busy = self.dice.any(&self.host.turns).filter(|_| action == "interrupt_agent");
+        let name = busy.and_then(|turn| turn.member.as_deref()).unwrap_or(name).to_owned();
         let kind = self.dice.maybe_of(2, &SKILLS);
         self.call(
             origin,
