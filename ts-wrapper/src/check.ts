@@ -1,6 +1,7 @@
 // Runs a gate's `verify` command.
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { guardGroup } from "./guard.ts";
 import type { Report } from "./ports.ts";
 import { childEnvironment, messageOf } from "./util.ts";
 
@@ -14,7 +15,7 @@ export interface Check {
   timeoutMs: number;
 }
 
-/** Never rejects. Nothing that the command started outlives it. */
+/** Never rejects. Nothing that the command started outlives it, or the gateway. */
 export async function runCheck(check: Check, signal: AbortSignal): Promise<Report<"check_ended">> {
   if (!existsSync(check.cwd)) return { outcome: "not_started", output: `there is no folder ${check.cwd}` };
   try {
@@ -31,6 +32,7 @@ function run(
   return new Promise((resolve, reject) => {
     const env = childEnvironment();
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const dismissGuard = child.pid === undefined ? undefined : guardGroup(child.pid);
     const pipes = [child.stdout, child.stderr];
     let output = "";
     let timedOut = false;
@@ -52,6 +54,7 @@ function run(
     child.on("error", reject);
     child.on("exit", () => {
       killGroup();
+      dismissGuard?.();
       setTimeout(() => pipes.forEach((pipe) => pipe.destroy()), DRAIN_MS).unref();
     });
     child.on("close", (code, killedBy) => {

@@ -1,26 +1,23 @@
 // Carries out the engine's effects, and reports how each ended.
 import { resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { runCheck } from "./check.ts";
 import type { Effect, Request } from "./generated.ts";
 import { holds } from "./holds.ts";
 import type { EffectOf, Host } from "./ports.ts";
 import { messageOf } from "./util.ts";
 
-const REPORT_RETRY_MS = 5_000;
-
 export class EffectRunner {
   readonly #host: Host;
-  readonly #call: (request: Request) => Promise<unknown>;
+  readonly #send: (report: Request) => void;
   /** Turns and checks under way, by id. */
   readonly #running = new Map<string, { control: AbortController; done: Promise<void> }>();
   /** Each run's last notice, which its next one waits for. */
   readonly #posting = new Map<string, Promise<void>>();
   #stopped = false;
 
-  constructor(host: Host, call: (request: Request) => Promise<unknown>) {
+  constructor(host: Host, send: (report: Request) => void) {
     this.#host = host;
-    this.#call = call;
+    this.#send = send;
   }
 
   run(effect: Effect): void {
@@ -64,7 +61,7 @@ export class EffectRunner {
   #track(id: string, work: (signal: AbortSignal) => Promise<Request>): void {
     const control = new AbortController();
     const done = work(control.signal).then(
-      (report) => void this.#report(report),
+      (report) => this.#report(report),
       // The engine's deadline for it takes over.
       (error: unknown) => this.#host.log.error(`${id} could not be run: ${messageOf(error)}`),
     );
@@ -98,21 +95,12 @@ export class EffectRunner {
       if (this.#stopped) return;
       const report = await send();
       if (this.#posting.get(queue) === sent) this.#posting.delete(queue);
-      void this.#report(report);
+      this.#report(report);
     });
     this.#posting.set(queue, sent);
   }
 
-  /** Keeps trying, as through a full disk, because the engine has no other way to learn this. */
-  async #report(request: Request): Promise<void> {
-    while (!this.#stopped) {
-      try {
-        await this.#call(request);
-        return;
-      } catch (error) {
-        this.#host.log.error(`Could not record ${request.type}: ${messageOf(error)}`);
-        await sleep(REPORT_RETRY_MS, undefined, { ref: false });
-      }
-    }
+  #report(request: Request): void {
+    if (!this.#stopped) this.#send(request);
   }
 }

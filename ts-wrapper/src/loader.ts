@@ -1,9 +1,11 @@
 // Finds the native addon and the `troupe` command that were built for this platform.
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
+import { hash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { addonFile, commandFile, currentPlatform, platformsIn } from "./platform.ts";
+import { processWide } from "./shared.ts";
 import { messageOf } from "./util.ts";
 
 /** In a gateway this is the host's copy of the plugin, so an update cannot change what runs. */
@@ -13,6 +15,8 @@ const HOW_TO_BUILD =
   "in a clone of Troupe's source, and then `openclaw plugins install ./dist --force`.";
 
 let loaded: unknown;
+/** By their content. The host copies the plugin at each reload, and a process never unloads a library. */
+const addons = processWide("addons", () => new Map<string, unknown>());
 
 /** For tests, which run these sources where they are. */
 export function lookIn(staged: string): void {
@@ -37,8 +41,11 @@ export function commandPath(): string {
 function load(): unknown {
   const file = addonFile(supportedPlatform());
   try {
-    if (isCutShort(join(folder, file))) throw new Error("the file is cut short");
-    return createRequire(import.meta.url)(join(folder, file));
+    const library = readFileSync(join(folder, file));
+    if (isCutShort(library)) throw new Error("the file is cut short");
+    const digest = hash("sha256", library);
+    if (!addons.has(digest)) addons.set(digest, createRequire(import.meta.url)(join(folder, file)));
+    return addons.get(digest);
   } catch (cause) {
     const reason = messageOf(cause).trim().replace(/\.$/, "");
     throw new Error(`Troupe's native addon ${file} will not load: ${reason}. ${HOW_TO_BUILD}`, { cause });
@@ -54,16 +61,9 @@ function supportedPlatform(): string {
 }
 
 /** Linux maps a library without checking its length, and half of one kills the process with SIGBUS. */
-function isCutShort(path: string): boolean {
-  const file = openSync(path, "r");
-  try {
-    const header = Buffer.alloc(64);
-    readSync(file, header);
-    const isElf64 = header.toString("latin1", 0, 6) === "\x7fELF\x02\x01";
-    // The table of sections comes last.
-    const end = Number(header.readBigUInt64LE(40)) + header.readUInt16LE(58) * header.readUInt16LE(60);
-    return isElf64 && fstatSync(file).size < end;
-  } finally {
-    closeSync(file);
-  }
+function isCutShort(library: Buffer): boolean {
+  if (library.length < 64 || library.toString("latin1", 0, 6) !== "\x7fELF\x02\x01") return false;
+  // The table of sections comes last.
+  const end = Number(library.readBigUInt64LE(40)) + library.readUInt16LE(58) * library.readUInt16LE(60);
+  return library.length < end;
 }

@@ -1,9 +1,11 @@
 // The one running Troupe in a gateway: it owns the engine, and keeps it on the live config.
+import { setMaxListeners } from "node:events";
 import { Config, Engine, type Reply } from "./addon.ts";
 import { noteChange } from "./changes.ts";
 import { EffectRunner } from "./effects.ts";
 import type { JsonValue, Message, Origin, Request, ToolDefinition, Verdict } from "./generated.ts";
 import type { Host } from "./ports.ts";
+import { backOff, isDiskFault } from "./retry.ts";
 import { processWide } from "./shared.ts";
 import { messageOf, troupeFolder } from "./util.ts";
 
@@ -26,16 +28,30 @@ export async function ask(request: Request): Promise<Reply> {
   return service.call(request).catch((error: unknown) => ({ error: messageOf(error) }));
 }
 
+/** For news that needs no reply. */
+export function tell(report: Request): void {
+  runningService()?.tell(report);
+}
+
 /** Undefined on any fault, which leaves the message to the host. */
 export async function askVerdict(origin: Origin, message: Message): Promise<Verdict | undefined> {
   const reply = await ask({ type: "chat", origin, message });
   return reply.error ? undefined : (reply as unknown as Verdict);
 }
 
+function noteFailure(error: unknown): void {
+  shared.service = undefined;
+  shared.failure = messageOf(error);
+  noteChange();
+}
+
 export class Service {
   readonly #host: Host;
   readonly #effects: EffectRunner;
-  readonly #engine: Promise<Engine>;
+  readonly #stopping = new AbortController();
+  /** The reports that are not yet stored. */
+  readonly #reports = new Set<Promise<void>>();
+  #engine!: Promise<Engine>;
   #source: object;
   #config: Config;
   /** The config that the engine has been given. */
@@ -43,27 +59,28 @@ export class Service {
 
   private constructor(host: Host) {
     this.#host = host;
-    this.#effects = new EffectRunner(host, (request) => this.call(request));
+    this.#effects = new EffectRunner(host, (report) => this.tell(report));
     this.#source = host.config();
-    this.#config = this.#applied = this.#load();
-    this.#engine = Engine.open(troupeFolder(host.stateDir), this.#config);
+    this.#config = this.#load();
+    setMaxListeners(0, this.#stopping.signal);
   }
 
-  /** Runs a new service. If that fails, the reason is kept for whoever asks for Troupe meanwhile. */
+  /**
+   * Runs a new service. If that fails, the reason is kept for whoever asks for Troupe meanwhile.
+   * On a disk that is full or failing it resolves all the same, and Troupe starts when it can.
+   */
   static async start(host: Host): Promise<Service> {
+    let service: Service | undefined;
     try {
-      const service = (shared.service = new Service(host));
-      // Started here, the loop has the service's authority. A tool call's would end with its turn.
-      void service.#serve(await service.#engine);
-      shared.failure = undefined;
-      return service;
+      service = shared.service = new Service(host);
+      await service.#open();
     } catch (error) {
-      shared.service = undefined;
-      shared.failure = messageOf(error);
-      throw error;
-    } finally {
-      noteChange();
+      noteFailure(error);
+      if (!service || !isDiskFault(error)) throw error;
+      host.log.error(`Troupe will start when the disk lets it. ${messageOf(error)}`);
+      void service.#openLater();
     }
+    return service;
   }
 
   /** Stops all work until the next start, but still answers the calls of turns that are under way. */
@@ -72,14 +89,22 @@ export class Service {
   }
 
   async stop(): Promise<void> {
+    this.#stopping.abort();
     const stopping = this.#effects.stop();
-    const engine = await this.#engine;
+    await Promise.all(this.#reports);
+    const engine = await this.#engine.catch(() => undefined);
     // The tick stores the time, so that the downtime is measured from now.
-    await engine.call({ type: "tick" }).catch(() => undefined);
-    await engine.close();
+    await engine?.call({ type: "tick" }).catch(() => undefined);
+    await engine?.close();
     if (shared.service === this) shared.service = undefined;
     noteChange();
     await stopping;
+  }
+
+  /** Reports what has happened. The engine has no other way to learn it, so this outlasts a full disk. */
+  tell(report: Request): void {
+    const stored = this.#store(report).finally(() => this.#reports.delete(stored));
+    this.#reports.add(stored);
   }
 
   async call(request: Request): Promise<Reply> {
@@ -114,6 +139,46 @@ export class Service {
 
   normalize(tool: string, args: unknown): JsonValue {
     return this.#config.normalizeArguments(tool, args);
+  }
+
+  async #open(): Promise<void> {
+    this.#applied = this.#currentConfig();
+    this.#engine = Engine.open(troupeFolder(this.#host.stateDir), this.#applied);
+    // Started here, the loop has the service's authority. A tool call's would end with its turn.
+    void this.#serve(await this.#engine);
+    shared.service = this;
+    shared.failure = undefined;
+    noteChange();
+  }
+
+  async #openLater(): Promise<void> {
+    const { signal } = this.#stopping;
+    for (let failures = 1; ; failures++) {
+      await backOff(failures, signal);
+      if (signal.aborted) return;
+      try {
+        await this.#open();
+        return this.#host.log.warn("The disk works again, and Troupe has started.");
+      } catch (error) {
+        noteFailure(error);
+        if (!isDiskFault(error)) return this.#host.log.error(`Troupe cannot start. ${messageOf(error)}`);
+      }
+    }
+  }
+
+  /** A stop gives it one last try. After that, the next start redoes the work. */
+  async #store(report: Request): Promise<void> {
+    const { signal } = this.#stopping;
+    for (let failures = 1; ; failures++) {
+      const isLast = signal.aborted;
+      try {
+        return void (await this.call(report));
+      } catch (error) {
+        if (isLast) return;
+        if (failures === 1) this.#host.log.error(`Could not record ${report.type} yet: ${messageOf(error)}`);
+        await backOff(failures, signal);
+      }
+    }
   }
 
   async #serve(engine: Engine): Promise<void> {

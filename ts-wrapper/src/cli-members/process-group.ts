@@ -1,21 +1,15 @@
 // A program in a process group of its own, which ends as a whole: on request, when the program exits, and
 // when the gateway dies.
-import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { GRACE_S, guardGroup } from "../guard.ts";
 import { liveProcesses, withDescendants } from "./process-table.ts";
 
-/** From SIGTERM to SIGKILL. */
-const GRACE_S = 3;
 /** Nothing announces that a group has emptied. */
 const LOOK_EVERY_MS = 50;
 /** How long to wait for the last output, if something that escaped the group keeps the pipes open. */
 const DRAIN_MS = 1_000;
-/**
- * The guard's input is a pipe from the gateway, so it ends without a line only if the gateway has died.
- * Acting at once, the guard never has to ask whether an old process id still means the same process.
- */
-const GUARD = `read -r _ || { kill -s TERM -- "-$1" && sleep ${GRACE_S} && kill -s KILL -- "-$1"; }`;
 
 export interface Command {
   program: string;
@@ -48,38 +42,26 @@ export class ProcessGroup {
     this.pid = pid;
     // A program may exit without reading its input, and its exit then says why.
     child.stdin.on("error", () => {});
-    this.ended = this.#supervise(startGuard(pid));
+    this.ended = this.#supervise(guardGroup(pid));
   }
 
   end(): Promise<void> {
     return (this.#ending ??= endGroup(this.pid));
   }
 
-  async #supervise(guard: ChildProcess): Promise<Exit> {
+  async #supervise(dismissGuard: () => void): Promise<Exit> {
     const { child } = this;
     const closed = new Promise((resolve) => child.once("close", resolve));
     const exit = await new Promise<Exit>((resolve) =>
       child.once("exit", (code, signal) => resolve({ code, signal })),
     );
     await this.end();
-    guard.stdin?.end("done\n");
+    dismissGuard();
     const impatience = setTimeout(() => child.stdio.forEach((pipe) => pipe?.destroy()), DRAIN_MS);
     await closed;
     clearTimeout(impatience);
     return exit;
   }
-}
-
-function startGuard(group: number): ChildProcess {
-  const guard = spawn("/bin/sh", ["-c", GUARD, "troupe-guard", `${group}`], {
-    cwd: "/",
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  // The turn can do without its guard.
-  guard.on("error", () => {}).stdin?.on("error", () => {});
-  return guard;
 }
 
 async function endGroup(group: number): Promise<void> {

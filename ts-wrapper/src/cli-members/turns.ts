@@ -1,5 +1,4 @@
 // The way in. The runner and its two SDKs are a bundle of their own, which the first turn loads.
-import { rm } from "node:fs/promises";
 import type { CliLaunch } from "../generated.ts";
 import type { EffectOf, Host, Report } from "../ports.ts";
 import { messageOf } from "../util.ts";
@@ -25,8 +24,9 @@ export function cliTurns(host: CliHost): RunCliTurn {
     // An aborted process takes a moment to die, and must not share the folder with its replacement.
     const dying = [...underWay].filter((other) => other.member === turn.to && other.signal.aborted);
     try {
+      const { sweepTurns } = await import("./tool-socket.ts");
       // Whatever is there before the first turn was left by a crash.
-      await (swept ??= rm(turnsFolder(host.stateDir), { recursive: true, force: true }).catch(() => {}));
+      await (swept ??= sweepTurns(turnsFolder(host.stateDir)));
       await Promise.all(dying.map(({ ended }) => ended));
       const { runTurn } = await import("./runner.ts");
       return await runTurn(host, turn, cli, signal);

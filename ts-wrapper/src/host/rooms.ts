@@ -4,7 +4,7 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { Origin, Verdict } from "../generated.ts";
 import { holds, type Release } from "../holds.ts";
 import { OpenTurns } from "../open-turns.ts";
-import { ask, runningService } from "../service.ts";
+import { ask, runningService, tell } from "../service.ts";
 import { processWide } from "../shared.ts";
 import { readHistory } from "./history.ts";
 import type { DispatchEvent, DispatchHook } from "./inbound.ts";
@@ -20,7 +20,7 @@ export interface Arrival {
   hook: DispatchHook;
 }
 
-const turns = processWide("open-turns", () => new OpenTurns((said) => void ask(said)));
+const turns = processWide("open-turns", () => new OpenTurns(tell));
 
 /** Resolves when the message may be dispatched, or has to be dropped. */
 export async function takeTurn(api: OpenClawPluginApi, arrival: Arrival): Promise<Release> {
@@ -35,7 +35,7 @@ export async function takeTurn(api: OpenClawPluginApi, arrival: Arrival): Promis
   const release = turn === "hold" ? await holds.wait(id, max_hold_ms, hook.abortSignal) : "go";
   if (release === "skip") return "skip";
   if (release === "cancelled" || hook.abortSignal?.aborted) {
-    void ask({ type: "said", origin, ids: [id], outcome: "stopped", text: "" });
+    tell({ type: "said", origin, ids: [id], outcome: "stopped", text: "" });
     return "skip";
   }
 
