@@ -91,7 +91,10 @@ impl From<rusqlite::Error> for Error {
                 | ErrorCode::CannotOpen
                 | ErrorCode::ReadOnly,
             ) => Self::failing_disk(error),
-            Some(ErrorCode::DatabaseCorrupt) => Self::Storage(format!("{error}. Restore a backup.")),
+            // SQLite says the same of a page that the disk fails to read.
+            Some(ErrorCode::DatabaseCorrupt) => {
+                Self::Storage(format!("{error}. If that goes on, check the disk and restore a backup."))
+            }
             _ => Self::Storage(error.to_string()),
         }
     }

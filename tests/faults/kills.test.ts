@@ -1,0 +1,126 @@
+// SIGKILL for a process that has the real addon open. TROUPE_KILLS says how many, and TROUPE_FIRST_SEED
+// repeats a folder's story, though its writers race anew.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { audit } from "./support/audit.ts";
+import { ANY_CHANGE, Disk, KILL, LINUX, PATIENT, PRETEND, SYNC, WRITE_DATABASE } from "./support/disk.ts";
+import { toFirstFormat } from "./support/first-format.ts";
+import { Died, Owner } from "./support/owner.ts";
+import { FIRST_SEED, howMany, seeded } from "./support/seeds.ts";
+import { Writes } from "./support/writes.ts";
+
+/** One folder, and the owners that die on it one after another. */
+class Story {
+  constructor(t, seed, options) {
+    this.t = t;
+    this.draw = seeded(seed);
+    this.disk = new Disk(options);
+    this.writes = new Writes(this.draw);
+  }
+
+  /** Has the process killed within one of its next `calls` calls of these kinds. */
+  killWithin(calls, kinds = ANY_CHANGE) {
+    this.disk.plan({ kinds, spared: this.draw(calls), fault: KILL });
+  }
+
+  /** Opens the folder, and writes until the process dies. `aim` comes once a run is under way. */
+  async live({ aim, afterWrite } = {}) {
+    const owner = new Owner(this.t, { env: this.disk.env });
+    try {
+      await owner.open(this.disk.folder);
+      const member = await this.writes.startRun(owner);
+      await aim?.(owner, member);
+      await this.writes.flood(owner, member, () => void afterWrite?.(owner));
+    } catch (error) {
+      if (!(error instanceof Died)) throw error;
+    }
+    assert.equal(await owner.ended, "SIGKILL");
+    assert.equal(this.writes.all.find(({ error }) => error)?.error, undefined);
+    this.disk.mend();
+  }
+}
+
+const DEATHS = {
+  opening(story) {
+    story.killWithin(50);
+    return story.live();
+  },
+  writing: (story) => story.live({ aim: () => story.killWithin(1_500) }),
+  syncing: (story) => story.live({ aim: () => story.killWithin(15, SYNC) }),
+  checkpoint: (story) => story.live({ aim: () => story.killWithin(60, WRITE_DATABASE) }),
+  closing: (story) =>
+    story.live({
+      async aim(owner, member) {
+        await story.writes.floodWith(owner, member, 1 + story.draw(20));
+        story.killWithin(40);
+        await owner.close();
+        await owner.kill();
+      },
+    }),
+  "from outside"(story) {
+    let left = story.draw(80);
+    return story.live({ afterWrite: (owner) => left-- === 0 && owner.kill() });
+  },
+  migrating(story) {
+    toFirstFormat(story.disk.folder);
+    story.killWithin(40);
+    return story.live();
+  },
+};
+/** The first is of a folder's first owner, as it makes the database. */
+const STORY = [
+  "opening",
+  "from outside",
+  "migrating",
+  "writing",
+  "opening",
+  "checkpoint",
+  "syncing",
+  "closing",
+];
+
+describe("SIGKILL loses no acknowledged write, and halves none", LINUX, () => {
+  const kills = howMany("TROUPE_KILLS", 16, 500);
+  for (let done = 0, seed = FIRST_SEED; done < kills; done += STORY.length, seed++) {
+    test(`seed ${seed}`, PATIENT, async (t) => {
+      const story = new Story(t, seed);
+      for (const death of STORY.slice(0, kills - done)) {
+        await DEATHS[death](story);
+        await audit(story.disk.folder, story.writes).catch((cause) => {
+          throw new Error(`Killed: ${death}. ${cause.message}`, { cause });
+        });
+      }
+      t.diagnostic(
+        `${story.writes.count("acknowledged")} acknowledged, ${story.writes.count("unknown")} not`,
+      );
+      story.disk.remove();
+    });
+  }
+});
+
+// The kernel keeps what a killed process wrote, synced or not. These see only what was synced.
+describe("a power cut", LINUX, () => {
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + howMany("TROUPE_POWER_CUTS", 4, 100) / 4; seed++) {
+    test(`loses no acknowledged write, seed ${seed}`, PATIENT, async (t) => {
+      const story = new Story(t, seed, { keepSynced: true });
+      for (const death of ["syncing", "checkpoint", "from outside", "closing"]) {
+        await DEATHS[death](story);
+        await audit(story.disk.synced, story.writes);
+      }
+      story.disk.remove();
+    });
+  }
+
+  test("is found out if a single acknowledgement came with no sync", PATIENT, async (t) => {
+    const story = new Story(t, FIRST_SEED, { keepSynced: true });
+    await story.live({
+      async aim(owner) {
+        story.disk.plan({ kinds: SYNC, fault: PRETEND });
+        await story.writes.write(owner, "kv");
+        await owner.kill();
+      },
+    });
+    await audit(story.disk.folder, story.writes);
+    await assert.rejects(audit(story.disk.synced, story.writes), /kv w1x was acknowledged, and is lost/);
+  });
+});

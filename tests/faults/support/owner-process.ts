@@ -1,0 +1,22 @@
+// The addon in a process of its own, which does as owner.ts says.
+import { spawn } from "node:child_process";
+import { Engine } from "../../../ts-wrapper/src/addon.ts";
+import { loadConfig } from "./config.ts";
+
+let engine;
+const orders = {
+  open: async (folder) => void (engine = await Engine.open(folder, loadConfig())),
+  call: (request) => engine.call(request),
+  poll: () => engine.poll(),
+  close: () => engine.close(),
+  spawn: ([program, ...args]) => spawn(program, args, { detached: true, stdio: "ignore" }).pid,
+};
+
+process.on("disconnect", () => process.exit());
+process.on("message", async ({ id, order, argument }) => {
+  try {
+    process.send({ id, value: await orders[order](argument) });
+  } catch (error) {
+    process.send({ id, error: error.message });
+  }
+});

@@ -1,0 +1,137 @@
+// Files that have lost their end. The real addon has to refuse them and leave them be, or find everything.
+import assert from "node:assert/strict";
+import { cpSync, existsSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { before, describe, test } from "node:test";
+import { Engine } from "../../ts-wrapper/src/addon.ts";
+import { loadAddon } from "../../ts-wrapper/src/loader.ts";
+import { audit } from "./support/audit.ts";
+import { loadConfig } from "./support/config.ts";
+import { newFolder } from "./support/disk.ts";
+import { FIRST_SEED, howMany, seeded } from "./support/seeds.ts";
+import { Writes } from "./support/writes.ts";
+
+const [DATABASE, WAL, INDEX] = ["troupe.db", "troupe.db-wal", "troupe.db-shm"];
+const [PAGE, WAL_HEADER, FRAME] = [4096, 32, 24 + 4096];
+const REFUSED = /troupe\.db cannot be used: .*\. It was left untouched\. Move it away/;
+const draw = seeded(FIRST_SEED);
+
+function copyOf(folder) {
+  const copy = newFolder();
+  cpSync(folder, copy, { recursive: true });
+  return copy;
+}
+
+/** A folder as a stop leaves it and, after further writes, as a crash does. */
+async function makeFolders() {
+  const [folder, writes] = [newFolder(), new Writes(draw)];
+  async function work(count) {
+    const engine = await Engine.open(folder, loadConfig());
+    await writes.floodWith(engine, await writes.startRun(engine), count);
+    return engine;
+  }
+  await (await work(40)).close();
+  const stopped = copyOf(folder);
+  const engine = await work(10);
+  const crashed = copyOf(folder);
+  await engine.close();
+  return { stopped, crashed, writes };
+}
+
+/** The edges, and seeded lengths both at and between the boundaries of the file's pages or frames. */
+function lengthsOf(file, start, unit) {
+  const { size } = statSync(file);
+  const boundary = () => start + unit * draw((size - start) / unit);
+  const drawn = Array.from({ length: howMany("TROUPE_CUTS", 10, 200) }, () => [boundary(), draw(size)]);
+  const edges = [0, 1, 2, 15, 16, 19, 20, 24, 31, 32, 99, 100, 512, unit - 1, unit, start + unit, unit + 1];
+  return new Set([...edges, size - unit - 1, size - unit, size - unit + 1, size - 1, ...drawn.flat()]);
+}
+
+function cut(source, name, length) {
+  const folder = copyOf(source);
+  truncateSync(join(folder, name), length);
+  return folder;
+}
+
+/** Both a command and a gateway have to refuse it. The command comes first, and must not hide the damage. */
+async function assertRefused(folder, cause = REFUSED) {
+  const read = (name) => (existsSync(join(folder, name)) ? readFileSync(join(folder, name), "hex") : "");
+  const contents = () => [DATABASE, WAL, "broadcast.jsonl"].map(read).join();
+  const before = contents();
+  for (const expected of [REFUSED, cause]) {
+    assert.throws(() => loadAddon().view(folder, loadConfig().native, '{"of":"teams"}'), expected);
+    await assert.rejects(
+      Engine.open(folder, loadConfig()).then((engine) => engine.close()),
+      expected,
+    );
+  }
+  assert.ok(contents() === before, "it was touched");
+}
+
+async function forEachCut(source, name, lengths, check) {
+  for (const length of lengths) {
+    const folder = cut(source, name, length);
+    await check(folder, length).catch((cause) => {
+      throw new Error(`With ${name} cut to ${length} bytes: ${cause.message}`, { cause });
+    });
+    rmSync(folder, { recursive: true });
+  }
+}
+
+describe("a truncated", () => {
+  let stopped, crashed, writes;
+  before(async () => ({ stopped, crashed, writes } = await makeFolders()));
+
+  test("database is refused at every length", () =>
+    forEachCut(stopped, DATABASE, lengthsOf(join(stopped, DATABASE), 0, PAGE), (folder) =>
+      assertRefused(folder),
+    ));
+
+  test("database with a WAL is refused, unless the WAL has all that was cut", async () => {
+    await audit(crashed, writes);
+    await forEachCut(crashed, DATABASE, lengthsOf(join(crashed, DATABASE), 0, PAGE), (folder) =>
+      audit(folder, writes).catch((error) => (assert.match(error.message, REFUSED), assertRefused(folder))),
+    );
+  });
+
+  test("WAL is refused at every length", () =>
+    forEachCut(crashed, WAL, lengthsOf(join(crashed, WAL), WAL_HEADER, FRAME), (folder, length) =>
+      assertRefused(folder, new RegExp(`-wal file.* is cut short to ${length} of`)),
+    ));
+
+  test("WAL can be accepted as the error says, and then gives an earlier state that is whole", async () => {
+    const folder = cut(crashed, WAL, statSync(join(crashed, WAL)).size >> 1);
+    await assertRefused(folder, /to go on without those changes, delete the -shm file/);
+    rmSync(join(folder, INDEX));
+    rmSync(join(folder, "broadcast.jsonl"));
+    await assert.rejects(audit(folder, writes), /was acknowledged, and is lost/);
+    await audit(folder, { all: writes.all.map((write) => ({ ...write, outcome: "unknown" })) });
+  });
+
+  test("index or broadcast loses nothing", async () => {
+    for (const name of [INDEX, "broadcast.jsonl"])
+      await forEachCut(crashed, name, [0, 70, 1000], (folder) => audit(folder, writes));
+  });
+
+  test("folder, without its database or its WAL, is refused", async () => {
+    for (const [name, cause] of [
+      [DATABASE, /it is missing, though its -wal file/],
+      [WAL, /cut short to 0 of/],
+    ]) {
+      const folder = copyOf(crashed);
+      rmSync(join(folder, name));
+      await assertRefused(folder, cause);
+    }
+  });
+
+  test("backup is refused, and so is a whole one beside the old database's WAL", async () => {
+    const [restored, mixed] = [newFolder(), copyOf(crashed)];
+    loadAddon().backUp(copyOf(crashed), join(restored, DATABASE));
+    const { size } = statSync(join(restored, DATABASE));
+    await forEachCut(restored, DATABASE, [0, PAGE, size - PAGE, size - 1], (folder) => assertRefused(folder));
+    cpSync(join(restored, DATABASE), join(mixed, DATABASE));
+    await assertRefused(mixed, /it is a backup, and the -wal file beside it is another/);
+    rmSync(join(mixed, WAL));
+    await audit(mixed, writes);
+  });
+});
