@@ -35,7 +35,7 @@ pub enum TroupeOutcome {
 }
 
 unsafe fn json_in<T: DeserializeOwned>(text: *const c_char, name: &str) -> Result<T, Failure> {
-    serde_json::from_str(unsafe { required_text(text, name) }?)
+    troupe_core::parse_request(unsafe { required_text(text, name) }?)
         .map_err(|error| invalid(format!("{name} cannot be read: {error}")))
 }
 

@@ -54,7 +54,9 @@ pub use engine::{Engine, Outcome};
 pub use folders::{AgentSpec, TeamDefinition, TeamSource};
 pub use json::parse_document;
 #[doc(hidden)]
-pub use limits::CONFIG_BYTES as MAX_CONFIG_BYTES;
+pub use json::parse_request;
+#[doc(hidden)]
+pub use limits::{CONFIG_BYTES as MAX_CONFIG_BYTES, REQUEST_BYTES as MAX_REQUEST_BYTES};
 pub use protocol::{
     Attempt, CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Pruned, Request, ToolDefinition,
     TurnOutcome, WakeReason,

@@ -5,7 +5,15 @@ const MIB: usize = 1024 * KIB;
 
 /// The largest config file that is read, in bytes.
 pub const CONFIG_BYTES: usize = 4 * MIB;
+/// The largest request, in bytes: room for the largest document with every character escaped.
+pub const REQUEST_BYTES: usize = 100 * MIB;
 pub(crate) const JSON_DEPTH: usize = 64;
+/// A value takes two bytes to write, and many times that to hold.
+pub(crate) const JSON_VALUES: usize = 1_000_000;
+/// Of any list or map, in a config or in a tool's arguments.
+pub(crate) const LIST_ENTRIES: usize = 10_000;
+/// Input with this many mistakes is not read to its end.
+pub(crate) const MISTAKES: usize = 1000;
 pub(crate) const TEXT_BYTES: usize = 256 * KIB;
 pub(crate) const KV_VALUE_BYTES: usize = MIB;
 pub(crate) const DOCUMENT_BYTES: usize = 16 * MIB;

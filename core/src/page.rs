@@ -8,7 +8,7 @@ use crate::refusal::{Result, refusal};
 use crate::text::quoted;
 
 /// What is left for items, after the fields around them.
-const ROOM: usize = REPLY_CHARS - 1500;
+const ROOM: usize = REPLY_CHARS - 2200;
 /// In an item that comes in pieces, a field up to this size is repeated whole in each.
 const SHORT_FIELD: usize = 300;
 
@@ -87,9 +87,26 @@ pub(crate) fn drop_empty_fields(object: &mut Value) {
     }
 }
 
-/// As JavaScript counts, which is how the host measures a result.
+/// The first of the items that fit in `room` characters, for a reply that is not paged.
+pub(crate) fn leading(items: impl IntoIterator<Item = Value>, mut room: usize) -> Vec<Value> {
+    let fits = |item: &Value| room.checked_sub(size(item) + 1).map(|left| room = left).is_some();
+    items.into_iter().take_while(fits).collect()
+}
+
+/// As JavaScript counts, which is how the host measures a result. The count stops once no reply could
+/// hold the value, so that a page of a long document does not cost the whole of it.
 fn size(value: &Value) -> usize {
-    value.to_string().encode_utf16().count()
+    let of_text = |text: &str| 2 + text.chars().take(REPLY_CHARS).map(escaped_size).sum::<usize>();
+    let enclosed =
+        |sizes: &mut dyn Iterator<Item = usize>| (1 + sizes.map(|size| size + 1).sum::<usize>()).max(2);
+    match value {
+        Value::String(text) => of_text(text),
+        Value::Array(items) => enclosed(&mut items.iter().take(REPLY_CHARS).map(size)),
+        Value::Object(fields) => {
+            enclosed(&mut fields.iter().map(|(name, value)| of_text(name) + 1 + size(value)))
+        }
+        scalar => scalar.to_string().len(),
+    }
 }
 
 /// Reduces the item's long fields, read as one text, to the piece that starts at `offset`.
@@ -108,15 +125,15 @@ fn cut(item: &mut Value, offset: usize) -> Option<usize> {
     let mut at = 0;
     for (name, text) in long {
         let mut piece = String::new();
-        for character in text.chars() {
-            if at >= offset {
-                let Some(left) = room.checked_sub(escaped_size(character)) else {
-                    item[name] = piece.into();
-                    return Some(at);
-                };
-                room = left;
-                piece.push(character);
-            }
+        let given = offset.saturating_sub(at).min(text.chars().count());
+        at += given;
+        for character in text.chars().skip(given) {
+            let Some(left) = room.checked_sub(escaped_size(character)) else {
+                item[name] = piece.into();
+                return Some(at);
+            };
+            room = left;
+            piece.push(character);
             at += 1;
         }
         item[name] = piece.into();

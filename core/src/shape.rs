@@ -1,12 +1,15 @@
 //! Fits loosely written input to the schema of a Rust type. Config and tool arguments both come
 //! through here, so they forgive the same things and report every mistake at once, with its path.
 
+use std::collections::BTreeSet;
+
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value};
 
 use crate::config::Problem;
-use crate::json::{has_inexact_number, is_too_deep};
+use crate::json::{has_inexact_number, parse_embedded};
+use crate::limits::{LIST_ENTRIES, MISTAKES};
 use crate::text::{clip, fold, quoted, suggest};
 
 /// Schema keyword: a bare string stands for an object with just this property.
@@ -90,6 +93,9 @@ pub(crate) struct Fitter<'a> {
 impl Fitter<'_> {
     /// The value in the schema's own terms, without the parts that are absent or were reported.
     pub fn fit(&mut self, value: Value, schema: &Value, path: &str) -> Option<Value> {
+        if self.has_given_up() {
+            return None;
+        }
         if let Some(is_on) = value.as_bool().filter(|_| schema[SWITCH] == true) {
             return is_on.then(|| Map::new().into());
         }
@@ -103,7 +109,7 @@ impl Fitter<'_> {
         }
         let fitted = match schema["type"].as_str() {
             Some("object") => self.object(value, schema, path),
-            Some("array") => Ok(self.array(value, schema, path)),
+            Some("array") => self.array(value, schema, path),
             Some("string") => self.string(value, schema),
             Some("boolean") => boolean(&value),
             Some("integer") => whole_number(&value, schema),
@@ -113,20 +119,30 @@ impl Fitter<'_> {
         fitted.map_err(|message| self.problems.push(Problem::error(path, message))).ok()
     }
 
-    fn unwrap_json(&self, value: Value) -> Value {
-        let Some(text) = value.as_str().filter(|_| self.writer == Writer::Model) else { return value };
-        let parsed = serde_json::from_str::<Value>(text).ok();
-        parsed.filter(|json| (json.is_array() || json.is_object()) && !is_too_deep(json)).unwrap_or(value)
+    /// Whether it has stopped reading, so that what it gave back lacks more than was reported.
+    pub fn has_given_up(&self) -> bool {
+        self.problems.len() >= MISTAKES
+    }
+
+    fn unwrap_json(&self, value: Value) -> Result<Value, String> {
+        let Some(text) = value.as_str().filter(|_| self.writer == Writer::Model) else { return Ok(value) };
+        let parsed =
+            parse_embedded(text).map_err(|cause| format!("The JSON in this text is refused: {cause}."));
+        Ok(parsed?.unwrap_or(value))
     }
 
     fn object(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, String> {
-        let given = match (self.unwrap_json(value), schema[SHORTHAND].as_str()) {
+        let given = match (self.unwrap_json(value)?, schema[SHORTHAND].as_str()) {
             (Value::Object(given), _) => given,
             (text @ Value::String(_), Some(key)) => Map::from_iter([(key.to_owned(), text)]),
             (other, _) => return Err(expected("an object, written {…}", &other)),
         };
+        check_length(given.len())?;
         let mut fitted = Map::new();
         for (key, value) in given {
+            if self.has_given_up() {
+                return Ok(fitted.into());
+            }
             let path = join(path, &key);
             let property = match &schema["properties"][&key] {
                 Value::Null => &schema["additionalProperties"],
@@ -151,25 +167,31 @@ impl Fitter<'_> {
         Ok(fitted.into())
     }
 
-    fn array(&mut self, value: Value, schema: &Value, path: &str) -> Value {
-        let items = match self.unwrap_json(value) {
+    fn array(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, String> {
+        let items = match self.unwrap_json(value)? {
             Value::Array(items) => items,
             single => vec![single],
         };
+        check_length(items.len())?;
         let fit = |(index, item): (usize, Value)| {
             let path = format!("{path}[{index}]");
             if self.writer == Writer::Model {
                 return self.fit(item, &schema["items"], &path);
             }
             // Left out, it could empty a list of who is allowed, and an empty list allows all.
-            if item.is_null() {
+            if item.is_null() && !self.has_given_up() {
                 self.problems.push(Problem::error(&path, "A list cannot hold null. Remove it."));
             }
             // A stand-in keeps the later items at the places that their own errors will name.
             let stand_in = || (schema["items"]["type"] == "object").then(|| Map::new().into());
             self.fit(item, &schema["items"], &path).or_else(stand_in)
         };
-        items.into_iter().enumerate().filter_map(fit).collect()
+        let mut fitted: Vec<_> = items.into_iter().enumerate().filter_map(fit).collect();
+        if !schema["items"]["enum"].is_null() {
+            let mut seen = BTreeSet::new();
+            fitted.retain(|choice| seen.insert(choice.to_string()));
+        }
+        Ok(fitted.into())
     }
 
     fn string(&self, value: Value, schema: &Value) -> Result<Value, String> {
@@ -191,6 +213,13 @@ impl Fitter<'_> {
             || format!("{} is not a choice here. {}", quoted(&text), suggest(&text, choices(schema)));
         choice.map(Value::from).ok_or_else(unknown)
     }
+}
+
+fn check_length(entries: usize) -> Result<(), String> {
+    if entries > LIST_ENTRIES {
+        return Err(format!("It has {entries} entries, and the limit is {LIST_ENTRIES}. Use fewer."));
+    }
+    Ok(())
 }
 
 fn choices(schema: &Value) -> impl Iterator<Item = &str> {

@@ -20,7 +20,7 @@ fn fault(cause: impl ToString) -> napi::Error {
 }
 
 fn from_json<T: DeserializeOwned>(text: &str) -> napi::Result<T> {
-    serde_json::from_str(text).map_err(|error| fault(format!("The input cannot be read: {error}")))
+    troupe_core::parse_request(text).map_err(|cause| fault(format!("The input cannot be read: {cause}")))
 }
 
 fn to_json(value: &impl Serialize) -> napi::Result<String> {

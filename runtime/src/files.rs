@@ -65,7 +65,11 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 }
 
 pub(crate) fn read_file(path: &Path) -> Result<String, String> {
-    Ok(read_exactly(path, MAX_CONFIG_BYTES)?.replace("\r\n", "\n"))
+    Ok(with_line_feeds(&read_exactly(path, MAX_CONFIG_BYTES)?))
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The text of a file, with its own line endings.
@@ -101,8 +105,7 @@ pub fn load_config(path: &Path) -> Result<Config, Error> {
     if path.is_file() && path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("TEAM.json")) {
         return load_folder(&path.with_file_name("."));
     }
-    let text =
-        decode(path, MAX_CONFIG_BYTES).map_err(|cause| Error::file(path, cause))?.replace("\r\n", "\n");
+    let text = with_line_feeds(&decode(path, MAX_CONFIG_BYTES).map_err(|cause| Error::file(path, cause))?);
     let document = parse_document(&text).map_err(|cause| Error::file(path, cause))?;
     let base = path.parent().map(PathBuf::from).unwrap_or_default();
     Ok(Config::load(&document, &FilesIn(base)))

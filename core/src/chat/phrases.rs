@@ -1,12 +1,17 @@
 //! Finds keywords and names in a message: as whole words, in any case, Unicode form or script.
 
-use aho_corasick::AhoCorasick;
+use std::collections::BTreeSet;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use indexmap::IndexMap;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::text::{clip, fold};
 
 /// No more of a message is searched, so that a huge one cannot hold up the engine.
 const SEARCHED_CHARS: usize = 65_536;
+/// Past this many bytes of phrases, the fastest kind of automaton can take minutes to build.
+const FEW_BYTES: usize = 1024;
 
 /// Text in the form that phrases are matched in.
 pub(crate) struct Searchable(String);
@@ -77,25 +82,45 @@ pub(super) fn is_unspaced(c: char) -> bool {
 /// Many phrases, each with a meaning, that are looked for in one pass.
 pub(crate) struct Phrases<T> {
     automaton: AhoCorasick,
-    meanings: Vec<T>,
+    /// Those of each distinct phrase.
+    meanings: Vec<Vec<T>>,
 }
 
 impl<T> Phrases<T> {
     /// Blank phrases are left out.
     pub fn new<'a>(phrases: impl IntoIterator<Item = (&'a str, T)>) -> Self {
-        let phrases = phrases.into_iter().map(|(phrase, meaning)| (Searchable::new(phrase).0, meaning));
-        let (patterns, meanings): (Vec<_>, _) = phrases.filter(|(phrase, _)| !phrase.is_empty()).unzip();
+        let mut distinct: IndexMap<String, Vec<T>> = IndexMap::new();
+        for (phrase, meaning) in phrases {
+            distinct.entry(Searchable::new(phrase).0).or_default().push(meaning);
+        }
+        distinct.shift_remove("");
+        let is_large = distinct.keys().map(String::len).sum::<usize>() > FEW_BYTES;
+        let kind = is_large.then_some(AhoCorasickKind::ContiguousNFA);
+        let automaton = AhoCorasick::builder().kind(kind).build(distinct.keys());
         Self {
-            automaton: AhoCorasick::new(patterns).expect("a config is too small to overflow it"),
-            meanings,
+            automaton: automaton.expect("a config is too small to overflow it"),
+            meanings: distinct.into_values().collect(),
         }
     }
 
-    /// Each occurrence, with the offset that it starts at.
+    /// Where each phrase first occurs, with each of its meanings.
     pub fn find<'s>(&'s self, text: &'s Searchable) -> impl Iterator<Item = (usize, &'s T)> {
+        self.find_also_at(text, 0)
+    }
+
+    /// The same, and the phrases that occur again at one offset.
+    pub fn find_also_at<'s>(
+        &'s self,
+        text: &'s Searchable,
+        offset: usize,
+    ) -> impl Iterator<Item = (usize, &'s T)> {
+        let mut seen = BTreeSet::new();
         self.automaton
             .find_overlapping_iter(&text.0)
             .filter(|found| text.has_break_at(found.start()) && text.has_end_at(found.end()))
-            .map(|found| (found.start(), &self.meanings[found.pattern().as_usize()]))
+            .filter(move |found| seen.insert(found.pattern()) || found.start() == offset)
+            .flat_map(|found| {
+                self.meanings[found.pattern()].iter().map(move |meaning| (found.start(), meaning))
+            })
     }
 }

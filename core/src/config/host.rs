@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+use super::is_within;
+use crate::shape::join;
+
 pub(crate) const PLUGIN_ID: &str = "troupe";
 
 /// The agent that a host with no roster has.
@@ -13,6 +16,20 @@ pub(crate) fn is_host_config(document: &Value) -> bool {
 
 pub(crate) fn plugin_config(host: &Value) -> &Value {
     &host["plugins"]["entries"][PLUGIN_ID]["config"]
+}
+
+/// The paths of the host's `$include` keys that may hold some of Troupe's config. The host replaces them
+/// before a plugin sees its config, so they are found only in a file that is read directly.
+pub(crate) fn includes(document: &Value, path: &str, found: &mut Vec<String>) {
+    const WAY_IN: &str = "plugins.entries.troupe.config";
+    for (key, value) in document.as_object().into_iter().flatten() {
+        let inner = join(path, key);
+        if key == "$include" {
+            found.push(inner);
+        } else if is_within(WAY_IN, &inner) || is_within(&inner, WAY_IN) {
+            includes(value, &inner, found);
+        }
+    }
 }
 
 /// The agents that the config spells out, in `agents.entries` or the older `agents.list`.

@@ -20,7 +20,7 @@ use crate::chat::Place;
 use crate::folders::{TeamDefinition, load_team_dirs};
 use crate::handoff::{self, Handoff, HandoffSpec};
 use crate::json::is_too_deep;
-use crate::limits::JSON_DEPTH;
+use crate::limits::{JSON_DEPTH, MISTAKES};
 use crate::protocol::{Origin, ToolDefinition};
 use crate::refusal::{Refusal, refuse};
 use crate::setup::{doubts_about_turns, obstacle_to_turns};
@@ -81,10 +81,20 @@ impl Config {
             let fix = "This file has keys of openclaw.json, such as \"agents\" or \"channels\". Take those out, or move this to plugins.entries.troupe.config.";
             problems.push(Problem::error(name, fix));
         }
+        let mut includes = Vec::new();
+        host::includes(document, "", &mut includes);
+        let unread = "Only the host follows it, so what it names is left out here. `openclaw troupe doctor` checks the whole.";
+        problems.extend(includes.iter().take(10).map(|path| Problem::warning(path, unread)));
         let mut settings = settings.clone();
         hide_malformed_token(&mut settings, &mut problems);
         let mut fitter = Fitter { writer: Writer::Person, problems: &mut problems };
         let mut fitted = fitter.fit(settings, &schema, "").unwrap_or_default();
+        if fitter.has_given_up() {
+            let words =
+                format!("It has {MISTAKES} mistakes or more. The rest was not read, and none of it runs.");
+            problems.push(Problem::error("", words));
+            return Self { problems, ..Self::default() };
+        }
         let roster = host.map(host::agent_ids);
         let specs = fitted.get_mut("teams").map(Value::take);
         let mut teams = Teams::load(specs, roster.as_deref(), files, &mut problems);

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use serde_json::Value;
 
 use crate::config::ConfigFiles;
-use crate::text::{fold, quoted};
+use crate::text::{fold, is_longer_than, quoted};
 use crate::tools::tool_names;
 
 /// Those that come with the host. A test compares both lists with the installed one.
@@ -44,7 +44,10 @@ impl Tool {
             _ if name == "*" || is_group || is_in(HOST_TOOLS, &name) => Self::Host(name),
             _ => {
                 let mut known = HOST_TOOLS.split_whitespace().chain(["bash"]);
-                let near = known.find(|known| strsim::damerau_levenshtein(known, &name) == 1);
+                let is_near = |known: &&str| {
+                    !is_longer_than(&name, known.len() + 1) && strsim::damerau_levenshtein(known, &name) == 1
+                };
+                let near = known.find(is_near);
                 Self::Unknown(name, near.map(|near| format!(" Did you mean \"{near}\"?")).unwrap_or_default())
             }
         }
@@ -82,7 +85,8 @@ impl<'a> Pools<'a> {
     pub fn skill(&self, name: &str) -> Option<String> {
         let installed = self.installed_skills.get_or_init(|| self.find_skills());
         let mut known = installed.iter().map(String::as_str).chain(HOST_SKILLS.split_whitespace());
-        known.find(|known| fold(known) == fold(name)).map(str::to_owned)
+        let wanted = fold(name);
+        known.find(|known| fold(known) == wanted).map(str::to_owned)
     }
 
     fn find_skills(&self) -> Vec<String> {

@@ -34,9 +34,11 @@ impl Conversion {
     /// Troupe's own config has no place for the new parts.
     pub fn new(host: &Value, authored: &Value, files: &dyn ConfigFiles) -> Result<Self, Refusal> {
         let own = plugin_config(host);
-        if [own, &own["teams"]].iter().any(|value| !value.is_object() && !value.is_null()) {
+        let entries = &host["plugins"]["entries"];
+        let way_in = [host, &host["plugins"], entries, &entries[PLUGIN_ID], own, &own["teams"]];
+        if way_in.iter().any(|value| !value.is_object() && !value.is_null()) {
             refuse!(
-                "plugins.entries.troupe.config and its teams must be objects, written {{…}}. Fix that first."
+                "plugins.entries.troupe.config, what holds it and its teams must be objects, written {{…}}. Fix that first."
             );
         }
         let old = &authored["plugins"]["entries"];

@@ -183,9 +183,10 @@ impl Tx<'_> {
             }
         }
         let mut path = vec![*waiting.keys().next()?];
+        let mut places = BTreeMap::from([(path[0], 0)]);
         loop {
             let next = *new_dependencies(*path.last()?).find(|id| waiting.contains_key(id))?;
-            let seen = path.iter().position(|id| *id == next);
+            let seen = places.insert(next, path.len());
             path.push(next);
             if let Some(start) = seen {
                 return Some(path.split_off(start));

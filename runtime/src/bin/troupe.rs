@@ -1,12 +1,14 @@
 //! The `troupe` command: what can be done without a gateway.
 
 use std::error::Error;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use troupe_core::{Config, Severity};
+use encoding_rs_io::DecodeReaderBytes;
+use serde_json::json;
+use troupe_core::{Config, MAX_REQUEST_BYTES, Severity};
 use troupe_runtime::{Simulation, load_config};
 
 /// Checks and dry-runs a Troupe config. CONFIG is the plugin's config object, a whole openclaw.json,
@@ -55,18 +57,38 @@ fn check(path: &Path) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+/// UTF-8, or UTF-16 after its mark. The decoder waits for three bytes, which a first line may not have.
+fn decoded_input() -> io::Result<Box<dyn BufRead>> {
+    let mut input = io::stdin().lock();
+    Ok(match input.fill_buf()? {
+        [0xfe | 0xff, ..] => Box::new(BufReader::new(DecodeReaderBytes::new(input))),
+        _ => Box::new(input),
+    })
+}
+
 fn simulate(path: &Path, state: Option<&Path>) -> Result<(), Box<dyn Error>> {
     let config = load_config(path)?;
     report(&config);
     let mut simulation = Simulation::open_unchecked(config, state)?;
-    for line in io::stdin().lock().split(b'\n') {
-        match String::from_utf8(line?) {
-            Ok(blank) if blank.trim().is_empty() => {}
-            Ok(line) => writeln!(io::stdout(), "{}", simulation.play(&line))?,
-            Err(_) => {
-                writeln!(io::stdout(), r#"{{"reply":{{"error":"The line is not UTF-8."}},"effects":[]}}"#)?
-            }
+    let mut input = decoded_input()?;
+    let refuse =
+        |words: &str| writeln!(io::stdout(), "{}", json!({ "reply": { "error": words }, "effects": [] }));
+    loop {
+        let mut line = Vec::new();
+        if input.by_ref().take(MAX_REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        line.pop_if(|last| *last == b'\n');
+        if line.len() > MAX_REQUEST_BYTES {
+            // The answer comes first, since the line may never end.
+            refuse("The line is larger than 100 MiB.")?;
+            input.skip_until(b'\n')?;
+            continue;
+        }
+        match str::from_utf8(&line) {
+            Ok(blank) if blank.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').is_empty() => {}
+            Ok(line) if !line.contains('\0') => writeln!(io::stdout(), "{}", simulation.play(line))?,
+            _ => refuse("The line is not UTF-8 text. Save the input as UTF-8.")?,
         }
     }
-    Ok(())
 }

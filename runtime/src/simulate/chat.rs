@@ -6,6 +6,7 @@ use troupe_core::{Message, Origin, SaidOutcome, Turn, calls};
 
 use super::Simulation;
 use super::lines::{Played, words};
+use super::spelling::whole_number;
 
 const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
 /// The commonest of the host's own. It gives a model any slash text that it does not know.
@@ -39,7 +40,9 @@ impl<'de> Deserialize<'de> for Id {
         match Value::deserialize(source)? {
             Value::String(text) => Ok(Self(text)),
             Value::Number(number) if !number.is_f64() => Ok(Self(number.to_string())),
-            other => Err(serde::de::Error::custom(format!("{other} is not an id; put it in quotes"))),
+            other => whole_number(&other)
+                .map(|number| Self(number.to_string()))
+                .ok_or_else(|| serde::de::Error::custom(format!("{other} is not an id; put it in quotes"))),
         }
     }
 }

@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use troupe_core::{CheckOutcome, Effect, Request, calls};
+use troupe_core::{CheckOutcome, Effect, Request, calls, parse_request};
 
 use super::chat::Room;
+use super::spelling::respell;
 use super::{REQUESTER, Simulation};
 use crate::Error;
+
+const ERROR_CHARS: usize = 1990;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,7 +62,9 @@ impl Simulation {
     /// Plays one line of `troupe simulate`, and gives the line to write for it:
     /// `{"reply": …, "effects": […]}`. It takes the effects, as [`take_effects`](Self::take_effects) does.
     pub fn play(&mut self, line: &str) -> Value {
-        let reply = self.dispatch(line).unwrap_or_else(|error| json!({ "error": error }));
+        // An error may quote the line.
+        let refusal = |error: String| json!({ "error": String::from_iter(error.chars().take(ERROR_CHARS)) });
+        let reply = self.dispatch(line).unwrap_or_else(refusal);
         let written = |(effect, context): (Effect, Option<Value>)| {
             let mut written = json!(effect);
             context.into_iter().for_each(|context| written["context"] = context);
@@ -73,8 +78,9 @@ impl Simulation {
     }
 
     fn dispatch(&mut self, line: &str) -> Played {
-        let line: Value = serde_json::from_str(line.trim_start_matches('\u{feff}'))
-            .map_err(|error| format!("The line is not JSON: {error}"))?;
+        let mut line: Value = parse_request(line.trim_start_matches('\u{feff}'))
+            .map_err(|cause| format!("The line is not JSON that can be read: {cause}"))?;
+        respell(&mut line);
         let kinds = ["as", "turn_ended", "advance_ms", "chat", "said", "effect_done", "finish", "view"];
         match kinds.into_iter().find(|kind| line.get(kind).is_some()) {
             Some("as") => self.call_tool(parse(line)?),
@@ -113,7 +119,7 @@ impl Simulation {
             }
         };
         origin.workspace = line.workspace;
-        let action = line.args["action"].as_str().unwrap_or("send").to_ascii_lowercase();
+        let action = line.args["action"].as_str().unwrap_or("send").trim().to_ascii_lowercase();
         let is_handoff = ["sessions_send", "team_handoff"].contains(&line.tool.as_str());
         let reply = match line.tool.as_str() {
             "sessions_send" => self.send(calls::relay(&origin, line.args)),

@@ -3,6 +3,7 @@
 mod chat;
 mod handoff;
 mod lines;
+mod spelling;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -20,6 +21,8 @@ use handoff::Turns;
 
 /// 2026-01-01T00:00:00Z.
 const START: Timestamp = Timestamp(1_767_225_600_000);
+/// The end of the year 9998. Later times have no ISO form.
+const END: Timestamp = Timestamp(253_370_764_799_999);
 const REQUESTER: &str = "main";
 
 /// A test harness: the real engine with no model, in which time passes only when it is told to.
@@ -146,9 +149,12 @@ impl Simulation {
     /// Lets time pass. It stops at each deadline on the way, so that what one sets off happens at its own time.
     ///
     /// # Errors
-    /// The state could not be stored.
+    /// The time would be after the year 9998, or the state could not be stored.
     pub fn advance(&mut self, time: Duration) -> Result<(), Error> {
         let end = self.now.plus(u64::try_from(time.as_millis()).unwrap_or(u64::MAX));
+        if end > END {
+            return Err(Error::Misuse("The clock cannot go past the year 9998.".to_owned()));
+        }
         loop {
             self.now = self.runtime.next_deadline()?.map_or(end, |deadline| deadline.clamp(self.now, end));
             self.handle(Request::Tick)?;

@@ -16,9 +16,10 @@ pub(crate) use validate::name_problem;
 pub(crate) use workflow::{Approver, Gate, Workflow};
 
 use super::launch::{CliLaunch, Grant, Launch};
+use crate::limits::KEY_CHARS;
 use crate::name::Name;
 use crate::refusal::{Result, refusal, refuse};
-use crate::text::{Text, fold, list, quoted, suggest};
+use crate::text::{Text, clip, fold, list, quoted, suggest};
 
 #[derive(Default)]
 pub(crate) struct Teams {
@@ -150,13 +151,18 @@ impl Team {
     }
 }
 
+/// The form in which roles are compared. One may be 256 KiB, and its start is enough to know it by.
+fn role_key(role: &str) -> String {
+    fold(&clip(role.trim(), KEY_CHARS))
+}
+
 /// The member with this name, or else the only one with this role.
 pub(crate) fn find_member<'a>(members: &'a [Member], wanted: &str) -> Result<&'a Member> {
-    let folded = fold(wanted);
+    let folded = role_key(wanted);
     if let Some(member) = members.iter().find(|member| member.name.folded() == folded) {
         return Ok(member);
     }
-    let in_role: Vec<_> = members.iter().filter(|member| fold(&member.role) == folded).collect();
+    let in_role: Vec<_> = members.iter().filter(|member| role_key(&member.role) == folded).collect();
     match in_role[..] {
         [member] => Ok(member),
         [] => {

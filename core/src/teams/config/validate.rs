@@ -1,5 +1,7 @@
 //! Turns written teams into validated ones, collecting every problem on the way.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use serde_json::Value;
 
@@ -10,13 +12,14 @@ use super::spec::{
 use super::{Fallback, Knowledge, Member, Memory, Player, Requesters, Team, Teams};
 use super::{find_member, is_generated_agent};
 use crate::config::host::pattern_covers;
-use crate::config::{ConfigFiles, Problem, errors_within, is_within};
+use crate::config::{ConfigFiles, Problem, Severity, errors_within, is_within};
 use crate::limits::{MEMBERS, NAME_CHARS, TEXT_BYTES};
 use crate::name::Name;
 use crate::shape::{choice_key, join};
 use crate::teams::TOOL_NAMES;
 use crate::text::{clip, fold, quoted, suggest};
 
+const ERRORS_PER_TEAM: usize = 100;
 const DOCUMENT_TYPES: [&str; 4] = ["text/plain", "text/markdown", "text/csv", "application/json"];
 
 impl Teams {
@@ -30,10 +33,10 @@ impl Teams {
         let parse = |specs| serde_json::from_value(specs).expect("the value was fitted to this type");
         let specs: IndexMap<String, TeamSpec> = specs.map(parse).unwrap_or_default();
         let mut teams = Self::default();
-        let mut names = Vec::new();
+        let (mut names, mut of_teams) = (BTreeSet::new(), Vec::new());
         for (key, spec) in specs {
             let path = join("teams", &key);
-            let (own, others) = std::mem::take(problems).into_iter().partition(|p| is_within(&p.path, &path));
+            let own = problems.extract_if(.., |problem| is_within(&problem.path, &path)).collect();
             let mut check = Validator { path, problems: own, roster, files };
             let name = check.name("", &key, &mut names);
             let team = check.team(name, spec);
@@ -41,9 +44,9 @@ impl Teams {
                 None => teams.valid.push(team),
                 Some(errors) => teams.disabled.push((team.name, errors)),
             }
-            *problems = others;
-            problems.append(&mut check.problems);
+            of_teams.append(&mut check.problems);
         }
+        problems.append(&mut of_teams);
         teams
     }
 }
@@ -69,6 +72,15 @@ impl Validator<'_> {
         self.problems.push(Problem::warning(&self.full_path(at), message));
     }
 
+    /// Whether the team has so many errors that looking for more, each with its suggestion, is a waste.
+    pub fn has_seen_enough(&self) -> bool {
+        self.problems
+            .iter()
+            .filter(|problem| problem.severity == Severity::Error)
+            .nth(ERRORS_PER_TEAM)
+            .is_some()
+    }
+
     /// Reports a missing value, unless it is missing because a bad one was already reported.
     pub fn missing(&mut self, at: &str, message: &str) {
         let path = self.full_path(at);
@@ -77,14 +89,14 @@ impl Validator<'_> {
         }
     }
 
-    pub fn name(&mut self, at: &str, text: &str, taken: &mut Vec<Name>) -> Name {
+    pub fn name(&mut self, at: &str, text: &str, taken: &mut BTreeSet<Name>) -> Name {
         let name = Name::new(&clip(text, NAME_CHARS));
         if let Some(problem) = name_problem(text) {
             self.error(at, problem);
-        } else if let Some(twin) = taken.iter().find(|other| **other == name) {
+        } else if let Some(twin) = taken.get(&name) {
             self.error(at, format!("The same name as \"{twin}\", since case is ignored. Rename one."));
         }
-        taken.push(name.clone());
+        taken.insert(name.clone());
         name
     }
 
@@ -155,7 +167,7 @@ impl Validator<'_> {
         } else if specs.len() > MEMBERS {
             self.error("members", format!("A team has at most {MEMBERS} members. Split it in two."));
         }
-        let mut names = Vec::new();
+        let mut names = BTreeSet::new();
         let member = |(key, spec): (String, MemberSpec)| {
             let at = join("members", &key);
             let name = self.name(&at, &key, &mut names);
@@ -261,6 +273,9 @@ impl Validator<'_> {
         }
         let requesters = Requesters::from_entries(entries);
         for agent in &requesters.agents {
+            if self.has_seen_enough() {
+                break;
+            }
             if let Some(unknown) = self.unknown_agent(agent) {
                 self.error("requesters", format!("{unknown} Write a person as \"channel:id\"."));
             }

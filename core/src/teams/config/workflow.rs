@@ -1,12 +1,12 @@
 //! A team's stages, gates and limits, and their validation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::Member;
 use super::spec::{Budget, GateSpec, TemplateSpec, WorkflowSpec};
 use super::validate::Validator;
+use super::{Member, role_key};
 use crate::name::Name;
 use crate::shape::{choice_key, join};
 use crate::teams::status::Status;
@@ -114,6 +114,9 @@ impl Validator<'_> {
     ) -> BTreeMap<Status, Gate> {
         let mut gates = BTreeMap::new();
         for (key, spec) in specs {
+            if self.has_seen_enough() {
+                break;
+            }
             let at = join("workflow.gates", &key);
             let status =
                 Status::ALL.into_iter().find(|status| choice_key(status.as_str()) == choice_key(&key));
@@ -212,9 +215,12 @@ impl Validator<'_> {
         if !(1..=MAX_STAGES).contains(&template.stages.len()) {
             self.error("workflow.template.stages", format!("A template needs 1 to {MAX_STAGES} stages."));
         }
-        let mut names = Vec::new();
+        let mut names = BTreeSet::new();
         let mut stages = Vec::new();
         for (index, spec) in template.stages.into_iter().take(MAX_STAGES).enumerate() {
+            if self.has_seen_enough() {
+                break;
+            }
             let at = format!("workflow.template.stages[{index}]");
             let role =
                 spec.role.and_then(|role| Some((role.clone(), self.stage_member(&at, &role, members)?)));
@@ -227,6 +233,9 @@ impl Validator<'_> {
             stages.push(Stage { name, role, skills, on_failure: None });
         }
         for (failing, target) in template.fail_handlers {
+            if self.has_seen_enough() {
+                break;
+            }
             self.fail_handler(&mut stages, &failing, &target);
         }
         stages
@@ -234,11 +243,11 @@ impl Validator<'_> {
 
     /// The first member whose name or role is `role`; else whose name, then whose role, starts with it.
     fn stage_member(&mut self, at: &str, role: &str, members: &[Member]) -> Option<Name> {
-        let wanted = fold(role);
+        let wanted = role_key(role);
         let first = |test: &dyn Fn(&str, &str) -> bool| {
             members
                 .iter()
-                .find(|member| !wanted.is_empty() && test(member.name.folded(), &fold(&member.role)))
+                .find(|member| !wanted.is_empty() && test(member.name.folded(), &role_key(&member.role)))
         };
         let found = first(&|name, role| name == wanted || role == wanted)
             .or_else(|| first(&|name, _| name.starts_with(&wanted)))
@@ -256,7 +265,8 @@ impl Validator<'_> {
     fn fail_handler(&mut self, stages: &mut [Stage], failing: &str, target: &str) {
         let at = join("workflow.template.fail_handlers", failing);
         let mut position = |wanted: &str| {
-            let found = stages.iter().position(|stage| stage.name.folded() == fold(wanted));
+            let name = Name::new(wanted);
+            let found = stages.iter().position(|stage| stage.name == name);
             if found.is_none() {
                 let known = suggest(wanted, stages.iter().map(|stage| stage.name.as_str()));
                 self.error(&at, format!("There is no stage {}. {known}", quoted(wanted)));

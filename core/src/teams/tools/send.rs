@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::args::SendArgs;
-use crate::limits::{MESSAGE_WAKES_PER_RUN, NAME_CHARS, UNREAD_MESSAGES};
+use crate::limits::{KEY_CHARS, MESSAGE_WAKES_PER_RUN, NAME_CHARS, UNREAD_MESSAGES};
 use crate::name::Name;
+use crate::page::leading;
 use crate::protocol::{Origin, WakeReason};
 use crate::refusal::{Result, refusal, refuse};
 use crate::teams::access::{Seated, TeamHints};
@@ -12,6 +13,8 @@ use crate::teams::config::Team;
 use crate::teams::state::{Event, Job, Message, TeamRecord};
 use crate::teams::tx::Tx;
 use crate::text::{fold, is_longer_than, one_line};
+
+const RECIPIENTS_CHARS: usize = 8000;
 
 impl<'a> Tx<'a> {
     /// Identifies the caller of a tool that only members have.
@@ -88,7 +91,8 @@ impl<'a> Tx<'a> {
         for name in &others {
             self.deliver(team, seat, name, text, false)?;
         }
-        Ok(json!({ "sent": true, "broadcast": true, "recipients": others, "count": others.len() }))
+        let shown = leading(others.iter().map(|name| json!(name)), RECIPIENTS_CHARS);
+        Ok(json!({ "sent": true, "broadcast": true, "recipients": shown, "count": others.len() }))
     }
 
     fn send_question(
@@ -134,7 +138,9 @@ impl<'a> Tx<'a> {
     }
 
     fn publish(&mut self, team: &Team, seat: &Seated<'_>, topic: &str, args: &SendArgs) -> Result<Value> {
-        if topic.trim() == "*" || is_longer_than(topic, NAME_CHARS) || topic.contains(char::is_control) {
+        // Its folded form, in which one character can become 18, goes into cursors.
+        let is_long = is_longer_than(topic, NAME_CHARS) || is_longer_than(&fold(topic), KEY_CHARS);
+        if topic.trim() == "*" || is_long || topic.contains(char::is_control) {
             refuse!(
                 "Name the topic with a few words: one line, at most {NAME_CHARS} characters, and not \"*\"."
             );

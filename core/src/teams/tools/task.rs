@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::args::{TaskAction, TaskArgs, TaskFilter, TaskSpec};
-use super::page::{Cursor, page};
+use super::page::{Cursor, leading, page};
 use crate::protocol::Origin;
 use crate::refusal::{Result, refuse};
 use crate::teams::access::{Caller, TeamHints};
@@ -15,6 +15,8 @@ use crate::text::{Text, clip, is_longer_than};
 
 /// How many new tasks a reply lists.
 const CREATED_SHOWN: usize = 25;
+/// And in how many characters. The start of a run lists 64 members beside them.
+const CREATED_CHARS: usize = 5500;
 /// In a list of tasks, a text is cut to this. Asking for one task gives it whole.
 const LISTED_TEXT_CHARS: usize = 1000;
 
@@ -61,8 +63,10 @@ impl Tx<'_> {
     pub(super) fn list_created(&self, reply: &mut Value, field: &str, ids: &[TaskId], specs: &[TaskSpec]) {
         let name = |index: usize| specs.get(index).and_then(|spec| spec.name.as_deref());
         let shown = ids.iter().take(CREATED_SHOWN).enumerate();
-        reply[field] = shown.map(|(index, id)| self.describe_created(*id, name(index))).collect();
-        if let Some(next) = ids.get(CREATED_SHOWN) {
+        let shown = leading(shown.map(|(index, id)| self.describe_created(*id, name(index))), CREATED_CHARS);
+        let next = ids.get(shown.len());
+        reply[field] = shown.into();
+        if let Some(next) = next {
             reply["more"] = "team_task query with this cursor lists the rest.".into();
             reply["cursor"] = format!("0:{}", next.0).into();
         }
