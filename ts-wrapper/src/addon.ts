@@ -39,9 +39,16 @@ function native(): Native {
 
 /** A model can produce half of a surrogate pair, which Rust strings cannot hold. */
 export function encode(value: unknown): string {
-  return JSON.stringify(value ?? null, (_, item: unknown) =>
-    typeof item === "string" ? item.toWellFormed() : item,
-  );
+  try {
+    return JSON.stringify(value ?? null, (_, item: unknown) =>
+      typeof item === "string" ? item.toWellFormed() : item,
+    );
+  } catch (error) {
+    // Far past the addon's limits, JavaScript runs out of stack or of string before the addon can say so.
+    if (!(error instanceof RangeError)) throw error;
+    const cause = "it is nested more than 64 levels deep, or is larger than 100 MiB";
+    throw new Error(`The input cannot be read: ${cause}`, { cause: error });
+  }
 }
 
 export class Config {

@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { NO_TOOLS, notLoggedIn, SERVER_NAME } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
-import { eventsOf } from "./events.ts";
+import { eventsOf, type Shape } from "./events.ts";
 
 interface Usage {
   input_tokens?: number;
@@ -15,22 +15,38 @@ interface Usage {
 interface Event {
   type?: string;
   subtype?: string;
-  mcp_servers?: { name: string; status: string }[];
+  mcp_servers?: { name?: string; status?: string }[];
   message?: { id?: string; usage?: Usage; content?: Block[] };
   error?: string;
   is_error?: boolean;
   result?: string;
   errors?: string[];
   usage?: Usage;
-  permission_denials?: { tool_name: string }[];
+  permission_denials?: { tool_name?: string }[];
 }
 
 interface Block {
-  type: string;
+  type?: string;
   text?: string;
   name?: string;
   input?: unknown;
 }
+
+const USAGE: Shape = {
+  input_tokens: "number",
+  output_tokens: "number",
+  cache_read_input_tokens: "number",
+  cache_creation_input_tokens: "number",
+};
+const EVENT: Shape = {
+  subtype: "string",
+  mcp_servers: [{}],
+  message: { id: "string", usage: USAGE, content: [{ text: "string", name: "string" }] },
+  result: "string",
+  errors: ["string"],
+  usage: USAGE,
+  permission_denials: [{ tool_name: "string" }],
+};
 
 const TOOL_PREFIX = `mcp__${SERVER_NAME}__`;
 const LOGIN = "run `claude auth login`, or give the gateway ANTHROPIC_API_KEY";
@@ -71,7 +87,7 @@ export const claude: Driver = {
     const answers = new Map<string | undefined, number>();
     let lastError: string | undefined;
     let ending: Ending | undefined;
-    for await (const event of eventsOf<Event>(stdout, turn.log)) {
+    for await (const event of eventsOf<Event>(stdout, turn.log, EVENT)) {
       if (event.subtype === "init" && !hasTeamTools(event)) return NO_TOOLS;
       if (event.type === "assistant") {
         const { id, usage, content = [] } = event.message ?? {};
@@ -100,7 +116,7 @@ function logBlock({ log }: CliTurn, { type, text = "", name = "", input }: Block
 /** A failure of the API still has the subtype "success". */
 function conclude(turn: CliTurn, event: Event, lastError?: string): Ending {
   turn.tokens = Math.max(turn.tokens, tokensOf(event.usage));
-  for (const { tool_name } of event.permission_denials ?? []) turn.log.write("denied", tool_name);
+  for (const { tool_name = "" } of event.permission_denials ?? []) turn.log.write("denied", tool_name);
   if (!event.is_error) return { outcome: "ok", text: event.result ?? "" };
   const text = event.result || event.errors?.join("; ") || event.subtype || "no reason given";
   return lastError === "authentication_failed" ? notLoggedIn(LOGIN, text) : { outcome: "error", text };

@@ -1,7 +1,7 @@
 // Codex, as `codex exec`.
 import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
-import { eventsOf } from "./events.ts";
+import { eventsOf, type Shape } from "./events.ts";
 
 interface Event {
   type?: string;
@@ -11,6 +11,13 @@ interface Event {
   message?: string;
   error?: { message?: string };
 }
+
+const EVENT: Shape = {
+  item: { text: "string", message: "string" },
+  usage: { input_tokens: "number", output_tokens: "number" },
+  message: "string",
+  error: { message: "string" },
+};
 
 type Toml = string | boolean | Toml[] | { [key: string]: Toml };
 
@@ -49,7 +56,7 @@ export const codex: Driver = {
     stdin.end(wholePrompt(turn));
     let text = "";
     let ending: Ending | undefined;
-    for await (const { type, item, usage, message, error } of eventsOf<Event>(stdout, turn.log)) {
+    for await (const { type, item, usage, message, error } of eventsOf<Event>(stdout, turn.log, EVENT)) {
       if (type === "item.completed" && item) {
         if (item.type === "agent_message") text = item.text ?? "";
         logItem(turn, item);

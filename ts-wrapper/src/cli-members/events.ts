@@ -5,8 +5,18 @@ import type { MemberLog } from "./log.ts";
 /** Output that never ends its line must not fill the gateway's memory. */
 const LINE_CHARS = 16 * 1024 * 1024;
 
-/** Lines that are not JSON objects go to the log. */
-export async function* eventsOf<Event>(output: Readable, log: MemberLog): AsyncGenerator<Event> {
+/** The types that a reader counts on. A list has the one shape of all its items. */
+export type Shape = "string" | "number" | [Shape] | { [field: string]: Shape };
+
+/**
+ * Lines that are not JSON objects go to the log. A field that does not have its shape, as when a program's
+ * next version writes null there, is left out, so that it cannot cost the turn.
+ */
+export async function* eventsOf<Event>(
+  output: Readable,
+  log: MemberLog,
+  shape: Shape,
+): AsyncGenerator<Event> {
   for await (const line of linesOf(output)) {
     const event = parse(line);
     if (!event) {
@@ -14,8 +24,17 @@ export async function* eventsOf<Event>(output: Readable, log: MemberLog): AsyncG
       continue;
     }
     log.detail("event", line);
-    yield event as Event;
+    yield fitted(event, shape) as Event;
   }
+}
+
+function fitted(value: unknown, shape: Shape): unknown {
+  if (typeof shape === "string") return typeof value === shape ? value : undefined;
+  if (typeof value !== "object" || !value || Array.isArray(value) !== Array.isArray(shape)) return undefined;
+  if (Array.isArray(shape)) return (value as unknown[]).flatMap((item) => fitted(item, shape[0]) ?? []);
+  const fields: Record<string, unknown> = { ...value };
+  for (const [name, own] of Object.entries(shape)) fields[name] = fitted(fields[name], own);
+  return fields;
 }
 
 async function* linesOf(output: Readable): AsyncGenerator<string> {

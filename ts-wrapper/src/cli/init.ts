@@ -1,5 +1,5 @@
 // `openclaw troupe init`: adds a starter to the host's config, and sets it up in the same write.
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import research from "../../../examples/research.json" with { type: "json" };
 import room from "../../../examples/shared-room.json" with { type: "json" };
 import software from "../../../examples/software.json" with { type: "json" };
@@ -83,8 +83,12 @@ function named(wanted: string): Starter {
   return { text: JSON.stringify(example), fits_room: name === "room" };
 }
 
+/** The engine's limit, by which a huge file is refused before it is read. */
+const CONFIG_BYTES = 4 * 1024 * 1024;
+
 function textOf(path: string): string {
   try {
+    if (statSync(path).size > CONFIG_BYTES) throw new Error("it is larger than 4 MiB");
     const bytes = readFileSync(path);
     const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
