@@ -93,6 +93,17 @@ test("a steered message has its own answer, if the run had finished the first", 
   assert.deepEqual(await after(0), ["one ok First", "two ok"]);
 });
 
+test("a finished answer that says nothing is a pass, though the run goes on to say more", async (t) => {
+  const { turns, add, start, dispatched, after } = world(t);
+  add("one", { isSilence: (answer) => answer === "NO_REPLY" });
+  start(RUN, "one");
+  add("two");
+  turns.runRead(RUN, () => [{ message: "two", after: "NO_REPLY" }]);
+  turns.runEnded(RUN, ok("Second"));
+  dispatched("one", "two");
+  assert.deepEqual(await after(0), ["one ok", "two ok Second"]);
+});
+
 test("a message steered in before the answer shares it", async (t) => {
   const { turns, add, start, dispatched, after } = world(t);
   add("one");

@@ -36,16 +36,13 @@ const RECEIPTS = { idPrefix: KEY_PREFIX, maxAgeMs: 7 * 24 * 3_600_000, maxEntrie
 /** A quoted notice stays in the agent's context, and is paid for on every later turn. */
 const QUOTE_LIMIT = 12_000;
 
-export function hostDelivery(api: OpenClawPluginApi): (notice: Notice) => Promise<void> {
-  return async (notice) => {
-    if (!notice.text.trim()) return;
-    const isProgress = notice.kind === "progress";
-    const lead = `A team's ${notice.kind} was sent to the user in this chat.`;
-    // First, so that the agent knows by the time the user can answer.
-    if (!isProgress)
-      await whisper(api, notice.to, quote(notice.text, { lead, tag: "team_notice" }), notice.id);
-    await show(api, notice, { mirror: !isProgress });
-  };
+export async function deliverNotice(api: OpenClawPluginApi, notice: Notice): Promise<void> {
+  if (!notice.text.trim()) return;
+  const isProgress = notice.kind === "progress";
+  const lead = `A team's ${notice.kind} was sent to the user in this chat.`;
+  // First, so that the agent knows by the time the user can answer.
+  if (!isProgress) await whisper(api, notice.to, quote(notice.text, { lead, tag: "team_notice" }), notice.id);
+  await show(api, notice, { mirror: !isProgress });
 }
 
 /** Says something in a chat at once. Never rejects. */

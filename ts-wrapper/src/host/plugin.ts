@@ -6,12 +6,11 @@ import { registerChat } from "./chat.ts";
 import { registerCli } from "./cli/index.ts";
 import { registerCommands } from "./commands.ts";
 import { liveConfig, troupeConfig } from "./config.ts";
-import { hostDelivery } from "./delivery.ts";
 import { registerHandoffs } from "./handoffs.ts";
 import { registerHealth } from "./health.ts";
 import { memberTurns } from "./members.ts";
 import { registerMethods } from "./methods.ts";
-import { hostPosts } from "./posts.ts";
+import { messaging } from "./on-demand.ts";
 import { registerPromptContext } from "./prompts.ts";
 import { announceLoad } from "./reload.ts";
 import { registerRooms } from "./rooms.ts";
@@ -29,8 +28,8 @@ function registerService(api: OpenClawPluginApi): void {
         log: logger,
         turns: memberTurns(api, stateDir),
         config: troupeConfig(api),
-        deliver: hostDelivery(api),
-        post: hostPosts(api),
+        deliver: async (notice) => (await messaging()).deliverNotice(api, notice),
+        post: async (post) => (await messaging()).sendPost(api, post),
         workspaceOf: (agent) => api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
       });
       if (api.pluginConfig?.handoff) introduceBots(api);

@@ -12,28 +12,26 @@ import { isGroupSession } from "./known-chats.ts";
 
 type Post = EffectOf<"post">;
 
-export function hostPosts(api: OpenClawPluginApi): (post: Post) => Promise<PostOutcome> {
-  const tell = (whom: Origin, { id, text }: Post, lead: string): Promise<void> =>
+export async function sendPost(api: OpenClawPluginApi, post: Post): Promise<PostOutcome> {
+  const { id, text, to, inform } = post;
+  const tell = (whom: Origin, lead: string): Promise<void> =>
     whisper(api, whom, quote(text, { lead, tag: "handoff_post" }), id);
 
-  return async (post) => {
-    const { id, text, to, inform } = post;
-    // First, so that the agent knows by the time a person can answer.
-    if (inform) await tell(inform, post, "This was posted in this chat about a hand-off of yours.");
-    const initiator = parseAgentSessionKey(to.session);
-    if (!isOnChannel(to)) {
-      await show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } }, { mirror: false });
-      return "sent";
-    }
-
-    const session = isGroupSession(to.session) ? `agent:${to.agent}:${initiator?.rest}` : undefined;
-    const poster = { ...to, session };
-    if (!(await hasAccount(api, to)) || (await isRefused(api, { ...post, to: poster }))) return "refused";
-    // A receiver works in a session of its own, and a person may ask its bot about the work in the group.
-    if (inform && session && session !== to.session)
-      await tell(poster, post, "You posted this in this chat, about work that was handed to you.");
+  // First, so that the agent knows by the time a person can answer.
+  if (inform) await tell(inform, "This was posted in this chat about a hand-off of yours.");
+  const initiator = parseAgentSessionKey(to.session);
+  if (!isOnChannel(to)) {
+    await show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } }, { mirror: false });
     return "sent";
-  };
+  }
+
+  const session = isGroupSession(to.session) ? `agent:${to.agent}:${initiator?.rest}` : undefined;
+  const poster = { ...to, session };
+  if (!(await hasAccount(api, to)) || (await isRefused(api, { ...post, to: poster }))) return "refused";
+  // A receiver works in a session of its own, and a person may ask its bot about the work in the group.
+  if (inform && session && session !== to.session)
+    await tell(poster, "You posted this in this chat, about work that was handed to you.");
+  return "sent";
 }
 
 async function hasAccount(api: OpenClawPluginApi, { channel, account }: Origin): Promise<boolean> {

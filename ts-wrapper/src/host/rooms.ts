@@ -3,7 +3,7 @@ import { isDiagnosticsEnabled } from "openclaw/plugin-sdk/diagnostic-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { Origin, Verdict } from "../generated.ts";
 import { holds, type Release } from "../holds.ts";
-import { OpenTurns } from "../open-turns.ts";
+import { OpenTurns, type RoomTurn } from "../open-turns.ts";
 import { ask, runningService, tell } from "../service.ts";
 import { processWide } from "../shared.ts";
 import { readHistory } from "./history.ts";
@@ -18,13 +18,14 @@ export interface Arrival {
   session: string;
   event: DispatchEvent;
   hook: DispatchHook;
+  isSilence: RoomTurn["isSilence"];
 }
 
 const turns = processWide("open-turns", () => new OpenTurns(tell));
 
 /** Resolves when the message may be dispatched, or has to be dropped. */
 export async function takeTurn(api: OpenClawPluginApi, arrival: Arrival): Promise<Release> {
-  const { verdict, session, event, hook } = arrival;
+  const { verdict, session, event, hook, isSilence } = arrival;
   const { id, turn, agent, max_hold_ms = 0 } = verdict;
   if (turn === "skip") return "skip";
   if (!id) return "go";
@@ -48,6 +49,7 @@ export async function takeTurn(api: OpenClawPluginApi, arrival: Arrival): Promis
     receivedIn: ctx.SessionKey ?? session,
     answeredIn: session,
     privateFinal: ctx.InboundEventKind === "room_event",
+    isSilence,
     history,
     posted: isDiagnosticsEnabled(hook.cfg) ? () => hook.dispatcher.waitForIdle() : undefined,
   });

@@ -1,7 +1,6 @@
 // Tells the open turns what the host's runs and dispatches do.
 import { onInternalDiagnosticEvent } from "openclaw/plugin-sdk/diagnostic-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
-import { isSilentReplyText } from "openclaw/plugin-sdk/reply-runtime";
 import type { SaidOutcome } from "../generated.ts";
 import type { Ending, Input, OpenTurns } from "../open-turns.ts";
 
@@ -106,6 +105,5 @@ function inputsOf(messages: TranscriptMessage[]): Input[] {
 function finishedAnswer({ role, content = "", stopReason }: TranscriptMessage = {}): string | undefined {
   if (role !== "assistant" || stopReason !== "stop") return undefined;
   const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
-  const text = parts.flatMap((part) => (part.type === "text" ? (part.text ?? []) : [])).join("\n");
-  return isSilentReplyText(text) ? "" : text;
+  return parts.flatMap((part) => (part.type === "text" ? (part.text ?? []) : [])).join("\n");
 }

@@ -22,6 +22,12 @@ import { mayCommand, withGroup } from "./known-chats.ts";
 import { chatKey } from "./origin.ts";
 import { switchedContext, type Switch } from "./switched-context.ts";
 
+interface Chat {
+  channelId: string;
+  accountId?: string;
+  conversationId?: string;
+}
+
 interface Target extends Pick<Switch, "origin" | "agent" | "session"> {
   chat: string;
   chatType: Inbound["ChatType"];
@@ -43,24 +49,27 @@ export function rememberTarget({ origin, agent, session, event: { ctx } }: Switc
   return () => stops.count > before;
 }
 
-export function registerStop(api: OpenClawPluginApi): void {
-  api.on("message_received", async (event, { channelId: channel, accountId: account, conversationId }) => {
-    const isNative = isInteraction(event.metadata?.to as string | undefined);
-    const conversation = isNative ? event.from : conversationId;
-    const place = { channel, account, conversation, thread: event.threadId?.toString() };
-    const chat = chatKey(place);
-    const here = [...targets.values()].filter((target) => target.chat === chat);
-    const hasHandoffs = Boolean(api.pluginConfig?.handoff);
-    if (here.length === 0 && !hasHandoffs) return;
-    const hostStopped = hostStoppedFor(api, event);
-    if (!hostStopped && !isAbortRequestText(event.content)) return;
-    // The hook is not told whether the channel authorises the sender. Each of these shows that it does.
-    const authorized = hostStopped || isNative || mayCommand({ ...place, sender: event.senderId });
-    await Promise.all([
-      hasHandoffs && stopHandoffs(api, place, event, authorized),
-      ...here.map((target) => stop(api, target, stopCommand(target, event, authorized))),
-    ]);
-  });
+/** Does nothing for any other message. */
+export async function passOnStop(
+  api: OpenClawPluginApi,
+  event: Received,
+  { channelId: channel, accountId: account, conversationId }: Chat,
+): Promise<void> {
+  const isNative = isInteraction(event.metadata?.to as string | undefined);
+  const conversation = isNative ? event.from : conversationId;
+  const place = { channel, account, conversation, thread: event.threadId?.toString() };
+  const chat = chatKey(place);
+  const here = [...targets.values()].filter((target) => target.chat === chat);
+  const hasHandoffs = Boolean(api.pluginConfig?.handoff);
+  if (here.length === 0 && !hasHandoffs) return;
+  const hostStopped = hostStoppedFor(api, event);
+  if (!hostStopped && !isAbortRequestText(event.content)) return;
+  // The hook is not told whether the channel authorises the sender. Each of these shows that it does.
+  const authorized = hostStopped || isNative || mayCommand({ ...place, sender: event.senderId });
+  await Promise.all([
+    hasHandoffs && stopHandoffs(api, place, event, authorized),
+    ...here.map((target) => stop(api, target, stopCommand(target, event, authorized))),
+  ]);
 }
 
 async function stopHandoffs(
