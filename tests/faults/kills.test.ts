@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { audit } from "./support/audit.ts";
 import { ANY_CHANGE, Disk, KILL, LINUX, PATIENT, PRETEND, SYNC, WRITE_DATABASE } from "./support/disk.ts";
-import { toFirstFormat } from "./support/first-format.ts";
+import { formatOf, toFirstFormat } from "./support/first-format.ts";
 import { Died, Owner } from "./support/owner.ts";
 import { FIRST_SEED, howMany, seeded } from "./support/seeds.ts";
 import { Writes } from "./support/writes.ts";
@@ -61,10 +61,11 @@ const DEATHS = {
     let left = story.draw(80);
     return story.live({ afterWrite: (owner) => left-- === 0 && owner.kill() });
   },
-  migrating(story) {
+  async migrating(story) {
     toFirstFormat(story.disk.folder);
-    story.killWithin(40);
-    return story.live();
+    story.killWithin(120);
+    await story.live();
+    story.t.diagnostic(`A kill left the migration at format ${formatOf(story.disk.folder)}`);
   },
 };
 /** The first is of a folder's first owner, as it makes the database. */

@@ -1,6 +1,6 @@
 // Files that have lost their end. The real addon has to refuse them and leave them be, or find everything.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, statSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { Engine } from "../../ts-wrapper/src/addon.ts";
@@ -9,10 +9,10 @@ import { audit } from "./support/audit.ts";
 import { loadConfig } from "./support/config.ts";
 import { newFolder } from "./support/disk.ts";
 import { FIRST_SEED, howMany, seeded } from "./support/seeds.ts";
-import { Writes } from "./support/writes.ts";
+import { tool, Writes } from "./support/writes.ts";
 
 const [DATABASE, WAL, INDEX] = ["troupe.db", "troupe.db-wal", "troupe.db-shm"];
-const [PAGE, WAL_HEADER, FRAME] = [4096, 32, 24 + 4096];
+const [WAL_HEADER, FRAME_HEADER] = [32, 24];
 const REFUSED = /troupe\.db cannot be used: .*\. It was left untouched\. Move it away/;
 const draw = seeded(FIRST_SEED);
 
@@ -79,33 +79,50 @@ async function forEachCut(source, name, lengths, check) {
 }
 
 describe("a truncated", () => {
-  let stopped, crashed, writes;
-  before(async () => ({ stopped, crashed, writes } = await makeFolders()));
+  let stopped, crashed, writes, page, frame;
+  before(async () => {
+    ({ stopped, crashed, writes } = await makeFolders());
+    page = readFileSync(join(stopped, DATABASE)).readUInt16BE(16);
+    frame = FRAME_HEADER + page;
+  });
 
   test("database is refused at every length", () =>
-    forEachCut(stopped, DATABASE, lengthsOf(join(stopped, DATABASE), 0, PAGE), (folder) =>
+    forEachCut(stopped, DATABASE, lengthsOf(join(stopped, DATABASE), 0, page), (folder) =>
       assertRefused(folder),
     ));
 
   test("database with a WAL is refused, unless the WAL has all that was cut", async () => {
     await audit(crashed, writes);
-    await forEachCut(crashed, DATABASE, lengthsOf(join(crashed, DATABASE), 0, PAGE), (folder) =>
+    await forEachCut(crashed, DATABASE, lengthsOf(join(crashed, DATABASE), 0, page), (folder) =>
       audit(folder, writes).catch((error) => (assert.match(error.message, REFUSED), assertRefused(folder))),
     );
   });
 
   test("WAL is refused at every length", () =>
-    forEachCut(crashed, WAL, lengthsOf(join(crashed, WAL), WAL_HEADER, FRAME), (folder, length) =>
-      assertRefused(folder, new RegExp(`-wal file.* is cut short to ${length} of`)),
+    forEachCut(crashed, WAL, lengthsOf(join(crashed, WAL), WAL_HEADER, frame), (folder, length) =>
+      assertRefused(folder, new RegExp(`-wal file is cut short to ${length} of`)),
     ));
 
   test("WAL can be accepted as the error says, and then gives an earlier state that is whole", async () => {
     const folder = cut(crashed, WAL, statSync(join(crashed, WAL)).size >> 1);
-    await assertRefused(folder, /to go on without those changes, delete the -shm file/);
+    await assertRefused(folder, /to go on without its latest changes, delete the -shm file/);
     rmSync(join(folder, INDEX));
     rmSync(join(folder, "broadcast.jsonl"));
     await assert.rejects(audit(folder, writes), /was acknowledged, and is lost/);
     await audit(folder, { all: writes.all.map((write) => ({ ...write, outcome: "unknown" })) });
+  });
+
+  test("WAL that a checkpoint had copied is not laid over the database, and is not needed", async () => {
+    const live = copyOf(crashed);
+    const engine = await Engine.open(live, loadConfig());
+    await engine.call(
+      tool("team_memory", { action: "set", store: "docs", key: "big", value: "x".repeat(5e6) }),
+    );
+    const folder = cut(live, WAL, 100 * frame);
+    await engine.close();
+    await assertRefused(folder, /has all its changes, so delete the -wal file/);
+    rmSync(join(folder, WAL));
+    await audit(folder, writes);
   });
 
   test("index or broadcast loses nothing", async () => {
@@ -124,14 +141,37 @@ describe("a truncated", () => {
     }
   });
 
+  test("folder starts afresh without both, unless the database is a link to nowhere", async () => {
+    const folder = copyOf(crashed);
+    for (const name of [DATABASE, WAL, "broadcast.jsonl"]) rmSync(join(folder, name));
+    await audit(folder, { all: writes.all.map((write) => ({ ...write, outcome: "failed" })) });
+    symlinkSync(join(folder, "unmounted", DATABASE), join(folder, DATABASE));
+    await assertRefused(folder, /a link to a file that is missing/);
+  });
+
   test("backup is refused, and so is a whole one beside the old database's WAL", async () => {
     const [restored, mixed] = [newFolder(), copyOf(crashed)];
     loadAddon().backUp(copyOf(crashed), join(restored, DATABASE));
     const { size } = statSync(join(restored, DATABASE));
-    await forEachCut(restored, DATABASE, [0, PAGE, size - PAGE, size - 1], (folder) => assertRefused(folder));
+    await forEachCut(restored, DATABASE, [0, page, size - page, size - 1], (folder) => assertRefused(folder));
     cpSync(join(restored, DATABASE), join(mixed, DATABASE));
     await assertRefused(mixed, /it is a backup, and the -wal file beside it is another/);
     rmSync(join(mixed, WAL));
     await audit(mixed, writes);
   });
+});
+
+test("pages that one commit both adds and frees are not taken for a cut", async () => {
+  const folder = newFolder();
+  const engine = await Engine.open(folder, loadConfig());
+  const calls = [
+    { action: "set", key: "first", value: "x".repeat(100_000) },
+    { action: "set", key: "brief", value: "x".repeat(200_000) },
+    { action: "delete", key: "brief" },
+  ];
+  // The first keeps the engine busy, so that the others share a commit.
+  await Promise.all(calls.map((args) => engine.call(tool("team_memory", { store: "docs", ...args }))));
+  const crashed = copyOf(folder);
+  await engine.close();
+  loadAddon().verify(crashed);
 });

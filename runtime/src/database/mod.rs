@@ -40,6 +40,7 @@ impl Database {
         let lock = Lock::take(folder)?;
         let path = folder.join(FILE_NAME);
         if !whole::exists(&path)? {
+            whole::forget_index(&path)?;
             Self::create(folder)?;
         }
         whole::check_wal(&path)?;

@@ -21,11 +21,18 @@ pub(super) fn exists(path: &Path) -> Result<bool, Error> {
     let logged = length(&wal_of(path))?.is_some_and(|bytes| bytes > 0);
     match length(path)? {
         None if logged => Err(damaged(path, "it is missing, though its -wal file is there")),
+        None if path.is_symlink() => Err(damaged(path, "it is a link to a file that is missing")),
         None => Ok(false),
         // To SQLite, one byte is none.
         Some(0 | 1) => Err(damaged(path, "it is empty")),
         Some(_) => Ok(true),
     }
+}
+
+/// Before a new database is made, lest it be held against what another's WAL once had.
+pub(super) fn forget_index(path: &Path) -> Result<(), Error> {
+    let index = beside(path, "-shm");
+    unless_missing(fs::remove_file(&index)).map(drop).map_err(|error| Error::on_disk(&index, &error))
 }
 
 /// Checks that the WAL is this database's, and as long as its last owner left it.
@@ -44,16 +51,18 @@ pub(super) fn check_wal(path: &Path) -> Result<(), Error> {
         return if bytes == 0 { Ok(()) } else { Err(damaged(path, cause)) };
     }
     let Some(index) = index.filter(|index| bytes < index.wal_bytes) else { return Ok(()) };
-    // The index is never synced, so after a power cut it may describe an earlier WAL.
-    if head::<24>(&wal)?.is_some_and(|header| header[16..] != index.salt) {
-        return Ok(());
-    }
-    let cause = format!(
-        "its -wal file, with the latest changes, is cut short to {bytes} of {} bytes \
-         (to go on without those changes, delete the -shm file)",
-        index.wal_bytes
-    );
-    Err(damaged(path, cause))
+    let advice = match head::<24>(&wal)? {
+        // The index is never synced, so after a power cut it may describe an earlier WAL.
+        Some(header) if header[16..] != index.salt => return Ok(()),
+        None if index.is_copied => return Ok(()),
+        // SQLite would lay what is left of it over the newer pages.
+        _ if index.is_copied => "the database has all its changes, so delete the -wal file",
+        _ => "to go on without its latest changes, delete the -shm file",
+    };
+    Err(damaged(
+        path,
+        format!("its -wal file is cut short to {bytes} of {} bytes ({advice})", index.wal_bytes),
+    ))
 }
 
 /// Checks that each of the database's pages is whole in its file or in the WAL. SQLite reads others as zeros.
@@ -71,10 +80,12 @@ pub(super) fn check_pages(path: &Path, pages: u64, page_bytes: u64) -> Result<()
     Err(damaged(path, format!("it is cut short to {bytes} bytes")))
 }
 
-/// What the `-shm` file remembers of a WAL that has changes which the database lacks.
+/// What the `-shm` file remembers of the WAL.
 struct Index {
     wal_bytes: u64,
     salt: [u8; 8],
+    /// Whether a checkpoint has brought all of it into the database.
+    is_copied: bool,
 }
 
 impl Index {
@@ -83,9 +94,10 @@ impl Index {
         let (frames, copied) = (number(16), number(96));
         let page_bytes = u64::from(u16::from_ne_bytes(field(header, 14)));
         // The header is written twice, so that a torn one shows.
-        (header[..48] == header[48..96] && frames > copied).then(|| Self {
+        (header[..48] == header[48..96] && frames > 0).then(|| Self {
             wal_bytes: WAL_HEADER + frames * (FRAME_HEADER + page_bytes),
             salt: field(header, 32),
+            is_copied: copied >= frames,
         })
     }
 }

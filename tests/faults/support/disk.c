@@ -1,6 +1,6 @@
 // A disk that fails on cue, for one folder of one process. The tests preload it; disk.ts has the other side.
 //
-// DISK_FOLDER  the folder, with its trailing slash
+// DISK_FOLDER  the folder's path, or the end of it, with a trailing slash
 // DISK_PLAN    a file that holds a `struct plan`, which the test may rewrite at any time
 // DISK_SYNCED  a folder that gets each file as it was at its last sync: all that a power cut has to leave
 #define _GNU_SOURCE
@@ -45,7 +45,8 @@ __attribute__((constructor)) static void start(void) {
 
 // NULL for a file elsewhere.
 static const char *name_at(const char *path) {
-  return folder && strncmp(path, folder, strlen(folder)) == 0 ? path + strlen(folder) : NULL;
+  const char *found = folder ? strstr(path, folder) : NULL;
+  return found ? found + strlen(folder) : NULL;
 }
 
 static const char *name_of(int file, char path[PATH_MAX]) {

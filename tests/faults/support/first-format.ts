@@ -1,6 +1,7 @@
-import { renameSync } from "node:fs";
+import { cpSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { newFolder } from "./disk.ts";
 
 const FIRST_FORMAT = `
   PRAGMA application_id = 0x54727065;
@@ -26,4 +27,12 @@ export function toFirstFormat(folder) {
   database.exec(FIRST_FORMAT);
   database.close();
   renameSync(draft, file);
+}
+
+/** It looks at a copy, since SQLite tidies up what it opens. */
+export function formatOf(folder) {
+  const copy = newFolder();
+  cpSync(folder, copy, { recursive: true });
+  using database = new DatabaseSync(join(copy, "troupe.db"));
+  return database.prepare("PRAGMA user_version").get().user_version;
 }

@@ -1,7 +1,11 @@
 // The addon in a process of its own, which does as owner.ts says.
 import { spawn } from "node:child_process";
+import { flushCompileCache } from "node:module";
 import { Engine } from "../../../ts-wrapper/src/addon.ts";
 import { loadConfig } from "./config.ts";
+
+// It will not live to do so at its exit.
+flushCompileCache();
 
 let engine;
 const orders = {

@@ -1,6 +1,10 @@
 // A child process that owns a state folder. It is used like an `Engine`.
 import { spawn } from "node:child_process";
 import { join } from "node:path";
+import { newFolder } from "./disk.ts";
+
+/** Saves each process from stripping the types again. */
+const NODE_COMPILE_CACHE = newFolder();
 
 /** The process died before it answered. */
 export class Died extends Error {}
@@ -17,7 +21,7 @@ export class Owner {
   constructor(t, { env, launcher = [] } = {}) {
     const [program, ...args] = [...launcher, process.execPath, join(import.meta.dirname, "owner-process.ts")];
     const stdio = ["ignore", "inherit", "inherit", "ipc"];
-    this.#child = spawn(program, args, { env: { ...process.env, ...env }, stdio });
+    this.#child = spawn(program, args, { env: { ...process.env, NODE_COMPILE_CACHE, ...env }, stdio });
     this.#child.on("message", ({ id, value, error }) => {
       const { resolve, reject } = this.#waiting.get(id);
       this.#waiting.delete(id);
