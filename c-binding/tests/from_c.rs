@@ -19,11 +19,15 @@ fn output_of(command: &mut Command) -> String {
 }
 
 fn compile(source: &str) -> TempDir {
+    compile_text(&fs::read_to_string(in_crate(source)).unwrap())
+}
+
+fn compile_text(program: &str) -> TempDir {
     let (folder, test) = (tempdir().unwrap(), std::env::current_exe().unwrap());
     let library = format!("libtroupe_c{}", std::env::consts::DLL_SUFFIX);
     fs::copy(test.with_file_name(&library), folder.path().join(&library)).unwrap();
     fs::copy(in_crate("include/troupe.h"), folder.path().join("troupe.h")).unwrap();
-    fs::copy(in_crate(source), folder.path().join("main.c")).unwrap();
+    fs::write(folder.path().join("main.c"), program).unwrap();
     let flags =
         "-std=c99 -Wall -Wextra -Werror -pedantic -pthread main.c -L. -ltroupe_c -Wl,-rpath,. -o main";
     output_of(Command::new("cc").args(flags.split(' ')).current_dir(&folder));
@@ -69,6 +73,24 @@ fn scenarios_give_the_same_output_as_in_rust() {
         let input = File::open(scenario.join("input.jsonl")).unwrap();
         let output = output_of(command("./main", &folder).arg(read("config.json")).stdin(input));
         assert_eq!(output, read("output.jsonl"), "{}", scenario.display());
+    }
+}
+
+/// The compiler holds each function to the type that a release gave it, and the linker finds its symbol.
+#[test]
+fn the_library_has_every_function_of_every_release() {
+    for release in fs::read_dir(in_crate("../tests/releases")).unwrap() {
+        let facts = fs::read_to_string(release.unwrap().path().join("c.txt")).unwrap();
+        let pointer = |fact: &str| {
+            let (name, signature) = fact.split_once(": ")?;
+            let (result, parameters) = signature.split_once(" (")?;
+            Some(format!("{result} (*kept_{name})({parameters} = {name};\n"))
+        };
+        let pointers = String::from_iter(facts.lines().filter_map(pointer));
+        assert!(pointers.contains("troupe_open"));
+        let folder =
+            compile_text(&format!("#include \"troupe.h\"\n{pointers}int main(void) {{ return 0; }}\n"));
+        output_of(&mut command("./main", &folder));
     }
 }
 

@@ -6,9 +6,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::json;
-use troupe_core::{
-    Config, ConfigFiles, MAX_CONFIG_BYTES, Problem, Refusal, Severity, TeamDefinition, parse_document,
-};
+use troupe_core::{Config, ConfigFiles, MAX_CONFIG_BYTES, Problem, Severity, TeamDefinition, parse_document};
 
 use crate::Error;
 
@@ -126,9 +124,9 @@ fn load_folder(folder: &Path) -> Result<Config, Error> {
 ///
 /// # Errors
 /// Every error in it, each with its file and field.
-pub fn load_team(folder: &Path) -> Result<TeamDefinition, Refusal> {
-    let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.into());
-    TeamDefinition::from_folder(&folder.display().to_string(), &host_files())
+pub fn load_team(folder: &Path) -> Result<TeamDefinition, Error> {
+    let folder = std::path::absolute(folder).map_err(|error| Error::file(folder, error))?;
+    Ok(TeamDefinition::from_folder(&folder.display().to_string(), &host_files())?)
 }
 
 fn host_files() -> FilesIn {

@@ -48,7 +48,7 @@ export function fakeHost(t, config = {}) {
 }
 
 /** The test runner's own reports are buffers, and pass through. */
-async function printed(command) {
+export async function printed(command) {
   const { write } = process.stdout;
   let text = "";
   process.stdout.write = (chunk, ...rest) =>
