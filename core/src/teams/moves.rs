@@ -1,9 +1,9 @@
 //! Moves a task between states, and keeps its duties and dependents in step.
 
 use super::config::NotifyLevel;
-use super::ids::TaskId;
+use super::ids::{AttemptId, TaskId};
 use super::routing::Route;
-use super::state::{Job, Task, Waiting};
+use super::state::{Author, DutyState, Job, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::protocol::{Effect, WakeReason};
@@ -47,7 +47,7 @@ impl Tx<'_> {
                 // A retry by the engine keeps count of the failures; one by a manager starts afresh.
                 let failures =
                     self.state.duties.get(&job).filter(|_| from == Some(Status::Working)).map(|d| d.failures);
-                self.dismiss(&job);
+                self.withdraw_work(id);
                 self.enqueue(job.clone(), run, &assignee, WakeReason::Task);
                 self.state.duties.update(&job, |duty| duty.failures = failures.unwrap_or(0));
             }
@@ -55,7 +55,7 @@ impl Tx<'_> {
             // Whoever starts the work also says which turn has it.
             Status::Working => {}
             Status::Canceled => {
-                self.dismiss(&job);
+                self.withdraw_work(id);
                 self.dismiss(&Job::Review(id));
             }
             _ => self.park(&job),
@@ -63,6 +63,23 @@ impl Tx<'_> {
         if !status.has_ended() && self.state.runs[&run].wrapping_up {
             self.state.runs.update(&run, |run| run.wrapping_up = false);
         }
+    }
+
+    /// Takes a task from its attempt. A turn that is busy with it is stopped, also in a session that only
+    /// took it up, unless that is the turn of the member who gives it away.
+    fn withdraw_work(&mut self, id: TaskId) {
+        let Some(duty) = self.state.duties.get(&Job::Work(id)) else { return };
+        let is_unaware =
+            duty.state == DutyState::Active && self.author != Author::Member(duty.member.clone());
+        let is_busy_with_it = |attempt: &AttemptId| {
+            let session = &self.state.sessions[attempt];
+            let woken_for = session.latest.as_ref().and_then(|turn| TaskId::parse(turn.task.as_ref()?));
+            session.running.is_some() && (is_unaware || woken_for == Some(id))
+        };
+        if let Some(attempt) = duty.attempt.filter(is_busy_with_it) {
+            self.replace_attempt(attempt);
+        }
+        self.dismiss(&Job::Work(id));
     }
 
     /// A completed task keeps its assignee when they leave the team, until it is reopened.
@@ -140,7 +157,7 @@ impl Tx<'_> {
     /// Gives a task to another member. Work under way starts again with them.
     pub(super) fn reassign(&mut self, id: TaskId, (assignee, placement): Route) {
         let why = format!("reassigned to {assignee}");
-        self.dismiss(&Job::Work(id));
+        self.withdraw_work(id);
         self.state.tasks.update(&id, |task| (task.assignee, task.placement) = (assignee, placement));
         if self.task(id).status == Status::InputRequired {
             self.move_task(id, Status::Working, &why);

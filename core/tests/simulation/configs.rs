@@ -11,13 +11,13 @@ use crate::support::merged;
 pub const TEAMS: [&str; 2] = ["dev", "ops"];
 /// Whoever may be in a team. qa is configured in some teams, and may be spawned in others.
 pub const MEMBERS: [&str; 6] = ["web", "api", "pm", "qa", "ann", "bob"];
-pub const SPAWNED: [&str; 3] = ["qa", "ann", "bob"];
+pub const SPAWNED: [&str; 5] = ["ann", "ann", "ann", "bob", "qa"];
 pub const SKILLS: [&str; 3] = ["css", "test", "rare"];
 /// Each has a bot, whose account has its name.
 pub const BOTS: [&str; 3] = ["main", "rex", "nova"];
 pub const AGENTS: [&str; 4] = ["main", "rex", "nova", "coder"];
 
-const SEEDS_SHARING: u64 = 8;
+const SEEDS_SHARING: u64 = 16;
 
 pub struct Setup {
     /// As the operator wrote them. The oracle reads these, and not what the engine made of them.

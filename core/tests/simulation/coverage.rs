@@ -15,7 +15,7 @@ const REQUIRED: &str = "run_completed, run_failed, run_canceled, run_timeout, ru
     task tried again, task taken up, call from a replaced attempt, runs side by side, run resumed, \
     run waits on a question, hold released: Go, hold released: Skip, hold reached its cap, \
     message switched, repeated report, refusal, overdue timer, failed commit, crash, effect lost, \
-    effect doubled, config changed, twin reopened";
+    effect doubled, config changed, step beside a reopened twin";
 
 #[derive(Default)]
 pub struct Coverage(BTreeMap<String, u64>);

@@ -1,8 +1,9 @@
-//! The engine, its store, and a twin that is reopened from that store again and again. The twin gets the
-//! same inputs and must give the same outputs, which it can only if every row and index agrees.
+//! The engine, its store, and now and then a twin that is reopened from that store. The twin gets the same
+//! inputs and must give the same outputs, which it can only if every row and index agrees.
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use troupe_core::storage::Change;
 use troupe_core::{Config, Engine, Outcome, Request, Timestamp};
 
@@ -18,10 +19,30 @@ pub enum Input<'a> {
     Reconfigure(&'a Setup),
 }
 
+impl Input<'_> {
+    /// The runtime tries this way first for what every chat message causes.
+    fn ask_memory_of(&self, engine: &mut Engine, now: Timestamp) -> Option<Value> {
+        let Self::Request(request) = self else { return None };
+        let is_about_chat = matches!(
+            **request,
+            Request::Chat { .. } | Request::Context { .. } | Request::Briefing { .. } | Request::Said { .. }
+        );
+        is_about_chat.then(|| engine.answer_from_memory(Request::clone(request), now))?
+    }
+
+    fn feed_to(&self, engine: &mut Engine, store: &Store, now: Timestamp) -> Outcome {
+        match self {
+            Self::Request(request) => engine.handle(Request::clone(request), store, now),
+            Self::Recover => engine.recover(store, now),
+            Self::Reconfigure(setup) => engine.reconfigure(setup.config.clone(), store, now),
+        }
+    }
+}
+
 pub struct Machine {
     pub store: Store,
     engine: Engine,
-    twin: Engine,
+    twin: Option<Engine>,
     knows_copies_until: Timestamp,
 }
 
@@ -31,8 +52,7 @@ fn open(store: &Store, config: &Arc<Config>) -> Engine {
 
 impl Machine {
     pub fn open(store: Store, setup: &Setup) -> Self {
-        let (engine, twin) = (open(&store, &setup.config), open(&store, &setup.config));
-        Self { store, engine, twin, knows_copies_until: Timestamp(0) }
+        Self { engine: open(&store, &setup.config), store, twin: None, knows_copies_until: Timestamp(0) }
     }
 
     /// Forgets all that is not stored.
@@ -45,37 +65,43 @@ impl Machine {
     }
 
     pub fn feed(&mut self, input: &Input<'_>, now: Timestamp) -> Outcome {
-        let [live, twin] = [&mut self.engine, &mut self.twin].map(|engine| match input {
-            Input::Request(request) => engine.handle(Request::clone(request), &self.store, now),
-            Input::Recover => engine.recover(&self.store, now),
-            Input::Reconfigure(setup) => engine.reconfigure(setup.config.clone(), &self.store, now),
-        });
-        let is_same =
-            live.reply == twin.reply && live.changes == twin.changes && live.effects == twin.effects;
-        require!(is_same, "reopened state equals live state", "live {live:#?}\nreopened {twin:#?}");
-        self.compare_deadlines();
+        let live = input.feed_to(&mut self.engine, &self.store, now);
+        if let Some(twin) = &mut self.twin {
+            if let Some(reply) = input.ask_memory_of(twin, now) {
+                let is_same =
+                    live.reply.as_ref() == Ok(&reply) && live.changes.is_empty() && live.effects.is_empty();
+                require!(is_same, "an answer from memory is the whole answer", "{reply} and {live:#?}");
+            } else {
+                let twin = input.feed_to(twin, &self.store, now);
+                let is_same =
+                    live.reply == twin.reply && live.changes == twin.changes && live.effects == twin.effects;
+                require!(is_same, "reopened state equals live state", "live {live:#?}\nreopened {twin:#?}");
+            }
+            compare_deadlines(&self.engine, twin);
+        }
         if matches!(input, Input::Request(request) if matches!(**request, Request::Chat { .. })) {
             self.knows_copies_until = now.plus(COPY_WINDOW_MS);
         }
         live
     }
 
-    /// Says whether it could.
-    pub fn reopen_twin(&mut self, now: Timestamp) -> bool {
-        if now < self.knows_copies_until {
-            return false;
+    pub fn has_twin(&self) -> bool {
+        self.twin.is_some()
+    }
+
+    pub fn open_twin(&mut self, now: Timestamp) {
+        if now >= self.knows_copies_until {
+            let twin = open(&self.store, self.engine.config());
+            compare_deadlines(&self.engine, &twin);
+            compare_attempts(&self.engine, &twin);
+            self.twin = Some(twin);
         }
-        let fresh = open(&self.store, self.engine.config());
-        let spare = std::mem::replace(&mut self.twin, fresh);
-        self.require_settled(spare);
-        self.compare_deadlines();
-        self.compare_attempts();
-        true
     }
 
     /// Fitting to a config looks at every run afresh, so with the same one it finds what a step overlooked.
-    fn require_settled(&self, mut spare: Engine) {
-        let outcome = spare.reconfigure(spare.config().clone(), &self.store, spare.last_active());
+    pub fn close_twin(&mut self) {
+        let Some(mut twin) = self.twin.take() else { return };
+        let outcome = twin.reconfigure(twin.config().clone(), &self.store, twin.last_active());
         let is_news = |change: &&Change| match change {
             Change::Put(row) => self.store.live.get(&(row.kind.clone(), row.key.clone())) != Some(&row.body),
             _ => true,
@@ -84,20 +110,20 @@ impl Machine {
         let is_settled = news.is_empty() && outcome.effects.is_empty();
         require!(is_settled, "a step leaves nothing undone", "{news:#?} {:#?}", outcome.effects);
     }
+}
 
-    fn compare_deadlines(&self) {
-        let (live, twin) = (self.engine.next_deadline(), self.twin.next_deadline());
-        require!(live == twin, "reopened state equals live state", "deadlines {live:?} and {twin:?}");
-    }
+fn compare_deadlines(live: &Engine, twin: &Engine) {
+    let (live, twin) = (live.next_deadline(), twin.next_deadline());
+    require!(live == twin, "reopened state equals live state", "deadlines {live:?} and {twin:?}");
+}
 
-    fn compare_attempts(&self) {
-        for member in &MEMBERS[..2] {
-            let address = format!("{}/{member}", TEAMS[0]);
-            let [live, twin] = [&self.engine, &self.twin].map(|engine| {
-                let attempts = engine.attempts(&address, None).expect("it is in every config");
-                Vec::from_iter(attempts.into_iter().map(|it| (it.turn, it.running, it.tasks)))
-            });
-            require!(live == twin, "reopened state equals live state", "attempts {live:?} and {twin:?}");
-        }
+fn compare_attempts(live: &Engine, twin: &Engine) {
+    for member in &MEMBERS[..2] {
+        let address = format!("{}/{member}", TEAMS[0]);
+        let [live, twin] = [live, twin].map(|engine| {
+            let attempts = engine.attempts(&address, None).expect("it is in every config");
+            Vec::from_iter(attempts.into_iter().map(|it| (it.turn, it.running, it.tasks)))
+        });
+        require!(live == twin, "reopened state equals live state", "attempts {live:?} and {twin:?}");
     }
 }

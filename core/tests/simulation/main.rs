@@ -31,9 +31,9 @@ use configs::Configs;
 use coverage::Coverage;
 use world::World;
 
-const DEFAULT_SEEDS: u64 = 160;
-const STEPS: usize = 150;
-const FAILURES_SHOWN: usize = 10;
+const DEFAULT_SEEDS: u64 = 300;
+/// Most seeds are short, so that there can be many.
+const STEPS: [usize; 4] = [30, 40, 60, 200];
 
 fn play(world: &mut World<'_>) {
     // A seed that leaves some features out goes deeper into the others.
@@ -48,7 +48,7 @@ fn play(world: &mut World<'_>) {
         [6, 3, 3],
     ]);
     world.start();
-    for _ in 0..STEPS {
+    for _ in 0..world.dice.pick(&STEPS) {
         match world.dice.weighted(&[teams * 5, teams, rooms * 6, chains * 6, 14, 5, 1]) {
             0 => world.member_acts(),
             1 => world.requester_acts(),
@@ -72,19 +72,14 @@ fn no_rule_is_broken_whatever_agents_and_the_host_do() {
     let first = setting("TROUPE_FIRST_SEED").unwrap_or(0);
     let count = setting("TROUPE_SEEDS").unwrap_or(DEFAULT_SEEDS);
     let (mut configs, mut coverage) = (Configs::default(), Coverage::default());
-    let fails = |seed: &u64| {
-        let game = || play(&mut World::new(*seed, configs.of(*seed), &mut coverage, count == 1));
-        let has_failed = catch_unwind(AssertUnwindSafe(game)).is_err();
-        if has_failed {
-            eprintln!(
-                "Seed {seed} failed. To see its steps: \
-                 TROUPE_FIRST_SEED={seed} TROUPE_SEEDS=1 cargo test -p troupe-core --test simulation"
-            );
-        }
-        has_failed
-    };
-    let failed: Vec<_> = (first..first + count).filter(fails).take(FAILURES_SHOWN).collect();
-    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    for seed in first..first + count {
+        let game = || play(&mut World::new(seed, configs.of(seed), &mut coverage, count == 1));
+        assert!(
+            catch_unwind(AssertUnwindSafe(game)).is_ok(),
+            "Seed {seed} failed. To see its steps: \
+             TROUPE_FIRST_SEED={seed} TROUPE_SEEDS=1 cargo test -p troupe-core --test simulation"
+        );
+    }
     println!("{count} seeds from {first} came to:\n{coverage}");
     if count >= DEFAULT_SEEDS {
         assert_eq!(coverage.missing(), [""; 0], "no seed came to these");

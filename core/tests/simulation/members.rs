@@ -29,9 +29,13 @@ impl World<'_> {
         if self.dice.one_in(self.mischief_odds) {
             self.make_mischief(&turn);
         } else if !turn.has_acted {
+            let leads = matches!(turn.reason, WakeReason::Plan | WakeReason::Decide | WakeReason::WrapUp);
+            if leads && !self.dice.one_in(3) {
+                self.manage_members(&turn.origin, "spawn_agent");
+            }
             self.do_job(&turn);
-            if matches!(turn.reason, WakeReason::Plan | WakeReason::Decide) && self.dice.one_in(2) {
-                let action = self.dice.pick(&["interrupt_agent", "interrupt_agent", "destroy_agent"]);
+            if leads && self.dice.one_in(2) {
+                let action = self.dice.pick(&["interrupt_agent", "destroy_agent"]);
                 self.manage_members(&turn.origin, action);
             }
         } else if self.dice.one_in(self.mischief_odds) {
@@ -69,18 +73,13 @@ impl World<'_> {
                 self.call(origin, "team_send", json!({ "to": to, "message": "The answer." }));
             }
             (WakeReason::Message, _) => self.use_memory(origin),
-            _ => {
-                if self.dice.one_in(2) {
-                    self.manage_members(origin, "spawn_agent");
-                }
-                self.add_tasks(origin, run);
-            }
+            _ => self.add_tasks(origin, run),
         }
     }
 
     fn make_mischief(&mut self, turn: &Turn) {
         let Turn { origin, run, .. } = turn;
-        match self.dice.weighted(&[6, 4, 2, 2, 1, 2, 4, 5, 1, 1]) {
+        match self.dice.weighted(&[6, 4, 2, 2, 1, 2, 3, 5, 1, 5, 1]) {
             0 => self.meddle(origin, run),
             1 => self.steer(origin, run),
             2 => self.add_tasks(origin, run),
@@ -99,10 +98,25 @@ impl World<'_> {
             }
             7 => self.end_turn_anyhow(&turn.id),
             8 => drop(self.send(calls::context(origin))),
+            9 => self.do_other_job(turn),
             _ => {
                 let action = self.dice.pick(&["start", "status", "complete", "cancel"]);
                 self.call(origin, "team_run", json!({ "action": action, "goal": "More" }));
             }
+        }
+    }
+
+    /// Takes up or reports on any of its own tasks, which another of its sessions may have.
+    fn do_other_job(&mut self, turn: &Turn) {
+        let own = self.oracle.tasks.of(&turn.run).filter(|task| turn.member.as_ref() == Some(&task.assignee));
+        let Some(task) = self.dice.any(own.filter(|task| !task.status.has_ended())) else { return };
+        let (id, is_working) = (task.id.clone(), task.status == TaskStatus::Working);
+        if !is_working {
+            self.set_status(&turn.origin, &id, "WORKING");
+        }
+        if is_working || self.dice.one_in(2) {
+            let status = self.dice.pick(&["COMPLETED", "FAILED", "INPUT_REQUIRED"]);
+            self.set_status(&turn.origin, &id, status);
         }
     }
 

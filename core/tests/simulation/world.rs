@@ -94,6 +94,7 @@ impl<'a> World<'a> {
         if self.is_traced {
             self.trace_input(input);
         }
+        self.coverage.note_if(self.machine.has_twin(), "step beside a reopened twin");
         let outcome = self.machine.feed(input, self.now);
         if !outcome.changes.is_empty() && self.strikes("failed commit") {
             self.machine.reopen(self.setup);
@@ -109,8 +110,11 @@ impl<'a> World<'a> {
         self.oracle.judge(&step, self.coverage);
         let Outcome { reply, changes, mut effects, .. } = outcome;
         self.machine.store.apply(changes);
-        if self.dice.one_in(12) {
-            self.coverage.note_if(self.machine.reopen_twin(self.now), "twin reopened");
+        // A twin doubles the cost of a step, so there is one for about a quarter of them.
+        match self.machine.has_twin() {
+            true if self.dice.one_in(12) => self.machine.close_twin(),
+            false if self.dice.one_in(25) => self.machine.open_twin(self.now),
+            _ => {}
         }
         if self.strikes("crash") {
             let kept = self.dice.below(effects.len() + 1);

@@ -69,6 +69,10 @@ impl Tx<'_> {
         let running = caller.seat().filter(|seat| self.state.sessions[&seat.attempt].running.is_some());
         let seat =
             running.ok_or_else(|| refusal!("Your turn is over. You will be woken for {}.", task.id))?;
+        let holder = self.state.duties[&Job::Work(task.id)].attempt;
+        if holder.is_some_and(|attempt| self.state.sessions[&attempt].running.is_some()) {
+            self.require_own_attempt(caller, task)?;
+        }
         if task.status == Status::InputRequired {
             self.record_answer(task.id, args.message.as_deref().unwrap_or("(withdrawn)"));
         }

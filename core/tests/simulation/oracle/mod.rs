@@ -87,6 +87,7 @@ impl Oracle {
         self.tasks.watch(step);
         self.turns.watch(step, &mut self.tasks, &mut self.runs, coverage);
         self.runs.watch(step, &mut self.tasks);
+        self.turns.require_nobody_idle(step, &self.tasks, &self.runs);
         self.holds.watch(step, coverage);
         self.chains.watch(step, coverage);
     }

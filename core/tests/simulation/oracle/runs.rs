@@ -14,6 +14,7 @@ struct Run {
     team: String,
     has_ended: bool,
     turns: u64,
+    has_had_interruption: bool,
     result: Option<String>,
     /// Each stopped member that the chat was told of, and the notice.
     held_up_by: BTreeMap<String, String>,
@@ -54,6 +55,9 @@ impl Runs {
         match entry.kind.as_str() {
             "member_stopped" => drop(self.stopped.insert(format!("{}/{id}", entry.team))),
             "member_started" => drop(self.stopped.remove(&format!("{}/{id}", entry.team))),
+            "member_interrupted" => {
+                self.get(entry.run.as_ref().expect("it is in a run")).has_had_interruption = true
+            }
             "run_started" => {
                 coverage.note_if(self.working().next().is_some(), "runs side by side");
                 let earlier =
@@ -73,6 +77,16 @@ impl Runs {
             let is_honest = task.status.has_ended() && !(task.has_failed && entry.kind == "run_completed");
             require!(is_honest, "a run's end is honest", "{} is {} at {}", task.id, task.status, entry.kind);
         }
+    }
+
+    /// Whether it is certain that no stop, pause or budget keeps a member from a turn in this run.
+    pub(super) fn may_wake(&self, id: &str, seat: &str, step: &Step<'_>) -> bool {
+        let run = &self.by_id[id];
+        let budget = &step.team(&run.team)["workflow"]["budget"];
+        !self.stopped.contains(seat)
+            && !run.has_had_interruption
+            && budget["max_tokens"].is_null()
+            && budget["max_turns"].as_u64().is_none_or(|most| run.turns < most)
     }
 
     pub(super) fn pay_for_turn(&mut self, id: &str, seat: &str, step: &Step<'_>) {

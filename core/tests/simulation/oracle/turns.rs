@@ -18,7 +18,8 @@ struct Turn {
     run: String,
     /// The task that it was woken to work on.
     work: Option<String>,
-    is_spawned: bool,
+    /// Those that it has taken up since, and believes that it still has.
+    taken_up: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -54,7 +55,14 @@ impl Turns {
         }
         let Some((origin, args, _)) = step.accepted_call() else { return };
         let Some(task) = args["task_id"].as_str().map(|id| tasks.get(id)) else { return };
-        if args["status"] == "WORKING" && self.member_in(origin) == Some(&task.assignee) {
+        let is_own = self.member_in(origin) == Some(&task.assignee);
+        for turn in self.open.values_mut().filter(|_| is_own) {
+            turn.taken_up.remove(&task.id);
+            if args["status"] == "WORKING" && origin.session.as_ref() == Some(&turn.session) {
+                turn.taken_up.insert(task.id.clone());
+            }
+        }
+        if is_own && args["status"] == "WORKING" {
             coverage.note("task taken up");
             task.worker.clone_from(&origin.session);
         }
@@ -84,13 +92,17 @@ impl Turns {
                 _ => {}
             }
         }
+        for turn in self.open.values_mut() {
+            turn.taken_up
+                .retain(|id| matches!(tasks.get(id).status, TaskStatus::Working | TaskStatus::Pending));
+        }
         let left = interrupted.iter().find(|id| self.open.contains_key(*id));
         require!(left.is_none(), "a restart replaces every turn", "{left:?}");
     }
 
     fn wake(&mut self, wake: &Effect, step: &Step<'_>, tasks: &mut Tasks, runs: &mut Runs) {
-        let Effect::Wake { id, to, reason, run, task, session, launch, .. } = wake else { return };
-        let (team, member) = to.split_once('/').expect("a member is team/member");
+        let Effect::Wake { id, to, reason, run, task, session, .. } = wake else { return };
+        let (_, member) = to.split_once('/').expect("a member is team/member");
         self.members_by_session.insert(session.clone(), member.to_owned());
         require!(
             !self.aborted_sessions.contains(session),
@@ -110,27 +122,54 @@ impl Turns {
         if let Some(task) = &work {
             tasks.get(task).worker = Some(session.clone());
         }
-        let is_spawned = launch.as_ref().is_some_and(|launch| launch.grant.is_some());
-        let turn = Turn { seat: to.clone(), session: session.clone(), run: run.clone(), work, is_spawned };
-        self.require_room_for(
-            &turn,
-            step.team(team)["members"][member]["max_parallel"].as_u64().unwrap_or(1),
+        require!(
+            self.has_room(step, to, run),
+            "a member keeps to max_parallel",
+            "{id} is one too many for {to}"
         );
+        let turn = Turn {
+            seat: to.clone(),
+            session: session.clone(),
+            run: run.clone(),
+            work,
+            taken_up: BTreeSet::new(),
+        };
+        self.require_no_rival(&turn);
         self.open.insert(id.clone(), turn);
     }
 
-    fn require_room_for(&self, new: &Turn, max_parallel: u64) {
+    /// A member that is not in the config was spawned, and has a seat in each run.
+    fn has_room(&self, step: &Step<'_>, seat: &str, run: &str) -> bool {
+        let (team, member) = seat.split_once('/').expect("a member is team/member");
+        let member = &step.team(team)["members"][member];
+        let taken =
+            self.open.values().filter(|turn| turn.seat == seat && (member.is_object() || turn.run == run));
+        (taken.count() as u64) < member["max_parallel"].as_u64().unwrap_or(1)
+    }
+
+    fn require_no_rival(&self, new: &Turn) {
         for turn in self.open.values() {
             require!(turn.session != new.session, "a session has one turn at a time", "{turn:?}");
             require!(
-                new.work.is_none() || turn.work != new.work,
+                new.work.as_ref().is_none_or(|task| turn.work != new.work && !turn.taken_up.contains(task)),
                 "no task has two live attempts",
                 "{turn:?} and {new:?}"
             );
         }
-        let is_beside = |turn: &&Turn| turn.seat == new.seat && (!new.is_spawned || turn.run == new.run);
-        let beside = self.open.values().filter(is_beside).count() as u64;
-        require!(beside < max_parallel, "a member keeps to max_parallel", "{new:?} has {beside} beside it");
+    }
+
+    /// A task that has never been tried has no back-off to wait out, so only its assignee can keep it waiting.
+    pub fn require_nobody_idle(&self, step: &Step<'_>, tasks: &Tasks, runs: &Runs) {
+        for task in tasks.all().filter(|task| task.status == TaskStatus::Pending && task.worker.is_none()) {
+            let seat = format!("{}/{}", task.team, task.assignee);
+            let is_free = self.has_room(step, &seat, &task.run) && runs.may_wake(&task.run, &seat, step);
+            require!(
+                !is_free,
+                "a ready task starts when its assignee is free",
+                "{} waits for {seat}",
+                task.id
+            );
+        }
     }
 
     pub fn require_none_open(&self) {
