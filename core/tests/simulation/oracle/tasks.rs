@@ -151,7 +151,12 @@ impl Tasks {
         }
         for effect in &step.outcome.effects {
             match effect {
-                Effect::Check { id, task, .. } => self.get(task).review.begin_check(id),
+                Effect::Check { id, task, .. } => {
+                    let task = self.get(task);
+                    task.review.begin_check(id);
+                    // A change of gates may start a review again, which withdraws its question.
+                    task.question = None;
+                }
                 Effect::CancelCheck { id, .. } => {
                     self.by_id.values_mut().for_each(|task| _ = task.review.end_check(id, false));
                 }
