@@ -3,6 +3,7 @@ import { availableParallelism, cpus, totalmem } from "node:os";
 import { measureChat } from "./benchmarks/chat.ts";
 import type { Figure } from "./benchmarks/figure.ts";
 import { measureFootprint } from "./benchmarks/footprint.ts";
+import { measureGateway } from "./benchmarks/gateway.ts";
 import { measurePrompts } from "./benchmarks/prompts.ts";
 import { measureScale } from "./benchmarks/scale.ts";
 import { measureWrites } from "./benchmarks/writes.ts";
@@ -14,6 +15,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   chat: measureChat,
   footprint: measureFootprint,
   prompts: measurePrompts,
+  gateway: measureGateway,
 };
 const NAMES = Object.keys(BENCHMARKS);
 const USAGE = `Usage: scripts/bench [${NAMES.join("] [")}]\nWith no name it runs them all. Keep the machine idle.`;

@@ -184,7 +184,6 @@ function summarize(results: { name: string; few: number; many: number }[]): Figu
       detail: `${many.toFixed(0)} µs against ${few.toFixed(0)} µs`,
     }))
     .sort((a, b) => b.value - a.value);
-  if (process.env.TROUPE_BENCH_ALL) return figures;
   const value = median(figures.map((figure) => figure.value));
   const measure = `Among 10,000 tasks, against 100: the median of ${figures.length} kinds of call`;
   const worst = figures.filter((figure, rank) => rank === 0 || figure.value > target.atMost);

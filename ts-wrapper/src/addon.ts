@@ -40,7 +40,10 @@ function native(): Native {
 /** A model can produce half of a surrogate pair, which Rust strings cannot hold. */
 export function encode(value: unknown): string {
   try {
-    return JSON.stringify(value ?? null, (_, item: unknown) =>
+    const text = JSON.stringify(value ?? null);
+    // Only halves are escaped like this, and a replacer makes `stringify` several times slower.
+    if (!text.includes("\\ud")) return text;
+    return JSON.stringify(value, (_, item: unknown) =>
       typeof item === "string" ? item.toWellFormed() : item,
     );
   } catch (error) {

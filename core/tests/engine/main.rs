@@ -13,6 +13,7 @@ mod learnings;
 mod memory;
 mod messages;
 mod permissions;
+mod prompts;
 mod questions;
 mod recovery;
 mod routing;
