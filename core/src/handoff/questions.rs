@@ -110,10 +110,15 @@ impl Tx<'_> {
         ids
     }
 
+    /// The open questions that an initiator can answer where it is.
+    pub(super) fn questions_for(&self, caller: &Caller<'_>) -> Vec<StageId> {
+        let is_own = |id: &StageId| self.stage(*id).question().is_some() && caller.is_at(self.chain(*id));
+        self.asking_of(caller.origin).filter(is_own).collect()
+    }
+
     /// The open question that an initiator's call is about.
     pub(super) fn question_for(&self, caller: &Caller<'_>, wanted: Option<&String>) -> Result<StageId> {
-        let is_own = |id: &StageId| self.stage(*id).question().is_some() && caller.is_at(self.chain(*id));
-        let open: Vec<_> = self.asking_of(caller.origin).filter(is_own).collect();
+        let open = self.questions_for(caller);
         let named = wanted.and_then(|id| StageId::parse(id)).filter(|id| open.contains(id));
         match (named, wanted, &open[..]) {
             (Some(id), ..) | (None, None, &[id]) => Ok(id),

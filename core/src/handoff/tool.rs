@@ -68,9 +68,10 @@ impl Tx<'_> {
             }
             Action::Ask => {
                 let question = &self.text_in(handoff, &args, "message", "your question")?;
-                match self.question_for(&caller, args.id.as_ref()) {
-                    Ok(id) if caller.stage.is_none() => self.ask_person(id, question),
-                    _ => self.ask(handoff, self.own_stage(&caller, &args)?, question),
+                if caller.stage.is_none() && !self.questions_for(&caller).is_empty() {
+                    self.ask_person(self.question_for(&caller, args.id.as_ref())?, question)
+                } else {
+                    self.ask(handoff, self.own_stage(&caller, &args)?, question)
                 }
             }
             Action::Answer => {

@@ -42,6 +42,15 @@ fn an_answer_waits_for_the_asking_turn_to_end_and_counts_once() {
 }
 
 #[test]
+fn an_initiator_with_several_questions_is_told_to_name_the_one_that_it_passes_on() {
+    let mut world = asked();
+    world.begin(send("nova")).unwrap();
+    world.call("nova", ask()).unwrap();
+    refused(world.begin(ask()), "Give the \"id\" of one: h0001-1, h0002-1");
+    world.begin(json!({ "action": "ask", "id": "h0002-1", "message": "Which?" })).unwrap();
+}
+
+#[test]
 fn the_initiator_may_put_the_question_to_the_person() {
     let mut world = asked();
     world.end("rex", "");

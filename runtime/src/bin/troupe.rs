@@ -27,6 +27,7 @@ enum Command {
     },
     /// Offer the team tools to a command-line member, as an MCP server. The gateway starts it.
     #[cfg(unix)]
+    #[command(hide = true)]
     Mcp,
 }
 
