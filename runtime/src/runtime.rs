@@ -77,6 +77,7 @@ impl Runtime {
         let mut runtime =
             Self { engine: None, config, instance, database, broadcast, unpublished: None, outage: None };
         runtime.engine()?;
+        runtime.database.accept()?;
         Ok(runtime)
     }
 

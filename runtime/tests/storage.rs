@@ -77,6 +77,20 @@ fn a_damaged_foreign_or_newer_database_is_reported_and_left_untouched() {
 }
 
 #[test]
+fn a_damaged_row_in_the_wal_of_a_crash_leaves_both_files_untouched() {
+    let folder = tempdir().unwrap();
+    write_keys(folder.path(), 1);
+    let files = ["troupe.db", "troupe.db-wal"].map(|name| folder.path().join(name));
+    let crashing = rusqlite::Connection::open(&files[0]).unwrap();
+    crashing.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+    crashing.execute_batch("UPDATE live SET body = '{' WHERE kind = 'entry'").unwrap();
+    drop(crashing);
+    let before = files.each_ref().map(|file| fs::read(file).unwrap());
+    assert!(matches!(open(folder.path()), Err(Error::Damaged { .. })));
+    assert!(files.map(|file| fs::read(file).unwrap_or_default()) == before);
+}
+
+#[test]
 fn the_broadcast_has_the_compatible_format_and_mends_itself_after_a_crash() {
     let folder = tempdir().unwrap();
     let file = folder.path().join("broadcast.jsonl");

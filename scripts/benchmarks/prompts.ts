@@ -3,6 +3,7 @@ import type { Figure } from "./figure.ts";
 import { configOf, CREW, inScratchFolder, Rig, type Wake } from "./rig.ts";
 
 const SENTENCE = "Check the prices of every page against the list, and say which ones differ. ";
+const [ROLE, GOAL, TASK] = [SENTENCE.trim(), "Mend the shop", "Mend the prices"];
 
 export async function measurePrompts(): Promise<Figure[]> {
   const sizes = { unit: " characters" };
@@ -23,6 +24,13 @@ export async function measurePrompts(): Promise<Figure[]> {
       target: { atMost: 3000 },
       detail: `64 members, long events and learnings; ${usual.toLocaleString("en")} in a new team of 3`,
     },
+    {
+      measure: "An orchestrator's briefing to plan, likewise",
+      value: await plan(64),
+      ...sizes,
+      target: { atMost: 3000 },
+      detail: `64 members, all listed; ${(await plan(8)).toLocaleString("en")} with 8`,
+    },
   ];
 }
 
@@ -40,30 +48,40 @@ async function toolDefinitions(folder: string): Promise<[number, number]> {
   return [[...longest.values()].reduce((sum, size) => sum + size), longest.size];
 }
 
-/** The message and the system prompt of a worker's wake, without the texts that the user or a model gave. */
-function briefing(size: number, hasPast: boolean): Promise<number> {
-  const role = SENTENCE.trim();
+/** Opens an engine with a team of this size, in which each member has a long role and two skills. */
+function withTeam<T>(size: number, settings: object, work: (rig: Rig) => Promise<T>): Promise<T> {
+  const member = (index: number): object => ({ role: ROLE, skills: [`skill-${index}`, "prices"] });
   const members = Object.fromEntries(
-    Array.from({ length: size }, (_, index) => [
-      `member-${index}`,
-      { role, skills: [`skill-${index}`, "prices"] },
-    ]),
+    Array.from({ length: size }, (_, index) => [`member-${index}`, member(index)]),
   );
-  const config = configOf({ teams: { crew: { description: "Checks", coordination: "peer", members } } });
+  const config = configOf({ teams: { crew: { description: "Checks", members, ...settings } } });
   return inScratchFolder(async (folder) => {
     const rig = await Rig.open(folder, config);
-    const [goal, description] = ["Mend the shop", "Mend the prices"];
+    return work(rig).finally(() => rig.close());
+  });
+}
+
+/** The message and the system prompt of a wake, without the texts that the user or a model gave. */
+function ownChars({ message, system }: Wake): number {
+  const own = (text: string): string =>
+    [`## Your role\n${ROLE}`, GOAL, TASK].reduce((rest, given) => rest.replace(given, ""), text);
+  return own(message).length + own(system).length;
+}
+
+function plan(size: number): Promise<number> {
+  return withTeam(size, { coordination: "orchestrator", orchestrator: "member-0" }, async (rig) => {
+    await rig.start({ goal: GOAL });
+    return ownChars(await rig.wakeOf("member-0"));
+  });
+}
+
+function briefing(size: number, hasPast: boolean): Promise<number> {
+  return withTeam(size, { coordination: "peer" }, async (rig) => {
     const count = hasPast ? 6 : 1;
-    await rig.start({
-      goal,
-      tasks: Array.from({ length: count }, () => ({ description, assign_to: "member-0" })),
-    });
+    const tasks = Array.from({ length: count }, () => ({ description: TASK, assign_to: "member-0" }));
+    await rig.start({ goal: GOAL, tasks });
     for (let done = 1; done < count; done++) await leavePast(rig, await rig.wakeOf("member-0"));
-    const { message, system } = await rig.wakeOf("member-0");
-    await rig.close();
-    const own = (text: string): string =>
-      [`## Your role\n${role}`, goal, description].reduce((rest, given) => rest.replace(given, ""), text);
-    return own(message).length + own(system).length;
+    return ownChars(await rig.wakeOf("member-0"));
   });
 }
 

@@ -32,7 +32,9 @@ function createTask(rig: Rig, index: number): Promise<unknown> {
 
 async function singleWrites(folder: string): Promise<Figure[]> {
   const bare = new DatabaseSync(join(folder, "bare.db"));
-  bare.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE row (body TEXT)");
+  const settings = ["page_size = 1024", "journal_mode = WAL", "synchronous = FULL", "fullfsync = ON"];
+  for (const setting of settings) bare.exec(`PRAGMA ${setting}`);
+  bare.exec("CREATE TABLE row (body TEXT)");
   const insert = bare.prepare("INSERT INTO row VALUES (?)");
   const rig = await openWithRun(join(folder, "troupe"));
   let index = 0;

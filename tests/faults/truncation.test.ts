@@ -1,5 +1,7 @@
 // Files that have lost their end. The real addon has to refuse them and leave them be, or find everything.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, existsSync, readFileSync, rmSync, statSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
@@ -123,6 +125,24 @@ describe("a truncated", () => {
     await assertRefused(folder, /has all its changes, so delete the -wal file/);
     rmSync(join(folder, WAL));
     await audit(folder, writes);
+  });
+
+  test("WAL that a checkpoint had copied in part is not advised away", async () => {
+    const live = copyOf(crashed);
+    const engine = await Engine.open(live, loadConfig());
+    const set = (key, value) =>
+      engine.call(tool("team_memory", { action: "set", store: "docs", key, value }));
+    // A reader, such as a backup, stops the checkpoint at what it has seen.
+    const hold = `const db = new (require("node:sqlite").DatabaseSync)(process.argv[1], { readOnly: true });
+      db.exec("BEGIN; SELECT count(*) FROM live"); console.log(); process.stdin.resume();`;
+    await set("small", "x");
+    const reader = spawn(process.execPath, ["--no-warnings", "-e", hold, join(live, "troupe.db")]);
+    await once(reader.stdout, "data");
+    await set("big", "x".repeat(5e6));
+    const folder = cut(live, WAL, 2 * frame);
+    reader.stdin.end();
+    await Promise.all([once(reader, "exit"), engine.close()]);
+    await assertRefused(folder, /may have only a part of some changes, so restore a backup/);
   });
 
   test("index or broadcast loses nothing", async () => {

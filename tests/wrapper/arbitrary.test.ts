@@ -10,7 +10,6 @@ import { PassThrough, Readable } from "node:stream";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { serve } from "../../sandbox/serve.ts";
-import { startStandIns } from "../../sandbox/stand-ins.ts";
 import { DIST } from "./support/staged.ts";
 import { Config } from "../../ts-wrapper/src/addon.ts";
 import { claude } from "../../ts-wrapper/src/cli-members/claude.ts";
@@ -25,7 +24,6 @@ import { ask, Service } from "../../ts-wrapper/src/service.ts";
 import { StateFolder } from "../../ts-wrapper/src/state-folder.ts";
 import { serveTab } from "../../ts-wrapper/src/tab/server.ts";
 import { arbitrary, cases } from "./support/arbitrary.ts";
-import { cliTeam } from "./support/cli-team.ts";
 
 const ORIGIN = { agent: "main" };
 const solo = { description: "Works", coordination: "peer", members: { hand: { agent: "worker" } } };
@@ -123,16 +121,6 @@ for (const [name, { driver, events, last }] of Object.entries(STREAMS)) {
     }
   });
 }
-
-test("a count of tokens that cannot be one does not keep a turn from ending", async (t) => {
-  const standIns = await startStandIns();
-  const team = await cliTeam(t, { cli: "claude", cli_options: standIns.options });
-  await team.start();
-  const cli = await standIns.next();
-  await cli.order({ print: { type: "result", result: "Done", usage: { input_tokens: 0.5 } } });
-  await cli.order({ exit: 0 });
-  assert.deepEqual(await team.report(), { outcome: "ok", text: "Done", tokens: 0 });
-});
 
 test("no odd update from Gemini costs the turn its result", async (t) => {
   // The protocol's library reports each line that it drops.

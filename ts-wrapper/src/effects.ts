@@ -27,11 +27,7 @@ export class EffectRunner {
     if (this.#stopped) return;
     switch (effect.type) {
       case "wake":
-        return this.#track(id, async (signal) => ({
-          type: "turn_ended",
-          id,
-          ...(await this.#host.turns.run(effect, signal)),
-        }));
+        return this.#track(id, (signal) => this.#wake(effect, signal));
       case "check":
         return this.#track(id, (signal) => this.#check(effect, signal));
       case "abort":
@@ -56,6 +52,13 @@ export class EffectRunner {
     const running = [...this.#running.values()];
     for (const { control } of running) control.abort();
     await Promise.all(running.map(({ done }) => done));
+  }
+
+  async #wake(wake: EffectOf<"wake">, signal: AbortSignal): Promise<Request> {
+    const { tokens, ...ending } = await this.#host.turns.run(wake, signal);
+    // The engine could not read a report with any other number, and would wait for the turn's deadline.
+    const count = Number.isSafeInteger(Math.ceil(tokens)) && tokens > 0 ? Math.ceil(tokens) : 0;
+    return { type: "turn_ended", id: wake.id, ...ending, tokens: count };
   }
 
   #track(id: string, work: (signal: AbortSignal) => Promise<Request>): void {

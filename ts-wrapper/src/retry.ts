@@ -7,7 +7,12 @@ const LONGEST_PAUSE_MS = 5_000;
 
 /** Whether the runtime's error is one that may pass. Only its words cross from the addon. */
 export function isDiskFault(error: unknown): boolean {
-  return messageOf(error).startsWith("Troupe could not save its state");
+  return /^Troupe could not save its state.*Check that the disk has space/s.test(messageOf(error));
+}
+
+/** Whether the request itself sets the error off, so that it would fail again on any disk. */
+export function isBadRequest(error: unknown): boolean {
+  return /^(Troupe hit an internal error|The input cannot be read)/.test(messageOf(error));
 }
 
 /** The pause after this many failures in a row. `signal` cuts it short. */

@@ -5,7 +5,7 @@ import { noteChange } from "./changes.ts";
 import { EffectRunner } from "./effects.ts";
 import type { JsonValue, Message, Origin, Request, ToolDefinition, Verdict } from "./generated.ts";
 import type { Host } from "./ports.ts";
-import { backOff, isDiskFault } from "./retry.ts";
+import { backOff, isBadRequest, isDiskFault } from "./retry.ts";
 import { processWide } from "./shared.ts";
 import { messageOf, troupeFolder } from "./util.ts";
 
@@ -174,6 +174,8 @@ export class Service {
       try {
         return void (await this.call(report));
       } catch (error) {
+        if (isBadRequest(error))
+          return this.#host.log.error(`Could not record ${report.type}: ${messageOf(error)}`);
         if (isLast) return;
         if (failures === 1) this.#host.log.error(`Could not record ${report.type} yet: ${messageOf(error)}`);
         await backOff(failures, signal);

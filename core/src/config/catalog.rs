@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::host;
 use super::section::PLATFORMS;
 use crate::chat::{Place, PlacePattern, Room, account_id};
+use crate::config::host::is_generated_agent;
 use crate::limits::NAME_CHARS;
-use crate::teams::is_generated_agent;
 use crate::text::{fold, list, one_line, quoted, suggest};
 
 #[derive(Default)]

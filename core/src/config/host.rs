@@ -7,11 +7,18 @@ use crate::shape::join;
 
 pub(crate) const PLUGIN_ID: &str = "troupe";
 
+/// How the ids of the agents that setup writes begin.
+pub(crate) const GENERATED_PREFIX: &str = "at--";
+
 /// The agent that a host with no roster has.
 pub(crate) const IMPLICIT_AGENT: &str = "main";
 
 pub(crate) fn is_host_config(document: &Value) -> bool {
     ["plugins", "agents", "gateway", "channels", "bindings"].iter().any(|key| document.get(key).is_some())
+}
+
+pub(crate) fn is_generated_agent(id: &str) -> bool {
+    id.to_ascii_lowercase().strip_prefix(GENERATED_PREFIX).is_some_and(|rest| rest.contains("--"))
 }
 
 pub(crate) fn plugin_config(host: &Value) -> &Value {

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::policy::AgentToAgent;
 use crate::chat::{bare_handle, handle_form, is_crowd, mention};
+use crate::config::host::is_generated_agent;
 use crate::config::{Catalog, ConfigFiles, Findings};
 use crate::shape::join;
-use crate::teams::is_generated_agent;
 use crate::text::{fold, list, quoted};
 
 const ANY: &str = "*";

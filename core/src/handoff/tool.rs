@@ -8,11 +8,11 @@ use super::config::Handoff;
 use super::prose;
 use super::send::Parcel;
 use super::tx::Tx;
+use crate::config::host::is_generated_agent;
 use crate::config::{Config, Section};
 use crate::page::drop_empty_fields;
 use crate::protocol::{Origin, ToolDefinition};
 use crate::refusal::{Result, refusal, refuse};
-use crate::teams::is_generated_agent;
 use crate::text::{fold, quoted};
 use crate::tools::{required, typed};
 

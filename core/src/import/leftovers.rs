@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::Note;
+use crate::config::host::is_generated_agent;
 use crate::config::{Config, host};
-use crate::teams::is_generated_agent;
 use crate::text::list;
 
 pub(super) fn in_host(host: &Value, config: &Config) -> Vec<Note> {

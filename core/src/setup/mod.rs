@@ -13,9 +13,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::config::host::is_generated_agent;
 use crate::config::{Config, Severity, host};
 use crate::refusal::{Refusal, refuse};
-use crate::teams::{Player, is_generated_agent};
+use crate::teams::Player;
 pub(crate) use accounts::{Account, accounts, without_a_bot};
 use edits::{Edit, additions, describe};
 pub(crate) use needs::{members_not_set_up, obstacle, unenforceable};

@@ -3,9 +3,9 @@
 use super::config::{Rule, Switching, Trigger};
 use super::state::{State, Switch};
 use crate::chat::{Inbound, Place, Room, Turn, Verdict, WEBCHAT};
+use crate::config::host::is_generated_agent;
 use crate::config::{Catalog, Config, Section};
 use crate::protocol::Origin;
-use crate::teams::is_generated_agent;
 use crate::text::fold;
 use crate::time::Timestamp;
 

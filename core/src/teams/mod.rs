@@ -38,7 +38,7 @@ mod views;
 pub(crate) use access::attempts;
 #[cfg(test)]
 pub(crate) use config::{Fallback, NotifyLevel};
-pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, is_generated_agent, member_folder};
+pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, member_folder};
 #[cfg(test)]
 pub(crate) use launch::CommandReply;
 pub use launch::{CliKind, CliLaunch, Grant, Launch};

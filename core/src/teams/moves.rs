@@ -19,7 +19,7 @@ impl Tx<'_> {
         self.state.tasks.update(&id, |task| (task.status, task.updated_at) = (to, now));
         self.sync_duties(id, Some(from));
         self.log_task(id, activity_kind(from, to), &format!("{from} → {to}: {why}"));
-        if to == Status::Pending && !self.dependencies_met(self.task(id)) {
+        if to.is_about_to_start() && !self.dependencies_met(self.task(id)) {
             self.move_task(id, Status::Blocked, "a dependency is being redone");
         }
     }

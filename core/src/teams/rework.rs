@@ -93,7 +93,7 @@ impl Tx<'_> {
 
     fn block_dependents(&mut self, id: TaskId) {
         for dependent in self.state.tasks.by().dependents.all(&id) {
-            if self.task(dependent).status == Status::Pending {
+            if self.task(dependent).status.is_about_to_start() {
                 self.move_task(dependent, Status::Blocked, &format!("{id} is being redone"));
             }
         }

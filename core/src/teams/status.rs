@@ -61,6 +61,7 @@ const MOVES: &[(Status, Status, &[Party])] = &[
     (InReview, RevisionRequested, &[Approver]),
     (InReview, Canceled, &[Manager]),
     (RevisionRequested, Working, &[Assignee]),
+    (RevisionRequested, Blocked, &[]), // A dependency was reopened.
     (RevisionRequested, Canceled, &[Manager]),
     (Completed, RevisionRequested, &[Reviewer]),
     (Completed, Blocked, &[]), // An earlier stage is being redone.
@@ -90,6 +91,11 @@ impl Status {
     /// Whether it is completed, failed or canceled.
     pub fn has_ended(self) -> bool {
         matches!(self, Completed | Failed | Canceled)
+    }
+
+    /// Whether its next turn starts work, which its dependencies must be complete for.
+    pub(crate) fn is_about_to_start(self) -> bool {
+        matches!(self, Pending | RevisionRequested)
     }
 
     /// Who may ask for the move, or None if there is no such move.

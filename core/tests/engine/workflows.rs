@@ -144,3 +144,18 @@ fn a_task_is_not_revised_while_what_it_builds_on_is() {
     world.set("pm", "t0002", "REVISION_REQUESTED").unwrap();
     assert_eq!(world.status("t0002"), "WORKING");
 }
+
+#[test]
+fn a_revision_waits_for_a_stage_that_is_being_redone() {
+    let mut world = pipeline(json!({ "review": "build" }), 10);
+    world.create("requester", json!({ "assign_to": "api", "depends_on": ["t0002"] })).unwrap();
+    world.set("api", "t0005", "COMPLETED").unwrap();
+    world.set("requester", "t0005", "REVISION_REQUESTED").unwrap();
+    fail_review(&mut world, "Bug");
+    world.end("api");
+    assert_eq!((world.status("t0005").as_str(), world.running.len()), ("BLOCKED", 1));
+    world.finish("web", "Build 2");
+    for words in ["Build 2", "requester says REVISION_REQUESTED"] {
+        has(&world.turn("api").message, words);
+    }
+}

@@ -8,6 +8,7 @@ mod whole;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use self::schema::MIGRATIONS;
@@ -46,19 +47,21 @@ impl Database {
         whole::check_wal(&path)?;
         let connection = Connection::open(&path).map_err(|error| unreadable(&path, &error))?;
         // Closing would otherwise write the WAL into a file that we may decide to leave untouched.
-        let checkpoint_on_close = |on: bool| {
-            connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !on)
-        };
-        checkpoint_on_close(false)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let version = format_version(&connection, &path)?;
         // Without `fullfsync`, macOS leaves a commit in the drive's cache.
         connection
             .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;")?;
-        checkpoint_on_close(true)?;
         let database = Self { connection, path, _lock: Some(lock) };
         database.migrate(version)?;
         database.renew_if_restored()?;
         Ok(database)
+    }
+
+    /// Call this once its rows have been read. From then on, closing writes the WAL into the file.
+    pub fn accept(&self) -> Result<(), Error> {
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        Ok(())
     }
 
     /// A database gets its name only once it is whole, so an empty file is never a new one.

@@ -42,7 +42,7 @@ pub(super) fn forget_index(path: &Path) -> Result<(), Error> {
 pub(super) fn check_wal(path: &Path) -> Result<(), Error> {
     let (wal, index) = (wal_of(path), beside(path, "-shm"));
     let bytes = length(&wal)?.unwrap_or(0);
-    let index = head::<100>(&index)?.and_then(|header| Index::read(&header));
+    let index = head::<132>(&index)?.and_then(|header| Index::read(&header));
     if bytes == 0 && index.is_none() {
         return Ok(());
     }
@@ -57,6 +57,7 @@ pub(super) fn check_wal(path: &Path) -> Result<(), Error> {
         None if index.is_copied => return Ok(()),
         // SQLite would lay what is left of it over the newer pages.
         _ if index.is_copied => "the database has all its changes, so delete the -wal file",
+        _ if index.is_copy_begun => "the database may have only a part of some changes, so restore a backup",
         _ => "to go on without its latest changes, delete the -shm file",
     };
     Err(damaged(
@@ -86,10 +87,12 @@ struct Index {
     salt: [u8; 8],
     /// Whether a checkpoint has brought all of it into the database.
     is_copied: bool,
+    /// Whether one may have brought some of it.
+    is_copy_begun: bool,
 }
 
 impl Index {
-    fn read(header: &[u8; 100]) -> Option<Self> {
+    fn read(header: &[u8; 132]) -> Option<Self> {
         let number = |at| u64::from(u32::from_ne_bytes(field(header, at)));
         let (frames, copied) = (number(16), number(96));
         let page_bytes = u64::from(u16::from_ne_bytes(field(header, 14)));
@@ -98,6 +101,7 @@ impl Index {
             wal_bytes: WAL_HEADER + frames * (FRAME_HEADER + page_bytes),
             salt: field(header, 32),
             is_copied: copied >= frames,
+            is_copy_begun: number(128) > 0,
         })
     }
 }

@@ -69,9 +69,7 @@ async function runWithTools(
       const { system, message } = wake;
       const turn: CliTurn = { cli, cwd, system, message, scratch, server, tools, log, tokens: 0 };
       const ending = await runProcess(wake.to, await commandFor(host, turn), turn, signal);
-      // The engine could not read a report with any other number, and would wait for the turn's deadline.
-      const isCount = Number.isSafeInteger(turn.tokens) && turn.tokens >= 0;
-      return { ...ending, tokens: isCount ? turn.tokens : 0 };
+      return { ...ending, tokens: turn.tokens };
     } finally {
       signal.removeEventListener("abort", revoke);
       await socket.close();

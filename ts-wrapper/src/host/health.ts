@@ -5,6 +5,7 @@ import { ask } from "../service.ts";
 import { messageOf } from "../util.ts";
 import { readView } from "../views.ts";
 import { callHost } from "./cli/gateway.ts";
+import { messagingFault } from "./on-demand.ts";
 
 const METHOD = "troupe.health";
 const SCOPE = "operator.admin";
@@ -30,7 +31,7 @@ async function health(api: OpenClawPluginApi): Promise<Health> {
     path: process.env.PATH,
     plugins: plugins.filter(({ status }) => status === "loaded").map(({ id }) => id),
     ready_teams: teams.filter(({ obstacle }) => !obstacle).map(({ name }) => name),
-    failure: reply.error,
+    failure: reply.error ?? (await messagingFault()),
   };
 }
 

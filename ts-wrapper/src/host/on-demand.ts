@@ -1,3 +1,5 @@
+import { messageOf } from "../util.ts";
+
 type Messaging = typeof import("./messaging.ts");
 
 let loading: Promise<Messaging> | undefined;
@@ -8,4 +10,13 @@ let loading: Promise<Messaging> | undefined;
  */
 export function messaging(): Promise<Messaging> {
   return (loading ??= import("./messaging.ts"));
+}
+
+/** Loads it. Gives what is wrong if that fails, as it can on a host that has renamed an export. */
+export function messagingFault(): Promise<string | undefined> {
+  return messaging().then(
+    () => undefined,
+    (error: unknown) =>
+      `Troupe cannot read or post in chats on this version of OpenClaw: ${messageOf(error)}`,
+  );
 }

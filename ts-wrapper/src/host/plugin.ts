@@ -10,7 +10,7 @@ import { registerHandoffs } from "./handoffs.ts";
 import { registerHealth } from "./health.ts";
 import { memberTurns } from "./members.ts";
 import { registerMethods } from "./methods.ts";
-import { messaging } from "./on-demand.ts";
+import { messaging, messagingFault } from "./on-demand.ts";
 import { registerPromptContext } from "./prompts.ts";
 import { announceLoad } from "./reload.ts";
 import { registerRooms } from "./rooms.ts";
@@ -23,6 +23,7 @@ function registerService(api: OpenClawPluginApi): void {
     id: "troupe",
     async start({ stateDir, logger }) {
       announceLoad(api);
+      void messagingFault().then((fault) => fault && logger.error(fault));
       service = await Service.start({
         stateDir,
         log: logger,

@@ -1,8 +1,8 @@
 //! The host ids of generated agents. The host takes only `[a-z0-9][a-z0-9_-]{0,63}`.
 
+use crate::config::host::GENERATED_PREFIX as PREFIX;
 use crate::name::Name;
 
-const PREFIX: &str = "at--";
 const MAX_LENGTH: usize = 64;
 const SLUG_LENGTH: usize = 20;
 
@@ -14,10 +14,6 @@ pub(super) fn agent_id(team: &Name, member: &Name) -> String {
     let short = |name| Some(folder_name(name)).filter(|part| part.len() <= SLUG_LENGTH + 9);
     let part = |name| short(name).unwrap_or_else(|| hashed(name));
     format!("{PREFIX}{}--{}", part(team), part(member))
-}
-
-pub(crate) fn is_generated_agent(id: &str) -> bool {
-    id.to_ascii_lowercase().strip_prefix(PREFIX).is_some_and(|rest| rest.contains("--"))
 }
 
 /// Where a member's own files go, below a folder for all teams.

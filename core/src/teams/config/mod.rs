@@ -8,7 +8,7 @@ mod spec;
 mod validate;
 mod workflow;
 
-pub(crate) use agent_id::{is_generated_agent, member_folder};
+pub(crate) use agent_id::member_folder;
 pub(crate) use dynamic::Spawning;
 pub(crate) use requesters::Requesters;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};

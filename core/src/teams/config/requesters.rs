@@ -1,7 +1,8 @@
 //! Who may start and steer a team's runs. Starting one lends the members' tools to whoever asked.
 
-use super::{Team, is_generated_agent};
+use super::Team;
 use crate::chat::Senders;
+use crate::config::host::is_generated_agent;
 use crate::protocol::Origin;
 use crate::text::fold;
 

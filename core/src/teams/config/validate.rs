@@ -6,11 +6,12 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::agent_id::agent_id;
+use super::find_member;
 use super::spec::{
     Coordination, EventRetention, KnowledgeSpec, LearningRetention, MemberSpec, MemorySpec, TeamSpec,
 };
 use super::{Fallback, Knowledge, Member, Memory, Player, Requesters, Team, Teams};
-use super::{find_member, is_generated_agent};
+use crate::config::host::is_generated_agent;
 use crate::config::host::pattern_covers;
 use crate::config::{ConfigFiles, Problem, Severity, errors_within, is_within};
 use crate::limits::{MEMBERS, NAME_CHARS, TEXT_BYTES};

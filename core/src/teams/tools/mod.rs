@@ -20,10 +20,10 @@ pub(crate) use member::from_planck;
 pub(super) use memory::check_key;
 
 use super::config::{Team, Teams};
-use super::is_generated_agent;
 use super::state::{Rank, Session};
 use super::tx::Tx;
 use crate::config::Config;
+use crate::config::host::is_generated_agent;
 use crate::page;
 use crate::protocol::{Origin, ToolDefinition};
 use crate::refusal::Result;

@@ -123,7 +123,8 @@ impl Tasks {
             );
             task.review.require_passed(id, step.team(&task.team), step, turns, was_asked, coverage);
         }
-        if matches!((before, status), (Pending, Working) | (Completed, RevisionRequested)) {
+        if matches!((before, status), (Pending | RevisionRequested, Working) | (Completed, RevisionRequested))
+        {
             self.require_ready(id);
         }
     }
