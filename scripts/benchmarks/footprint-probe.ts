@@ -8,12 +8,11 @@ function residentMegabytes(): number {
   return process.memoryUsage.rss() / 1e6;
 }
 
-/** Milliseconds until the first answer, and the memory gained. */
+/** Milliseconds from loading the addon to the first answer, and the memory gained. */
 async function open(): Promise<[number, number]> {
   const before = residentMegabytes();
-  const config = configOf({ teams: { crew: CREW } });
   const start = performance.now();
-  const rig = await Rig.open(folder, config);
+  const rig = await Rig.open(folder, configOf({ teams: { crew: CREW } }));
   await rig.tool(REQUESTER, "team_task", { action: "query", task_id: "t50000" });
   const reading: [number, number] = [performance.now() - start, residentMegabytes() - before];
   await rig.close();

@@ -1,6 +1,6 @@
 // Finds the native addon and the `troupe` command that were built for this platform.
-import { hash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -41,9 +41,7 @@ export function commandPath(): string {
 function load(): unknown {
   const file = addonFile(supportedPlatform());
   try {
-    const library = readFileSync(join(folder, file));
-    if (isCutShort(library)) throw new Error("the file is cut short");
-    const digest = hash("sha256", library);
+    const digest = digestOf(join(folder, file));
     if (!addons.has(digest)) addons.set(digest, createRequire(import.meta.url)(join(folder, file)));
     return addons.get(digest);
   } catch (cause) {
@@ -60,10 +58,23 @@ function supportedPlatform(): string {
   throw new Error(`This copy of Troupe has no native addon for ${platform}${others}. ${HOW_TO_BUILD}`);
 }
 
+/** Throws if the library is cut short. It is read in pieces, so that it is not held in memory twice. */
+function digestOf(path: string): string {
+  const file = openSync(path, "r");
+  try {
+    const [digest, piece] = [createHash("sha256"), Buffer.alloc(1 << 16)];
+    readSync(file, piece, { position: 0 });
+    if (isCutShort(piece, fstatSync(file).size)) throw new Error("the file is cut short");
+    for (let bytes; (bytes = readSync(file, piece));) digest.update(piece.subarray(0, bytes));
+    return digest.digest("hex");
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** Linux maps a library without checking its length, and half of one kills the process with SIGBUS. */
-function isCutShort(library: Buffer): boolean {
-  if (library.length < 64 || library.toString("latin1", 0, 6) !== "\x7fELF\x02\x01") return false;
+function isCutShort(header: Buffer, bytes: number): boolean {
+  if (header.toString("latin1", 0, 6) !== "\x7fELF\x02\x01") return false;
   // The table of sections comes last.
-  const end = Number(library.readBigUInt64LE(40)) + library.readUInt16LE(58) * library.readUInt16LE(60);
-  return library.length < end;
+  return bytes < Number(header.readBigUInt64LE(40)) + header.readUInt16LE(58) * header.readUInt16LE(60);
 }

@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::Snag;
 use super::edits::{Edit, Path, at};
-use crate::config::host::is_generated_agent;
-use crate::config::host::{self, PLUGIN_ID, pattern_covers};
+use crate::config::host::{self, PLUGIN_ID, is_generated_agent, pattern_covers};
 use crate::name::Name;
 use crate::teams::{MEMBER_TOOL, Member, Player, Spawning, TOOL_NAMES, Team, member_folder};
 use crate::text::list;

@@ -11,8 +11,7 @@ use super::spec::{
     Coordination, EventRetention, KnowledgeSpec, LearningRetention, MemberSpec, MemorySpec, TeamSpec,
 };
 use super::{Fallback, Knowledge, Member, Memory, Player, Requesters, Team, Teams};
-use crate::config::host::is_generated_agent;
-use crate::config::host::pattern_covers;
+use crate::config::host::{is_generated_agent, pattern_covers};
 use crate::config::{ConfigFiles, Problem, Severity, errors_within, is_within};
 use crate::limits::{MEMBERS, NAME_CHARS, TEXT_BYTES};
 use crate::name::Name;
