@@ -104,6 +104,11 @@ impl PlacePattern {
 
     pub fn covers(&self, room: &Room) -> bool {
         let is = |written: &str, id: &str| written.eq_ignore_ascii_case(id);
+        // A message is held against every rule, and the last character rules most of them out.
+        let last = |text: &str| text.bytes().next_back().map(|byte| byte.to_ascii_lowercase());
+        if !room.chat.is_empty() && ![Some(b'*'), last(&room.chat)].contains(&last(&self.address)) {
+            return false;
+        }
         let chat = bare(&self.address, &room.channel);
         (chat == "*" || is(chat, &room.chat))
             && self.thread.as_deref().is_none_or(|own| room.thread.as_deref().is_some_and(|id| is(own, id)))

@@ -2,17 +2,17 @@
 
 use crate::protocol::Origin;
 
+/// Each id, with its channel if it has one.
 #[derive(Default)]
-pub(crate) struct Senders(Vec<String>);
+pub(crate) struct Senders(Vec<(Option<String>, String)>);
 
 impl Senders {
     pub fn new<'a>(entries: impl IntoIterator<Item = &'a String>) -> Self {
-        Self(
-            entries
-                .into_iter()
-                .map(|entry| entry.trim().replacen(": ", ":", 1).to_ascii_lowercase())
-                .collect(),
-        )
+        let split = |entry: &String| match entry.trim().replacen(": ", ":", 1).split_once(':') {
+            Some((channel, id)) => (Some(channel.to_owned()), id.to_owned()),
+            None => (None, entry.trim().to_owned()),
+        };
+        Self(entries.into_iter().map(split).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -21,16 +21,12 @@ impl Senders {
 
     pub fn lists(&self, origin: &Origin) -> bool {
         // Not folded: a look-alike of a listed name must not pass for it.
-        let sender = origin.sender.as_deref().map(str::trim);
-        let channel = origin.channel.as_deref().unwrap_or_default();
-        self.0.iter().any(|entry| {
-            let listed = match entry.split_once(':') {
-                Some((on, listed)) => on.eq_ignore_ascii_case(channel).then_some(listed),
-                None => Some(entry.as_str()),
-            };
-            listed.is_some_and(|listed| {
-                listed == "*" || sender.is_some_and(|id| id.eq_ignore_ascii_case(listed))
-            })
-        })
+        let is_sender =
+            |id: &str| origin.sender.as_deref().is_some_and(|own| own.trim().eq_ignore_ascii_case(id));
+        let is_here =
+            |channel: &str| origin.channel.as_deref().unwrap_or_default().eq_ignore_ascii_case(channel);
+        self.0
+            .iter()
+            .any(|(channel, id)| (id == "*" || is_sender(id)) && channel.as_deref().is_none_or(is_here))
     }
 }
