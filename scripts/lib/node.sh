@@ -11,7 +11,7 @@ if ! node_fits; then
   export PATH="$PWD/.tools/node/bin:$PATH"
   if ! node_fits; then
     command -v micromamba > /dev/null ||
-      fail "OpenClaw needs Node 24.16 or newer (but not 25). Install it from https://nodejs.org, or install micromamba and run this again."
+      fail "OpenClaw needs Node 24.16 or newer (but not 25 or 26.0). Install it from https://nodejs.org, or install micromamba and run this again."
     conda_install node 'nodejs>=24.16,<25'
   fi
 fi

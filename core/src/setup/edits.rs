@@ -28,6 +28,15 @@ fn existing(root: &Value, path: &[String]) -> usize {
     (1..=path.len()).take_while(|length| !at(root, &path[..*length]).is_null()).count()
 }
 
+/// The lists that setup writes are sets, and `describe` shows no change of order.
+fn is_same(one: &Value, other: &Value) -> bool {
+    let holds_all = |list: &[Value], items: &[Value]| items.iter().all(|item| list.contains(item));
+    match (one, other) {
+        (Value::Array(one), Value::Array(other)) => holds_all(one, other) && holds_all(other, one),
+        _ => one == other,
+    }
+}
+
 impl Edit {
     /// The edit that gives `root` this value or list item, unless it has it already.
     pub fn towards(root: &Value, path: Path, value: Value, appended: bool) -> Option<Self> {
@@ -35,7 +44,7 @@ impl Edit {
         let is_there = if appended {
             current.as_array().is_some_and(|items| items.contains(&value))
         } else {
-            *current == value
+            is_same(current, &value)
         };
         let previous = Some(current.clone()).filter(|previous| !appended && !previous.is_null());
         (!is_there).then(|| Self { existing: existing(root, &path), path, value, appended, previous })
@@ -68,8 +77,8 @@ impl Edit {
             // The operator has taken all else off this allowlist, and an empty one would allow everything.
             (Some(Value::Array(items)), _) if self.is_last_allowed(items) => {}
             (Some(Value::Array(items)), _) if self.appended => items.retain(|item| *item != self.value),
-            (Some(node), Some(previous)) if *node == self.value => *node = previous.clone(),
-            (Some(node), None) if *node == self.value => *node = Map::new().into(),
+            (Some(node), Some(previous)) if is_same(node, &self.value) => *node = previous.clone(),
+            (Some(node), None) if is_same(node, &self.value) => *node = Map::new().into(),
             _ => {}
         }
         for length in (self.existing + 1..=self.path.len()).rev() {
@@ -94,7 +103,7 @@ pub(super) fn additions(before: &Value, after: &Value) -> Vec<Edit> {
                     collect(before, child, &[path, std::slice::from_ref(key)].concat(), edits);
                 }
             }
-            Value::Array(items) => {
+            Value::Array(items) if !items.is_empty() || at(before, path).is_array() => {
                 edits.extend(
                     items.iter().filter_map(|item| Edit::towards(before, path.to_vec(), item.clone(), true)),
                 );

@@ -148,6 +148,30 @@ fn host_skills_become_the_agents_allowlist() {
     }
 }
 
+/// The command writes a plan only if it lists a change.
+#[test]
+fn after_any_edit_of_a_list_setup_has_a_change_to_write_or_the_team_starts() {
+    let lists =
+        [json!(null), json!([]), json!(["a"]), json!(["a", "b"]), json!(["b", "a"]), json!(["a", "a"])];
+    let shapes: [fn(&Value) -> Value; 2] =
+        [|list| json!({ "host_skills": list }), |list| json!({ "tools": { "allow": list } })];
+    for shape in shapes {
+        let declared = |list| host(json!({ "members": { "a": shape(list) } }), json!({}));
+        for (old, new) in lists.iter().flat_map(|old| lists.iter().map(move |new| (old, new))) {
+            let first = set_up(&declared(old), &Receipt::default());
+            let mut edited = first.config;
+            let section = "/plugins/entries/troupe/config";
+            *edited.pointer_mut(section).unwrap() = declared(new).pointer(section).unwrap().clone();
+            let second = set_up(&edited, &first.receipt);
+            let written = if second.changes.is_empty() { edited } else { second.config };
+            assert!(start_on(&written).is_ok(), "{old} to {new}");
+            let has_skills = written["agents"]["entries"]["at--dev--a"]["skills"].is_array();
+            assert_eq!(has_skills, shape(new)["host_skills"].is_array(), "{old} to {new}");
+            assert_eq!(plan_removal(&written, &second.receipt).config, declared(new), "{old} to {new}");
+        }
+    }
+}
+
 #[test]
 fn undoing_never_empties_an_allowlist_or_strands_a_binding() {
     let allow =
