@@ -84,7 +84,7 @@ test("a damaged database is reported with the rest, and left untouched", async (
     writeFileSync(file, damaged);
     assert.match(
       await host.problems("database"),
-      /^error: .*troupe\.db.*Fix: Stop the gateway\. Restore a backup/s,
+      /^error: .*troupe\.db.*Fix: Stop the gateway\. Move it away, with any -wal and -shm file, to restore/s,
     );
     assert.match(await host.problems("agents"), /Team dev/);
     assert.deepEqual(readFileSync(file), damaged);
