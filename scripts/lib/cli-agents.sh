@@ -17,6 +17,8 @@ install_cli_agents() {
 }
 
 on_loopback true || fail "These tests need Linux with user namespaces, and the commands unshare and ip."
+[[ $(pwd -P) != /tmp/* ]] ||
+  fail "These tests need a clone outside /tmp: they check that Codex cannot write to it, and its sandbox includes /tmp."
 
 if [[ $(cat .tools/cli-agents/installed 2> /dev/null) != "${CLI_AGENTS[*]}" ]]; then
   echo "Installing ${CLI_AGENTS[*]} into .tools/cli-agents"
