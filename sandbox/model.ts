@@ -32,6 +32,8 @@ export interface ModelRequest {
   toolResults: string[];
   /** The whole conversation, the host's own context messages included. */
   messages: Message[];
+  /** All that was sent: the messages' texts and tool calls, and the tools as JSON. */
+  characters: number;
   /** Fires when the gateway drops the connection. */
   signal: AbortSignal;
 }
@@ -39,7 +41,7 @@ export interface ModelRequest {
 export type Step = (
   | { call: string; args?: unknown }
   /** With `rest`, the reply is streamed: it stays open after `say`, until the rest of its text comes. */
-  | { say: string; rest?: Promise<string> }
+  | { say: string; rest?: Promise<string>; isCutOff?: boolean }
   | { fail: number; message?: string }
 ) & {
   usage?: { input: number; output: number };
@@ -71,7 +73,7 @@ interface Part {
 
 interface Body {
   model: string;
-  messages: { role: string; content?: string | Part[] | null }[];
+  messages: { role: string; content?: string | Part[] | null; tool_calls?: unknown[] }[];
   tools?: { function: Tool }[];
 }
 
@@ -117,6 +119,9 @@ function parse(body: Body): Omit<ModelRequest, "signal"> {
   const spoken = (message?: Message): string => message?.text.replace(HOST_CONTEXT, "").trim() ?? "";
   const start = messages.findLastIndex((message) => message.role === "user" && spoken(message));
   const turn = messages.slice(start + 1);
+  const structures = [body.tools, ...body.messages.map(({ tool_calls }) => tool_calls)].map((part) =>
+    part?.length ? JSON.stringify(part) : "",
+  );
   return {
     model: body.model,
     system: textsOf(messages, "system", "developer").join("\n"),
@@ -126,6 +131,7 @@ function parse(body: Body): Omit<ModelRequest, "signal"> {
     step: textsOf(turn, "assistant").length,
     toolResults: textsOf(turn, "tool"),
     messages,
+    characters: [...messages.map(({ text }) => text), ...structures].join("").length,
   };
 }
 
@@ -147,7 +153,13 @@ async function answer(response: ServerResponse, model: string, step: Step): Prom
   send({ choices: [{ index: 0, delta: { role: "assistant", ...delta } }] });
   if ("say" in step && step.rest) send({ choices: [{ index: 0, delta: { content: await step.rest } }] });
   send({
-    choices: [{ index: 0, delta: {}, finish_reason: "say" in step ? "stop" : "tool_calls" }],
+    choices: [
+      {
+        index: 0,
+        delta: {},
+        finish_reason: "say" in step ? (step.isCutOff ? "length" : "stop") : "tool_calls",
+      },
+    ],
     usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
   });
   response.end("data: [DONE]\n\n");

@@ -1,6 +1,7 @@
 // Runs the benchmarks, and prints each figure beside its target. A miss is shown, and is no error.
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { measureChat } from "./benchmarks/chat.ts";
+import { measureCost } from "./benchmarks/cost.ts";
 import type { Figure } from "./benchmarks/figure.ts";
 import { measureFootprint } from "./benchmarks/footprint.ts";
 import { measureGateway } from "./benchmarks/gateway.ts";
@@ -15,6 +16,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   chat: measureChat,
   footprint: measureFootprint,
   prompts: measurePrompts,
+  cost: measureCost,
   gateway: measureGateway,
 };
 const NAMES = Object.keys(BENCHMARKS);

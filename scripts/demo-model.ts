@@ -39,7 +39,10 @@ export async function demoScript({ prompt, step }: ModelRequest): Promise<Step> 
   if (step > 0) return { say: goal ? "The product team is on it. Its result will be posted here." : "Done." };
   if (goal) return { call: "team_run", args: { action: "start", goal: `Build ${goal}` } };
   if (prompt.includes("Plan the work."))
-    return { call: "team_task", args: { action: "create", tasks: WORK.map(({ task }) => task) } };
+    return {
+      call: "team_task",
+      args: { action: "create", tasks: WORK.map(({ task }) => task), final: true },
+    };
 
   const [, task_id, description] = /## Your task: (\w+)\n(.*)/.exec(prompt) ?? [];
   const work = WORK.find(({ task }) => task.description === description);

@@ -23,10 +23,10 @@ const TOOLS = {
   toolSearch: false,
 };
 
-async function prepare(gateway: Gateway): Promise<void> {
+async function prepare(gateway: Gateway, file: string): Promise<void> {
   console.log("Installing the plugin in a throw-away OpenClaw...");
   await gateway.install(join(ROOT, "dist"));
-  const example = JSON.parse(readFileSync(join(ROOT, "examples", "product.json"), "utf8")) as {
+  const example = JSON.parse(readFileSync(join(ROOT, "examples", file), "utf8")) as {
     teams: object;
   };
   gateway.editConfig(({ plugins }) => Object.assign(plugins?.entries?.troupe ?? {}, { config: example }));
@@ -44,7 +44,9 @@ async function runTeam(rpc: Rpc, stateDir: string, goal: string): Promise<boolea
   console.log(`\nyou:  ${request}`);
   console.log(`main: ${await rpc.chat(CHAT, request, PATIENCE)}`);
   if ((await rpc.chat(CHAT, "/team status product")).includes("no run yet"))
-    throw new Error("The model did not start a run. Try one that is better at calling tools.");
+    throw new Error(
+      "The model did not start a run. Leave out --tools, or try one that is better at calling them.",
+    );
 
   const board = new Board(rpc, stateDir);
   const answered = new Set<string | undefined>();
@@ -65,28 +67,42 @@ async function runTeam(rpc: Rpc, stateDir: string, goal: string): Promise<boolea
   }
 }
 
-async function demo(goal: string, { url, id, apiKey }: NonNullable<Options["model"]>): Promise<boolean> {
+/** From the terminal, since a model that cannot call tools cannot start a run from a chat either. */
+async function runStages(gateway: Gateway, goal: string): Promise<boolean> {
+  console.log(`\n$ openclaw troupe run notes ${JSON.stringify(goal)}`);
+  const { code, stdout, stderr } = await gateway.cliWith(PATIENCE, "troupe", "run", "notes", "--", goal);
+  console.log(`${stderr}\n${stdout}`.trim());
+  return code === 0;
+}
+
+async function demo(
+  { goal, usesTools }: Options,
+  { url, id, apiKey }: NonNullable<Options["model"]>,
+): Promise<boolean> {
   const gateway = await Gateway.create({ model: { url, apiKey, ids: [id] }, config: { tools: TOOLS } });
   try {
-    await prepare(gateway);
-    return await runTeam(await connect(gateway), gateway.stateDir, goal);
+    await prepare(gateway, usesTools ? "product.json" : "local.json");
+    return await (usesTools
+      ? runTeam(await connect(gateway), gateway.stateDir, goal)
+      : runStages(gateway, goal));
   } finally {
     await gateway.dispose();
   }
 }
 
-async function main({ help, goal, model }: Options): Promise<boolean> {
+async function main(options: Options): Promise<boolean> {
+  const { help, model } = options;
   if (help) {
     console.log(HELP);
     return true;
   }
   if (model) {
     console.log(`The model is ${model.id}, at ${new URL(model.url).origin}.\n`);
-    return demo(goal, model);
+    return demo(options, model);
   }
   console.log("The gateway is real, but the model is a script. For a real one, see scripts/demo --help.\n");
   const scripted = await startModel(demoScript);
-  return demo(goal, { url: scripted.url, id: "scripted" }).finally(() => scripted.close());
+  return demo(options, { url: scripted.url, id: "scripted" }).finally(() => scripted.close());
 }
 
 try {

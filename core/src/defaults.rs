@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::teams::{Fallback, NotifyLevel, Team};
+use crate::teams::{Fallback, Manner, NotifyLevel, Team};
 use crate::{Config, NoFiles};
 
 pub(crate) fn defaults() -> Value {
@@ -27,6 +27,7 @@ fn of_team(team: &Team) -> Value {
         "members": { "*": {
             "can_delegate": member.can_delegate,
             "max_parallel": member.max_parallel,
+            "hand_in": if member.manner == Manner::Calls { "tool" } else { "reply" },
             "cli_options": {
                 "edit": cli.edit, "trust_folder": cli.trust_folder, "thinking": cli.thinking, "verbose": cli.verbose,
             },

@@ -43,7 +43,8 @@ fn member_tools() -> Value {
 
 /// What the manifest's schema leaves out, for the comparison with earlier releases.
 fn config_rules() -> Value {
-    let keywords = "type enum minimum maximum properties additionalProperties items x-shorthand x-switch";
+    let keywords =
+        "type enum minimum maximum properties additionalProperties items x-shorthand x-switch x-or-word";
     let rules = |schema| with_keywords(&schema, &Vec::from_iter(keywords.split(' ')));
     json!({
         "config": rules(crate::config::schema()),

@@ -10,6 +10,7 @@ use serde::de::{
 use serde_json::{Map, Value};
 
 use crate::limits::{CONFIG_BYTES, JSON_DEPTH, JSON_VALUES, REQUEST_BYTES};
+use crate::reading::unfenced;
 use crate::refusal::{Refusal, refusal, refuse};
 use crate::shape::is_comment;
 use crate::text::{clip, quoted};
@@ -45,17 +46,34 @@ pub fn parse_request<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
     })
 }
 
-/// The list or object that a model has sent as text, or None if the text is not one.
+/// The list or object that a model has sent as text, in JSON or JSON5, or None if the text is plain words.
+///
+/// # Errors
+/// It begins as JSON does and is broken, or it is past a limit.
 pub(crate) fn parse_embedded(text: &str) -> Result<Option<Value>, Refusal> {
-    if !text.trim_start().starts_with(['[', '{']) {
+    let text = unfenced(text);
+    if !text.starts_with(['[', '{']) {
         return Ok(None);
     }
     check_size(text)?;
     match serde_json::from_str(text) {
         Ok(value) if !is_too_deep(&value) => Ok(Some(value)),
+        Err(error) if !is_recursion(&error) && begins_as_json(text) => {
+            match json5::from_str::<Document>(text) {
+                Ok(document) => Ok(Some(document.0)),
+                Err(_) => refuse!("it is broken ({error})"),
+            }
+        }
         Err(error) if !is_recursion(&error) => Ok(None),
         _ => Err(Refusal(too_deep())),
     }
+}
+
+/// "[urgent] Call them" and "{name} is a blank" are words.
+fn begins_as_json(text: &str) -> bool {
+    let rest = text[1..].trim_start();
+    let after_key = rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').trim_start();
+    rest.starts_with(['"', '\'', '{', '“']) || (text.starts_with('{') && after_key.starts_with(':'))
 }
 
 /// serde_json stops at twice Troupe's depth, and says so only in words.

@@ -30,6 +30,7 @@ mod no_archive;
 mod outbox;
 mod page;
 mod protocol;
+mod reading;
 mod refusal;
 pub mod settings;
 #[doc(hidden)]

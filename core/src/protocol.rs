@@ -134,6 +134,10 @@ pub enum Request {
         text: String,
         /// The tokens that the turn used.
         tokens: u64,
+        /// The folder that a command-line member worked in, from which `verify` starts.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        folder: Option<String>,
     },
     /// The command of an [`Effect::Check`] is over.
     #[non_exhaustive]
@@ -241,6 +245,8 @@ pub enum TurnOutcome {
     Error,
     /// The member's program is missing or not logged in, which no retry can mend.
     NotStarted,
+    /// The model stopped at its limit of output tokens, so its last words are only the start of an answer.
+    CutOff,
 }
 
 /// How a `verify` command ended.

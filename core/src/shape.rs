@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use crate::config::Problem;
 use crate::json::{has_inexact_number, parse_embedded};
 use crate::limits::{LIST_ENTRIES, MISTAKES};
+use crate::reading::{entries_in, meant_choice, meant_key, stands_for_nothing};
 use crate::text::{clip, fold, quoted, suggest};
 
 /// Schema keyword: a bare string stands for an object with just this property.
@@ -21,6 +22,10 @@ const NOT_NULL: &str = "x-not-null";
 
 /// Schema keyword: true stands for an empty object, and false for an absent one.
 const SWITCH: &str = "x-switch";
+/// Schema keyword: this word may stand in place of the object, and is kept as it is.
+const OR_WORD: &str = "x-or-word";
+/// Schema keyword: no entry of this list has a comma, so a text with commas is several entries.
+const COMMAS: &str = "x-commas";
 
 /// What comes before the value that a problem quotes.
 pub(crate) const FOUND: &str = ", but found ";
@@ -73,15 +78,10 @@ pub(crate) fn join(path: &str, key: &str) -> String {
     }
 }
 
-/// The form in which two spellings of an enum value are equal.
-pub(crate) fn choice_key(text: &str) -> String {
-    fold(text).replace(['-', '_', ' '], "").replace("cancelled", "canceled")
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Writer {
     Person,
-    /// Models also fill unused fields with "", and send JSON as text or text as JSON.
+    /// Models also pad unused fields, spell keys their own way, and send JSON as text or text as JSON.
     Model,
 }
 
@@ -98,6 +98,13 @@ impl Fitter<'_> {
         }
         if let Some(is_on) = value.as_bool().filter(|_| schema[SWITCH] == true) {
             return is_on.then(|| Map::new().into());
+        }
+        if let Some((word, text)) = schema[OR_WORD].as_str().zip(value.as_str()) {
+            if fold(text) != word {
+                let choices = format!("\"{word}\", or an object, written {{…}}");
+                self.problems.push(Problem::error(path, expected(&choices, &value)));
+            }
+            return (fold(text) == word).then(|| word.into());
         }
         let blank = value.as_str().is_some_and(|text| text.trim().is_empty());
         if value.is_null() && schema[NOT_NULL] == true {
@@ -139,21 +146,28 @@ impl Fitter<'_> {
         };
         check_length(given.len())?;
         let mut fitted = Map::new();
-        for (key, value) in given {
+        for (written, value) in given {
             if self.has_given_up() {
                 return Ok(fitted.into());
             }
-            let path = join(path, &key);
-            let property = match &schema["properties"][&key] {
+            if is_comment(&written) {
+                continue;
+            }
+            let (path, key) = (join(path, &written), self.key_for(&written, schema));
+            let property = match &schema["properties"][key] {
                 Value::Null => &schema["additionalProperties"],
                 property => property,
             };
-            if is_comment(&key) {
+            if self.writer == Writer::Model && stands_for_nothing(key, &value, property) {
                 continue;
             } else if property.is_object() {
-                fitted.extend(self.fit(value, property, &path).map(|value| (key, value)));
+                let Some(value) = self.fit(value, property, &path) else { continue };
+                if fitted.get(key).is_some_and(|earlier| *earlier != value) {
+                    self.problems.push(Problem::error(&path, format!("\"{key}\" is given twice. Keep one.")));
+                }
+                fitted.insert(key.to_owned(), value);
             } else if !value.is_null() {
-                self.problems.push(Problem::error(&path, unknown_key(&key, schema)));
+                self.problems.push(Problem::error(&path, unknown_key(key, schema)));
             }
         }
         for key in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
@@ -167,16 +181,30 @@ impl Fitter<'_> {
         Ok(fitted.into())
     }
 
+    fn key_for<'k>(&self, written: &'k str, schema: &'k Value) -> &'k str {
+        let known = schema["properties"].as_object().filter(|known| !known.contains_key(written));
+        let known = known.filter(|_| self.writer == Writer::Model);
+        known.and_then(|known| meant_key(written, known.keys().map(String::as_str))).unwrap_or(written)
+    }
+
     fn array(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, String> {
-        let items = match self.unwrap_json(value)? {
+        let mut items = match self.unwrap_json(value)? {
             Value::Array(items) => items,
             single => vec![single],
         };
         check_length(items.len())?;
+        if schema[COMMAS] == true {
+            items = items.into_iter().flat_map(split_at_commas).take(LIST_ENTRIES + 1).collect();
+            check_length(items.len())?;
+        }
         let fit = |(index, item): (usize, Value)| {
             let path = format!("{path}[{index}]");
             if self.writer == Writer::Model {
-                return self.fit(item, &schema["items"], &path);
+                return if is_padding(&item, &schema["items"]) {
+                    None
+                } else {
+                    self.fit(item, &schema["items"], &path)
+                };
             }
             // Left out, it could empty a list of who is allowed, and an empty list allows all.
             if item.is_null() && !self.has_given_up() {
@@ -207,12 +235,34 @@ impl Fitter<'_> {
         if schema["enum"].is_null() {
             return Ok(text.into());
         }
-        let wanted = choice_key(&clip(&text, 100));
-        let choice = choices(schema).find(|choice| choice_key(choice) == wanted);
+        let choice = meant_choice(&text, choices(schema));
         let unknown =
             || format!("{} is not a choice here. {}", quoted(&text), suggest(&text, choices(schema)));
         choice.map(Value::from).ok_or_else(unknown)
     }
+}
+
+/// A blank entry stays, for whoever validates the list to report.
+fn split_at_commas(item: Value) -> Vec<Value> {
+    let entries = item.as_str().into_iter().flat_map(entries_in).take(LIST_ENTRIES + 1);
+    Some(Vec::from_iter(entries.map(Value::from)))
+        .filter(|entries| !entries.is_empty())
+        .unwrap_or_else(|| vec![item])
+}
+
+/// An item of a model's list that says nothing: its fields are blank, but for a choice that it had to make.
+fn is_padding(item: &Value, schema: &Value) -> bool {
+    let Some(fields) = item.as_object().filter(|_| schema["type"] == "object") else {
+        return stands_for_nothing("", item, schema);
+    };
+    let is_blank = |(key, value): (&String, &Value)| {
+        stands_for_nothing(key, value, &Value::Null)
+            || value
+                .as_array()
+                .is_some_and(|items| items.iter().all(|item| stands_for_nothing(key, item, &Value::Null)))
+    };
+    let is_choice = |key: &String| fields.len() > 1 && !schema["properties"][key]["enum"].is_null();
+    fields.iter().all(|field| is_blank(field) || is_choice(field.0))
 }
 
 fn check_length(entries: usize) -> Result<(), String> {
@@ -222,7 +272,7 @@ fn check_length(entries: usize) -> Result<(), String> {
     Ok(())
 }
 
-fn choices(schema: &Value) -> impl Iterator<Item = &str> {
+fn choices(schema: &Value) -> impl Iterator<Item = &str> + Clone {
     schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 

@@ -91,8 +91,8 @@ impl Step<'_> {
                     self.switching().note_given(&place.room, &origin.agent);
                 }
             }
-            Request::TurnEnded { id, outcome, text, tokens } => {
-                self.teams(|tx| tx.end_turn(&id, outcome, &text, tokens));
+            Request::TurnEnded { id, outcome, text, tokens, folder } => {
+                self.teams(|tx| tx.end_turn(&id, outcome, &text, tokens, folder.as_deref()));
                 self.handoff().end_turn(&id, outcome, &text);
             }
             Request::CheckEnded { id, outcome, output } => {

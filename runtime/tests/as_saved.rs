@@ -64,7 +64,7 @@ fn every_file_may_have_any_line_ending_and_any_marked_encoding() {
     let wake = &serde_json::from_str::<Value>(plain.lines().next().unwrap()).unwrap()["effects"][0];
     assert!(
         wake["system"].as_str().unwrap().contains(ROLE)
-            && wake["message"].as_str().unwrap().contains("Grüße 😀")
+            && wake["system"].as_str().unwrap().contains("Grüße 😀")
     );
     for (index, (name, text)) in FILES.into_iter().enumerate() {
         let with_cr = (name != "input").then(|| ("CR", text.replace('\n', "\r").into()));

@@ -96,7 +96,12 @@ async function leavePast(rig: Rig, wake: Wake): Promise<void> {
   const other = await rig.wakeOf("member-1");
   await rig.tool(other, "team_send", { topic: "prices", message: text });
   for (const turn of [other, wake]) {
-    await rig.tool(turn, "team_task", { action: "update", task_id: turn.task ?? "", status: "COMPLETED" });
+    await rig.tool(turn, "team_task", {
+      action: "update",
+      task_id: turn.task ?? "",
+      status: "COMPLETED",
+      result: "Done",
+    });
     await rig.endTurn(turn);
   }
 }

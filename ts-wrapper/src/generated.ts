@@ -493,7 +493,12 @@ cli?: CliLaunch,
  * The turn is a spawned member's. It runs as a session of its orchestrator's agent, and the host
  * must narrow it to this, or not run it.
  */
-grant?: Grant, };
+grant?: Grant, 
+/**
+ * If true, the turn is one completion by the agent's model, of just the wake's `system` and `message`,
+ * with no tools and no session.
+ */
+bare?: boolean, };
 
 export type MemberUsage = { 
 /**
@@ -799,7 +804,11 @@ text: string,
 /**
  * The tokens that the turn used.
  */
-tokens: number, } | { "type": "check_ended", 
+tokens: number, 
+/**
+ * The folder that a command-line member worked in, from which `verify` starts.
+ */
+folder?: string, } | { "type": "check_ended", 
 /**
  * The check's id.
  */
@@ -1133,7 +1142,7 @@ export type Turn = "go" | "hold" | "skip";
 
 export type TurnEnd = "ok" | "error" | "aborted";
 
-export type TurnOutcome = "ok" | "error" | "not_started";
+export type TurnOutcome = "ok" | "error" | "not_started" | "cut_off";
 
 export type TurnRecord = { 
 /**

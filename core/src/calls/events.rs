@@ -17,7 +17,7 @@ pub struct Words {
 
 /// The turn of an [`Effect::Wake`](crate::Effect::Wake) is over. `text` is its last words, or the error.
 pub fn turn_ended(id: &str, outcome: TurnOutcome, text: &str, tokens: u64) -> Call<Done> {
-    Call::new(Request::TurnEnded { id: id.to_owned(), outcome, text: text.to_owned(), tokens })
+    Call::new(Request::TurnEnded { id: id.to_owned(), outcome, text: text.to_owned(), tokens, folder: None })
 }
 
 /// The command of an [`Effect::Check`](crate::Effect::Check) is over.

@@ -24,7 +24,7 @@ impl NewTask {
         Self { description: description.into(), ..Self::default() }
     }
 
-    /// A label by which other tasks in the same call can come [`after`](Self::after) it.
+    /// A label by which other tasks in the run can come [`after`](Self::after) it.
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
@@ -39,7 +39,7 @@ impl NewTask {
         Self { required_skills: texts(skills), ..self }
     }
 
-    /// The tasks that must be completed first: their ids, or names from the same call.
+    /// The tasks that must be completed first: their ids or their names.
     pub fn after(self, tasks: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { depends_on: texts(tasks), ..self }
     }
@@ -98,6 +98,11 @@ impl Call<Started> {
 /// Ends the orchestrator's run with its answer.
 pub fn complete_run(orchestrator: &Origin, result: &str) -> Call<Done> {
     Call::tool(orchestrator, "team_run", json!({ "action": "complete", "result": result }))
+}
+
+/// Adds to what a run is to do. Each member sees it before it hands in.
+pub fn tell_run(requester: &Origin, run: &str, message: &str) -> Call<Done> {
+    Call::tool(requester, "team_run", json!({ "action": "tell", "run_id": run, "message": message }))
 }
 
 /// Stops a run.

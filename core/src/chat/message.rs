@@ -133,11 +133,3 @@ pub enum SaidOutcome {
     /// A person stopped it, so nobody takes over.
     Stopped,
 }
-
-/// The host's word for a reply that is not to be posted.
-pub(crate) const SILENCE: &str = "NO_REPLY";
-
-pub(crate) fn is_silence(text: &str) -> bool {
-    let text = text.trim();
-    text.is_empty() || text.trim_matches(|c: char| c.is_ascii_punctuation()).eq_ignore_ascii_case(SILENCE)
-}

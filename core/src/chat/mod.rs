@@ -13,7 +13,6 @@ pub(crate) use bots::{Bots, is_sent_by};
 pub(crate) use inbound::{Fingerprint, Inbound, as_handle};
 pub(crate) use mentions::{bare_handle, handle_form, is_crowd, mention, without_crowd_mentions};
 pub use message::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
-pub(crate) use message::{SILENCE, is_silence};
 pub(crate) use phrases::{Phrases, Searchable};
 pub(crate) use place::{Place, PlacePattern, Room, WEBCHAT, account_id, spelled_chat};
 pub(crate) use senders::Senders;

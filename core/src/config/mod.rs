@@ -100,6 +100,7 @@ impl Config {
         let mut teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
         load_team_dirs(&fitted["teamDirs"], host, files, &mut teams, &mut problems);
         let mut catalog = Catalog::load(host);
+        teams.introduce_agents(&catalog);
         let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
             Switching::validate(spec, &mut catalog, findings)
         });

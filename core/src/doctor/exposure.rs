@@ -93,6 +93,9 @@ fn teams(case: &Case<'_>, crowd: &Crowd<'_>) -> Vec<Door> {
 }
 
 fn member_powers(case: &Case<'_>, member: &Member) -> Vec<&'static str> {
+    if member.is_bare() {
+        return Vec::new();
+    }
     let Some(cli) = member.cli() else {
         return Policy::of(&case.mended, &member.agent).powers(Seat::Subagent);
     };

@@ -52,7 +52,9 @@ pub(super) fn tools(case: &Case<'_>) -> Vec<Finding> {
     for team in &case.config.teams.valid {
         // An agent that is yet to be written has no policy to judge.
         let exists = |member: &&Member| host::agent_ids(case.host).contains(&member.agent);
-        for member in team.members.iter().filter(|member| member.cli().is_none()).filter(exists) {
+        for member in
+            team.members.iter().filter(|member| member.cli().is_none() && !member.is_bare()).filter(exists)
+        {
             found.extend(member_tools(case, team, member));
             found.extend(declared_tools(case.host, team, member));
         }

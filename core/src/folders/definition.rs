@@ -33,8 +33,10 @@ pub struct AgentSpec {
     /// Its role. In `TEAM.json` it may be a file, whose text is here once the team is loaded.
     pub system_prompt: Option<String>,
     /// The host's tools that it may use. Default: none in a folder, and all in a dynamic team.
+    #[schemars(extend("x-commas" = true))]
     pub tools: Option<Vec<String>>,
     /// The host's skills that it may use, with the same default.
+    #[schemars(extend("x-commas" = true))]
     pub skills: Option<Vec<String>>,
 }
 

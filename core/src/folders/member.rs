@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::AgentSpec;
 use super::pools::{Pools, Tool};
 use crate::config::{Findings, Problem};
+use crate::reading::FrontMatter;
 use crate::text::{fold, quoted};
 
 pub(super) const ORCHESTRATOR: &str = "orchestrator";
@@ -68,7 +69,10 @@ impl Translator<'_> {
         }
         let (provider, doubt) = self.pools.provider(&spec.provider);
         doubt.into_iter().for_each(|doubt| self.findings().warn(&format!("{at}.provider"), doubt));
-        let parts = [&spec.description, &spec.system_prompt].into_iter().flatten().map(|text| text.trim());
+        let front = spec.system_prompt.as_deref().and_then(FrontMatter::of);
+        let description = spec.description.clone().or_else(|| front.as_ref()?.description());
+        let prompt = front.map(|front| front.body).or(spec.system_prompt.as_deref());
+        let parts = [description.as_deref(), prompt].into_iter().flatten().map(str::trim);
         let role = parts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
         let skills = spec.skills.iter().flatten().map(|skill| skill.trim());
         let mut member = json!({

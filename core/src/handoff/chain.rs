@@ -63,6 +63,9 @@ pub(super) struct Turn {
     pub deed: Deed,
     /// It takes up a turn that a restart interrupted.
     pub is_replay: bool,
+    /// The turn before it ended with a call written as text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_nudge: bool,
 }
 
 /// What the receiver has done in a turn, which decides what the turn's end means.

@@ -19,6 +19,7 @@ const ANY: &str = "*";
 #[schemars(extend("x-switch" = true))]
 pub(crate) struct HandoffSpec {
     /// The agents that take part, by id or name. Default: all.
+    #[schemars(extend("x-commas" = true))]
     agents: Option<Vec<String>>,
     /// Where long content is saved. Default: "shared", in the host's state folder.
     shared_dir: Option<String>,

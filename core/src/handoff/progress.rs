@@ -4,17 +4,19 @@ use super::chain::{ChainId, Deed, StageId, StageState, Turn, room_of};
 use super::posts::Tag;
 use super::prose;
 use super::tx::Tx;
-use crate::chat::is_silence;
 use crate::protocol::{Effect, Origin, TurnOutcome, WakeReason};
+use crate::reading::Flaw;
 use crate::storage::Change;
 use crate::table::Row;
 use crate::text::count;
+use crate::tools::read_last_words;
 
 /// Why a receiver is woken.
 pub(super) enum Cue<'a> {
     /// With the content.
     Start(&'a str),
     Answer,
+    Nudge,
     /// With what the interrupted turn had done.
     Restart(Deed),
 }
@@ -23,16 +25,17 @@ impl Tx<'_> {
     pub(super) fn wake_receiver(&mut self, id: StageId, cue: Cue<'_>) {
         let deed =
             if let Cue::Restart(deed @ (Deed::Sent | Deed::MetLimit)) = cue { deed } else { Deed::None };
-        let is_replay = matches!(cue, Cue::Restart(_));
+        let (is_replay, is_nudge) = (matches!(cue, Cue::Restart(_)), matches!(cue, Cue::Nudge));
         let (reason, message) = match cue {
             Cue::Start(content) => (WakeReason::Handoff, self.assignment(id, content)),
             Cue::Answer => (WakeReason::Answer, self.resumption(id)),
+            Cue::Nudge => (WakeReason::Nudge, prose::WRITTEN_CALL.to_owned()),
             // The session may never have had its first message, so all of it is said again.
             Cue::Restart(_) => (WakeReason::Handoff, self.assignment_after_restart(id)),
         };
         self.edit(id, |stage| {
             stage.turns += 1;
-            stage.running = Some(Turn { number: stage.turns, deed, is_replay });
+            stage.running = Some(Turn { number: stage.turns, deed, is_replay, is_nudge });
         });
         let agent = self.stage(id).to.clone();
         let session = id.session(&agent, self.ledger);
@@ -91,9 +94,14 @@ impl Tx<'_> {
         else {
             return;
         };
-        let text = if is_silence(text) { "" } else { text.trim() };
+        let outcome = if outcome == TurnOutcome::CutOff { TurnOutcome::Ok } else { outcome };
+        let words = read_last_words(text, true);
+        let is_written_call = outcome == TurnOutcome::Ok && words.flaw == Some(Flaw::WrittenCall);
+        // A hand-off has a shared folder for long words, so it takes them whole.
+        let is_verbatim = outcome != TurnOutcome::Ok || words.flaw == Some(Flaw::TooLong);
+        let text = if is_verbatim { text.trim() } else { &words.text };
         if stage.answering == Some(number) {
-            return self.end_answering(id, outcome, text);
+            return self.end_answering(id, outcome, if is_written_call { "" } else { text });
         }
         let Some(turn) = stage.running.filter(|turn| turn.number == number) else { return };
         let is_answered = stage.question().is_none();
@@ -108,6 +116,10 @@ impl Tx<'_> {
                 self.fail(id, if text.is_empty() { "Its turn failed." } else { text })
             }
             Deed::Sent => self.end_stage(id, StageState::HandedOn),
+            Deed::None if is_written_call && !turn.is_nudge => self.wake_receiver(id, Cue::Nudge),
+            Deed::None if is_written_call => {
+                self.fail(id, format!("Twice {}. {text}", Flaw::WrittenCall.cause()).trim_end());
+            }
             Deed::None if text.is_empty() && self.chain(id).sent_by(id).next().is_some() => {
                 self.end_stage(id, StageState::HandedOn)
             }

@@ -16,6 +16,9 @@ pub(super) const DISABLED: &str =
     "Hand work to another bot. It is off because of a config error, which a call names.";
 pub(super) const DONE: &str = "It is posted in the chat for you. End your turn.";
 
+pub(super) const WRITTEN_CALL: &str = "Your last reply was a tool call written as text, which does nothing. Call the tool \
+    itself, or reply with only the result, in plain words.";
+
 pub(super) const RECEIVER_RULES: &str = "Another bot has handed you work. Your final reply is posted in its chat as the \
     result, so make it the result itself. Receipts are posted for you: do not acknowledge, thank or mention anyone. With \
     team_handoff you can hand work on (send), ask the initiator (ask), give up (error) or see what came before (context). \

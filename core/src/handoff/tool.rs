@@ -14,7 +14,7 @@ use crate::page::drop_empty_fields;
 use crate::protocol::{Origin, ToolDefinition};
 use crate::refusal::{Result, refusal, refuse};
 use crate::text::{fold, quoted};
-use crate::tools::{required, typed};
+use crate::tools::{ENDS_TURN, required, typed};
 
 pub(super) struct Caller<'a> {
     pub origin: &'a Origin,
@@ -91,6 +91,9 @@ impl Tx<'_> {
             Action::Context => self.context(&caller, &args),
             Action::Status => self.status(handoff, &caller, &args),
         }?;
+        if caller.stage.is_some() && matches!(args.action, Action::Ask | Action::Finish | Action::Error) {
+            reply[ENDS_TURN] = true.into();
+        }
         drop_empty_fields(&mut reply);
         Ok(reply)
     }

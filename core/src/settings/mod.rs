@@ -68,7 +68,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 pub use chats::{Companion, Handoff, Rule, Switching, TurnMode, Turns};
-pub use teams::{CliOptions, EventRetention, Gate, LearningRetention, Member, Notify, Stage, Team};
+pub use teams::{CliOptions, EventRetention, Gate, HandIn, LearningRetention, Member, Notify, Stage, Team};
 
 use crate::config::{Config, ConfigFiles, NoFiles};
 use crate::refusal::Refusal;
@@ -110,7 +110,13 @@ impl Keys {
     fn at(&mut self, path: &str) -> &mut Value {
         let mut keys = path.split('.');
         let first = self.0.entry(keys.next().unwrap_or(path)).or_insert(Value::Null);
-        keys.fold(first, |value, key| &mut value[key])
+        keys.fold(first, |value, key| {
+            // `tools` may be a word, which its lists then replace.
+            if value.is_string() {
+                *value = Value::Null;
+            }
+            &mut value[key]
+        })
     }
 
     fn set(&mut self, path: &str, value: impl Serialize) {

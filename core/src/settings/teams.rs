@@ -75,6 +75,7 @@ builder! {
         allow_tools: texts = "tools.allow",
         deny_tools: texts = "tools.deny",
         host_skills: texts = "host_skills",
+        hand_in: value<HandIn> = "hand_in",
         cli: value<CliKind> = "cli",
         cli_options: value<CliOptions> = "cli_options",
     }
@@ -84,6 +85,12 @@ impl Member {
     /// A member with this role.
     pub fn new(role: &str) -> Self {
         Self::default().role(role)
+    }
+
+    /// Sets `tools` to `"none"`: each turn is one bare completion, whose text is the result.
+    pub fn no_tools(mut self) -> Self {
+        self.0.set("tools", "none");
+        self
     }
 }
 
@@ -131,6 +138,17 @@ impl Stage {
         stage.0.set("name", name);
         stage
     }
+}
+
+/// How a [`Member`] hands in its work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HandIn {
+    /// With a call to `team_task`.
+    Tool,
+    /// With its turn's last words.
+    Reply,
 }
 
 /// What the requester's chat is told.

@@ -71,6 +71,11 @@ pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
                 .filter_map(|tool| Edit::towards(host, own(&["tools", "deny"]), json!(tool), true)),
         );
     }
+    if member.is_bare() {
+        let leave = Edit::towards(host, completion_grant(), true.into(), false);
+        edits.extend(leave.filter(|edit| edit.previous.is_none()));
+        return edits;
+    }
     let lists = [
         own(&["tools", "allow"]),
         path(&["tools", "allow"]),
@@ -88,6 +93,11 @@ fn own_setting(keys: &[&str]) -> Path {
     path(&[&["plugins", "entries", PLUGIN_ID], keys].concat())
 }
 
+/// Lets Troupe ask for a completion from a member's own model.
+fn completion_grant() -> Path {
+    own_setting(&["llm", "allowAgentIdOverride"])
+}
+
 /// The hook that narrows a spawned member's tools, and leave to run it on the models that are listed.
 fn for_spawning(host: &Value, rules: &Spawning) -> Vec<Edit> {
     let list = |model| Edit::towards(host, own_setting(&["subagent", "allowedModels"]), json!(model), true);
@@ -96,8 +106,15 @@ fn for_spawning(host: &Value, rules: &Spawning) -> Vec<Edit> {
     rules.models.iter().filter_map(list).chain(leave).chain(hook_grant(host)).collect()
 }
 
-/// A setting of the operator's under which the host could not hold spawned members to their grants.
+/// A setting of the operator's under which the host would refuse this member's completions, or could not
+/// hold the members that it spawns to their grants.
 pub(crate) fn unenforceable(host: &Value, member: &Member) -> Option<Snag> {
+    if member.is_bare() && at(host, &completion_grant()) == false {
+        return Some(Snag::new(
+            format!("{} is false, so {} cannot use its model.", completion_grant().join("."), member.name),
+            "Change it, or remove the member's \"tools\": \"none\".",
+        ));
+    }
     let has_models = !member.spawning.as_ref()?.models.is_empty();
     let hooks = ["allowConversationAccess", "allowPromptInjection"].map(|key| own_setting(&["hooks", key]));
     let overrides = has_models.then(|| own_setting(&["subagent", "allowModelOverride"]));
@@ -156,7 +173,9 @@ pub(super) fn denial(host: &Value, member: &Member) -> Option<String> {
     if member.cli().is_some() {
         return None;
     }
-    denied_tool(host, member).or_else(|| Some(unenforceable(host, member)?.to_string()))
+    denied_tool(host, member)
+        .filter(|_| !member.is_bare())
+        .or_else(|| Some(unenforceable(host, member)?.to_string()))
 }
 
 fn denied_tool(host: &Value, member: &Member) -> Option<String> {

@@ -28,7 +28,7 @@ pub(crate) struct SwitchingSpec {
 
 // Taken for absent, a null would open the agent to all.
 #[derive(Deserialize, JsonSchema)]
-#[schemars(extend("x-not-null" = true))]
+#[schemars(extend("x-not-null" = true, "x-commas" = true))]
 struct AllowedSpec(Vec<String>);
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -39,10 +39,13 @@ struct RuleSpec {
     /// The id or name of the agent that answers. Required.
     agent: Option<String>,
     /// Only on these platforms, such as "telegram".
+    #[schemars(extend("x-commas" = true))]
     channels: Vec<String>,
     /// Only in these chats, by id.
+    #[schemars(extend("x-commas" = true))]
     conversations: Vec<String>,
     /// Only from these senders, as "channel:id".
+    #[schemars(extend("x-commas" = true))]
     senders: Vec<String>,
     /// Routes one message that begins with any of these.
     prefix: Vec<String>,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::config::{Member, Team};
-use super::ids::{AttemptId, RunId};
+use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{Author, Job, Rank, Run, Session, State, Task, Waiting};
 use super::status::Party;
 use super::tx::Tx;
@@ -11,6 +11,7 @@ use crate::config::Config;
 use crate::ledger::Ledger;
 use crate::name::Name;
 use crate::protocol::{Attempt, Origin};
+use crate::reading::is_nothing;
 use crate::refusal::{Result, refusal, refuse};
 use crate::text::{list, quoted};
 
@@ -109,21 +110,21 @@ impl<'a> Tx<'a> {
     fn requested_team(&self, origin: &Origin, hints: &TeamHints<'_>) -> Result<&'a Team> {
         let teams = &self.config.teams;
         let open: Vec<_> = teams.valid.iter().filter(|team| team.admits_agent(origin)).collect();
-        let team =
-            match (hints.team, self.hinted_run(hints)?, &open[..], &teams.valid[..], &teams.disabled[..]) {
-                (Some(name), ..) => teams.find(name)?,
-                (None, Some(run), ..) => teams.find(run.team.as_str())?,
-                (None, None, [only], ..) => only,
-                (None, None, [], [only], _) => only,
-                (None, None, [], [], [(disabled, _), ..]) => teams.find(disabled.as_str())?,
-                (None, None, [], [], []) => {
-                    refuse!("No team is configured. Add one under plugins.entries.troupe.config.teams.")
-                }
-                (None, None, [], ..) => {
-                    refuse!("You may not use any team. The operator can list you in a team's requesters.")
-                }
-                _ => refuse!("Say which team, in \"team\": {}.", list(open.iter().map(|team| &team.name))),
-            };
+        let named = hints.team.filter(|name| !is_nothing(name) || teams.knows(name));
+        let team = match (named, self.hinted_run(hints)?, &open[..], &teams.valid[..], &teams.disabled[..]) {
+            (Some(name), ..) => teams.find(name)?,
+            (None, Some(run), ..) => teams.find(run.team.as_str())?,
+            (None, None, [only], ..) => only,
+            (None, None, [], [only], _) => only,
+            (None, None, [], [], [(disabled, _), ..]) => teams.find(disabled.as_str())?,
+            (None, None, [], [], []) => {
+                refuse!("No team is configured. Add one under plugins.entries.troupe.config.teams.")
+            }
+            (None, None, [], ..) => {
+                refuse!("You may not use any team. The operator can list you in a team's requesters.")
+            }
+            _ => refuse!("Say which team, in \"team\": {}.", list(open.iter().map(|team| &team.name))),
+        };
         if !team.admits_agent(origin) {
             refuse!("You may not use team {}. The operator can list you in its requesters.", team.name);
         }
@@ -179,9 +180,13 @@ impl<'a> Tx<'a> {
         }
     }
 
-    /// The task with this id and its run, if they are the team's.
-    pub(super) fn find_task(&self, team: &Team, id: &str) -> Result<(Task, Run)> {
-        if let Some(task) = self.load_named_task(id)?
+    /// The task with this id and its run, if they are the team's. A member may also give a task's name.
+    pub(super) fn find_task(&self, caller: &Caller<'_>, id: &str) -> Result<(Task, Run)> {
+        let team = caller.team;
+        let by_name =
+            caller.seat().filter(|_| TaskId::parse(id).is_none()).map(|seat| self.task_named(seat.run, id));
+        let by_name = by_name.transpose()?.flatten().map(|id| self.task(id).clone());
+        if let Some(task) = self.load_named_task(id)?.or(by_name)
             && let Some(run) = self.load_run(task.run)?.filter(|run| run.team == team.name)
         {
             return Ok((task, run));

@@ -57,7 +57,7 @@ impl Tx<'_> {
     }
 
     /// The task that a turn is working on: the one that it was opened for, else one that it took up.
-    fn task_in_hand(&self, seat: &Seated<'_>) -> Option<TaskId> {
+    pub(super) fn task_in_hand(&self, seat: &Seated<'_>) -> Option<TaskId> {
         let mut jobs = self.active_duties(seat.attempt);
         jobs.sort_by_key(|job| *job != self.state.sessions[&seat.attempt].job);
         jobs.into_iter().find_map(|job| if let Job::Work(id) = job { Some(id) } else { None })
@@ -120,6 +120,8 @@ impl Tx<'_> {
     /// Resumes a task whose question will get no answer.
     pub(super) fn leave_unanswered(&mut self, id: TaskId, why: &str) {
         let asked = self.task(id).asked_member().expect("the task waits for a member").clone();
-        self.resume_task(id, &format!("(No answer from {asked}: {why})"), WakeReason::Unanswered);
+        let said = self.state.duties.get(&Job::Reply(id)).and_then(|duty| duty.said.joined());
+        let said = said.map(|words| format!("\nWhat it said instead:\n{words}")).unwrap_or_default();
+        self.resume_task(id, &format!("(No answer from {asked}: {why}){said}"), WakeReason::Unanswered);
     }
 }

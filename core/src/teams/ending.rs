@@ -2,7 +2,7 @@
 
 use super::ids::RunId;
 use super::prose::notices;
-use super::state::{RunEnd, RunStatus, Task, TeamRecord};
+use super::state::{Author, Job, RunEnd, RunStatus, Task, TeamRecord};
 use super::status::Status;
 use super::tx::Tx;
 use crate::protocol::NoticeKind;
@@ -80,6 +80,40 @@ impl Tx<'_> {
         notices::results(&self.tasks_of(run).filter(is_final).collect::<Vec<_>>())
     }
 
+    /// Adds what members said in turns that came to nothing, so that a run's end loses no answer.
+    fn with_unreported_words(&self, run: RunId, result: Option<Text>) -> Option<Text> {
+        let of_lead = self.state.duties.get(&Job::Lead(run)).filter(|_| result.is_none());
+        let of_lead = of_lead.and_then(|duty| Some((duty.member.to_string(), duty.said.joined()?)));
+        let unfinished = self.tasks_of(run).filter(|task| task.status != Status::Completed && !task.dropped);
+        // A result that met a late instruction was never handed in either.
+        let draft =
+            |task: &Task| task.result.as_deref().filter(|_| task.submitted_by.is_none()).map(str::to_owned);
+        let words = |task: &Task| {
+            Some((format!("{} ({})", task.assignee, task.id), task.said.joined().or_else(|| draft(task))?))
+        };
+        let of_tasks = unfinished
+            .filter(|task| task.status == Status::Working || !task.said.is_empty())
+            .filter_map(words);
+        match (result, notices::unreported(&Vec::from_iter(of_lead.into_iter().chain(of_tasks)))) {
+            (Some(result), Some(words)) => Some(format!("{result}\n\n{words}").into()),
+            (result, words) => result.or(words.map(Text::from)),
+        }
+    }
+
+    /// With no orchestrator to sum up, an approver's note on the last work is for the requester.
+    fn is_unread_approval(&self, task: &Task) -> bool {
+        let is_led = self
+            .config
+            .teams
+            .get(&self.state.runs[&task.run].team)
+            .is_some_and(|team| team.orchestrator.is_some());
+        let is_members = task.approval.as_ref().is_some_and(|note| matches!(note.from, Author::Member(_)));
+        is_members
+            && !is_led
+            && task.status == Status::Completed
+            && !self.state.tasks.by().dependents.any(&task.id)
+    }
+
     /// Ends a run early, and stops its turns. Returns how many tasks that canceled.
     pub(super) fn abort_run(&mut self, run: RunId, status: RunStatus, kind: &str, reason: &str) -> usize {
         let canceled = self.end_run(run, status, kind, Some(reason.to_owned()), None);
@@ -101,6 +135,8 @@ impl Tx<'_> {
         reason: Option<String>,
         result: Option<Text>,
     ) -> usize {
+        let result = self.with_unreported_words(run, result);
+        let approvals = notices::approvals(self.tasks_of(run).filter(|task| self.is_unread_approval(task)));
         let mut canceled = 0;
         for id in self.state.tasks.by().run.all(&run) {
             self.stop_waiting(id);
@@ -119,7 +155,7 @@ impl Tx<'_> {
         let spawned = self.state.spawned_in(run).cloned().collect();
         let end =
             RunEnd { status, at: self.ledger.now, reason: reason.map(Text::from), result, tasks, spawned };
-        let text = notices::ending(&self.state.runs[&run], &end);
+        let text = notices::ending(&self.state.runs[&run], &end) + &approvals;
         self.state.runs.update(&run, |run| run.end = Some(end));
         self.post(run, NoticeKind::Result, text);
         let team = self.state.runs[&run].team.clone();

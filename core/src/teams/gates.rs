@@ -6,7 +6,7 @@ use super::access::Caller;
 use super::config::{Approver, Gate, Team};
 use super::ids::TaskId;
 use super::prose::notices;
-use super::state::{Deliverable, DeliverableKind, Job, RunStatus, Task, Waiting};
+use super::state::{Deliverable, DeliverableKind, Job, Note, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::protocol::{CheckOutcome, Effect, NoticeKind, WakeReason};
@@ -21,7 +21,19 @@ impl Tx<'_> {
     /// Refuses a caller's move that the gate on its target status does not allow.
     pub(super) fn check_gate(&self, caller: &Caller<'_>, id: TaskId, to: Status) -> Result<()> {
         let Some(gate) = caller.team.workflow.gates.get(&to) else { return Ok(()) };
-        let task = self.task(id);
+        self.check_output(caller.team, self.task(id), to)?;
+        // These two have an approver and a reviewer of their own in the table of moves.
+        let has_own_party = matches!(to, Status::Completed | Status::RevisionRequested);
+        if let Some(Approver::Member(keeper)) = gate.keeper().filter(|_| !has_own_party)
+            && caller.seat().is_none_or(|seat| seat.member.name != keeper)
+        {
+            refuse!("In this team only {keeper} may set a task to {to}. Tell them with team_send.");
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_output(&self, team: &Team, task: &Task, to: Status) -> Result<()> {
+        let (Some(gate), id) = (team.workflow.gates.get(&to), task.id) else { return Ok(()) };
         if gate.require_result && task.result.is_none() {
             refuse!("{id} needs a result before it is {to}. Call again with \"result\".");
         }
@@ -29,21 +41,12 @@ impl Tx<'_> {
             if task.deliverables.is_empty() {
                 refuse!("{id} needs a deliverable before it is {to}. Call again with \"deliverables\".");
             }
-            if let Some(gone) =
-                task.deliverables.iter().find(|item| !self.deliverable_exists(caller.team, item))
-            {
+            if let Some(gone) = task.deliverables.iter().find(|item| !self.deliverable_exists(team, item)) {
                 refuse!(
                     "The deliverable {} of {id} does not exist. Create it, then call again.",
                     gone.location
                 );
             }
-        }
-        // These two have an approver and a reviewer of their own in the table of moves.
-        let has_own_party = matches!(to, Status::Completed | Status::RevisionRequested);
-        if let Some(Approver::Member(keeper)) = gate.keeper().filter(|_| !has_own_party)
-            && caller.seat().is_none_or(|seat| seat.member.name != keeper)
-        {
-            refuse!("In this team only {keeper} may set a task to {to}. Tell them with team_send.");
         }
         Ok(())
     }
@@ -58,12 +61,12 @@ impl Tx<'_> {
         }
     }
 
-    /// The assignee hands in a WORKING task.
-    pub(super) fn submit(&mut self, caller: &Caller<'_>, id: TaskId) {
-        let is_cli = caller.seat().is_some_and(|seat| seat.member.cli().is_some());
+    /// The assignee hands in a WORKING task. `folder` is where it worked, if the host does not know that.
+    pub(super) fn submit(&mut self, id: TaskId, folder: Option<&str>) {
+        self.drop_superseded_words(id);
         self.state.tasks.update(&id, |task| {
-            (task.feedback, task.submitted_by) = (None, Some(task.assignee.clone()));
-            task.submitted_in = caller.origin.workspace.as_deref().filter(|_| is_cli).map(Into::into);
+            (task.feedback, task.approval, task.submitted_by) = (None, None, Some(task.assignee.clone()));
+            task.submitted_in = folder.map(Into::into);
         });
         let task = self.task(id);
         let gate = self.team_of(task.run).workflow.completion();
@@ -137,11 +140,23 @@ impl Tx<'_> {
         }
     }
 
-    fn seek_approval(&mut self, id: TaskId) {
+    /// Passes a task that is IN_REVIEW. Whoever goes on from it is shown the note.
+    pub(super) fn approve_task(&mut self, id: TaskId, note: Option<&str>, why: &str) {
+        let note = note.map(|text| Note { from: self.author.clone(), text: text.into(), is_seen: false });
+        self.state.tasks.update(&id, |task| {
+            task.message = task.message.take().or_else(|| Some(note.as_ref()?.text.clone()));
+            task.approval = note;
+        });
+        self.complete_task(id, why);
+    }
+
+    pub(super) fn seek_approval(&mut self, id: TaskId) {
         let task = self.task(id);
         let run = task.run;
         match self.team_of(run).workflow.completion().and_then(|gate| approver_of(gate, task)) {
             None => self.complete_task(id, "it passed its gates"),
+            // The approver is asked once there is something to read.
+            Some(_) if task.awaits_words.is_some() => {}
             Some(Approver::Human) => self.ask_person_to_approve(id, None),
             Some(Approver::Member(approver)) => {
                 self.enqueue(Job::Review(id), run, &approver, WakeReason::Review);
@@ -152,10 +167,11 @@ impl Tx<'_> {
 
     /// `instead_of` says why, when the approver is a member who did not decide.
     pub(super) fn ask_person_to_approve(&mut self, id: TaskId, instead_of: Option<&str>) {
+        let said = instead_of.and_then(|_| self.state.duties.get(&Job::Review(id))?.said.joined());
         self.stop_waiting(id);
         self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Person));
         let task = self.task(id);
-        let text = notices::approval(&self.state.runs[&task.run], task, instead_of);
+        let text = notices::approval(&self.state.runs[&task.run], task, instead_of, said.as_deref());
         self.post(task.run, NoticeKind::Question, text);
     }
 }

@@ -16,6 +16,10 @@ pub struct Launch {
     /// must narrow it to this, or not run it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grant: Option<Grant>,
+    /// If true, the turn is one completion by the agent's model, of just the wake's `system` and `message`,
+    /// with no tools and no session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bare: Option<bool>,
 }
 
 /// What a spawned member may use.

@@ -11,6 +11,7 @@ mod ending;
 mod escalation;
 mod gates;
 mod grants;
+mod handing_in;
 mod history;
 mod holds;
 mod ids;
@@ -29,6 +30,7 @@ mod spawning;
 mod starting;
 mod state;
 mod status;
+mod telling;
 mod timers;
 mod tools;
 mod turns;
@@ -37,7 +39,7 @@ mod views;
 
 pub(crate) use access::attempts;
 #[cfg(test)]
-pub(crate) use config::{Fallback, NotifyLevel};
+pub(crate) use config::{Fallback, Manner, NotifyLevel};
 pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, member_folder};
 #[cfg(test)]
 pub(crate) use launch::CommandReply;
@@ -51,5 +53,5 @@ pub use status::Status;
 #[cfg(test)]
 pub(crate) use status::diagram;
 pub(crate) use timers::next_timer;
-pub(crate) use tools::{MEMBER_TOOL, TOOL_NAMES, from_planck, offered_tools, tool_schemas};
+pub(crate) use tools::{MEMBER_TOOL, TOOL_NAMES, from_planck, infer_action, offered_tools, tool_schemas};
 pub(crate) use tx::Tx;

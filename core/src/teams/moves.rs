@@ -16,7 +16,10 @@ impl Tx<'_> {
         assert!(from.parties_for(to).is_some(), "{from} to {to} is not in the table of moves");
         self.stop_waiting(id);
         let now = self.ledger.now;
-        self.state.tasks.update(&id, |task| (task.status, task.updated_at) = (to, now));
+        self.state.tasks.update(&id, |task| {
+            (task.status, task.updated_at) = (to, now);
+            task.awaits_words.take_if(|_| !matches!(to, Status::InReview | Status::Completed));
+        });
         self.sync_duties(id, Some(from));
         self.log_task(id, activity_kind(from, to), &format!("{from} → {to}: {why}"));
         if to.is_about_to_start() && !self.dependencies_met(self.task(id)) {

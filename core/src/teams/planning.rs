@@ -2,18 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::access::Caller;
+use super::access::{Caller, Seated};
 use super::config::NotifyLevel;
 use super::ids::{RunId, TaskId};
+use super::prose::notices;
 use super::routing::{Route, direct, route_to};
-use super::state::{Job, Task};
+use super::state::{Job, Said, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
-use crate::limits::TASKS_PER_RUN;
+use crate::limits::{NAME_CHARS, TASKS_PER_RUN};
 use crate::name::Name;
+use crate::reading::{entries_in, is_nothing};
 use crate::refusal::{Refusal, Result, refusal, refuse};
-use crate::text::{Text, count, fold, list, one_line, quoted, suggest};
+use crate::text::{Text, clip, fold, list, one_line, quoted, suggest};
 
 impl Tx<'_> {
     /// A task that is not yet part of its run.
@@ -21,15 +23,21 @@ impl Tx<'_> {
         Task {
             id: TaskId(self.ledger.tasks.next()),
             run,
+            label: None,
             description,
             status: Status::Blocked,
             assignee,
             creator: self.author.clone(),
+            created_for: None,
             placement,
             skills: Vec::new(),
             depends_on: Vec::new(),
             stage: None,
             result: None,
+            said: Said::default(),
+            awaits_words: None,
+            approval: None,
+            notes: Vec::new(),
             message: None,
             feedback: None,
             answers: Vec::new(),
@@ -84,13 +92,13 @@ impl Tx<'_> {
             let path = list(cycle.iter().map(name)).replace(", ", " → ");
             refuse!("These tasks wait for each other in a cycle: {path}. Remove one of the dependencies.");
         }
-        if self.state.runs[&run].replanning
-            && caller.seat().is_some_and(|seat| self.state.sessions[&seat.attempt].job == Job::Lead(run))
-        {
+        let is_planning =
+            caller.seat().is_some_and(|seat| self.state.sessions[&seat.attempt].job == Job::Lead(run));
+        if is_planning && self.state.runs[&run].replanning {
             self.spend_round(run)?;
         }
-        if let Some(seat) = caller.seat().filter(|_| existing == 0) {
-            let plan = format!("{} planned {}.", seat.member.name, count(created.len(), "task"));
+        if is_planning {
+            let plan = notices::plan(&Vec::from_iter(created.iter().map(|id| self.task(*id))), existing == 0);
             self.report(run, NotifyLevel::Milestones, plan);
         }
         Ok(created)
@@ -98,14 +106,34 @@ impl Tx<'_> {
 
     fn plan_task(&mut self, caller: &Caller<'_>, run: RunId, spec: &TaskSpec, names: &Names) -> Result<Task> {
         let mut skills: Vec<_> = spec.required_skills.iter().map(|skill| Name::new(skill)).collect();
+        let is_had = |skill: &Name| {
+            self.state.roster(caller.team, run).iter().any(|member| member.skills.contains(skill))
+        };
+        skills.retain(|skill| !is_nothing(skill.as_str()) || is_had(skill));
         skills.sort();
         skills.dedup();
-        let route = self.route_for(caller, run, spec.assign_to.as_deref(), &skills)?;
-        let resolve = |wanted: &String| self.resolve_dependency(run, wanted, names);
-        let mut depends_on = spec.depends_on.iter().map(resolve).collect::<Result<Vec<_>>>()?;
+        let route = self.route_for(
+            caller,
+            run,
+            self.state.unless_nobody(caller.team, run, &spec.assign_to),
+            &skills,
+        )?;
+        let resolve = |wanted: &String| self.resolve_dependencies(run, wanted, names);
+        let mut depends_on = spec.depends_on.iter().map(resolve).collect::<Result<Vec<_>>>()?.concat();
         depends_on.sort();
         depends_on.dedup();
-        Ok(Task { skills, depends_on, ..self.draft_task(run, spec.description.as_str().into(), route) })
+        let label = spec.label().map(|name| Name::new(&clip(name, NAME_CHARS)));
+        let job_of = |seat: &Seated<'_>| {
+            self.task_in_hand(seat).map_or_else(|| self.state.sessions[&seat.attempt].job.clone(), Job::Work)
+        };
+        let created_for = caller.seat().map(job_of).filter(|job| !matches!(job, Job::Lead(_)));
+        Ok(Task {
+            label,
+            created_for,
+            skills,
+            depends_on,
+            ..self.draft_task(run, spec.description.as_str().into(), route)
+        })
     }
 
     /// Routes a task as far as the caller's right to delegate goes.
@@ -138,12 +166,36 @@ impl Tx<'_> {
         }
     }
 
+    /// One entry of `depends_on`. It may be several in one text, or a word for none.
+    fn resolve_dependencies(&self, run: RunId, wanted: &str, names: &Names) -> Result<Vec<TaskId>> {
+        match self.resolve_dependency(run, wanted, names) {
+            Ok(id) => Ok(vec![id]),
+            Err(_) if is_nothing(wanted) => Ok(Vec::new()),
+            Err(why) if entries_in(wanted).nth(1).is_none() => Err(why),
+            Err(_) => entries_in(wanted).map(|entry| self.resolve_dependency(run, entry, names)).collect(),
+        }
+    }
+
+    /// The task of a run that has this label or stage. A canceled one gives way to one that replaced it.
+    pub(super) fn task_named(&self, run: RunId, name: &str) -> Result<Option<TaskId>> {
+        let named = || self.state.tasks.by().named.iter(&(run, Name::new(&clip(name, NAME_CHARS)))).copied();
+        match &Vec::from_iter(named().filter(|id| self.task(*id).status != Status::Canceled))[..] {
+            [] => Ok(named().next_back()),
+            [only] => Ok(Some(*only)),
+            several => refuse!("Several tasks are named {}. Give one id: {}.", quoted(name), list(several)),
+        }
+    }
+
     fn resolve_dependency(&self, run: RunId, wanted: &str, names: &Names) -> Result<TaskId> {
         if let Some(id) = names.get(&fold(wanted)) {
             return Ok(*id);
         }
-        let task =
+        let by_id =
             TaskId::parse(wanted).and_then(|id| self.state.tasks.get(&id)).filter(|task| task.run == run);
+        let task = match by_id {
+            Some(task) => Some(task),
+            None => self.task_named(run, wanted)?.map(|id| self.task(id)),
+        };
         match task {
             Some(task) if task.status == Status::Canceled => {
                 refuse!(
@@ -158,7 +210,7 @@ impl Tx<'_> {
                     self.state.tasks.by().run.iter(&run).rev().take(20).map(TaskId::to_string).collect();
                 let known = suggest(wanted, names.keys().chain(&ids).map(String::as_str));
                 refuse!(
-                    "depends_on has {}, which is no task id in this run and no name in this call. {known}",
+                    "depends_on has {}, which is no task id in this run and no task's name. {known}",
                     quoted(wanted)
                 )
             }
@@ -200,9 +252,7 @@ type Names = BTreeMap<String, TaskId>;
 
 fn batch_names(specs: &[TaskSpec], id_at: impl Fn(usize) -> TaskId) -> Result<Names> {
     let mut names = Names::new();
-    for (index, name) in
-        specs.iter().enumerate().filter_map(|(index, spec)| Some((index, spec.name.as_ref()?)))
-    {
+    for (index, name) in specs.iter().enumerate().filter_map(|(index, spec)| Some((index, spec.label()?))) {
         if names.insert(fold(name), id_at(index)).is_some() {
             refuse!("Two tasks are named {}. Give each its own name.", quoted(name));
         }

@@ -6,6 +6,7 @@ use super::config::{Member, Team, find_member};
 use super::ids::RunId;
 use super::state::{Spawned, State};
 use crate::name::Name;
+use crate::reading::is_nothing;
 use crate::refusal::Result;
 
 impl State {
@@ -27,6 +28,16 @@ impl State {
     pub(super) fn member<'t>(&self, team: &'t Team, run: RunId, name: &Name) -> Option<Cow<'t, Member>> {
         let spawned = self.spawned.get(&(run, name.clone())).map(|spawned| Cow::Owned(spawned.member()));
         spawned.or_else(|| team.member(name).map(Cow::Borrowed))
+    }
+
+    /// What a model wrote for a member, unless it is a word for nobody that no member has as its name.
+    pub(super) fn unless_nobody<'w>(
+        &self,
+        team: &Team,
+        run: RunId,
+        written: &'w Option<String>,
+    ) -> Option<&'w str> {
+        written.as_deref().filter(|name| !is_nothing(name) || self.find_member(team, run, name).is_ok())
     }
 
     /// The member that a model means, by its name or its role.

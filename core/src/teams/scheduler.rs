@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::config::{Member, NotifyLevel, Team};
 use super::ids::{AttemptId, RunId};
-use super::state::{Author, Duty, DutyState, Job, Rank, RunStatus, Session, Spawned, Turn, Waiting};
+use super::state::{Author, Duty, DutyState, Job, Rank, RunStatus, Said, Session, Spawned, Turn, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::limits::MESSAGE_WAKES_PER_RUN;
@@ -23,6 +23,7 @@ impl Tx<'_> {
         for run in self.touched_runs() {
             teams.insert(self.state.runs[&run].team.clone());
             if self.is_working(run) {
+                self.give_up_on_late_words(run);
                 self.end_pauses(run);
                 self.steer(run);
             }
@@ -75,7 +76,8 @@ impl Tx<'_> {
         } else if tasks.for_orchestrator.any(&run) {
             Some(WakeReason::Decide)
         } else {
-            tasks.active(run).next().is_none().then_some(WakeReason::WrapUp)
+            let is_over = tasks.active(run).next().is_none() && !tasks.awaiting_words.any(&run);
+            is_over.then_some(WakeReason::WrapUp)
         }
     }
 
@@ -93,6 +95,7 @@ impl Tx<'_> {
             attempt,
             cue,
             failures: 0,
+            said: Said::default(),
         });
     }
 
@@ -145,7 +148,8 @@ impl Tx<'_> {
     fn can_start(&self, job: &Job) -> bool {
         let duty = &self.state.duties[job];
         let is_mid_turn = duty.attempt.is_some_and(|attempt| self.state.sessions[&attempt].running.is_some());
-        !is_mid_turn && self.may_wake_in(duty.run, &duty.member)
+        let is_early = matches!(job, Job::Work(id) if self.awaits_input(*id));
+        !is_mid_turn && !is_early && self.may_wake_in(duty.run, &duty.member)
     }
 
     fn may_wake_in(&self, run: RunId, member: &Name) -> bool {
@@ -154,7 +158,7 @@ impl Tx<'_> {
 
     fn mail_is_worth_a_turn(&self, run: RunId, member: &Member) -> bool {
         let has_mail = self.unread(run, &member.name).any(|message| message.direct && message.run == run);
-        has_mail && self.state.runs[&run].message_wakes < MESSAGE_WAKES_PER_RUN
+        has_mail && !member.is_bare() && self.state.runs[&run].message_wakes < MESSAGE_WAKES_PER_RUN
     }
 
     fn exhausted_budget(&self, run: RunId) -> Option<String> {
@@ -179,7 +183,11 @@ impl Tx<'_> {
     fn wake(&mut self, team: &Team, member: &Member, job: &Job) {
         let Duty { run, cue, attempt, .. } = self.state.duties[job].clone();
         let reason = match (job, self.agenda(run), cue) {
-            (Job::Lead(_), Some(WakeReason::Plan), WakeReason::Nudge) => cue,
+            // It has yet to be given the digest, whatever it was to be reminded of.
+            (Job::Lead(_), Some(WakeReason::WrapUp), _) if !self.state.runs[&run].wrapping_up => {
+                WakeReason::WrapUp
+            }
+            (Job::Lead(_), _, WakeReason::Nudge) => cue,
             (Job::Lead(_), Some(agenda), _) => agenda,
             _ => cue,
         };
@@ -188,8 +196,9 @@ impl Tx<'_> {
         self.state.duties.update(job, |duty| {
             (duty.state, duty.attempt, duty.cue) = (DutyState::Active, Some(attempt), reason);
         });
-        self.begin_job(job, reason);
+        self.begin_job(job);
         let (message, system) = self.brief(team, member, job, reason);
+        self.mark_briefed(attempt, job);
         // Any briefing carries the member's mail, so no separate turn is owed for it.
         if !job.is_mail() {
             self.park(&Job::Mail(run, member.name.clone()));
@@ -226,6 +235,7 @@ impl Tx<'_> {
             latest: None,
             spent_ms: 0,
             last_words: None,
+            instructions_seen: 0,
             replaced: false,
         });
         id
@@ -257,7 +267,7 @@ impl Tx<'_> {
     }
 
     /// Records what a turn that is about to start takes on.
-    fn begin_job(&mut self, job: &Job, reason: WakeReason) {
+    fn begin_job(&mut self, job: &Job) {
         match *job {
             Job::Work(id) if self.task(id).status != Status::Working => {
                 let task = self.task(id);
@@ -267,9 +277,10 @@ impl Tx<'_> {
                 self.move_task(id, Status::Working, "its assignee was woken");
             }
             Job::Lead(run) => {
+                let agenda = self.agenda(run);
                 self.state.runs.update(&run, |run| {
-                    run.wrapping_up = reason == WakeReason::WrapUp;
-                    run.replanning = run.wrapping_up || reason == WakeReason::Decide;
+                    run.wrapping_up = agenda == Some(WakeReason::WrapUp);
+                    run.replanning = run.wrapping_up || agenda == Some(WakeReason::Decide);
                 });
                 for id in self.state.tasks.by().for_orchestrator.all(&run).iter().take(DECISIONS_PER_TURN) {
                     self.state

@@ -6,7 +6,7 @@ use super::access::Caller;
 use super::config::Team;
 use super::ids::{RunId, TaskId};
 use super::routing::route_to;
-use super::state::{Run, RunClock, RunStatus, Spawned, Task};
+use super::state::{Job, Run, RunClock, RunStatus, Spawned, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
@@ -52,6 +52,7 @@ impl Tx<'_> {
             id,
             team: team.name.clone(),
             goal: goal.clone(),
+            instructions: Vec::new(),
             origin: Origin { workspace: None, ..origin.clone() },
             started_at: self.ledger.now,
             resumed_as: None,
@@ -102,6 +103,7 @@ impl Tx<'_> {
         let mut tasks = self.load_tasks(old).collect::<Result<Vec<_>>>()?;
         tasks.retain(|task| !task.dropped || task.stage.is_some());
         let run = self.open_run(team, origin, old.goal.clone())?;
+        self.state.runs.update(&run, |run| run.instructions.clone_from(&old.instructions));
         let resumed = Run { resumed_as: Some(run), ..old.clone() };
         match self.state.runs.get(&old.id) {
             Some(_) => self.state.runs.put(resumed),
@@ -115,7 +117,10 @@ impl Tx<'_> {
             tasks.iter().map(|task| (task.id, TaskId(self.ledger.tasks.next()))).collect();
         for task in tasks {
             let depends_on = task.depends_on.iter().filter_map(|id| new_ids.get(id).copied()).collect();
-            let mut copy = Task { id: new_ids[&task.id], run, depends_on, ..task };
+            let created_for = task.created_for.as_ref().and_then(Job::task).and_then(|id| new_ids.get(&id));
+            let created_for = created_for.map(|id| Job::Work(*id));
+            let mut copy =
+                Task { id: new_ids[&task.id], run, depends_on, created_for, awaits_words: None, ..task };
             if copy.status != Status::Completed {
                 let cause = copy.failure.as_ref();
                 copy.feedback = cause

@@ -1,13 +1,15 @@
 //! The end of a turn. Whatever it left open is nudged once, then retried, then escalated.
 
-use super::config::NotifyLevel;
-use super::ids::{AttemptId, RunId};
-use super::state::{Duty, DutyState, Job, RunStatus, Session};
+use super::config::{Manner, NotifyLevel};
+use super::ids::{AttemptId, RunId, TaskId};
+use super::state::{Duty, DutyState, Job, RunStatus, Said, Session, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::protocol::{Effect, TurnOutcome, WakeReason};
+use crate::reading::{Flaw, LastWords};
 use crate::text::{clip, count, one_line};
 use crate::time::back_off_ms;
+use crate::tools::read_last_words;
 use crate::view::TurnEnd;
 
 /// How an attempt came to nothing.
@@ -21,7 +23,14 @@ pub(super) enum Setback<'a> {
 }
 
 impl Tx<'_> {
-    pub fn end_turn(&mut self, id: &str, outcome: TurnOutcome, text: &str, tokens: u64) {
+    pub fn end_turn(
+        &mut self,
+        id: &str,
+        outcome: TurnOutcome,
+        text: &str,
+        tokens: u64,
+        folder: Option<&str>,
+    ) {
         let Some((attempt, number)) = Session::parse_turn_id(id, self.ledger) else { return };
         let is_news = |session: &&Session| session.turns == number && session.turns_counted < number;
         let Some(session) = self.state.sessions.get(&attempt).filter(is_news).cloned() else { return };
@@ -32,7 +41,11 @@ impl Tx<'_> {
         });
         self.record_turn(
             attempt,
-            if outcome == TurnOutcome::Ok { TurnEnd::Ok } else { TurnEnd::Error },
+            if matches!(outcome, TurnOutcome::Ok | TurnOutcome::CutOff) {
+                TurnEnd::Ok
+            } else {
+                TurnEnd::Error
+            },
             tokens,
         );
         // An aborted turn still cost its tokens, but its work has been dealt with.
@@ -43,7 +56,9 @@ impl Tx<'_> {
             session.spent_ms += spent;
         });
         match outcome {
-            TurnOutcome::Ok => self.conclude_turn(attempt, &clip(text.trim(), 60_000)),
+            TurnOutcome::Ok | TurnOutcome::CutOff => {
+                self.conclude_turn(attempt, text, outcome == TurnOutcome::CutOff, folder);
+            }
             TurnOutcome::Error => {
                 let cause = format!("the turn failed: {}", one_line(text, 500));
                 self.fail_attempt(attempt, &Setback::Error(&cause));
@@ -111,42 +126,73 @@ impl Tx<'_> {
         }
     }
 
-    fn conclude_turn(&mut self, attempt: AttemptId, last_words: &str) {
-        self.remember_turn(attempt, last_words);
+    fn conclude_turn(&mut self, attempt: AttemptId, text: &str, is_cut_off: bool, folder: Option<&str>) {
+        let Session { run, member, .. } = self.state.sessions[&attempt].clone();
+        let member =
+            self.is_working(run).then(|| self.state.member(self.team_of(run), run, &member)).flatten();
+        let Some(member) = member else { return self.remember_turn(attempt, "") };
+        let mut words = read_last_words(text, !member.is_bare());
+        words.flaw = is_cut_off.then_some(Flaw::CutOff).or(words.flaw);
+        self.keep_words_of_resumed(attempt, &words.text);
+        self.add_late_words(attempt, &words.text);
+        self.take_reply(attempt, &member, &words, folder);
+        self.remember_turn(attempt, &words.text);
         for job in self.active_duties(attempt) {
             // Settling one duty can end the others.
-            if !self.is_active(&job) {
-                continue;
-            }
-            let was_nudged = self.state.duties[&job].cue == WakeReason::Nudge;
-            match job {
-                Job::Mail(..) => self.park(&job),
-                Job::Lead(run) if self.state.tasks.by().run.any(&run) => self.conclude_lead(run, last_words),
-                _ if !was_nudged => self.state.duties.update(&job, |duty| {
-                    (duty.state, duty.cue) = (DutyState::Queued, WakeReason::Nudge);
-                }),
-                Job::Lead(run) => {
-                    self.fail_unplanned(run, &with_words("it ended two turns without a plan", last_words))
-                }
-                Job::Review(task) => self.ask_person_to_approve(task, Some("it did not decide")),
-                Job::Reply(task) => {
-                    self.leave_unanswered(task, &with_words("it ended two turns without one", last_words));
-                }
-                Job::Work(_) => {
-                    let cause = with_words("it ended two turns without reporting", last_words);
-                    self.fail_attempt_with(attempt, vec![job], &Setback::Stall(&cause));
-                }
+            if self.is_active(&job) {
+                self.conclude_duty(attempt, job, &words, member.manner);
             }
         }
     }
 
+    fn conclude_duty(&mut self, attempt: AttemptId, job: Job, words: &LastWords, manner: Manner) {
+        self.keep_words(&job, &words.text);
+        let was_nudged = self.state.duties[&job].cue == WakeReason::Nudge;
+        let cause = |usual| words.flaw.map_or(usual, Flaw::cause);
+        let must_try_again = !was_nudged && words.flaw == Some(Flaw::WrittenCall);
+        match job {
+            Job::Mail(..) => self.park(&job),
+            // Its summing-up has yet to take in the latest instruction.
+            Job::Lead(run) if self.state.runs[&run].wrapping_up && self.has_unseen(attempt, None, false) => {
+                let lead = self.state.duties[&job].member.clone();
+                self.enqueue(job, run, &lead, WakeReason::WrapUp);
+            }
+            Job::Lead(run)
+                if self.state.tasks.by().run.any(&run) && !(must_try_again && self.is_expected(run)) =>
+            {
+                self.conclude_lead(run, words.answer().filter(|_| manner == Manner::Replies));
+            }
+            _ if !was_nudged => self.state.duties.update(&job, |duty| {
+                (duty.state, duty.cue) = (DutyState::Queued, WakeReason::Nudge);
+            }),
+            Job::Lead(run) => self.fail_unplanned(run, cause("it ended two turns without a plan")),
+            Job::Review(task) => self.ask_person_to_approve(task, Some("it did not decide")),
+            Job::Reply(task) => self.leave_unanswered(task, "it ended two turns without one"),
+            Job::Work(_) => {
+                self.fail_attempt_with(
+                    attempt,
+                    vec![job],
+                    &Setback::Stall(cause("it ended two turns without reporting")),
+                );
+            }
+        }
+    }
+
+    /// Whether the orchestrator has yet to sum up, or to decide on what it was told of.
+    fn is_expected(&self, run: RunId) -> bool {
+        let is_told = |id: &TaskId| self.task(*id).waiting == Some(Waiting::Orchestrator { told: true });
+        self.state.runs[&run].wrapping_up || self.state.tasks.by().for_orchestrator.iter(&run).any(is_told)
+    }
+
     /// The orchestrator's turn is over, so what it did not decide is decided for it.
-    fn conclude_lead(&mut self, run: RunId, last_words: &str) {
-        self.park(&Job::Lead(run));
-        if self.state.runs[&run].wrapping_up {
-            self.close_without_result(run, last_words);
-        } else {
-            self.decide_by_default(run);
+    fn conclude_lead(&mut self, run: RunId, reply: Option<&str>) {
+        let job = Job::Lead(run);
+        let said = self.state.duties[&job].said.joined();
+        self.state.duties.update(&job, |duty| (duty.state, duty.said) = (DutyState::Parked, Said::default()));
+        match reply {
+            _ if !self.state.runs[&run].wrapping_up => self.decide_by_default(run),
+            Some(result) => self.close_run(run, Some(result)),
+            None => self.close_without_result(run, &said.unwrap_or_default()),
         }
     }
 
@@ -187,7 +233,7 @@ impl Tx<'_> {
             Job::Reply(task) if is_last => return self.leave_unanswered(task, &verdict),
             Job::Review(task) if is_last => return self.ask_person_to_approve(task, Some(&verdict)),
             Job::Lead(run) if is_last && self.state.tasks.by().run.any(&run) => {
-                return self.conclude_lead(run, "");
+                return self.conclude_lead(run, None);
             }
             Job::Lead(run) if is_last => return self.fail_unplanned(run, &verdict),
             Job::Work(task) => {
@@ -241,12 +287,5 @@ impl Tx<'_> {
                 }
             });
         }
-    }
-}
-
-fn with_words(cause: &str, last_words: &str) -> String {
-    match last_words {
-        "" => cause.to_owned(),
-        words => format!("{cause}. Its last words: {}", one_line(words, 1000)),
     }
 }

@@ -53,7 +53,11 @@ impl<'a> Tx<'a> {
         for (run, lines) in std::mem::take(&mut self.progress) {
             // A run that has just ended has said it all in its result.
             if let Some(live) = self.state.runs.get(&run).filter(|run| run.end.is_none()) {
-                let text = format!("{} {run}: {}", live.team, clip(&lines.join(" "), 1000));
+                let text = format!(
+                    "{} {run}: {}",
+                    live.team,
+                    clip(&lines.join(" ").replace("\n ", "\n"), 3500).trim_end()
+                );
                 self.post(run, NoticeKind::Progress, text);
             }
         }

@@ -5,7 +5,8 @@ use super::ledger::{EXCERPT_CHARS, REPLY_CHARS, Remark};
 
 use super::round::{Address, Audience, Round, Seat, SeatState};
 use super::tx::Tx;
-use crate::chat::{HistoryPost, SILENCE};
+use crate::chat::HistoryPost;
+use crate::reading::SILENCE;
 use crate::text::{list, one_line};
 use crate::time::Timestamp;
 

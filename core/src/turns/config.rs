@@ -18,6 +18,7 @@ const GROUP_ADDRESSES: [&str; 5] = ["everyone", "everybody", "all of you", "you 
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct TurnsSpec {
     /// The ids of the group chats that take turns. Default: every group chat.
+    #[schemars(extend("x-commas" = true))]
     channels: Vec<String>,
     /// The bots, by agent id.
     companions: IndexMap<String, CompanionSpec>,

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::config::Turns;
 use super::round::{Round, Seat, SeatState};
 use super::tx::Tx;
-use crate::chat::{Place, Room, SaidOutcome, Turn, is_silence};
+use crate::chat::{Place, Room, SaidOutcome, Turn};
 use crate::protocol::{Effect, Origin};
+use crate::reading::is_silence;
 
 /// A turn whose end is never reported stops counting after this. It is longer than any hold.
 const COMPOSING_MS: u64 = 300_000;

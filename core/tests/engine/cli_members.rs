@@ -65,7 +65,7 @@ fn a_nudge_tells_a_new_process_all_that_the_last_one_knew() {
     let nudge = world.turn("web");
     assert_eq!(nudge.reason, WakeReason::Nudge);
     for words in ["Build the login", "Work for web", "The API is up", "Use port 81", "I wrote form.tsx"] {
-        has(&nudge.message, words);
+        has(&nudge.prompt(), words);
     }
     world.finish("web", "done");
     world.create("pm", json!({ "assign_to": "web" })).unwrap();

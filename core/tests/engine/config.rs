@@ -56,7 +56,7 @@ fn each_mistake_is_one_error_with_its_path_and_a_fix() {
             member(json!({ "agent": "coder", "model": "a/b" })),
             "members.web.model: An existing agent keeps its own",
         ),
-        (gate("DONE", json!({})), "workflow.gates.DONE: Not a task status"),
+        (gate("SHIPPED", json!({})), "workflow.gates.SHIPPED: Not a task status"),
         (
             gate("COMPLETED", json!({ "approver": "boss" })),
             "workflow.gates.COMPLETED.approver: There is no member",

@@ -19,7 +19,7 @@ fn a_team_in_which_nobody_calls_a_tool_ends_with_one_notice() {
             (world.status("r0001"), world.wakes.len(), world.notices.len()),
             ("FAILED".into(), turns, 1)
         );
-        has(world.result(), "Its last words: Sure, on it");
+        has(world.result(), "did not hand in:\nSure, on it");
     }
 }
 

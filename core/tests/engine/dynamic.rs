@@ -54,7 +54,7 @@ fn a_lone_orchestrator_spawns_two_workers_who_end_with_the_run() {
     has(&world.command("agents").unwrap(), "dev/bob (spawned in r0001): working on t0002");
     refused(world.command("stop-agent bob"), "bob was spawned in r0001");
     has(&world.turn("bob").system, "## Your role\nBe bob");
-    has(&world.turn("bob").message, "ann: Be ann [skills: coder]");
+    has(&world.turn("bob").system, "ann: Be ann [skills: coder]");
     assert_eq!(world.turn("bob").origin.agent, world.turn("pm").origin.agent);
     world.call("ann", "team_send", json!({ "to": "all", "message": "never read" })).unwrap();
     world.end("pm");
@@ -151,10 +151,11 @@ fn another_run_neither_sees_a_spawned_member_nor_waits_for_it() {
     world.call("pm", "team_send", json!({ "to": "ann", "message": "for the first ann" })).unwrap();
     world.end("pm");
     world.start(json!([]));
-    assert!(!world.turn("pm").message.contains("Be ann"));
+    lacks(&world.turn("pm").prompt(), "Be ann");
     refused(world.create("pm", json!({ "assign_to": "ann" })), "There is no member");
     refused(world.call("pm", "team_send", json!({ "to": "bob", "message": "m" })), "There is no member");
     // The first run ends while its ann is still in a turn.
+    assert_eq!(world.set("ann", "t0001", "COMPLETED").unwrap()["unread"][0]["message"], "for the first ann");
     world.set("ann", "t0001", "COMPLETED").unwrap();
     world.call("requester", "team_run", json!({ "action": "complete", "run_id": "r0001" })).unwrap();
     spawn(&mut world, "ann", json!({ "system_prompt": "Be another" })).unwrap();

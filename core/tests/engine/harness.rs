@@ -28,6 +28,13 @@ pub struct Wake {
     pub system: String,
 }
 
+impl Wake {
+    /// All that the model is given.
+    pub fn prompt(&self) -> String {
+        format!("{}\n\n{}", self.system, self.message)
+    }
+}
+
 pub struct World {
     pub engine: Engine,
     pub store: Store,
@@ -83,6 +90,11 @@ pub fn requester() -> Origin {
 #[track_caller]
 pub fn refused<T: std::fmt::Debug>(reply: Result<T, String>, words: &str) {
     has(&reply.expect_err("it should be refused"), words);
+}
+
+#[track_caller]
+pub fn lacks(text: &str, words: &str) {
+    assert!(!text.contains(words), "did not expect {words:?} in:\n{text}");
 }
 
 #[track_caller]
@@ -232,7 +244,9 @@ impl World {
 
     #[track_caller]
     pub fn set(&mut self, who: &str, task: &str, status: &str) -> Reply {
-        self.update(who, task, json!({ "status": status, "message": format!("{who} says {status}") }))
+        let hands_in = status == "COMPLETED" && self.task(task)["status"] == "WORKING";
+        let field = if hands_in { "result" } else { "message" };
+        self.update(who, task, json!({ "status": status, field: format!("{who} says {status}") }))
     }
 
     pub fn end_turn(&mut self, wake: &Wake, outcome: TurnOutcome, text: &str, tokens: u64) {
@@ -243,6 +257,12 @@ impl World {
     #[track_caller]
     pub fn end(&mut self, member: &str) {
         self.end_turn(&self.turn(member), TurnOutcome::Ok, "", 100);
+    }
+
+    /// The member ends its turn with these words.
+    #[track_caller]
+    pub fn end_with(&mut self, member: &str, words: &str) {
+        self.end_turn(&self.turn(member), TurnOutcome::Ok, words, 100);
     }
 
     #[track_caller]

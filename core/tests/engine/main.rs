@@ -10,6 +10,8 @@ mod dynamic;
 mod gates;
 mod harness;
 mod learnings;
+mod loose_calls;
+mod loose_config;
 mod memory;
 mod messages;
 mod permissions;
@@ -24,5 +26,9 @@ mod states;
 #[path = "../support/mod.rs"]
 mod support;
 mod switching;
+mod telling;
+mod toolless;
+mod turn_ends;
 mod turns;
+mod words;
 mod workflows;

@@ -19,11 +19,11 @@ fn a_direct_message_wakes_an_idle_member_and_waits_for_a_busy_one() {
     has(&world.turn("qa").message, "From web: Ready soon");
     send(&mut world, "web", "api", "Which port?");
     assert_eq!(world.wakes.len(), 3);
-    world.finish("api", "Done");
+    world.report("api", json!({ "status": "FAILED" }));
     has(&world.turn("api").message, "Which port?");
     world.end("api");
     assert_eq!(world.call("api", "team_inbox", json!({})).unwrap()["count"], 0);
-    assert_eq!(world.wakes.len(), 4);
+    assert_eq!(world.woken(), ["web", "api", "qa", "pm", "api"]);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn two_members_messaging_each_other_stop_at_the_cap_and_keep_no_run_alive() {
     let mut world = World::running(peers(json!({})), json!([task("qa")]));
     send(&mut world, "qa", "web", "Hello");
     while let Some(wake) = world.running.iter().find(|wake| wake.member != "qa").cloned() {
-        send(&mut world, &wake.member, if wake.member == "web" { "api" } else { "web" }, "Thanks!");
+        send(&mut world, &wake.member, if wake.member == "web" { "api" } else { "web" }, "And you?");
         world.end(&wake.member);
     }
     assert_eq!(world.wakes.len(), 1 + 50);

@@ -77,7 +77,8 @@ fn team_state_is_in_the_system_prompt_which_compaction_leaves_alone() {
         "Front end",
         "Build the login",
         "Work for web",
-        "task_id \"t0001\"",
+        "## Task t0001",
+        "Hand in with team_task update",
     ] {
         has(&world.turn("web").system, part);
     }

@@ -125,7 +125,10 @@ fn notify_sets_how_much_the_chat_hears() {
         world.posted(NoticeKind::Progress).join("\n")
     };
     assert_eq!(heard("result"), "");
-    assert_eq!(heard("milestones"), "dev r0001: pm planned 2 tasks.");
+    assert_eq!(
+        heard("milestones"),
+        "dev r0001: Plan:\n- t0001: Work for api (api)\n- t0002: Work for web (web), after t0001"
+    );
     has(&heard("all"), "dev r0001: api finished t0001 (Work for api). web started t0002 (Work for web).");
 }
 

@@ -16,7 +16,7 @@ fn a_diamond_takes_a_plan_four_tasks_and_a_wrap_up() {
     world.finish("web", "The form");
     assert_eq!(world.status("t0004"), "BLOCKED");
     world.finish("qa", "The tests");
-    let briefing = world.turn("api").message;
+    let briefing = world.turn("api").prompt();
     for part in ["Back end", "Build the login", "web: Front end", "t0004\nJoin", "The form", "The tests"] {
         has(&briefing, part);
     }
@@ -125,8 +125,8 @@ fn arguments_are_taken_as_models_send_them() {
         .unwrap();
     assert_eq!(asked["count"], 1);
     assert_eq!(world.set("pm", "t0002", "cancelled").unwrap()["status"], "CANCELED");
-    refused(world.set("pm", "t0001", "done"), "status: \"done\" is not a choice");
-    refused(world.create("pm", json!({ "assignee": "web" })), "Did you mean \"assign_to\"?");
+    refused(world.set("pm", "t0001", "shipped"), "status: \"shipped\" is not a choice");
+    refused(world.create("pm", json!({ "asign_to": "web" })), "Did you mean \"assign_to\"?");
     refused(world.call("pm", "team_task", json!({})), "action: Required. Use one of: create, update, query.");
     refused(world.create("pm", json!({ "description": "x".repeat(256 * 1024 + 1) })), "over 256 KiB");
     refused(

@@ -190,3 +190,21 @@ fn the_implicit_agent_stays_while_the_operator_has_another() {
     assert_eq!(set_up(&grown, &first.receipt).changes, [""; 0]);
     assert_eq!(plan_removal(&grown, &first.receipt).removed_agents, ["at--dev--a"]);
 }
+
+#[test]
+fn a_member_with_no_tools_gets_leave_to_use_its_model_unless_the_operator_refuses() {
+    let bare = json!({ "members": { "a": { "tools": "none" } } });
+    let before = host(bare.clone(), json!({ "tools": { "deny": ["*"] } }));
+    let first = set_up(&before, &Receipt::default());
+    assert_eq!(first.config["plugins"]["entries"]["troupe"]["llm"], json!({ "allowAgentIdOverride": true }));
+    let agent = &first.config["agents"]["entries"]["at--dev--a"];
+    assert_eq!((&agent["model"]["primary"], &agent["skills"]), (&json!("p/m"), &json!([])));
+    start_on(&first.config).unwrap();
+    assert_eq!(plan_removal(&first.config, &first.receipt).config, before);
+
+    let refusing = host(
+        bare,
+        json!({ "plugins": { "entries": { "troupe": { "llm": { "allowAgentIdOverride": false } } } } }),
+    );
+    refused(start_on(&set_up(&refusing, &Receipt::default()).config), "llm.allowAgentIdOverride is false");
+}

@@ -37,7 +37,7 @@ fn a_review_that_fails_twice_builds_three_times_reviews_three_times_and_ships_on
         world.finish("web", &format!("Build {}", round + 1));
         has(&world.turn("qa").message, &format!("Build {}", round + 1));
     }
-    has(&world.turn("qa").message, "FAILED also sends the work back to the build stage");
+    has(&world.turn("qa").message, "If the work of the build stage must change, set status FAILED");
     world.finish("qa", "Good");
     has(&world.turn("api").message, "Build 3");
     world.finish("api", "Shipped");

@@ -4,6 +4,7 @@ mod chains;
 mod config;
 mod faults;
 mod files;
+mod last_words;
 mod mentions;
 mod questions;
 mod rights;

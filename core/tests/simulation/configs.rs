@@ -66,17 +66,19 @@ fn setup(dice: &mut Dice) -> Setup {
 
 fn team(dice: &mut Dice) -> Value {
     let mut members = json!({
-        "web": { "role": "Front end", "skills": ["css"], "max_parallel": dice.pick(&[1, 2, 3]), "agent": dice.maybe(6, "coder") },
-        "api": { "role": "Back end", "can_delegate": true, "max_parallel": dice.pick(&[1, 1, 2]), "cli": dice.maybe(2, "codex") },
+        "web": { "role": "Front end", "skills": ["css"], "max_parallel": dice.pick(&[1, 2, 3]), "agent": dice.maybe(6, "coder"), "hand_in": dice.maybe(3, "reply") },
+        "api": { "role": "Back end", "can_delegate": true, "max_parallel": dice.pick(&[1, 1, 2]), "cli": dice.maybe(2, "codex"), "hand_in": dice.maybe(4, "reply") },
     });
     if !dice.one_in(3) {
-        members["qa"] = json!({ "role": "Tester", "skills": ["test", "css"] });
+        members["qa"] =
+            json!({ "role": "Tester", "skills": ["test", "css"], "tools": dice.maybe(2, "none") });
     }
+    let has_bare_member = members["qa"]["tools"] == "none";
     let is_led = !dice.one_in(3);
     if is_led {
-        members["pm"] = json!({ "role": "Plans the work", "max_parallel": dice.pick(&[1, 1, 2]) });
+        members["pm"] = json!({ "role": "Plans the work", "max_parallel": dice.pick(&[1, 1, 2]), "hand_in": dice.maybe(4, "reply") });
     }
-    let team = json!({
+    let mut team = json!({
         "description": "Builds",
         "coordination": "peer",
         "members": members,
@@ -86,6 +88,12 @@ fn team(dice: &mut Dice) -> Value {
         "knowledge": { "retention": dice.maybe(3, "current-run") },
         "workflow": workflow(dice, if is_led { "pm" } else { "api" }),
     });
+    if has_bare_member {
+        team["workflow"]["gates"]["COMPLETED"]["require_deliverables"] = false.into();
+        if team["workflow"]["template"].is_object() {
+            team["workflow"]["template"]["fail_handlers"]["c"] = Value::Null;
+        }
+    }
     if !is_led {
         return team;
     }

@@ -4,6 +4,7 @@ use troupe_core::view::{self, TaskStatus};
 use troupe_core::{CheckOutcome, PostOutcome, TurnOutcome, WakeReason, calls};
 
 use crate::configs::{MEMBERS, TEAMS};
+use crate::host::WORDS;
 use crate::world::{DAY, World};
 
 const MOST_STEPS: usize = 5000;
@@ -69,6 +70,10 @@ impl World<'_> {
             match turn.task.as_ref().filter(|_| conduct == Conduct::Work && turn.member.is_some()) {
                 Some(task) if turn.reason == WakeReason::Review => {
                     self.set_status(&turn.origin, task, "COMPLETED")
+                }
+                Some(_) if turn.is_bare => {
+                    self.end_turn(&turn.id, TurnOutcome::Ok, WORDS);
+                    return true;
                 }
                 Some(task) => self.hand_in(&turn.origin, task),
                 None => {}

@@ -6,6 +6,9 @@ use crate::dice::Dice;
 use crate::rooms::Rooms;
 use crate::world::World;
 
+pub const WORDS: &str = "Some last words, and a few more.";
+const WRITTEN_CALL: &str = r#"{"name": "team_task", "arguments": {}}"#;
+
 #[derive(Clone)]
 pub struct Turn {
     pub id: String,
@@ -15,6 +18,7 @@ pub struct Turn {
     pub task: Option<String>,
     /// None in a hand-off.
     pub member: Option<String>,
+    pub is_bare: bool,
     pub has_acted: bool,
 }
 
@@ -46,11 +50,12 @@ impl Host {
 
     fn take_on(&mut self, effect: Effect, dice: &mut Dice) {
         match effect {
-            Effect::Wake { id, to, reason, run, task, agent, session, .. } => {
+            Effect::Wake { id, to, reason, run, task, agent, session, launch, .. } => {
                 let mut origin = Origin::agent(agent).in_session(session);
                 origin.workspace = Some("/ws".into());
                 let member = to.split_once('/').map(|(_, member)| member.to_owned());
-                self.turns.push(Turn { id, origin, reason, run, task, member, has_acted: false });
+                let is_bare = launch.is_some_and(|launch| launch.bare == Some(true));
+                self.turns.push(Turn { id, origin, reason, run, task, member, is_bare, has_acted: false });
             }
             Effect::Abort { id, .. } => self.retire(&id),
             Effect::Check { id, .. } => self.checks.push(id),
@@ -95,9 +100,9 @@ impl World<'_> {
     }
 
     pub fn end_turn_anyhow(&mut self, id: &str) {
-        let outcomes = [TurnOutcome::Ok, TurnOutcome::Error, TurnOutcome::NotStarted];
-        let outcome = outcomes[self.dice.weighted(&[14, 5, 1])];
-        let text = self.dice.pick(&["", "NO_REPLY", "Some last words, and a few more."]);
+        let outcomes = [TurnOutcome::Ok, TurnOutcome::Error, TurnOutcome::NotStarted, TurnOutcome::CutOff];
+        let outcome = outcomes[self.dice.weighted(&[14, 5, 1, 1])];
+        let text = self.dice.pick(&["", "NO_REPLY", WORDS, WORDS, WRITTEN_CALL]);
         self.end_turn(id, outcome, text);
     }
 

@@ -5,7 +5,7 @@ use troupe_core::view::TaskStatus;
 use troupe_core::{Origin, TurnOutcome, WakeReason, calls};
 
 use crate::configs::{MEMBERS, SKILLS, SPAWNED};
-use crate::host::Turn;
+use crate::host::{Turn, WORDS};
 use crate::world::World;
 
 const STATUSES: [&str; 11] = [
@@ -26,7 +26,11 @@ const RESULT: &str = "It is done, and this says so at such length that it is kep
 impl World<'_> {
     pub fn member_acts(&mut self) {
         let Some(turn) = self.some_turn(false) else { return self.requester_acts() };
-        if self.dice.one_in(self.mischief_odds) {
+        if turn.is_bare && self.dice.one_in(self.mischief_odds) {
+            self.end_turn_anyhow(&turn.id);
+        } else if turn.is_bare || (turn.task.is_some() && self.dice.one_in(6)) {
+            self.end_turn(&turn.id, TurnOutcome::Ok, WORDS);
+        } else if self.dice.one_in(self.mischief_odds) {
             self.make_mischief(&turn);
         } else if !turn.has_acted {
             let leads = matches!(turn.reason, WakeReason::Plan | WakeReason::Decide | WakeReason::WrapUp);
@@ -52,11 +56,12 @@ impl World<'_> {
                 let verdict = self.dice.pick(&["COMPLETED", "COMPLETED", "REVISION_REQUESTED"]);
                 self.set_status(origin, task, verdict);
             }
-            (_, Some(task)) => match self.dice.weighted(&[12, 3, 2, 2, 1]) {
+            (_, Some(task)) => match self.dice.weighted(&[12, 3, 2, 2, 2, 1]) {
                 0 => self.hand_in(origin, task),
                 1 => self.set_status(origin, task, "FAILED"),
                 2 => self.set_status(origin, task, "INPUT_REQUIRED"),
                 3 => self.write_to_anyone(origin, true),
+                4 => self.set_status(origin, task, "COMPLETED"),
                 _ => self.add_tasks(origin, run),
             },
             (WakeReason::Decide, _) => self.steer(origin, run),
@@ -195,8 +200,12 @@ impl World<'_> {
 
     pub fn add_tasks(&mut self, origin: &Origin, run: &str) {
         let earlier: Vec<_> = self.oracle.tasks.of(run).map(|task| task.id.clone()).collect();
-        let tasks = self.plan(&earlier);
-        self.call(origin, "team_task", json!({ "action": "create", "run_id": run, "tasks": tasks }));
+        let (tasks, is_final) = (self.plan(&earlier), self.dice.one_in(2));
+        self.call(
+            origin,
+            "team_task",
+            json!({ "action": "create", "run_id": run, "tasks": tasks, "final": is_final }),
+        );
     }
 
     fn write_to_anyone(&mut self, origin: &Origin, expect_reply: bool) {

@@ -20,7 +20,7 @@ impl World<'_> {
             return if self.dice.one_in(3) { self.resume() } else { self.start_run(origin) };
         };
         let member = format!("{}/{}", TEAMS[0], self.dice.pick(&MEMBERS[..4]));
-        match self.dice.weighted(&[3, 2, 10, 3, 1, 2, 1, 1, 3, 1, 2]) {
+        match self.dice.weighted(&[3, 2, 10, 3, 1, 2, 1, 1, 3, 1, 4, 2]) {
             0 => self.start_run(origin),
             1 => self.resume(),
             2 => self.decide(&run),
@@ -36,6 +36,13 @@ impl World<'_> {
             9 => {
                 let verb = self.dice.pick(&["stop", "status", "status"]);
                 self.command(&format!("{verb} {run}"));
+            }
+            10 => {
+                let text = format!("Mind point {}.", self.dice.below(1_000_000));
+                match self.dice.one_in(2) {
+                    true => self.command(&format!("tell {run} {text}")),
+                    false => self.send(calls::tell_run(origin, &run, &text)),
+                };
             }
             _ => self.look_at(&run),
         }

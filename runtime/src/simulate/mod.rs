@@ -141,7 +141,13 @@ impl Simulation {
         let Attempt { origin, turn, tasks, .. } = self.turn(member)?;
         let task =
             tasks.first().ok_or_else(|| Error::Misuse(format!("{member} was not woken for a task.")))?;
-        let state = self.call(calls::complete_task(&origin, task, result))?;
+        // A call that shows the member what it had not read hands in nothing.
+        let state = loop {
+            let reply = self.handle(calls::complete_task(&origin, task, result).into())?;
+            if reply.get("unread").is_none() {
+                break Call::read(reply)?;
+            }
+        };
         self.call(calls::turn_ended(&turn, TurnOutcome::Ok, "", 0))?;
         Ok(state)
     }

@@ -1,16 +1,20 @@
 // The gateway that the benchmarks share, with Troupe installed and set up as a user would have it.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Config as HostConfig } from "../../../sandbox/config.ts";
 import { Gateway } from "../../../sandbox/gateway.ts";
+import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { startModel, type Model, type Script } from "../../../sandbox/model.ts";
 import { connect, type Rpc } from "../../../sandbox/rpc.ts";
 import { Config, type Reply } from "../../../ts-wrapper/src/addon.ts";
+import type { RunView } from "../../../ts-wrapper/src/generated.ts";
 import { lookIn } from "../../../ts-wrapper/src/loader.ts";
 import type { Method, ParamsOf } from "../../../ts-wrapper/src/operator.ts";
 import { StateFolder } from "../../../ts-wrapper/src/state-folder.ts";
 import { ROOT } from "../../project.ts";
 
 const DIST = process.env.TROUPE_DIST || join(ROOT, "dist");
+const POLL_MS = 5;
 
 export class Rig {
   readonly gateway: Gateway;
@@ -61,6 +65,20 @@ export class Rig {
   stored(): StateFolder {
     const { stateDir } = this.gateway;
     return new StateFolder(stateDir, new Config(this.gateway.readConfig(), stateDir));
+  }
+
+  /** Waits until the run has ended and its last turn's end is on disk, which leaves no event to wait for. */
+  async drained(run: string): Promise<RunView> {
+    const stored = this.stored();
+    for (
+      const signal = AbortSignal.timeout(10 * PATIENCE_MS);
+      ;
+      await sleep(POLL_MS, undefined, { signal })
+    ) {
+      const view = stored.view({ of: "run", run });
+      if (view.status !== "WORKING" && stored.view({ of: "turns", run }).turns.every(({ end }) => end))
+        return view;
+    }
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,6 @@
 // A ten-stage run against the same ten turns started directly.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../../sandbox/config.ts";
 import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import type { ModelCall, ModelRequest, Step } from "../../../sandbox/model.ts";
@@ -13,7 +12,6 @@ import { enablePlugin, type Rig } from "./rig.ts";
 
 const STAGES = 10;
 const ROUNDS = 8;
-const POLL_MS = 5;
 const TARGET = { atMost: 1.05 };
 const GOAL = "Take the article through every stage.";
 const RESULT = "This stage is done, and the article is ready for the next.";
@@ -59,7 +57,8 @@ export async function measureStages(rig: Rig, rounds = ROUNDS): Promise<Figure[]
   const { troupe, direct, bare } = await interleave(rounds, sides);
   return [
     {
-      measure: "A ten-stage run, against the same ten turns started directly (two model requests in each)",
+      measure:
+        "A ten-stage run, against the same ten turns started directly, each of which goes on after its call",
       target: TARGET,
       ...ratioOf(troupe, direct),
     },
@@ -85,14 +84,11 @@ function rehearse(): DirectTurn[] {
 async function timeRun(rig: Rig): Promise<number> {
   const [stored, since, began] = [rig.stored(), rig.model.log.length, performance.now()];
   const run = (await rig.operate("troupe.run", { team: "line", goal: GOAL })).run_id as string;
-  await rig.model.waitFor(() => true, { since: since + 2 * STAGES - 1, timeoutMs: STAGES * PATIENCE_MS });
-  // That end leaves no event to wait for.
-  const patience = AbortSignal.timeout(PATIENCE_MS);
-  while (stored.view({ of: "turns", run }).turns.some(({ end }) => !end))
-    await sleep(POLL_MS, undefined, { signal: patience });
+  await rig.model.waitFor(() => true, { since: since + STAGES - 1, timeoutMs: STAGES * PATIENCE_MS });
+  await rig.drained(run);
   const time = performance.now() - began;
 
-  checkTurns(rig.model.log.slice(since), 2);
+  checkTurns(rig.model.log.slice(since), 1);
   assert.equal(stored.view({ of: "run", run }).status, "COMPLETED");
   const counted = stored.view({ of: "turns", run }).turns.filter(({ end, tokens }) => end === "ok" && tokens);
   assert.equal(counted.length, STAGES, "Each turn must end well, with its tokens counted.");

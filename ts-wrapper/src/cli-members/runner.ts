@@ -69,7 +69,7 @@ async function runWithTools(
       const { system, message } = wake;
       const turn: CliTurn = { cli, cwd, system, message, scratch, server, tools, log, tokens: 0 };
       const ending = await runProcess(wake.to, await commandFor(host, turn), turn, signal);
-      return { ...ending, tokens: turn.tokens };
+      return { ...ending, tokens: turn.tokens, folder: cwd };
     } finally {
       signal.removeEventListener("abort", revoke);
       await socket.close();

@@ -3,15 +3,18 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { cliTurns } from "../cli-members/turns.ts";
 import { commandPath } from "../loader.ts";
 import type { Turns } from "../ports.ts";
+import { complete } from "./completions.ts";
 import { hostTurns } from "./turns.ts";
 
 export function memberTurns(api: OpenClawPluginApi, stateDir: string): Turns {
   const onHost = hostTurns(api);
   const runCli = cliTurns({ stateDir, log: api.logger, troupe: commandPath() });
   return {
-    run: (turn, signal) =>
-      turn.launch?.cli ? runCli(turn, turn.launch.cli, signal) : onHost.run(turn, signal),
-    // A command-line member's process never outlives the instance that started it.
+    run(turn, signal) {
+      if (turn.launch?.cli) return runCli(turn, turn.launch.cli, signal);
+      return turn.launch?.bare ? complete(api, turn, signal) : onHost.run(turn, signal);
+    },
+    // A command-line member's process, or a completion, never outlives the instance that started it.
     abort: (session) => onHost.abort(session),
   };
 }

@@ -39,7 +39,11 @@ function hostTool(
       const reply = name === "team_handoff" ? await withUpstreamHistory(api, answer, caller) : answer;
       // The host reads `details.status` as the call's own, and a task's FAILED is not the call's.
       const details = reply.error ? { status: "error", error: reply.error } : { reply };
-      return { content: [{ type: "text", text: JSON.stringify(reply) }], details };
+      return {
+        content: [{ type: "text", text: JSON.stringify(reply) }],
+        details,
+        terminate: reply.ends_turn === true,
+      };
     },
   };
 }

@@ -16,6 +16,7 @@ interface TranscriptMessage {
   content?: string | { type: string; text?: string }[];
   usage?: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number };
   errorMessage?: string;
+  stopReason?: string;
   __openclaw?: { runId?: string };
 }
 
@@ -128,9 +129,13 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
     if (ending.status !== "ok" && ending.endedAt === undefined) await stop(turn.session, turn.id);
     const replies = await repliesOf(turn);
     const tokens = replies.reduce((sum, reply) => sum + tokensOf(reply), 0);
-    return ending.status === "ok"
-      ? { outcome: "ok", text: finalText(ending, replies.at(-1)), tokens }
-      : { outcome: "error", text: causeOf(ending, replies.at(-1)), tokens };
+    const last = replies.at(-1);
+    if (ending.status !== "ok") return { outcome: "error", text: causeOf(ending, last), tokens };
+    return {
+      outcome: last?.stopReason === "length" ? "cut_off" : "ok",
+      text: finalText(ending, last),
+      tokens,
+    };
   }
 
   return {

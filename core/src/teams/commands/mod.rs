@@ -8,6 +8,7 @@ use super::launch::CommandReply;
 use super::state::{Author, Run, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
+use crate::chat::{Place, Room};
 use crate::limits::TEXT_BYTES;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refusal, refuse};
@@ -15,13 +16,14 @@ use crate::text::{count, fold, list, quoted, suggest};
 
 const LOOKING: [&str; 6] = ["list", "status", "why", "agents", "logs", "help"];
 /// These need an authorised sender.
-const STEERING: [&str; 7] = ["stop", "approve", "reject", "answer", "resume", "start", "stop-agent"];
+const STEERING: [&str; 8] = ["stop", "tell", "approve", "reject", "answer", "resume", "start", "stop-agent"];
 
 const HELP: &str = "/team list: the teams\n\
     /team status [team or run]: the task board\n\
     /team why TASK: why a task is where it is\n\
     /team stop TEAM or RUN: cancel it\n\
-    /team approve [task]\n\
+    /team tell [run] TEXT: add to what a run is to do\n\
+    /team approve [task] [note]\n\
     /team reject [task] FEEDBACK\n\
     /team answer [task] ANSWER\n\
     /team resume RUN: go on from where a run stopped\n\
@@ -42,6 +44,10 @@ impl Person<'_> {
         }
         Ok(())
     }
+}
+
+fn room_of(origin: &Origin) -> Option<Room> {
+    Place::of(origin).map(|place| place.room)
 }
 
 fn first_word(text: &str) -> (&str, &str) {
@@ -72,6 +78,7 @@ impl<'a> Tx<'a> {
             "status" => self.show(&person, rest),
             "why" => Ok(self.explain_task(&self.named_task(&person, rest)?)),
             "stop" => self.stop(&person, rest),
+            "tell" => self.tell_run(&person, rest),
             "approve" => self.approve(&person, rest),
             "reject" => self.reject(&person, rest),
             "answer" => self.answer_question(&person, rest),
@@ -156,6 +163,44 @@ impl<'a> Tx<'a> {
         Ok(format!("Stopped {}, and canceled {}.", list(runs), count(canceled, "task")))
     }
 
+    fn tell_run(&mut self, person: &Person<'_>, line: &str) -> Result<String> {
+        let (word, rest) = first_word(line);
+        let (run, text) = match RunId::parse(word.trim_end_matches([':', ','])) {
+            Some(id) => (self.visible_run(person, id)?.1, rest),
+            None => (self.only_working_run(person, word)?, line),
+        };
+        if run.end.is_some() {
+            refuse!("Run {} has already ended as {}. Start another for the change.", run.id, run.status());
+        }
+        if text.is_empty() {
+            refuse!("Say what to pass on: /team tell {} followed by it.", run.id);
+        }
+        self.tell(run.id, text)?;
+        Ok(format!(
+            "Told {} {}. Members see it before they hand in. Completed work is not redone.",
+            run.team, run.id
+        ))
+    }
+
+    /// The run that a person means by naming none: the only one from this chat, or else the only one at all.
+    fn only_working_run(&self, person: &Person<'_>, first_word: &str) -> Result<Run> {
+        let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin));
+        let ids = teams.flat_map(|team| self.state.runs.by().working.iter(&team.name));
+        let mut runs: Vec<_> = ids.map(|id| &self.state.runs[id]).collect();
+        let is_from_here = |run: &&Run| room_of(&run.origin) == room_of(person.origin);
+        if runs.iter().any(is_from_here) {
+            runs.retain(is_from_here);
+        }
+        // A mistyped id must not send the rest to whatever else is working.
+        let is_like_id =
+            first_word.strip_prefix(['r', 'R']).is_some_and(|digits| digits.parse::<u64>().is_ok());
+        match runs[..] {
+            [] => refuse!("No run that you may steer is under way."),
+            [only] if !is_like_id => Ok(only.clone()),
+            _ => refuse!("Put the id of a run first: {}.", list(runs.iter().map(|run| run.id))),
+        }
+    }
+
     fn resume(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
         let Some((team, old)) = self.named_run(person, name)? else {
             refuse!(
@@ -199,7 +244,7 @@ impl<'a> Tx<'a> {
         if !rest.is_empty() && rest == text {
             refuse!("{} is not a task id. To approve {id}, send /team approve {id}.", quoted(rest));
         }
-        self.complete_task(id, "approved by a person");
+        self.approve_task(id, Some(rest).filter(|note| !note.is_empty()), "approved by a person");
         Ok(format!("Approved {id}."))
     }
 

@@ -3,8 +3,10 @@
 mod agent_id;
 mod cli;
 mod dynamic;
+mod member;
 mod requesters;
 mod spec;
+mod toolless;
 mod validate;
 mod workflow;
 
@@ -16,6 +18,7 @@ pub(crate) use validate::name_problem;
 pub(crate) use workflow::{Approver, Gate, Workflow};
 
 use super::launch::{CliLaunch, Grant, Launch};
+use crate::config::Catalog;
 use crate::limits::KEY_CHARS;
 use crate::name::Name;
 use crate::refusal::{Result, refusal, refuse};
@@ -48,14 +51,30 @@ pub(crate) struct Team {
 pub(crate) struct Member {
     pub name: Name,
     pub role: Text,
+    /// What teammates are told of it, where that is not the start of its role.
+    pub summary: Option<Text>,
+    /// The names that the host has for its agent.
+    pub agent_names: Vec<Name>,
     /// The host's id of the agent that plays this member.
     pub agent: String,
     pub player: Player,
+    pub manner: Manner,
     pub skills: Vec<Name>,
     pub can_delegate: bool,
     pub max_parallel: usize,
     /// Only the orchestrator of a dynamic team has this.
     pub spawning: Option<Spawning>,
+}
+
+/// How a member's turns go.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Manner {
+    /// It hands in with a tool call.
+    Calls,
+    /// It has tools, and its last words are its result.
+    Replies,
+    /// It has no tools: a turn is one completion, whose text is its result.
+    Bare,
 }
 
 #[derive(Clone)]
@@ -75,10 +94,20 @@ pub(crate) enum Player {
 impl Member {
     pub fn launch(&self) -> Option<Launch> {
         match &self.player {
+            _ if self.is_bare() => Some(Launch { bare: Some(true), ..Launch::default() }),
             Player::Cli(cli) => Some(Launch { cli: Some(cli.clone()), ..Launch::default() }),
             Player::Spawned(grant) => Some(Launch { grant: Some(grant.clone()), ..Launch::default() }),
             Player::Generated { .. } | Player::Existing => None,
         }
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.manner == Manner::Bare
+    }
+
+    /// Whether each of its turns begins with no memory of the last.
+    pub fn forgets(&self) -> bool {
+        self.is_bare() || self.cli().is_some()
     }
 
     pub fn cli(&self) -> Option<&CliLaunch> {
@@ -111,6 +140,18 @@ pub(crate) struct Knowledge {
 }
 
 impl Teams {
+    /// Gives the members that existing agents play what the host's config says of those agents.
+    pub fn introduce_agents(&mut self, catalog: &Catalog) {
+        for member in self.valid.iter_mut().flat_map(|team| &mut team.members) {
+            let Some(agent) = catalog.get(&member.agent) else { continue };
+            member.agent_names = agent.names.iter().chain([&agent.id]).map(|name| Name::new(name)).collect();
+            if let Some(role) = agent.role.as_deref().filter(|_| *member.role == *member.name.as_str()) {
+                member.role = role.into();
+                member.summary = Some(role.into());
+            }
+        }
+    }
+
     pub fn get(&self, name: &Name) -> Option<&Team> {
         self.valid.iter().find(|team| team.name == *name)
     }
@@ -156,22 +197,26 @@ fn role_key(role: &str) -> String {
     fold(&clip(role.trim(), KEY_CHARS))
 }
 
-/// The member with this name, or else the only one with this role.
+/// The member with this name, or else the only one with this role or whose agent has this name.
 pub(crate) fn find_member<'a>(members: &'a [Member], wanted: &str) -> Result<&'a Member> {
     let folded = role_key(wanted);
     if let Some(member) = members.iter().find(|member| member.name.folded() == folded) {
         return Ok(member);
     }
-    let in_role: Vec<_> = members.iter().filter(|member| role_key(&member.role) == folded).collect();
+    let answers_to = |member: &&Member| {
+        role_key(&member.role) == folded || member.agent_names.iter().any(|name| name.folded() == folded)
+    };
+    let in_role: Vec<_> = members.iter().filter(answers_to).collect();
     match in_role[..] {
         [member] => Ok(member),
+        [] if wanted.starts_with('@') => find_member(members, wanted.trim_start_matches('@')),
         [] => {
             let known = members.iter().map(|member| member.name.as_str());
             refuse!("There is no member {}. {}", quoted(wanted), suggest(wanted, known))
         }
         _ => {
             let names = list(in_role.iter().map(|member| &member.name));
-            refuse!("Several members have the role {}. Name one of them: {names}.", quoted(wanted))
+            refuse!("Several members have the role or name {}. Name one of them: {names}.", quoted(wanted))
         }
     }
 }

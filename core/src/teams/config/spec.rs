@@ -21,6 +21,7 @@ pub(crate) struct TeamSpec {
     /// Lets the orchestrator add members to a run. Default: it cannot.
     pub dynamic: Option<DynamicSpec>,
     /// Agent ids, and senders as "channel:id", who may start or steer a run. Default: anyone.
+    #[schemars(extend("x-commas" = true))]
     pub requesters: Option<Vec<String>>,
     /// What the requester's chat is told: "all", "milestones" (default) or "result".
     pub notify: Option<NotifyLevel>,
@@ -58,6 +59,7 @@ pub(crate) struct DynamicSpec {
     #[schemars(range(min = 2, max = 64))]
     pub max_members: Option<usize>,
     /// Models, as "provider/model", that the orchestrator may grant besides its own.
+    #[schemars(extend("x-commas" = true))]
     pub models: Vec<String>,
 }
 
@@ -73,15 +75,20 @@ pub(crate) struct MemberSpec {
     /// The member's model. Default: the host's.
     pub model: Option<ModelSpec>,
     /// Tags that tasks are routed by.
+    #[schemars(extend("x-commas" = true))]
     pub skills: Vec<String>,
     /// Whether the member may assign tasks to others. Default: false.
     pub can_delegate: bool,
     /// How many turns the member may have at once. Default: 1.
     #[schemars(range(min = 1, max = 64))]
     pub max_parallel: Option<u32>,
-    /// Limits on the member's host tools.
-    pub tools: ToolsSpec,
+    /// Limits on the member's host tools. With "none" it has no tools at all, and a turn is one bare completion.
+    #[schemars(with = "ToolsSpec", extend("x-or-word" = "none"))]
+    pub tools: ToolChoice,
+    /// How it hands in work: "tool" (default) calls team_task, and with "reply" its last words are the result.
+    pub hand_in: Option<HandIn>,
     /// The host's skills that the member may use. Default: the host's.
+    #[schemars(extend("x-commas" = true))]
     pub host_skills: Option<Vec<String>>,
     /// A command-line agent that plays this member: "claude", "codex" or "gemini".
     pub cli: Option<CliKind>,
@@ -97,19 +104,42 @@ pub(crate) struct ModelSpec {
     pub primary: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum HandIn {
+    Tool,
+    Reply,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ToolChoice {
+    None,
+    #[serde(untagged)]
+    Lists(ToolsSpec),
+}
+
+impl Default for ToolChoice {
+    fn default() -> Self {
+        Self::Lists(ToolsSpec::default())
+    }
+}
+
+impl ToolChoice {
+    pub fn is_set(&self) -> bool {
+        !matches!(self, Self::Lists(ToolsSpec { allow: None, deny }) if deny.is_empty())
+    }
+}
+
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct ToolsSpec {
     /// Only these tools. The team tools are always added.
+    #[schemars(extend("x-commas" = true))]
     pub allow: Option<Vec<String>>,
     /// Never these tools.
+    #[schemars(extend("x-commas" = true))]
     pub deny: Vec<String>,
-}
-
-impl ToolsSpec {
-    pub fn is_set(&self) -> bool {
-        self.allow.is_some() || !self.deny.is_empty()
-    }
 }
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -130,6 +160,7 @@ pub(crate) struct CliOptionsSpec {
     /// More arguments for the command.
     pub extra_args: Vec<String>,
     /// The names of further variables that it gets from the gateway's environment.
+    #[schemars(extend("x-commas" = true))]
     pub env: Vec<String>,
 }
 
@@ -193,6 +224,7 @@ pub(crate) struct DocsSpec {
     /// The size of the whole pool, in MiB. Default: 100.
     pub max_size_mb: Option<f64>,
     /// The content types allowed. Default: plain text, Markdown, CSV and JSON.
+    #[schemars(extend("x-commas" = true))]
     pub allowed_types: Option<Vec<String>>,
 }
 
@@ -267,6 +299,7 @@ pub(crate) struct StageSpec {
     /// Who does it: a member's name or role, or the start of one.
     pub role: Option<String>,
     /// Skills to route it by, if it has no role.
+    #[schemars(extend("x-commas" = true))]
     pub skills: Vec<String>,
 }
 

@@ -5,18 +5,17 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::agent_id::agent_id;
 use super::find_member;
 use super::spec::{
     Coordination, EventRetention, KnowledgeSpec, LearningRetention, MemberSpec, MemorySpec, TeamSpec,
 };
-use super::{Fallback, Knowledge, Member, Memory, Player, Requesters, Team, Teams};
-use crate::config::host::{is_generated_agent, pattern_covers};
+use super::{Fallback, Knowledge, Member, Memory, Requesters, Team, Teams};
+use crate::config::host::is_generated_agent;
 use crate::config::{ConfigFiles, Problem, Severity, errors_within, is_within};
-use crate::limits::{MEMBERS, NAME_CHARS, TEXT_BYTES};
+use crate::limits::{MEMBERS, NAME_CHARS};
 use crate::name::Name;
-use crate::shape::{choice_key, join};
-use crate::teams::TOOL_NAMES;
+use crate::reading::choice_key;
+use crate::shape::join;
 use crate::text::{clip, fold, quoted, suggest};
 
 const ERRORS_PER_TEAM: usize = 100;
@@ -56,7 +55,7 @@ pub(super) struct Validator<'a> {
     path: String,
     problems: Vec<Problem>,
     roster: Option<&'a [String]>,
-    files: &'a dyn ConfigFiles,
+    pub files: &'a dyn ConfigFiles,
 }
 
 impl Validator<'_> {
@@ -118,7 +117,7 @@ impl Validator<'_> {
         if spec.notify.zip(spec.workflow.notify).is_some_and(|(outer, inner)| outer != inner) {
             self.error("workflow.notify", "It contradicts the team's notify. Keep one of them.");
         }
-        Team {
+        let team = Team {
             name,
             description: description.unwrap_or_default(),
             requesters: spec.requesters.map(|entries| self.requesters(&entries)),
@@ -130,7 +129,9 @@ impl Validator<'_> {
             orchestrator,
             members,
             not_ready: None,
-        }
+        };
+        self.refuse_work_that_needs_tools(&team);
+        team
     }
 
     fn orchestrator(
@@ -179,89 +180,7 @@ impl Validator<'_> {
         specs.into_iter().take(MEMBERS).map(member).collect()
     }
 
-    fn member(&mut self, at: &str, team: &Name, name: Name, spec: MemberSpec) -> Member {
-        let role = self.role(at, &spec).unwrap_or_else(|| name.to_string());
-        if spec.cli.is_none() && spec.cli_options.is_some() {
-            self.warn(&join(at, "cli_options"), "Ignored, because the member has no cli.");
-        }
-        for pattern in &spec.tools.deny {
-            if TOOL_NAMES.iter().any(|tool| pattern_covers(pattern, tool)) {
-                let message =
-                    format!("{} denies a team tool, which members need. Remove it.", quoted(pattern));
-                self.error(&format!("{at}.tools.deny"), message);
-            }
-        }
-        let (agent, player) = if let Some(agent) = &spec.agent {
-            (self.existing_agent(at, agent, &spec), Player::Existing)
-        } else if let Some(kind) = spec.cli {
-            (agent_id(team, &name), Player::Cli(self.cli(at, (team, &name), kind, &spec)))
-        } else {
-            let model = spec.model.and_then(|model| model.primary);
-            (
-                agent_id(team, &name),
-                Player::Generated { model, tools: spec.tools, host_skills: spec.host_skills },
-            )
-        };
-        Member {
-            name,
-            role: role.into(),
-            agent,
-            player,
-            skills: spec.skills.into_iter().map(Name::from).collect(),
-            can_delegate: spec.can_delegate,
-            max_parallel: spec.max_parallel.unwrap_or(1) as usize,
-            spawning: None,
-        }
-    }
-
-    fn role(&mut self, at: &str, spec: &MemberSpec) -> Option<String> {
-        let filled = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        let mut role = spec.role.as_deref().and_then(filled);
-        if let Some(file) = &spec.role_file {
-            let at = join(at, "role_file");
-            if ![".md", ".txt"].iter().any(|ending| fold(file).ends_with(ending)) {
-                self.error(&at, "The file's name must end in .md or .txt.");
-                return None;
-            }
-            match self.files.read(file).and_then(|text| filled(&text).ok_or("it is empty".to_owned())) {
-                Ok(text) => role = Some(text),
-                Err(why) if role.is_some() => {
-                    self.warn(&at, format!("Cannot use {file}: {why}. Using role."))
-                }
-                Err(why) => self.error(&at, format!("Cannot use {file}: {why}.")),
-            }
-        } else if role.is_none() && spec.agent.is_none() {
-            self.missing(&join(at, "role"), "Required. Say what the member does, or set role_file or agent.");
-        }
-        if role.as_ref().is_some_and(|role| role.len() > TEXT_BYTES) {
-            self.error(&join(at, "role"), "A role may have at most 256 KiB. Shorten it.");
-        }
-        role
-    }
-
-    fn existing_agent(&mut self, at: &str, id: &str, spec: &MemberSpec) -> String {
-        for (key, is_set) in [
-            ("model", spec.model.is_some()),
-            ("tools", spec.tools.is_set()),
-            ("host_skills", spec.host_skills.is_some()),
-            ("cli", spec.cli.is_some()),
-        ] {
-            if is_set {
-                let message = "An existing agent keeps its own settings. Remove this, or remove \"agent\".";
-                self.error(&join(at, key), message);
-            }
-        }
-        let id = fold(id);
-        let is_id_char = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        if id.is_empty() || !id.chars().all(is_id_char) || is_generated_agent(&id) {
-            self.error(&join(at, "agent"), "Give the id of one of your own agents: a key of agents.entries.");
-        } else if let Some(unknown) = self.unknown_agent(&id) {
-            self.error(&join(at, "agent"), unknown);
-        }
-        id
-    }
-
-    fn unknown_agent(&self, id: &str) -> Option<String> {
+    pub fn unknown_agent(&self, id: &str) -> Option<String> {
         let roster = self.roster.filter(|roster| !roster.iter().any(|known| known == id))?;
         let own = roster.iter().map(String::as_str).filter(|id| !is_generated_agent(id));
         Some(format!("The host has no agent {}. {}", quoted(id), suggest(id, own)))

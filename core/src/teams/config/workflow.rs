@@ -8,7 +8,8 @@ use super::spec::{Budget, GateSpec, TemplateSpec, WorkflowSpec};
 use super::validate::Validator;
 use super::{Member, role_key};
 use crate::name::Name;
-use crate::shape::{choice_key, join};
+use crate::reading::meant_choice;
+use crate::shape::join;
 use crate::teams::status::Status;
 use crate::text::{fold, quoted, suggest};
 use crate::time::seconds_to_ms;
@@ -118,8 +119,8 @@ impl Validator<'_> {
                 break;
             }
             let at = join("workflow.gates", &key);
-            let status =
-                Status::ALL.into_iter().find(|status| choice_key(status.as_str()) == choice_key(&key));
+            let meant = meant_choice(&key, Status::ALL.into_iter().map(Status::as_str));
+            let status = Status::ALL.into_iter().find(|status| Some(status.as_str()) == meant);
             let Some(status) = status else {
                 self.error(
                     &at,

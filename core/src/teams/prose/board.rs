@@ -33,6 +33,9 @@ impl Tx<'_> {
             (_, Some(Waiting::Orchestrator { .. }), _) => {
                 format!("It waits for the orchestrator to decide on: {note}")
             }
+            (Status::InReview, ..) => {
+                format!("It waits for the end of {assignee}'s turn, which may give its result.")
+            }
             (Status::Blocked, ..) => {
                 let dependencies = task.depends_on.iter().filter_map(|id| self.state.tasks.get(id));
                 let open = dependencies.filter(|other| other.status != Status::Completed);

@@ -1,47 +1,91 @@
 //! Tells a woken member what to do and how to report it.
 
-use crate::name::Name;
 use crate::protocol::WakeReason;
-use crate::teams::config::{Member, Spawning, Team};
+use crate::teams::config::{Manner, Member, Spawning, Team};
 use crate::teams::ids::TaskId;
 use crate::teams::state::Job;
 use crate::teams::tx::Tx;
 use crate::text::list;
 
-const PLAN: &str = "Break the goal into tasks with one team_task call: action \"create\" and a \"tasks\" list. Give \
-    each a description that stands on its own, assign_to or required_skills, and depends_on (names from the same \
-    list) where it needs another's result. Then end your turn. Tasks start by themselves, and you are woken when all \
-    have ended or one needs a decision. If the goal needs no tasks, answer it with team_run complete.";
+const LEADING: &str = "Plan with team_task create, and finish with team_run complete. Tasks start by themselves, and you \
+    are woken when all have ended or one needs a decision.";
 
-const DECIDE: &str = "Decide on each with team_task update, then end your turn.\n\
+const PLAN: &str = "Call team_task with action \"create\", \"final\": true, and a \"tasks\" list. Give each task a \
+    description that stands on its own, assign_to, and depends_on (names from the list) if it needs another's result. \
+    If the goal needs no tasks, answer it with team_run complete.";
+
+const DECIDE: &str = "Decide on each with team_task update, and put \"final\": true in your last call.\n\
     - To retry a failed task: status PENDING, advice in \"message\", and assign_to if another member should try. One \
     that you leave FAILED is given up: what depends on it is canceled, and the run ends as FAILED.\n\
     - To answer a question: status WORKING, with the answer in \"message\". One that you leave goes to the requester.";
 
-const WRAP_UP: &str = "Call team_run with action \"complete\" and a \"result\". That text is posted to the requester, who \
-    has seen none of the above, so make it the whole answer. If the goal is not met yet, instead create more tasks \
-    or set a task to REVISION_REQUESTED with feedback, and end your turn.";
+const WRAP_UP: &str = "The requester has seen none of the above, so give the whole answer, with any caveats. If the goal is \
+    not met yet, instead create more tasks, or set one to REVISION_REQUESTED with feedback.";
 
 const MAIL: &str =
     "Read the messages. Reply with team_send only if one asks you something, then end your turn.";
 
+/// What holds for every turn of this sort. It names no run or task, so that it can be cached.
+pub(super) fn rules(team: &Team, member: &Member, job: &Job) -> String {
+    match job {
+        Job::Work(_) => work_rules(team, member),
+        Job::Review(_) => {
+            "Give your verdict with team_task update: status COMPLETED, or REVISION_REQUESTED.".to_owned()
+        }
+        Job::Lead(_) => LEADING.to_owned(),
+        Job::Reply(_) | Job::Mail(..) => String::new(),
+    }
+}
+
 impl Tx<'_> {
-    pub(super) fn instructions(&self, team: &Team, member: &Member, job: &Job, reason: WakeReason) -> String {
+    /// The last words of a briefing.
+    pub(super) fn next_step(&self, team: &Team, member: &Member, job: &Job, reason: WakeReason) -> String {
+        let replies = member.manner == Manner::Replies;
         match (job, reason) {
-            (Job::Work(task), _) => work(team, member, *task, self.task(*task).stage.as_ref()),
+            (Job::Work(task), _) => self.hand_in_step(team, *task, replies),
             (Job::Review(task), _) => format!(
-                "Check the work, then call team_task with action \"update\", task_id \"{task}\", and status COMPLETED to \
-                 approve it, or REVISION_REQUESTED with what must change in \"message\". Then end your turn."
+                "Check the work, then call team_task with action \"update\" and task_id \"{task}\". Give status COMPLETED to \
+                 approve it, with any caveat in \"message\", or REVISION_REQUESTED with what must change in \"message\"."
             ),
+            (Job::Reply(_), _) if replies => "Reply with only your answer.".to_owned(),
             (Job::Reply(task), _) => format!(
-                "Call team_send with to \"{}\" and your answer in \"message\". Only that call counts. Then end your turn.",
+                "Call team_send with to \"{}\" and your answer in \"message\". Only that call counts.",
                 self.task(*task).assignee
             ),
             (Job::Lead(_), WakeReason::Decide) => DECIDE.to_owned(),
-            (Job::Lead(_), WakeReason::WrapUp) => WRAP_UP.to_owned(),
+            (Job::Lead(_), WakeReason::WrapUp) if replies => {
+                format!("Your reply is posted as the result. {WRAP_UP}")
+            }
+            (Job::Lead(_), WakeReason::WrapUp) => {
+                format!("Call team_run with action \"complete\" and a \"result\". {WRAP_UP}")
+            }
             (Job::Lead(_), _) => member.spawning.as_ref().map(spawn_first).unwrap_or_default() + PLAN,
             (Job::Mail(..), _) => MAIL.to_owned(),
         }
+    }
+
+    fn hand_in_step(&self, team: &Team, id: TaskId, replies: bool) -> String {
+        let task = self.task(id);
+        let mut text = match replies {
+            true => "Do the task, and reply with only its result.".to_owned(),
+            false => format!(
+                "Do the task, then call team_task with action \"update\", task_id \"{id}\", status COMPLETED and your whole \
+                 answer in \"result\"."
+            ),
+        };
+        if team.workflow.completion().is_some_and(|gate| gate.require_deliverables) {
+            text += " List what you made in team_task's \"deliverables\": each file or document must exist.";
+        }
+        let target = task
+            .stage
+            .as_ref()
+            .and_then(|stage| team.workflow.handler_of(stage).filter(|target| *target != stage));
+        if let Some(target) = target {
+            text += &format!(
+                " If the work of the {target} stage must change, set status FAILED with team_task instead, and say what in \"message\"."
+            );
+        }
+        text
     }
 }
 
@@ -57,32 +101,21 @@ fn spawn_first(rules: &Spawning) -> String {
     )
 }
 
-fn work(team: &Team, member: &Member, task: TaskId, stage: Option<&Name>) -> String {
-    let mut text = format!(
-        "Do the task, then call team_task with action \"update\", task_id \"{task}\", status COMPLETED and your \
-         \"result\". Only that call counts: nobody reads your reply. If it cannot be done, use status FAILED with the \
-         cause in \"message\". To ask something, use INPUT_REQUIRED with the question. Then end your turn."
-    );
-    if let Some(target) =
-        stage.and_then(|stage| team.workflow.handler_of(stage).filter(|target| *target != stage))
-    {
-        text += &format!(
-            " FAILED also sends the work back to the {target} stage, so use it if that work must change."
-        );
+fn work_rules(team: &Team, member: &Member) -> String {
+    let mut text = match member.manner {
+        Manner::Calls => "Hand in with team_task update: status COMPLETED and \"result\". If the task cannot be done, use",
+        _ => "Your last reply is handed in as your result. If the task cannot be done, call team_task update with",
     }
-    if let Some(gate) = team.workflow.completion() {
-        if gate.require_deliverables {
-            text += " List what you made in \"deliverables\": each file or document must exist.";
-        }
-        if let Some(verify) = &gate.verify {
-            text += &format!(" Your work must then pass this command: {}", verify.command.join(" "));
-        }
+    .to_owned();
+    text += " status FAILED, or INPUT_REQUIRED to ask something, and say why in \"message\".";
+    if let Some(verify) = team.workflow.completion().and_then(|gate| gate.verify.as_ref()) {
+        text += &format!(" Your work must then pass this command: {}", verify.command.join(" "));
     }
     if team.orchestrator.is_none() && team.members.len() > 1 && team.workflow.stages.is_empty() {
         let how = if member.can_delegate { "assign_to or required_skills" } else { "required_skills" };
         text += &format!(
-            "\nTo share the work, create tasks (with {how}, and depends_on) before you complete this one. The run \
-             ends when every task has, and the last results go to the requester."
+            "\nTo share the work, create tasks (with {how}, and depends_on) before you hand in. The run ends when every \
+             task has, and the last results go to the requester."
         );
     }
     text

@@ -1,5 +1,6 @@
 //! Posts to the requester's chat.
 
+use super::sections::{bounded, fair_share};
 use crate::name::Name;
 use crate::teams::state::{Run, RunEnd, RunStatus, Task};
 use crate::teams::status::Status;
@@ -8,6 +9,8 @@ use crate::text::{clip, count, list, one_line};
 /// A generated result is cut to this, so that a large run does not flood the chat.
 const RESULTS_CHARS: usize = 12_000;
 const RESULTS_SHOWN: usize = 30;
+const UNREPORTED_CHARS: usize = 60_000;
+const PLAN_SHOWN: usize = 20;
 
 pub(in crate::teams) fn question(run: &Run, task: &Task) -> String {
     let (id, question) = (task.id, clip(task.message.as_deref().unwrap_or_default(), 3000));
@@ -20,12 +23,18 @@ pub(in crate::teams) fn question(run: &Run, task: &Task) -> String {
     )
 }
 
-pub(in crate::teams) fn approval(run: &Run, task: &Task, instead_of: Option<&str>) -> String {
+pub(in crate::teams) fn approval(
+    run: &Run,
+    task: &Task,
+    instead_of: Option<&str>,
+    said: Option<&str>,
+) -> String {
     let id = task.id;
     let why =
         instead_of.map(|why| format!(" The team's approver could not give it: {why}.")).unwrap_or_default();
+    let said = said.map(|words| format!("\n\nThe approver said:\n{}", clip(words, 3000))).unwrap_or_default();
     format!(
-        "{} {}: {id} ({}) by {} needs your approval.{why}\n\n{}\n\nReply /team approve {id}, or /team reject {id} followed by what to change.",
+        "{} {}: {id} ({}) by {} needs your approval.{why}\n\n{}{said}\n\nReply /team approve {id}, or /team reject {id} followed by what to change.",
         run.team,
         run.id,
         one_line(&task.description, 80),
@@ -43,6 +52,9 @@ pub(super) fn output(task: &Task, most: usize) -> String {
     let mut text =
         clip(task.result.as_deref().or(task.message.as_deref()).unwrap_or("(no result given)"), most)
             .into_owned();
+    if let Some(said) = task.said.joined() {
+        text += &format!("\n\nSaid before handing in:\n{}", clip(&said, most));
+    }
     if !task.deliverables.is_empty() {
         text += &format!(
             "\nDeliverables: {}",
@@ -76,6 +88,48 @@ pub(in crate::teams) fn results(tasks: &[&Task]) -> Option<String> {
             Some(sections.join("\n\n"))
         }
     }
+}
+
+/// New tasks, with who does each and what it waits for.
+pub(in crate::teams) fn plan(tasks: &[&Task], is_first: bool) -> String {
+    let line = |task: &&Task| {
+        let after = match &task.depends_on[..] {
+            [] => String::new(),
+            ids => format!(", after {}", list(ids)),
+        };
+        format!("- {}: {} ({}){after}\n", task.id, one_line(&task.description, 80), task.assignee)
+    };
+    let lines: String = tasks.iter().take(PLAN_SHOWN).map(line).collect();
+    let more = (tasks.len() > PLAN_SHOWN).then(|| format!("And {} more.\n", tasks.len() - PLAN_SHOWN));
+    format!("{}:\n{lines}{}", if is_first { "Plan" } else { "Added to the plan" }, more.unwrap_or_default())
+}
+
+/// What was said and never handed in, by who said it.
+pub(in crate::teams) fn unreported(said: &[(String, String)]) -> Option<String> {
+    let shown = &said[..said.len().min(RESULTS_SHOWN)];
+    let share = fair_share(shown.iter().map(|(_, words)| words.chars().count()), UNREPORTED_CHARS);
+    let section = |(who, words): &(String, String)| {
+        format!(
+            "What {who} said, and did not hand in:\n{}",
+            bounded(words, share, "A team_task query for the task")
+        )
+    };
+    let more = (said.len() > shown.len())
+        .then(|| format!("And {} more, which team_task query has.", said.len() - shown.len()));
+    (!said.is_empty()).then(|| Vec::from_iter(shown.iter().map(section).chain(more)).join("\n\n"))
+}
+
+pub(in crate::teams) fn approvals<'t>(tasks: impl Iterator<Item = &'t Task>) -> String {
+    let line = |task: &Task| {
+        let note = task.approval.as_ref()?;
+        Some(format!(
+            "\n\n{} approved {}, and adds: {}",
+            note.from.in_words(),
+            task.id,
+            clip(&note.text, 2000)
+        ))
+    };
+    tasks.filter_map(line).take(RESULTS_SHOWN).collect()
 }
 
 pub(in crate::teams) fn ending(run: &Run, end: &RunEnd) -> String {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Seat;
+use super::{Said, Seat};
 use crate::name::Name;
 use crate::protocol::WakeReason;
 use crate::table::{Groups, Row};
@@ -23,6 +23,9 @@ pub(crate) struct Duty {
     pub cue: WakeReason,
     /// Failed attempts since it was last queued afresh.
     pub failures: u32,
+    /// What its turns said instead of doing it. For work, the task has that.
+    #[serde(default, skip_serializing_if = "Said::is_empty")]
+    pub said: Said,
 }
 
 /// In the order in which a member's queued duties are served: those that unblock others go first.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Author, Seat};
 use crate::name::Name;
+use crate::reading::is_bare_thanks;
 use crate::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId, TaskId};
 use crate::text::Text;
@@ -52,12 +53,19 @@ pub(crate) struct Message {
     pub to: Name,
     pub text: Text,
     pub sent_at: Timestamp,
-    /// Sent to this member alone.
+    /// Sent to this member alone, and more than thanks.
     pub direct: bool,
     /// The attempt whose briefing showed it. It counts as read if that turn ends well.
     pub shown_in: Option<AttemptId>,
     /// It is too long for a briefing, and one has shown its start.
     pub previewed: bool,
+}
+
+impl Message {
+    /// Whether its reader should see it before handing in.
+    pub fn may_correct(&self, is_from_lead: bool) -> bool {
+        (self.direct || is_from_lead) && !is_bare_thanks(&self.text, self.to.as_str())
+    }
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 mod duty;
 mod memory;
 mod run;
+mod said;
 mod session;
 mod spawned;
 mod task;
@@ -14,12 +15,13 @@ pub(crate) use memory::{
 };
 pub use run::RunStatus;
 pub(crate) use run::{Run, RunClock, RunEnd};
+pub(crate) use said::Said;
 #[cfg(test)]
 pub(crate) use session::SPAWNED_SUFFIX;
 pub(crate) use session::{Rank, Session, Turn};
 pub(crate) use spawned::Spawned;
 pub use task::DeliverableKind;
-pub(crate) use task::{Author, Deliverable, Placement, Task, Waiting};
+pub(crate) use task::{Author, Deliverable, Note, Placement, Task, Waiting};
 
 use crate::name::Name;
 use crate::table::{AnyTable, Table};

@@ -19,6 +19,9 @@ pub(crate) struct Run {
     pub id: RunId,
     pub team: Name,
     pub goal: Text,
+    /// What the requester has added to the goal since.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub instructions: Vec<Text>,
     /// Where notices and the result go.
     pub origin: Origin,
     pub started_at: Timestamp,

@@ -34,8 +34,15 @@ pub(crate) struct Session {
     pub spent_ms: u64,
     /// How the last turn of a command-line member ended, for the next process to go on from.
     pub last_words: Option<Text>,
+    /// How many of its run's instructions it has been shown.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub instructions_seen: usize,
     /// A replaced attempt can change nothing.
     pub replaced: bool,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::name::Name;
 use crate::table::{Groups, Row};
-use crate::teams::config::{Member, Player};
+use crate::teams::config::{Manner, Member, Player};
 use crate::teams::ids::RunId;
 use crate::teams::launch::Grant;
 use crate::text::Text;
@@ -28,6 +28,9 @@ impl Spawned {
         Member {
             name: self.name.clone(),
             role: self.role.clone(),
+            summary: None,
+            agent_names: Vec::new(),
+            manner: Manner::Calls,
             agent: self.agent.clone(),
             player: Player::Spawned(self.grant.clone()),
             skills: Vec::from_iter(self.kind.clone()),

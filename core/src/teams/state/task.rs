@@ -6,9 +6,10 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Job, Said};
 use crate::name::Name;
 use crate::table::{Groups, Row};
-use crate::teams::ids::{RunId, TaskId};
+use crate::teams::ids::{AttemptId, RunId, TaskId};
 use crate::teams::status::Status;
 use crate::text::Text;
 use crate::time::{Timestamp, Uptime};
@@ -17,15 +18,33 @@ use crate::time::{Timestamp, Uptime};
 pub(crate) struct Task {
     pub id: TaskId,
     pub run: RunId,
+    /// What its creator called it, for `depends_on`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<Name>,
     pub description: Text,
     pub status: Status,
     pub assignee: Name,
     pub creator: Author,
+    /// The duty that its creator was busy with, whose next attempt must not create it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub created_for: Option<Job>,
     pub placement: Placement,
     pub skills: Vec<Name>,
     pub depends_on: Vec<TaskId>,
     pub stage: Option<Name>,
     pub result: Option<Text>,
+    /// What its assignee said and did not hand in.
+    #[serde(default, skip_serializing_if = "Said::is_empty")]
+    pub said: Said,
+    /// The attempt that handed it in with no result, until that turn ends. Its last words may be the result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub awaits_words: Option<AttemptId>,
+    /// What its approver added.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Note>,
+    /// What its managers have told its assignee.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
     /// The latest note: a question, the cause of a failure, or a word on progress.
     pub message: Option<Text>,
     /// What to do differently. It is kept until the work is handed in again.
@@ -47,6 +66,14 @@ pub(crate) struct Task {
     pub updated_at: Timestamp,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Note {
+    pub from: Author,
+    pub text: Text,
+    /// Whether the assignee has been shown it.
+    pub is_seen: bool,
+}
+
 /// Who did something.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,6 +83,16 @@ pub(crate) enum Author {
     /// Someone who wrote `/team`.
     Person,
     Engine,
+}
+
+impl Author {
+    pub fn in_words(&self) -> &str {
+        match self {
+            Self::Member(name) => name.as_str(),
+            Self::Requester | Self::Person => "the requester",
+            Self::Engine => "Troupe",
+        }
+    }
 }
 
 impl fmt::Display for Author {
@@ -143,6 +180,10 @@ pub(crate) struct TaskIndex {
     pub unmatched: Groups<(RunId, Name), TaskId>,
     pub dependents: Groups<TaskId, TaskId>,
     pub stage: Groups<RunId, TaskId>,
+    /// By its label, or its stage's name.
+    pub named: Groups<(RunId, Name), TaskId>,
+    pub created_for: Groups<Job, TaskId>,
+    pub awaiting_words: Groups<RunId, TaskId>,
     pub for_orchestrator: Groups<RunId, TaskId>,
     pub for_person: Groups<RunId, TaskId>,
     pub for_member: Groups<RunId, TaskId>,
@@ -199,6 +240,15 @@ impl Row for Task {
         }
         if self.stage.is_some() {
             index.stage.set(run, id, present);
+        }
+        if let Some(name) = self.label.as_ref().or(self.stage.as_ref()) {
+            index.named.set((run, name.clone()), id, present);
+        }
+        if let Some(job) = &self.created_for {
+            index.created_for.set(job.clone(), id, present);
+        }
+        if self.awaits_words.is_some() {
+            index.awaiting_words.set(run, id, present);
         }
         for dependency in &self.depends_on {
             index.dependents.set(*dependency, id, present);

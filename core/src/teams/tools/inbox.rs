@@ -60,7 +60,9 @@ impl Tx<'_> {
         let since = args.since.as_ref().map(parse_time).transpose()?;
         let window =
             Window { from: Cursor::parse(args.cursor.as_ref())?, limit: args.limit.unwrap_or(10), since };
-        let mut reply = match (args.source, args.topic.as_deref()) {
+        // Beside another source, "*" is only padding.
+        let topic = args.topic.as_deref().filter(|topic| *topic != "*" || args.source.is_none());
+        let mut reply = match (args.source, topic) {
             _ if args.action == Some(InboxAction::ListTopics) => self.list_topics(team, &window.from)?,
             (Some(Source::Activity), Some(_)) => {
                 refuse!("The activity log has no topics. Use filter_type or filter_agent.")

@@ -7,6 +7,7 @@ use super::{MEMBER_TOOL, required};
 use crate::name::Name;
 use crate::page::{Cursor, page};
 use crate::protocol::Origin;
+use crate::reading::is_nothing;
 use crate::refusal::{Result, refusal, refuse};
 use crate::teams::access::{Seated, TeamHints};
 use crate::teams::config::{Member, Player, Spawning, Team, name_problem};
@@ -82,6 +83,7 @@ impl Tx<'_> {
                 rules.max_members
             );
         }
+        let tools = Vec::from_iter(args.tools.iter().filter(|tool| !is_nothing(tool)).cloned());
         let spawned = Spawned {
             run: seat.run,
             name,
@@ -89,7 +91,7 @@ impl Tx<'_> {
             kind: args.kind.as_deref().map(Name::new),
             role: required(args.system_prompt.as_ref(), "system_prompt", "what the member does")?.into(),
             agent: seat.member.agent.clone(),
-            grant: grant(&seat.member, rules, &args.tools, args.model_id.as_deref())?,
+            grant: grant(&seat.member, rules, &tools, args.model_id.as_deref())?,
         };
         let reply = json!({ "name": spawned.name, "type": spawned.kind, "model": spawned.grant.model, "places_left": places - 1 });
         self.spawn(team, spawned);

@@ -3,33 +3,33 @@
 mod args;
 mod documents;
 mod inbox;
+mod intent;
 mod member;
 mod memory;
 mod moves;
+mod offer;
 mod output;
 mod run;
 mod send;
 mod task;
+mod turn_end;
 mod update;
 
 use serde_json::Value;
 
 pub(super) use args::TaskSpec;
 pub(super) use documents::{admitted_type, document_key};
+pub(crate) use intent::infer_action;
 pub(crate) use member::from_planck;
 pub(super) use memory::check_key;
+pub(crate) use offer::offered_tools;
 
-use super::config::{Team, Teams};
-use super::state::{Rank, Session};
 use super::tx::Tx;
-use crate::config::Config;
-use crate::config::host::is_generated_agent;
 use crate::page;
-use crate::protocol::{Origin, ToolDefinition};
+use crate::protocol::Origin;
 use crate::refusal::Result;
 use crate::shape::schema_of;
-use crate::text::one_line;
-use crate::tools::{required, tool_names, typed};
+use crate::tools::{required, typed};
 
 /// The tools that every member has.
 pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory", "team_send", "team_inbox"];
@@ -63,36 +63,4 @@ impl Tx<'_> {
         page::drop_empty_fields(&mut reply);
         Ok(reply)
     }
-}
-
-pub(crate) fn offered_tools(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
-    let teams = &config.teams;
-    let rank = origin.session.as_deref().and_then(Session::member_part).map(|part| Rank::split_off(part).1);
-    let is_member = rank.is_some();
-    let is_open = |team: &&Team| match is_member {
-        true => team.members.iter().any(|member| member.agent.eq_ignore_ascii_case(&origin.agent)),
-        false => team.admits_agent(origin),
-    };
-    let open: Vec<_> = teams.valid.iter().filter(is_open).collect();
-    // The tool is how a user who asks for a disabled team learns what is wrong with it.
-    let explains_errors = !is_member && !is_generated_agent(&origin.agent) && !teams.disabled.is_empty();
-    let describe = |tool: &str| match tool {
-        "team_run" if is_member && !open.is_empty() => Some(args::RUN_FOR_MEMBERS.to_owned()),
-        "team_run" if !open.is_empty() || explains_errors => Some(run_description(&open, teams)),
-        _ if open.is_empty() => None,
-        "team_task" if is_member => Some(args::TASK_FOR_MEMBERS.to_owned()),
-        "team_task" => Some(args::TASK_FOR_REQUESTERS.to_owned()),
-        "team_memory" => open.iter().any(|team| team.memory.enabled).then(|| args::MEMORY.to_owned()),
-        "team_send" if is_member => Some(args::SEND.to_owned()),
-        "team_inbox" if is_member => Some(args::INBOX.to_owned()),
-        MEMBER_TOOL if rank == Some(Rank::Spawner) => Some(args::MEMBER.to_owned()),
-        _ => None,
-    };
-    tool_names().filter_map(|name| Some(config.tools.define(name, describe(name)?))).collect()
-}
-
-fn run_description(open: &[&Team], teams: &Teams) -> String {
-    let valid = open.iter().map(|team| format!("{} ({})", team.name, one_line(&team.description, 120)));
-    let disabled = teams.disabled.iter().map(|(name, _)| format!("{name} (disabled)"));
-    format!("{} Teams: {}.", args::RUN_FOR_REQUESTERS, crate::text::list(valid.chain(disabled)))
 }

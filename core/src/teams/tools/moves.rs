@@ -29,12 +29,17 @@ impl Tx<'_> {
         let words = args.message.as_ref().or(args.result.as_ref());
         match to {
             Status::Completed if task.status == Status::InReview => {
-                self.state.tasks.update(&id, |task| task.message = words.map(|words| words.as_str().into()));
-                self.complete_task(id, "approved");
+                self.approve_task(id, words.map(String::as_str), "approved");
             }
             Status::Completed => {
-                self.state.tasks.update(&id, |task| task.message = args.message.as_deref().map(Into::into));
-                self.submit(caller, id);
+                // In a revision, the result that it has is the one that was sent back.
+                let is_due = args.result.is_none() && (task.result.is_none() || task.feedback.is_some());
+                let speaker = caller.seat().filter(|_| is_due).map(|seat| seat.attempt);
+                self.state.tasks.update(&id, |task| {
+                    (task.message, task.awaits_words) = (args.message.as_deref().map(Into::into), speaker);
+                });
+                let is_cli = caller.seat().is_some_and(|seat| seat.member.cli().is_some());
+                self.submit(id, caller.origin.workspace.as_deref().filter(|_| is_cli));
             }
             Status::Working if caller.is(Party::Assignee, &task) => self.take_up(caller, &task, args)?,
             Status::Working => {

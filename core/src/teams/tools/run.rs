@@ -5,14 +5,16 @@ use serde_json::{Map, Value, json};
 use super::args::{RunAction, RunArgs};
 use super::page::single;
 use super::required;
+use super::update::NOT_HANDED_IN;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refuse};
 use crate::teams::access::{Caller, TeamHints};
 use crate::teams::config::Team;
-use crate::teams::state::{Run, RunStatus};
+use crate::teams::state::{Job, Run, RunStatus};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
 use crate::text::{clip, list, list_of, one_line, quoted};
+use crate::tools::ENDS_TURN;
 
 impl Tx<'_> {
     pub(super) fn team_run_tool(&mut self, origin: &Origin, args: &RunArgs) -> Result<Value> {
@@ -23,6 +25,7 @@ impl Tx<'_> {
             RunAction::Status => self.status(&caller, args),
             RunAction::Complete => self.complete(&caller, args),
             RunAction::Cancel => self.cancel(&caller, args),
+            RunAction::Tell => self.pass_on(&caller, args),
         }
     }
 
@@ -30,7 +33,8 @@ impl Tx<'_> {
         if caller.seat().is_some() {
             refuse!("Members cannot start runs. Add work to this run with team_task create.");
         }
-        let goal = required(args.goal.as_ref(), "goal", "what the team should achieve")?;
+        let goal =
+            required(args.goal.as_ref().or(args.message.as_ref()), "goal", "what the team should achieve")?;
         let run = self.start_run(caller, goal, &args.tasks)?;
         self.settle();
         let team = caller.team;
@@ -92,6 +96,7 @@ impl Tx<'_> {
             "run_id": run.id,
             "status": run.status(),
             "goal": run.goal,
+            "instructions": Some(&run.instructions).filter(|given| !given.is_empty()),
             "orchestrator": team.orchestrator,
             "started_at": run.started_at.iso(),
             "tasks": Map::from_iter(Status::ALL.map(count)),
@@ -121,17 +126,28 @@ impl Tx<'_> {
                 "These tasks have not ended: {open}. End your turn and let them finish, or cancel them first."
             );
         }
-        if !tasks.run.any(&run) && args.result.is_none() {
+        let result = args.result.as_deref().or(args.message.as_deref());
+        if !tasks.run.any(&run) && result.is_none() {
             refuse!("This run has no tasks. Create some with team_task, or give the answer in \"result\".");
         }
-        self.close_run(run, args.result.as_deref());
+        if let Some(unseen) = caller.seat().and_then(|seat| self.show_unseen(seat.attempt, None)) {
+            return Ok(
+                json!({ "run_id": run, "status": RunStatus::Working, "unread": unseen, "note": NOT_HANDED_IN }),
+            );
+        }
+        // An orchestrator that was woken again may point to what it has said.
+        match self.state.duties.get(&Job::Lead(run)).and_then(|duty| duty.said.joined()) {
+            Some(said) if result.is_none() => self.close_without_result(run, &said),
+            _ => self.close_run(run, result),
+        }
+        let ends_turn = caller.seat().map(|_| true);
         let learnings = self.best_learnings(&caller.team.name, 10).into_iter().map(|learning| {
             let value = clip(&learning.content, 120);
             json!({ "key": learning.memory_key(), "value": value, "confidence": learning.confidence, "category": learning.category })
         });
         let ended = &self.state.runs[&run];
         let reason = ended.end.as_ref().and_then(|end| Some(one_line(end.reason.as_ref()?, 500)));
-        let mut reply = json!({ "run_id": run, "status": ended.status(), "reason": reason, "learnings": learnings.collect::<Vec<_>>() });
+        let mut reply = json!({ "run_id": run, "status": ended.status(), "reason": reason, ENDS_TURN: ends_turn, "learnings": learnings.collect::<Vec<_>>() });
         if caller.team.knowledge.consolidate {
             let kept = || self.learnings_of(&caller.team.name);
             let categories: std::collections::BTreeSet<_> =
@@ -141,6 +157,18 @@ impl Tx<'_> {
         Ok(reply)
     }
 
+    fn pass_on(&mut self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
+        if caller.seat().is_some() {
+            refuse!("Only the requester adds to the goal. Write to a teammate with team_send.");
+        }
+        let text =
+            required(args.message.as_ref().or(args.goal.as_ref()), "message", "what the team must know")?;
+        let run = self.require_open(caller, &self.select_run(caller, args.run_id.as_deref())?)?;
+        self.tell(run, text)?;
+        let note = "Members see it before they hand in. Work that is already completed is not redone.";
+        Ok(json!({ "run_id": run, "status": RunStatus::Working, "told": true, "note": note }))
+    }
+
     fn cancel(&mut self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
         if caller.seat().is_some() {
             refuse!(
@@ -148,7 +176,10 @@ impl Tx<'_> {
             );
         }
         let run = self.require_open(caller, &self.select_run(caller, args.run_id.as_deref())?)?;
-        let reason = one_line(args.reason.as_deref().unwrap_or("the requester canceled it"), 1000);
+        let reason = one_line(
+            args.reason.as_deref().or(args.message.as_deref()).unwrap_or("the requester canceled it"),
+            1000,
+        );
         let canceled = self.abort_run(run, RunStatus::Canceled, "run_canceled", &reason);
         Ok(json!({ "run_id": run, "status": RunStatus::Canceled, "tasks_canceled": canceled }))
     }

@@ -7,9 +7,10 @@ use crate::limits::{KEY_CHARS, MESSAGE_WAKES_PER_RUN, NAME_CHARS, UNREAD_MESSAGE
 use crate::name::Name;
 use crate::page::leading;
 use crate::protocol::{Origin, WakeReason};
+use crate::reading::is_bare_thanks;
 use crate::refusal::{Result, refusal, refuse};
 use crate::teams::access::{Seated, TeamHints};
-use crate::teams::config::Team;
+use crate::teams::config::{Member, Team};
 use crate::teams::state::{Event, Job, Message, TeamRecord};
 use crate::teams::tx::Tx;
 use crate::text::{fold, is_longer_than, one_line};
@@ -36,7 +37,7 @@ impl<'a> Tx<'a> {
         let (team, seat) = self.identify_teammate(origin, args.team.as_deref())?;
         let seat = &seat;
         let mut reply = json!({ "from": seat.member.name, "team": team.name });
-        match args.to.as_deref() {
+        match self.state.unless_nobody(team, seat.run, &args.to) {
             to if args.expect_reply => reply["direct"] = self.send_question(team, seat, to, &args.message)?,
             None if args.topic.is_none() => {
                 refuse!("Give \"to\" (a member, or \"all\"), \"topic\", or both.")
@@ -47,10 +48,14 @@ impl<'a> Tx<'a> {
         }
         match &args.topic {
             Some(topic) => reply["event"] = self.publish(team, seat, topic, args)?,
-            None if args.data.is_some() => {
+            None if args.data.as_deref().is_some_and(|data| data.trim() != "{}") => {
                 refuse!("\"data\" goes with a topic. For a member, put it in the message.")
             }
             None => {}
+        }
+        let is_woken_to_answer = matches!(self.state.sessions[&seat.attempt].job, Job::Reply(_));
+        if args.expect_reply || (is_woken_to_answer && !reply["direct"]["answered_task"].is_null()) {
+            self.end_turn_if_done(Some(seat), &mut reply);
         }
         let target = args.to.as_ref().or(args.topic.as_ref()).map(|target| one_line(target, NAME_CHARS));
         self.log(
@@ -120,9 +125,18 @@ impl<'a> Tx<'a> {
                 json!({ "sent": true, "to": to, "answered_task": task, "question": question, "note": note }),
             );
         }
-        self.deliver(team, seat, to, text, true)?;
-        let may_wake =
-            self.is_working(seat.run) && self.state.runs[&seat.run].message_wakes < MESSAGE_WAKES_PER_RUN;
+        let is_thanks = is_bare_thanks(text, to.as_str());
+        let is_bare = team.member(to).is_some_and(Member::is_bare);
+        if is_bare && !is_thanks && !self.state.tasks.by().load.any(&(seat.run, to.clone())) {
+            refuse!(
+                "{to} has no tools and no task, so it would never read this. Ask with expect_reply, or make it a task."
+            );
+        }
+        self.deliver(team, seat, to, text, !is_thanks)?;
+        let may_wake = !is_thanks
+            && !is_bare
+            && self.is_working(seat.run)
+            && self.state.runs[&seat.run].message_wakes < MESSAGE_WAKES_PER_RUN;
         let mut sent = json!({ "sent": true, "to": to });
         if team.is_led_by(to) {
             sent["note"] = format!(

@@ -5,13 +5,15 @@ use serde_json::{Value, json};
 use super::args::{TaskAction, TaskArgs, TaskFilter, TaskSpec};
 use super::page::{Cursor, leading, page};
 use crate::protocol::Origin;
+use crate::reading::is_nothing;
 use crate::refusal::{Result, refuse};
 use crate::teams::access::{Caller, TeamHints};
 use crate::teams::ids::TaskId;
-use crate::teams::state::{Deliverable, DeliverableKind, Run, Task};
+use crate::teams::state::{Deliverable, DeliverableKind, Note, Run, Task};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
 use crate::text::{Text, clip, is_longer_than};
+use crate::tools::example;
 
 /// How many new tasks a reply lists.
 const CREATED_SHOWN: usize = 25;
@@ -28,24 +30,34 @@ impl Tx<'_> {
             task: args.task_id.as_deref(),
         };
         let caller = self.identify(origin, &hints)?;
-        match args.action {
-            TaskAction::Create => self.create(&caller, args),
-            TaskAction::Update => self.update(&caller, &args),
-            TaskAction::Query => self.query(&caller, &args),
+        let is_final = args.is_final;
+        let mut reply = match args.action {
+            TaskAction::Create => self.create(&caller, args)?,
+            TaskAction::Update => self.update(&caller, &args)?,
+            TaskAction::Query => return self.query(&caller, &args),
+        };
+        if let Some(seat) = caller.seat().filter(|_| is_final && reply.get("unread").is_none()) {
+            self.end_leading(seat, &mut reply);
         }
+        Ok(reply)
     }
 
     fn create(&mut self, caller: &Caller<'_>, args: TaskArgs) -> Result<Value> {
         let run = self.require_open(caller, &self.select_run(caller, args.run_id.as_deref())?)?;
-        let TaskArgs { description, assign_to, required_skills, depends_on, tasks, .. } = args;
-        let has_details = assign_to.is_some() || !required_skills.is_empty() || !depends_on.is_empty();
+        let TaskArgs { name, description, message, assign_to, required_skills, depends_on, tasks, .. } = args;
+        let has_details =
+            assign_to.iter().chain(&required_skills).chain(&depends_on).any(|text| !is_nothing(text));
         let is_batch = !tasks.is_empty();
-        let specs = match description {
+        let description = description.filter(|text| !is_batch || !is_nothing(text));
+        let specs = match description.or(message.filter(|_| !is_batch)) {
             Some(description) if !is_batch => {
-                vec![TaskSpec { name: None, description, assign_to, required_skills, depends_on }]
+                vec![TaskSpec { name, description, assign_to, required_skills, depends_on }]
             }
             None if is_batch && !has_details => tasks,
-            None if !is_batch => refuse!("Give \"description\" for one task, or \"tasks\" for several."),
+            None if !is_batch => refuse!(
+                "Give \"description\" for one task, or \"tasks\" for several. {}",
+                example("team_task", "create")
+            ),
             _ => refuse!(
                 "With \"tasks\", put description, assign_to, required_skills and depends_on inside each task."
             ),
@@ -88,7 +100,7 @@ impl Tx<'_> {
     fn query(&self, caller: &Caller<'_>, args: &TaskArgs) -> Result<Value> {
         let from = Cursor::parse(args.cursor.as_ref())?;
         let (run, found) = if let Some(id) = &args.task_id {
-            let (task, run) = self.find_task(caller.team, id)?;
+            let (task, run) = self.find_task(caller, id)?;
             (run, page([Ok((task.id.0, describe_in_full(&task)))], &from, 1)?)
         } else {
             let run = self.select_run(caller, args.run_id.as_deref())?;
@@ -182,6 +194,10 @@ fn describe_in_full(task: &Task) -> Value {
     };
     let mut described = describe(task, usize::MAX);
     described["deliverables"] = task.deliverables.iter().map(deliverable).collect();
+    let note = |note: &Note| json!({ "from": note.from.in_words(), "message": note.text });
+    described["said"] = task.said.joined().into();
+    described["approval"] = task.approval.as_ref().map(note).into();
+    described["notes"] = task.notes.first().map(|_| Value::from_iter(task.notes.iter().map(note))).into();
     described["answers"] = task
         .answers
         .iter()

@@ -5,26 +5,29 @@ use serde_json::{Value, json};
 use super::args::TaskArgs;
 use super::output::stated_lesson;
 use super::required;
+use crate::reading::is_nothing;
 use crate::refusal::{Result, refuse};
 use crate::teams::access::Caller;
-use crate::teams::ids::TaskId;
+use crate::teams::ids::{AttemptId, TaskId};
 use crate::teams::state::{Job, Task};
 use crate::teams::status::{Party, Status};
 use crate::teams::tx::Tx;
 use crate::text::{clip, list};
+use crate::tools::example;
+
+pub(super) const NOT_HANDED_IN: &str =
+    "Nothing was handed in, because these came while you worked. Act on them, then call again.";
 
 impl Tx<'_> {
     pub(super) fn update(&mut self, caller: &Caller<'_>, args: &TaskArgs) -> Result<Value> {
-        let (task, run) =
-            self.find_task(caller.team, required(args.task_id.as_ref(), "task_id", "the task to update")?)?;
+        let own = caller.seat().and_then(|seat| self.only_task_of(seat.attempt)).map(String::from);
+        let wanted = required(args.task_id.as_ref().or(own.as_ref()), "task_id", "the task to update")?;
+        let (task, run) = self.find_task(caller, wanted)?;
         self.require_open(caller, &run)?;
         let id = task.id;
         refuse_fixed_fields(&task, args)?;
-        let named = args
-            .assign_to
-            .as_deref()
-            .map(|name| self.state.find_member(caller.team, run.id, name))
-            .transpose()?;
+        let named = self.state.unless_nobody(caller.team, run.id, &args.assign_to);
+        let named = named.map(|name| self.state.find_member(caller.team, run.id, name)).transpose()?;
         let new_assignee = named.filter(|name| *name != task.assignee);
         let target = target_status(caller, &task, args, new_assignee.is_some());
         match target {
@@ -45,13 +48,35 @@ impl Tx<'_> {
         reply["learning_captured"] = self.store_learning(id, target, args).then_some(true).into();
         if let Some(to) = target {
             self.check_gate(caller, id, to)?;
+            if let Some(unseen) = self.unseen_before(caller, &task, to) {
+                return Ok(
+                    json!({ "task_id": id, "status": task.status, "assigned_to": task.assignee, "unread": unseen, "note": NOT_HANDED_IN }),
+                );
+            }
             self.make_move(caller, id, to, args, &mut reply)?;
         }
         let unblocked =
             blocked_before.iter().filter(|id| self.task(**id).status == Status::Pending).take(100);
         reply["unblocked_tasks"] = json!(Some(unblocked.collect::<Vec<_>>()).filter(|ids| !ids.is_empty()));
         self.settle();
+        if own.is_some_and(|own| own == id.to_string()) {
+            self.end_turn_if_done(caller.seat(), &mut reply);
+        }
         Ok(self.describe_update(id, reply))
+    }
+
+    /// The task that a turn works on or reviews, if it has just one.
+    fn only_task_of(&self, attempt: AttemptId) -> Option<TaskId> {
+        match Vec::from_iter(self.active_duties(attempt).iter().filter_map(Job::task))[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// What the caller must read before it hands in or approves.
+    fn unseen_before(&mut self, caller: &Caller<'_>, task: &Task, to: Status) -> Option<Value> {
+        let seat = caller.seat().filter(|_| to == Status::Completed)?;
+        self.show_unseen(seat.attempt, (task.status == Status::Working).then_some(task.id))
     }
 
     fn describe_update(&self, id: TaskId, mut reply: Value) -> Value {
@@ -61,7 +86,9 @@ impl Tx<'_> {
         reply["result"] = json!(task.result.as_deref().map(|text| clip(text, 300)));
         reply["message"] = json!(task.message.as_deref().map(|text| clip(text, 300)));
         reply["deliverables_count"] = Some(task.deliverables.len()).filter(|count| *count > 0).into();
-        if task.waiting.is_some() && task.status != Status::Failed {
+        if task.awaits_words.is_some() {
+            reply["note"] = "It has no result yet. Give it now, as your reply, and end your turn.".into();
+        } else if task.waiting.is_some() && task.status != Status::Failed {
             reply["note"] =
                 format!("{} End your turn: you are woken if you are needed.", self.explain_status(task))
                     .into();
@@ -91,14 +118,20 @@ impl Tx<'_> {
             Some(Party::Assignee) if from == Status::Working => self.require_own_attempt(caller, task),
             Some(_) => Ok(()),
             None if from == Status::InReview && to != Status::Canceled => {
-                refuse!("You cannot set {id} to {to}. {}", self.explain_status(task))
+                let instead = if caller.seat().is_none() {
+                    " To add a requirement, call team_run with action \"tell\"."
+                } else {
+                    ""
+                };
+                refuse!("You cannot set {id} to {to}. {}{instead}", self.explain_status(task))
             }
             None => {
                 let who: Vec<_> = parties.iter().map(|party| party_name(*party, caller, task)).collect();
-                refuse!(
-                    "Only {} may set {id} to {to}. Work on your own tasks, or tell them with team_send.",
-                    who.join(" or ")
-                )
+                let instead = match caller.seat() {
+                    Some(_) => "Work on your own tasks, or tell them with team_send.",
+                    None => "To add a requirement, call team_run with action \"tell\".",
+                };
+                refuse!("Only {} may set {id} to {to}. {instead}", who.join(" or "))
             }
         }
     }
@@ -135,15 +168,19 @@ impl Tx<'_> {
                     list(task.status.next())
                 )
             }
-            Some(note) => self.set_note(task.id, note),
+            Some(note) => self.set_note(caller, task.id, note)?,
         }
         Ok(())
     }
 
-    fn set_note(&mut self, id: TaskId, note: &str) {
+    fn set_note(&mut self, caller: &Caller<'_>, id: TaskId, note: &str) -> Result<()> {
+        if !caller.is(Party::Assignee, self.task(id)) {
+            self.add_note_for_assignee(id, note)?;
+        }
         let now = self.ledger.now;
         self.state.tasks.update(&id, |task| (task.message, task.updated_at) = (Some(note.into()), now));
         self.log_task(id, "task_updated", note);
+        Ok(())
     }
 
     fn hand_over(
@@ -177,18 +214,22 @@ impl Tx<'_> {
         }
         self.reassign(id, route);
         if let Some(note) = args.message.as_ref().filter(|_| target.is_none()) {
-            self.set_note(id, note);
+            self.set_note(caller, id, note)?;
         }
         Ok(())
     }
 }
 
 fn refuse_fixed_fields(task: &Task, args: &TaskArgs) -> Result<()> {
-    let is_new = |wanted: &String| TaskId::parse(wanted).is_none_or(|id| !task.depends_on.contains(&id));
-    let is_reworded = args.description.as_deref().is_some_and(|text| text != &*task.description);
+    let is_new = |wanted: &String| {
+        !is_nothing(wanted) && TaskId::parse(wanted).is_none_or(|id| !task.depends_on.contains(&id))
+    };
+    let is_reworded =
+        args.description.as_deref().is_some_and(|text| text != &*task.description && !is_nothing(text));
     if is_reworded || args.depends_on.iter().any(is_new) || !args.tasks.is_empty() {
         refuse!(
-            "An update is for one task, and cannot change its description or depends_on. Leave them out, or create a new task."
+            "An update is for one task, and cannot change its description or depends_on. Leave them out, or create a new task. {}",
+            example("team_task", "update")
         );
     }
     Ok(())

@@ -7,6 +7,7 @@ mod holds;
 mod runs;
 mod tasks;
 mod turns;
+mod words;
 
 use std::collections::BTreeSet;
 
@@ -64,6 +65,7 @@ pub struct Oracle {
     pub runs: runs::Runs,
     pub tasks: tasks::Tasks,
     turns: turns::Turns,
+    words: words::Words,
     holds: holds::Holds,
     chains: chains::Chains,
     /// The turns and checks whose end has been reported.
@@ -75,6 +77,7 @@ impl Oracle {
     pub fn judge(&mut self, step: &Step<'_>, coverage: &mut Coverage) {
         coverage.note("step");
         self.judge_reply(step, coverage);
+        self.words.hear(&self.tasks);
         self.turns.hear(step, &mut self.tasks, coverage);
         self.tasks.hear(step, coverage);
         for entry in step.log() {
@@ -87,6 +90,7 @@ impl Oracle {
         self.tasks.watch(step);
         self.turns.watch(step, &mut self.tasks, &mut self.runs, coverage);
         self.runs.watch(step, &mut self.tasks);
+        self.words.watch(step, &self.tasks, coverage);
         self.turns.require_nobody_idle(step, &self.tasks, &self.runs);
         self.holds.watch(step, coverage);
         self.chains.watch(step, coverage);

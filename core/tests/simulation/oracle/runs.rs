@@ -64,6 +64,7 @@ impl Runs {
                     self.by_id.insert(id.clone(), Run { team: entry.team.clone(), ..Run::default() });
                 require!(earlier.is_none(), "a run's id is its own", "{id}");
             }
+            "run_instructed" => {}
             kind if kind.starts_with("run_") => self.end(id, entry, tasks),
             _ => {}
         }

@@ -25,6 +25,8 @@ pub struct Task {
     /// The session that was last woken to work on it, or took it up.
     pub(super) worker: Option<String>,
     pub(super) has_failed: bool,
+    /// It was handed in with no result, by a turn that goes on.
+    pub(super) awaits_words: bool,
     review: Review,
 }
 
@@ -34,7 +36,10 @@ pub(super) struct Row {
     status: TaskStatus,
     assignee: String,
     depends_on: Vec<String>,
-    pub result: Option<IgnoredAny>,
+    pub result: Option<String>,
+    #[serde(default)]
+    pub said: Vec<String>,
+    awaits_words: Option<IgnoredAny>,
     pub deliverables: Vec<IgnoredAny>,
 }
 
@@ -42,7 +47,7 @@ pub(super) struct Row {
 pub struct Tasks {
     pub(super) by_id: BTreeMap<String, Task>,
     /// Those that this step stores.
-    rows: BTreeMap<String, Row>,
+    pub(super) rows: BTreeMap<String, Row>,
     /// What a task's creator asked for. For a stage or a resumed task, what was first stored.
     dependencies: BTreeMap<String, Vec<String>>,
 }
@@ -134,6 +139,10 @@ impl Tasks {
         self.dependencies[id].iter().find(|id| !is_done(id))
     }
 
+    pub(super) fn builds_on_words_to_come(&self, id: &str) -> bool {
+        self.dependencies[id].iter().any(|id| self.by_id.get(id).is_some_and(|task| task.awaits_words))
+    }
+
     fn require_ready(&self, id: &str) {
         let unmet = self.unmet_dependency(id);
         require!(unmet.is_none(), "no task starts before its dependencies", "{id} needs {unmet:?}");
@@ -144,6 +153,7 @@ impl Tasks {
             let task = self.by_id.get_mut(id).expect("a stored task was logged");
             require!(task.status == row.status, "the log tells what is stored", "{id} is {}", row.status);
             task.assignee.clone_from(&row.assignee);
+            task.awaits_words = row.awaits_words.is_some();
         }
         if !self.rows.is_empty() {
             let is_stuck = |task: &&Task| task.status == Blocked && self.unmet_dependency(&task.id).is_none();
@@ -169,8 +179,19 @@ impl Tasks {
 
 impl Task {
     fn new(entry: &Activity, status: TaskStatus) -> Self {
-        let (assignee, question, worker, has_failed, review) = Default::default();
+        let (assignee, question, worker, has_failed, awaits_words, review) = Default::default();
         let [id, run] = [&entry.target_id, &entry.run].map(|id| id.clone().expect("a task's entry has it"));
-        Self { id, run, team: entry.team.clone(), status, assignee, question, worker, has_failed, review }
+        Self {
+            id,
+            run,
+            team: entry.team.clone(),
+            status,
+            assignee,
+            question,
+            worker,
+            has_failed,
+            awaits_words,
+            review,
+        }
     }
 }

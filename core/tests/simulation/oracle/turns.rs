@@ -162,7 +162,9 @@ impl Turns {
     pub fn require_nobody_idle(&self, step: &Step<'_>, tasks: &Tasks, runs: &Runs) {
         for task in tasks.all().filter(|task| task.status == TaskStatus::Pending && task.worker.is_none()) {
             let seat = format!("{}/{}", task.team, task.assignee);
-            let is_free = self.has_room(step, &seat, &task.run) && runs.may_wake(&task.run, &seat, step);
+            let is_free = self.has_room(step, &seat, &task.run)
+                && runs.may_wake(&task.run, &seat, step)
+                && !tasks.builds_on_words_to_come(&task.id);
             require!(
                 !is_free,
                 "a ready task starts when its assignee is free",

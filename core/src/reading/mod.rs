@@ -1,0 +1,28 @@
+//! Reads what models and people really write. Each kind of loose wording has one table here.
+
+mod front_matter;
+mod last_words;
+mod padding;
+mod synonyms;
+mod thanks;
+
+pub(crate) use front_matter::FrontMatter;
+pub(crate) use last_words::{Flaw, LastWords, SILENCE, is_silence};
+pub(crate) use padding::{is_nothing, stands_for_nothing};
+pub(crate) use synonyms::{choice_key, meant_choice, meant_key};
+pub(crate) use thanks::is_bare_thanks;
+
+/// The entries of a list that was written as one text: `a, b`, or `['a', 'b']` as Python prints it.
+pub(crate) fn entries_in(text: &str) -> impl Iterator<Item = &str> {
+    let text = text.trim();
+    let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+    let entries = inner.split([',', ';', '\n', '，', '、']);
+    entries.map(|entry| entry.trim().trim_matches(['\'', '"']).trim()).filter(|entry| !entry.is_empty())
+}
+
+/// What is inside a Markdown code fence that opens the text, closed or not, or else the text.
+pub(crate) fn unfenced(text: &str) -> &str {
+    let text = text.trim();
+    let inner = text.strip_prefix("```").map(|rest| rest.strip_suffix("```").unwrap_or(rest));
+    inner.map_or(text, |inner| inner.trim_start_matches(|c: char| c.is_ascii_alphabetic()).trim())
+}

@@ -1,0 +1,136 @@
+//! What becomes of a member's words: its result, an addition to one, or something kept for later.
+
+use super::config::{Manner, Member};
+use super::ids::{AttemptId, RunId, TaskId};
+use super::state::{DutyState, Job, Task};
+use super::status::Status;
+use super::turns::Setback;
+use super::tx::Tx;
+use crate::limits::MESSAGE_WAKES_PER_RUN;
+use crate::protocol::WakeReason;
+use crate::reading::{Flaw, LastWords};
+
+impl Tx<'_> {
+    /// Takes the last words of a member that hands in by replying. What that leaves open is nudged.
+    pub(super) fn take_reply(
+        &mut self,
+        attempt: AttemptId,
+        member: &Member,
+        words: &LastWords,
+        folder: Option<&str>,
+    ) {
+        let job = self.state.sessions[&attempt].job.clone();
+        if member.manner == Manner::Calls || !self.active_duties(attempt).contains(&job) {
+            return;
+        }
+        // A nudge could only have the same happen again.
+        let is_hopeless = member.is_bare() || words.flaw.is_some_and(|flaw| flaw != Flaw::WrittenCall);
+        match (&job, words.answer()) {
+            (Job::Work(id), Some(result)) => self.hand_in_reply(attempt, *id, result, folder),
+            (Job::Reply(id), Some(answer)) => self.answer(*id, answer),
+            (Job::Work(_) | Job::Reply(_), None) if is_hopeless => {
+                self.keep_words(&job, &words.text);
+                self.fail_attempt(
+                    attempt,
+                    &Setback::Stall(words.flaw.map_or("its reply was empty", Flaw::cause)),
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn hand_in_reply(&mut self, attempt: AttemptId, id: TaskId, result: &str, folder: Option<&str>) {
+        let Task { run, assignee, .. } = self.task(id).clone();
+        let job = Job::Work(id);
+        let handed_in = Task { result: Some(result.into()), ..self.task(id).clone() };
+        if self.check_output(self.team_of(run), &handed_in, Status::Completed).is_err() {
+            return;
+        }
+        self.state.tasks.update(&id, |task| (task.result, task.message) = (handed_in.result, None));
+        // Teammates who write to each other could otherwise go on for ever.
+        let counts_mail = self.state.runs[&run].message_wakes < MESSAGE_WAKES_PER_RUN;
+        if !self.has_unseen(attempt, Some(id), counts_mail) {
+            return self.submit(id, folder);
+        }
+        self.state.runs.update(&run, |run| run.message_wakes += 1);
+        self.enqueue(job, run, &assignee, WakeReason::Message);
+    }
+
+    /// Keeps the words of a turn that did not do what it was woken for.
+    pub(super) fn keep_words(&mut self, job: &Job, words: &str) {
+        match job {
+            _ if words.is_empty() || job.is_mail() => {}
+            Job::Work(id) => self.state.tasks.update(id, |task| task.said.add(words)),
+            _ => self.state.duties.update(job, |duty| duty.said.add(words)),
+        }
+    }
+
+    /// A question can be answered before the turn that asked it ends. The task then awaits its next turn.
+    pub(super) fn keep_words_of_resumed(&mut self, attempt: AttemptId, words: &str) {
+        for job in self.state.duties.by().attempt.all(&attempt) {
+            let is_queued = self.state.duties[&job].state == DutyState::Queued;
+            if is_queued && matches!(job, Job::Work(id) if self.task(id).status == Status::Working) {
+                self.keep_words(&job, words);
+            }
+        }
+    }
+
+    /// A result stands for what was said before it. But after a nudge it may be only "see above".
+    pub(super) fn drop_superseded_words(&mut self, id: TaskId) {
+        let was_nudged = self.state.duties[&Job::Work(id)].cue == WakeReason::Nudge;
+        self.state.tasks.update(&id, |task| {
+            let Some(result) = task.result.as_ref().filter(|_| task.awaits_words.is_none()) else { return };
+            task.said.retain(|words| was_nudged && words.len() > result.len());
+        });
+    }
+
+    /// Gives the last words of a turn to the tasks that it handed in with no result.
+    pub(super) fn add_late_words(&mut self, attempt: AttemptId, words: &str) {
+        for id in self.awaiting_words_of(attempt) {
+            self.stop_awaiting(id, words);
+        }
+    }
+
+    pub(super) fn awaiting_words_of(&self, attempt: AttemptId) -> Vec<TaskId> {
+        let awaiting = self.state.tasks.by().awaiting_words.iter(&self.state.sessions[&attempt].run);
+        awaiting.copied().filter(|id| self.task(*id).awaits_words == Some(attempt)).collect()
+    }
+
+    /// A turn that failed or was stopped has no last words to wait for.
+    pub(super) fn give_up_on_late_words(&mut self, run: RunId) {
+        for id in self.state.tasks.by().awaiting_words.all(&run) {
+            if self
+                .task(id)
+                .awaits_words
+                .is_some_and(|attempt| self.state.sessions[&attempt].running.is_none())
+            {
+                self.stop_awaiting(id, "");
+            }
+        }
+    }
+
+    fn stop_awaiting(&mut self, id: TaskId, words: &str) {
+        self.state.tasks.update(&id, |task| {
+            task.awaits_words = None;
+            let mut all = std::mem::take(&mut task.said);
+            if !words.is_empty() {
+                all.add(words);
+            }
+            task.result = match (task.result.take(), all.joined()) {
+                (Some(old), Some(new)) => Some(format!("{old}\n\nAdded in a revision:\n{new}").into()),
+                (old, new) => old.or(new.map(Into::into)),
+            };
+        });
+        match (self.task(id).status, &self.task(id).waiting) {
+            (Status::Completed, _) if !words.is_empty() => self.learn_from_result(id),
+            (Status::InReview, None) => self.seek_approval(id),
+            _ => {}
+        }
+    }
+
+    /// Whether a task builds on one whose answer may still come.
+    pub(super) fn awaits_input(&self, id: TaskId) -> bool {
+        let task = self.task(id);
+        self.state.tasks.by().awaiting_words.iter(&task.run).any(|other| task.depends_on.contains(other))
+    }
+}

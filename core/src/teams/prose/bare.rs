@@ -1,0 +1,75 @@
+//! The prompt of a member with no tools. It can look nothing up, so it gets its inputs whole, and it cannot
+//! use ids, teammates or rules for reporting, so it gets none.
+
+use super::results::{outcome, remarks};
+use super::sections::{Sections, fair_share};
+use crate::teams::config::{Member, Team};
+use crate::teams::state::{Job, Learning, LearningSource, Task};
+use crate::teams::tx::Tx;
+use crate::text::{clip, is_longer_than};
+
+/// About what the largest models can read. Past it, the longest results are cut, and say so.
+const RESULTS_CHARS: usize = 600_000;
+const MESSAGES_SHOWN: usize = 20;
+const LEARNINGS_SHOWN: usize = 3;
+
+impl Tx<'_> {
+    pub(super) fn brief_bare(&mut self, team: &Team, member: &Member, job: &Job) -> (String, String) {
+        let duty = self.state.duties[job].clone();
+        let mut message = Sections::default();
+        message.quote("Goal", &self.state.runs[&duty.run].goal);
+        if let Job::Work(id) = job {
+            self.add_inputs(&mut message, self.task(*id));
+            let is_stated = |learning: &Learning| learning.source == LearningSource::Stated;
+            let lessons =
+                self.relevant_learnings(&team.name, &self.task(*id).description, LEARNINGS_SHOWN, is_stated);
+            message.add_lines("Learned earlier", lessons.iter().map(|lesson| lesson.content.to_string()));
+        }
+        let unseen = self.unread(duty.run, &duty.member).filter(|mail| mail.shown_in.is_none());
+        let mail: Vec<_> = unseen.take(MESSAGES_SHOWN).cloned().collect();
+        message.add_lines("Messages", mail.iter().map(|mail| format!("From {}: {}", mail.from, mail.text)));
+        for mail in mail {
+            self.state.messages.update(&mail.serial, |mail| mail.shown_in = duty.attempt);
+        }
+        self.add_instructions(&mut message, duty.run);
+        match job {
+            Job::Work(id) => self.add_bare_task(&mut message, self.task(*id)),
+            Job::Reply(id) => {
+                let task = self.task(*id);
+                message.quote(
+                    &format!("{} asks you", task.assignee),
+                    task.message.as_deref().unwrap_or_default(),
+                );
+                message.say("Reply with only your answer.");
+            }
+            Job::Lead(_) | Job::Review(_) | Job::Mail(..) => {}
+        }
+        (message.finish(), member.role.to_string())
+    }
+
+    fn add_inputs(&self, message: &mut Sections, task: &Task) {
+        let inputs: Vec<_> =
+            self.inputs_of(task).into_iter().map(|id| (self.task(id), outcome(self.task(id)))).collect();
+        let share = fair_share(inputs.iter().map(|(_, text)| text.chars().count()), RESULTS_CHARS);
+        for (input, text) in inputs {
+            let cut = if is_longer_than(&text, share) { "\n(Cut short.)" } else { "" };
+            let title = format!("Result of {}", self.title_of(input, 100));
+            message.quote(&title, &format!("{}{cut}{}", clip(&text, share), remarks(input, usize::MAX)));
+        }
+    }
+
+    fn add_bare_task(&self, message: &mut Sections, task: &Task) {
+        if task.stage.is_none() && task.description != self.state.runs[&task.run].goal {
+            message.quote("Your task", &task.description);
+        }
+        message.add_lines("Notes on the task", task.notes.iter().map(|note| note.text.to_string()));
+        message.quote("Your last reply", task.result.as_deref().unwrap_or_default());
+        message.quote("An earlier reply, which could not be used", &task.said.joined().unwrap_or_default());
+        message.quote("Feedback to act on", task.feedback.as_deref().unwrap_or_default());
+        message.say(match (&task.stage, &task.result) {
+            (_, Some(_)) => "Revise your last reply. Reply with only the whole new result.".to_owned(),
+            (Some(stage), None) => format!("Do the {stage} stage. Reply with only its result."),
+            (None, None) => "Reply with only the result.".to_owned(),
+        });
+    }
+}

@@ -1,0 +1,107 @@
+//! Which tools an agent is offered. A member sees only the actions and fields that it has a use for.
+
+use serde_json::Value;
+
+use super::{MEMBER_TOOL, args};
+use crate::config::Config;
+use crate::config::host::is_generated_agent;
+use crate::protocol::{Origin, ToolDefinition};
+use crate::teams::config::{Approver, Member, Team};
+use crate::teams::state::{Rank, Session};
+use crate::text::{list, one_line};
+
+pub(crate) fn offered_tools(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
+    match origin.session.as_deref().and_then(Session::member_part) {
+        Some(part) => for_member(config, &origin.agent, Rank::split_off(part).1),
+        None => for_requester(config, origin),
+    }
+}
+
+fn for_requester(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
+    let teams = &config.teams;
+    let open: Vec<_> = teams.valid.iter().filter(|team| team.admits_agent(origin)).collect();
+    // The tool is how a user who asks for a disabled team learns what is wrong with it.
+    let explains_errors = !is_generated_agent(&origin.agent) && !teams.disabled.is_empty();
+    let valid = open.iter().map(|team| format!("{} ({})", team.name, one_line(&team.description, 120)));
+    let disabled = teams.disabled.iter().map(|(name, _)| format!("{name} (disabled)"));
+    let run = format!("{} Teams: {}.", args::RUN_FOR_REQUESTERS, list(valid.chain(disabled)));
+    let offers = [
+        (!open.is_empty() || explains_errors, "team_run", run.as_str()),
+        (!open.is_empty(), "team_task", args::TASK_FOR_REQUESTERS),
+        (open.iter().any(|team| team.memory.enabled), "team_memory", args::MEMORY),
+    ];
+    let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);
+    offered
+        .map(|(_, name, about)| config.tools.define(name, about.to_owned()).without(&["final", "name"]))
+        .collect()
+}
+
+fn for_member(config: &Config, agent: &str, rank: Rank) -> Vec<ToolDefinition> {
+    let seats =
+        config.teams.valid.iter().flat_map(|team| team.members.iter().map(move |member| (team, member)));
+    let seats: Vec<_> =
+        seats.filter(|(_, member)| member.agent.eq_ignore_ascii_case(agent) && !member.is_bare()).collect();
+    if seats.is_empty() {
+        return Vec::new();
+    }
+    // One agent may play several members. A spawned member shares only the agent with its orchestrator.
+    let may = |right: fn(&Team, &Member) -> bool| {
+        rank != Rank::Spawned && seats.iter().any(|(team, member)| right(team, member))
+    };
+    let leads = may(|team, member| team.is_led_by(&member.name));
+    let delegates = leads || may(|_, member| member.can_delegate);
+    let shares = delegates || may(|team, _| team.orchestrator.is_none());
+    let reviews = leads || may(may_send_back);
+    let define = |name: &str, about: &str| config.tools.define(name, about.to_owned()).without(&["team"]);
+
+    let run = match leads {
+        true => {
+            define("team_run", args::RUN_FOR_LEADS).without_choices("action", &["start", "cancel", "tell"])
+        }
+        false => {
+            let run = define("team_run", args::RUN_FOR_MEMBERS).without(&["result"]);
+            run.without_choices("action", &["start", "complete", "cancel", "tell"])
+        }
+    };
+    let must_deliver =
+        seats.iter().any(|(team, _)| team.workflow.gates.values().any(|gate| gate.require_deliverables));
+    // Whoever shares out work gets the list of tasks, and anyone else the fields of one.
+    let task = define("team_task", if leads { args::TASK_FOR_LEADS } else { args::TASK_FOR_MEMBERS })
+        .without(&["run_id", "name", "required_skills", "filter", "filter_status", "limit"])
+        .without(if shares { &["description", "depends_on"] } else { &["tasks"] })
+        .without(if delegates { &[] } else { &["assign_to"] })
+        .without(if leads { &["learning"] } else { &["final"] })
+        .without(if leads && !must_deliver { &["deliverables"] } else { &[] })
+        .without_choices("status", &["BLOCKED", "IN_REVIEW"])
+        .without_choices("status", if reviews { &[] } else { &["REVISION_REQUESTED"] });
+    let mut tools = vec![run.without(&["goal", "tasks", "run_id", "reason", "message"]), task];
+    tools.extend(
+        seats.iter().any(|(team, _)| team.memory.enabled).then(|| define("team_memory", args::MEMORY)),
+    );
+    tools.extend([define("team_send", args::SEND), define("team_inbox", args::INBOX)]);
+    tools.extend((rank == Rank::Spawner).then(|| define(MEMBER_TOOL, args::MEMBER)));
+    tools
+}
+
+fn may_send_back(team: &Team, member: &Member) -> bool {
+    let approver = team.workflow.completion().and_then(|gate| gate.keeper());
+    approver == Some(Approver::Member(member.name.clone()))
+        || team.workflow.reviewer().map_or(team.orchestrator.is_none(), |name| *name == member.name)
+}
+
+impl ToolDefinition {
+    /// The engine still takes a field that is not offered.
+    fn without(mut self, fields: &[&str]) -> Self {
+        if let Some(properties) = self.parameters["properties"].as_object_mut() {
+            properties.retain(|name, _| !fields.contains(&name.as_str()));
+        }
+        self
+    }
+
+    fn without_choices(mut self, field: &str, choices: &[&str]) -> Self {
+        if let Value::Array(offered) = &mut self.parameters["properties"][field]["enum"] {
+            offered.retain(|choice| !choices.iter().any(|hidden| choice == hidden));
+        }
+        self
+    }
+}
