@@ -34,11 +34,13 @@ fn manifest() -> Value {
     })
 }
 
-fn member_tools() -> Value {
+/// With every field and choice that the engine takes, of which each caller is offered a part.
+fn team_tools() -> Value {
     let team = json!({ "description": "d", "coordination": "orchestrator", "orchestrator": "m", "dynamic": {}, "members": { "m": { "role": "r" } } });
     let config = Config::load(&json!({ "teams": { "t": team } }), &crate::NoFiles);
     let session = Some("agent:at--t--m:subagent:troupe-0-a0001-lead".to_owned());
-    json!(config.tools_for(&Origin { session, ..Origin::agent("at--t--m") }))
+    let offered = config.tools_for(&Origin { session, ..Origin::agent("at--t--m") });
+    json!(Vec::from_iter(offered.into_iter().map(|tool| config.tools.define(&tool.name, tool.description))))
 }
 
 /// What the manifest's schema leaves out, for the comparison with earlier releases.
@@ -99,7 +101,7 @@ fn keep_current(path: &str, expected: impl Fn(&str) -> String) {
 #[test]
 fn files_are_current() {
     keep_current("openclaw.plugin.json", |_| format!("{:#}\n", manifest()));
-    keep_current("docs/tools.json", |_| format!("{:#}\n", member_tools()));
+    keep_current("docs/tools.json", |_| format!("{:#}\n", team_tools()));
     keep_current("ts-wrapper/src/generated.ts", |_| typescript());
     keep_current("tests/compatibility/config-rules.json", |_| format!("{:#}\n", config_rules()));
     keep_current("docs/runs.md", with_diagram);

@@ -39,8 +39,17 @@ test("the scripted demo shows the board and the result", { ...SLOW, timeout: 600
   assert.match(stdout, /t0004 BLOCKED web.*t0004 COMPLETED web.*is complete\.\n\nThe to-do app is ready/s);
 });
 
+test("with an endpoint, two stages take two requests", { ...SLOW, timeout: 600_000 }, async (t) => {
+  const model = await startModel(({ prompt }) => ({ say: prompt.includes("A long draft.") ? "Short." : "A long draft." }));
+  t.after(() => model.close());
+  const { code, stdout, stderr } = await demo(t, "--endpoint", model.url, "--model", "small");
+  assert.equal(code, 0, stdout + stderr);
+  assert.match(stdout, /\nShort\.\n$/);
+  assert.deepEqual(model.log.map(({ tools }) => tools), [[], []]);
+});
+
 test(
-  "with an endpoint, agents are confined, and a failed run is an error",
+  "with --tools, agents are confined, and a failed run is an error",
   { ...SLOW, timeout: 600_000 },
   async (t) => {
     const outside = mkdtempSync(join(tmpdir(), "troupe-outside-"));
@@ -71,6 +80,7 @@ test(
       model.url,
       "--model",
       "lab/small:7b",
+      "--tools",
       "--goal",
       "a kite",
     );

@@ -61,7 +61,8 @@ describe("a turn", LIMIT, () => {
       gates: { COMPLETED: { require_deliverables: true, verify: ["test", "-s", "a.txt"] } },
     };
     const { team, cli } = await started(t, {}, { workflow });
-    assert.match(cli.prompt, /You are coder in team dev.*Write the report/s);
+    const system = readFileSync(cli.args[cli.args.indexOf("--append-system-prompt-file") + 1], "utf8");
+    assert.match(system + cli.prompt, /You are coder in team dev.*Write the report.*Your task/s);
     const tools = cli.tools.map(({ name }) => name);
     assert.deepEqual(tools, ["team_run", "team_task", "team_memory", "team_send", "team_inbox"]);
     assert.equal(cli.cwd, team.workspace);
@@ -74,7 +75,7 @@ describe("a turn", LIMIT, () => {
     writeFileSync(join(cli.cwd, "a.txt"), "text");
     assert.equal((await cli.order(handIn)).error, undefined);
     await cli.finish("Done.");
-    assert.deepEqual(await team.report(), { outcome: "ok", text: "Done.", tokens: 110 });
+    assert.deepEqual(await team.report(), { outcome: "ok", text: "Done.", tokens: 110, folder: team.workspace });
     assert.match(await team.result(), /is complete.*Written\./s);
     assert.deepEqual(readdirSync(join(team.folder, "turns")), []);
   });
@@ -104,7 +105,7 @@ describe("a turn", LIMIT, () => {
     t.after(() => process.kill(escaped.pid, "SIGKILL"));
     await cli.order(COMPLETE);
     await cli.finish("Done.");
-    assert.deepEqual(await team.report(), { outcome: "ok", text: "Done.", tokens: 110 });
+    assert.deepEqual(await team.report(), { outcome: "ok", text: "Done.", tokens: 110, folder: team.workspace });
   });
 
   test("can be an orchestrator's", async (t) => {

@@ -6,7 +6,7 @@ import type { Rig } from "./rig.ts";
 
 export const GOAL = "Write a short article on why bees matter to farmers.";
 const ANSWER_CHARS = 1000;
-const ROLES = {
+export const ROLES = {
   planner: "You outline articles for a farming magazine.",
   writer: "You write a draft from the outline.",
   editor: "You review the draft and list corrections.",

@@ -33,8 +33,8 @@ export const STAGE_TEAMS = {
 };
 
 /** The model answers at once, so that there is no wait for Troupe's share to hide behind. */
-export function playStage({ step, prompt, system, tools }: ModelRequest): Step {
-  if (step > 0 || prompt.includes(BARE)) return { say: RESULT };
+export function playStage({ prompt, system, tools }: ModelRequest): Step {
+  if (prompt.includes(BARE)) return { say: RESULT };
   if (tools.some(({ name }) => name === "report")) return { call: "report", args: { result: RESULT } };
   const task_id = /## Task (t\d+)/.exec(system)?.[1];
   return { call: "team_task", args: { action: "update", task_id, status: "COMPLETED", result: RESULT } };
@@ -50,20 +50,20 @@ export async function measureStages(rig: Rig, rounds = ROUNDS): Promise<Figure[]
   const bareTurns = turns.map((turn) => ({ ...turn, message: turn.message + BARE }));
   const sides = {
     troupe: () => timeRun(rig),
-    direct: () => timeDirect(rig, turns, 2),
-    bare: () => timeDirect(rig, bareTurns, 1),
+    direct: () => timeDirect(rig, turns),
+    bare: () => timeDirect(rig, bareTurns),
   };
   await interleave(1, sides);
   const { troupe, direct, bare } = await interleave(rounds, sides);
   return [
     {
       measure:
-        "A ten-stage run, against the same ten turns started directly, each of which goes on after its call",
+        "A ten-stage run, against the same ten turns started directly",
       target: TARGET,
       ...ratioOf(troupe, direct),
     },
     {
-      measure: "A ten-stage run, against ten turns that call no tool (one model request in each)",
+      measure: "A ten-stage run, against ten turns that call no tool",
       target: TARGET,
       ...ratioOf(troupe, bare),
     },
@@ -88,28 +88,26 @@ async function timeRun(rig: Rig): Promise<number> {
   await rig.drained(run);
   const time = performance.now() - began;
 
-  checkTurns(rig.model.log.slice(since), 1);
+  checkTurns(rig.model.log.slice(since));
   assert.equal(stored.view({ of: "run", run }).status, "COMPLETED");
   const counted = stored.view({ of: "turns", run }).turns.filter(({ end, tokens }) => end === "ok" && tokens);
   assert.equal(counted.length, STAGES, "Each turn must end well, with its tokens counted.");
   return time;
 }
 
-async function timeDirect(rig: Rig, turns: DirectTurn[], requestsEach: number): Promise<number> {
+async function timeDirect(rig: Rig, turns: DirectTurn[]): Promise<number> {
   const [since, began] = [rig.model.log.length, performance.now()];
   await rig.rpc.call("direct.run", { turns }, { timeoutMs: STAGES * PATIENCE_MS });
   const time = performance.now() - began;
-  checkTurns(rig.model.log.slice(since), requestsEach);
+  checkTurns(rig.model.log.slice(since));
   return time;
 }
 
-/** Throws unless the model saw ten briefed turns in fresh sessions, and each tool call worked. */
-function checkTurns(calls: ModelCall[], requestsEach: number): void {
-  assert.equal(calls.length, STAGES * requestsEach, "The model got another number of requests.");
-  calls.forEach(({ step, system, messages, toolResults }, index) => {
-    assert.equal(step, index % requestsEach, "The turns overlapped.");
-    assert.match(system, new RegExp(`stage-${Math.floor(index / requestsEach) + 1}\\b`));
-    assert.equal(messages.filter(({ role }) => role === "assistant").length, step, "A session was not new.");
-    for (const result of toolResults) assert.match(result, /"status":"COMPLETED"/);
+/** Throws unless the model saw ten briefed turns in fresh sessions. A call that failed would add a request. */
+function checkTurns(calls: ModelCall[]): void {
+  assert.equal(calls.length, STAGES, "The model got another number of requests.");
+  calls.forEach(({ system, messages }, index) => {
+    assert.match(system, new RegExp(`stage-${index + 1}\\b`));
+    assert.ok(!messages.some(({ role }) => role === "assistant"), "A session was not new.");
   });
 }

@@ -1,5 +1,6 @@
 // The tools that models call: who has each, its parameters, and the fields of its replies.
 import "../../wrapper/support/staged.ts";
+import TAKEN from "../../../docs/tools.json" with { type: "json" };
 import { Config } from "../../../ts-wrapper/src/addon.ts";
 import { listed, rulesOf, shapeOf } from "../facts.ts";
 import { HOST } from "../tour.ts";
@@ -21,7 +22,8 @@ export function tools({ stateDir, steps }) {
     const call = [tool, args?.action, args?.store, args?.source].filter(Boolean).join(" ");
     return tool ? [...shapeOf(reply, `${call} →`)] : [];
   });
-  return [...offers, ...replies.filter((fact) => !ADVICE.test(fact))];
+  // A caller is offered only the fields that it needs, and may still send the others.
+  return [...offers, ...TAKEN.flatMap(toolFacts), ...replies.filter((fact) => !ADVICE.test(fact))];
 }
 
 export function toolFacts({ name, parameters }) {

@@ -26,7 +26,7 @@ export function compactionSuite() {
         !next.messages.some(({ text }) => text.includes(callsOf(run)[0].prompt)),
         "the briefing is gone",
       );
-      assert.match(next.system, /## Your role\nDoes odd jobs.*## Task t\d+.*\ncount the spoons/s);
+      assert.match(next.system, /## Your role\nDoes odd jobs.*## Goal\ncount the spoons.*## Task t\d+/s);
     });
 
     test("the requester's prompt still names its live run", async (t) => {

@@ -51,7 +51,8 @@ export function orchestratorSuite() {
         [...who.slice(0, 3), ...who.slice(3, 5).sort(), ...who.slice(5)],
         ["requester", "pm", "api", "api", "web", "web", "pm"],
       );
-      assert.equal(model.log.length - since, 2 * turns.length);
+      // The requester goes on to answer its user, and the plan was not marked as final.
+      assert.equal(model.log.length - since, turns.length + 2);
       for (const { toolResults } of callsOf(run)) assert.doesNotMatch(toolResults.join(), /"error"/);
     });
 
@@ -72,16 +73,18 @@ export function orchestratorSuite() {
         assert.deepEqual({ role, model: call.model, exec }, expected[seat(call).member]);
         const { parameters } = call.tools.find(({ name }) => name === "team_task");
         assert.deepEqual(parameters.properties.action.enum, ["create", "update", "query"]);
-        assert.equal(parameters.properties.tasks.items.properties.depends_on.type, "array");
+        const { depends_on } = parameters.properties.tasks?.items.properties ?? parameters.properties;
+        assert.equal(depends_on.type, "array");
+        assert.equal("tasks" in parameters.properties, seat(call).member === "pm");
       }
     });
 
     test("shows the provider's token counts in /team status", async () => {
       const board = await say("/team status product", /Used:/);
       assert.equal(board.match(/^t\d+ COMPLETED/gm).length, 4);
-      // Two turns each, of two calls, of 110 tokens.
-      for (const member of ["pm", "web", "api"])
-        assert.match(board, new RegExp(`${member} 2 turns and 440 tokens`));
+      // Each request takes 110.
+      for (const [member, tokens] of Object.entries({ pm: 330, web: 220, api: 220 }))
+        assert.match(board, new RegExp(`${member} 2 turns and ${tokens} tokens`));
     });
 
     test("lets the requester's next turn see the result", async () => {

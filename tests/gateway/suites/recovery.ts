@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
-import { finish, hang, play, seat, update } from "../support/script.ts";
+import { finish, hang, play, playRole, seat, update } from "../support/script.ts";
 import { boot, broadcast, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
 import { posted, rpc, say, settled, start, timesEnded, turnsOf } from "../support/world.ts";
 import { SLOW } from "../support/slow.ts";
+import { POET } from "../support/teams.ts";
 
 const reload = () => rpc.call("plugins.reload", { plugins: [{ pluginId: "troupe" }] });
 const stageOf = ({ prompt }) => /## Your task: \w+\n\[(\w+)\]/.exec(prompt)?.[1];
@@ -37,11 +38,19 @@ export function recoverySuite() {
   describe("recovery", () => {
     before(ensureSetUp);
 
-    test("after SIGKILL, only the interrupted stage is redone", async () => {
+    test("after SIGKILL, only the interrupted turns are redone, with tools or without", async () => {
       const run = await startAndStall("a novel");
+      let calls = 0;
+      playRole(POET, () => (calls++ === 0 ? hang() : { say: "It rose again." }));
+      const toolless = await start("verse", "an ode to the phoenix");
+      await model.waitFor(({ system, prompt }) => system === POET && prompt.includes("phoenix"));
       await gateway.kill();
       await boot();
       await assertRecovers(run);
+      await posted(new RegExp(`${toolless}: .*needs your approval`));
+      await say("/team approve", /^Approved/);
+      assert.match((await completed(toolless)).text, /It rose again\./);
+      assert.equal(calls, 2);
     });
 
     test("a run outlives a plugin reload between turns", async () => {

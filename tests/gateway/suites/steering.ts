@@ -64,6 +64,25 @@ export function steeringSuite() {
       assert.equal(turnsOf(run).length, 2);
     });
 
+    test("/team tell reaches the member at work before it can hand in, and each later stage", async () => {
+      const told = Promise.withResolvers();
+      play("line", async (turn) => {
+        await told.promise;
+        const isTold = [turn.prompt, ...turn.toolResults].some((text) => text.includes("Write it in French"));
+        return update(turn, "COMPLETED", { result: isTold ? "Bonjour." : "Hello." });
+      });
+      const run = await start("line", "a greeting");
+      await model.waitFor((call) => seat(call).run === run);
+      await say(`/team tell ${run} Write it in French`, new RegExp(run));
+      told.resolve();
+      assert.match((await completed(run)).text, /Bonjour\./);
+      assert.deepEqual(
+        callsOf(run).map(({ reply }) => reply.args.result),
+        ["Hello.", "Bonjour.", "Bonjour.", "Bonjour."],
+      );
+      assert.doesNotMatch(turnsOf(run).at(-1).prompt, /Hello\./);
+    });
+
     test("a provider's error is retried in a new conversation", SLOW, async () => {
       let calls = 0;
       play("solo", (turn) =>

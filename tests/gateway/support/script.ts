@@ -7,9 +7,10 @@ const SUMMARY = ["Decisions", "Open TODOs", "Constraints/Rules", "Pending user a
 
 const behaviours = new Map();
 const improvisations = new Map();
+const roles = new Map();
 
 export const order = (team, goal) => `Have team ${team} do: ${goal}`;
-export const isSummary = (call) => call.tools.length === 0;
+export const isSummary = (call) => call.tools.length === 0 && !roles.has(call.system);
 export const toolNames = (call) => call.tools.map(({ name }) => name);
 
 /** Who a model call is from. Empty for a requester. */
@@ -23,6 +24,11 @@ export function play(team, behave) {
   behaviours.set(team, behave);
 }
 
+/** Plays a member with no tools, whose whole system prompt is its role. */
+export function playRole(role, behave) {
+  roles.set(role, behave);
+}
+
 /** Has `behave` play the requester on prompts that match. Gives a function that ends this. */
 export function improvise(prompt, behave) {
   improvisations.set(prompt, behave);
@@ -31,6 +37,7 @@ export function improvise(prompt, behave) {
 
 export async function script(call) {
   if (isSummary(call)) return { say: SUMMARY };
+  if (roles.has(call.system)) return roles.get(call.system)(call);
   const who = seat(call);
   if (who.team) return (await behaviours.get(who.team)?.({ ...call, ...who })) ?? { say: "Over." };
   for (const [prompt, behave] of improvisations) if (prompt.test(call.prompt)) return behave(call);

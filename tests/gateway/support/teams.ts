@@ -1,4 +1,5 @@
 // The teams of the shared gateway.
+import { JOB_TEAMS } from "../../../scripts/benchmarks/gateway/jobs.ts";
 import { CLI_TEAMS } from "./cli-teams.ts";
 
 const solo = (description, rest = {}) => ({
@@ -11,6 +12,8 @@ const solo = (description, rest = {}) => ({
 const VERIFY = `
   const text = require("node:fs").readFileSync("report.txt", "utf8");
   if (text !== "final") { console.error("report.txt is still a " + text); process.exit(3); }`;
+
+export const POET = "You write verse.";
 
 export const TEAMS = {
   product: {
@@ -62,5 +65,11 @@ export const TEAMS = {
       },
     },
   }),
+  talker: solo("Hands in by replying", { members: { hand: { role: "Talks", hand_in: "reply" } } }),
+  verse: solo("Has no tools", {
+    members: { poet: { role: POET, tools: "none", model: "sandbox/own" } },
+    workflow: { max_attempts: 2, budget: { max_tokens: 1000 }, gates: { COMPLETED: { approver: "human" } } },
+  }),
+  ...JOB_TEAMS,
   ...CLI_TEAMS,
 };

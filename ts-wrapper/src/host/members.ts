@@ -4,6 +4,7 @@ import { cliTurns } from "../cli-members/turns.ts";
 import { commandPath } from "../loader.ts";
 import type { Turns } from "../ports.ts";
 import { complete } from "./completions.ts";
+import { withCurrentInventory } from "./inventory.ts";
 import { hostTurns } from "./turns.ts";
 
 export function memberTurns(api: OpenClawPluginApi, stateDir: string): Turns {
@@ -12,7 +13,7 @@ export function memberTurns(api: OpenClawPluginApi, stateDir: string): Turns {
   return {
     run(turn, signal) {
       if (turn.launch?.cli) return runCli(turn, turn.launch.cli, signal);
-      return turn.launch?.bare ? complete(api, turn, signal) : onHost.run(turn, signal);
+      return withCurrentInventory(() => (turn.launch?.bare ? complete(api, turn, signal) : onHost.run(turn, signal)));
     },
     // A command-line member's process, or a completion, never outlives the instance that started it.
     abort: (session) => onHost.abort(session),
