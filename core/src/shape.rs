@@ -24,8 +24,10 @@ const NOT_NULL: &str = "x-not-null";
 const SWITCH: &str = "x-switch";
 /// Schema keyword: this word may stand in place of the object, and is kept as it is.
 const OR_WORD: &str = "x-or-word";
-/// Schema keyword: no entry of this list has a comma, so a text with commas is several entries.
+/// Schema keyword: a text with commas, in place of this list, is several entries.
 const COMMAS: &str = "x-commas";
+/// Schema keyword: each entry of this list is one word, so one with commas or spaces is several.
+const WORDS: &str = "x-words";
 
 /// What comes before the value that a problem quotes.
 pub(crate) const FOUND: &str = ", but found ";
@@ -188,13 +190,18 @@ impl Fitter<'_> {
     }
 
     fn array(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, String> {
-        let mut items = match self.unwrap_json(value)? {
-            Value::Array(items) => items,
-            single => vec![single],
+        let (mut items, is_list) = match self.unwrap_json(value)? {
+            Value::Array(items) => (items, true),
+            single => (vec![single], false),
         };
         check_length(items.len())?;
-        if schema[COMMAS] == true {
-            items = items.into_iter().flat_map(split_at_commas).take(LIST_ENTRIES + 1).collect();
+        let has_words = schema[WORDS] == true;
+        if has_words || (schema[COMMAS] == true && (!is_list || self.writer == Writer::Model)) {
+            items = items
+                .into_iter()
+                .flat_map(|item| split_entry(item, has_words))
+                .take(LIST_ENTRIES + 1)
+                .collect();
             check_length(items.len())?;
         }
         let fit = |(index, item): (usize, Value)| {
@@ -243,9 +250,11 @@ impl Fitter<'_> {
 }
 
 /// A blank entry stays, for whoever validates the list to report.
-fn split_at_commas(item: Value) -> Vec<Value> {
-    let entries = item.as_str().into_iter().flat_map(entries_in).take(LIST_ENTRIES + 1);
-    Some(Vec::from_iter(entries.map(Value::from)))
+fn split_entry(item: Value, at_spaces: bool) -> Vec<Value> {
+    let entries = item.as_str().into_iter().flat_map(entries_in);
+    let entries =
+        entries.flat_map(|entry| entry.split(move |c: char| at_spaces && (c.is_whitespace() || c == ';')));
+    Some(Vec::from_iter(entries.filter(|entry| !entry.is_empty()).take(LIST_ENTRIES + 1).map(Value::from)))
         .filter(|entries| !entries.is_empty())
         .unwrap_or_else(|| vec![item])
 }

@@ -2,6 +2,10 @@
 
 use saphyr_parser::{Event, Parser};
 
+/// A block with none of these may be prose, such as "Important: be brief".
+const USUAL_KEYS: [&str; 9] =
+    ["name", "description", "title", "tools", "allowed-tools", "disallowedTools", "model", "color", "tags"];
+
 pub(crate) struct FrontMatter<'a> {
     yaml: &'a str,
     /// The text after the block.
@@ -19,8 +23,9 @@ impl<'a> FrontMatter<'a> {
             ["---", "..."].contains(&line.trim_end())
         })?;
         let yaml = &rest[..length - end.len()];
-        let opening = yaml.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
-        opening.is_none_or(|line| key_of(line).is_some()).then(|| Self { yaml, body: rest[length..].trim() })
+        let is_usual = |key: &str| USUAL_KEYS.iter().any(|usual| key.eq_ignore_ascii_case(usual));
+        let front = Self { yaml, body: rest[length..].trim() };
+        (yaml.trim().is_empty() || front.keys().any(is_usual)).then_some(front)
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &'a str> {

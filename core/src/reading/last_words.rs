@@ -31,7 +31,10 @@ const CALL_OPENERS: [&str; 14] = [
 const NAME_KEYS: [&str; 4] = ["name", "tool", "tool_name", "function"];
 /// The actions of Troupe's tools that end a turn, for arguments that are written with no tool's name.
 const ACTIONS: [&str; 4] = ["update", "create", "complete", "finish"];
-const ACTION_KEYS: [&str; 4] = ["result", "status", "task_id", "tasks"];
+const ACTION_KEYS: [&str; 3] = ["result", "task_id", "tasks"];
+/// One of these, or a tool's name, comes soon after the opener of a real call.
+const CALL_MARKS: [&str; 6] = ["{", "name=", "function=", "<name", "<invoke", "<arg"];
+const CALL_HEAD_CHARS: usize = 100;
 /// How many places are tried as the start of a call. Each try reads the rest of the text.
 const STARTS_TRIED: usize = 50;
 
@@ -90,8 +93,9 @@ pub(crate) fn is_silence(text: &str) -> bool {
 /// Takes off a token that stands on a line of its own, before or after the words.
 fn without_silence(text: &str) -> &str {
     let text = text.trim();
-    let text = text.split_once('\n').filter(|(first, _)| is_silence(first)).map_or(text, |(_, rest)| rest);
-    let text = text.rsplit_once('\n').filter(|(_, last)| is_silence(last)).map_or(text, |(rest, _)| rest);
+    let is_token = |line: &str| is_silence(line) && !line.trim_start().starts_with(['-', '+', '>', '|', '"']);
+    let text = text.split_once('\n').filter(|(first, _)| is_token(first)).map_or(text, |(_, rest)| rest);
+    let text = text.rsplit_once('\n').filter(|(_, last)| is_token(last)).map_or(text, |(rest, _)| rest);
     if is_silence(text) { "" } else { text.trim() }
 }
 
@@ -101,20 +105,26 @@ fn without_thinking(text: &str) -> &str {
     thoughts.split_once("</think>").map_or("", |(_, answer)| answer)
 }
 
-/// Where the call begins that a text ends with. A call in the middle of prose is an example.
+/// Where a text's call begins. JSON in the middle of prose is an example, and so is an opener in backticks.
 fn start_of_call(text: &str, tools: &[&str]) -> Option<usize> {
     let lower = text.to_ascii_lowercase();
-    let is_closed = lower.trim_end_matches(['`', ';', '\n', ' ']).ends_with(['>', '}', ']', ')']);
+    let end = lower.trim_end_matches(['`', ';', '\n', ' ']);
+    let is_closed = |at: &usize| {
+        end.ends_with(['>', '}', ']'])
+            || (end.ends_with(')') && starts_with_function(unfenced(&lower[*at..]), tools))
+    };
+    let is_prose = |at: &usize| text[..*at].matches('`').count().is_multiple_of(2);
+    let openers = CALL_OPENERS.iter().flat_map(|opener| lower.match_indices(opener).take(STARTS_TRIED));
+    let openers = openers.map(|(at, _)| at).filter(|at| is_closed(at) || text[..*at].ends_with('\n'));
     let lines = text.match_indices('\n').map(|(at, _)| at + 1);
-    let openers = CALL_OPENERS.iter().filter_map(|opener| lower.find(opener));
     let mut starts: Vec<_> =
-        lines.chain(openers).chain(text.find('{')).filter(|_| is_closed).chain([0]).collect();
+        lines.chain(text.find('{')).filter(is_closed).chain(openers).chain([0]).collect();
     starts.retain(|at| {
         let rest = lower[*at..].trim_start_matches(' ');
         rest.starts_with(['<', '{', '[']) || rest.starts_with("```") || starts_with_function(rest, tools)
     });
     starts.sort_unstable();
-    starts.into_iter().take(STARTS_TRIED).find(|at| is_call(&lower[*at..], tools))
+    starts.into_iter().take(STARTS_TRIED).filter(is_prose).find(|at| is_call(&lower[*at..], tools))
 }
 
 fn starts_with_function(text: &str, tools: &[&str]) -> bool {
@@ -125,9 +135,17 @@ fn starts_with_function(text: &str, tools: &[&str]) -> bool {
         .any(|rest| rest.trim_start().starts_with(['(', '{']))
 }
 
+fn opens_call(text: &str, tools: &[&str]) -> bool {
+    let text = text.trim_start_matches(' ');
+    CALL_OPENERS.iter().any(|opener| text.starts_with(opener)) && {
+        let head = String::from_iter(text.chars().take(CALL_HEAD_CHARS));
+        CALL_MARKS.iter().chain(tools).any(|mark| head.contains(mark))
+    }
+}
+
 fn is_call(text: &str, tools: &[&str]) -> bool {
-    let opens = |text: &str| CALL_OPENERS.iter().any(|opener| text.trim_start().starts_with(opener));
     let inner = unfenced(text);
+    let is_whole = !text.trim_start().starts_with("```") || !inner.contains("\n```");
     // A tool's name counts as a tag, an attribute or a value, and not as a word in a sentence.
     let names_tool = || {
         let marks = ['<', '>', '"', '\'', '=', '.'];
@@ -139,9 +157,10 @@ fn is_call(text: &str, tools: &[&str]) -> bool {
         })
     };
     match parse_embedded(inner) {
-        _ if opens(text) || opens(inner) || starts_with_function(inner, tools) => true,
+        _ if opens_call(text, tools) || (is_whole && opens_call(inner, tools)) => true,
+        _ if starts_with_function(inner, tools) => is_whole,
         Ok(Some(value)) => is_json_call(&value, tools),
-        _ => (inner.starts_with(['<', '{']) || inner.starts_with("[{")) && names_tool(),
+        _ => is_whole && (inner.starts_with(['<', '{']) || inner.starts_with("[{")) && names_tool(),
     }
 }
 
@@ -153,7 +172,8 @@ fn is_json_call(call: &Value, tools: &[&str]) -> bool {
         (None, None) if tools.iter().any(|tool| call[tool].is_object()) => true,
         (None, None) => {
             ACTIONS.iter().any(|action| call["action"] == *action)
-                && ACTION_KEYS.iter().any(|key| call.get(key).is_some())
+                && (ACTION_KEYS.iter().any(|key| call.get(key).is_some())
+                    || ["completed", "failed"].iter().any(|status| call["status"] == *status))
         }
     }
 }

@@ -3,12 +3,14 @@
 mod front_matter;
 mod last_words;
 mod padding;
+mod pointers;
 mod synonyms;
 mod thanks;
 
 pub(crate) use front_matter::FrontMatter;
 pub(crate) use last_words::{Flaw, LastWords, SILENCE, is_silence};
 pub(crate) use padding::{is_nothing, stands_for_nothing};
+pub(crate) use pointers::{is_pointer, with_referent};
 pub(crate) use synonyms::{choice_key, meant_choice, meant_key};
 pub(crate) use thanks::is_bare_thanks;
 
@@ -16,7 +18,7 @@ pub(crate) use thanks::is_bare_thanks;
 pub(crate) fn entries_in(text: &str) -> impl Iterator<Item = &str> {
     let text = text.trim();
     let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
-    let entries = inner.split([',', ';', '\n', '，', '、']);
+    let entries = inner.split([',', '\n', '，', '、']);
     entries.map(|entry| entry.trim().trim_matches(['\'', '"']).trim()).filter(|entry| !entry.is_empty())
 }
 

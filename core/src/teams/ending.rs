@@ -41,8 +41,9 @@ impl Tx<'_> {
         }
     }
 
-    /// Closes a run for an orchestrator that had the digest and did not call `complete`.
-    pub(super) fn close_without_result(&mut self, run: RunId, last_words: &str) {
+    /// Closes a run for an orchestrator that gave no result.
+    pub(super) fn close_without_result(&mut self, run: RunId) {
+        let last_words = self.said_for(&Job::Lead(run)).unwrap_or_default();
         let result = format!("{last_words}\n\n{}", self.final_results(run).unwrap_or_default());
         self.close_run(run, Some(result.trim()).filter(|result| !result.is_empty()));
     }
@@ -85,15 +86,8 @@ impl Tx<'_> {
         let of_lead = self.state.duties.get(&Job::Lead(run)).filter(|_| result.is_none());
         let of_lead = of_lead.and_then(|duty| Some((duty.member.to_string(), duty.said.joined()?)));
         let unfinished = self.tasks_of(run).filter(|task| task.status != Status::Completed && !task.dropped);
-        // A result that met a late instruction was never handed in either.
-        let draft =
-            |task: &Task| task.result.as_deref().filter(|_| task.submitted_by.is_none()).map(str::to_owned);
-        let words = |task: &Task| {
-            Some((format!("{} ({})", task.assignee, task.id), task.said.joined().or_else(|| draft(task))?))
-        };
         let of_tasks = unfinished
-            .filter(|task| task.status == Status::Working || !task.said.is_empty())
-            .filter_map(words);
+            .filter_map(|task| Some((format!("{} ({})", task.assignee, task.id), task.unreported()?)));
         match (result, notices::unreported(&Vec::from_iter(of_lead.into_iter().chain(of_tasks)))) {
             (Some(result), Some(words)) => Some(format!("{result}\n\n{words}").into()),
             (result, words) => result.or(words.map(Text::from)),

@@ -44,14 +44,14 @@ impl Tx<'_> {
         let task = self.task(id);
         match &self.team_of(task.run).orchestrator {
             Some(lead) if *lead != task.assignee => self.wait_for_orchestrator(id),
-            _ => self.ask_person(id),
+            _ => self.ask_person(id, None),
         }
     }
 
-    fn ask_person(&mut self, id: TaskId) {
+    fn ask_person(&mut self, id: TaskId, lead_said: Option<&str>) {
         self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Person));
         let task = self.task(id);
-        let text = notices::question(&self.state.runs[&task.run], task);
+        let text = notices::question(&self.state.runs[&task.run], task, lead_said);
         self.post(task.run, NoticeKind::Question, text);
     }
 
@@ -64,7 +64,7 @@ impl Tx<'_> {
 
     /// Resumes an INPUT_REQUIRED task, in the session that asked.
     pub(super) fn answer(&mut self, id: TaskId, answer: &str) {
-        self.resume_task(id, answer, WakeReason::Answer);
+        self.resume_task(id, &self.with_said(&Job::Reply(id), answer), WakeReason::Answer);
     }
 
     pub(super) fn resume_task(&mut self, id: TaskId, answer: &str, cue: WakeReason) {
@@ -76,13 +76,13 @@ impl Tx<'_> {
 
     /// Settles what the orchestrator was told of and left open, or all that waits if it is gone:
     /// a failure is given up, and a question goes on to the requester.
-    pub(super) fn decide_by_default(&mut self, run: RunId) {
+    pub(super) fn decide_by_default(&mut self, run: RunId, lead_said: Option<&str>) {
         let is_gone = self.team_of(run).orchestrator.is_none();
         for id in self.state.tasks.by().for_orchestrator.all(&run) {
             match (&self.task(id).waiting, self.task(id).status) {
                 (Some(Waiting::Orchestrator { told }), _) if !told && !is_gone => {}
                 (_, Status::Failed) => self.give_up(id),
-                (_, Status::InputRequired) => self.ask_person(id),
+                (_, Status::InputRequired) => self.ask_person(id, lead_said),
                 _ => {}
             }
         }

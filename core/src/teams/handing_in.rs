@@ -8,7 +8,8 @@ use super::turns::Setback;
 use super::tx::Tx;
 use crate::limits::MESSAGE_WAKES_PER_RUN;
 use crate::protocol::WakeReason;
-use crate::reading::{Flaw, LastWords};
+use crate::reading::{Flaw, LastWords, is_pointer, with_referent};
+use crate::refusal::{Result, refuse};
 
 impl Tx<'_> {
     /// Takes the last words of a member that hands in by replying. What that leaves open is nudged.
@@ -19,10 +20,10 @@ impl Tx<'_> {
         words: &LastWords,
         folder: Option<&str>,
     ) {
-        let job = self.state.sessions[&attempt].job.clone();
-        if member.manner == Manner::Calls || !self.active_duties(attempt).contains(&job) {
-            return;
-        }
+        let mut jobs = self.active_duties(attempt);
+        jobs.retain(|job| member.manner != Manner::Calls && !job.is_mail());
+        // With two tasks in hand the reply could be for either, so each gets a turn of its own.
+        let Ok([job]) = <[Job; 1]>::try_from(jobs) else { return };
         // A nudge could only have the same happen again.
         let is_hopeless = member.is_bare() || words.flaw.is_some_and(|flaw| flaw != Flaw::WrittenCall);
         match (&job, words.answer()) {
@@ -42,6 +43,8 @@ impl Tx<'_> {
     fn hand_in_reply(&mut self, attempt: AttemptId, id: TaskId, result: &str, folder: Option<&str>) {
         let Task { run, assignee, .. } = self.task(id).clone();
         let job = Job::Work(id);
+        let draft = self.task(id).result.as_deref().filter(|_| self.task(id).feedback.is_none());
+        let result = with_referent(draft, result);
         let handed_in = Task { result: Some(result.into()), ..self.task(id).clone() };
         if self.check_output(self.team_of(run), &handed_in, Status::Completed).is_err() {
             return;
@@ -65,6 +68,37 @@ impl Tx<'_> {
         }
     }
 
+    /// What was said for a job that is not a task's own work.
+    pub(super) fn said_for(&self, job: &Job) -> Option<String> {
+        self.state.duties.get(job)?.said.joined()
+    }
+
+    /// A verdict, an answer or a summing-up, with the earlier words that it may only point at.
+    pub(super) fn with_said(&self, job: &Job, text: &str) -> String {
+        with_referent(self.state.duties.get(job).and_then(|duty| duty.said.longest()), text)
+    }
+
+    /// Troupe never gets the words that a model writes beside a call.
+    pub(super) fn require_referent(&self, job: &Job, text: Option<&String>) -> Result<()> {
+        let has_said =
+            self.said_for(job).is_some() || matches!(job, Job::Work(id) if !self.task(*id).said.is_empty());
+        if !has_said && text.is_some_and(|text| is_pointer(text)) {
+            refuse!("Nobody sees what you wrote outside this call. Call again with the whole text in it.");
+        }
+        Ok(())
+    }
+
+    /// A hand-in that came before some news leaves the task as it was `before`, and is kept as words.
+    pub(super) fn put_off_result(&mut self, before: &Task) {
+        self.state.tasks.update(&before.id, |task| {
+            if task.result != before.result {
+                std::mem::replace(&mut task.result, before.result.clone())
+                    .iter()
+                    .for_each(|draft| task.said.add(draft));
+            }
+        });
+    }
+
     /// A question can be answered before the turn that asked it ends. The task then awaits its next turn.
     pub(super) fn keep_words_of_resumed(&mut self, attempt: AttemptId, words: &str) {
         for job in self.state.duties.by().attempt.all(&attempt) {
@@ -85,9 +119,12 @@ impl Tx<'_> {
     }
 
     /// Gives the last words of a turn to the tasks that it handed in with no result.
-    pub(super) fn add_late_words(&mut self, attempt: AttemptId, words: &str) {
+    pub(super) fn add_late_words(&mut self, attempt: AttemptId, words: &LastWords) {
+        let flaw = words.flaw.filter(|flaw| *flaw != Flaw::WrittenCall && !words.text.is_empty());
+        let warning =
+            flaw.map(|flaw| format!("\n(This is not whole: {}.)", flaw.cause())).unwrap_or_default();
         for id in self.awaiting_words_of(attempt) {
-            self.stop_awaiting(id, words);
+            self.stop_awaiting(id, &format!("{}{warning}", words.text));
         }
     }
 

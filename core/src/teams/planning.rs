@@ -168,11 +168,22 @@ impl Tx<'_> {
 
     /// One entry of `depends_on`. It may be several in one text, or a word for none.
     fn resolve_dependencies(&self, run: RunId, wanted: &str, names: &Names) -> Result<Vec<TaskId>> {
-        match self.resolve_dependency(run, wanted, names) {
-            Ok(id) => Ok(vec![id]),
-            Err(_) if is_nothing(wanted) => Ok(Vec::new()),
-            Err(why) if entries_in(wanted).nth(1).is_none() => Err(why),
-            Err(_) => entries_in(wanted).map(|entry| self.resolve_dependency(run, entry, names)).collect(),
+        let unknown = |entry: &str| {
+            let ids: Vec<_> =
+                self.state.tasks.by().run.iter(&run).rev().take(20).map(TaskId::to_string).collect();
+            let known = suggest(entry, names.keys().chain(&ids).map(String::as_str));
+            refusal!(
+                "depends_on has {}, which is no task id in this run and no task's name. {known}",
+                quoted(entry)
+            )
+        };
+        match self.find_dependency(run, wanted, names)? {
+            Some(id) => Ok(vec![id]),
+            None if is_nothing(wanted) => Ok(Vec::new()),
+            None if entries_in(wanted).nth(1).is_none() => Err(unknown(wanted)),
+            None => entries_in(wanted)
+                .map(|entry| self.find_dependency(run, entry, names)?.ok_or_else(|| unknown(entry)))
+                .collect(),
         }
     }
 
@@ -186,9 +197,9 @@ impl Tx<'_> {
         }
     }
 
-    fn resolve_dependency(&self, run: RunId, wanted: &str, names: &Names) -> Result<TaskId> {
+    fn find_dependency(&self, run: RunId, wanted: &str, names: &Names) -> Result<Option<TaskId>> {
         if let Some(id) = names.get(&fold(wanted)) {
-            return Ok(*id);
+            return Ok(Some(*id));
         }
         let by_id =
             TaskId::parse(wanted).and_then(|id| self.state.tasks.get(&id)).filter(|task| task.run == run);
@@ -204,16 +215,7 @@ impl Tx<'_> {
                     one_line(&task.description, 60)
                 )
             }
-            Some(task) => Ok(task.id),
-            None => {
-                let ids: Vec<_> =
-                    self.state.tasks.by().run.iter(&run).rev().take(20).map(TaskId::to_string).collect();
-                let known = suggest(wanted, names.keys().chain(&ids).map(String::as_str));
-                refuse!(
-                    "depends_on has {}, which is no task id in this run and no task's name. {known}",
-                    quoted(wanted)
-                )
-            }
+            task => Ok(task.map(|task| task.id)),
         }
     }
 

@@ -103,7 +103,7 @@ impl Tx<'_> {
             }
         }
         if team.orchestrator.is_none() {
-            self.decide_by_default(run);
+            self.decide_by_default(run, None);
         }
     }
 

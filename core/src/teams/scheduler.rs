@@ -161,7 +161,7 @@ impl Tx<'_> {
         has_mail && !member.is_bare() && self.state.runs[&run].message_wakes < MESSAGE_WAKES_PER_RUN
     }
 
-    fn exhausted_budget(&self, run: RunId) -> Option<String> {
+    pub(super) fn exhausted_budget(&self, run: RunId) -> Option<String> {
         let (budget, used) = (self.team_of(run).workflow.budget, self.state.runs[&run].total_usage());
         let limits = [("turns", used.turns, budget.max_turns), ("tokens", used.tokens, budget.max_tokens)];
         let (unit, used, most) = limits.into_iter().find(|(_, used, most)| *most > 0 && used >= most)?;
@@ -174,7 +174,7 @@ impl Tx<'_> {
             self.state.duties.by().owed.any(&run) && !self.state.sessions.by().running_in_run.any(&run);
         let Some(why) = self.exhausted_budget(run).filter(|_| is_stuck) else { return };
         if self.agenda(run) == Some(WakeReason::WrapUp) {
-            self.close_run(run, None);
+            self.close_without_result(run);
         } else {
             self.abort_run(run, RunStatus::Canceled, "run_budget_exceeded", &why);
         }

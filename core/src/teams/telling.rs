@@ -4,8 +4,9 @@
 use serde_json::{Value, json};
 
 use super::config::{Approver, Team};
+use super::gates::approver_of;
 use super::ids::{AttemptId, RunId, TaskId};
-use super::state::{Job, Message, Note};
+use super::state::{Job, Message, Note, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::limits::{INSTRUCTION_CHARS, INSTRUCTIONS_PER_RUN, NOTES_PER_TASK};
@@ -49,12 +50,18 @@ impl Tx<'_> {
 
     /// An orchestrator has a turn to come as long as its run lasts. In a peer team all may be handed in.
     fn require_reader(&self, team: &Team, run: RunId) -> Result<()> {
+        if let Some(why) = self.exhausted_budget(run) {
+            refuse!(
+                "Run {run} can start no more turns, since {why}. Wait for its end, and tell the run that goes on from it."
+            );
+        }
         let tasks = self.state.tasks.by();
+        let awaits_member = |id: &TaskId| {
+            let approver = team.workflow.completion().and_then(|gate| approver_of(gate, self.task(*id)));
+            matches!(approver, Some(Approver::Member(_))) && self.task(*id).waiting != Some(Waiting::Person)
+        };
         let has_turn_ahead = |status: &Status| match status {
-            Status::InReview => {
-                matches!(team.workflow.completion().and_then(|gate| gate.keeper()), Some(Approver::Member(_)))
-                    && tasks.status.count(&(run, *status)) > tasks.for_person.count(&run)
-            }
+            Status::InReview => tasks.status.iter(&(run, *status)).any(awaits_member),
             _ => !status.has_ended(),
         };
         if team.orchestrator.is_some() || tasks.counts(run).keys().any(has_turn_ahead) {

@@ -134,7 +134,7 @@ impl Tx<'_> {
         let mut words = read_last_words(text, !member.is_bare());
         words.flaw = is_cut_off.then_some(Flaw::CutOff).or(words.flaw);
         self.keep_words_of_resumed(attempt, &words.text);
-        self.add_late_words(attempt, &words.text);
+        self.add_late_words(attempt, &words);
         self.take_reply(attempt, &member, &words, folder);
         self.remember_turn(attempt, &words.text);
         for job in self.active_duties(attempt) {
@@ -154,8 +154,9 @@ impl Tx<'_> {
             Job::Mail(..) => self.park(&job),
             // Its summing-up has yet to take in the latest instruction.
             Job::Lead(run) if self.state.runs[&run].wrapping_up && self.has_unseen(attempt, None, false) => {
-                let lead = self.state.duties[&job].member.clone();
-                self.enqueue(job, run, &lead, WakeReason::WrapUp);
+                self.state
+                    .duties
+                    .update(&job, |duty| (duty.state, duty.cue) = (DutyState::Queued, WakeReason::WrapUp));
             }
             Job::Lead(run)
                 if self.state.tasks.by().run.any(&run) && !(must_try_again && self.is_expected(run)) =>
@@ -187,12 +188,16 @@ impl Tx<'_> {
     /// The orchestrator's turn is over, so what it did not decide is decided for it.
     fn conclude_lead(&mut self, run: RunId, reply: Option<&str>) {
         let job = Job::Lead(run);
-        let said = self.state.duties[&job].said.joined();
-        self.state.duties.update(&job, |duty| (duty.state, duty.said) = (DutyState::Parked, Said::default()));
         match reply {
-            _ if !self.state.runs[&run].wrapping_up => self.decide_by_default(run),
-            Some(result) => self.close_run(run, Some(result)),
-            None => self.close_without_result(run, &said.unwrap_or_default()),
+            _ if !self.state.runs[&run].wrapping_up => {
+                let said = self.said_for(&job);
+                self.state
+                    .duties
+                    .update(&job, |duty| (duty.state, duty.said) = (DutyState::Parked, Said::default()));
+                self.decide_by_default(run, said.as_deref());
+            }
+            Some(result) => self.close_run(run, Some(&self.with_said(&job, result))),
+            None => self.close_without_result(run),
         }
     }
 

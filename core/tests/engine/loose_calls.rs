@@ -23,7 +23,11 @@ fn other_spellings_mean_the_same_as_the_clean_call() {
             json!({ "action": "update", "taskId": "t0001", "Status": "done", "output": 4417 }),
             &with_id,
         ),
-        ("team_task", json!({ "action": "complete", "id": "t0001", "result": "4417" }), &with_id),
+        (
+            "team_task",
+            json!({ "action": "complete", "id": "t0001", "status": "done", "result": "4417" }),
+            &with_id,
+        ),
         ("team_task", json!({ "status": "Complete", "result": "4417" }), &done),
         ("team_task", json!({ "name": "team_task", "arguments": done.to_string() }), &done),
         ("team_task", json!(format!("```json\n{done}\n```")), &done),
@@ -85,6 +89,10 @@ fn what_could_mean_two_things_is_refused_with_a_call_that_works() {
         (json!({ "action": "update", "id": "t0001", "task_id": "t0002" }), "given twice"),
         (json!({ "action": "complete", "status": "FAILED" }), "not a choice"),
         (json!({ "description": "Add", "status": "PENDING" }), "action: Required"),
+        (json!({ "task_id": "t0001", "description": "Add, but shorter" }), "action: Required"),
+        (json!({ "description": "Add", "output": "4417" }), "action: Required"),
+        (json!({ "action": "status", "status": "COMPLETED", "result": "4417" }), "not a choice"),
+        (json!({ "action": "submit", "outcome": "failed" }), "Unknown key"),
     ] {
         let why = clean("team_task", args).unwrap_err();
         has(&why, cause);
@@ -176,4 +184,66 @@ fn an_update_with_no_id_is_for_the_one_task_in_hand() {
     refused(world.call("web", "team_task", done.clone()), "\"task_id\" is required");
     world.set("web", "t0001", "COMPLETED").unwrap();
     assert_eq!(world.call("web", "team_task", done).unwrap()["task_id"], "t0002");
+}
+
+#[test]
+fn a_word_for_handing_in_is_never_an_approval() {
+    for action in ["submit", "done", "finish", "complete", "hand_in"] {
+        let gates = json!({ "gates": { "COMPLETED": { "approver": "qa" } } });
+        let mut world = World::running(led(json!({ "workflow": gates })), json!([task("web")]));
+        world.call("web", "team_task", json!({ "action": action, "result": "4417" })).unwrap();
+        refused(
+            world.call("qa", "team_task", json!({ "action": action, "feedback": "Rejected" })),
+            "Give your verdict",
+        );
+        assert_eq!(
+            world.call("qa", "team_task", json!({ "action": "approve" })).unwrap()["status"],
+            "COMPLETED"
+        );
+
+        let mut world = World::running(led(json!({})), json!([task("web")]));
+        world.call("web", "team_task", json!({ "action": action, "result": "4417" })).unwrap();
+        assert_eq!(world.status("t0001"), "COMPLETED");
+    }
+}
+
+#[test]
+fn an_id_is_never_taken_for_something_new() {
+    let mut world = planning();
+    refused(
+        world.call("requester", "team_run", json!({ "run_id": "r0001", "goal": "In French" })),
+        "action: Required",
+    );
+    refused(
+        world.call(
+            "pm",
+            "team_task",
+            json!({ "action": "create", "task": "Write the docs", "note": "urgent" }),
+        ),
+        "Give \"description\"",
+    );
+}
+
+#[test]
+fn an_approver_that_gives_no_verdict_is_shown_a_call_that_does() {
+    let gates = json!({ "gates": { "COMPLETED": { "approver": "qa" } } });
+    let mut world = World::running(led(json!({ "workflow": gates })), json!([task("web")]));
+    world.finish("web", "4417");
+    for fields in [json!({}), json!({ "result": "Wrong" }), json!({ "message": "Looks good" })] {
+        refused(world.update("qa", "t0001", fields), "t0001 waits for your approval. Give your verdict");
+    }
+    assert_eq!(world.task("t0001")["result"], "4417");
+
+    let refusal = world.update("qa", "t0001", json!({})).unwrap_err();
+    let shown = refusal[refusal.find('{').unwrap()..].trim_end_matches('.');
+    world.call("qa", "team_task", serde_json::from_str(shown).unwrap()).unwrap();
+    assert_eq!(world.status("t0001"), "COMPLETED");
+}
+
+#[test]
+fn a_run_is_looked_up_with_the_words_for_looking_up_a_task() {
+    let mut world = World::running(led(json!({})), json!([task("web")]));
+    for action in ["query", "get"] {
+        assert_eq!(world.call("web", "team_run", json!({ "action": action })).unwrap()["run_id"], "r0001");
+    }
 }

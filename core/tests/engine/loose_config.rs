@@ -30,8 +30,13 @@ fn a_roles_front_matter_gives_its_description_and_is_in_no_prompt() {
 
 #[test]
 fn rules_around_prose_are_no_front_matter() {
-    let role = "---\nBe brief, always.\n---\nQuote the row.";
-    has(&World::running(with_web(json!({ "role": role })), json!([task("web")])).turn("web").system, role);
+    for prose in ["Be brief, always.", "Important: name no customer.\nBe brief."] {
+        let role = format!("---\n{prose}\n---\nQuote the row.");
+        has(
+            &World::running(with_web(json!({ "role": role })), json!([task("web")])).turn("web").system,
+            &role,
+        );
+    }
 }
 
 #[test]
@@ -62,7 +67,9 @@ fn an_existing_agent_is_known_by_its_name_and_what_it_is_for() {
 
 #[test]
 fn a_list_in_one_text_works_as_that_list() {
-    for deny in [json!("exec, write"), json!(["read", "write,exec"]), json!("[exec, write]")] {
+    for deny in
+        [json!("exec, write"), json!(["read", "write,exec"]), json!("[exec, write]"), json!("write exec")]
+    {
         let members = json!({ "pm": { "tools": { "deny": deny } }, "qa": { "skills": "sql, charts" } });
         let mut world = World::running(
             led(json!({ "dynamic": true, "members": members, "requesters": "main, telegram:42" })),
@@ -73,6 +80,17 @@ fn a_list_in_one_text_works_as_that_list() {
         refused(world.call("pm", "team_member", spawn), "cannot grant it");
         assert_eq!(world.create("pm", json!({ "required_skills": "charts" })).unwrap()["assigned_to"], "qa");
     }
-    let spaced = load(&with_web(json!({ "tools": { "deny": "exec write" } })));
-    has(&spaced.checked().err().unwrap().to_string(), "Put commas between names");
+}
+
+#[test]
+fn an_entry_of_a_real_list_stays_whole() {
+    let world = World::running(with_web(json!({ "skills": ["salt, pepper"] })), json!([]));
+    has(&world.turn("pm").system, "salt, pepper");
+    for conversations in [json!("iMessage;+;chat1"), json!(["iMessage;+;chat1", "a,b"])] {
+        let config =
+            load(&json!({ "switching": { "rules": [{ "agent": "rex", "conversations": conversations }] } }));
+        assert_eq!(config.problems().len(), 0);
+    }
+    let mut world = World::new(led(json!({ "requesters": ["x,main"] })));
+    refused(world.call("requester", "team_run", json!({ "action": "start", "goal": "Go" })), "requesters");
 }

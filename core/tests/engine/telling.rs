@@ -73,7 +73,7 @@ fn a_member_that_replies_is_woken_again_at_no_cost_in_rounds() {
 #[test]
 fn a_reply_that_no_budget_is_left_to_mend_is_still_posted() {
     let settings =
-        json!({ "members": { "web": { "tools": "none" } }, "workflow": { "budget": { "max_turns": 1 } } });
+        json!({ "members": { "web": { "tools": "none" } }, "workflow": { "budget": { "max_tokens": 50 } } });
     let mut world = World::running(peers(settings), json!([task("web")]));
     tell(&mut world, CHANGE).unwrap();
     world.end_with("web", "It is 7");
@@ -117,6 +117,13 @@ fn what_nobody_would_read_is_refused() {
     refused(tell(&mut world, CHANGE), "has ended");
     refused(world.command("tell r0001 More"), "already ended");
     refused(world.command("tell More"), "No run");
+
+    let own_work = json!({ "gates": { "COMPLETED": { "approver": "web", "verify": ["true"] } } });
+    let mut world = World::running(peers(json!({ "workflow": own_work })), json!([task("web")]));
+    world.finish("web", "Made");
+    refused(tell(&mut world, CHANGE), "no member would read this");
+    let mut world = World::running(led(json!({ "workflow": { "budget": { "max_turns": 1 } } })), json!([]));
+    refused(tell(&mut world, CHANGE), "budget is spent");
 }
 
 #[test]
@@ -129,7 +136,7 @@ fn the_command_needs_authority_and_never_guesses_the_run() {
     world.send(calls::start_run(&elsewhere, "dev", "Another")).unwrap();
     has(&world.command("tell More").unwrap(), "r0001");
     world.start(json!([]));
-    refused(world.command("tell More"), "r0001, r0003");
+    refused(world.command("tell More"), "r0001 (dev), r0002 (dev), r0003");
     has(&world.command("tell r0002: More").unwrap(), "r0002");
 }
 
@@ -195,4 +202,44 @@ fn bare_thanks_wake_nobody_and_hold_up_nothing() {
     }
     world.finish("qa", "Made");
     has(&world.turn("api").message, "From web: Thanks!");
+}
+
+#[test]
+fn the_command_takes_no_other_chats_run_and_no_other_teams_name_for_this_run() {
+    let mut config = led(json!({}));
+    config["teams"]["docs"] = config["teams"]["dev"].clone();
+    let mut world = World::new(config);
+    world.send(calls::start_run(&requester().in_chat("telegram", "8"), "docs", "Another")).unwrap();
+    refused(world.command("tell More"), "Put the id of a run first: r0001 (docs)");
+    world.send(calls::start_run(&requester(), "dev", "Mine")).unwrap();
+    refused(world.command("tell docs: drop chapter 2"), "Put the id of a run first");
+    has(&world.command("tell dev drop chapter 2").unwrap(), "r0002");
+}
+
+#[test]
+fn a_hand_in_that_was_put_off_does_not_shut_out_the_words_that_follow() {
+    let mut world = World::running(peers(json!({})), json!([task("web")]));
+    tell(&mut world, CHANGE).unwrap();
+    hand_in(&mut world, "web");
+    assert!(world.update("web", "t0001", json!({ "status": "COMPLETED" })).unwrap()["ends_turn"].is_null());
+    world.end_with("web", "007");
+    assert_eq!(world.run("r0001")["result"], "Made\n\n007");
+}
+
+#[test]
+fn an_answer_outlasts_an_instruction_that_needs_no_change() {
+    let answer = "The agent's number is kept as 007, which is a text.";
+    let mut world =
+        World::running(peers(json!({ "members": { "web": { "tools": "none" } } })), json!([task("web")]));
+    tell(&mut world, CHANGE).unwrap();
+    world.end_with("web", answer);
+    world.end_with("web", "No change needed.");
+    has(world.result(), answer);
+
+    let mut world = World::running(led(json!({})), json!([task("web")]));
+    world.finish("web", "Made");
+    tell(&mut world, CHANGE).unwrap();
+    world.end_with("pm", answer);
+    world.end_with("pm", "NO_REPLY");
+    has(world.result(), answer);
 }

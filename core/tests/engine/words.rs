@@ -205,7 +205,7 @@ fn verify_runs_where_a_command_line_member_that_replies_has_worked() {
     assert_eq!(json!(world.effects.last())["cwd"], "/repo");
 }
 
-const WRITTEN_CALLS: [&str; 13] = [
+const WRITTEN_CALLS: [&str; 15] = [
     r#"{"name": "team_run", "arguments": {"action": "complete", "result": "Up 7%"}}"#,
     "```json\n{\"tool\": \"team_run\", \"parameters\": {\"action\": \"complete\", \"result\": \"Up 7%\"}}\n```",
     r#"[{"type": "function", "function": {"name": "team_run", "arguments": "{}"}}]"#,
@@ -219,6 +219,8 @@ const WRITTEN_CALLS: [&str; 13] = [
     r#"[TOOL_CALLS] team_run {"action": "complete"}"#,
     r#"team_run(action="complete", result="Up 7%")"#,
     r#"{"name": "web_search", "arguments": {"query": "sales"}}"#,
+    "Here it is:\n<tool_call>{\"name\": \"team_run\", \"arguments\": {}}</tool_call>\nDone.",
+    r#"{"action": "update", "status": "COMPLETED"}"#,
 ];
 
 #[test]
@@ -257,6 +259,11 @@ fn answers_that_only_look_like_calls_or_silence_are_results() {
         "To finish, call\n{\"name\": \"team_run\", \"arguments\": {}}\nand wait for the post.",
         "```rust\nfn main() { run(); }\n```",
         "The log is full of NO_REPLY lines",
+        "The host knows these:\n- NO_REPLY\n- HEARTBEAT_OK",
+        "It now strips `<tool_call>{…}` from replies.\n\nTests: pytest (12 passed)",
+        "<tool_call> tags are now stripped. See [the docs](https://example.org)",
+        "It parses this:\n```\n<tool_call>{\"name\": \"team_run\"}</tool_call>\n```\nTests: pytest (12 passed)",
+        r#"{"action":"create","status":"ok","id":7}"#,
     ] {
         let mut world = World::running(replying(json!({})), chain());
         world.end_with("web", answer);
@@ -319,7 +326,8 @@ fn with_nobody_to_sum_up_an_approvers_caveat_is_in_the_notice() {
 #[test]
 fn a_new_attempt_is_told_of_the_tasks_that_a_lost_one_created() {
     let config = peers(json!({ "members": { "web": { "can_delegate": true } } }));
-    let losses: [(&str, &dyn Fn(&mut World)); 3] = [
+    type Loss<'a> = &'a dyn Fn(&mut World);
+    let losses: [(&str, Loss<'_>); 3] = [
         ("web", &|world| (world.crash("web"), world.advance(10 * SECOND)).1),
         ("web", &|world| world.restart(config.clone(), 0)),
         ("qa", &|world| drop(world.update("requester", "t0001", json!({ "assign_to": "qa" })).unwrap())),
@@ -329,5 +337,90 @@ fn a_new_attempt_is_told_of_the_tasks_that_a_lost_one_created() {
         world.create("web", json!({ "description": "Mail the invoice", "assign_to": "api" })).unwrap();
         lose(&mut world);
         has(&world.turn(next).message, "api: Mail the invoice");
+    }
+}
+
+#[test]
+fn a_summing_up_a_verdict_and_an_answer_bring_the_words_that_they_point_at() {
+    let mut world =
+        World::running(led(json!({ "workflow": gated(json!({ "approver": "qa" })) })), json!([task("web")]));
+    world
+        .call("web", "team_send", json!({ "to": "api", "message": "Which?", "expect_reply": true }))
+        .unwrap();
+    world.end("web");
+    world.end_with("api", "Use the figures for March.");
+    world.call("api", "team_send", json!({ "to": "web", "message": "As above" })).unwrap();
+    has(&world.turn("web").message, "Use the figures for March.");
+    world.finish("web", "Made");
+    world.end_with("qa", "Row 12 is counted twice.");
+    world.report("qa", json!({ "status": "REVISION_REQUESTED", "message": "See above." }));
+    has(&world.turn("web").message, "Row 12 is counted twice.");
+
+    let mut world = World::running(led(json!({})), json!([]));
+    world.end_with("pm", ANSWER);
+    world.call("pm", "team_run", json!({ "action": "complete", "result": "See above." })).unwrap();
+    has(world.result(), ANSWER);
+}
+
+#[test]
+fn a_call_that_points_at_words_beside_it_is_refused() {
+    for pointer in ["See above.", "see the answer below", "见上文"] {
+        let mut world = World::running(led(json!({})), json!([task("web")]));
+        refused(
+            world.update("web", "t0001", json!({ "status": "COMPLETED", "result": pointer })),
+            "the whole text",
+        );
+        world.finish("web", "The level is 3 m above");
+        refused(
+            world.call("pm", "team_run", json!({ "action": "complete", "result": pointer })),
+            "the whole text",
+        );
+    }
+}
+
+#[test]
+fn an_orchestrators_answer_in_words_goes_with_the_question_to_the_person() {
+    let mut world = World::running(led(json!({})), json!([task("web")]));
+    world.report("web", json!({ "status": "INPUT_REQUIRED", "message": "Which store?" }));
+    world.end_with("pm", "Use SQLite.");
+    has(world.posted(NoticeKind::Question)[0], "The orchestrator said:\nUse SQLite.");
+}
+
+#[test]
+fn a_short_reply_does_not_replace_the_draft_that_it_follows() {
+    let mut world = World::running(replying(json!({})), json!([task("web")]));
+    world.update("web", "t0001", json!({ "result": ANSWER })).unwrap();
+    world.end_with("web", "Done.");
+    assert_eq!(world.task("t0001")["result"], format!("{ANSWER}\n\nDone."));
+}
+
+#[test]
+fn the_draft_of_a_task_that_fails_reaches_the_orchestrator_and_the_notice() {
+    let mut world = World::running(led(json!({})), json!([task("web")]));
+    world.report("web", json!({ "status": "FAILED", "message": "No time", "result": ANSWER }));
+    has(&world.turn("pm").message, ANSWER);
+    let mut world = World::running(peers(json!({})), json!([task("web")]));
+    world.report("web", json!({ "status": "FAILED", "message": "No time", "result": ANSWER }));
+    has(world.result(), ANSWER);
+}
+
+#[test]
+fn late_words_that_were_cut_off_say_so() {
+    let mut world = World::running(peers(json!({})), json!([task("web")]));
+    world.update("web", "t0001", json!({ "status": "COMPLETED" })).unwrap();
+    world.end_turn(&world.turn("web"), TurnOutcome::CutOff, "Half a sent", 100);
+    has(world.result(), "Half a sent\n(This is not whole: its reply was cut off");
+}
+
+#[test]
+fn a_reply_with_two_tasks_in_hand_is_the_result_of_neither() {
+    let second = json!({ "description": "More", "assign_to": "web" });
+    let mut world = World::running(replying(json!({})), json!([task("web"), second]));
+    world.set("web", "t0002", "WORKING").unwrap();
+    world.end_with("web", "Ok");
+    for _ in 0..2 {
+        let id = world.turn("web").task.unwrap();
+        world.end_with("web", &format!("For {id}"));
+        assert_eq!(world.task(&id)["result"], format!("For {id}"));
     }
 }

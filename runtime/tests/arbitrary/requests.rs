@@ -33,6 +33,7 @@ const COMMANDS: &[&str] = &[
     "status r0001",
     "why t0001",
     "stop led",
+    "tell r0001 Shorter",
     "approve t0003",
     "reject t0003 Redo",
     "answer t0001 Yes",

@@ -10,6 +10,7 @@ use super::status::Status;
 use super::tx::Tx;
 use crate::chat::{Place, Room};
 use crate::limits::TEXT_BYTES;
+use crate::name::Name;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refusal, refuse};
 use crate::text::{count, fold, list, quoted, suggest};
@@ -182,22 +183,24 @@ impl<'a> Tx<'a> {
         ))
     }
 
-    /// The run that a person means by naming none: the only one from this chat, or else the only one at all.
+    /// The run that a person means by naming none: the only one from this chat.
     fn only_working_run(&self, person: &Person<'_>, first_word: &str) -> Result<Run> {
         let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin));
         let ids = teams.flat_map(|team| self.state.runs.by().working.iter(&team.name));
-        let mut runs: Vec<_> = ids.map(|id| &self.state.runs[id]).collect();
+        let runs: Vec<_> = ids.map(|id| &self.state.runs[id]).collect();
         let is_from_here = |run: &&Run| room_of(&run.origin) == room_of(person.origin);
-        if runs.iter().any(is_from_here) {
-            runs.retain(is_from_here);
-        }
-        // A mistyped id must not send the rest to whatever else is working.
-        let is_like_id =
-            first_word.strip_prefix(['r', 'R']).is_some_and(|digits| digits.parse::<u64>().is_ok());
-        match runs[..] {
-            [] => refuse!("No run that you may steer is under way."),
-            [only] if !is_like_id => Ok(only.clone()),
-            _ => refuse!("Put the id of a run first: {}.", list(runs.iter().map(|run| run.id))),
+        let here: Vec<_> = runs.iter().copied().filter(is_from_here).collect();
+        // A mistyped id, or another team's name, must not send the rest to whatever else is working.
+        let word = first_word.trim_end_matches([':', ',']);
+        let is_like_id = word.strip_prefix(['r', 'R']).is_some_and(|digits| digits.parse::<u64>().is_ok());
+        let names_other = |run: &Run| self.config.teams.knows(word) && run.team != Name::new(word);
+        match here[..] {
+            _ if runs.is_empty() => refuse!("No run that you may steer is under way."),
+            [only] if !is_like_id && !names_other(only) => Ok(only.clone()),
+            _ => refuse!(
+                "Put the id of a run first: {}.",
+                list(runs.iter().map(|run| format!("{} ({})", run.id, run.team)))
+            ),
         }
     }
 

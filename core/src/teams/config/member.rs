@@ -72,13 +72,6 @@ impl Validator<'_> {
                 self.error(&format!("{at}.tools.deny"), message);
             }
         }
-        for (key, entries) in [("allow", lists.allow.as_deref().unwrap_or_default()), ("deny", &lists.deny)] {
-            if let Some(entry) = entries.iter().find(|entry| entry.trim().contains(char::is_whitespace)) {
-                let message =
-                    format!("{} is not the name of one tool. Put commas between names.", quoted(entry));
-                self.error(&format!("{at}.tools.{key}"), message);
-            }
-        }
     }
 
     fn role(&mut self, at: &str, spec: &MemberSpec) -> Option<String> {

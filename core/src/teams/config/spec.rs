@@ -135,10 +135,10 @@ impl ToolChoice {
 #[serde(default)]
 pub(crate) struct ToolsSpec {
     /// Only these tools. The team tools are always added.
-    #[schemars(extend("x-commas" = true))]
+    #[schemars(extend("x-words" = true))]
     pub allow: Option<Vec<String>>,
     /// Never these tools.
-    #[schemars(extend("x-commas" = true))]
+    #[schemars(extend("x-words" = true))]
     pub deny: Vec<String>,
 }
 

@@ -92,7 +92,7 @@ impl Tx<'_> {
                 format!("[{stage}] Do only the {stage} stage of the goal. The stages are: {}.", list(stages))
             }
             None if task.description == self.state.runs[&task.run].goal => {
-                "The whole goal, as given above.".to_owned()
+                "Do all that the Goal asks.".to_owned()
             }
             None => from_task(task, &task.description, INPUT_CHARS),
         }

@@ -12,10 +12,13 @@ const RESULTS_SHOWN: usize = 30;
 const UNREPORTED_CHARS: usize = 60_000;
 const PLAN_SHOWN: usize = 20;
 
-pub(in crate::teams) fn question(run: &Run, task: &Task) -> String {
+pub(in crate::teams) fn question(run: &Run, task: &Task, lead_said: Option<&str>) -> String {
+    let said = lead_said
+        .map(|words| format!("\n\nThe orchestrator said:\n{}", clip(words, 3000)))
+        .unwrap_or_default();
     let (id, question) = (task.id, clip(task.message.as_deref().unwrap_or_default(), 3000));
     format!(
-        "{} {}: {} has a question about {id} ({}):\n\n{question}\n\nReply with /team answer {id} followed by your answer.",
+        "{} {}: {} has a question about {id} ({}):\n\n{question}{said}\n\nReply with /team answer {id} followed by your answer.",
         run.team,
         run.id,
         task.assignee,

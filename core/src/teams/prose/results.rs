@@ -63,7 +63,10 @@ pub(super) fn outcome(task: &Task) -> String {
         return notices::output(task, usize::MAX);
     }
     let cause = task.failure.as_deref().or(task.message.as_deref()).unwrap_or_default();
-    let said = task.said.joined().map(|said| format!("\nWhat it said, and did not hand in:\n{said}"));
+    let said = task
+        .unreported()
+        .filter(|said| said != cause)
+        .map(|said| format!("\nWhat it said, and did not hand in:\n{said}"));
     cause.to_owned() + &said.unwrap_or_default()
 }
 

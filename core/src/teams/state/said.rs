@@ -26,6 +26,10 @@ impl Said {
         self.0.retain(|words| keep(words));
     }
 
+    pub fn longest(&self) -> Option<&str> {
+        self.0.iter().map(|words| &**words).max_by_key(|words| words.len())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

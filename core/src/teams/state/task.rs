@@ -160,6 +160,13 @@ pub enum DeliverableKind {
 }
 
 impl Task {
+    /// What its assignee wrote and never handed in: a draft of the result, and the words that ended turns.
+    pub fn unreported(&self) -> Option<String> {
+        let mut all = self.said.clone();
+        self.result.iter().filter(|_| self.submitted_by.is_none()).for_each(|draft| all.add(draft));
+        all.joined()
+    }
+
     pub fn asked_member(&self) -> Option<&Name> {
         if let Some(Waiting::Member { name, .. }) = &self.waiting { Some(name) } else { None }
     }

@@ -11,7 +11,7 @@ use crate::teams::status::Status;
 pub(super) const RUN_FOR_REQUESTERS: &str = "Have a team of agents work on a goal. After start, tell the user and end \
      your turn: the result is posted to this conversation. Do not poll. Pass on a later change of mind with tell.";
 pub(super) const RUN_FOR_LEADS: &str = "End the run with its result (complete), or see its status.";
-pub(super) const RUN_FOR_MEMBERS: &str = "See your run's status and goal.";
+pub(super) const RUN_FOR_MEMBERS: &str = "Looks up the run. It hands nothing in.";
 pub(super) const TASK_FOR_LEADS: &str =
     "Plan tasks (create), decide on one (update) or look them up (query).";
 pub(super) const TASK_FOR_MEMBERS: &str =

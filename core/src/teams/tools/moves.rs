@@ -27,13 +27,16 @@ impl Tx<'_> {
     ) -> Result<()> {
         let task = self.task(id).clone();
         let words = args.message.as_ref().or(args.result.as_ref());
+        let verdict = words.map(|words| self.with_said(&Job::Review(id), words));
         match to {
             Status::Completed if task.status == Status::InReview => {
-                self.approve_task(id, words.map(String::as_str), "approved");
+                self.approve_task(id, verdict.as_deref(), "approved");
             }
             Status::Completed => {
-                // In a revision, the result that it has is the one that was sent back.
-                let is_due = args.result.is_none() && (task.result.is_none() || task.feedback.is_some());
+                // The result that it has may be one that was sent back, or that news has overtaken.
+                let is_stale =
+                    task.feedback.is_some() || self.state.duties[&Job::Work(id)].cue == WakeReason::Message;
+                let is_due = args.result.is_none() && (task.result.is_none() || is_stale);
                 let speaker = caller.seat().filter(|_| is_due).map(|seat| seat.attempt);
                 self.state.tasks.update(&id, |task| {
                     (task.message, task.awaits_words) = (args.message.as_deref().map(Into::into), speaker);
@@ -54,7 +57,7 @@ impl Tx<'_> {
             }
             Status::Pending => self.retry(&task, args.message.as_deref())?,
             Status::RevisionRequested => {
-                let feedback = required(words, "message", "what must change")?;
+                let feedback = required(verdict.as_ref(), "message", "what must change")?;
                 self.request_revision(&task, feedback)?;
                 reply["revision_count"] = self.task(id).revisions.into();
                 reply["feedback"] = clip(feedback, 300).into();

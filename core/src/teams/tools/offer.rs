@@ -72,7 +72,7 @@ fn for_member(config: &Config, agent: &str, rank: Rank) -> Vec<ToolDefinition> {
         .without(if delegates { &[] } else { &["assign_to"] })
         .without(if leads { &["learning"] } else { &["final"] })
         .without(if leads && !must_deliver { &["deliverables"] } else { &[] })
-        .without_choices("status", &["BLOCKED", "IN_REVIEW"])
+        .without_choices("status", &["BLOCKED"])
         .without_choices("status", if reviews { &[] } else { &["REVISION_REQUESTED"] });
     let mut tools = vec![run.without(&["goal", "tasks", "run_id", "reason", "message"]), task];
     tools.extend(

@@ -130,15 +130,16 @@ impl Tx<'_> {
         if !tasks.run.any(&run) && result.is_none() {
             refuse!("This run has no tasks. Create some with team_task, or give the answer in \"result\".");
         }
+        self.require_referent(&Job::Lead(run), args.result.as_ref().filter(|_| caller.seat().is_some()))?;
         if let Some(unseen) = caller.seat().and_then(|seat| self.show_unseen(seat.attempt, None)) {
             return Ok(
                 json!({ "run_id": run, "status": RunStatus::Working, "unread": unseen, "note": NOT_HANDED_IN }),
             );
         }
         // An orchestrator that was woken again may point to what it has said.
-        match self.state.duties.get(&Job::Lead(run)).and_then(|duty| duty.said.joined()) {
-            Some(said) if result.is_none() => self.close_without_result(run, &said),
-            _ => self.close_run(run, result),
+        match result {
+            Some(result) => self.close_run(run, Some(&self.with_said(&Job::Lead(run), result))),
+            None => self.close_without_result(run),
         }
         let ends_turn = caller.seat().map(|_| true);
         let learnings = self.best_learnings(&caller.team.name, 10).into_iter().map(|learning| {

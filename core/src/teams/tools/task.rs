@@ -44,12 +44,14 @@ impl Tx<'_> {
 
     fn create(&mut self, caller: &Caller<'_>, args: TaskArgs) -> Result<Value> {
         let run = self.require_open(caller, &self.select_run(caller, args.run_id.as_deref())?)?;
+        // A "task" is read as an id, and a message beside it is then no description.
+        let has_id = args.task_id.is_some();
         let TaskArgs { name, description, message, assign_to, required_skills, depends_on, tasks, .. } = args;
         let has_details =
             assign_to.iter().chain(&required_skills).chain(&depends_on).any(|text| !is_nothing(text));
         let is_batch = !tasks.is_empty();
         let description = description.filter(|text| !is_batch || !is_nothing(text));
-        let specs = match description.or(message.filter(|_| !is_batch)) {
+        let specs = match description.or(message.filter(|_| !is_batch && !has_id)) {
             Some(description) if !is_batch => {
                 vec![TaskSpec { name, description, assign_to, required_skills, depends_on }]
             }

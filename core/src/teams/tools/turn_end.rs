@@ -28,7 +28,7 @@ impl Tx<'_> {
         }
         // The list of new tasks leaves no room for the instruction itself.
         match self.has_unseen(seat.attempt, None, false) {
-            true => reply["note"] = "The requester has added an instruction. Read it with team_run status, and mend the plan if it needs that.".into(),
+            true => reply["note"] = "The requester has added an instruction. Read it with team_run status, mend the plan if it needs that, and end your turn.".into(),
             false => reply[ENDS_TURN] = true.into(),
         }
     }

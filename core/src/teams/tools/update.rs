@@ -38,6 +38,9 @@ impl Tx<'_> {
         if let Some(name) = new_assignee {
             self.hand_over(caller, &task, name.as_str(), target, args)?;
         }
+        let job = if task.status == Status::InReview { Job::Review(id) } else { Job::Work(id) };
+        let feedback = args.message.as_ref().filter(|_| target == Some(Status::RevisionRequested));
+        self.require_referent(&job, feedback.or(args.result.as_ref()))?;
         self.store_output(caller, &task, target, args)?;
         let dependents = self.state.tasks.by().dependents.iter(&id).copied();
         let blocked_before: Vec<_> = dependents
@@ -49,6 +52,7 @@ impl Tx<'_> {
         if let Some(to) = target {
             self.check_gate(caller, id, to)?;
             if let Some(unseen) = self.unseen_before(caller, &task, to) {
+                self.put_off_result(&task);
                 return Ok(
                     json!({ "task_id": id, "status": task.status, "assigned_to": task.assignee, "unread": unseen, "note": NOT_HANDED_IN }),
                 );
@@ -108,6 +112,9 @@ impl Tx<'_> {
                 (Status::Failed, Status::Canceled) => {
                     "To give it up, leave it FAILED and end your turn.".to_owned()
                 }
+                (Status::InReview, Status::InReview) if caller.is(Party::Approver, task) => {
+                    ask_for_verdict(id)
+                }
                 (Status::Blocked | Status::InReview, _) => self.explain_status(task),
                 (Status::Canceled, _) => "That is final. Create a new task instead.".to_owned(),
                 _ => format!("You can ask for: {}.", list(from.next())),
@@ -146,6 +153,9 @@ impl Tx<'_> {
 
     /// An update that changes neither status nor assignee.
     fn add_note(&mut self, caller: &Caller<'_>, task: &Task, args: &TaskArgs) -> Result<()> {
+        if task.status == Status::InReview && caller.is(Party::Approver, task) {
+            refuse!("{} waits for your approval. {}", task.id, ask_for_verdict(task.id));
+        }
         if !caller.is(Party::Assignee, task) && !caller.is(Party::Manager, task) {
             refuse!(
                 "{} is {}'s task. Work on your own, or tell them with team_send.",
@@ -220,6 +230,13 @@ impl Tx<'_> {
     }
 }
 
+fn ask_for_verdict(id: TaskId) -> String {
+    let approval = json!({ "action": "update", "task_id": id, "status": Status::Completed });
+    format!(
+        "Give your verdict as the status: COMPLETED, or REVISION_REQUESTED with a message. To approve, call team_task with {approval}."
+    )
+}
+
 fn refuse_fixed_fields(task: &Task, args: &TaskArgs) -> Result<()> {
     let is_new = |wanted: &String| {
         !is_nothing(wanted) && TaskId::parse(wanted).is_none_or(|id| !task.depends_on.contains(&id))
@@ -237,14 +254,9 @@ fn refuse_fixed_fields(task: &Task, args: &TaskArgs) -> Result<()> {
 
 /// The status that the caller means, where it says so in other words.
 fn target_status(caller: &Caller<'_>, task: &Task, args: &TaskArgs, reassigns: bool) -> Option<Status> {
-    let is_reviewed = caller
-        .team
-        .workflow
-        .completion()
-        .is_some_and(|gate| gate.verify.is_some() || gate.keeper().is_some());
     let answers = args.message.is_some() && !reassigns && !caller.is(Party::Assignee, task);
     match (task.status, args.status) {
-        (Status::Working, Some(Status::InReview)) if is_reviewed => Some(Status::Completed),
+        (Status::Working, Some(Status::InReview)) => Some(Status::Completed),
         (Status::Failed, None | Some(Status::Pending)) if reassigns => Some(Status::Pending),
         (_, Some(Status::Pending)) if reassigns => None,
         (Status::InputRequired, None) if answers => Some(Status::Working),
