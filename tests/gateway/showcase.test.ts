@@ -40,12 +40,17 @@ test("the scripted demo shows the board and the result", { ...SLOW, timeout: 600
 });
 
 test("with an endpoint, two stages take two requests", { ...SLOW, timeout: 600_000 }, async (t) => {
-  const model = await startModel(({ prompt }) => ({ say: prompt.includes("A long draft.") ? "Short." : "A long draft." }));
+  const model = await startModel(({ prompt }) => ({
+    say: prompt.includes("A long draft.") ? "Short." : "A long draft.",
+  }));
   t.after(() => model.close());
   const { code, stdout, stderr } = await demo(t, "--endpoint", model.url, "--model", "small");
   assert.equal(code, 0, stdout + stderr);
   assert.match(stdout, /\nShort\.\n$/);
-  assert.deepEqual(model.log.map(({ tools }) => tools), [[], []]);
+  assert.deepEqual(
+    model.log.map(({ tools }) => tools),
+    [[], []],
+  );
 });
 
 test(

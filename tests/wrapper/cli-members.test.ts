@@ -75,7 +75,12 @@ describe("a turn", LIMIT, () => {
     writeFileSync(join(cli.cwd, "a.txt"), "text");
     assert.equal((await cli.order(handIn)).error, undefined);
     await cli.finish("Done.");
-    assert.deepEqual(await team.report(), { outcome: "ok", text: "Done.", tokens: 110, folder: team.workspace });
+    assert.deepEqual(await team.report(), {
+      outcome: "ok",
+      text: "Done.",
+      tokens: 110,
+      folder: team.workspace,
+    });
     assert.match(await team.result(), /is complete.*Written\./s);
     assert.deepEqual(readdirSync(join(team.folder, "turns")), []);
   });
@@ -105,7 +110,12 @@ describe("a turn", LIMIT, () => {
     t.after(() => process.kill(escaped.pid, "SIGKILL"));
     await cli.order(COMPLETE);
     await cli.finish("Done.");
-    assert.deepEqual(await team.report(), { outcome: "ok", text: "Done.", tokens: 110, folder: team.workspace });
+    assert.deepEqual(await team.report(), {
+      outcome: "ok",
+      text: "Done.",
+      tokens: 110,
+      folder: team.workspace,
+    });
   });
 
   test("can be an orchestrator's", async (t) => {

@@ -27,6 +27,7 @@ impl Tx<'_> {
         // A nudge could only have the same happen again.
         let is_hopeless = member.is_bare() || words.flaw.is_some_and(|flaw| flaw != Flaw::WrittenCall);
         match (&job, words.answer()) {
+            (Job::Work(_), Some(result)) if self.may_be_meant_for_tool(member, &job, result) => {}
             (Job::Work(id), Some(result)) => self.hand_in_reply(attempt, *id, result, folder),
             (Job::Reply(id), Some(answer)) => self.answer(*id, answer),
             (Job::Work(_) | Job::Reply(_), None) if is_hopeless => {
@@ -38,6 +39,13 @@ impl Tx<'_> {
             }
             _ => {}
         }
+    }
+
+    /// A bare status, such as FAILED, could also be the answer that was asked for. A second one is.
+    fn may_be_meant_for_tool(&self, member: &Member, job: &Job, reply: &str) -> bool {
+        let word = reply.trim_matches(|c: char| c.is_ascii_punctuation());
+        let is_status = Status::ALL.iter().any(|status| status.to_string().eq_ignore_ascii_case(word));
+        is_status && !member.is_bare() && self.state.duties[job].cue != WakeReason::Nudge
     }
 
     fn hand_in_reply(&mut self, attempt: AttemptId, id: TaskId, result: &str, folder: Option<&str>) {

@@ -28,6 +28,7 @@ mod support;
 mod switching;
 mod telling;
 mod toolless;
+mod transcripts;
 mod turn_ends;
 mod turns;
 mod words;

@@ -424,3 +424,14 @@ fn a_reply_with_two_tasks_in_hand_is_the_result_of_neither() {
         assert_eq!(world.task(&id)["result"], format!("For {id}"));
     }
 }
+
+#[test]
+fn a_bare_status_is_the_result_only_when_it_is_said_again() {
+    for word in ["FAILED", "**Completed**", "INPUT_REQUIRED."] {
+        let mut world = World::running(replying(json!({})), chain());
+        world.end_with("web", word);
+        assert_eq!(world.turn("web").reason, WakeReason::Nudge);
+        world.end_with("web", word);
+        assert_eq!(world.task("t0001")["result"], word);
+    }
+}

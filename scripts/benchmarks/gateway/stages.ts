@@ -57,8 +57,7 @@ export async function measureStages(rig: Rig, rounds = ROUNDS): Promise<Figure[]
   const { troupe, direct, bare } = await interleave(rounds, sides);
   return [
     {
-      measure:
-        "A ten-stage run, against the same ten turns started directly",
+      measure: "A ten-stage run, against the same ten turns started directly",
       target: TARGET,
       ...ratioOf(troupe, direct),
     },

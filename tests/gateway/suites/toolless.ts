@@ -28,7 +28,10 @@ export function toollessSuite() {
       await say("/team approve", /^Approved/);
       assert.match((await completed(run)).text, /Roses are blue\.$/);
       assert.match(await settled(run), /poet 2 turns and 220 tokens/);
-      assert.deepEqual(calls.map(({ model }) => model), ["own", "own"]);
+      assert.deepEqual(
+        calls.map(({ model }) => model),
+        ["own", "own"],
+      );
       assert.match(calls[1].prompt, /a poem.*Roses are red\..*Make them blue/s);
     });
 
@@ -49,7 +52,9 @@ export function toollessSuite() {
     test("has its request dropped by /team stop", async () => {
       reply();
       const run = await start("verse", "an epic");
-      const stuck = await model.waitFor(({ system, prompt }) => system === POET && prompt.includes("an epic"));
+      const stuck = await model.waitFor(
+        ({ system, prompt }) => system === POET && prompt.includes("an epic"),
+      );
       await say("/team stop verse", new RegExp(`^Stopped ${run}`));
       await model.waitFor(() => stuck.aborted);
     });

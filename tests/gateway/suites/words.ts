@@ -42,7 +42,13 @@ export function wordsSuite() {
     });
 
     test("are taken from a call in other words than the schema's", async () => {
-      const args = { action: "complete", taskId: null, team: "solo", status: "done", output: "Loosely done." };
+      const args = {
+        action: "complete",
+        taskId: null,
+        team: "solo",
+        status: "done",
+        output: "Loosely done.",
+      };
       play("solo", ({ step }) => (step === 0 ? { call: "team_task", args } : undefined));
       const run = await start("solo", "anything");
       assert.match((await completed(run)).text, /Loosely done\./);

@@ -18,5 +18,8 @@ export function withCurrentInventory<T>(work: () => T): T {
   const frames = (globalThis as { [FRAMES]?: Frames })[FRAMES];
   const frame = frames?.getFrame();
   if (!frames || !frame) return work();
-  return frames.runFrame(frame.withScopes({ ...frame, cacheScope: undefined, metadataScope: undefined }), work);
+  return frames.runFrame(
+    frame.withScopes({ ...frame, cacheScope: undefined, metadataScope: undefined }),
+    work,
+  );
 }

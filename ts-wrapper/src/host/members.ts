@@ -13,7 +13,9 @@ export function memberTurns(api: OpenClawPluginApi, stateDir: string): Turns {
   return {
     run(turn, signal) {
       if (turn.launch?.cli) return runCli(turn, turn.launch.cli, signal);
-      return withCurrentInventory(() => (turn.launch?.bare ? complete(api, turn, signal) : onHost.run(turn, signal)));
+      return withCurrentInventory(() =>
+        turn.launch?.bare ? complete(api, turn, signal) : onHost.run(turn, signal),
+      );
     },
     // A command-line member's process, or a completion, never outlives the instance that started it.
     abort: (session) => onHost.abort(session),

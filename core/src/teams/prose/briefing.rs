@@ -84,22 +84,27 @@ impl Tx<'_> {
         message.add_lines("The requester has since added", given);
     }
 
-    fn describe_task(&self, task: &Task) -> String {
+    fn add_description(&self, message: &mut Sections, title: &str, task: &Task) {
         let stages =
             self.state.tasks.by().stage.iter(&task.run).filter_map(|id| self.task(*id).stage.as_ref());
         match &task.stage {
-            Some(stage) => {
-                format!("[{stage}] Do only the {stage} stage of the goal. The stages are: {}.", list(stages))
-            }
+            Some(stage) => message.quote(
+                title,
+                &format!(
+                    "[{stage}] Do only the {stage} stage of the goal. The stages are: {}.",
+                    list(stages)
+                ),
+            ),
+            // Only a heading: a small model hands in, as its result, any sentence that stands for the goal.
             None if task.description == self.state.runs[&task.run].goal => {
-                "Do all that the Goal asks.".to_owned()
+                message.say(format!("## {title} (the whole goal)"))
             }
-            None => from_task(task, &task.description, INPUT_CHARS),
+            None => message.quote(title, &from_task(task, &task.description, INPUT_CHARS)),
         }
     }
 
     fn add_task_and_notes(&self, message: &mut Sections, task: &Task) {
-        message.quote(&format!("Your task: {}", task.id), &self.describe_task(task));
+        self.add_description(message, &format!("Your task: {}", task.id), task);
         let line = |note: &Note| {
             format!(
                 "From {}: {}",
@@ -133,7 +138,7 @@ impl Tx<'_> {
     }
 
     fn brief_review(&self, message: &mut Sections, task: &Task) {
-        message.quote(&format!("To review: {}, by {}", task.id, task.assignee), &self.describe_task(task));
+        self.add_description(message, &format!("To review: {}, by {}", task.id, task.assignee), task);
         message.add_lines(
             "Notes on the task",
             task.notes.iter().map(|note| clip(&note.text, 1000).into_owned()),

@@ -24,7 +24,11 @@ const report: AnyAgentTool = {
   parameters: { type: "object", properties: { result: { type: "string" } } },
   catalogMode: "direct-only",
   execute: () =>
-    Promise.resolve({ content: [{ type: "text", text: '{"status":"COMPLETED"}' }], details: {}, terminate: true }),
+    Promise.resolve({
+      content: [{ type: "text", text: '{"status":"COMPLETED"}' }],
+      details: {},
+      terminate: true,
+    }),
 };
 
 async function runInOrder({ runtime: { subagent } }: OpenClawPluginApi, turns: DirectTurn[]): Promise<void> {
