@@ -435,3 +435,14 @@ fn a_bare_status_is_the_result_only_when_it_is_said_again() {
         assert_eq!(world.task("t0001")["result"], word);
     }
 }
+
+#[test]
+fn a_run_cannot_be_completed_while_a_result_is_still_to_come() {
+    let mut world = World::running(peers(json!({})), json!([task("web")]));
+    world.update("web", "t0001", json!({ "status": "COMPLETED" })).unwrap();
+    for who in ["requester", "web"] {
+        refused(world.call(who, "team_run", json!({ "action": "complete" })), "t0001 has no result yet");
+    }
+    world.end_with("web", ANSWER);
+    has(world.result(), ANSWER);
+}

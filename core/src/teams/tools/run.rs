@@ -126,6 +126,12 @@ impl Tx<'_> {
                 "These tasks have not ended: {open}. End your turn and let them finish, or cancel them first."
             );
         }
+        if let Some(id) = tasks.awaiting_words.iter(&run).next() {
+            let assignee = &self.task(*id).assignee;
+            refuse!(
+                "{id} has no result yet: that comes as {assignee}'s reply. End your turn, and let it finish."
+            );
+        }
         let result = args.result.as_deref().or(args.message.as_deref());
         if !tasks.run.any(&run) && result.is_none() {
             refuse!("This run has no tasks. Create some with team_task, or give the answer in \"result\".");
