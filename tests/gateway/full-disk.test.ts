@@ -29,18 +29,17 @@ describe("a full disk", { skip: SLOW.skip || LINUX.skip }, () => {
     disk.mend();
     await gateway.waitForLog(/Troupe has started/);
 
-    const [started, handedIn] = [Promise.withResolvers(), Promise.withResolvers()];
+    const started = Promise.withResolvers();
     let turns = 0;
     play("frugal", async (turn) => {
       if (turn.step === 0 && turns++ === 0) await started.promise.then(() => disk.plan(FULL));
-      if (turn.step === 1 && turns === 2) handedIn.resolve();
       return finish(turn, "Swept.");
     });
     assert.match(await rpc.chat(SESSION, order("frugal", "sweep")), /^Started r0001/);
     started.resolve();
     await gateway.waitForLog(/Could not record turn_ended/);
     disk.mend();
-    await handedIn.promise;
+    await rpc.waitForMessage(SESSION, ({ text }) => text.startsWith("frugal r0001 is complete"));
     assert.match(await rpc.chat("agent:main:board", "/team status r0001"), /Swept\./);
   });
 });

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
-import { finish, improvise, play } from "../support/script.ts";
+import { finish, improvise, play, playRole } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import {
   boot,
@@ -90,6 +90,9 @@ export function onboardingSuite() {
         const { code, report } = await examine();
         assert.equal(code, 0, JSON.stringify(report));
         play("writing", (turn) => finish(turn, `Text by ${turn.member}`));
+        const { members } = gateway.readConfig().plugins.entries.troupe.config.teams.writing;
+        for (const name of ["writer", "proofreader"])
+          playRole(members[name].role, () => ({ say: `Text by ${name}` }));
         const { stdout, stderr } = await gateway.cli("troupe", "run", "writing", "A note on tea");
         assert.equal(stdout, "Text by proofreader\n", stderr);
       },
