@@ -137,11 +137,9 @@ export function tabSuite() {
         tab.locator("#graph").evaluate((graph) => [graph.scrollTop, document.activeElement.ariaPressed]);
       const [scrolled] = await place();
       assert.ok(scrolled > 0);
-      release((call) =>
-        call.step === 0 ? update(seat(call), "INPUT_REQUIRED", { message: MARKUP }) : { say: "Asked." },
-      );
+      release((call) => update(seat(call), "INPUT_REQUIRED", { message: MARKUP }));
       await region("Waiting for you").getByText(MARKUP).waitFor();
-      await region("Members").getByRole("group", { name: "hand" }).getByText("220").waitFor();
+      await region("Members").getByRole("group", { name: "hand" }).getByText("110").waitFor();
       assert.deepEqual(await place(), [scrolled, "true"]);
       await region(/^Task t/)
         .getByText("Step 150")
@@ -163,9 +161,7 @@ export function tabSuite() {
 
     test("lists a new run as it ends, filters by status, and shows the result", async (t) => {
       await goTo("Runs");
-      steer(t, { prompt: /Water the ferns/ }, (call) =>
-        call.step === 0 ? update(seat(call), "COMPLETED", { result: MARKUP }) : { say: "Done." },
-      );
+      steer(t, { prompt: /Water the ferns/ }, (call) => update(seat(call), "COMPLETED", { result: MARKUP }));
       const run = await start("Water the ferns");
       const row = tab.getByRole("row", { name: run });
       await row.getByText("Completed").waitFor();
@@ -176,7 +172,7 @@ export function tabSuite() {
       await openRun(run);
       await region("Result").getByText(MARKUP).waitFor();
       await region("Members")
-        .getByRole("button", { name: /Ended.*220 tokens/ })
+        .getByRole("button", { name: /Ended.*110 tokens/ })
         .waitFor();
     });
 
