@@ -56,7 +56,12 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       assert.match(first.text, /Writes tidy code.*You are coder in team dev.*Write the report/);
       assert.match(second.toolResults[0], /report\.txt.*does not exist/);
       assert.equal(readFileSync(join(team.workspace, "report.txt"), "utf8").trim(), "final");
-      assert.deepEqual(await team.report(), { outcome: "ok", text: OVER.say, tokens: 4 * 110, folder: team.workspace });
+      assert.deepEqual(await team.report(), {
+        outcome: "ok",
+        text: OVER.say,
+        tokens: 4 * 110,
+        folder: team.workspace,
+      });
       await team.report(1);
       user.assertConfigUnchanged();
     });
