@@ -161,7 +161,7 @@ export function tabSuite() {
 
     test("lists a new run as it ends, filters by status, and shows the result", async (t) => {
       await goTo("Runs");
-      steer(t, { prompt: /Water the ferns/ }, (call) => update(seat(call), "COMPLETED", { result: MARKUP }));
+      steer(t, { goal: "Water the ferns" }, (call) => update(seat(call), "COMPLETED", { result: MARKUP }));
       const run = await start("Water the ferns");
       const row = tab.getByRole("row", { name: run });
       await row.getByText("Completed").waitFor();
@@ -198,7 +198,7 @@ export function tabSuite() {
     });
 
     test("pages through runs", SLOW, async (t) => {
-      block(t, { prompt: /Queue up/ });
+      block(t, { goal: "Queue up" });
       const runs = [];
       while (runs.length < 26) runs.push(await start("Queue up"));
       for (const run of runs.toReversed()) await cancel(run);

@@ -8,16 +8,17 @@ export function heard({ prompt }) {
 }
 
 /**
- * Picks model calls by `model`, by `text`, a part of the message or a pattern, and by `prompt`, a pattern for
- * the whole prompt. Each may be left out.
+ * Picks model calls by `model`, by `text`, a part of the message or a pattern, by `prompt`, a pattern for the
+ * whole prompt, and by a run's `goal`, which stands in the system prompt. Each may be left out.
  */
-export function about({ model, text = "", prompt }) {
+export function about({ model, text = "", prompt, goal }) {
   const matches = (call) =>
     (!model || call.model === model) &&
+    (!goal || call.system.includes(goal)) &&
     (!prompt || prompt.test(call.prompt)) &&
     (typeof text === "string" ? heard(call).includes(text) : text.test(heard(call)));
   return Object.assign(matches, {
-    toString: () => `a call to ${model ?? "any model"} about ${prompt ?? text}`,
+    toString: () => `a call to ${model ?? "any model"} about ${goal ?? prompt ?? text}`,
   });
 }
 
