@@ -43,18 +43,23 @@ export function reloadsSuite() {
       });
       play("solo", (turn) => finish(turn, "Swept."));
       await runOnce("sweep before");
-      await reload();
-      const first = await count();
-      for (let done = 0; done < RELOADS; done++) await reload();
-      const last = await count();
-      t.diagnostic(JSON.stringify({ first, last }));
+      const counts = [];
+      while (counts.length <= RELOADS) {
+        await reload();
+        counts.push(await count());
+      }
+      const [first, last] = [counts[0], counts.at(-1)];
 
       assert.equal(last.pid, first.pid);
       assert.deepEqual(last.own, first.own);
       assert.equal(last.own.addons, 1);
-      // The host's own come and go by a few, where a leak would add one each time.
-      for (const [name, then] of Object.entries(first.all))
-        assert.ok(last.all[name] - then < RELOADS / 2, `${name} went from ${then} to ${last.all[name]}`);
+      // A worker of the host's opens a dozen files at once, where a leak would add some each time.
+      for (const name of Object.keys(first.all)) {
+        const series = counts.map(({ all }) => all[name]);
+        const rises = series.filter((now, index) => now > series[index - 1]).length;
+        t.diagnostic(`${name}: ${series.join(" ")}`);
+        assert.ok(rises < RELOADS / 2, `${name} rose in ${rises} reloads`);
+      }
       await runOnce("sweep after");
     });
   });
