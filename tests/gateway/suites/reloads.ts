@@ -53,12 +53,16 @@ export function reloadsSuite() {
       assert.equal(last.pid, first.pid);
       assert.deepEqual(last.own, first.own);
       assert.equal(last.own.addons, 1);
-      // A worker of the host's opens a dozen files at once, where a leak would add some each time.
+      // The host's own come and go, where a leak would add some each time.
       for (const name of Object.keys(first.all)) {
         const series = counts.map(({ all }) => all[name]);
         const rises = series.filter((now, index) => now > series[index - 1]).length;
         t.diagnostic(`${name}: ${series.join(" ")}`);
         assert.ok(rises < RELOADS / 2, `${name} rose in ${rises} reloads`);
+        // A worker of the host's opens a dozen files at once, so their total says nothing.
+        if (name === "files") continue;
+        const [then, now] = [first.all[name], last.all[name]];
+        assert.ok(now - then < RELOADS / 2, `${name} went from ${then} to ${now}`);
       }
       await runOnce("sweep after");
     });
