@@ -5,7 +5,7 @@ use super::posts::Tag;
 use super::prose;
 use super::tx::Tx;
 use crate::protocol::{Effect, Origin, TurnOutcome, WakeReason};
-use crate::reading::Flaw;
+use crate::reading::{Flaw, is_bare_receipt};
 use crate::storage::Change;
 use crate::table::Row;
 use crate::text::count;
@@ -115,7 +115,11 @@ impl Tx<'_> {
             _ if outcome != TurnOutcome::Ok => {
                 self.fail(id, if text.is_empty() { "Its turn failed." } else { text })
             }
-            Deed::Sent => self.end_stage(id, StageState::HandedOn),
+            Deed::Sent if is_written_call || self.is_receipt(id, text) => {
+                self.end_stage(id, StageState::HandedOn)
+            }
+            // It did a share of the work itself.
+            Deed::Sent => self.finish(id, text),
             Deed::None if is_written_call && !turn.is_nudge => self.wake_receiver(id, Cue::Nudge),
             Deed::None if is_written_call => {
                 self.fail(id, format!("Twice {}. {text}", Flaw::WrittenCall.cause()).trim_end());
@@ -125,6 +129,13 @@ impl Tx<'_> {
             }
             Deed::None => self.finish(id, text),
         }
+    }
+
+    fn is_receipt(&self, id: StageId, last_words: &str) -> bool {
+        let sent = self.chain(id).sent_by(id);
+        let told =
+            sent.map(|(id, stage)| format!("{id} {} {} {}\n", stage.to, self.name(&stage.to), stage.task));
+        is_bare_receipt(last_words, &told.collect::<String>())
     }
 
     pub(super) fn finish(&mut self, id: StageId, result: &str) {

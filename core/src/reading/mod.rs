@@ -4,6 +4,7 @@ mod front_matter;
 mod last_words;
 mod padding;
 mod pointers;
+mod receipts;
 mod synonyms;
 mod thanks;
 
@@ -11,6 +12,7 @@ pub(crate) use front_matter::FrontMatter;
 pub(crate) use last_words::{Flaw, LastWords, SILENCE, is_silence};
 pub(crate) use padding::{is_nothing, stands_for_nothing};
 pub(crate) use pointers::{is_pointer, with_referent};
+pub(crate) use receipts::is_bare_receipt;
 pub(crate) use synonyms::{choice_key, meant_choice, meant_key};
 pub(crate) use thanks::is_bare_thanks;
 

@@ -58,6 +58,25 @@ fn a_chain_ends_when_all_its_branches_have() {
 }
 
 #[test]
+fn a_receiver_that_hands_half_on_keeps_its_own_half_in_the_result() {
+    let finish_after = |last_words: &str| {
+        let mut world = World::new(json!({}));
+        world.begin(send("rex")).unwrap();
+        world.call("rex", merged(send("nova"), json!({ "task": "Chart the sales" }))).unwrap();
+        world.end("rex", last_words);
+        world.restart();
+        world.end("nova", "sales.png");
+        world.only("[FINISH]").split_once('\n').unwrap().1.to_owned()
+    };
+    for share in ["The total is 4,711. I passed the rest to Nova.", "No.", "合计四千"] {
+        assert_eq!(finish_after(share), format!("Rex: {share}\n\nNova: sales.png"));
+    }
+    for receipt in ["", "NO_REPLY", "Done.", "I've asked Nova to chart the sales (h0001-2)."] {
+        assert_eq!(finish_after(receipt), "sales.png");
+    }
+}
+
+#[test]
 fn a_ring_stops_at_the_limit_with_one_notice_however_slow_and_across_restarts() {
     let mut world = World::new(json!({ "maxHops": 5, "timeoutMs": 100_000 }));
     world.begin(send("rex")).unwrap();
