@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::chat::without_crowd_mentions;
+use crate::chat::as_chat_text;
 use crate::ledger::Ledger;
 use crate::protocol::{Effect, NoticeKind, Origin};
 use crate::table::{Groups, Row};
@@ -29,7 +29,7 @@ impl Notice {
             id: ledger.host_key(format_args!("n{}", self.id)),
             kind: self.kind,
             run: self.run.clone(),
-            text: without_crowd_mentions(&self.text),
+            text: as_chat_text(&self.text),
             to: self.to.clone(),
             failures: Some(self.failures).filter(|failures| *failures > 0),
         }

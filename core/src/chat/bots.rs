@@ -78,6 +78,11 @@ pub(crate) fn is_sent_by(origin: &Origin, channel: &str, handle: &str) -> bool {
         return false;
     };
     let (sender, handle) = (as_handle(sender), as_handle(handle));
-    let spare_of = sender.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('_');
-    sender == handle || (channel == "irc" && spare_of == Some(&handle))
+    // If the bot's nick was taken, its handle is a spare one too, and the plain nick is someone else's.
+    let is_its_own = |nick: &str| nick == handle || Some(nick) == spare_of(&handle);
+    sender == handle || (channel == "irc" && spare_of(&sender).is_some_and(is_its_own))
+}
+
+fn spare_of(nick: &str) -> Option<&str> {
+    nick.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('_')
 }

@@ -24,7 +24,14 @@ impl<'a> Inbound<'a> {
 
     pub fn fingerprint(&self) -> Fingerprint {
         let mut hasher = DefaultHasher::new();
-        (&self.place.room, &self.origin.sender, self.text.as_str()).hash(&mut hasher);
+        let room = &self.place.room;
+        // Feishu gives each bot its own id for the sender, and takes the bot's own mention out of the text.
+        // But unlike others, it gives them all the same id for the message.
+        if let Some(id) = self.message.id.as_ref().filter(|_| room.channel == "feishu") {
+            (room, id).hash(&mut hasher);
+            return Fingerprint { hash: hasher.finish(), reply_to: None };
+        }
+        (room, &self.origin.sender, self.text.as_str()).hash(&mut hasher);
         Fingerprint { hash: hasher.finish(), reply_to: self.message.reply_to.as_deref().map(as_handle) }
     }
 }

@@ -6,6 +6,7 @@ mod mentions;
 mod message;
 mod phrases;
 mod place;
+mod relayed;
 mod senders;
 mod words;
 
@@ -15,5 +16,6 @@ pub(crate) use mentions::{bare_handle, handle_form, is_crowd, mention, without_c
 pub use message::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
 pub(crate) use phrases::{Phrases, Searchable};
 pub(crate) use place::{Place, PlacePattern, Room, WEBCHAT, account_id, spelled_chat};
+pub use relayed::as_chat_text;
 pub(crate) use senders::Senders;
 pub(crate) use words::first_words;

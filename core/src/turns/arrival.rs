@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::chatter::Hearing;
 use super::config::{Companion, Cue, Mode, Turns};
 use super::round::{Address, Audience, Delivery, Round, Seat, SeatState};
 use super::tx::Tx;
@@ -50,7 +51,12 @@ impl<'a> Tx<'a> {
             None if mode != Mode::Advise && author.is_some() && self.bots_have_had_their_say(&place.room) => {
                 return Verdict { turn: Turn::Skip, ..verdict };
             }
-            None => self.open_round(turns, mode, inbound, author.is_some()),
+            None => match self.count_chatter(turns, &place.room, author.is_some() || message.from_bot) {
+                Hearing::Heard => self.open_round(turns, mode, inbound, author.is_some()),
+                Hearing::Unheard(notice) => {
+                    return Verdict { turn: Turn::Skip, notice: notice.or(verdict.notice), ..verdict };
+                }
+            },
         };
         let is_redelivery = round.copies.contains(&copy);
         match round.seat_of(&companion.agent).map(|seat| &mut round.seats[seat].state) {

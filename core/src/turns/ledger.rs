@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::chatter::Chatter;
 use super::config::{Companion, Turns};
 use super::tx::Tx;
 use crate::chat::{Room, as_handle};
@@ -21,6 +22,8 @@ pub(super) struct Talk {
     room: Room,
     /// Oldest first.
     pub remarks: Vec<Remark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chatter: Option<Chatter>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -35,7 +38,7 @@ pub(super) struct Remark {
 impl Row for Talk {
     const KIND: &'static str = "talk";
     type Key = Room;
-    /// Rooms by the time of their last remark.
+    /// Rooms by the time of their last remark, or the later one at which their chatter lapses.
     type Index = Groups<Timestamp, Room>;
 
     fn key(&self) -> Room {
@@ -47,7 +50,9 @@ impl Row for Talk {
     }
 
     fn index(&self, index: &mut Self::Index, present: bool) {
-        index.set(self.remarks.last().map_or(Timestamp(0), |remark| remark.at), self.key(), present);
+        let last =
+            self.remarks.last().map(|remark| remark.at).max(self.chatter.map(|chatter| chatter.lapses_at));
+        index.set(last.unwrap_or_default(), self.key(), present);
     }
 }
 
@@ -61,8 +66,19 @@ impl Tx<'_> {
             remark.text = one_line(&remark.text, EXCERPT_CHARS);
         }
         remarks.push(Remark { agent: agent.to_owned(), text: one_line(text, REPLY_CHARS), at: now, round });
-        self.state.talks.put(Talk { room: room.clone(), remarks });
-        let kept_ms = turns.window_ms.max(turns.max_hold_ms);
+        let chatter = self.state.talks.get(room).and_then(|talk| talk.chatter);
+        self.store_talk(turns, Talk { room: room.clone(), remarks, chatter });
+    }
+
+    pub(super) fn set_chatter(&mut self, turns: &Turns, room: &Room, chatter: Option<Chatter>) {
+        let remarks = self.state.talks.get(room).map(|talk| talk.remarks.clone()).unwrap_or_default();
+        self.store_talk(turns, Talk { room: room.clone(), remarks, chatter });
+    }
+
+    /// Also forgets the rooms that have long been quiet.
+    fn store_talk(&mut self, turns: &Turns, talk: Talk) {
+        self.state.talks.put(talk);
+        let (now, kept_ms) = (self.ledger.now, turns.window_ms.max(turns.max_hold_ms));
         while let Some((last, oldest)) = self.state.talks.by().first()
             && (now.since(*last) > kept_ms || self.state.talks.len() > ROOMS)
         {

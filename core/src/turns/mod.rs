@@ -5,6 +5,7 @@
 
 mod arrival;
 mod briefing;
+mod chatter;
 mod config;
 mod ledger;
 mod pacing;

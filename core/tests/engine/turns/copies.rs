@@ -71,3 +71,16 @@ fn a_cancelled_hold_is_taken_up_again_with_its_message() {
     assert_eq!(deliver(&mut world, "rex").turn, Hold);
     released(say(&mut world, "main", ""), &[("rex", Go)]);
 }
+
+#[test]
+fn on_feishu_copies_with_other_senders_and_texts_are_one_message_by_its_id() {
+    let mut world = room("single");
+    let mut deliver = |bot: &str, id, text| {
+        let sender = format!("ou_for_{bot}");
+        let over = json!({ "agent": bot, "channel": "feishu", "id": id, "sender": sender, "mentioned": bot == "rex" });
+        world.chat(text, over).turn
+    };
+    assert_eq!(deliver("rex", "om_1", "when?"), Go);
+    assert_eq!(deliver("main", "om_1", "<at user_id=\"ou_9\">Watchdog</at> when?"), Hold);
+    released(world.say("rex", "Friday.", json!({ "channel": "feishu" })), &[("main", Skip)]);
+}

@@ -2,6 +2,7 @@
 
 mod addressing;
 mod briefing;
+mod chatter;
 mod config;
 mod copies;
 mod holds;
