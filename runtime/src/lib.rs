@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod broadcast;
+mod clock;
 mod database;
 mod error;
 mod files;

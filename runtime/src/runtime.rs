@@ -10,6 +10,7 @@ use troupe_core::{Config, Effect, Engine, Outcome, Refusal, Request, Timestamp};
 
 use crate::Error;
 use crate::broadcast::Broadcast;
+use crate::clock::Jump;
 use crate::database::Database;
 
 /// One thing for the engine to take in.
@@ -45,7 +46,7 @@ pub struct Runtime {
     /// What the last batch logged, if the broadcast has yet to hear of it.
     unpublished: Option<Vec<Activity>>,
     /// The first and the last failure to store, since anything was stored. That time counts as downtime, or
-    /// a turn would time out while its end waits for the disk.
+    /// a turn would time out while its end waits for the disk. A jump of the clock counts as such a failure.
     outage: Option<(Timestamp, Timestamp)>,
 }
 
@@ -99,6 +100,14 @@ impl Runtime {
             engine.discount(first, last);
         }
         Ok(engine)
+    }
+
+    /// Counts a jump of the clock as downtime.
+    pub(crate) fn skip(&mut self, &Jump { from, to }: &Jump) {
+        if let Some(engine) = &mut self.engine {
+            engine.discount(from, to);
+        }
+        self.outage = Some((self.outage.map_or(from, |(first, _)| first), to));
     }
 
     /// When to send [`Request::Tick`].

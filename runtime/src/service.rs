@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Weak};
 use std::thread::{JoinHandle, ThreadId};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -14,6 +14,7 @@ use serde_json::Value;
 use troupe_core::calls::Call;
 use troupe_core::{Config, Effect, Origin, Refusal, Request, Timestamp, ToolDefinition};
 
+use crate::clock::{Clock, HEARTBEAT, wall_time};
 use crate::one_shot::one_shot;
 use crate::{Error, Input, Runtime};
 
@@ -74,14 +75,16 @@ impl Service {
         mut runtime: Runtime,
         mut on_effects: impl FnMut(Vec<Effect>) + Send + 'static,
     ) -> Result<Self, Error> {
-        on_effects(runtime.handle(vec![Input::Recover], now())?.remove(0).effects);
+        let began = wall_time();
+        let clock = Clock::new(began);
+        on_effects(runtime.handle(vec![Input::Recover], began)?.remove(0).effects);
         let config = Mutex::new(runtime.engine()?.config().clone());
         let (sender, jobs) = mpsc::channel();
         let served = Arc::new(Mutex::new(runtime));
         let runtime = Arc::downgrade(&served);
         let thread = std::thread::Builder::new()
             .name("troupe".into())
-            .spawn(move || serve(&served, &jobs, on_effects));
+            .spawn(move || serve(&served, &jobs, clock, on_effects));
         let thread = thread.map_err(|error| Error::Internal(error.to_string()))?;
         let thread_id = thread.thread().id();
         Ok(Self {
@@ -161,7 +164,7 @@ impl Service {
     #[doc(hidden)]
     pub fn answer_at_once(&self, request: Request) -> Option<Value> {
         self.jobs.lock().as_ref()?;
-        self.runtime.upgrade()?.try_lock()?.answer_from_memory(request, now())
+        self.runtime.upgrade()?.try_lock()?.answer_from_memory(request, wall_time())
     }
 
     /// Finishes what is queued, and releases the state folder. In a callback it does not wait for that.
@@ -182,29 +185,43 @@ impl Drop for Service {
     }
 }
 
-fn now() -> Timestamp {
-    let since_epoch = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-    Timestamp(u64::try_from(since_epoch.as_millis()).unwrap_or(u64::MAX))
+/// The time, once any jump of the clock has been counted as downtime.
+fn read(clock: &mut Clock, runtime: &Mutex<Runtime>, is_beating: bool) -> Timestamp {
+    let (now, jump) = clock.read(is_beating);
+    if let Some(jump) = jump {
+        runtime.lock().skip(&jump);
+    }
+    now
 }
 
-fn serve(runtime: &Mutex<Runtime>, jobs: &Receiver<Job>, mut on_effects: impl FnMut(Vec<Effect>)) {
+fn serve(
+    runtime: &Mutex<Runtime>,
+    jobs: &Receiver<Job>,
+    mut clock: Clock,
+    mut on_effects: impl FnMut(Vec<Effect>),
+) {
     let tick = || Job { input: Input::Request(Request::Tick), done: Box::new(|_| {}) };
     let mut least_wait = Duration::ZERO;
     IS_SERVING.set(true);
     loop {
+        let now = read(&mut clock, runtime, true);
         let deadline = runtime.lock().next_deadline();
         let wait = match deadline {
-            Ok(deadline) => deadline.map_or(Duration::MAX, |at| Duration::from_millis(at.since(now()))),
-            Err(_) => PAUSE_AFTER_FAILURE,
+            Ok(deadline) => deadline.map(|at| Duration::from_millis(at.since(now))),
+            Err(_) => Some(PAUSE_AFTER_FAILURE),
         };
-        let first = match jobs.recv_timeout(wait.max(least_wait)) {
+        let received =
+            jobs.recv_timeout(wait.map_or(Duration::MAX, |wait| wait.clamp(least_wait, HEARTBEAT)));
+        let now = read(&mut clock, runtime, wait.is_some());
+        let first = match received {
             Ok(job) => job,
+            Err(RecvTimeoutError::Timeout) if wait > Some(HEARTBEAT) => continue,
             Err(RecvTimeoutError::Timeout) => tick(),
             Err(RecvTimeoutError::Disconnected) => return,
         };
         let batch = [first].into_iter().chain(jobs.try_iter().take(BATCH - 1));
         let (inputs, callers): (Vec<_>, Vec<_>) = batch.map(|job| (job.input, job.done)).unzip();
-        let stored = runtime.lock().store(inputs, now());
+        let stored = runtime.lock().store(inputs, now);
         let responses = stored.unwrap_or_else(|error| callers.iter().map(|_| Err(error.clone())).collect());
         least_wait = if responses.iter().all(Result::is_ok) { Duration::ZERO } else { PAUSE_AFTER_FAILURE };
         for (response, done) in responses.into_iter().zip(callers) {
@@ -213,6 +230,6 @@ fn serve(runtime: &Mutex<Runtime>, jobs: &Receiver<Job>, mut on_effects: impl Fn
                 response.reply
             }));
         }
-        runtime.lock().publish(now());
+        runtime.lock().publish(now);
     }
 }

@@ -49,7 +49,7 @@ export class DiscordHistory {
   readonly #pausedUntil = new Map<string, number>();
   readonly #warned = new Map<string, true>();
 
-  constructor({ baseUrl, warn, now = Date.now, timeoutMs = TIMEOUT_MS }: HistoryOptions) {
+  constructor({ baseUrl, warn, now = () => performance.now(), timeoutMs = TIMEOUT_MS }: HistoryOptions) {
     this.#base = usableBase(baseUrl?.trim() || PUBLIC_API);
     this.#options = { warn, now, timeoutMs };
   }

@@ -18,14 +18,18 @@ export const PATIENT = { timeout: PATIENCE_MS };
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "troupe-faults-")));
 process.on("exit", () => rmSync(root, { recursive: true, force: true }));
-let library;
+const libraries = new Map();
 
 export const newFolder = () => mkdtempSync(join(root, "f"));
 
-function compile() {
-  const file = join(root, "disk.so");
-  execFileSync("cc", ["-shared", "-fPIC", "-o", file, join(import.meta.dirname, "disk.c"), "-ldl"]);
-  return file;
+/** Compiles one of this folder's C files, for LD_PRELOAD. */
+export function preload(name) {
+  if (!libraries.has(name)) {
+    const file = join(root, `${name}.so`);
+    execFileSync("cc", ["-shared", "-fPIC", "-o", file, join(import.meta.dirname, `${name}.c`), "-ldl"]);
+    libraries.set(name, file);
+  }
+  return libraries.get(name);
 }
 
 export class Disk {
@@ -43,7 +47,7 @@ export class Disk {
 
   get env() {
     return {
-      LD_PRELOAD: (library ??= compile()),
+      LD_PRELOAD: preload("disk"),
       DISK_FOLDER: `${this.folder}/`,
       DISK_PLAN: this.#plan,
       DISK_SYNCED: this.synced,

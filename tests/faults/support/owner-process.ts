@@ -1,15 +1,17 @@
 // The addon in a process of its own, which does as owner.ts says.
 import { spawn } from "node:child_process";
 import { flushCompileCache } from "node:module";
-import { Engine } from "../../../ts-wrapper/src/addon.ts";
+import { Config, Engine } from "../../../ts-wrapper/src/addon.ts";
 import { loadConfig } from "./config.ts";
 
 // It will not live to do so at its exit.
 flushCompileCache();
 
-let engine;
+let config, engine;
 const orders = {
-  open: async (folder) => void (engine = await Engine.open(folder, loadConfig())),
+  configure: (host) => void (config = new Config(host, "/")),
+  setVariable: (variables) => void Object.assign(process.env, variables),
+  open: async (folder) => void (engine = await Engine.open(folder, config ?? loadConfig())),
   call: (request) => engine.call(request),
   poll: () => engine.poll(),
   close: () => engine.close(),

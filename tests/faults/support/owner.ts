@@ -41,6 +41,9 @@ export class Owner {
     return this.#child.pid;
   }
 
+  /** Gives the openclaw.json for the next `open`. */
+  configure = (host) => this.#ask("configure", host);
+  setVariable = (name, value) => this.#ask("setVariable", { [name]: value });
   open = (folder) => this.#ask("open", folder);
   call = (request) => this.#ask("call", request);
   poll = () => this.#ask("poll");

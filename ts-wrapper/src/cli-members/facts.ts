@@ -34,7 +34,7 @@ export async function describeProcess(
 function processesOf(member: string): string {
   const running = [...runningProcesses]
     .filter((process) => process.member === member)
-    .map(({ pid, startedAt }) => `pid ${pid}, up ${Math.round((Date.now() - startedAt) / 1000)} s`);
+    .map(({ pid, startedAt }) => `pid ${pid}, up ${Math.round((performance.now() - startedAt) / 1000)} s`);
   return running.join("; ") || "no process";
 }
 

@@ -105,7 +105,7 @@ async function runProcess(
   } catch (error) {
     return cannotRun(command.program, driver, error);
   }
-  const entry = { member, pid: group.pid, startedAt: Date.now() };
+  const entry = { member, pid: group.pid, startedAt: performance.now() };
   runningProcesses.add(entry);
   turn.log.write("started", `${command.program}, pid ${group.pid}, in ${command.cwd}`);
   const end = (): void => void group.end();

@@ -75,7 +75,7 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
   async function waitForEnding(turn: Turn, signal: AbortSignal): Promise<Ending> {
     let lost = false;
     while (!signal.aborted) {
-      const began = Date.now();
+      const began = performance.now();
       const seen = await unlessAborted(subagent.waitForRun({ runId: turn.id, timeoutMs: WAIT_MS }), signal);
       if (!seen) break;
       if (hasEnded(seen)) return seen;
@@ -84,7 +84,7 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
       const live = isLive(await tasks.async.runs.bindSession(owner(turn.session)).resolve(turn.id));
       if (lost && !live) return { status: "error", error: "the host lost track of the turn" };
       lost = !live;
-      await sleep(Math.max(0, began + MIN_WAIT_MS - Date.now()));
+      await sleep(Math.max(0, began + MIN_WAIT_MS - performance.now()));
     }
     return STOPPED;
   }
