@@ -26,12 +26,23 @@ test("a bot's handles come from the message and the config, and hold no secret",
 test("mentions are found in the text, but not in e-mail addresses", () => {
   const { mentions } = read("slack", { RawBody: "@nova_bot, <@U1> <@!22> and a@b.org: ask @Zoë." });
   assert.deepEqual(mentions, ["nova_bot", "U1", "22", "Zoë"]);
+  assert.deepEqual(read("feishu", { RawBody: '<at user_id="ou_7">Nova</at> hi' }).mentions, ["ou_7"]);
 });
 
 test("on IRC a nick counts as a whole word, and the host's own flag does not", () => {
   const irc = (RawBody) => read("irc", { RawBody, WasMentioned: true });
   assert.deepEqual(irc("rex[1]: hi"), { handles: ["Rex[1]"], mentioned: true, mentions: ["Rex[1]"] });
   assert.deepEqual(irc("NOVA, rex[1]2"), { handles: ["Rex[1]"], mentioned: false, mentions: ["nova"] });
+});
+
+test("an IRC bot whose nick was taken is known by the one that it got", () => {
+  const config = { channels: { irc: { accounts: { rex: { nick: "rex" }, nova: { nick: "nova" } } } } };
+  const irc = (RawBody, WasMentioned, rest) => read("irc", { RawBody, WasMentioned, ...rest }, config);
+  assert.deepEqual(irc("hello", false, { SenderName: "Rex" }).handles, ["rex_"]);
+  assert.deepEqual(irc("rex_3: hi", true), { handles: ["rex_3"], mentioned: true, mentions: ["rex_3"] });
+  assert.deepEqual(irc("rex: hi", false), { handles: ["rex_3"], mentioned: false, mentions: [] });
+  assert.deepEqual(irc("rex_3: hi", false, { AccountId: "nova" }).mentions, ["rex_3"]);
+  assert.deepEqual(irc("rex: back?", true), { handles: ["rex"], mentioned: true, mentions: ["rex"] });
 });
 
 test("only a person's mention or reply counts as one", () => {

@@ -2,22 +2,25 @@
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 
 import type { Message } from "../generated.ts";
-import { botId, ircNick, ircNicks } from "./accounts.ts";
+import { botId } from "./accounts.ts";
 import { channelOf, type Inbound } from "./inbound.ts";
+import { ircAddressing } from "./irc-nicks.ts";
 
 type Addressing = Pick<Message, "handles" | "mentioned" | "mentions" | "reply_to">;
 
 /** `@name`, or the `<@id>` of Discord and Slack. An e-mail address is neither. */
 const MENTION = /(?<![\p{L}\p{N}_])@!?([\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*)/gu;
-const IRC_WORD = /[\w\-[\]\\`^{}|~]+/g;
+const FEISHU_MENTION = /<at user_id="([^"]+)">/g;
 const MAX_MENTIONS = 50;
 
 export function addressing(context: Inbound, config: OpenClawConfig): Addressing {
   const channel = channelOf(context);
   const text = context.RawBody ?? "";
-  if (channel === "irc") return ircAddressing(text, config, context.AccountId);
+  if (channel === "irc") return ircAddressing(context, config);
 
-  const written = [...text.matchAll(MENTION)].flatMap(([, name]) => name ?? []);
+  const written = [...text.matchAll(MENTION), ...text.matchAll(FEISHU_MENTION)].flatMap(
+    ([, name]) => name ?? [],
+  );
   return {
     handles: [context.BotUsername, botId(config, channel, context.AccountId)].flatMap(
       (handle) => handle ?? [],
@@ -26,14 +29,6 @@ export function addressing(context: Inbound, config: OpenClawConfig): Addressing
     mentions: [...new Set([...(context.MentionedUserIds ?? []), ...written])].slice(0, MAX_MENTIONS),
     reply_to: repliedTo(context, channel),
   };
-}
-
-/** IRC has no mentions but nicks, and its `WasMentioned` also stands for patterns that all bots share. */
-function ircAddressing(text: string, config: OpenClawConfig, account?: string): Addressing {
-  const words = new Set(text.toLowerCase().match(IRC_WORD));
-  const mentions = ircNicks(config).filter((nick) => words.has(nick.toLowerCase()));
-  const own = ircNick(config, account);
-  return { handles: own ? [own] : [], mentioned: own !== undefined && mentions.includes(own), mentions };
 }
 
 /** The host also sets `WasMentioned` for a command, and in a thread that the bot has taken part in. */

@@ -4,6 +4,7 @@ import { describeProcess } from "../cli-members/facts.ts";
 import type { CommandReply, Request } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
 import { inert } from "./inert.ts";
+import { messaging } from "./on-demand.ts";
 import { commandOrigin } from "./origin.ts";
 
 type Name = Extract<Request, { type: "command" }>["name"];
@@ -48,7 +49,10 @@ function command(api: OpenClawPluginApi, name: Name, description: string): OpenC
       const reply = await ask({ type: "command", name, origin: commandOrigin(context), authorized, args });
       const { processes = [] } = reply as Partial<CommandReply>;
       const facts = processes.map((query) => describeProcess(api.runtime.state.resolveStateDir(), query));
-      return { text: inert([reply.error ?? reply.text ?? "", ...(await Promise.all(facts))].join("\n\n")) };
+      const text = [reply.error ?? reply.text ?? "", ...(await Promise.all(facts))].join("\n\n");
+      // A command still has to answer on a host whose messaging code does not load.
+      const { asWritten } = await messaging().catch(() => ({ asWritten: inert }));
+      return { text: asWritten(text, context.channel) };
     },
   };
 }

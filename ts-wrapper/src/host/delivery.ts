@@ -7,6 +7,7 @@ import { buildAgentMainSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Origin } from "../generated.ts";
 import type { EffectOf } from "../ports.ts";
 import { isRateLimit } from "../refusals.ts";
+import { asWritten } from "./as-written.ts";
 import { liveConfig } from "./config.ts";
 import { WEBCHAT } from "./inbound.ts";
 import { inert } from "./inert.ts";
@@ -94,7 +95,7 @@ async function post(
     to: conversation,
     accountId: account,
     threadId: thread,
-    payloads: [{ text: inert(line.text) }],
+    payloads: [{ text: asWritten(line.text, channel) }],
     session: buildOutboundSessionContext({ cfg, agentId, sessionKey }),
     ...(mirror && { mirror: { agentId, sessionKey, idempotencyKey: key } }),
     // The host remembers a failed send by its id, and would not make it again.
@@ -122,7 +123,7 @@ async function append(api: OpenClawPluginApi, line: Line): Promise<void> {
   const runtime = await transcriptRuntime();
   const result = await runtime.appendAssistantMirrorMessageByIdentity({
     ...transcript,
-    text: inert(line.text),
+    text: asWritten(line.text, WEBCHAT),
     idempotencyKey: KEY_PREFIX + line.id,
   });
   if (!result.ok) throw new Error(`Could not write to ${transcript.sessionKey}: ${result.reason}`);
@@ -167,7 +168,8 @@ async function transcriptRuntime(): Promise<TranscriptRuntime> {
 /** The model gets this in the user's role, so it has to say whose words they are. */
 export function quote(text: string, { lead, tag }: { lead: string; tag: string }): string {
   const body = inert(text.slice(0, QUOTE_LIMIT).toWellFormed()).replace(
-    new RegExp(`<(?=\\s*/?\\s*${tag})`, "gi"),
+    // The closing tag, or a token with which a model's own format opens another role's message.
+    new RegExp(`<(?=\\s*/?\\s*${tag}|[|｜])`, "gi"),
     "&lt;",
   );
   const cut = text.length > QUOTE_LIMIT ? "\n[cut short here; the user was sent all of it]" : "";

@@ -3,8 +3,8 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { parseAgentSessionKey } from "openclaw/plugin-sdk/routing";
 import type { JsonValue } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
-import { inert } from "./inert.ts";
 import { originOfTurn, withGroup } from "./known-chats.ts";
+import { messaging } from "./on-demand.ts";
 
 /** `section` is as the operator wrote it. */
 export function registerHandoffs(api: OpenClawPluginApi, section: { spillLongReplies?: unknown }): void {
@@ -43,6 +43,6 @@ function registerSpill(api: OpenClawPluginApi): void {
     const origin = withGroup({ agent, session, channel, account, conversation });
     if (!origin.group) return;
     const { text } = await ask({ type: "outgoing", origin, text: payload.text });
-    return text ? { payload: { ...payload, text: inert(text) } } : undefined;
+    return text ? { payload: { ...payload, text: (await messaging()).asWritten(text, channel) } } : undefined;
   });
 }
