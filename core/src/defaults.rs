@@ -65,7 +65,8 @@ fn of_workflow(Team { workflow, .. }: &Team) -> Value {
         "timeout": workflow.timeout_seconds,
         "task_timeout": workflow.task_timeout_ms.map(|ms| ms / 1000),
         "reply_timeout": workflow.reply_timeout_ms / 1000,
-        "budget": { "max_turns": workflow.budget.max_turns, "max_tokens": workflow.budget.max_tokens },
+        // The limits that cancel a run. With none, it pauses to ask.
+        "budget": { "max_turns": workflow.budget.max_turns.unwrap_or(0), "max_tokens": workflow.budget.max_tokens.unwrap_or(0) },
         "gates": { "*": {
             "require_result": gate.require_result,
             "require_deliverables": gate.require_deliverables,

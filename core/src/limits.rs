@@ -29,5 +29,8 @@ pub(crate) const INSTRUCTIONS_PER_RUN: usize = 20;
 pub(crate) const INSTRUCTION_CHARS: usize = 4000;
 pub(crate) const UNREAD_MESSAGES: usize = 10_000;
 pub(crate) const MESSAGE_WAKES_PER_RUN: u32 = 50;
+/// What a run may spend before it asks a person, for each key of its budget that is not set.
+pub(crate) const ALLOWED_TURNS: u64 = 200;
+pub(crate) const ALLOWED_TOKENS: u64 = 20_000_000;
 pub(crate) const LEARNINGS: usize = 200;
 pub(crate) const REPLY_CHARS: usize = 12_000;

@@ -594,7 +594,11 @@ since: Timestamp, } | { "type": "start",
 /**
  * The member's name.
  */
-member: string, };
+member: string, } | { "type": "resume", 
+/**
+ * When it paused, which tells one pause from the next.
+ */
+since: Timestamp, } | { "type": "config", };
 
 export type NoticeKind = "progress" | "question" | "result";
 
@@ -1055,6 +1059,14 @@ stage: string | null,
  * What was handed in.
  */
 result: string | null, 
+/**
+ * What its assignee said besides, and did not hand in.
+ */
+said: string | null, 
+/**
+ * What the orchestrator or the approver said when it left the decision to a person.
+ */
+comment: string | null, 
 /**
  * The latest note: a question, the cause of a failure, or a word on progress.
  */

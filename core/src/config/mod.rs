@@ -73,7 +73,7 @@ impl Config {
         let mut problems = Vec::new();
         if is_too_deep(settings) {
             problems.push(Problem::error("", format!("Nested more than {JSON_DEPTH} levels deep.")));
-            return Self { problems, ..Self::default() };
+            return Self::unread(problems);
         }
         let schema = schema();
         let sections = schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name);
@@ -93,12 +93,13 @@ impl Config {
             let words =
                 format!("It has {MISTAKES} mistakes or more. The rest was not read, and none of it runs.");
             problems.push(Problem::error("", words));
-            return Self { problems, ..Self::default() };
+            return Self::unread(problems);
         }
         let roster = host.map(host::agent_ids);
         let specs = fitted.get_mut("teams").map(Value::take);
         let mut teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
         load_team_dirs(&fitted["teamDirs"], host, files, &mut teams, &mut problems);
+        teams.is_partial = problems.iter().any(may_hide_teams);
         let mut catalog = Catalog::load(host);
         teams.introduce_agents(&catalog);
         let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
@@ -111,6 +112,10 @@ impl Config {
             Handoff::validate(spec, host, &mut catalog, files, findings)
         });
         Self { teams, switching, turns, handoff, catalog, tools: Tools::default(), problems }
+    }
+
+    fn unread(problems: Vec<Problem>) -> Self {
+        Self { teams: Teams { is_partial: true, ..Teams::default() }, problems, ..Self::default() }
     }
 
     /// Loads the config of a running gateway. A team whose agents the host lacks, or has with other
@@ -208,6 +213,13 @@ impl Config {
     pub fn normalize_arguments(&self, tool: &str, args: Value) -> Result<Value, Refusal> {
         self.tools.normalize(tool, args)
     }
+}
+
+/// Whether it is an error in `teams` as a whole, in `teamDirs`, or in a key that may be either, misspelled.
+fn may_hide_teams(problem: &Problem) -> bool {
+    let path = problem.path.as_str();
+    let is_top_level = !path.contains(['.', '[']) && !["switching", "turns", "handoff"].contains(&path);
+    problem.severity == Severity::Error && (is_top_level || is_within(path, "teamDirs"))
 }
 
 /// A mistake in a config.

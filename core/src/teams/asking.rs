@@ -39,7 +39,7 @@ impl Tx<'_> {
         }
         self.state.tasks.update(&id, |task| task.message = Some(question.into()));
         self.move_task(id, Status::InputRequired, &format!("asked {to}: {question}"));
-        let deadline = self.ledger.uptime.plus(self.team_of(run).workflow.reply_timeout_ms);
+        let deadline = Some(self.ledger.uptime.plus(self.team_of(run).workflow.reply_timeout_ms));
         self.state
             .tasks
             .update(&id, |task| task.waiting = Some(Waiting::Member { name: to.clone(), deadline }));

@@ -84,11 +84,10 @@ impl Tx<'_> {
     /// Adds what members said in turns that came to nothing, so that a run's end loses no answer.
     fn with_unreported_words(&self, run: RunId, result: Option<Text>) -> Option<Text> {
         let of_lead = self.state.duties.get(&Job::Lead(run)).filter(|_| result.is_none());
-        let of_lead = of_lead.and_then(|duty| Some((duty.member.to_string(), duty.said.joined()?)));
+        let of_lead = of_lead.and_then(|duty| Some((&duty.member, duty.said.joined()?)));
         let unfinished = self.tasks_of(run).filter(|task| task.status != Status::Completed && !task.dropped);
-        let of_tasks = unfinished
-            .filter_map(|task| Some((format!("{} ({})", task.assignee, task.id), task.unreported()?)));
-        match (result, notices::unreported(&Vec::from_iter(of_lead.into_iter().chain(of_tasks)))) {
+        let of_tasks = Vec::from_iter(unfinished.filter_map(|task| Some((task, task.unreported()?))));
+        match (result, notices::unreported(of_lead, &of_tasks)) {
             (Some(result), Some(words)) => Some(format!("{result}\n\n{words}").into()),
             (result, words) => result.or(words.map(Text::from)),
         }
@@ -130,7 +129,9 @@ impl Tx<'_> {
         result: Option<Text>,
     ) -> usize {
         let result = self.with_unreported_words(run, result);
-        let approvals = notices::approvals(self.tasks_of(run).filter(|task| self.is_unread_approval(task)));
+        let approvals = notices::approvals(&Vec::from_iter(
+            self.tasks_of(run).filter(|task| self.is_unread_approval(task)),
+        ));
         let mut canceled = 0;
         for id in self.state.tasks.by().run.all(&run) {
             self.stop_waiting(id);
@@ -149,7 +150,7 @@ impl Tx<'_> {
         let spawned = self.state.spawned_in(run).cloned().collect();
         let end =
             RunEnd { status, at: self.ledger.now, reason: reason.map(Text::from), result, tasks, spawned };
-        let text = notices::ending(&self.state.runs[&run], &end) + &approvals;
+        let text = notices::ending(&self.state.runs[&run], &end, self.unread_instructions(run)) + &approvals;
         self.state.runs.update(&run, |run| run.end = Some(end));
         self.post(run, NoticeKind::Result, text);
         let team = self.state.runs[&run].team.clone();

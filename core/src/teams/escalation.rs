@@ -49,10 +49,14 @@ impl Tx<'_> {
     }
 
     fn ask_person(&mut self, id: TaskId, lead_said: Option<&str>) {
-        self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Person));
+        self.state.tasks.update(&id, |task| {
+            (task.waiting, task.comment) = (Some(Waiting::Person), lead_said.map(Into::into));
+        });
         let task = self.task(id);
-        let text = notices::question(&self.state.runs[&task.run], task, lead_said);
-        self.post(task.run, NoticeKind::Question, text);
+        let run = task.run;
+        for text in notices::question(&self.state.runs[&run], task) {
+            self.post(run, NoticeKind::Question, text);
+        }
     }
 
     pub(super) fn record_answer(&mut self, id: TaskId, answer: &str) {

@@ -84,6 +84,9 @@ impl Tx<'_> {
         let Some(verify) = team.workflow.completion().and_then(|gate| gate.verify.as_ref()) else {
             return self.seek_approval(id);
         };
+        if self.is_workspace_busy(team, id) {
+            return self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Workspace));
+        }
         let serial = self.ledger.serial.next();
         let deadline = self.ledger.uptime.plus(verify.timeout_ms + CHECK_GRACE_MS);
         self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Check { serial, deadline }));
@@ -169,10 +172,14 @@ impl Tx<'_> {
     pub(super) fn ask_person_to_approve(&mut self, id: TaskId, instead_of: Option<&str>) {
         let said = instead_of.and_then(|_| self.state.duties.get(&Job::Review(id))?.said.joined());
         self.stop_waiting(id);
-        self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Person));
+        self.state.tasks.update(&id, |task| {
+            (task.waiting, task.comment) = (Some(Waiting::Person), said.map(Into::into));
+        });
         let task = self.task(id);
-        let text = notices::approval(&self.state.runs[&task.run], task, instead_of, said.as_deref());
-        self.post(task.run, NoticeKind::Question, text);
+        let run = task.run;
+        for text in notices::approval(&self.state.runs[&run], task, instead_of) {
+            self.post(run, NoticeKind::Question, text);
+        }
     }
 }
 

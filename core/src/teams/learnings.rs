@@ -15,8 +15,8 @@ pub(super) const AUTOMATIC_CONFIDENCE: f64 = 0.5;
 pub(crate) const STATED_CHARS: usize = 1000;
 /// A shorter result is a status word, and teaches nothing.
 const RESULT_WORTH_KEEPING_CHARS: usize = 50;
-/// The share of words that two learnings must have in common to be one.
-const DUPLICATE_SHARE: f64 = 0.8;
+/// The share of words that two learnings must have in common to be about one thing.
+const NEAR_SHARE: f64 = 0.8;
 /// The engine has no clock to watch, so `consolidation_timeout` is an allowance of comparisons.
 const COMPARISONS_PER_SECOND: u64 = 20_000;
 
@@ -104,29 +104,38 @@ impl Tx<'_> {
         }
     }
 
-    /// Merges each learning of the run into an older one that says the same, which gains trust.
+    /// Merges each learning of the run into an older one that says the same, which gains trust. One that is
+    /// only near an older one may correct it, in any language, so it stays, and is trusted no less.
     pub(super) fn consolidate(&mut self, team: &Team, run: RunId) {
         if !team.knowledge.consolidate || !self.learnings_of(&team.name).any(|learning| learning.run == run) {
             return;
         }
         let mut allowance = team.knowledge.consolidation_seconds.saturating_mul(COMPARISONS_PER_SECOND);
         let mut kept: Vec<(Learning, BTreeSet<String>)> = Vec::new();
-        for learning in self.learnings_of(&team.name).cloned().collect::<Vec<_>>() {
+        for mut learning in self.learnings_of(&team.name).cloned().collect::<Vec<_>>() {
             let own_words = words(&learning.content);
-            let is_twin = |(old, old_words): &&(Learning, _)| {
-                old.category == learning.category && are_duplicates(old, old_words, &learning, &own_words)
-            };
             let comparable = if learning.run == run { kept.len().min(allowance as usize) } else { 0 };
             allowance -= comparable as u64;
-            let Some((twin, _)) = kept[..comparable].iter().find(is_twin) else {
-                kept.push((learning, own_words));
-                continue;
+            let is_near = |(old, old_words): &&(Learning, _)| {
+                old.category == learning.category && are_near(old_words, &own_words)
             };
-            self.state.learnings.remove(&learning.serial);
-            self.state.learnings.update(&twin.serial, |twin| {
-                twin.confidence =
-                    (((twin.confidence.max(learning.confidence) + 0.1) * 100.0).round() / 100.0).min(1.0);
-            });
+            let near: Vec<_> = kept[..comparable].iter().filter(is_near).map(|(old, _)| old).collect();
+            if !near.is_empty() {
+                let confidence = near.iter().fold(learning.confidence, |most, old| most.max(old.confidence));
+                let twin = near.into_iter().find(|old| are_same(&old.content, &learning.content)).cloned();
+                learning = match twin {
+                    // It keeps its key, and counts as the newest.
+                    Some(twin) => {
+                        self.state.learnings.remove(&twin.serial);
+                        kept.retain(|(old, _)| old.serial != twin.serial);
+                        let confidence = (((confidence + 0.1) * 100.0).round() / 100.0).min(1.0);
+                        Learning { serial: learning.serial, confidence, ..twin }
+                    }
+                    None => Learning { confidence, ..learning },
+                };
+                self.state.learnings.put(learning.clone());
+            }
+            kept.push((learning, own_words));
         }
     }
 
@@ -163,21 +172,12 @@ impl Tx<'_> {
     }
 }
 
-fn are_duplicates(
-    a: &Learning,
-    a_words: &BTreeSet<String>,
-    b: &Learning,
-    b_words: &BTreeSet<String>,
-) -> bool {
-    // "Use X" and "do not use X", or "port 80" and "port 81", are near in words and far in meaning.
-    let is_decisive = |word: &String| {
-        word.contains(|c: char| c.is_numeric())
-            || word.ends_with("n't")
-            || ["no", "not", "never"].contains(&word.as_str())
-    };
-    let (common, all) = (a_words.intersection(b_words).count(), a_words.union(b_words).count());
-    if all == 0 {
-        return fold(&a.content) == fold(&b.content);
-    }
-    common as f64 >= DUPLICATE_SHARE * all as f64 && !a_words.symmetric_difference(b_words).any(is_decisive)
+fn are_near(a: &BTreeSet<String>, b: &BTreeSet<String>) -> bool {
+    a.intersection(b).count() as f64 >= NEAR_SHARE * a.union(b).count() as f64
+}
+
+/// One word, one sign or the order of words can turn a lesson round, so only case and the last stop may differ.
+fn are_same(a: &str, b: &str) -> bool {
+    let plain = |text: &str| fold(text.trim_end_matches(['.', '!', '。']));
+    plain(a) == plain(b)
 }

@@ -5,6 +5,7 @@
 
 mod access;
 mod asking;
+mod budget;
 mod commands;
 mod config;
 mod ending;
@@ -27,6 +28,7 @@ mod roster;
 mod routing;
 mod scheduler;
 mod spawning;
+mod standstill;
 mod starting;
 mod state;
 mod status;
@@ -36,6 +38,7 @@ mod tools;
 mod turns;
 mod tx;
 mod views;
+mod workspace;
 
 pub(crate) use access::attempts;
 #[cfg(test)]

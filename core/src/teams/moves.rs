@@ -38,7 +38,7 @@ impl Tx<'_> {
             None => return,
         }
         self.park(&Job::Review(id));
-        self.state.tasks.update(&id, |task| task.waiting = None);
+        self.state.tasks.update(&id, |task| (task.waiting, task.comment) = (None, None));
     }
 
     pub(super) fn sync_duties(&mut self, id: TaskId, from: Option<Status>) {
@@ -85,13 +85,13 @@ impl Tx<'_> {
         self.dismiss(&Job::Work(id));
     }
 
-    /// A completed task keeps its assignee when they leave the team, until it is reopened.
+    /// A completed task keeps its assignee when they leave the team or its stage, until it is reopened.
     fn replace_missing_assignee(&mut self, id: TaskId) {
         let task = self.task(id);
-        if !task.status.has_ended()
-            && self.state.member(self.team_of(task.run), task.run, &task.assignee).is_none()
-        {
-            let route = self.route_anywhere(self.team_of(task.run), task.run, &task.skills);
+        let team =
+            self.config.teams.get(&self.state.runs[&task.run].team).filter(|_| !task.status.has_ended());
+        let is_yet_to_start = task.status.is_about_to_start() || task.status == Status::Blocked;
+        if let Some(route) = team.and_then(|team| self.new_route(team, task, is_yet_to_start)) {
             self.state.tasks.update(&id, |task| (task.assignee, task.placement) = route);
         }
     }

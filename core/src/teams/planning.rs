@@ -7,7 +7,7 @@ use super::config::NotifyLevel;
 use super::ids::{RunId, TaskId};
 use super::prose::notices;
 use super::routing::{Route, direct, route_to};
-use super::state::{Job, Said, Task};
+use super::state::{DutyState, Job, Said, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
@@ -37,6 +37,7 @@ impl Tx<'_> {
             said: Said::default(),
             awaits_words: None,
             approval: None,
+            comment: None,
             notes: Vec::new(),
             message: None,
             feedback: None,
@@ -98,10 +99,20 @@ impl Tx<'_> {
             self.spend_round(run)?;
         }
         if is_planning {
+            let is_leading =
+                self.state.duties.get(&Job::Lead(run)).is_some_and(|it| it.state == DutyState::Active);
+            self.state.runs.update(&run, |run| run.plan_is_open |= is_leading);
             let plan = notices::plan(&Vec::from_iter(created.iter().map(|id| self.task(*id))), existing == 0);
             self.report(run, NotifyLevel::Milestones, plan);
         }
         Ok(created)
+    }
+
+    /// The orchestrator has said all that it had to, so no other turn need finish its plan.
+    pub(super) fn close_plan(&mut self, run: RunId) {
+        if self.state.runs[&run].plan_is_open {
+            self.state.runs.update(&run, |run| run.plan_is_open = false);
+        }
     }
 
     fn plan_task(&mut self, caller: &Caller<'_>, run: RunId, spec: &TaskSpec, names: &Names) -> Result<Task> {

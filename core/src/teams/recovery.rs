@@ -47,16 +47,16 @@ impl Tx<'_> {
             let name = self.state.runs[&run].team.clone();
             match (teams.get(&name), self.is_working(run)) {
                 (Some(team), true) => {
+                    self.end_standstill(run);
+                    self.fit_allowance(run);
+                    self.start_reply_clocks(run);
                     self.retire_ungranted(team, run);
                     self.fit_run(team, run);
                 }
                 (Some(_), false) => {}
+                (None, true) if teams.may_return(&name) => self.stand_still(run),
                 (None, true) => {
-                    let why = if teams.knows(name.as_str()) {
-                        "its team's config now has errors"
-                    } else {
-                        "its team was removed from the config"
-                    };
+                    let why = "its team was removed from the config";
                     self.abort_run(run, RunStatus::Canceled, "run_canceled", why);
                 }
                 (None, false) => self.stop_turns(run),
@@ -91,10 +91,10 @@ impl Tx<'_> {
                 self.leave_unanswered(id, "it has left the team");
             }
             let task = self.task(id);
-            if self.state.member(team, run, &task.assignee).is_none()
-                && !matches!(task.status, Status::Completed | Status::Canceled)
+            if !matches!(task.status, Status::Completed | Status::Canceled)
+                && let Some(route) = self.new_route(team, task, task.status != Status::InReview)
             {
-                self.reassign(id, self.route_anywhere(team, run, &task.skills));
+                self.reassign(id, route);
             }
             if self.task(id).status == Status::InReview
                 && !self.review_still_applies(team.workflow.completion(), id)
@@ -103,6 +103,7 @@ impl Tx<'_> {
             }
         }
         if team.orchestrator.is_none() {
+            self.close_plan(run);
             self.decide_by_default(run, None);
         }
     }

@@ -2,13 +2,16 @@
 
 use std::cmp::Reverse;
 
-use super::config::{Fallback, Member, Team};
+use super::config::{Fallback, Member, Stage, Team};
 use super::ids::RunId;
-use super::state::Placement;
+use super::state::{Placement, Task};
 use super::tx::Tx;
 use crate::name::Name;
 use crate::refusal::{Result, refuse};
 use crate::text::list;
+
+/// How the `routing_reason` of a stage begins, if the template chose its member.
+const BY_ROLE: &str = "workflow_role:";
 
 pub(super) type Route = (Name, Placement);
 
@@ -57,6 +60,28 @@ impl Tx<'_> {
     /// Places a task that must go somewhere, even in a team that rejects unmatched ones.
     pub(super) fn route_anywhere(&self, team: &Team, run: RunId, skills: &[Name]) -> Route {
         self.route(team, run, skills).unwrap_or_else(|_| self.route_by_load(team, run, "No skill matched"))
+    }
+
+    pub(super) fn route_stage(&self, team: &Team, run: RunId, stage: &Stage) -> Route {
+        let Some((role, member)) = &stage.role else { return self.route_anywhere(team, run, &stage.skills) };
+        let explanation = format!("Stage {} is for the role {role}, which is {member}'s.", stage.name);
+        route_to(member, &format!("{BY_ROLE}{role}"), explanation)
+    }
+
+    /// Where a task goes if its assignee has left, or if it `follows_template` and that now names another.
+    pub(super) fn new_route(&self, team: &Team, task: &Task, follows_template: bool) -> Option<Route> {
+        let has_left = self.state.member(team, task.run, &task.assignee).is_none();
+        let stage = task.stage.as_ref().and_then(|name| team.workflow.stage(name));
+        let is_anothers = |stage: &Stage| {
+            task.placement.reason.starts_with(BY_ROLE)
+                && stage.role.as_ref().is_some_and(|(_, member)| *member != task.assignee)
+        };
+        match stage {
+            Some(stage) if has_left || (follows_template && is_anothers(stage)) => {
+                Some(self.route_stage(team, task.run, stage))
+            }
+            _ => has_left.then(|| self.route_anywhere(team, task.run, &task.skills)),
+        }
     }
 
     fn route_by_skills(&self, team: &Team, run: RunId, skills: &[Name]) -> Option<Route> {

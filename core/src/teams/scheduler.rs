@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::config::{Member, NotifyLevel, Team};
 use super::ids::{AttemptId, RunId};
-use super::state::{Author, Duty, DutyState, Job, Rank, RunStatus, Said, Session, Spawned, Turn, Waiting};
+use super::state::{Author, Duty, DutyState, Job, Rank, Said, Session, Spawned, Turn, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::limits::MESSAGE_WAKES_PER_RUN;
@@ -22,7 +22,7 @@ impl Tx<'_> {
         let mut teams = BTreeSet::new();
         for run in self.touched_runs() {
             teams.insert(self.state.runs[&run].team.clone());
-            if self.is_working(run) {
+            if self.can_move(run) {
                 self.give_up_on_late_words(run);
                 self.end_pauses(run);
                 self.steer(run);
@@ -33,11 +33,13 @@ impl Tx<'_> {
             team.members.iter().for_each(|member| self.fill_free_turns(team, member, None));
         }
         for run in self.touched_runs() {
-            if self.is_working(run) {
+            if self.can_move(run) {
                 self.fill_spawned_turns(run);
                 self.announce_holds(run);
-                self.wind_clock(run);
                 self.stop_if_unaffordable(run);
+            }
+            if self.can_move(run) {
+                self.wind_clock(run);
             }
         }
         self.author = author;
@@ -75,6 +77,8 @@ impl Tx<'_> {
             Some(WakeReason::Plan)
         } else if tasks.for_orchestrator.any(&run) {
             Some(WakeReason::Decide)
+        } else if self.state.runs[&run].plan_is_open {
+            Some(WakeReason::Plan)
         } else {
             let is_over = tasks.active(run).next().is_none() && !tasks.awaiting_words.any(&run);
             is_over.then_some(WakeReason::WrapUp)
@@ -122,8 +126,12 @@ impl Tx<'_> {
 
     /// A spawned member belongs to `only_run`, and shares nothing with one of its name in another.
     fn fill_free_turns(&mut self, team: &Team, member: &Member, only_run: Option<RunId>) {
+        self.start_waiting_checks(team, member, only_run);
         let seat = (team.name.clone(), member.name.clone());
-        if !self.state.duties.by().queue.any(&seat) || self.is_held(&team.name, &member.name) {
+        if !self.state.duties.by().queue.any(&seat)
+            || self.is_held(&team.name, &member.name)
+            || self.is_kept_for_check(team, member, only_run)
+        {
             return;
         }
         // Otherwise each request would walk the whole queue of a run that can start nothing.
@@ -153,31 +161,12 @@ impl Tx<'_> {
     }
 
     fn may_wake_in(&self, run: RunId, member: &Name) -> bool {
-        !self.state.runs[&run].paused.contains_key(member) && self.exhausted_budget(run).is_none()
+        !self.state.runs[&run].paused.contains_key(member) && self.can_afford_turn(run)
     }
 
     fn mail_is_worth_a_turn(&self, run: RunId, member: &Member) -> bool {
         let has_mail = self.unread(run, &member.name).any(|message| message.direct && message.run == run);
         has_mail && !member.is_bare() && self.state.runs[&run].message_wakes < MESSAGE_WAKES_PER_RUN
-    }
-
-    pub(super) fn exhausted_budget(&self, run: RunId) -> Option<String> {
-        let (budget, used) = (self.team_of(run).workflow.budget, self.state.runs[&run].total_usage());
-        let limits = [("turns", used.turns, budget.max_turns), ("tokens", used.tokens, budget.max_tokens)];
-        let (unit, used, most) = limits.into_iter().find(|(_, used, most)| *most > 0 && used >= most)?;
-        Some(format!("its budget is spent: {used} {unit} used, and workflow.budget.max_{unit} is {most}"))
-    }
-
-    /// Ends a run that needs a turn it cannot pay for. Turns already paid for finish first.
-    fn stop_if_unaffordable(&mut self, run: RunId) {
-        let is_stuck =
-            self.state.duties.by().owed.any(&run) && !self.state.sessions.by().running_in_run.any(&run);
-        let Some(why) = self.exhausted_budget(run).filter(|_| is_stuck) else { return };
-        if self.agenda(run) == Some(WakeReason::WrapUp) {
-            self.close_without_result(run);
-        } else {
-            self.abort_run(run, RunStatus::Canceled, "run_budget_exceeded", &why);
-        }
     }
 
     fn wake(&mut self, team: &Team, member: &Member, job: &Job) {

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::access::Caller;
 use super::config::Team;
 use super::ids::{RunId, TaskId};
-use super::routing::route_to;
-use super::state::{Job, Run, RunClock, RunStatus, Spawned, Task};
+use super::state::{Allowance, Job, Run, RunClock, RunStatus, Spawned, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
@@ -15,6 +14,9 @@ use crate::refusal::{Result, refuse};
 use crate::storage::Change;
 use crate::table::Row;
 use crate::text::Text;
+
+const AT_GATE: &str = "This result was handed in, and its run ended before it had passed the gate. If it still \
+    holds, hand it in again, whole.";
 
 impl Tx<'_> {
     pub(super) fn start_run(&mut self, caller: &Caller<'_>, goal: &str, plan: &[TaskSpec]) -> Result<RunId> {
@@ -65,6 +67,9 @@ impl Tx<'_> {
             clock: RunClock::default(),
             held_up_by: BTreeSet::new(),
             paused: BTreeMap::new(),
+            allowance: Some(Allowance::default()),
+            awaits_config: false,
+            plan_is_open: false,
             end: None,
         });
         self.log_run(id, "run_started", &goal);
@@ -74,14 +79,7 @@ impl Tx<'_> {
     fn add_stages(&mut self, team: &Team, run: RunId, goal: &str) {
         let mut previous = None;
         for stage in &team.workflow.stages {
-            let route = match &stage.role {
-                Some((role, member)) => {
-                    let explanation =
-                        format!("Stage {} is for the role {role}, which is {member}'s.", stage.name);
-                    route_to(member, &format!("workflow_role:{role}"), explanation)
-                }
-                None => self.route_anywhere(team, run, &stage.skills),
-            };
+            let route = self.route_stage(team, run, stage);
             let draft = self.draft_task(run, format!("[{}] {goal}", stage.name).into(), route);
             let depends_on = Vec::from_iter(previous);
             let task =
@@ -103,7 +101,10 @@ impl Tx<'_> {
         let mut tasks = self.load_tasks(old).collect::<Result<Vec<_>>>()?;
         tasks.retain(|task| !task.dropped || task.stage.is_some());
         let run = self.open_run(team, origin, old.goal.clone())?;
-        self.state.runs.update(&run, |run| run.instructions.clone_from(&old.instructions));
+        self.state.runs.update(&run, |run| {
+            run.instructions.clone_from(&old.instructions);
+            run.plan_is_open = old.plan_is_open && team.orchestrator.is_some();
+        });
         let resumed = Run { resumed_as: Some(run), ..old.clone() };
         match self.state.runs.get(&old.id) {
             Some(_) => self.state.runs.put(resumed),
@@ -126,7 +127,11 @@ impl Tx<'_> {
                 copy.feedback = cause
                     .map(|cause| format!("An earlier run failed here: {cause}").into())
                     .or(copy.feedback);
-                (copy.status, copy.result, copy.message, copy.dropped) = (Status::Blocked, None, None, false);
+                // What it had is shown to its author, who need not start from nothing.
+                let was_at_gate =
+                    copy.result.is_some() && copy.submitted_by.is_some() && copy.feedback.is_none();
+                copy.message = was_at_gate.then(|| AT_GATE.into());
+                (copy.status, copy.dropped) = (Status::Blocked, false);
             }
             self.add_task(copy);
         }

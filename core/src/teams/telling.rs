@@ -12,7 +12,7 @@ use super::tx::Tx;
 use crate::limits::{INSTRUCTION_CHARS, INSTRUCTIONS_PER_RUN, NOTES_PER_TASK};
 use crate::page::leading;
 use crate::refusal::{Result, refuse};
-use crate::text::{clip, is_longer_than};
+use crate::text::{Text, clip, is_longer_than};
 
 /// The room for them in a reply. The longest instruction fits, even if each character takes two.
 const UNSEEN_CHARS: usize = 2 * INSTRUCTION_CHARS + 800;
@@ -72,6 +72,13 @@ impl Tx<'_> {
             None => "Wait for the result, then start a run that builds on it.".to_owned(),
         };
         refuse!("All the work of run {run} has been handed in, so no member would read this. {instead}")
+    }
+
+    /// The instructions that no member has been shown.
+    pub(super) fn unread_instructions(&self, run: RunId) -> &[Text] {
+        let sessions = self.state.sessions.by().run.iter(&run).map(|id| &self.state.sessions[id]);
+        let seen = sessions.map(|session| session.instructions_seen).max().unwrap_or(0);
+        self.state.runs[&run].instructions.get(seen..).unwrap_or_default()
     }
 
     /// A note from whoever manages a task, for its assignee.

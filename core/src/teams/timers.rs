@@ -1,7 +1,7 @@
 //! Deadlines. Each lives in the record that it belongs to, so none can outlast its cause.
 
 use super::ids::{AttemptId, RunId, TaskId};
-use super::state::{DutyState, Job, RunClock, RunStatus, State};
+use super::state::{DutyState, Job, RunClock, RunStatus, State, Waiting};
 use super::turns::Setback;
 use super::tx::Tx;
 use crate::outbox::Notice;
@@ -67,14 +67,16 @@ impl Tx<'_> {
 
     /// Starts or pauses the run's clock to suit what the run is doing now.
     pub(super) fn wind_clock(&mut self, run: RunId) {
-        let tasks = self.state.tasks.by();
-        let is_busy = self.state.sessions.by().running_in_run.any(&run)
-            || self.is_owed_by_a_free_member(run)
-            || tasks.checking.any(&run);
-        let waits_for_person = !is_busy && self.waits_for_person(run);
+        let (tasks, duties) = (self.state.tasks.by(), self.state.duties.by());
+        let is_at_work = self.state.sessions.by().running_in_run.any(&run)
+            || tasks.checking.any(&run)
+            || (duties.delayed.any(&run) && self.is_owed_by_a_free_member(run) && self.can_afford_turn(run));
+        // If time in the queue counted, a busy team would start each run just in time to lose it.
+        let is_queued = self.is_owed_by_a_free_member(run) || tasks.to_check.any(&run);
+        let is_idle = !is_at_work && !is_queued && !self.waits_for_person(run);
         let (limit, counts) = match self.team_of(run).workflow.timeout_seconds {
-            Some(seconds) => (seconds, seconds > 0 && !waits_for_person),
-            None => (IDLE_SECONDS, !is_busy && !waits_for_person),
+            Some(seconds) => (seconds, seconds > 0 && (is_at_work || is_idle)),
+            None => (IDLE_SECONDS, is_idle),
         };
         let (old, now) = (self.state.runs[&run].clock, self.ledger.uptime);
         let clock = if counts {
@@ -82,13 +84,33 @@ impl Tx<'_> {
             let deadline = since.plus(seconds_to_ms(limit).saturating_sub(old.spent_ms));
             RunClock { counting_since: Some(since), deadline: Some(deadline), ..old }
         } else if self.team_of(run).workflow.timeout_seconds.is_some() {
-            let spent_ms = old.spent_ms + old.counting_since.map_or(0, |since| now.since(since));
-            RunClock { spent_ms, ..RunClock::default() }
+            old.stopped(now)
         } else {
             RunClock::default()
         };
         if clock != old {
             self.state.runs.update(&run, |run| run.clock = clock);
+        }
+    }
+
+    /// A teammate who cannot be woken is not late with its answer.
+    pub(super) fn stop_reply_clocks(&mut self, run: RunId) {
+        self.change_reply_deadlines(run, |_| None);
+    }
+
+    pub(super) fn start_reply_clocks(&mut self, run: RunId) {
+        let due = self.ledger.uptime.plus(self.team_of(run).workflow.reply_timeout_ms);
+        self.change_reply_deadlines(run, |old| old.or(Some(due)));
+    }
+
+    fn change_reply_deadlines(&mut self, run: RunId, change: impl Fn(Option<Uptime>) -> Option<Uptime>) {
+        for id in self.state.tasks.by().for_member.all(&run) {
+            if let Some(Waiting::Member { name, deadline }) = self.task(id).waiting.clone()
+                && change(deadline) != deadline
+            {
+                let waiting = Waiting::Member { name, deadline: change(deadline) };
+                self.state.tasks.update(&id, |task| task.waiting = Some(waiting));
+            }
         }
     }
 }

@@ -188,6 +188,7 @@ impl Tx<'_> {
     /// The orchestrator's turn is over, so what it did not decide is decided for it.
     fn conclude_lead(&mut self, run: RunId, reply: Option<&str>) {
         let job = Job::Lead(run);
+        self.close_plan(run);
         match reply {
             _ if !self.state.runs[&run].wrapping_up => {
                 let said = self.said_for(&job);
@@ -238,6 +239,13 @@ impl Tx<'_> {
             Job::Reply(task) if is_last => return self.leave_unanswered(task, &verdict),
             Job::Review(task) if is_last => return self.ask_person_to_approve(task, Some(&verdict)),
             Job::Lead(run) if is_last && self.state.tasks.by().run.any(&run) => {
+                if self.state.runs[&run].plan_is_open {
+                    let doubt = format!(
+                        "The plan may be incomplete, as {} could not finish it: {verdict}.",
+                        duty.member
+                    );
+                    self.report(run, NotifyLevel::Result, doubt);
+                }
                 return self.conclude_lead(run, None);
             }
             Job::Lead(run) if is_last => return self.fail_unplanned(run, &verdict),

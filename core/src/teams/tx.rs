@@ -64,7 +64,7 @@ impl<'a> Tx<'a> {
         (self.changes, self.effects)
     }
 
-    /// The team of a run that has not ended. Such a run always has one.
+    /// The team of a run that [can move](Self::can_move).
     pub(super) fn team_of(&self, run: RunId) -> &'a Team {
         self.config.teams.get(&self.state.runs[&run].team).expect("a working run's team is configured")
     }
@@ -77,10 +77,17 @@ impl<'a> Tx<'a> {
         self.state.runs.get(&run).is_some_and(|run| run.end.is_none())
     }
 
-    /// Whether a person owes the run an answer, an approval, or the start of a stopped member.
+    /// Whether it has not ended, and its team's config can be used.
+    pub(super) fn can_move(&self, run: RunId) -> bool {
+        self.is_working(run) && self.config.teams.get(&self.state.runs[&run].team).is_some()
+    }
+
+    /// Whether a person owes the run an answer, an approval, the start of a stopped member, leave to
+    /// spend more, or a mended config.
     pub(super) fn waits_for_person(&self, run: RunId) -> bool {
-        self.state.tasks.by().for_person.any(&run)
-            || (self.is_working(run) && !self.state.runs[&run].held_up_by.is_empty())
+        let waits =
+            |run: &Run| !run.held_up_by.is_empty() || run.paused_since().is_some() || run.awaits_config;
+        self.state.tasks.by().for_person.any(&run) || (self.is_working(run) && waits(&self.state.runs[&run]))
     }
 
     /// A run, live or archived.
@@ -187,7 +194,7 @@ impl<'a> Tx<'a> {
 
     /// Adds a sentence to this transaction's progress notice, if the team reports at that level.
     pub(super) fn report(&mut self, run: RunId, level: NotifyLevel, sentence: String) {
-        if self.is_working(run) && self.team_of(run).notify >= level {
+        if self.can_move(run) && self.team_of(run).notify >= level {
             self.progress.entry(run).or_default().push(sentence);
         }
     }

@@ -27,6 +27,7 @@ impl Tx<'_> {
         let disabled = self.config.teams.disabled.iter().map(|(name, errors)| view::Team {
             name: name.to_string(),
             obstacle: Some(format!("It is disabled: {errors}")),
+            working: names(self.state.runs.by().working.iter(name)),
             ..view::Team::default()
         });
         let valid = self.config.teams.valid.iter().map(|team| self.team_view(team));
@@ -133,7 +134,12 @@ impl Tx<'_> {
                 _ => view::Need::Answer { task, since },
             }
         };
-        held.map(|member| view::Need::Start { member: member.to_string() })
+        let halt = match run.awaits_config && run.end.is_none() {
+            true => Some(view::Need::Config {}),
+            false => run.paused_since().map(|since| view::Need::Resume { since }),
+        };
+        halt.into_iter()
+            .chain(held.map(|member| view::Need::Start { member: member.to_string() }))
             .chain(self.state.tasks.by().for_person.iter(&run.id).map(of_task))
     }
 
@@ -163,6 +169,8 @@ impl Tx<'_> {
             depends_on: names(&task.depends_on),
             stage: task.stage.as_ref().map(Name::to_string),
             result: cut(&task.result, most),
+            said: cut(&task.said.joined().map(Text::from), most),
+            comment: cut(&task.comment, most),
             message: cut(&task.message, most),
             feedback: cut(&task.feedback, most),
             deliverables: deliverables.collect(),

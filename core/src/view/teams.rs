@@ -130,6 +130,15 @@ pub enum Need {
         /// The member's name.
         member: String,
     },
+    /// Let it spend more, with `/team resume`.
+    #[non_exhaustive]
+    Resume {
+        /// When it paused, which tells one pause from the next.
+        since: Timestamp,
+    },
+    /// Fix the error in its team's config.
+    #[non_exhaustive]
+    Config {},
 }
 
 /// What one member has used in a [`Run`].
@@ -179,6 +188,12 @@ pub struct Task {
     pub stage: Option<String>,
     /// What was handed in.
     pub result: Option<String>,
+    /// What its assignee said besides, and did not hand in.
+    #[serde(default)]
+    pub said: Option<String>,
+    /// What the orchestrator or the approver said when it left the decision to a person.
+    #[serde(default)]
+    pub comment: Option<String>,
     /// The latest note: a question, the cause of a failure, or a word on progress.
     pub message: Option<String>,
     /// What it was sent back with, until it is handed in again.

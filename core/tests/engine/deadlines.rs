@@ -68,7 +68,7 @@ fn provider_errors_back_off_and_then_escalate() {
 #[test]
 fn an_error_after_the_report_loses_nothing() {
     let mut world = World::running(led(json!({})), json!([]));
-    world.create("pm", json!({ "assign_to": "web" })).unwrap();
+    world.create("pm", json!({ "assign_to": "web", "final": true })).unwrap();
     world.crash("pm");
     world.advance(60 * SECOND);
     world.set("web", "t0001", "COMPLETED").unwrap();

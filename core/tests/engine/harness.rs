@@ -306,6 +306,21 @@ impl World {
         self.call("requester", "team_run", json!({ "action": "status", "run_id": id })).unwrap()
     }
 
+    /// All the pages of `/team result`, put together as a reader would: by the command that each ends with.
+    #[track_caller]
+    pub fn whole_result(&mut self, id: &str) -> String {
+        let (mut whole, mut next) = (String::new(), Some(format!("result {id}")));
+        while let Some(command) = next {
+            let reply = self.command(&command).unwrap();
+            assert!(reply.encode_utf16().count() <= 12_000);
+            let page = if id.starts_with('t') { reply.split_once("\n\n").unwrap().1 } else { &reply };
+            let (page, footer) = page.rsplit_once("\n\nPage ").unwrap_or((page, ""));
+            whole += page;
+            next = footer.split_once("/team ").map(|(_, command)| command.to_owned());
+        }
+        whole
+    }
+
     /// Who has been woken, in order.
     pub fn woken(&self) -> Vec<&str> {
         self.wakes.iter().map(|wake| wake.member.as_str()).collect()

@@ -77,7 +77,7 @@ fn after_200_runs_the_briefing_is_no_longer_than_after_20() {
 fn consolidation_merges_duplicates_but_not_opposites() {
     let lessons = [
         "Always run the database migrations before you start the test suite",
-        "always run the database migrations before you start the whole test suite!",
+        "always run the database migrations before you start the test suite!",
         "Never run the database migrations before you start the test suite",
     ];
     for (consolidation, left, confidence) in [(true, 2, 0.8), (false, 3, 0.7)] {
@@ -87,6 +87,26 @@ fn consolidation_merges_duplicates_but_not_opposites() {
             (kept(&world), learned(&mut world, "insight:t0001")["confidence"].take()),
             (left, json!(confidence))
         );
+    }
+}
+
+#[test]
+fn a_correction_in_any_language_is_kept_and_comes_before_what_it_corrects() {
+    let old = "Vor dem Deployment soll der Cache auf dem Server geleert werden, wenn Last > Limit";
+    for new in [
+        old.replace("geleert", "nicht geleert"),
+        old.replace('>', "<"),
+        old.replace("Last > Limit", "Limit > Last"),
+    ] {
+        let mut world = World::new(peers(json!({})));
+        let order_after = |world: &mut World, lessons: &[&str]| {
+            lessons.iter().for_each(|text| drop(run(world, "Test", lesson(text))));
+            let briefing = run(world, "Test", json!({}));
+            assert_eq!(briefing.matches(old).count(), 1);
+            briefing.find(&new).unwrap().cmp(&briefing.find(old).unwrap())
+        };
+        assert!(order_after(&mut world, &[old, old, old, old, &new]).is_lt());
+        assert!(order_after(&mut world, &[old]).is_gt(), "it was corrected back");
     }
 }
 

@@ -110,13 +110,11 @@ fn completed_work_of_a_removed_member_is_revised_by_another() {
 }
 
 #[test]
-fn a_removed_or_broken_team_ends_its_runs_and_can_resume_them() {
-    for (config, why) in
-        [(json!({}), "was removed"), (led(json!({ "orchestrator": "nobody" })), "now has errors")]
-    {
+fn a_removed_team_ends_its_runs_and_can_resume_them() {
+    for config in [json!({}), json!({ "teams": { "other": {} }, "turns": { "mdoe": "single" } })] {
         let mut world = World::running(led(json!({})), json!([task("web")]));
         world.restart(config, 0);
-        has(world.result(), why);
+        has(world.result(), "was removed");
         assert!(world.running.is_empty());
         world.reconfigure(led(json!({})));
         world.command("resume r0001").unwrap();

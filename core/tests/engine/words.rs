@@ -20,7 +20,7 @@ fn chain() -> Value {
 }
 
 #[test]
-fn words_that_were_never_handed_in_reach_the_next_attempt_and_the_notice_whole() {
+fn words_that_were_never_handed_in_reach_the_next_attempt_and_the_result_whole() {
     let long = "Row after row.\n".repeat(1000) + ANSWER;
     let mut world = World::running(peers(json!({ "workflow": { "max_attempts": 2 } })), json!([task("web")]));
     world.end_with("web", &long);
@@ -29,7 +29,8 @@ fn words_that_were_never_handed_in_reach_the_next_attempt_and_the_notice_whole()
     world.end_with("web", "");
     world.end_with("web", "");
     assert_eq!(world.status("r0001"), "FAILED");
-    has(world.result(), &long);
+    has(world.result(), "send /team result r0001 2");
+    has(&world.whole_result("r0001"), &long);
     has(world.run("r0001")["result"].as_str().unwrap(), "Row after row.");
 }
 

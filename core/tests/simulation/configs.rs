@@ -17,6 +17,9 @@ pub const SKILLS: [&str; 3] = ["css", "test", "rare"];
 pub const BOTS: [&str; 3] = ["main", "rex", "nova"];
 pub const AGENTS: [&str; 4] = ["main", "rex", "nova", "coder"];
 
+/// A key that disables its team. Only the last of a seed's configs has it.
+pub const TYPO: &str = "notfy";
+
 const SEEDS_SHARING: u64 = 16;
 
 pub struct Setup {
@@ -36,14 +39,17 @@ impl Configs {
         let group = seed / SEEDS_SHARING;
         if self.group != Some(group) {
             let dice = &mut Dice(!group);
-            (self.group, self.setups) = (Some(group), (0..4).map(|_| setup(dice)).collect());
+            (self.group, self.setups) = (Some(group), (0..5).map(|index| setup(dice, index == 4)).collect());
         }
         &self.setups
     }
 }
 
-fn setup(dice: &mut Dice) -> Setup {
+fn setup(dice: &mut Dice, has_typo: bool) -> Setup {
     let mut settings = json!({ "teams": { "dev": team(dice) } });
+    if has_typo {
+        settings["teams"]["dev"][TYPO] = "all".into();
+    }
     if dice.one_in(3) {
         settings["teams"]["ops"] = team(dice);
     }
@@ -60,7 +66,10 @@ fn setup(dice: &mut Dice) -> Setup {
         "bindings": BOTS.map(bind),
         "plugins": { "entries": { "troupe": { "config": settings } } },
     });
-    let config = Config::load(&host, &NoFiles).checked().unwrap_or_else(|why| panic!("{why}\n{settings}"));
+    let mut config = Config::load(&host, &NoFiles);
+    if !has_typo {
+        config = config.checked().unwrap_or_else(|why| panic!("{why}\n{settings}"));
+    }
     Setup { settings, config: Arc::new(config) }
 }
 

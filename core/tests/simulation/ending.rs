@@ -35,6 +35,7 @@ enum Conduct {
 impl World<'_> {
     pub fn wind_down(&mut self) {
         self.fault_odds = None;
+        self.fix_config();
         let conduct = self.dice.pick(&[Conduct::Hang, Conduct::Silent, Conduct::Fail, Conduct::Work]);
         self.come_to_rest(conduct);
         for _ in 0..MOST_STEPS {
@@ -104,6 +105,7 @@ impl World<'_> {
         });
         let line =
             line.or_else(|| self.oracle.runs.stopped_member_of(run).map(|member| format!("start {member}")));
+        let line = line.or_else(|| self.oracle.runs.is_asked_to_resume(run).then(|| format!("resume {run}")));
         let is_accepted = line.as_ref().and_then(|line| self.command(line)).is_some();
         require!(
             is_accepted,

@@ -96,7 +96,8 @@ impl World<'_> {
         if let Some(index) = self.host.turns.iter().position(|turn| turn.id == id) {
             self.host.past_turns.push(self.host.turns.remove(index));
         }
-        self.report(calls::turn_ended(id, outcome, text, 100));
+        let tokens = if self.dice.one_in(25) { 15_000_000 } else { 100 };
+        self.report(calls::turn_ended(id, outcome, text, tokens));
     }
 
     pub fn end_turn_anyhow(&mut self, id: &str) {

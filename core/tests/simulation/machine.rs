@@ -121,8 +121,8 @@ fn compare_attempts(live: &Engine, twin: &Engine) {
     for member in &MEMBERS[..2] {
         let address = format!("{}/{member}", TEAMS[0]);
         let [live, twin] = [live, twin].map(|engine| {
-            let attempts = engine.attempts(&address, None).expect("it is in every config");
-            Vec::from_iter(attempts.into_iter().map(|it| (it.turn, it.running, it.tasks)))
+            let attempts = engine.attempts(&address, None).ok()?;
+            Some(Vec::from_iter(attempts.into_iter().map(|it| (it.turn, it.running, it.tasks))))
         });
         require!(live == twin, "reopened state equals live state", "attempts {live:?} and {twin:?}");
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use troupe_core::storage::Change;
 use troupe_core::{Origin, Outcome, Request, Timestamp, calls};
 
-use crate::configs::{BOTS, Setup};
+use crate::configs::{BOTS, Setup, TYPO};
 use crate::coverage::Coverage;
 use crate::dice::Dice;
 use crate::host::Host;
@@ -34,7 +34,7 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(seed: u64, setups: &'a [Setup], coverage: &'a mut Coverage, is_traced: bool) -> Self {
         let mut dice = Dice(seed);
-        let setup = &setups[dice.below(setups.len())];
+        let setup = &setups[dice.below(setups.len() - 1)];
         let store = Store { files: vec!["/ws/made.txt".into()], ..Store::default() };
         Self {
             now: Timestamp(1_767_225_600_000),
@@ -134,6 +134,13 @@ impl<'a> World<'a> {
         self.machine.reopen(self.setup);
         while self.feed(&Input::Recover).is_none() {
             self.machine.reopen(self.setup);
+        }
+    }
+
+    pub fn fix_config(&mut self) {
+        if self.setup.settings["teams"]["dev"].get(TYPO).is_some() {
+            self.setup = &self.setups[0];
+            self.restart();
         }
     }
 

@@ -3,7 +3,7 @@ import { watch } from "node:fs";
 import type { Need, RunView } from "../generated.ts";
 import type { StateFolder } from "../state-folder.ts";
 import { messageOf } from "../util.ts";
-import { askFor, describeNeed, remedy, type TaskNeed } from "./needs.ts";
+import { askFor, describeNeed, isQuestion, type Question, remedy } from "./needs.ts";
 import { Progress } from "./progress.ts";
 import { remark } from "./terminal.ts";
 
@@ -99,20 +99,20 @@ export class Follower {
 
   #raiseNeeds(run: RunView): void {
     const canAsk = process.stdin.isTTY && process.stderr.isTTY && !this.#hasLeft;
-    const asked = canAsk ? run.needs.find((need) => need.type !== "start") : undefined;
+    const asked = canAsk ? run.needs.find(isQuestion) : undefined;
     for (const need of run.needs) {
       // A terminal is shown each question when its turn comes.
-      if (this.#shown.has(keyOf(need)) || (canAsk && need.type !== "start" && need !== asked)) continue;
+      if (this.#shown.has(keyOf(need)) || (canAsk && isQuestion(need) && need !== asked)) continue;
       remark(describeNeed(this.#folder, run, need), ...(need === asked ? [] : [remedy(run, need)]));
       this.#shown.add(keyOf(need));
     }
     if (!asked || !this.#hasGateway) return;
     const withdrawal = new AbortController();
-    this.#question = { key: keyOf(asked), withdrawal, done: this.#ask(asked, withdrawal.signal) };
+    this.#question = { key: keyOf(asked), withdrawal, done: this.#ask(run.id, asked, withdrawal.signal) };
   }
 
-  async #ask(need: TaskNeed, withdrawal: AbortSignal): Promise<void> {
-    const words = await askFor(need, withdrawal).catch(() => null);
+  async #ask(run: string, need: Question, withdrawal: AbortSignal): Promise<void> {
+    const words = await askFor(run, need, withdrawal).catch(() => null);
     if (words) remark(await this.#steer(words).catch(messageOf));
     else if (!withdrawal.aborted) this.leave();
     this.#question = undefined;

@@ -4,20 +4,44 @@ import type { StateFolder } from "../state-folder.ts";
 import { prompt } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
 import { clip } from "./width.ts";
-import { shellWord, TROUPE } from "./wording.ts";
+import { count, shellWord, tally, TROUPE, used } from "./wording.ts";
 
-export type TaskNeed = Extract<Need, { task: string }>;
+/** What can be settled with a reply on the terminal. */
+export type Question = Exclude<Need, { type: "start" | "config" }>;
+
+export function isQuestion(need: Need): need is Question {
+  return need.type !== "start" && need.type !== "config";
+}
 
 const TITLE_COLUMNS = 60;
 
 /** The question or the work, in full. */
 export function describeNeed(folder: StateFolder, run: RunView, need: Need): string {
   if (need.type === "start") return `${run.id} waits for ${oneLine(need.member)}, who is stopped.`;
+  if (need.type === "config") return `${run.id} stands still, because the config has an error.`;
+  if (need.type === "resume") {
+    const spent = `${count(used(run, "turns"), "turn")} and ${count(used(run, "tokens"), "token")}`;
+    return `${run.id} has used ${spent}, with ${tally(run)} tasks done, and is paused.`;
+  }
   const task = folder.view({ of: "task", task: need.task });
   const about = `${task.id} (${clip(oneLine(task.description), TITLE_COLUMNS)})`;
-  return need.type === "answer"
-    ? `${oneLine(task.assignee)} has a question about ${about}:\n${quoted(task.message ?? "")}`
-    : `${about} by ${oneLine(task.assignee)} needs your approval:\n${quoted(handedIn(task))}`;
+  const parts =
+    need.type === "answer"
+      ? [
+          `${oneLine(task.assignee)} has a question about ${about}:\n${quoted(task.message ?? "")}`,
+          ...labelled("The orchestrator said", task.comment),
+        ]
+      : [
+          `${about} by ${oneLine(task.assignee)} needs your approval:\n${quoted(handedIn(task))}`,
+          ...labelled("Said before handing in", task.said),
+          ...labelled("Its note", task.result && task.message),
+          ...labelled("The approver said", task.comment),
+        ];
+  return parts.join("\n");
+}
+
+function labelled(label: string, text: string | null): string[] {
+  return text ? [`${label}:\n${quoted(text)}`] : [];
 }
 
 function handedIn({ result, message, deliverables }: TaskView): string {
@@ -31,6 +55,10 @@ export function remedy(run: RunView, need: Need): string {
   switch (need.type) {
     case "start":
       return `To go on: ${team} start ${shellWord(`${run.team}/${need.member}`)}`;
+    case "config":
+      return `It goes on once that is fixed. To see the error: ${TROUPE} doctor`;
+    case "resume":
+      return `To let it spend as much again: ${team} resume ${run.id}\nTo end it: ${team} stop ${run.id}`;
     case "answer":
       return `To answer: ${team} answer ${need.task} "<answer>"`;
     case "approval":
@@ -39,14 +67,19 @@ export function remedy(run: RunView, need: Need): string {
 }
 
 /** Asks until there is an answer, and gives it in `/team`'s words. Rejects as `prompt` does. */
-export async function askFor({ type, task }: TaskNeed, signal: AbortSignal): Promise<string> {
+export async function askFor(run: string, need: Question, signal: AbortSignal): Promise<string> {
   const insist = async (question: string, fits = /./): Promise<string> => {
     for (;;) {
       const reply = await prompt(question, signal);
       if (fits.test(reply)) return reply;
     }
   };
+  const agrees = async (question: string): Promise<boolean> =>
+    /^y/i.test(await insist(`${question} [y/n] `, /^(y|yes|n|no)$/i));
+  if (need.type === "resume")
+    return `${(await agrees("Let it spend as much again? If not, it is canceled.")) ? "resume" : "stop"} ${run}`;
+  const { type, task } = need;
   if (type === "answer") return `answer ${task} ${await insist(`Your answer for ${task}: `)}`;
-  if (/^y/i.test(await insist(`Approve ${task}? [y/n] `, /^(y|yes|n|no)$/i))) return `approve ${task}`;
+  if (await agrees(`Approve ${task}?`)) return `approve ${task}`;
   return `reject ${task} ${await insist("What should change? ")}`;
 }

@@ -5,6 +5,7 @@ use crate::name::Name;
 use crate::refusal::{Result, refuse};
 use crate::teams::config::{Member, Team};
 use crate::teams::launch::{CommandReply, ProcessFact, ProcessQuery};
+use crate::teams::prose::pages;
 use crate::teams::tx::Tx;
 use crate::text::{count, list, quoted, suggest};
 
@@ -79,7 +80,8 @@ impl<'a> Tx<'a> {
         let lines: Vec<_> = teams.iter().flat_map(|team| self.member_lines(team)).collect();
         let seats = teams.iter().flat_map(|team| team.members.iter().map(move |member| (*team, member)));
         let processes = seats.filter_map(|seat| process_query(seat, ProcessFact::Status)).collect();
-        Ok(CommandReply { text: lines.join("\n"), processes })
+        let text = pages::fitted(lines.join("\n"), "/team agents with a team's name shows only that team.");
+        Ok(CommandReply { text, processes })
     }
 
     pub(super) fn show_log(&self, person: &Person<'_>, name: &str) -> Result<CommandReply> {

@@ -1,10 +1,13 @@
 //! The `/team` chat command.
 
 mod members;
+mod result;
 
 use super::config::Team;
 use super::ids::{RunId, TaskId};
 use super::launch::CommandReply;
+use super::prose::board::halt_of;
+use super::prose::pages;
 use super::state::{Author, Run, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
@@ -17,17 +20,19 @@ use crate::text::{count, fold, list, quoted, suggest};
 
 const LOOKING: [&str; 6] = ["list", "status", "why", "agents", "logs", "help"];
 /// These need an authorised sender.
-const STEERING: [&str; 8] = ["stop", "tell", "approve", "reject", "answer", "resume", "start", "stop-agent"];
+const STEERING: [&str; 9] =
+    ["result", "stop", "tell", "approve", "reject", "answer", "resume", "start", "stop-agent"];
 
 const HELP: &str = "/team list: the teams\n\
     /team status [team or run]: the task board\n\
     /team why TASK: why a task is where it is\n\
+    /team result RUN or TASK [page]: all of its result\n\
     /team stop TEAM or RUN: cancel it\n\
     /team tell [run] TEXT: add to what a run is to do\n\
     /team approve [task] [note]\n\
     /team reject [task] FEEDBACK\n\
     /team answer [task] ANSWER\n\
-    /team resume RUN: go on from where a run stopped\n\
+    /team resume RUN: go on from where a run stopped or paused\n\
     /team agents [team]: what each member is doing\n\
     /team logs TEAM/MEMBER: a command-line member's log\n\
     /team stop-agent TEAM/MEMBER: end its turns, and hold its work\n\
@@ -78,6 +83,7 @@ impl<'a> Tx<'a> {
             "status" if rest.is_empty() => self.overview(&person),
             "status" => self.show(&person, rest),
             "why" => Ok(self.explain_task(&self.named_task(&person, rest)?)),
+            "result" => self.show_result(&person, rest),
             "stop" => self.stop(&person, rest),
             "tell" => self.tell_run(&person, rest),
             "approve" => self.approve(&person, rest),
@@ -90,20 +96,32 @@ impl<'a> Tx<'a> {
                 refuse!("/team has no command or team {}. {}", quoted(word), suggest(word, known))
             }
         };
-        text.map(CommandReply::from)
+        text.map(|text| pages::fitted(text, "/team status with a team or a run shows only that.").into())
     }
 
     /// The run that `name` is the id of, unless a team has that name.
-    fn named_run(&self, person: &Person<'_>, name: &str) -> Result<Option<(&'a Team, Run)>> {
+    fn named_run(&self, person: &Person<'_>, name: &str) -> Result<Option<Run>> {
         let Some(id) = RunId::parse(name).filter(|_| !self.config.teams.knows(name)) else { return Ok(None) };
         self.visible_run(person, id).map(Some)
     }
 
-    fn visible_run(&self, person: &Person<'_>, id: RunId) -> Result<(&'a Team, Run)> {
+    fn visible_run(&self, person: &Person<'_>, id: RunId) -> Result<Run> {
         let run = self
             .load_run(id)?
             .ok_or_else(|| refusal!("There is no run {id}. /team status shows the latest."))?;
-        Ok((self.named_team(person, run.team.as_str())?, run))
+        // A team that is disabled or gone has no list of requesters, but the run still has its chat.
+        let is_own = person.origin.is_operator()
+            || room_of(person.origin).is_some_and(|it| Some(it) == room_of(&run.origin));
+        if !is_own || self.config.teams.get(&run.team).is_some() {
+            self.named_team(person, run.team.as_str())?;
+        }
+        Ok(run)
+    }
+
+    /// Only a run whose team's config can be used can be steered.
+    fn team_to_steer(&self, run: RunId) -> Result<&'a Team> {
+        let run = self.load_run(run)?.ok_or_else(|| refusal!("There is no run {run}."))?;
+        self.config.teams.find(run.team.as_str())
     }
 
     fn named_team(&self, person: &Person<'_>, name: &str) -> Result<&'a Team> {
@@ -124,17 +142,30 @@ impl<'a> Tx<'a> {
         let working = teams.filter(|team| {
             self.state.runs.by().working.any(&team.name) || self.config.teams.valid.len() == 1
         });
-        let boards = working.map(|team| self.team_board(team)).collect::<Result<Vec<_>>>()?;
-        Ok(if boards.is_empty() { self.list_teams() } else { boards.join("\n\n") })
+        let runs = working.clone().flat_map(|team| self.state.runs.by().working.all(&team.name));
+        let mut boards = working.map(|team| self.team_board(team)).collect::<Result<Vec<_>>>()?;
+        let halted = self.state.runs.rows().filter(|run| run.awaits_config && run.end.is_none());
+        let halted: Vec<_> = halted.filter(|run| self.visible_run(person, run.id).is_ok()).collect();
+        for run in &halted {
+            boards.push(self.run_board(run)?);
+        }
+        let runs = runs.chain(halted.iter().map(|run| run.id)).collect();
+        Ok(if boards.is_empty() {
+            self.list_teams()
+        } else {
+            self.boards_or_lines(boards.join("\n\n"), runs)
+        })
     }
 
     fn show(&self, person: &Person<'_>, name: &str) -> Result<String> {
-        let Some((_, run)) = self.named_run(person, name)? else {
+        let Some(run) = self.named_run(person, name)? else {
             return self.team_board(self.named_team(person, name)?);
         };
         // Asking by id is the way to a result whose post was lost.
         let result = run.end.as_ref().and_then(|end| end.result.as_ref()).filter(|_| person.authorized);
-        Ok(self.run_board(&run)? + &result.map(|result| format!("\n\n{result}")).unwrap_or_default())
+        let board = self.run_board(&run)?;
+        let Some(result) = result else { return Ok(board) };
+        Ok(pages::fitted(format!("{board}\n\n{result}"), &format!("/team result {} has it all.", run.id)))
     }
 
     fn stop(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
@@ -148,10 +179,10 @@ impl<'a> Tx<'a> {
             refuse!("/team stop cancels whole runs. For one member, use /team stop-agent.");
         }
         let runs = match self.named_run(person, name)? {
-            Some((_, run)) if run.end.is_some() => {
+            Some(run) if run.end.is_some() => {
                 refuse!("Run {} has already ended as {}.", run.id, run.status())
             }
-            Some((_, run)) => vec![run.id],
+            Some(run) => vec![run.id],
             None => self.state.runs.by().working.all(&self.named_team(person, name)?.name),
         };
         if runs.is_empty() {
@@ -167,7 +198,7 @@ impl<'a> Tx<'a> {
     fn tell_run(&mut self, person: &Person<'_>, line: &str) -> Result<String> {
         let (word, rest) = first_word(line);
         let (run, text) = match RunId::parse(word.trim_end_matches([':', ','])) {
-            Some(id) => (self.visible_run(person, id)?.1, rest),
+            Some(id) => (self.visible_run(person, id)?, rest),
             None => (self.only_working_run(person, word)?, line),
         };
         if run.end.is_some() {
@@ -176,9 +207,11 @@ impl<'a> Tx<'a> {
         if text.is_empty() {
             refuse!("Say what to pass on: /team tell {} followed by it.", run.id);
         }
+        self.team_to_steer(run.id)?;
         self.tell(run.id, text)?;
+        let halt = halt_of(&run).map(|halt| format!(" {halt}")).unwrap_or_default();
         Ok(format!(
-            "Told {} {}. Members see it before they hand in. Completed work is not redone.",
+            "Told {} {}. Members see it before they hand in. Completed work is not redone.{halt}",
             run.team, run.id
         ))
     }
@@ -205,11 +238,15 @@ impl<'a> Tx<'a> {
     }
 
     fn resume(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
-        let Some((team, old)) = self.named_run(person, name)? else {
+        let Some(old) = self.named_run(person, name)? else {
             refuse!(
                 "Say which run: /team resume followed by its id. /team status with a team's name shows its last run."
             );
         };
+        let team = self.team_to_steer(old.id)?;
+        if old.end.is_none() && self.has_used_allowance(old.id) {
+            return Ok(self.let_go_on(old.id));
+        }
         let run = self.resume_run(team, &old, person.origin)?;
         let kept = self.state.tasks.by().status.count(&(run, Status::Completed));
         Ok(format!("Resumed {} as {run}, keeping {}.", old.id, count(kept, "completed task")))
@@ -229,7 +266,7 @@ impl<'a> Tx<'a> {
             if task.status != status || task.waiting != Some(Waiting::Person) {
                 refuse!("{} does not wait for your {need}. {}", task.id, self.explain_status(&task));
             }
-            return Ok((task.id, rest));
+            return self.team_to_steer(task.run).map(|_| (task.id, rest));
         }
         let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin));
         let runs = teams.flat_map(|team| self.state.runs.by().working.iter(&team.name));

@@ -15,7 +15,7 @@ pub(crate) use dynamic::Spawning;
 pub(crate) use requesters::Requesters;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
 pub(crate) use validate::name_problem;
-pub(crate) use workflow::{Approver, Gate, Workflow};
+pub(crate) use workflow::{Approver, Gate, Stage, Workflow};
 
 use super::launch::{CliLaunch, Grant, Launch};
 use crate::config::Catalog;
@@ -29,6 +29,8 @@ pub(crate) struct Teams {
     pub valid: Vec<Team>,
     /// Teams with errors, and those errors.
     pub disabled: Vec<(Name, String)>,
+    /// An error kept part of the config from being read, so there may be more teams than these.
+    pub is_partial: bool,
 }
 
 pub(crate) struct Team {
@@ -160,6 +162,11 @@ impl Teams {
     pub fn knows(&self, name: &str) -> bool {
         let name = Name::new(name);
         self.get(&name).is_some() || self.disabled.iter().any(|(disabled, _)| *disabled == name)
+    }
+
+    /// Whether a team that is not valid now may be only hidden by an error, and not removed.
+    pub fn may_return(&self, name: &Name) -> bool {
+        self.is_partial || self.knows(name.as_str())
     }
 
     pub fn find(&self, wanted: &str) -> Result<&Team> {

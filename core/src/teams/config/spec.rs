@@ -256,10 +256,10 @@ pub(crate) struct WorkflowSpec {
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Budget {
-    /// Turns, over all members. Default: 0, no limit.
-    pub max_turns: u64,
-    /// Tokens, over all members. Default: 0, no limit.
-    pub max_tokens: u64,
+    /// Turns, over all members. 0 is no limit. Default: ask the requester at every 200.
+    pub max_turns: Option<u64>,
+    /// Tokens, over all members. 0 is no limit. Default: ask the requester at every 20 million.
+    pub max_tokens: Option<u64>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -71,7 +71,21 @@ impl Workflow {
 
     /// The stage to redo when this one fails.
     pub fn handler_of(&self, stage: &Name) -> Option<&Name> {
-        self.stages.iter().find(|known| known.name == *stage)?.on_failure.as_ref()
+        self.stage(stage)?.on_failure.as_ref()
+    }
+
+    pub fn stage(&self, name: &Name) -> Option<&Stage> {
+        self.stages.iter().find(|stage| stage.name == *name)
+    }
+
+    /// Whether the gate asks for more than the orchestrator's own word, which only a task can give it.
+    pub fn needs_a_task(&self, orchestrator: Option<&Name>) -> bool {
+        self.completion().is_some_and(|gate| {
+            let own = orchestrator.cloned().map(Approver::Member);
+            gate.verify.is_some()
+                || gate.require_deliverables
+                || gate.keeper().is_some_and(|it| Some(it) != own)
+        })
     }
 
     /// The member named to request revisions, if there is one.

@@ -1,24 +1,39 @@
 //! The state of teams, runs and tasks, in words.
 
+use std::cmp::Reverse;
+
 use super::notices;
+use super::pages::{is_one_page, result_command};
 use crate::protocol::Origin;
 use crate::refusal::Result;
 use crate::teams::config::Team;
-use crate::teams::ids::TaskId;
+use crate::teams::ids::{RunId, TaskId};
 use crate::teams::state::{DutyState, Job, Run, Session, Task, Waiting};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{count, list, one_line};
+use crate::text::{count, is_longer_than, list, one_line};
 
 const TASKS_SHOWN: usize = 30;
 const RUNS_SHOWN: usize = 5;
+const NOTE_CHARS: usize = 200;
+
+/// What keeps a whole run from going on.
+pub(in crate::teams) fn halt_of(run: &Run) -> Option<String> {
+    match run.awaits_config && run.end.is_none() {
+        true => Some(notices::awaits_config(run.id)),
+        false => run.paused_since().map(|_| notices::paused(run)),
+    }
+}
 
 impl Tx<'_> {
     /// What a task waits for, or how it ended.
     pub(in crate::teams) fn explain_status(&self, task: &Task) -> String {
         let (id, assignee) = (task.id, &task.assignee);
         let failure = task.failure.as_ref().filter(|_| task.status.has_ended());
-        let note = one_line(failure.or(task.message.as_ref()).map_or("", |note| note), 200);
+        let whole = failure.or(task.message.as_ref()).map_or("", |note| note.trim());
+        let rest =
+            is_longer_than(whole, NOTE_CHARS).then(|| format!(" ({} has it all.)", result_command(id)));
+        let note = one_line(whole, NOTE_CHARS) + &rest.unwrap_or_default();
         let state = self.state.duties.get(&Job::Work(id)).map(|duty| duty.state);
         match (task.status, &task.waiting, state) {
             (Status::InReview, Some(Waiting::Person), _) => {
@@ -30,6 +45,9 @@ impl Tx<'_> {
             (_, Some(Waiting::Approver(name)), _) => format!("It waits for {name} to approve it."),
             (_, Some(Waiting::Member { name, .. }), _) => format!("It waits for {name} to answer: {note}"),
             (_, Some(Waiting::Check { .. }), _) => "It waits for the verify command.".to_owned(),
+            (_, Some(Waiting::Workspace), _) => {
+                format!("It waits for the verify command, which starts when {assignee}'s workspace is free.")
+            }
             (_, Some(Waiting::Orchestrator { .. }), _) => {
                 format!("It waits for the orchestrator to decide on: {note}")
             }
@@ -62,7 +80,8 @@ impl Tx<'_> {
             (_, _, Some(DutyState::Queued)) if self.is_held_up(&Job::Work(id)) => {
                 notices::held(&self.state.runs[&task.run].team, assignee)
             }
-            (_, _, Some(DutyState::Queued)) => format!("It waits for {assignee} to be free."),
+            (_, _, Some(DutyState::Queued)) => halt_of(&self.state.runs[&task.run])
+                .unwrap_or_else(|| format!("It waits for {assignee} to be free.")),
             _ => format!("{assignee} is working on it."),
         }
     }
@@ -74,7 +93,9 @@ impl Tx<'_> {
     ) -> impl Iterator<Item = String> + 's {
         let held = run.held_up_by.iter().filter(|_| run.end.is_none());
         let tasks = self.state.tasks.by().for_person.iter(&run.id);
-        held.map(|member| notices::held(&run.team, member))
+        halt_of(run)
+            .into_iter()
+            .chain(held.map(|member| notices::held(&run.team, member)))
             .chain(tasks.map(|id| format!("{id}: {}", self.explain_status(self.task(*id)))))
     }
 
@@ -94,7 +115,7 @@ impl Tx<'_> {
         let line = |team: &Team| {
             let mode =
                 team.orchestrator.as_ref().map_or("peer".to_owned(), |lead| format!("orchestrator {lead}"));
-            let working = self.state.runs.by().working.all(&team.name);
+            let working = self.latest_first(self.state.runs.by().working.all(&team.name));
             let state = match &team.not_ready {
                 _ if !working.is_empty() => format!("Working on {}.", list(working)),
                 Some(obstacle) => obstacle.clone(),
@@ -123,9 +144,40 @@ impl Tx<'_> {
         }
     }
 
+    /// Orders live runs for a list that may be cut: those in a turn, then those that last began or asked.
+    pub(in crate::teams) fn latest_first(&self, mut runs: Vec<RunId>) -> Vec<RunId> {
+        runs.sort_by_cached_key(|id| {
+            let run = &self.state.runs[id];
+            let asked = self.state.tasks.by().for_person.iter(id).map(|task| self.task(*task).updated_at);
+            let latest = asked.chain(run.paused_since()).fold(run.started_at, Ord::max);
+            Reverse((self.state.sessions.by().running_in_run.any(id), latest, *id))
+        });
+        runs
+    }
+
+    /// The boards if a chat has room for them, and otherwise a line for each of their `runs`.
+    pub(in crate::teams) fn boards_or_lines(&self, boards: String, runs: Vec<RunId>) -> String {
+        if runs.len() < 2 || is_one_page(&boards) {
+            return boards;
+        }
+        let line = |id: &RunId| {
+            let run = &self.state.runs[id];
+            let need = if self.waits_for_person(*id) { " It waits for a person." } else { "" };
+            format!(
+                "{} {id}: {}. {}{need}",
+                run.team,
+                one_line(&run.goal, 60),
+                notices::tally(&self.task_counts(run))
+            )
+        };
+        let heading =
+            format!("{} are under way. /team status with an id shows one.", count(runs.len(), "run"));
+        Vec::from_iter([heading].into_iter().chain(self.latest_first(runs).iter().map(line))).join("\n")
+    }
+
     /// The boards of a team's working runs, or of its last one.
     pub(in crate::teams) fn team_board(&self, team: &Team) -> Result<String> {
-        let mut ids = self.state.runs.by().working.all(&team.name);
+        let mut ids = self.latest_first(self.state.runs.by().working.all(&team.name));
         if ids.is_empty() {
             ids.extend(self.state.team_record(&team.name).last_ended_run);
         }
@@ -140,7 +192,7 @@ impl Tx<'_> {
             let state = team.not_ready.as_deref().unwrap_or("It has had no run yet.");
             boards.push(format!("{}: {members}. {state}", team.name));
         }
-        Ok(boards.join("\n\n"))
+        Ok(self.boards_or_lines(boards.join("\n\n"), ids))
     }
 
     pub(in crate::teams) fn run_board(&self, run: &Run) -> Result<String> {
@@ -198,7 +250,10 @@ impl Tx<'_> {
                 self.needs_from_person(run).take(RUNS_SHOWN).map(|need| format!(" {need}")).collect();
             format!("- Team {}, run {}: {}{waiting}", run.team, run.id, one_line(&run.goal, 200))
         };
-        let lines: Vec<_> = own.take(RUNS_SHOWN).map(line).collect();
+        let own = self.latest_first(own.map(|run| run.id).collect());
+        let (shown, rest) = own.split_at(own.len().min(RUNS_SHOWN));
+        let more = (!rest.is_empty()).then(|| format!("- Also: {}.", list(rest)));
+        let lines: Vec<_> = shown.iter().map(|id| line(&self.state.runs[id])).chain(more).collect();
         let heading = "Team runs that you started are under way. Their results will be posted here; do not start them again.";
         (!lines.is_empty()).then(|| format!("{heading}\n{}", lines.join("\n")))
     }

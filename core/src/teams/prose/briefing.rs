@@ -3,9 +3,10 @@
 
 use super::instructions::rules;
 use super::notices;
-use super::results::{RESULTS_CHARS, outcome, query_for, remarks};
+use super::results::{outcome, query_for, remarks};
 use super::roster::roster_lines;
 use super::sections::{Sections, bounded};
+use crate::limits::TEXT_BYTES;
 use crate::protocol::WakeReason;
 use crate::teams::config::{Manner, Member, Team};
 use crate::teams::ids::RunId;
@@ -120,7 +121,7 @@ impl Tx<'_> {
         self.add_results(message, "Results that it builds on", &self.inputs_of(task));
         if task.result.is_some() {
             let room = if is_fresh { INPUT_CHARS } else { 4000 };
-            message.quote("The result so far", &from_task(task, &notices::output(task, usize::MAX), room));
+            message.quote("The result so far", &from_task(task, &notices::output(task), room));
         } else if let Some(said) = task.said.joined().filter(|_| is_fresh) {
             message.quote("Said in an earlier turn, and not handed in", &from_task(task, &said, INPUT_CHARS));
         }
@@ -134,19 +135,18 @@ impl Tx<'_> {
         };
         message.add_lines("Questions and answers", task.answers.iter().map(exchange));
         let latest = task.message.as_ref().filter(|text| task.notes.iter().all(|note| note.text != **text));
-        message.quote("Latest note on the task", &clip(latest.map_or("", |text| text), 2000));
+        message.quote("Latest note on the task", &from_task(task, latest.map_or("", |text| text), 2000));
     }
 
     fn brief_review(&self, message: &mut Sections, task: &Task) {
         self.add_description(message, &format!("To review: {}, by {}", task.id, task.assignee), task);
         message.add_lines(
             "Notes on the task",
-            task.notes.iter().map(|note| clip(&note.text, 1000).into_owned()),
+            task.notes.iter().map(|note| from_task(task, &note.text, INPUT_CHARS / task.notes.len())),
         );
-        message.quote(
-            "What was handed in",
-            &(from_task(task, &outcome(task), RESULTS_CHARS) + &remarks(task, 2000)),
-        );
+        // An approval is of all the work, so the longest result that can be handed in is shown whole.
+        let work = from_task(task, &outcome(task), 2 * TEXT_BYTES);
+        message.quote("What was handed in", &(work + &remarks(task, INPUT_CHARS)));
     }
 
     fn brief_question(&self, message: &mut Sections, task: &Task) {
@@ -186,7 +186,11 @@ impl Tx<'_> {
         let line = |task: &Task| {
             format!("{} {} {}: {}", task.id, task.status, task.assignee, self.title_of(task, 200))
         };
-        if agenda == WakeReason::Decide {
+        let is_cut_short = matches!(job, Job::Lead(run) if self.state.runs[run].plan_is_open);
+        if is_cut_short {
+            message.say("Your last turn was cut off while you added tasks, so the plan may be incomplete. Do not create these again.");
+        }
+        if agenda == WakeReason::Decide || is_cut_short {
             message.add_lines(
                 "The plan (team_task query has all)",
                 self.tasks_of(duty.run).take(TASKS_SHOWN).map(line),
@@ -200,7 +204,7 @@ impl Tx<'_> {
         let last_words = duty.attempt.and_then(|attempt| self.state.sessions[&attempt].last_words.as_deref());
         let has_them = matches!(job, Job::Work(id) if !self.task(*id).said.is_empty());
         match duty.said.joined() {
-            Some(said) => message.quote("Said in an earlier turn", &clip(&said, INPUT_CHARS)),
+            Some(said) => message.quote("Said in an earlier turn", &clip(&said, TEXT_BYTES)),
             None if has_them => {}
             None => message.quote("The last words of your earlier turn", last_words.unwrap_or_default()),
         }

@@ -11,8 +11,12 @@ const LEADING: &str = "Plan with team_task create, and finish with team_run comp
     are woken when all have ended or one needs a decision.";
 
 const PLAN: &str = "Call team_task with action \"create\", \"final\": true, and a \"tasks\" list. Give each task a \
-    description that stands on its own, assign_to, and depends_on (names from the list) if it needs another's result. \
-    If the goal needs no tasks, answer it with team_run complete.";
+    description that stands on its own, assign_to, and depends_on (names from the list) if it needs another's result.";
+
+const OR_ANSWER: &str = " If the goal needs no tasks, answer it with team_run complete.";
+
+const FINISH_PLAN: &str = "If the goal needs more tasks, add them with team_task: action \"create\", \"final\": true, and a \
+    \"tasks\" list. If the plan is whole, end your turn.";
 
 const DECIDE: &str = "Decide on each with team_task update, and put \"final\": true in your last call.\n\
     - To retry a failed task: status PENDING, advice in \"message\", and assign_to if another member should try. One \
@@ -59,7 +63,11 @@ impl Tx<'_> {
             (Job::Lead(_), WakeReason::WrapUp) => {
                 format!("Call team_run with action \"complete\" and a \"result\". {WRAP_UP}")
             }
-            (Job::Lead(_), _) => member.spawning.as_ref().map(spawn_first).unwrap_or_default() + PLAN,
+            (Job::Lead(run), _) if self.state.runs[run].plan_is_open => FINISH_PLAN.to_owned(),
+            (Job::Lead(_), _) => {
+                let answer = if team.workflow.needs_a_task(Some(&member.name)) { "" } else { OR_ANSWER };
+                member.spawning.as_ref().map(spawn_first).unwrap_or_default() + PLAN + answer
+            }
             (Job::Mail(..), _) => MAIL.to_owned(),
         }
     }

@@ -1,48 +1,103 @@
 //! Posts to the requester's chat.
 
+use std::collections::BTreeMap;
+
+use super::pages::{leading_pages, result_command};
+use super::results::remarks;
 use super::sections::{bounded, fair_share};
+use crate::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
 use crate::name::Name;
+use crate::teams::config::Team;
+use crate::teams::ids::{RunId, TaskId};
 use crate::teams::state::{Run, RunEnd, RunStatus, Task};
 use crate::teams::status::Status;
-use crate::text::{clip, count, list, one_line};
+use crate::text::{Text, count, list, one_line, quoted};
 
-/// A generated result is cut to this, so that a large run does not flood the chat.
-const RESULTS_CHARS: usize = 12_000;
-const RESULTS_SHOWN: usize = 30;
+/// A result that is put together from tasks' is stored a second time, so it has limits.
+const RESULTS_CHARS: usize = 1_000_000;
+const RESULTS_SHOWN: usize = 500;
 const UNREPORTED_CHARS: usize = 60_000;
+const UNREPORTED_SHOWN: usize = 30;
+const APPROVALS_CHARS: usize = 2000;
+const APPROVALS_SHOWN: usize = 10;
+const PAGES_POSTED: usize = 5;
 const PLAN_SHOWN: usize = 20;
 
-pub(in crate::teams) fn question(run: &Run, task: &Task, lead_said: Option<&str>) -> String {
-    let said = lead_said
-        .map(|words| format!("\n\nThe orchestrator said:\n{}", clip(words, 3000)))
-        .unwrap_or_default();
-    let (id, question) = (task.id, clip(task.message.as_deref().unwrap_or_default(), 3000));
+pub(in crate::teams) fn question(run: &Run, task: &Task) -> Vec<String> {
+    let (id, about) = (task.id, one_line(&task.description, 80));
+    let opening = format!("{} has a question about {id} ({about}):", task.assignee);
+    request(run, task, &opening, &format!("Reply with /team answer {id} followed by your answer."))
+}
+
+pub(in crate::teams) fn approval(run: &Run, task: &Task, instead_of: Option<&str>) -> Vec<String> {
+    let (id, about) = (task.id, one_line(&task.description, 80));
+    let why =
+        instead_of.map(|why| format!(" The team's approver could not give it: {}.", one_line(why, 300)));
+    let opening =
+        format!("{id} ({about}) by {} needs your approval.{}", task.assignee, why.unwrap_or_default());
+    let closing = format!("Reply /team approve {id}, or /team reject {id} followed by what to change.");
+    request(run, task, &opening, &closing)
+}
+
+/// Whoever decides should have all of it before them, so a long text takes several notices.
+fn request(run: &Run, task: &Task, opening: &str, closing: &str) -> Vec<String> {
+    let pages = leading_pages(&account(task), PAGES_POSTED, task.id);
+    let notice = |(index, page): (usize, &String)| {
+        let opening = if index == 0 { opening } else { &format!("{}, continued:", task.id) };
+        let closing = if index + 1 == pages.len() { &format!("\n\n{closing}") } else { "" };
+        format!("{} {}: {opening}\n\n{page}{closing}", run.team, run.id)
+    };
+    pages.iter().enumerate().map(notice).collect()
+}
+
+/// All that a person can be shown of a task: its question or its work, and what was said of that.
+pub(in crate::teams) fn account(task: &Task) -> String {
+    let labelled = |label: &str, text: Option<&str>| text.map(|text| format!("{label}:\n{text}"));
+    let parts = match task.status {
+        Status::InputRequired => vec![
+            task.message.as_deref().map(str::to_owned),
+            labelled("The orchestrator said", task.comment.as_deref()),
+        ],
+        Status::InReview | Status::Completed => vec![
+            Some(output(task) + &remarks(task, usize::MAX)),
+            labelled("The approver said", task.comment.as_deref()),
+        ],
+        _ => vec![
+            labelled("The result so far", task.result.as_deref()),
+            labelled("Said, and not handed in", task.said.joined().as_deref()),
+            labelled("Feedback", task.feedback.as_deref()),
+            labelled("Why it failed", task.failure.as_deref()),
+            labelled("Latest note", task.message.as_deref().filter(|_| task.message != task.failure)),
+        ],
+    };
+    Vec::from_iter(parts.into_iter().flatten()).join("\n\n")
+}
+
+pub(in crate::teams) fn pause(run: &Run, tasks: &BTreeMap<Status, usize>) -> String {
+    format!("{} {}: {} {}", run.team, run.id, tally(tasks), paused(run))
+}
+
+pub(in crate::teams) fn paused(run: &Run) -> String {
+    let (id, used) = (run.id, run.total_usage());
     format!(
-        "{} {}: {} has a question about {id} ({}):\n\n{question}{said}\n\nReply with /team answer {id} followed by your answer.",
-        run.team,
-        run.id,
-        task.assignee,
-        one_line(&task.description, 80),
+        "It has used {} and {} tokens, and is paused. /team resume {id} lets it spend as much again, and /team stop {id} ends it.",
+        count(used.turns as usize, "turn"),
+        used.tokens
     )
 }
 
-pub(in crate::teams) fn approval(
-    run: &Run,
-    task: &Task,
-    instead_of: Option<&str>,
-    said: Option<&str>,
-) -> String {
-    let id = task.id;
-    let why =
-        instead_of.map(|why| format!(" The team's approver could not give it: {why}.")).unwrap_or_default();
-    let said = said.map(|words| format!("\n\nThe approver said:\n{}", clip(words, 3000))).unwrap_or_default();
+pub(in crate::teams) fn goes_on(run: &Run, team: &Team) -> String {
+    let budget = team.workflow.budget;
+    let turns = budget.max_turns.is_none().then(|| format!("{ALLOWED_TURNS} more turns"));
+    let tokens =
+        budget.max_tokens.is_none().then(|| format!("{} million more tokens", ALLOWED_TOKENS / 1_000_000));
+    let next = Vec::from_iter(turns.into_iter().chain(tokens)).join(" or ");
+    format!("{} {} goes on. It asks again after {next}.", run.team, run.id)
+}
+
+pub(in crate::teams) fn awaits_config(run: RunId) -> String {
     format!(
-        "{} {}: {id} ({}) by {} needs your approval.{why}\n\n{}{said}\n\nReply /team approve {id}, or /team reject {id} followed by what to change.",
-        run.team,
-        run.id,
-        one_line(&task.description, 80),
-        task.assignee,
-        output(task, 3000),
+        "It stands still, because the config has an error. It goes on by itself once the operator has fixed that, and /team stop {run} ends it."
     )
 }
 
@@ -51,17 +106,17 @@ pub(in crate::teams) fn held(team: &Name, member: &Name) -> String {
 }
 
 /// A task's result and deliverables.
-pub(super) fn output(task: &Task, most: usize) -> String {
+pub(super) fn output(task: &Task) -> String {
     let mut text =
-        clip(task.result.as_deref().or(task.message.as_deref()).unwrap_or("(no result given)"), most)
-            .into_owned();
+        task.result.as_deref().or(task.message.as_deref()).unwrap_or("(no result given)").to_owned();
     if let Some(said) = task.said.joined() {
-        text += &format!("\n\nSaid before handing in:\n{}", clip(&said, most));
+        text += &format!("\n\nSaid before handing in:\n{said}");
     }
     if !task.deliverables.is_empty() {
         text += &format!(
             "\nDeliverables: {}",
-            list(task.deliverables.iter().map(|item| one_line(&item.location, 300)))
+            Vec::from_iter(task.deliverables.iter().map(|item| one_line(&item.location, usize::MAX)))
+                .join(", ")
         );
     }
     text
@@ -71,26 +126,31 @@ pub(super) fn output(task: &Task, most: usize) -> String {
 pub(in crate::teams) fn results(tasks: &[&Task]) -> Option<String> {
     match tasks {
         [] => None,
-        [only] => Some(output(only, usize::MAX)),
+        [only] => Some(output(only)),
         _ => {
-            let shown = &tasks[..tasks.len().min(RESULTS_SHOWN)];
-            let share = RESULTS_CHARS / shown.len();
+            let (shown, rest) = tasks.split_at(tasks.len().min(RESULTS_SHOWN));
+            let share = fair_share(shown.iter().map(|task| output(task).chars().count()), RESULTS_CHARS);
             let section = |task: &&Task| {
                 format!(
                     "{} ({}, {}):\n{}",
                     one_line(&task.description, 80),
                     task.id,
                     task.assignee,
-                    output(task, share)
+                    bounded(&output(task), share, &result_command(task.id))
                 )
             };
-            let mut sections: Vec<_> = shown.iter().map(section).collect();
-            sections.extend(
-                (tasks.len() > shown.len()).then(|| format!("And {} more.", tasks.len() - shown.len())),
-            );
-            Some(sections.join("\n\n"))
+            Some(
+                Vec::from_iter(shown.iter().map(section).chain(more(rest.iter().map(|task| task.id))))
+                    .join("\n\n"),
+            )
         }
     }
+}
+
+/// Names the tasks that a notice has no room for.
+fn more(ids: impl ExactSizeIterator<Item = TaskId>) -> Option<String> {
+    let left = ids.len();
+    (left > 0).then(|| format!("And {left} more: {}. /team result followed by an id gives each.", list(ids)))
 }
 
 /// New tasks, with who does each and what it waits for.
@@ -108,41 +168,44 @@ pub(in crate::teams) fn plan(tasks: &[&Task], is_first: bool) -> String {
 }
 
 /// What was said and never handed in, by who said it.
-pub(in crate::teams) fn unreported(said: &[(String, String)]) -> Option<String> {
-    let shown = &said[..said.len().min(RESULTS_SHOWN)];
+pub(in crate::teams) fn unreported(
+    of_lead: Option<(&Name, String)>,
+    of_tasks: &[(&Task, String)],
+) -> Option<String> {
+    let (shown, rest) = of_tasks.split_at(of_tasks.len().min(UNREPORTED_SHOWN));
     let share = fair_share(shown.iter().map(|(_, words)| words.chars().count()), UNREPORTED_CHARS);
-    let section = |(who, words): &(String, String)| {
-        format!(
-            "What {who} said, and did not hand in:\n{}",
-            bounded(words, share, "A team_task query for the task")
-        )
-    };
-    let more = (said.len() > shown.len())
-        .then(|| format!("And {} more, which team_task query has.", said.len() - shown.len()));
-    (!said.is_empty()).then(|| Vec::from_iter(shown.iter().map(section).chain(more)).join("\n\n"))
+    let of_tasks = shown.iter().map(|(task, words)| {
+        (format!("{} ({})", task.assignee, task.id), bounded(words, share, &result_command(task.id)))
+    });
+    let said = of_lead.map(|(lead, words)| (lead.to_string(), words)).into_iter().chain(of_tasks);
+    let sections = said.map(|(who, words)| format!("What {who} said, and did not hand in:\n{words}"));
+    let sections = Vec::from_iter(sections.chain(more(rest.iter().map(|(task, _)| task.id))));
+    (!sections.is_empty()).then(|| sections.join("\n\n"))
 }
 
-pub(in crate::teams) fn approvals<'t>(tasks: impl Iterator<Item = &'t Task>) -> String {
-    let line = |task: &Task| {
+pub(in crate::teams) fn approvals(tasks: &[&Task]) -> String {
+    let (shown, rest) = tasks.split_at(tasks.len().min(APPROVALS_SHOWN));
+    let line = |task: &&Task| {
         let note = task.approval.as_ref()?;
-        Some(format!(
-            "\n\n{} approved {}, and adds: {}",
-            note.from.in_words(),
-            task.id,
-            clip(&note.text, 2000)
-        ))
+        let text = bounded(&note.text, APPROVALS_CHARS / shown.len(), &result_command(task.id));
+        Some(format!("{} approved {}, and adds: {text}", note.from.in_words(), task.id))
     };
-    tasks.filter_map(line).take(RESULTS_SHOWN).collect()
+    let lines = shown.iter().filter_map(line).chain(more(rest.iter().map(|task| task.id)));
+    lines.map(|line| format!("\n\n{line}")).collect()
 }
 
-pub(in crate::teams) fn ending(run: &Run, end: &RunEnd) -> String {
+pub(super) fn tally(counts: &BTreeMap<Status, usize>) -> String {
+    let done = counts.get(&Status::Completed).copied().unwrap_or(0);
+    format!("{done} of {} completed.", count(counts.values().sum(), "task"))
+}
+
+pub(in crate::teams) fn ending(run: &Run, end: &RunEnd, unread: &[Text]) -> String {
     let (team, id) = (&run.team, run.id);
     let counts = end.counts();
-    let (done, total) = (counts.get(&Status::Completed).copied().unwrap_or(0), counts.values().sum());
-    let tally = format!("{done} of {} completed.", count(total, "task"));
+    let (tally, is_all_done) = (tally(&counts), counts.keys().all(|status| *status == Status::Completed));
     let reason = end.reason.as_deref().unwrap_or_default().trim_end_matches('.');
     let mut text = match end.status {
-        RunStatus::Completed if done == total => format!("{team} {id} is complete."),
+        RunStatus::Completed if is_all_done => format!("{team} {id} is complete."),
         RunStatus::Completed => format!("{team} {id} is complete. {tally} The rest were canceled."),
         RunStatus::Failed => {
             format!("{team} {id} failed: {reason}.\n{tally} /team resume {id} picks it up from there.")
@@ -151,8 +214,11 @@ pub(in crate::teams) fn ending(run: &Run, end: &RunEnd) -> String {
             format!("{team} {id} was canceled: {reason}.\n{tally} /team resume {id} picks it up from there.")
         }
     };
+    if !unread.is_empty() {
+        text += &format!("\nNo member read what you added: {}.", list(unread.iter().map(|it| quoted(it))));
+    }
     if let Some(result) = &end.result {
-        text += &format!("\n\n{result}");
+        text += &format!("\n\n{}", leading_pages(result, 1, id).concat());
     }
     text
 }

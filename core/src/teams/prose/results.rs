@@ -9,7 +9,7 @@ use crate::teams::tx::Tx;
 use crate::text::{Text, clip, is_longer_than, one_line};
 
 /// What the results in one briefing may take in all, and how many of them it shows.
-pub(super) const RESULTS_CHARS: usize = 24_000;
+const RESULTS_CHARS: usize = 24_000;
 const RESULTS_SHOWN: usize = 60;
 const REMARK_CHARS: usize = 2000;
 
@@ -60,7 +60,7 @@ impl Tx<'_> {
 /// Its output, or why it has none and what was said all the same.
 pub(super) fn outcome(task: &Task) -> String {
     if matches!(task.status, Status::Completed | Status::InReview) {
-        return notices::output(task, usize::MAX);
+        return notices::output(task);
     }
     let cause = task.failure.as_deref().or(task.message.as_deref()).unwrap_or_default();
     let said = task

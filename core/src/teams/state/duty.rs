@@ -76,6 +76,7 @@ pub(crate) struct DutyIndex {
     pub owed: Groups<RunId, Job>,
     pub owed_by: Groups<(RunId, Name), Job>,
     pub retry: Groups<Uptime, Job>,
+    pub delayed: Groups<RunId, Job>,
 }
 
 impl Row for Duty {
@@ -107,7 +108,10 @@ impl Row for Duty {
             DutyState::Queued => {
                 index.queue.set((self.team.clone(), self.member.clone()), self.key(), present)
             }
-            DutyState::Delayed(until) => index.retry.set(until, self.key(), present),
+            DutyState::Delayed(until) => {
+                index.retry.set(until, self.key(), present);
+                index.delayed.set(self.run, self.key(), present);
+            }
             DutyState::Active | DutyState::Parked => return,
         }
         if !self.job.is_mail() {

@@ -14,7 +14,7 @@ pub(crate) use memory::{
     Document, Entry, Event, Learning, LearningCategory, LearningSource, Message, TeamRecord,
 };
 pub use run::RunStatus;
-pub(crate) use run::{Run, RunClock, RunEnd};
+pub(crate) use run::{Allowance, Run, RunClock, RunEnd};
 pub(crate) use said::Said;
 #[cfg(test)]
 pub(crate) use session::SPAWNED_SUFFIX;

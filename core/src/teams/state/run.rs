@@ -43,6 +43,15 @@ pub(crate) struct Run {
     /// Interrupted members, each idle until this attempt of the orchestrator's ends its turn.
     #[serde(default)]
     pub paused: BTreeMap<Name, AttemptId>,
+    /// What it may spend before it asks. A run from before there was one gets it when it is taken up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allowance: Option<Allowance>,
+    /// Its team's config cannot be used, so nothing in it moves.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_config: bool,
+    /// The orchestrator has added tasks in a turn that it has not finished.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub plan_is_open: bool,
     /// An ended run stays in memory until its last turn is over.
     pub end: Option<RunEnd>,
 }
@@ -53,12 +62,27 @@ pub(crate) struct Usage {
     pub tokens: u64,
 }
 
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Allowance {
+    /// What the run had used when a person last let it go on.
+    pub from: Usage,
+    /// When it ran out, and the requester was asked.
+    pub asked_at: Option<Timestamp>,
+}
+
 /// The time that counts toward the run's timeout.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RunClock {
     pub spent_ms: u64,
     pub counting_since: Option<Uptime>,
     pub deadline: Option<Uptime>,
+}
+
+impl RunClock {
+    pub fn stopped(self, now: Uptime) -> Self {
+        let spent_ms = self.spent_ms + self.counting_since.map_or(0, |since| now.since(since));
+        Self { spent_ms, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -110,6 +134,11 @@ impl fmt::Display for RunStatus {
 impl Run {
     pub fn status(&self) -> RunStatus {
         self.end.as_ref().map_or(RunStatus::Working, |end| end.status)
+    }
+
+    /// Since when it has waited for a person to let it spend more.
+    pub fn paused_since(&self) -> Option<Timestamp> {
+        self.allowance?.asked_at.filter(|_| self.end.is_none())
     }
 
     pub fn total_usage(&self) -> Usage {

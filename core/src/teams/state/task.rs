@@ -42,6 +42,9 @@ pub(crate) struct Task {
     /// What its approver added.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Note>,
+    /// What the orchestrator or the approver said when it left the decision to a person.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<Text>,
     /// What its managers have told its assignee.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
@@ -127,8 +130,11 @@ pub(crate) enum Waiting {
     /// The teammate that its assignee asked.
     Member {
         name: Name,
-        deadline: Uptime,
+        /// None while the run can wake nobody.
+        deadline: Option<Uptime>,
     },
+    /// Its check starts once nothing else uses its assignee's workspace.
+    Workspace,
     Check {
         serial: u64,
         deadline: Uptime,
@@ -197,6 +203,10 @@ pub(crate) struct TaskIndex {
     pub reply_deadline: Groups<Uptime, TaskId>,
     pub checking: Groups<RunId, TaskId>,
     pub check_deadline: Groups<Uptime, TaskId>,
+    pub to_check: Groups<RunId, TaskId>,
+    /// These two are by the assignee's name, which members of several teams may have.
+    pub checking_for: Groups<Name, TaskId>,
+    pub to_check_for: Groups<Name, TaskId>,
 }
 
 impl TaskIndex {
@@ -265,11 +275,16 @@ impl Row for Task {
             Some(Waiting::Person) => index.for_person.set(run, id, present),
             Some(Waiting::Member { deadline, .. }) => {
                 index.for_member.set(run, id, present);
-                index.reply_deadline.set(deadline, id, present);
+                deadline.into_iter().for_each(|at| index.reply_deadline.set(at, id, present));
             }
             Some(Waiting::Check { deadline, .. }) => {
                 index.checking.set(run, id, present);
+                index.checking_for.set(self.assignee.clone(), id, present);
                 index.check_deadline.set(deadline, id, present);
+            }
+            Some(Waiting::Workspace) => {
+                index.to_check.set(run, id, present);
+                index.to_check_for.set(self.assignee.clone(), id, present);
             }
             Some(Waiting::Approver(_)) | None => {}
         }

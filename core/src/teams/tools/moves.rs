@@ -77,6 +77,10 @@ impl Tx<'_> {
         let running = caller.seat().filter(|seat| self.state.sessions[&seat.attempt].running.is_some());
         let seat =
             running.ok_or_else(|| refusal!("Your turn is over. You will be woken for {}.", task.id))?;
+        let only_run = Some(task.run).filter(|run| self.state.is_spawned(*run, &task.assignee));
+        if self.is_being_checked(caller.team, &seat.member, only_run) {
+            refuse!("Your workspace is being checked. End your turn: you will be woken for {}.", task.id);
+        }
         let holder = self.state.duties[&Job::Work(task.id)].attempt;
         if holder.is_some_and(|attempt| self.state.sessions[&attempt].running.is_some()) {
             self.require_own_attempt(caller, task)?;
@@ -108,7 +112,7 @@ impl Tx<'_> {
         self.spend_round(task.run)?;
         let cause = task.message.as_deref().unwrap_or_default();
         let advice = advice.map(|advice| format!("\nFor this attempt: {advice}")).unwrap_or_default();
-        let feedback = format!("The last attempt failed: {}{advice}", clip(cause, 2000));
+        let feedback = format!("The last attempt failed: {cause}{advice}");
         self.state.tasks.update(&task.id, |task| {
             (task.feedback, task.message, task.result) = (Some(feedback.into()), None, None)
         });

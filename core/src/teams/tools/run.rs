@@ -133,6 +133,14 @@ impl Tx<'_> {
             );
         }
         let result = args.result.as_deref().or(args.message.as_deref());
+        let team = caller.team;
+        if !tasks.run.any(&run)
+            && team.workflow.needs_a_task(team.orchestrator.as_ref().filter(|_| caller.seat().is_some()))
+        {
+            refuse!(
+                "This team's work must pass its gate, and only a task can. Create one with team_task; it may be for yourself."
+            );
+        }
         if !tasks.run.any(&run) && result.is_none() {
             refuse!("This run has no tasks. Create some with team_task, or give the answer in \"result\".");
         }

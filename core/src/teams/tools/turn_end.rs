@@ -20,7 +20,10 @@ impl Tx<'_> {
     }
 
     /// After a call that the orchestrator marked as its last.
-    pub(super) fn end_leading(&self, seat: &Seated<'_>, reply: &mut Value) {
+    pub(super) fn end_leading(&mut self, seat: &Seated<'_>, reply: &mut Value) {
+        if self.active_duties(seat.attempt).contains(&Job::Lead(seat.run)) {
+            self.close_plan(seat.run);
+        }
         if self.active_duties(seat.attempt) != [Job::Lead(seat.run)]
             || !self.awaiting_words_of(seat.attempt).is_empty()
         {

@@ -47,6 +47,10 @@ impl Review {
             .filter(|name| *name != self.author)
     }
 
+    pub fn has_check(&self) -> bool {
+        self.check.is_some()
+    }
+
     pub fn begin_check(&mut self, id: &str) {
         (self.check, self.has_passed_check) = (Some(id.to_owned()), false);
     }

@@ -15,6 +15,7 @@ use serde_json::Value;
 use troupe_core::storage::{Activity, Change};
 use troupe_core::{Origin, Outcome, Request, Timestamp};
 
+use crate::configs::TYPO;
 use crate::coverage::Coverage;
 use crate::machine::Input;
 
@@ -51,8 +52,13 @@ impl Step<'_> {
             .filter_map(|change| if let Change::Log(entry) = change { Some(entry) } else { None })
     }
 
+    /// Null unless it can run.
     fn team(&self, name: &str) -> &Value {
-        &self.settings["teams"][name]
+        if self.has_typo(name) { &Value::Null } else { &self.settings["teams"][name] }
+    }
+
+    fn has_typo(&self, team: &str) -> bool {
+        self.settings["teams"][team].get(TYPO).is_some()
     }
 
     fn is_idle(&self) -> bool {
@@ -78,13 +84,14 @@ impl Oracle {
         coverage.note("step");
         self.judge_reply(step, coverage);
         self.words.hear(&self.tasks);
+        self.runs.hear(step);
         self.turns.hear(step, &mut self.tasks, coverage);
         self.tasks.hear(step, coverage);
         for entry in step.log() {
             coverage.note(&entry.kind);
             self.logged += 1;
             require!(entry.id == self.logged, "the log has no gap", "{entry:?}");
-            self.runs.read(entry, &self.tasks, coverage);
+            self.runs.read(entry, step, &self.tasks, coverage);
             self.tasks.read(entry, step, &self.turns, coverage);
         }
         self.tasks.watch(step);

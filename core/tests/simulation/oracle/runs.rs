@@ -9,11 +9,19 @@ use super::tasks::Tasks;
 use super::{Oracle, Step};
 use crate::coverage::Coverage;
 
+const ALLOWED_TURNS: u64 = 200;
+const ALLOWED_TOKENS: u64 = 20_000_000;
+
 #[derive(Default)]
 struct Run {
     team: String,
     has_ended: bool,
     turns: u64,
+    /// What it has used since a person last let it go on.
+    unasked_turns: u64,
+    unasked_tokens: u64,
+    /// The notice that asked whether it may go on.
+    pause: Option<String>,
     has_had_interruption: bool,
     result: Option<String>,
     /// Each stopped member that the chat was told of, and the notice.
@@ -25,6 +33,8 @@ pub struct Runs {
     by_id: BTreeMap<String, Run>,
     /// As `team/member`.
     stopped: BTreeSet<String>,
+    /// The turns whose end has not been reported, and their runs.
+    unpaid: BTreeMap<String, String>,
     sent: BTreeMap<String, String>,
     delivered: BTreeSet<String>,
 }
@@ -46,11 +56,23 @@ impl Runs {
         self.by_id[run].held_up_by.iter().find(is_open).map(|(member, _)| member)
     }
 
+    pub fn is_asked_to_resume(&self, run: &str) -> bool {
+        self.by_id[run].pause.as_ref().is_some_and(|notice| self.delivered.contains(notice))
+    }
+
+    pub(super) fn hear(&mut self, step: &Step<'_>) {
+        if let Some(Request::TurnEnded { id, tokens, .. }) = step.request()
+            && let Some(run) = self.unpaid.remove(id)
+        {
+            self.get(&run).unasked_tokens += tokens;
+        }
+    }
+
     fn get(&mut self, id: &str) -> &mut Run {
         self.by_id.get_mut(id).unwrap_or_else(|| panic!("{id} was never logged as started"))
     }
 
-    pub(super) fn read(&mut self, entry: &Activity, tasks: &Tasks, coverage: &mut Coverage) {
+    pub(super) fn read(&mut self, entry: &Activity, step: &Step<'_>, tasks: &Tasks, coverage: &mut Coverage) {
         let Some(id) = &entry.target_id else { return };
         match entry.kind.as_str() {
             "member_stopped" => drop(self.stopped.insert(format!("{}/{id}", entry.team))),
@@ -65,7 +87,15 @@ impl Runs {
                 require!(earlier.is_none(), "a run's id is its own", "{id}");
             }
             "run_instructed" => {}
-            kind if kind.starts_with("run_") => self.end(id, entry, tasks),
+            "budget_renewed" => {
+                let run = self.get(id);
+                (run.unasked_turns, run.unasked_tokens, run.pause) = (0, 0, None);
+            }
+            kind if kind.starts_with("run_") => {
+                let is_stopped = matches!(step.request(), Some(Request::Command { .. }));
+                require!(is_stopped || !step.has_typo(&entry.team), "a typo ends no run", "{id}");
+                self.end(id, entry, tasks);
+            }
             _ => {}
         }
     }
@@ -85,19 +115,28 @@ impl Runs {
         let run = &self.by_id[id];
         let budget = &step.team(&run.team)["workflow"]["budget"];
         !self.stopped.contains(seat)
+            && !step.team(&run.team).is_null()
+            && run.unasked_turns < ALLOWED_TURNS
+            && run.unasked_tokens < ALLOWED_TOKENS
             && !run.has_had_interruption
             && budget["max_tokens"].is_null()
             && budget["max_turns"].as_u64().is_none_or(|most| run.turns < most)
     }
 
-    pub(super) fn pay_for_turn(&mut self, id: &str, seat: &str, step: &Step<'_>) {
+    pub(super) fn pay_for_turn(&mut self, turn: &str, id: &str, seat: &str, step: &Step<'_>) {
+        self.unpaid.insert(turn.to_owned(), id.to_owned());
         let is_logged = |kind: &str| step.log().any(|entry| entry.kind.starts_with(kind));
         let is_stopped = self.stopped.contains(seat) && !is_logged("member_stopped");
         require!(!is_stopped, "a stopped member takes no turn", "{seat}");
         let run = self.get(id);
         require!(!run.has_ended || is_logged("run_"), "an ended run starts no turn", "{id}");
-        run.turns += 1;
-        let most = step.team(&run.team)["workflow"]["budget"]["max_turns"].as_u64();
+        (run.turns, run.unasked_turns) = (run.turns + 1, run.unasked_turns + 1);
+        let budget = &step.team(&run.team)["workflow"]["budget"];
+        let most = budget["max_turns"].as_u64();
+        // A deadline may start a turn before the report that found it overdue is counted.
+        let is_within = (most.is_some() || run.unasked_turns <= ALLOWED_TURNS)
+            && (!budget["max_tokens"].is_null() || run.unasked_tokens < ALLOWED_TOKENS || step.was_due);
+        require!(is_within, "a run asks before it spends more", "{id}");
         require!(most.is_none_or(|most| run.turns <= most), "a run keeps to its budget", "{id}");
     }
 
@@ -133,9 +172,11 @@ impl Runs {
     fn note_question(&mut self, notice: &str, run: &str, text: &str, tasks: &mut Tasks) {
         let mut command = text.split_once("/team ").expect("a question names a command").1.split([' ', ',']);
         let (verb, subject) = command.next().zip(command.next()).expect("the command has a subject");
-        if verb == "start" {
-            self.get(run).held_up_by.insert(subject.to_owned(), notice.to_owned());
-            return;
+        match verb {
+            "start" => return drop(self.get(run).held_up_by.insert(subject.to_owned(), notice.to_owned())),
+            "resume" => return self.get(run).pause = Some(notice.to_owned()),
+            "stop" => return,
+            _ => {}
         }
         let task = tasks.get(subject);
         let awaited =
@@ -166,7 +207,11 @@ impl Oracle {
             _ => None,
         });
         let shown: Vec<_> = shown.collect();
-        let is_held_up = view.needs.len() > shown.len() && self.runs.stopped_member_of(&view.id).is_some();
+        let is_held_up = view.needs.iter().any(|need| match need {
+            view::Need::Start { .. } => self.runs.stopped_member_of(&view.id).is_some(),
+            view::Need::Resume { .. } => self.runs.is_asked_to_resume(&view.id),
+            _ => false,
+        });
         let is_visible = asked == shown && (is_held_up || !asked.is_empty());
         require!(
             is_visible,

@@ -178,6 +178,10 @@ impl Tasks {
 }
 
 impl Task {
+    pub(super) fn is_being_checked(&self) -> bool {
+        self.status == InReview && self.review.has_check()
+    }
+
     fn new(entry: &Activity, status: TaskStatus) -> Self {
         let (assignee, question, worker, has_failed, awaits_words, review) = Default::default();
         let [id, run] = [&entry.target_id, &entry.run].map(|id| id.clone().expect("a task's entry has it"));

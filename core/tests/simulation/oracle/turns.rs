@@ -7,7 +7,7 @@ use troupe_core::{Effect, Origin, Request, WakeReason};
 
 use super::Step;
 use super::runs::Runs;
-use super::tasks::Tasks;
+use super::tasks::{Task, Tasks};
 use crate::coverage::Coverage;
 
 #[derive(Debug)]
@@ -109,7 +109,9 @@ impl Turns {
             "no task has two live attempts",
             "{session} is woken again"
         );
-        runs.pay_for_turn(run, to, step);
+        runs.pay_for_turn(id, run, to, step);
+        let is_shared = !step.was_due && is_being_checked(step, tasks, to, run);
+        require!(!is_shared, "a check has its workspace to itself", "{id} is in that of {to}");
         let work = task.clone().filter(|task| {
             let review = (session.clone(), task.clone());
             match reason {
@@ -163,6 +165,7 @@ impl Turns {
         for task in tasks.all().filter(|task| task.status == TaskStatus::Pending && task.worker.is_none()) {
             let seat = format!("{}/{}", task.team, task.assignee);
             let is_free = self.has_room(step, &seat, &task.run)
+                && !is_being_checked(step, tasks, &seat, &task.run)
                 && runs.may_wake(&task.run, &seat, step)
                 && !tasks.builds_on_words_to_come(&task.id);
             require!(
@@ -177,4 +180,14 @@ impl Turns {
     pub fn require_none_open(&self) {
         require!(self.open.is_empty(), "nothing piles up", "{:?}", self.open);
     }
+}
+
+/// Whether a check runs in the workspace of a member that takes one turn at a time.
+fn is_being_checked(step: &Step<'_>, tasks: &Tasks, seat: &str, run: &str) -> bool {
+    let (team, name) = seat.split_once('/').expect("a member is team/member");
+    let member = &step.team(team)["members"][name];
+    let is_own =
+        |task: &&Task| task.team == team && task.assignee == name && (member.is_object() || task.run == run);
+    member["max_parallel"].as_u64().unwrap_or(1) == 1
+        && tasks.all().filter(is_own).any(Task::is_being_checked)
 }

@@ -27,6 +27,8 @@ export function taskCard({ feed, choices, choose }: App, tasks: TaskView[], show
     ["To do", prose(task.description)],
     ["Now", prose(task.explanation)],
     ["Result", task.result && prose(task.result)],
+    ["Also said", task.said && prose(task.said)],
+    ["Comment", task.comment && prose(task.comment)],
     ["Note", task.message && prose(task.message)],
     ["Feedback", task.feedback && prose(task.feedback)],
     ["Handed in", task.deliverables.length > 0 && prose(deliverables(task))],

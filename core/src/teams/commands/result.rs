@@ -1,0 +1,41 @@
+//! `/team result`: all of a run's result, or of a task's work or question, a page at a time.
+
+use super::{Person, first_word};
+use crate::refusal::{Result, refusal, refuse};
+use crate::teams::ids::{RunId, TaskId};
+use crate::teams::prose::{notices, pages};
+use crate::teams::state::Run;
+use crate::teams::status::Status;
+use crate::teams::tx::Tx;
+use crate::text::{list, quoted};
+
+impl Tx<'_> {
+    pub(super) fn show_result(&self, person: &Person<'_>, words: &str) -> Result<String> {
+        let (name, rest) = first_word(words);
+        let number = match rest {
+            "" => 1,
+            _ => rest.parse().map_err(|_| refusal!("{} is not the number of a page.", quoted(rest)))?,
+        };
+        if let Some(id) = RunId::parse(name) {
+            let run = self.visible_run(person, id)?;
+            let result = run.end.as_ref().and_then(|end| end.result.as_ref());
+            return pages::page(result.ok_or_else(|| self.no_result(&run))?, number, id);
+        }
+        if TaskId::parse(name).is_none() {
+            refuse!("Say what to show: /team result followed by the id of a run or a task.");
+        }
+        let task = self.named_task(person, name)?;
+        let page = pages::page(&notices::account(&task), number, task.id)?;
+        let page = if page.is_empty() { "It has no result." } else { &page };
+        Ok(format!("{} by {} is {}.\n\n{page}", task.id, task.assignee, task.status))
+    }
+
+    fn no_result(&self, run: &Run) -> crate::Refusal {
+        let done = list(self.task_ids(run, &[Status::Completed], TaskId(0)));
+        refusal!(
+            "Run {} is {}, and has no result. Completed tasks: {done}. /team result with a task's id shows its work.",
+            run.id,
+            run.status()
+        )
+    }
+}
