@@ -32,6 +32,7 @@ mod page;
 mod protocol;
 mod reading;
 mod refusal;
+mod rights;
 pub mod settings;
 #[doc(hidden)]
 pub mod setup;

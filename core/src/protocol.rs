@@ -36,6 +36,13 @@ pub struct Origin {
     /// The platform's id of the person who wrote.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sender: Option<String>,
+    /// Whether the host takes that person for the gateway's owner. Unsaid, `commands.ownerAllowFrom` tells.
+    /// `false` with no sender means that someone caused the call, and that the host does not say who.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<bool>,
+    /// Whether the host authorises that person to run commands. Unsaid, its config tells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub authorized: Option<bool>,
     /// The folder against which the agent's relative paths resolve.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workspace: Option<String>,
@@ -51,6 +58,10 @@ impl Origin {
     #[must_use]
     pub fn in_session(self, session: impl Into<String>) -> Self {
         Self { session: Some(session.into()), ..self }
+    }
+
+    pub(crate) fn without_sender(&self) -> Self {
+        Self { sender: None, owner: None, authorized: None, ..self.clone() }
     }
 
     /// The same agent in a chat.

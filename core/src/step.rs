@@ -72,10 +72,11 @@ impl Step<'_> {
                 let origin = self.handoff().on_behalf(origin);
                 return self.try_teams(|tx| tx.call_tool(&origin, &tool, args));
             }
-            Request::Command { name, origin, authorized, args } if fold(&name) == "team" => {
-                return self.try_teams(|tx| Ok(json!(tx.team_command(&origin, authorized, &args)?)));
-            }
             Request::Command { name, origin, authorized, args } => {
+                let origin = Origin { authorized: Some(authorized), ..origin };
+                if fold(&name) == "team" {
+                    return self.try_teams(|tx| Ok(json!(tx.team_command(&origin, authorized, &args)?)));
+                }
                 return Ok(with_text(Some(self.command(&name, &origin, authorized, &args)?)));
             }
             Request::Context { origin } => {
@@ -83,7 +84,11 @@ impl Step<'_> {
                 let parts = [of_teams, self.handoff().guidance(&origin)].into_iter().flatten();
                 return Ok(with_text(parts.reduce(|first, second| format!("{first}\n\n{second}"))));
             }
-            Request::Chat { origin, message } => return Ok(json!(self.chat(&origin, &message))),
+            Request::Chat { origin, message } => {
+                let origin =
+                    Origin { group: Some(message.group), authorized: Some(message.authorized), ..origin };
+                return Ok(json!(self.chat(&origin, &message)));
+            }
             Request::Briefing { id, history } => return Ok(with_text(self.turns().briefing(&id, &history))),
             Request::Said { origin, ids, outcome, text } => {
                 self.turns().said(&origin, &ids, outcome, &text);

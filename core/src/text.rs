@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::hash::Hasher;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
@@ -70,6 +71,13 @@ pub(crate) fn list_of<T: Display>(total: usize, items: impl IntoIterator<Item = 
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
+}
+
+/// A mark of a text that is the same in every process and release.
+pub(crate) fn digest(text: &str) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(text.as_bytes());
+    hasher.finish()
 }
 
 pub(crate) fn count(number: usize, noun: &str) -> String {

@@ -48,6 +48,7 @@ impl Host {
         let config = json!({
             "agents": { "entries": { "main": {}, "rex": {} }, "defaults": { "model": "p/m" } },
             "channels": { "telegram": telegram },
+            "commands": { "ownerAllowFrom": ["telegram:1"] },
             "bindings": [bind("main"), bind("rex")],
         });
         let facts = json!({
@@ -322,12 +323,31 @@ fn rule(changes: Value) -> Value {
 }
 
 #[test]
-fn a_rule_that_opens_stronger_tools_to_a_group_is_doubted() {
+fn a_gateway_with_chats_and_no_owner_is_told_so() {
+    let host = Host::with(room());
+    for nobody in [json!([]), json!(["*"]), json!(["telegram:*"])] {
+        host.edit(json!({ "commands": { "ownerAllowFrom": nobody } }))
+            .fires("owner", &["Warning", "ownerAllowFrom"]);
+    }
+    host.edit(json!({ "commands": null, "channels": null })).quiet("owner");
+}
+
+#[test]
+fn a_rule_that_leads_a_group_to_stronger_tools_is_named() {
     let host = public(rule(json!({})));
     host.fires(
         "exposure",
-        &["Warning", "rule \"ops\" to rex", "exec", "groups on telegram", "switching.allow.rex"],
+        &[
+            "Warning",
+            "rule \"ops\" to rex",
+            "exec",
+            "groups on telegram",
+            "only the owner",
+            "switching.allow.rex",
+        ],
     );
+    host.edit(entry(json!({ "config": { "switching": { "allow": { "rex": ["*"] } } } })))
+        .fires("exposure", &["rule \"ops\" to rex opens exec", "to all who may talk"]);
     public(rule(json!({ "conversations": ["-100"] }))).fires("exposure", &["telegram:-100"]);
     public(rule(json!({ "senders": ["telegram:*"] }))).fires("exposure", &["ops"]);
     for narrow in [
@@ -339,7 +359,7 @@ fn a_rule_that_opens_stronger_tools_to_a_group_is_doubted() {
     }
     host.edit(entry(json!({ "config": { "switching": { "allow": { "rex": ["telegram:1"] } } } })))
         .quiet("exposure");
-    host.edit(agent("rex", json!({ "sandbox": { "mode": "all" } }))).quiet("exposure");
+    host.edit(agent("rex", json!({ "tools": { "profile": "minimal" } }))).quiet("exposure");
     host.edit(agent("main", json!({ "tools": { "profile": "coding" } }))).quiet("exposure");
     host.telegram(json!({ "groups": { "*": { "tools": { "allow": ["message"] } } } })).quiet("exposure");
 }
@@ -351,7 +371,7 @@ fn a_group_counts_when_more_than_the_owner_may_talk_in_it() {
     closed.telegram(json!({ "groupAllowFrom": ["*"] })).fires("exposure", &["ops"]);
     closed
         .telegram(json!({ "groups": { "-7": { "groupPolicy": "open" } } }))
-        .fires("exposure", &["in telegram:-7,"]);
+        .fires("exposure", &["in telegram:-7 "]);
     let two = closed.telegram(json!({ "groupAllowFrom": [1, 2] }));
     two.fires("exposure", &["/agent to rex"]);
     two.edit(json!({ "commands": { "ownerAllowFrom": ["telegram:1", "2"] } })).quiet("exposure");
@@ -367,23 +387,24 @@ fn a_group_counts_when_more_than_the_owner_may_talk_in_it() {
 }
 
 #[test]
-fn a_team_or_a_hand_off_that_opens_stronger_tools_is_doubted() {
+fn a_team_or_a_hand_off_that_leads_a_group_to_stronger_tools_is_named() {
     public(team(json!({}))).fires("exposure", &["Team dev", "exec", "requesters"]);
     public(team(json!({ "requesters": ["main"] }))).fires("exposure", &["Team dev"]);
+    public(team(json!({ "requesters": ["*"] }))).fires("exposure", &["Team dev opens exec"]);
     public(team(json!({ "requesters": ["telegram:1"] }))).quiet("exposure");
     public(team(json!({})))
         .edit(agent("main", json!({ "tools": { "deny": ["team_run"] } })))
         .quiet("exposure");
     let member = |member: Value| public(team(json!({ "members": { "a": member } })));
-    member(json!({ "tools": { "allow": ["group:web"] } })).quiet("exposure");
-    member(json!({ "cli": "claude", "cli_options": { "edit": true } }))
-        .fires("exposure", &["edit, read, write"]);
+    member(json!({ "tools": { "allow": ["group:web"] } })).fires("exposure", &["needs web_search"]);
+    member(json!({ "tools": { "allow": ["sessions_list"] } })).quiet("exposure");
+    member(json!({ "cli": "claude", "cli_options": { "edit": true } })).fires("exposure", &["needs exec,"]);
     let guests = json!({ "toolsBySender": { "*": { "deny": ["group:runtime"] } } });
     Host::with(team(json!({})))
         .telegram(json!({ "groupPolicy": "open" }))
         .tools(guests)
-        .fires("exposure", &["opens exec, process to"]);
-    public(json!({ "handoff": {} })).fires("exposure", &["hand-off to rex", "handoff.agents"]);
+        .fires("exposure", &["needs exec, process, code_execution, so"]);
+    public(json!({ "handoff": {} })).fires("exposure", &["hand-off to rex", "switching.allow.rex"]);
     public(json!({ "handoff": {}, "switching": {} }))
         .fires("exposure", &["hand-off to rex", "switching.allow.rex"]);
     let commands = |senders| {

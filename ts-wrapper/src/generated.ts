@@ -636,6 +636,15 @@ group?: boolean,
  */
 sender?: string, 
 /**
+ * Whether the host takes that person for the gateway's owner. Unsaid, `commands.ownerAllowFrom` tells.
+ * `false` with no sender means that someone caused the call, and that the host does not say who.
+ */
+owner?: boolean, 
+/**
+ * Whether the host authorises that person to run commands. Unsaid, its config tells.
+ */
+authorized?: boolean, 
+/**
  * The folder against which the agent's relative paths resolve.
  */
 workspace?: string, };
@@ -1221,6 +1230,10 @@ note?: string,
  * Something to tell the person in the chat.
  */
 notice?: string, 
+/**
+ * If true, the host's own agent has more rights than the sender's, and must not stand in for `agent`.
+ */
+confined?: boolean, 
 /**
  * What to read from Discord for the briefing.
  */

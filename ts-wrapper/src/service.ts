@@ -33,7 +33,7 @@ export function tell(report: Request): void {
   runningService()?.tell(report);
 }
 
-/** Undefined on any fault, which leaves the message to the host. */
+/** Undefined on any fault. */
 export async function askVerdict(origin: Origin, message: Message): Promise<Verdict | undefined> {
   const reply = await ask({ type: "chat", origin, message });
   return reply.error ? undefined : (reply as unknown as Verdict);

@@ -61,6 +61,9 @@ pub struct Verdict {
     /// Something to tell the person in the chat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+    /// If true, the host's own agent has more rights than the sender's, and must not stand in for `agent`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confined: Option<bool>,
     /// What to read from Discord for the briefing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub history: Option<HistoryQuery>,
@@ -68,8 +71,8 @@ pub struct Verdict {
 
 impl Verdict {
     pub(crate) fn go(agent: &str) -> Self {
-        let (id, max_hold_ms, note, notice, history) = Default::default();
-        Self { agent: agent.to_owned(), turn: Turn::Go, id, max_hold_ms, note, notice, history }
+        let (id, max_hold_ms, note, notice, confined, history) = Default::default();
+        Self { agent: agent.to_owned(), turn: Turn::Go, id, max_hold_ms, note, notice, confined, history }
     }
 }
 

@@ -7,6 +7,7 @@ use super::section::PLATFORMS;
 use crate::chat::{Place, PlacePattern, Room, account_id};
 use crate::config::host::is_generated_agent;
 use crate::limits::NAME_CHARS;
+use crate::rights::Rights;
 use crate::text::{fold, list, one_line, quoted, suggest};
 
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub(crate) struct Catalog {
     pub agents: Vec<Agent>,
     /// Without the host's config any id may be an agent, and those that Troupe's config names are listed.
     pub is_complete: bool,
+    pub rights: Rights,
     bindings: Vec<Binding>,
 }
 
@@ -43,7 +45,8 @@ impl Catalog {
         }
         agents.retain(|agent| !is_generated_agent(&agent.id));
         let bindings = host.and_then(|host| host["bindings"].as_array()).into_iter().flatten();
-        Self { agents, is_complete: host.is_some(), bindings: bindings.filter_map(Binding::read).collect() }
+        let bindings = bindings.filter_map(Binding::read).collect();
+        Self { agents, is_complete: host.is_some(), rights: Rights::load(host), bindings }
     }
 
     pub fn get(&self, id: &str) -> Option<&Agent> {

@@ -36,6 +36,16 @@ impl<T> Section<T> {
         }
     }
 
+    /// A section whose own name is mistyped has an error, and is not merely absent.
+    pub fn or_misspelt(self, name: &str, problems: &[Problem]) -> Self {
+        let is_near = |problem: &&Problem| strsim::damerau_levenshtein(&fold(&problem.path), name) <= 2;
+        let mut errors = problems.iter().filter(|problem| problem.severity == Severity::Error);
+        match errors.find(is_near) {
+            Some(error) if self.is_absent() => Self::Disabled(error.to_string()),
+            _ => self,
+        }
+    }
+
     pub fn valid(&self) -> Option<&T> {
         if let Self::Valid(section) = self { Some(section) } else { None }
     }

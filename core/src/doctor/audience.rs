@@ -13,16 +13,14 @@ const GROUP_LISTS: [&str; 3] = ["groups", "guilds", "channels"];
 const UNNAMED: &str = "\0";
 
 /// A group, as one of its members whom Troupe's config does not name.
-pub(super) struct Crowd<'h> {
+pub(super) struct Crowd {
     pub origin: Origin,
     pub place: Place,
-    /// The host's settings for this group.
-    pub settings: &'h Value,
     /// Whether the host lets such a member run commands.
     pub may_command: bool,
 }
 
-impl Crowd<'_> {
+impl Crowd {
     pub fn label(&self) -> String {
         let room = &self.place.room;
         if room.chat == UNNAMED { format!("groups on {}", room.channel) } else { room.to_string() }
@@ -33,7 +31,7 @@ pub(super) fn is_group_peer(peer: &Value) -> bool {
     peer["kind"] == "group" || peer["kind"] == "channel"
 }
 
-pub(super) fn crowds<'h>(case: &Case<'h>) -> Vec<Crowd<'h>> {
+pub(super) fn crowds(case: &Case<'_>) -> Vec<Crowd> {
     let mut crowds = Vec::new();
     for account in &case.accounts {
         for chat in chats(case, account) {
@@ -65,7 +63,7 @@ fn may_be_group_on(case: &Case<'_>, channel: &str, chat: &str) -> bool {
     !is_direct && (!is_platform || start == channel) && id.starts_with('-') == (channel == "telegram")
 }
 
-fn crowds_in<'h>(case: &Case<'h>, account: &Account<'h>, chat: String) -> Option<Vec<Crowd<'h>>> {
+fn crowds_in(case: &Case<'_>, account: &Account<'_>, chat: String) -> Option<Vec<Crowd>> {
     let mut origin = Origin {
         channel: Some(account.channel.clone()),
         account: Some(account.id.clone()),
@@ -78,7 +76,7 @@ fn crowds_in<'h>(case: &Case<'h>, account: &Account<'h>, chat: String) -> Option
     origin.agent = case.config.catalog.route(Some(&place)).to_owned();
     let crowd = |settings| {
         let may_command = audience(case, account, settings)?;
-        Some(Crowd { origin: origin.clone(), place: place.clone(), settings, may_command })
+        Some(Crowd { origin: origin.clone(), place: place.clone(), may_command })
     };
     Some(group_settings(account, &place.room.chat).into_iter().filter_map(crowd).collect())
 }

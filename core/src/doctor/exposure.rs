@@ -1,138 +1,110 @@
-//! The ways in which a group's members get tools that the group's own agent lacks.
+//! The ways from a group to tools that the group's own agent lacks: those that the config opens to all, and
+//! those that are closed until it lists someone.
 
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
 use super::audience::{Crowd, crowds};
-use super::policy::{Policy, Seat};
 use super::{Case, Finding, warning};
 use crate::handoff;
-use crate::teams::{CliKind, Member, Team};
+use crate::rights::{Asker, Barrier, Policy, Seat, Target};
+use crate::teams::Team;
 use crate::text::list;
 
 /// A way from a group to other tools.
+#[derive(PartialEq, Eq, Hash)]
 struct Door {
     name: String,
-    powers: Vec<&'static str>,
-    fix: String,
+    tools: String,
+    /// The setting that lists who may pass.
+    key: String,
+    is_open: bool,
 }
 
-/// What one door adds, over all groups.
-#[derive(Default)]
-struct Gain {
-    powers: BTreeSet<&'static str>,
-    groups: BTreeSet<String>,
-    agents: BTreeSet<String>,
+pub(super) fn owner(case: &Case<'_>) -> Vec<Finding> {
+    let is_unknown =
+        !case.config.catalog.rights.has_owner() && !case.accounts.is_empty() && case.config.has_work();
+    Vec::from_iter(is_unknown.then(|| {
+        warning(
+            "The gateway has no owner. So in a chat nobody sees all runs, or reaches a tool that their own bot lacks, and every authorised sender sees the terminal's runs.",
+            "Run `openclaw config set commands.ownerAllowFrom '[\"<channel>:<your id>\"]'`.",
+        )
+    }))
 }
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let mut gains = IndexMap::<_, Gain>::new();
+    let mut groups_at = IndexMap::<_, BTreeSet<_>>::new();
     for crowd in crowds(case) {
-        let own = Policy::of(case.host, &crowd.origin.agent).powers(Seat::Group(crowd.settings));
-        // Whoever can run commands can do all the rest.
-        if own.contains(&"exec") {
-            continue;
-        }
-        let doors = [switches(case, &crowd), teams(case, &crowd), handoffs(case, &crowd)];
-        for Door { name, mut powers, fix } in doors.into_iter().flatten() {
-            powers.retain(|power| !own.contains(power));
-            if !powers.is_empty() {
-                let gain = gains.entry((name, fix)).or_default();
-                gain.powers.extend(powers);
-                gain.groups.insert(crowd.label());
-                gain.agents.insert(crowd.origin.agent.clone());
-            }
+        let asker = case.config.asker(&crowd.origin);
+        let doors = [switches(case, &crowd, asker), teams(case, asker), handoffs(case, asker)];
+        for door in doors.into_iter().flatten() {
+            groups_at.entry(door).or_default().insert(format!(
+                "{} (bot {})",
+                crowd.label(),
+                crowd.origin.agent
+            ));
         }
     }
-    let report = |((door, fix), gain): ((String, String), Gain)| {
-        let (powers, groups, agents) = (list(gain.powers), list(gain.groups), list(gain.agents));
-        warning(
-            format!(
-                "{door} opens {powers} to all who may talk in {groups}, where {agents} has no such tools."
-            ),
-            fix,
-        )
+    let report = |(Door { name, tools, key, is_open }, groups)| match is_open {
+        true => warning(
+            format!("{name} opens {tools} to all who may talk in {}.", list::<String>(groups)),
+            format!("In {key}, replace \"*\" with those who may, as \"<channel>:<id>\"."),
+        ),
+        false => warning(
+            format!("{name} needs {tools}, so in {} only the owner can use it.", list::<String>(groups)),
+            format!("List who may use it in {key}, as \"<channel>:<id>\": the owner alone, or others too."),
+        ),
     };
-    gains.into_iter().map(report).collect()
+    groups_at.into_iter().map(report).collect()
 }
 
-fn switches(case: &Case<'_>, crowd: &Crowd<'_>) -> Vec<Door> {
+/// None if it adds no tool, or if a list says who may pass.
+fn to_agent(case: &Case<'_>, asker: Asker<'_>, way: &str, agent: &str, target: Target<'_>) -> Option<Door> {
+    let tools = asker.lacks(&asker.origin.agent, target)?;
+    let is_open = case.config.listing(asker, agent).transpose().ok()?.is_some();
+    Some(Door { name: format!("{way} to {agent}"), tools, key: format!("switching.allow.{agent}"), is_open })
+}
+
+fn switches(case: &Case<'_>, crowd: &Crowd, asker: Asker<'_>) -> Vec<Door> {
     let Some(switching) = case.config.switching.valid() else { return Vec::new() };
     let Crowd { origin, place, .. } = crowd;
-    let door = |way: &str, agent: &str| Door {
-        name: format!("{way} to {agent}"),
-        powers: Policy::of(case.host, agent).powers(Seat::Group(crowd.settings)),
-        fix: allow_list(agent),
-    };
-    let rules = switching.rules_open_to(origin, place);
+    let door = |way: &str, agent: &str| to_agent(case, asker, way, agent, Target::Answering(agent));
+    let rules = switching.rules_covering(origin, place);
     let mut doors: Vec<_> =
-        rules.map(|(label, agent)| door(&format!("Switching rule {label}"), agent)).collect();
+        rules.filter_map(|(label, agent)| door(&format!("Switching rule {label}"), agent)).collect();
     let catalog = &case.config.catalog;
-    for agent in catalog.agents.iter().map(|agent| &agent.id).filter(|agent| switching.admits(agent, origin))
-    {
+    for agent in catalog.agents.iter().map(|agent| &agent.id) {
         if switching.default_agent.as_ref() == Some(agent) && !catalog.is_bound(place, &origin.agent) {
-            doors.push(door("Switching by default", agent));
+            doors.extend(door("Switching by default", agent));
         } else if crowd.may_command {
-            doors.push(door("Switching with /agent", agent));
+            doors.extend(door("Switching with /agent", agent));
         }
     }
     doors
 }
 
-fn teams(case: &Case<'_>, crowd: &Crowd<'_>) -> Vec<Door> {
+fn teams(case: &Case<'_>, asker: Asker<'_>) -> Vec<Door> {
     let door = |team: &Team| {
-        let mut powers: Vec<_> = team.members.iter().flat_map(|member| member_powers(case, member)).collect();
-        // The command may run what a member wrote.
-        powers.extend(team.workflow.completion().and_then(|gate| gate.verify.as_ref()).map(|_| "exec"));
-        let fix = format!("List who may start it in the team's \"requesters\", as \"{SENDER}\".");
-        Door { name: format!("Team {}", team.name), powers, fix }
+        let (_, Barrier::Lacks(tools)) = team.barrier_to_unlisted(case.config, asker)? else { return None };
+        let (name, is_open) = (&team.name, team.barrier(case.config, asker).is_none());
+        Some(Door { name: format!("Team {name}"), tools, key: format!("teams.{name}.requesters"), is_open })
     };
-    let open = case.config.teams.valid.iter().filter(|team| team.admits_agent(&crowd.origin));
-    open.filter(|_| can_call(case, crowd, "team_run")).map(door).collect()
+    let admitting = case.config.teams.valid.iter().filter(|team| team.admits_agent(asker));
+    admitting.filter(|_| can_call(case, asker, "team_run")).filter_map(door).collect()
 }
 
-fn member_powers(case: &Case<'_>, member: &Member) -> Vec<&'static str> {
-    if member.is_bare() {
-        return Vec::new();
-    }
-    let Some(cli) = member.cli() else {
-        return Policy::of(&case.mended, &member.agent).powers(Seat::Subagent);
-    };
-    let powers =
-        [("read", true), ("write", cli.edit), ("edit", cli.edit), ("exec", cli.kind == CliKind::Codex)];
-    powers.into_iter().filter_map(|(power, has_it)| has_it.then_some(power)).collect()
-}
-
-fn handoffs(case: &Case<'_>, crowd: &Crowd<'_>) -> Vec<Door> {
+fn handoffs(case: &Case<'_>, asker: Asker<'_>) -> Vec<Door> {
     let Some(section) = case.config.handoff.valid() else { return Vec::new() };
-    let sender = crowd.origin.agent.as_str();
-    if !section.includes(sender) || !can_call(case, crowd, handoff::TOOL) {
+    let sender = asker.origin.agent.as_str();
+    if !section.includes(sender) || !can_call(case, asker, handoff::TOOL) {
         return Vec::new();
     }
-    let is_open = |agent: &&str| {
-        *agent != sender
-            && section.policy.obstacle([sender, agent]).is_none()
-            && case.config.switching.valid().is_none_or(|switching| switching.admits(agent, &crowd.origin))
-    };
-    let door = |agent: &str| Door {
-        name: format!("A hand-off to {agent}"),
-        powers: Policy::of(case.host, agent).powers(Seat::Subagent),
-        // A new switching section would turn on /agent, which opens every other agent.
-        fix: match case.config.switching.is_absent() {
-            true => format!("List the agents that take part in handoff.agents, and leave out {agent}."),
-            false => allow_list(agent),
-        },
-    };
-    case.participants().filter(is_open).map(door).collect()
+    let is_peer = |agent: &&str| *agent != sender && section.policy.obstacle([sender, agent]).is_none();
+    let door = |agent: &str| to_agent(case, asker, "A hand-off", agent, Target::Woken(agent));
+    case.participants().filter(is_peer).filter_map(door).collect()
 }
 
-fn can_call(case: &Case<'_>, crowd: &Crowd<'_>, tool: &str) -> bool {
-    Policy::of(&case.mended, &crowd.origin.agent).block(tool, Seat::Group(crowd.settings)).is_none()
-}
-
-const SENDER: &str = "<channel>:<id>";
-
-fn allow_list(agent: &str) -> String {
-    format!("List who may reach it in switching.allow.{agent}, as \"{SENDER}\".")
+fn can_call(case: &Case<'_>, asker: Asker<'_>, tool: &str) -> bool {
+    Policy::of(&case.mended, &asker.origin.agent).block(tool, Seat::Chat(asker.origin)).is_none()
 }

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::policy::{Block, Policy, Seat, covers, host_tools_in};
 use super::{Case, Finding, error, warning, warning_of};
 use crate::config::host;
 use crate::handoff;
+use crate::rights::{Block, Policy, Seat, covers, host_tools_in};
 use crate::setup::{RUN_SETUP, Snag, hook_refusal, members_not_set_up, unenforceable, weaknesses_of_turns};
 use crate::teams::{MEMBER_TOOL, Member, Player, TOOL_NAMES, Team};
 use crate::text::list;
@@ -61,7 +61,7 @@ pub(super) fn tools(case: &Case<'_>) -> Vec<Finding> {
         found.extend(requester_tools(case, team));
     }
     for agent in case.participants() {
-        let mut seats = [Seat::Subagent, Seat::Group(&Value::Null)].into_iter();
+        let mut seats = [Seat::Subagent, Seat::Group].into_iter();
         let Some(lack) = seats.find_map(|seat| case.lack(agent, &[handoff::TOOL], seat)) else { continue };
         let message = format!("{} from {agent}, who needs it for hand-offs.", lack.cause);
         let is_named = case.config.handoff.valid().is_some_and(|section| section.agents.is_some());

@@ -9,7 +9,6 @@ mod exposure;
 mod facts;
 mod grants;
 mod installation;
-mod policy;
 mod programs;
 mod rooms;
 mod state;
@@ -18,6 +17,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::config::{Config, Severity};
+use crate::rights::strings;
 use crate::setup::{Account, Snag, accounts, mended};
 use crate::storage::Record;
 pub use facts::Facts;
@@ -75,7 +75,7 @@ struct Case<'a> {
 
 type Rule = fn(&Case<'_>) -> Vec<Finding>;
 
-const CHECKS: [(&str, &str, Rule); 16] = [
+const CHECKS: [(&str, &str, Rule); 17] = [
     ("host", "OpenClaw's version", installation::host_version),
     // No rule here could run without it.
     ("addon", "The addon for this platform", |_| Vec::new()),
@@ -87,6 +87,7 @@ const CHECKS: [(&str, &str, Rule); 16] = [
     ("tools", "Team tools", grants::tools),
     ("agent_to_agent", "Agent-to-agent policy", rooms::agent_to_agent),
     ("profiles", "Chat bots' tool profiles", rooms::profiles),
+    ("owner", "The gateway's owner", exposure::owner),
     ("exposure", "Tools open to groups", exposure::check),
     ("bots", "Bots and their handles", rooms::bots),
     ("programs", "Command-line programs", programs::check),
@@ -121,8 +122,4 @@ fn warning(message: impl Into<String>, fix: impl Into<String>) -> Finding {
 
 fn warning_of(snag: Snag) -> Finding {
     warning(snag.cause, snag.fix)
-}
-
-fn strings(list: &Value) -> impl Iterator<Item = &str> + Clone {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str)
 }

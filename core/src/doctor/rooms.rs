@@ -1,11 +1,9 @@
 //! The bots that share rooms: who may reach whom, with which tools, and by what name.
 
-use serde_json::Value;
-
-use super::policy::{Policy, Seat};
 use super::{Case, Finding, error, warning, warning_of};
 use crate::chat::{Bots, as_handle, bare_handle, handle_form, mention};
 use crate::handoff::Handoff;
+use crate::rights::{Policy, Seat};
 use crate::setup::{Account, without_a_bot};
 use crate::table::AnyTable;
 use crate::text::list;
@@ -65,7 +63,7 @@ pub(super) fn profiles(case: &Case<'_>) -> Vec<Finding> {
     let report = |agent: &str| {
         let policy = Policy::of(case.host, agent);
         let setting = policy.full_profile()?;
-        let powers = Some(policy.powers(Seat::Group(&Value::Null))).filter(|powers| !powers.is_empty())?;
+        let powers = Some(policy.powers(Seat::Group)).filter(|powers| !powers.is_empty())?;
         Some(warning(
             format!(
                 "{agent} is a bot in rooms, and {setting} is \"full\", so whoever talks to it there can have it use {}.",

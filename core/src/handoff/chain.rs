@@ -35,6 +35,9 @@ pub(super) struct Chain {
     pub stages: Vec<Stage>,
     /// The stage that gave the latest result.
     pub last_finished: Option<usize>,
+    /// The shared files that it was given, which its chat may read from then on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -22,7 +22,7 @@ impl Tx<'_> {
     pub(super) fn read(&self, handoff: &Handoff, caller: &Caller<'_>, args: &Args) -> Result<Value> {
         let item = match &args.file {
             Some(file) => {
-                let (path, content) = self.read_file(handoff, file)?;
+                let (path, content) = self.read_file(handoff, caller, file)?;
                 json!({ "file": clip(&path, SUMMARY_CHARS - 50), "content": content })
             }
             None => {
@@ -88,17 +88,27 @@ impl Tx<'_> {
         Ok(reply)
     }
 
-    fn chains_at(&self, caller: &Caller<'_>) -> Result<Vec<Chain>> {
-        let room = room_of(caller.origin);
+    /// Another chat's chains stay hidden, but for the owner and for the person who began them.
+    pub(super) fn may_see(&self, caller: &Caller<'_>, chain: &Chain) -> bool {
+        let asker = self.config.asker(&caller.person);
+        caller.is_at(chain)
+            || (caller.stage.is_none() && (asker.sees_all() || asker.is_behind(&chain.origin)))
+    }
+
+    pub(super) fn chains_at(&self, caller: &Caller<'_>) -> Result<Vec<Chain>> {
+        let room = room_of(if caller.stage.is_some() { &caller.person } else { caller.origin });
         let mut ids = self.state.chains.by().room.all(&room);
         ids.extend(self.state.echoes.get(&room).into_iter().flat_map(|echoes| &echoes.ended));
         ids.sort();
         let chains =
             ids.into_iter().filter_map(|id| self.find_chain(id).transpose()).collect::<Result<Vec<_>>>()?;
-        Ok(chains.into_iter().filter(|chain| caller.is_at(chain)).collect())
+        Ok(chains
+            .into_iter()
+            .filter(|chain| caller.is_at(chain) || chain.is_in_chat_of(&caller.person))
+            .collect())
     }
 
-    /// The stage that a call names, or else the caller's own or its chat's latest. Another chat's stay hidden.
+    /// The stage that a call names, or else the caller's own or its chat's latest.
     fn visible(&self, caller: &Caller<'_>, args: &Args) -> Result<(Chain, StageId)> {
         let unknown = |id: &str| {
             refusal!("There is no hand-off {} here. \"status\" lists those that there are.", quoted(id))
@@ -111,8 +121,9 @@ impl Tx<'_> {
                 None => refuse!("This conversation has no hand-off. To read a file, give \"file\"."),
             },
         };
-        let chain =
-            self.find_chain(id.chain)?.filter(|chain| caller.is_at(chain) && id.index < chain.stages.len());
+        let chain = self
+            .find_chain(id.chain)?
+            .filter(|chain| self.may_see(caller, chain) && id.index < chain.stages.len());
         Ok((chain.ok_or_else(|| unknown(&id.to_string()))?, id))
     }
 }

@@ -6,6 +6,7 @@
 mod args;
 mod chain;
 mod config;
+mod files;
 mod hearing;
 mod history;
 mod identity;

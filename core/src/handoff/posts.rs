@@ -1,8 +1,6 @@
 //! What a chain posts in its chat. Each line is stored with its cause, and kept until the host confirms it.
 //! Only then is the chain's next line sent, so that none overtakes another.
 
-use std::fmt::Display;
-
 use serde::{Deserialize, Serialize};
 
 use super::chain::{ChainId, is_group};
@@ -11,15 +9,11 @@ use super::tx::Tx;
 use crate::chat::{first_words, without_crowd_mentions};
 use crate::outbox::MAX_FAILURES;
 use crate::protocol::{Effect, Origin, PostOutcome};
-use crate::refusal::{Result, refusal};
 use crate::table::{Groups, Row};
-use crate::text::{clip, fold, quoted};
 use crate::time::{Uptime, back_off_ms};
 
 /// How much of a text that went into a file is shown in the chat.
 const OPENING_WORDS: usize = 40;
-/// How much of one that could not be saved is.
-const UNSAVED_CHARS: usize = 8000;
 /// How often a bot's own account may fail before the initiator's posts for it.
 const OWN_TRIES: u32 = 3;
 
@@ -151,7 +145,7 @@ impl Tx<'_> {
             id: self.ledger.host_key(format_args!("p{}", line.id)),
             chain: line.chain.to_string(),
             text: line.text.clone(),
-            to: Origin { agent: line.agent.clone(), account, sender: None, ..line.origin.clone() },
+            to: Origin { agent: line.agent.clone(), account, ..line.origin.without_sender() },
             inform: line.informs_initiator.then(|| line.origin.clone()),
             failures: Some(line.failures).filter(|failures| *failures > 0),
         });
@@ -176,53 +170,5 @@ impl Tx<'_> {
             let retry_at = Some(self.ledger.uptime.plus(back_off_ms(failures)));
             self.state.lines.put(Line { failures, retry_at, ..line });
         }
-    }
-
-    /// The text, or if it is long, its opening and the file that it was saved in.
-    pub(super) fn for_chat(&self, id: impl Display, what: &str, text: &str) -> String {
-        match self.spill(format_args!("{id}-{what}"), text) {
-            None => text.to_owned(),
-            Some(Ok(short)) => short,
-            Some(Err(why)) => {
-                format!("{}\n{why} team_handoff's \"context\" has {id} in full.", clip(text, UNSAVED_CHARS))
-            }
-        }
-    }
-
-    fn spill(&self, name: impl Display, text: &str) -> Option<Result<String>> {
-        let handoff = self.config.handoff.valid()?;
-        first_words(text, handoff.max_words)?;
-        Some(
-            self.save_file(handoff, name, text)
-                .map(|path| format!("{}\nAll of it is in `{path}`", handoff.opening(text))),
-        )
-    }
-
-    /// What replaces an ordinary reply, with `spillLongReplies`.
-    pub fn shorten(&self, origin: &Origin, text: &str) -> Option<String> {
-        let (handoff, agent) = (self.config.handoff.valid()?, fold(&origin.agent));
-        let applies =
-            handoff.spills_replies && handoff.includes(&agent) && is_group(origin) && !Tag::opens(text);
-        applies.then(|| self.spill(format_args!("reply-{agent}"), text)?.ok())?
-    }
-
-    pub(super) fn save_file(&self, handoff: &Handoff, name: impl Display, text: &str) -> Result<String> {
-        let time = self.ledger.now.iso()[..19].replace([':', '-'], "").replace('T', "-");
-        let saved = self.archive.save_shared(&handoff.shared_dir, &format!("{time}-{name}.md"), text);
-        saved.map_err(|why| {
-            refusal!("No file can be saved in {} (handoff.sharedDir): {why}.", handoff.shared_dir)
-        })
-    }
-
-    /// The file's full path and its text.
-    pub(super) fn read_file(&self, handoff: &Handoff, file: &str) -> Result<(String, String)> {
-        let read = self.archive.read_shared(&handoff.shared_dir, file.trim().trim_matches('`'));
-        read.map_err(|why| {
-            refusal!(
-                "{} cannot be read: {why}. Name a text file in the shared folder {}, by its full path or from there.",
-                quoted(file),
-                handoff.shared_dir
-            )
-        })
     }
 }

@@ -11,6 +11,7 @@ use super::tx::Tx;
 use crate::limits::QUESTIONS_PER_TASK;
 use crate::protocol::{Origin, TurnOutcome};
 use crate::refusal::{Result, refuse};
+use crate::rights::Target;
 use crate::text::{fold, list, one_line, quoted};
 
 impl Tx<'_> {
@@ -25,15 +26,21 @@ impl Tx<'_> {
             );
         }
         let (receiver, deadline) = (stage.to.clone(), self.ledger.uptime.plus(handoff.timeout_ms));
+        // A woken turn has no sender, so it could have tools that the host keeps from this one.
+        let person = &self.chain(id).origin;
+        let is_put_to_person =
+            self.config.asker(person).lacks(&person.agent, Target::Recalled(&person.agent)).is_some();
         self.edit(id, |stage| {
-            stage.state = StageState::Asking { question: question.into(), is_put_to_person: false };
+            stage.state = StageState::Asking { question: question.into(), is_put_to_person };
             (stage.deadline, stage.questions) = (deadline, stage.questions + 1);
             stage.note(Deed::Asked);
         });
         let words =
             format!("{} asks, on {id}: {}", self.name(&receiver), self.for_chat(id, "question", question));
         self.post_to_initiator(id.chain, Tag::Ask, &receiver, &words);
-        self.wake_initiator(id);
+        if !is_put_to_person {
+            self.wake_initiator(id);
+        }
         Ok(
             json!({ "id": id.to_string(), "status": "asking", "next": "End your turn. You are woken with the answer." }),
         )

@@ -9,9 +9,9 @@ use super::progress::Cue;
 use super::tool::Caller;
 use super::tx::{CONTENT, Tx};
 
-use crate::config::Section;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refusal, refuse};
+use crate::rights::Target;
 use crate::storage::{Change, Record};
 
 use crate::text::{clip, fold, is_longer_than, list, quoted};
@@ -45,7 +45,7 @@ impl Tx<'_> {
         answering.iter().try_for_each(|id| self.check_allowed(&to, &self.chain(*id).origin))?;
         let (mut content, file) = match parcel.file {
             Some(_) if !parcel.content.is_empty() => refuse!("Give \"content\" or \"file\", not both."),
-            Some(file) => self.read_file(handoff, file).map(|(path, text)| (text, Some(path)))?,
+            Some(file) => self.read_file(handoff, caller, file).map(|(path, text)| (text, Some(path)))?,
             None => (parcel.content.to_owned(), None),
         };
         if is_longer_than(parcel.task, TASK_CHARS) {
@@ -76,6 +76,7 @@ impl Tx<'_> {
             }
         };
         parent.into_iter().for_each(|parent| self.edit(parent, |stage| stage.note(Deed::Sent)));
+        self.stage(id).file.clone().into_iter().for_each(|path| self.share_file(id.chain, path));
         let stage = self.stage(id);
         let next = "It is delivered, and the receipts and the result are posted for you. End your turn; do not wait or poll.";
         Ok(
@@ -119,19 +120,11 @@ impl Tx<'_> {
         self.check_allowed(to, origin)
     }
 
-    /// A hand-off must not be a way round `switching.allow`.
+    /// A hand-off gives a person no agent and no tool that they would not get by asking their own bot.
     pub(super) fn check_allowed(&self, agent: &str, person: &Origin) -> Result<()> {
-        match &self.config.switching {
-            Section::Valid(switching) if !switching.admits(agent, person) => {
-                refuse!(
-                    "switching.allow does not open {agent} to the person who asked for this. Tell them so."
-                )
-            }
-            Section::Disabled(errors) => {
-                refuse!("Who may reach {agent} is unknown until the operator fixes the config: {errors}")
-            }
-            _ => Ok(()),
-        }
+        let asker = self.config.asker(person);
+        let reach = self.config.reach(asker, &person.agent, agent, Target::Woken(agent));
+        reach.map_err(|barrier| refusal!("{} Tell the person who asked.", barrier.explain(agent, asker)))
     }
 
     /// A turn that is run again after a crash may make the same call again.
@@ -143,7 +136,10 @@ impl Tx<'_> {
         origin: &Origin,
     ) -> Result<Option<StageId>> {
         let chains = chain.map_or_else(|| self.state.chains.by().room.all(&room_of(origin)), |id| vec![id]);
-        let chains = chains.iter().map(|id| &self.state.chains[id]).filter(|chain| chain.origin == *origin);
+        let chains = chains
+            .iter()
+            .map(|id| &self.state.chains[id])
+            .filter(|chain| is_same_caller(&chain.origin, origin));
         let parent = chain.zip(new.parent).map(|(chain, index)| self.stage(StageId { chain, index }));
         let is_replay = parent.and_then(|parent| parent.running).is_some_and(|turn| turn.is_replay);
         // Otherwise, work that has ended is being asked for anew.
@@ -172,7 +168,7 @@ impl Tx<'_> {
         }
         let (id, began) = (ChainId(self.ledger.chains.next()), self.ledger.now);
 
-        let (has_met_limit, stages, last_finished) = Default::default();
+        let (has_met_limit, stages, last_finished, files) = Default::default();
         self.state.chains.put(Chain {
             id,
             origin,
@@ -182,6 +178,7 @@ impl Tx<'_> {
             has_met_limit,
             stages,
             last_finished,
+            files,
         });
         Ok(id)
     }
@@ -246,6 +243,11 @@ impl Tx<'_> {
         };
         json!({ "error": format!("Not sent: this chain is at its hop limit of {limit}, and the chat has been told. {next} your turn.") })
     }
+}
+
+/// After a restart the host may no longer say how the sender stands with it.
+fn is_same_caller(a: &Origin, b: &Origin) -> bool {
+    Origin { owner: b.owner, authorized: b.authorized, ..a.clone() } == *b
 }
 
 fn is_agent_id(id: &str) -> bool {

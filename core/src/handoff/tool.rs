@@ -18,6 +18,8 @@ use crate::tools::{ENDS_TURN, required, typed};
 
 pub(super) struct Caller<'a> {
     pub origin: &'a Origin,
+    /// The same, with the person whom the turn works for.
+    pub person: Origin,
     pub agent: String,
     /// The stage whose session this is. It may have ended.
     pub stage: Option<StageId>,
@@ -28,6 +30,10 @@ impl Caller<'_> {
     pub fn is_at(&self, chain: &Chain) -> bool {
         match self.stage {
             Some(stage) => stage.chain == chain.id,
+            // Several people's direct chats may share one session.
+            None if self.origin.sender.is_some() && chain.origin.sender.is_some() => {
+                chain.is_in_chat_of(self.origin)
+            }
             None => chain.is_in_chat_of(self.origin) || chain.is_in_session_of(self.origin),
         }
     }
@@ -67,7 +73,7 @@ impl Tx<'_> {
                 self.send(handoff, &caller, &Parcel { to, task: task.trim(), content, file })
             }
             Action::Ask => {
-                let question = &self.text_in(handoff, &args, "message", "your question")?;
+                let question = &self.text_in(handoff, &caller, &args, "message", "your question")?;
                 if caller.stage.is_none() && !self.questions_for(&caller).is_empty() {
                     self.ask_person(self.question_for(&caller, args.id.as_ref())?, question)
                 } else {
@@ -75,16 +81,19 @@ impl Tx<'_> {
                 }
             }
             Action::Answer => {
-                self.answer_tool(&caller, &args, &self.text_in(handoff, &args, "message", "your answer")?)
+                let answer = self.text_in(handoff, &caller, &args, "message", "your answer")?;
+                self.answer_tool(&caller, &args, &answer)
             }
             Action::Finish => {
                 let id = self.own_stage(&caller, &args)?;
-                self.finish(id, &self.text_in(handoff, &args, "result", "the outcome of your work")?);
+                let result = self.text_in(handoff, &caller, &args, "result", "the outcome of your work")?;
+                self.finish(id, &result);
                 Ok(json!({ "id": id.to_string(), "status": "finished", "next": prose::DONE }))
             }
             Action::Error => {
                 let id = self.own_stage(&caller, &args)?;
-                self.fail(id, &self.text_in(handoff, &args, "message", "what went wrong")?);
+                let cause = self.text_in(handoff, &caller, &args, "message", "what went wrong")?;
+                self.fail(id, &cause);
                 Ok(json!({ "id": id.to_string(), "status": "failed", "next": prose::DONE }))
             }
             Action::Read => self.read(handoff, &caller, &args),
@@ -100,16 +109,28 @@ impl Tx<'_> {
 
     fn answer_tool(&mut self, caller: &Caller<'_>, args: &Args, answer: &str) -> Result<Value> {
         let id = self.question_for(caller, args.id.as_ref())?;
-        if caller.origin.sender.is_some() {
-            self.check_allowed(&self.stage(id).to, caller.origin)?;
+        let asker = self.config.asker(&caller.person);
+        if !self.answering_in(caller.origin).contains(&id) && !asker.is_nobody() {
+            self.check_allowed(&self.stage(id).to, &caller.person)?;
         }
         self.answer(id, answer);
         Ok(json!({ "id": id.to_string(), "status": "working", "next": prose::DONE }))
     }
 
     /// Models put a text in whichever fields come to mind, and none of them is dropped.
-    fn text_in(&self, handoff: &Handoff, args: &Args, key: &str, what: &str) -> Result<String> {
-        let file = args.file.as_ref().map(|file| self.read_file(handoff, file)).transpose()?;
+    fn text_in(
+        &mut self,
+        handoff: &Handoff,
+        caller: &Caller<'_>,
+        args: &Args,
+        key: &str,
+        what: &str,
+    ) -> Result<String> {
+        let file = args.file.as_ref().map(|file| self.read_file(handoff, caller, file)).transpose()?;
+        let stage = caller.stage.or_else(|| self.question_for(caller, args.id.as_ref()).ok());
+        if let Some((id, (path, _))) = stage.zip(file.clone()) {
+            self.share_file(id.chain, path);
+        }
         let file = file.map(|(path, _)| format!("File: `{path}`"));
         let parts: Vec<_> =
             [&args.result, &args.message, &args.content, &file].into_iter().flatten().cloned().collect();
@@ -130,7 +151,8 @@ impl Tx<'_> {
                 .and_then(StageId::parse)
                 .ok_or_else(|| refusal!("This hand-off is unknown."))
         };
-        Ok(Caller { origin, agent, stage: StageId::key_in(origin).map(parse).transpose()? })
+        let stage = StageId::key_in(origin).map(parse).transpose()?;
+        Ok(Caller { origin, person: self.on_behalf(origin.clone()), agent, stage })
     }
 
     /// The stage that the caller is working on.
@@ -154,10 +176,20 @@ impl Tx<'_> {
         }
     }
 
-    /// For a receiver, the chat and the person that its work is for, which its own session lacks.
+    /// A turn that a hand-off woke has no sender of its own. This gives it the chat and the person that it is for.
     pub fn on_behalf(&self, origin: Origin) -> Origin {
-        let id = StageId::key_in(&origin).and_then(|key| StageId::parse(self.ledger.id_in(key)?));
-        let Some(chain) = id.and_then(|id| self.find_chain(id.chain).ok().flatten()) else { return origin };
+        let own = StageId::key_in(&origin).and_then(|key| StageId::parse(self.ledger.id_in(key)?));
+        let stages = own.map_or_else(|| self.answering_in(&origin), |own| vec![own]);
+        let mut chains = stages.iter().filter_map(|id| self.find_chain(id.chain).ok().flatten());
+        let is_spawned = origin.session.as_deref().is_some_and(|key| key.contains(":subagent:"));
+        let Some(chain) = chains.next() else {
+            // Anyone's bot may have spawned it.
+            return if is_spawned { Origin { owner: Some(false), ..origin } } else { origin };
+        };
+        // The host does not say which of several people's questions a turn is for.
+        if chains.any(|other| (&other.origin.sender, &other.room) != (&chain.origin.sender, &chain.room)) {
+            return Origin { owner: Some(false), ..origin };
+        }
         let account = self.account_of(&chain, &fold(&origin.agent)).or(chain.origin.account.clone());
         Origin {
             agent: origin.agent,

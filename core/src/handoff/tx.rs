@@ -50,7 +50,7 @@ impl State {
                     .map(|number| (number, chain.origin.session.clone()));
                 attempts.extend(own.into_iter().chain(answering).map(|(number, session)| Attempt {
                     id: id.to_string(),
-                    origin: Origin { agent: agent.clone(), session, sender: None, ..chain.origin.clone() },
+                    origin: Origin { agent: agent.clone(), session, ..chain.origin.without_sender() },
                     turn: id.turn_id(number, ledger),
                     running: true,
                     tasks: vec![id.to_string()],

@@ -35,6 +35,14 @@ pub(crate) fn accounts(host: &Value) -> Vec<Account<'_>> {
     found
 }
 
+/// The bot in this place, whether or not the config lists it.
+pub(crate) fn account_at<'h>(host: &'h Value, place: &Place) -> Account<'h> {
+    let shared = &host["channels"][&place.room.channel];
+    let mut listed = shared["accounts"].as_object().into_iter().flatten();
+    let own = listed.find(|(id, _)| account_id(Some(id)) == place.account).map_or(shared, |(_, own)| own);
+    Account { channel: place.room.channel.clone(), id: place.account.clone(), own, shared }
+}
+
 impl<'h> Account<'h> {
     /// Its own, or else its channel's.
     pub fn setting(&self, key: &str) -> &'h Value {

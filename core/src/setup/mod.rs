@@ -17,7 +17,7 @@ use crate::config::host::is_generated_agent;
 use crate::config::{Config, Severity, host};
 use crate::refusal::{Refusal, refuse};
 use crate::teams::Player;
-pub(crate) use accounts::{Account, accounts, without_a_bot};
+pub(crate) use accounts::{Account, account_at, accounts, without_a_bot};
 use edits::{Edit, additions, describe};
 pub(crate) use needs::{members_not_set_up, obstacle, unenforceable};
 pub(crate) use rooms::{doubts_about_turns, hook_refusal, obstacle_to_turns, weaknesses_of_turns};

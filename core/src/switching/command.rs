@@ -1,7 +1,8 @@
 //! The `/agent` chat command.
 
+use super::chat::{Chat, Standing};
 use super::config::{Switching, master_named};
-use super::route::{Chat, Standing, Tx};
+use super::route::Tx;
 use crate::chat::Place;
 use crate::config::Section;
 use crate::limits::NAME_CHARS;
@@ -35,7 +36,7 @@ impl<'a> Tx<'a> {
             }
         };
         let place = place?;
-        let chat = Chat::new(origin, &place);
+        let chat = Chat::new(self.config, origin, &place);
         if chat.is_reserved() {
             refuse!("This session belongs to {}, and cannot be switched.", origin.agent);
         }
@@ -59,11 +60,11 @@ impl<'a> Tx<'a> {
             None => &catalog.find(name).map_err(Refusal)?.id,
         };
         let label = catalog.label(agent);
-        if !switching.admits(agent, chat.origin) {
-            refuse!("{label} answers only the senders in switching.allow. {}", identity(chat));
+        if let Some(barrier) = chat.barrier(agent) {
+            refuse!("{}", barrier.explain(agent, chat.asker()));
         }
         let standing = self.standing(switching, chat);
-        self.switch(chat, agent, chat.reach(switching, catalog, standing.agent(chat)), None);
+        self.switch(chat, agent, chat.answerer(switching, &standing), None);
         Ok(format!("{label} answers here from now on. /agent off ends that."))
     }
 
@@ -92,11 +93,12 @@ impl<'a> Tx<'a> {
         };
         let agent = standing.agent(chat);
         let answer = format!("{} answers here, because {why}.", catalog.label(agent));
-        match chat.reach(switching, catalog, agent) {
+        match chat.answerer(switching, &standing) {
             same if same == agent => answer,
             other => format!(
-                "{} answers you, since you are not in switching.allow for {agent}. For those who are, {answer}",
-                catalog.label(other)
+                "{} answers you, since {agent} is not open to you. The owner can add \"{}\" to switching.allow.{agent}. For those who may reach it, {answer}",
+                catalog.label(other),
+                chat.asker().as_entry()
             ),
         }
     }
@@ -104,13 +106,13 @@ impl<'a> Tx<'a> {
     fn list_agents(&self, switching: &'a Switching, chat: &Chat<'_>) -> String {
         let catalog = &self.config.catalog;
         let standing = self.standing(switching, chat);
-        let current = chat.reach(switching, catalog, standing.agent(chat));
+        let current = chat.answerer(switching, &standing);
         let mut lines = vec!["Agents:".to_owned()];
         for agent in &catalog.agents {
             let marks = [
                 (switching.master.as_ref() == Some(&agent.id), " [master]"),
                 (agent.id == current, " [answers here]"),
-                (agent.id != current && !switching.admits(&agent.id, chat.origin), " [not open to you]"),
+                (agent.id != current && chat.barrier(&agent.id).is_some(), " [not open to you]"),
             ];
             let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
             let role = agent.role.as_ref().map(|role| format!(": {role}")).unwrap_or_default();
@@ -118,13 +120,5 @@ impl<'a> Tx<'a> {
         }
         lines.push("/agent NAME switches this conversation.".to_owned());
         lines.join("\n")
-    }
-}
-
-/// What the operator has to list to let this sender in.
-fn identity(chat: &Chat<'_>) -> String {
-    match &chat.origin.sender {
-        Some(sender) => format!("You are {}:{sender}.", chat.place.room.channel),
-        None => "The host did not say who you are.".to_owned(),
     }
 }

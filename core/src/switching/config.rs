@@ -22,7 +22,7 @@ pub(crate) struct SwitchingSpec {
     default_agent: Option<String>,
     /// Rules that route messages. The first with a text match wins.
     rules: Vec<RuleSpec>,
-    /// For an agent, the only senders who may be switched to it, as "channel:id".
+    /// For an agent, who besides the owner may reach it and its tools, as "channel:id". "*" is anyone.
     allow: IndexMap<String, AllowedSpec>,
 }
 
@@ -150,13 +150,12 @@ impl Switching {
     }
 
     /// The label and agent of each rule that some message of this sender's could set off here.
-    pub fn rules_open_to<'s>(
+    pub fn rules_covering<'s>(
         &'s self,
         origin: &Origin,
         place: &Place,
     ) -> impl Iterator<Item = (&'s str, &'s str)> {
-        let open =
-            self.rules.iter().filter(|rule| rule.covers(origin, place) && self.admits(&rule.agent, origin));
+        let open = self.rules.iter().filter(|rule| rule.covers(origin, place));
         open.map(|rule| (&*rule.label, &*rule.agent))
     }
 
@@ -165,8 +164,8 @@ impl Switching {
         &self.named_chats
     }
 
-    pub fn admits(&self, agent: &str, origin: &Origin) -> bool {
-        self.allow.get(agent).is_none_or(|senders| senders.lists(origin))
+    pub fn allowed(&self, agent: &str) -> Option<&Senders> {
+        self.allow.get(agent)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Switching: which agent answers a chat, for one message or until told otherwise.
 
+mod chat;
 mod command;
 mod config;
 mod route;

@@ -14,6 +14,8 @@ use crate::view;
 /// likelier to be a new message, which must not be lost.
 const COPY_WINDOW_MS: u64 = 15_000;
 const COPIES: usize = 256;
+/// Bots that hear each other would otherwise answer one another's refusals without end.
+const REFUSAL_PAUSE_MS: u64 = 600_000;
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -74,12 +76,15 @@ impl Row for Switch {
 #[derive(Default)]
 pub(crate) struct Routed {
     latest: VecDeque<Delivery>,
+    /// The chats that were lately told that nobody can answer.
+    refused: VecDeque<(Place, Timestamp)>,
     /// What the present request adds, unless it is rolled back.
     pending: Option<Addition>,
 }
 
 enum Addition {
     Message(Delivery),
+    Refusal(Place, Timestamp),
     /// Another copy of the message at this position.
     Copy(usize, (Bot, Option<String>)),
 }
@@ -121,8 +126,20 @@ impl Routed {
         false
     }
 
+    /// Takes note that a chat is turned away, and says whether it has to be told.
+    pub(super) fn is_first_refusal(&mut self, place: &Place, now: Timestamp) -> bool {
+        let is_first =
+            !self.refused.iter().any(|(told, at)| told == place && now.since(*at) < REFUSAL_PAUSE_MS);
+        self.pending = is_first.then(|| Addition::Refusal(place.clone(), now));
+        is_first
+    }
+
     pub fn commit(&mut self) {
         match self.pending.take() {
+            Some(Addition::Refusal(place, at)) => {
+                self.refused.drain(..(self.refused.len() + 1).saturating_sub(COPIES));
+                self.refused.push_back((place, at));
+            }
             Some(Addition::Copy(position, copy)) => self.latest[position].copies.push(copy),
             Some(Addition::Message(delivery)) => {
                 self.latest.drain(..(self.latest.len() + 1).saturating_sub(COPIES));

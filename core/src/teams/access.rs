@@ -109,7 +109,8 @@ impl<'a> Tx<'a> {
 
     fn requested_team(&self, origin: &Origin, hints: &TeamHints<'_>) -> Result<&'a Team> {
         let teams = &self.config.teams;
-        let open: Vec<_> = teams.valid.iter().filter(|team| team.admits_agent(origin)).collect();
+        let open: Vec<_> =
+            teams.valid.iter().filter(|team| team.admits_agent(self.config.asker(origin))).collect();
         let named = hints.team.filter(|name| !is_nothing(name) || teams.knows(name));
         let team = match (named, self.hinted_run(hints)?, &open[..], &teams.valid[..], &teams.disabled[..]) {
             (Some(name), ..) => teams.find(name)?,
@@ -125,7 +126,7 @@ impl<'a> Tx<'a> {
             }
             _ => refuse!("Say which team, in \"team\": {}.", list(open.iter().map(|team| &team.name))),
         };
-        if !team.admits_agent(origin) {
+        if !team.admits_agent(self.config.asker(origin)) {
             refuse!("You may not use team {}. The operator can list you in its requesters.", team.name);
         }
         Ok(team)

@@ -199,11 +199,15 @@ fn status_shows_a_chats_own_chains_and_no_others() {
     let listed = world.begin(json!({ "action": "status" })).unwrap();
     assert_eq!([0, 1].map(|at| listed["handoffs"][at]["status"].clone()), ["finished", "working"]);
 
-    let elsewhere = aria(json!({ "conversation": "-200", "session": "agent:main:other" }));
+    let elsewhere = aria(json!({ "conversation": "-200", "session": "agent:main:other", "sender": "77" }));
     assert_eq!(world.call_from(&elsewhere, json!({ "action": "status" })).unwrap()["handoffs"], json!([]));
     for action in ["status", "read", "context"] {
         refused(world.call_from(&elsewhere, json!({ "action": action, "id": "h0001-1" })), "no hand-off");
         refused(world.call("nova", json!({ "action": action, "id": "h0001-1" })), "no hand-off");
+        for person in [json!({ "sender": "42" }), json!({ "owner": true })] {
+            let person = serde_json::from_value(merged(json!(elsewhere), person)).unwrap();
+            world.call_from(&person, json!({ "action": action, "id": "h0001-1" })).unwrap();
+        }
     }
 }
 

@@ -24,7 +24,8 @@ pub(super) struct Room {
     agent: Option<String>,
     group: Option<bool>,
     bot: bool,
-    authorized: bool,
+    authorized: Option<bool>,
+    owner: Option<bool>,
     text: String,
     message_id: Option<Id>,
     handle: Option<Id>,
@@ -52,7 +53,7 @@ impl Room {
         let mut origin = Origin::agent(agent);
         origin.session = Some(format!("agent:{agent}:main"));
         origin.channel.clone_from(&self.channel);
-        origin.group = self.group;
+        (origin.group, origin.owner, origin.authorized) = (self.group, self.owner, self.authorized);
         [origin.account, origin.conversation, origin.thread, origin.sender] =
             [&self.account, &self.conversation, &self.thread, &self.sender]
                 .map(|id| Some(id.as_ref()?.0.clone()));
@@ -75,7 +76,7 @@ impl Room {
 
     fn into_message(self, agent: &str) -> Message {
         let mut message = Message::new(self.text);
-        (message.group, message.authorized) = (self.group == Some(true), self.authorized);
+        (message.group, message.authorized) = (self.group == Some(true), self.authorized == Some(true));
         message.from_bot = self.bot;
         message.id = self.message_id.map(|id| id.0);
         message.handles = self.handle.into_iter().map(|handle| handle.0).collect();

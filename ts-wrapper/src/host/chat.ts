@@ -13,7 +13,8 @@ export function registerChat(api: OpenClawPluginApi): void {
     async (event, hook) => {
       noteMessage(event.ctx);
       refreshBots();
-      if (!runningService()?.watchesChats()) return;
+      // A chat that switching keeps from the host's agent must not reach it while the engine is down.
+      if (!(runningService()?.watchesChats() ?? api.pluginConfig?.switching)) return;
       const outcome = await (await messaging()).dispatch(api, event, hook);
       if (outcome === "host") return;
       hook.recordProcessed("completed", { reason: `troupe_${outcome}` });

@@ -8,6 +8,7 @@ import { isSilentReplyText } from "openclaw/plugin-sdk/reply-runtime";
 import { isIncognitoSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Message, Origin } from "../generated.ts";
 import { askVerdict } from "../service.ts";
+import { remember } from "../util.ts";
 import { addressing } from "./addressing.ts";
 import { isOwnCommand } from "./commands.ts";
 import { tellChat } from "./delivery.ts";
@@ -19,8 +20,10 @@ import {
   type DispatchHook,
   type Inbound,
 } from "./inbound.ts";
-import { messageOrigin } from "./origin.ts";
+import { noteAuthorized } from "./known-chats.ts";
+import { chatKey, messageOrigin } from "./origin.ts";
 import { handBackTurn, takeTurn } from "./rooms.ts";
+import { mayGoUnswitched } from "./standing.ts";
 import { isSwitched, switchedSession, type Switch } from "./switched-context.ts";
 import { isInterruption, runSwitchedTurn } from "./switched-turn.ts";
 import { ensureShownSession, markAsPassedOn } from "./webchat.ts";
@@ -29,6 +32,10 @@ type Outcome = "host" | "skipped" | "switched";
 
 /** Discord and Slack write `<@id>`, and WhatsApp a phone number. */
 const ID_MENTION = /^(<@[^>]+>|@[\d+]{5,})/;
+/** Bots that hear each other would otherwise answer one another's refusals without end. */
+const TURN_AWAY_PAUSE_MS = 60_000;
+const TURNED_AWAY_CHATS = 2_000;
+const turnedAway = new Map<string, number>();
 
 export async function dispatch(
   api: OpenClawPluginApi,
@@ -61,8 +68,11 @@ async function answer(api: OpenClawPluginApi, event: DispatchEvent, hook: Dispat
   // These must see the chat as the host routes it.
   if (isOwnCommand(words)) return "host";
   const { origin, message } = describe(ctx, hook.cfg, words);
+  noteAuthorized({ ...origin, sender: ctx.SenderId });
   const verdict = await askVerdict(origin, message);
-  if (!verdict) return "host";
+  if (!verdict) {
+    return api.pluginConfig?.switching && !mayGoUnswitched(hook.cfg, origin) ? turnAway(api, origin) : "host";
+  }
 
   const { agent, note, notice } = verdict;
   const isSwitch = agent !== origin.agent;
@@ -74,15 +84,32 @@ async function answer(api: OpenClawPluginApi, event: DispatchEvent, hook: Dispat
   if (note) api.runtime.system.enqueueSystemEvent(note, { sessionKey: session });
   if (!isSwitch) return "host";
   const command = message.command ? words : undefined;
-  const outcome = await switchTo(api, { origin, agent, session, command, event, hook });
+  const outcome = await switchTo(api, { origin, agent, session, command, event, hook }, verdict.confined);
   if (outcome === "host") handBackTurn(verdict);
   return outcome;
+}
+
+async function turnAway(api: OpenClawPluginApi, origin: Origin): Promise<Outcome> {
+  const [chat, now] = [chatKey(origin), performance.now()];
+  if (now - (turnedAway.get(chat) ?? -Infinity) > TURN_AWAY_PAUSE_MS) {
+    remember(turnedAway, chat, now, TURNED_AWAY_CHATS);
+    await tellChat(
+      api,
+      origin,
+      "Troupe cannot tell who should answer you just now. Send your message again later.",
+    );
+  }
+  return "skipped";
 }
 
 function describe(ctx: Inbound, cfg: OpenClawConfig, words: string): { origin: Origin; message: Message } {
   const sender = resolveCommandAuthorization({ ctx, cfg, commandAuthorized: ctx.CommandAuthorized });
   return {
-    origin: messageOrigin(ctx, sender.senderId),
+    origin: {
+      ...messageOrigin(ctx, sender.senderId),
+      owner: sender.senderIsOwner,
+      authorized: sender.isAuthorizedSender,
+    },
     message: {
       ...addressing(ctx, cfg),
       id: ctx.MessageSidFull ?? ctx.MessageSid,
@@ -106,18 +133,19 @@ function withoutMentions(ctx: Inbound, cfg: OpenClawConfig): string {
     : mentions.reduce((rest, mention) => rest.replace(mention, ""), text).trim();
 }
 
-async function switchTo(api: OpenClawPluginApi, request: Switch): Promise<Outcome> {
+async function switchTo(api: OpenClawPluginApi, request: Switch, isConfined = false): Promise<Outcome> {
   const { origin, agent, command, event, hook } = request;
   try {
     await runSwitchedTurn(api, request);
   } catch (error) {
     // The host's agent is refused just the same, and the channel then keeps the message for the next start.
-    if (isInterruption(error, request)) return "host";
+    if (isInterruption(error, request) && !isConfined) return "host";
     api.logger.warn(`Could not switch a message to ${agent}: ${formatErrorMessage(error)}`);
     // A command such as `/new` would act on the wrong agent.
-    const instead = command ? "" : `, so ${origin.agent} answers instead`;
+    const standsIn = !command && !isConfined;
+    const instead = standsIn ? `, so ${origin.agent} answers instead` : "";
     await tellChat(api, origin, `${agent} could not be started${instead}. The gateway's log says why.`);
-    return command ? "switched" : "host";
+    return standsIn ? "host" : "switched";
   }
   if (isWebchat(event.ctx) && !command) await markAsPassedOn(api, origin, agent, hook);
   return "switched";

@@ -1,4 +1,5 @@
 // What the host says about a chat in one hook and leaves out of the others.
+import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import type { Origin } from "../generated.ts";
 import { processWide } from "../shared.ts";
 import { remember } from "../util.ts";
@@ -9,11 +10,14 @@ type Place = Omit<Origin, "agent">;
 
 const CAPACITY = 2_000;
 const GROUP_SESSION = /^agent:[^:]+:[^:]+:(?:[^:]+:)?(?:group|channel):/;
+const CRON_SESSION = /^agent:[^:]+:cron:/;
 const DIRECT_SESSION = /:(direct|dm):/;
 
 const known = processWide("known-chats", () => ({
   isGroup: new Map<string, boolean>(),
   mayCommand: new Map<string, boolean>(),
+  isAuthorized: new Map<string, boolean>(),
+  triggers: new Map<string, string>(),
   turns: new Map<string, Origin>(),
 }));
 
@@ -45,12 +49,48 @@ export function mayCommand(place: Place): boolean {
   return known.mayCommand.get(personKey(place)) ?? false;
 }
 
+export function noteAuthorized(place: Place): void {
+  if (place.sender) remember(known.isAuthorized, personKey(place), place.authorized === true, CAPACITY);
+}
+
+export function noteTrigger(session: string, trigger = ""): void {
+  remember(known.triggers, session, trigger, CAPACITY);
+}
+
+/**
+ * A tool's context says "not the owner" both of a turn that no person caused and of one that some other
+ * session's did. Only what set the turn off tells them apart.
+ */
+export function withStanding(origin: Origin): Origin {
+  if (origin.sender) return { ...origin, authorized: known.isAuthorized.get(personKey(origin)) };
+  const trigger = known.triggers.get(origin.session ?? "");
+  // A heartbeat in a group's session follows up on what anyone there began.
+  const isScheduled =
+    trigger === "cron" ||
+    CRON_SESSION.test(origin.session ?? "") ||
+    (trigger === "heartbeat" && !origin.group);
+  return isScheduled ? { ...origin, owner: undefined } : origin;
+}
+
 export function isGroupSession(session = ""): boolean {
   return GROUP_SESSION.test(session) && !DIRECT_SESSION.test(session);
 }
 
-/** The session's key is the second choice: with `groupScope: "main"` it names no group. */
-export function withGroup(origin: Origin): Origin {
+/** The session's key is the second choice. */
+export function withGroup(origin: Origin, cfg?: OpenClawConfig): Origin {
   if (!origin.channel || origin.channel === WEBCHAT) return { ...origin, group: false };
-  return { ...origin, group: known.isGroup.get(roomKey(origin)) ?? isGroupSession(origin.session) };
+  const group =
+    known.isGroup.get(roomKey(origin)) ?? (isGroupSession(origin.session) || mayBeGroup(origin, cfg));
+  return { ...origin, group };
+}
+
+/** With `groupScope: "main"` a session's key names no group, so only a chat with the sender's own id is direct. */
+function mayBeGroup(origin: Origin, cfg?: OpenClawConfig): boolean {
+  const scopes = [cfg, ...(cfg?.bindings ?? [])].map((of) =>
+    of && "session" in of ? of.session : undefined,
+  );
+  const isMerged = cfg?.session?.scope === "global" || scopes.some((scope) => scope?.groupScope === "main");
+  const { sender, session = "" } = origin;
+  if (!isMerged || !sender || DIRECT_SESSION.test(session)) return false;
+  return roomKey(origin) !== roomKey({ ...origin, conversation: sender.split("!")[0] });
 }

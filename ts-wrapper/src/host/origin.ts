@@ -14,6 +14,7 @@ export function toolOrigin(context: OpenClawPluginToolContext): Origin {
     conversation: to,
     thread: threadId?.toString(),
     sender: context.requesterSenderId,
+    owner: context.senderIsOwner,
     workspace: context.workspaceDir,
   };
 }

@@ -61,13 +61,14 @@ const plugin: OpenClawPluginDefinition = {
     registerHealth(api);
     registerTab(api);
     // The mere presence of a dispatch hook makes the host stop saving webchat messages for a restart.
-    const { switching, turns, handoff } = api.pluginConfig ?? {};
-    const hearsChats = Boolean(switching ?? turns ?? handoff);
+    // An unknown key may be a mistyped "switching".
+    const sections = Object.entries(api.pluginConfig ?? {});
+    const hearsChats = sections.some(([key, section]) => section && !["teams", "teamDirs"].includes(key));
     registerCommands(api, hearsChats);
     if (!hearsChats) return;
     registerChat(api);
     registerRooms(api);
-    if (handoff) registerHandoffs(api, handoff);
+    if (api.pluginConfig?.handoff) registerHandoffs(api, api.pluginConfig.handoff);
   },
 };
 

@@ -2,14 +2,17 @@
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { ask } from "../service.ts";
 import { grantedTools, registerGrantGuard } from "./grants.ts";
+import { noteTrigger } from "./known-chats.ts";
 
 export function registerPromptContext(api: OpenClawPluginApi): void {
   registerGrantGuard(api);
-  api.on("before_prompt_build", async (_, { agentId, sessionKey }) => {
+  api.on("before_prompt_build", async (_, { agentId, sessionKey, trigger, channel, chatId, senderId }) => {
     if (!agentId || !sessionKey) return;
+    noteTrigger(sessionKey, trigger);
     const toolsAllow = grantedTools(sessionKey);
     if (toolsAllow) return { toolsAllow };
-    const { text } = await ask({ type: "context", origin: { agent: agentId, session: sessionKey } });
+    const origin = { agent: agentId, session: sessionKey, channel, conversation: chatId, sender: senderId };
+    const { text } = await ask({ type: "context", origin });
     return text ? { appendSystemContext: text } : undefined;
   });
 }

@@ -2,14 +2,14 @@
 import type { AnyAgentTool, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { TOOL_NAMES, type JsonValue, type ToolDefinition } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
-import { noteTurn, withGroup } from "./known-chats.ts";
+import { noteTurn, withGroup, withStanding } from "./known-chats.ts";
 import { toolOrigin } from "./origin.ts";
 import { withUpstreamHistory, type Caller } from "./upstream.ts";
 
 export function registerTools(api: OpenClawPluginApi): void {
   api.registerTool(
     (context) => {
-      const origin = withGroup(toolOrigin(context));
+      const origin = withGroup(toolOrigin(context), context.config);
       noteTurn(origin);
       const caller = { origin, sandboxed: context.sandboxed === true };
       return runningService()
@@ -35,7 +35,8 @@ function hostTool(
     // The host checks arguments against the schema before `execute` could forgive them.
     prepareArguments: (args) => runningService()?.normalize(name, args) ?? args,
     async execute(_, args) {
-      const answer = await ask({ type: "tool", origin: caller.origin, tool: name, args: args as JsonValue });
+      const origin = withStanding(caller.origin);
+      const answer = await ask({ type: "tool", origin, tool: name, args: args as JsonValue });
       const reply = name === "team_handoff" ? await withUpstreamHistory(api, answer, caller) : answer;
       // The host reads `details.status` as the call's own, and a task's FAILED is not the call's.
       const details = reply.error ? { status: "error", error: reply.error } : { reply };

@@ -1,9 +1,12 @@
-//! Who may start and steer a team's runs. Starting one lends the members' tools to whoever asked.
+//! Who may start and steer a team's runs. Its members act on that person's words, so they must have no
+//! tool that the person lacks, unless the operator lists the person.
 
-use super::Team;
+use super::{Member, Player, Team};
 use crate::chat::Senders;
+use crate::config::Config;
 use crate::config::host::is_generated_agent;
 use crate::protocol::Origin;
+use crate::rights::{Asker, Barrier, Target};
 use crate::text::fold;
 
 /// The agent of a call from the operator's terminal. No host gives an agent such an id.
@@ -25,7 +28,8 @@ impl Requesters {
     pub(super) fn from_entries(entries: &[String]) -> Self {
         let is_sender = |entry: &&String| {
             let entry = fold(entry);
-            !entry.starts_with("agent:") && (entry.contains(':') || entry.parse::<i128>().is_ok())
+            !entry.starts_with("agent:")
+                && (entry.contains(':') || entry == "*" || entry.parse::<i128>().is_ok())
         };
         let (senders, agents): (Vec<_>, Vec<_>) = entries.iter().partition(is_sender);
         let agents = agents.into_iter().map(|entry| fold(entry).trim_start_matches("agent:").to_owned());
@@ -39,7 +43,8 @@ impl Requesters {
 
 impl Team {
     /// Whether an agent, outside any team session, may use this team's tools.
-    pub fn admits_agent(&self, origin: &Origin) -> bool {
+    pub fn admits_agent(&self, asker: Asker<'_>) -> bool {
+        let origin = asker.origin;
         let is_spawned = origin.session.as_deref().is_some_and(|session| session.contains(":subagent:"));
         let plays_member = self.members.iter().any(|member| member.agent.eq_ignore_ascii_case(&origin.agent));
         // A member could otherwise spawn a helper that starts the team again, without end.
@@ -49,27 +54,71 @@ impl Team {
         let Some(allowed) = self.requesters_for(origin) else { return true };
         if allowed.senders.is_empty() {
             allowed.lists_agent(origin)
-        } else if origin.sender.is_some() {
-            allowed.senders.lists(origin) && (allowed.agents.is_empty() || allowed.lists_agent(origin))
+        } else if allowed.senders.lists(origin) || asker.is_owner() {
+            allowed.agents.is_empty() || allowed.lists_agent(origin)
         } else {
             // A spawned session has no sender, but an unlisted one may have asked for it.
-            allowed.lists_agent(origin) && !is_spawned
+            allowed.lists_agent(origin) && asker.is_nobody() && !is_spawned
         }
     }
 
-    /// Whether a person may steer this team with `/team`.
+    /// Whether a person may use `/team` on this team.
     pub fn admits_person(&self, origin: &Origin) -> bool {
-        self.requesters_for(origin).is_none_or(|allowed| {
-            if allowed.senders.is_empty() {
-                allowed.lists_agent(origin)
-            } else {
-                allowed.senders.lists(origin)
-            }
-        })
+        origin.is_operator()
+            || self.requesters.as_ref().is_none_or(|allowed| {
+                if allowed.senders.is_empty() {
+                    allowed.lists_agent(origin)
+                } else {
+                    allowed.senders.lists(origin)
+                }
+            })
+    }
+
+    /// Why the members may not act on this person's words.
+    pub fn barrier(&self, config: &Config, asker: Asker<'_>) -> Option<(String, Barrier)> {
+        let is_listed = self.requesters.as_ref().is_some_and(|allowed| allowed.senders.lists(asker.origin));
+        if is_listed { None } else { self.barrier_to_unlisted(config, asker) }
+    }
+
+    pub fn barrier_to_unlisted(&self, config: &Config, asker: Asker<'_>) -> Option<(String, Barrier)> {
+        if asker.sees_all() {
+            return None;
+        }
+        let own = &asker.origin.agent;
+        let of_member = |member: &Member| {
+            let listing =
+                matches!(member.player, Player::Existing).then(|| config.listing(asker, &member.agent));
+            let barrier = match listing.flatten() {
+                Some(listed) => listed.err()?,
+                None => Barrier::Lacks(asker.lacks(own, member.target()?)?),
+            };
+            Some((format!("its member {}", member.name), barrier))
+        };
+        // The command may run what a member wrote.
+        let of_verify = || {
+            self.workflow.completion()?.verify.as_ref()?;
+            Some(("its verify command".to_owned(), Barrier::Lacks(asker.lacks(own, Target::Command)?)))
+        };
+        self.members.iter().find_map(of_member).or_else(of_verify)
     }
 
     /// The operator wrote the list, and is not bound by it.
     fn requesters_for(&self, origin: &Origin) -> Option<&Requesters> {
         self.requesters.as_ref().filter(|_| !origin.is_operator())
+    }
+}
+
+impl Member {
+    /// None if it has no tools.
+    fn target(&self) -> Option<Target<'_>> {
+        let agent = &self.agent;
+        match &self.player {
+            _ if self.is_bare() => None,
+            Player::Cli(_) => Some(Target::Command),
+            Player::Generated { tools, .. } => {
+                Some(Target::Narrowed { agent, allow: tools.allow.as_deref(), deny: &tools.deny })
+            }
+            Player::Existing | Player::Spawned(_) => Some(Target::Woken(agent)),
+        }
     }
 }

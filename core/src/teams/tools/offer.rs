@@ -19,7 +19,9 @@ pub(crate) fn offered_tools(config: &Config, origin: &Origin) -> Vec<ToolDefinit
 
 fn for_requester(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
     let teams = &config.teams;
-    let open: Vec<_> = teams.valid.iter().filter(|team| team.admits_agent(origin)).collect();
+    // A turn that a hand-off woke has no sender yet. Its calls are judged as those of the person behind it.
+    let origin = &Origin { owner: origin.owner.filter(|is_owner| *is_owner), ..origin.clone() };
+    let open: Vec<_> = teams.valid.iter().filter(|team| team.admits_agent(config.asker(origin))).collect();
     // The tool is how a user who asks for a disabled team learns what is wrong with it.
     let explains_errors = !is_generated_agent(&origin.agent) && !teams.disabled.is_empty();
     let valid = open.iter().map(|team| format!("{} ({})", team.name, one_line(&team.description, 120)));

@@ -2,43 +2,10 @@
 
 use serde_json::Value;
 
-use super::strings;
-use crate::config::host::{self, matches_wildcards, pattern_covers};
-
-/// The host's tools that reach into the gateway's machine, with the groups that hold each.
-const POWERS: [(&str, &[&str]); 7] = [
-    ("exec", &["group:runtime", "bash"]),
-    ("process", &["group:runtime"]),
-    ("read", &["group:fs"]),
-    ("write", &["group:fs"]),
-    ("edit", &["group:fs"]),
-    ("apply_patch", &["group:fs", "apply-patch"]),
-    ("browser", &["group:ui", "group:openclaw"]),
-];
-const WEB: [(&str, &[&str]); 2] =
-    [("web_search", &["group:web", "group:openclaw"]), ("web_fetch", &["group:web", "group:openclaw"])];
-
-pub(super) fn powers() -> impl Iterator<Item = &'static str> {
-    POWERS.into_iter().map(|(tool, _)| tool)
-}
-
-/// Those of the host's tools above that an entry of a list takes in.
-pub(super) fn host_tools_in(entry: &str) -> impl Iterator<Item = &'static str> {
-    POWERS.into_iter().chain(WEB).map(|(tool, _)| tool).filter(|tool| covers(entry, tool))
-}
-
-fn groups_of(tool: &str) -> Option<&'static [&'static str]> {
-    POWERS.into_iter().chain(WEB).find(|(known, _)| *known == tool).map(|(_, groups)| groups)
-}
-
-/// A tool that is not listed above is one of Troupe's.
-pub(super) fn covers(entry: &str, tool: &str) -> bool {
-    let entry = entry.trim().to_ascii_lowercase();
-    match groups_of(tool) {
-        Some(groups) => groups.contains(&&*entry) || matches_wildcards(&entry, tool),
-        None => pattern_covers(&entry, tool),
-    }
-}
+use super::host_tools::{self, MACHINE, NOT_FOR_SUBAGENTS, covers};
+use super::{chat_policy, strings};
+use crate::config::host;
+use crate::protocol::Origin;
 
 fn lists(list: &Value, tool: &str) -> bool {
     strings(list).any(|entry| covers(entry, tool))
@@ -82,7 +49,7 @@ fn omission(allow: &Setting<'_>, also: &Setting<'_>, tool: &str) -> Option<Block
 
 /// The path of the setting that keeps a tool from an agent.
 #[derive(Clone, PartialEq)]
-pub(super) enum Block {
+pub(crate) enum Block {
     Denied(String),
     Unlisted(String),
     Profile(String),
@@ -97,17 +64,30 @@ impl Block {
 
 /// The kind of session that an agent is in.
 #[derive(Clone, Copy)]
-pub(super) enum Seat<'h> {
+pub(crate) enum Seat<'h> {
     /// Its main one.
     Own,
     /// One that Troupe woke.
     Subagent,
-    /// A group's, for someone whom no list names, with that group's own settings.
-    Group(&'h Value),
+    /// Any group's, for someone whom no list names.
+    Group,
+    /// That of a turn for this sender in this chat.
+    Chat(&'h Origin),
+}
+
+/// How far a tool reaches.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Range {
+    None,
+    /// A sandbox, the workspace, an allowlist or an approval holds it in.
+    Confined,
+    Free,
 }
 
 /// The settings that bear on one agent.
-pub(super) struct Policy<'h> {
+pub(crate) struct Policy<'h> {
+    host: &'h Value,
+    agent: String,
     own: Setting<'h>,
     global: Setting<'h>,
     model: String,
@@ -120,6 +100,8 @@ impl<'h> Policy<'h> {
         let both = [entry, &host["agents"]["defaults"]];
         let model = both.iter().find_map(|of| of["model"].as_str().or(of["model"]["primary"].as_str()));
         Self {
+            host,
+            agent: id.to_ascii_lowercase(),
             own: Setting { path: format!("agents.entries.{id}.tools"), value: &entry["tools"] },
             global: Setting { path: "tools".to_owned(), value: &host["tools"] },
             model: model.unwrap_or_default().to_ascii_lowercase(),
@@ -135,7 +117,33 @@ impl<'h> Policy<'h> {
 
     /// The tools with which it reaches the gateway's machine. From a sandbox it has none.
     pub fn powers(&self, seat: Seat<'_>) -> Vec<&'static str> {
-        powers().filter(|tool| !self.is_sandboxed(seat) && self.block(tool, seat).is_none()).collect()
+        MACHINE
+            .into_iter()
+            .filter(|tool| !self.is_sandboxed(seat) && self.block(tool, seat).is_none())
+            .collect()
+    }
+
+    pub(super) fn range(&self, tool: &str, seat: Seat<'_>) -> Range {
+        let is_subagent = matches!(seat, Seat::Subagent);
+        if (is_subagent && NOT_FOR_SUBAGENTS.contains(&tool)) || self.block(tool, seat).is_some() {
+            return Range::None;
+        }
+        let setting =
+            |tool: &str, key: &str| self.own.at(tool).at(key).or(self.global.at(tool).at(key)).value;
+        let is_not = |key: &str, widest: &str| setting("exec", key).as_str().is_some_and(|set| set != widest);
+        let is_held_in = match host_tools::group_of(tool) {
+            "group:runtime" if ["mode", "security"].iter().any(|key| setting("exec", key) == "deny") => {
+                return Range::None;
+            }
+            "group:runtime" => is_not("mode", "full") || is_not("security", "full") || is_not("ask", "off"),
+            "group:fs" => setting("fs", "workspaceOnly") == true,
+            _ => false,
+        };
+        if is_held_in || (MACHINE.contains(&tool) && self.is_sandboxed(seat)) {
+            Range::Confined
+        } else {
+            Range::Free
+        }
     }
 
     pub fn block(&self, tool: &str, seat: Seat<'_>) -> Option<Block> {
@@ -145,10 +153,10 @@ impl<'h> Policy<'h> {
         match seat {
             Seat::Own => {}
             Seat::Subagent => layers.push(self.global.at("subagents").at("tools")),
-            Seat::Group(value) => {
-                let group = Setting { path: "the group".to_owned(), value };
-                layers.push(anyones(&self.own).or(anyones(&self.global)));
-                layers.push(group.at("toolsBySender").at("*").or(group.at("tools")));
+            Seat::Group => layers.push(anyones(&self.own).or(anyones(&self.global))),
+            Seat::Chat(origin) => {
+                let policies = chat_policy::for_sender(self.host, self.own.value, origin).into_iter();
+                layers.extend(policies.map(|value| Setting { path: "the chat's policy".to_owned(), value }));
             }
         }
         profile_block(&self.own, &self.global, tool)
@@ -158,7 +166,16 @@ impl<'h> Policy<'h> {
     }
 
     fn is_sandboxed(&self, seat: Seat<'_>) -> bool {
-        self.sandbox == "all" || (self.sandbox != "off" && !matches!(seat, Seat::Own))
+        let is_main = |origin: &Origin| {
+            let main = self.host["session"]["mainKey"].as_str().unwrap_or("main");
+            origin.group != Some(true) && origin.session == Some(format!("agent:{}:{main}", self.agent))
+        };
+        match (self.sandbox, seat) {
+            ("all", _) => true,
+            ("off", _) | (_, Seat::Own) => false,
+            (_, Seat::Chat(origin)) => !is_main(origin),
+            _ => true,
+        }
     }
 
     /// The entry for its model, or else for its provider.
@@ -169,14 +186,14 @@ impl<'h> Policy<'h> {
         all.at(key.map_or("", String::as_str))
     }
 
-    /// Each list is the agent's or else the global one. With no `allow`, a sandbox has only files and commands.
+    /// Each list is the agent's or else the global one.
     fn sandbox_block(&self, tool: &str) -> Option<Block> {
         let list = |name| {
             let of = |scope: &Setting<'h>| scope.at("sandbox").at("tools").at(name);
             of(&self.own).or(of(&self.global))
         };
         let (allow, also) = (list("allow"), list("alsoAllow"));
-        let is_default = groups_of(tool).is_some_and(|groups| !groups.contains(&"group:openclaw"));
+        let is_default = host_tools::is_in_default_sandbox(tool);
         list("deny").denial(tool).or_else(|| match allow.value.is_array() {
             true => omission(&allow, &also, tool),
             false => (!is_default && !admits(also.value, tool)).then_some(Block::Unlisted(also.path)),
@@ -184,14 +201,9 @@ impl<'h> Policy<'h> {
     }
 }
 
-/// Troupe's manifest puts its own tools in every profile.
 fn profile_block(own: &Setting<'_>, shared: &Setting<'_>, tool: &str) -> Option<Block> {
     let pick = |key| own.at(key).or(shared.at(key));
     let profile = pick("profile");
-    let is_left_out = match profile.value.as_str()? {
-        "minimal" | "messaging" => groups_of(tool).is_some(),
-        "coding" => tool == "browser",
-        _ => false,
-    };
+    let is_left_out = !host_tools::is_in_profile(profile.value.as_str()?, tool);
     (is_left_out && !admits(pick("alsoAllow").value, tool)).then_some(Block::Profile(profile.path))
 }

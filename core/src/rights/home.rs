@@ -1,0 +1,37 @@
+//! Whom a record belongs to.
+
+use serde::{Deserialize, Serialize};
+
+use crate::chat::Place;
+use crate::protocol::Origin;
+
+/// A group, with all of its threads, or a person. What no chat made, such as a run from the terminal, is the
+/// gateway's own, and so is a record that does not say.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Home(String);
+
+impl Home {
+    pub const GATEWAY: Self = Self(String::new());
+
+    pub fn is_gateways(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(super) fn of_person(origin: &Origin) -> Option<Self> {
+        let (channel, id) = (origin.channel.as_deref().unwrap_or_default(), origin.sender.as_deref()?);
+        // Not folded: a look-alike of a name must not pass for it.
+        Some(Self(format!("{channel}:{}", id.trim()).to_ascii_lowercase()))
+    }
+
+    pub(super) fn of_chat(origin: &Origin) -> Option<Self> {
+        Place::of(origin).map(|Place { room, .. }| Self(format!("{}:{}", room.channel, room.chat)))
+    }
+
+    pub(super) fn of_session(origin: &Origin) -> Self {
+        Self(format!("session:{}", origin.session.as_deref().unwrap_or(&origin.agent)))
+    }
+}
