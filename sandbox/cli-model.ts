@@ -13,6 +13,7 @@ export interface CliCall {
   /** A process has one turn, so their number is the step. */
   toolResults: string[];
   body: object;
+  headers: object;
 }
 
 export interface CliModel {
@@ -148,7 +149,8 @@ export async function startCliModel(script: (call: CliCall) => Step | Promise<St
     if (!api || request.method !== "POST")
       return sendJson(response, 404, { error: { message: "not found" } });
     const body = (await json(request)) as object;
-    const call = { ...api.read(body, path), text: JSON.stringify({ ...body, tools: undefined }), body };
+    const text = JSON.stringify({ ...body, tools: undefined });
+    const call = { ...api.read(body, path), text, body, headers: request.headers };
     journal.add(call);
     const step = await script(call);
     if ("fail" in step) {

@@ -52,6 +52,7 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       for (const tool of TEAM_TOOLS) assert.ok(offered(tool)?.parameters.properties, tool);
       assert.ok(offered("team_task").parameters.properties.status.enum.includes("COMPLETED"));
       if (name !== "gemini") assert.match(first.text, /"effort":"high"/);
+      assert.match(JSON.stringify(first.headers), /dummy/);
       assert.equal(first.model, program.member.model);
       assert.match(first.text, /Writes tidy code.*You are coder in team dev.*Write the report/);
       assert.match(second.toolResults[0], /report\.txt.*does not exist/);
@@ -157,6 +158,14 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       await team.start();
       assert.match(await team.result(), /coder cannot start: it is not logged in.*\(1 attempt\)/);
       assert.match((await team.report()).text, program.login);
+    });
+
+    test("a key of the gateway's that env does not name is not used", async (t) => {
+      const steps = () => [{ fail: 401, message: "Missing bearer or basic authentication in header" }];
+      const { team, model } = await setUp(t, steps, { key: "gateways-own", options: { env: [] } });
+      await team.start();
+      assert.match(await team.result(), /not logged in.*name it in the member's cli_options\.env/);
+      assert.doesNotMatch(JSON.stringify(model.log.map(({ headers }) => headers)), /gateways-own/);
     });
 
     test("an error of the model's service is a failed turn, with its cause", async (t) => {

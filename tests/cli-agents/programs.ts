@@ -30,7 +30,7 @@ const hook = (command) =>
  */
 export const PROGRAMS = {
   claude: {
-    member: { cli: "claude", model: "claude-opus-5-6" },
+    member: { cli: "claude", model: "claude-opus-5-6", cli_options: { env: ["ANTHROPIC_API_KEY"] } },
     user: (url, key) => ({
       files: { ".claude/settings.json": "{}" },
       env: {
@@ -50,7 +50,7 @@ export const PROGRAMS = {
     read: (file_path) => ({ call: "Read", args: { file_path } }),
   },
   codex: {
-    member: { cli: "codex", model: "gpt-5.5" },
+    member: { cli: "codex", model: "gpt-5.5", cli_options: { env: ["CODEX_API_KEY"] } },
     user: (url, key) => ({
       files: { ".codex/config.toml": `openai_base_url = "${url}/v1"${CODEX_QUIET}` },
       env: key ? { CODEX_API_KEY: key } : {},
@@ -69,7 +69,11 @@ export const PROGRAMS = {
     shell: (cmd) => ({ call: "exec_command", args: { cmd } }),
   },
   gemini: {
-    member: { cli: "gemini", model: "gemini-2.5-flash", cli_options: { trust_folder: true } },
+    member: {
+      cli: "gemini",
+      model: "gemini-2.5-flash",
+      cli_options: { trust_folder: true, env: ["GEMINI_API_KEY"] },
+    },
     user: (url, key) => ({
       files: {
         ".gemini/settings.json": JSON.stringify({

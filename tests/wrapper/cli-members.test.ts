@@ -128,19 +128,32 @@ describe("a turn", LIMIT, () => {
     assert.match(await team.result(), /is complete.*Nothing to do\./s);
   });
 
-  test("has its maker's variables and those named in env, but not the gateway's secrets", async (t) => {
-    const passed = { ANTHROPIC_API_KEY: "a", AWS_PROFILE: "b", HTTPS_PROXY: "c", PATH: process.env.PATH };
+  test("has its maker's settings and what env names, but no other secret of the gateway's", async (t) => {
+    const passed = {
+      ANTHROPIC_BASE_URL: "https://models.example/v1",
+      CLAUDE_CODE_MAX_OUTPUT_TOKENS: "9",
+      CLAUDE_CODE_USE_BEDROCK: "1",
+      AWS_SECRET_ACCESS_KEY: "named",
+      HTTPS_PROXY: "http://proxy.example",
+      PATH: process.env.PATH,
+    };
     const secrets = [
       "OPENCLAW_GATEWAY_TOKEN",
       "TELEGRAM_BOT_TOKEN",
       "OPENAI_API_KEY",
       "CLAUDE_AI_SESSION_KEY",
-      "ANTHROPIC_ADMIN_KEY",
-      "ANTHROPIC_API_KEYS",
-      "ANTHROPIC_OAUTH_TOKEN",
+      "CLAUDE_CODE_OAUTH_TOKEN",
+      ...["API_KEY", "API_KEYS", "ADMIN_KEY", "AUTH_TOKEN", "CUSTOM_HEADERS", "WORK"].map(
+        (name) => `ANTHROPIC_${name}`,
+      ),
     ];
-    t.mock.property(process, "env", { ...passed, ...Object.fromEntries(secrets.map((name) => [name, "x"])) });
-    const { cli } = await started(t, { env: ["AWS_PROFILE"] });
+    t.mock.property(process, "env", {
+      ...passed,
+      ...Object.fromEntries(secrets.map((name) => [name, "x"])),
+      HTTP_PROXY: "http://me:secret@proxy.example",
+      ANTHROPIC_BEDROCK_BASE_URL: "https://models.example/?key=secret",
+    });
+    const { cli } = await started(t, { env: ["AWS_SECRET_ACCESS_KEY"] });
     assert.deepEqual(cli.env, { ...passed, OPENCLAW_SHELL: "exec" });
   });
 
@@ -164,6 +177,22 @@ describe("a member that cannot start fails at once, with the fix", LIMIT, () => 
       await team.start();
       const result = await team.result();
       assert.match(result, /coder cannot start.*\(1 attempt\)/);
+      assert.match(result, fix);
+    });
+  }
+
+  for (const [error, fix] of [
+    ["authentication_failed", /ANTHROPIC_API_KEY and name it in the member's cli_options\.env/],
+    ["oauth_org_not_allowed", /may not use Claude Code/],
+    ["cloud_credential_error", /cloud credentials do not work/],
+  ]) {
+    test(error, async (t) => {
+      const { team, cli } = await started(t);
+      await cli.order({ print: { type: "assistant", error } });
+      await cli.order({ print: { type: "result", is_error: true, result: "Refused" } });
+      void cli.order({ exit: 1 });
+      const result = await team.result();
+      assert.match(result, /coder cannot start.*Refused.*\(1 attempt\)/);
       assert.match(result, fix);
     });
   }

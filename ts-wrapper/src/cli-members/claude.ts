@@ -49,7 +49,19 @@ const EVENT: Shape = {
 };
 
 const TOOL_PREFIX = `mcp__${SERVER_NAME}__`;
-const LOGIN = "run `claude auth login`, or give the gateway ANTHROPIC_API_KEY";
+const LOGIN = { command: "run `claude auth login`", key: "ANTHROPIC_API_KEY" };
+/** The other kinds of error that no further attempt can mend, each with its fix. */
+const LASTING_ERRORS = new Map([
+  ["oauth_org_not_allowed", "its login's organisation may not use Claude Code. Log in with another"],
+  ["account_on_hold", "its account is on hold. Settle that with Anthropic"],
+  ["verification_required", "its account needs verifying. Run `claude` as the gateway's user"],
+  ["billing_error", "its account cannot be billed. Check the account's credit"],
+  [
+    "cloud_credential_error",
+    "its cloud credentials do not work. Renew them, or name their variables in cli_options.env",
+  ],
+  ["model_not_found", "its model was not found. Correct the member's model"],
+]);
 
 export const claude: Driver = {
   package: "@anthropic-ai/claude-code",
@@ -119,7 +131,9 @@ function conclude(turn: CliTurn, event: Event, lastError?: string): Ending {
   for (const { tool_name = "" } of event.permission_denials ?? []) turn.log.write("denied", tool_name);
   if (!event.is_error) return { outcome: "ok", text: event.result ?? "" };
   const text = event.result || event.errors?.join("; ") || event.subtype || "no reason given";
-  return lastError === "authentication_failed" ? notLoggedIn(LOGIN, text) : { outcome: "error", text };
+  if (lastError === "authentication_failed") return notLoggedIn(LOGIN, text);
+  const fix = LASTING_ERRORS.get(lastError ?? "");
+  return fix ? { outcome: "not_started", text: `${fix}. (${text})` } : { outcome: "error", text };
 }
 
 function tokensOf(usage: Usage = {}): number {

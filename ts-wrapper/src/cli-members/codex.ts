@@ -21,7 +21,7 @@ const EVENT: Shape = {
 
 type Toml = string | boolean | Toml[] | { [key: string]: Toml };
 
-const LOGIN = "run `codex login`, or give the gateway CODEX_API_KEY";
+const LOGIN = { command: "run `codex login`", key: "CODEX_API_KEY" };
 const LOGIN_FAILURE = /\b401 Unauthorized|Missing environment variable|(log|sign) in again/i;
 
 export const codex: Driver = {

@@ -29,7 +29,7 @@ export interface Ending {
 export interface Driver {
   /** The maker's npm package. */
   package: string;
-  /** The variables that hold the program's own login and settings. */
+  /** The variables that are its maker's. Only the settings among them are passed on unasked. */
   variables: RegExp;
   /** It loads the nearest `.env` above its folder, which by default is the gateway's. */
   loadsEnvFileAbove?: boolean;
@@ -46,7 +46,9 @@ export const NO_TOOLS: Ending = {
   text: "it did not load the team tools. Check that its settings allow an MCP server named troupe, and see /team logs.",
 };
 
-export function notLoggedIn(fix: string, cause: string): Ending {
+/** `key` is the variable from which the program takes an API key. */
+export function notLoggedIn({ command, key }: { command: string; key: string }, cause: string): Ending {
+  const fix = `${command}, or give the gateway ${key} and name it in the member's cli_options.env`;
   return { outcome: "not_started", text: `it is not logged in. As the gateway's user, ${fix}. (${cause})` };
 }
 

@@ -6,7 +6,7 @@ import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from ".
 import type { CliTurn, Driver, Ending } from "./driver.ts";
 import { answerPermission } from "./gemini-permissions.ts";
 
-const LOGIN = "run `gemini` and sign in, or give the gateway GEMINI_API_KEY";
+const LOGIN = { command: "run `gemini` and sign in", key: "GEMINI_API_KEY" };
 /** ACP's own code, and HTTP's, which Gemini passes on. */
 const LOGIN_FAILURES = [acp.RequestError.authRequired().code, 401];
 const LOGIN_EXIT_CODE = 41;
@@ -18,8 +18,7 @@ const UNTRUSTED: Ending = {
 export const gemini: Driver = {
   package: "@google/gemini-cli",
   // Not all of GOOGLE_*: the host's Google Chat account is there.
-  variables:
-    /^(GEMINI_(?!CLI_TRUST_WORKSPACE)\w+|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|(CLOUD|GENAI|GEMINI|VERTEX)_\w+))$/,
+  variables: /^(GEMINI_(?!CLI_TRUST_WORKSPACE)\w+|GOOGLE_(CLOUD|GENAI|GEMINI|VERTEX)_\w+)$/,
 
   loadsEnvFileAbove: true,
 
@@ -87,6 +86,8 @@ async function follow(turn: CliTurn, session: acp.ActiveSession): Promise<Ending
     const { update } = message;
     // Gemini sends one for each answer of the model, with that answer's input and output.
     if (update.sessionUpdate === "usage_update") turn.tokens += update.used;
+    // A stream that broke off is begun again, and its half answer is no part of the new one.
+    if (update._meta?.retry === true) text = "";
     if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
       text += update.content.text;
     if (update.sessionUpdate === "tool_call") {
