@@ -20,7 +20,7 @@ pub enum Error {
     #[error("{} is in use by another process. Stop that one, or use another state folder.", .0.display())]
     Locked(PathBuf),
     /// The database is damaged, or is not Troupe's.
-    #[error("{} cannot be used: {cause}. It was left untouched. Move it away, with any -wal and -shm file, to restore a backup or to start afresh.", path.display())]
+    #[error("{} cannot be used: {cause}. It was left untouched. Move it away, with any -wal, -shm and -journal file, to restore a backup or to start afresh.", path.display())]
     #[non_exhaustive]
     Damaged {
         /// The database file.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 const MINUTE: u64 = 60_000;
 
 fn whole_log(desk: &Desk) -> Vec<Value> {
-    let database = rusqlite::Connection::open(desk.path().join("troupe.db")).unwrap();
+    let database = rusqlite::Connection::open(desk.path().join("troupe.sqlite")).unwrap();
     let mut statement = database.prepare("SELECT body FROM activity NOT INDEXED ORDER BY id").unwrap();
     let bodies = statement.query_map([], |row| row.get::<_, String>(0)).unwrap();
     bodies.map(|body| serde_json::from_str(&body.unwrap()).unwrap()).collect()

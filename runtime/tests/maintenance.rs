@@ -26,7 +26,7 @@ fn prune_at_rest(desk: &Desk, before: u64) -> Result<Value, Error> {
 }
 
 fn select(folder: &Path, sql: &str) -> Vec<String> {
-    let connection = rusqlite::Connection::open(folder.join("troupe.db")).unwrap();
+    let connection = rusqlite::Connection::open(folder.join("troupe.sqlite")).unwrap();
     let mut statement = connection.prepare(sql).unwrap();
     statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
@@ -45,10 +45,10 @@ fn broadcast_ids(desk: &Desk) -> Vec<u64> {
 fn restore(desk: &mut Desk, backup: &Path) {
     desk.close();
     let aside = tempdir().unwrap();
-    for name in ["troupe.db", "troupe.db-wal", "troupe.db-shm", "broadcast.jsonl"] {
+    for name in ["troupe.sqlite", "troupe.sqlite-wal", "troupe.sqlite-shm", "broadcast.jsonl"] {
         fs::rename(desk.path().join(name), aside.path().join(name)).ok();
     }
-    fs::copy(backup, desk.path().join("troupe.db")).unwrap();
+    fs::copy(backup, desk.path().join("troupe.sqlite")).unwrap();
     desk.open();
 }
 
@@ -237,7 +237,7 @@ fn a_backup_made_during_writes_is_whole_and_has_all_that_was_acknowledged() {
     for _ in 0..8 {
         let at_least: usize = acknowledged.try_iter().last().unwrap_or_else(|| acknowledged.recv().unwrap());
         let copy = tempdir().unwrap();
-        maintenance::back_up(&folder, &copy.path().join("troupe.db")).unwrap();
+        maintenance::back_up(&folder, &copy.path().join("troupe.sqlite")).unwrap();
         assert_eq!(fs::read_dir(copy.path()).unwrap().count(), 1);
         maintenance::verify(copy.path()).unwrap();
 
@@ -273,10 +273,10 @@ fn a_backup_is_private_replaces_nothing_and_is_not_made_of_a_damaged_database() 
     assert_eq!(fs::read(&file).unwrap(), first);
 
     desk.close();
-    let mut bytes = fs::read(desk.path().join("troupe.db")).unwrap();
+    let mut bytes = fs::read(desk.path().join("troupe.sqlite")).unwrap();
     let last_page = bytes.len() - 4096;
     bytes[last_page..].fill(0xff);
-    fs::write(desk.path().join("troupe.db"), bytes).unwrap();
+    fs::write(desk.path().join("troupe.sqlite"), bytes).unwrap();
     assert!(matches!(maintenance::verify(desk.path()), Err(Error::Damaged { .. })));
     assert!(refusal(desk.path(), &shelf.path().join("second.db")).contains("cannot be used"));
     assert_eq!(fs::read_dir(shelf.path()).unwrap().count(), 1);

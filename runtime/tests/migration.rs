@@ -37,7 +37,7 @@ fn ended_runs_and_their_log_are_read_as_before() {
     let before = everything(&mut desk);
     assert_eq!(each(&before[1]["tasks"], "status"), json!(["COMPLETED", "CANCELED", "CANCELED"]));
 
-    let database = rusqlite::Connection::open(desk.path().join("troupe.db")).unwrap();
+    let database = rusqlite::Connection::open(desk.path().join("troupe.sqlite")).unwrap();
     database.execute_batch(BACK_TO_FORMAT_1).unwrap();
     drop(database);
     drop(troupe_runtime::Runtime::open(desk.path(), desk.config.clone()).unwrap());

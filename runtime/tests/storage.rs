@@ -66,7 +66,7 @@ fn a_damaged_foreign_or_newer_database_is_reported_and_left_untouched() {
     ];
     for (damage, cause) in cases {
         let folder = tempdir().unwrap();
-        let file = folder.path().join("troupe.db");
+        let file = folder.path().join("troupe.sqlite");
         write_keys(folder.path(), 1);
         damage(&file);
         let before = fs::read(&file).unwrap();
@@ -80,7 +80,7 @@ fn a_damaged_foreign_or_newer_database_is_reported_and_left_untouched() {
 fn a_damaged_row_in_the_wal_of_a_crash_leaves_both_files_untouched() {
     let folder = tempdir().unwrap();
     write_keys(folder.path(), 1);
-    let files = ["troupe.db", "troupe.db-wal"].map(|name| folder.path().join(name));
+    let files = ["troupe.sqlite", "troupe.sqlite-wal"].map(|name| folder.path().join(name));
     let crashing = rusqlite::Connection::open(&files[0]).unwrap();
     crashing.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
     crashing.execute_batch("UPDATE live SET body = '{' WHERE kind = 'entry'").unwrap();

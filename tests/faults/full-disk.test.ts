@@ -133,7 +133,7 @@ describe("on a full disk", { ...LINUX, timeout: PATIENCE_MS }, () => {
     await started(t, host);
     free();
     mkdirSync(host.folder, { recursive: true });
-    writeFileSync(join(host.folder, "troupe.db"), "This is not a database.");
+    writeFileSync(join(host.folder, "troupe.sqlite"), "This is not a database.");
     await host.line(/Troupe cannot start.*not a database/);
   });
 });

@@ -1,9 +1,13 @@
 // SIGKILL for a process that has the real addon open. TROUPE_KILLS says how many, and TROUPE_FIRST_SEED
 // repeats a folder's story, though its writers race anew.
 import assert from "node:assert/strict";
+import { copyFileSync, existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
+import { loadAddon } from "../../ts-wrapper/src/loader.ts";
 import { audit } from "./support/audit.ts";
 import { ANY_CHANGE, Disk, KILL, LINUX, PATIENT, PRETEND, SYNC, WRITE_DATABASE } from "./support/disk.ts";
+import { CREATE, preload, REMOVE } from "./support/disk.ts";
 import { formatOf, toFirstFormat } from "./support/first-format.ts";
 import { Died, Owner } from "./support/owner.ts";
 import { FIRST_SEED, howMany, seeded } from "./support/seeds.ts";
@@ -97,6 +101,64 @@ describe("SIGKILL loses no acknowledged write, and halves none", LINUX, () => {
       story.disk.remove();
     });
   }
+});
+
+test("a kill at any point of the move from troupe.db loses nothing", { ...LINUX, ...PATIENT }, async (t) => {
+  const story = new Story(t, FIRST_SEED);
+  await DEATHS["from outside"](story);
+  const stages = new Set();
+  for (
+    let spared = 0, isOpen = false;
+    !isOpen;
+    spared += 1 + story.draw(howMany("TROUPE_MOVE_STEP", 12, 1))
+  ) {
+    const disk = new Disk();
+    for (const name of readdirSync(story.disk.folder))
+      copyFileSync(join(story.disk.folder, name), join(disk.folder, name.replace(".sqlite", ".db")));
+    disk.plan({ kinds: SYNC | CREATE | REMOVE | WRITE_DATABASE, spared, fault: KILL });
+    const owner = new Owner(t, { env: disk.env });
+    isOpen = await owner.open(disk.folder).then(
+      () => true,
+      (error) => assert.ok(error instanceof Died, error),
+    );
+    await owner.kill();
+    stages.add(existsSync(join(disk.folder, "troupe.db")) ? "before" : "after");
+    loadAddon().verify(disk.folder);
+    await audit(disk.folder, story.writes);
+    disk.remove();
+  }
+  assert.deepEqual([...stages], ["before", "after"]);
+});
+
+describe("on a file system that is unsafe for a WAL", LINUX, () => {
+  test("there is none, and kills and power cuts lose no acknowledged write", PATIENT, async (t) => {
+    const story = new Story(t, FIRST_SEED, { isShared: true, keepSynced: true });
+    for (const death of ["from outside", "syncing", "checkpoint", "writing"]) {
+      await DEATHS[death](story);
+      assert.doesNotMatch(readdirSync(story.disk.folder).join(), /-wal|-shm/);
+      await audit(story.disk.synced, story.writes);
+      // As a command does, before any owner has undone the change that was under way.
+      loadAddon().verify(story.disk.folder);
+      await audit(story.disk.folder, story.writes);
+    }
+  });
+
+  test("a database that had one goes on, and another process reads it meanwhile", PATIENT, async (t) => {
+    const story = new Story(t, FIRST_SEED);
+    await DEATHS["from outside"](story);
+    const { folder } = story.disk;
+    const owner = new Owner(t, { env: { LD_PRELOAD: preload("shared-disk") } });
+    await owner.open(folder);
+    assert.doesNotMatch(readdirSync(folder).join(), /-wal|-shm/);
+    let left = 30;
+    await story.writes.flood(owner, await story.writes.startRun(owner), () => {
+      loadAddon().verify(folder);
+      return --left <= 0;
+    });
+    assert.equal(story.writes.all.find(({ error }) => error)?.error, undefined);
+    await owner.kill();
+    await audit(folder, story.writes);
+  });
 });
 
 // The kernel keeps what a killed process wrote, synced or not. These see only what was synced.

@@ -13,9 +13,9 @@ import { newFolder } from "./support/disk.ts";
 import { FIRST_SEED, howMany, seeded } from "./support/seeds.ts";
 import { tool, Writes } from "./support/writes.ts";
 
-const [DATABASE, WAL, INDEX] = ["troupe.db", "troupe.db-wal", "troupe.db-shm"];
+const [DATABASE, WAL, INDEX] = ["troupe.sqlite", "troupe.sqlite-wal", "troupe.sqlite-shm"];
 const [WAL_HEADER, FRAME_HEADER] = [32, 24];
-const REFUSED = /troupe\.db cannot be used: .*\. It was left untouched\. Move it away/;
+const REFUSED = /troupe\.sqlite cannot be used: .*\. It was left untouched\. Move it away/;
 const draw = seeded(FIRST_SEED);
 
 function copyOf(folder) {
@@ -136,7 +136,7 @@ describe("a truncated", () => {
     const hold = `const db = new (require("node:sqlite").DatabaseSync)(process.argv[1], { readOnly: true });
       db.exec("BEGIN; SELECT count(*) FROM live"); console.log(); process.stdin.resume();`;
     await set("small", "x");
-    const reader = spawn(process.execPath, ["--no-warnings", "-e", hold, join(live, "troupe.db")]);
+    const reader = spawn(process.execPath, ["--no-warnings", "-e", hold, join(live, "troupe.sqlite")]);
     await once(reader.stdout, "data");
     await set("big", "x".repeat(5e6));
     const folder = cut(live, WAL, 2 * frame);

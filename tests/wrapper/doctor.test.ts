@@ -74,7 +74,7 @@ test("a damaged database is reported with the rest, and left untouched", async (
   const host = fakeHost(t, withSections(teamOf({ a: { role: "A" } })));
   await (await open(host)).close();
   assert.equal(await host.problems("database"), "");
-  const file = join(realFolder(host.stateDir), "troupe.db");
+  const file = join(realFolder(host.stateDir), "troupe.sqlite");
   const whole = readFileSync(file);
   for (const damaged of [
     whole.subarray(0, 5000),
@@ -84,7 +84,7 @@ test("a damaged database is reported with the rest, and left untouched", async (
     writeFileSync(file, damaged);
     assert.match(
       await host.problems("database"),
-      /^error: .*troupe\.db.*Fix: Stop the gateway\. Move it away, with any -wal and -shm file, to restore/s,
+      /^error: .*troupe\.sqlite.*Fix: Stop the gateway\. Move it away, with any -wal, -shm and -journal file, to restore/s,
     );
     assert.match(await host.problems("agents"), /Team dev/);
     assert.deepEqual(readFileSync(file), damaged);

@@ -175,7 +175,7 @@ describe("run", { concurrency: 2 }, () => {
     const command = run(desk, "solo");
     await command.sees(/→ WORKING/);
     await desk.shutDown();
-    rmSync(join(desk.stateDir, "plugins/troupe/troupe.db"));
+    rmSync(join(desk.stateDir, "plugins/troupe/troupe.sqlite"));
     const { code, stderr } = await command.ended;
     assert.equal(code, 4);
     assert.match(stderr, /Lost sight of r0001/);

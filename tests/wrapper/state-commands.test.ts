@@ -126,7 +126,7 @@ describe("the commands", { concurrency: 2 }, () => {
       bytes: statSync(file).size,
     });
     mkdirSync(join(other.stateDir, "plugins/troupe"), { recursive: true });
-    copyFileSync(file, join(other.stateDir, "plugins/troupe/troupe.db"));
+    copyFileSync(file, join(other.stateDir, "plugins/troupe/troupe.sqlite"));
     await other.boot();
     assert.deepEqual(await listed(other), ["r0001"]);
   });

@@ -142,7 +142,7 @@ test("a page that has gone is not answered", async (t) => {
 test("a failed start is a change, and views then say why Troupe is not running", async (t) => {
   const [host, tab] = [hostFor(t), await openTab(t)];
   mkdirSync(join(host.stateDir, "plugins", "troupe"), { recursive: true });
-  writeFileSync(join(host.stateDir, "plugins", "troupe", "troupe.db"), "This is not a database.");
+  writeFileSync(join(host.stateDir, "plugins", "troupe", "troupe.sqlite"), "This is not a database.");
   const { news } = await tab.wait();
   await assert.rejects(Service.start(host));
   await news;

@@ -28,8 +28,9 @@ export class StateFolder {
     this.#config = config;
   }
 
-  hasDatabase(): boolean {
-    return existsSync(join(this.path, "troupe.db"));
+  /** Undefined if there is none. Until its first start after 0.1.0, it has the older name. */
+  database(): string | undefined {
+    return ["troupe.sqlite", "troupe.db"].map((name) => join(this.path, name)).find(existsSync);
   }
 
   /** The process that has it open. */

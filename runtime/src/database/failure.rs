@@ -2,7 +2,7 @@
 
 use rusqlite::{ErrorCode, ffi};
 
-use super::Database;
+use super::{Database, journal};
 use crate::Error;
 
 impl Database {
@@ -21,6 +21,12 @@ impl Database {
             || extended_code(&error) == Some(ffi::SQLITE_IOERR_WRITE);
         if is_unwritten {
             return error.into();
+        }
+        if !journal::is_wal(&self.connection) {
+            // The journal undoes a commit that fails, unless it has already been deleted.
+            let cause = "the disk failed at the end of a change, which may be in force. Check the disk.";
+            let is_late = extended_code(&error) == Some(ffi::SQLITE_IOERR_DIR_FSYNC);
+            return if is_late { Error::file(&self.path, cause) } else { error.into() };
         }
         let overwritten = self.overwrite_wal_end();
         // The failed sync may be that of a new WAL's header, which comes before any overwriting.

@@ -1,6 +1,9 @@
 //! The SQLite file: opening, checking and copying it.
 
 mod failure;
+mod journal;
+mod name;
+mod restored;
 mod rows;
 mod schema;
 mod whole;
@@ -11,16 +14,15 @@ use std::path::{Path, PathBuf};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+pub(crate) use self::name::FILE_NAME;
+use self::restored::BACKUP_MARK;
 use self::schema::MIGRATIONS;
 use crate::Error;
 use crate::lock::{self, Lock};
 
-pub(crate) const FILE_NAME: &str = "troupe.db";
-const DRAFT_NAME: &str = "troupe.db.new";
+const DRAFT_NAME: &str = "troupe.sqlite.new";
 /// "Trpe", in the file's header.
 const APPLICATION_ID: u32 = 0x5472_7065;
-/// The mark of a backup that has not yet been opened for writing.
-const BACKUP_MARK: &str = "backup";
 
 pub(crate) struct Database {
     connection: Connection,
@@ -39,56 +41,64 @@ impl Database {
 
     pub fn open(folder: &Path) -> Result<Self, Error> {
         let lock = Lock::take(folder)?;
-        let path = folder.join(FILE_NAME);
-        if !whole::exists(&path)? {
-            whole::forget_index(&path)?;
-            Self::create(folder)?;
-        }
+        let path = name::find(folder)?.map_or_else(|| Self::create(folder), Ok)?;
         whole::check_wal(&path)?;
         let connection = Connection::open(&path).map_err(|error| unreadable(&path, &error))?;
         // Closing would otherwise write the WAL into a file that we may decide to leave untouched.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let version = format_version(&connection, &path)?;
-        // Without `fullfsync`, macOS leaves a commit in the drive's cache.
-        connection
-            .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;")?;
+        journal::choose(&connection, &path)?;
         let database = Self { connection, path, _lock: Some(lock) };
-        database.migrate(version)?;
         database.renew_if_restored()?;
+        database.migrate(version)?;
         Ok(database)
     }
 
     /// Call this once its rows have been read. From then on, closing writes the WAL into the file.
-    pub fn accept(&self) -> Result<(), Error> {
+    pub fn accept(&mut self) -> Result<(), Error> {
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-        Ok(())
+        self.leave_old_name()?;
+        self.mark_as_original()
     }
 
     /// A database gets its name only once it is whole, so an empty file is never a new one.
-    fn create(folder: &Path) -> Result<(), Error> {
-        let path = folder.join(DRAFT_NAME);
+    fn create(folder: &Path) -> Result<PathBuf, Error> {
+        let (path, whole) = (folder.join(DRAFT_NAME), folder.join(FILE_NAME));
+        whole::forget_index(&whole)?;
         let failed = |error| Error::on_disk(&path, &error);
         let file = File::create(&path).map_err(failed)?;
         let draft = Self { connection: Connection::open(&path)?, path: path.clone(), _lock: None };
         draft.connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")?;
         draft.migrate(0)?;
-        draft.connection.execute_batch("PRAGMA journal_mode = WAL;")?;
+        draft.mark_as_original()?;
+        journal::choose(&draft.connection, &path)?;
         drop(draft);
         file.sync_all().map_err(failed)?;
         // SQLite syncs the folder before the first commit counts.
-        fs::rename(&path, folder.join(FILE_NAME)).map_err(failed)
+        fs::rename(&path, &whole).map_err(failed)?;
+        Ok(whole)
     }
 
     /// Opens another process's database without its lock, and sees it as it is at the first read.
     /// None if there is none yet.
     pub fn snapshot(folder: &Path) -> Result<Option<Self>, Error> {
-        let path = folder.join(FILE_NAME);
-        if !whole::exists(&path)? {
-            return Ok(None);
+        let Some(path) = name::find(folder)? else { return Ok(None) };
+        match Self::read_only(folder, path.clone()) {
+            // Its owner has just renamed it.
+            Err(_) if !path.exists() && name::find(folder)? != Some(path) => Self::snapshot(folder),
+            read => read.map(Some),
         }
+    }
+
+    fn read_only(folder: &Path, path: PathBuf) -> Result<Self, Error> {
         lock::while_unowned(folder, || whole::check_wal(&path)).transpose()?;
-        let connection = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)
-            .map_err(|error| Error::file(&path, error))?;
+        // After a crash, the half-made change in a rollback journal must be undone before anything is read.
+        let flags = match whole::has_rollback_journal(&path)? {
+            true => OpenFlags::SQLITE_OPEN_READ_WRITE,
+            false => OpenFlags::SQLITE_OPEN_READ_ONLY,
+        };
+        let connection =
+            Connection::open_with_flags(&path, flags).map_err(|error| Error::file(&path, error))?;
         connection.execute_batch("BEGIN")?;
         if format_version(&connection, &path)? < MIGRATIONS.len() {
             return Err(Error::file(
@@ -96,7 +106,7 @@ impl Database {
                 "it is from an older Troupe. Start the gateway once, to upgrade it.",
             ));
         }
-        Ok(Some(Self { connection, path, _lock: None }))
+        Ok(Self { connection, path, _lock: None })
     }
 
     /// Reads every page and index.
@@ -118,21 +128,6 @@ impl Database {
             Connection::open(file)?.execute("REPLACE INTO marks VALUES (?, 1)", [BACKUP_MARK])
         };
         copy().map(drop).map_err(|error| Error::file(file, error))
-    }
-
-    /// A backup's counters are behind, and the host remembers the keys that were made from them since: it
-    /// would drop a new notice as a repeat, and give a new attempt an old one's conversation. So a restored
-    /// engine becomes another instance.
-    fn renew_if_restored(&self) -> Result<(), Error> {
-        const RENEW: &str = "UPDATE live SET body = json_set(body, '$.instance', lower(hex(randomblob(6))))
-            WHERE kind = 'ledger'";
-        if self.mark(BACKUP_MARK)? == 0 {
-            return Ok(());
-        }
-        self.transaction(|| {
-            self.connection.execute(RENEW, [])?;
-            self.set_mark(BACKUP_MARK, 0)
-        })
     }
 
     fn migrate(&self, from: usize) -> Result<(), Error> {

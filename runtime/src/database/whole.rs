@@ -21,12 +21,19 @@ pub(super) fn exists(path: &Path) -> Result<bool, Error> {
     let logged = length(&wal_of(path))?.is_some_and(|bytes| bytes > 0);
     match length(path)? {
         None if logged => Err(damaged(path, "it is missing, though its -wal file is there")),
+        None if has_rollback_journal(path)? => {
+            Err(damaged(path, "it is missing, though its -journal file is there"))
+        }
         None if path.is_symlink() => Err(damaged(path, "it is a link to a file that is missing")),
         None => Ok(false),
         // To SQLite, one byte is none.
         Some(0 | 1) => Err(damaged(path, "it is empty")),
         Some(_) => Ok(true),
     }
+}
+
+pub(super) fn has_rollback_journal(path: &Path) -> Result<bool, Error> {
+    Ok(length(&beside(path, "-journal"))?.is_some_and(|bytes| bytes > 0))
 }
 
 /// Before a new database is made, lest it be held against what another's WAL once had.
@@ -106,7 +113,7 @@ impl Index {
     }
 }
 
-/// A backup is the only database of Troupe's that is not in WAL mode.
+/// A database that is not in WAL mode has no WAL of its own, so beside one it is a backup.
 fn is_backup(header: &[u8; 20]) -> bool {
     header.starts_with(b"SQLite format 3\0") && header[18] == 1
 }

@@ -45,7 +45,9 @@ impl Release {
     /// A state folder with a copy of its database.
     fn copy(&self) -> TempDir {
         let folder = tempdir().unwrap();
-        fs::write(folder.path().join("troupe.db"), fs::read(self.0.join("troupe.db")).unwrap()).unwrap();
+        let name =
+            ["troupe.db", "troupe.sqlite"].into_iter().find(|name| self.0.join(name).exists()).unwrap();
+        fs::write(folder.path().join(name), fs::read(self.0.join(name)).unwrap()).unwrap();
         folder
     }
 
@@ -69,7 +71,7 @@ fn rows_in(folder: &Path) -> Vec<Row> {
     const ALL: &str = "SELECT 'live', kind, key, body FROM live
         UNION ALL SELECT 'archive', kind, key, body FROM archive
         UNION ALL SELECT 'activity', 'activity', CAST(id AS TEXT), body FROM activity";
-    let database = Connection::open(folder.join("troupe.db")).unwrap();
+    let database = Connection::open(folder.join("troupe.sqlite")).unwrap();
     let mut query = database.prepare(ALL).unwrap();
     let rows = query.query_map([], |row| {
         Ok(Row { table: row.get(0)?, kind: row.get(1)?, key: row.get(2)?, body: row.get(3)? })
@@ -186,7 +188,7 @@ fn a_planted_loss_is_named_and_a_new_field_passes() {
     let plant = "UPDATE archive SET body = body || '!' WHERE kind = 'document' AND key = 'dev/notes';
         UPDATE live SET body = json_set(body, '$.hue', 'red') WHERE kind = 'switch';
         DELETE FROM live WHERE kind = 'event' AND key = (SELECT max(key) FROM live WHERE kind = 'event');";
-    Connection::open(folder.path().join("troupe.db")).unwrap().execute_batch(plant).unwrap();
+    Connection::open(folder.path().join("troupe.sqlite")).unwrap().execute_batch(plant).unwrap();
     let lost = lost_in_reading(&release, folder.path()).join("\n");
     assert!(lost.contains("🦦!") && lost.contains(".count was 2 and is 1"), "{lost}");
     let lost = lost_in_rewriting(&rows_in(folder.path()));

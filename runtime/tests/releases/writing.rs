@@ -35,7 +35,7 @@ fn write_the_database() {
     let unsent = ["notice", "handoff_line"].into_iter().flat_map(|kind| live(folder.path(), kind));
     let (now, unsent) = (sim.now(), Vec::from_iter(unsent.map(|row| row["text"].clone())));
     drop(sim);
-    fs::copy(folder.path().join("troupe.db"), release.0.join("troupe.db")).unwrap();
+    fs::copy(folder.path().join("troupe.sqlite"), release.0.join("troupe.sqlite")).unwrap();
     let head = json!({ "now": now, "rows": census(&rows_in(folder.path())), "unsent": unsent });
     let lines = String::from_iter([head].iter().chain(&reads).map(|line| format!("{line}\n")));
     fs::write(release.0.join("reads.jsonl"), lines).unwrap();

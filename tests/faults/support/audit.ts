@@ -85,7 +85,7 @@ async function isInMemory(engine, write) {
 }
 
 function readRows(folder) {
-  using database = new DatabaseSync(join(folder, "troupe.db"));
+  using database = new DatabaseSync(join(folder, "troupe.sqlite"));
   const messages = database.prepare("SELECT body FROM live WHERE kind = 'message'").all();
   return {
     log: database.prepare("SELECT kind, body FROM activity ORDER BY id").all(),

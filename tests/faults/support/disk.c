@@ -71,10 +71,14 @@ static int fail(int fault) {
   return -1;
 }
 
+static int is_database(const char *name) {
+  return name && (strcmp(name, "troupe.sqlite") == 0 || strcmp(name, "troupe.db") == 0);
+}
+
 static int write_fault(int file) {
   char path[PATH_MAX];
   const char *name = name_of(file, path);
-  return fault_for(name && strcmp(name, "troupe.db") == 0 ? WRITE | WRITE_DATABASE : WRITE, name);
+  return fault_for(is_database(name) ? WRITE | WRITE_DATABASE : WRITE, name);
 }
 
 // A write that fails is torn: half of it arrives.
@@ -113,7 +117,7 @@ static void keep(const char *path, const char *name) {
   while (sendfile(to, from, NULL, 1 << 30) > 0) continue;
   close(to);
   // Closing the database would give up the locks that SQLite has on it.
-  if (strcmp(name, "troupe.db") != 0) close(from);
+  if (!is_database(name)) close(from);
   REAL(rename)(draft, synced_path(name, copy));
 }
 

@@ -39,7 +39,11 @@ export class Disk {
   /** What a power cut would leave of the folder, if that is kept. */
   synced;
 
-  constructor({ keepSynced = false } = {}) {
+  #preloads;
+
+  /** A shared disk is one that gets no WAL. */
+  constructor({ keepSynced = false, isShared = false } = {}) {
+    this.#preloads = isShared ? ["disk", "shared-disk"] : ["disk"];
     mkdirSync(this.folder);
     if (keepSynced) mkdirSync((this.synced = join(this.#root, "synced")));
     writeFileSync(this.#plan, new Int32Array(5));
@@ -47,7 +51,7 @@ export class Disk {
 
   get env() {
     return {
-      LD_PRELOAD: preload("disk"),
+      LD_PRELOAD: this.#preloads.map(preload).join(" "),
       DISK_FOLDER: `${this.folder}/`,
       DISK_PLAN: this.#plan,
       DISK_SYNCED: this.synced,

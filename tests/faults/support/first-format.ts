@@ -21,7 +21,7 @@ const FIRST_FORMAT = `
 
 /** Rewrites a folder's database, which has no owner, so that the next one has every migration to do. */
 export function toFirstFormat(folder) {
-  const [file, draft] = ["troupe.db", "first.db"].map((name) => join(folder, name));
+  const [file, draft] = ["troupe.sqlite", "first.db"].map((name) => join(folder, name));
   const database = new DatabaseSync(draft);
   database.prepare("ATTACH ? AS newest").run(file);
   database.exec(FIRST_FORMAT);
@@ -33,6 +33,6 @@ export function toFirstFormat(folder) {
 export function formatOf(folder) {
   const copy = newFolder();
   cpSync(folder, copy, { recursive: true });
-  using database = new DatabaseSync(join(copy, "troupe.db"));
+  using database = new DatabaseSync(join(copy, "troupe.sqlite"));
   return database.prepare("PRAGMA user_version").get().user_version;
 }

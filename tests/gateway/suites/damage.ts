@@ -8,7 +8,7 @@ import { SLOW } from "../support/slow.ts";
 export function damageSuite() {
   describe("a damaged database", SLOW, () => {
     test("is reported in the chat and left alone, and the gateway runs on", async () => {
-      const file = join(gateway.stateDir, "plugins", "troupe", "troupe.db");
+      const file = join(gateway.stateDir, "plugins", "troupe", "troupe.sqlite");
       await gateway.stop();
       writeFileSync(file, "This is not a database.");
       await boot();

@@ -51,7 +51,7 @@ export function folderFacts(stateDir: string): object {
     is_writable: may(nearest, constants.W_OK),
     lock: folder.owner(),
     free_bytes: disk && disk.bavail * disk.bsize,
-    database_bytes: attempt(() => statSync(join(folder.path, "troupe.db")).size) ?? 0,
+    database_bytes: attempt(() => statSync(folder.database() ?? "").size) ?? 0,
     database_fault: databaseFault(folder),
   };
 }

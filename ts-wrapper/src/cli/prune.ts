@@ -26,7 +26,7 @@ export async function prune(folder: StateFolder, send: Send, options: PruneOptio
   if (!dryRun) refuseAgents();
   const before = Math.max(0, Date.now() - ageOf(options.olderThan));
   const say = json ? remark : print;
-  const old = folder.hasDatabase() ? await walk(send, before, true) : NOTHING;
+  const old = folder.database() ? await walk(send, before, true) : NOTHING;
   let outcome = old;
   if (old.runs + old.chains === 0) {
     say(`Nothing to prune from before ${dateTime(before)}.`);
