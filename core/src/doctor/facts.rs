@@ -19,6 +19,12 @@ pub struct Facts {
     pub(super) free_bytes: Option<u64>,
     pub(super) database_bytes: u64,
     pub(super) database_fault: Option<String>,
+    /// What setup has written.
+    #[serde(default)]
+    pub(super) receipt: serde_json::Value,
+    /// The names of this command's environment variables, which stand in for those of a gateway that is stopped.
+    #[serde(default)]
+    pub(super) variables: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -45,6 +51,9 @@ pub(super) struct Health {
     pub ready_teams: Vec<String>,
     /// Why Troupe's service is not running in it.
     pub failure: Option<String>,
+    /// The names of its environment variables.
+    #[serde(default)]
+    pub variables: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

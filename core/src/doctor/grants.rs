@@ -6,7 +6,9 @@ use super::{Case, Finding, error, warning, warning_of};
 use crate::config::host;
 use crate::handoff;
 use crate::rights::{Block, Policy, Seat, covers, host_tools_in};
-use crate::setup::{RUN_SETUP, Snag, hook_refusal, members_not_set_up, unenforceable, weaknesses_of_turns};
+use crate::setup::{
+    RUN_SETUP, Snag, given_too_much, hook_refusal, members_not_set_up, unenforceable, weaknesses_of_turns,
+};
 use crate::teams::{MEMBER_TOOL, Member, Player, TOOL_NAMES, Team};
 use crate::text::list;
 
@@ -60,6 +62,7 @@ pub(super) fn tools(case: &Case<'_>) -> Vec<Finding> {
         }
         found.extend(requester_tools(case, team));
     }
+    found.extend(outsiders_tools(case));
     for agent in case.participants() {
         let mut seats = [Seat::Subagent, Seat::Group].into_iter();
         let Some(lack) = seats.find_map(|seat| case.lack(agent, &[handoff::TOOL], seat)) else { continue };
@@ -68,6 +71,15 @@ pub(super) fn tools(case: &Case<'_>) -> Vec<Finding> {
         found.push(if is_named { error(message, lack.fix) } else { warning(message, lack.fix) });
     }
     found
+}
+
+fn outsiders_tools(case: &Case<'_>) -> Option<Finding> {
+    let receipt = serde_json::from_value(case.facts.receipt.clone()).ok()?;
+    let agents = Some(given_too_much(case.config, case.host, &receipt)).filter(|ids| !ids.is_empty())?;
+    Some(warning(
+        format!("An earlier setup gave the team tools to {}, whom no team names.", list(agents)),
+        "Run `openclaw troupe setup`, which takes them back.",
+    ))
 }
 
 fn member_tools(case: &Case<'_>, team: &Team, member: &Member) -> Option<Finding> {

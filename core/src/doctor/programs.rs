@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Finding, error};
+use super::{Case, Finding, error, warning};
 use crate::config::Config;
-use crate::teams::{CliKind, CliLaunch, Team};
+use crate::config::host::plugin_config;
+use crate::teams::{CliKind, CliLaunch, Member, Team};
 use crate::text::quoted;
 
 /// Something that must be on the gateway's machine, as the operator wrote it.
@@ -27,7 +28,34 @@ pub fn needs(config: &Config) -> Vec<Need> {
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let path = if case.facts.health().is_some() { "the gateway's PATH" } else { "this shell's PATH" };
     let all = case.config.teams.valid.iter().flat_map(|team| wants(team, path));
-    all.filter(|(need, _)| case.facts.missing.contains(need)).map(|(_, finding)| finding).collect()
+    let missing = all.filter(|(need, _)| case.facts.missing.contains(need)).map(|(_, finding)| finding);
+    let teams = case.config.teams.valid.iter();
+    let keys =
+        teams.flat_map(|team| team.members.iter().filter_map(|member| withheld_key(case, team, member)));
+    missing.chain(keys).collect()
+}
+
+/// Up to 0.1.0 these reached the program unasked. An `env` of any kind shows that the operator has chosen.
+fn withheld_key(case: &Case<'_>, team: &Team, member: &Member) -> Option<Finding> {
+    let keys: &[&str] = match member.cli()?.kind {
+        CliKind::Claude => &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
+        CliKind::Codex => &["CODEX_API_KEY", "OPENAI_API_KEY"],
+        CliKind::Gemini => &["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS"],
+    };
+    let written = &plugin_config(case.host)["teams"][team.name.as_str()]["members"][member.name.as_str()];
+    let variables = case.facts.health().map_or(&case.facts.variables, |health| &health.variables);
+    let key = keys.iter().find(|key| variables.iter().any(|name| name == *key))?;
+    written["cli_options"]["env"].is_null().then(|| {
+        warning(
+            format!(
+                "{}/{} does not get the gateway's {key}, so it needs a login of its own.",
+                team.name, member.name
+            ),
+            format!(
+                "Set its cli_options.env to [\"{key}\"] to pass the key on, or to [] if it is logged in."
+            ),
+        )
+    })
 }
 
 /// Each need of a team, with what to say if it is not met.

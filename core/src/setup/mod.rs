@@ -4,6 +4,7 @@ mod accounts;
 mod edits;
 mod handoff;
 mod needs;
+mod outsiders;
 mod rooms;
 mod starter;
 
@@ -85,12 +86,13 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
         );
     }
     let mut draft = Draft { config: undone(host, &receipt.edits), edits: Vec::new() };
-    draft.meet_needs(config, workspaces);
+    draft.meet_needs(config, workspaces, outsiders::lifted(host, &receipt.edits));
     let members = || config.teams.valid.iter().flat_map(|team| &team.members);
     // Doubts about the host are weighed again, now that the plan has mended what it can.
     let warnings = config.problems().iter().filter(|problem| problem.path != "turns");
     let mut notes: Vec<_> = warnings.map(ToString::to_string).collect();
     notes.extend(members().filter_map(|member| needs::denial(&draft.config, member)));
+    notes.extend(outsiders::way_in(config, &draft.config));
     if !config.turns.is_absent() {
         notes.extend(doubts_about_turns(&draft.config));
     }
@@ -107,8 +109,13 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
 /// The host's config as setup would leave it, to tell what setup can mend.
 pub(crate) fn mended(config: &Config, host: &Value) -> Value {
     let mut draft = Draft { config: host.clone(), edits: Vec::new() };
-    draft.meet_needs(config, "");
+    draft.meet_needs(config, "", Vec::new());
     draft.config
+}
+
+/// The agents in no team that have team tools only because an earlier setup opened a list.
+pub(crate) fn given_too_much(config: &Config, host: &Value, receipt: &Receipt) -> Vec<String> {
+    plan(config, host, receipt, "").map_or(Vec::new(), |plan| outsiders::gainers(config, &plan.config, host))
 }
 
 /// Each on a line of its own.
@@ -165,7 +172,8 @@ struct Draft {
 }
 
 impl Draft {
-    fn meet_needs(&mut self, config: &Config, workspaces: &str) {
+    fn meet_needs(&mut self, config: &Config, workspaces: &str, lifted: Vec<Edit>) {
+        let before = self.config.clone();
         for team in &config.teams.valid {
             for member in &team.members {
                 if matches!(member.player, Player::Generated { .. }) && host::agents(&self.config).is_empty()
@@ -175,8 +183,12 @@ impl Draft {
                 self.make(|host| needs::workspace(host, team, member, workspaces));
                 self.make(|host| needs::for_member(host, member).into_iter().next());
             }
-            self.make(|host| needs::for_requesters(host, team).into_iter().next());
+            self.make(|host| needs::for_requesters(host, team));
         }
+        self.make(|host| outsiders::shield(config, &before, host, &lifted));
+        // They stay in the receipt, or the next setup would write them again.
+        self.edits.extend(lifted);
+        self.open_to_subagents(config);
         if config.has_work() {
             self.make(needs::hook_grant);
         }
@@ -185,6 +197,19 @@ impl Draft {
         }
         if !config.turns.is_absent() {
             self.make(rooms::silence);
+        }
+    }
+
+    /// That list is every agent's, and none has one of its own by which to make up for a change.
+    fn open_to_subagents(&mut self, config: &Config) {
+        let mut members = config.teams.valid.iter().flat_map(|team| &team.members);
+        let need = |member| needs::allow(&self.config, needs::subagents_list(), &needs::tools_of(member));
+        let Some(edit) = members.find_map(need) else { return };
+        let mut opened = self.config.clone();
+        edit.apply(&mut opened);
+        if outsiders::gainers(config, &self.config, &opened).is_empty() {
+            self.config = opened;
+            self.edits.push(edit);
         }
     }
 

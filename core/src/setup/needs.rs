@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::Snag;
 use super::edits::{Edit, Path, at};
-use crate::config::host::{self, PLUGIN_ID, is_generated_agent, pattern_covers};
+use super::outsiders::named_requesters;
+use crate::config::host::{self, PLUGIN_ID, pattern_covers};
+use crate::handoff;
 use crate::name::Name;
 use crate::teams::{MEMBER_TOOL, Member, Player, Spawning, TOOL_NAMES, Team, member_folder};
 use crate::text::list;
@@ -22,25 +24,58 @@ fn patterns<'v>(host: &'v Value, list: &[String]) -> impl Iterator<Item = &'v st
     at(host, list).as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 
-/// Adds Troupe to an allowlist that leaves its tools out. An absent or empty list allows them.
-pub(super) fn allow(host: &Value, list: Path, tools: &[&str]) -> Option<Edit> {
-    let listed = patterns(host, &list);
-    let is_allowed = |tool: &&str| listed.clone().any(|pattern| pattern_covers(pattern, tool));
-    let is_closed = listed.clone().next().is_some() && !tools.iter().all(is_allowed);
-    Edit::towards(host, list, PLUGIN_ID.into(), true).filter(|_| is_closed)
+fn leaves_out(host: &Value, list: &[String], tools: &[&str]) -> bool {
+    !tools.iter().all(|tool| patterns(host, list).any(|pattern| pattern_covers(pattern, tool)))
 }
 
-/// A sandboxed session has an allowlist even when the config shows none.
-pub(super) fn allow_in_sandbox(host: &Value, agent: &str) -> Option<Edit> {
+/// An absent or empty allowlist allows all.
+fn is_closed(host: &Value, list: &[String], tools: &[&str]) -> bool {
+    patterns(host, list).next().is_some() && leaves_out(host, list, tools)
+}
+
+/// The entry that allows these tools: all of Troupe's for a team, or the one for hand-offs.
+fn entry_for(tools: &[&str]) -> Value {
+    if tools == [handoff::TOOL] { handoff::TOOL } else { PLUGIN_ID }.into()
+}
+
+/// Adds Troupe's tools to an allowlist that leaves them out.
+pub(super) fn allow(host: &Value, list: Path, tools: &[&str]) -> Option<Edit> {
+    is_closed(host, &list, tools).then(|| Edit::towards(host, list, entry_for(tools), true))?
+}
+
+/// A sandboxed session has an allowlist even when the config shows none. Only the agent's own is changed.
+pub(super) fn allow_in_sandbox(host: &Value, agent: &str, tools: &[&str]) -> Option<Edit> {
     let own_mode = at(host, &agent_path(host, agent, &["sandbox", "mode"])).as_str();
     own_mode.or(host["agents"]["defaults"]["sandbox"]["mode"].as_str()).filter(|mode| *mode != "off")?;
-    let own = agent_path(host, agent, &["tools", "sandbox", "tools"]);
-    let policy = if at(host, &own).is_object() { own } else { path(&["tools", "sandbox", "tools"]) };
-    let list = |name: &str| [policy.clone(), path(&[name])].concat();
-    match at(host, &list("allow")).is_array() {
-        true => allow(host, list("allow"), &TOOL_NAMES),
-        false => Edit::towards(host, list("alsoAllow"), PLUGIN_ID.into(), true),
+    let own = |name| agent_path(host, agent, &["tools", "sandbox", "tools", name]);
+    let is_list = |list: &Path| at(host, list).is_array();
+    let in_force =
+        |name| Some(own(name)).filter(is_list).unwrap_or(path(&["tools", "sandbox", "tools", name]));
+    let (allowed, added) = (in_force("allow"), in_force("alsoAllow"));
+    if !leaves_out(host, &added, tools) || (is_list(&allowed) && !is_closed(host, &allowed, tools)) {
+        return None;
     }
+    if allowed == own("allow") {
+        return allow(host, allowed, tools);
+    }
+    // A list of its own takes the place of the global one, so it gets that one's entries too.
+    match at(host, &added).as_array().filter(|_| added != own("alsoAllow")) {
+        Some(global) => {
+            let entries = global.iter().cloned().chain([entry_for(tools)]);
+            Edit::towards(host, own("alsoAllow"), entries.collect(), false)
+        }
+        None => Edit::towards(host, own("alsoAllow"), entry_for(tools), true),
+    }
+}
+
+pub(super) fn subagents_list() -> Path {
+    path(&["tools", "subagents", "tools", "allow"])
+}
+
+/// The tools that a member's turns on the host must be offered.
+pub(super) fn tools_of(member: &Member) -> Vec<&'static str> {
+    let all = TOOL_NAMES.into_iter().chain(member.spawning.as_ref().map(|_| MEMBER_TOOL));
+    all.filter(|_| member.cli().is_none() && !member.is_bare()).collect()
 }
 
 /// The edits without which a member would not run as declared.
@@ -76,15 +111,9 @@ pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
         edits.extend(leave.filter(|edit| edit.previous.is_none()));
         return edits;
     }
-    let lists = [
-        own(&["tools", "allow"]),
-        path(&["tools", "allow"]),
-        path(&["tools", "subagents", "tools", "allow"]),
-    ];
-    let needed: Vec<_> =
-        TOOL_NAMES.into_iter().chain(member.spawning.as_ref().map(|_| MEMBER_TOOL)).collect();
+    let (lists, needed) = ([own(&["tools", "allow"]), path(&["tools", "allow"])], tools_of(member));
     edits.extend(lists.into_iter().filter_map(|list| allow(host, list, &needed)));
-    edits.extend(allow_in_sandbox(host, &member.agent));
+    edits.extend(allow_in_sandbox(host, &member.agent, &TOOL_NAMES));
     edits.extend(member.spawning.iter().flat_map(|rules| for_spawning(host, rules)));
     edits
 }
@@ -149,17 +178,12 @@ pub(super) fn workspace(host: &Value, team: &Team, member: &Member, workspaces: 
     Edit::towards(host, target, folder.into(), false).filter(|_| is_needed)
 }
 
-/// Opens the allowlists of the agents that a team names as requesters, or of the host's only agent.
-/// Any other agent with an allowlist was locked down on purpose.
-pub(super) fn for_requesters(host: &Value, team: &Team) -> Vec<Edit> {
-    let mut own = host::agent_ids(host);
-    own.retain(|id| !is_generated_agent(id));
-    let named = team.requesters.as_ref().map(|allowed| &allowed.agents).filter(|agents| !agents.is_empty());
-    let agents = named.or((own.len() == 1).then_some(&own)).into_iter().flatten();
-    let open = |id: &String| {
-        [allow(host, agent_path(host, id, &["tools", "allow"]), &["team_run"]), allow_in_sandbox(host, id)]
-    };
-    agents.flat_map(open).flatten().collect()
+/// Opens the allowlists of the agents that a team names as requesters.
+pub(super) fn for_requesters(host: &Value, team: &Team) -> Option<Edit> {
+    named_requesters(team).iter().find_map(|id| {
+        allow(host, agent_path(host, id, &["tools", "allow"]), &["team_run"])
+            .or_else(|| allow_in_sandbox(host, id, &TOOL_NAMES))
+    })
 }
 
 /// Lets Troupe add to prompts and see turns end. A refusal that the operator wrote stays.
@@ -175,7 +199,19 @@ pub(super) fn denial(host: &Value, member: &Member) -> Option<String> {
     }
     denied_tool(host, member)
         .filter(|_| !member.is_bare())
+        .or_else(|| closed_to_subagents(host, member))
         .or_else(|| Some(unenforceable(host, member)?.to_string()))
+}
+
+fn closed_to_subagents(host: &Value, member: &Member) -> Option<String> {
+    let list = subagents_list();
+    is_closed(host, &list, &tools_of(member)).then(|| {
+        format!(
+            "{} keeps the team tools from {}. Add \"{PLUGIN_ID}\" to it, which gives them to other agents' subagents too.",
+            list.join("."),
+            member.name
+        )
+    })
 }
 
 fn denied_tool(host: &Value, member: &Member) -> Option<String> {

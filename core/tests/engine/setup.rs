@@ -97,7 +97,8 @@ fn allowlists_are_opened_only_where_the_team_needs_it() {
 fn a_sandbox_gets_the_tools_and_a_deny_list_is_reported() {
     let rest = json!({ "agents": { "defaults": { "sandbox": { "mode": "all" } } }, "tools": { "deny": ["group:plugins"] } });
     let done = set_up(&host(json!({}), rest), &Receipt::default());
-    assert_eq!(done.config["tools"]["sandbox"]["tools"]["alsoAllow"], json!(["troupe"]));
+    let own = &done.config["agents"]["entries"]["at--dev--a"];
+    assert_eq!(own["tools"]["sandbox"]["tools"]["alsoAllow"], json!(["troupe"]));
     has(&done.notes.join("\n"), "tools.deny takes team_task from a");
     refused(start_on(&done.config), "tools.deny takes team_task");
 }
@@ -134,7 +135,8 @@ fn a_cli_member_needs_nothing_from_the_host() {
     );
     start_on(&locked).unwrap();
     let done = set_up(&locked, &Receipt::default());
-    assert_eq!((&done.config["agents"], done.notes.len()), (&Value::Null, 0));
+    assert_eq!((&done.config["agents"], &done.config["tools"]), (&Value::Null, &locked["tools"]));
+    assert!(matches!(&done.notes[..], [only] if only.starts_with("No agent has the tools")));
 }
 
 #[test]
@@ -176,7 +178,7 @@ fn after_any_edit_of_a_list_setup_has_a_change_to_write_or_the_team_starts() {
 fn undoing_never_empties_an_allowlist_or_strands_a_binding() {
     let allow =
         |tools: Value| json!({ "agents": { "entries": { "main": { "tools": { "allow": tools } } } } });
-    let first = set_up(&host(json!({}), allow(json!(["read"]))), &Receipt::default());
+    let first = set_up(&host(json!({ "requesters": ["main"] }), allow(json!(["read"]))), &Receipt::default());
     let mut edited = merged(first.config, allow(json!(["troupe"])));
     edited["bindings"] = json!([{ "agentId": "at--dev--a", "match": { "channel": "irc" } }]);
     assert_eq!(set_up(&edited, &first.receipt).changes, [""; 0]);
@@ -207,4 +209,72 @@ fn a_member_with_no_tools_gets_leave_to_use_its_model_unless_the_operator_refuse
         json!({ "plugins": { "entries": { "troupe": { "llm": { "allowAgentIdOverride": false } } } } }),
     );
     refused(start_on(&set_up(&refusing, &Receipt::default()).config), "llm.allowAgentIdOverride is false");
+}
+
+fn tools_of<'p>(plan: &'p Plan, agent: &str) -> &'p Value {
+    &plan.config["agents"]["entries"][agent]["tools"]
+}
+
+#[test]
+fn the_only_agent_keeps_its_allowlist_and_the_owner_is_told_the_one_step() {
+    let before =
+        host(json!({}), json!({ "agents": { "entries": { "main": { "tools": { "allow": ["read"] } } } } }));
+    let done = set_up(&before, &Receipt::default());
+    assert_eq!(tools_of(&done, "main"), &json!({ "allow": ["read"] }));
+    has(&done.notes.join("\n"), "To give them to main, add \"troupe\" to agents.entries.main.tools.allow.");
+    assert!(!set_up(&host(json!({}), json!({})), &Receipt::default()).notes.join("").contains("No agent"));
+}
+
+#[test]
+fn opening_the_global_allowlist_gives_an_outsider_nothing_until_the_owner_says_so() {
+    let before = host(json!({}), json!({ "tools": { "allow": ["read"] } }));
+    let first = set_up(&before, &Receipt::default());
+    assert_eq!(first.config["tools"]["allow"], json!(["read", "troupe"]));
+    assert_eq!(tools_of(&first, "main"), &json!({ "deny": ["troupe"] }));
+    has(&first.notes.join("\n"), "remove Troupe's tools from agents.entries.main.tools.deny");
+    assert_eq!(plan_removal(&first.config, &first.receipt).config, before);
+
+    let mut edited = first.config.clone();
+    edited["agents"]["entries"] = merged(edited["agents"]["entries"].take(), json!({ "later": {} }));
+    edited["agents"]["entries"]["main"] = json!({});
+    let second = set_up(&edited, &first.receipt);
+    assert_eq!(second.changes, ["+ agents.entries.later.tools.deny[]: \"troupe\""]);
+    assert_eq!(set_up(&second.config, &second.receipt).changes, [""; 0]);
+}
+
+#[test]
+fn an_outsider_keeps_the_tools_that_it_had_and_its_hand_offs() {
+    let handoff = json!({ "plugins": { "entries": { "troupe": { "config": { "handoff": {} } } } } });
+    let before = host(json!({}), merged(handoff, json!({ "tools": { "allow": ["team_run"] } })));
+    let denied = json!({ "deny": ["team_task", "team_memory", "team_send", "team_inbox"] });
+    assert_eq!(tools_of(&set_up(&before, &Receipt::default()), "main"), &denied);
+}
+
+#[test]
+fn the_subagents_allowlist_is_left_to_the_owner_where_it_holds_back_an_outsider() {
+    let before = host(json!({}), json!({ "tools": { "subagents": { "tools": { "allow": ["read"] } } } }));
+    let done = set_up(&before, &Receipt::default());
+    assert_eq!(done.config["tools"], before["tools"]);
+    let step = "tools.subagents.tools.allow keeps the team tools from a. Add \"troupe\" to it";
+    has(&done.notes.join("\n"), step);
+    refused(start_on(&done.config), step);
+    let opened = json!({ "tools": { "subagents": { "tools": { "allow": ["read", "troupe"] } } } });
+    start_on(&merged(done.config, opened)).unwrap();
+}
+
+#[test]
+fn a_members_sandbox_list_is_its_own_and_keeps_what_the_global_one_gave_it() {
+    let tools = json!({ "sandbox": { "tools": { "alsoAllow": ["web_fetch"] } } });
+    let before = host(
+        json!({}),
+        json!({ "agents": { "defaults": { "sandbox": { "mode": "all" } } }, "tools": tools }),
+    );
+    let done = set_up(&before, &Receipt::default());
+    assert_eq!((&done.config["tools"], tools_of(&done, "main")), (&tools, &Value::Null));
+    assert_eq!(
+        tools_of(&done, "at--dev--a")["sandbox"]["tools"]["alsoAllow"],
+        json!(["web_fetch", "troupe"])
+    );
+    start_on(&done.config).unwrap();
+    assert_eq!(plan_removal(&done.config, &done.receipt).config, before);
 }

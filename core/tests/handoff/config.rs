@@ -59,7 +59,7 @@ fn setup_grants_the_hook_and_opens_the_allowlists_of_named_agents() {
     assert_eq!(
         changes,
         [
-            "+ agents.entries.rex.tools.allow[]: \"troupe\"",
+            "+ agents.entries.rex.tools.allow[]: \"team_handoff\"",
             "+ plugins.entries.troupe.hooks.allowConversationAccess: true"
         ]
     );

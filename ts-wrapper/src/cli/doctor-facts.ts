@@ -1,5 +1,5 @@
 // What the doctor needs to know of the machine. Nothing here changes it.
-import { accessSync, constants, existsSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { Config } from "../addon.ts";
 import { operatorPath } from "../cli-members/folders.ts";
@@ -12,6 +12,8 @@ export interface Health {
   host_version: string;
   folder: string;
   path?: string;
+  /** The names of its environment variables. */
+  variables: string[];
   plugins: string[];
   ready_teams: string[];
   /** Why Troupe's service is not running. */
@@ -53,6 +55,8 @@ export function folderFacts(stateDir: string): object {
     free_bytes: disk && disk.bavail * disk.bsize,
     database_bytes: attempt(() => statSync(folder.database() ?? "").size) ?? 0,
     database_fault: databaseFault(folder),
+    receipt: attempt((): unknown => JSON.parse(readFileSync(join(folder.path, "setup.json"), "utf8"))),
+    variables: Object.keys(process.env),
   };
 }
 

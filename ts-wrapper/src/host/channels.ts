@@ -1,14 +1,13 @@
 // The host's channel plugins, for what its runtime does not offer.
 import type { ChannelPlugin } from "openclaw/plugin-sdk/core";
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
+import { requestScope } from "./request-scope.ts";
 
 export type Channel = ChannelPlugin<unknown>;
 
 /** Those of the load that the caller runs in. Empty if the host no longer shows them. */
 export async function loadedChannels(): Promise<Channel[]> {
-  // Loaded late, because the host has deprecated the module and Troupe can do without it.
-  const runtime = await import("openclaw/plugin-sdk/plugin-runtime").catch(() => undefined);
-  const channels = runtime?.getPluginRuntimeGatewayRequestScope()?.pluginRegistry?.channels ?? [];
+  const channels = (await requestScope())?.pluginRegistry?.channels ?? [];
   return channels.map(({ plugin }) => plugin);
 }
 

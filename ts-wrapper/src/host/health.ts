@@ -6,6 +6,7 @@ import { messageOf } from "../util.ts";
 import { readView } from "../views.ts";
 import { callHost } from "./cli/gateway.ts";
 import { messagingFault } from "./on-demand.ts";
+import { requestScope } from "./request-scope.ts";
 
 const METHOD = "troupe.health";
 const SCOPE = "operator.admin";
@@ -19,9 +20,7 @@ export function registerHealth(api: OpenClawPluginApi): void {
 
 async function health(api: OpenClawPluginApi): Promise<Health> {
   const { realFolder } = await import("../cli/doctor-facts.ts");
-  // The host has deprecated this module, and the doctor can do without it.
-  const runtime = await import("openclaw/plugin-sdk/plugin-runtime").catch(() => undefined);
-  const plugins = runtime?.getPluginRuntimeGatewayRequestScope()?.pluginRegistry?.plugins ?? [];
+  const plugins = (await requestScope())?.pluginRegistry?.plugins ?? [];
   const reply = await ask({ type: "view", query: { of: "teams" } });
   const teams = reply.error ? [] : readView<{ of: "teams" }>(reply).teams;
   return {
@@ -29,6 +28,7 @@ async function health(api: OpenClawPluginApi): Promise<Health> {
     host_version: api.runtime.version,
     folder: realFolder(api.runtime.state.resolveStateDir()),
     path: process.env.PATH,
+    variables: Object.keys(process.env),
     plugins: plugins.filter(({ status }) => status === "loaded").map(({ id }) => id),
     ready_teams: teams.filter(({ obstacle }) => !obstacle).map(({ name }) => name),
     failure: reply.error ?? (await messagingFault()),

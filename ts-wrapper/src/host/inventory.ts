@@ -3,6 +3,7 @@
 // scope for its own long-lived work, but its SDK has no call for that, so this does the same by hand.
 
 interface Frame {
+  gatewayScope?: unknown;
   withScopes(scopes: object): Frame;
 }
 
@@ -13,10 +14,17 @@ interface Frames {
 
 const FRAMES = Symbol.for("openclaw.pluginInstanceInvocation");
 
+function hostFrames(): Frames | undefined {
+  return (globalThis as { [FRAMES]?: Frames })[FRAMES];
+}
+
+export function currentFrame(): Frame | undefined {
+  return hostFrames()?.getFrame();
+}
+
 /** Troupe's identity and grants stay as they are. */
 export function withCurrentInventory<T>(work: () => T): T {
-  const frames = (globalThis as { [FRAMES]?: Frames })[FRAMES];
-  const frame = frames?.getFrame();
+  const [frames, frame] = [hostFrames(), currentFrame()];
   if (!frames || !frame) return work();
   return frames.runFrame(
     frame.withScopes({ ...frame, cacheScope: undefined, metadataScope: undefined }),

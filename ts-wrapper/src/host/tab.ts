@@ -1,5 +1,6 @@
 // Troupe's tab in the Control UI.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { requestScope } from "./request-scope.ts";
 
 const PATH = "/plugins/troupe/tab";
 const READERS = ["operator.read", "operator.write", "operator.admin"];
@@ -23,8 +24,7 @@ export function registerTab(api: OpenClawPluginApi): void {
     // The host lets in any paired device. This has it say which scopes the caller really holds.
     gatewayRuntimeScopeSurface: "trusted-operator",
     async handler(request, response) {
-      const host = await import("openclaw/plugin-sdk/plugin-runtime");
-      const scopes = host.getPluginRuntimeGatewayRequestScope()?.client?.connect.scopes ?? [];
+      const scopes = (await requestScope())?.client?.connect.scopes ?? [];
       if (!scopes.some((scope) => READERS.includes(scope)))
         return void response.writeHead(403).end("Troupe's tab needs the scope operator.read.");
       const { serveTab } = await import("../tab/server.ts");
