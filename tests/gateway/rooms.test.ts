@@ -2,6 +2,7 @@
 import { after, afterEach, before } from "node:test";
 import { handoffChainsSuite } from "./suites/handoff-chains.ts";
 import { handoffHostSuite } from "./suites/handoff-host.ts";
+import { ircTextSuite } from "./suites/irc-text.ts";
 import { switchingChatsSuite } from "./suites/switching-chats.ts";
 import { switchingRestartSuite } from "./suites/switching-restart.ts";
 import { switchingTurnsSuite } from "./suites/switching-turns.ts";
@@ -20,6 +21,7 @@ afterEach((t) => {
 adviseTurnsSuite();
 orderedTurnsSuite();
 singleTurnsSuite();
+ircTextSuite();
 switchingChatsSuite();
 switchingTurnsSuite();
 handoffChainsSuite();

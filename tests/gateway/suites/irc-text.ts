@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { steer } from "../support/echo.ts";
+import { handed, send, steps } from "../support/handoffs.ts";
+import { editConfig, gateway, irc, NICKS, onIrc } from "../support/rooms.ts";
+import { SLOW } from "../support/slow.ts";
+import { ARIA, askedAbout, REX, SINGLE } from "../support/turns.ts";
+
+export function ircTextSuite() {
+  describe("on IRC", () => {
+    test("a hand-off's result and a command's reply arrive as written", async (t) => {
+      const direct = { chat: "aria_bot", from: NICKS.friend };
+      steer(t, { model: ARIA, text: "Which type?" }, steps(send("rex", "name the type"), "Passed on."));
+      steer(t, handed("rex", "name the type"), steps("It is Vec<String>, not <b>Box</b>."));
+      assert.match(
+        await onIrc.say("Which type?", /It is Vec/, direct),
+        /It is Vec<String>, not <b>Box<\/b>\./,
+      );
+      assert.match(await onIrc.say("/team why Vec<String>", /There is no task/, direct), /"Vec<String>"/);
+    });
+
+    test(
+      "a bot whose nick was taken answers to the one that it got, and its owner is a person",
+      SLOW,
+      async (t) => {
+        const [room, since] = [SINGLE.irc, gateway.log.length];
+        const taken = { nick: NICKS.friend, username: "rex_bot" };
+        await editConfig(t, ({ channels }) => void (channels.irc.accounts.rex = taken));
+        t.after(() => irc.waitForBots());
+        const connected = await gateway.waitForLog(/connected to \S+ as bob_/, { since });
+        const [spare] = /bob_\d*/.exec(connected);
+        await irc.waitForBots([spare, "aria_bot", "nova_bot"]);
+
+        room.say(`${spare}: is that you?`);
+        assert.deepEqual(await room.answers("is that you?", 1), ["rex"]);
+        room.say("Bob here, who is first?", { from: NICKS.friend });
+        await room.answers("who is first?", 1);
+        await room.drain();
+        assert.deepEqual([`${spare}: is that you?`, "Bob here, who is first?"].map(askedAbout), [
+          [REX],
+          [ARIA],
+        ]);
+      },
+    );
+  });
+}
