@@ -463,3 +463,22 @@ fn the_disk_and_the_database_are_judged() {
     host.fact(json!({ "database_fault": "Permission denied" }))
         .fires("database", &["Error", "Permission denied"]);
 }
+
+#[test]
+fn a_budget_key_that_is_not_set_is_a_note_and_no_problem() {
+    for (budget, notes) in
+        [(json!({}), 2), (json!({ "max_turns": 9 }), 1), (json!({ "max_turns": 9, "max_tokens": 0 }), 0)]
+    {
+        let Host { config, facts, records } =
+            Host::before_setup(team(json!({ "workflow": { "budget": budget } }))).set_up();
+        let report = examine(
+            &Config::load(&config, &NoFiles),
+            &config,
+            &serde_json::from_value(facts).unwrap(),
+            &records,
+        );
+        let of_budget =
+            report.notes.iter().filter(|note| note.contains("workflow.budget") && note.contains("dev"));
+        assert_eq!((report.errors, report.warnings, of_budget.count()), (0, 0, notes));
+    }
+}

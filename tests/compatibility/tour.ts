@@ -31,6 +31,7 @@ const teams = {
   checked: peers({ gates: { COMPLETED: { verify: ["make"], verify_cwd: "src", approver: "human" } } }),
   approved: peers({ gates: { COMPLETED: { approver: "eye" } } }),
   staged: peers({ template: { stages, fail_handlers: { review: "build" } }, max_rounds: 1 }),
+  single: peers({ gates: { COMPLETED: { verify: ["make"] } } }, { hand: member({ max_parallel: 1 }) }),
   bounded: peers({ timeout: 120, budget: { max_turns: 2 } }),
   coders: peers(
     {},
@@ -84,7 +85,7 @@ export function takeTour(stateDir) {
   const guide = new Guide(() => new Simulation(HOST, { base: stateDir, state: troupeFolder(stateDir) }));
   try {
     const ended = [aWholeRun, memory, stagesAndLimits, steering, handoffsThatEnd];
-    const underWay = [aRestart, runsUnderWay, waitingRuns, handoffsUnderWay, switches, rooms];
+    const underWay = [aRestart, haltedRuns, runsUnderWay, waitingRuns, handoffsUnderWay, switches, rooms];
     for (const part of [...ended, ...underWay]) part(guide);
     return { stateDir, steps: guide.steps, runs: guide.play({ view: { of: "runs" } }).runs };
   } finally {
@@ -414,6 +415,25 @@ function runsUnderWay(guide) {
   guide.start("bounded");
 }
 
+function haltedRuns(guide) {
+  const [, second] = guide.ask("team_run", {
+    action: "start",
+    team: "single",
+    goal: "Two",
+    tasks: [job("hand"), job("hand")],
+  }).tasks;
+  const busy = guide.turn("single/hand");
+  busy.call("team_task", { action: "update", task_id: second.task_id, status: "WORKING" });
+  busy.update("COMPLETED", DONE);
+
+  const paused = guide.start("staged");
+  const spend = () => guide.turn("staged/hand").end({ tokens: 20_000_000 });
+  spend();
+  guide.write(`/team resume ${paused}`);
+  spend();
+  guide.play({ view: { of: "run", run: paused } });
+}
+
 function waitingRuns(guide) {
   const submit = (team) => (guide.start(team), guide.turn(`${team}/hand`).report("COMPLETED", DONE));
   submit("checked");
@@ -436,6 +456,7 @@ function waitingRuns(guide) {
   guide.write("/team stop-agent held/hand");
   guide.turn("held/eye").report("REVISION_REQUESTED", { message: "Once more." });
   guide.play({ view: { of: "run", run: held } });
+  guide.write(`/team result ${guide.turn("held/hand").task} 1`);
 }
 
 function handoffsUnderWay(guide) {

@@ -36,7 +36,7 @@ test("the exit code is 1 for an error, and with --strict for a warning", async (
   assert.deepEqual([(await host.doctor()).code, (await host.doctor({ strict: true })).code], [0, 1]);
   const well = await host.doctor({ strict: true }, answering(host));
   assert.equal(well.code, 0);
-  assert.match(well.text, /^(ok .*\n)+\nAll is well\.\n$/);
+  assert.match(well.text, /^(ok .*\n)+(note .*\n)+\nAll is well\.\n$/);
 });
 
 test("the version that it calls tested is the one that the tests run on", async (t) => {

@@ -126,6 +126,25 @@ describe("run", { concurrency: 2 }, () => {
     assert.match(stdout, /Approved t0001\..*\nAll swept\r\n$/s);
   });
 
+  test("says that a run has paused, and on a terminal asks whether it may go on", async (t) => {
+    const desk = await openDesk(t);
+    const overspend = async () => (await desk.nextTurn()).end(20_000_000);
+    const piped = run(desk, "solo");
+    await overspend();
+    await piped.sees(
+      /1 turn and 20,000,000 tokens.*is paused\.\nTo let it .*: openclaw troupe team resume r0001\n/,
+    );
+    assert.match((await desk.command("status", undefined, {})).stdout, /needs you.*team resume r0001/s);
+
+    const asking = desk.launch("watch", ["r0001", {}], TERMINAL);
+    await asking.sees(/Let it spend as much again\?.*\[y\/n\] /);
+    asking.type("y\r");
+    await overspend();
+    await asking.sees(/40,000,000 tokens.*\[y\/n\] /s);
+    asking.type("n\r");
+    assert.deepEqual([(await asking.ended).code, (await piped.ended).code], [3, 3]);
+  });
+
   test("withdraws a question that was answered elsewhere", async (t) => {
     const desk = await openDesk(t);
     const command = run(desk, "solo", {}, TERMINAL);

@@ -187,7 +187,11 @@ warnings: number,
 /**
  * Every check that was made.
  */
-checks: Array<DoctorCheck>, };
+checks: Array<DoctorCheck>, 
+/**
+ * What is worth knowing, and needs no fix.
+ */
+notes: Array<string>, };
 
 export type Effect = { "type": "wake", 
 /**

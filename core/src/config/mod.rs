@@ -99,7 +99,7 @@ impl Config {
         let specs = fitted.get_mut("teams").map(Value::take);
         let mut teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
         load_team_dirs(&fitted["teamDirs"], host, files, &mut teams, &mut problems);
-        teams.is_partial = problems.iter().any(may_hide_teams);
+        teams.is_partial = problems.iter().any(Problem::may_hide_teams);
         let mut catalog = Catalog::load(host);
         teams.introduce_agents(&catalog);
         let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
@@ -160,6 +160,10 @@ impl Config {
         }
     }
 
+    pub(crate) fn may_lack_sections(&self) -> bool {
+        self.problems.iter().any(Problem::may_hide_sections)
+    }
+
     /// Everything that is wrong or doubtful, with its path.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
@@ -215,13 +219,6 @@ impl Config {
     }
 }
 
-/// Whether it is an error in `teams` as a whole, in `teamDirs`, or in a key that may be either, misspelled.
-fn may_hide_teams(problem: &Problem) -> bool {
-    let path = problem.path.as_str();
-    let is_top_level = !path.contains(['.', '[']) && !["switching", "turns", "handoff"].contains(&path);
-    problem.severity == Severity::Error && (is_top_level || is_within(path, "teamDirs"))
-}
-
 /// A mistake in a config.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -256,6 +253,17 @@ impl Problem {
     pub(crate) fn without_value(&self) -> Self {
         let wanted = self.message.split_once(FOUND).map(|(wanted, _)| format!("{wanted}."));
         Self { message: wanted.unwrap_or_else(|| self.message.clone()), ..self.clone() }
+    }
+
+    /// Whether it is an error in the config as a whole, or in a key that may be a section's, misspelled.
+    fn may_hide_sections(&self) -> bool {
+        let is_known = ["teams", "teamDirs", "switching", "turns", "handoff"].contains(&&*self.path);
+        self.severity == Severity::Error && !is_known && !self.path.contains(['.', '['])
+    }
+
+    fn may_hide_teams(&self) -> bool {
+        let is_about_all = self.path == "teams" || is_within(&self.path, "teamDirs");
+        self.may_hide_sections() || (self.severity == Severity::Error && is_about_all)
     }
 
     pub(crate) fn warning(path: &str, message: impl Into<String>) -> Self {

@@ -9,6 +9,7 @@ mod exposure;
 mod facts;
 mod grants;
 mod installation;
+mod notes;
 mod programs;
 mod rooms;
 mod state;
@@ -34,6 +35,8 @@ pub struct Report {
     pub warnings: usize,
     /// Every check that was made.
     pub checks: Vec<Check>,
+    /// What is worth knowing, and needs no fix.
+    pub notes: Vec<String>,
 }
 
 /// One subject of an examination.
@@ -103,7 +106,12 @@ pub fn examine(config: &Config, host: &Value, facts: &Facts, records: &[Record])
     let count = |severity| {
         checks.iter().flat_map(|check| &check.problems).filter(|found| found.severity == severity).count()
     };
-    Report { errors: count(Severity::Error), warnings: count(Severity::Warning), checks: checks.into() }
+    Report {
+        errors: count(Severity::Error),
+        warnings: count(Severity::Warning),
+        checks: checks.into(),
+        notes: notes::notes(&case),
+    }
 }
 
 fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {

@@ -58,6 +58,19 @@ pub(super) struct Stage {
     pub questions: usize,
     /// The last answer, which a restart has to repeat.
     pub answer: Option<Text>,
+    /// Set while the config has an error. It then has no turn and no deadline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standstill: Option<Standstill>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Standstill {
+    /// The time to its deadline.
+    pub left_ms: u64,
+    /// What the receiver's turn had done.
+    pub deed: Deed,
+    /// Whether the initiator was in a turn on its question.
+    pub was_answering: bool,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -233,7 +246,7 @@ impl Row for Chain {
     fn index(&self, index: &mut ChainIndex, present: bool) {
         index.room.set(self.room.clone(), self.id, present);
         for (id, stage) in self.numbered() {
-            if stage.is_live() {
+            if stage.is_live() && stage.standstill.is_none() {
                 index.deadline.set(stage.deadline, id, present);
             }
             if stage.question().is_some() || stage.answering.is_some() {

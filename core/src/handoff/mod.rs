@@ -18,6 +18,7 @@ mod prose;
 mod questions;
 mod relay;
 mod send;
+mod standstill;
 mod tool;
 mod tx;
 

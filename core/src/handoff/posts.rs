@@ -25,6 +25,7 @@ pub(super) enum Tag {
     Answer,
     Error,
     Finish,
+    Progress,
 }
 
 impl Tag {
@@ -43,6 +44,7 @@ impl Tag {
             Self::Answer => "[ANSWER]",
             Self::Error => "[ERROR]",
             Self::Finish => "[FINISH]",
+            Self::Progress => "[PROGRESS]",
         }
     }
 }

@@ -63,6 +63,7 @@ impl Tx<'_> {
             answering: None,
             questions: 0,
             answer: None,
+            standstill: None,
         };
         let id = match (self.repeat_of(&stage, &content, joined, &origin)?, joined) {
             (Some(id), _) => id,

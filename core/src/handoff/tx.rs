@@ -1,10 +1,9 @@
 //! The state that hand-offs work on, and what happens to it with time, restarts and config edits.
 
-use super::chain::{Chain, ChainId, Deed, Stage, StageId, StageState};
+use super::chain::{Chain, ChainId, Stage, StageId};
 use super::config::Handoff;
 use super::hearing::Echoes;
 use super::posts::Line;
-use super::progress::Cue;
 use crate::chat::Bots;
 use crate::config::{Config, Section};
 use crate::ledger::Ledger;
@@ -138,27 +137,38 @@ impl<'a> Tx<'a> {
 
     pub fn recover(&mut self) {
         self.resend_lines();
-        self.fit_to_config();
+        self.halt_misfits();
         for chain in self.live_chains() {
-            let before = self.state.chains[&chain].clone();
-            for (id, stage) in before.numbered() {
-                self.abort_turns(id);
-                match &stage.state {
-                    StageState::Working => self
-                        .wake_receiver(id, Cue::Restart(stage.running.map_or(Deed::None, |turn| turn.deed))),
-                    StageState::Asking { is_put_to_person: false, .. } if stage.answering.is_some() => {
-                        self.wake_initiator(id);
-                    }
-                    _ => {}
+            for index in 0..self.state.chains[&chain].stages.len() {
+                let id = StageId { chain, index };
+                if self.stage(id).standstill.is_none() {
+                    let before = self.progress_of(id);
+                    self.abort_turns(id);
+                    self.wake_again(id, before);
                 }
             }
         }
+        self.fit_to_config();
+    }
+
+    pub fn fit_to_config(&mut self) {
+        self.halt_misfits();
+        if self.settings().is_ok() {
+            self.all_live_stages().into_iter().for_each(|id| self.end_standstill(id));
+        }
+    }
+
+    fn all_live_stages(&self) -> Vec<StageId> {
+        self.live_chains().into_iter().flat_map(|chain| self.live_stages(chain)).collect()
     }
 
     /// Ends the stages whose receivers no longer take part.
-    pub fn fit_to_config(&mut self) {
-        for id in self.live_chains().into_iter().flat_map(|chain| self.live_stages(chain)).collect::<Vec<_>>()
-        {
+    fn halt_misfits(&mut self) {
+        for id in self.all_live_stages() {
+            if self.is_config_faulty() {
+                self.stand_still(id);
+                continue;
+            }
             let to = &self.stage(id).to;
             let cause = match self.settings() {
                 Err(why) => why.to_string(),

@@ -12,7 +12,7 @@ use crate::limits::QUESTIONS_PER_TASK;
 use crate::name::Name;
 use crate::protocol::{Origin, WakeReason};
 use crate::refusal::{Result, refusal, refuse};
-use crate::text::{clip, list, one_line};
+use crate::text::{clip, is_longer_than, list, one_line};
 
 impl Tx<'_> {
     /// Returns the task that now waits.
@@ -78,7 +78,9 @@ impl Tx<'_> {
         self.state.tasks.by().reply_deadline.first()?;
         let (_, seat) = self.identify_teammate(origin, None).ok()?;
         let task = self.questions_for(seat.run, &seat.member.name).next()?;
-        let text = one_line(task.message.as_deref().unwrap_or_default(), 150);
+        let question = task.message.as_deref().unwrap_or_default();
+        let rest = if is_longer_than(question, 150) { " (team_task query has it all)" } else { "" };
+        let text = one_line(question, 150) + rest;
         Some(format!(
             "{} waits for your team_send about {}: {text}",
             clip(task.assignee.as_str(), 40),

@@ -50,7 +50,7 @@ impl Tx<'_> {
 
     fn verdict(&self, run: RunId, has_result: bool) -> (RunStatus, Option<String>) {
         let describe = |task: &Task| {
-            let cause = one_line(task.failure.as_deref().unwrap_or_default(), 300);
+            let cause = notices::excerpt(task.failure.as_deref().unwrap_or_default(), 250, task.id);
             format!("{} ({}) failed: {cause}", task.id, one_line(&task.description, 60))
         };
         let mut failures = self.tasks_of(run).filter(|task| task.is_unrepaired_failure()).peekable();
@@ -150,7 +150,7 @@ impl Tx<'_> {
         let spawned = self.state.spawned_in(run).cloned().collect();
         let end =
             RunEnd { status, at: self.ledger.now, reason: reason.map(Text::from), result, tasks, spawned };
-        let text = notices::ending(&self.state.runs[&run], &end, self.unread_instructions(run)) + &approvals;
+        let text = notices::ending(&self.state.runs[&run], &end, self.unread_instructions(run), &approvals);
         self.state.runs.update(&run, |run| run.end = Some(end));
         self.post(run, NoticeKind::Result, text);
         let team = self.state.runs[&run].team.clone();

@@ -7,7 +7,6 @@ use super::state::{Job, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::protocol::{NoticeKind, WakeReason};
-use crate::text::one_line;
 
 impl Tx<'_> {
     pub(super) fn fail_task(&mut self, id: TaskId, cause: &str) {
@@ -21,7 +20,7 @@ impl Tx<'_> {
     /// creator or the requester while the run lasts, unless its attempts are used up.
     pub(super) fn escalate_failure(&mut self, id: TaskId, attempts_exhausted: bool) {
         let Task { run, assignee, message, .. } = self.task(id).clone();
-        let cause = one_line(message.as_deref().unwrap_or_default(), 200);
+        let cause = notices::excerpt(message.as_deref().unwrap_or_default(), 200, id);
         self.report(run, NotifyLevel::All, format!("{id} ({assignee}) failed: {cause}"));
         if self.team_of(run).orchestrator.is_some() {
             self.wait_for_orchestrator(id);

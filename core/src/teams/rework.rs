@@ -2,12 +2,12 @@
 
 use super::config::NotifyLevel;
 use super::ids::{RunId, TaskId};
+use super::prose::notices;
 use super::state::{RunStatus, Task};
 use super::status::Status;
 use super::tx::Tx;
 use crate::name::Name;
 use crate::refusal::{Result, refuse};
-use crate::text::one_line;
 
 pub(super) struct Loopback {
     pub task: TaskId,
@@ -42,8 +42,9 @@ impl Tx<'_> {
             let rounds = self.state.runs[&run].rounds;
             let why = format!(
                 "{id} was still not good enough at the limit of workflow.max_rounds ({rounds}). Last feedback: {}",
-                one_line(feedback, 500)
+                notices::excerpt(feedback, 500, id)
             );
+            self.state.tasks.update(&id, |task| task.feedback = Some(feedback.into()));
             self.abort_run(run, RunStatus::Failed, "run_max_rounds_exceeded", &why);
         }
         spent

@@ -183,3 +183,30 @@ fn other_statuses_can_be_gated_too() {
     refused(world.set("web", "t0001", "FAILED"), "needs a result");
     refused(world.set("requester", "t0001", "CANCELED"), "only pm may");
 }
+
+#[test]
+fn a_run_with_no_tasks_is_complete_only_if_the_orchestrators_word_would_pass_the_gate() {
+    for (gate, passes) in [
+        (json!({ "approver": "human" }), false),
+        (json!({ "approver": "qa" }), false),
+        (json!({ "reviewer": "qa" }), false),
+        (json!({ "verify": ["make"] }), false),
+        (json!({ "require_deliverables": true }), false),
+        (json!({ "require_result": true }), true),
+        (json!({ "approver": "orchestrator" }), true),
+    ] {
+        let mut world =
+            World::running(led(json!({ "workflow": { "gates": { "COMPLETED": gate } } })), json!([]));
+        assert_eq!(world.turn("pm").message.contains("needs no tasks"), passes);
+        let complete = json!({ "action": "complete", "result": "The refund is sent" });
+        if gate["require_result"].is_null() {
+            refused(world.call("requester", "team_run", complete.clone()), "must pass its gate");
+        }
+        assert_eq!(world.call("pm", "team_run", complete.clone()).is_ok(), passes);
+        if !passes {
+            world.create("pm", json!({ "assign_to": "web" })).unwrap();
+            world.set("pm", "t0001", "CANCELED").unwrap();
+            assert_eq!(world.call("pm", "team_run", complete).unwrap()["status"], "CANCELED");
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod asking;
 mod attempts;
+mod budgets;
 mod chats;
 mod cli_members;
 mod config;
@@ -18,18 +19,22 @@ mod permissions;
 mod prompts;
 mod questions;
 mod recovery;
+mod results;
 mod routing;
 mod runs;
 mod scheduling;
 mod setup;
+mod standstill;
 mod states;
 #[path = "../support/mod.rs"]
 mod support;
 mod switching;
 mod telling;
+mod throughput;
 mod toolless;
 mod transcripts;
 mod turn_ends;
 mod turns;
+mod unfinished;
 mod words;
 mod workflows;

@@ -71,7 +71,6 @@ fn posts_keep_their_order_through_failures_and_restarts() {
 fn a_receiver_that_the_config_drops_is_stopped_with_the_reason() {
     let edits = [
         (json!({ "agents": ["main", "nova"] }), "rex was taken out of handoff.agents"),
-        (json!({ "maxHop": 3 }), "Did you mean \"maxHops\""),
         (json!(null), "no \"handoff\" section"),
     ];
     for (handoff, cause) in edits {
@@ -80,6 +79,27 @@ fn a_receiver_that_the_config_drops_is_stopped_with_the_reason() {
         world.reconfigure(gateway(json!({ "handoff": handoff })));
         has(world.only("[ERROR]"), cause);
         assert!(world.running.is_empty());
+    }
+}
+
+#[test]
+fn a_typo_in_the_config_ends_no_chain_and_uses_none_of_its_time() {
+    for typo in [json!({ "handoff": { "maxHop": 3 } }), json!({ "handoff": null, "handof": {} })] {
+        let mut world = World::new(json!({ "timeoutMs": 5000 }));
+        world.begin(merged(send("rex"), json!({ "content": "The figures" }))).unwrap();
+        world.call("rex", send("nova")).unwrap();
+        world.reconfigure(gateway(typo));
+        world.advance(60_000);
+        world.restart();
+        assert!(world.running.is_empty());
+        assert_eq!(world.tagged("[PROGRESS]").len(), 2, "each hand-off says so once");
+
+        world.reconfigure(gateway(json!({ "handoff": { "timeoutMs": 5000 } })));
+        world.advance(4999);
+        has(&world.turn("rex").message, "already handed on h0001-2 to nova");
+        world.end("rex", "All handed on.");
+        world.end("nova", "Chart");
+        assert!(world.only("[FINISH]").ends_with("h0001.\nChart") && world.tagged("[ERROR]").is_empty());
     }
 }
 

@@ -17,7 +17,7 @@ pub const SKILLS: [&str; 3] = ["css", "test", "rare"];
 pub const BOTS: [&str; 3] = ["main", "rex", "nova"];
 pub const AGENTS: [&str; 4] = ["main", "rex", "nova", "coder"];
 
-/// A key that disables its team. Only the last of a seed's configs has it.
+/// A key that disables its team or section. Only the last of a seed's configs has it.
 pub const TYPO: &str = "notfy";
 
 const SEEDS_SHARING: u64 = 16;
@@ -59,6 +59,9 @@ fn setup(dice: &mut Dice, has_typo: bool) -> Setup {
         if !dice.one_in(10) {
             settings[name] = section;
         }
+    }
+    if has_typo && settings["handoff"].is_object() {
+        settings["handoff"][TYPO] = "all".into();
     }
     let bind = |bot| json!({ "agentId": bot, "match": { "channel": "telegram", "accountId": bot } });
     let host = json!({

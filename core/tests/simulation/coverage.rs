@@ -11,7 +11,7 @@ const REQUIRED: &str = "run_completed, run_failed, run_canceled, run_timeout, ru
     member_destroyed, member_interrupted, member_stopped, member_unavailable, \
     wake: Plan, wake: Decide, wake: WrapUp, wake: Task, wake: Revision, wake: Answer, wake: Unanswered, \
     wake: Review, wake: Nudge, wake: Message, wake: Handoff, wake: Question, \
-    [HANDOFF], [ACK], [ASK], [ANSWER], [ERROR], [FINISH], chain at its hop limit, \
+    [HANDOFF], [ACK], [ASK], [ANSWER], [ERROR], [FINISH], [PROGRESS], chain at its hop limit, \
     gate: verified, gate: approved by a member, gate: approved by a person, stale verdict, \
     run_instructed, hand-in put off, reply handed in, words kept, late words taken, call ends a turn, \
     task tried again, task taken up, call from a replaced attempt, runs side by side, run resumed, \

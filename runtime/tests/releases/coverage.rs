@@ -12,6 +12,9 @@ const ADVICE: &str = "lacks these, so add them to tests/compatibility/tour.ts an
 /// Variants that the type has, but that no row can hold.
 const NEVER_STORED: [&str; 2] = ["duty.cue = handoff", "run.end.status = WORKING"];
 
+/// Variants that were added after this release. The tour makes them, for the next one to hold.
+const ADDED_SINCE: (&str, [&str; 1]) = ("0.1.0", ["task.waiting = workspace"]);
+
 /// Every value within one, with its JSON pointer and its path without indexes.
 fn parts<'v>(value: &'v Value, pointer: &str, path: &str) -> Vec<(String, String, &'v Value)> {
     let mut all = vec![(pointer.to_owned(), path.to_owned(), value)];
@@ -77,7 +80,8 @@ fn every_variant_is_in_some_row() {
         enums["task.status"].contains(&"IN_REVIEW".to_owned()),
         "Serde's errors no longer list variants."
     );
-    let missing = missing.into_values().filter(|name| !NEVER_STORED.contains(&&**name));
+    let is_newer = |name: &str| release.0.ends_with(ADDED_SINCE.0) && ADDED_SINCE.1.contains(&name);
+    let missing = missing.into_values().filter(|name| !NEVER_STORED.contains(&&**name) && !is_newer(name));
     assert_none(&release, ADVICE, &Vec::from_iter(missing));
 }
 

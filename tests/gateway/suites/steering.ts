@@ -3,7 +3,7 @@ import { before, describe, test } from "node:test";
 import { finish, hang, play, seat, update } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, ending, ensureSetUp, GUEST, model } from "../support/world.ts";
-import { posted, say, settled, start, turnsOf } from "../support/world.ts";
+import { boot, gateway, posted, reconfigure, say, settled, start, turnsOf } from "../support/world.ts";
 
 export function steeringSuite() {
   describe("steering and limits", () => {
@@ -39,6 +39,45 @@ export function steeringSuite() {
       assert.match((await ending(run)).text, /budget|max_tokens/);
       assert.match(await settled(run), /hand 1 turn and 1100 tokens/);
       assert.equal(callsOf(run).length, 1);
+    });
+
+    test("a run with no budget pauses and asks, and /team resume lets it go on", async () => {
+      play("solo", (turn) =>
+        turn.prompt.includes("Make it now")
+          ? finish(turn, "Worth it.")
+          : { say: "Thinking.", usage: { input: 1000, output: 20_000_000 } },
+      );
+      const run = await start("solo", "brood");
+      await posted(new RegExp(`^solo ${run}: .*20001000 tokens, and is paused`));
+      assert.match(await settled(run), /is paused/);
+      assert.match((await gateway.cli("troupe", "status", run)).stdout, new RegExp(`team resume ${run}`));
+      assert.equal(turnsOf(run).length, 1);
+      await say(`/team resume ${run}`, /goes on/);
+      assert.match((await completed(run)).text, /Worth it\./);
+    });
+
+    test("a long result names the command that has the rest", async () => {
+      play("solo", (turn) => finish(turn, `${"Row after row.\n".repeat(800)}The last row.`));
+      const run = await start("solo", "list");
+      const { text } = await posted(new RegExp(`send /team result ${run} 2`));
+      assert.doesNotMatch(text, /The last row/);
+      await say(`/team result ${run} 2`, /The last row\./);
+      await settled(run);
+    });
+
+    test("a typo in the config makes a run stand still until it is fixed", SLOW, async () => {
+      play("line", (turn) => (turn.prompt.includes("[edit] Do") ? hang() : finish(turn, "Drafted.")));
+      const run = await start("line", "a poster");
+      await model.waitFor((call) => seat(call).run === run && call.prompt.includes("[edit] Do"));
+      await gateway.stop();
+      gateway.editConfig((config) => (config.plugins.entries.troupe.config.teams.line.notfy = "all"));
+      await boot();
+      await posted(new RegExp(`^line ${run}: It stands still`));
+      play("line", (turn) => finish(turn, "Went on."));
+      await reconfigure(() =>
+        gateway.editConfig((config) => delete config.plugins.entries.troupe.config.teams.line.notfy),
+      );
+      assert.match((await completed(run)).text, /Went on\./);
     });
 
     test("a silent worker is nudged, in the same conversation", async () => {

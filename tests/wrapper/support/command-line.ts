@@ -69,10 +69,17 @@ export async function openDesk(t, { running = true } = {}) {
     taken = effects.entries.indexOf(wake) + 1;
     const origin = { agent: wake.agent, session: wake.session };
     const tool = (tool, args) => engine.call({ type: "tool", origin, tool, args });
-    const end = () => engine.call({ type: "turn_ended", id: wake.id, outcome: "ok", text: "", tokens: 1200 });
+    const end = (tokens = 1200) =>
+      engine.call({ type: "turn_ended", id: wake.id, outcome: "ok", text: "", tokens });
     const update = (status, fields) =>
       tool("team_task", { action: "update", task_id: wake.task, status, ...fields });
-    return { ...wake, tool, end, update, report: (status, fields) => update(status, fields).then(end) };
+    return {
+      ...wake,
+      tool,
+      end,
+      update,
+      report: (status, fields) => update(status, fields).then(() => end()),
+    };
   }
 
   if (running) await boot();

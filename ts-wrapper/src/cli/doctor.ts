@@ -8,6 +8,8 @@ import { concealer } from "./doctor-secrets.ts";
 import { print, printJson } from "./terminal.ts";
 import { count } from "./wording.ts";
 
+const MARGIN = 9;
+
 export interface DoctorOptions {
   json?: boolean;
   strict?: boolean;
@@ -60,6 +62,7 @@ function addonFailure(): DoctorReport | undefined {
       errors: 1,
       warnings: 0,
       checks: [{ id: "addon", title: "The addon for this platform", problems }],
+      notes: [],
     };
   }
 }
@@ -87,16 +90,16 @@ async function examine(patient: Patient, config: object, faults: string[]): Prom
   return JSON.parse(native.examine(host, stateDir, troupeFolder(stateDir), encode(facts))) as DoctorReport;
 }
 
-function linesOf({ checks, errors, warnings }: DoctorReport): string[] {
+function linesOf({ checks, errors, warnings, notes }: DoctorReport): string[] {
   const total =
     errors + warnings > 0 ? `${count(errors, "error")}, ${count(warnings, "warning")}.` : "All is well.";
-  return [...checks.flatMap(linesOfCheck), "", total];
+  return [...checks.flatMap(linesOfCheck), ...notes.map((note) => "note".padEnd(MARGIN) + note), "", total];
 }
 
 function linesOfCheck({ title, problems }: DoctorCheck): string[] {
   const worst = problems.find(({ severity }) => severity === "error") ?? problems[0];
   const details = problems.flatMap(({ message, fix }) => [`- ${message}`, `  Fix: ${fix}`]);
-  const margin = " ".repeat(9);
+  const margin = " ".repeat(MARGIN);
   return [
     `${(worst?.severity ?? "ok").padEnd(margin.length)}${title}`,
     ...details.map((detail) => margin + detail.replaceAll("\n", `\n${margin}  `)),

@@ -13,7 +13,7 @@ use crate::teams::ids::RunId;
 use crate::teams::state::{Job, Note, Task, Waiting};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{Text, clip, list, one_line};
+use crate::text::{Text, clip, list};
 
 /// What the goal, the task, its feedback, its notes and its answers may each take.
 const INPUT_CHARS: usize = 24_000;
@@ -131,7 +131,7 @@ impl Tx<'_> {
         );
         let exchange = |(question, answer): &(Text, Text)| {
             let answer = from_task(task, answer, INPUT_CHARS / task.answers.len());
-            format!("Question: {}\n  Answer: {answer}", one_line(question, 500))
+            format!("Question: {}\n  Answer: {answer}", from_task(task, question, 500))
         };
         message.add_lines("Questions and answers", task.answers.iter().map(exchange));
         let latest = task.message.as_ref().filter(|text| task.notes.iter().all(|note| note.text != **text));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::pages::{leading_pages, result_command};
+use super::pages::{fitted, leading_pages, result_command};
 use super::results::remarks;
 use super::sections::{bounded, fair_share};
 use crate::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
@@ -11,7 +11,7 @@ use crate::teams::config::Team;
 use crate::teams::ids::{RunId, TaskId};
 use crate::teams::state::{Run, RunEnd, RunStatus, Task};
 use crate::teams::status::Status;
-use crate::text::{Text, count, list, one_line, quoted};
+use crate::text::{Text, count, is_longer_than, list, one_line, quoted};
 
 /// A result that is put together from tasks' is stored a second time, so it has limits.
 const RESULTS_CHARS: usize = 1_000_000;
@@ -99,6 +99,12 @@ pub(in crate::teams) fn awaits_config(run: RunId) -> String {
     format!(
         "It stands still, because the config has an error. It goes on by itself once the operator has fixed that, and /team stop {run} ends it."
     )
+}
+
+/// The start of something that a task holds, for a person, with the command that has the rest.
+pub(in crate::teams) fn excerpt(text: &str, most: usize, id: TaskId) -> String {
+    let rest = is_longer_than(text.trim(), most).then(|| format!(" ({} has it all)", result_command(id)));
+    one_line(text, most) + &rest.unwrap_or_default()
 }
 
 pub(in crate::teams) fn held(team: &Name, member: &Name) -> String {
@@ -199,7 +205,7 @@ pub(super) fn tally(counts: &BTreeMap<Status, usize>) -> String {
     format!("{done} of {} completed.", count(counts.values().sum(), "task"))
 }
 
-pub(in crate::teams) fn ending(run: &Run, end: &RunEnd, unread: &[Text]) -> String {
+pub(in crate::teams) fn ending(run: &Run, end: &RunEnd, unread: &[Text], approvals: &str) -> String {
     let (team, id) = (&run.team, run.id);
     let counts = end.counts();
     let (tally, is_all_done) = (tally(&counts), counts.keys().all(|status| *status == Status::Completed));
@@ -217,8 +223,15 @@ pub(in crate::teams) fn ending(run: &Run, end: &RunEnd, unread: &[Text]) -> Stri
     if !unread.is_empty() {
         text += &format!("\nNo member read what you added: {}.", list(unread.iter().map(|it| quoted(it))));
     }
-    if let Some(result) = &end.result {
-        text += &format!("\n\n{}", leading_pages(result, 1, id).concat());
+    match &end.result {
+        Some(result) => text += &format!("\n\n{}", leading_pages(result, 1, id).concat()),
+        None if counts.contains_key(&Status::Completed) && end.status != RunStatus::Completed => {
+            text += &format!(" {} lists the completed work.", result_command(id));
+        }
+        None => {}
     }
-    text
+    fitted(
+        text + approvals,
+        &format!("{} has the result, and /team status {id} the tasks.", result_command(id)),
+    )
 }

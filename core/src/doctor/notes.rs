@@ -1,0 +1,28 @@
+//! What is no problem, but differs from what the operator may expect.
+
+use super::Case;
+use crate::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
+use crate::teams::Team;
+use crate::text::list;
+
+pub(super) fn notes(case: &Case<'_>) -> Vec<String> {
+    let lacking = |key: &str, allowance: String, is_unset: fn(&Team) -> bool| {
+        let teams = case.config.teams.valid.iter().filter(|team| is_unset(team));
+        let names = Vec::from_iter(teams.map(|team| &team.name));
+        (!names.is_empty()).then(|| {
+            format!(
+                "With no workflow.budget.{key}, a run pauses at every {allowance} until a person sends /team resume. \
+                 Set it to 0 for no limit. Teams: {}.",
+                list(names)
+            )
+        })
+    };
+    let tokens = format!("{} million tokens", ALLOWED_TOKENS / 1_000_000);
+    let budgets = [
+        lacking("max_turns", format!("{ALLOWED_TURNS} turns"), |team| {
+            team.workflow.budget.max_turns.is_none()
+        }),
+        lacking("max_tokens", tokens, |team| team.workflow.budget.max_tokens.is_none()),
+    ];
+    budgets.into_iter().flatten().collect()
+}
