@@ -4,13 +4,15 @@
 use serde_json::Value;
 
 use crate::limits::REPLY_CHARS;
-use crate::refusal::{Result, refusal};
-use crate::text::quoted;
+use crate::refusal::{Result, refusal, refuse};
+use crate::text::{digest, quoted};
 
 /// What is left for items, after the fields around them.
 const ROOM: usize = REPLY_CHARS - 2200;
 /// In an item that comes in pieces, a field up to this size is repeated whole in each.
 const SHORT_FIELD: usize = 300;
+/// Few enough digits for a model to copy.
+const VERSIONS: u64 = 1_000_000;
 
 #[derive(Default)]
 pub(crate) struct Cursor {
@@ -18,16 +20,23 @@ pub(crate) struct Cursor {
     pub position: String,
     /// How many characters of its long fields have been given.
     offset: usize,
+    /// A digest of those fields, by which a change since is noticed.
+    version: Option<u64>,
 }
 
 impl Cursor {
     pub fn parse(text: Option<&String>) -> Result<Self> {
         let Some(text) = text else { return Ok(Self::default()) };
-        let parsed =
-            text.split_once(':').and_then(|(offset, position)| Some((offset.parse().ok()?, position)));
+        let parsed = text.split_once(':').and_then(|(piece, position)| {
+            let (offset, version) = match piece.split_once('.') {
+                Some((offset, version)) => (offset, Some(version.parse().ok()?)),
+                None => (piece, None),
+            };
+            Some(Self { position: position.to_owned(), offset: offset.parse().ok()?, version })
+        });
         let unknown =
             || refusal!("{} is not a cursor. Pass the one from the last reply, or none.", quoted(text));
-        parsed.map(|(offset, position)| Self { position: position.to_owned(), offset }).ok_or_else(unknown)
+        parsed.ok_or_else(unknown)
     }
 
     /// The position, in a list whose items are numbered.
@@ -61,10 +70,15 @@ pub(crate) fn page<P: ToString>(
             page.cursor = Some(format!("0:{position}"));
             break;
         }
-        let rest = if used > ROOM { cut(&mut item, offset) } else { None };
+        let long = if used > ROOM { take_long_fields(&mut item) } else { Vec::new() };
+        let version = long.iter().fold(0, |sum: u64, (_, text)| sum.rotate_left(1) ^ digest(text)) % VERSIONS;
+        if offset > 0 && from.version.is_some_and(|read| read != version) {
+            refuse!("The text has changed since its first piece was read. Read it again, with no cursor.");
+        }
+        let rest = if used > ROOM { cut(&mut item, long, offset) } else { None };
         page.items.push(item);
         if let Some(offset) = rest {
-            page.cursor = Some(format!("{offset}:{position}"));
+            page.cursor = Some(format!("{offset}.{version}:{position}"));
             break;
         }
         page.finished.push(position);
@@ -109,18 +123,24 @@ fn size(value: &Value) -> usize {
     }
 }
 
-/// Reduces the item's long fields, read as one text, to the piece that starts at `offset`.
-/// Returns where the next piece starts, if there is one.
-fn cut(item: &mut Value, offset: usize) -> Option<usize> {
+fn take_long_fields(item: &mut Value) -> Vec<(String, String)> {
     let mut long = Vec::new();
-    for (name, value) in item.as_object_mut()?.iter_mut().filter(|(_, value)| size(value) > SHORT_FIELD) {
+    for (name, value) in
+        item.as_object_mut().into_iter().flatten().filter(|(_, value)| size(value) > SHORT_FIELD)
+    {
         let text = match std::mem::replace(value, "".into()) {
             Value::String(text) => text,
             other => other.to_string(),
         };
         long.push((name.clone(), text));
     }
-    item["partial"] = true.into();
+    long
+}
+
+/// Gives the item the piece of its long fields, read as one text, that starts at `offset`.
+/// Returns where the next piece starts, if there is one.
+fn cut(item: &mut Value, long: Vec<(String, String)>, offset: usize) -> Option<usize> {
+    item.as_object_mut()?.insert("partial".to_owned(), true.into());
     let mut room = ROOM.saturating_sub(size(item));
     let mut at = 0;
     for (name, text) in long {

@@ -75,7 +75,7 @@ impl Step<'_> {
             Request::Command { name, origin, authorized, args } => {
                 let origin = Origin { authorized: Some(authorized), ..origin };
                 if fold(&name) == "team" {
-                    return self.try_teams(|tx| Ok(json!(tx.team_command(&origin, authorized, &args)?)));
+                    return self.try_teams(|tx| Ok(json!(tx.team_command(&origin, &args)?)));
                 }
                 return Ok(with_text(Some(self.command(&name, &origin, authorized, &args)?)));
             }

@@ -73,7 +73,7 @@ impl Config {
         let mut problems = Vec::new();
         if is_too_deep(settings) {
             problems.push(Problem::error("", format!("Nested more than {JSON_DEPTH} levels deep.")));
-            return Self::unread(problems);
+            return Self::unread(document, problems);
         }
         let schema = schema();
         let sections = schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name);
@@ -93,7 +93,7 @@ impl Config {
             let words =
                 format!("It has {MISTAKES} mistakes or more. The rest was not read, and none of it runs.");
             problems.push(Problem::error("", words));
-            return Self::unread(problems);
+            return Self::unread(document, problems);
         }
         let roster = host.map(host::agent_ids);
         let specs = fitted.get_mut("teams").map(Value::take);
@@ -105,6 +105,7 @@ impl Config {
         let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
             Switching::validate(spec, &mut catalog, findings)
         });
+        let switching = switching.or_misspelt("switching", &problems);
         let turns = Section::load("turns", &mut fitted, &mut problems, |spec, findings| {
             Turns::validate(spec, &mut catalog, findings)
         });
@@ -114,8 +115,15 @@ impl Config {
         Self { teams, switching, turns, handoff, catalog, tools: Tools::default(), problems }
     }
 
-    fn unread(problems: Vec<Problem>) -> Self {
-        Self { teams: Teams { is_partial: true, ..Teams::default() }, problems, ..Self::default() }
+    /// Nothing runs, but no run is ended, and no chat reaches an agent that switching kept it from.
+    fn unread(document: &Value, problems: Vec<Problem>) -> Self {
+        let host = host::is_host_config(document).then_some(document);
+        let switching = match host.map_or(document, host::plugin_config).get("switching") {
+            Some(_) => Section::Disabled(problems.last().map(Problem::to_string).unwrap_or_default()),
+            None => Section::Absent,
+        };
+        let teams = Teams { is_partial: true, ..Teams::default() };
+        Self { teams, switching, catalog: Catalog::load(host), problems, ..Self::default() }
     }
 
     /// Loads the config of a running gateway. A team whose agents the host lacks, or has with other

@@ -7,6 +7,7 @@ use super::tx::Tx;
 use crate::chat::spelled_chat;
 use crate::config::Catalog;
 use crate::protocol::Origin;
+use crate::rights::Claim;
 use crate::text::{clip, count, list, one_line};
 
 /// How much content a receiver's message holds. It reads the rest with the tool.
@@ -62,7 +63,11 @@ impl Tx<'_> {
     pub fn guidance(&self, origin: &Origin) -> Option<String> {
         self.config.handoff.valid().filter(|_| StageId::key_in(origin).is_none())?;
         offered_tool(self.config, origin)?;
-        let own = self.asking_of(origin).filter(|id| self.chain(*id).is_in_session_of(origin));
+        // Several people's direct chats may share one session.
+        let is_own = |chain: &Chain| {
+            chain.is_in_session_of(origin) && self.config.asker(origin).claim_to(&chain.origin) > Claim::None
+        };
+        let own = self.asking_of(origin).filter(|id| is_own(self.chain(*id)));
         let open = own.take(5).filter_map(|id| {
             let (name, question) = (self.name(&self.stage(id).to), one_line(self.stage(id).question()?, 300));
             Some(format!(

@@ -13,11 +13,12 @@ use crate::name::Name;
 use crate::protocol::{Attempt, Origin};
 use crate::reading::is_nothing;
 use crate::refusal::{Result, refusal, refuse};
+use crate::rights::{Asker, Claim};
 use crate::text::{list, quoted};
 
 pub(super) struct Caller<'a> {
     pub team: &'a Team,
-    pub origin: &'a Origin,
+    pub asker: Asker<'a>,
     /// None for the requester.
     seat: Option<Seated<'a>>,
 }
@@ -79,7 +80,11 @@ impl<'a> Tx<'a> {
     {
         let caller = match origin.session.as_deref().and_then(Session::member_part) {
             Some(part) => self.identify_member(origin, part)?,
-            None => Caller { team: self.requested_team(origin, hints)?, origin, seat: None },
+            None => Caller {
+                team: self.requested_team(origin, hints)?,
+                asker: self.config.asker(origin),
+                seat: None,
+            },
         };
         (self.author, self.acting_in) = (caller.author(), caller.seat().map(|seat| seat.run));
         Ok(caller)
@@ -104,7 +109,8 @@ impl<'a> Tx<'a> {
         let Some((team, member)) = seated.filter(|_| !session.replaced) else {
             refuse!("This attempt was replaced or canceled, so it can change nothing. End your turn.");
         };
-        Ok(Caller { team, origin, seat: Some(Seated { member, attempt: session.id, run: session.run }) })
+        let seat = Some(Seated { member, attempt: session.id, run: session.run });
+        Ok(Caller { team, asker: self.config.asker(origin), seat })
     }
 
     fn requested_team(&self, origin: &Origin, hints: &TeamHints<'_>) -> Result<&'a Team> {
@@ -127,7 +133,10 @@ impl<'a> Tx<'a> {
             _ => refuse!("Say which team, in \"team\": {}.", list(open.iter().map(|team| &team.name))),
         };
         if !team.admits_agent(self.config.asker(origin)) {
-            refuse!("You may not use team {}. The operator can list you in its requesters.", team.name);
+            refuse!(
+                "You may not use team {0}. The operator can list you in teams.{0}.requesters.",
+                team.name
+            );
         }
         Ok(team)
     }
@@ -138,34 +147,62 @@ impl<'a> Tx<'a> {
         Ok(run.map(|id| self.load_run(id)).transpose()?.flatten())
     }
 
-    /// The run with this id, if it is the team's.
-    pub(super) fn team_run(&self, team: &Team, id: &str) -> Result<Option<Run>> {
+    pub(super) fn claim(&self, caller: &Caller<'_>, run: &Run) -> Claim {
+        match caller.seat() {
+            _ if run.team != caller.team.name => Claim::None,
+            Some(seat) if self.are_from_one_chat(&self.state.runs[&seat.run], run) => Claim::Full,
+            Some(_) => Claim::None,
+            None => caller.asker.claim_to(&run.origin),
+        }
+    }
+
+    /// The run with this id, if the caller may know of it.
+    pub(super) fn team_run(&self, caller: &Caller<'_>, id: &str) -> Result<Option<Run>> {
         let run = RunId::parse(id).map(|id| self.load_run(id)).transpose()?.flatten();
-        Ok(run.filter(|run| run.team == team.name))
+        Ok(run.filter(|run| self.claim(caller, run) > Claim::None))
+    }
+
+    pub(super) fn working_for(&self, caller: &Caller<'_>) -> Vec<RunId> {
+        caller
+            .seat()
+            .map_or_else(|| self.working_runs(caller.asker, &caller.team.name), |seat| vec![seat.run])
+    }
+
+    /// Refuses a requester who may only see how the run stands.
+    pub(super) fn require_work_in_view(&self, caller: &Caller<'_>, run: &Run) -> Result<()> {
+        caller.seat().map_or_else(|| self.require_claim(caller.asker, run), |_| Ok(()))
     }
 
     /// The run that a call is about: the one named, else the member's own, else the only one
     /// working, else the last one that ended.
     pub(super) fn select_run(&self, caller: &Caller<'_>, id: Option<&str>) -> Result<Run> {
         let team = &caller.team.name;
-        let working = self.state.runs.by().working.all(team);
+        let working = self.working_for(caller);
         let chosen = match (id, caller.seat(), &working[..]) {
             (Some(id), ..) => {
                 let unknown =
                     || refusal!("Team {team} has no run {}. Working now: {}.", quoted(id), list(&working));
-                return self.team_run(caller.team, id)?.ok_or_else(unknown);
+                return self.team_run(caller, id)?.ok_or_else(unknown);
             }
             (None, Some(seat), _) => Some(seat.run),
             (None, None, [only]) => Some(*only),
-            (None, None, []) => self.state.team_record(team).last_ended_run,
+            (None, None, []) => self.last_ended_run(caller.asker, team)?,
             (None, None, _) => refuse!("Team {team} has several runs. Give run_id: {}.", list(&working)),
         };
         let run = chosen.map(|id| self.load_run(id)).transpose()?.flatten();
         run.ok_or_else(|| refusal!("Team {team} has no run. Start one with team_run."))
     }
 
-    /// Refuses a change to a run that has ended, or by a member from another run.
+    /// Refuses a change by a requester who has no say in the run, besides what `require_live` refuses.
     pub(super) fn require_open(&self, caller: &Caller<'_>, run: &Run) -> Result<RunId> {
+        if caller.seat().is_none() {
+            self.require_say(caller.asker, run)?;
+        }
+        self.require_live(caller, run)
+    }
+
+    /// Refuses a change to a run that has ended, or by a member from another run.
+    pub(super) fn require_live(&self, caller: &Caller<'_>, run: &Run) -> Result<RunId> {
         if run.end.is_some() {
             refuse!(
                 "Run {} has ended as {}, so it cannot be changed. New work needs a new run.",
@@ -188,7 +225,7 @@ impl<'a> Tx<'a> {
             caller.seat().filter(|_| TaskId::parse(id).is_none()).map(|seat| self.task_named(seat.run, id));
         let by_name = by_name.transpose()?.flatten().map(|id| self.task(id).clone());
         if let Some(task) = self.load_named_task(id)?.or(by_name)
-            && let Some(run) = self.load_run(task.run)?.filter(|run| run.team == team.name)
+            && let Some(run) = self.load_run(task.run)?.filter(|run| self.claim(caller, run) > Claim::None)
         {
             return Ok((task, run));
         }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::access::Caller;
 use super::config::{Approver, Gate, Team};
-use super::ids::TaskId;
+use super::ids::{RunId, TaskId};
 use super::prose::notices;
+use super::shelf::Shelf;
 use super::state::{Deliverable, DeliverableKind, Job, Note, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
@@ -41,7 +42,8 @@ impl Tx<'_> {
             if task.deliverables.is_empty() {
                 refuse!("{id} needs a deliverable before it is {to}. Call again with \"deliverables\".");
             }
-            if let Some(gone) = task.deliverables.iter().find(|item| !self.deliverable_exists(team, item)) {
+            if let Some(gone) = task.deliverables.iter().find(|item| !self.deliverable_exists(task.run, item))
+            {
                 refuse!(
                     "The deliverable {} of {id} does not exist. Create it, then call again.",
                     gone.location
@@ -51,11 +53,13 @@ impl Tx<'_> {
         Ok(())
     }
 
-    pub(super) fn deliverable_exists(&self, team: &Team, item: &Deliverable) -> bool {
+    pub(super) fn deliverable_exists(&self, run: RunId, item: &Deliverable) -> bool {
         match item.kind {
             DeliverableKind::File => self.archive.file_exists(&item.location),
             DeliverableKind::Doc => {
-                self.state.documents.get(&(team.name.clone(), item.location.to_string())).is_some()
+                let shelf = Shelf::of_members(&self.state.runs[&run]);
+                self.document(&shelf, &item.location)
+                    .is_some_and(|found| self.other_live_run(&shelf, &found.slot).is_none())
             }
             DeliverableKind::Url | DeliverableKind::Artifact => true,
         }

@@ -4,13 +4,15 @@ use serde_json::{Value, json};
 
 use super::ids::{RunId, TaskId};
 use super::learnings::{AUTOMATIC_CONFIDENCE, STATED_CHARS};
-use super::state::{Author, Document, Entry, Learning, LearningCategory, LearningSource};
+use super::shelf::Shelf;
+use super::state::{Author, Document, Entry, Learning, LearningCategory, LearningSource, Slot};
 use super::tools::{admitted_type, check_key, document_key};
 use super::tx::Tx;
 use crate::import::{Capacity, Content, Item, Memory, Stored};
 use crate::limits::{LEARNINGS, NAME_CHARS};
 use crate::name::Name;
 use crate::refusal::{Result, refuse};
+use crate::rights::Home;
 use crate::storage::{Change, Record};
 use crate::text::one_line;
 
@@ -49,10 +51,11 @@ impl Tx<'_> {
     }
 
     fn has_key_of(&self, team: &Name, item: &Item) -> bool {
+        let shelf = &Shelf::of_gateway(team);
         match item.content {
-            Content::Entry { .. } => self.entry(team, &item.key).is_some(),
-            Content::Document { .. } => self.document(team, &item.key).is_some(),
-            Content::Learning { .. } => self.learning(team, &item.key).is_some(),
+            Content::Entry { .. } => self.entry(shelf, &item.key).is_some(),
+            Content::Document { .. } => self.document(shelf, &item.key).is_some(),
+            Content::Learning { .. } => self.learning(shelf, &item.key).is_some(),
         }
     }
 
@@ -64,14 +67,14 @@ impl Tx<'_> {
             &Content::Entry { expires_at } => {
                 let value = item.text.as_str().into();
                 self.put_entry(
-                    Entry { team, key, value, written_by, updated_at, expires_at },
+                    Entry { team, slot: Slot::first(key), value, written_by, updated_at, expires_at },
                     capacity.max_entries,
                 )
             }
             Content::Document { content_type } => {
                 let content_type = admitted_type(&capacity.document_types, Some(content_type))?;
-                let (key, size_bytes) = (document_key(&key), item.text.len());
-                let document = Document { team, key, content_type, size_bytes, written_by, updated_at };
+                let (slot, size_bytes) = (Slot::first(document_key(&key)), item.text.len());
+                let document = Document { team, slot, content_type, size_bytes, written_by, updated_at };
                 self.put_document(document, &item.text, capacity.pool_bytes)
             }
             Content::Learning { category, confidence } => {
@@ -95,6 +98,7 @@ impl Tx<'_> {
             serial,
             team,
             run: RunId(0),
+            home: Home::GATEWAY,
             task: TaskId(0),
             category: stated.unwrap_or(LearningCategory::Insight),
             content: one_line(&item.text, STATED_CHARS).into(),

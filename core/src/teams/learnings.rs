@@ -1,10 +1,11 @@
 //! What a team learns from its tasks: captured as they end, merged, and recalled by relevance.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::config::Team;
 use super::ids::{RunId, TaskId};
+use super::shelf::Shelf;
 use super::state::{Learning, LearningCategory, LearningSource};
 use super::tx::Tx;
 use crate::limits::LEARNINGS;
@@ -50,7 +51,7 @@ impl Tx<'_> {
         let Lesson { category, confidence, source, .. } = *lesson;
         let same_key = self.learnings_of(&team).find(|old| (old.task, old.category) == (id, category));
         let is_full = self.state.learnings.by().count(&team) >= LEARNINGS;
-        let least = || is_full.then(|| self.learnings_of(&team).max_by(|a, b| by_worth(a, b)))?;
+        let least = || is_full.then(|| self.least_learning(&team))?;
         let displaced = same_key.or_else(least).map(|old| (old.serial, old.memory_key()));
         let content =
             one_line(lesson.content, if source == LearningSource::Result { 200 } else { STATED_CHARS });
@@ -65,6 +66,7 @@ impl Tx<'_> {
             serial,
             team,
             run,
+            home: self.state.runs[&run].home(),
             task: id,
             category,
             content,
@@ -74,6 +76,20 @@ impl Tx<'_> {
             imported_key: None,
         };
         self.state.learnings.put(learning);
+    }
+
+    /// It is one of the chat that has the most, so that no chat crowds out another's.
+    fn least_learning(&self, team: &Name) -> Option<&Learning> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        self.learnings_of(team).for_each(|learning| *counts.entry(&learning.home).or_default() += 1);
+        self.learnings_of(team).max_by(|a, b| counts[&a.home].cmp(&counts[&b.home]).then(by_worth(a, b)))
+    }
+
+    /// The learnings of the chat that a run came from.
+    pub(super) fn learnings_at(&self, run: RunId) -> impl Iterator<Item = &Learning> {
+        let run = &self.state.runs[&run];
+        let home = run.home();
+        self.learnings_of(&run.team).filter(move |learning| learning.home == home)
     }
 
     /// Keeps the start of a result, unless the member stated a lesson of its own.
@@ -112,7 +128,7 @@ impl Tx<'_> {
         }
         let mut allowance = team.knowledge.consolidation_seconds.saturating_mul(COMPARISONS_PER_SECOND);
         let mut kept: Vec<(Learning, BTreeSet<String>)> = Vec::new();
-        for mut learning in self.learnings_of(&team.name).cloned().collect::<Vec<_>>() {
+        for mut learning in self.learnings_at(run).cloned().collect::<Vec<_>>() {
             let own_words = words(&learning.content);
             let comparable = if learning.run == run { kept.len().min(allowance as usize) } else { 0 };
             allowance -= comparable as u64;
@@ -139,8 +155,8 @@ impl Tx<'_> {
         }
     }
 
-    pub(super) fn best_learnings(&self, team: &Name, most: usize) -> Vec<&Learning> {
-        let mut all: Vec<_> = self.learnings_of(team).collect();
+    pub(super) fn best_learnings(&self, run: RunId, most: usize) -> Vec<&Learning> {
+        let mut all: Vec<_> = self.learnings_at(run).collect();
         all.sort_by(|a, b| by_worth(a, b));
         all.truncate(most);
         all
@@ -149,7 +165,7 @@ impl Tx<'_> {
     /// The learnings that share the most with `subject`, where rare words count for more.
     pub(super) fn relevant_learnings(
         &self,
-        team: &Name,
+        run: RunId,
         subject: &str,
         most: usize,
         admit: impl Fn(&Learning) -> bool,
@@ -157,8 +173,17 @@ impl Tx<'_> {
         let wanted = words(&crate::text::clip(subject, 2000));
         let shared =
             |learning: &Learning| &words(&format!("{} {}", learning.content, learning.subject)) & &wanted;
-        let all: Vec<_> =
-            self.learnings_of(team).filter(|learning| admit(learning)).map(|l| (l, shared(l))).collect();
+        let run = &self.state.runs[&run];
+        let (home, shelf) = (run.home(), Shelf::of_members(run));
+        // What was kept of a result or a failure, unasked, stays in its own chat.
+        let is_open = |learning: &Learning| {
+            learning.home == home || (learning.source == LearningSource::Stated && shelf.has(&learning.home))
+        };
+        let all: Vec<_> = self
+            .learnings_of(&run.team)
+            .filter(|learning| is_open(learning) && admit(learning))
+            .map(|l| (l, shared(l)))
+            .collect();
         let rarity =
             |word: &String| 1.0 / all.iter().filter(|(_, shared)| shared.contains(word)).count() as f64;
         let weights: std::collections::BTreeMap<_, _> =

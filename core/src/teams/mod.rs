@@ -6,6 +6,7 @@
 mod access;
 mod asking;
 mod budget;
+mod claims;
 mod commands;
 mod config;
 mod ending;
@@ -27,6 +28,7 @@ mod rework;
 mod roster;
 mod routing;
 mod scheduler;
+mod shelf;
 mod spawning;
 mod standstill;
 mod starting;

@@ -21,7 +21,7 @@ const AT_GATE: &str = "This result was handed in, and its run ended before it ha
 impl Tx<'_> {
     pub(super) fn start_run(&mut self, caller: &Caller<'_>, goal: &str, plan: &[TaskSpec]) -> Result<RunId> {
         let team = caller.team;
-        let run = self.open_run(team, caller.origin, goal.into())?;
+        let run = self.open_run(team, caller.asker.origin, goal.into())?;
         if !team.workflow.stages.is_empty() {
             if !plan.is_empty() {
                 refuse!(
@@ -40,6 +40,8 @@ impl Tx<'_> {
     }
 
     fn open_run(&mut self, team: &Team, origin: &Origin, goal: Text) -> Result<RunId> {
+        let asker = self.config.asker(origin);
+        team.require_tools(self.config, asker)?;
         if let Some(obstacle) = &team.not_ready {
             refuse!("{obstacle}");
         }
@@ -56,6 +58,7 @@ impl Tx<'_> {
             goal: goal.clone(),
             instructions: Vec::new(),
             origin: Origin { workspace: None, ..origin.clone() },
+            homes: asker.homes(),
             started_at: self.ledger.now,
             resumed_as: None,
             rounds: 0,
@@ -101,7 +104,13 @@ impl Tx<'_> {
         let mut tasks = self.load_tasks(old).collect::<Result<Vec<_>>>()?;
         tasks.retain(|task| !task.dropped || task.stage.is_some());
         let run = self.open_run(team, origin, old.goal.clone())?;
+        // It needs what its tasks stored, but gives the gateway's memory to no one who does not have it.
+        let mut homes = old.readable_homes();
+        homes.retain(|home| !home.is_gateways() || self.config.asker(origin).keeps_gateway());
         self.state.runs.update(&run, |run| {
+            if !homes.is_empty() {
+                run.homes = homes;
+            }
             run.instructions.clone_from(&old.instructions);
             run.plan_is_open = old.plan_is_open && team.orchestrator.is_some();
         });

@@ -14,7 +14,9 @@ fn last_effect(world: &World) -> Value {
 }
 
 fn ask(world: &mut World, authorized: bool, args: &str) -> Reply {
-    world.send(calls::command(&requester(), "team", args, authorized))
+    let mut origin = requester();
+    origin.owner = Some(authorized);
+    world.send(calls::command(&origin, "team", args, authorized))
 }
 
 #[test]
@@ -162,7 +164,7 @@ fn a_bare_name_must_be_unique_and_only_an_authorised_sender_steers() {
 }
 
 #[test]
-fn the_host_is_asked_for_what_it_knows_of_a_process_and_shows_a_log_only_to_an_authorised_sender() {
+fn the_host_is_asked_for_what_it_knows_of_a_process_and_shows_a_log_only_to_the_owner() {
     let mut world = World::new(with_cli("web", json!({})));
     for (authorized, args, show) in
         [(false, "agents", "status"), (false, "logs web", "log_path"), (true, "logs dev/WEB", "log_tail")]

@@ -150,19 +150,22 @@ fn requesters_limits_agents_and_senders() {
 
 #[test]
 fn steering_commands_need_an_authorised_and_listed_sender() {
-    let mut world = World::running(led(json!({ "requesters": ["telegram:42"] })), json!([task("web")]));
+    let config = led(json!({ "requesters": ["telegram:42", "telegram:44"] }));
+    let mut world = World::running(config, json!([task("web")]));
     let mut say = |sender, authorized, args: &str| {
-        world.send(calls::command(&person("main", "telegram", Some(sender)), "team", args, authorized))
+        let origin = person("main", "telegram", Some(sender)).in_chat("telegram", "7");
+        world.send(calls::command(&origin, "team", args, authorized))
     };
+    refused(say("42", false, "approve t0001"), "Only an authorised sender");
     for args in
-        ["stop dev", "stop r0001", "approve t0001", "reject t0001 no", "answer t0001 yes", "resume r0001"]
+        ["stop dev", "stop r0001", "approve t0001", "reject t0001 no", "tell r0001 more", "resume r0001"]
     {
-        refused(say("42", false, args), "Only an authorised sender");
+        refused(say("44", false, args), "Only an authorised sender");
         refused(say("43", true, args), "not among the requesters");
     }
     for args in ["status dev", "status r0001", "why t0001"] {
         refused(say("43", true, args), "not among the requesters");
-        has(&say("42", false, args).unwrap().to_string(), "t0001");
+        has(&say("44", false, args).unwrap().to_string(), "t0001");
     }
 }
 
@@ -191,7 +194,7 @@ fn a_team_named_like_a_run_does_not_lift_the_check_on_its_tasks() {
     let mut world = World::new(config);
     let start = json!({ "action": "start", "goal": "Go", "team": "dev", "tasks": [task("web")] });
     world.call("requester", "team_run", start).unwrap();
-    let origin = person("main", "telegram", Some("43"));
+    let origin = person("main", "telegram", Some("43")).in_chat("telegram", "7");
     let why = calls::command(&origin, "team", "why t0001", true);
     refused(world.send(why), "not among the requesters");
 }

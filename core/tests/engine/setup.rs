@@ -19,8 +19,8 @@ fn set_up(host: &Value, receipt: &Receipt) -> Plan {
 }
 
 fn start_on(host: &Value) -> Reply {
-    World::with(Config::load_live(host, &troupe_core::NoFiles)).call(
-        "requester",
+    World::with(Config::load_live(host, &troupe_core::NoFiles)).call_from(
+        &troupe_core::Origin::agent("main"),
         "team_run",
         json!({ "action": "start", "goal": "Go" }),
     )

@@ -310,7 +310,7 @@ fn a_sender_outside_the_allow_list_reaches_the_agent_by_no_route() {
     has(&world.slash_agent("list", json!({ "sender": "43" })).unwrap(), "counsel [not open to you]");
     has(&world.chat("hi", json!({ "sender": "99" })).note.unwrap(), "from Aria");
     assert_eq!(who(&mut world, "legal", json!({ "channel": "irc", "sender": "Kim!k@host" })), "counsel");
-    refused(agent(&mut world, "nova"), "You are telegram:42.");
+    refused(agent(&mut world, "nova"), "add \"telegram:42\" to switching.allow.nova");
     agent(&mut world, "rex").unwrap();
     refused(world.slash_agent("rex", json!({ "channel": "irc" })), "switching.allow");
 }

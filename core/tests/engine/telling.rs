@@ -129,7 +129,9 @@ fn what_nobody_would_read_is_refused() {
 #[test]
 fn the_command_needs_authority_and_never_guesses_the_run() {
     let mut world = World::running(led(json!({})), json!([]));
-    refused(world.send(calls::command(&requester(), "team", "tell More", false)), "authorised");
+    let mut other = requester();
+    other.sender = Some("43".into());
+    refused(world.send(calls::command(&other, "team", "tell More", false)), "authorised");
     refused(world.command("tell r1 More"), "Put the id of a run first: r0001");
     refused(world.command("tell r0001"), "Say what to pass on");
     let elsewhere = requester().in_chat("telegram", "8");

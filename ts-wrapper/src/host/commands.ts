@@ -5,6 +5,8 @@ import type { CommandReply, Request } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
 import { inert } from "./inert.ts";
 import { messaging } from "./on-demand.ts";
+import { withGroup } from "./known-chats.ts";
+import { messaging } from "./on-demand.ts";
 import { commandOrigin } from "./origin.ts";
 
 type Name = Extract<Request, { type: "command" }>["name"];
@@ -46,7 +48,13 @@ function command(api: OpenClawPluginApi, name: Name, description: string): OpenC
     requireAuth: false,
     async handler(context) {
       const { isAuthorizedSender: authorized, args = "" } = context;
-      const reply = await ask({ type: "command", name, origin: commandOrigin(context), authorized, args });
+      // Without the host's messaging, commands.ownerAllowFrom still tells the engine.
+      const owner = await messaging().then(
+        ({ isOwnersCommand }) => isOwnersCommand(context),
+        () => false,
+      );
+      const origin = withGroup({ ...commandOrigin(context), owner }, context.config);
+      const reply = await ask({ type: "command", name, origin, authorized, args });
       const { processes = [] } = reply as Partial<CommandReply>;
       const facts = processes.map((query) => describeProcess(api.runtime.state.resolveStateDir(), query));
       const text = [reply.error ?? reply.text ?? "", ...(await Promise.all(facts))].join("\n\n");

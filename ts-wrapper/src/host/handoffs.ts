@@ -3,7 +3,7 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { parseAgentSessionKey } from "openclaw/plugin-sdk/routing";
 import type { JsonValue } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
-import { originOfTurn, withGroup } from "./known-chats.ts";
+import { originOfTurn, withGroup, withStanding } from "./known-chats.ts";
 import { messaging } from "./on-demand.ts";
 
 /** `section` is as the operator wrote it. */
@@ -19,8 +19,8 @@ function registerRelay(api: OpenClawPluginApi): void {
     "before_tool_call",
     async ({ params }, { agentId: agent, sessionKey: session, requester = {} }) => {
       if (!agent) return;
-      const { channel, accountId: account, senderId: sender } = requester;
-      const origin = originOfTurn({ agent, session, channel, account, sender });
+      const { channel, accountId: account, senderId: sender, senderIsOwner: owner } = requester;
+      const origin = withStanding(originOfTurn({ agent, session, channel, account, sender, owner }));
       // Not `ask`, which makes a fault look like a refusal.
       const reply = await runningService()
         ?.call({ type: "relay", origin, args: params as JsonValue })

@@ -3,4 +3,5 @@ export { asWritten } from "./as-written.ts";
 export { deliverNotice } from "./delivery.ts";
 export { dispatch } from "./dispatch.ts";
 export { sendPost } from "./posts.ts";
+export { isOwnersCommand } from "./standing.ts";
 export { passOnStop } from "./stop.ts";

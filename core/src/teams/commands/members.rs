@@ -1,8 +1,8 @@
 //! The `/team` commands that are about members: `agents`, `logs`, `start` and `stop-agent`.
 
-use super::Person;
 use crate::name::Name;
 use crate::refusal::{Result, refuse};
+use crate::rights::Asker;
 use crate::teams::config::{Member, Team};
 use crate::teams::launch::{CommandReply, ProcessFact, ProcessQuery};
 use crate::teams::prose::pages;
@@ -18,11 +18,11 @@ fn process_query(seat: (&Team, &Member), show: ProcessFact) -> Option<ProcessQue
 }
 
 impl<'a> Tx<'a> {
-    fn visible_teams(&self, person: &Person<'_>) -> Vec<&'a Team> {
-        self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin)).collect()
+    fn visible_teams(&self, person: Asker<'_>) -> Vec<&'a Team> {
+        self.config.teams.valid.iter().filter(|team| team.admits_person(person)).collect()
     }
 
-    fn named_member(&self, person: &Person<'_>, verb: &str, name: &str) -> Result<(&'a Team, &'a Member)> {
+    fn named_member(&self, person: Asker<'_>, verb: &str, name: &str) -> Result<(&'a Team, &'a Member)> {
         if name.is_empty() {
             refuse!("Say which member: /team {verb} followed by team/member. /team agents lists them.");
         }
@@ -69,7 +69,7 @@ impl<'a> Tx<'a> {
         Ok(())
     }
 
-    pub(super) fn list_agents(&self, person: &Person<'_>, name: &str) -> Result<CommandReply> {
+    pub(super) fn list_agents(&self, person: Asker<'_>, name: &str) -> Result<CommandReply> {
         let teams = match name {
             "" => self.visible_teams(person),
             name => vec![self.named_team(person, name)?],
@@ -84,10 +84,10 @@ impl<'a> Tx<'a> {
         Ok(CommandReply { text, processes })
     }
 
-    pub(super) fn show_log(&self, person: &Person<'_>, name: &str) -> Result<CommandReply> {
+    pub(super) fn show_log(&self, person: Asker<'_>, name: &str) -> Result<CommandReply> {
         let seat = self.named_member(person, "logs", name)?;
-        // A log holds the work itself, which like a run's result is only for authorised senders.
-        let show = if person.authorized { ProcessFact::LogTail } else { ProcessFact::LogPath };
+        // A log holds the work of every chat's runs.
+        let show = if person.sees_all() { ProcessFact::LogTail } else { ProcessFact::LogPath };
         let Some(query) = process_query(seat, show) else {
             refuse!(
                 "{} is not a command-line member, so it has no log. The host keeps its sessions under agent {}.",
@@ -98,7 +98,7 @@ impl<'a> Tx<'a> {
         Ok(CommandReply { text: self.member_line(seat.0, seat.1), processes: vec![query] })
     }
 
-    pub(super) fn stop_member(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
+    pub(super) fn stop_member(&mut self, person: Asker<'_>, name: &str) -> Result<String> {
         let (team, member) = self.named_member(person, "stop-agent", name)?;
         let address = address((team, member));
         if self.is_held(&team.name, &member.name) {
@@ -108,7 +108,7 @@ impl<'a> Tx<'a> {
         Ok(format!("Stopped {address}, and ended {ended}. Its work waits for /team start {address}."))
     }
 
-    pub(super) fn start_member(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
+    pub(super) fn start_member(&mut self, person: Asker<'_>, name: &str) -> Result<String> {
         let (team, member) = self.named_member(person, "start", name)?;
         let address = address((team, member));
         if !self.is_held(&team.name, &member.name) {

@@ -11,17 +11,31 @@ use super::prose::pages;
 use super::state::{Author, Run, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
-use crate::chat::{Place, Room};
+use crate::chat::{Place, WEBCHAT};
 use crate::limits::TEXT_BYTES;
 use crate::name::Name;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refusal, refuse};
+use crate::rights::{Asker, Claim};
 use crate::text::{count, fold, list, quoted, suggest};
 
-const LOOKING: [&str; 6] = ["list", "status", "why", "agents", "logs", "help"];
-/// These need an authorised sender.
-const STEERING: [&str; 9] =
-    ["result", "stop", "tell", "approve", "reject", "answer", "resume", "start", "stop-agent"];
+const VERBS: [&str; 15] = [
+    "list",
+    "status",
+    "why",
+    "agents",
+    "logs",
+    "help",
+    "result",
+    "stop",
+    "tell",
+    "approve",
+    "reject",
+    "answer",
+    "resume",
+    "start",
+    "stop-agent",
+];
 
 const HELP: &str = "/team list: the teams\n\
     /team status [team or run]: the task board\n\
@@ -38,22 +52,16 @@ const HELP: &str = "/team list: the teams\n\
     /team stop-agent TEAM/MEMBER: end its turns, and hold its work\n\
     /team start TEAM/MEMBER: let it work again";
 
-struct Person<'o> {
-    origin: &'o Origin,
-    authorized: bool,
-}
-
-impl Person<'_> {
-    fn require_view(&self, team: &Team) -> Result<()> {
-        if !team.admits_person(self.origin) {
-            refuse!("You are not among the requesters of team {}. The operator can add you.", team.name);
-        }
-        Ok(())
-    }
-}
-
-fn room_of(origin: &Origin) -> Option<Room> {
-    Place::of(origin).map(|place| place.room)
+/// A command that names no run or task means only one that reports to the chat where it is sent.
+fn reports_here(run: &Run, person: Asker<'_>) -> bool {
+    let room = |origin| Place::of(origin).map(|place| place.room);
+    let [theirs, own] = [&run.origin, person.origin];
+    // A command and a tool call may spell one direct chat in two ways.
+    let is_direct = [theirs, own].iter().all(|origin| origin.group == Some(false) && origin.sender.is_some());
+    let is_same_bot =
+        Place::of(theirs).map(|place| place.account) == Place::of(own).map(|place| place.account);
+    let is_webchat = own.channel.as_deref() == Some(WEBCHAT);
+    if is_direct && !is_webchat { is_same_bot && person.is_behind(theirs) } else { room(theirs) == room(own) }
 }
 
 fn first_word(text: &str) -> (&str, &str) {
@@ -62,37 +70,43 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 impl<'a> Tx<'a> {
-    pub fn team_command(&mut self, origin: &Origin, authorized: bool, line: &str) -> Result<CommandReply> {
+    pub fn team_command(&mut self, origin: &Origin, line: &str) -> Result<CommandReply> {
         if line.len() > TEXT_BYTES {
             refuse!("The command is over 256 KiB. Shorten it.");
         }
         self.author = Author::Person;
-        let person = Person { origin, authorized };
+        let person = self.config.asker(origin);
         let (word, rest) = first_word(line);
         let verb = fold(word);
-        if !person.authorized && STEERING.contains(&verb.as_str()) {
-            refuse!("Only an authorised sender may use /team {verb}.");
-        }
         let text = match verb.as_str() {
-            "agents" => return self.list_agents(&person, rest),
-            "logs" => return self.show_log(&person, rest),
-            "start" => self.start_member(&person, rest),
-            "stop-agent" => self.stop_member(&person, rest),
-            "" | "list" => Ok(self.list_teams()),
+            // A gate is the operator's, so having started the run is not enough.
+            "approve" | "reject" | "start" | "stop-agent" if !person.is_authorized() => {
+                refuse!("Only an authorised sender may use /team {verb}.")
+            }
+            "start" | "stop-agent" if !person.keeps_gateway() => {
+                refuse!(
+                    "/team {verb} acts on everyone's runs, so it is for the owner (commands.ownerAllowFrom)."
+                )
+            }
+            "agents" => return self.list_agents(person, rest),
+            "logs" => return self.show_log(person, rest),
+            "start" => self.start_member(person, rest),
+            "stop-agent" => self.stop_member(person, rest),
+            "" | "list" => Ok(self.list_teams(person)),
             "help" => Ok(HELP.to_owned()),
-            "status" if rest.is_empty() => self.overview(&person),
-            "status" => self.show(&person, rest),
-            "why" => Ok(self.explain_task(&self.named_task(&person, rest)?)),
-            "result" => self.show_result(&person, rest),
-            "stop" => self.stop(&person, rest),
-            "tell" => self.tell_run(&person, rest),
-            "approve" => self.approve(&person, rest),
-            "reject" => self.reject(&person, rest),
-            "answer" => self.answer_question(&person, rest),
-            "resume" => self.resume(&person, rest),
-            _ if self.config.teams.knows(line) || RunId::parse(line).is_some() => self.show(&person, line),
+            "status" if rest.is_empty() => self.overview(person),
+            "status" => self.show(person, rest),
+            "why" => Ok(self.explain_task(&self.named_task(person, rest)?)),
+            "result" => self.show_result(person, rest),
+            "stop" => self.stop(person, rest),
+            "tell" => self.tell_run(person, rest),
+            "approve" => self.approve(person, rest),
+            "reject" => self.reject(person, rest),
+            "answer" => self.answer_question(person, rest),
+            "resume" => self.resume(person, rest),
+            _ if self.config.teams.knows(line) || RunId::parse(line).is_some() => self.show(person, line),
             _ => {
-                let known = LOOKING.into_iter().chain(STEERING).chain(self.config.team_names());
+                let known = VERBS.into_iter().chain(self.config.team_names());
                 refuse!("/team has no command or team {}. {}", quoted(word), suggest(word, known))
             }
         };
@@ -100,50 +114,59 @@ impl<'a> Tx<'a> {
     }
 
     /// The run that `name` is the id of, unless a team has that name.
-    fn named_run(&self, person: &Person<'_>, name: &str) -> Result<Option<Run>> {
+    fn named_run(&self, person: Asker<'_>, name: &str) -> Result<Option<Run>> {
         let Some(id) = RunId::parse(name).filter(|_| !self.config.teams.knows(name)) else { return Ok(None) };
         self.visible_run(person, id).map(Some)
     }
 
-    fn visible_run(&self, person: &Person<'_>, id: RunId) -> Result<Run> {
+    fn visible_run(&self, person: Asker<'_>, id: RunId) -> Result<Run> {
         let run = self
             .load_run(id)?
-            .ok_or_else(|| refusal!("There is no run {id}. /team status shows the latest."))?;
-        // A team that is disabled or gone has no list of requesters, but the run still has its chat.
-        let is_own = person.origin.is_operator()
-            || room_of(person.origin).is_some_and(|it| Some(it) == room_of(&run.origin));
-        if !is_own || self.config.teams.get(&run.team).is_some() {
+            .filter(|run| person.claim_to(&run.origin) > Claim::None)
+            .ok_or_else(|| refusal!("There is no run {id} here. /team status shows the latest."))?;
+        // A team that is disabled or gone has no list of requesters.
+        if self.config.teams.get(&run.team).is_some() {
             self.named_team(person, run.team.as_str())?;
         }
         Ok(run)
     }
 
-    /// Only a run whose team's config can be used can be steered.
-    fn team_to_steer(&self, run: RunId) -> Result<&'a Team> {
-        let run = self.load_run(run)?.ok_or_else(|| refusal!("There is no run {run}."))?;
-        self.config.teams.find(run.team.as_str())
-    }
-
-    fn named_team(&self, person: &Person<'_>, name: &str) -> Result<&'a Team> {
+    fn named_team(&self, person: Asker<'_>, name: &str) -> Result<&'a Team> {
         let team = self.config.teams.find(name)?;
-        person.require_view(team).map(|()| team)
+        if !team.admits_person(person) {
+            refuse!(
+                "You are not among the requesters of team {0}. The owner can add \"{1}\" to teams.{0}.requesters.",
+                team.name,
+                person.as_entry()
+            );
+        }
+        Ok(team)
     }
 
-    fn named_task(&self, person: &Person<'_>, name: &str) -> Result<Task> {
+    fn named_task(&self, person: Asker<'_>, name: &str) -> Result<Task> {
         let task = self.load_named_task(name)?;
-        let task =
-            task.ok_or_else(|| refusal!("There is no task {}. /team status lists their ids.", quoted(name)))?;
+        let run = task.as_ref().map_or(Ok(None), |task| self.load_run(task.run))?;
+        let task = task.filter(|_| run.is_some_and(|run| person.claim_to(&run.origin) > Claim::None));
+        let task = task.ok_or_else(|| {
+            refusal!("There is no task {} here. /team status lists their ids.", quoted(name))
+        })?;
         self.visible_run(person, task.run)?;
         Ok(task)
     }
 
-    fn overview(&self, person: &Person<'_>) -> Result<String> {
-        let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin));
+    /// The live runs that a person may know of, in the teams that admit them.
+    fn live_runs_of(&self, person: Asker<'_>) -> impl Iterator<Item = &Run> {
+        let teams = self.config.teams.valid.iter().filter(move |team| team.admits_person(person));
+        teams.flat_map(move |team| self.working_runs(person, &team.name)).map(|id| &self.state.runs[&id])
+    }
+
+    fn overview(&self, person: Asker<'_>) -> Result<String> {
+        let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person));
         let working = teams.filter(|team| {
-            self.state.runs.by().working.any(&team.name) || self.config.teams.valid.len() == 1
+            !self.working_runs(person, &team.name).is_empty() || self.config.teams.valid.len() == 1
         });
-        let runs = working.clone().flat_map(|team| self.state.runs.by().working.all(&team.name));
-        let mut boards = working.map(|team| self.team_board(team)).collect::<Result<Vec<_>>>()?;
+        let runs = working.clone().flat_map(|team| self.working_runs(person, &team.name));
+        let mut boards = working.map(|team| self.team_board(person, team)).collect::<Result<Vec<_>>>()?;
         let halted = self.state.runs.rows().filter(|run| run.awaits_config && run.end.is_none());
         let halted: Vec<_> = halted.filter(|run| self.visible_run(person, run.id).is_ok()).collect();
         for run in &halted {
@@ -151,24 +174,28 @@ impl<'a> Tx<'a> {
         }
         let runs = runs.chain(halted.iter().map(|run| run.id)).collect();
         Ok(if boards.is_empty() {
-            self.list_teams()
+            self.list_teams(person)
         } else {
             self.boards_or_lines(boards.join("\n\n"), runs)
         })
     }
 
-    fn show(&self, person: &Person<'_>, name: &str) -> Result<String> {
+    fn show(&self, person: Asker<'_>, name: &str) -> Result<String> {
         let Some(run) = self.named_run(person, name)? else {
-            return self.team_board(self.named_team(person, name)?);
+            return self.team_board(person, self.named_team(person, name)?);
         };
         // Asking by id is the way to a result whose post was lost.
-        let result = run.end.as_ref().and_then(|end| end.result.as_ref()).filter(|_| person.authorized);
+        let result = run
+            .end
+            .as_ref()
+            .and_then(|end| end.result.as_ref())
+            .filter(|_| person.claim_to(&run.origin) == Claim::Full);
         let board = self.run_board(&run)?;
         let Some(result) = result else { return Ok(board) };
         Ok(pages::fitted(format!("{board}\n\n{result}"), &format!("/team result {} has it all.", run.id)))
     }
 
-    fn stop(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
+    fn stop(&mut self, person: Asker<'_>, name: &str) -> Result<String> {
         if name.is_empty() {
             refuse!(
                 "Say what to stop: /team stop followed by a team ({}) or a run.",
@@ -183,10 +210,13 @@ impl<'a> Tx<'a> {
                 refuse!("Run {} has already ended as {}.", run.id, run.status())
             }
             Some(run) => vec![run.id],
-            None => self.state.runs.by().working.all(&self.named_team(person, name)?.name),
+            None => self.working_runs(person, &self.named_team(person, name)?.name),
         };
+        let (runs, others): (Vec<_>, Vec<_>) =
+            runs.into_iter().partition(|id| person.claim_to(&self.state.runs[id].origin) == Claim::Full);
         if runs.is_empty() {
-            refuse!("Team {name} has no run under way.");
+            others.iter().try_for_each(|id| self.require_claim(person, &self.state.runs[id]))?;
+            refuse!("Team {name} has no run under way here.");
         }
         let stop = |run: &RunId| {
             self.abort_run(*run, RunStatus::Canceled, "run_canceled", "it was stopped with /team stop")
@@ -195,7 +225,7 @@ impl<'a> Tx<'a> {
         Ok(format!("Stopped {}, and canceled {}.", list(runs), count(canceled, "task")))
     }
 
-    fn tell_run(&mut self, person: &Person<'_>, line: &str) -> Result<String> {
+    fn tell_run(&mut self, person: Asker<'_>, line: &str) -> Result<String> {
         let (word, rest) = first_word(line);
         let (run, text) = match RunId::parse(word.trim_end_matches([':', ','])) {
             Some(id) => (self.visible_run(person, id)?, rest),
@@ -207,7 +237,7 @@ impl<'a> Tx<'a> {
         if text.is_empty() {
             refuse!("Say what to pass on: /team tell {} followed by it.", run.id);
         }
-        self.team_to_steer(run.id)?;
+        self.require_say(person, &run)?;
         self.tell(run.id, text)?;
         let halt = halt_of(&run).map(|halt| format!(" {halt}")).unwrap_or_default();
         Ok(format!(
@@ -217,12 +247,9 @@ impl<'a> Tx<'a> {
     }
 
     /// The run that a person means by naming none: the only one from this chat.
-    fn only_working_run(&self, person: &Person<'_>, first_word: &str) -> Result<Run> {
-        let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin));
-        let ids = teams.flat_map(|team| self.state.runs.by().working.iter(&team.name));
-        let runs: Vec<_> = ids.map(|id| &self.state.runs[id]).collect();
-        let is_from_here = |run: &&Run| room_of(&run.origin) == room_of(person.origin);
-        let here: Vec<_> = runs.iter().copied().filter(is_from_here).collect();
+    fn only_working_run(&self, person: Asker<'_>, first_word: &str) -> Result<Run> {
+        let runs: Vec<_> = self.live_runs_of(person).collect();
+        let here: Vec<_> = runs.iter().copied().filter(|run| reports_here(run, person)).collect();
         // A mistyped id, or another team's name, must not send the rest to whatever else is working.
         let word = first_word.trim_end_matches([':', ',']);
         let is_like_id = word.strip_prefix(['r', 'R']).is_some_and(|digits| digits.parse::<u64>().is_ok());
@@ -237,13 +264,14 @@ impl<'a> Tx<'a> {
         }
     }
 
-    fn resume(&mut self, person: &Person<'_>, name: &str) -> Result<String> {
+    fn resume(&mut self, person: Asker<'_>, name: &str) -> Result<String> {
         let Some(old) = self.named_run(person, name)? else {
             refuse!(
                 "Say which run: /team resume followed by its id. /team status with a team's name shows its last run."
             );
         };
-        let team = self.team_to_steer(old.id)?;
+        self.require_say(person, &old)?;
+        let team = self.config.teams.find(old.team.as_str())?;
         if old.end.is_none() && self.has_used_allowance(old.id) {
             return Ok(self.let_go_on(old.id));
         }
@@ -255,7 +283,21 @@ impl<'a> Tx<'a> {
     /// The task in this status that waits for a person, and the text after its id.
     fn waiting_task<'t>(
         &self,
-        person: &Person<'_>,
+        person: Asker<'_>,
+        status: Status,
+        text: &'t str,
+    ) -> Result<(TaskId, &'t str)> {
+        let (id, words) = self.find_waiting_task(person, status, text)?;
+        let run = &self.state.runs[&self.task(id).run];
+        self.config.teams.find(run.team.as_str())?;
+        // A bare approval puts no words of theirs before a member.
+        if words.is_empty() { self.require_claim(person, run) } else { self.require_say(person, run) }?;
+        Ok((id, words))
+    }
+
+    fn find_waiting_task<'t>(
+        &self,
+        person: Asker<'_>,
         status: Status,
         text: &'t str,
     ) -> Result<(TaskId, &'t str)> {
@@ -266,19 +308,27 @@ impl<'a> Tx<'a> {
             if task.status != status || task.waiting != Some(Waiting::Person) {
                 refuse!("{} does not wait for your {need}. {}", task.id, self.explain_status(&task));
             }
-            return self.team_to_steer(task.run).map(|_| (task.id, rest));
+            return Ok((task.id, rest));
         }
-        let teams = self.config.teams.valid.iter().filter(|team| team.admits_person(person.origin));
-        let runs = teams.flat_map(|team| self.state.runs.by().working.iter(&team.name));
-        let waiting = runs.flat_map(|run| self.state.tasks.by().for_person.iter(run));
-        match &waiting.filter(|id| self.task(**id).status == status).collect::<Vec<_>>()[..] {
+        let waiting =
+            self.live_runs_of(person).flat_map(|run| self.state.tasks.by().for_person.iter(&run.id));
+        let (here, elsewhere): (Vec<&TaskId>, Vec<_>) = waiting
+            .filter(|id| self.task(**id).status == status)
+            .partition(|id| reports_here(&self.state.runs[&self.task(**id).run], person));
+        match &here[..] {
             [only] => Ok((**only, text)),
-            [] => refuse!("Nothing in a team that you may steer waits for an {need}."),
+            [] if elsewhere.is_empty() => {
+                refuse!("Nothing in a team that you may steer waits for an {need}.")
+            }
+            [] => refuse!(
+                "Nothing in this chat waits for an {need}. For another chat's, put the id first: {}.",
+                list(elsewhere)
+            ),
             several => refuse!("Several tasks wait for an {need}. Put the id first: {}.", list(several)),
         }
     }
 
-    fn approve(&mut self, person: &Person<'_>, text: &str) -> Result<String> {
+    fn approve(&mut self, person: Asker<'_>, text: &str) -> Result<String> {
         let (id, rest) = self.waiting_task(person, Status::InReview, text)?;
         // A mistyped id must not approve whatever else is waiting.
         if !rest.is_empty() && rest == text {
@@ -288,7 +338,7 @@ impl<'a> Tx<'a> {
         Ok(format!("Approved {id}."))
     }
 
-    fn reject(&mut self, person: &Person<'_>, text: &str) -> Result<String> {
+    fn reject(&mut self, person: Asker<'_>, text: &str) -> Result<String> {
         let (id, feedback) = self.waiting_task(person, Status::InReview, text)?;
         if feedback.is_empty() {
             refuse!("Say what to change: /team reject {id} followed by your feedback.");
@@ -300,7 +350,7 @@ impl<'a> Tx<'a> {
         })
     }
 
-    fn answer_question(&mut self, person: &Person<'_>, text: &str) -> Result<String> {
+    fn answer_question(&mut self, person: Asker<'_>, text: &str) -> Result<String> {
         let (id, answer) = self.waiting_task(person, Status::InputRequired, text)?;
         if answer.is_empty() {
             refuse!("Give the answer: /team answer {id} followed by it.");

@@ -1,7 +1,8 @@
 //! `/team result`: all of a run's result, or of a task's work or question, a page at a time.
 
-use super::{Person, first_word};
+use super::first_word;
 use crate::refusal::{Result, refusal, refuse};
+use crate::rights::Asker;
 use crate::teams::ids::{RunId, TaskId};
 use crate::teams::prose::{notices, pages};
 use crate::teams::state::Run;
@@ -10,7 +11,7 @@ use crate::teams::tx::Tx;
 use crate::text::{list, quoted};
 
 impl Tx<'_> {
-    pub(super) fn show_result(&self, person: &Person<'_>, words: &str) -> Result<String> {
+    pub(super) fn show_result(&self, person: Asker<'_>, words: &str) -> Result<String> {
         let (name, rest) = first_word(words);
         let number = match rest {
             "" => 1,
@@ -18,6 +19,7 @@ impl Tx<'_> {
         };
         if let Some(id) = RunId::parse(name) {
             let run = self.visible_run(person, id)?;
+            self.require_claim(person, &run)?;
             let result = run.end.as_ref().and_then(|end| end.result.as_ref());
             return pages::page(result.ok_or_else(|| self.no_result(&run))?, number, id);
         }
@@ -25,6 +27,7 @@ impl Tx<'_> {
             refuse!("Say what to show: /team result followed by the id of a run or a task.");
         }
         let task = self.named_task(person, name)?;
+        self.require_claim(person, &self.visible_run(person, task.run)?)?;
         let page = pages::page(&notices::account(&task), number, task.id)?;
         let page = if page.is_empty() { "It has no result." } else { &page };
         Ok(format!("{} by {} is {}.\n\n{page}", task.id, task.assignee, task.status))

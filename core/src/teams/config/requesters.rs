@@ -6,6 +6,7 @@ use crate::chat::Senders;
 use crate::config::Config;
 use crate::config::host::is_generated_agent;
 use crate::protocol::Origin;
+use crate::refusal::{Result, refuse};
 use crate::rights::{Asker, Barrier, Target};
 use crate::text::fold;
 
@@ -63,8 +64,9 @@ impl Team {
     }
 
     /// Whether a person may use `/team` on this team.
-    pub fn admits_person(&self, origin: &Origin) -> bool {
-        origin.is_operator()
+    pub fn admits_person(&self, asker: Asker<'_>) -> bool {
+        let origin = asker.origin;
+        asker.is_owner()
             || self.requesters.as_ref().is_none_or(|allowed| {
                 if allowed.senders.is_empty() {
                     allowed.lists_agent(origin)
@@ -74,7 +76,25 @@ impl Team {
             })
     }
 
-    /// Why the members may not act on this person's words.
+    /// Refuses a person on whose words the members may not act.
+    pub fn require_tools(&self, config: &Config, asker: Asker<'_>) -> Result<()> {
+        let Some((part, barrier)) = self.barrier(config, asker) else { return Ok(()) };
+        let why = match barrier {
+            Barrier::Lacks(tools) => {
+                format!("{part} has {tools}, which this sender's own bot does not give them")
+            }
+            Barrier::Unlisted => format!("switching.allow closes the agent of {part}"),
+            Barrier::Unknown(errors) => {
+                refuse!("Who may reach {part} is unknown until the operator fixes the config: {errors}")
+            }
+        };
+        let (team, sender) = (&self.name, asker.as_entry());
+        refuse!(
+            "Team {team} is closed to this sender, because {why}. The owner can add \"{sender}\" to teams.{team}.requesters."
+        )
+    }
+
+    /// The part of the team that is closed to this person, and why.
     pub fn barrier(&self, config: &Config, asker: Asker<'_>) -> Option<(String, Barrier)> {
         let is_listed = self.requesters.as_ref().is_some_and(|allowed| allowed.senders.lists(asker.origin));
         if is_listed { None } else { self.barrier_to_unlisted(config, asker) }

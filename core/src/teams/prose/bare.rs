@@ -3,7 +3,7 @@
 
 use super::results::{outcome, remarks};
 use super::sections::{Sections, fair_share};
-use crate::teams::config::{Member, Team};
+use crate::teams::config::Member;
 use crate::teams::state::{Job, Learning, LearningSource, Task};
 use crate::teams::tx::Tx;
 use crate::text::{clip, is_longer_than};
@@ -14,7 +14,7 @@ const MESSAGES_SHOWN: usize = 20;
 const LEARNINGS_SHOWN: usize = 3;
 
 impl Tx<'_> {
-    pub(super) fn brief_bare(&mut self, team: &Team, member: &Member, job: &Job) -> (String, String) {
+    pub(super) fn brief_bare(&mut self, member: &Member, job: &Job) -> (String, String) {
         let duty = self.state.duties[job].clone();
         let mut message = Sections::default();
         message.quote("Goal", &self.state.runs[&duty.run].goal);
@@ -22,7 +22,7 @@ impl Tx<'_> {
             self.add_inputs(&mut message, self.task(*id));
             let is_stated = |learning: &Learning| learning.source == LearningSource::Stated;
             let lessons =
-                self.relevant_learnings(&team.name, &self.task(*id).description, LEARNINGS_SHOWN, is_stated);
+                self.relevant_learnings(duty.run, &self.task(*id).description, LEARNINGS_SHOWN, is_stated);
             message.add_lines("Learned earlier", lessons.iter().map(|lesson| lesson.content.to_string()));
         }
         let unseen = self.unread(duty.run, &duty.member).filter(|mail| mail.shown_in.is_none());

@@ -6,6 +6,7 @@ use super::notices;
 use super::pages::{is_one_page, result_command};
 use crate::protocol::Origin;
 use crate::refusal::Result;
+use crate::rights::{Asker, Claim};
 use crate::teams::config::Team;
 use crate::teams::ids::{RunId, TaskId};
 use crate::teams::state::{DutyState, Job, Run, Session, Task, Waiting};
@@ -110,12 +111,12 @@ impl Tx<'_> {
         )
     }
 
-    pub(in crate::teams) fn list_teams(&self) -> String {
+    pub(in crate::teams) fn list_teams(&self, asker: Asker<'_>) -> String {
         let teams = &self.config.teams;
         let line = |team: &Team| {
             let mode =
                 team.orchestrator.as_ref().map_or("peer".to_owned(), |lead| format!("orchestrator {lead}"));
-            let working = self.latest_first(self.state.runs.by().working.all(&team.name));
+            let working = self.latest_first(self.working_runs(asker, &team.name));
             let state = match &team.not_ready {
                 _ if !working.is_empty() => format!("Working on {}.", list(working)),
                 Some(obstacle) => obstacle.clone(),
@@ -176,10 +177,10 @@ impl Tx<'_> {
     }
 
     /// The boards of a team's working runs, or of its last one.
-    pub(in crate::teams) fn team_board(&self, team: &Team) -> Result<String> {
-        let mut ids = self.latest_first(self.state.runs.by().working.all(&team.name));
+    pub(in crate::teams) fn team_board(&self, asker: Asker<'_>, team: &Team) -> Result<String> {
+        let mut ids = self.latest_first(self.working_runs(asker, &team.name));
         if ids.is_empty() {
-            ids.extend(self.state.team_record(&team.name).last_ended_run);
+            ids.extend(self.last_ended_run(asker, &team.name)?);
         }
         let mut boards = Vec::new();
         for id in ids.iter().take(RUNS_SHOWN) {
@@ -189,7 +190,7 @@ impl Tx<'_> {
             .extend((ids.len() > RUNS_SHOWN).then(|| format!("Also working: {}.", list(&ids[RUNS_SHOWN..]))));
         if boards.is_empty() {
             let members = list(team.members.iter().map(|member| &member.name));
-            let state = team.not_ready.as_deref().unwrap_or("It has had no run yet.");
+            let state = team.not_ready.as_deref().unwrap_or("It has had no run here yet.");
             boards.push(format!("{}: {members}. {state}", team.name));
         }
         Ok(self.boards_or_lines(boards.join("\n\n"), ids))
@@ -244,7 +245,9 @@ impl Tx<'_> {
             .state
             .runs
             .rows()
-            .filter(|run| run.end.is_none() && run.origin.session.as_deref() == Some(session));
+            .filter(|run| run.end.is_none() && run.origin.session.as_deref() == Some(session))
+            // Several people's direct chats may share one session.
+            .filter(|run| self.config.asker(origin).claim_to(&run.origin) > Claim::None);
         let line = |run: &Run| {
             let waiting: String =
                 self.needs_from_person(run).take(RUNS_SHOWN).map(|need| format!(" {need}")).collect();

@@ -30,7 +30,7 @@ impl Tx<'_> {
         reason: WakeReason,
     ) -> (String, String) {
         if member.is_bare() {
-            return self.brief_bare(team, member, job);
+            return self.brief_bare(member, job);
         }
         let duty = self.state.duties[job].clone();
         let agenda =

@@ -36,7 +36,7 @@ impl Tx<'_> {
         message.add_lines("Unread messages", lines);
 
         let events = self
-            .events_of(&duty.team)
+            .events_for(duty.run)
             .rev()
             .filter(|event| event.run == duty.run && event.from != duty.member);
         let line =
@@ -59,7 +59,7 @@ impl Tx<'_> {
                 learning.source != LearningSource::Result && learning.task != *id
             }
         };
-        let relevant = self.relevant_learnings(&team.name, subject, LEARNINGS_SHOWN, admit);
+        let relevant = self.relevant_learnings(run, subject, LEARNINGS_SHOWN, admit);
         message.add_lines("Learned earlier", relevant.into_iter().map(line));
         if matches!(job, Job::Lead(_)) && team.knowledge.notify_leader {
             let told = self.state.runs[&run].learnings_told;

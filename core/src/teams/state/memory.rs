@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Author, Seat};
 use crate::name::Name;
 use crate::reading::is_bare_thanks;
+use crate::rights::Home;
 use crate::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId, TaskId};
 use crate::text::Text;
@@ -28,19 +29,45 @@ macro_rules! keyed_by_serial {
     };
 }
 
-/// Implements the keys of a row that is found by its team and key.
-macro_rules! keyed_by_team_and_key {
+/// Implements the keys of a row that is found by its team and slot.
+macro_rules! keyed_by_team_and_slot {
     () => {
-        type Key = (Name, String);
+        type Key = (Name, Slot);
 
         fn key(&self) -> Self::Key {
-            (self.team.clone(), self.key.clone())
+            (self.team.clone(), self.slot.clone())
         }
 
         fn storage_key(&self) -> String {
-            format!("{}/{}", self.team.folded(), self.key)
+            format!("{}/{}", self.team.folded(), self.slot.storage_key())
         }
     };
+}
+
+/// A key, as one chat and one run have it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Slot {
+    pub key: String,
+    #[serde(default, skip_serializing_if = "Home::is_gateways")]
+    pub home: Home,
+    /// The run whose member wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<RunId>,
+}
+
+impl Slot {
+    /// The gateway's own, which comes before every other with this key.
+    pub fn first(key: impl Into<String>) -> Self {
+        Self { key: key.into(), home: Home::GATEWAY, run: None }
+    }
+
+    /// No key holds a tab.
+    fn storage_key(&self) -> String {
+        match (self.home.is_gateways(), self.run) {
+            (true, None) => self.key.clone(),
+            (_, run) => format!("{}\t{}\t{}", self.key, run.map_or(0, |run| run.0), self.home.as_str()),
+        }
+    }
 }
 
 /// An unread message. A read one is deleted.
@@ -49,6 +76,8 @@ pub(crate) struct Message {
     pub serial: u64,
     pub team: Name,
     pub run: RunId,
+    #[serde(default, skip_serializing_if = "Home::is_gateways")]
+    pub home: Home,
     pub from: Name,
     pub to: Name,
     pub text: Text,
@@ -92,6 +121,8 @@ pub(crate) struct Event {
     pub serial: u64,
     pub team: Name,
     pub run: RunId,
+    #[serde(default, skip_serializing_if = "Home::is_gateways")]
+    pub home: Home,
     pub topic: Name,
     pub from: Name,
     pub text: Text,
@@ -113,7 +144,8 @@ impl Row for Event {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub team: Name,
-    pub key: String,
+    #[serde(flatten)]
+    pub slot: Slot,
     pub value: Text,
     pub written_by: Author,
     pub updated_at: Timestamp,
@@ -122,19 +154,19 @@ pub(crate) struct Entry {
 
 #[derive(Default)]
 pub(crate) struct EntryIndex {
-    pub team: Groups<Name, String>,
-    pub expiry: Groups<Name, (Timestamp, String)>,
+    pub team: Groups<Name, Slot>,
+    pub expiry: Groups<Name, (Timestamp, Slot)>,
 }
 
 impl Row for Entry {
     const KIND: &'static str = "entry";
     type Index = EntryIndex;
-    keyed_by_team_and_key!();
+    keyed_by_team_and_slot!();
 
     fn index(&self, index: &mut EntryIndex, present: bool) {
-        index.team.set(self.team.clone(), self.key.clone(), present);
+        index.team.set(self.team.clone(), self.slot.clone(), present);
         if let Some(at) = self.expires_at {
-            index.expiry.set(self.team.clone(), (at, self.key.clone()), present);
+            index.expiry.set(self.team.clone(), (at, self.slot.clone()), present);
         }
     }
 }
@@ -143,7 +175,8 @@ impl Row for Entry {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Document {
     pub team: Name,
-    pub key: String,
+    #[serde(flatten)]
+    pub slot: Slot,
     pub content_type: String,
     pub size_bytes: usize,
     pub written_by: Author,
@@ -152,17 +185,17 @@ pub(crate) struct Document {
 
 #[derive(Default)]
 pub(crate) struct DocumentIndex {
-    pub team: Groups<Name, String>,
+    pub team: Groups<Name, Slot>,
     pub pool_bytes: BTreeMap<Name, usize>,
 }
 
 impl Row for Document {
     const KIND: &'static str = "document";
     type Index = DocumentIndex;
-    keyed_by_team_and_key!();
+    keyed_by_team_and_slot!();
 
     fn index(&self, index: &mut DocumentIndex, present: bool) {
-        index.team.set(self.team.clone(), self.key.clone(), present);
+        index.team.set(self.team.clone(), self.slot.clone(), present);
         let used = index.pool_bytes.entry(self.team.clone()).or_default();
         *used = if present { *used + self.size_bytes } else { *used - self.size_bytes };
     }
@@ -173,6 +206,8 @@ pub(crate) struct Learning {
     pub serial: u64,
     pub team: Name,
     pub run: RunId,
+    #[serde(default, skip_serializing_if = "Home::is_gateways")]
+    pub home: Home,
     pub task: TaskId,
     pub category: LearningCategory,
     pub content: Text,

@@ -11,7 +11,7 @@ mod task_set;
 
 pub(crate) use duty::{Duty, DutyState, Job};
 pub(crate) use memory::{
-    Document, Entry, Event, Learning, LearningCategory, LearningSource, Message, TeamRecord,
+    Document, Entry, Event, Learning, LearningCategory, LearningSource, Message, Slot, TeamRecord,
 };
 pub use run::RunStatus;
 pub(crate) use run::{Allowance, Run, RunClock, RunEnd};

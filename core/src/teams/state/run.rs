@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::task_set::TaskSet;
 use crate::name::Name;
 use crate::protocol::Origin;
+use crate::rights::Home;
 use crate::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId};
 use crate::teams::status::Status;
@@ -24,6 +25,9 @@ pub(crate) struct Run {
     pub instructions: Vec<Text>,
     /// Where notices and the result go.
     pub origin: Origin,
+    /// The memory that its members read. They write to the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub homes: Vec<Home>,
     pub started_at: Timestamp,
     pub resumed_as: Option<RunId>,
     /// How often work was sent back or planned again.
@@ -132,6 +136,15 @@ impl fmt::Display for RunStatus {
 }
 
 impl Run {
+    /// Where its members' documents, values, messages and learnings go.
+    pub fn home(&self) -> Home {
+        self.homes.first().cloned().unwrap_or(Home::GATEWAY)
+    }
+
+    pub fn readable_homes(&self) -> Vec<Home> {
+        if self.homes.is_empty() { vec![self.home()] } else { self.homes.clone() }
+    }
+
     pub fn status(&self) -> RunStatus {
         self.end.as_ref().map_or(RunStatus::Working, |end| end.status)
     }

@@ -143,6 +143,7 @@ pub(super) struct LearningArgs {
 pub(super) struct MemoryArgs {
     pub action: MemoryAction,
     pub team: Option<String>,
+    pub run_id: Option<String>,
     pub store: Option<Store>,
     pub key: Option<String>,
     #[schemars(extend("x-keep-empty" = true))]

@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use super::page::{Cursor, page};
 use crate::limits::DOCUMENT_BYTES;
-use crate::name::Name;
 use crate::refusal::{Result, refusal, refuse};
 use crate::storage::{Change, Record};
 use crate::table::Row;
 use crate::teams::config::Team;
-use crate::teams::state::Document;
+use crate::teams::shelf::Shelf;
+use crate::teams::state::{Document, Slot};
 use crate::teams::tx::Tx;
 use crate::text::{fold, list, quoted};
 
@@ -34,13 +34,14 @@ pub(in crate::teams) fn admitted_type(allowed: &[String], given: Option<&str>) -
 }
 
 impl Tx<'_> {
-    pub(in crate::teams) fn document(&self, team: &Name, key: &str) -> Option<&Document> {
-        self.state.documents.get(&(team.clone(), document_key(key)))
+    pub(in crate::teams) fn document(&self, shelf: &Shelf, key: &str) -> Option<&Document> {
+        self.shelved(&self.state.documents, shelf, &document_key(key))
     }
 
     pub(super) fn set_document(
         &mut self,
         team: &Team,
+        shelf: &Shelf,
         given_key: &str,
         body: &str,
         kind: Option<&str>,
@@ -57,15 +58,25 @@ impl Tx<'_> {
         });
         let document = Document {
             team: team.name.clone(),
-            key: key.clone(),
+            slot: shelf.slot(&key),
             content_type,
             size_bytes: body.len(),
             written_by: self.author.clone(),
             updated_at: self.ledger.now,
         };
+        self.remove_documents(shelf, &document.slot);
         self.put_document(document, body, team.memory.pool_bytes)?;
-        self.log_memory(team, "docs", "set", &key);
+        self.log_memory(shelf, "docs", "set", &key);
         Ok(reply)
+    }
+
+    fn remove_documents(&mut self, shelf: &Shelf, slot: &Slot) -> bool {
+        let displaced = self.displaced(&self.state.documents, shelf, slot);
+        for old in &displaced {
+            self.changes.push(Change::Discard { kind: Document::KIND.into(), key: old.storage_key() });
+            self.state.documents.remove(&old.key());
+        }
+        !displaced.is_empty()
     }
 
     /// Stores the document, unless it or the pool would be too large.
@@ -82,8 +93,7 @@ impl Tx<'_> {
             );
         }
         let used = self.state.documents.by().pool_bytes.get(&document.team).copied().unwrap_or(0);
-        let others = used - self.state.documents.get(&document.key()).map_or(0, |old| old.size_bytes);
-        let free = pool_bytes.saturating_sub(others);
+        let free = pool_bytes.saturating_sub(used);
         if body.len() > free {
             refuse!(
                 "The document pool is full: this needs {} bytes, and {free} are free. Delete a document first.",
@@ -99,45 +109,45 @@ impl Tx<'_> {
         Ok(())
     }
 
-    pub(super) fn get_document(&self, team: &Team, key: &str) -> Result<Value> {
-        let Some(document) = self.document(&team.name, key) else {
+    pub(super) fn get_document(&self, shelf: &Shelf, key: &str) -> Result<Value> {
+        let Some(document) = self.document(shelf, key) else {
             return Ok(json!({ "found": false, "key": key }));
         };
         let body = self.read_archive(Document::KIND, &document.storage_key())?;
         Ok(json!({
             "found": true,
-            "key": document.key,
+            "key": document.slot.key,
+            "from_other_run": self.other_live_run(shelf, &document.slot),
             "content": body.ok_or_else(|| refusal!("The text of {} is missing from the database. Store it again.", quoted(key)))?,
             "content_type": document.content_type,
             "written_by": document.written_by.to_string(),
         }))
     }
 
-    pub(super) fn delete_document(&mut self, team: &Team, key: &str) -> Value {
-        let found = self.document(&team.name, key).cloned();
-        if let Some(document) = &found {
-            self.changes.push(Change::Discard { kind: Document::KIND.into(), key: document.storage_key() });
-            self.state.documents.remove(&document.key());
-            self.log_memory(team, "docs", "delete", &document.key);
+    pub(super) fn delete_document(&mut self, shelf: &Shelf, key: &str) -> Value {
+        let (found, key) =
+            (self.document(shelf, key).map(|document| document.slot.clone()), document_key(key));
+        let deleted = found.is_some_and(|slot| self.remove_documents(shelf, &slot));
+        if deleted {
+            self.log_memory(shelf, "docs", "delete", &key);
         }
-        json!({ "ok": true, "key": document_key(key), "deleted": found.is_some() })
+        json!({ "ok": true, "key": key, "deleted": deleted })
     }
 
-    pub(super) fn list_documents(&self, team: &Team, from: &Cursor) -> Result<Value> {
-        let keys = self.state.documents.by().team.iter_from(&team.name, from.position.clone());
-        let items = keys.filter_map(|key| self.document(&team.name, key)).map(|document| {
+    pub(super) fn list_documents(&self, shelf: &Shelf, from: &Cursor) -> Result<Value> {
+        let items = self.all_shelved(&self.state.documents, shelf, &from.position).map(|document| {
             let item = json!({
-                "key": document.key,
+                "key": document.slot.key,
                 "content_type": document.content_type,
                 "size_bytes": document.size_bytes,
                 "written_by": document.written_by.to_string(),
                 "updated_at": document.updated_at.iso(),
             });
-            Ok((&document.key, item))
+            Ok((&document.slot.key, item))
         });
         let found = page(items, from, 0)?;
         Ok(
-            json!({ "store": "docs", "team": team.name, "count": found.items.len(), "entries": found.items, "cursor": found.cursor }),
+            json!({ "store": "docs", "team": shelf.team, "count": found.items.len(), "entries": found.items, "cursor": found.cursor }),
         )
     }
 }

@@ -31,7 +31,7 @@ struct Window {
 }
 
 impl Tx<'_> {
-    /// A member's unread messages, oldest first, without those kept for its turns in other runs.
+    /// A member's unread messages, oldest first, without those of other live runs and of other chats.
     pub(in crate::teams) fn unread(
         &self,
         run: RunId,
@@ -39,15 +39,20 @@ impl Tx<'_> {
     ) -> impl Iterator<Item = &Message> + use<'_> {
         let seat = (self.state.runs[&run].team.clone(), member.clone());
         let inbox = self.state.messages.by().inbox.iter(&seat).map(|serial| &self.state.messages[serial]);
-        let inherits = !self.state.is_spawned(run, member);
-        inbox.filter(move |message| message.run == run || (inherits && !self.is_working(message.run)))
+        let (inherits, home) = (!self.state.is_spawned(run, member), self.state.runs[&run].home());
+        inbox.filter(move |message| {
+            message.run == run || (inherits && message.home == home && !self.is_working(message.run))
+        })
     }
 
-    pub(in crate::teams) fn events_of(
+    /// The events of the chat that a run came from.
+    pub(in crate::teams) fn events_for(
         &self,
-        team: &Name,
+        run: RunId,
     ) -> impl DoubleEndedIterator<Item = &Event> + use<'_> {
-        self.state.events.by().iter(team).map(|serial| &self.state.events[serial])
+        let run = &self.state.runs[&run];
+        let (events, home) = (self.state.events.by().iter(&run.team), run.home());
+        events.map(|serial| &self.state.events[serial]).filter(move |event| event.home == home)
     }
 
     pub(super) fn team_inbox_tool(&mut self, origin: &Origin, args: &InboxArgs) -> Result<Value> {
@@ -63,13 +68,13 @@ impl Tx<'_> {
         // Beside another source, "*" is only padding.
         let topic = args.topic.as_deref().filter(|topic| *topic != "*" || args.source.is_none());
         let mut reply = match (args.source, topic) {
-            _ if args.action == Some(InboxAction::ListTopics) => self.list_topics(team, &window.from)?,
+            _ if args.action == Some(InboxAction::ListTopics) => self.list_topics(seat.run, &window.from)?,
             (Some(Source::Activity), Some(_)) => {
                 refuse!("The activity log has no topics. Use filter_type or filter_agent.")
             }
-            (Some(Source::Activity), None) => self.read_activity(team, args, &window)?,
+            (Some(Source::Activity), None) => self.read_activity(team, seat.run, args, &window)?,
             (Some(Source::Events), topic) | (_, topic @ Some(_)) => {
-                self.read_events(team, topic.unwrap_or("*"), &window)?
+                self.read_events(team, seat.run, topic.unwrap_or("*"), &window)?
             }
             (Some(Source::Inbox) | None, None) => {
                 self.read_messages(&seat, args.ack.unwrap_or(true), &window)?
@@ -100,21 +105,21 @@ impl Tx<'_> {
         }))
     }
 
-    fn read_events(&self, team: &Team, topic: &str, window: &Window) -> Result<Value> {
+    fn read_events(&self, team: &Team, own: RunId, topic: &str, window: &Window) -> Result<Value> {
         let wanted = Name::new(topic);
         let is_new = |at: Timestamp| window.since.is_none_or(|since| at > since);
         let is_wanted =
             |event: &&Event| (wanted.as_str() == "*" || event.topic == wanted) && is_new(event.sent_at);
-        let events: Vec<_> = self.events_of(&team.name).filter(is_wanted).collect();
+        let events: Vec<_> = self.events_for(own).filter(is_wanted).collect();
         let start = match (window.from.number(), window.limit) {
             (Some(first), _) => events.partition_point(|event| event.serial < first),
             (None, 0) => 0,
             (None, newest) => events.len().saturating_sub(newest),
         };
-        let items = events[start..].iter().map(|Event { serial, topic, from, text, data, sent_at, .. }| {
+        let items = events[start..].iter().map(|Event { serial, run, topic, from, text, data, sent_at, .. }| {
             let data = data.as_deref().map(|data| parse_losslessly(data).unwrap_or_else(|| data.into()));
             let id = format!("ev-{serial}");
-            Ok((serial, json!({ "id": id, "topic": topic, "from": from, "message": text, "data": data, "timestamp": sent_at.iso() })))
+            Ok((serial, json!({ "id": id, "from_other_run": (*run != own).then_some(run), "topic": topic, "from": from, "message": text, "data": data, "timestamp": sent_at.iso() })))
         });
         let found = page(items, &window.from, 0)?;
         let dropped = self.state.team_record(&team.name).events_dropped_until.filter(|until| is_new(*until));
@@ -135,20 +140,20 @@ impl Tx<'_> {
         }))
     }
 
-    fn list_topics(&self, team: &Team, from: &Cursor) -> Result<Value> {
-        let topics: BTreeSet<_> = self.events_of(&team.name).map(|event| &event.topic).collect();
+    fn list_topics(&self, run: RunId, from: &Cursor) -> Result<Value> {
+        let topics: BTreeSet<_> = self.events_for(run).map(|event| &event.topic).collect();
         let rest = topics.iter().filter(|topic| topic.folded() >= from.position.as_str());
         let found = page(rest.map(|topic| Ok((topic.folded(), json!(topic)))), from, 0)?;
         let hint = "Read one with \"topic\".";
         Ok(json!({ "count": found.items.len(), "topics": found.items, "cursor": found.cursor, "hint": hint }))
     }
 
-    fn read_activity(&self, team: &Team, args: &InboxArgs, window: &Window) -> Result<Value> {
+    fn read_activity(&self, team: &Team, run: RunId, args: &InboxArgs, window: &Window) -> Result<Value> {
         // Every entry from the start is what "all" means; the newest N is a window on the end.
         let from_id = window.from.number().or((window.limit == 0).then_some(0));
         let query = ActivityQuery {
             team_key: team.name.folded().to_owned(),
-            run: None,
+            run: Some(run.to_string()),
             agent_key: args.filter_agent.as_deref().map(fold),
             kind: args.filter_type.as_deref().map(fold),
             since: window.since,

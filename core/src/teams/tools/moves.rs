@@ -42,7 +42,7 @@ impl Tx<'_> {
                     (task.message, task.awaits_words) = (args.message.as_deref().map(Into::into), speaker);
                 });
                 let is_cli = caller.seat().is_some_and(|seat| seat.member.cli().is_some());
-                self.submit(id, caller.origin.workspace.as_deref().filter(|_| is_cli));
+                self.submit(id, caller.asker.origin.workspace.as_deref().filter(|_| is_cli));
             }
             Status::Working if caller.is(Party::Assignee, &task) => self.take_up(caller, &task, args)?,
             Status::Working => {

@@ -78,7 +78,10 @@ fn for_member(config: &Config, agent: &str, rank: Rank) -> Vec<ToolDefinition> {
         .without_choices("status", if reviews { &[] } else { &["REVISION_REQUESTED"] });
     let mut tools = vec![run.without(&["goal", "tasks", "run_id", "reason", "message"]), task];
     tools.extend(
-        seats.iter().any(|(team, _)| team.memory.enabled).then(|| define("team_memory", args::MEMORY)),
+        seats
+            .iter()
+            .any(|(team, _)| team.memory.enabled)
+            .then(|| define("team_memory", args::MEMORY).without(&["run_id"])),
     );
     tools.extend([define("team_send", args::SEND), define("team_inbox", args::INBOX)]);
     tools.extend((rank == Rank::Spawner).then(|| define(MEMBER_TOOL, args::MEMBER)));

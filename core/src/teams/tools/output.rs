@@ -8,7 +8,7 @@ use super::required;
 use crate::limits::DELIVERABLES_PER_TASK;
 use crate::refusal::{Result, refuse};
 use crate::teams::access::Caller;
-use crate::teams::ids::TaskId;
+use crate::teams::ids::{RunId, TaskId};
 use crate::teams::learnings::Lesson;
 use crate::teams::state::{Deliverable, DeliverableKind, LearningCategory, LearningSource, Task};
 use crate::teams::status::{Party, Status};
@@ -46,7 +46,7 @@ impl Tx<'_> {
             (status, _) => refuse!("{id} is {status}. It takes a result only while it is WORKING."),
         }
         for item in &args.deliverables {
-            let item = self.deliverable(caller, item)?;
+            let item = self.deliverable(caller, task.run, item)?;
             self.log_task(id, "deliverable_added", &item.location);
             self.state.tasks.update(&id, |task| {
                 task.deliverables.retain(|old| old.location != item.location);
@@ -67,7 +67,7 @@ impl Tx<'_> {
         Ok(())
     }
 
-    fn deliverable(&self, caller: &Caller<'_>, args: &DeliverableArgs) -> Result<Deliverable> {
+    fn deliverable(&self, caller: &Caller<'_>, run: RunId, args: &DeliverableArgs) -> Result<Deliverable> {
         // Calling a file or a document an artifact must not spare it the check that it exists.
         let kind = match args.kind {
             DeliverableKind::Artifact if args.path.is_some() => DeliverableKind::File,
@@ -88,7 +88,7 @@ impl Tx<'_> {
             DeliverableKind::File => {
                 let path = required(args.path.as_ref(), "path", "where the file is")?;
                 // Teammates work in other folders, so they need the full path.
-                Path::new(caller.origin.workspace.as_deref().unwrap_or_default())
+                Path::new(caller.asker.origin.workspace.as_deref().unwrap_or_default())
                     .join(path)
                     .to_string_lossy()
                     .into_owned()
@@ -98,7 +98,7 @@ impl Tx<'_> {
         let (created_by, created_at) = (caller.author(), self.ledger.now);
         let item = Deliverable { kind, location: location.into(), description, created_by, created_at };
         let is_gated = caller.team.workflow.gates.values().any(|gate| gate.require_deliverables);
-        if is_gated && !self.deliverable_exists(caller.team, &item) {
+        if is_gated && !self.deliverable_exists(run, &item) {
             refuse!(
                 "The deliverable {} does not exist. Create it first, or correct its name.",
                 one_line(&item.location, 200)

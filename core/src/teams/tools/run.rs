@@ -8,6 +8,7 @@ use super::required;
 use super::update::NOT_HANDED_IN;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refuse};
+use crate::rights::Claim;
 use crate::teams::access::{Caller, TeamHints};
 use crate::teams::config::Team;
 use crate::teams::state::{Job, Run, RunStatus};
@@ -55,9 +56,9 @@ impl Tx<'_> {
 
     fn status(&self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
         let team = caller.team;
-        let working = self.state.runs.by().working.all(&team.name);
+        let working = self.working_for(caller);
         let run = match (&args.run_id, caller.seat(), working.len()) {
-            (Some(id), ..) => match self.team_run(team, id)? {
+            (Some(id), ..) => match self.team_run(caller, id)? {
                 Some(run) => run,
                 None => {
                     let message = format!(
@@ -70,7 +71,7 @@ impl Tx<'_> {
                 }
             },
             (None, None, 0) => {
-                let last = self.state.team_record(&team.name).last_ended_run;
+                let last = self.last_ended_run(caller.asker, &team.name)?;
                 let message = format!(
                     "Team {} has no run under way. Give run_id to see one that has ended.",
                     team.name
@@ -84,7 +85,11 @@ impl Tx<'_> {
             }
             _ => self.select_run(caller, None)?,
         };
-        single(self.describe_run(team, &run), args.cursor.as_ref())
+        let mut described = self.describe_run(team, &run);
+        if self.claim(caller, &run) < Claim::Full {
+            (described["result"], described["instructions"]) = (Value::Null, Value::Null);
+        }
+        single(described, args.cursor.as_ref())
     }
 
     fn describe_run(&self, team: &Team, run: &Run) -> Value {
@@ -156,7 +161,7 @@ impl Tx<'_> {
             None => self.close_without_result(run),
         }
         let ends_turn = caller.seat().map(|_| true);
-        let learnings = self.best_learnings(&caller.team.name, 10).into_iter().map(|learning| {
+        let learnings = self.best_learnings(run, 10).into_iter().map(|learning| {
             let value = clip(&learning.content, 120);
             json!({ "key": learning.memory_key(), "value": value, "confidence": learning.confidence, "category": learning.category })
         });
@@ -164,7 +169,7 @@ impl Tx<'_> {
         let reason = ended.end.as_ref().and_then(|end| Some(one_line(end.reason.as_ref()?, 500)));
         let mut reply = json!({ "run_id": run, "status": ended.status(), "reason": reason, ENDS_TURN: ends_turn, "learnings": learnings.collect::<Vec<_>>() });
         if caller.team.knowledge.consolidate {
-            let kept = || self.learnings_of(&caller.team.name);
+            let kept = || self.learnings_at(run);
             let categories: std::collections::BTreeSet<_> =
                 kept().map(|kept| kept.category.as_str()).collect();
             reply["consolidation"] = json!({ "count": kept().count(), "categories": categories });
@@ -190,7 +195,9 @@ impl Tx<'_> {
                 "Only the requester cancels a run. If your task cannot be done, set it to FAILED and say why."
             );
         }
-        let run = self.require_open(caller, &self.select_run(caller, args.run_id.as_deref())?)?;
+        let run = self.select_run(caller, args.run_id.as_deref())?;
+        self.require_claim(caller.asker, &run)?;
+        let run = self.require_live(caller, &run)?;
         let reason = one_line(
             args.reason.as_deref().or(args.message.as_deref()).unwrap_or("the requester canceled it"),
             1000,

@@ -69,7 +69,9 @@ impl<'a> Tx<'a> {
     }
 
     fn deliver(&mut self, team: &Team, seat: &Seated<'_>, to: &Name, text: &str, direct: bool) -> Result<()> {
-        if self.state.messages.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES {
+        let may_be_full =
+            self.state.messages.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES;
+        if may_be_full && self.unread(seat.run, to).count() >= UNREAD_MESSAGES {
             refuse!(
                 "{to} has {UNREAD_MESSAGES} unread messages, which is the limit. Send no more until they are read."
             );
@@ -78,6 +80,7 @@ impl<'a> Tx<'a> {
             serial: self.ledger.serial.next(),
             team: team.name.clone(),
             run: seat.run,
+            home: self.state.runs[&seat.run].home(),
             from: seat.member.name.clone(),
             to: to.clone(),
             text: text.into(),
@@ -164,6 +167,7 @@ impl<'a> Tx<'a> {
             serial,
             team: team.name.clone(),
             run: seat.run,
+            home: self.state.runs[&seat.run].home(),
             topic: Name::new(topic),
             from: seat.member.name.clone(),
             text: args.message.as_str().into(),

@@ -112,6 +112,7 @@ impl Tx<'_> {
             let found = page(items, &from, args.limit.unwrap_or(0))?;
             (run, found)
         };
+        self.require_work_in_view(caller, &run)?;
         let count = found.items.len();
         Ok(
             json!({ "team": caller.team.name, "run_id": run.id, "count": count, "tasks": found.items, "cursor": found.cursor }),

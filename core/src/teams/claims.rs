@@ -1,0 +1,76 @@
+//! Whose a run is. `/team` and the tools both ask here, so they obey the same rules.
+
+use super::config::Team;
+use super::ids::RunId;
+use super::state::{Run, RunStatus};
+use super::tx::Tx;
+use crate::name::Name;
+use crate::refusal::{Result, refuse};
+use crate::rights::{Asker, Barrier, Claim, Home};
+
+/// How many runs back a person's last one is looked for. An older one is found by its id.
+const RUNS_SEARCHED: usize = 200;
+
+impl Tx<'_> {
+    pub(super) fn working_runs(&self, asker: Asker<'_>, team: &Name) -> Vec<RunId> {
+        let working = self.state.runs.by().working.iter(team);
+        working.filter(|id| asker.claim_to(&self.state.runs[id].origin) > Claim::None).copied().collect()
+    }
+
+    pub(super) fn last_ended_run(&self, asker: Asker<'_>, team: &Name) -> Result<Option<RunId>> {
+        let Some(last) = self.state.team_record(team).last_ended_run else { return Ok(None) };
+        let earlier = (self.ledger.pruned_runs + 1..=self.ledger.runs.last()).rev().take(RUNS_SEARCHED);
+        let is_theirs =
+            |run: Run| run.team == *team && run.end.is_some() && asker.claim_to(&run.origin) > Claim::None;
+        for id in [last].into_iter().chain(earlier.map(RunId)) {
+            if self.load_run(id)?.is_some_and(is_theirs) {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A member sees the runs that came from the same chat as its own.
+    pub(super) fn are_from_one_chat(&self, a: &Run, b: &Run) -> bool {
+        a.id == b.id || self.chat_of(a) == self.chat_of(b)
+    }
+
+    fn chat_of(&self, run: &Run) -> Home {
+        run.homes.first().cloned().unwrap_or_else(|| self.config.asker(&run.origin).home())
+    }
+
+    /// For reading a run's work, and for stopping it.
+    pub(super) fn require_claim(&self, asker: Asker<'_>, run: &Run) -> Result<()> {
+        if asker.claim_to(&run.origin) < Claim::Full {
+            refuse!(
+                "Only an authorised sender, or the one who started {}, may do that. The owner can add \"{}\" to commands.allowFrom.",
+                run.id,
+                asker.as_entry()
+            );
+        }
+        Ok(())
+    }
+
+    /// For anything that puts a person's words before the members, or sets them going.
+    pub(super) fn require_say(&self, asker: Asker<'_>, run: &Run) -> Result<()> {
+        self.require_claim(asker, run)?;
+        self.config.teams.find(run.team.as_str())?.require_tools(self.config, asker)
+    }
+
+    /// Ends a run whose team now has tools that its sender lacks. One from before runs carried their
+    /// sender's rights has no homes, and goes on.
+    pub(super) fn end_if_outranked(&mut self, team: &Team, id: RunId) -> bool {
+        let run = &self.state.runs[&id];
+        let barrier = team.barrier(self.config, self.config.asker(&run.origin));
+        let is_closed =
+            !run.homes.is_empty() && barrier.is_some_and(|(_, why)| !matches!(why, Barrier::Unknown(_)));
+        if is_closed {
+            let why = format!(
+                "the config no longer opens the team to its sender. The owner can list them in teams.{}.requesters",
+                team.name
+            );
+            self.abort_run(id, RunStatus::Canceled, "run_canceled", &why);
+        }
+        is_closed
+    }
+}
