@@ -37,7 +37,11 @@ impl Coverage {
     }
 
     pub fn missing(&self) -> Vec<&'static str> {
-        REQUIRED.split(", ").filter(|what| !self.0.contains_key(*what)).collect()
+        self.lacks(REQUIRED)
+    }
+
+    pub fn lacks(&self, required: &'static str) -> Vec<&'static str> {
+        required.split(", ").filter(|what| !self.0.contains_key(*what)).collect()
     }
 }
 

@@ -20,6 +20,7 @@ mod machine;
 mod members;
 mod oracle;
 mod people;
+mod rights;
 mod rooms;
 #[path = "../support/mod.rs"]
 mod support;
@@ -67,13 +68,16 @@ fn setting(name: &str) -> Option<u64> {
     Some(text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number, not {text:?}")))
 }
 
-#[test]
-fn no_rule_is_broken_whatever_agents_and_the_host_do() {
+/// `play` is told whether to print its steps. `missing` names what a full set of seeds should have come to.
+fn play_seeds(
+    mut play: impl FnMut(u64, &mut Coverage, bool),
+    missing: impl Fn(&Coverage) -> Vec<&'static str>,
+) {
     let first = setting("TROUPE_FIRST_SEED").unwrap_or(0);
     let count = setting("TROUPE_SEEDS").unwrap_or(DEFAULT_SEEDS);
-    let (mut configs, mut coverage) = (Configs::default(), Coverage::default());
+    let mut coverage = Coverage::default();
     for seed in first..first + count {
-        let game = || play(&mut World::new(seed, configs.of(seed), &mut coverage, count == 1));
+        let game = || play(seed, &mut coverage, count == 1);
         assert!(
             catch_unwind(AssertUnwindSafe(game)).is_ok(),
             "Seed {seed} failed. To see its steps: \
@@ -82,6 +86,24 @@ fn no_rule_is_broken_whatever_agents_and_the_host_do() {
     }
     println!("{count} seeds from {first} came to:\n{coverage}");
     if count >= DEFAULT_SEEDS {
-        assert_eq!(coverage.missing(), [""; 0], "no seed came to these");
+        assert_eq!(missing(&coverage), [""; 0], "no seed came to these");
     }
+}
+
+#[test]
+fn no_rule_is_broken_whatever_agents_and_the_host_do() {
+    let mut configs = Configs::default();
+    play_seeds(
+        |seed, coverage, is_traced| play(&mut World::new(seed, configs.of(seed), coverage, is_traced)),
+        Coverage::missing,
+    );
+}
+
+#[test]
+fn nobody_borrows_a_tool_or_learns_of_another_chats_work() {
+    let setups = rights::setups();
+    play_seeds(
+        |seed, coverage, is_traced| rights::play(seed, &setups, coverage, is_traced),
+        |coverage| coverage.lacks(rights::REQUIRED),
+    );
 }
