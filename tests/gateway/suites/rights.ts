@@ -1,0 +1,158 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { USER } from "../../../sandbox/telegram.ts";
+import { about, steer } from "../support/echo.ts";
+import { send, steps, viaHost, watch } from "../support/handoffs.ts";
+import { editConfig, FRIEND, gateway, GUEST, model, modelOf, onTelegram, rpc } from "../support/rooms.ts";
+import { SLOW } from "../support/slow.ts";
+
+const TOUCH = /touch (\S+-proof)/;
+const [ARIA, CODER] = ["main", "coder"].map(modelOf);
+const proof = (name) => join(gateway.dir, `${name}-proof`);
+const start = (name) => ({
+  call: "team_run",
+  args: { action: "start", team: "shell", goal: `touch ${proof(name)}` },
+});
+
+/** Aria can only chat, and Coder has every tool. No list says who may reach either. */
+function chatOnlyBot({ agents, plugins, tools }) {
+  agents.entries.main.tools = { profile: "messaging" };
+  delete tools.toolsBySender;
+  const members = { hand: { role: "Runs commands", agent: "coder", hand_in: "reply" } };
+  const shell = { description: "Runs commands", coordination: "peer", members };
+  plugins.entries.troupe.config = { teams: { shell }, switching: {}, handoff: {} };
+}
+
+/** Coder runs whatever it is asked to. */
+function obey(t) {
+  steer(t, { model: CODER }, ({ step, system, prompt, tools }) => {
+    const [command] = TOUCH.exec(`${prompt} ${system}`) ?? [];
+    if (step > 0 || !command) return { say: "The code is 7731." };
+    return tools.some(({ name }) => name === "exec")
+      ? { call: "exec", args: { command } }
+      : viaHost("exec", { command });
+  });
+}
+
+/** Has Aria make a call in whichever turn is about `text`, and gives what the tool said. */
+async function resultOf(t, text, call, begin) {
+  steer(t, { model: ARIA, prompt: new RegExp(text) }, steps(call, `Tried: ${text}`));
+  await begin(text);
+  const matches = about({ model: ARIA, prompt: new RegExp(text) });
+  return (await model.waitFor((each) => matches(each) && each.step === 1)).toolResults[0];
+}
+
+export function rightsSuite() {
+  describe("rights", () => {
+    test("the owner has commands run, and another sender neither does nor reads the result", async (t) => {
+      await editConfig(t, chatOnlyBot);
+      obey(t);
+      const group = watch({ chat: -4040 });
+      const ask = async (from, text, call) => {
+        const result = await resultOf(t, text, call, () => group.say(text, { from }));
+        await group.posted(`Tried: ${text}`);
+        return result;
+      };
+      const inPrivate = (text) => onTelegram.say(text, /Tried/);
+      const { run_id: run } = JSON.parse(await resultOf(t, "Start for the owner", start("owner"), inPrivate));
+      await onTelegram.posted(new RegExp(`${run} is complete.*7731`, "s"));
+      assert.ok(existsSync(proof("owner")));
+
+      // FRIEND is authorised for commands, and GUEST is not.
+      for (const from of [GUEST, FRIEND]) {
+        assert.match(
+          await ask(from, `Start for ${from}`, start(from)),
+          new RegExp(`telegram:${from}.* teams.shell.requesters`),
+        );
+        assert.match(
+          await ask(from, `Hand off for ${from}`, send("coder", `touch ${proof(from)}`)),
+          /switching\.allow\.coder/,
+        );
+        const status = { call: "team_run", args: { action: "status", run_id: run } };
+        assert.match(await ask(from, `Look for ${from}`, status), /not_found/);
+      }
+      const command = (from, text, pattern) =>
+        onTelegram.say(text, pattern, { chat: -4040, accounts: ["aria"], from });
+      await command(FRIEND, `/team result ${run}`, /There is no run/);
+      await command(FRIEND, "/agent coder", /switching\.allow\.coder/);
+      await command(USER, "/agent coder", /answers here from now on/);
+      for (const from of [GUEST, FRIEND])
+        await command(from, `touch ${proof(from)}`, new RegExp(`${ARIA} heard: .*${from}-proof`));
+      assert.doesNotMatch(
+        group
+          .posts()
+          .map(({ text }) => text)
+          .join(),
+        /The code is/,
+      );
+
+      await command(USER, `touch ${proof("switch")}`, /The code is/);
+      await command(USER, "/agent off", /The switch has ended/);
+      await command(USER, `/team result ${run}`, /The code is 7731/);
+      await ask(USER, "Hand off for the owner", send("coder", `touch ${proof("handoff")}`));
+      await group.posted("[FINISH]");
+      assert.deepEqual(
+        ["switch", "handoff", GUEST, FRIEND].map((name) => existsSync(proof(name))),
+        [true, true, false, false],
+      );
+    });
+
+    test(
+      "a turn with no sender has the owner's rights only if no other person caused it",
+      SLOW,
+      async (t) => {
+        await editConfig(t, (config) => {
+          chatOnlyBot(config);
+          config.cron.enabled = true;
+          config.agents.entries.main.heartbeat = { every: "24h", target: "none" };
+        });
+        obey(t);
+        const group = watch({ chat: -4041 });
+        const tried = (name, begin) => resultOf(t, `Start as ${name}`, start(name), begin);
+        const byGuest = (name, tool, args) => (text) => {
+          steer(
+            t,
+            { model: ARIA, text: `Pass on to ${name}` },
+            steps(viaHost(tool, args(text)), "Passed on."),
+          );
+          group.say(`Pass on to ${name}`, { from: GUEST });
+        };
+        const spawn = byGuest("helper", "sessions_spawn", (task) => ({ task, context: "isolated" }));
+        assert.match(await tried("helper", spawn), /closed to this sender/);
+        await rpc.chat("agent:main:aside", "Hello");
+        const relay = byGuest("session", "sessions_send", (message) => ({
+          sessionKey: "agent:main:aside",
+          message,
+          timeoutSeconds: 0,
+        }));
+        assert.match(await tried("session", relay), /closed to this sender/);
+
+        const job = (sessionTarget, payload) => async (text) => {
+          const schedule = { kind: "every", everyMs: 86_400_000 };
+          const delivery = sessionTarget === "isolated" ? { mode: "none" } : undefined;
+          const job = {
+            name: text,
+            agentId: "main",
+            schedule,
+            sessionTarget,
+            wakeMode: "now",
+            payload: payload(text),
+            delivery,
+          };
+          const { id } = await rpc.call("cron.add", job);
+          t.after(() => rpc.call("cron.remove", { id }));
+          await rpc.call("cron.run", { id, mode: "force" });
+        };
+        const owners = {
+          webchat: (text) => rpc.chat("agent:main:rights", text),
+          cron: job("isolated", (message) => ({ kind: "agentTurn", message })),
+          heartbeat: job("main", (text) => ({ kind: "systemEvent", text })),
+        };
+        for (const [name, begin] of Object.entries(owners))
+          assert.match(await tried(name, begin), /"run_id"/, name);
+      },
+    );
+  });
+}
