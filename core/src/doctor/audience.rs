@@ -1,4 +1,4 @@
-//! The groups in which the host lets more than its owner talk to a bot.
+//! The chats in which the host lets more than its owner talk to a bot.
 
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ const GROUP_LISTS: [&str; 3] = ["groups", "guilds", "channels"];
 /// A sender and a chat that no list names.
 const UNNAMED: &str = "\0";
 
-/// A group, as one of its members whom Troupe's config does not name.
+/// A group, or a bot's direct chats, as a person there whom Troupe's config does not name.
 pub(super) struct Crowd {
     pub origin: Origin,
     pub place: Place,
@@ -23,7 +23,8 @@ pub(super) struct Crowd {
 impl Crowd {
     pub fn label(&self) -> String {
         let room = &self.place.room;
-        if room.chat == UNNAMED { format!("groups on {}", room.channel) } else { room.to_string() }
+        let kind = if self.origin.group == Some(true) { "groups" } else { "direct chats" };
+        if room.chat == UNNAMED { format!("{kind} on {}", room.channel) } else { room.to_string() }
     }
 }
 
@@ -37,8 +38,21 @@ pub(super) fn crowds(case: &Case<'_>) -> Vec<Crowd> {
         for chat in chats(case, account) {
             crowds.extend(crowds_in(case, account, chat).into_iter().flatten());
         }
+        crowds.extend(in_private(case, account));
     }
     crowds
+}
+
+fn in_private(case: &Case<'_>, account: &Account<'_>) -> Option<Crowd> {
+    let senders =
+        account.setting("allowFrom").as_array().filter(|_| account.setting("dmPolicy") != "disabled")?;
+    let (origin, place) = someone_in(case, account, UNNAMED.to_owned(), false)?;
+    let may_command = may_command(case, account, true);
+    is_more_than_the_owner(case.host, &account.channel, senders).then_some(Crowd {
+        origin,
+        place,
+        may_command,
+    })
 }
 
 /// Any group, and each that a setting treats apart.
@@ -63,17 +77,27 @@ fn may_be_group_on(case: &Case<'_>, channel: &str, chat: &str) -> bool {
     !is_direct && (!is_platform || start == channel) && id.starts_with('-') == (channel == "telegram")
 }
 
-fn crowds_in(case: &Case<'_>, account: &Account<'_>, chat: String) -> Option<Vec<Crowd>> {
+fn someone_in(
+    case: &Case<'_>,
+    account: &Account<'_>,
+    chat: String,
+    is_group: bool,
+) -> Option<(Origin, Place)> {
     let mut origin = Origin {
         channel: Some(account.channel.clone()),
         account: Some(account.id.clone()),
         conversation: Some(chat),
-        group: Some(true),
+        group: Some(is_group),
         sender: Some(UNNAMED.to_owned()),
         ..Origin::agent("")
     };
     let place = Place::of(&origin)?;
     origin.agent = case.config.catalog.route(Some(&place)).to_owned();
+    Some((origin, place))
+}
+
+fn crowds_in(case: &Case<'_>, account: &Account<'_>, chat: String) -> Option<Vec<Crowd>> {
+    let (origin, place) = someone_in(case, account, chat, true)?;
     let crowd = |settings| {
         let may_command = audience(case, account, settings)?;
         Some(Crowd { origin: origin.clone(), place: place.clone(), may_command })
@@ -105,9 +129,14 @@ fn audience(case: &Case<'_>, account: &Account<'_>, settings: &Value) -> Option<
         Some("open") => true,
         _ => has_many || (admits_members && senders.is_none()),
     };
+    is_crowd.then(|| may_command(case, account, has_many))
+}
+
+/// `commands.allowFrom` decides, if it is set.
+fn may_command(case: &Case<'_>, account: &Account<'_>, otherwise: bool) -> bool {
     let commanders = &case.host["commands"]["allowFrom"];
     let commanders = commanders[&account.channel].as_array().or(commanders["*"].as_array());
-    is_crowd.then(|| commanders.map_or(has_many, is_many))
+    commanders.map_or(otherwise, |senders| is_more_than_the_owner(case.host, &account.channel, senders))
 }
 
 /// The settings that may be a group's. There are none for one that the account's list leaves out or turns off.

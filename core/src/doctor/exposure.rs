@@ -1,4 +1,4 @@
-//! The ways from a group to tools that the group's own agent lacks: those that the config opens to all, and
+//! The ways from a chat to tools that the chat's own agent lacks: those that the config opens to all, and
 //! those that are closed until it lists someone.
 
 use std::collections::BTreeSet;
@@ -12,7 +12,7 @@ use crate::rights::{Asker, Barrier, Policy, Seat, Target};
 use crate::teams::Team;
 use crate::text::list;
 
-/// A way from a group to other tools.
+/// A way from a chat to other tools.
 #[derive(PartialEq, Eq, Hash)]
 struct Door {
     name: String,
@@ -34,29 +34,38 @@ pub(super) fn owner(case: &Case<'_>) -> Vec<Finding> {
 }
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let mut groups_at = IndexMap::<_, BTreeSet<_>>::new();
+    let report = |(Door { name, tools, key, .. }, chats)| {
+        warning(
+            format!("{name} opens {tools} to all who may talk in {chats}."),
+            format!("In {key}, replace \"*\" with those who may, as \"<channel>:<id>\"."),
+        )
+    };
+    doors(case).filter(|(door, _)| door.is_open).map(report).collect()
+}
+
+pub(super) fn notes(case: &Case<'_>) -> impl Iterator<Item = String> {
+    doors(case).filter(|(door, _)| !door.is_open).map(|(Door { name, tools, key, .. }, chats)| {
+        format!(
+            "{name} needs {tools}, so in {chats} only the owner can use it. To let others, list them in {key}, as \"<channel>:<id>\"."
+        )
+    })
+}
+
+/// Each with the chats that it leads from.
+fn doors(case: &Case<'_>) -> impl Iterator<Item = (Door, String)> + use<> {
+    let mut chats_at = IndexMap::<_, BTreeSet<_>>::new();
     for crowd in crowds(case) {
         let asker = case.config.asker(&crowd.origin);
         let doors = [switches(case, &crowd, asker), teams(case, asker), handoffs(case, asker)];
         for door in doors.into_iter().flatten() {
-            groups_at.entry(door).or_default().insert(format!(
+            chats_at.entry(door).or_default().insert(format!(
                 "{} (bot {})",
                 crowd.label(),
                 crowd.origin.agent
             ));
         }
     }
-    let report = |(Door { name, tools, key, is_open }, groups)| match is_open {
-        true => warning(
-            format!("{name} opens {tools} to all who may talk in {}.", list::<String>(groups)),
-            format!("In {key}, replace \"*\" with those who may, as \"<channel>:<id>\"."),
-        ),
-        false => warning(
-            format!("{name} needs {tools}, so in {} only the owner can use it.", list::<String>(groups)),
-            format!("List who may use it in {key}, as \"<channel>:<id>\": the owner alone, or others too."),
-        ),
-    };
-    groups_at.into_iter().map(report).collect()
+    chats_at.into_iter().map(|(door, chats)| (door, list(chats)))
 }
 
 /// None if it adds no tool, or if a list says who may pass.

@@ -1,7 +1,10 @@
 //! What is no problem, but differs from what the operator may expect.
 
+use serde_json::Value;
+
 use super::Case;
 use crate::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
+use crate::storage::Record;
 use crate::teams::Team;
 use crate::text::list;
 
@@ -24,5 +27,20 @@ pub(super) fn notes(case: &Case<'_>) -> Vec<String> {
         }),
         lacking("max_tokens", tokens, |team| team.workflow.budget.max_tokens.is_none()),
     ];
-    budgets.into_iter().flatten().collect()
+    budgets.into_iter().flatten().chain(super::exposure::notes(case)).chain(gateways_memory(case)).collect()
+}
+
+/// Release 0.1.0 did not note which chat a value, a document or a learning came from.
+fn gateways_memory(case: &Case<'_>) -> Option<String> {
+    let is_gateways = |record: &&Record| {
+        ["entry", "document", "learning"].contains(&record.kind.as_str())
+            && serde_json::from_str::<Value>(&record.body).is_ok_and(|row| row.get("home").is_none())
+    };
+    let count = case.records.iter().filter(is_gateways).count();
+    (count > 0 && !case.accounts.is_empty()).then(|| {
+        format!(
+            "Values, documents and learnings that came from no chat, or from release 0.1.0, are read only by the \
+             owner and the owner's runs. There are {count}."
+        )
+    })
 }

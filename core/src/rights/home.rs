@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::chat::Place;
+use crate::chat::{Place, WEBCHAT};
 use crate::protocol::Origin;
 
 /// A group, with all of its threads, or a person. What no chat made, such as a run from the terminal, is the
@@ -23,6 +23,8 @@ impl Home {
 
     pub(super) fn of_person(origin: &Origin) -> Option<Self> {
         let (channel, id) = (origin.channel.as_deref().unwrap_or_default(), origin.sender.as_deref()?);
+        // All who use webchat have one id.
+        (!channel.eq_ignore_ascii_case(WEBCHAT)).then_some(())?;
         // Not folded: a look-alike of a name must not pass for it.
         Some(Self(format!("{channel}:{}", id.trim()).to_ascii_lowercase()))
     }

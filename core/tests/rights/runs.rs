@@ -37,7 +37,14 @@ fn a_run_is_seen_by_its_sender_its_chat_and_the_owner() {
     let (all, board, nothing) = ([true; 2], [true, false], [false; 2]);
     let other_group = authorised(&with(&in_group(8), json!({ "conversation": "-200", "session": "other" })));
     let unnamed = with(&in_private(7), json!({ "sender": null, "owner": false }));
+    let in_webchat = |session: &str, owner: bool| {
+        let webchat = json!({ "channel": "webchat", "conversation": null, "sender": "gateway-client" });
+        with(&with(&in_private(7), webchat), json!({ "session": session, "owner": owner }))
+    };
     let cases = [
+        (in_webchat("a", true), in_webchat("b", false), nothing),
+        (in_webchat("a", false), in_webchat("a", false), all),
+        (in_webchat("a", false), in_webchat("b", true), all),
         (in_private(7), in_private(7), all),
         (in_private(7), in_group(7), all),
         (in_private(7), in_group(1), all),
