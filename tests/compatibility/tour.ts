@@ -265,6 +265,8 @@ function memory(guide) {
   }
   call({ action: "set", store: "docs", key: "long", value: LONG.repeat(41) });
   call({ action: "get", store: "docs", key: "long" });
+  const owner = { ...PERSON, conversation: "-9", sender: "1", owner: true, authorized: true };
+  assert.ok(guide.ask("team_memory", { team: "dev", action: "get", key: "colour" }, owner).found);
 }
 
 function stagesAndLimits(guide) {

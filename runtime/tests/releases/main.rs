@@ -2,6 +2,7 @@
 
 mod coverage;
 mod driving;
+mod privacy;
 mod writing;
 
 use std::collections::BTreeMap;

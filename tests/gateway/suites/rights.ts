@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { USER } from "../../../sandbox/telegram.ts";
 import { about, steer } from "../support/echo.ts";
 import { send, steps, viaHost, watch } from "../support/handoffs.ts";
-import { editConfig, FRIEND, gateway, GUEST, model, modelOf, onTelegram, rpc } from "../support/rooms.ts";
+import { boot, calls, editConfig, FRIEND, gateway, GUEST, keepFromStarting, model, modelOf, onTelegram, reconfigure, rpc } from "../support/rooms.ts";
 import { SLOW } from "../support/slow.ts";
 
 const TOUCH = /touch (\S+-proof)/;
