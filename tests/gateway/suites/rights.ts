@@ -5,7 +5,20 @@ import { describe, test } from "node:test";
 import { USER } from "../../../sandbox/telegram.ts";
 import { about, steer } from "../support/echo.ts";
 import { send, steps, viaHost, watch } from "../support/handoffs.ts";
-import { boot, calls, editConfig, FRIEND, gateway, GUEST, keepFromStarting, model, modelOf, onTelegram, reconfigure, rpc } from "../support/rooms.ts";
+import {
+  boot,
+  calls,
+  editConfig,
+  FRIEND,
+  gateway,
+  GUEST,
+  keepFromStarting,
+  model,
+  modelOf,
+  onTelegram,
+  reconfigure,
+  rpc,
+} from "../support/rooms.ts";
 import { SLOW } from "../support/slow.ts";
 
 const TOUCH = /touch (\S+-proof)/;
