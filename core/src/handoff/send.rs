@@ -37,10 +37,15 @@ impl Tx<'_> {
         let parent = caller.stage.map(|_| self.own_live_stage(caller)).transpose()?;
         let answering = self.answering_in(caller.origin);
         let joined = parent.or(answering.first().copied()).map(|id| id.chain);
-        let own = || Origin { agent: caller.agent.clone(), workspace: None, ..caller.origin.clone() };
+        let authorized = Some(self.config.asker(caller.origin).is_authorized());
+        let own =
+            || Origin { agent: caller.agent.clone(), workspace: None, authorized, ..caller.origin.clone() };
         let origin = joined.map_or_else(own, |id| self.state.chains[&id].origin.clone());
         let to = self.receiver(handoff, &origin, parcel.to)?;
         self.check_rights(handoff, &caller.agent, &to, &origin)?;
+        if parent.is_none() && !answering.is_empty() {
+            self.check_allowed(&to, &caller.person)?;
+        }
         // The host does not say which of several questions a turn is for.
         answering.iter().try_for_each(|id| self.check_allowed(&to, &self.chain(*id).origin))?;
         let (mut content, file) = match parcel.file {

@@ -110,7 +110,7 @@ impl Tx<'_> {
     fn answer_tool(&mut self, caller: &Caller<'_>, args: &Args, answer: &str) -> Result<Value> {
         let id = self.question_for(caller, args.id.as_ref())?;
         let asker = self.config.asker(&caller.person);
-        if !self.answering_in(caller.origin).contains(&id) && !asker.is_nobody() {
+        if !self.questions_behind(caller.origin).contains(&id) && !asker.is_nobody() {
             self.check_allowed(&self.stage(id).to, &caller.person)?;
         }
         self.answer(id, answer);
@@ -176,10 +176,18 @@ impl Tx<'_> {
         }
     }
 
+    /// The questions that a turn in an initiator's session is taken to be for.
+    fn questions_behind(&self, origin: &Origin) -> Vec<StageId> {
+        // A chain from before chains carried their sender's standing leaves a plain call as it is.
+        let binds = |id: &StageId| origin.owner == Some(false) || self.chain(*id).origin.authorized.is_some();
+        let is_anothers = origin.authorized == Some(false) || origin.owner == Some(true);
+        self.answering_in(origin).into_iter().filter(|id| !is_anothers && binds(id)).collect()
+    }
+
     /// A turn that a hand-off woke has no sender of its own. This gives it the chat and the person that it is for.
     pub fn on_behalf(&self, origin: Origin) -> Origin {
         let own = StageId::key_in(&origin).and_then(|key| StageId::parse(self.ledger.id_in(key)?));
-        let stages = own.map_or_else(|| self.answering_in(&origin), |own| vec![own]);
+        let stages = own.map_or_else(|| self.questions_behind(&origin), |own| vec![own]);
         let mut chains = stages.iter().filter_map(|id| self.find_chain(id.chain).ok().flatten());
         let is_spawned = origin.session.as_deref().is_some_and(|key| key.contains(":subagent:"));
         let Some(chain) = chains.next() else {

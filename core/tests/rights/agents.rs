@@ -87,6 +87,10 @@ fn a_chain_keeps_its_senders_rights_at_every_hop_and_in_every_turn() {
         world.call(&receiver, "team_handoff", json!({ "action": "ask", "message": "Will you?" })).unwrap();
         let initiator = world.latest().origin.clone();
         assert_eq!(initiator.agent, "main");
+        let intruder = with(&initiator, json!({ "authorized": false }));
+        refused(world.start(&intruder, "Work"), "closed to this sender");
+        refused(world.hand_off(&intruder, "ops"), "switching.allow.ops");
+        assert_eq!(world.start(&with(&initiator, json!({ "owner": null })), "Work").is_ok(), may);
         assert_eq!(world.hand_off(&initiator, "ops").is_ok(), may);
         assert_eq!(world.start(&initiator, "Work").is_ok(), may);
     }

@@ -109,6 +109,8 @@ fn is_blank(value: &Value) -> bool {
 /// What `old` has and `new` lacks or has otherwise. New fields are no loss, nor are absent ones that `may_go`.
 fn losses(old: &Value, new: &Value, path: &str, may_go: fn(&Value) -> bool) -> Vec<String> {
     let of_field = |(key, old): (&String, &Value)| match new.get(key) {
+        // A cursor's form is not promised.
+        Some(Value::String(_)) if key == "cursor" && old.is_string() => Vec::new(),
         Some(new) => losses(old, new, &format!("{path}.{key}"), may_go),
         None if may_go(old) => Vec::new(),
         None => vec![format!("{path}.{key} is gone")],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { USER } from "../../../sandbox/telegram.ts";
 import { about, steer } from "../support/echo.ts";
-import { send, steps, viaHost, watch } from "../support/handoffs.ts";
+import { handed, handoff, send, steps, viaHost, watch } from "../support/handoffs.ts";
 import {
   boot,
   calls,
@@ -110,6 +110,67 @@ export function rightsSuite() {
         ["switch", "handoff", GUEST, FRIEND].map((name) => existsSync(proof(name))),
         [true, true, false, false],
       );
+    });
+
+    test(
+      "a turn that a hand-off's question wakes has the rights of whoever began the chain",
+      SLOW,
+      async (t) => {
+        await editConfig(t, (config) => {
+          chatOnlyBot(config);
+          config.agents.entries.rex.tools = { profile: "messaging" };
+        });
+        obey(t);
+        for (const [from, expected] of [
+          [GUEST, /closed to this sender/],
+          [USER, /"run_id"/],
+        ]) {
+          const [group, task] = [watch({ chat: -4100 - from }), `have a question for ${from}`];
+          const result = await resultOf(t, `Will you start for ${from}`, start(`asked${from}`), (message) => {
+            steer(t, handed("rex", task), steps(handoff("ask", { message })));
+            steer(t, { model: ARIA, text: `Begin for ${from}` }, steps(send("rex", task), "Passed on."));
+            group.say(`Begin for ${from}`, { from });
+          });
+          assert.match(result, expected);
+          await group.posted("[FINISH]");
+        }
+      },
+    );
+
+    test("a guest whom a rule confines never falls through to the host's agent", SLOW, async (t) => {
+      const rules = [{ agent: "counsel", conversations: ["-4042"] }];
+      await editConfig(t, ({ agents, plugins }) => {
+        agents.entries.counsel.tools = { profile: "messaging" };
+        plugins.entries.troupe.config = { switching: { rules } };
+      });
+      const say = (from, text, pattern) =>
+        onTelegram.say(text, pattern, { chat: -4042, accounts: ["aria"], from });
+      await say(GUEST, "fall through as usual", /counsel-model heard/);
+      await t.test("when its agent cannot start", async (t) => {
+        keepFromStarting(t, "counsel");
+        await say(GUEST, "fall through a fault", /^counsel could not be started\. /);
+      });
+      await t.test("when the engine is down", async (t) => {
+        const file = join(gateway.stateDir, "plugins", "troupe", "troupe.sqlite");
+        const reboot = async (change) => {
+          await gateway.stop();
+          change();
+          await boot();
+        };
+        t.after(() => reboot(() => renameSync(`${file}.aside`, file)));
+        await reboot(() => {
+          renameSync(file, `${file}.aside`);
+          writeFileSync(file, "This is not a database.");
+        });
+        await say(GUEST, "fall through an outage", /cannot tell who should answer/);
+        await say(USER, "the owner in an outage", new RegExp(`${ARIA} heard`));
+      });
+      await reconfigure(() =>
+        gateway.editConfig(({ plugins }) => (plugins.entries.troupe.config = { swiching: { rules } })),
+      );
+      await say(GUEST, "fall through a typo", /config has an error/);
+      await say(USER, "the owner at a typo", new RegExp(`${ARIA} heard`));
+      assert.deepEqual(calls({ model: ARIA, text: "fall through" }), []);
     });
 
     test(

@@ -10,6 +10,7 @@ type Place = Omit<Origin, "agent">;
 
 const CAPACITY = 2_000;
 const GROUP_SESSION = /^agent:[^:]+:[^:]+:(?:[^:]+:)?(?:group|channel):/;
+const WOKEN = "troupe";
 const CRON_SESSION = /^agent:[^:]+:cron:/;
 const DIRECT_SESSION = /:(direct|dm):/;
 
@@ -53,8 +54,8 @@ export function noteAuthorized(place: Place): void {
   if (place.sender) remember(known.isAuthorized, personKey(place), place.authorized === true, CAPACITY);
 }
 
-export function noteTrigger(session: string, trigger = ""): void {
-  remember(known.triggers, session, trigger, CAPACITY);
+export function noteTrigger(session: string, trigger = "", runId = ""): void {
+  remember(known.triggers, session, runId.startsWith("troupe-") ? WOKEN : trigger, CAPACITY);
 }
 
 /**
@@ -69,7 +70,10 @@ export function withStanding(origin: Origin): Origin {
     trigger === "cron" ||
     CRON_SESSION.test(origin.session ?? "") ||
     (trigger === "heartbeat" && !origin.group);
-  return isScheduled ? { ...origin, owner: undefined } : origin;
+  if (isScheduled) return { ...origin, owner: undefined };
+  // It must not pass for the turn that a hand-off's question is about to get in this session.
+  const isUnnamed = origin.owner === false && trigger !== undefined && trigger !== WOKEN;
+  return isUnnamed ? { ...origin, authorized: false } : origin;
 }
 
 export function isGroupSession(session = ""): boolean {
