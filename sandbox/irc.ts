@@ -42,6 +42,8 @@ export interface Irc {
   waitFor(matches: (post: IrcPost) => unknown, options?: WaitOptions): Promise<IrcPost>;
   /** Resolves when every bot is in every room. The server keeps nothing for a bot that is away. */
   waitForBots(): Promise<void>;
+  /** The first nick that matches, once it is in every room. */
+  waitForNick(pattern: RegExp): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -104,6 +106,13 @@ export async function startIrc({ accounts, people, rooms = [ROOM] }: IrcOptions)
     say: (text, { chat = ROOM, from = people[0] } = {}) => send(from, `PRIVMSG ${chat} :${text}`),
     waitFor: (matches, options) => posts.waitFor(matches, options),
     waitForBots: () => waitUntilJoined(bots.map(({ nick }) => nick)),
+    async waitForNick(pattern) {
+      const find = (): string | undefined => [...roomsByNick.keys()].find((nick) => pattern.test(nick));
+      await traffic.waitFor(find);
+      const nick = find() ?? "";
+      await waitUntilJoined([nick]);
+      return nick;
+    },
     close() {
       for (const socket of sockets.values()) socket.destroy();
       return server.close();

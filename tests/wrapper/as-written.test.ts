@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sanitizeForPlainText } from "openclaw/plugin-sdk/channel-outbound";
 import { markdownToIR, sanitizeAssistantVisibleText, stripMarkdown } from "openclaw/plugin-sdk/text-chunking";
-import { asWritten } from "../../ts-wrapper/src/host/as-written.ts";
+import { asWritten, replyAsWritten } from "../../ts-wrapper/src/host/as-written.ts";
 
 const visible = (text) => text.replaceAll("\u2060", "");
 const cleaned = (text) => sanitizeForPlainText(sanitizeAssistantVisibleText(text));
@@ -30,6 +30,10 @@ for (const [channel, arrive] of Object.entries(ARRIVALS)) {
     for (const text of TEXTS) assert.equal(visible(arrive(asWritten(text, channel))), text);
   });
 }
+
+test("so does a reply on IRC, which is not read as Markdown", () => {
+  for (const text of TEXTS) assert.equal(visible(cleaned(replyAsWritten(text, "irc"))), text);
+});
 
 test("a type and all code arrive with no hidden character, so they can be copied", () => {
   for (const channel of ["irc", "telegram", "discord"])

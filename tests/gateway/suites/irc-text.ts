@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { steer } from "../support/echo.ts";
 import { handed, send, steps } from "../support/handoffs.ts";
-import { editConfig, gateway, irc, NICKS, onIrc } from "../support/rooms.ts";
+import { editConfig, irc, NICKS, onIrc } from "../support/rooms.ts";
 import { SLOW } from "../support/slow.ts";
 import { ARIA, askedAbout, REX, SINGLE } from "../support/turns.ts";
 
@@ -16,20 +16,21 @@ export function ircTextSuite() {
         await onIrc.say("Which type?", /It is Vec/, direct),
         /It is Vec<String>, not <b>Box<\/b>\./,
       );
-      assert.match(await onIrc.say("/team why Vec<String>", /There is no task/, direct), /"Vec<String>"/);
+      assert.match(
+        await onIrc.say("/team why Vec<String>", /There is no task/, direct),
+        /"Vec<\u2060String>"/,
+      );
     });
 
     test(
       "a bot whose nick was taken answers to the one that it got, and its owner is a person",
       SLOW,
       async (t) => {
-        const [room, since] = [SINGLE.irc, gateway.log.length];
+        const room = SINGLE.irc;
         const taken = { nick: NICKS.friend, username: "rex_bot" };
         await editConfig(t, ({ channels }) => void (channels.irc.accounts.rex = taken));
         t.after(() => irc.waitForBots());
-        const connected = await gateway.waitForLog(/connected to \S+ as bob_/, { since });
-        const [spare] = /bob_\d*/.exec(connected);
-        await irc.waitForBots([spare, "aria_bot", "nova_bot"]);
+        const spare = await irc.waitForNick(/^bob_/);
 
         room.say(`${spare}: is that you?`);
         assert.deepEqual(await room.answers("is that you?", 1), ["rex"]);

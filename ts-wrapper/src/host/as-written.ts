@@ -32,9 +32,17 @@ const SPELLINGS: Record<string, (prose: string) => string> = {
   [WEBCHAT]: (prose) => prose.replace(ROLE_HEADER, "`$&`"),
 };
 
-/** For every notice, line of a hand-off and reply to a command. */
+/** For a notice, or a line of a hand-off. */
 export function asWritten(text: string, channel: string): string {
-  const spell = SPELLINGS[channel] ?? ((prose: string) => broken(prose, TAG));
+  return spelled(text, SPELLINGS[channel]);
+}
+
+/** For the reply to a message, such as a command. IRC sends that without reading it as Markdown. */
+export function replyAsWritten(text: string, channel: string): string {
+  return spelled(text, channel === "irc" ? undefined : SPELLINGS[channel]);
+}
+
+function spelled(text: string, spell = (prose: string) => broken(prose, TAG)): string {
   return outsideCode(inert(text), (prose) => spell(broken(prose, MODEL_MARKUP)).replace(/.+/g, keptLine));
 }
 

@@ -59,8 +59,8 @@ function command(api: OpenClawPluginApi, name: Name, description: string): OpenC
       const facts = processes.map((query) => describeProcess(api.runtime.state.resolveStateDir(), query));
       const text = [reply.error ?? reply.text ?? "", ...(await Promise.all(facts))].join("\n\n");
       // A command still has to answer on a host whose messaging code does not load.
-      const { asWritten } = await messaging().catch(() => ({ asWritten: inert }));
-      return { text: asWritten(text, context.channel) };
+      const { replyAsWritten } = await messaging().catch(() => ({ replyAsWritten: inert }));
+      return { text: replyAsWritten(text, context.channel) };
     },
   };
 }

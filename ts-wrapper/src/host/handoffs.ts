@@ -43,6 +43,8 @@ function registerSpill(api: OpenClawPluginApi): void {
     const origin = withGroup({ agent, session, channel, account, conversation });
     if (!origin.group) return;
     const { text } = await ask({ type: "outgoing", origin, text: payload.text });
-    return text ? { payload: { ...payload, text: (await messaging()).asWritten(text, channel) } } : undefined;
+    return text
+      ? { payload: { ...payload, text: (await messaging()).replyAsWritten(text, channel) } }
+      : undefined;
   });
 }
