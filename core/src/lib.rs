@@ -51,6 +51,8 @@ mod turns;
 pub mod view;
 
 pub use chat::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
+#[doc(hidden)]
+pub use chat::{as_chat_text, without_controls};
 pub use config::{Config, ConfigFiles, NoFiles, Problem, Severity};
 pub use engine::{Engine, Outcome};
 pub use folders::{AgentSpec, TeamDefinition, TeamSource};

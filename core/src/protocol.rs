@@ -167,6 +167,14 @@ pub enum Request {
         id: String,
         /// Why it was not delivered, if it was not.
         error: Option<String>,
+        /// What became of it. Unsaid, it was sent, or with an `error`, is to be tried again.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        outcome: Option<PostOutcome>,
+        /// If the host split it, how many of its parts have arrived. The next try is told.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        parts_sent: Option<u32>,
     },
     /// An [`Effect::Post`] was carried out, or failed.
     #[non_exhaustive]
@@ -175,6 +183,25 @@ pub enum Request {
         id: String,
         /// What became of it.
         outcome: PostOutcome,
+        /// Why it was not delivered, if it was not.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        error: Option<String>,
+        /// If the host split it, how many of its parts have arrived. The next try is told.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        parts_sent: Option<u32>,
+    },
+    /// The host has words for a chat that must not be lost. They come back as an [`Effect::Notify`].
+    #[doc(hidden)]
+    #[non_exhaustive]
+    Notice {
+        /// The chat.
+        origin: Origin,
+        /// The host's key for the message that they are about.
+        about: String,
+        /// The words.
+        text: String,
     },
     /// The host knows what a bot is called on its platform.
     #[non_exhaustive]
@@ -280,12 +307,14 @@ pub enum CheckOutcome {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PostOutcome {
-    /// It was posted, or may have been.
+    /// It was posted.
     Sent,
     /// It was certainly not posted, and trying again may help.
     Failed,
     /// This bot cannot post in that chat, so another has to.
     Refused,
+    /// Trying again would not help, or might post it twice. It is kept, and shown to the operator.
+    Abandoned,
 }
 
 /// Something for the host to do, once the changes that came with it are stored.
@@ -334,14 +363,14 @@ pub enum Effect {
         /// The attempt's session key.
         session: String,
     },
-    /// Post in the conversation that started a run, then send [`Request::NoticeEnded`].
+    /// Post in a chat, such as the one that started a run, then send [`Request::NoticeEnded`].
     #[non_exhaustive]
     Notify {
         /// The notice's id and idempotency key.
         id: String,
         /// What sort of notice it is.
         kind: NoticeKind,
-        /// The run.
+        /// The run, or for [`NoticeKind::Chat`], a key for the message.
         run: String,
         /// What to post.
         text: String,
@@ -351,6 +380,10 @@ pub enum Effect {
         #[serde(skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         failures: Option<u32>,
+        /// How many of its parts an earlier try has posted, as the host reported.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        parts_sent: Option<u32>,
     },
     /// Post a line of a hand-off chain, then send [`Request::PostEnded`].
     #[non_exhaustive]
@@ -370,6 +403,10 @@ pub enum Effect {
         #[serde(skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         failures: Option<u32>,
+        /// How many of its parts an earlier try has posted, as the host reported.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        parts_sent: Option<u32>,
     },
     /// Run the operator's `verify` command, with no shell, then send [`Request::CheckEnded`].
     #[non_exhaustive]
@@ -449,6 +486,8 @@ pub enum NoticeKind {
     Question,
     /// The run ended.
     Result,
+    /// It is about a chat's message, such as one that nobody answered, and belongs to no run.
+    Chat,
 }
 
 /// A tool, as a model is to see it.

@@ -1,16 +1,19 @@
 //! One transaction of the engine. This is the only place where the features meet.
 
+mod posts;
+
 use serde_json::{Value, json};
 
-use crate::chat::{Bots, Inbound, Message, Place, SaidOutcome, Turn, Verdict};
+use crate::chat::{Bots, Inbound, Message, Place, SaidOutcome, Turn, Verdict, as_chat_text};
 use crate::config::Config;
 use crate::handoff::{self, Voice};
 use crate::ledger::Ledger;
-use crate::outbox::Notice;
-use crate::protocol::{Effect, Origin, Pruned, Request};
-use crate::refusal::{Result, refuse};
+use crate::outbox::{Outbox, Report};
+use crate::protocol::{Effect, Origin, PostOutcome, Pruned, Request};
+use crate::refusal::{Result, refusal, refuse};
 use crate::storage::{Archive, Change};
-use crate::table::{AnyTable, Table};
+use crate::table::AnyTable;
+use crate::teams::CommandReply;
 use crate::text::{fold, quoted};
 use crate::time::{Timestamp, Uptime};
 use crate::view::{Chats, Query};
@@ -21,7 +24,7 @@ const PRUNED_AT_ONCE: u64 = 100;
 /// All that the engine holds in memory, besides its ledger.
 #[derive(Default)]
 pub(crate) struct State {
-    outbox: Table<Notice>,
+    outbox: Outbox,
     pub teams: teams::State,
     switching: switching::State,
     turns: turns::State,
@@ -74,10 +77,13 @@ impl Step<'_> {
             }
             Request::Command { name, origin, authorized, args } => {
                 let origin = Origin { authorized: Some(authorized), ..origin };
-                if fold(&name) == "team" {
-                    return self.try_teams(|tx| Ok(json!(tx.team_command(&origin, &args)?)));
-                }
-                return Ok(with_text(Some(self.command(&name, &origin, authorized, &args)?)));
+                let reply = match fold(&name) == "team" {
+                    true => self.team_command(&origin, &args),
+                    false => self.command(&name, &origin, authorized, &args).map(CommandReply::from),
+                };
+                // A refusal is posted too, and may quote what was sent.
+                let reply = reply.map_err(|why| refusal!("{}", as_chat_text(&why.to_string())))?;
+                return Ok(json!(CommandReply { text: as_chat_text(&reply.text), ..reply }));
             }
             Request::Context { origin } => {
                 let of_teams = self.try_teams(|tx| Ok(tx.prompt_context(&origin)))?;
@@ -91,7 +97,9 @@ impl Step<'_> {
             }
             Request::Briefing { id, history } => return Ok(with_text(self.turns().briefing(&id, &history))),
             Request::Said { origin, ids, outcome, text } => {
-                self.turns().said(&origin, &ids, outcome, &text);
+                if let Some(notice) = self.turns().said(&origin, &ids, outcome, &text) {
+                    self.tell_chat(origin.clone(), ids.into_iter().next().unwrap_or_default(), &notice);
+                }
                 if let Some(place) = Place::of(&origin).filter(|_| outcome == SaidOutcome::Ok) {
                     self.switching().note_given(&place.room, &origin.agent);
                 }
@@ -103,14 +111,23 @@ impl Step<'_> {
             Request::CheckEnded { id, outcome, output } => {
                 self.teams(|tx| tx.end_check(&id, outcome, &output))
             }
-            Request::NoticeEnded { id, error } => self.teams(|tx| tx.end_notice(&id, error.as_deref())),
-            Request::PostEnded { id, outcome } => self.handoff().end_post(&id, outcome),
+            Request::NoticeEnded { id, error, outcome, parts_sent } => {
+                let outcome =
+                    outcome.unwrap_or(if error.is_some() { PostOutcome::Failed } else { PostOutcome::Sent });
+                self.teams(|tx| tx.end_notice(&id, &Report { outcome, error, parts_sent }))
+            }
+            Request::PostEnded { id, outcome, error, parts_sent } => {
+                self.handoff().end_post(&id, &Report { outcome, error, parts_sent })
+            }
+            Request::Notice { origin, about, text } => self.tell_chat(origin, about, &text),
             Request::Bot { channel, account, handles } => {
                 self.state.bots.learn(&channel, &account, None, &handles)
             }
             Request::Relay { origin, args } => return Ok(with_text(self.handoff().relay(&origin, &args)?)),
             Request::Outgoing { origin, text } => {
-                return Ok(with_text(self.handoff().shorten(&origin, &text)));
+                return Ok(with_text(
+                    self.handoff().shorten(&origin, &text).map(|short| as_chat_text(&short)),
+                ));
             }
             Request::Import { memory } => return self.try_teams(|tx| tx.import(memory)),
             Request::View { query } => return self.view(query),
@@ -165,9 +182,11 @@ impl Step<'_> {
             Query::Activity { run, after, limit } => {
                 teams(&|tx| Ok(json!(tx.view_activity(&run, after, limit.unwrap_or(200))?)))
             }
-            Query::Chats {} => {
-                Ok(json!(Chats { switches: self.state.switching.view(), chains: self.state.handoff.view() }))
-            }
+            Query::Chats {} => Ok(json!(Chats {
+                switches: self.state.switching.view(),
+                chains: self.state.handoff.view(),
+                unposted: self.state.stuck_posts().into_iter().map(|post| post.view).collect()
+            })),
         }
     }
 
@@ -183,6 +202,20 @@ impl Step<'_> {
             pruned.chains += usize::from(self.handoff().prune_chain(number, before, dry_run)?);
         }
         Ok(pruned)
+    }
+
+    fn team_command(&mut self, origin: &Origin, args: &str) -> Result<CommandReply> {
+        let (verb, rest) = args.trim().split_once(char::is_whitespace).unwrap_or((args.trim(), ""));
+        // A team of that name came first.
+        if fold(verb) == "posts" && !(rest.is_empty() && self.config.teams.knows(verb)) {
+            return self.posts_command(origin, rest).map(CommandReply::from);
+        }
+        let mut reply = self.try_teams(|tx| tx.team_command(origin, args))?;
+        if let Some(unposted) = (fold(verb) == "status").then(|| self.unposted(origin, rest.trim())).flatten()
+        {
+            reply.text += &format!("\n\n{unposted}");
+        }
+        Ok(reply)
     }
 
     fn command(&mut self, name: &str, origin: &Origin, authorized: bool, args: &str) -> Result<String> {

@@ -482,3 +482,16 @@ fn a_budget_key_that_is_not_set_is_a_note_and_no_problem() {
         assert_eq!((report.errors, report.warnings, of_budget.count()), (0, 0, notes));
     }
 }
+
+#[test]
+fn a_post_that_has_failed_is_named_with_its_cause_and_without_its_text() {
+    let mut host = Host::with(team(json!({})));
+    let to = json!({ "agent": "main", "channel": "telegram", "conversation": "-100" });
+    let unsent = json!({ "id": 1, "kind": "result", "team": "dev", "run": "r0001", "text": "Secret", "to": to, "failures": 0, "retry_at": null });
+    host.records.push(Record { kind: "notice".into(), key: "1".into(), body: unsent.to_string() });
+    host.quiet("posts");
+    let trouble = json!({ "since": 0, "cause": "bot was kicked", "is_given_up": true });
+    host.records[2].body = merged(unsent, json!({ "failures": 300, "trouble": trouble })).to_string();
+    host.fires("posts", &["r0001 to telegram:-100", "given up: bot was kicked", "/team posts retry"]);
+    assert!(!host.said("posts")[0].contains("Secret"));
+}

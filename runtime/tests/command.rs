@@ -28,6 +28,18 @@ fn check(file: &Path) -> (Option<i32>, String) {
     (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
+#[test]
+fn check_lets_no_control_character_of_a_file_reach_the_terminal() {
+    let folder = tempdir().unwrap();
+    let member =
+        json!({ "type": "orchestrator", "provider": "p", "model_id": "m", "tools": ["x\x1b]0;title\x07"] });
+    fs::write(folder.path().join("TEAM.json"), json!({ "members": [member] }).to_string()).unwrap();
+    for path in [folder.path(), &folder.path().join("\x1b]0;title\x07")] {
+        let (_, printed) = check(path);
+        assert!(printed.contains("]0;title") && !printed.contains(['\x1b', '\x07']), "{printed:?}");
+    }
+}
+
 struct Session(Child, BufReader<ChildStdout>);
 
 impl Session {

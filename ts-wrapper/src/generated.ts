@@ -77,7 +77,11 @@ switches: Array<SwitchView>,
 /**
  * The chains of hand-offs that have not ended.
  */
-chains: Array<ChainView>, };
+chains: Array<ChainView>, 
+/**
+ * The posts that have failed to reach their chat, oldest first.
+ */
+unposted: Array<UnpostedView>, };
 
 export type CheckOutcome = "passed" | "failed" | "not_started";
 
@@ -263,7 +267,7 @@ id: string,
  */
 kind: NoticeKind, 
 /**
- * The run.
+ * The run, or for [`NoticeKind::Chat`], a key for the message.
  */
 run: string, 
 /**
@@ -277,7 +281,11 @@ to: Origin,
 /**
  * How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
  */
-failures?: number, } | { "type": "post", 
+failures?: number, 
+/**
+ * How many of its parts an earlier try has posted, as the host reported.
+ */
+parts_sent?: number, } | { "type": "post", 
 /**
  * The post's id and idempotency key.
  */
@@ -302,7 +310,11 @@ inform: Origin | null,
 /**
  * How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
  */
-failures?: number, } | { "type": "check", 
+failures?: number, 
+/**
+ * How many of its parts an earlier try has posted, as the host reported.
+ */
+parts_sent?: number, } | { "type": "check", 
 /**
  * The check's id.
  */
@@ -604,7 +616,7 @@ member: string, } | { "type": "resume",
  */
 since: Timestamp, } | { "type": "config", };
 
-export type NoticeKind = "progress" | "question" | "result";
+export type NoticeKind = "progress" | "question" | "result" | "chat";
 
 export type Origin = { 
 /**
@@ -653,7 +665,7 @@ authorized?: boolean,
  */
 workspace?: string, };
 
-export type PostOutcome = "sent" | "failed" | "refused";
+export type PostOutcome = "sent" | "failed" | "refused" | "abandoned";
 
 export type Problem = { 
 /**
@@ -845,7 +857,15 @@ id: string,
 /**
  * Why it was not delivered, if it was not.
  */
-error: string | null, } | { "type": "post_ended", 
+error: string | null, 
+/**
+ * What became of it. Unsaid, it was sent, or with an `error`, is to be tried again.
+ */
+outcome?: PostOutcome, 
+/**
+ * If the host split it, how many of its parts have arrived. The next try is told.
+ */
+parts_sent?: number, } | { "type": "post_ended", 
 /**
  * The post's id.
  */
@@ -853,7 +873,27 @@ id: string,
 /**
  * What became of it.
  */
-outcome: PostOutcome, } | { "type": "bot", 
+outcome: PostOutcome, 
+/**
+ * Why it was not delivered, if it was not.
+ */
+error?: string, 
+/**
+ * If the host split it, how many of its parts have arrived. The next try is told.
+ */
+parts_sent?: number, } | { "type": "notice", 
+/**
+ * The chat.
+ */
+origin: Origin, 
+/**
+ * The host's key for the message that they are about.
+ */
+about: string, 
+/**
+ * The words.
+ */
+text: string, } | { "type": "bot", 
 /**
  * The platform.
  */
@@ -1208,6 +1248,36 @@ export type TurnsView = {
  * In the order in which they started.
  */
 turns: Array<TurnRecord>, };
+
+export type UnpostedView = { 
+/**
+ * Its run or chain, if it has one.
+ */
+of: string | null, 
+/**
+ * The chat, in the form of [`Switch::room`], or else the session.
+ */
+room: string, 
+/**
+ * The start of its text.
+ */
+opening: string, 
+/**
+ * When it first failed.
+ */
+since: Timestamp, 
+/**
+ * How often it has.
+ */
+failures: number, 
+/**
+ * The last error.
+ */
+cause: string, 
+/**
+ * Whether it is no longer tried.
+ */
+given_up: boolean, };
 
 export type Verdict = { 
 /**

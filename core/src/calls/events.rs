@@ -27,12 +27,17 @@ pub fn check_ended(id: &str, outcome: CheckOutcome, output: &str) -> Call<Done> 
 
 /// An [`Effect::Notify`](crate::Effect::Notify) was delivered, or with an error, is to be tried again.
 pub fn notice_ended(id: &str, error: Option<&str>) -> Call<Done> {
-    Call::new(Request::NoticeEnded { id: id.to_owned(), error: error.map(str::to_owned) })
+    Call::new(Request::NoticeEnded {
+        id: id.to_owned(),
+        error: error.map(str::to_owned),
+        outcome: None,
+        parts_sent: None,
+    })
 }
 
 /// An [`Effect::Post`](crate::Effect::Post) was carried out, or failed.
 pub fn post_ended(id: &str, outcome: PostOutcome) -> Call<Done> {
-    Call::new(Request::PostEnded { id: id.to_owned(), outcome })
+    Call::new(Request::PostEnded { id: id.to_owned(), outcome, error: None, parts_sent: None })
 }
 
 /// A person wrote a slash command: `team`, `agent`, `agents` or `stop`. The reply answers them.

@@ -54,7 +54,7 @@ pub(crate) fn is_crowd(handle: &str) -> bool {
 
 /// The text, looking the same, with every mention of a whole room or role broken. The host reads the text as
 /// Markdown on its way to the platform, so a mention may be spelled with entities, escapes or emphasis.
-pub(crate) fn without_crowd_mentions(text: &str) -> String {
+pub(super) fn without_crowd_mentions(text: &str) -> String {
     let (mut safe, mut rest) = (String::with_capacity(text.len()), text);
     while let Some((c, after)) = first_char(rest) {
         let is_mention = opens_crowd_mention(&safe, c, after);

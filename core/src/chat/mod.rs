@@ -12,10 +12,10 @@ mod words;
 
 pub(crate) use bots::{Bots, is_sent_by};
 pub(crate) use inbound::{Fingerprint, Inbound, as_handle};
-pub(crate) use mentions::{bare_handle, handle_form, is_crowd, mention, without_crowd_mentions};
+pub(crate) use mentions::{bare_handle, handle_form, is_crowd, mention};
 pub use message::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
 pub(crate) use phrases::{Phrases, Searchable};
 pub(crate) use place::{Place, PlacePattern, Room, WEBCHAT, account_id, spelled_chat};
-pub use relayed::as_chat_text;
+pub use relayed::{as_chat_text, without_controls};
 pub(crate) use senders::Senders;
 pub(crate) use words::first_words;

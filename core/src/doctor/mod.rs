@@ -10,6 +10,7 @@ mod facts;
 mod grants;
 mod installation;
 mod notes;
+mod posts;
 mod programs;
 mod rooms;
 mod state;
@@ -78,7 +79,7 @@ struct Case<'a> {
 
 type Rule = fn(&Case<'_>) -> Vec<Finding>;
 
-const CHECKS: [(&str, &str, Rule); 17] = [
+const CHECKS: [(&str, &str, Rule); 18] = [
     ("host", "OpenClaw's version", installation::host_version),
     // No rule here could run without it.
     ("addon", "The addon for this platform", |_| Vec::new()),
@@ -94,6 +95,7 @@ const CHECKS: [(&str, &str, Rule); 17] = [
     ("exposure", "Tools open to groups", exposure::check),
     ("bots", "Bots and their handles", rooms::bots),
     ("programs", "Command-line programs", programs::check),
+    ("posts", "Posts to chats", posts::check),
     ("lock", "The state folder's lock", state::lock),
     ("disk", "Disk space", state::disk),
     ("database", "The database", state::database),

@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::chain::{ChainId, is_group};
 use super::config::Handoff;
-use super::tx::Tx;
-use crate::chat::{first_words, without_crowd_mentions};
-use crate::outbox::MAX_FAILURES;
+use super::tx::{State, Tx};
+use crate::chat::{as_chat_text, first_words};
+use crate::outbox::unposted::Stuck;
+use crate::outbox::{Report, Tries};
 use crate::protocol::{Effect, Origin, PostOutcome};
 use crate::table::{Groups, Row};
-use crate::time::{Uptime, back_off_ms};
+use crate::time::Uptime;
 
 /// How much of a text that went into a file is shown in the chat.
 const OPENING_WORDS: usize = 40;
@@ -59,13 +60,14 @@ pub(super) struct Line {
     account: Option<String>,
     origin: Origin,
     informs_initiator: bool,
-    failures: u32,
-    retry_at: Option<Uptime>,
+    #[serde(flatten)]
+    tries: Tries,
 }
 
 #[derive(Default)]
 pub(super) struct LineIndex {
     pub retry: Groups<Uptime, u64>,
+    /// Without those that were given up, which hold no others back.
     chain: Groups<ChainId, u64>,
 }
 
@@ -83,8 +85,10 @@ impl Row for Line {
     }
 
     fn index(&self, index: &mut LineIndex, present: bool) {
-        index.chain.set(self.chain, self.id, present);
-        self.retry_at.into_iter().for_each(|at| index.retry.set(at, self.id, present));
+        if !self.tries.is_given_up() {
+            index.chain.set(self.chain, self.id, present);
+        }
+        self.tries.retry_at.into_iter().for_each(|at| index.retry.set(at, self.id, present));
     }
 }
 
@@ -112,7 +116,7 @@ impl Tx<'_> {
         let line_id = self.ledger.serial.next();
         let chain = &self.state.chains[&id];
         let mention = to.filter(|_| is_group(&chain.origin)).and_then(|to| self.mention(chain, to));
-        let parts = [Some(tag.as_str().to_owned()), mention, Some(without_crowd_mentions(words))];
+        let parts = [Some(tag.as_str().to_owned()), mention, Some(as_chat_text(words))];
         let line = Line {
             id: line_id,
             chain: id,
@@ -121,8 +125,7 @@ impl Tx<'_> {
             account: self.account_of(chain, from).filter(|_| from != chain.initiator()),
             origin: chain.origin.clone(),
             informs_initiator: matches!(tag, Tag::Error | Tag::Finish),
-            failures: 0,
-            retry_at: None,
+            tries: Tries::default(),
         };
         self.remember_line(id, &line.text);
         match self.state.lines.by().chain.any(&id) {
@@ -141,7 +144,32 @@ impl Tx<'_> {
         }
     }
 
-    pub(super) fn send_line(&mut self, line: Line) {
+    /// Its time has come, to be tried again or to be deleted.
+    pub(super) fn retry_line(&mut self, id: u64) {
+        match self.state.lines[&id].tries.is_given_up() {
+            true => self.forget_line(id),
+            false => self.send_line(self.state.lines[&id].clone()),
+        }
+    }
+
+    pub fn forget_line(&mut self, id: u64) {
+        self.state.lines.remove(&id);
+    }
+
+    /// Sends a line that was given up. Does nothing for any other id.
+    pub fn repost_line(&mut self, id: u64) {
+        let Some(mut line) = self.state.lines.get(&id).cloned() else { return };
+        if !self.state.lines.by().chain.any(&line.chain) {
+            return self.send_line(line);
+        }
+        // It takes a new place at the end, since only a chain's first line may be out.
+        self.forget_line(id);
+        line.tries.begin();
+        self.state.lines.put(Line { id: self.ledger.serial.next(), ..line });
+    }
+
+    fn send_line(&mut self, mut line: Line) {
+        line.tries.begin();
         let account = line.account.clone().or(line.origin.account.clone());
         self.effects.push(Effect::Post {
             id: self.ledger.host_key(format_args!("p{}", line.id)),
@@ -149,28 +177,41 @@ impl Tx<'_> {
             text: line.text.clone(),
             to: Origin { agent: line.agent.clone(), account, ..line.origin.without_sender() },
             inform: line.informs_initiator.then(|| line.origin.clone()),
-            failures: Some(line.failures).filter(|failures| *failures > 0),
+            failures: line.tries.failures_so_far(),
+            parts_sent: line.tries.parts_sent(),
         });
-        self.state.lines.put(Line { retry_at: None, ..line });
+        self.state.lines.put(line);
     }
 
-    pub fn end_post(&mut self, id: &str, outcome: PostOutcome) {
+    pub fn end_post(&mut self, id: &str, report: &Report) {
         let id = self.ledger.id_in(id).and_then(|id| id.strip_prefix('p')?.parse().ok());
-        let is_out = |line: &&Line| line.retry_at.is_none() && self.is_next(line);
-        let Some(line) = id.and_then(|id| self.state.lines.get(&id)).filter(is_out).cloned() else { return };
-        let failures = line.failures + 1;
-        let is_in_vain = outcome == PostOutcome::Refused || failures >= OWN_TRIES;
-        if outcome == PostOutcome::Sent || failures >= MAX_FAILURES {
-            self.state.lines.remove(&line.id);
-            let next = self.state.lines.by().chain.iter(&line.chain).next().copied();
-            if let Some(next) = next {
-                self.send_line(self.state.lines[&next].clone());
-            }
-        } else if is_in_vain && line.account.is_some() {
-            self.send_line(Line { account: None, failures, ..line });
+        let is_out = |line: &&Line| line.tries.retry_at.is_none() && self.is_next(line);
+        let Some(mut line) = id.and_then(|id| self.state.lines.get(&id)).filter(is_out).cloned() else {
+            return;
+        };
+        let (id, chain) = (line.id, line.chain);
+        if report.outcome == PostOutcome::Sent {
+            self.forget_line(id);
         } else {
-            let retry_at = Some(self.ledger.uptime.plus(back_off_ms(failures)));
-            self.state.lines.put(Line { failures, retry_at, ..line });
+            line.tries.fail(report, self.ledger);
+            let is_in_vain = report.outcome == PostOutcome::Refused || line.tries.failures >= OWN_TRIES;
+            if is_in_vain && line.account.is_some() && !line.tries.is_given_up() {
+                return self.send_line(Line { account: None, ..line });
+            }
+            self.state.lines.put(line);
         }
+        let next = self.state.lines.by().chain.iter(&chain).next().copied();
+        if let Some(next) = next.filter(|next| *next != id) {
+            self.send_line(self.state.lines[&next].clone());
+        }
+    }
+}
+
+impl State {
+    pub fn stuck_lines(&self) -> impl Iterator<Item = Stuck> {
+        let stuck = |line: &Line| {
+            Stuck::new(line.id, Some(line.chain.to_string()), &line.origin, &line.text, &line.tries)
+        };
+        self.lines.rows().filter_map(stuck)
     }
 }

@@ -124,7 +124,7 @@ impl<'a> Tx<'a> {
     pub fn fire_next_timer(&mut self) {
         let due = self.state.next_deadline();
         if let Some((_, line)) = self.state.lines.by().retry.first().filter(|(at, _)| Some(**at) == due) {
-            return self.send_line(self.state.lines[line].clone());
+            return self.retry_line(*line);
         }
         let Some((_, &id)) = self.state.chains.by().deadline.first() else { return };
         let cause = match self.stage(id).question() {

@@ -22,6 +22,7 @@ mod launch;
 mod learnings;
 mod moves;
 mod planning;
+mod posting;
 mod prose;
 mod recovery;
 mod rework;
@@ -46,7 +47,6 @@ pub(crate) use access::attempts;
 #[cfg(test)]
 pub(crate) use config::{Fallback, Manner, NotifyLevel};
 pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, member_folder};
-#[cfg(test)]
 pub(crate) use launch::CommandReply;
 pub use launch::{CliKind, CliLaunch, Grant, Launch};
 pub(crate) use learnings::STATED_CHARS;

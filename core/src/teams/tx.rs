@@ -198,47 +198,6 @@ impl<'a> Tx<'a> {
             self.progress.entry(run).or_default().push(sentence);
         }
     }
-
-    /// Posts in the conversation that started the run. A terminal has none, and follows the views instead.
-    pub(super) fn post(&mut self, run: RunId, kind: NoticeKind, text: String) {
-        let Run { team, origin, .. } = self.state.runs[&run].clone();
-        if origin.is_operator() {
-            return;
-        }
-        let id = self.ledger.serial.next();
-        let notice =
-            Notice { id, kind, team, run: run.to_string(), text, to: origin, failures: 0, retry_at: None };
-        self.send(notice);
-    }
-
-    /// Sends a notice again, unless it is a question that nobody waits on any more.
-    pub(super) fn resend(&mut self, notice: Notice) {
-        let is_waiting = RunId::parse(&notice.run).is_some_and(|run| self.waits_for_person(run));
-        if notice.kind == NoticeKind::Question && !is_waiting {
-            return self.outbox.remove(&notice.id);
-        }
-        self.send(notice);
-    }
-
-    fn send(&mut self, notice: Notice) {
-        self.effects.push(notice.effect(self.ledger));
-        self.outbox.put(Notice { retry_at: None, ..notice });
-    }
-
-    pub fn end_notice(&mut self, id: &str, error: Option<&str>) {
-        let sent = Notice::id_in(id, self.ledger).and_then(|id| self.outbox.get(&id));
-        let Some(notice) = sent.filter(|notice| notice.retry_at.is_none()).cloned() else { return };
-        if let Some(retry) = error.and_then(|_| notice.after_failure(self.ledger.uptime)) {
-            return self.outbox.put(retry);
-        }
-        self.outbox.remove(&notice.id);
-        let (kind, description) = match error {
-            None => ("requester_notified", "The notice was delivered".to_owned()),
-            Some(why) => ("requester_unreachable", format!("The notice was not delivered: {why}")),
-        };
-        let details = serde_json::json!({ "run_id": notice.run, "notice": notice.kind });
-        self.log(&notice.team, kind, &notice.run, &description, details);
-    }
 }
 
 /// Walks the ids of several states in order, given the lowest of each from some id on.

@@ -11,6 +11,7 @@ mod ledger;
 mod pacing;
 mod round;
 mod tx;
+mod unanswered;
 
 pub(crate) use config::{Turns, TurnsSpec, hide_malformed_token};
 pub(crate) use tx::{State, Tx};

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::config::Turns;
 use super::round::{Round, Seat, SeatState};
 use super::tx::Tx;
+use super::unanswered::Silence;
 use crate::chat::{Place, Room, SaidOutcome, Turn};
 use crate::protocol::{Effect, Origin};
 use crate::reading::is_silence;
@@ -15,18 +16,23 @@ const COMPOSING_MS: u64 = 300_000;
 const LEAST_MEMORY_MS: u64 = 30_000;
 
 impl Tx<'_> {
-    pub fn said(&mut self, origin: &Origin, ids: &[String], outcome: SaidOutcome, text: &str) {
-        let Some(turns) = self.config.turns.valid() else { return };
+    /// Gives what the room is to be told, if the turn leaves its message unanswered.
+    pub fn said(
+        &mut self,
+        origin: &Origin,
+        ids: &[String],
+        outcome: SaidOutcome,
+        text: &str,
+    ) -> Option<String> {
+        let turns = self.config.turns.valid()?;
         let mut own: Vec<_> = ids.iter().filter_map(|id| self.find_turn(id)).collect();
-        let Some(room) =
-            own.first().map(|(round, _)| round.room.clone()).or_else(|| Some(Place::of(origin)?.room))
-        else {
-            return;
-        };
+        let room =
+            own.first().map(|(round, _)| round.room.clone()).or_else(|| Some(Place::of(origin)?.room))?;
         if ids.is_empty() {
             own.extend(self.oldest_turn(&room, &origin.agent));
         }
         let speaker = own.first().map_or(&origin.agent, |(round, seat)| &round.seats[*seat].agent).clone();
+        let last = own.last().map(|(round, seat)| (round.id, round.seats[*seat].state));
         let own: Vec<_> = own.into_iter().map(|(round, seat)| (round.id, seat)).collect();
         let has_spoken = outcome == SaidOutcome::Ok && !is_silence(text);
         for (id, seat) in &own {
@@ -38,6 +44,10 @@ impl Tx<'_> {
             self.record(turns, &room, &companion.agent, text, own.iter().map(|(id, _)| *id).max());
         }
         self.settle(turns, &room);
+        let is_known = Place::of(origin).is_some() && (last.is_some() || !ids.is_empty());
+        let round = last.and_then(|(id, _)| self.state.rounds.get(&id));
+        let silence = Silence { outcome, was: last.map_or(SeatState::Failed, |(_, was)| was), round };
+        silence.notice(turns, &room, &speaker).filter(|_| is_known && !has_spoken)
     }
 
     fn oldest_turn(&self, room: &Room, agent: &str) -> Option<(&Round, usize)> {

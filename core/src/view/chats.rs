@@ -13,6 +13,30 @@ pub struct Chats {
     pub switches: Vec<Switch>,
     /// The chains of hand-offs that have not ended.
     pub chains: Vec<Chain>,
+    /// The posts that have failed to reach their chat, oldest first.
+    #[serde(default)]
+    pub unposted: Vec<Unposted>,
+}
+
+/// A notice, or a line of a hand-off, that has failed to reach its chat.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "UnpostedView"))]
+#[non_exhaustive]
+pub struct Unposted {
+    /// Its run or chain, if it has one.
+    pub of: Option<String>,
+    /// The chat, in the form of [`Switch::room`], or else the session.
+    pub room: String,
+    /// The start of its text.
+    pub opening: String,
+    /// When it first failed.
+    pub since: Timestamp,
+    /// How often it has.
+    pub failures: u32,
+    /// The last error.
+    pub cause: String,
+    /// Whether it is no longer tried.
+    pub given_up: bool,
 }
 
 /// A conversation's sticky choice of agent.

@@ -6,7 +6,7 @@ mod teams;
 
 use serde::{Deserialize, Serialize};
 
-pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch};
+pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch, Unposted};
 pub use teams::{
     ActivityPage, Deliverable, Member, MemberUsage, Need, Run, RunPage, Task, Tasks, Team, Teams, TurnEnd,
     TurnRecord, Turns,

@@ -7,6 +7,7 @@ mod chats;
 mod cli_members;
 mod config;
 mod deadlines;
+mod delivery;
 mod dynamic;
 mod gates;
 mod harness;

@@ -68,6 +68,28 @@ fn posts_keep_their_order_through_failures_and_restarts() {
 }
 
 #[test]
+fn a_line_that_is_given_up_holds_no_other_back_and_can_be_sent_again() {
+    let mut world = World::new(json!({}));
+    world.confirms = false;
+    world.begin(send("rex")).unwrap();
+    world.end("rex", "Done");
+    let end = |world: &mut World, outcome| world.end_post(&world.posts.last().unwrap().id.clone(), outcome);
+    let team = |world: &mut World, args| {
+        let command = json!({ "type": "command", "name": "team", "origin": aria(json!({})), "authorized": true, "args": args });
+        world.request(command).unwrap()["text"].as_str().unwrap().to_owned()
+    };
+    end(&mut world, "abandoned");
+    team(&mut world, "posts retry");
+    ["sent", "abandoned", "sent"].into_iter().for_each(|outcome| end(&mut world, outcome));
+    world.restart();
+    has(&team(&mut world, "status"), "A post of h0001 to telegram:-100:topic:7 has failed 1 time");
+    team(&mut world, "posts retry");
+    end(&mut world, "sent");
+    assert_eq!(world.receipts(), ["a [HANDOFF]", "b [ACK]", "b [FINISH]", "a [HANDOFF]", "b [FINISH]"]);
+    assert!(!world.has_live("handoff_line"));
+}
+
+#[test]
 fn a_receiver_that_the_config_drops_is_stopped_with_the_reason() {
     let edits = [
         (json!({ "agents": ["main", "nova"] }), "rex was taken out of handoff.agents"),

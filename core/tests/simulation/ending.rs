@@ -35,6 +35,7 @@ enum Conduct {
 impl World<'_> {
     pub fn wind_down(&mut self) {
         self.fault_odds = None;
+        self.retry_posts();
         self.fix_config();
         let conduct = self.dice.pick(&[Conduct::Hang, Conduct::Silent, Conduct::Fail, Conduct::Work]);
         self.come_to_rest(conduct);

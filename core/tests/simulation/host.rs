@@ -1,5 +1,6 @@
 //! The host's side of the effects. It carries some out twice, and reports late, twice or out of order.
 
+use serde_json::json;
 use troupe_core::{CheckOutcome, Effect, Origin, PostOutcome, Request, TurnOutcome, WakeReason, calls};
 
 use crate::dice::Dice;
@@ -107,6 +108,10 @@ impl World<'_> {
         self.end_turn(id, outcome, text);
     }
 
+    pub fn retry_posts(&mut self) {
+        self.send(calls::command(&Origin::agent("main"), "team", "posts retry", true));
+    }
+
     pub fn host_reports(&mut self) {
         if let Some(id) = self.dice.take(&mut self.host.checks) {
             let outcomes = [CheckOutcome::Passed, CheckOutcome::Failed, CheckOutcome::NotStarted];
@@ -115,7 +120,13 @@ impl World<'_> {
         }
         if let Some(id) = self.dice.take(&mut self.host.notices) {
             let error = self.dice.one_in(3).then_some("the chat is down");
-            self.report(calls::notice_ended(&id, error));
+            let outcome = error.filter(|_| self.dice.one_in(5)).map(|_| PostOutcome::Abandoned);
+            let report = json!({ "type": "notice_ended", "id": id, "error": error, "outcome": outcome });
+            self.report(serde_json::from_value::<Request>(report).expect("it is a request"));
+            // A person sees it in the status, now or at the end.
+            if outcome.is_some() && self.dice.one_in(2) {
+                self.retry_posts();
+            }
         }
         if let Some(id) = self.dice.take(&mut self.host.posts) {
             let outcomes = [PostOutcome::Sent, PostOutcome::Failed, PostOutcome::Refused];

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use encoding_rs_io::DecodeReaderBytes;
 use serde_json::json;
-use troupe_core::{Config, MAX_REQUEST_BYTES, Severity};
+use troupe_core::{Config, MAX_REQUEST_BYTES, Severity, without_controls};
 use troupe_runtime::{Simulation, load_config};
 
 /// Checks and dry-runs a Troupe config. CONFIG is the plugin's config object, a whole openclaw.json,
@@ -38,13 +38,18 @@ fn main() -> ExitCode {
         #[cfg(unix)]
         Command::Mcp => troupe_runtime::relay_mcp().map_err(Into::into),
     };
-    result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    result.inspect_err(|error| complain("error", error)).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// The words may quote a file that someone else wrote.
+fn complain(severity: &str, words: &impl ToString) {
+    eprintln!("{severity}: {}", without_controls(&words.to_string()));
 }
 
 /// Prints the config's problems, and says whether any is an error.
 fn report(config: &Config) -> bool {
     for problem in config.problems() {
-        eprintln!("{}: {problem}", if problem.severity == Severity::Error { "error" } else { "warning" });
+        complain(if problem.severity == Severity::Error { "error" } else { "warning" }, problem);
     }
     config.problems().iter().any(|problem| problem.severity == Severity::Error)
 }
@@ -54,7 +59,7 @@ fn check(path: &Path) -> Result<(), Box<dyn Error>> {
     if report(&config) {
         return Err(format!("{} is not valid.", path.display()).into());
     }
-    writeln!(io::stdout(), "Valid. {}", config.summary())?;
+    writeln!(io::stdout(), "Valid. {}", without_controls(&config.summary()))?;
     Ok(())
 }
 

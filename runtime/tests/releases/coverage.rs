@@ -13,7 +13,7 @@ const ADVICE: &str = "lacks these, so add them to tests/compatibility/tour.ts an
 const NEVER_STORED: [&str; 2] = ["duty.cue = handoff", "run.end.status = WORKING"];
 
 /// Variants that were added after this release. The tour makes them, for the next one to hold.
-const ADDED_SINCE: (&str, [&str; 1]) = ("0.1.0", ["task.waiting = workspace"]);
+const ADDED_SINCE: (&str, [&str; 2]) = ("0.1.0", ["notice.kind = chat", "task.waiting = workspace"]);
 
 /// Every value within one, with its JSON pointer and its path without indexes.
 fn parts<'v>(value: &'v Value, pointer: &str, path: &str) -> Vec<(String, String, &'v Value)> {

@@ -106,6 +106,8 @@ fn leave_posts_unsent(sim: &mut Simulation, folder: &Path) {
         let notice = live(folder, "notice").into_iter().find(|notice| notice["kind"] == kind).unwrap();
         sim.call(calls::notice_ended(&format!("troupe-sim-n{}", notice["id"]), Some("HTTP 429"))).unwrap();
     }
+    let notice = json!({ "type": "notice", "origin": chat, "about": "a message", "text": "Send it again." });
+    sim.call(Call::from(serde_json::from_value::<Request>(notice).unwrap())).unwrap();
 
     // Without a person, it would be part of the initiator's turn on another chain's question.
     chat.sender = Some("42".to_owned());

@@ -47,6 +47,7 @@ const HELP: &str = "/team list: the teams\n\
     /team reject [task] FEEDBACK\n\
     /team answer [task] ANSWER\n\
     /team resume RUN: go on from where a run stopped or paused\n\
+    /team posts [retry or drop]: the posts that did not reach their chat\n\
     /team agents [team]: what each member is doing\n\
     /team logs TEAM/MEMBER: a command-line member's log\n\
     /team stop-agent TEAM/MEMBER: end its turns, and hold its work\n\

@@ -7,6 +7,7 @@ mod config;
 mod copies;
 mod holds;
 mod switched;
+mod unanswered;
 
 use serde_json::{Value, json};
 use troupe_core::Turn::{self, Go, Hold, Skip};
