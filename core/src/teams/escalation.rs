@@ -52,9 +52,9 @@ impl Tx<'_> {
             (task.waiting, task.comment) = (Some(Waiting::Person), lead_said.map(Into::into));
         });
         let task = self.task(id);
-        let run = task.run;
-        for text in notices::question(&self.state.runs[&run], task) {
-            self.post(run, NoticeKind::Question, text);
+        let (run_id, run) = (task.run, &self.state.runs[&task.run]);
+        for text in notices::question(run, task, &self.account(run, task)) {
+            self.post(run_id, NoticeKind::Question, text);
         }
     }
 

@@ -180,9 +180,9 @@ impl Tx<'_> {
             (task.waiting, task.comment) = (Some(Waiting::Person), said.map(Into::into));
         });
         let task = self.task(id);
-        let run = task.run;
-        for text in notices::approval(&self.state.runs[&run], task, instead_of) {
-            self.post(run, NoticeKind::Question, text);
+        let (run_id, run) = (task.run, &self.state.runs[&task.run]);
+        for text in notices::approval(run, task, &self.account(run, task), instead_of) {
+            self.post(run_id, NoticeKind::Question, text);
         }
     }
 }

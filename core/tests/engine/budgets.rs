@@ -54,7 +54,9 @@ fn each_key_that_is_not_set_pauses_the_run_and_each_resume_grants_as_much_again(
                 "/team resume r0001 lets it spend as much again",
             );
             assert_eq!(needs(&mut world)[0]["type"], "resume");
-            refused(world.send(calls::command(&requester(), "team", "resume r0001", false)), "");
+            let mut bystander = requester();
+            bystander.sender = Some("77".into());
+            world.send(calls::command(&bystander, "team", "resume r0001", false)).unwrap_err();
             has(&world.command("resume r0001").unwrap(), "r0001 goes on");
             assert_eq!(needs(&mut world), json!([]));
         }

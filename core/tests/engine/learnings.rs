@@ -111,6 +111,13 @@ fn a_correction_in_any_language_is_kept_and_comes_before_what_it_corrects() {
 }
 
 #[test]
+fn a_stated_lesson_is_briefed_to_its_end() {
+    let mut world = World::new(peers(json!({})));
+    run(&mut world, "Test", lesson(&("Clear the cache. ".repeat(30) + "But never in production")));
+    has(&run(&mut world, "Test", json!({})), "But never in production");
+}
+
+#[test]
 fn retention_can_confine_learnings_to_their_run() {
     let mut world = World::new(peers(json!({ "knowledge": { "retention": "current-run" } })));
     run(&mut world, "Test", lesson("Pin versions"));

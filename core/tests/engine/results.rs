@@ -60,6 +60,22 @@ fn a_person_who_approves_is_sent_all_the_work_with_its_caveat() {
 }
 
 #[test]
+fn a_document_that_was_handed_in_is_part_of_the_work() {
+    let mut world = World::running(approved_by("human"), json!([task("web")]));
+    let report = json!({ "action": "set", "store": "docs", "key": "report", "value": long("Row", 400) });
+    world.call("web", "team_memory", report).unwrap();
+    let deliverables = json!([{ "type": "doc", "doc_key": "report" }, { "type": "doc", "doc_key": "lost" }]);
+    world.report(
+        "web",
+        json!({ "status": "COMPLETED", "result": "It is stored", "deliverables": deliverables }),
+    );
+    has(&world.posted(NoticeKind::Question).concat(), "Row 00399");
+    has(&world.posted(NoticeKind::Question).concat(), "There is no document lost");
+    world.command("approve").unwrap();
+    has(&world.whole_result("t0001"), &long("Row", 400));
+}
+
+#[test]
 fn work_that_would_flood_the_chat_names_its_next_page() {
     let mut world = World::running(approved_by("human"), json!([task("web")]));
     let work = long("Row", 5000);
@@ -148,4 +164,15 @@ fn no_reply_floods_the_chat_however_much_is_under_way() {
         has(&reply, "(Cut short. /team ");
     }
     has(&world.command("status").unwrap(), "200 runs are under way");
+}
+
+#[test]
+fn the_list_of_agents_leaves_room_for_what_the_host_adds() {
+    let member = json!({ "role": "Codes", "cli": "codex" });
+    let members =
+        serde_json::Map::from_iter((0..60).map(|number| (format!("coder{number}"), member.clone())));
+    let mut world = World::new(peers(json!({ "members": members })));
+    let reply = world.send(calls::command(&requester(), "team", "agents", true)).unwrap();
+    has(reply["text"].as_str().unwrap(), "Some processes are left out");
+    assert!((1..40).contains(&reply["processes"].as_array().unwrap().len()));
 }

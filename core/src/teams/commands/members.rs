@@ -1,5 +1,6 @@
 //! The `/team` commands that are about members: `agents`, `logs`, `start` and `stop-agent`.
 
+use crate::limits::REPLY_CHARS;
 use crate::name::Name;
 use crate::refusal::{Result, refuse};
 use crate::rights::Asker;
@@ -8,6 +9,10 @@ use crate::teams::launch::{CommandReply, ProcessFact, ProcessQuery};
 use crate::teams::prose::pages;
 use crate::teams::tx::Tx;
 use crate::text::{count, list, quoted, suggest};
+
+/// About what the host adds to a reply for a process: its state, its folder and the path of its log.
+const PROCESS_CHARS: usize = 300;
+const NARROW_DOWN: &str = "/team agents with a team's name shows only that team.";
 
 fn address((team, member): (&Team, &Member)) -> String {
     format!("{}/{}", team.name, member.name)
@@ -79,8 +84,13 @@ impl<'a> Tx<'a> {
         }
         let lines: Vec<_> = teams.iter().flat_map(|team| self.member_lines(team)).collect();
         let seats = teams.iter().flat_map(|team| team.members.iter().map(move |member| (*team, member)));
-        let processes = seats.filter_map(|seat| process_query(seat, ProcessFact::Status)).collect();
-        let text = pages::fitted(lines.join("\n"), "/team agents with a team's name shows only that team.");
+        let mut processes = Vec::from_iter(seats.filter_map(|seat| process_query(seat, ProcessFact::Status)));
+        let mut text = pages::fitted(lines.join("\n"), NARROW_DOWN);
+        let room = REPLY_CHARS.saturating_sub(text.chars().count()) / PROCESS_CHARS;
+        if processes.len() > room {
+            processes.truncate(room.saturating_sub(1));
+            text = pages::fitted(text + "\nSome processes are left out.", NARROW_DOWN);
+        }
         Ok(CommandReply { text, processes })
     }
 

@@ -4,7 +4,7 @@ use super::first_word;
 use crate::refusal::{Result, refusal, refuse};
 use crate::rights::Asker;
 use crate::teams::ids::{RunId, TaskId};
-use crate::teams::prose::{notices, pages};
+use crate::teams::prose::pages;
 use crate::teams::state::Run;
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
@@ -27,8 +27,9 @@ impl Tx<'_> {
             refuse!("Say what to show: /team result followed by the id of a run or a task.");
         }
         let task = self.named_task(person, name)?;
-        self.require_claim(person, &self.visible_run(person, task.run)?)?;
-        let page = pages::page(&notices::account(&task), number, task.id)?;
+        let run = self.visible_run(person, task.run)?;
+        self.require_claim(person, &run)?;
+        let page = pages::page(&self.account(&run, &task), number, task.id)?;
         let page = if page.is_empty() { "It has no result." } else { &page };
         Ok(format!("{} by {} is {}.\n\n{page}", task.id, task.assignee, task.status))
     }

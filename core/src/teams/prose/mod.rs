@@ -1,5 +1,6 @@
 //! What models and people read. Nothing here decides anything.
 
+mod account;
 mod bare;
 pub(super) mod board;
 mod briefing;

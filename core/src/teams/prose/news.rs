@@ -2,6 +2,7 @@
 
 use super::sections::Sections;
 use crate::teams::config::Team;
+use crate::teams::learnings::STATED_CHARS;
 use crate::teams::state::{Event, Job, Learning, LearningSource};
 use crate::teams::tx::Tx;
 use crate::text::{clip, one_line};
@@ -47,7 +48,9 @@ impl Tx<'_> {
     pub(super) fn brief_learnings(&mut self, message: &mut Sections, team: &Team, job: &Job) {
         let run = self.state.duties[job].run;
         let line = |learning: &Learning| {
-            format!("({}) {}", learning.category.as_str(), clip(&learning.content, 200))
+            // The end of a stated lesson may be its exception.
+            let most = if learning.source == LearningSource::Stated { STATED_CHARS } else { 200 };
+            format!("({}) {}", learning.category.as_str(), clip(&learning.content, most))
         };
         let subject = job.task().map_or(&self.state.runs[&run].goal, |id| &self.task(id).description);
         // This run's results reach whoever needs them as results, and the orchestrator's news is below.

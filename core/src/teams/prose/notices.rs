@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::pages::{fitted, leading_pages, result_command};
-use super::results::remarks;
 use super::sections::{bounded, fair_share};
 use crate::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
 use crate::name::Name;
@@ -23,54 +22,36 @@ const APPROVALS_SHOWN: usize = 10;
 const PAGES_POSTED: usize = 5;
 const PLAN_SHOWN: usize = 20;
 
-pub(in crate::teams) fn question(run: &Run, task: &Task) -> Vec<String> {
+pub(in crate::teams) fn question(run: &Run, task: &Task, account: &str) -> Vec<String> {
     let (id, about) = (task.id, one_line(&task.description, 80));
     let opening = format!("{} has a question about {id} ({about}):", task.assignee);
-    request(run, task, &opening, &format!("Reply with /team answer {id} followed by your answer."))
+    request(run, task, account, &opening, &format!("Reply with /team answer {id} followed by your answer."))
 }
 
-pub(in crate::teams) fn approval(run: &Run, task: &Task, instead_of: Option<&str>) -> Vec<String> {
+pub(in crate::teams) fn approval(
+    run: &Run,
+    task: &Task,
+    account: &str,
+    instead_of: Option<&str>,
+) -> Vec<String> {
     let (id, about) = (task.id, one_line(&task.description, 80));
     let why =
         instead_of.map(|why| format!(" The team's approver could not give it: {}.", one_line(why, 300)));
     let opening =
         format!("{id} ({about}) by {} needs your approval.{}", task.assignee, why.unwrap_or_default());
     let closing = format!("Reply /team approve {id}, or /team reject {id} followed by what to change.");
-    request(run, task, &opening, &closing)
+    request(run, task, account, &opening, &closing)
 }
 
 /// Whoever decides should have all of it before them, so a long text takes several notices.
-fn request(run: &Run, task: &Task, opening: &str, closing: &str) -> Vec<String> {
-    let pages = leading_pages(&account(task), PAGES_POSTED, task.id);
+fn request(run: &Run, task: &Task, account: &str, opening: &str, closing: &str) -> Vec<String> {
+    let pages = leading_pages(account, PAGES_POSTED, task.id);
     let notice = |(index, page): (usize, &String)| {
         let opening = if index == 0 { opening } else { &format!("{}, continued:", task.id) };
         let closing = if index + 1 == pages.len() { &format!("\n\n{closing}") } else { "" };
         format!("{} {}: {opening}\n\n{page}{closing}", run.team, run.id)
     };
     pages.iter().enumerate().map(notice).collect()
-}
-
-/// All that a person can be shown of a task: its question or its work, and what was said of that.
-pub(in crate::teams) fn account(task: &Task) -> String {
-    let labelled = |label: &str, text: Option<&str>| text.map(|text| format!("{label}:\n{text}"));
-    let parts = match task.status {
-        Status::InputRequired => vec![
-            task.message.as_deref().map(str::to_owned),
-            labelled("The orchestrator said", task.comment.as_deref()),
-        ],
-        Status::InReview | Status::Completed => vec![
-            Some(output(task) + &remarks(task, usize::MAX)),
-            labelled("The approver said", task.comment.as_deref()),
-        ],
-        _ => vec![
-            labelled("The result so far", task.result.as_deref()),
-            labelled("Said, and not handed in", task.said.joined().as_deref()),
-            labelled("Feedback", task.feedback.as_deref()),
-            labelled("Why it failed", task.failure.as_deref()),
-            labelled("Latest note", task.message.as_deref().filter(|_| task.message != task.failure)),
-        ],
-    };
-    Vec::from_iter(parts.into_iter().flatten()).join("\n\n")
 }
 
 pub(in crate::teams) fn pause(run: &Run, tasks: &BTreeMap<Status, usize>) -> String {
