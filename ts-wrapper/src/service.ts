@@ -11,6 +11,9 @@ import { messageOf, troupeFolder } from "./util.ts";
 
 const shared = processWide<{ service?: Service; failure?: string }>("service", () => ({}));
 
+/** How soon a change of the config is taken in when no call comes. */
+export const CONFIG_LOOK_MS = 10_000;
+
 /** The requests that change nothing that a view shows. */
 const READS = new Set<Request["type"]>(["view", "context", "briefing", "outgoing"]);
 
@@ -43,6 +46,11 @@ function noteFailure(error: unknown): void {
   shared.service = undefined;
   shared.failure = messageOf(error);
   noteChange();
+}
+
+function errorsOf(config: Config): string {
+  const errors = config.problems().filter(({ severity }) => severity === "error");
+  return errors.map(({ path, message }) => `${path}: ${message}`).join("\n");
 }
 
 export class Service {
@@ -146,6 +154,7 @@ export class Service {
     this.#engine = Engine.open(troupeFolder(this.#host.stateDir), this.#applied);
     // Started here, the loop has the service's authority. A tool call's would end with its turn.
     void this.#serve(await this.#engine);
+    this.#watchConfig();
     shared.service = this;
     shared.failure = undefined;
     noteChange();
@@ -193,6 +202,30 @@ export class Service {
     } catch (error) {
       this.#host.log.error(`Troupe stopped carrying out work; restart the gateway. ${messageOf(error)}`);
     }
+  }
+
+  /**
+   * A run that stands still makes no call. Nothing else would tell it of the fix: the host publishes a new
+   * config only after it has reloaded the plugin, has no event for that, and knows nothing of team folders.
+   */
+  #watchConfig(): void {
+    const { signal } = this.#stopping;
+    if (signal.aborted) return;
+    const timer = setInterval(() => {
+      this.#lookAtConfig().catch((error: unknown) => {
+        if (!signal.aborted)
+          this.#host.log.warn(`Troupe could not take in its config yet. ${messageOf(error)}`);
+      });
+    }, CONFIG_LOOK_MS).unref();
+    signal.addEventListener("abort", () => clearInterval(timer), { once: true });
+  }
+
+  async #lookAtConfig(): Promise<void> {
+    const errors = errorsOf(this.#currentConfig());
+    // A file that could not be read may be back.
+    if (errors && errors !== errorsOf(new Config(this.#source, this.#host.stateDir)))
+      this.#config = this.#load();
+    if (this.#config !== this.#applied) await this.call({ type: "tick" });
   }
 
   /** The host does not restart a plugin when agents change, nor while a turn runs, so each call looks. */
