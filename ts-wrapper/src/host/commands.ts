@@ -4,7 +4,6 @@ import { describeProcess } from "../cli-members/facts.ts";
 import type { CommandReply, Request } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
 import { inert } from "./inert.ts";
-import { messaging } from "./on-demand.ts";
 import { withGroup } from "./known-chats.ts";
 import { messaging } from "./on-demand.ts";
 import { commandOrigin } from "./origin.ts";
