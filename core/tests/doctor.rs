@@ -100,11 +100,15 @@ impl Host {
     }
 
     fn said(&self, id: &str) -> Vec<String> {
-        let check = self.report().checks.into_iter().find(|check| check.id == id).unwrap();
+        let report = self.report();
+        let check = report.checks.into_iter().find(|check| check.id == id).unwrap();
+        // A way to more tools is a warning if it is open, and a note if it is closed.
+        let closed = report.notes.into_iter().filter(|note| id == "exposure" && note.contains("only the owner can"));
         check
             .problems
             .iter()
             .map(|found| format!("{:?}: {} Fix: {}", found.severity, found.message, found.fix))
+            .chain(closed.map(|note| format!("Note: {note}")))
             .collect()
     }
 
@@ -323,6 +327,16 @@ fn rule(changes: Value) -> Value {
 }
 
 #[test]
+fn memory_that_no_chat_owns_is_noted() {
+    let notes = |body: Value| {
+        let mut host = Host::with(team(json!({})));
+        host.records.push(Record { kind: "entry".into(), key: "dev/k".into(), body: body.to_string() });
+        host.report().notes.iter().filter(|note| note.contains("0.1.0")).count()
+    };
+    assert_eq!([json!({ "key": "k" }), json!({ "key": "k", "home": "telegram:7" })].map(notes), [1, 0]);
+}
+
+#[test]
 fn a_gateway_with_chats_and_no_owner_is_told_so() {
     let host = Host::with(room());
     for nobody in [json!([]), json!(["*"]), json!(["telegram:*"])] {
@@ -347,7 +361,7 @@ fn a_rule_that_leads_a_group_to_stronger_tools_is_named() {
         ],
     );
     host.edit(entry(json!({ "config": { "switching": { "allow": { "rex": ["*"] } } } })))
-        .fires("exposure", &["rule \"ops\" to rex opens exec", "to all who may talk"]);
+        .fires("exposure", &["Warning", "rule \"ops\" to rex opens exec", "to all who may talk"]);
     public(rule(json!({ "conversations": ["-100"] }))).fires("exposure", &["telegram:-100"]);
     public(rule(json!({ "senders": ["telegram:*"] }))).fires("exposure", &["ops"]);
     for narrow in [
@@ -372,6 +386,8 @@ fn a_group_counts_when_more_than_the_owner_may_talk_in_it() {
     closed
         .telegram(json!({ "groups": { "-7": { "groupPolicy": "open" } } }))
         .fires("exposure", &["in telegram:-7 "]);
+    closed.telegram(json!({ "allowFrom": [1] })).quiet("exposure");
+    closed.telegram(json!({ "allowFrom": [1, 2] })).fires("exposure", &["ops", "direct chats on telegram"]);
     let two = closed.telegram(json!({ "groupAllowFrom": [1, 2] }));
     two.fires("exposure", &["/agent to rex"]);
     two.edit(json!({ "commands": { "ownerAllowFrom": ["telegram:1", "2"] } })).quiet("exposure");
