@@ -352,7 +352,7 @@ fn a_rule_that_leads_a_group_to_stronger_tools_is_named() {
     host.fires(
         "exposure",
         &[
-            "Warning",
+            "Note",
             "rule \"ops\" to rex",
             "exec",
             "groups on telegram",
