@@ -3,14 +3,17 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { ask } from "../service.ts";
 import { grantedTools, registerGrantGuard } from "./grants.ts";
 import { noteTrigger } from "./known-chats.ts";
+import { systemForSequel } from "./yields.ts";
 
 export function registerPromptContext(api: OpenClawPluginApi): void {
   registerGrantGuard(api);
-  api.on("before_prompt_build", async (_, { agentId, sessionKey, trigger, channel, chatId, senderId }) => {
+  api.on("before_prompt_build", async (_, context) => {
+    const { agentId, sessionKey, runId, trigger, channel, chatId, senderId } = context;
     if (!agentId || !sessionKey) return;
     noteTrigger(sessionKey, trigger);
     const toolsAllow = grantedTools(sessionKey);
-    if (toolsAllow) return { toolsAllow };
+    const system = systemForSequel(sessionKey, runId);
+    if (toolsAllow ?? system) return { toolsAllow, appendSystemContext: system };
     const origin = { agent: agentId, session: sessionKey, channel, conversation: chatId, sender: senderId };
     const { text } = await ask({ type: "context", origin });
     return text ? { appendSystemContext: text } : undefined;
