@@ -421,6 +421,15 @@ pub enum Effect {
         cwd: Option<String>,
         /// The host's id of the assignee's agent.
         agent: String,
+        /// The session that handed the work in. If the host keeps that in a sandbox, the command runs there.
+        /// Absent for a command-line member.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        session: Option<String>,
+        /// If true, the operator has asked for it to run outside any sandbox.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        on_host: Option<bool>,
         /// When to kill the command.
         timeout_ms: u64,
     },

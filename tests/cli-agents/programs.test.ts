@@ -164,7 +164,7 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       const steps = () => [{ fail: 401, message: "Missing bearer or basic authentication in header" }];
       const { team, model } = await setUp(t, steps, { key: "gateways-own", options: { env: [] } });
       await team.start();
-      assert.match(await team.result(), /not logged in.*name it in the member's cli_options\.env/);
+      assert.match(await team.result(), /not logged in.*name \w+_API_KEY in cli_options\.env/);
       assert.doesNotMatch(JSON.stringify(model.log.map(({ headers }) => headers)), /gateways-own/);
     });
 

@@ -182,7 +182,7 @@ describe("a member that cannot start fails at once, with the fix", LIMIT, () => 
   }
 
   for (const [error, fix] of [
-    ["authentication_failed", /ANTHROPIC_API_KEY and name it in the member's cli_options\.env/],
+    ["authentication_failed", /name ANTHROPIC_API_KEY in cli_options\.env/],
     ["oauth_org_not_allowed", /may not use Claude Code/],
     ["cloud_credential_error", /cloud credentials do not work/],
   ]) {

@@ -13,11 +13,14 @@ export interface Check {
   command: string[];
   cwd: string;
   timeoutMs: number;
+  /** Only for a program of the host's that runs the command elsewhere. */
+  env?: NodeJS.ProcessEnv;
 }
 
 /** Never rejects. Nothing that the command started outlives it, or the gateway. */
 export async function runCheck(check: Check, signal: AbortSignal): Promise<Report<"check_ended">> {
   if (!existsSync(check.cwd)) return { outcome: "not_started", output: `there is no folder ${check.cwd}` };
+  if (signal.aborted) return { outcome: "failed", output: "(stopped)" };
   try {
     return await run(check, signal);
   } catch (error) {
@@ -26,11 +29,10 @@ export async function runCheck(check: Check, signal: AbortSignal): Promise<Repor
 }
 
 function run(
-  { command: [program = "", ...args], cwd, timeoutMs }: Check,
+  { command: [program = "", ...args], cwd, timeoutMs, env = childEnvironment() }: Check,
   signal: AbortSignal,
 ): Promise<Report<"check_ended">> {
   return new Promise((resolve, reject) => {
-    const env = childEnvironment();
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
     const dismissGuard = child.pid === undefined ? undefined : guardGroup(child.pid);
     const pipes = [child.stdout, child.stderr];

@@ -71,12 +71,11 @@ export class EffectRunner {
     this.#running.set(id, { control, done: done.finally(() => this.#running.delete(id)) });
   }
 
-  async #check(
-    { id, command, cwd, agent, timeout_ms }: EffectOf<"check">,
-    signal: AbortSignal,
-  ): Promise<Request> {
+  async #check(effect: EffectOf<"check">, signal: AbortSignal): Promise<Request> {
+    const { id, command, cwd, agent, timeout_ms } = effect;
     const check = { command, cwd: resolve(this.#host.workspaceOf(agent), cwd ?? "."), timeoutMs: timeout_ms };
-    return { type: "check_ended", id, ...(await runCheck(check, signal)) };
+    const verdict = (await this.#host.checkSandboxed?.(effect, signal)) ?? (await runCheck(check, signal));
+    return { type: "check_ended", id, ...verdict };
   }
 
   async #notify(notice: EffectOf<"notify">): Promise<Request> {

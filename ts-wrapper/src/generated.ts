@@ -336,6 +336,15 @@ cwd: string | null,
  */
 agent: string, 
 /**
+ * The session that handed the work in. If the host keeps that in a sandbox, the command runs there.
+ * Absent for a command-line member.
+ */
+session?: string, 
+/**
+ * If true, the operator has asked for it to run outside any sandbox.
+ */
+on_host?: boolean, 
+/**
  * When to kill the command.
  */
 timeout_ms: number, } | { "type": "cancel_check", 

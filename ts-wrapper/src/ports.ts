@@ -25,6 +25,8 @@ export interface Host {
   /** A second call with the same post does not repeat it. */
   post(post: EffectOf<"post">): Promise<PostOutcome>;
   workspaceOf(agent: string): string;
+  /** Runs the check if its member has a sandbox, and otherwise gives undefined. Never rejects. */
+  checkSandboxed?(check: EffectOf<"check">, signal: AbortSignal): Promise<Report<"check_ended"> | undefined>;
 }
 
 /** The host's config file, as `openclaw troupe setup` edits it. */

@@ -27,7 +27,21 @@ pub(super) fn notes(case: &Case<'_>) -> Vec<String> {
         }),
         lacking("max_tokens", tokens, |team| team.workflow.budget.max_tokens.is_none()),
     ];
-    budgets.into_iter().flatten().chain(super::exposure::notes(case)).chain(gateways_memory(case)).collect()
+    let checks = case.config.teams.valid.iter().filter_map(|team| sandboxed_checks(case, team));
+    let others = super::exposure::notes(case).into_iter().chain(gateways_memory(case));
+    budgets.into_iter().flatten().chain(checks).chain(others).collect()
+}
+
+fn sandboxed_checks(case: &Case<'_>, team: &Team) -> Option<String> {
+    let members = super::programs::verified_in_sandbox(case, team);
+    (!members.is_empty()).then(|| {
+        format!(
+            "Team {} verifies the work of {} inside the sandbox, which must have the program. To run it on the \
+             gateway's machine, set the gate's verify_on_host.",
+            team.name,
+            list(members)
+        )
+    })
 }
 
 /// Release 0.1.0 did not note which chat a value, a document or a learning came from.

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Case, Finding, error, warning};
 use crate::config::Config;
 use crate::config::host::plugin_config;
+use crate::name::Name;
+use crate::rights::{Policy, Seat};
 use crate::teams::{CliKind, CliLaunch, Member, Team};
 use crate::text::quoted;
 
@@ -21,13 +23,18 @@ pub enum Need {
 
 /// What to look for, to fill in the [`Facts`](super::Facts).
 pub fn needs(config: &Config) -> Vec<Need> {
-    let of_team = |team| wants(team, "").into_iter().map(|(need, _)| need);
+    let of_team = |team| wants(team, "", true).into_iter().map(|(need, _)| need);
     config.teams.valid.iter().flat_map(of_team).collect()
 }
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let path = if case.facts.health().is_some() { "the gateway's PATH" } else { "this shell's PATH" };
-    let all = case.config.teams.valid.iter().flat_map(|team| wants(team, path));
+    let all = case
+        .config
+        .teams
+        .valid
+        .iter()
+        .flat_map(|team| wants(team, path, verified_in_sandbox(case, team).len() < team.members.len()));
     let missing = all.filter(|(need, _)| case.facts.missing.contains(need)).map(|(_, finding)| finding);
     let teams = case.config.teams.valid.iter();
     let keys =
@@ -58,8 +65,19 @@ fn withheld_key(case: &Case<'_>, team: &Team, member: &Member) -> Option<Finding
     })
 }
 
+/// The members whose work the team's `verify` command checks inside their sandbox.
+pub(super) fn verified_in_sandbox<'t>(case: &Case<'_>, team: &'t Team) -> Vec<&'t Name> {
+    let verify = team.workflow.completion().and_then(|gate| gate.verify.as_ref());
+    let is_inside = |member: &&Member| {
+        verify.is_some_and(|verify| verify.on_host != Some(true))
+            && member.cli().is_none()
+            && Policy::of(case.host, &member.agent).is_sandboxed(Seat::Subagent)
+    };
+    team.members.iter().filter(is_inside).map(|member| &member.name).collect()
+}
+
 /// Each need of a team, with what to say if it is not met.
-fn wants(team: &Team, path: &str) -> Vec<(Need, Finding)> {
+fn wants(team: &Team, path: &str, is_verified_here: bool) -> Vec<(Need, Finding)> {
     let absent = |program: &str| match program.contains('/') {
         true => format!("{}, which is not a file that can be run", quoted(program)),
         false => format!("{}, which is not on {path}", quoted(program)),
@@ -75,6 +93,7 @@ fn wants(team: &Team, path: &str) -> Vec<(Need, Finding)> {
         }));
     }
     let verify = team.workflow.completion().and_then(|gate| gate.verify.as_ref()?.command.first());
+    let verify = verify.filter(|_| is_verified_here);
     // A relative path starts in a workspace, where the task itself may put the program.
     if let Some(program) = verify.filter(|program| program.starts_with('/') || !program.contains('/')) {
         let message = format!("Team {} verifies work with {}.", team.name, absent(program));

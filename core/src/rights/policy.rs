@@ -165,7 +165,7 @@ impl<'h> Policy<'h> {
             .or_else(|| self.sandbox_block(tool).filter(|_| self.is_sandboxed(seat)))
     }
 
-    fn is_sandboxed(&self, seat: Seat<'_>) -> bool {
+    pub fn is_sandboxed(&self, seat: Seat<'_>) -> bool {
         let is_main = |origin: &Origin| {
             let main = self.host["session"]["mainKey"].as_str().unwrap_or("main");
             origin.group != Some(true) && origin.session == Some(format!("agent:{}:{main}", self.agent))

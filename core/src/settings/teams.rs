@@ -120,6 +120,7 @@ builder! {
         verify: texts = "verify",
         verify_timeout: seconds = "verify_timeout",
         verify_cwd: text = "verify_cwd",
+        verify_on_host: value<bool> = "verify_on_host",
     }
 }
 

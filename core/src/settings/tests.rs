@@ -15,7 +15,7 @@ fn with_every_method() -> Settings {
     let member = Member::new("r").role_file("f").agent("a").model("p/m").skills(["s"]).can_delegate(true)
         .max_parallel(2).hand_in(HandIn::Reply).no_tools().allow_tools(["t"]).deny_tools(["u"]).host_skills(["h"]).cli(CliKind::Codex).cli_options(cli);
     let gate = Gate::default().require_result(true).require_deliverables(true).approver("m").reviewer("m")
-        .verify(["v"]).verify_timeout(SECOND).verify_cwd("d");
+        .verify(["v"]).verify_timeout(SECOND).verify_cwd("d").verify_on_host(true);
     let team = Team::led_by("m", "d").member("m", member).max_members(3).dynamic_models(["p/m"]).requesters(["main"])
         .notify(Notify::All).fallback("reject").shared_memory(true).max_entries(1).entry_ttl(SECOND).max_events(1)
         .event_retention(EventRetention::CurrentTask).max_documents_mb(1.5).document_types(["text/plain"])

@@ -68,7 +68,11 @@ impl Tx<'_> {
     /// The assignee hands in a WORKING task. `folder` is where it worked, if the host does not know that.
     pub(super) fn submit(&mut self, id: TaskId, folder: Option<&str>) {
         self.drop_superseded_words(id);
+        let attempt = self.state.duties.get(&Job::Work(id)).and_then(|duty| duty.attempt);
+        let session = attempt.and_then(|attempt| self.state.sessions.get(&attempt));
+        let session = session.filter(|_| folder.is_none()).map(|session| session.host_key(self.ledger));
         self.state.tasks.update(&id, |task| {
+            task.submitted_from = session.map(Into::into);
             (task.feedback, task.approval, task.submitted_by) = (None, None, Some(task.assignee.clone()));
             task.submitted_in = folder.map(Into::into);
         });
@@ -94,17 +98,20 @@ impl Tx<'_> {
         let serial = self.ledger.serial.next();
         let deadline = self.ledger.uptime.plus(verify.timeout_ms + CHECK_GRACE_MS);
         self.state.tasks.update(&id, |task| task.waiting = Some(Waiting::Check { serial, deadline }));
+        let (task, check) = (self.task(id), self.check_id(id, serial));
+        let member = self.state.member(team, task.run, &task.assignee);
+        let member = member.expect("an open task's assignee is a member");
+        // 0.1.0 did not note the session. Any other of the agent's is sandboxed as that one was.
+        let like_it = || format!("agent:{}:subagent:{check}", member.agent);
+        let session = task.submitted_from.as_deref().map_or_else(like_it, str::to_owned);
         self.effects.push(Effect::Check {
-            id: self.check_id(id, serial),
+            id: check,
             task: id.to_string(),
             command: verify.command.clone(),
-            cwd: check_folder(self.task(id), verify.cwd.as_deref()),
-            agent: self
-                .state
-                .member(team, self.task(id).run, &self.task(id).assignee)
-                .expect("an open task's assignee is a member")
-                .agent
-                .clone(),
+            cwd: check_folder(task, verify.cwd.as_deref()),
+            agent: member.agent.clone(),
+            session: Some(session).filter(|_| member.cli().is_none() && task.submitted_in.is_none()),
+            on_host: verify.on_host,
             timeout_ms: verify.timeout_ms,
         });
     }

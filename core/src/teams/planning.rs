@@ -47,6 +47,7 @@ impl Tx<'_> {
             waiting: None,
             submitted_by: None,
             submitted_in: None,
+            submitted_from: None,
             failure: None,
             dropped: false,
             created_at: self.ledger.now,

@@ -116,6 +116,17 @@ fn no_model_can_stand_in_for_a_human() {
 }
 
 #[test]
+fn a_check_names_the_session_that_handed_the_work_in_and_whether_to_leave_its_sandbox() {
+    for wanted in [None, Some(true)] {
+        let mut world = completion(json!({ "verify": ["make"], "verify_on_host": wanted }));
+        let worked_in = world.turn("web").origin.session;
+        world.finish("web", "Draft");
+        let Some(Effect::Check { session, on_host, .. }) = world.effects.last() else { panic!("no check") };
+        assert_eq!((session, *on_host), (&worked_in, wanted));
+    }
+}
+
+#[test]
 fn verify_runs_before_the_approver_and_sends_back_the_end_of_its_output() {
     let mut world =
         completion(json!({ "verify": ["npm", "test"], "verify_timeout": 60, "approver": "human" }));

@@ -48,7 +48,7 @@ export const NO_TOOLS: Ending = {
 
 /** `key` is the variable from which the program takes an API key. */
 export function notLoggedIn({ command, key }: { command: string; key: string }, cause: string): Ending {
-  const fix = `${command}, or give the gateway ${key} and name it in the member's cli_options.env`;
+  const fix = `${command}, or name ${key} in cli_options.env`;
   return { outcome: "not_started", text: `it is not logged in. As the gateway's user, ${fix}. (${cause})` };
 }
 

@@ -3,6 +3,7 @@ import type { OpenClawPluginApi, OpenClawPluginDefinition } from "openclaw/plugi
 import { Service } from "../service.ts";
 import { introduceBots } from "./bots.ts";
 import { registerChat } from "./chat.ts";
+import { checkSandboxed } from "./checks.ts";
 import { registerCli } from "./cli/index.ts";
 import { registerCommands } from "./commands.ts";
 import { liveConfig, troupeConfig } from "./config.ts";
@@ -32,6 +33,7 @@ function registerService(api: OpenClawPluginApi): void {
         deliver: async (notice) => (await messaging()).deliverNotice(api, notice),
         post: async (post) => (await messaging()).sendPost(api, post),
         workspaceOf: (agent) => api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
+        checkSandboxed: (check, signal) => checkSandboxed(api, check, signal),
       });
       if (api.pluginConfig?.handoff) introduceBots(api);
     },

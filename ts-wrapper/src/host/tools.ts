@@ -2,6 +2,7 @@
 import type { AnyAgentTool, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { TOOL_NAMES, type JsonValue, type ToolDefinition } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
+import { withHostPaths } from "./deliverables.ts";
 import { noteTurn, withGroup, withStanding } from "./known-chats.ts";
 import { toolOrigin } from "./origin.ts";
 import { withUpstreamHistory, type Caller } from "./upstream.ts";
@@ -36,7 +37,10 @@ function hostTool(
     prepareArguments: (args) => runningService()?.normalize(name, args) ?? args,
     async execute(_, args) {
       const origin = withStanding(caller.origin);
-      const answer = await ask({ type: "tool", origin, tool: name, args: args as JsonValue });
+      const given = args as JsonValue;
+      const placed =
+        caller.sandboxed && name === "team_task" ? await withHostPaths(api, origin, given) : given;
+      const answer = await ask({ type: "tool", origin, tool: name, args: placed });
       const reply = name === "team_handoff" ? await withUpstreamHistory(api, answer, caller) : answer;
       // The host reads `details.status` as the call's own, and a task's FAILED is not the call's.
       const details = reply.error ? { status: "error", error: reply.error } : { reply };

@@ -280,6 +280,8 @@ pub(crate) struct GateSpec {
     pub verify_timeout: Option<u64>,
     /// The folder that verify runs in. Default: the assignee's workspace.
     pub verify_cwd: Option<String>,
+    /// Run verify on the gateway's machine even for a sandboxed member. Default: false, in its sandbox.
+    pub verify_on_host: Option<bool>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

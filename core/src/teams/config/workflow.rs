@@ -46,6 +46,8 @@ pub(crate) struct Verify {
     pub command: Vec<String>,
     pub cwd: Option<String>,
     pub timeout_ms: u64,
+    /// As written. Only true takes the command out of a member's sandbox.
+    pub on_host: Option<bool>,
 }
 
 pub(crate) struct Stage {
@@ -223,7 +225,7 @@ impl Validator<'_> {
             self.error(&join(at, "verify"), message);
         }
         let timeout_ms = seconds_to_ms(spec.verify_timeout.unwrap_or(300));
-        Some(Verify { command, cwd: spec.verify_cwd, timeout_ms })
+        Some(Verify { command, cwd: spec.verify_cwd, timeout_ms, on_host: spec.verify_on_host })
     }
 
     fn stages(&mut self, template: TemplateSpec, members: &[Member]) -> Vec<Stage> {

@@ -61,6 +61,9 @@ pub(crate) struct Task {
     pub submitted_by: Option<Name>,
     /// The folder that a command-line member handed it in from, which the host does not know.
     pub submitted_in: Option<Text>,
+    /// The host's session that it was handed in from, whose sandbox has its files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted_from: Option<Text>,
     /// Why it last failed. Only completing it clears this.
     pub failure: Option<Text>,
     /// It was canceled because someone decided that it is not needed.

@@ -1,0 +1,74 @@
+// A member in the host's ssh sandbox. Only ssh is a stand-in: the "other machine" is a folder of the gateway's.
+import assert from "node:assert/strict";
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { before, describe, test } from "node:test";
+import { play, update } from "../support/script.ts";
+import { callsOf, completed, editConfig, ending, ensureSetUp, folder, gateway } from "../support/world.ts";
+import { start, turnsOf } from "../support/world.ts";
+
+const AGENT = "at--solo--hand";
+const remote = join(gateway.dir, "remote");
+const write = (content) => ({ call: "write", args: { path: "notes.txt", content } });
+const handIn = (turn, path) =>
+  update(turn, "COMPLETED", { result: "Noted.", deliverables: [{ type: "file", path }] });
+
+/** Puts team solo's member in a sandbox, with a new one for each session, and behind this gate. */
+function confine(t, gate) {
+  return editConfig(t, ({ agents, plugins }) => {
+    const command = join(import.meta.dirname, "../../../sandbox/stand-in-ssh");
+    const ssh = { target: "localhost", command, workspaceRoot: remote };
+    agents.entries[AGENT].sandbox = { mode: "all", backend: "ssh", scope: "session", ssh };
+    agents.entries[AGENT].tools = { sandbox: { tools: { alsoAllow: ["troupe"] } } };
+    plugins.entries.troupe.config.teams.solo.workflow = { gates: { COMPLETED: gate } };
+  });
+}
+
+export function sandboxSuite() {
+  describe("a sandboxed member", { skip: process.platform !== "linux" && "needs Linux" }, () => {
+    before(ensureSetUp);
+
+    test("has its files found, and verified inside its sandbox", async (t) => {
+      const script = `echo "it's $(cat notes.txt), $IN_SANDBOX"; sleep 600 > /dev/null 2>&1 & echo $! > left; grep -q final notes.txt`;
+      await confine(t, { require_deliverables: true, verify: ["sh", "-c", script] });
+      play("solo", (turn) => {
+        const steps = turn.prompt.includes("needs a revision")
+          ? [write("final"), handIn(turn, "notes.txt")]
+          : [
+              handIn(turn, gateway.configPath),
+              handIn(turn, "notes.txt"),
+              write("a draft"),
+              handIn(turn, "notes.txt"),
+            ];
+        return steps[turn.step];
+      });
+      const run = await start("solo", "some notes");
+      const { text } = await completed(run);
+
+      const [outside, missing] = callsOf(run)[2].toolResults;
+      assert.match(outside, /is outside your workspace/);
+      assert.match(missing, /notes\.txt does not exist/);
+      assert.match(turnsOf(run)[1].prompt, /it's a draft, yes\n\(exit code 1\)/);
+      const [copy] = globSync(join(folder, "deliverables", "*", "notes.txt"));
+      assert.ok(text.includes(copy), text);
+      assert.equal(readFileSync(copy, "utf8"), "final");
+      const left = readFileSync(globSync(join(remote, "**", "left"))[0], "utf8").trim();
+      assert.ok(!existsSync(`/proc/${left}/cwd`), "nothing that it started is left");
+    });
+
+    test("is verified outside it only with verify_on_host", async (t) => {
+      const verify = ["sh", "-c", 'echo "[$IN_SANDBOX]" > where'];
+      await confine(t, { verify, verify_on_host: true, verify_cwd: gateway.dir });
+      play("solo", (turn) => [update(turn, "COMPLETED", { result: "Done." })][turn.step]);
+      await completed(await start("solo", "a check outside"));
+      assert.equal(readFileSync(join(gateway.dir, "where"), "utf8"), "[]\n");
+    });
+
+    test("fails the run, with the fix, if its sandbox lacks the program", async (t) => {
+      await confine(t, { verify: ["no-such-checker"] });
+      play("solo", (turn) => [update(turn, "COMPLETED", { result: "Done." })][turn.step]);
+      const { text } = await ending(await start("solo", "a check that cannot run"));
+      assert.match(text, /failed.*sandbox has no no-such-checker.*verify_on_host/s);
+    });
+  });
+}
