@@ -66,8 +66,11 @@ export interface Telegram {
   waitForTyping(chat: number): Promise<void>;
   /** Resolves when every bot is listening, which can be well after the gateway is ready. */
   waitForBots(): Promise<void>;
-  /** Answers the next `count` sends with an error, as Telegram does when it is down or the bot is blocked. */
-  refuse(count: number, status: number, description: string): void;
+  /**
+   * Answers the next `count` sends, of those that match, with an error, as Telegram does when it is down.
+   * Gives a function that says how many are left.
+   */
+  refuse(count: number, status: number, description: string, matching?: RegExp): () => number;
   /** From now on the bot may not post in that chat. */
   kick(account: string, chat: number): void;
   close(): Promise<void>;
@@ -90,7 +93,7 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
   const typing = new Journal<number>("the chats with a bot typing", String);
   const arrivals = new EventEmitter().setMaxListeners(0);
   const polls = new Journal<string>("the Telegram polls", (account) => account);
-  let refusal = { count: 0, status: 500, description: "" };
+  let refusal = { count: 0, status: 500, description: "", matching: /^/ };
   const kicked = new Set<string>();
   let lastId = 0;
 
@@ -154,7 +157,10 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     if (!/^(send(?!ChatAction)|editMessage)/.test(method)) return ok(true);
     if (kicked.has(`${bot.account} ${params.chat_id}`))
       return fail(403, "Forbidden: bot was kicked from the supergroup chat");
-    if (refusal.count-- > 0) return fail(refusal.status, refusal.description);
+    if (refusal.count > 0 && refusal.matching.test(params.text ?? "")) {
+      refusal.count -= 1;
+      return fail(refusal.status, refusal.description);
+    }
     if (visibleLength(params.text) > 4096) return fail(400, "Bad Request: message is too long");
     ok(record(bot, method, params));
   });
@@ -205,8 +211,9 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     async waitForTyping(chat) {
       await typing.waitFor((id) => id === chat, { since: typing.entries.length });
     },
-    refuse(count, status, description) {
-      refusal = { count, status, description };
+    refuse(count, status, description, matching = /^/) {
+      const own = (refusal = { count, status, description, matching });
+      return () => own.count;
     },
     kick: (account, chat) => void kicked.add(`${account} ${chat}`),
     close: server.close,

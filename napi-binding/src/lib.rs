@@ -11,6 +11,7 @@ mod engine;
 mod import;
 mod maintenance;
 mod simulation;
+mod text;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { EffectRunner } from "../../ts-wrapper/src/effects.ts";
-import { isRateLimit, isRefusal } from "../../ts-wrapper/src/refusals.ts";
+import { tellIfLost } from "../../ts-wrapper/src/queued.ts";
+import { outcomeOf } from "../../ts-wrapper/src/refusals.ts";
 
 test("each post's outcome is reported, and a slow one holds up no other chain's", async () => {
   const [slow, allReported] = [Promise.withResolvers(), Promise.withResolvers()];
@@ -32,11 +33,42 @@ test("only an error that another bot could get past is a refusal", () => {
     'IRC is not configured for account "rex" (need host and nick in channels.irc).',
   ];
   const faults = ["", "429: Too Many Requests", "502: Bad Gateway", "400: message is too long", "ETIMEDOUT"];
-  assert.deepEqual([...refusals, ...faults].filter(isRefusal), refusals);
+  assert.deepEqual(
+    [...refusals, ...faults].filter((cause) => outcomeOf(cause, true) === "refused"),
+    refusals,
+  );
 });
 
-test("a rate limit is told from other errors that hold its number", () => {
-  const limit = "Call to 'sendMessage' failed! (429: Too Many Requests: retry after 5)";
-  const others = ["400: Bad Request: message 429 not found", "502: Bad Gateway", ""];
-  assert.deepEqual([limit, ...others].filter(isRateLimit), [limit]);
+test("a post is tried again if the platform turned it away for now, or never got it", () => {
+  const passing = [
+    "Call to 'sendMessage' failed! (429: Too Many Requests: retry after 5)",
+    "Call to 'sendMessage' failed! (500: Internal Server Error)",
+    "You are being rate limited.",
+    "A rate-limit has been reached | slack_webapi_rate_limited_error",
+    "An HTTP protocol error occurred: statusCode = 503",
+    'Feishu send failed: {"http_status":400,"feishu_code":230020}',
+  ];
+  const final = [
+    "400: Bad Request: message 429 not found",
+    "Network request for 'sendMessage' failed! | ECONNRESET",
+  ];
+  for (const cause of passing) assert.equal(outcomeOf(cause, true), "failed", cause);
+  for (const cause of final)
+    assert.deepEqual([outcomeOf(cause, true), outcomeOf(cause, false)], ["abandoned", "failed"]);
+});
+
+test("the notice for a queued message is posted only if that is lost, or is from before a crash", async () => {
+  const [posted, reported, allReported] = [[], [], Promise.withResolvers()];
+  const host = { deliver: async ({ text }) => void posted.push(text) };
+  const runner = new EffectRunner(host, ({ id }) => reported.push(id) === 3 && allReported.resolve());
+  const engine = ({ about, text }) =>
+    runner.run({ type: "notify", kind: "chat", id: text, run: about, text });
+  const [taken, lost] = ["taken", "lost"].map((text) => tellIfLost(engine, { agent: "main" }, text));
+  engine({ about: "another process's", text: "crashed" });
+  await new Promise(setImmediate);
+  assert.deepEqual(reported, ["crashed"]);
+  taken(false);
+  lost(true);
+  await allReported.promise;
+  assert.deepEqual(posted, ["crashed", "lost"]);
 });

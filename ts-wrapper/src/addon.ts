@@ -23,6 +23,7 @@ interface Native {
   Config: new (host: string, base: string) => NativeConfig;
   open(folder: string, config: NativeConfig): Promise<NativeEngine>;
   noteHostEdits(receipt: string, before: string, after: string): string;
+  asChatText(text: string): string;
 }
 
 /** A refusal has `error`. */
@@ -52,6 +53,11 @@ export function encode(value: unknown): string {
     const cause = "it is nested more than 64 levels deep, or is larger than 100 MiB";
     throw new Error(`The input cannot be read: ${cause}`, { cause: error });
   }
+}
+
+/** The text with no control character and no live mention of a whole room, as the engine's own is. */
+export function asChatText(text: string): string {
+  return native().asChatText(text);
 }
 
 export class Config {

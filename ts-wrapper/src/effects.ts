@@ -3,7 +3,9 @@ import { resolve } from "node:path";
 import { runCheck } from "./check.ts";
 import type { Effect, Request } from "./generated.ts";
 import { holds } from "./holds.ts";
-import type { EffectOf, Host } from "./ports.ts";
+import type { EffectOf, Host, Report } from "./ports.ts";
+import { isDue } from "./queued.ts";
+import { Undelivered } from "./refusals.ts";
 import { messageOf } from "./util.ts";
 
 export class EffectRunner {
@@ -38,7 +40,7 @@ export class EffectRunner {
       case "notify":
         return this.#inOrder(effect.run, () => this.#notify(effect));
       case "post":
-        return void this.#post(effect).then((report) => this.#report(report));
+        return void this.#post(effect).then(this.#send);
     }
   }
 
@@ -46,7 +48,10 @@ export class EffectRunner {
     return this.#running.has(id);
   }
 
-  /** Stops what is under way and reports none of it: to the next start it is an interruption, not a failure. */
+  /**
+   * Stops turns and checks, and reports none of them: to the next start they were interrupted, and did not fail.
+   * A post that is under way is still reported, since the next start could not tell whether it arrived.
+   */
   async stop(): Promise<void> {
     this.#stopped = true;
     const running = [...this.#running.values()];
@@ -79,17 +84,29 @@ export class EffectRunner {
   }
 
   async #notify(notice: EffectOf<"notify">): Promise<Request> {
-    const error = await this.#host.deliver(notice).then(() => null, messageOf);
-    if (error) this.#host.log.warn(`A notice of run ${notice.run} was not delivered: ${error}`);
-    return { type: "notice_ended", id: notice.id, error };
+    const { id, kind, run } = notice;
+    try {
+      if (kind !== "chat" || (await isDue(run))) await this.#host.deliver(notice);
+      return { type: "notice_ended", id, error: null };
+    } catch (error) {
+      const what = kind === "chat" ? "A notice to a chat" : `A notice of run ${run}`;
+      return { type: "notice_ended", id, ...this.#failure(what, error) };
+    }
   }
 
   async #post(post: EffectOf<"post">): Promise<Request> {
-    const outcome = await this.#host.post(post).catch((error: unknown) => {
-      this.#host.log.warn(`A post of chain ${post.chain} was not delivered: ${messageOf(error)}`);
-      return "failed" as const;
-    });
-    return { type: "post_ended", id: post.id, outcome };
+    const ending = await this.#host.post(post).then(
+      (outcome) => ({ outcome }),
+      (error: unknown) => this.#failure(`A post of chain ${post.chain}`, error),
+    );
+    return { type: "post_ended", id: post.id, ...ending };
+  }
+
+  #failure(what: string, thrown: unknown): Required<Report<"post_ended">> {
+    const error = messageOf(thrown);
+    this.#host.log.warn(`${what} was not delivered: ${error}`);
+    const { outcome, partsSent } = thrown instanceof Undelivered ? thrown : new Undelivered(error, "failed");
+    return { outcome, error, parts_sent: partsSent };
   }
 
   #inOrder(queue: string, send: () => Promise<Request>): void {
@@ -97,7 +114,7 @@ export class EffectRunner {
       if (this.#stopped) return;
       const report = await send();
       if (this.#posting.get(queue) === sent) this.#posting.delete(queue);
-      this.#report(report);
+      this.#send(report);
     });
     this.#posting.set(queue, sent);
   }

@@ -20,9 +20,9 @@ export interface Host {
   turns: Turns;
   /** The parts of the live config that Troupe reads. The same object until one of them changes. */
   config(): object;
-  /** Rejects only when calling it again, with the same notice, may help. */
+  /** A second call with the same effect does not repeat it. Any error but `Undelivered` is worth a retry. */
   deliver(notice: EffectOf<"notify">): Promise<void>;
-  /** A second call with the same post does not repeat it. */
+  /** As `deliver`. */
   post(post: EffectOf<"post">): Promise<PostOutcome>;
   workspaceOf(agent: string): string;
   /** Runs the check if its member has a sandbox, and otherwise gives undefined. Never rejects. */

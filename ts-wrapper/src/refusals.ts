@@ -1,4 +1,7 @@
-// The host passes a platform's error on as text, and has no code for "this bot cannot post here".
+// Why a post failed. The host passes a platform's error on as text, and has no codes for them.
+import type { PostOutcome } from "./generated.ts";
+
+/** This bot cannot post here. */
 const REFUSALS = [
   // Telegram
   /chat not found|bot is not a member|bot was (kicked|blocked)|bot can't initiate|not enough rights/i,
@@ -13,11 +16,29 @@ const REFUSALS = [
   /token (is )?(missing|required)|not configured for account/i,
 ];
 
-export function isRefusal(cause: string): boolean {
-  return REFUSALS.some((refusal) => refusal.test(cause));
+/** The platform turned the post away, and may take it later. */
+const PASSING = [
+  // An HTTP status, as Telegram, Discord, Slack, Feishu and Matrix write it
+  /(?:\(|\[|\b(?:HTTP|status|statusCode|status code|http_status)\W{1,3})(?:429|5\d\d)\b|\b(?:429|5\d\d): [A-Z]/,
+  /Too Many Requests|rate.?limit|M_LIMIT_EXCEEDED|\b(?:230020|11232)\b/i,
+  /Internal Server Error|Bad Gateway|Service Unavailable|\b(?:internal_error|service_unavailable)\b/i,
+];
+
+type Failure = Exclude<PostOutcome, "sent">;
+
+export class Undelivered extends Error {
+  readonly outcome: Failure;
+  readonly partsSent: number;
+
+  constructor(cause: string, outcome: Failure, partsSent = 0) {
+    super(cause);
+    this.outcome = outcome;
+    this.partsSent = partsSent;
+  }
 }
 
-/** Telegram's, whose channel gives up after three tries. */
-export function isRateLimit(cause: string): boolean {
-  return /\b429: Too Many Requests/i.test(cause);
+/** A post that has left, and met neither kind of answer, was bad or may have arrived. So it is not repeated. */
+export function outcomeOf(cause: string, hasLeft: boolean): Failure {
+  if (REFUSALS.some((refusal) => refusal.test(cause))) return "refused";
+  return !hasLeft || PASSING.some((passing) => passing.test(cause)) ? "failed" : "abandoned";
 }

@@ -44,7 +44,7 @@ async function afterLostNotice(folder) {
     const { error } = await engine.call({ type: "tool", origin: { agent: "main" }, tool: "team_run", args });
     assert.ifError(error);
     const { id } = (await engine.poll()).find(({ kind }) => kind === "progress");
-    await engine.call({ type: "notice_ended", id, error: "HTTP 500" });
+    await engine.call({ type: "notice_ended", id, error: "HTTP 400", outcome: "abandoned" });
   };
   await lose().finally(() => engine.close());
   return folder;

@@ -4,7 +4,19 @@ import { before, describe, test } from "node:test";
 import { setTimeout as after } from "node:timers/promises";
 import { block, echo, steer } from "../support/echo.ts";
 import { chainToInterrupt } from "../support/handoff-restart.ts";
-import { boot, called, gateway, irc, model, modelOf, onIrc, onTelegram, telegram } from "../support/rooms.ts";
+import {
+  boot,
+  called,
+  FRIEND,
+  gateway,
+  irc,
+  model,
+  modelOf,
+  onIrc,
+  onTelegram,
+  rpc,
+  telegram,
+} from "../support/rooms.ts";
 import { SLOW } from "../support/slow.ts";
 import {
   answeredBy,
@@ -41,6 +53,22 @@ function harshen(config) {
   delete troupe.teams;
 }
 
+/** The channel gives Troupe a chat's next message only once the last one is queued. */
+async function queueBehindIt() {
+  telegram.say("code while you wait", INTERRUPTED);
+  await ask(telegramChat({ ...INTERRUPTED, from: FRIEND }), "is Aria free?", "main");
+}
+
+async function queueInWebchat(t) {
+  const { session } = webchat("queue");
+  const send = (message) => rpc.call("chat.send", { sessionKey: session, message, idempotencyKey: message });
+  const release = block(t, { text: "the first in line" });
+  await send("the first in line");
+  await called({ text: "the first in line" });
+  await send("the second in line");
+  return { session, release };
+}
+
 export function switchingRestartSuite() {
   describe("switching: after a crash, with one turn at a time", () => {
     let since;
@@ -55,18 +83,35 @@ export function switchingRestartSuite() {
       const release = block(t, { text: "code through a crash" });
       telegram.say("code through a crash", INTERRUPTED);
       await called({ text: "code through a crash" });
+      await queueBehindIt();
+      const page = await queueInWebchat(t);
       await gateway.kill();
       release();
       chain.release();
+      page.release();
       gateway.editConfig(harshen);
       since = model.log.length;
+      const postsBefore = telegram.log.length;
       await boot();
-      await telegram.waitFor(({ chat, text }) => chat === INTERRUPTED.chat && text.includes("heard:"));
+      await telegram.waitFor(
+        ({ chat, text }) => chat === INTERRUPTED.chat && text.includes(`${modelOf("coder")} heard:`),
+      );
       const resumed = model.log.slice(since).filter((call) => everythingIn(call).includes("through a crash"));
       assert.deepEqual(
         resumed.map((call) => call.model),
         [modelOf("coder")],
       );
+      await t.test("and the sender of a message that was queued behind it is told", async () => {
+        assert.equal(
+          (await onTelegram.posted(/coder did not get to a message/, postsBefore)).chat,
+          INTERRUPTED.chat,
+        );
+      });
+      await t.test("and webchat keeps a message that had not begun, for the page to send again", async () => {
+        const { pendingInputs } = await rpc.call("chat.history", { sessionKey: page.session });
+        assert.match(JSON.stringify(pendingInputs), /the second in line/);
+        assert.match(JSON.stringify(pendingInputs), /interrupted/);
+      });
       await t.test("and a chain of hand-offs loses nothing, its hop count included", chain.check);
     });
 

@@ -1,5 +1,5 @@
 // `openclaw troupe status`: everything, one team, or one run.
-import type { ChatsView, MemberView, RunView, TaskView, TeamView } from "../generated.ts";
+import type { ChatsView, MemberView, RunView, TaskView, TeamView, UnpostedView } from "../generated.ts";
 import type { StateFolder } from "../state-folder.ts";
 import { describeNeed, remedy } from "./needs.ts";
 import { runTable, statusOf } from "./run-list.ts";
@@ -52,6 +52,7 @@ function overview(folder: StateFolder, teams: TeamView[]): Status {
       runs.length > 0 && runTable(runs),
       ...runs.flatMap((run) => needsOf(folder, run)),
       ...chatTables(chats),
+      ...aboutUnposted(chats.unposted),
     ],
   };
 }
@@ -61,12 +62,14 @@ function ofTeam(folder: StateFolder, name: string, team: TeamView | undefined): 
   const recent = folder.view({ of: "runs", team: name, limit: working.length + RECENT_RUNS }).runs;
   const ended = recent.filter(({ id }) => !working.some((run) => run.id === id)).slice(0, RECENT_RUNS);
   const runs = [...working, ...ended];
+  const unposted = unpostedOf(folder, runs);
   return {
-    data: { team: team ?? null, runs },
+    data: { team: team ?? null, runs, unposted },
     paragraphs: () => [
       ...(team ? aboutTeam(team) : [`${name} is no longer in the config.`]),
       runs.length > 0 ? runTable(runs) : "No runs.",
       ...working.flatMap((run) => needsOf(folder, run)),
+      ...aboutUnposted(unposted),
     ],
   };
 }
@@ -74,13 +77,15 @@ function ofTeam(folder: StateFolder, name: string, team: TeamView | undefined): 
 function ofRun(folder: StateFolder, id: string, maxChars: number | undefined): Status {
   const run = folder.view({ of: "run", run: id });
   const { tasks } = folder.view({ of: "tasks", run: id, max_chars: maxChars });
+  const unposted = unpostedOf(folder, [run]);
   return {
-    data: { run, tasks },
+    data: { run, tasks, unposted },
     paragraphs: () => [
       aboutRun(run),
       tasks.length > 0 && taskTable(tasks),
       run.usage.length > 0 && usageTable(run),
       ...needsOf(folder, run),
+      ...aboutUnposted(unposted),
       run.result && `Result:\n${quoted(run.result)}`,
     ],
   };
@@ -158,4 +163,17 @@ function chatTables({ switches, chains }: ChatsView): (string | false)[] {
     TASK: ({ task }) => task,
   });
   return [switches.length > 0 && switchTable, handoffs.length > 0 && handoffTable];
+}
+
+function unpostedOf(folder: StateFolder, runs: RunView[]): UnpostedView[] {
+  return folder.view({ of: "chats" }).unposted.filter((post) => runs.some(({ id }) => id === post.of));
+}
+
+function aboutUnposted(posts: UnpostedView[]): (string | false)[] {
+  const describe = ({ of, room, since, failures, given_up, cause, opening }: UnpostedView): string =>
+    `A post${of ? ` of ${of}` : ""} to ${oneLine(room)} has failed ${count(failures, "time")} since ${dateTime(since)}, ` +
+    `and ${given_up ? "was given up" : "will be tried again"}: ${oneLine(cause)}\n${quoted(opening)}`;
+  const advice =
+    "In a chat, /team posts retry sends what was given up again, and /team posts drop deletes it.";
+  return [...posts.map(describe), posts.some((post) => post.given_up) && advice];
 }

@@ -1,5 +1,6 @@
 // Troupe's slash commands.
 import type { OpenClawPluginApi, OpenClawPluginCommandDefinition } from "openclaw/plugin-sdk/plugin-entry";
+import { asChatText } from "../addon.ts";
 import { describeProcess } from "../cli-members/facts.ts";
 import type { CommandReply, Request } from "../generated.ts";
 import { ask, runningService } from "../service.ts";
@@ -56,7 +57,9 @@ function command(api: OpenClawPluginApi, name: Name, description: string): OpenC
       const reply = await ask({ type: "command", name, origin, authorized, args });
       const { processes = [] } = reply as Partial<CommandReply>;
       const facts = processes.map((query) => describeProcess(api.runtime.state.resolveStateDir(), query));
-      const text = [reply.error ?? reply.text ?? "", ...(await Promise.all(facts))].join("\n\n");
+      const text = [reply.error ?? reply.text ?? "", ...(await Promise.all(facts)).map(asChatText)].join(
+        "\n\n",
+      );
       // A command still has to answer on a host whose messaging code does not load.
       const { replyAsWritten } = await messaging().catch(() => ({ replyAsWritten: inert }));
       return { text: replyAsWritten(text, context.channel) };

@@ -1,13 +1,14 @@
 // Brings a notice to a conversation, with no model call.
 import { randomUUID } from "node:crypto";
-import { buildOutboundSessionContext, sendDurableMessageBatch } from "openclaw/plugin-sdk/channel-outbound";
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { buildAgentMainSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Origin } from "../generated.ts";
 import type { EffectOf } from "../ports.ts";
-import { isRateLimit } from "../refusals.ts";
+import { Undelivered } from "../refusals.ts";
+import { tell } from "../service.ts";
 import { asWritten } from "./as-written.ts";
+import { KEY_PREFIX, postOnChannel, type Line } from "./channel-post.ts";
 import { liveConfig } from "./config.ts";
 import { WEBCHAT } from "./inbound.ts";
 import { inert } from "./inert.ts";
@@ -15,7 +16,6 @@ import { acrossReloads } from "./reload.ts";
 import { asShown } from "./switched-context.ts";
 
 type Notice = EffectOf<"notify">;
-type Line = Pick<Notice, "id" | "to" | "text" | "failures">;
 
 interface Transcript {
   agentId: string;
@@ -32,26 +32,31 @@ interface TranscriptRuntime {
   appendSessionTranscriptMessageByIdentity(params: Transcript & { message: object }): Promise<unknown>;
 }
 
-const KEY_PREFIX = "troupe:";
-const RECEIPTS = { idPrefix: KEY_PREFIX, maxAgeMs: 7 * 24 * 3_600_000, maxEntries: 2_000 };
 /** A quoted notice stays in the agent's context, and is paid for on every later turn. */
 const QUOTE_LIMIT = 12_000;
 
 export async function deliverNotice(api: OpenClawPluginApi, notice: Notice): Promise<void> {
   if (!notice.text.trim()) return;
-  const isProgress = notice.kind === "progress";
+  const isForAgentToo = notice.kind === "question" || notice.kind === "result";
   const lead = `A team's ${notice.kind} was sent to the user in this chat.`;
   // First, so that the agent knows by the time the user can answer.
-  if (!isProgress) await whisper(api, notice.to, quote(notice.text, { lead, tag: "team_notice" }), notice.id);
-  await show(api, notice, { mirror: !isProgress });
+  if (isForAgentToo)
+    await whisper(api, notice.to, quote(notice.text, { lead, tag: "team_notice" }), notice.id);
+  await show(api, notice, { mirror: isForAgentToo });
 }
 
-/** Says something in a chat at once. Never rejects. */
+/** Says something in a chat at once, or else later. Never rejects. */
 export async function tellChat(api: OpenClawPluginApi, to: Origin, text: string): Promise<void> {
   const line = { id: randomUUID(), to, text };
-  await acrossReloads(api, (current) => show(current, line, { mirror: false })).catch((error: unknown) =>
-    api.logger.warn(`Could not tell a chat "${text}": ${formatErrorMessage(error)}`),
-  );
+  await acrossReloads(api, (current) => show(current, line, { mirror: false })).catch((error: unknown) => {
+    api.logger.warn(`Could not tell a chat "${text}": ${formatErrorMessage(error)}`);
+    if (!(error instanceof Undelivered && error.outcome === "abandoned")) tellChatLater(to, text);
+  });
+}
+
+/** Leaves it to the engine, which tries until it arrives. */
+export function tellChatLater(origin: Origin, text: string): void {
+  tell({ type: "notice", origin, about: randomUUID(), text });
 }
 
 /** Whether there is a chat to post in, and not just a transcript to show. */
@@ -59,14 +64,14 @@ export function isOnChannel(to: Origin): to is Origin & { channel: string; conve
   return Boolean(to.channel && to.channel !== WEBCHAT && to.conversation);
 }
 
-/** Rejects if the line is lost. If it failed but the host has kept it to try again, gives the cause. */
 export async function show(
   api: OpenClawPluginApi,
   line: Line,
   { mirror }: { mirror: boolean },
-): Promise<string | void> {
-  if (!isOnChannel(line.to)) return append(api, line);
-  return post(api, line, { channel: line.to.channel, conversation: line.to.conversation, mirror });
+): Promise<void> {
+  const { to } = line;
+  if (!isOnChannel(to)) return append(api, line);
+  return postOnChannel(api, { ...line, to }, { sessionKey: sessionOf(api, to), mirror });
 }
 
 function sessionOf(api: OpenClawPluginApi, { session, agent }: Origin): string {
@@ -79,47 +84,11 @@ function transcriptOf(api: OpenClawPluginApi, origin: Origin): Transcript | unde
   return sessionId ? { ...scope, sessionId, config: liveConfig(api) } : undefined;
 }
 
-async function post(
-  api: OpenClawPluginApi,
-  line: Line,
-  { channel, conversation, mirror }: { channel: string; conversation: string; mirror: boolean },
-): Promise<string | void> {
-  const { agent: agentId, account, thread } = line.to;
-  const cfg = liveConfig(api);
-  const sessionKey = sessionOf(api, line.to);
-  const key = KEY_PREFIX + line.id;
-  let queued = false;
-  const result = await sendDurableMessageBatch({
-    cfg,
-    channel,
-    to: conversation,
-    accountId: account,
-    threadId: thread,
-    payloads: [{ text: asWritten(line.text, channel) }],
-    session: buildOutboundSessionContext({ cfg, agentId, sessionKey }),
-    ...(mirror && { mirror: { agentId, sessionKey, idempotencyKey: key } }),
-    // The host remembers a failed send by its id, and would not make it again.
-    deliveryIntentId: line.failures ? `${key}:${line.failures}` : key,
-    reusePendingDeliveryIntent: true,
-    completionRetention: RECEIPTS,
-    onDeliveryIntent: () => (queued = true),
-  });
-  if (result.status === "sent" || result.status === "suppressed") return;
-  const cause = formatErrorMessage(result.error);
-  // Once the host's queue has the message, retrying and giving up are its decisions. It does not repeat a
-  // send that may have arrived, and takes one that met a rate limit for such a send.
-  const isLost =
-    (!queued && !cause.includes("already queued")) || (result.status === "failed" && isRateLimit(cause));
-  if (isLost) throw new Error(`Could not post to ${channel}: ${cause}`);
-  api.logger.warn(`Notice ${line.id} to ${channel} is left to the host's delivery queue: ${cause}`);
-  return cause;
-}
-
 /** Webchat shows the session's transcript, and an HTTP or CLI caller has nothing else to read. */
 async function append(api: OpenClawPluginApi, line: Line): Promise<void> {
   const to = asShown(line.to);
   const transcript = transcriptOf(api, to);
-  if (!transcript) return api.logger.warn(`Notice ${line.id} is dropped: ${sessionOf(api, to)} is gone`);
+  if (!transcript) throw new Undelivered(`The session ${sessionOf(api, to)} is gone.`, "abandoned");
   const runtime = await transcriptRuntime();
   const result = await runtime.appendAssistantMirrorMessageByIdentity({
     ...transcript,

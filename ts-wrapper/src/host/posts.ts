@@ -3,8 +3,7 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { parseAgentSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Origin, PostOutcome } from "../generated.ts";
 import type { EffectOf } from "../ports.ts";
-import { isRefusal } from "../refusals.ts";
-import { messageOf } from "../util.ts";
+import { Undelivered } from "../refusals.ts";
 import { loadedChannels, usableAccount } from "./channels.ts";
 import { liveConfig } from "./config.ts";
 import { isOnChannel, quote, show, whisper } from "./delivery.ts";
@@ -27,7 +26,9 @@ export async function sendPost(api: OpenClawPluginApi, post: Post): Promise<Post
 
   const session = isGroupSession(to.session) ? `agent:${to.agent}:${initiator?.rest}` : undefined;
   const poster = { ...to, session };
-  if (!(await hasAccount(api, to)) || (await isRefused(api, { ...post, to: poster }))) return "refused";
+  if (!(await hasAccount(api, to)))
+    throw new Undelivered(`The account ${to.account} is not in use.`, "refused");
+  await show(api, { ...post, to: poster }, { mirror: false });
   // A receiver works in a session of its own, and a person may ask its bot about the work in the group.
   if (inform && session && session !== to.session)
     await tell(poster, "You posted this in this chat, about work that was handed to you.");
@@ -37,14 +38,4 @@ export async function sendPost(api: OpenClawPluginApi, post: Post): Promise<Post
 async function hasAccount(api: OpenClawPluginApi, { channel, account }: Origin): Promise<boolean> {
   const plugin = (await loadedChannels()).find(({ id }) => id === channel);
   return !plugin || !account || (await usableAccount(plugin, liveConfig(api), account)) !== undefined;
-}
-
-/** Sends the post. Rejects if it is lost for any other reason than a refusal. */
-async function isRefused(api: OpenClawPluginApi, line: Post): Promise<boolean> {
-  try {
-    return isRefusal((await show(api, line, { mirror: false })) ?? "");
-  } catch (error) {
-    if (isRefusal(messageOf(error))) return true;
-    throw error;
-  }
 }

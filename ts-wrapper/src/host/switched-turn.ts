@@ -9,7 +9,11 @@ import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { GetReplyOptions, ReplyPayload } from "openclaw/plugin-sdk/reply-runtime";
 import { runDetachedWebhookWork } from "openclaw/plugin-sdk/webhook-request-guards";
-import { tellChat } from "./delivery.ts";
+import { tellIfLost } from "../queued.ts";
+import { outcomeOf } from "../refusals.ts";
+import { tell } from "../service.ts";
+import { hasLeft } from "./channel-post.ts";
+import { tellChat, tellChatLater } from "./delivery.ts";
 import { channelOf, isInteraction, isWebchat, type Inbound } from "./inbound.ts";
 import { acrossReloads } from "./reload.ts";
 import { postReply, relay, relayLate, streamsBlocks, typingIndicator } from "./replies.ts";
@@ -120,6 +124,9 @@ class SwitchedTurn {
 
   #leavingOptions(): GetReplyOptions {
     const blocks = streamsBlocks(this.#request.hook.cfg, this.#context);
+    const { agent, origin } = this.#request;
+    const askAgain = `${agent} did not get to a message. Please send it again.`;
+    let endWait: ((isLost: boolean) => void) | undefined;
     const leave = (): void => {
       this.#hasLeft = true;
       this.#hookEnd.resolve();
@@ -129,11 +136,18 @@ class SwitchedTurn {
       turnAdoptionLifecycle: {
         admission: "exclusive",
         abortSignal: this.#control.signal,
-        onAdopted: leave,
+        // From here on the host resumes the turn after a crash.
+        onAdopted: () => {
+          endWait?.(false);
+          leave();
+        },
         // The agent is busy, and the host has queued the message for it.
-        onDeferred: leave,
-        onAbandoned: () =>
-          void this.#reportLoss(`${this.#request.agent} did not get to a message. Please send it again.`),
+        onDeferred: () => {
+          if (this.#isAwaited()) endWait ??= tellIfLost(tell, origin, askAgain);
+          leave();
+        },
+        onAbandoned: () => (endWait ? endWait(this.#isAwaited()) : void this.#reportLoss(askAgain)),
+        onSettled: () => endWait?.(false),
       },
     };
   }
@@ -153,13 +167,21 @@ class SwitchedTurn {
     if (!this.#hasLeft) return void relay(dispatcher, payload, kind);
     // A post to IRC comes over a second connection, under another nick, and its hook can still send.
     if (channelOf(this.#context) === "irc" && (await relayLate(dispatcher, payload))) return;
-    await acrossReloads(this.#api, () => postReply(cfg, this.#context, payload));
+    await acrossReloads(this.#api, () => postReply(cfg, this.#context, payload)).catch((error: unknown) => {
+      // The host itself tries again only what never reached the platform.
+      const isTurnedAway = hasLeft(error) && outcomeOf(formatErrorMessage(error), true) === "failed";
+      if (isTurnedAway && kind !== "tool" && payload.text) tellChatLater(this.#request.origin, payload.text);
+      throw error;
+    });
+  }
+
+  async #reportLoss(text: string): Promise<void> {
+    if (this.#isAwaited()) await tellChat(this.#api, this.#request.origin, text);
   }
 
   /** The host reports most failures itself, and nobody waits for an answer to what was only overheard. */
-  async #reportLoss(text: string): Promise<void> {
-    if (this.#hasAnswered || this.#control.signal.aborted || this.#wasStopped()) return;
-    if (this.#context.InboundEventKind !== "room_event")
-      await tellChat(this.#api, this.#request.origin, text);
+  #isAwaited(): boolean {
+    const isOver = this.#hasAnswered || this.#control.signal.aborted || this.#wasStopped();
+    return !isOver && this.#context.InboundEventKind !== "room_event";
   }
 }
