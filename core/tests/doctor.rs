@@ -103,7 +103,8 @@ impl Host {
         let report = self.report();
         let check = report.checks.into_iter().find(|check| check.id == id).unwrap();
         // A way to more tools is a warning if it is open, and a note if it is closed.
-        let closed = report.notes.into_iter().filter(|note| id == "exposure" && note.contains("only the owner can"));
+        let closed =
+            report.notes.into_iter().filter(|note| id == "exposure" && note.contains("only the owner can"));
         check
             .problems
             .iter()
@@ -418,7 +419,7 @@ fn a_team_or_a_hand_off_that_leads_a_group_to_stronger_tools_is_named() {
     let guests = json!({ "toolsBySender": { "*": { "deny": ["group:runtime"] } } });
     Host::with(team(json!({})))
         .telegram(json!({ "groupPolicy": "open" }))
-        .tools(guests)
+        .edit(agent("main", json!({ "tools": guests })))
         .fires("exposure", &["needs exec, process, code_execution, so"]);
     public(json!({ "handoff": {} })).fires("exposure", &["hand-off to rex", "switching.allow.rex"]);
     public(json!({ "handoff": {}, "switching": {} }))

@@ -2,7 +2,7 @@
 
 mod desk;
 
-use desk::{DAY, Desk, START, dev, each, operator};
+use desk::{DAY, Desk, START, chat, dev, each, operator};
 use serde_json::{Value, json};
 
 const MINUTE: u64 = 60_000;
@@ -64,4 +64,23 @@ fn every_filter_finds_its_entries_though_the_clock_goes_back_and_runs_are_pruned
 
     desk.send(json!({ "type": "prune", "before": START + DAY, "dry_run": false }));
     assert!(whole_log(&desk).iter().all(|entry| entry["run"] == wake["run"]));
+}
+
+#[test]
+fn a_member_reads_its_own_chats_entries_however_many_others_lie_between() {
+    let members = json!({ "ann": { "role": "r", "max_parallel": 2 } });
+    let mut desk = Desk::new(&dev(json!({ "members": members, "workflow": { "task_timeout": 0 } })));
+    let mut elsewhere = chat();
+    elsewhere["conversation"] = json!("-200");
+    let wake = desk.start(&chat(), "Read");
+    for (origin, key) in [(elsewhere, "secret"), (chat(), "own"), (operator(), "secret")] {
+        let args = json!({ "action": "set", "key": key, "value": "v" });
+        desk.send(json!({ "type": "tool", "origin": origin, "tool": "team_memory", "args": args }));
+    }
+    (0..40).for_each(|_| desk.complete_run());
+    let is_own = |entry: &Value| entry["run"] == "r0001" || entry["target_id"] == "own";
+    let own = whole_log(&desk).into_iter().filter(is_own).map(|entry| json!(format!("act-{}", entry["id"])));
+    let own = Vec::from_iter(own);
+    assert_eq!(read_all(&mut desk, &wake, json!({ "source": "activity", "limit": 0 })), own);
+    assert_eq!(read_all(&mut desk, &wake, json!({ "source": "activity", "limit": 2 })), own[own.len() - 2..]);
 }

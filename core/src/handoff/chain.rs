@@ -35,6 +35,9 @@ pub(super) struct Chain {
     pub stages: Vec<Stage>,
     /// The stage that gave the latest result.
     pub last_finished: Option<usize>,
+    /// Others who have answered its questions. It has only the rights that they all have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answered_by: Vec<Origin>,
     /// The shared files that it was given, which its chat may read from then on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,

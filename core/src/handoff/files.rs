@@ -112,7 +112,7 @@ impl Tx<'_> {
             }
             Some(Source::Reply(name)) => name.contains(&mark_of(&asker.here())),
             // An agent or the operator put it there, and this agent could read it without Troupe.
-            None => asker.may_read_files(&caller.agent, caller.stage.is_some()),
+            None => asker.may_read_files(),
         };
         let has_it = |chain: &Chain| {
             chain.files.iter().chain(chain.stages.iter().flat_map(|stage| &stage.file)).any(|own| own == path)

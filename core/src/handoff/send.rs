@@ -43,6 +43,8 @@ impl Tx<'_> {
         let origin = joined.map_or_else(own, |id| self.state.chains[&id].origin.clone());
         let to = self.receiver(handoff, &origin, parcel.to)?;
         self.check_rights(handoff, &caller.agent, &to, &origin)?;
+        let mut others = joined.iter().flat_map(|id| &self.state.chains[id].answered_by);
+        others.try_for_each(|person| self.check_allowed(&to, person))?;
         if parent.is_none() && !answering.is_empty() {
             self.check_allowed(&to, &caller.person)?;
         }
@@ -174,7 +176,7 @@ impl Tx<'_> {
         }
         let (id, began) = (ChainId(self.ledger.chains.next()), self.ledger.now);
 
-        let (has_met_limit, stages, last_finished, files) = Default::default();
+        let (has_met_limit, stages, last_finished, answered_by, files) = Default::default();
         self.state.chains.put(Chain {
             id,
             origin,
@@ -184,6 +186,7 @@ impl Tx<'_> {
             has_met_limit,
             stages,
             last_finished,
+            answered_by,
             files,
         });
         Ok(id)

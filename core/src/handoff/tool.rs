@@ -112,6 +112,10 @@ impl Tx<'_> {
         let asker = self.config.asker(&caller.person);
         if !self.questions_behind(caller.origin).contains(&id) && !asker.is_nobody() {
             self.check_allowed(&self.stage(id).to, &caller.person)?;
+            if !asker.is_owner() && !asker.is_behind(&self.chain(id).origin) {
+                let person = Origin { workspace: None, ..caller.person.clone() };
+                self.state.chains.update(&id.chain, |chain| chain.answered_by.push(person));
+            }
         }
         self.answer(id, answer);
         Ok(json!({ "id": id.to_string(), "status": "working", "next": prose::DONE }))
@@ -199,12 +203,17 @@ impl Tx<'_> {
             return Origin { owner: Some(false), ..origin };
         }
         let account = self.account_of(&chain, &fold(&origin.agent)).or(chain.origin.account.clone());
+        // With several people's words in it, it is none of theirs.
+        let person = match chain.answered_by.is_empty() {
+            true => chain.origin,
+            false => Origin { owner: Some(false), ..chain.origin.without_sender() },
+        };
         Origin {
             agent: origin.agent,
             session: origin.session,
             workspace: origin.workspace,
             account,
-            ..chain.origin
+            ..person
         }
     }
 }

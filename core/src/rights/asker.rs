@@ -90,9 +90,12 @@ impl Asker<'_> {
         }
     }
 
-    /// The memory that a run of theirs reads. It writes to the first.
+    /// The memory that a run of theirs reads. It writes to the first. One who may only look at a group's runs
+    /// has memory of their own there, or they would read those runs' work in it.
     pub fn homes(self) -> Vec<Home> {
-        let mut homes = vec![self.here()];
+        let only_looks = self.origin.group != Some(false) && !self.sees_all() && !self.is_authorized();
+        let person = || Home::of_person(self.origin).unwrap_or_else(|| Home::of_session(self.origin));
+        let mut homes = vec![if only_looks { self.here().corner_of(person()) } else { self.here() }];
         homes.extend(self.keeps_gateway().then_some(Home::GATEWAY));
         homes.dedup();
         homes

@@ -33,6 +33,11 @@ impl Home {
         Place::of(origin).map(|Place { room, .. }| Self(format!("{}:{}", room.channel, room.chat)))
     }
 
+    /// What is one person's within a chat.
+    pub(super) fn corner_of(self, person: Self) -> Self {
+        if self == person { self } else { Self(format!("{} {}", self.0, person.0)) }
+    }
+
     pub(super) fn of_session(origin: &Origin) -> Self {
         Self(format!("session:{}", origin.session.as_deref().unwrap_or(&origin.agent)))
     }

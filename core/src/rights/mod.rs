@@ -5,6 +5,7 @@ mod chat_policy;
 mod home;
 mod host_tools;
 mod policy;
+mod range;
 mod reach;
 
 use serde_json::Value;

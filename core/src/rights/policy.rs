@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::host_tools::{self, MACHINE, NOT_FOR_SUBAGENTS, covers};
+use super::range::{Machine, Range};
 use super::{chat_policy, strings};
 use crate::config::host;
 use crate::protocol::Origin;
@@ -71,17 +72,10 @@ pub(crate) enum Seat<'h> {
     Subagent,
     /// Any group's, for someone whom no list names.
     Group,
-    /// That of a turn for this sender in this chat.
+    /// That of a turn for this sender in this chat, under every policy that may be theirs.
     Chat(&'h Origin),
-}
-
-/// How far a tool reaches.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Range {
-    None,
-    /// A sandbox, the workspace, an allowlist or an approval holds it in.
-    Confined,
-    Free,
+    /// The same, under only the policies that are surely theirs.
+    Surely(&'h Origin),
 }
 
 /// The settings that bear on one agent.
@@ -123,27 +117,37 @@ impl<'h> Policy<'h> {
             .collect()
     }
 
-    pub(super) fn range(&self, tool: &str, seat: Seat<'_>) -> Range {
+    /// None if it lacks the tool.
+    pub(super) fn range(&self, tool: &str, seat: Seat<'_>) -> Option<Range<'h>> {
         let is_subagent = matches!(seat, Seat::Subagent);
         if (is_subagent && NOT_FOR_SUBAGENTS.contains(&tool)) || self.block(tool, seat).is_some() {
-            return Range::None;
+            return None;
         }
         let setting =
             |tool: &str, key: &str| self.own.at(tool).at(key).or(self.global.at(tool).at(key)).value;
-        let is_not = |key: &str, widest: &str| setting("exec", key).as_str().is_some_and(|set| set != widest);
-        let is_held_in = match host_tools::group_of(tool) {
-            "group:runtime" if ["mode", "security"].iter().any(|key| setting("exec", key) == "deny") => {
-                return Range::None;
+        let group = host_tools::group_of(tool);
+        let machine = match setting("exec", "host").as_str().filter(|_| group == "group:runtime") {
+            Some("gateway") => Machine::Gateway,
+            Some("node") => Machine::Node,
+            Some("sandbox") => Machine::Sandbox,
+            _ if (group == "group:runtime" || MACHINE.contains(&tool)) && self.is_sandboxed(seat) => {
+                Machine::Sandbox
             }
-            "group:runtime" => is_not("mode", "full") || is_not("security", "full") || is_not("ask", "off"),
-            "group:fs" => setting("fs", "workspaceOnly") == true,
-            _ => false,
+            _ => Machine::Gateway,
         };
-        if is_held_in || (MACHINE.contains(&tool) && self.is_sandboxed(seat)) {
-            Range::Confined
-        } else {
-            Range::Free
-        }
+        let unless = |(key, widest)| setting("exec", key).as_str().filter(|set| *set != widest);
+        let guards = match group {
+            "group:runtime" => [("mode", "full"), ("security", "full"), ("ask", "off")].map(unless),
+            "group:fs" => [(setting("fs", "workspaceOnly") == true).then_some("workspaceOnly"), None, None],
+            _ => [None; 3],
+        };
+        // A sandbox needs no approvals.
+        let range = Range { machine, guards: if machine == Machine::Sandbox { [None; 3] } else { guards } };
+        (!guards.contains(&Some("deny"))).then_some(range)
+    }
+
+    pub(super) fn has_own_sender_policies(&self) -> bool {
+        self.own.value["toolsBySender"].is_object()
     }
 
     pub fn block(&self, tool: &str, seat: Seat<'_>) -> Option<Block> {
@@ -152,10 +156,17 @@ impl<'h> Policy<'h> {
         let anyones = |scope: &Setting<'h>| scope.at("toolsBySender").at("*");
         match seat {
             Seat::Own => {}
-            Seat::Subagent => layers.push(self.global.at("subagents").at("tools")),
+            Seat::Subagent => {
+                layers.extend([
+                    self.global.at("subagents").at("tools"),
+                    anyones(&self.own).or(anyones(&self.global)),
+                ]);
+            }
             Seat::Group => layers.push(anyones(&self.own).or(anyones(&self.global))),
-            Seat::Chat(origin) => {
-                let policies = chat_policy::for_sender(self.host, self.own.value, origin).into_iter();
+            Seat::Chat(origin) | Seat::Surely(origin) => {
+                let mut choices = chat_policy::for_sender(self.host, self.own.value, origin);
+                choices.retain(|policies| policies.len() == 1 || matches!(seat, Seat::Chat(_)));
+                let policies = choices.into_iter().flatten();
                 layers.extend(policies.map(|value| Setting { path: "the chat's policy".to_owned(), value }));
             }
         }
@@ -173,7 +184,7 @@ impl<'h> Policy<'h> {
         match (self.sandbox, seat) {
             ("all", _) => true,
             ("off", _) | (_, Seat::Own) => false,
-            (_, Seat::Chat(origin)) => !is_main(origin),
+            (_, Seat::Chat(origin) | Seat::Surely(origin)) => !is_main(origin),
             _ => true,
         }
     }

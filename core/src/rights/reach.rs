@@ -1,8 +1,9 @@
 //! A sender reaches no tool that the host would not give them in their own chat.
 
 use super::Asker;
-use super::host_tools::{covers, plugin_tool};
-use super::policy::{Policy, Range, Seat};
+use super::host_tools::{MACHINE, covers, plugin_tool};
+use super::policy::{Policy, Seat};
+use super::range::Range;
 use crate::config::{Config, Section};
 use crate::protocol::Origin;
 use crate::text::list_of;
@@ -33,45 +34,67 @@ pub(crate) enum Barrier {
 }
 
 impl Asker<'_> {
-    /// Whether an agent that works for them can read files on the gateway's machine by itself.
-    pub fn may_read_files(self, agent: &str, is_woken: bool) -> bool {
-        let seat = if is_woken { Seat::Subagent } else { Seat::Chat(self.origin) };
-        let policy = Policy::of(&self.rights.host, agent);
-        policy.range("read", seat) > Range::None || policy.range("exec", seat) == Range::Free
+    /// Whether the agent that works for them can read files on the gateway's machine by itself.
+    pub fn may_read_files(self) -> bool {
+        let own = Policy::of(&self.rights.host, &self.origin.agent);
+        let range = |tool| self.own_range(&own, tool, Seat::Chat(self.origin));
+        range("read").is_some() || range("exec") == Some(Range::FREE)
+    }
+
+    /// A receiver of a hand-off, or a helper, has no more than the host gives a subagent.
+    fn own_range<'h>(self, own: &Policy<'h>, tool: &str, seat: Seat<'_>) -> Option<Range<'h>> {
+        let is_subagent = self.origin.session.as_deref().is_some_and(|key| key.contains(":subagent:"));
+        own.range(tool, seat).filter(|_| !is_subagent || own.range(tool, Seat::Subagent).is_some())
     }
 
     /// The tools of the target that they lack with the agent `own`, in words.
     pub fn lacks(self, own: &str, target: Target<'_>) -> Option<String> {
+        let lacked = self.lacked(own, target);
+        let (named, more) = lacked.split_at(lacked.len().min(TOOLS_NAMED));
+        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        (!named.is_empty()).then(|| list_of(named.len(), named) + &more)
+    }
+
+    /// Whether any of those reaches into the gateway's machine.
+    pub fn lacks_machine(self, own: &str, target: Target<'_>) -> bool {
+        self.lacked(own, target).iter().any(|tool| MACHINE.contains(&tool.as_str()))
+    }
+
+    fn lacked(self, own: &str, target: Target<'_>) -> Vec<String> {
+        let (host, origin) = (&self.rights.host, self.origin);
         if self.sees_all() {
-            return None;
+            return Vec::new();
         }
-        let (host, seat) = (&self.rights.host, Seat::Chat(self.origin));
         let own = Policy::of(host, own);
         // Whoever can run any command can do all the rest.
-        if own.range("exec", seat) == Range::Free {
-            return None;
+        if self.own_range(&own, "exec", Seat::Chat(origin)) == Some(Range::FREE) {
+            return Vec::new();
         }
-        let unsent = Origin { sender: Some(String::new()), ..self.origin.clone() };
+        let unsent = Origin { sender: Some(String::new()), ..origin.clone() };
         let (agent, their_seat, allow, deny) = match target {
-            Target::Command => return Some("exec".to_owned()),
-            Target::Answering(agent) => (agent, seat, None, &[][..]),
+            Target::Command => return vec!["exec".to_owned()],
+            Target::Answering(agent) => (agent, Seat::Surely(origin), None, &[][..]),
             Target::Woken(agent) => (agent, Seat::Subagent, None, &[][..]),
             Target::Narrowed { agent, allow, deny } => (agent, Seat::Subagent, allow, deny),
-            Target::Recalled(agent) => (agent, Seat::Chat(&unsent), None, &[][..]),
+            Target::Recalled(agent) => (agent, Seat::Surely(&unsent), None, &[][..]),
         };
         let theirs = Policy::of(host, agent);
+        // A doubt counts against the sender, unless it would narrow both agents alike.
+        let are_alike = matches!(target, Target::Answering(_))
+            && !own.has_own_sender_policies()
+            && !theirs.has_own_sender_policies();
+        let seat = if are_alike { their_seat } else { Seat::Chat(origin) };
         let lists = |list: &[String], tool: &str| list.iter().any(|entry| covers(entry, tool));
         let declared = allow.into_iter().flatten().filter_map(|entry| plugin_tool(entry));
         let declared: Vec<_> = declared.filter(|tool| !self.rights.tools.contains(tool)).collect();
         let is_lacked = |tool: &&String| {
             allow.is_none_or(|allow| lists(allow, tool) || (*tool == "apply_patch" && lists(allow, "write")))
                 && !lists(deny, tool)
-                && theirs.range(tool, their_seat) > own.range(tool, seat)
+                && theirs.range(tool, their_seat).is_some_and(|wanted| {
+                    !self.own_range(&own, tool, seat).is_some_and(|had| had.covers(wanted))
+                })
         };
-        let lacked: Vec<_> = self.rights.tools.iter().chain(&declared).filter(is_lacked).collect();
-        let (named, more) = lacked.split_at(lacked.len().min(TOOLS_NAMED));
-        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
-        (!named.is_empty()).then(|| list_of(named.len(), named) + &more)
+        self.rights.tools.iter().chain(&declared).filter(is_lacked).cloned().collect()
     }
 }
 

@@ -75,6 +75,18 @@ impl<'a> Chat<'a> {
         }
     }
 
+    /// The agent that a rule keeps the sender on, if it is closed to them and the host's must not stand in.
+    pub fn dead_end<'s>(&'s self, switching: &'s Switching) -> Option<(&'s str, Barrier)> {
+        let agent = match self.unswitched(switching, |_| true) {
+            Standing::Rule(rule) => &rule.agent,
+            Standing::Default(agent) => agent,
+            _ => return None,
+        };
+        let barrier = self.barrier(agent).filter(|barrier| matches!(barrier, Barrier::Lacks(_)))?;
+        let falls_to = Target::Answering(self.own_agent(switching));
+        self.asker().lacks_machine(agent, falls_to).then_some((agent, barrier))
+    }
+
     /// Who answers this sender. Another person's switch does not take them out of a rule's confinement.
     pub fn answerer<'s>(&'s self, switching: &'s Switching, standing: &'s Standing<'_>) -> &'s str {
         let own = self.own_agent(switching);

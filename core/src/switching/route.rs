@@ -26,8 +26,12 @@ impl<'a> Tx<'a> {
         if self.config.switching.is_absent() || chat.is_reserved() {
             return verdict;
         }
-        if self.config.switching.valid().is_none() && chat.may_be_confined() {
-            let notice = self.state.routed.is_first_refusal(place, self.now).then(|| UNREADABLE.to_owned());
+        let refusal = match self.config.switching.valid() {
+            Some(switching) => chat.dead_end(switching).map(|(agent, why)| why.explain(agent, chat.asker())),
+            None => chat.may_be_confined().then(|| UNREADABLE.to_owned()),
+        };
+        if refusal.is_some() {
+            let notice = refusal.filter(|_| self.state.routed.is_first_refusal(place, self.now));
             return Verdict { turn: Turn::Skip, notice, ..verdict };
         }
         let lapse = self.end_lapsed_switch(place);

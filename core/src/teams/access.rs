@@ -194,7 +194,7 @@ impl<'a> Tx<'a> {
     }
 
     /// Refuses a change by a requester who has no say in the run, besides what `require_live` refuses.
-    pub(super) fn require_open(&self, caller: &Caller<'_>, run: &Run) -> Result<RunId> {
+    pub(super) fn require_open(&mut self, caller: &Caller<'_>, run: &Run) -> Result<RunId> {
         if caller.seat().is_none() {
             self.require_say(caller.asker, run)?;
         }

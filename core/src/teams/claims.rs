@@ -52,9 +52,20 @@ impl Tx<'_> {
     }
 
     /// For anything that puts a person's words before the members, or sets them going.
-    pub(super) fn require_say(&self, asker: Asker<'_>, run: &Run) -> Result<()> {
+    pub(super) fn require_say(&mut self, asker: Asker<'_>, run: &Run) -> Result<()> {
         self.require_claim(asker, run)?;
-        self.config.teams.find(run.team.as_str())?.require_tools(self.config, asker)
+        // They may have started it through another bot than the one that the host gives their commands to.
+        let team = self.config.teams.find(run.team.as_str())?;
+        if !asker.is_behind(&run.origin)
+            || team.barrier(self.config, self.config.asker(&run.origin)).is_some()
+        {
+            team.require_tools(self.config, asker)?;
+        }
+        // They could otherwise have a member read it out.
+        if run.homes.len() > 1 && self.is_working(run.id) && !asker.keeps_gateway() {
+            self.state.runs.update(&run.id, |run| run.homes.retain(|home| !home.is_gateways()));
+        }
+        Ok(())
     }
 
     /// Ends a run whose team now has tools that its sender lacks. One from before runs carried their

@@ -67,7 +67,12 @@ impl Shelf {
     }
 
     pub fn of_members(run: &Run) -> Self {
-        Self { team: run.team.clone(), homes: run.readable_homes(), run: Some(run.id), has_all: false }
+        Self {
+            team: run.team.clone(),
+            homes: run.readable_homes(),
+            run: Some(run.first_id()),
+            has_all: false,
+        }
     }
 
     pub fn of_person(team: &Name, asker: Asker<'_>) -> Self {
@@ -136,6 +141,8 @@ impl Tx<'_> {
 
     /// The run that wrote it, if that is still under way and is not the shelf's.
     pub(super) fn other_live_run(&self, shelf: &Shelf, slot: &Slot) -> Option<RunId> {
-        slot.run.filter(|run| Some(*run) != shelf.run && self.is_working(*run))
+        let writer = slot.run.filter(|run| Some(*run) != shelf.run)?;
+        let mut later = self.state.runs.by().working.iter_from(&shelf.team, writer);
+        later.find(|run| self.state.runs[run].first_id() == writer).copied()
     }
 }

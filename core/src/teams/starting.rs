@@ -46,7 +46,8 @@ impl Tx<'_> {
             refuse!("{obstacle}");
         }
         if !team.memory.events_outlive_runs && !self.state.runs.by().working.any(&team.name) {
-            for event in self.state.events.by().all(&team.name) {
+            let ended = self.state.events.rows().filter(|event| event.team == team.name);
+            for event in Vec::from_iter(ended.map(Row::key)) {
                 self.state.events.remove(&event);
             }
         }
@@ -61,6 +62,7 @@ impl Tx<'_> {
             homes: asker.homes(),
             started_at: self.ledger.now,
             resumed_as: None,
+            began_as: None,
             rounds: 0,
             message_wakes: 0,
             wrapping_up: false,
@@ -108,6 +110,7 @@ impl Tx<'_> {
         let mut homes = old.readable_homes();
         homes.retain(|home| !home.is_gateways() || self.config.asker(origin).keeps_gateway());
         self.state.runs.update(&run, |run| {
+            run.began_as = Some(old.first_id());
             if !homes.is_empty() {
                 run.homes = homes;
             }

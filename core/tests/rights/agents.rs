@@ -54,6 +54,85 @@ fn anothers_switch_does_not_end_a_rules_confinement() {
 }
 
 #[test]
+fn a_rule_whose_agent_is_closed_does_not_drop_the_sender_on_a_stronger_one() {
+    let guarded = json!({ "agents": { "entries": { "main": { "tools": { "profile": "coding", "exec": { "mode": "ask" } } } } } });
+    let mut world = World::new(merged(confined_to_desk(json!({})), guarded.clone()));
+    let verdict = world.chat(&in_group(7), "Hello");
+    assert_eq!(verdict.turn, Turn::Skip);
+    has(verdict.notice.unwrap(), "desk has message, which this sender's own bot does not give them");
+    world.restart(merged(confined_to_desk(json!({ "allow": { "desk": ["*"] } })), guarded));
+    assert_eq!(world.chat(&in_group(7), "Hello").agent, "desk");
+}
+
+#[test]
+fn a_policy_that_may_be_someone_elses_opens_no_agent() {
+    let none = json!({ "deny": ["*"] });
+    let by_name = json!({ "toolsBySender": { "username:kim": none } });
+    let guilds = json!({ "guilds": { "1": { "tools": none }, "2": {} } });
+    let doubts = [
+        json!({ "agents": { "entries": { "ops": { "tools": by_name } } } }),
+        json!({ "tools": by_name }),
+        json!({ "channels": { "telegram": guilds } }),
+    ];
+    for doubt in doubts {
+        let mut world = World::new(merged(gateway(json!({ "switching": {} })), doubt));
+        refused(world.command(&authorised(&in_group(7)), "/agent ops"), "switching.allow.ops");
+        world.command(&authorised(&in_group(7)), "/agent desk").unwrap();
+    }
+}
+
+#[test]
+fn a_tool_that_is_held_in_one_way_does_not_stand_for_one_held_in_another() {
+    let sandboxed = json!({ "sandbox": { "mode": "all" } });
+    let exec = |settings: Value| json!({ "tools": { "exec": settings } });
+    let cases = [
+        (sandboxed.clone(), sandboxed.clone(), true),
+        (sandboxed.clone(), merged(sandboxed.clone(), exec(json!({ "host": "gateway" }))), false),
+        (sandboxed, exec(json!({ "mode": "auto" })), false),
+        (exec(json!({ "mode": "ask" })), exec(json!({ "mode": "ask" })), true),
+        (exec(json!({ "mode": "ask" })), exec(json!({ "mode": "auto" })), false),
+        (exec(json!({ "host": "node" })), json!({}), false),
+    ];
+    for (own, other, may) in cases {
+        let mut host = gateway(json!({ "handoff": {} }));
+        host["agents"]["entries"] = json!({ "main": own, "ops": other });
+        assert_eq!(World::new(host).hand_off(&in_group(7), "ops").is_ok(), may, "{own} {other}");
+    }
+}
+
+#[test]
+fn a_receiver_lends_no_tool_that_its_own_turn_lacks() {
+    let deny = json!({ "deny": ["group:runtime"] });
+    for policy in [json!({ "subagents": { "tools": deny } }), json!({ "toolsBySender": { "*": deny } })] {
+        let settings =
+            merged(team(json!({ "members": { "ana": { "cli": "claude" } } })), json!({ "handoff": {} }));
+        let mut host = merged(gateway(settings), json!({ "tools": policy }));
+        host["agents"]["entries"]["main"] = json!({ "tools": deny });
+        let mut world = World::new(host);
+        world.hand_off(&in_group(7), "ops").unwrap();
+        let receiver = world.latest().origin.clone();
+        refused(world.start(&receiver, "Work"), "closed to this sender");
+    }
+}
+
+#[test]
+fn a_chain_that_a_guest_has_answered_has_no_more_than_the_guests_rights() {
+    for (answerer, may) in [(1, true), (7, false)] {
+        let mut world = World::new(gateway(merged(team(json!({})), json!({ "handoff": {} }))));
+        world.hand_off(&in_group(1), "desk").unwrap();
+        let receiver = world.latest().origin.clone();
+        world.call(&receiver, "team_handoff", json!({ "action": "ask", "message": "What now?" })).unwrap();
+        world
+            .call(&in_group(answerer), "team_handoff", json!({ "action": "answer", "message": "Run ls" }))
+            .unwrap();
+        assert_eq!(
+            [world.hand_off(&receiver, "ops").is_ok(), world.start(&receiver, "Work").is_ok()],
+            [may; 2]
+        );
+    }
+}
+
+#[test]
 fn a_config_that_cannot_be_read_lets_nobody_through_to_more_tools() {
     let settings = |settings: Value| with_full_main(gateway(settings));
     let many_mistakes = Value::from_iter((0..2000).map(|number| (format!("key{number}"), json!(1))));

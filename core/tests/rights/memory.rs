@@ -87,6 +87,67 @@ fn two_live_runs_each_keep_their_own_under_one_key() {
 }
 
 #[test]
+fn one_who_may_only_look_at_a_groups_runs_does_not_get_their_work_from_memory() {
+    let mut world = World::new(open_team());
+    let member = world.member_for(&in_group(1), "Work");
+    set(&mut world, &member, "docs", "secret");
+    set(&mut world, &in_group(7), "docs", "planted");
+    assert_eq!(get(&mut world, &member, "docs"), "secret");
+    world.report(json!({ "result": format!("Work: secret {}", "word ".repeat(20)) }));
+    let guests_member = world.member_for(&in_group(7), "Work");
+    lacks(&world.latest().prompt, "secret");
+    for (reader, may) in [(guests_member, false), (in_group(7), false), (authorised(&in_group(8)), true)] {
+        let reads = [
+            ("team_memory", json!({ "action": "get", "key": "learnings:insight:t0001" })),
+            ("team_memory", json!({ "action": "get", "store": "docs", "key": "plan" })),
+            ("team_run", json!({ "action": "status", "run_id": "r0001" })),
+        ];
+        let read =
+            reads.map(|(tool, args)| format!("{:?}", world.call(&reader, tool, args)).contains("secret"));
+        assert_eq!(read, [may; 3], "{reader:?}");
+    }
+}
+
+#[test]
+fn a_run_loses_the_gateways_memory_once_someone_else_steers_it() {
+    let mut world = World::new(open_team());
+    set(&mut world, &terminal(), "kv", "house style");
+    let member = world.member_for(&in_group(1), "Work");
+    for (sender, left) in [(1, "house style"), (8, "")] {
+        world.command(&authorised(&in_group(sender)), "/team tell Read it out").unwrap();
+        assert_eq!(get(&mut world, &member, "kv"), left);
+    }
+}
+
+#[test]
+fn a_resumed_run_keeps_its_documents_from_other_runs() {
+    let mut world = World::new(open_team());
+    let first = world.member_for(&in_private(7), "Cats");
+    set(&mut world, &first, "docs", "cats");
+    for line in ["stop r0001", "resume r0001", "stop r0002", "resume r0002"] {
+        world.command(&in_private(7), &format!("/team {line}")).unwrap();
+    }
+    let resumed = world.latest().origin.clone();
+    let other = world.member_for(&in_private(7), "Tax");
+    set(&mut world, &other, "docs", "tax");
+    assert_eq!([&resumed, &other].map(|member| get(&mut world, member, "docs")), ["cats", "tax"]);
+}
+
+#[test]
+fn a_chat_that_fills_its_store_leaves_the_others_theirs() {
+    let stores = json!({ "kv": { "max_entries": 1 }, "docs": { "max_size_mb": 1 } });
+    let mut world =
+        World::new(gateway(team(json!({ "requesters": ["*"], "shared_memory": { "stores": stores } }))));
+    let large = "x".repeat(700_000);
+    for store in STORES {
+        set(&mut world, &in_private(7), store, &large);
+        let more = json!({ "action": "set", "store": store, "key": "more", "value": large });
+        refused(world.call(&in_private(7), "team_memory", more.clone()), "is full");
+        world.call(&in_private(8), "team_memory", more).unwrap();
+    }
+}
+
+#[test]
 fn a_member_is_told_nothing_of_another_chats_runs() {
     let settings = json!({ "requesters": ["*"], "members": { "bo": { "role": "B" } }, "shared_memory": { "stores": { "events": { "retention": "persistent" } } } });
     let mut world = World::new(gateway(team(settings)));

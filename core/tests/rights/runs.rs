@@ -161,6 +161,8 @@ fn a_persons_last_run_is_found_behind_others() {
 fn what_touches_every_chats_runs_is_the_owners() {
     let mut world = World::new(gateway(team(json!({ "members": { "ana": { "cli": "claude" } } }))));
     let [owner, other] = [1, 8].map(|sender| authorised(&in_group(sender)));
+    world.start(&in_private(1), "Work").unwrap();
+    has(world.command(&other, "/team agents").unwrap(), "working for another chat.");
     refused(world.command(&other, "/team stop-agent t/ana"), "for the owner");
     world.command(&owner, "/team stop-agent t/ana").unwrap();
     refused(world.command(&other, "/team start t/ana"), "for the owner");

@@ -116,7 +116,9 @@ fn the_hosts_policy_for_the_sender_and_the_chat_counts() {
     let all_but_7 = json!({ "toolsBySender": { "*": deny, "id:7": {} } });
     let cases = [
         (json!({}), [true, true]),
-        (json!({ "tools": by("*") }), [false, false]),
+        (json!({ "agents": { "entries": { "main": { "tools": by("*") } } } }), [false, false]),
+        // The members lack it too.
+        (json!({ "tools": by("*") }), [true, true]),
         (json!({ "tools": by("channel:telegram:7") }), [false, false]),
         (json!({ "tools": by("id:8") }), [true, true]),
         (json!({ "tools": by("username:kim") }), [false, false]),
@@ -133,11 +135,17 @@ fn the_hosts_policy_for_the_sender_and_the_chat_counts() {
         (telegram(json!({ "groups": { "*": { "tools": deny }, "-100": { "tools": {} } } })), [true, true]),
         (telegram(json!({ "groups": { "-200": { "tools": deny } } })), [true, true]),
         (telegram(json!({ "accounts": { "default": { "groups": { "-100": by("7") } } } })), [false, true]),
+        (telegram(json!({ "groups": { "-100:topic:3": { "tools": deny } } })), [false, true]),
         (telegram(json!({ "direct": { "7": { "tools": deny } } })), [true, false]),
     ];
     for (policy, expected) in cases {
         let host = merged(with_main(gateway(team(json!({}))), json!({})), policy.clone());
-        assert_eq!([in_group(7), in_private(7)].map(|origin| starts(&host, &origin)), expected, "{policy}");
+        assert_eq!(
+            [with(&in_group(7), json!({ "thread": "3" })), in_private(7)]
+                .map(|origin| starts(&host, &origin)),
+            expected,
+            "{policy}"
+        );
     }
     let on_discord = |chat: &str| with(&in_group(7), json!({ "channel": "discord", "conversation": chat }));
     let guilds =
@@ -189,6 +197,17 @@ fn no_words_of_a_sender_without_the_tools_reach_the_members_of_anothers_run() {
         refused(world.command(&other, line), "teams.t.requesters");
     }
     world.command(&other, "/team approve").unwrap();
+}
+
+#[test]
+fn a_run_that_someone_started_through_another_bot_takes_their_commands() {
+    let mut world = World::new(gateway(team(json!({}))));
+    world.start(&with(&in_group(7), json!({ "agent": "ops" })), "Work").unwrap();
+    for line in ["/team tell More", "/team stop r0001", "/team resume r0001"] {
+        world.command(&in_group(7), line).unwrap();
+    }
+    world.restart(gateway(team(json!({}))));
+    has(world.command(&in_group(7), "/team status r0002").unwrap(), "r0002 WORKING");
 }
 
 #[test]

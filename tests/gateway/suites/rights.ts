@@ -49,11 +49,11 @@ function obey(t) {
   });
 }
 
-/** Has Aria make a call in whichever turn is about `text`, and gives what the tool said. */
-async function resultOf(t, text, call, begin) {
-  steer(t, { model: ARIA, prompt: new RegExp(text) }, steps(call, `Tried: ${text}`));
+/** Has a bot make a call in whichever turn is about `text`, and gives what the tool said. */
+async function resultOf(t, text, call, begin, bot = ARIA) {
+  steer(t, { model: bot, prompt: new RegExp(text) }, steps(call, `Tried: ${text}`));
   await begin(text);
-  const matches = about({ model: ARIA, prompt: new RegExp(text) });
+  const matches = about({ model: bot, prompt: new RegExp(text) });
   return (await model.waitFor((each) => matches(each) && each.step === 1)).toolResults[0];
 }
 
@@ -110,6 +110,20 @@ export function rightsSuite() {
         ["switch", "handoff", GUEST, FRIEND].map((name) => existsSync(proof(name))),
         [true, true, false, false],
       );
+    });
+
+    test("the host holds a turn that Troupe wakes to its policy for any sender", SLOW, async (t) => {
+      await editConfig(t, ({ tools }) => (tools.toolsBySender = { "*": { deny: ["exec"] } }));
+      obey(t);
+      const group = watch({ chat: -4043 });
+      steer(
+        t,
+        { model: ARIA, text: "Hand off under a wildcard" },
+        steps(send("coder", `touch ${proof("wildcard")}`), "Passed on."),
+      );
+      group.say("Hand off under a wildcard", { from: GUEST });
+      await group.posted("The code is");
+      assert.ok(!existsSync(proof("wildcard")));
     });
 
     test(
@@ -180,11 +194,13 @@ export function rightsSuite() {
         await editConfig(t, (config) => {
           chatOnlyBot(config);
           config.cron.enabled = true;
-          config.agents.entries.main.heartbeat = { every: "24h", target: "none" };
+          const heartbeat = { every: "24h", target: "none" };
+          for (const id of ["main", "counsel"])
+            Object.assign(config.agents.entries[id], { heartbeat, tools: { profile: "messaging" } });
         });
         obey(t);
         const group = watch({ chat: -4041 });
-        const tried = (name, begin) => resultOf(t, `Start as ${name}`, start(name), begin);
+        const tried = (name, begin, bot) => resultOf(t, `Start as ${name}`, start(name), begin, bot);
         const byGuest = (name, tool, args) => (text) => {
           steer(
             t,
@@ -203,12 +219,12 @@ export function rightsSuite() {
         }));
         assert.match(await tried("session", relay), /closed to this sender/);
 
-        const job = (sessionTarget, payload) => async (text) => {
+        const job = (agentId, sessionTarget, payload) => async (text) => {
           const schedule = { kind: "every", everyMs: 86_400_000 };
           const delivery = sessionTarget === "isolated" ? { mode: "none" } : undefined;
           const job = {
             name: text,
-            agentId: "main",
+            agentId,
             schedule,
             sessionTarget,
             wakeMode: "now",
@@ -219,13 +235,13 @@ export function rightsSuite() {
           t.after(() => rpc.call("cron.remove", { id }));
           await rpc.call("cron.run", { id, mode: "force" });
         };
-        const owners = {
-          webchat: (text) => rpc.chat("agent:main:rights", text),
-          cron: job("isolated", (message) => ({ kind: "agentTurn", message })),
-          heartbeat: job("main", (text) => ({ kind: "systemEvent", text })),
-        };
-        for (const [name, begin] of Object.entries(owners))
-          assert.match(await tried(name, begin), /"run_id"/, name);
+        const heartbeat = (agent) => job(agent, "main", (text) => ({ kind: "systemEvent", text }));
+        const cron = job("main", "isolated", (message) => ({ kind: "agentTurn", message }));
+        assert.match(await tried("webchat", (text) => rpc.chat("agent:main:rights", text)), /"run_id"/);
+        assert.match(await tried("cron", cron), /"run_id"/);
+        assert.match(await tried("heartbeat", heartbeat("counsel"), modelOf("counsel")), /"run_id"/);
+        await onTelegram.say("I share this session", /heard: I share/, { from: GUEST, chat: GUEST });
+        assert.match(await tried("shared", heartbeat("main")), /closed to this sender/);
       },
     );
   });

@@ -18,6 +18,8 @@ const known = processWide("known-chats", () => ({
   isGroup: new Map<string, boolean>(),
   mayCommand: new Map<string, boolean>(),
   isAuthorized: new Map<string, boolean>(),
+  /** The sessions in which someone other than the owner has had a turn. */
+  shared: new Map<string, true>(),
   triggers: new Map<string, string>(),
   turns: new Map<string, Origin>(),
 }));
@@ -36,6 +38,7 @@ export function noteMessage(context: Inbound): void {
 
 /** The host makes a turn's tools as the turn begins, and runs one turn at a time in a session. */
 export function noteTurn(origin: Origin): void {
+  if (origin.sender && !origin.owner) remember(known.shared, origin.session ?? "", true, CAPACITY);
   if (origin.conversation) remember(known.turns, turnKey(origin), origin, CAPACITY);
 }
 
@@ -65,11 +68,9 @@ export function noteTrigger(session: string, trigger = "", runId = ""): void {
 export function withStanding(origin: Origin): Origin {
   if (origin.sender) return { ...origin, authorized: known.isAuthorized.get(personKey(origin)) };
   const trigger = known.triggers.get(origin.session ?? "");
-  // A heartbeat in a group's session follows up on what anyone there began.
-  const isScheduled =
-    trigger === "cron" ||
-    CRON_SESSION.test(origin.session ?? "") ||
-    (trigger === "heartbeat" && !origin.group);
+  // The end of a command that anyone began sets off a heartbeat in their session.
+  const isOwnHeartbeat = trigger === "heartbeat" && !origin.group && !known.shared.has(origin.session ?? "");
+  const isScheduled = isOwnHeartbeat || trigger === "cron" || CRON_SESSION.test(origin.session ?? "");
   if (isScheduled) return { ...origin, owner: undefined };
   // It must not pass for the turn that a hand-off's question is about to get in this session.
   const isUnnamed = origin.owner === false && trigger !== undefined && trigger !== WOKEN;

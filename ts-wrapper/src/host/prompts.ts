@@ -8,9 +8,9 @@ import { systemForSequel } from "./yields.ts";
 export function registerPromptContext(api: OpenClawPluginApi): void {
   registerGrantGuard(api);
   api.on("before_prompt_build", async (_, context) => {
-    const { agentId, sessionKey, runId, trigger, channel, chatId, senderId } = context;
+    const { agentId, sessionKey, runId, trigger, runId, channel, chatId, senderId } = context;
     if (!agentId || !sessionKey) return;
-    noteTrigger(sessionKey, trigger);
+    noteTrigger(sessionKey, trigger, runId);
     const toolsAllow = grantedTools(sessionKey);
     const system = systemForSequel(sessionKey, runId);
     if (toolsAllow ?? system) return { toolsAllow, appendSystemContext: system };

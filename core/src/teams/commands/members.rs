@@ -82,7 +82,7 @@ impl<'a> Tx<'a> {
         if teams.is_empty() {
             refuse!("There is no team that you may see. /team list shows what is configured.");
         }
-        let lines: Vec<_> = teams.iter().flat_map(|team| self.member_lines(team)).collect();
+        let lines: Vec<_> = teams.iter().flat_map(|team| self.member_lines(person, team)).collect();
         let seats = teams.iter().flat_map(|team| team.members.iter().map(move |member| (*team, member)));
         let mut processes = Vec::from_iter(seats.filter_map(|seat| process_query(seat, ProcessFact::Status)));
         let mut text = pages::fitted(lines.join("\n"), NARROW_DOWN);
@@ -105,7 +105,7 @@ impl<'a> Tx<'a> {
                 seat.1.agent
             );
         };
-        Ok(CommandReply { text: self.member_line(seat.0, seat.1), processes: vec![query] })
+        Ok(CommandReply { text: self.member_line(person, seat.0, seat.1), processes: vec![query] })
     }
 
     pub(super) fn stop_member(&mut self, person: Asker<'_>, name: &str) -> Result<String> {
@@ -126,6 +126,6 @@ impl<'a> Tx<'a> {
         }
         self.release(team, &member.name);
         self.settle();
-        Ok(format!("Started {}", self.member_line(team, member)))
+        Ok(format!("Started {}", self.member_line(person, team, member)))
     }
 }

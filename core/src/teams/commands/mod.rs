@@ -276,20 +276,21 @@ impl<'a> Tx<'a> {
         if old.end.is_none() && self.has_used_allowance(old.id) {
             return Ok(self.let_go_on(old.id));
         }
-        let run = self.resume_run(team, &old, person.origin)?;
+        let is_as_before = person.is_behind(&old.origin) && reports_here(&old, person);
+        let run = self.resume_run(team, &old, if is_as_before { &old.origin } else { person.origin })?;
         let kept = self.state.tasks.by().status.count(&(run, Status::Completed));
         Ok(format!("Resumed {} as {run}, keeping {}.", old.id, count(kept, "completed task")))
     }
 
     /// The task in this status that waits for a person, and the text after its id.
     fn waiting_task<'t>(
-        &self,
+        &mut self,
         person: Asker<'_>,
         status: Status,
         text: &'t str,
     ) -> Result<(TaskId, &'t str)> {
         let (id, words) = self.find_waiting_task(person, status, text)?;
-        let run = &self.state.runs[&self.task(id).run];
+        let run = &self.state.runs[&self.task(id).run].clone();
         self.config.teams.find(run.team.as_str())?;
         // A bare approval puts no words of theirs before a member.
         if words.is_empty() { self.require_claim(person, run) } else { self.require_say(person, run) }?;

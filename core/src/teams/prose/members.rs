@@ -1,15 +1,16 @@
 //! What members are doing, in words.
 
+use crate::rights::{Asker, Claim};
 use crate::teams::config::{Member, Team};
 use crate::teams::state::{Job, Session, Spawned};
 use crate::teams::tx::Tx;
 use crate::text::list;
 
 impl Tx<'_> {
-    pub(in crate::teams) fn member_lines(&self, team: &Team) -> Vec<String> {
+    pub(in crate::teams) fn member_lines(&self, asker: Asker<'_>, team: &Team) -> Vec<String> {
         let spawned =
-            self.state.runs.by().working.iter(&team.name).flat_map(|run| self.state.spawned_in(*run));
-        let configured = team.members.iter().map(|member| self.member_line(team, member));
+            self.working_runs(asker, &team.name).into_iter().flat_map(|run| self.state.spawned_in(run));
+        let configured = team.members.iter().map(|member| self.member_line(asker, team, member));
         configured.chain(spawned.map(|spawned| self.spawned_line(team, spawned))).collect()
     }
 
@@ -18,14 +19,18 @@ impl Tx<'_> {
         format!("{}/{name} (spawned in {run}): {}.", team.name, turn.as_deref().unwrap_or("idle"))
     }
 
-    pub(in crate::teams) fn member_line(&self, team: &Team, member: &Member) -> String {
+    pub(in crate::teams) fn member_line(&self, asker: Asker<'_>, team: &Team, member: &Member) -> String {
         let address = format!("{}/{}", team.name, member.name);
         let player =
             member.cli().map_or_else(|| format!("agent {}", member.agent), |cli| cli.kind.command().into());
         let index = &self.state.sessions.by().running_for_seat;
         let turns: Vec<_> = index
             .iter(&(team.name.clone(), member.name.clone()))
-            .map(|id| self.describe_turn(&self.state.sessions[id]))
+            .map(|id| &self.state.sessions[id])
+            .map(|session| match asker.claim_to(&self.state.runs[&session.run].origin) {
+                Claim::None => "working for another chat".to_owned(),
+                _ => self.describe_turn(session),
+            })
             .collect();
         let state = match &turns[..] {
             [] if self.is_held(&team.name, &member.name) => format!("stopped until /team start {address}"),

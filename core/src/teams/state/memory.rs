@@ -132,11 +132,11 @@ pub(crate) struct Event {
 
 impl Row for Event {
     const KIND: &'static str = "event";
-    type Index = Groups<Name, u64>;
+    type Index = Groups<(Name, Home), u64>;
     keyed_by_serial!();
 
-    fn index(&self, by_team: &mut Self::Index, present: bool) {
-        by_team.set(self.team.clone(), self.serial, present);
+    fn index(&self, by_home: &mut Self::Index, present: bool) {
+        by_home.set((self.team.clone(), self.home.clone()), self.serial, present);
     }
 }
 
@@ -155,6 +155,7 @@ pub(crate) struct Entry {
 #[derive(Default)]
 pub(crate) struct EntryIndex {
     pub team: Groups<Name, Slot>,
+    pub home: Groups<(Name, Home), Slot>,
     pub expiry: Groups<Name, (Timestamp, Slot)>,
 }
 
@@ -165,6 +166,7 @@ impl Row for Entry {
 
     fn index(&self, index: &mut EntryIndex, present: bool) {
         index.team.set(self.team.clone(), self.slot.clone(), present);
+        index.home.set((self.team.clone(), self.slot.home.clone()), self.slot.clone(), present);
         if let Some(at) = self.expires_at {
             index.expiry.set(self.team.clone(), (at, self.slot.clone()), present);
         }
@@ -186,7 +188,7 @@ pub(crate) struct Document {
 #[derive(Default)]
 pub(crate) struct DocumentIndex {
     pub team: Groups<Name, Slot>,
-    pub pool_bytes: BTreeMap<Name, usize>,
+    pub pool_bytes: BTreeMap<(Name, Home), usize>,
 }
 
 impl Row for Document {
@@ -196,7 +198,7 @@ impl Row for Document {
 
     fn index(&self, index: &mut DocumentIndex, present: bool) {
         index.team.set(self.team.clone(), self.slot.clone(), present);
-        let used = index.pool_bytes.entry(self.team.clone()).or_default();
+        let used = index.pool_bytes.entry((self.team.clone(), self.slot.home.clone())).or_default();
         *used = if present { *used + self.size_bytes } else { *used - self.size_bytes };
     }
 }

@@ -30,6 +30,9 @@ pub(crate) struct Run {
     pub homes: Vec<Home>,
     pub started_at: Timestamp,
     pub resumed_as: Option<RunId>,
+    /// The first of the runs that it goes on from, under whose id its documents are kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub began_as: Option<RunId>,
     /// How often work was sent back or planned again.
     pub rounds: u32,
     pub message_wakes: u32,
@@ -139,6 +142,10 @@ impl Run {
     /// Where its members' documents, values, messages and learnings go.
     pub fn home(&self) -> Home {
         self.homes.first().cloned().unwrap_or(Home::GATEWAY)
+    }
+
+    pub fn first_id(&self) -> RunId {
+        self.began_as.unwrap_or(self.id)
     }
 
     pub fn readable_homes(&self) -> Vec<Home> {

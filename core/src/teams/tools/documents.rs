@@ -92,7 +92,8 @@ impl Tx<'_> {
                 body.len()
             );
         }
-        let used = self.state.documents.by().pool_bytes.get(&document.team).copied().unwrap_or(0);
+        let pool = (document.team.clone(), document.slot.home.clone());
+        let used = self.state.documents.by().pool_bytes.get(&pool).copied().unwrap_or(0);
         let free = pool_bytes.saturating_sub(used);
         if body.len() > free {
             refuse!(

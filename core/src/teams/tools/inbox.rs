@@ -10,24 +10,20 @@ use crate::json::parse_losslessly;
 use crate::name::Name;
 use crate::protocol::Origin;
 use crate::refusal::{Result, refusal, refuse};
-use crate::storage::ActivityQuery;
 use crate::teams::access::Seated;
 use crate::teams::config::Team;
 use crate::teams::ids::RunId;
 use crate::teams::state::{Event, Message};
 use crate::teams::tx::Tx;
-use crate::text::{fold, one_line, quoted};
+use crate::text::{one_line, quoted};
 use crate::time::Timestamp;
 
-/// More entries than can fit in one reply.
-const ACTIVITY_BATCH: usize = 200;
-
 /// Which part of a source to read.
-struct Window {
-    from: Cursor,
+pub(super) struct Window {
+    pub from: Cursor,
     /// 0 is no limit.
-    limit: usize,
-    since: Option<Timestamp>,
+    pub limit: usize,
+    pub since: Option<Timestamp>,
 }
 
 impl Tx<'_> {
@@ -51,8 +47,7 @@ impl Tx<'_> {
         run: RunId,
     ) -> impl DoubleEndedIterator<Item = &Event> + use<'_> {
         let run = &self.state.runs[&run];
-        let (events, home) = (self.state.events.by().iter(&run.team), run.home());
-        events.map(|serial| &self.state.events[serial]).filter(move |event| event.home == home)
+        self.state.events.by().iter(&(run.team.clone(), run.home())).map(|serial| &self.state.events[serial])
     }
 
     pub(super) fn team_inbox_tool(&mut self, origin: &Origin, args: &InboxArgs) -> Result<Value> {
@@ -72,7 +67,7 @@ impl Tx<'_> {
             (Some(Source::Activity), Some(_)) => {
                 refuse!("The activity log has no topics. Use filter_type or filter_agent.")
             }
-            (Some(Source::Activity), None) => self.read_activity(team, seat.run, args, &window)?,
+            (Some(Source::Activity), None) => self.read_activity(seat.run, args, &window)?,
             (Some(Source::Events), topic) | (_, topic @ Some(_)) => {
                 self.read_events(team, seat.run, topic.unwrap_or("*"), &window)?
             }
@@ -146,36 +141,5 @@ impl Tx<'_> {
         let found = page(rest.map(|topic| Ok((topic.folded(), json!(topic)))), from, 0)?;
         let hint = "Read one with \"topic\".";
         Ok(json!({ "count": found.items.len(), "topics": found.items, "cursor": found.cursor, "hint": hint }))
-    }
-
-    fn read_activity(&self, team: &Team, run: RunId, args: &InboxArgs, window: &Window) -> Result<Value> {
-        // Every entry from the start is what "all" means; the newest N is a window on the end.
-        let from_id = window.from.number().or((window.limit == 0).then_some(0));
-        let query = ActivityQuery {
-            team_key: team.name.folded().to_owned(),
-            run: Some(run.to_string()),
-            agent_key: args.filter_agent.as_deref().map(fold),
-            kind: args.filter_type.as_deref().map(fold),
-            since: window.since,
-            from_id,
-            limit: if from_id.is_some() { ACTIVITY_BATCH } else { window.limit.min(10_000) },
-        };
-        let entries = self.read_log(&query)?;
-        let items = entries.iter().map(|entry| {
-            let item = json!({
-                "id": format!("act-{}", entry.id),
-                "type": entry.kind,
-                "agent": entry.agent,
-                "description": entry.description,
-                "target_id": entry.target_id,
-                "metadata": entry.metadata,
-                "timestamp": entry.timestamp.iso(),
-            });
-            Ok((entry.id, item))
-        });
-        let found = page(items, &window.from, 0)?;
-        Ok(
-            json!({ "source": "activity", "count": found.items.len(), "entries": found.items, "cursor": found.cursor }),
-        )
     }
 }

@@ -56,7 +56,7 @@ impl Tx<'_> {
         let (seat, rules) = spawner.ok_or_else(|| {
             refusal!("Only the orchestrator of a dynamic team has team_member. Work with the members that there are.")
         })?;
-        self.require_open(&caller, &self.state.runs[&seat.run])?;
+        self.require_live(&caller, &self.state.runs[&seat.run])?;
         match args.action {
             MemberAction::SpawnAgent => self.spawn_agent(caller.team, seat, rules, args),
             MemberAction::DestroyAgent => self.destroy_agent(caller.team, seat.run, args),

@@ -117,7 +117,7 @@ impl Tx<'_> {
 
     /// Stores the entry, unless it or the store would be too large.
     pub(in crate::teams) fn put_entry(&mut self, entry: Entry, most: usize) -> Result<()> {
-        let Entry { team, slot: Slot { key, .. }, value, .. } = &entry;
+        let Entry { team, slot: Slot { key, home, .. }, value, .. } = &entry;
         if key.starts_with(Learning::KEY_PREFIX) {
             refuse!(
                 "Keys that start with \"learnings:\" are Troupe's. Give a lesson as \"learning\" in team_task update."
@@ -130,7 +130,7 @@ impl Tx<'_> {
             );
         }
         self.drop_expired_entries(team);
-        if self.state.entries.by().team.count(team) >= most {
+        if self.state.entries.by().home.count(&(team.clone(), home.clone())) >= most {
             refuse!(
                 "The store is full (max_entries is {most}). Delete a key that is no longer needed, or reuse one."
             );
@@ -186,7 +186,11 @@ impl Tx<'_> {
     }
 
     pub(super) fn log_memory(&mut self, shelf: &Shelf, store: &str, action: &str, key: &str) {
-        let details = json!({ "store": store, "action": action });
+        let mut details = json!({ "store": store, "action": action });
+        let home = shelf.slot(key).home;
+        if self.acting_in.is_none() && !home.is_gateways() {
+            details["home"] = json!(home);
+        }
         self.log(&shelf.team, "memory_updated", key, &format!("{action} {key} in {store}"), details);
     }
 }

@@ -1,5 +1,6 @@
 //! The tools that models call.
 
+mod activity;
 mod args;
 mod documents;
 mod inbox;

@@ -174,9 +174,9 @@ impl<'a> Tx<'a> {
             data: args.data.as_deref().map(Into::into),
             sent_at: self.ledger.now,
         });
-        let backlog = self.state.events.by();
-        let excess = backlog.count(&team.name).saturating_sub(team.memory.max_events);
-        for oldest in backlog.iter(&team.name).take(excess).copied().collect::<Vec<_>>() {
+        let (backlog, own) = (self.state.events.by(), (team.name.clone(), self.state.runs[&seat.run].home()));
+        let excess = backlog.count(&own).saturating_sub(team.memory.max_events);
+        for oldest in backlog.iter(&own).take(excess).copied().collect::<Vec<_>>() {
             let events_dropped_until = Some(self.state.events[&oldest].sent_at);
             self.state.teams.put(TeamRecord { events_dropped_until, ..self.state.team_record(&team.name) });
             self.state.events.remove(&oldest);
