@@ -8,7 +8,7 @@ import { systemForSequel } from "./yields.ts";
 export function registerPromptContext(api: OpenClawPluginApi): void {
   registerGrantGuard(api);
   api.on("before_prompt_build", async (_, context) => {
-    const { agentId, sessionKey, runId, trigger, runId, channel, chatId, senderId } = context;
+    const { agentId, sessionKey, runId, trigger, channel, chatId, senderId } = context;
     if (!agentId || !sessionKey) return;
     noteTrigger(sessionKey, trigger, runId);
     const toolsAllow = grantedTools(sessionKey);
