@@ -41,6 +41,13 @@ export function steeringSuite() {
       assert.equal(callsOf(run).length, 1);
     });
 
+    test("a token budget holds with an endpoint that reports no tokens", async () => {
+      play("thrifty", () => ({ say: "Thinking.", usage: { input: 0, output: 0 } }));
+      const run = await start("thrifty", "muse");
+      assert.match((await ending(run)).text, /budget|max_tokens/);
+      assert.match(await settled(run), /hand 1 turn and \d{4} tokens/);
+    });
+
     test("a run with no budget pauses and asks, and /team resume lets it go on", async () => {
       play("solo", (turn) =>
         turn.prompt.includes("Make it now")

@@ -49,6 +49,12 @@ export function toollessSuite() {
       assert.equal(calls.length, 1);
     });
 
+    test("has its tokens estimated where the endpoint reports none", async () => {
+      const calls = reply({ say: "La. ".repeat(1100), isCutOff: true, usage: { input: 0, output: 0 } });
+      assert.match((await ending(await start("verse", "a song"))).text, /was canceled.*(budget|max_tokens)/s);
+      assert.equal(calls.length, 1);
+    });
+
     test("has its request dropped by /team stop", async () => {
       reply();
       const run = await start("verse", "an epic");

@@ -3,6 +3,7 @@ import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { EffectOf, Report } from "../ports.ts";
 import { liveConfig } from "./config.ts";
+import { tokensUsed } from "./tokens.ts";
 
 type Turn = EffectOf<"wake">;
 type Completion = Awaited<ReturnType<OpenClawPluginApi["runtime"]["llm"]["complete"]>>;
@@ -31,6 +32,7 @@ export async function complete(
     const execution = { mode: "isolated-agent-runtime", timeoutMs: NO_TIMEOUT_MS } as const;
     const { llm } = api.runtime;
     return reportOf(
+      turn,
       await (hasOwnRuntime(api, turn) ? llm.complete({ ...request, execution }) : llm.complete(request)),
     );
   } catch (error) {
@@ -47,9 +49,9 @@ function hasOwnRuntime(api: OpenClawPluginApi, { agent: agentId }: Turn): boolea
   return !["auto", "openclaw"].includes(policy?.id ?? "auto");
 }
 
-function reportOf({ text, stopReason, usage }: Completion): Report<"turn_ended"> {
+function reportOf(turn: Turn, { text, stopReason, usage }: Completion): Report<"turn_ended"> {
   const counts = [usage.inputTokens, usage.outputTokens, usage.cacheReadTokens, usage.cacheWriteTokens];
-  const tokens = counts.reduce<number>((sum, count = 0) => sum + count, 0);
+  const tokens = tokensUsed(counts, text ? turn.system.length + turn.message.length + text.length : 0);
   // The host does not throw for these, and the text may be half an answer.
   if (stopReason === "error") return { outcome: "error", text: PROVIDER_FAILED, tokens };
   if (stopReason === "aborted") return { outcome: "error", text: "aborted", tokens };

@@ -1,6 +1,7 @@
 // What a turn's model said and used, from the host's transcripts. Without a hook, it reports that nowhere else.
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { tokensUsed } from "./tokens.ts";
 
 export interface TranscriptMessage {
   role?: string;
@@ -11,6 +12,12 @@ export interface TranscriptMessage {
   __openclaw?: { runId?: string };
 }
 
+export interface Reply extends TranscriptMessage {
+  tokens: number;
+}
+
+/** About what the host's own prompt and tools add to each request. No transcript has them. */
+const HOST_CHARS = 26_000;
 /** The most that the host returns. */
 const LIMIT = 1_000;
 
@@ -19,10 +26,10 @@ export async function repliesIn(
   api: OpenClawPluginApi,
   sessionKey: string,
   since?: string,
-): Promise<TranscriptMessage[]> {
+): Promise<Reply[]> {
   try {
     const { messages } = await api.runtime.subagent.getSessionMessages({ sessionKey, limit: LIMIT });
-    const replies = (messages as TranscriptMessage[]).filter(({ role }) => role === "assistant");
+    const replies = repliesAmong(messages as TranscriptMessage[]);
     const first = replies.findIndex((reply) => since === undefined || reply.__openclaw?.runId === since);
     return first < 0 ? [] : replies.slice(first);
   } catch (error) {
@@ -31,14 +38,20 @@ export async function repliesIn(
   }
 }
 
-export function tokensOf(replies: TranscriptMessage[]): number {
-  const counts = replies.flatMap(({ usage = {} }) => [
-    usage.input,
-    usage.output,
-    usage.cacheRead,
-    usage.cacheWrite,
-  ]);
-  return counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+function repliesAmong(messages: TranscriptMessage[]): Reply[] {
+  let characters = HOST_CHARS;
+  return messages.flatMap((message) => {
+    const { role, content = "", stopReason, usage: { input, output, cacheRead, cacheWrite } = {} } = message;
+    // An image's bytes are not text.
+    characters += JSON.stringify(content, (key, value: unknown) => (key === "data" ? "" : value)).length;
+    const isAnswer = stopReason !== "error" && stopReason !== "aborted";
+    const tokens = tokensUsed([input, output, cacheRead, cacheWrite], isAnswer ? characters : 0);
+    return role === "assistant" ? { ...message, tokens } : [];
+  });
+}
+
+export function tokensOf(replies: Reply[]): number {
+  return replies.reduce((sum, { tokens }) => sum + tokens, 0);
 }
 
 export function textOf({ content = "" }: TranscriptMessage = {}): string {
