@@ -512,3 +512,47 @@ fn a_post_that_has_failed_is_named_with_its_cause_and_without_its_text() {
     host.fires("posts", &["r0001 to telegram:-100", "given up: bot was kicked", "/team posts retry"]);
     assert!(!host.said("posts")[0].contains("Secret"));
 }
+
+#[test]
+fn a_key_that_a_command_line_member_no_longer_gets_is_named_until_its_env_is_set() {
+    let coder = |options| {
+        team(json!({ "members": { "b": { "role": "B", "cli": "claude", "cli_options": options } } }))
+    };
+    let key = json!({ "gateway": { "variables": ["PATH", "ANTHROPIC_API_KEY"] } });
+    Host::with(coder(json!({})))
+        .fact(key.clone())
+        .fires("programs", &["Warning", "dev/b", "ANTHROPIC_API_KEY"]);
+    Host::with(coder(json!({ "env": [] }))).fact(key).quiet("programs");
+    Host::with(coder(json!({})))
+        .fact(json!({ "gateway": { "variables": ["CODEX_API_KEY"] } }))
+        .quiet("programs");
+}
+
+#[test]
+fn a_sandboxed_members_verify_is_noted_and_not_looked_for_on_the_gateway() {
+    let host = |on_host: bool| {
+        let gate = json!({ "verify": ["make"], "verify_on_host": on_host });
+        Host::with(team(json!({ "workflow": { "gates": { "COMPLETED": gate } } })))
+            .edit(json!({ "agents": { "defaults": { "sandbox": { "mode": "non-main" } } } }))
+            .fact(json!({ "missing": [{ "kind": "program", "name": "make" }] }))
+    };
+    let is_noted = |host: &Host| host.report().notes.iter().any(|note| note.contains("verify_on_host"));
+    host(false).quiet("programs");
+    host(true).fires("programs", &["Error", "make"]);
+    assert_eq!([false, true].map(|on_host| is_noted(&host(on_host))), [true, false]);
+}
+
+#[test]
+fn tools_that_the_setup_of_0_1_0_gave_to_outsiders_are_named_and_taken_back() {
+    let old: Value = serde_json::from_str(include_str!("../../tests/releases/0.1.0/set-up.json")).unwrap();
+    let host = Host { config: old["config"].clone(), ..Host::with(room()) };
+    let warning = ["Warning", "An earlier setup gave the team tools to", "counsel"];
+    host.fact(json!({ "receipt": old["receipt"] })).fires("tools", &warning);
+
+    let receipt = serde_json::from_value(old["receipt"].clone()).unwrap();
+    let again =
+        plan(&Config::load(&host.config, &NoFiles), &host.config, &receipt, "/srv/workspaces").unwrap();
+    assert!(again.changes.iter().any(|line| line.starts_with("+ agents.entries.counsel.tools.deny")));
+    let mended = Host { config: again.config, ..host }.fact(json!({ "receipt": again.receipt }));
+    assert!(!mended.said("tools").join("").contains("earlier setup"));
+}

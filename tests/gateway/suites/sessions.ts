@@ -1,6 +1,6 @@
 // What the host does with the subagent sessions that Troupe's turns run in.
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -17,14 +17,12 @@ export function sessionsSuite() {
     before(ensureSetUp);
 
     test("has the soul of the agent that plays it, but no file that a link brings in", async (t) => {
-      const { workspace } = gateway.readConfig().agents.entries.main;
-      const [soul, identity] = ["SOUL.md", "IDENTITY.md"].map((name) => join(workspace, name));
-      t.after(() => [soul, identity].forEach((file) => rmSync(file)));
-      mkdirSync(workspace, { recursive: true });
-      writeFileSync(soul, "You speak like a sailor.");
-      symlinkSync(gateway.configPath, identity);
-      await editConfig(t, ({ plugins }) => {
-        const members = { me: { agent: "main" } };
+      const workspace = mkdtempSync(join(gateway.dir, "sailor-"));
+      writeFileSync(join(workspace, "SOUL.md"), "You speak like a sailor.");
+      symlinkSync(gateway.configPath, join(workspace, "IDENTITY.md"));
+      await editConfig(t, ({ agents, plugins }) => {
+        const members = { me: { agent: "sailor" } };
+        agents.entries.sailor = { workspace };
         plugins.entries.troupe.config.teams.self = {
           description: "Is itself",
           coordination: "peer",

@@ -48,7 +48,7 @@ async function inside(sandbox: Sandbox, check: Check, signal: AbortSignal): Prom
   const [enter, program = ""] = [`cd ${quoted(folder)}`, check.command[0]];
   const found = await execute(sandbox, check, `${enter} && command -v ${quoted(program)}`, signal);
   if (found.outcome !== "passed") {
-    const output = `the member's sandbox has no ${program} in ${folder}; add it there, or set verify_on_host. ${found.output}`;
+    const output = `the member's sandbox has no ${program}, or no such folder. Add it there, or set verify_on_host: ${found.output}`;
     return { outcome: "not_started", output };
   }
   return execute(sandbox, check, `${enter} && exec ${check.command.map(quoted).join(" ")}`, signal);
