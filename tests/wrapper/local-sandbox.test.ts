@@ -62,7 +62,7 @@ test("a deliverable is looked for in the sandbox's folder, and nowhere outside i
     assert.equal(await place(path), join(folder, "report.txt"));
   symlinkSync(import.meta.filename, join(folder, "link"));
   for (const path of [import.meta.filename, "../other", "link"])
-    await assert.rejects(place(path), /outside|escapes/i);
+    await assert.rejects(place(path), /is outside your workspace|container-only/);
 });
 
 test("verify does not fall back to this machine when the sandbox fails", async () => {

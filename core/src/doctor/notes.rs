@@ -28,7 +28,7 @@ pub(super) fn notes(case: &Case<'_>) -> Vec<String> {
         lacking("max_tokens", tokens, |team| team.workflow.budget.max_tokens.is_none()),
     ];
     let checks = case.config.teams.valid.iter().filter_map(|team| sandboxed_checks(case, team));
-    let others = super::exposure::notes(case).into_iter().chain(gateways_memory(case));
+    let others = super::exposure::notes(case).chain(gateways_memory(case));
     budgets.into_iter().flatten().chain(checks).chain(others).collect()
 }
 
