@@ -69,7 +69,7 @@ describe("the commands", { concurrency: 2 }, () => {
     assert.match(all, /> Which room\?\nTo answer: openclaw troupe team answer t0002/);
     assert.match(all, /^worker .*telegram:-100\n.*^h0001-1 +working +main +worker .*Check\n/ms);
     const live = await data(desk.command("status", null, { json: true }));
-    assert.deepEqual(Object.keys(live), ["gateway", "teams", "runs", "switches", "chains"]);
+    assert.deepEqual(Object.keys(live), ["gateway", "teams", "runs", "switches", "chains", "unposted"]);
 
     await desk.shutDown();
     const stored = await data(desk.command("status", null, { json: true }));

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { shown } from "../support/chat.ts";
 import { order, play } from "../support/script.ts";
+import { SLOW } from "../support/slow.ts";
 import {
   completed,
   ensureSetUp,
@@ -52,27 +53,31 @@ export function deliverySuite() {
       );
     });
 
-    test("a result that cannot be posted shows in status and doctor, and can be sent again", async () => {
-      telegram.refuse(1, 400, "Bad Request: TOPIC_CLOSED", /Behind a closed door/);
-      play("talker", () => ({ say: "Behind a closed door." }));
-      const since = gateway.log.length;
-      const run = await start("talker", "knock");
-      await gateway.waitForLog(/was not delivered.*TOPIC_CLOSED/, { since });
-      const [status, doctor] = await Promise.all(
-        ["status", "doctor"].map((name) => gateway.cli("troupe", name)),
-      );
-      const givenUp = new RegExp(`${run} .*given up.*TOPIC_CLOSED`);
-      for (const report of [
-        status.stdout,
-        doctor.stdout.replace(/\s+/g, " "),
-        await say("/team status", /A post of/),
-      ])
-        assert.match(report, givenUp);
+    test(
+      "a result that cannot be posted shows in status and doctor, and can be sent again",
+      SLOW,
+      async () => {
+        telegram.refuse(1, 400, "Bad Request: TOPIC_CLOSED", /Behind a closed door/);
+        play("talker", () => ({ say: "Behind a closed door." }));
+        const since = gateway.log.length;
+        const run = await start("talker", "knock");
+        await gateway.waitForLog(/was not delivered.*TOPIC_CLOSED/, { since });
+        const [status, doctor] = await Promise.all(
+          ["status", "doctor"].map((name) => gateway.cli("troupe", name)),
+        );
+        const givenUp = new RegExp(`${run} .*given up.*TOPIC_CLOSED`);
+        for (const report of [
+          status.stdout,
+          doctor.stdout.replace(/\s+/g, " "),
+          await say("/team status", /A post of/),
+        ])
+          assert.match(report, givenUp);
 
-      await say("/team posts retry", /^Sending 1 post again/);
-      await completed(run);
-      assert.equal(postsWith("Behind a closed door").length, 1);
-    });
+        await say("/team posts retry", /^Sending 1 post again/);
+        await completed(run);
+        assert.equal(postsWith("Behind a closed door").length, 1);
+      },
+    );
 
     test("in webchat a result keeps its text, and poses as nobody", async () => {
       const posing =
