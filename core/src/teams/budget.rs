@@ -53,9 +53,13 @@ impl Tx<'_> {
         }
     }
 
-    /// Ends or pauses a run that needs a turn it cannot pay for. Turns already paid for finish first.
+    /// Ends or pauses a run that needs a turn it cannot pay for. Work that is paid for is finished and checked first.
     pub(super) fn stop_if_unaffordable(&mut self, run: RunId) {
-        if !self.state.duties.by().owed.any(&run) || self.state.sessions.by().running_in_run.any(&run) {
+        let tasks = self.state.tasks.by();
+        let is_busy = self.state.sessions.by().running_in_run.any(&run)
+            || tasks.checking.any(&run)
+            || tasks.to_check.any(&run);
+        if is_busy || !self.state.duties.by().owed.any(&run) {
             return;
         }
         match self.exhausted_budget(run) {

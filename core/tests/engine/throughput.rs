@@ -61,3 +61,15 @@ fn checks_wait_for_the_turn_that_has_other_work_and_then_for_each_other() {
     }
     assert_eq!(world.status("r0001"), "COMPLETED");
 }
+
+#[test]
+fn a_run_that_has_spent_its_budget_keeps_its_check_and_then_frees_the_workspace() {
+    let config =
+        merged(verified(1), json!({ "teams": { "dev": { "workflow": { "budget": { "max_turns": 1 } } } } }));
+    let mut world = World::running(config, two_for_web());
+    world.start(json!([task("web")]));
+    world.finish("web", "Done");
+    world.end_check(CheckOutcome::Passed, "");
+    assert_eq!([world.status("t0001"), world.status("r0001")], ["COMPLETED", "CANCELED"]);
+    assert_eq!(world.running[0].task.as_deref(), Some("t0003"));
+}

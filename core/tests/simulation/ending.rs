@@ -5,6 +5,7 @@ use troupe_core::{CheckOutcome, PostOutcome, TurnOutcome, WakeReason, calls};
 
 use crate::configs::{MEMBERS, TEAMS};
 use crate::host::WORDS;
+use crate::people::requester;
 use crate::world::{DAY, World};
 
 const MOST_STEPS: usize = 5000;
@@ -107,7 +108,11 @@ impl World<'_> {
         let line =
             line.or_else(|| self.oracle.runs.stopped_member_of(run).map(|member| format!("start {member}")));
         let line = line.or_else(|| self.oracle.runs.is_asked_to_resume(run).then(|| format!("resume {run}")));
-        let is_accepted = line.as_ref().and_then(|line| self.command(line)).is_some();
+        // A hand-off may have started the run in another chat, which only the owner can answer for.
+        let mut owner = requester();
+        owner.owner = Some(true);
+        let is_accepted =
+            line.as_ref().and_then(|line| self.send(calls::command(&owner, "team", line, true))).is_some();
         require!(
             is_accepted,
             "every run ends or waits on a visible question",
