@@ -16,7 +16,9 @@ use crate::protocol::{Effect, NoticeKind};
 use crate::refusal::{Refusal, Result, refusal};
 use crate::storage::{Activity, ActivityQuery, Archive, Change};
 use crate::table::{Row, Table};
-use crate::text::{clip, one_line};
+use crate::text::{clip, is_longer_than, one_line};
+
+const PROGRESS_CHARS: usize = 3500;
 
 pub(crate) struct Tx<'a> {
     pub(super) config: &'a Config,
@@ -53,11 +55,11 @@ impl<'a> Tx<'a> {
         for (run, lines) in std::mem::take(&mut self.progress) {
             // A run that has just ended has said it all in its result.
             if let Some(live) = self.state.runs.get(&run).filter(|run| run.end.is_none()) {
-                let text = format!(
-                    "{} {run}: {}",
-                    live.team,
-                    clip(&lines.join(" ").replace("\n ", "\n"), 3500).trim_end()
-                );
+                let news = lines.join(" ").replace("\n ", "\n");
+                let mut text = format!("{} {run}: {}", live.team, clip(&news, PROGRESS_CHARS).trim_end());
+                if is_longer_than(&news, PROGRESS_CHARS) {
+                    text += &format!("\n/team status {run} has the board.");
+                }
                 self.post(run, NoticeKind::Progress, text);
             }
         }

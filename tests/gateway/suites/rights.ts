@@ -219,24 +219,21 @@ export function rightsSuite() {
         }));
         assert.match(await tried("session", relay), /closed to this sender/);
 
-        const job = (agentId, sessionTarget, payload) => async (text) => {
-          const schedule = { kind: "every", everyMs: 86_400_000 };
-          const delivery = sessionTarget === "isolated" ? { mode: "none" } : undefined;
-          const job = {
-            name: text,
-            agentId,
-            schedule,
-            sessionTarget,
+        async function cron(message) {
+          const { id } = await rpc.call("cron.add", {
+            name: message,
+            agentId: "main",
+            schedule: { kind: "every", everyMs: 86_400_000 },
+            sessionTarget: "isolated",
             wakeMode: "now",
-            payload: payload(text),
-            delivery,
-          };
-          const { id } = await rpc.call("cron.add", job);
+            payload: { kind: "agentTurn", message },
+            delivery: { mode: "none" },
+          });
           t.after(() => rpc.call("cron.remove", { id }));
           await rpc.call("cron.run", { id, mode: "force" });
-        };
-        const heartbeat = (agent) => job(agent, "main", (text) => ({ kind: "systemEvent", text }));
-        const cron = job("main", "isolated", (message) => ({ kind: "agentTurn", message }));
+        }
+        const heartbeat = (agentId) => (text) =>
+          rpc.call("wake", { mode: "now", text, agentId, sessionKey: `agent:${agentId}:main` });
         assert.match(await tried("webchat", (text) => rpc.chat("agent:main:rights", text)), /"run_id"/);
         assert.match(await tried("cron", cron), /"run_id"/);
         assert.match(await tried("heartbeat", heartbeat("counsel"), modelOf("counsel")), /"run_id"/);
