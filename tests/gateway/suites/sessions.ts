@@ -1,6 +1,6 @@
 // What the host does with the subagent sessions that Troupe's turns run in.
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,7 +8,7 @@ import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { finish, hang, improvise, play, seat } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, editConfig, ensureSetUp, gateway, model, rpc } from "../support/world.ts";
-import { folder, reconfigure, say, settled, start, turnsOf } from "../support/world.ts";
+import { say, settled, setUpWith, start, turnsOf } from "../support/world.ts";
 
 const hostTool = (id, args) => ({ call: "tool_call", args: { id, args } });
 
@@ -48,7 +48,7 @@ export function sessionsSuite() {
         t.after(improvise(/Count the sheep/, count));
         const run = await start("talker", "a count");
         assert.match((await completed(run)).text, /There are seven\./);
-        assert.match(await settled(run), /Used: 1 turn.* 830 tokens/);
+        assert.match(await settled(run), /Used: hand 1 turn and 830 tokens/);
       });
 
       test("is stopped with its subagent, and the host has no session left to wake", async (t) => {
@@ -59,9 +59,10 @@ export function sessionsSuite() {
           (call) => !seat(call).run && call.prompt.includes("Count the stars"),
         );
         const [, session] = /session=(\S+)/.exec(turnsOf(run)[0].prompt);
+        const exists = async () => (await rpc.call("sessions.list", { search: session })).sessions.length > 0;
+        assert.ok(await exists());
         await say(`/team stop ${run}`, /canceled/i);
         await model.waitFor((call) => call === helper && call.aborted);
-        const exists = async () => (await rpc.call("sessions.list", { search: session })).sessions.length > 0;
         for (const patience = AbortSignal.timeout(PATIENCE_MS); await exists(); patience.throwIfAborted())
           await sleep(500);
         assert.equal(callsOf(run).length, 2);
@@ -80,14 +81,10 @@ export function sessionsSuite() {
       async (t) => {
         const delays = [500, 1_000, 1_500, 2_000, 2_500, 3_000];
         const team = (delay) => `fresh${delay}`;
-        const setUp = () => reconfigure(() => gateway.cli("troupe", "setup", "--yes"));
-        await editConfig(t, ({ plugins }) => {
+        await setUpWith(t, ({ plugins }) => {
           const { teams } = plugins.entries.troupe.config;
           for (const delay of delays) teams[team(delay)] = { ...teams.solo, workflow: { max_attempts: 1 } };
         });
-        const receipt = readFileSync(join(folder, "setup.json"));
-        t.after(() => writeFileSync(join(folder, "setup.json"), receipt));
-        await setUp();
         for (const delay of delays) {
           play(team(delay), (turn) =>
             turn.system.includes("a false start") ? hang() : finish(turn, "Fine."),

@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { GROUP } from "../../../sandbox/telegram.ts";
-import { order } from "../support/script.ts";
-import { ensureSetUp, folder, gateway, reconfigure, say } from "../support/world.ts";
+import { finish, order, play, toolNames } from "../support/script.ts";
+import { ensureSetUp, folder, gateway, model, reconfigure, say, setUpWith } from "../support/world.ts";
 import { SLOW } from "../support/slow.ts";
 
 const setup = (...flags) => gateway.cli("troupe", "setup", ...flags);
@@ -57,6 +57,19 @@ export function setupSuite() {
         gateway.log.slice(since).join("\n"),
         /\[gateway\] ready\b|requires gateway restart/,
       );
+    });
+
+    test("under a global allowlist, a member gets the team tools and main does not", SLOW, async (t) => {
+      await ensureSetUp();
+      const { stdout } = await setUpWith(t, (config) => (config.tools = { allow: ["read"] }));
+      assert.match(stdout, /remove Troupe's tools from agents\.entries\.main\.tools\.deny/);
+      await say("ping", /^pong/);
+      assert.deepEqual(
+        toolNames(model.log.at(-1)).filter((name) => name.startsWith("team_")),
+        [],
+      );
+      play("solo", (turn) => finish(turn, "Done all the same."));
+      assert.match((await gateway.cli("troupe", "run", "solo", "an errand")).stdout, /Done all the same\./);
     });
 
     test("a second run changes nothing", SLOW, async () => {

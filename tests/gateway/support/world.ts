@@ -1,6 +1,6 @@
 // The one gateway that the team suites share, with its fakes, and the things that a user does to it.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Gateway } from "../../../sandbox/gateway.ts";
 import { PATIENCE_MS } from "../../../sandbox/journal.ts";
@@ -53,6 +53,14 @@ export async function close() {
 export async function ensureSetUp() {
   if (!gateway.readConfig().agents.entries?.["at--solo--hand"])
     await reconfigure(() => gateway.cli("troupe", "setup", "--yes"));
+}
+
+/** Edits the config and runs setup on it, for the length of the test. */
+export async function setUpWith(t, edit) {
+  const receipt = readFileSync(join(folder, "setup.json"));
+  t.after(() => writeFileSync(join(folder, "setup.json"), receipt));
+  await editConfig(t, edit);
+  return reconfigure(() => gateway.cli("troupe", "setup", "--yes"));
 }
 
 /** Starts a run from Telegram, and gives its id. */
