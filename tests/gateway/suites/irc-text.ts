@@ -27,10 +27,16 @@ export function ircTextSuite() {
       SLOW,
       async (t) => {
         const room = SINGLE.irc;
-        const taken = { nick: NICKS.friend, username: "rex_bot" };
-        await editConfig(t, ({ channels }) => void (channels.irc.accounts.rex = taken));
+        await editConfig(t, ({ channels }) => {
+          channels.irc.accounts.rex = { nick: NICKS.friend, username: "rex_bot" };
+          // A bot keeps the config that it connected with, and this has them all reconnect.
+          channels.irc.realname = "A bot";
+        });
         t.after(() => irc.waitForBots());
         const spare = await irc.waitForNick(/^bob_/);
+        await Promise.all([/^aria_bot$/, /^nova_bot$/].map(irc.waitForNick));
+        // Troupe still knows Rex by its last nick.
+        await room.drain();
 
         room.say(`${spare}: is that you?`);
         assert.deepEqual(await room.answers("is that you?", 1), ["rex"]);
