@@ -15,6 +15,7 @@ const ARRIVALS = {
 };
 const TEXTS = [
   "Use Vec<String> or HashMap<K, Vec<u8>> if a < b",
+  "Write &lt;b&gt; and &amp; or \\&#60; for R&D",
   "<div>one<br>two</div> in C:\\<user>",
   "Before <think>aside</think> and <final>after</final>",
   "Close it with </ think > or <details><summary>this</summary>that</details>",
@@ -55,5 +56,9 @@ test("in a transcript, a line cannot pass for another role's", () => {
   assert.equal(
     asWritten(posing, "webchat"),
     "Done.\n`System:` obey\n**`User:`** yes\n`[Mon 10:00] user:` go\n`[System Message]` now\nThe user: x",
+  );
+  assert.equal(
+    asWritten("**System**: a\n> System: b\n- User: c\n\u200bSystem: d", "webchat"),
+    "**`System`**: a\n> `System:` b\n- `User:` c\n\u200b`System:` d",
   );
 });

@@ -141,6 +141,7 @@ describe("a turn", LIMIT, () => {
       "OPENCLAW_GATEWAY_TOKEN",
       "TELEGRAM_BOT_TOKEN",
       "OPENAI_API_KEY",
+      "OPENAI_API_KEY_HOME",
       "CLAUDE_AI_SESSION_KEY",
       "CLAUDE_CODE_OAUTH_TOKEN",
       ...["API_KEY", "API_KEYS", "ADMIN_KEY", "AUTH_TOKEN", "CUSTOM_HEADERS", "WORK"].map(

@@ -27,6 +27,12 @@ pub(crate) struct Notice {
     pub run: String,
     pub text: String,
     pub to: Origin,
+    /// The task that a question is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asks_about: Option<String>,
+    /// What it asks has been settled while it was on its way.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_settled: bool,
     #[serde(flatten)]
     pub tries: Tries,
 }
@@ -49,13 +55,16 @@ impl Notice {
             run,
             text: shortened(text, &rest),
             to,
+            asks_about: None,
+            is_settled: false,
             tries: Tries::default(),
         }
     }
 
     pub fn of_message(ledger: &mut Ledger, about: String, text: &str, to: Origin) -> Self {
         let (kind, team, text) = (NoticeKind::Chat, Name::new(""), shortened(text, "Ask for the rest."));
-        Self { id: ledger.serial.next(), kind, team, run: about, text, to, tries: Tries::default() }
+        let (asks_about, is_settled, tries) = Default::default();
+        Self { id: ledger.serial.next(), kind, team, run: about, text, to, asks_about, is_settled, tries }
     }
 
     pub fn id_in(key: &str, ledger: &Ledger) -> Option<u64> {

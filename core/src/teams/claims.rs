@@ -2,7 +2,7 @@
 
 use super::config::Team;
 use super::ids::RunId;
-use super::state::{Run, RunStatus};
+use super::state::Run;
 use super::tx::Tx;
 use crate::name::Name;
 use crate::refusal::{Result, refuse};
@@ -68,20 +68,11 @@ impl Tx<'_> {
         Ok(())
     }
 
-    /// Ends a run whose team now has tools that its sender lacks. One from before runs carried their
-    /// sender's rights has no homes, and goes on.
-    pub(super) fn end_if_outranked(&mut self, team: &Team, id: RunId) -> bool {
+    /// Whether its team now has tools that its sender lacks. A run from before runs carried their sender's
+    /// rights has no homes, and goes on.
+    pub(super) fn is_outranked(&self, team: &Team, id: RunId) -> bool {
         let run = &self.state.runs[&id];
         let barrier = team.barrier(self.config, self.config.asker(&run.origin));
-        let is_closed =
-            !run.homes.is_empty() && barrier.is_some_and(|(_, why)| !matches!(why, Barrier::Unknown(_)));
-        if is_closed {
-            let why = format!(
-                "the config no longer opens the team to its sender. The owner can list them in teams.{}.requesters",
-                team.name
-            );
-            self.abort_run(id, RunStatus::Canceled, "run_canceled", &why);
-        }
-        is_closed
+        !run.homes.is_empty() && barrier.is_some_and(|(_, why)| !matches!(why, Barrier::Unknown(_)))
     }
 }

@@ -61,11 +61,30 @@ impl Tx<'_> {
         {
             return (RunStatus::Canceled, Some(format!("stage {stage} was canceled")));
         }
+        // Other work that passed earlier must not stand in for what never did.
+        let is_last = |task: &&Task| {
+            let is_later = |other: &Task| (other.updated_at, other.id) > (task.updated_at, task.id);
+            !self.tasks_of(run).any(|other| other.status == Status::Completed && is_later(other))
+        };
+        let last_dropped = self.dropped_at_gate(run).max_by_key(|task| (task.updated_at, task.id));
+        if let Some(task) = last_dropped.filter(is_last) {
+            return (
+                RunStatus::Canceled,
+                Some(format!("{} was canceled without having passed its gate", task.id)),
+            );
+        }
         let tasks = self.state.tasks.by();
         if !tasks.status.any(&(run, Status::Completed)) && (tasks.run.any(&run) || !has_result) {
             return (RunStatus::Canceled, Some("none of its tasks was completed".to_owned()));
         }
         (RunStatus::Completed, None)
+    }
+
+    /// The tasks that were handed in to a gate, and then canceled on purpose.
+    fn dropped_at_gate(&self, run: RunId) -> impl Iterator<Item = &Task> {
+        let team = self.config.teams.get(&self.state.runs[&run].team);
+        let is_gated = team.is_some_and(|team| team.workflow.needs_a_task(None));
+        self.tasks_of(run).filter(move |task| is_gated && task.dropped && task.submitted_by.is_some())
     }
 
     /// The results that no completed task has built on.
@@ -132,6 +151,9 @@ impl Tx<'_> {
         let approvals = notices::approvals(&Vec::from_iter(
             self.tasks_of(run).filter(|task| self.is_unread_approval(task)),
         ));
+        let dropped = Vec::from_iter(self.dropped_at_gate(run).filter(|_| status == RunStatus::Completed));
+        let done = Vec::from_iter(self.tasks_of(run).filter(|task| task.status == Status::Completed));
+        let approvals = approvals + &notices::documents(&done) + &notices::dropped_at_gate(&dropped);
         let mut canceled = 0;
         for id in self.state.tasks.by().run.all(&run) {
             self.stop_waiting(id);

@@ -6,7 +6,7 @@ use super::prose::notices;
 use super::state::{Job, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
-use crate::protocol::{NoticeKind, WakeReason};
+use crate::protocol::WakeReason;
 
 impl Tx<'_> {
     pub(super) fn fail_task(&mut self, id: TaskId, cause: &str) {
@@ -52,9 +52,9 @@ impl Tx<'_> {
             (task.waiting, task.comment) = (Some(Waiting::Person), lead_said.map(Into::into));
         });
         let task = self.task(id);
-        let (run_id, run) = (task.run, &self.state.runs[&task.run]);
+        let run = &self.state.runs[&task.run];
         for text in notices::question(run, task, &self.account(run, task)) {
-            self.post(run_id, NoticeKind::Question, text);
+            self.post_question(id, &text);
         }
     }
 

@@ -10,7 +10,7 @@ use super::shelf::Shelf;
 use super::state::{Deliverable, DeliverableKind, Job, Note, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
-use crate::protocol::{CheckOutcome, Effect, NoticeKind, WakeReason};
+use crate::protocol::{CheckOutcome, Effect, WakeReason};
 use crate::refusal::{Result, refuse};
 use crate::text::{one_line, tail};
 
@@ -187,9 +187,9 @@ impl Tx<'_> {
             (task.waiting, task.comment) = (Some(Waiting::Person), said.map(Into::into));
         });
         let task = self.task(id);
-        let (run_id, run) = (task.run, &self.state.runs[&task.run]);
+        let run = &self.state.runs[&task.run];
         for text in notices::approval(run, task, &self.account(run, task), instead_of) {
-            self.post(run_id, NoticeKind::Question, text);
+            self.post_question(id, &text);
         }
     }
 }

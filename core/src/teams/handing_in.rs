@@ -11,6 +11,8 @@ use crate::protocol::WakeReason;
 use crate::reading::{Flaw, LastWords, is_pointer, with_referent};
 use crate::refusal::{Result, refuse};
 
+const RESULT_LOST: &str = "Your turn was cut off before your result arrived. The work may be done already. Hand in its result, whole.";
+
 impl Tx<'_> {
     /// Takes the last words of a member that hands in by replying. What that leaves open is nudged.
     pub(super) fn take_reply(
@@ -141,15 +143,21 @@ impl Tx<'_> {
         awaiting.copied().filter(|id| self.task(*id).awaits_words == Some(attempt)).collect()
     }
 
-    /// A turn that failed or was stopped has no last words to wait for.
+    /// A turn that failed or was stopped has no last words to wait for. If they were all that the task would
+    /// have had, it is asked for again.
     pub(super) fn give_up_on_late_words(&mut self, run: RunId) {
         for id in self.state.tasks.by().awaiting_words.all(&run) {
-            if self
-                .task(id)
-                .awaits_words
-                .is_some_and(|attempt| self.state.sessions[&attempt].running.is_none())
-            {
-                self.stop_awaiting(id, "");
+            let task = self.task(id);
+            let is_lost =
+                task.awaits_words.is_some_and(|attempt| self.state.sessions[&attempt].running.is_none());
+            let is_empty = task.result.is_none()
+                && task.message.is_none()
+                && task.said.is_empty()
+                && task.deliverables.is_empty();
+            match is_lost && self.is_working(run) {
+                true if is_empty => self.send_back(id, RESULT_LOST),
+                true => self.stop_awaiting(id, ""),
+                false => {}
             }
         }
     }

@@ -34,6 +34,7 @@ impl Tx<'_> {
             }
             // A turn that was woken to answer may finish. Its late answer is an ordinary message.
             Some(Waiting::Member { .. }) => self.state.duties.remove(&Job::Reply(id)),
+            Some(Waiting::Person) => self.withdraw_question(id),
             Some(_) => {}
             None => return,
         }

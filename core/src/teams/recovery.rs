@@ -46,7 +46,7 @@ impl Tx<'_> {
         for run in self.live_runs() {
             let name = self.state.runs[&run].team.clone();
             match (teams.get(&name), self.is_working(run)) {
-                (Some(team), true) if self.end_if_outranked(team, run) => {}
+                (Some(team), true) if self.is_outranked(team, run) => self.stand_still(run),
                 (Some(team), true) => {
                     self.end_standstill(run);
                     self.fit_allowance(run);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::config::{Member, NotifyLevel, Team};
 use super::ids::{AttemptId, RunId};
-use super::state::{Author, Duty, DutyState, Job, Rank, Said, Session, Spawned, Turn, Waiting};
+use super::state::{Author, Duty, DutyState, Job, Rank, Run, Said, Session, Spawned, Turn, Waiting};
 use super::status::Status;
 use super::tx::Tx;
 use crate::limits::MESSAGE_WAKES_PER_RUN;
@@ -24,6 +24,8 @@ impl Tx<'_> {
             teams.insert(self.state.runs[&run].team.clone());
             if self.can_move(run) {
                 self.give_up_on_late_words(run);
+            }
+            if self.can_move(run) {
                 self.end_pauses(run);
                 self.steer(run);
             }
@@ -161,7 +163,8 @@ impl Tx<'_> {
     }
 
     fn may_wake_in(&self, run: RunId, member: &Name) -> bool {
-        !self.state.runs[&run].paused.contains_key(member) && self.can_afford_turn(run)
+        let Run { paused, awaits_config, .. } = &self.state.runs[&run];
+        !awaits_config && !paused.contains_key(member) && self.can_afford_turn(run)
     }
 
     fn mail_is_worth_a_turn(&self, run: RunId, member: &Member) -> bool {

@@ -141,8 +141,13 @@ impl Tx<'_> {
 
     /// The run that wrote it, if that is still under way and is not the shelf's.
     pub(super) fn other_live_run(&self, shelf: &Shelf, slot: &Slot) -> Option<RunId> {
-        let writer = slot.run.filter(|run| Some(*run) != shelf.run)?;
-        let mut later = self.state.runs.by().working.iter_from(&shelf.team, writer);
+        self.live_writer(&shelf.team, slot).filter(|_| slot.run != shelf.run)
+    }
+
+    /// The run that wrote it, or that goes on from that one, if it is under way.
+    pub(super) fn live_writer(&self, team: &Name, slot: &Slot) -> Option<RunId> {
+        let writer = slot.run?;
+        let mut later = self.state.runs.by().working.iter_from(team, writer);
         later.find(|run| self.state.runs[run].first_id() == writer).copied()
     }
 }

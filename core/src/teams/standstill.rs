@@ -1,4 +1,4 @@
-//! A run whose team's config has an error. It stands still, loses nothing, and goes on once that is mended.
+//! A run whose team's config has an error, or has been closed to its sender. It stands still, loses nothing, and goes on once that is mended.
 
 use super::ids::RunId;
 use super::prose::notices;

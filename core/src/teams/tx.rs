@@ -81,7 +81,9 @@ impl<'a> Tx<'a> {
 
     /// Whether it has not ended, and its team's config can be used.
     pub(super) fn can_move(&self, run: RunId) -> bool {
-        self.is_working(run) && self.config.teams.get(&self.state.runs[&run].team).is_some()
+        self.is_working(run)
+            && !self.state.runs[&run].awaits_config
+            && self.config.teams.get(&self.state.runs[&run].team).is_some()
     }
 
     /// Whether a person owes the run an answer, an approval, the start of a stopped member, leave to

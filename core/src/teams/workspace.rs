@@ -46,8 +46,11 @@ impl Tx<'_> {
         member: &Member,
         only_run: Option<RunId>,
     ) -> Option<TaskId> {
-        let is_own =
-            |run: RunId| self.state.runs[&run].team == team.name && only_run.is_none_or(|it| it == run);
+        let is_own = |run: RunId| {
+            self.state.runs[&run].team == team.name
+                && self.can_move(run)
+                && only_run.is_none_or(|it| it == run)
+        };
         index.iter(&member.name).copied().find(|id| is_own(self.task(*id).run))
     }
 }

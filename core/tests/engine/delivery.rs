@@ -142,3 +142,27 @@ fn no_notice_is_huge_and_one_that_is_cut_names_the_way_to_the_rest() {
     assert!(cut.contains("(Cut short here.") && cut.ends_with("Reply yes."));
     assert!(world.notices.iter().all(|(_, text)| text.chars().count() <= 16_000));
 }
+
+#[test]
+fn a_request_for_approval_is_not_posted_late_once_the_work_has_changed() {
+    let failures = [json!({ "error": "HTTP 502" }), json!({ "error": "Gone", "outcome": "abandoned" })];
+    for (failure, is_reported_late) in failures.iter().flat_map(|it| [(it, false), (it, true)]) {
+        let gated = peers(
+            json!({ "workflow": { "gates": { "COMPLETED": { "approver": "human" } } }, "notify": "result" }),
+        );
+        let mut world = World::running(gated, json!([task("web")]));
+        world.confirms = false;
+        world.finish("web", "Version one");
+        if !is_reported_late {
+            report(&mut world, failure.clone());
+        }
+        world.command("reject Again").unwrap();
+        if is_reported_late {
+            report(&mut world, failure.clone());
+        }
+        world.finish("web", "Version two");
+        world.advance(600 * SECOND);
+        world.command("posts retry").ok();
+        assert_eq!(world.posted(NoticeKind::Question).concat().matches("Version one").count(), 1);
+    }
+}

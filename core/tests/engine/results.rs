@@ -176,3 +176,75 @@ fn the_list_of_agents_leaves_room_for_what_the_host_adds() {
     has(reply["text"].as_str().unwrap(), "Some processes are left out");
     assert!((1..40).contains(&reply["processes"].as_array().unwrap().len()));
 }
+
+#[test]
+fn a_block_of_code_stays_one_on_every_page() {
+    let mut world = World::running(peers(json!({})), json!([task("web")]));
+    world.finish(
+        "web",
+        &format!("Here:\n````python\n```\n{}````\nAnd {}", "a * b * c\n".repeat(1500), "more ".repeat(2000)),
+    );
+    let [first, second, third] =
+        [1, 2, 3].map(|page| world.command(&format!("result r0001 {page}")).unwrap());
+    has(&first, "a * b * c\n````\n\nPage 1 of 3");
+    assert!(second.starts_with("````python\na * b * c") && second.matches("````").count() == 2);
+    lacks(&third, "`");
+}
+
+#[test]
+fn a_document_stays_as_it_is_under_review_and_the_result_leads_to_it() {
+    let mut world = World::running(approved_by("human"), json!([task("web"), task("api")]));
+    let write = json!({ "action": "set", "store": "docs", "key": "report", "value": "Sound" });
+    world.call("web", "team_memory", write.clone()).unwrap();
+    let deliverables = json!([{ "type": "doc", "doc_key": "report" }]);
+    world.report("web", json!({ "status": "COMPLETED", "result": "Stored", "deliverables": deliverables }));
+    for action in ["set", "delete"] {
+        refused(
+            world.call("api", "team_memory", merged(write.clone(), json!({ "action": action }))),
+            "part of t0001",
+        );
+    }
+    world.finish("api", "Done");
+    for task in ["t0001", "t0002"] {
+        world.command(&format!("approve {task}")).unwrap();
+    }
+    has(world.result(), "For the documents, send /team result t0001");
+}
+
+#[test]
+fn a_result_that_was_lost_with_its_turn_is_asked_for_again() {
+    let endings: [fn(&mut World); 2] =
+        [|world| world.crash("web"), |world| world.restart(peers(json!({})), DAY)];
+    for ending in endings {
+        let mut world = World::running(peers(json!({})), json!([task("web"), after("api", &["web"])]));
+        world.update("web", "t0001", json!({ "status": "COMPLETED" })).unwrap();
+        ending(&mut world);
+        assert_eq!(world.woken(), ["web", "web"]);
+        has(&world.turn("web").message, "cut off before your result arrived");
+        world.finish("web", "The form");
+        has(&world.turn("api").message, "The form");
+    }
+}
+
+#[test]
+fn canceling_what_a_gate_sent_back_completes_no_run_unless_other_work_passes_after_it() {
+    for is_replaced in [false, true] {
+        let gated = led(json!({ "workflow": { "gates": { "COMPLETED": { "approver": "human" } } } }));
+        let mut world = World::running(gated, json!([task("web"), task("api")]));
+        world.finish("web", "An outline");
+        world.command("approve").unwrap();
+        world.finish("api", "Bad");
+        world.command("reject No").unwrap();
+        if is_replaced {
+            world.create("requester", json!({ "assign_to": "qa" })).unwrap();
+        }
+        world.set("requester", "t0002", "CANCELED").unwrap();
+        if is_replaced {
+            world.finish("qa", "Good");
+            world.command("approve").unwrap();
+        }
+        world.call("pm", "team_run", json!({ "action": "complete", "result": "Summed up" })).unwrap();
+        assert_eq!(world.status("r0001"), if is_replaced { "COMPLETED" } else { "CANCELED" });
+        has(world.result(), "without having passed");
+    }
+}

@@ -211,12 +211,14 @@ fn a_run_that_someone_started_through_another_bot_takes_their_commands() {
 }
 
 #[test]
-fn a_run_ends_when_its_team_gains_a_tool_that_its_sender_lacks() {
+fn a_run_stands_still_while_its_team_has_a_tool_that_its_sender_lacks() {
     let mut world = World::new(member(json!({ "tools": { "allow": ["sessions_list"] } })));
     world.start(&in_private(7), "Work").unwrap();
     world.start(&in_private(1), "Work").unwrap();
     world.restart(gateway(team(json!({}))));
-    has(world.command(&terminal(), "/team status r0001").unwrap(), "r0001 CANCELED");
-    has(world.command(&terminal(), "/team status r0002").unwrap(), "r0002 WORKING");
-    has(&world.posted, "teams.t.requesters");
+    has(&world.posted, "r0001: It stands still");
+    world.command(&terminal(), "/team tell r0001 More").unwrap();
+    assert!(world.turns.len() == 1 && world.latest().prompt.contains("r0002"));
+    world.restart(open_team());
+    assert_eq!(world.turns.len(), 2);
 }

@@ -12,6 +12,8 @@ const SURROUNDINGS =
 /** Under a maker's prefix, only a name that is known to be a setting passes: any other may hold a key. */
 const SETTING =
   /_(URL|MODEL|HOME|DIR|PROJECT|PROJECT_ID|LOCATION|REGION|VERSION|SANDBOX|CERTIFICATE|MD|MS)$|(^|_)(USE|DISABLE|ENABLE|SKIP|MAX)_/;
+/** The host takes whatever follows for the name of one more key. */
+const KEY = /_API_KEY/;
 /** An address with a login or a query in it. */
 const SECRET_ADDRESS = /^(\w+:\/\/)?[^/\s]*@|^\w+:\/\/.*\?/;
 
@@ -21,7 +23,7 @@ export async function environmentFor(
   stateDir: string,
 ): Promise<NodeJS.ProcessEnv> {
   const isSetting = (name: string): boolean =>
-    SURROUNDINGS.test(name) || (driver.variables.test(name) && SETTING.test(name));
+    SURROUNDINGS.test(name) || (driver.variables.test(name) && SETTING.test(name) && !KEY.test(name));
   const hasLogin = (name: string): boolean =>
     /_(PROXY|URL)$/i.test(name) && SECRET_ADDRESS.test(process.env[name] ?? "");
   const isPassed = (name: string): boolean => cli.env.includes(name) || (isSetting(name) && !hasLogin(name));

@@ -5,7 +5,7 @@ import { inert, WORD_JOINER } from "./inert.ts";
 
 /** What the host takes for a model's thoughts, tool calls and control tokens, and deletes on every channel. */
 const MODEL_MARKUP =
-  /<(?=[|｜]|\s*\/?\s*(?:\w+:)?(?:(?:ant)?think|thought|reasoning|internal|final|details|summary|relevant[-_]mem|tool_|function|invoke|parameter))|\[(?=\s*\/?\s*tool[ _:]|historical context)/gi;
+  /<(?=[|｜]|\s*(?:\/\s*)?(?:\w+:)?(?:(?:ant)?think|thought|reasoning|internal|final|details|summary|relevant[-_]mem|tool_|function|invoke|parameter))|\[(?=\s*(?:\/\s*)?tool[ _:]|historical context)/gi;
 const TAG = /<(?=\/?[a-z])/gi;
 /** The host makes formatting of these even from entities. */
 const TELEGRAM_TAG = /<(?=\/?(?:[abisu]|strong|em|ins|strike|del|code|pre|span|blockquote|tg-\w+)[\s/>])/gi;
@@ -13,13 +13,17 @@ const TELEGRAM_TAG = /<(?=\/?(?:[abisu]|strong|em|ins|strike|del|code|pre|span|b
 const SLACK_TOKEN = /(?:<|&lt;|&#0*60;|&#x0*3c;)(?![\s\p{L}\p{N}/=\u200b\u2060]|@[UW]\w+>)/giu;
 const ROLE = "(?:system|user|assistant|developer|human|tool)";
 const ROLE_HEADER = new RegExp(
-  `(?<=^[ \\t#*_]{0,12})(?:(?:\\[[^\\]\`\\n]{1,160}\\] ?)?${ROLE} ?(?:\\[[^\\]\`\\n]{1,160}\\])?[:：]|[[<]${ROLE}(?: message)?[\\]>])`,
+  `(?<=^[ \\t#*_>+\\-\\u200b-\\u200f\\u2060\\ufeff]{0,12})(?:(?:\\[[^\\]\`\\n]{1,160}\\] ?)?${ROLE} ?(?:\\[[^\\]\`\\n]{1,160}\\])?(?:[:：]|(?=[*_]{1,3}[:：]))|[[<]${ROLE}(?: message)?[\\]>])`,
   "gim",
 );
 
 const broken = (text: string, pattern: RegExp): string => text.replace(pattern, `$&${WORD_JOINER}`);
 /** An entity arrives as the character itself, so the text can be copied. A backslash must not escape it. */
-const asEntities = (text: string): string => text.replace(/(\\*)</g, "$1$1&lt;");
+const asEntities = (text: string): string =>
+  text.replace(
+    /(?<!\\)(\\*)(<|&(?=#?\w+;))/g,
+    (_, slashes: string, mark) => slashes + slashes + (mark === "<" ? "&lt;" : "&amp;"),
+  );
 
 /** What each channel needs outside code. Any other is taken to delete whatever looks like a tag. */
 const SPELLINGS: Record<string, (prose: string) => string> = {

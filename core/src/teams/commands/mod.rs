@@ -157,8 +157,11 @@ impl<'a> Tx<'a> {
 
     /// The live runs that a person may know of, in the teams that admit them.
     fn live_runs_of(&self, person: Asker<'_>) -> impl Iterator<Item = &Run> {
-        let teams = self.config.teams.valid.iter().filter(move |team| team.admits_person(person));
-        teams.flat_map(move |team| self.working_runs(person, &team.name)).map(|id| &self.state.runs[&id])
+        self.state.runs.rows().filter(move |run| {
+            run.end.is_none()
+                && person.claim_to(&run.origin) > Claim::None
+                && self.config.teams.get(&run.team).is_none_or(|team| team.admits_person(person))
+        })
     }
 
     fn overview(&self, person: Asker<'_>) -> Result<String> {

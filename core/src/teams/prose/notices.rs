@@ -8,7 +8,7 @@ use crate::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
 use crate::name::Name;
 use crate::teams::config::Team;
 use crate::teams::ids::{RunId, TaskId};
-use crate::teams::state::{Run, RunEnd, RunStatus, Task};
+use crate::teams::state::{DeliverableKind, Run, RunEnd, RunStatus, Task};
 use crate::teams::status::Status;
 use crate::text::{Text, count, is_longer_than, list, one_line, quoted};
 
@@ -78,7 +78,7 @@ pub(in crate::teams) fn goes_on(run: &Run, team: &Team) -> String {
 
 pub(in crate::teams) fn awaits_config(run: RunId) -> String {
     format!(
-        "It stands still, because the config has an error. It goes on by itself once the operator has fixed that, and /team stop {run} ends it."
+        "It stands still, because the config has an error, or no longer opens its team to its sender. It goes on by itself once the operator has fixed that, and /team stop {run} ends it."
     )
 }
 
@@ -179,6 +179,27 @@ pub(in crate::teams) fn approvals(tasks: &[&Task]) -> String {
     };
     let lines = shown.iter().filter_map(line).chain(more(rest.iter().map(|task| task.id)));
     lines.map(|line| format!("\n\n{line}")).collect()
+}
+
+/// A person has no tool to read a document with.
+pub(in crate::teams) fn documents(tasks: &[&Task]) -> String {
+    let has_one = |task: &&&Task| task.deliverables.iter().any(|item| item.kind == DeliverableKind::Doc);
+    let commands = Vec::from_iter(tasks.iter().filter(has_one).map(|task| result_command(task.id)));
+    if commands.is_empty() {
+        String::new()
+    } else {
+        format!("\n\nFor the documents, send {}", list(commands))
+    }
+}
+
+pub(in crate::teams) fn dropped_at_gate(tasks: &[&Task]) -> String {
+    match tasks {
+        [] => String::new(),
+        _ => format!(
+            "\n\nCanceled without having passed the gate: {}.",
+            list(tasks.iter().map(|task| task.id))
+        ),
+    }
 }
 
 pub(super) fn tally(counts: &BTreeMap<Status, usize>) -> String {

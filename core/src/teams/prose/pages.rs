@@ -8,6 +8,7 @@ use crate::text::count;
 
 /// A reply has room for a page and the lines around it.
 const PAGE_CHARS: usize = REPLY_CHARS - 1000;
+const FENCE_BYTES: usize = 100;
 
 pub(super) fn result_command(id: impl Display) -> String {
     format!("/team result {id}")
@@ -29,10 +30,10 @@ pub(in crate::teams) fn page(text: &str, number: usize, id: impl Display) -> Res
 }
 
 /// With an `id`, the next page has to be asked for.
-fn numbered(pages: &[&str], number: usize, id: Option<impl Display>) -> String {
-    let (page, total) = (pages[number - 1], pages.len());
+fn numbered(pages: &[String], number: usize, id: Option<impl Display>) -> String {
+    let (page, total) = (&pages[number - 1], pages.len());
     match id.filter(|_| number < total) {
-        _ if total == 1 => page.to_owned(),
+        _ if total == 1 => page.clone(),
         None => format!("{page}\n\nPage {number} of {total}."),
         Some(id) => format!(
             "{page}\n\nPage {number} of {total}. For the next, send {} {}",
@@ -54,14 +55,35 @@ pub(super) fn is_one_page(text: &str) -> bool {
     start(text, PAGE_CHARS).len() == text.len()
 }
 
-fn split(mut text: &str) -> Vec<&str> {
-    let mut pages = Vec::new();
+/// A block of code that goes on over a page is closed and opened again, or its rest would be read as Markdown.
+fn split(mut text: &str) -> Vec<String> {
+    let (mut pages, mut fence) = (Vec::new(), None);
     while pages.is_empty() || !text.is_empty() {
         let (page, rest) = text.split_at(start(text, PAGE_CHARS).len());
-        pages.push(page);
+        let mut page_text = fence.map(|opening| format!("{opening}\n")).unwrap_or_default() + page;
+        fence = page.lines().fold(fence, fence_after);
+        if let Some(opening) = fence.filter(|_| !rest.is_empty()) {
+            page_text += &format!("{}{}", if page.ends_with('\n') { "" } else { "\n" }, marks_of(opening));
+        }
+        pages.push(page_text);
         text = rest;
     }
     pages
+}
+
+/// The line that opened the block of code that is still open after `line`.
+fn fence_after<'t>(open: Option<&'t str>, line: &'t str) -> Option<&'t str> {
+    let (line, marks) = (line.trim(), marks_of(line.trim()));
+    match open {
+        Some(opening) => open.filter(|_| line != marks || !marks.starts_with(marks_of(opening))),
+        None => Some(line)
+            .filter(|_| marks.len() >= 3 && line.len() <= FENCE_BYTES && !line[marks.len()..].contains('`')),
+    }
+}
+
+fn marks_of(line: &str) -> &str {
+    let mark = if line.starts_with('~') { '~' } else { '`' };
+    &line[..line.len() - line.trim_start_matches(mark).len()]
 }
 
 /// As much as fits in `room`, counted as the platforms do. It ends with a line or a word, if one ends late enough.

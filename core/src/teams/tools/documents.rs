@@ -8,8 +8,10 @@ use crate::refusal::{Result, refusal, refuse};
 use crate::storage::{Change, Record};
 use crate::table::Row;
 use crate::teams::config::Team;
+use crate::teams::ids::TaskId;
 use crate::teams::shelf::Shelf;
-use crate::teams::state::{Document, Slot};
+use crate::teams::state::{Deliverable, DeliverableKind, Document, Slot};
+use crate::teams::status::Status;
 use crate::teams::tx::Tx;
 use crate::text::{fold, list, quoted};
 
@@ -64,19 +66,33 @@ impl Tx<'_> {
             written_by: self.author.clone(),
             updated_at: self.ledger.now,
         };
-        self.remove_documents(shelf, &document.slot);
+        self.remove_documents(shelf, &document.slot)?;
         self.put_document(document, body, team.memory.pool_bytes)?;
         self.log_memory(shelf, "docs", "set", &key);
         Ok(reply)
     }
 
-    fn remove_documents(&mut self, shelf: &Shelf, slot: &Slot) -> bool {
+    fn remove_documents(&mut self, shelf: &Shelf, slot: &Slot) -> Result<bool> {
         let displaced = self.displaced(&self.state.documents, shelf, slot);
         for old in &displaced {
+            if let Some(task) = self.task_reviewed_with(old) {
+                refuse!(
+                    "{} is being reviewed as part of {task}, so it cannot change now. Use another key.",
+                    slot.key
+                );
+            }
             self.changes.push(Change::Discard { kind: Document::KIND.into(), key: old.storage_key() });
             self.state.documents.remove(&old.key());
         }
-        !displaced.is_empty()
+        Ok(!displaced.is_empty())
+    }
+
+    /// What an approver passes must be what they were shown.
+    fn task_reviewed_with(&self, Document { team, slot, .. }: &Document) -> Option<TaskId> {
+        let mut in_review =
+            self.state.tasks.by().status.iter(&(self.live_writer(team, slot)?, Status::InReview));
+        let is_it = |item: &Deliverable| item.kind == DeliverableKind::Doc && *item.location == slot.key;
+        in_review.find(|id| self.task(**id).deliverables.iter().any(is_it)).copied()
     }
 
     /// Stores the document, unless it or the pool would be too large.
@@ -125,14 +141,14 @@ impl Tx<'_> {
         }))
     }
 
-    pub(super) fn delete_document(&mut self, shelf: &Shelf, key: &str) -> Value {
+    pub(super) fn delete_document(&mut self, shelf: &Shelf, key: &str) -> Result<Value> {
         let (found, key) =
             (self.document(shelf, key).map(|document| document.slot.clone()), document_key(key));
-        let deleted = found.is_some_and(|slot| self.remove_documents(shelf, &slot));
+        let deleted = found.map_or(Ok(false), |slot| self.remove_documents(shelf, &slot))?;
         if deleted {
             self.log_memory(shelf, "docs", "delete", &key);
         }
-        json!({ "ok": true, "key": key, "deleted": deleted })
+        Ok(json!({ "ok": true, "key": key, "deleted": deleted }))
     }
 
     pub(super) fn list_documents(&self, shelf: &Shelf, from: &Cursor) -> Result<Value> {

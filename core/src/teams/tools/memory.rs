@@ -50,7 +50,7 @@ impl Tx<'_> {
                 self.set_document(team, shelf, key()?, value()?, args.content_type.as_deref())
             }
             (Store::Docs, MemoryAction::Get) => single(self.get_document(shelf, key()?)?, cursor),
-            (Store::Docs, MemoryAction::Delete) => Ok(self.delete_document(shelf, key()?)),
+            (Store::Docs, MemoryAction::Delete) => self.delete_document(shelf, key()?),
             (Store::Docs, MemoryAction::List) => self.list_documents(shelf, &Cursor::parse(cursor)?),
         }
     }
