@@ -212,21 +212,6 @@ fn a_document_stays_as_it_is_under_review_and_the_result_leads_to_it() {
 }
 
 #[test]
-fn a_result_that_was_lost_with_its_turn_is_asked_for_again() {
-    let endings: [fn(&mut World); 2] =
-        [|world| world.crash("web"), |world| world.restart(peers(json!({})), DAY)];
-    for ending in endings {
-        let mut world = World::running(peers(json!({})), json!([task("web"), after("api", &["web"])]));
-        world.update("web", "t0001", json!({ "status": "COMPLETED" })).unwrap();
-        ending(&mut world);
-        assert_eq!(world.woken(), ["web", "web"]);
-        has(&world.turn("web").message, "cut off before your result arrived");
-        world.finish("web", "The form");
-        has(&world.turn("api").message, "The form");
-    }
-}
-
-#[test]
 fn canceling_what_a_gate_sent_back_completes_no_run_unless_other_work_passes_after_it() {
     for is_replaced in [false, true] {
         let gated = led(json!({ "workflow": { "gates": { "COMPLETED": { "approver": "human" } } } }));

@@ -115,7 +115,7 @@ fn the_runs_end_the_summing_up_and_an_approver_all_wait_for_those_words() {
 }
 
 #[test]
-fn nothing_waits_for_words_from_a_turn_that_failed_timed_out_or_was_lost() {
+fn a_result_is_asked_for_again_if_its_turn_failed_timed_out_or_was_lost() {
     let config = led(json!({ "workflow": { "task_timeout": 60 } }));
     let endings: [&dyn Fn(&mut World); 3] =
         [&|world| world.crash("web"), &|world| world.advance(60 * SECOND), &|world| {
@@ -125,7 +125,12 @@ fn nothing_waits_for_words_from_a_turn_that_failed_timed_out_or_was_lost() {
         let mut world = World::running(config.clone(), chain());
         world.update("web", "t0001", json!({ "status": "COMPLETED" })).unwrap();
         end(&mut world);
-        assert_eq!(world.woken(), ["web", "api"]);
+        assert_eq!(world.woken(), ["web", "web"]);
+        let again = world.wakes[1].clone();
+        has(&again.message, "cut off before your result arrived");
+        let result = json!({ "action": "update", "status": "COMPLETED", "result": "The form" });
+        world.call_from(&again.origin, "team_task", result).unwrap();
+        has(&world.turn("api").message, "The form");
         lacks(&world.turn("api").message, "HTTP 500");
     }
 }

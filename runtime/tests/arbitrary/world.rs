@@ -174,7 +174,7 @@ impl World {
     }
 
     pub fn origin(&self, who: &str) -> Value {
-        let in_room = |account| json!({ "agent": who, "session": format!("agent:{who}:main"), "channel": "telegram", "account": account, "conversation": "-100", "sender": "42", "group": true });
+        let in_room = |account| json!({ "agent": who, "session": format!("agent:{who}:main"), "channel": "telegram", "account": account, "conversation": "-100", "sender": "42", "owner": true, "group": true });
         match (who, self.turn(who)) {
             ("main", _) => in_room("a"),
             ("rex", _) => in_room("b"),
