@@ -60,9 +60,15 @@ test("a deliverable is looked for in the sandbox's folder, and nowhere outside i
   writeFileSync(join(folder, "report.txt"), "x");
   for (const path of ["report.txt", "/workspace/report.txt"])
     assert.equal(await place(path), join(folder, "report.txt"));
-  symlinkSync(import.meta.filename, join(folder, "link"));
-  for (const path of [import.meta.filename, "../other", "link"])
-    await assert.rejects(place(path), /is outside your workspace|container-only/);
+  const beside = join(root, "beside");
+  writeFileSync(beside, "x");
+  for (const path of [beside, process.execPath, "../other"])
+    await assert.rejects(place(path), /is outside your workspace/);
+  // The host refuses a link, in words that depend on where it leads.
+  for (const [name, target] of Object.entries({ near: beside, far: process.execPath })) {
+    symlinkSync(target, join(folder, name));
+    await assert.rejects(place(name), /container-only|escapes allowed mounts/);
+  }
 });
 
 test("verify does not fall back to this machine when the sandbox fails", async () => {
