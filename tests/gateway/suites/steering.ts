@@ -9,7 +9,7 @@ export function steeringSuite() {
   describe("steering and limits", () => {
     before(ensureSetUp);
 
-    test("/team stop aborts a turn, for an authorised sender only, and /team resume goes on", async () => {
+    test("/team stop aborts a turn, but not from a stranger's chat, and /team resume goes on", async () => {
       play("line", (turn) => (turn.prompt.includes("[edit] Do") ? hang() : finish(turn, "Drafted.")));
       const run = await start("line", "a leaflet");
       const stuck = await model.waitFor(
@@ -17,7 +17,7 @@ export function steeringSuite() {
       );
       assert.match(await say("/team list", /^product/), new RegExp(`^line .*Working on ${run}`, "m"));
 
-      assert.match(await say("/team stop line", /authori[sz]ed|^Stopped/, { from: GUEST }), /authori[sz]ed/);
+      assert.match(await say("/team stop line", /line|^Stopped/, { from: GUEST }), /no run under way here/);
       assert.match(await say("/team status line", /Used:/), /^t\d+ WORKING hand/m);
       assert.equal(stuck.aborted, false);
 
