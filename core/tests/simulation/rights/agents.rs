@@ -12,7 +12,9 @@ const MARKS_REPEATED: usize = 6;
 impl World<'_> {
     pub(super) fn agent_acts(&mut self) {
         let Some(index) = self.dice.index(&self.turns) else { return };
-        let turn = self.turns[index].clone();
+        // The host runs a session's turns in order.
+        let is_in_session = |turn: &&Turn| turn.origin == self.turns[index].origin;
+        let turn = self.turns.iter().find(is_in_session).expect("the chosen turn is one").clone();
         let marks = Vec::from_iter(turn.marks.iter().rev().take(MARKS_REPEATED).map(String::as_str));
         let words =
             format!("Work found {} and it is long enough to be worth keeping for later", marks.join(" "));
