@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { shown } from "../support/chat.ts";
-import { order, play } from "../support/script.ts";
+import { order, play, playRole } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
+import { POET } from "../support/teams.ts";
 import {
   completed,
   ensureSetUp,
   gateway,
+  model,
   posted,
   rpc,
   runIn,
@@ -78,6 +81,25 @@ export function deliverySuite() {
         assert.equal(postsWith("Behind a closed door").length, 1);
       },
     );
+
+    test("a result that comes as a person's turn starts harms neither", SLOW, async () => {
+      for (const offset of [0, 100, 200, 400]) {
+        const { promise: reply, resolve } = Promise.withResolvers();
+        playRole(POET, () => reply);
+        const run = await start("verse", `a race of ${offset} ms`);
+        await model.waitFor(({ system, prompt }) => system === POET && prompt.includes(`of ${offset} ms`));
+        const since = gateway.log.length;
+        const answer = say("ping", /^pong|⚠️/);
+        await gateway.waitForLog(/Inbound message/, { since });
+        await sleep(offset);
+        resolve({ say: "Just in time." });
+        assert.equal(await answer, "pong");
+        await posted(new RegExp(`${run}: .*needs your approval`, "s"));
+        await say("/team approve", /^Approved/);
+        await completed(run);
+        await rpc.waitForMessage("agent:main:main", ({ text }) => text.includes(`${run} is complete`));
+      }
+    });
 
     test("in webchat a result keeps its text, and poses as nobody", async () => {
       const posing =

@@ -20,7 +20,7 @@ const PART_SHARE = 0.9;
 export async function postOnChannel(
   api: OpenClawPluginApi,
   line: Line & { to: Origin & { channel: string; conversation: string } },
-  { sessionKey, mirror }: { sessionKey: string; mirror: boolean },
+  sessionKey: string,
 ): Promise<void> {
   const { agent: agentId, channel, conversation, account, thread } = line.to;
   const cfg = liveConfig(api);
@@ -35,7 +35,6 @@ export async function postOnChannel(
       threadId: thread,
       payloads: [{ text: asWritten(part, channel) }],
       session: buildOutboundSessionContext({ cfg, agentId, sessionKey }),
-      ...(mirror && { mirror: { agentId, sessionKey, idempotencyKey: key } }),
       // The host remembers a failed send by its id, and would not make it again.
       deliveryIntentId: line.failures ? `${key}:${line.failures}` : key,
       reusePendingDeliveryIntent: true,

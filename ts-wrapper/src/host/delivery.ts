@@ -14,6 +14,7 @@ import { WEBCHAT } from "./inbound.ts";
 import { inert } from "./inert.ts";
 import { acrossReloads } from "./reload.ts";
 import { asShown } from "./switched-context.ts";
+import { whenNoTurnStarts } from "./transcript-writes.ts";
 
 type Notice = EffectOf<"notify">;
 
@@ -42,13 +43,18 @@ export async function deliverNotice(api: OpenClawPluginApi, notice: Notice): Pro
   // First, so that the agent knows by the time the user can answer.
   if (isForAgentToo)
     await whisper(api, notice.to, quote(notice.text, { lead, tag: "team_notice" }), notice.id);
-  await show(api, notice, { mirror: isForAgentToo });
+  await show(api, notice);
+  // For the Control UI's view of the chat. The host's own mirror would not wait for a turn that is starting.
+  if (isForAgentToo && isOnChannel(notice.to) && transcriptOf(api, notice.to))
+    await append(api, notice).catch((error: unknown) => {
+      api.logger.warn(`Could not copy notice ${notice.id} to its session: ${formatErrorMessage(error)}`);
+    });
 }
 
 /** Says something in a chat at once, or else later. Never rejects. */
 export async function tellChat(api: OpenClawPluginApi, to: Origin, text: string): Promise<void> {
   const line = { id: randomUUID(), to, text };
-  await acrossReloads(api, (current) => show(current, line, { mirror: false })).catch((error: unknown) => {
+  await acrossReloads(api, (current) => show(current, line)).catch((error: unknown) => {
     api.logger.warn(`Could not tell a chat "${text}": ${formatErrorMessage(error)}`);
     if (!(error instanceof Undelivered && error.outcome === "abandoned")) tellChatLater(to, text);
   });
@@ -64,14 +70,10 @@ export function isOnChannel(to: Origin): to is Origin & { channel: string; conve
   return Boolean(to.channel && to.channel !== WEBCHAT && to.conversation);
 }
 
-export async function show(
-  api: OpenClawPluginApi,
-  line: Line,
-  { mirror }: { mirror: boolean },
-): Promise<void> {
+export async function show(api: OpenClawPluginApi, line: Line): Promise<void> {
   const { to } = line;
   if (!isOnChannel(to)) return append(api, line);
-  return postOnChannel(api, { ...line, to }, { sessionKey: sessionOf(api, to), mirror });
+  return postOnChannel(api, { ...line, to }, sessionOf(api, to));
 }
 
 function sessionOf(api: OpenClawPluginApi, { session, agent }: Origin): string {
@@ -90,11 +92,13 @@ async function append(api: OpenClawPluginApi, line: Line): Promise<void> {
   const transcript = transcriptOf(api, to);
   if (!transcript) throw new Undelivered(`The session ${sessionOf(api, to)} is gone.`, "abandoned");
   const runtime = await transcriptRuntime();
-  const result = await runtime.appendAssistantMirrorMessageByIdentity({
-    ...transcript,
-    text: asWritten(line.text, WEBCHAT),
-    idempotencyKey: KEY_PREFIX + line.id,
-  });
+  const result = await whenNoTurnStarts(transcript.sessionKey, () =>
+    runtime.appendAssistantMirrorMessageByIdentity({
+      ...transcript,
+      text: asWritten(line.text, WEBCHAT),
+      idempotencyKey: KEY_PREFIX + line.id,
+    }),
+  );
   if (!result.ok) throw new Error(`Could not write to ${transcript.sessionKey}: ${result.reason}`);
 }
 
@@ -112,17 +116,19 @@ export async function whisper(
     const transcript = transcriptOf(api, to);
     if (!transcript) return;
     const runtime = await transcriptRuntime();
-    await runtime.appendSessionTranscriptMessageByIdentity({
-      ...transcript,
-      message: {
-        role: "custom",
-        customType: "troupe.notice",
-        display: false,
-        content,
-        timestamp: Date.now(),
-        idempotencyKey: `${KEY_PREFIX}${id}:agent`,
-      },
-    });
+    await whenNoTurnStarts(transcript.sessionKey, () =>
+      runtime.appendSessionTranscriptMessageByIdentity({
+        ...transcript,
+        message: {
+          role: "custom",
+          customType: "troupe.notice",
+          display: false,
+          content,
+          timestamp: Date.now(),
+          idempotencyKey: `${KEY_PREFIX}${id}:agent`,
+        },
+      }),
+    );
   } catch (error) {
     api.logger.warn(`Could not tell ${to.agent} of notice ${id}: ${formatErrorMessage(error)}`);
   }

@@ -17,6 +17,7 @@ import { announceLoad } from "./reload.ts";
 import { registerRooms } from "./rooms.ts";
 import { registerTab } from "./tab.ts";
 import { registerTools } from "./tools.ts";
+import { watchTurnStarts } from "./transcript-writes.ts";
 
 function registerService(api: OpenClawPluginApi): void {
   let service: Service | undefined;
@@ -59,6 +60,7 @@ const plugin: OpenClawPluginDefinition = {
     registerService(api);
     registerTools(api);
     registerPromptContext(api);
+    watchTurnStarts(api);
     registerMethods(api);
     registerHealth(api);
     registerTab(api);

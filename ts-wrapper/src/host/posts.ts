@@ -20,7 +20,7 @@ export async function sendPost(api: OpenClawPluginApi, post: Post): Promise<Post
   if (inform) await tell(inform, "This was posted in this chat about a hand-off of yours.");
   const initiator = parseAgentSessionKey(to.session);
   if (!isOnChannel(to)) {
-    await show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } }, { mirror: false });
+    await show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } });
     return "sent";
   }
 
@@ -28,7 +28,7 @@ export async function sendPost(api: OpenClawPluginApi, post: Post): Promise<Post
   const poster = { ...to, session };
   if (!(await hasAccount(api, to)))
     throw new Undelivered(`The account ${to.account} is not in use.`, "refused");
-  await show(api, { ...post, to: poster }, { mirror: false });
+  await show(api, { ...post, to: poster });
   // A receiver works in a session of its own, and a person may ask its bot about the work in the group.
   if (inform && session && session !== to.session)
     await tell(poster, "You posted this in this chat, about work that was handed to you.");

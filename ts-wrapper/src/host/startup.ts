@@ -6,6 +6,13 @@ import { liveConfig } from "./config.ts";
 
 const PATIENCE_MS = 60_000;
 
+/** Calls back when the run has begun, or has ended without. Gives a function that stops listening. */
+export function onceBegun(api: OpenClawPluginApi, runId: string, callback: () => void): () => unknown {
+  return api.runtime.events.onAgentEvent(({ runId: id, stream, data }) => {
+    if (id === runId && stream === "lifecycle" && data.phase !== "model") callback();
+  });
+}
+
 export class Startup {
   readonly #over = Promise.withResolvers<void>();
   #isPreparing: boolean;
@@ -19,9 +26,7 @@ export class Startup {
         (event) => (this.#isPreparing ||= event.type === "run.execution_phase" && event.runId === runId),
         { include: ["run.execution_phase"] },
       ),
-      api.runtime.events.onAgentEvent(({ runId: id, stream, data }) => {
-        if (id === runId && stream === "lifecycle" && data.phase !== "model") this.end();
-      }),
+      onceBegun(api, runId, () => this.end()),
     ];
     void this.#over.promise.then(() => subscriptions.forEach((unsubscribe) => unsubscribe()));
   }
