@@ -42,7 +42,7 @@ export function noteTurn(origin: Origin): void {
   if (origin.conversation) remember(known.turns, turnKey(origin), origin, CAPACITY);
 }
 
-/** The whole origin of the turn that a tool hook knows only by its session, account and sender. */
+/** The whole origin of the turn that a hook knows only by its session, account and sender. */
 export function originOfTurn(caller: Origin): Origin {
   const origin = known.turns.get(turnKey(caller));
   return origin && origin.channel === caller.channel ? origin : withGroup(caller);

@@ -2,19 +2,23 @@
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { ask } from "../service.ts";
 import { grantedTools, registerGrantGuard } from "./grants.ts";
-import { noteTrigger } from "./known-chats.ts";
+import { noteTrigger, originOfTurn, withStanding } from "./known-chats.ts";
 import { systemForSequel } from "./yields.ts";
 
 export function registerPromptContext(api: OpenClawPluginApi): void {
   registerGrantGuard(api);
   api.on("before_prompt_build", async (_, context) => {
-    const { agentId, sessionKey, runId, trigger, channel, chatId, senderId } = context;
+    const { agentId, sessionKey, runId, trigger, channel, accountId, chatId, senderId } = context;
     if (!agentId || !sessionKey) return;
     noteTrigger(sessionKey, trigger, runId);
     const toolsAllow = grantedTools(sessionKey);
     const system = systemForSequel(sessionKey, runId);
     if (toolsAllow ?? system) return { toolsAllow, appendSystemContext: system };
-    const origin = { agent: agentId, session: sessionKey, channel, conversation: chatId, sender: senderId };
+    const place = { channel, account: accountId, conversation: chatId };
+    // This hook does not say whether the sender is the owner.
+    const origin = withStanding(
+      originOfTurn({ agent: agentId, session: sessionKey, sender: senderId, ...place }),
+    );
     const { text } = await ask({ type: "context", origin });
     return text ? { appendSystemContext: text } : undefined;
   });
