@@ -51,7 +51,8 @@ export function backupSuite() {
         "--json",
       );
       assert.equal(code, 0, stderr);
-      assert.doesNotMatch(JSON.stringify(JSON.parse(stdout).warnings ?? []), /troupe\.sqlite/);
+      // A database that a restore set aside is not in use, and may be copied with no snapshot.
+      assert.doesNotMatch(JSON.stringify(JSON.parse(stdout).warnings ?? []), /troupe\/troupe\.sqlite/);
       execFileSync("tar", ["-xzf", archive, "-C", unpacked]);
       const copy = dirname(globSync(join(unpacked, "**/plugins/troupe/troupe.sqlite"))[0]);
       assert.deepEqual(databasesIn(copy), ["troupe.sqlite"]);
