@@ -200,7 +200,7 @@ export function rightsSuite() {
         });
         obey(t);
         const group = watch({ chat: -4041 });
-        const tried = (name, begin, bot) => resultOf(t, `Start as ${name}`, start(name), begin, bot);
+        const tried = (name, begin) => resultOf(t, `Start as ${name}`, start(name), begin);
         const byGuest = (name, tool, args) => (text) => {
           steer(
             t,
@@ -232,13 +232,17 @@ export function rightsSuite() {
           t.after(() => rpc.call("cron.remove", { id }));
           await rpc.call("cron.run", { id, mode: "force" });
         }
-        const heartbeat = (agentId) => (text) =>
-          rpc.call("wake", { mode: "now", text, agentId, sessionKey: `agent:${agentId}:main` });
+        // A heartbeat's prompt is the host's own, whatever text woke it.
+        function triedInHeartbeat(agentId) {
+          const wake = (text) =>
+            rpc.call("wake", { mode: "now", text, agentId, sessionKey: `agent:${agentId}:main` });
+          return resultOf(t, "Follow the heartbeat monitor", start(agentId), wake, modelOf(agentId));
+        }
         assert.match(await tried("webchat", (text) => rpc.chat("agent:main:rights", text)), /"run_id"/);
         assert.match(await tried("cron", cron), /"run_id"/);
-        assert.match(await tried("heartbeat", heartbeat("counsel"), modelOf("counsel")), /"run_id"/);
+        assert.match(await triedInHeartbeat("counsel"), /"run_id"/);
         await onTelegram.say("I share this session", /heard: I share/, { from: GUEST, chat: GUEST });
-        assert.match(await tried("shared", heartbeat("main")), /closed to this sender/);
+        assert.match(await triedInHeartbeat("main"), /closed to this sender/);
       },
     );
   });
