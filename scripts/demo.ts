@@ -11,13 +11,14 @@ import { HELP, readOptions, type Options } from "./demo-options.ts";
 
 const ROOT = join(import.meta.dirname, "..");
 const CHAT = "agent:main:main";
+const FIRST_RUN = "r0001";
 const ENDING = /^product \w+ (is complete|failed|was canceled)/;
 const QUESTION = /\nReply with \/team answer (\w+) /;
 /** A real model may be slow, and Troupe's own deadlines end a run that is stuck. */
 const PATIENCE = { timeoutMs: 4 * 3_600_000 };
 /** A real model acts on this machine, so it gets no shell, and no file outside its workspace. */
 const TOOLS = {
-  allow: ["read", "write", "edit"],
+  allow: ["read", "write", "edit", "troupe"],
   deny: ["exec", "process"],
   fs: { workspaceOnly: true },
   toolSearch: false,
@@ -43,7 +44,7 @@ async function runTeam(rpc: Rpc, stateDir: string, goal: string): Promise<boolea
   const request = `have the product team build ${goal}`;
   console.log(`\nyou:  ${request}`);
   console.log(`main: ${await rpc.chat(CHAT, request, PATIENCE)}`);
-  if ((await rpc.chat(CHAT, "/team status product")).includes("no run yet"))
+  if (!(await rpc.chat(CHAT, "/team status product")).includes(FIRST_RUN))
     throw new Error(
       "The model did not start a run. Leave out --tools, or try one that is better at calling them.",
     );

@@ -54,6 +54,18 @@ test("with an endpoint, two stages take two requests", { ...SLOW, timeout: 600_0
 });
 
 test(
+  "with --tools, a model that starts no run is named as the cause",
+  { ...SLOW, timeout: 600_000 },
+  async (t) => {
+    const model = await startModel(() => ({ say: "I will see to it." }));
+    t.after(() => model.close());
+    const { code, stderr } = await demo(t, "--endpoint", model.url, "--model", "small", "--tools");
+    assert.equal(code, 1);
+    assert.match(stderr, /The model did not start a run/);
+  },
+);
+
+test(
   "with --tools, agents are confined, and a failed run is an error",
   { ...SLOW, timeout: 600_000 },
   async (t) => {
