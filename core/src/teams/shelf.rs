@@ -2,6 +2,7 @@
 //! has each live run, so that none reads or overwrites another's.
 
 use std::cmp::Reverse;
+use std::iter::from_fn;
 
 use super::ids::RunId;
 use super::state::{Document, Entry, Run, Slot};
@@ -102,14 +103,17 @@ impl Shelf {
 }
 
 impl Tx<'_> {
-    /// The run's own, else the nearest home's latest.
     pub(super) fn shelved<'t, R: Shelved>(
         &self,
         table: &'t Table<R>,
         shelf: &Shelf,
         key: &str,
     ) -> Option<&'t R> {
-        let versions = shelf.versions(table, key);
+        self.nearest(shelf, shelf.versions(table, key))
+    }
+
+    /// The run's own, else the nearest home's latest.
+    fn nearest<'t, R: Shelved>(&self, shelf: &Shelf, versions: impl Iterator<Item = &'t R>) -> Option<&'t R> {
         let readable =
             versions.filter(|row| shelf.has(&row.slot().home) && !row.has_expired(self.ledger.now));
         readable.min_by_key(|row| {
@@ -126,10 +130,13 @@ impl Tx<'_> {
         shelf: &'t Shelf,
         first: &str,
     ) -> impl Iterator<Item = &'t R> + use<'t, R> {
-        let mut last = None;
-        let slots = R::slots(table.by()).iter_from(&shelf.team, Slot::first(first));
-        let keys = slots.map(|slot| &slot.key).filter(move |key| last.replace(*key) != Some(*key));
-        keys.filter_map(|key| self.shelved(table, shelf, key))
+        let mut slots = R::slots(table.by()).iter_from(&shelf.team, Slot::first(first)).peekable();
+        let of_next_key = move || {
+            let key = &slots.peek().copied()?.key;
+            let same = from_fn(|| slots.next_if(|slot| slot.key == *key));
+            Some(self.nearest(shelf, same.map(|slot| &table[&(shelf.team.clone(), slot.clone())])))
+        };
+        from_fn(of_next_key).flatten()
     }
 
     /// What goes when this slot's key is written or deleted in its home. One run spares another live run's.

@@ -118,6 +118,19 @@ fn a_stated_lesson_is_briefed_to_its_end() {
 }
 
 #[test]
+fn long_lessons_are_briefed_whole_or_not_at_all() {
+    let mut world = World::new(peers(json!({})));
+    for advice in ["Clear the cache. ", "Drop each index. "] {
+        run(&mut world, "Test", lesson(&(advice.repeat(50) + "But never in production")));
+    }
+    run(&mut world, "Test", lesson("Tests need a clock"));
+    let briefing = run(&mut world, "Test", json!({}));
+    assert_eq!(briefing.matches("But never in production").count(), 1, "{briefing}");
+    assert_ne!(briefing.contains("Clear the cache"), briefing.contains("Drop each index"));
+    has(&briefing, "Tests need a clock");
+}
+
+#[test]
 fn retention_can_confine_learnings_to_their_run() {
     let mut world = World::new(peers(json!({ "knowledge": { "retention": "current-run" } })));
     run(&mut world, "Test", lesson("Pin versions"));

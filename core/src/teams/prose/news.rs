@@ -10,6 +10,8 @@ use crate::text::{clip, one_line};
 const MESSAGES_SHOWN: usize = 20;
 const MESSAGE_CHARS: usize = 2000;
 const LEARNINGS_SHOWN: usize = 3;
+/// Room for the longest lesson. One that no longer fits is left out, never cut.
+const LEARNINGS_CHARS: usize = STATED_CHARS + 200;
 const NEW_LEARNINGS_SHOWN: usize = 5;
 const EVENTS_SHOWN: usize = 3;
 
@@ -63,7 +65,9 @@ impl Tx<'_> {
             }
         };
         let relevant = self.relevant_learnings(run, subject, LEARNINGS_SHOWN, admit);
-        message.add_lines("Learned earlier", relevant.into_iter().map(line));
+        let mut room = LEARNINGS_CHARS;
+        let fits = |line: &String| room.checked_sub(line.chars().count()).map(|left| room = left).is_some();
+        message.add_lines("Learned earlier", relevant.into_iter().map(line).filter(fits));
         if matches!(job, Job::Lead(_)) && team.knowledge.notify_leader {
             let told = self.state.runs[&run].learnings_told;
             let is_news =
