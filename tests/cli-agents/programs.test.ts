@@ -156,7 +156,8 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       const steps = () => [{ fail: 401, message: "Missing bearer or basic authentication in header" }];
       const { team } = await setUp(t, steps, { key: null, workflow: { max_attempts: 3 } });
       await team.start();
-      assert.match(await team.result(), /coder cannot start: it is not logged in.*\(1 attempt\)/);
+      assert.match(await team.result(), /coder cannot start: it is not logged in/);
+      assert.equal(team.turnsEnded(), 1);
       assert.match((await team.report()).text, program.login);
     });
 

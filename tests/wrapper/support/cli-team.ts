@@ -66,6 +66,7 @@ export async function cliTeam(t, member, { team, workflow, state = "state", trou
     command: (args) => ask({ type: "command", name: "team", origin: REQUESTER, authorized: true, args }),
     /** How the turn with this index ended. */
     report: (index = 0) => reports.waitFor(Boolean, { since: index }),
+    turnsEnded: () => reports.entries.length,
     result: async () => (await notices.waitFor(({ kind }) => kind === "result")).text,
   };
 }
