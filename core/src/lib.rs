@@ -8,63 +8,42 @@
 
 #![forbid(unsafe_code)]
 
-pub mod calls;
+mod api;
+mod base;
 mod chat;
-mod config;
-#[cfg(test)]
-mod defaults;
-#[doc(hidden)]
-pub mod doctor;
 mod engine;
-mod folders;
 #[cfg(test)]
 mod generated;
 mod handoff;
-#[doc(hidden)]
-pub mod import;
-mod json;
-mod ledger;
-mod limits;
-mod name;
-mod no_archive;
-mod outbox;
-mod page;
+mod openclaw;
 mod protocol;
-mod reading;
-mod refusal;
-mod rights;
-pub mod settings;
-#[doc(hidden)]
-pub mod setup;
-mod shape;
-mod step;
-pub mod storage;
-#[doc(hidden)]
-pub mod stored;
+mod rooms;
+mod store;
 mod switching;
-mod table;
 mod teams;
-mod text;
-mod time;
-mod tools;
-mod turns;
-pub mod view;
 
+pub use api::{calls, settings};
+pub use base::json::parse_document;
+#[doc(hidden)]
+pub use base::json::parse_request;
+#[doc(hidden)]
+pub use base::limits::{CONFIG_BYTES as MAX_CONFIG_BYTES, REQUEST_BYTES as MAX_REQUEST_BYTES};
+pub use base::refusal::Refusal;
+pub use base::time::Timestamp;
 pub use chat::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
 #[doc(hidden)]
 pub use chat::{as_chat_text, without_controls};
-pub use config::{Config, ConfigFiles, NoFiles, Problem, Severity};
+pub use engine::config::{Config, ConfigFiles, NoFiles, Problem, Severity};
 pub use engine::{Engine, Outcome};
-pub use folders::{AgentSpec, TeamDefinition, TeamSource};
-pub use json::parse_document;
 #[doc(hidden)]
-pub use json::parse_request;
-#[doc(hidden)]
-pub use limits::{CONFIG_BYTES as MAX_CONFIG_BYTES, REQUEST_BYTES as MAX_REQUEST_BYTES};
+pub use openclaw::{doctor, import, setup};
+pub use protocol::view;
 pub use protocol::{
     Attempt, CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Pruned, Request, ToolDefinition,
     TurnOutcome, WakeReason,
 };
-pub use refusal::Refusal;
+pub use store::storage;
+#[doc(hidden)]
+pub use store::stored;
+pub use teams::config::folders::{AgentSpec, TeamDefinition, TeamSource};
 pub use teams::{CliKind, CliLaunch, Grant, Launch};
-pub use time::Timestamp;

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{account_id, as_handle};
-use crate::limits::NAME_CHARS;
+use crate::base::limits::NAME_CHARS;
+use crate::base::text::{fold, one_line};
 use crate::protocol::Origin;
-use crate::table::{Groups, Row, Table};
-use crate::text::{fold, one_line};
+use crate::store::table::{Groups, Row, Table};
 
 const HANDLES: usize = 8;
 

@@ -5,9 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::{Message, Place, Searchable};
-use crate::limits::NAME_CHARS;
+use crate::base::limits::NAME_CHARS;
+use crate::base::text::{fold, one_line};
 use crate::protocol::Origin;
-use crate::text::{fold, one_line};
 
 pub(crate) struct Inbound<'a> {
     pub origin: &'a Origin,

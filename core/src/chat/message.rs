@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::time::Timestamp;
+use crate::base::time::Timestamp;
 
 /// A message that a bot has received. Its [`Origin`](crate::Origin) says where, and from whom.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

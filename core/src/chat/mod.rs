@@ -7,6 +7,7 @@ mod message;
 mod phrases;
 mod place;
 mod relayed;
+pub(crate) mod rights;
 mod senders;
 mod words;
 

@@ -6,7 +6,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::IndexMap;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::text::{clip, fold};
+use crate::base::text::{clip, fold};
 
 /// No more of a message is searched, so that a huge one cannot hold up the engine.
 const SEARCHED_CHARS: usize = 65_536;

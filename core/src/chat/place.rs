@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::fold;
 use crate::protocol::Origin;
-use crate::text::fold;
 
 pub(crate) const WEBCHAT: &str = "webchat";
 const DEFAULT_ACCOUNT: &str = "default";

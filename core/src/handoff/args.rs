@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::shape::schema_of;
+use crate::base::shape::schema_of;
 
 pub(crate) const TOOL: &str = "team_handoff";
 

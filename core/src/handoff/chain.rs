@@ -4,12 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::{Text, fold};
+use crate::base::time::{Timestamp, Uptime};
 use crate::chat::{Place, Room, WEBCHAT};
-use crate::ledger::Ledger;
 use crate::protocol::Origin;
-use crate::table::{Groups, Row};
-use crate::text::{Text, fold};
-use crate::time::{Timestamp, Uptime};
+use crate::store::ledger::Ledger;
+use crate::store::table::{Groups, Row};
 
 /// `h0007`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

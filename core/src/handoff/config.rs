@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::policy::AgentToAgent;
+use crate::base::shape::join;
+use crate::base::text::{fold, list, quoted};
 use crate::chat::{bare_handle, handle_form, is_crowd, mention};
-use crate::config::host::is_generated_agent;
-use crate::config::{Catalog, ConfigFiles, Findings};
-use crate::shape::join;
-use crate::text::{fold, list, quoted};
+use crate::engine::config::host::is_generated_agent;
+use crate::engine::config::{Catalog, ConfigFiles, Findings};
 
 const ANY: &str = "*";
 

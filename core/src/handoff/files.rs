@@ -7,11 +7,11 @@ use super::config::Handoff;
 use super::posts::Tag;
 use super::tool::Caller;
 use super::tx::Tx;
+use crate::base::refusal::{Result, refusal};
+use crate::base::text::{clip, digest, fold, quoted};
 use crate::chat::first_words;
+use crate::chat::rights::Home;
 use crate::protocol::Origin;
-use crate::refusal::{Result, refusal};
-use crate::rights::Home;
-use crate::text::{clip, digest, fold, quoted};
 
 /// How much of a text that could not be saved is shown in the chat.
 const UNSAVED_CHARS: usize = 8000;

@@ -7,11 +7,11 @@ use super::config::Handoff;
 use super::posts::Tag;
 use super::prose;
 use super::tx::Tx;
+use crate::base::text::fold;
+use crate::base::time::Uptime;
 use crate::chat::{Inbound, Room, Searchable};
 use crate::protocol::Origin;
-use crate::table::{Groups, Row};
-use crate::text::fold;
-use crate::time::Uptime;
+use crate::store::table::{Groups, Row};
 
 /// A platform may split a long post, and only its first part has the tag.
 const QUIET_MS: u64 = 60_000;

@@ -2,12 +2,12 @@
 
 use super::chain::{Chain, ChainId, Stage, StageId, StageState};
 use super::tx::{CONTENT, State, Tx};
-use crate::refusal::Result;
-use crate::storage::Change;
-use crate::table::Row;
-use crate::text::Text;
-use crate::time::Timestamp;
-use crate::view::{self, HandoffStatus};
+use crate::base::refusal::Result;
+use crate::base::text::Text;
+use crate::base::time::Timestamp;
+use crate::protocol::view::{self, HandoffStatus};
+use crate::store::storage::Change;
+use crate::store::table::Row;
 
 impl Stage {
     /// With its question, its result or the cause of its failure.

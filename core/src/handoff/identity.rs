@@ -3,9 +3,9 @@
 use super::chain::{Chain, is_group};
 use super::config::{Handoff, Owner};
 use super::tx::Tx;
+use crate::base::text::fold;
 use crate::chat::{Place, Room, as_handle, bare_handle, handle_form, is_sent_by, mention};
 use crate::protocol::Origin;
-use crate::text::fold;
 
 impl Tx<'_> {
     pub(super) fn name(&self, agent: &str) -> String {

@@ -7,11 +7,11 @@ use super::chain::{Chain, ChainId, Stage, StageId, room_of};
 use super::config::Handoff;
 use super::tool::Caller;
 use super::tx::Tx;
-use crate::limits::REPLY_CHARS;
-use crate::page::{Cursor, page, single};
-use crate::refusal::{Result, refusal, refuse};
-use crate::text::{clip, quoted};
-use crate::view::HandoffStatus;
+use crate::base::limits::REPLY_CHARS;
+use crate::base::page::{Cursor, page, single};
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{clip, quoted};
+use crate::protocol::view::HandoffStatus;
 
 /// With less room than this, the upstream history gets a page of its own.
 const HISTORY_CHARS: usize = 3000;

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::chain::{ChainId, is_group};
 use super::config::Handoff;
 use super::tx::{State, Tx};
+use crate::base::time::Uptime;
 use crate::chat::{as_chat_text, first_words};
-use crate::outbox::unposted::Stuck;
-use crate::outbox::{Report, Tries};
 use crate::protocol::{Effect, Origin, PostOutcome};
-use crate::table::{Groups, Row};
-use crate::time::Uptime;
+use crate::store::outbox::unposted::Stuck;
+use crate::store::outbox::{Report, Tries};
+use crate::store::table::{Groups, Row};
 
 /// How much of a text that went into a file is shown in the chat.
 const OPENING_WORDS: usize = 40;

@@ -4,12 +4,12 @@ use super::chain::{ChainId, Deed, StageId, StageState, Turn, room_of};
 use super::posts::Tag;
 use super::prose;
 use super::tx::Tx;
+use crate::base::reading::{Flaw, is_bare_receipt};
+use crate::base::text::count;
+use crate::engine::tools::read_last_words;
 use crate::protocol::{Effect, Origin, TurnOutcome, WakeReason};
-use crate::reading::{Flaw, is_bare_receipt};
-use crate::storage::Change;
-use crate::table::Row;
-use crate::text::count;
-use crate::tools::read_last_words;
+use crate::store::storage::Change;
+use crate::store::table::Row;
 
 /// Why a receiver is woken.
 pub(super) enum Cue<'a> {

@@ -4,11 +4,11 @@ use super::chain::{Chain, Stage, StageId, StageState};
 use super::config::Handoff;
 use super::tool::offered_tool;
 use super::tx::Tx;
+use crate::base::text::{clip, count, list, one_line};
+use crate::chat::rights::Claim;
 use crate::chat::spelled_chat;
-use crate::config::Catalog;
+use crate::engine::config::Catalog;
 use crate::protocol::Origin;
-use crate::rights::Claim;
-use crate::text::{clip, count, list, one_line};
 
 /// How much content a receiver's message holds. It reads the rest with the tool.
 const INLINE_CHARS: usize = 40_000;

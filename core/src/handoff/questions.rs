@@ -8,11 +8,11 @@ use super::posts::Tag;
 use super::progress::Cue;
 use super::tool::Caller;
 use super::tx::Tx;
-use crate::limits::QUESTIONS_PER_TASK;
+use crate::base::limits::QUESTIONS_PER_TASK;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{fold, list, one_line, quoted};
+use crate::chat::rights::Target;
 use crate::protocol::{Origin, TurnOutcome};
-use crate::refusal::{Result, refuse};
-use crate::rights::Target;
-use crate::text::{fold, list, one_line, quoted};
 
 impl Tx<'_> {
     pub(super) fn ask(&mut self, handoff: &Handoff, id: StageId, question: &str) -> Result<Value> {

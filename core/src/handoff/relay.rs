@@ -5,11 +5,11 @@ use serde_json::Value;
 use super::chain::{is_group, room_of};
 use super::send::Parcel;
 use super::tx::Tx;
+use crate::base::limits::TEXT_BYTES;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::fold;
 use crate::chat::Room;
-use crate::limits::TEXT_BYTES;
 use crate::protocol::Origin;
-use crate::refusal::{Result, refuse};
-use crate::text::fold;
 
 impl Tx<'_> {
     /// What the model is told. None leaves the call to the host, which also refuses what it would have.

@@ -9,12 +9,12 @@ use super::progress::Cue;
 use super::tool::Caller;
 use super::tx::{CONTENT, Tx};
 
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::chat::rights::Target;
 use crate::protocol::Origin;
-use crate::refusal::{Result, refusal, refuse};
-use crate::rights::Target;
-use crate::storage::{Change, Record};
+use crate::store::storage::{Change, Record};
 
-use crate::text::{clip, fold, is_longer_than, list, quoted};
+use crate::base::text::{clip, fold, is_longer_than, list, quoted};
 
 const CHAINS_PER_ROOM: usize = 100;
 /// A longer task is material, and goes with the content.

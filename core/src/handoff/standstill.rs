@@ -4,7 +4,7 @@ use super::chain::{Deed, StageId, StageState, Standstill};
 use super::posts::Tag;
 use super::progress::Cue;
 use super::tx::Tx;
-use crate::config::Section;
+use crate::engine::config::Section;
 
 impl Tx<'_> {
     /// Whether hand-offs are off through a mistake, and not because the operator took them out.

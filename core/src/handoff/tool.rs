@@ -8,13 +8,13 @@ use super::config::Handoff;
 use super::prose;
 use super::send::Parcel;
 use super::tx::Tx;
-use crate::config::host::is_generated_agent;
-use crate::config::{Config, Section};
-use crate::page::drop_empty_fields;
+use crate::base::page::drop_empty_fields;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{fold, quoted};
+use crate::engine::config::host::is_generated_agent;
+use crate::engine::config::{Config, Section};
+use crate::engine::tools::{ENDS_TURN, required, typed};
 use crate::protocol::{Origin, ToolDefinition};
-use crate::refusal::{Result, refusal, refuse};
-use crate::text::{fold, quoted};
-use crate::tools::{ENDS_TURN, required, typed};
 
 pub(super) struct Caller<'a> {
     pub origin: &'a Origin,

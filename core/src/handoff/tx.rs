@@ -4,15 +4,15 @@ use super::chain::{Chain, ChainId, Stage, StageId};
 use super::config::Handoff;
 use super::hearing::Echoes;
 use super::posts::Line;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::fold;
+use crate::base::time::Uptime;
 use crate::chat::Bots;
-use crate::config::{Config, Section};
-use crate::ledger::Ledger;
+use crate::engine::config::{Config, Section};
 use crate::protocol::{Attempt, Effect, Origin};
-use crate::refusal::{Result, refusal, refuse};
-use crate::storage::{Archive, Change};
-use crate::table::{AnyTable, Row, Table};
-use crate::text::fold;
-use crate::time::Uptime;
+use crate::store::ledger::Ledger;
+use crate::store::storage::{Archive, Change};
+use crate::store::table::{AnyTable, Row, Table};
 
 /// The archive's kind for the content of a stage.
 pub(super) const CONTENT: &str = "handoff_content";

@@ -2,12 +2,12 @@
 
 use super::config::{Rule, Switching};
 use super::state::Switch;
+use crate::base::text::fold;
+use crate::chat::rights::{Asker, Barrier, Target};
 use crate::chat::{Place, WEBCHAT};
-use crate::config::Config;
-use crate::config::host::is_generated_agent;
+use crate::engine::config::Config;
+use crate::engine::config::host::is_generated_agent;
 use crate::protocol::Origin;
-use crate::rights::{Asker, Barrier, Target};
-use crate::text::fold;
 
 pub(super) struct Chat<'a> {
     config: &'a Config,

@@ -3,12 +3,12 @@
 use super::chat::{Chat, Standing};
 use super::config::{Switching, master_named};
 use super::route::Tx;
+use crate::base::limits::NAME_CHARS;
+use crate::base::refusal::{Refusal, Result, refusal, refuse};
+use crate::base::text::{clip, fold};
 use crate::chat::Place;
-use crate::config::Section;
-use crate::limits::NAME_CHARS;
+use crate::engine::config::Section;
 use crate::protocol::Origin;
-use crate::refusal::{Refusal, Result, refusal, refuse};
-use crate::text::{clip, fold};
 
 const HELP: &str = "/agent: who answers here, and why\n\
     /agent list: the agents\n\

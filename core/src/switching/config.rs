@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::base::shape::join;
+use crate::base::text::{count, fold, quoted};
 use crate::chat::{Inbound, Phrases, Place, PlacePattern, Senders};
-use crate::config::{Catalog, Findings};
+use crate::engine::config::{Catalog, Findings};
 use crate::protocol::Origin;
-use crate::shape::join;
-use crate::text::{count, fold, quoted};
 
 /// The words that name the master wherever an agent is named.
 const MASTER_WORDS: [&str; 2] = ["master", "default"];

@@ -3,10 +3,10 @@
 use super::chat::{Chat, Standing};
 use super::config::{Switching, Trigger};
 use super::state::{State, Switch};
+use crate::base::text::fold;
+use crate::base::time::Timestamp;
 use crate::chat::{Inbound, Place, Room, Turn, Verdict};
-use crate::config::{Config, Section};
-use crate::text::fold;
-use crate::time::Timestamp;
+use crate::engine::config::{Config, Section};
 
 const UNREADABLE: &str = "Troupe's switching config has an error, so it cannot tell who should answer you. \
     Send your message again once the owner has fixed that: /agent shows it.";

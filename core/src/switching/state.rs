@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::fold;
+use crate::base::time::Timestamp;
 use crate::chat::{Fingerprint, Inbound, Place, Room};
-use crate::table::{Groups, Row, Table};
-use crate::text::fold;
-use crate::time::Timestamp;
-use crate::view;
+use crate::protocol::view;
+use crate::store::table::{Groups, Row, Table};
 
 /// How long after one bot's copy of a message another bot's may come. Any later, the same words are
 /// likelier to be a new message, which must not be lost.

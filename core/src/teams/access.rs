@@ -7,14 +7,14 @@ use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{Author, Job, Rank, Run, Session, State, Task, Waiting};
 use super::status::Party;
 use super::tx::Tx;
-use crate::config::Config;
-use crate::ledger::Ledger;
-use crate::name::Name;
+use crate::base::name::Name;
+use crate::base::reading::is_nothing;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{list, quoted};
+use crate::chat::rights::{Asker, Claim};
+use crate::engine::config::Config;
 use crate::protocol::{Attempt, Origin};
-use crate::reading::is_nothing;
-use crate::refusal::{Result, refusal, refuse};
-use crate::rights::{Asker, Claim};
-use crate::text::{list, quoted};
+use crate::store::ledger::Ledger;
 
 pub(super) struct Caller<'a> {
     pub team: &'a Team,

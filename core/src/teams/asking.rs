@@ -8,11 +8,11 @@ use super::ids::{RunId, TaskId};
 use super::state::{Job, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
-use crate::limits::QUESTIONS_PER_TASK;
-use crate::name::Name;
+use crate::base::limits::QUESTIONS_PER_TASK;
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{clip, is_longer_than, list, one_line};
 use crate::protocol::{Origin, WakeReason};
-use crate::refusal::{Result, refusal, refuse};
-use crate::text::{clip, is_longer_than, list, one_line};
 
 impl Tx<'_> {
     /// Returns the task that now waits.

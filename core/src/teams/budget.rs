@@ -5,7 +5,7 @@ use super::ids::RunId;
 use super::prose::notices;
 use super::state::{Allowance, RunStatus};
 use super::tx::Tx;
-use crate::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
+use crate::base::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
 use crate::protocol::{NoticeKind, WakeReason};
 
 impl Tx<'_> {

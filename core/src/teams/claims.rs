@@ -4,9 +4,9 @@ use super::config::Team;
 use super::ids::RunId;
 use super::state::Run;
 use super::tx::Tx;
-use crate::name::Name;
-use crate::refusal::{Result, refuse};
-use crate::rights::{Asker, Barrier, Claim, Home};
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refuse};
+use crate::chat::rights::{Asker, Barrier, Claim, Home};
 
 /// How many runs back a person's last one is looked for. An older one is found by its id.
 const RUNS_SEARCHED: usize = 200;

@@ -5,10 +5,10 @@ use super::prose::notices;
 use super::state::{Author, Job, RunEnd, RunStatus, Task, TeamRecord};
 use super::status::Status;
 use super::tx::Tx;
+use crate::base::text::{Text, list, one_line};
 use crate::protocol::NoticeKind;
-use crate::storage::Change;
-use crate::table::Row;
-use crate::text::{Text, list, one_line};
+use crate::store::storage::Change;
+use crate::store::table::Row;
 
 const DRAIN_MS: u64 = 120_000;
 

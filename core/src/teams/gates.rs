@@ -10,9 +10,9 @@ use super::shelf::Shelf;
 use super::state::{Deliverable, DeliverableKind, Job, Note, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{one_line, tail};
 use crate::protocol::{CheckOutcome, Effect, WakeReason};
-use crate::refusal::{Result, refuse};
-use crate::text::{one_line, tail};
 
 /// The host kills a check at its timeout and reports the output. This covers a host that does not.
 const CHECK_GRACE_MS: u64 = 5000;

@@ -4,10 +4,10 @@
 use super::config::{Member, Player, Spawning, ToolsSpec};
 use super::launch::Grant;
 use super::tools::{MEMBER_TOOL, TOOL_NAMES};
-use crate::config::host::{PLUGIN_ID, pattern_covers};
-use crate::limits::{GRANTED_TOOLS, NAME_CHARS};
-use crate::refusal::{Result, refusal, refuse};
-use crate::text::{fold, list, quoted};
+use crate::base::limits::{GRANTED_TOOLS, NAME_CHARS};
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{fold, list, quoted};
+use crate::engine::config::host::{PLUGIN_ID, pattern_covers};
 
 pub(super) fn grant(lead: &Member, rules: &Spawning, tools: &[String], model: Option<&str>) -> Result<Grant> {
     if tools.len() > GRANTED_TOOLS {

@@ -6,10 +6,10 @@ use super::state::{DutyState, Job, Task};
 use super::status::Status;
 use super::turns::Setback;
 use super::tx::Tx;
-use crate::limits::MESSAGE_WAKES_PER_RUN;
+use crate::base::limits::MESSAGE_WAKES_PER_RUN;
+use crate::base::reading::{Flaw, LastWords, is_pointer, with_referent};
+use crate::base::refusal::{Result, refuse};
 use crate::protocol::WakeReason;
-use crate::reading::{Flaw, LastWords, is_pointer, with_referent};
-use crate::refusal::{Result, refuse};
 
 const RESULT_LOST: &str = "Your turn was cut off before your result arrived. The work may be done already. Hand in its result, whole.";
 

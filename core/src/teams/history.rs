@@ -4,11 +4,11 @@ use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{Run, Task};
 use super::status::Status;
 use super::tx::Tx;
-use crate::refusal::{Result, refusal};
-use crate::storage::{Change, Record};
-use crate::table::Row;
-use crate::time::Timestamp;
-use crate::view::{TurnEnd, TurnRecord};
+use crate::base::refusal::{Result, refusal};
+use crate::base::time::Timestamp;
+use crate::protocol::view::{TurnEnd, TurnRecord};
+use crate::store::storage::{Change, Record};
+use crate::store::table::Row;
 
 const TURN: &str = "turn";
 

@@ -7,7 +7,7 @@ use super::ids::RunId;
 use super::prose::notices;
 use super::state::{DutyState, Job};
 use super::tx::Tx;
-use crate::name::Name;
+use crate::base::name::Name;
 use crate::protocol::NoticeKind;
 
 impl Tx<'_> {

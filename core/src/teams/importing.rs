@@ -8,13 +8,13 @@ use super::shelf::Shelf;
 use super::state::{Author, Document, Entry, Learning, LearningCategory, LearningSource, Slot};
 use super::tools::{admitted_type, check_key, document_key};
 use super::tx::Tx;
-use crate::import::{Capacity, Content, Item, Memory, Stored};
-use crate::limits::{LEARNINGS, NAME_CHARS};
-use crate::name::Name;
-use crate::refusal::{Result, refuse};
-use crate::rights::Home;
-use crate::storage::{Change, Record};
-use crate::text::one_line;
+use crate::base::limits::{LEARNINGS, NAME_CHARS};
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::one_line;
+use crate::chat::rights::Home;
+use crate::openclaw::import::{Capacity, Content, Item, Memory, Stored};
+use crate::store::storage::{Change, Record};
 
 /// The archive's mark on each item that was imported, so that a second import does not bring back what
 /// the team has deleted since.

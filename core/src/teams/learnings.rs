@@ -8,9 +8,9 @@ use super::ids::{RunId, TaskId};
 use super::shelf::Shelf;
 use super::state::{Learning, LearningCategory, LearningSource};
 use super::tx::Tx;
-use crate::limits::LEARNINGS;
-use crate::name::Name;
-use crate::text::{Text, fold, is_longer_than, one_line, words};
+use crate::base::limits::LEARNINGS;
+use crate::base::name::Name;
+use crate::base::text::{Text, fold, is_longer_than, one_line, words};
 
 pub(super) const AUTOMATIC_CONFIDENCE: f64 = 0.5;
 pub(crate) const STATED_CHARS: usize = 1000;
@@ -170,7 +170,7 @@ impl Tx<'_> {
         most: usize,
         admit: impl Fn(&Learning) -> bool,
     ) -> Vec<&Learning> {
-        let wanted = words(&crate::text::clip(subject, 2000));
+        let wanted = words(&crate::base::text::clip(subject, 2000));
         let shared =
             |learning: &Learning| &words(&format!("{} {}", learning.content, learning.subject)) & &wanted;
         let run = &self.state.runs[&run];

@@ -8,7 +8,7 @@ mod asking;
 mod budget;
 mod claims;
 mod commands;
-mod config;
+pub(crate) mod config;
 mod ending;
 mod escalation;
 mod gates;

@@ -6,8 +6,8 @@ use super::routing::Route;
 use super::state::{Author, DutyState, Job, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
+use crate::base::text::one_line;
 use crate::protocol::{Effect, WakeReason};
-use crate::text::one_line;
 
 impl Tx<'_> {
     /// The only place where a status changes. `why` goes into the activity log.

@@ -11,11 +11,11 @@ use super::state::{DutyState, Job, Said, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
-use crate::limits::{NAME_CHARS, TASKS_PER_RUN};
-use crate::name::Name;
-use crate::reading::{entries_in, is_nothing};
-use crate::refusal::{Refusal, Result, refusal, refuse};
-use crate::text::{Text, clip, fold, list, one_line, quoted, suggest};
+use crate::base::limits::{NAME_CHARS, TASKS_PER_RUN};
+use crate::base::name::Name;
+use crate::base::reading::{entries_in, is_nothing};
+use crate::base::refusal::{Refusal, Result, refusal, refuse};
+use crate::base::text::{Text, clip, fold, list, one_line, quoted, suggest};
 
 impl Tx<'_> {
     /// A task that is not yet part of its run.

@@ -5,8 +5,8 @@ use serde_json::json;
 use super::ids::{RunId, TaskId};
 use super::state::Run;
 use super::tx::Tx;
-use crate::outbox::{Notice, Report};
 use crate::protocol::{NoticeKind, PostOutcome};
+use crate::store::outbox::{Notice, Report};
 
 impl Tx<'_> {
     /// Posts in the conversation that started the run. A terminal has none, and follows the views instead.

@@ -6,8 +6,8 @@ use super::prose::notices;
 use super::state::{RunStatus, Task};
 use super::status::Status;
 use super::tx::Tx;
-use crate::name::Name;
-use crate::refusal::{Result, refuse};
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refuse};
 
 pub(super) struct Loopback {
     pub task: TaskId,

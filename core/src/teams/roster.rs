@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::config::{Member, Team, find_member};
 use super::ids::RunId;
 use super::state::{Spawned, State};
-use crate::name::Name;
-use crate::reading::is_nothing;
-use crate::refusal::Result;
+use crate::base::name::Name;
+use crate::base::reading::is_nothing;
+use crate::base::refusal::Result;
 
 impl State {
     pub(super) fn spawned_in(&self, run: RunId) -> impl Iterator<Item = &Spawned> {

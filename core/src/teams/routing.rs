@@ -6,9 +6,9 @@ use super::config::{Fallback, Member, Stage, Team};
 use super::ids::RunId;
 use super::state::{Placement, Task};
 use super::tx::Tx;
-use crate::name::Name;
-use crate::refusal::{Result, refuse};
-use crate::text::list;
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::list;
 
 /// How the `routing_reason` of a stage begins, if the template chose its member.
 const BY_ROLE: &str = "workflow_role:";

@@ -7,11 +7,11 @@ use super::ids::{AttemptId, RunId};
 use super::state::{Author, Duty, DutyState, Job, Rank, Run, Said, Session, Spawned, Turn, Waiting};
 use super::status::Status;
 use super::tx::Tx;
-use crate::limits::MESSAGE_WAKES_PER_RUN;
-use crate::name::Name;
+use crate::base::limits::MESSAGE_WAKES_PER_RUN;
+use crate::base::name::Name;
+use crate::base::text::one_line;
+use crate::protocol::view::TurnRecord;
 use crate::protocol::{Effect, WakeReason};
-use crate::text::one_line;
-use crate::view::TurnRecord;
 
 /// How many failures and questions one briefing puts before the orchestrator.
 const DECISIONS_PER_TURN: usize = 20;

@@ -7,10 +7,10 @@ use std::iter::from_fn;
 use super::ids::RunId;
 use super::state::{Document, Entry, Run, Slot};
 use super::tx::Tx;
-use crate::name::Name;
-use crate::rights::{Asker, Home};
-use crate::table::{Groups, Row, Table};
-use crate::time::Timestamp;
+use crate::base::name::Name;
+use crate::base::time::Timestamp;
+use crate::chat::rights::{Asker, Home};
+use crate::store::table::{Groups, Row, Table};
 
 pub(super) struct Shelf {
     pub team: Name,

@@ -10,7 +10,7 @@ use super::recovery::Work;
 use super::state::Spawned;
 use super::status::Status;
 use super::tx::Tx;
-use crate::name::Name;
+use crate::base::name::Name;
 
 impl Tx<'_> {
     pub(super) fn spawn(&mut self, team: &Team, spawned: Spawned) {

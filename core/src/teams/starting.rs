@@ -9,11 +9,11 @@ use super::state::{Allowance, Job, Run, RunClock, RunStatus, Spawned, Task};
 use super::status::Status;
 use super::tools::TaskSpec;
 use super::tx::Tx;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::Text;
 use crate::protocol::Origin;
-use crate::refusal::{Result, refuse};
-use crate::storage::Change;
-use crate::table::Row;
-use crate::text::Text;
+use crate::store::storage::Change;
+use crate::store::table::Row;
 
 const AT_GATE: &str = "This result was handed in, and its run ended before it had passed the gate. If it still \
     holds, hand it in again, whole.";

@@ -9,10 +9,10 @@ use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{Job, Message, Note, Waiting};
 use super::status::Status;
 use super::tx::Tx;
-use crate::limits::{INSTRUCTION_CHARS, INSTRUCTIONS_PER_RUN, NOTES_PER_TASK};
-use crate::page::leading;
-use crate::refusal::{Result, refuse};
-use crate::text::{Text, clip, is_longer_than};
+use crate::base::limits::{INSTRUCTION_CHARS, INSTRUCTIONS_PER_RUN, NOTES_PER_TASK};
+use crate::base::page::leading;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{Text, clip, is_longer_than};
 
 /// The room for them in a reply. The longest instruction fits, even if each character takes two.
 const UNSEEN_CHARS: usize = 2 * INSTRUCTION_CHARS + 800;

@@ -4,10 +4,10 @@ use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{DutyState, Job, RunClock, RunStatus, State, Waiting};
 use super::turns::Setback;
 use super::tx::Tx;
-use crate::outbox::Notice;
+use crate::base::time::{Uptime, seconds_to_ms};
 use crate::protocol::CheckOutcome;
-use crate::table::{Groups, Table};
-use crate::time::{Uptime, seconds_to_ms};
+use crate::store::outbox::Notice;
+use crate::store::table::{Groups, Table};
 
 /// With no `workflow.timeout`, how long a run may have nothing under way.
 const IDLE_SECONDS: u64 = 600;

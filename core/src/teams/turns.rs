@@ -5,12 +5,12 @@ use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{Duty, DutyState, Job, RunStatus, Said, Session, Waiting};
 use super::status::Status;
 use super::tx::Tx;
+use crate::base::reading::{Flaw, LastWords};
+use crate::base::text::{clip, count, one_line};
+use crate::base::time::back_off_ms;
+use crate::engine::tools::read_last_words;
+use crate::protocol::view::TurnEnd;
 use crate::protocol::{Effect, TurnOutcome, WakeReason};
-use crate::reading::{Flaw, LastWords};
-use crate::text::{clip, count, one_line};
-use crate::time::back_off_ms;
-use crate::tools::read_last_words;
-use crate::view::TurnEnd;
 
 /// How an attempt came to nothing.
 pub(super) enum Setback<'a> {

@@ -8,15 +8,15 @@ use super::config::{NotifyLevel, Team};
 use super::ids::{RunId, TaskId};
 use super::state::{Author, Run, RunEnd, State, Task};
 use super::status::Status;
-use crate::config::Config;
-use crate::ledger::Ledger;
-use crate::name::Name;
-use crate::outbox::Notice;
+use crate::base::name::Name;
+use crate::base::refusal::{Refusal, Result, refusal};
+use crate::base::text::{clip, is_longer_than, one_line};
+use crate::engine::config::Config;
 use crate::protocol::{Effect, NoticeKind};
-use crate::refusal::{Refusal, Result, refusal};
-use crate::storage::{Activity, ActivityQuery, Archive, Change};
-use crate::table::{Row, Table};
-use crate::text::{clip, is_longer_than, one_line};
+use crate::store::ledger::Ledger;
+use crate::store::outbox::Notice;
+use crate::store::storage::{Activity, ActivityQuery, Archive, Change};
+use crate::store::table::{Row, Table};
 
 const PROGRESS_CHARS: usize = 3500;
 

@@ -5,11 +5,11 @@ use super::ids::{RunId, TaskId};
 use super::state::{Run, RunStatus, Task};
 use super::status::Status;
 use super::tx::Tx;
-use crate::name::Name;
-use crate::refusal::{Result, refusal};
-use crate::storage::ActivityQuery;
-use crate::text::{Text, clip, quoted};
-use crate::view;
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refusal};
+use crate::base::text::{Text, clip, quoted};
+use crate::protocol::view;
+use crate::store::storage::ActivityQuery;
 
 const LINE_CHARS: usize = 200;
 const NEEDS_SHOWN: usize = 100;

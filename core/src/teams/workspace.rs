@@ -5,8 +5,8 @@ use super::config::{Member, Team};
 use super::ids::{RunId, TaskId};
 use super::state::Job;
 use super::tx::Tx;
-use crate::name::Name;
-use crate::table::Groups;
+use crate::base::name::Name;
+use crate::store::table::Groups;
 
 impl Tx<'_> {
     /// Whether another check, or a turn that has something left to do, uses the folder of this task's check.

@@ -1,14 +1,14 @@
 //! The `/team` commands that are about members: `agents`, `logs`, `start` and `stop-agent`.
 
-use crate::limits::REPLY_CHARS;
-use crate::name::Name;
-use crate::refusal::{Result, refuse};
-use crate::rights::Asker;
+use crate::base::limits::REPLY_CHARS;
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{count, list, quoted, suggest};
+use crate::chat::rights::Asker;
 use crate::teams::config::{Member, Team};
 use crate::teams::launch::{CommandReply, ProcessFact, ProcessQuery};
 use crate::teams::prose::pages;
 use crate::teams::tx::Tx;
-use crate::text::{count, list, quoted, suggest};
 
 /// About what the host adds to a reply for a process: its state, its folder and the path of its log.
 const PROCESS_CHARS: usize = 300;

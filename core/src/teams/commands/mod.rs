@@ -11,13 +11,13 @@ use super::prose::pages;
 use super::state::{Author, Run, RunStatus, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
+use crate::base::limits::TEXT_BYTES;
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{count, fold, list, quoted, suggest};
+use crate::chat::rights::{Asker, Claim};
 use crate::chat::{Place, WEBCHAT};
-use crate::limits::TEXT_BYTES;
-use crate::name::Name;
 use crate::protocol::Origin;
-use crate::refusal::{Result, refusal, refuse};
-use crate::rights::{Asker, Claim};
-use crate::text::{count, fold, list, quoted, suggest};
 
 const VERBS: [&str; 15] = [
     "list",

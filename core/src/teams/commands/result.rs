@@ -1,14 +1,14 @@
 //! `/team result`: all of a run's result, or of a task's work or question, a page at a time.
 
 use super::first_word;
-use crate::refusal::{Result, refusal, refuse};
-use crate::rights::Asker;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{list, quoted};
+use crate::chat::rights::Asker;
 use crate::teams::ids::{RunId, TaskId};
 use crate::teams::prose::pages;
 use crate::teams::state::Run;
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{list, quoted};
 
 impl Tx<'_> {
     pub(super) fn show_result(&self, person: Asker<'_>, words: &str) -> Result<String> {

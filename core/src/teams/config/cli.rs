@@ -3,10 +3,10 @@
 use super::agent_id::member_folder;
 use super::spec::MemberSpec;
 use super::validate::Validator;
-use crate::name::Name;
-use crate::shape::join;
+use crate::base::name::Name;
+use crate::base::shape::join;
+use crate::base::text::quoted;
 use crate::teams::launch::{CliKind, CliLaunch};
-use crate::text::quoted;
 
 impl Validator<'_> {
     pub(super) fn cli(

@@ -3,9 +3,9 @@
 use super::spec::DynamicSpec;
 use super::validate::Validator;
 use super::{Member, Player};
-use crate::limits::MEMBERS;
-use crate::name::Name;
-use crate::text::quoted;
+use crate::base::limits::MEMBERS;
+use crate::base::name::Name;
+use crate::base::text::quoted;
 
 const DEFAULT_PLACES: usize = 4;
 

@@ -4,13 +4,13 @@ use super::agent_id::agent_id;
 use super::spec::{HandIn, MemberSpec, ToolChoice, ToolsSpec};
 use super::validate::Validator;
 use super::{Manner, Member, Player};
-use crate::config::host::{is_generated_agent, pattern_covers};
-use crate::limits::TEXT_BYTES;
-use crate::name::Name;
-use crate::reading::{FrontMatter, choice_key};
-use crate::shape::join;
+use crate::base::limits::TEXT_BYTES;
+use crate::base::name::Name;
+use crate::base::reading::{FrontMatter, choice_key};
+use crate::base::shape::join;
+use crate::base::text::{fold, list, quoted};
+use crate::engine::config::host::{is_generated_agent, pattern_covers};
 use crate::teams::TOOL_NAMES;
-use crate::text::{fold, list, quoted};
 
 /// Keys of a role's front matter that limit or choose something in other products, and do not here.
 const UNAPPLIED_KEYS: [&str; 4] = ["tools", "allowedtools", "disallowedtools", "model"];

@@ -3,6 +3,7 @@
 mod agent_id;
 mod cli;
 mod dynamic;
+pub(crate) mod folders;
 mod member;
 mod requesters;
 mod spec;
@@ -18,11 +19,11 @@ pub(crate) use validate::name_problem;
 pub(crate) use workflow::{Approver, Gate, Stage, Workflow};
 
 use super::launch::{CliLaunch, Grant, Launch};
-use crate::config::Catalog;
-use crate::limits::KEY_CHARS;
-use crate::name::Name;
-use crate::refusal::{Result, refusal, refuse};
-use crate::text::{Text, clip, fold, list, quoted, suggest};
+use crate::base::limits::KEY_CHARS;
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{Text, clip, fold, list, quoted, suggest};
+use crate::engine::config::Catalog;
 
 #[derive(Default)]
 pub(crate) struct Teams {

@@ -2,13 +2,13 @@
 //! tool that the person lacks, unless the operator lists the person.
 
 use super::{Member, Player, Team};
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::fold;
 use crate::chat::Senders;
-use crate::config::Config;
-use crate::config::host::is_generated_agent;
+use crate::chat::rights::{Asker, Barrier, Target};
+use crate::engine::config::Config;
+use crate::engine::config::host::is_generated_agent;
 use crate::protocol::Origin;
-use crate::refusal::{Result, refuse};
-use crate::rights::{Asker, Barrier, Target};
-use crate::text::fold;
 
 /// The agent of a call from the operator's terminal. No host gives an agent such an id.
 const OPERATOR: &str = "@operator";

@@ -4,8 +4,8 @@ use super::spec::{HandIn, MemberSpec};
 use super::validate::Validator;
 use super::workflow::Stage;
 use super::{Approver, Member, Team};
-use crate::name::Name;
-use crate::shape::join;
+use crate::base::name::Name;
+use crate::base::shape::join;
 use crate::teams::status::Status;
 
 const FIX: &str = r#"For only the team tools, write "tools": {"allow": []}."#;

@@ -10,13 +10,13 @@ use super::spec::{
     Coordination, EventRetention, KnowledgeSpec, LearningRetention, MemberSpec, MemorySpec, TeamSpec,
 };
 use super::{Fallback, Knowledge, Member, Memory, Requesters, Team, Teams};
-use crate::config::host::is_generated_agent;
-use crate::config::{ConfigFiles, Problem, Severity, errors_within, is_within};
-use crate::limits::{MEMBERS, NAME_CHARS};
-use crate::name::Name;
-use crate::reading::choice_key;
-use crate::shape::join;
-use crate::text::{clip, fold, quoted, suggest};
+use crate::base::limits::{MEMBERS, NAME_CHARS};
+use crate::base::name::Name;
+use crate::base::reading::choice_key;
+use crate::base::shape::join;
+use crate::base::text::{clip, fold, quoted, suggest};
+use crate::engine::config::host::is_generated_agent;
+use crate::engine::config::{ConfigFiles, Problem, Severity, errors_within, is_within};
 
 const ERRORS_PER_TEAM: usize = 100;
 const DOCUMENT_TYPES: [&str; 4] = ["text/plain", "text/markdown", "text/csv", "application/json"];

@@ -7,12 +7,12 @@ use indexmap::IndexMap;
 use super::spec::{Budget, GateSpec, TemplateSpec, WorkflowSpec};
 use super::validate::Validator;
 use super::{Member, role_key};
-use crate::name::Name;
-use crate::reading::meant_choice;
-use crate::shape::join;
+use crate::base::name::Name;
+use crate::base::reading::meant_choice;
+use crate::base::shape::join;
+use crate::base::text::{fold, quoted, suggest};
+use crate::base::time::seconds_to_ms;
 use crate::teams::status::Status;
-use crate::text::{fold, quoted, suggest};
-use crate::time::seconds_to_ms;
 
 const MAX_STAGES: usize = 1000;
 

@@ -2,8 +2,8 @@
 
 use super::notices::output;
 use super::results::remarks;
-use crate::limits::DOCUMENT_BYTES;
-use crate::table::Row;
+use crate::base::limits::DOCUMENT_BYTES;
+use crate::store::table::Row;
 use crate::teams::shelf::Shelf;
 use crate::teams::state::{DeliverableKind, Document, Run, Task};
 use crate::teams::status::Status;

@@ -3,10 +3,10 @@
 
 use super::results::{outcome, remarks};
 use super::sections::{Sections, fair_share};
+use crate::base::text::{clip, is_longer_than};
 use crate::teams::config::Member;
 use crate::teams::state::{Job, Learning, LearningSource, Task};
 use crate::teams::tx::Tx;
-use crate::text::{clip, is_longer_than};
 
 /// About what the largest models can read. Past it, the longest results are cut, and say so.
 const RESULTS_CHARS: usize = 600_000;

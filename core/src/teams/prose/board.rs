@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use super::notices;
 use super::pages::{is_one_page, result_command};
+use crate::base::refusal::Result;
+use crate::base::text::{count, is_longer_than, list, one_line};
+use crate::chat::rights::{Asker, Claim};
 use crate::protocol::Origin;
-use crate::refusal::Result;
-use crate::rights::{Asker, Claim};
 use crate::teams::config::Team;
 use crate::teams::ids::{RunId, TaskId};
 use crate::teams::state::{DutyState, Job, Run, Session, Task, Waiting};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{count, is_longer_than, list, one_line};
 
 const TASKS_SHOWN: usize = 30;
 const RUNS_SHOWN: usize = 5;

@@ -6,14 +6,14 @@ use super::notices;
 use super::results::{outcome, query_for, remarks};
 use super::roster::roster_lines;
 use super::sections::{Sections, bounded};
-use crate::limits::TEXT_BYTES;
+use crate::base::limits::TEXT_BYTES;
+use crate::base::text::{Text, clip, list};
 use crate::protocol::WakeReason;
 use crate::teams::config::{Manner, Member, Team};
 use crate::teams::ids::RunId;
 use crate::teams::state::{Job, Note, Task, Waiting};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{Text, clip, list};
 
 /// What the goal, the task, its feedback, its notes and its answers may each take.
 const INPUT_CHARS: usize = 24_000;

@@ -1,11 +1,11 @@
 //! Tells a woken member what to do and how to report it.
 
+use crate::base::text::list;
 use crate::protocol::WakeReason;
 use crate::teams::config::{Manner, Member, Spawning, Team};
 use crate::teams::ids::TaskId;
 use crate::teams::state::Job;
 use crate::teams::tx::Tx;
-use crate::text::list;
 
 const LEADING: &str = "Plan with team_task create, and finish with team_run complete. Tasks start by themselves, and you \
     are woken when all have ended or one needs a decision.";

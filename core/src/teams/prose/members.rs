@@ -1,10 +1,10 @@
 //! What members are doing, in words.
 
-use crate::rights::{Asker, Claim};
+use crate::base::text::list;
+use crate::chat::rights::{Asker, Claim};
 use crate::teams::config::{Member, Team};
 use crate::teams::state::{Job, Session, Spawned};
 use crate::teams::tx::Tx;
-use crate::text::list;
 
 impl Tx<'_> {
     pub(in crate::teams) fn member_lines(&self, asker: Asker<'_>, team: &Team) -> Vec<String> {

@@ -1,11 +1,11 @@
 //! What a briefing tells a member besides its job: mail, events and learnings.
 
 use super::sections::Sections;
+use crate::base::text::{clip, one_line};
 use crate::teams::config::Team;
 use crate::teams::learnings::STATED_CHARS;
 use crate::teams::state::{Event, Job, Learning, LearningSource};
 use crate::teams::tx::Tx;
-use crate::text::{clip, one_line};
 
 const MESSAGES_SHOWN: usize = 20;
 const MESSAGE_CHARS: usize = 2000;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::pages::{fitted, leading_pages, result_command};
 use super::sections::{bounded, fair_share};
-use crate::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
-use crate::name::Name;
+use crate::base::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
+use crate::base::name::Name;
+use crate::base::text::{Text, count, is_longer_than, list, one_line, quoted};
 use crate::teams::config::Team;
 use crate::teams::ids::{RunId, TaskId};
 use crate::teams::state::{DeliverableKind, Run, RunEnd, RunStatus, Task};
 use crate::teams::status::Status;
-use crate::text::{Text, count, is_longer_than, list, one_line, quoted};
 
 /// A result that is put together from tasks' is stored a second time, so it has limits.
 const RESULTS_CHARS: usize = 1_000_000;

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::limits::REPLY_CHARS;
-use crate::refusal::{Result, refuse};
-use crate::text::count;
+use crate::base::limits::REPLY_CHARS;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::count;
 
 /// A reply has room for a page and the lines around it.
 const PAGE_CHARS: usize = REPLY_CHARS - 1000;

@@ -2,11 +2,11 @@
 
 use super::notices;
 use super::sections::{Sections, as_data, bounded, fair_share};
+use crate::base::text::{Text, clip, is_longer_than, one_line};
 use crate::teams::ids::TaskId;
 use crate::teams::state::Task;
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{Text, clip, is_longer_than, one_line};
 
 /// What the results in one briefing may take in all, and how many of them it shows.
 const RESULTS_CHARS: usize = 24_000;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::text::{clip, list, one_line};
 use crate::teams::config::{Member, Team};
-use crate::text::{clip, list, one_line};
 
 /// A line for each member. Where that is too long, the roles are left out, and then who has which skill.
 pub(super) fn roster_lines(team: &Team, roster: &[Member], reader: &Member, room: usize) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::{clip, is_longer_than};
+use crate::base::text::{clip, is_longer_than};
 
 #[derive(Default)]
 pub(super) struct Sections(Vec<String>);

@@ -4,11 +4,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Said, Seat};
-use crate::name::Name;
+use crate::base::name::Name;
+use crate::base::time::Uptime;
 use crate::protocol::WakeReason;
-use crate::table::{Groups, Row};
+use crate::store::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId, TaskId};
-use crate::time::Uptime;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Duty {

@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Author, Seat};
-use crate::name::Name;
-use crate::reading::is_bare_thanks;
-use crate::rights::Home;
-use crate::table::{Groups, Row};
+use crate::base::name::Name;
+use crate::base::reading::is_bare_thanks;
+use crate::base::text::Text;
+use crate::base::time::Timestamp;
+use crate::chat::rights::Home;
+use crate::store::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId, TaskId};
-use crate::text::Text;
-use crate::time::Timestamp;
 
 /// Implements the keys of a row that is found by its serial number.
 macro_rules! keyed_by_serial {

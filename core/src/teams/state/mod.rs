@@ -23,8 +23,8 @@ pub(crate) use spawned::Spawned;
 pub use task::DeliverableKind;
 pub(crate) use task::{Author, Deliverable, Note, Placement, Task, Waiting};
 
-use crate::name::Name;
-use crate::table::{AnyTable, Table};
+use crate::base::name::Name;
+use crate::store::table::{AnyTable, Table};
 
 /// A member, among all teams.
 pub(crate) type Seat = (Name, Name);

@@ -6,14 +6,14 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::task_set::TaskSet;
-use crate::name::Name;
+use crate::base::name::Name;
+use crate::base::text::Text;
+use crate::base::time::{Timestamp, Uptime};
+use crate::chat::rights::Home;
 use crate::protocol::Origin;
-use crate::rights::Home;
-use crate::table::{Groups, Row};
+use crate::store::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId};
 use crate::teams::status::Status;
-use crate::text::Text;
-use crate::time::{Timestamp, Uptime};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Run {

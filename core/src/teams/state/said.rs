@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::Text;
+use crate::base::text::Text;
 
 /// Past this many, the shortest goes: an answer is longer than "see above".
 const KEPT: usize = 6;

@@ -4,14 +4,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Seat};
-use crate::ledger::Ledger;
-use crate::name::Name;
-use crate::table::{Groups, Row};
+use crate::base::name::Name;
+use crate::base::text::Text;
+use crate::base::time::Uptime;
+use crate::protocol::view::TurnRecord;
+use crate::store::ledger::Ledger;
+use crate::store::table::{Groups, Row};
 use crate::teams::config::{Member, Player};
 use crate::teams::ids::{AttemptId, RunId};
-use crate::text::Text;
-use crate::time::Uptime;
-use crate::view::TurnRecord;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Session {

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::name::Name;
-use crate::table::{Groups, Row};
+use crate::base::name::Name;
+use crate::base::text::Text;
+use crate::store::table::{Groups, Row};
 use crate::teams::config::{Manner, Member, Player};
 use crate::teams::ids::RunId;
 use crate::teams::launch::Grant;
-use crate::text::Text;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Spawned {

@@ -7,12 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Said};
-use crate::name::Name;
-use crate::table::{Groups, Row};
+use crate::base::name::Name;
+use crate::base::text::Text;
+use crate::base::time::{Timestamp, Uptime};
+use crate::store::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId, TaskId};
 use crate::teams::status::Status;
-use crate::text::Text;
-use crate::time::{Timestamp, Uptime};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Task {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::TASKS_PER_RUN;
+use crate::base::limits::TASKS_PER_RUN;
 use crate::teams::ids::TaskId;
 
 /// Stored as `["t0001-t0040", "t0052"]`.

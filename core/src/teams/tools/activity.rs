@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use super::args::InboxArgs;
 use super::inbox::Window;
 use super::page::page;
-use crate::refusal::Result;
-use crate::storage::{Activity, ActivityQuery};
+use crate::base::refusal::Result;
+use crate::base::text::fold;
+use crate::store::storage::{Activity, ActivityQuery};
 use crate::teams::ids::RunId;
 use crate::teams::tx::Tx;
-use crate::text::fold;
 
 /// More entries than can fit in one reply.
 const BATCH: usize = 200;

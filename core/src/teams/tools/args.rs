@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::reading::is_nothing;
+use crate::base::reading::is_nothing;
 use crate::teams::state::{DeliverableKind, LearningCategory};
 use crate::teams::status::Status;
 

@@ -3,17 +3,17 @@
 use serde_json::{Value, json};
 
 use super::page::{Cursor, page};
-use crate::limits::DOCUMENT_BYTES;
-use crate::refusal::{Result, refusal, refuse};
-use crate::storage::{Change, Record};
-use crate::table::Row;
+use crate::base::limits::DOCUMENT_BYTES;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{fold, list, quoted};
+use crate::store::storage::{Change, Record};
+use crate::store::table::Row;
 use crate::teams::config::Team;
 use crate::teams::ids::TaskId;
 use crate::teams::shelf::Shelf;
 use crate::teams::state::{Deliverable, DeliverableKind, Document, Slot};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{fold, list, quoted};
 
 /// The key with nothing in it that could be taken for a path.
 pub(in crate::teams) fn document_key(key: &str) -> String {

@@ -6,17 +6,17 @@ use serde_json::{Value, json};
 
 use super::args::{InboxAction, InboxArgs, Source};
 use super::page::{Cursor, page};
-use crate::json::parse_losslessly;
-use crate::name::Name;
+use crate::base::json::parse_losslessly;
+use crate::base::name::Name;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{one_line, quoted};
+use crate::base::time::Timestamp;
 use crate::protocol::Origin;
-use crate::refusal::{Result, refusal, refuse};
 use crate::teams::access::Seated;
 use crate::teams::config::Team;
 use crate::teams::ids::RunId;
 use crate::teams::state::{Event, Message};
 use crate::teams::tx::Tx;
-use crate::text::{one_line, quoted};
-use crate::time::Timestamp;
 
 /// Which part of a source to read.
 pub(super) struct Window {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::reading::{choice_key, meant_choice, meant_key, stands_for_nothing};
+use crate::base::reading::{choice_key, meant_choice, meant_key, stands_for_nothing};
 
 const HANDED_IN: &str = "IN_REVIEW";
 

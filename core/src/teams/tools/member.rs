@@ -4,18 +4,18 @@ use serde_json::{Value, json};
 
 use super::args::{MemberAction, MemberArgs};
 use super::{MEMBER_TOOL, required};
-use crate::name::Name;
-use crate::page::{Cursor, page};
+use crate::base::name::Name;
+use crate::base::page::{Cursor, page};
+use crate::base::reading::is_nothing;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{clip, one_line};
 use crate::protocol::Origin;
-use crate::reading::is_nothing;
-use crate::refusal::{Result, refusal, refuse};
 use crate::teams::access::{Seated, TeamHints};
 use crate::teams::config::{Member, Player, Spawning, Team, name_problem};
 use crate::teams::grants::grant;
 use crate::teams::ids::RunId;
 use crate::teams::state::Spawned;
 use crate::teams::tx::Tx;
-use crate::text::{clip, one_line};
 
 /// How many tasks a reply lists.
 const TASKS_SHOWN: usize = 25;

@@ -5,19 +5,19 @@ use serde_json::{Value, json};
 use super::args::{MemoryAction, MemoryArgs, Store};
 use super::page::{Cursor, page, single};
 use super::required;
-use crate::json::parse_losslessly;
-use crate::limits::{KEY_CHARS, KV_VALUE_BYTES};
-use crate::name::Name;
+use crate::base::json::parse_losslessly;
+use crate::base::limits::{KEY_CHARS, KV_VALUE_BYTES};
+use crate::base::name::Name;
+use crate::base::reading::is_nothing;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::is_longer_than;
 use crate::protocol::Origin;
-use crate::reading::is_nothing;
-use crate::refusal::{Result, refuse};
-use crate::table::Row;
+use crate::store::table::Row;
 use crate::teams::access::{Caller, TeamHints};
 use crate::teams::config::Team;
 use crate::teams::shelf::Shelf;
 use crate::teams::state::{Entry, Learning, Slot};
 use crate::teams::tx::Tx;
-use crate::text::is_longer_than;
 
 pub(in crate::teams) fn check_key(key: &str) -> Result<&str> {
     if is_longer_than(key, KEY_CHARS) || key.contains(char::is_control) {

@@ -26,11 +26,11 @@ pub(super) use memory::check_key;
 pub(crate) use offer::offered_tools;
 
 use super::tx::Tx;
-use crate::page;
+use crate::base::page;
+use crate::base::refusal::Result;
+use crate::base::shape::schema_of;
+use crate::engine::tools::{required, typed};
 use crate::protocol::Origin;
-use crate::refusal::Result;
-use crate::shape::schema_of;
-use crate::tools::{required, typed};
 
 /// The tools that every member has.
 pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory", "team_send", "team_inbox"];

@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 use super::args::TaskArgs;
 use super::output::stated_lesson;
 use super::required;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{clip, list};
 use crate::protocol::WakeReason;
-use crate::refusal::{Result, refusal, refuse};
 use crate::teams::access::Caller;
 use crate::teams::ids::TaskId;
 use crate::teams::state::{DutyState, Job, Task};
 use crate::teams::status::{Party, Status};
 use crate::teams::tx::Tx;
-use crate::text::{clip, list};
 
 impl Tx<'_> {
     pub(super) fn make_move(

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::{MEMBER_TOOL, args};
-use crate::config::Config;
-use crate::config::host::is_generated_agent;
+use crate::base::text::{list, one_line};
+use crate::engine::config::Config;
+use crate::engine::config::host::is_generated_agent;
 use crate::protocol::{Origin, ToolDefinition};
 use crate::teams::config::{Approver, Member, Team};
 use crate::teams::state::{Rank, Session};
-use crate::text::{list, one_line};
 
 pub(crate) fn offered_tools(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
     match origin.session.as_deref().and_then(Session::member_part) {

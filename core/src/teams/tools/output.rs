@@ -5,15 +5,15 @@ use std::path::Path;
 use super::args::{DeliverableArgs, TaskArgs};
 use super::documents::document_key;
 use super::required;
-use crate::limits::DELIVERABLES_PER_TASK;
-use crate::refusal::{Result, refuse};
+use crate::base::limits::DELIVERABLES_PER_TASK;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::one_line;
 use crate::teams::access::Caller;
 use crate::teams::ids::{RunId, TaskId};
 use crate::teams::learnings::Lesson;
 use crate::teams::state::{Deliverable, DeliverableKind, LearningCategory, LearningSource, Task};
 use crate::teams::status::{Party, Status};
 use crate::teams::tx::Tx;
-use crate::text::one_line;
 
 impl Tx<'_> {
     pub(super) fn store_output(

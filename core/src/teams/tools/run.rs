@@ -6,16 +6,16 @@ use super::args::{RunAction, RunArgs};
 use super::page::single;
 use super::required;
 use super::update::NOT_HANDED_IN;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{clip, list, list_of, one_line, quoted};
+use crate::chat::rights::Claim;
+use crate::engine::tools::ENDS_TURN;
 use crate::protocol::Origin;
-use crate::refusal::{Result, refuse};
-use crate::rights::Claim;
 use crate::teams::access::{Caller, TeamHints};
 use crate::teams::config::Team;
 use crate::teams::state::{Job, Run, RunStatus};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{clip, list, list_of, one_line, quoted};
-use crate::tools::ENDS_TURN;
 
 impl Tx<'_> {
     pub(super) fn team_run_tool(&mut self, origin: &Origin, args: &RunArgs) -> Result<Value> {

@@ -3,17 +3,17 @@
 use serde_json::{Value, json};
 
 use super::args::SendArgs;
-use crate::limits::{KEY_CHARS, MESSAGE_WAKES_PER_RUN, NAME_CHARS, UNREAD_MESSAGES};
-use crate::name::Name;
-use crate::page::leading;
+use crate::base::limits::{KEY_CHARS, MESSAGE_WAKES_PER_RUN, NAME_CHARS, UNREAD_MESSAGES};
+use crate::base::name::Name;
+use crate::base::page::leading;
+use crate::base::reading::is_bare_thanks;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{fold, is_longer_than, one_line};
 use crate::protocol::{Origin, WakeReason};
-use crate::reading::is_bare_thanks;
-use crate::refusal::{Result, refusal, refuse};
 use crate::teams::access::{Seated, TeamHints};
 use crate::teams::config::{Member, Team};
 use crate::teams::state::{Event, Job, Message, TeamRecord};
 use crate::teams::tx::Tx;
-use crate::text::{fold, is_longer_than, one_line};
 
 const RECIPIENTS_CHARS: usize = 8000;
 

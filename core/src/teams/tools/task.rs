@@ -4,16 +4,16 @@ use serde_json::{Value, json};
 
 use super::args::{TaskAction, TaskArgs, TaskFilter, TaskSpec};
 use super::page::{Cursor, leading, page};
+use crate::base::reading::is_nothing;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{Text, clip, is_longer_than};
+use crate::engine::tools::example;
 use crate::protocol::Origin;
-use crate::reading::is_nothing;
-use crate::refusal::{Result, refuse};
 use crate::teams::access::{Caller, TeamHints};
 use crate::teams::ids::TaskId;
 use crate::teams::state::{Deliverable, DeliverableKind, Note, Run, Task};
 use crate::teams::status::Status;
 use crate::teams::tx::Tx;
-use crate::text::{Text, clip, is_longer_than};
-use crate::tools::example;
 
 /// How many new tasks a reply lists.
 const CREATED_SHOWN: usize = 25;

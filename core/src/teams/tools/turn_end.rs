@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
+use crate::engine::tools::ENDS_TURN;
 use crate::teams::access::Seated;
 use crate::teams::state::Job;
 use crate::teams::tx::Tx;
-use crate::tools::ENDS_TURN;
 
 impl Tx<'_> {
     /// After a call that handed in, asked or answered. The turn goes on if it has taken up other work, or

@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 use super::args::TaskArgs;
 use super::output::stated_lesson;
 use super::required;
-use crate::reading::is_nothing;
-use crate::refusal::{Result, refuse};
+use crate::base::reading::is_nothing;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{clip, list};
+use crate::engine::tools::example;
 use crate::teams::access::Caller;
 use crate::teams::ids::{AttemptId, TaskId};
 use crate::teams::state::{Job, Task};
 use crate::teams::status::{Party, Status};
 use crate::teams::tx::Tx;
-use crate::text::{clip, list};
-use crate::tools::example;
 
 pub(super) const NOT_HANDED_IN: &str =
     "Nothing was handed in, because these came while you worked. Act on them, then call again.";

@@ -1,0 +1,4 @@
+//! Builders and typed calls, for programs that embed the engine.
+
+pub mod calls;
+pub mod settings;

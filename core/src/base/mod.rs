@@ -1,0 +1,11 @@
+//! What every layer builds on: names, time, text, JSON, limits, paging and errors.
+
+pub(crate) mod json;
+pub(crate) mod limits;
+pub(crate) mod name;
+pub(crate) mod page;
+pub(crate) mod reading;
+pub(crate) mod refusal;
+pub(crate) mod shape;
+pub(crate) mod text;
+pub(crate) mod time;

@@ -1,0 +1,224 @@
+//! The engine: one request in, one outcome out.
+
+pub(crate) mod config;
+pub(crate) mod step;
+pub(crate) mod tools;
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::api::calls::Call;
+use crate::base::limits::REPLY_CHARS;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::clip;
+use crate::base::time::Timestamp;
+use crate::engine::config::Config;
+use crate::engine::step::{State, Step};
+use crate::protocol::view::Query;
+use crate::protocol::{Attempt, Effect, Request};
+use crate::store::ledger::Ledger;
+use crate::store::no_archive::NoArchive;
+use crate::store::storage::{Archive, Change, Record};
+use crate::teams;
+
+/// Troupe's rules, as a state machine.
+///
+/// To drive it:
+///
+/// 1. [`restore`](Self::restore) it from the stored live records, then call [`recover`](Self::recover).
+/// 2. Pass each input to [`call`](Self::call) or [`handle`](Self::handle), with the current time.
+/// 3. Store each outcome's changes atomically. Only then give its reply and carry out its effects.
+///    If storing fails, discard the engine and `restore` another.
+/// 4. Send [`Request::Tick`] at [`next_deadline`](Self::next_deadline), which any call may move.
+///
+/// Bad input is refused and changes nothing. Only a broken invariant panics.
+pub struct Engine {
+    config: Arc<Config>,
+    ledger: Ledger,
+    state: State,
+}
+
+/// What came of one call to the engine.
+#[derive(Debug)]
+#[non_exhaustive]
+#[must_use = "the changes must be stored and the effects carried out"]
+pub struct Outcome<R = Value> {
+    /// The answer to the caller.
+    pub reply: Result<R>,
+    /// What to store. Deadlines that fell due add changes even to a refused request.
+    pub changes: Vec<Change>,
+    /// What to do once the changes are stored, in order.
+    pub effects: Vec<Effect>,
+}
+
+impl Engine {
+    /// Rebuilds the engine from its live records. With none it starts empty, and takes `instance`, a
+    /// few random lower-case letters or digits, to tell its host sessions from any other engine's.
+    ///
+    /// # Errors
+    /// A record is damaged, or was written by a later release.
+    pub fn restore(
+        config: Arc<Config>,
+        instance: &str,
+        records: impl IntoIterator<Item = Record>,
+    ) -> Result<Self> {
+        let ledger = Ledger { instance: instance.to_owned(), ..Ledger::default() };
+        let mut engine = Self { config, ledger, state: State::default() };
+        for Record { kind, key, body } in records {
+            let loaded = if kind == Ledger::KIND {
+                serde_json::from_str(&body).map(|ledger| engine.ledger = ledger)
+            } else {
+                let table = engine.state.tables().find(|table| table.kind() == kind);
+                table.ok_or_else(|| refusal!("this release knows no \"{kind}\" records"))?.load(&body)
+            };
+            loaded.map_err(|error| refusal!("the {kind} record \"{key}\" cannot be read: {error}"))?;
+        }
+        Ok(engine)
+    }
+
+    /// Takes up the work that the last process left: replaces interrupted turns and checks, and
+    /// sends unconfirmed notices again, and ends all holds.
+    /// The time since the last change counts as downtime.
+    pub fn recover(&mut self, archive: &dyn Archive, now: Timestamp) -> Outcome {
+        self.ledger.now = now;
+        self.step(archive, now, true, |step| {
+            step.recover();
+            Ok(json!({}))
+        })
+    }
+
+    /// Counts a stretch of time since the last stored change as downtime, which brings no deadline nearer.
+    #[doc(hidden)]
+    pub fn discount(&mut self, from: Timestamp, until: Timestamp) {
+        self.ledger.advance_to(from);
+        self.ledger.now = until;
+    }
+
+    /// Switches to a new config, and moves or ends the work that it no longer has a place for.
+    pub fn reconfigure(&mut self, config: Arc<Config>, archive: &dyn Archive, now: Timestamp) -> Outcome {
+        self.config = config;
+        self.step(archive, now, false, |step| {
+            step.fit_to_config();
+            Ok(json!({}))
+        })
+    }
+
+    /// Acts on the deadlines that have fallen due, then on the request.
+    pub fn handle(&mut self, request: Request, archive: &dyn Archive, now: Timestamp) -> Outcome {
+        let (mut changes, mut effects) = (Vec::new(), Vec::new());
+        while self.next_deadline().is_some_and(|deadline| deadline <= now) {
+            let fired = self.step(archive, now, false, |step| {
+                step.fire_next_timer();
+                Ok(Value::Null)
+            });
+            changes.extend(fired.changes);
+            effects.extend(fired.effects);
+        }
+        let is_tick = matches!(request, Request::Tick);
+        let outcome = self.step(archive, now, is_tick, |step| step.dispatch(request));
+        changes.extend(outcome.changes);
+        effects.extend(outcome.effects);
+        Outcome { reply: outcome.reply, changes, effects }
+    }
+
+    /// [`handle`](Self::handle), with a typed reply.
+    pub fn call<R: DeserializeOwned>(
+        &mut self,
+        call: Call<R>,
+        archive: &dyn Archive,
+        now: Timestamp,
+    ) -> Outcome<R> {
+        let Outcome { reply, changes, effects } = self.handle(call.into(), archive, now);
+        Outcome { reply: reply.and_then(Call::read), changes, effects }
+    }
+
+    /// Shows part of the state as it is, acting on no deadline.
+    ///
+    /// # Errors
+    /// There is no such run, task or team, or the archive cannot be read.
+    #[doc(hidden)]
+    pub fn view(&mut self, query: Query, archive: &dyn Archive) -> Result<Value> {
+        self.step(archive, self.ledger.now, false, |step| step.dispatch(Request::View { query })).reply
+    }
+
+    /// Answers a request that changes nothing and reads no archive, as most about a chat message do.
+    /// For any other it does nothing, and the request must be [handled](Self::handle).
+    #[doc(hidden)]
+    pub fn answer_from_memory(&mut self, request: Request, now: Timestamp) -> Option<Value> {
+        if self.next_deadline().is_some_and(|deadline| deadline <= now) {
+            return None;
+        }
+        let archive = NoArchive::default();
+        let outcome = self.step(&archive, now, false, |step| {
+            let reply = step.dispatch(request)?;
+            if archive.was_needed() || step.has_output() {
+                refuse!("This needs the disk.");
+            }
+            Ok(reply)
+        });
+        outcome.reply.ok()
+    }
+
+    /// When the engine next has something to do by itself.
+    pub fn next_deadline(&self) -> Option<Timestamp> {
+        let due = self.state.next_deadline()?;
+        Some(self.ledger.now.plus(due.since(self.ledger.uptime)))
+    }
+
+    /// The time of the last stored change or tick.
+    pub fn last_active(&self) -> Timestamp {
+        self.ledger.now
+    }
+
+    /// The config in force.
+    pub fn config(&self) -> &Arc<Config> {
+        &self.config
+    }
+
+    /// The attempt of `team/member` with this id. Without one: those in a turn, oldest first, or else
+    /// its latest. Only attempts in live runs are found. For `agent:<id>`, its turns in hand-offs.
+    ///
+    /// # Errors
+    /// There is no such member.
+    pub fn attempts(&self, member: &str, id: Option<&str>) -> Result<Vec<Attempt>> {
+        if let Some(agent) = member.strip_prefix("agent:") {
+            let mut turns = self.state.handoff.attempts(agent, &self.ledger);
+            turns.retain(|turn| id.is_none_or(|id| turn.id == id));
+            return Ok(turns);
+        }
+        teams::attempts(&self.config, &self.state.teams, &self.ledger, member, id)
+    }
+
+    /// Runs `work` as one transaction: all of its changes come out, or none.
+    fn step(
+        &mut self,
+        archive: &dyn Archive,
+        now: Timestamp,
+        always_store_clock: bool,
+        work: impl FnOnce(&mut Step<'_>) -> Result<Value>,
+    ) -> Outcome {
+        let mut ledger = self.ledger.clone();
+        ledger.advance_to(now);
+        let (config, state, changes, effects) = (&*self.config, &mut self.state, Vec::new(), Vec::new());
+        let mut step = Step { config, state, ledger: &mut ledger, archive, changes, effects };
+        // A refusal may quote its input, and JSON takes up to six characters to escape one.
+        let reply = work(&mut step).map_err(|why| refusal!("{}", clip(&why.0, REPLY_CHARS / 6 - 10)));
+        if reply.is_err() {
+            self.state.roll_back();
+            return Outcome { reply, changes: Vec::new(), effects: Vec::new() };
+        }
+        let Step { mut changes, effects, .. } = step;
+        debug_assert!(
+            changes.iter().all(crate::store::stored::is_listed),
+            "list the archived kind in stored.rs"
+        );
+        self.state.commit(&mut changes);
+        if always_store_clock || !changes.is_empty() {
+            changes.push(Change::Put(ledger.record()));
+            self.ledger = ledger;
+        }
+        Outcome { reply, changes, effects }
+    }
+}

@@ -1,0 +1,291 @@
+//! One transaction of the engine. This is the only place where the features meet.
+
+mod posts;
+
+use serde_json::{Value, json};
+
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{fold, quoted};
+use crate::base::time::{Timestamp, Uptime};
+use crate::chat::{Bots, Inbound, Message, Place, SaidOutcome, Turn, Verdict, as_chat_text};
+use crate::engine::config::Config;
+use crate::handoff::{self, Voice};
+use crate::protocol::view::{Chats, Query};
+use crate::protocol::{Effect, Origin, PostOutcome, Pruned, Request};
+use crate::store::ledger::Ledger;
+use crate::store::outbox::{Outbox, Report};
+use crate::store::storage::{Archive, Change};
+use crate::store::table::AnyTable;
+use crate::teams::CommandReply;
+use crate::{rooms, switching, teams};
+
+const PRUNED_AT_ONCE: u64 = 100;
+
+/// All that the engine holds in memory, besides its ledger.
+#[derive(Default)]
+pub(crate) struct State {
+    outbox: Outbox,
+    pub teams: teams::State,
+    switching: switching::State,
+    turns: rooms::State,
+    pub handoff: handoff::State,
+    bots: Bots,
+}
+
+impl State {
+    pub fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
+        let own: [&mut dyn AnyTable; 3] = [&mut self.outbox, &mut self.switching.switches, &mut self.bots];
+        self.teams.tables().into_iter().chain(own).chain(self.turns.tables()).chain(self.handoff.tables())
+    }
+
+    pub fn commit(&mut self, changes: &mut Vec<Change>) {
+        self.tables().for_each(|table| table.commit(changes));
+        self.switching.routed.commit();
+    }
+
+    pub fn roll_back(&mut self) {
+        self.tables().for_each(AnyTable::roll_back);
+        self.switching.routed.roll_back();
+    }
+
+    pub fn next_deadline(&self) -> Option<Uptime> {
+        let of_teams = teams::next_timer(&self.teams, &self.outbox).map(|(at, _)| at);
+        of_teams.into_iter().chain(self.turns.next_deadline()).chain(self.handoff.next_deadline()).min()
+    }
+}
+
+pub(crate) struct Step<'a> {
+    pub config: &'a Config,
+    pub state: &'a mut State,
+    pub ledger: &'a mut Ledger,
+    pub archive: &'a dyn Archive,
+    /// Changes to the archive and the log. Those to live tables are tracked by the tables.
+    pub changes: Vec<Change>,
+    pub effects: Vec<Effect>,
+}
+
+impl Step<'_> {
+    pub fn dispatch(&mut self, request: Request) -> Result<Value> {
+        let with_text = |text: Option<String>| text.map_or(json!({}), |text| json!({ "text": text }));
+        match request {
+            Request::Tool { origin, tool, args } if tool == handoff::TOOL => {
+                return self.handoff().call_tool(&origin, args);
+            }
+            Request::Tool { origin, tool, args } => {
+                let origin = self.handoff().on_behalf(origin);
+                return self.try_teams(|tx| tx.call_tool(&origin, &tool, args));
+            }
+            Request::Command { name, origin, authorized, args } => {
+                let origin = Origin { authorized: Some(authorized), ..origin };
+                let reply = match fold(&name) == "team" {
+                    true => self.team_command(&origin, &args),
+                    false => self.command(&name, &origin, authorized, &args).map(CommandReply::from),
+                };
+                // A refusal is posted too, and may quote what was sent.
+                let reply = reply.map_err(|why| refusal!("{}", as_chat_text(&why.to_string())))?;
+                return Ok(json!(CommandReply { text: as_chat_text(&reply.text), ..reply }));
+            }
+            Request::Context { origin } => {
+                let of_teams = self.try_teams(|tx| Ok(tx.prompt_context(&origin)))?;
+                let parts = [of_teams, self.handoff().guidance(&origin)].into_iter().flatten();
+                return Ok(with_text(parts.reduce(|first, second| format!("{first}\n\n{second}"))));
+            }
+            Request::Chat { origin, message } => {
+                let origin =
+                    Origin { group: Some(message.group), authorized: Some(message.authorized), ..origin };
+                return Ok(json!(self.chat(&origin, &message)));
+            }
+            Request::Briefing { id, history } => return Ok(with_text(self.turns().briefing(&id, &history))),
+            Request::Said { origin, ids, outcome, text } => {
+                if let Some(notice) = self.turns().said(&origin, &ids, outcome, &text) {
+                    self.tell_chat(origin.clone(), ids.into_iter().next().unwrap_or_default(), &notice);
+                }
+                if let Some(place) = Place::of(&origin).filter(|_| outcome == SaidOutcome::Ok) {
+                    self.switching().note_given(&place.room, &origin.agent);
+                }
+            }
+            Request::TurnEnded { id, outcome, text, tokens, folder } => {
+                self.teams(|tx| tx.end_turn(&id, outcome, &text, tokens, folder.as_deref()));
+                self.handoff().end_turn(&id, outcome, &text);
+            }
+            Request::CheckEnded { id, outcome, output } => {
+                self.teams(|tx| tx.end_check(&id, outcome, &output))
+            }
+            Request::NoticeEnded { id, error, outcome, parts_sent } => {
+                let outcome =
+                    outcome.unwrap_or(if error.is_some() { PostOutcome::Failed } else { PostOutcome::Sent });
+                self.teams(|tx| tx.end_notice(&id, &Report { outcome, error, parts_sent }))
+            }
+            Request::PostEnded { id, outcome, error, parts_sent } => {
+                self.handoff().end_post(&id, &Report { outcome, error, parts_sent })
+            }
+            Request::Notice { origin, about, text } => self.tell_chat(origin, about, &text),
+            Request::Bot { channel, account, handles } => {
+                self.state.bots.learn(&channel, &account, None, &handles)
+            }
+            Request::Relay { origin, args } => return Ok(with_text(self.handoff().relay(&origin, &args)?)),
+            Request::Outgoing { origin, text } => {
+                return Ok(with_text(
+                    self.handoff().shorten(&origin, &text).map(|short| as_chat_text(&short)),
+                ));
+            }
+            Request::Import { memory } => return self.try_teams(|tx| tx.import(memory)),
+            Request::View { query } => return self.view(query),
+            Request::Prune { before, dry_run, cursor } => {
+                return Ok(json!(self.prune(before, dry_run, cursor.unwrap_or(0))?));
+            }
+            Request::Tick => {}
+        }
+        Ok(json!({}))
+    }
+
+    /// Whether anything has to be stored or done.
+    pub fn has_output(&mut self) -> bool {
+        !self.changes.is_empty()
+            || !self.effects.is_empty()
+            || self.state.tables().any(|table| table.is_touched())
+    }
+
+    pub fn recover(&mut self) {
+        self.teams(|tx| tx.recover());
+        self.turns().recover();
+        self.handoff().recover();
+    }
+
+    pub fn fit_to_config(&mut self) {
+        self.teams(|tx| tx.fit_to_config());
+        self.turns().fit_to_config();
+        self.handoff().fit_to_config();
+    }
+
+    pub fn fire_next_timer(&mut self) {
+        match self.state.next_deadline() {
+            due if due == self.state.turns.next_deadline() => self.turns().fire_next_timer(),
+            due if due == self.state.handoff.next_deadline() => self.handoff().fire_next_timer(),
+            _ => self.teams(|tx| tx.fire_next_timer()),
+        }
+    }
+
+    fn view(&mut self, query: Query) -> Result<Value> {
+        let mut teams = |view: &dyn Fn(&teams::Tx<'_>) -> Result<Value>| self.try_teams(|tx| view(tx));
+        match query {
+            Query::Teams {} => teams(&|tx| Ok(json!(tx.view_teams()))),
+            Query::Runs { team, status, before, limit } => teams(&|tx| {
+                Ok(json!(tx.view_runs(team.as_deref(), status, before.as_deref(), limit.unwrap_or(50))?))
+            }),
+            Query::Run { run } => teams(&|tx| Ok(json!(tx.view_run(&run)?))),
+            Query::Tasks { run, max_chars } => {
+                teams(&|tx| Ok(json!(tx.view_tasks(&run, max_chars.unwrap_or(usize::MAX).max(1))?)))
+            }
+            Query::Task { task } => teams(&|tx| Ok(json!(tx.view_task(&task)?))),
+            Query::Turns { run } => teams(&|tx| Ok(json!(tx.view_turns(&run)?))),
+            Query::Activity { run, after, limit } => {
+                teams(&|tx| Ok(json!(tx.view_activity(&run, after, limit.unwrap_or(200))?)))
+            }
+            Query::Chats {} => Ok(json!(Chats {
+                switches: self.state.switching.view(),
+                chains: self.state.handoff.view(),
+                unposted: self.state.stuck_posts().into_iter().map(|post| post.view).collect()
+            })),
+        }
+    }
+
+    /// Runs and chains are both numbered from 1, so one cursor walks both.
+    fn prune(&mut self, before: Timestamp, dry_run: bool, done: u64) -> Result<Pruned> {
+        let last = self.ledger.runs.last().max(self.ledger.chains.last());
+        let until = done.saturating_add(PRUNED_AT_ONCE).min(last);
+        let mut pruned = Pruned { cursor: (until < last).then_some(until), ..Pruned::default() };
+        for number in (done..until).map(|earlier| earlier + 1) {
+            if number <= self.ledger.runs.last() {
+                pruned.runs += usize::from(self.try_teams(|tx| tx.prune_run(number, before, dry_run))?);
+            }
+            pruned.chains += usize::from(self.handoff().prune_chain(number, before, dry_run)?);
+        }
+        Ok(pruned)
+    }
+
+    fn team_command(&mut self, origin: &Origin, args: &str) -> Result<CommandReply> {
+        let (verb, rest) = args.trim().split_once(char::is_whitespace).unwrap_or((args.trim(), ""));
+        // A team of that name came first.
+        if fold(verb) == "posts" && !(rest.is_empty() && self.config.teams.knows(verb)) {
+            return self.posts_command(origin, rest).map(CommandReply::from);
+        }
+        let mut reply = self.try_teams(|tx| tx.team_command(origin, args))?;
+        if let Some(unposted) = (fold(verb) == "status").then(|| self.unposted(origin, rest.trim())).flatten()
+        {
+            reply.text += &format!("\n\n{unposted}");
+        }
+        Ok(reply)
+    }
+
+    fn command(&mut self, name: &str, origin: &Origin, authorized: bool, args: &str) -> Result<String> {
+        match fold(name).as_str() {
+            "agent" => self.switching().run_command(origin, authorized, args),
+            "agents" => self.switching().run_command(origin, authorized, "list"),
+            "stop" if authorized => Ok(self.handoff().stop(origin)),
+            "stop" => refuse!("Only authorised senders may stop hand-offs."),
+            _ => refuse!("Troupe has no command {}. It has team, agent, agents and stop.", quoted(name)),
+        }
+    }
+
+    fn chat(&mut self, origin: &Origin, message: &Message) -> Verdict {
+        let Some(inbound) = Inbound::new(origin, message) else { return Verdict::go(&origin.agent) };
+        let (voice, room) = (self.handoff().hear(&inbound), &inbound.place.room);
+        if let Voice::Unheard { notice } = voice {
+            return Verdict { turn: Turn::Skip, notice, ..Verdict::go(&origin.agent) };
+        }
+        let routed = self.switching().route(&inbound);
+        let verdict = self.turns().admit(&inbound, routed);
+        if voice == Voice::Call && verdict.turn != Turn::Skip {
+            self.handoff().count_call(room);
+        }
+        if verdict.turn == Turn::Go && verdict.note.is_some() {
+            self.switching().note_given(room, &verdict.agent);
+        }
+        verdict
+    }
+
+    fn try_teams<T>(&mut self, work: impl FnOnce(&mut teams::Tx<'_>) -> Result<T>) -> Result<T> {
+        let State { teams, outbox, .. } = &mut *self.state;
+        let mut tx = teams::Tx::new(self.config, teams, outbox, self.ledger, self.archive);
+        let reply = work(&mut tx)?;
+        let (changes, effects) = tx.finish();
+        self.changes.extend(changes);
+        self.effects.extend(effects);
+        Ok(reply)
+    }
+
+    fn teams(&mut self, work: impl FnOnce(&mut teams::Tx<'_>)) {
+        let infallible = |tx: &mut teams::Tx<'_>| {
+            work(tx);
+            Ok(())
+        };
+        self.try_teams(infallible).unwrap_or_default();
+    }
+
+    fn switching(&mut self) -> switching::Tx<'_> {
+        switching::Tx { config: self.config, state: &mut self.state.switching, now: self.ledger.now }
+    }
+
+    fn handoff(&mut self) -> handoff::Tx<'_> {
+        handoff::Tx {
+            config: self.config,
+            state: &mut self.state.handoff,
+            bots: &mut self.state.bots,
+            ledger: self.ledger,
+            archive: self.archive,
+            changes: &mut self.changes,
+            effects: &mut self.effects,
+        }
+    }
+
+    fn turns(&mut self) -> rooms::Tx<'_> {
+        rooms::Tx {
+            config: self.config,
+            state: &mut self.state.turns,
+            bots: &mut self.state.bots,
+            ledger: self.ledger,
+            effects: &mut self.effects,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Writes the files that are derived from this crate's types, and fails when a committed one differs.
+
+mod defaults;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use ts_rs::{TS, TypeVisitor};
+
+use crate::base::shape::with_keywords;
+use crate::engine::tools::tool_names;
+use crate::protocol::{Effect, Origin, Request, ToolDefinition};
+use crate::teams::{CommandReply, SPAWNED_SUFFIX, diagram};
+use crate::{
+    Config, Problem, Pruned, Verdict, openclaw::doctor, openclaw::import, openclaw::setup, protocol::view,
+};
+
+fn manifest() -> Value {
+    let profiles = json!({ "profiles": ["minimal", "coding", "messaging", "full"] });
+    let mut schema = with_keywords(
+        &crate::engine::config::schema(),
+        &["description", "properties", "additionalProperties", "items"],
+    );
+    // A config that this schema rejected would stop the whole gateway, so it only describes.
+    schema["type"] = "object".into();
+    json!({
+        "id": "troupe",
+        "name": "Troupe",
+        "description": "Makes several agents work as one: teams, agent switching, turn-taking and hand-offs.",
+        "activation": { "onStartup": true },
+        "contracts": { "tools": Value::from_iter(tool_names()) },
+        "toolMetadata": Value::from_iter(tool_names().map(|tool| (tool, profiles.clone()))),
+        "commandAliases": (["team", "agent"].map(|name| json!({ "name": name, "kind": "runtime-slash" }))),
+        "cliCommands": [{ "name": "troupe", "description": "Set up, check and run Troupe's teams", "hasSubcommands": true }],
+        "skills": ["./skills"],
+        // Only the database, or one that a member left broken in its workspace would fail the host's backup.
+        "backupResources": [{ "disposition": "include", "scope": "state", "relativePath": "plugins/troupe/troupe.sqlite" }],
+        "configSchema": schema,
+        "uiHints": { "turns.discordBotToken": { "sensitive": true } },
+    })
+}
+
+/// With every field and choice that the engine takes, of which each caller is offered a part.
+fn team_tools() -> Value {
+    let team = json!({ "description": "d", "coordination": "orchestrator", "orchestrator": "m", "dynamic": {}, "members": { "m": { "role": "r" } } });
+    let config = Config::load(&json!({ "teams": { "t": team } }), &crate::NoFiles);
+    let session = Some("agent:at--t--m:subagent:troupe-0-a0001-lead".to_owned());
+    let offered = config.tools_for(&Origin { session, ..Origin::agent("at--t--m") });
+    json!(Vec::from_iter(offered.into_iter().map(|tool| config.tools.define(&tool.name, tool.description))))
+}
+
+/// What the manifest's schema leaves out, for the comparison with earlier releases.
+fn config_rules() -> Value {
+    let keywords =
+        "type enum minimum maximum properties additionalProperties items x-shorthand x-switch x-or-word";
+    let rules = |schema| with_keywords(&schema, &Vec::from_iter(keywords.split(' ')));
+    json!({
+        "config": rules(crate::engine::config::schema()),
+        "team_file": rules(crate::teams::config::folders::team_file_schema()),
+        "defaults": crate::generated::defaults::defaults(),
+    })
+}
+
+/// The declarations of some types, and of all that they refer to.
+struct Declarations(ts_rs::Config, BTreeMap<String, String>);
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        let Self(settings, found) = self;
+        if T::output_path().is_some() && !found.contains_key(&T::ident(settings)) {
+            found.insert(T::ident(settings), format!("export {}\n", T::decl(settings)));
+            T::visit_dependencies(self);
+        }
+    }
+}
+
+fn typescript() -> String {
+    let mut declarations = Declarations(ts_rs::Config::new().with_large_int("number"), BTreeMap::new());
+    macro_rules! declare {
+        ($($type:ty),*) => { $(declarations.visit::<$type>();)* };
+    }
+    declare!(Request, Effect, CommandReply, Verdict, ToolDefinition, Problem);
+    declare!(Pruned, view::Teams, view::RunPage, view::Tasks, view::Turns, view::ActivityPage, view::Chats);
+    declare!(setup::Plan, doctor::Report, import::Plan);
+    let types = Vec::from_iter(declarations.1.into_values()).join("\n");
+    let tools = format!("export const TOOL_NAMES = {};\n", Value::from_iter(tool_names()));
+    let suffix = format!("export const SPAWNED_SESSION_SUFFIX = {SPAWNED_SUFFIX:?};\n");
+    format!("// Generated from troupe-core by scripts/generate. Do not edit.\n\n{tools}{suffix}\n{types}")
+}
+
+fn with_diagram(page: &str) -> String {
+    let (before, rest) = page.split_once("```mermaid\n").expect("the page has a diagram");
+    let (_, after) = rest.split_once("```").expect("the diagram ends");
+    format!("{before}```mermaid\n{}```{after}", diagram())
+}
+
+fn keep_current(path: &str, expected: impl Fn(&str) -> String) {
+    let file = format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"));
+    let committed = std::fs::read_to_string(&file).unwrap_or_default();
+    if std::env::var_os("TROUPE_REGENERATE").is_some() {
+        std::fs::write(file, expected(&committed)).unwrap();
+    } else {
+        assert!(committed == expected(&committed), "{path} is out of date. Run scripts/generate.");
+    }
+}
+
+#[test]
+fn files_are_current() {
+    keep_current("openclaw.plugin.json", |_| format!("{:#}\n", manifest()));
+    keep_current("docs/tools.json", |_| format!("{:#}\n", team_tools()));
+    keep_current("ts-wrapper/src/generated.ts", |_| typescript());
+    keep_current("tests/compatibility/config-rules.json", |_| format!("{:#}\n", config_rules()));
+    keep_current("docs/runs.md", with_diagram);
+}

@@ -1,0 +1,24 @@
+//! Posts that have not reached their chat.
+
+use super::{Case, Finding, warning};
+use crate::engine::step::State;
+use crate::store::outbox::unposted::{REMEDY, Stuck};
+
+const SHOWN: usize = 20;
+
+pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
+    let mut state = State::default();
+    for table in state.tables() {
+        let kind = table.kind();
+        // The check of the database reports a record that cannot be read.
+        case.records
+            .iter()
+            .filter(|record| record.kind == kind)
+            .for_each(|record| drop(table.load(&record.body)));
+    }
+    let finding = |post: &Stuck| {
+        let then = if post.view.given_up { REMEDY } else { "Troupe tries for about a day." };
+        warning(post.in_words(), format!("Check that the bot is connected and may post there. {then}"))
+    };
+    state.stuck_posts().iter().rev().take(SHOWN).map(finding).collect()
+}

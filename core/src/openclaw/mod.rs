@@ -1,0 +1,5 @@
+//! The rules of the commands that read or write OpenClaw's own config.
+
+pub mod doctor;
+pub mod import;
+pub mod setup;

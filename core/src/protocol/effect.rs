@@ -1,0 +1,189 @@
+//! What the engine asks its host to do.
+
+use serde::{Deserialize, Serialize};
+
+use super::Origin;
+use crate::chat::Turn;
+use crate::teams::Launch;
+
+/// Something for the host to do, once the changes that came with it are stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// Run one turn of a member or of a hand-off, then send [`Request::TurnEnded`](super::Request::TurnEnded).
+    #[non_exhaustive]
+    Wake {
+        /// The turn's id and idempotency key.
+        id: String,
+        /// `team/member`, or `agent:<id>` in a hand-off.
+        to: String,
+        /// Why the member is woken.
+        reason: WakeReason,
+        /// The run, or the chain of hand-offs.
+        run: String,
+        /// The task to work on or to review, or the hand-off.
+        task: Option<String>,
+        /// The attempt that the turn belongs to.
+        attempt: String,
+        /// The host's id of the member's agent.
+        agent: String,
+        /// The attempt's session key.
+        session: String,
+        /// The turn's message.
+        message: String,
+        /// An addition to the system prompt, which outlasts compaction of the conversation.
+        system: String,
+        /// How to run it, if it is not a plain turn of `agent`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        launch: Option<Launch>,
+    },
+    /// Stop a turn. The engine already counts it as over.
+    #[non_exhaustive]
+    Abort {
+        /// The turn's id.
+        id: String,
+        /// `team/member`, or `agent:<id>` in a hand-off.
+        to: String,
+        /// The attempt that the turn belonged to.
+        attempt: String,
+        /// The attempt's session key.
+        session: String,
+    },
+    /// Post in a chat, such as the one that started a run, then send [`Request::NoticeEnded`](super::Request::NoticeEnded).
+    #[non_exhaustive]
+    Notify {
+        /// The notice's id and idempotency key.
+        id: String,
+        /// What sort of notice it is.
+        kind: NoticeKind,
+        /// The run, or for [`NoticeKind::Chat`], a key for the message.
+        run: String,
+        /// What to post.
+        text: String,
+        /// Where to post it.
+        to: Origin,
+        /// How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        failures: Option<u32>,
+        /// How many of its parts an earlier try has posted, as the host reported.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        parts_sent: Option<u32>,
+    },
+    /// Post a line of a hand-off chain, then send [`Request::PostEnded`](super::Request::PostEnded).
+    #[non_exhaustive]
+    Post {
+        /// The post's id and idempotency key.
+        id: String,
+        /// The chain.
+        chain: String,
+        /// What to post, with mentions in the platform's own form.
+        text: String,
+        /// The agent that it is from, the account to post with, and the chat. The session is
+        /// always the initiator's, which shows the post where there is no chat.
+        to: Origin,
+        /// The initiator, if it should know of this post in later turns. It is not woken.
+        inform: Option<Origin>,
+        /// How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        failures: Option<u32>,
+        /// How many of its parts an earlier try has posted, as the host reported.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        parts_sent: Option<u32>,
+    },
+    /// Run the operator's `verify` command, with no shell, then send [`Request::CheckEnded`](super::Request::CheckEnded).
+    #[non_exhaustive]
+    Check {
+        /// The check's id.
+        id: String,
+        /// The task under review.
+        task: String,
+        /// The program and its arguments.
+        command: Vec<String>,
+        /// The folder to run in. Absent or relative, it starts from the agent's workspace.
+        cwd: Option<String>,
+        /// The host's id of the assignee's agent.
+        agent: String,
+        /// The session that handed the work in. If the host keeps that in a sandbox, the command runs there.
+        /// Absent for a command-line member.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        session: Option<String>,
+        /// If true, the operator has asked for it to run outside any sandbox.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        on_host: Option<bool>,
+        /// When to kill the command.
+        timeout_ms: u64,
+    },
+    /// Kill a `verify` command whose verdict is no longer wanted.
+    #[non_exhaustive]
+    CancelCheck {
+        /// The check's id.
+        id: String,
+    },
+    /// End the hold on a message.
+    #[non_exhaustive]
+    Release {
+        /// The verdict's id.
+        id: String,
+        /// The agent that was held.
+        agent: String,
+        /// Whether it answers or drops the message. Never [`Turn::Hold`].
+        turn: Turn,
+    },
+}
+
+/// Why a member is woken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WakeReason {
+    /// To break the goal into tasks.
+    Plan,
+    /// To decide on failures and questions.
+    Decide,
+    /// To sum up, once all tasks have ended.
+    WrapUp,
+    /// To do a task.
+    Task,
+    /// To redo a task with feedback.
+    Revision,
+    /// To go on with the answer to a question.
+    Answer,
+    /// To go on without an answer, since the member that it asked gave none.
+    Unanswered,
+    /// To approve or send back another member's work.
+    Review,
+    /// To report what its last turn left open.
+    Nudge,
+    /// To read a direct message.
+    Message,
+    /// To take on what another bot has handed over.
+    Handoff,
+    /// To answer a teammate's question, or one about a hand-off.
+    Question,
+}
+
+/// What a notice to the requester is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NoticeKind {
+    /// The run moved on.
+    Progress,
+    /// The run needs an answer or an approval.
+    Question,
+    /// The run ended.
+    Result,
+    /// It is about a chat's message, such as one that nobody answered, and belongs to no run.
+    Chat,
+}

@@ -1,0 +1,77 @@
+//! Read-only views of the engine's state, for operators and programs. Unlike a tool's reply, a view is
+//! not cut to a model's size, and it shows every team to whoever asks.
+
+mod chats;
+mod teams;
+
+use serde::{Deserialize, Serialize};
+
+pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch, Unposted};
+pub use teams::{
+    ActivityPage, Deliverable, Member, MemberUsage, Need, Run, RunPage, Task, Tasks, Team, Teams, TurnEnd,
+    TurnRecord, Turns,
+};
+
+pub use crate::teams::{DeliverableKind, RunStatus, Status as TaskStatus};
+
+/// What to show. [`calls`](crate::api::calls) has a function for each, which also knows the reply's type.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(tag = "of", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Query {
+    /// The configured teams, as [`Teams`].
+    #[non_exhaustive]
+    Teams {},
+    /// Runs, newest first, as a [`RunPage`]. Their texts are cut to a line.
+    #[non_exhaustive]
+    Runs {
+        /// Only this team's.
+        team: Option<String>,
+        /// Only those with this status.
+        status: Option<RunStatus>,
+        /// Only those older than this run.
+        before: Option<String>,
+        /// How many to give. The default is 50.
+        limit: Option<usize>,
+    },
+    /// One [`Run`].
+    #[non_exhaustive]
+    Run {
+        /// Its id.
+        run: String,
+    },
+    /// A run's [`Tasks`].
+    #[non_exhaustive]
+    Tasks {
+        /// The run's id.
+        run: String,
+        /// Cuts each text to this many characters.
+        max_chars: Option<usize>,
+    },
+    /// One [`Task`].
+    #[non_exhaustive]
+    Task {
+        /// Its id.
+        task: String,
+    },
+    /// A run's [`Turns`].
+    #[non_exhaustive]
+    Turns {
+        /// The run's id.
+        run: String,
+    },
+    /// A run's log, as an [`ActivityPage`].
+    #[non_exhaustive]
+    Activity {
+        /// The run's id.
+        run: String,
+        /// Gives the first entries after the one with this id. Without it, the newest are given.
+        after: Option<u64>,
+        /// How many to give. The default is 200.
+        limit: Option<usize>,
+    },
+    /// The switches and hand-offs in force, as [`Chats`].
+    #[non_exhaustive]
+    Chats {},
+}

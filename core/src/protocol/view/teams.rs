@@ -1,0 +1,275 @@
+//! Views of teams, their runs and their tasks.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{DeliverableKind, RunStatus, TaskStatus};
+use crate::base::time::Timestamp;
+use crate::protocol::WakeReason;
+use crate::store::storage::Activity;
+
+/// The configured teams.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TeamsView"))]
+#[non_exhaustive]
+pub struct Teams {
+    /// The valid ones in the config's order, then the disabled ones.
+    pub teams: Vec<Team>,
+}
+
+/// A team. A disabled one has only its name and its obstacle.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TeamView"))]
+#[non_exhaustive]
+pub struct Team {
+    /// Its name.
+    pub name: String,
+    /// What it is for.
+    pub description: String,
+    /// None in a peer team.
+    pub orchestrator: Option<String>,
+    /// Its declared members.
+    pub members: Vec<Member>,
+    /// Why it cannot start a run, with the fix.
+    pub obstacle: Option<String>,
+    /// The ids of its runs that are under way.
+    pub working: Vec<String>,
+    /// The id of the last run that ended, unless that has been pruned.
+    pub last_run: Option<String>,
+}
+
+/// A member of a [`Team`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "MemberView"))]
+#[non_exhaustive]
+pub struct Member {
+    /// Its name.
+    pub name: String,
+    /// The host's id of its agent.
+    pub agent: String,
+    /// How many turns it is in.
+    pub running: usize,
+    /// Whether a person has stopped it.
+    pub stopped: bool,
+}
+
+/// Some runs, newest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct RunPage {
+    /// The runs.
+    pub runs: Vec<Run>,
+    /// The `before` of the next page, if there is one.
+    pub next: Option<String>,
+}
+
+/// One goal, from its start to its result.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "RunView"))]
+#[non_exhaustive]
+pub struct Run {
+    /// Such as `r0007`.
+    pub id: String,
+    /// The team.
+    pub team: String,
+    /// What was asked for.
+    pub goal: String,
+    /// Whether and how it has ended.
+    pub status: RunStatus,
+    /// When it started.
+    pub started_at: Timestamp,
+    /// When it ended.
+    pub ended_at: Option<Timestamp>,
+    /// How many of its tasks have each status. A status that none has is left out.
+    pub tasks: BTreeMap<TaskStatus, usize>,
+    /// How often work was sent back or planned again.
+    pub rounds: u32,
+    /// What each member has used.
+    pub usage: Vec<MemberUsage>,
+    /// How many turns are under way. One may outlast the run by a moment, and adds its tokens then.
+    pub running: usize,
+    /// What it waits for a person to do.
+    pub waiting: Vec<String>,
+    /// The same, for a program to act on.
+    pub needs: Vec<Need>,
+    /// Why it failed or was canceled.
+    pub reason: Option<String>,
+    /// Its answer.
+    pub result: Option<String>,
+    /// The run that took it up again.
+    pub resumed_as: Option<String>,
+}
+
+/// Something that a [`Run`] waits for a person to do.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Need {
+    /// Answer the question in a task's [`message`](Task::message).
+    #[non_exhaustive]
+    Answer {
+        /// The task's id.
+        task: String,
+        /// When the task last changed, which tells one question from the next.
+        since: Timestamp,
+    },
+    /// Approve or reject what was handed in.
+    #[non_exhaustive]
+    Approval {
+        /// The task's id.
+        task: String,
+        /// When the task last changed, which tells one submission from the next.
+        since: Timestamp,
+    },
+    /// Start a member that a person has stopped.
+    #[non_exhaustive]
+    Start {
+        /// The member's name.
+        member: String,
+    },
+    /// Let it spend more, with `/team resume`.
+    #[non_exhaustive]
+    Resume {
+        /// When it paused, which tells one pause from the next.
+        since: Timestamp,
+    },
+    /// Fix the error in its team's config.
+    #[non_exhaustive]
+    Config {},
+}
+
+/// What one member has used in a [`Run`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct MemberUsage {
+    /// The member.
+    pub member: String,
+    /// The turns that it was woken for.
+    pub turns: u64,
+    /// The tokens of those that have ended.
+    pub tokens: u64,
+}
+
+/// A run's tasks.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TasksView"))]
+#[non_exhaustive]
+pub struct Tasks {
+    /// Oldest first.
+    pub tasks: Vec<Task>,
+}
+
+/// A piece of work for one member.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TaskView"))]
+#[non_exhaustive]
+pub struct Task {
+    /// Such as `t0042`.
+    pub id: String,
+    /// Its run.
+    pub run: String,
+    /// What is to be done.
+    pub description: String,
+    /// Where it stands.
+    pub status: TaskStatus,
+    /// What it waits for or how it ended, in a sentence.
+    pub explanation: String,
+    /// The member who does it.
+    pub assignee: String,
+    /// Why that member, such as `skill_exact_match`.
+    pub routing_reason: String,
+    /// The ids of the tasks that must be completed first.
+    pub depends_on: Vec<String>,
+    /// The workflow's stage that it stands for.
+    pub stage: Option<String>,
+    /// What was handed in.
+    pub result: Option<String>,
+    /// What its assignee said besides, and did not hand in.
+    #[serde(default)]
+    pub said: Option<String>,
+    /// What the orchestrator or the approver said when it left the decision to a person.
+    #[serde(default)]
+    pub comment: Option<String>,
+    /// The latest note: a question, the cause of a failure, or a word on progress.
+    pub message: Option<String>,
+    /// What it was sent back with, until it is handed in again.
+    pub feedback: Option<String>,
+    /// What was handed in besides the result.
+    pub deliverables: Vec<Deliverable>,
+    /// How often it was sent back.
+    pub revisions: u32,
+    /// When it was made.
+    pub created_at: Timestamp,
+    /// When it last changed.
+    pub updated_at: Timestamp,
+}
+
+/// Something that a [`Task`] produced.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DeliverableView"))]
+#[non_exhaustive]
+pub struct Deliverable {
+    /// What sort of thing it is.
+    pub kind: DeliverableKind,
+    /// Its path, URL, document key or description.
+    pub location: String,
+}
+
+/// A run's turns.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TurnsView"))]
+#[non_exhaustive]
+pub struct Turns {
+    /// In the order in which they started.
+    pub turns: Vec<TurnRecord>,
+}
+
+/// One turn of a member.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct TurnRecord {
+    /// Its place among its run's turns, from 1.
+    pub number: u64,
+    /// The member.
+    pub member: String,
+    /// Why it was woken.
+    pub reason: WakeReason,
+    /// The task that it worked on or reviewed.
+    pub task: Option<String>,
+    /// When it was woken.
+    pub started_at: Timestamp,
+    /// None while it runs. A turn that a crash cut short ends at the next start.
+    pub ended_at: Option<Timestamp>,
+    /// None while it runs.
+    pub end: Option<TurnEnd>,
+    /// The tokens that it used.
+    pub tokens: u64,
+}
+
+/// How a [`TurnRecord`] ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TurnEnd {
+    /// The model finished.
+    Ok,
+    /// The host or the provider failed, or the member could not start.
+    Error,
+    /// Troupe stopped it: at a deadline, a cancel or a restart.
+    Aborted,
+}
+
+/// Part of a run's log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct ActivityPage {
+    /// Oldest first.
+    pub entries: Vec<Activity>,
+}

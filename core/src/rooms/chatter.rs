@@ -1,0 +1,51 @@
+//! Stops bots that answer each other with no person there, in every mode.
+
+use serde::{Deserialize, Serialize};
+
+use super::config::Turns;
+use super::tx::Tx;
+use crate::base::time::Timestamp;
+use crate::chat::Room;
+
+/// How many messages from bots are answered in a row.
+const MOST_IN_A_ROW: usize = 10;
+/// A bot that speaks after this long a silence, as one that posts alerts does, is answering nobody.
+const PAUSE_MS: u64 = 30 * 60_000;
+
+/// The messages from bots since a person last spoke in a room.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Chatter {
+    messages: usize,
+    pub lapses_at: Timestamp,
+}
+
+pub(super) enum Hearing {
+    Heard,
+    /// With what the room is told, the first time.
+    Unheard(Option<String>),
+}
+
+impl Tx<'_> {
+    /// Counts a message, once for all of its copies.
+    pub(super) fn count_chatter(&mut self, turns: &Turns, room: &Room, is_from_bot: bool) -> Hearing {
+        let now = self.ledger.now;
+        let stored = self.state.talks.get(room).and_then(|talk| talk.chatter);
+        if !is_from_bot {
+            if stored.is_some() {
+                self.set_chatter(turns, room, None);
+            }
+            return Hearing::Heard;
+        }
+        let before = stored.filter(|chatter| chatter.lapses_at > now).map_or(0, |chatter| chatter.messages);
+        if before > MOST_IN_A_ROW {
+            return Hearing::Unheard(None);
+        }
+        self.set_chatter(turns, room, Some(Chatter { messages: before + 1, lapses_at: now.plus(PAUSE_MS) }));
+        match before < MOST_IN_A_ROW {
+            true => Hearing::Heard,
+            false => Hearing::Unheard(Some(format!(
+                "The bots have answered {MOST_IN_A_ROW} messages from bots in a row. They now wait for a person to speak."
+            ))),
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! The `turns` section. The doc comments on the specs become the manifest's descriptions.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::limits::{MEMBERS, NAME_CHARS};
+use crate::base::shape::join;
+use crate::base::text::{fold, list, one_line};
+use crate::chat::{Phrases, PlacePattern, Room};
+use crate::engine::config::{Catalog, Findings, Problem};
+
+const EMERGENCY_KEYWORDS: [&str; 6] = ["help", "scared", "hurting", "emergency", "panic", "crisis"];
+const GROUP_ADDRESSES: [&str; 5] = ["everyone", "everybody", "all of you", "you all", "@all"];
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct TurnsSpec {
+    /// The ids of the group chats that take turns. Default: every group chat.
+    #[schemars(extend("x-commas" = true))]
+    channels: Vec<String>,
+    /// The bots, by agent id.
+    companions: IndexMap<String, CompanionSpec>,
+    /// "advise" (default) only informs, "ordered" has them answer one by one, "single" has one answer.
+    mode: Option<Mode>,
+    /// Rooms with a mode of their own, by id.
+    rooms: IndexMap<String, RoomSpec>,
+    /// How long a reply counts as recent. Default: 300000.
+    #[schemars(range(min = 1))]
+    recent_window_ms: Option<u64>,
+    /// How many recent messages are looked at. Default: 15.
+    #[schemars(range(min = 1, max = 100))]
+    lookback_messages: Option<usize>,
+    /// The longest that a message is held. Default: 60000.
+    // The host gives up a message that no agent has taken after 300 s.
+    #[schemars(range(max = 240_000))]
+    max_hold_ms: Option<u64>,
+    /// How long the others wait for a bot to receive a message. Default: 3000.
+    #[schemars(range(max = 240_000))]
+    arrival_ms: Option<u64>,
+    /// Words that suspend the order. Default: help, scared and the like, but none in "single" mode.
+    emergency_keywords: Option<Vec<String>>,
+    /// Words that let every bot answer once. Default: everyone, everybody, all of you, you all, @all.
+    group_addresses: Option<Vec<String>>,
+    /// Reads what bots on other gateways said on Discord. Default: the host's Discord token.
+    #[serde(rename = "discordBotToken")]
+    _discord_bot_token: Option<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(extend("x-shorthand" = "name"))]
+struct CompanionSpec {
+    /// What people call it. Default: the agent's name.
+    name: Option<String>,
+    /// Its user id on the platform. Needed only for a bot on another gateway.
+    bot_id: Option<String>,
+    /// Its place in the order, 1 first. Default: as listed, after those that have one.
+    #[schemars(range(min = 1))]
+    order: Option<u32>,
+    /// In "single" mode, the bot with the most of these words in a message answers it.
+    topics: Vec<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("x-shorthand" = "mode"))]
+struct RoomSpec {
+    /// This room's mode.
+    mode: Option<Mode>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Mode {
+    #[default]
+    Advise,
+    Ordered,
+    Single,
+}
+
+pub(crate) struct Turns {
+    channels: Vec<PlacePattern>,
+    mode: Mode,
+    rooms: Vec<(PlacePattern, Mode)>,
+    /// In their order.
+    pub(super) companions: Vec<Companion>,
+    pub(super) cues: Phrases<Cue>,
+    pub(super) window_ms: u64,
+    pub(super) lookback: usize,
+    pub(super) max_hold_ms: u64,
+    pub(super) arrival_ms: u64,
+}
+
+pub(super) struct Companion {
+    pub agent: String,
+    pub name: String,
+    pub bot_id: Option<String>,
+    /// It runs on another gateway.
+    pub is_remote: bool,
+}
+
+/// What a phrase in a message stands for. Companions and their topics go by position.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cue {
+    Emergency { in_single_mode: bool },
+    Everyone,
+    Name(usize),
+    Topic(usize, usize),
+}
+
+/// An error message quotes the value that it found, which here may hold the secret.
+pub(crate) fn hide_malformed_token(settings: &mut Value, problems: &mut Vec<Problem>) {
+    let mut hide = |pointer: &str, path: &str, expected: &str| {
+        let is_malformed = |value: &&mut Value| value.is_array() || (value.is_object() && path != "turns");
+        if let Some(value) = settings.pointer_mut(pointer).filter(is_malformed) {
+            *value = Value::Null;
+            problems.push(Problem::error(path, format!("Expected {expected}.")));
+        }
+    };
+    hide("/turns", "turns", "an object, written {…}");
+    hide("/turns/discordBotToken", "turns.discordBotToken", "text, such as \"${DISCORD_BOT_TOKEN}\"");
+}
+
+impl Turns {
+    pub fn validate(spec: TurnsSpec, catalog: &mut Catalog, findings: &mut Findings<'_>) -> Self {
+        let lists = [
+            ("turns.channels", Some(&spec.channels)),
+            ("turns.emergencyKeywords", spec.emergency_keywords.as_ref()),
+            ("turns.groupAddresses", spec.group_addresses.as_ref()),
+        ];
+        for (path, entries) in lists {
+            findings.refuse_blanks(path, entries.map_or(&[], Vec::as_slice));
+        }
+        findings.refuse_platforms("turns.channels", &spec.channels);
+        findings.refuse_platforms("turns.rooms", spec.rooms.keys());
+        match spec.companions.len() {
+            0 => findings
+                .warn("turns.companions", "There are none, so nobody takes turns. List the bots' agents."),
+            1..=MEMBERS => {}
+            _ => findings.error("turns.companions", format!("There may be at most {MEMBERS}.")),
+        }
+        let mut listed: Vec<_> = spec.companions.iter().take(MEMBERS).collect();
+        listed.sort_by_key(|(_, companion)| companion.order.unwrap_or(u32::MAX));
+        let mut companions = Vec::new();
+        for (index, (key, companion)) in listed.iter().enumerate() {
+            let path = join("turns.companions", key);
+            if let Some((twin, _)) = listed[..index].iter().find(|(_, other)| other.order == companion.order)
+                && companion.order.is_some()
+            {
+                findings
+                    .warn(&format!("{path}.order"), format!("{twin} has the same order, and goes first."));
+            }
+            companions.push(companion.validate(key, &path, &companions, catalog, findings));
+        }
+        let mode = spec.mode.unwrap_or_default();
+        let mut rooms: Vec<_> =
+            spec.rooms.iter().map(|(id, room)| (PlacePattern::new(id), room.mode.unwrap_or(mode))).collect();
+        rooms.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.narrowness()));
+        Self {
+            channels: spec.channels.iter().map(|id| PlacePattern::new(id)).collect(),
+            mode,
+            rooms,
+            cues: cues(&spec, &companions, listed.iter().map(|(_, companion)| &companion.topics)),
+            companions,
+            window_ms: spec.recent_window_ms.unwrap_or(300_000),
+            lookback: spec.lookback_messages.unwrap_or(15),
+            max_hold_ms: spec.max_hold_ms.unwrap_or(60_000),
+            arrival_ms: spec.arrival_ms.unwrap_or(3_000),
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        let label = |companion: &Companion| {
+            format!("{}{}", companion.name, if companion.is_remote { " (on another gateway)" } else { "" })
+        };
+        format!("Turns: {}.", list(self.companions.iter().map(label)))
+    }
+
+    #[cfg(test)]
+    pub fn defaults(&self) -> Value {
+        serde_json::json!({
+            "mode": self.mode,
+            "recentWindowMs": self.window_ms,
+            "lookbackMessages": self.lookback,
+            "maxHoldMs": self.max_hold_ms,
+            "arrivalMs": self.arrival_ms,
+            "emergencyKeywords": EMERGENCY_KEYWORDS,
+            "groupAddresses": GROUP_ADDRESSES,
+        })
+    }
+
+    /// The companions that run on this gateway.
+    pub fn local_agents(&self) -> impl Iterator<Item = &str> {
+        self.companions.iter().filter(|companion| !companion.is_remote).map(|companion| &*companion.agent)
+    }
+
+    /// None if the room does not take turns.
+    pub(super) fn mode_in(&self, room: &Room) -> Option<Mode> {
+        let own = self.rooms.iter().find(|(pattern, _)| pattern.covers(room)).map(|(_, mode)| *mode);
+        let is_listed = self.channels.is_empty() || self.channels.iter().any(|id| id.covers(room));
+        own.or(is_listed.then_some(self.mode))
+    }
+
+    pub(super) fn companion(&self, agent: &str) -> Option<&Companion> {
+        self.companions.iter().find(|companion| companion.agent.eq_ignore_ascii_case(agent))
+    }
+}
+
+fn cues<'s>(
+    spec: &'s TurnsSpec,
+    companions: &'s [Companion],
+    topics: impl Iterator<Item = &'s Vec<String>>,
+) -> Phrases<Cue> {
+    let each = |own: &'s Option<Vec<String>>, default: &[&'static str], cue| {
+        let words: Vec<&str> =
+            own.as_ref().map_or(default.to_vec(), |own| own.iter().map(|word| &**word).collect());
+        words.into_iter().map(move |word| (word, cue))
+    };
+    let emergency = Cue::Emergency { in_single_mode: spec.emergency_keywords.is_some() };
+    let names = companions.iter().enumerate().map(|(at, companion)| (&*companion.name, Cue::Name(at)));
+    let topics = topics.enumerate().flat_map(|(at, topics)| {
+        topics.iter().enumerate().map(move |(nth, topic)| (topic.as_str(), Cue::Topic(at, nth)))
+    });
+    let emergencies = each(&spec.emergency_keywords, &EMERGENCY_KEYWORDS, emergency);
+    let addresses = each(&spec.group_addresses, &GROUP_ADDRESSES, Cue::Everyone);
+    Phrases::new(emergencies.chain(addresses).chain(names).chain(topics))
+}
+
+impl CompanionSpec {
+    fn validate(
+        &self,
+        key: &str,
+        path: &str,
+        earlier: &[Companion],
+        catalog: &mut Catalog,
+        findings: &mut Findings<'_>,
+    ) -> Companion {
+        let given = |text: &Option<String>| {
+            text.as_ref().map(|text| one_line(text, NAME_CHARS)).filter(|text| !text.is_empty())
+        };
+        let bot_id = given(&self.bot_id);
+        let local = catalog.resolve(key);
+        let is_remote = local.is_err();
+        let agent = match local {
+            Err(why) if bot_id.is_none() => {
+                findings.error(path, format!("{why} A bot on another gateway needs its botId."));
+                fold(key)
+            }
+            local => local.unwrap_or_else(|_| fold(key)),
+        };
+        if earlier.iter().any(|other| other.agent == agent) {
+            findings.error(path, format!("{agent} is listed twice. Keep one entry."));
+        }
+        findings.refuse_blanks(&format!("{path}.topics"), &self.topics);
+        let known_name = || catalog.get(&agent)?.names.first().cloned();
+        let name = given(&self.name).or_else(known_name).unwrap_or_else(|| one_line(key, NAME_CHARS));
+        if let Some(twin) = earlier.iter().find(|other| fold(&other.name) == fold(&name)) {
+            findings.warn(
+                path,
+                format!("{} has the same name, so people cannot call just one. Rename one.", twin.agent),
+            );
+        }
+        Companion { agent, name, bot_id, is_remote }
+    }
+}

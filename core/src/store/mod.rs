@@ -1,0 +1,8 @@
+//! How state is kept: tables of rows, the ledger, the outbox and the archive.
+
+pub(crate) mod ledger;
+pub(crate) mod no_archive;
+pub(crate) mod outbox;
+pub mod storage;
+pub mod stored;
+pub(crate) mod table;

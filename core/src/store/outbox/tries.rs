@@ -1,0 +1,74 @@
+//! When a post that failed is tried again, and when it is given up. Notices and hand-offs' lines share this.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::text::one_line;
+use crate::base::time::{Timestamp, Uptime};
+use crate::protocol::PostOutcome;
+use crate::store::ledger::Ledger;
+
+/// With back-off, about a day of trying.
+const MAX_FAILURES: u32 = 300;
+/// How long a post that was given up waits for a person.
+const KEPT_MS: u64 = 30 * 86_400_000;
+const CAUSE_CHARS: usize = 200;
+
+/// What the host says of one try.
+pub(crate) struct Report {
+    pub outcome: PostOutcome,
+    pub error: Option<String>,
+    pub parts_sent: Option<u32>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Tries {
+    pub failures: u32,
+    /// When it is next tried or, once given up, deleted. None while the host has it.
+    pub retry_at: Option<Uptime>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) trouble: Option<Trouble>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Trouble {
+    pub since: Timestamp,
+    pub cause: String,
+    parts_sent: Option<u32>,
+    pub is_given_up: bool,
+}
+
+impl Tries {
+    pub fn begin(&mut self) {
+        self.retry_at = None;
+        self.trouble.iter_mut().for_each(|trouble| trouble.is_given_up = false);
+    }
+
+    pub fn fail(&mut self, report: &Report, ledger: &Ledger) {
+        self.failures = self.failures.saturating_add(1);
+        let is_given_up = report.outcome == PostOutcome::Abandoned || self.failures >= MAX_FAILURES;
+        let pause_ms = (1000 << self.failures.min(9)).min(300_000);
+        self.retry_at = Some(ledger.uptime.plus(if is_given_up { KEPT_MS } else { pause_ms }));
+        self.trouble = Some(Trouble {
+            since: self.trouble.as_ref().map_or(ledger.now, |trouble| trouble.since),
+            cause: one_line(report.error.as_deref().unwrap_or("The host gave no cause."), CAUSE_CHARS),
+            parts_sent: report.parts_sent.max(self.parts_sent()),
+            is_given_up,
+        });
+    }
+
+    pub fn is_given_up(&self) -> bool {
+        self.trouble.as_ref().is_some_and(|trouble| trouble.is_given_up)
+    }
+
+    pub fn has_expired(&self, now: Uptime) -> bool {
+        self.is_given_up() && self.retry_at.is_some_and(|at| at <= now)
+    }
+
+    pub fn failures_so_far(&self) -> Option<u32> {
+        Some(self.failures).filter(|failures| *failures > 0)
+    }
+
+    pub fn parts_sent(&self) -> Option<u32> {
+        self.trouble.as_ref()?.parts_sent
+    }
+}

@@ -1,0 +1,137 @@
+//! The contract between the engine and whatever stores its state.
+//!
+//! A store keeps two maps of [`Record`]s and a log of [`Activity`]. The *live* map is all that the
+//! engine holds in memory, and is handed back at start. The *archive* holds finished runs and
+//! document bodies, which the engine reads one at a time through [`Archive`].
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::base::time::Timestamp;
+
+/// One stored value. A store makes these, so later releases add no field.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Record {
+    /// What sort of value it is.
+    pub kind: String,
+    /// Its key, unique within the kind.
+    pub key: String,
+    /// Its contents, which only the engine interprets.
+    pub body: String,
+}
+
+/// One write. The changes of an [`Outcome`](crate::Outcome) are stored all together or not at all.
+///
+/// A store must understand every change, so this enum is exhaustive, and later releases add no variant.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Change {
+    /// Add or replace a live record.
+    Put(Record),
+    /// Remove a live record.
+    Delete {
+        /// The record's kind.
+        kind: String,
+        /// The record's key.
+        key: String,
+    },
+    /// Add or replace an archived record.
+    Archive(Record),
+    /// Remove an archived record, if it is there.
+    Discard {
+        /// The record's kind.
+        kind: String,
+        /// The record's key.
+        key: String,
+    },
+    /// Append to the activity log.
+    Log(Activity),
+    /// Remove a run's entries from the activity log.
+    Unlog {
+        /// Their [`Activity::run`].
+        run: String,
+    },
+}
+
+/// One entry of the activity log.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Activity {
+    /// Its place in the log: 1, 2, 3 and so on, over all teams.
+    pub id: u64,
+    /// When it happened.
+    pub timestamp: Timestamp,
+    /// The team.
+    pub team: String,
+    /// The run that it happened in, if any.
+    pub run: Option<String>,
+    /// The member who acted, or `__leader__`, `__command__` or `__system__`.
+    pub agent: String,
+    /// What sort of thing happened, such as `task_completed`.
+    pub kind: String,
+    /// What happened, on one line.
+    pub description: String,
+    /// The run, task or key that it happened to.
+    pub target_id: Option<String>,
+    /// Details that depend on the kind.
+    pub metadata: Map<String, Value>,
+}
+
+impl Activity {
+    /// The team, in the form that [`ActivityQuery::team_key`] is compared with.
+    pub fn team_key(&self) -> String {
+        crate::base::text::fold(&self.team)
+    }
+
+    /// The agent, in the form that [`ActivityQuery::agent_key`] is compared with.
+    pub fn agent_key(&self) -> String {
+        crate::base::text::fold(&self.agent)
+    }
+}
+
+/// A selection from the activity log.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ActivityQuery {
+    /// Only entries with this [`Activity::team_key`].
+    pub team_key: String,
+    /// Only entries of this run.
+    pub run: Option<String>,
+    /// Only entries with this [`Activity::agent_key`].
+    pub agent_key: Option<String>,
+    /// Only entries of this kind.
+    pub kind: Option<String>,
+    /// Only entries later than this.
+    pub since: Option<Timestamp>,
+    /// Take the first matches from this id on. Without it, take the newest.
+    pub from_id: Option<u64>,
+    /// How many to take.
+    pub limit: usize,
+}
+
+/// What the engine may reach besides its own memory. Reads must see every change handed out so far.
+/// An `Err` says why the read failed, and the request is refused with it. A method that a later release
+/// adds has a default.
+pub trait Archive {
+    /// The body of an archived record.
+    fn record(&self, kind: &str, key: &str) -> Result<Option<String>, String>;
+
+    /// The matching entries of the activity log, oldest first.
+    fn activity(&self, query: &ActivityQuery) -> Result<Vec<Activity>, String>;
+
+    /// Whether a file or folder that a member names as a deliverable exists.
+    fn file_exists(&self, path: &str) -> bool;
+
+    /// The full path and the text of a file in the hand-offs' shared folder. The path comes from a
+    /// model: one that leaves the folder, by `..` or a link too, must be refused.
+    fn read_shared(&self, _folder: &str, _path: &str) -> Result<(String, String), String> {
+        Err("this program keeps no files".to_owned())
+    }
+
+    /// Saves a new file in the shared folder, and gives its full path. It is the one write that is not
+    /// a [`Change`], because what the chat is told depends on its success. A request that is not stored
+    /// may leave such a file behind.
+    fn save_shared(&self, _folder: &str, _name: &str, _text: &str) -> Result<String, String> {
+        Err("this program keeps no files".to_owned())
+    }
+}
