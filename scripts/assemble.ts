@@ -3,7 +3,7 @@
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { addonFile, commandFile, platformsIn } from "../ts-wrapper/src/platform.ts";
+import { addonFile, commandFile, platformsIn } from "../ts-wrapper/src/native/platform.ts";
 import { mergeNotices, NOTICES_FILE } from "./notices.ts";
 import { main } from "./project.ts";
 

@@ -1,7 +1,7 @@
 // Compiles the addon and the `troupe` command for the platform that this Node runs on.
 import { spawnSync } from "node:child_process";
 import { dirname } from "node:path";
-import { currentPlatform } from "../ts-wrapper/src/platform.ts";
+import { currentPlatform } from "../ts-wrapper/src/native/platform.ts";
 import { COMPILED, main, PROFILE, ROOT, SHIPPED_CRATES } from "./project.ts";
 
 /** With a static musl there can be no shared library, and Windows does not come with the dynamic runtime. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Gateway } from "../sandbox/gateway.ts";
 import { startModel } from "../sandbox/model.ts";
 import { connect, type ChatMessage, type Rpc } from "../sandbox/rpc.ts";
-import { messageOf } from "../ts-wrapper/src/util.ts";
+import { messageOf } from "../ts-wrapper/src/base/util.ts";
 import { Board } from "./demo-board.ts";
 import { demoScript } from "./demo-model.ts";
 import { HELP, readOptions, type Options } from "./demo-options.ts";

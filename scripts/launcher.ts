@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { commandFile, currentPlatform } from "../ts-wrapper/src/platform.ts";
+import { commandFile, currentPlatform } from "../ts-wrapper/src/native/platform.ts";
 
 const platform = currentPlatform();
 const command = join(import.meta.dirname, "..", commandFile(platform, { shared: true }));

@@ -2,7 +2,7 @@
 import { execFileSync, execSync, type ExecSyncOptions } from "node:child_process";
 import { join, resolve } from "node:path";
 import project from "../package.json" with { type: "json" };
-import { messageOf } from "../ts-wrapper/src/util.ts";
+import { messageOf } from "../ts-wrapper/src/base/util.ts";
 
 export const ROOT = join(import.meta.dirname, "..");
 export const TARBALL = join(ROOT, `${project.name}-${project.version}.tgz`);

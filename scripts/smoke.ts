@@ -6,8 +6,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Effect } from "../ts-wrapper/src/generated.ts";
-import { addonFile, commandFile, currentPlatform } from "../ts-wrapper/src/platform.ts";
+import type { Effect } from "../ts-wrapper/src/native/generated.ts";
+import { addonFile, commandFile, currentPlatform } from "../ts-wrapper/src/native/platform.ts";
 import { main } from "./project.ts";
 
 const teams = {

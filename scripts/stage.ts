@@ -5,7 +5,7 @@ import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, write
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import project from "../package.json" with { type: "json" };
-import { addonFile, commandFile, currentPlatform } from "../ts-wrapper/src/platform.ts";
+import { addonFile, commandFile, currentPlatform } from "../ts-wrapper/src/native/platform.ts";
 import { notices, NOTICES_FILE } from "./notices.ts";
 import { COMPILED, main, ROOT } from "./project.ts";
 import { stageHarness } from "./stage-harness.ts";

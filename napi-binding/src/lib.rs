@@ -1,4 +1,4 @@
-//! Troupe's Node addon. Values cross as JSON text, and `ts-wrapper/src/addon.ts` gives them types.
+//! Troupe's Node addon. Values cross as JSON text, and `ts-wrapper/src/native/addon.ts` gives them types.
 //! Every export catches panics, so that a fault here cannot take the gateway down.
 
 #![allow(missing_docs, reason = "the napi macros add undocumented items")]

@@ -5,29 +5,22 @@
 
 #![forbid(unsafe_code)]
 
-mod broadcast;
-mod clock;
-mod database;
+mod cli;
 mod error;
 mod files;
-#[doc(hidden)]
-pub mod import;
-mod lock;
-pub mod maintenance;
-#[cfg(unix)]
-mod mcp;
-mod one_shot;
-mod runtime;
 mod service;
-mod shared_folder;
 mod simulate;
+mod store;
 
+#[doc(hidden)]
+pub use cli::import;
+pub use cli::maintenance;
+#[cfg(unix)]
+#[doc(hidden)]
+pub use cli::mcp::relay_mcp;
 pub use error::Error;
 pub use files::{FilesIn, load_config, load_team};
-#[cfg(unix)]
-#[doc(hidden)]
-pub use mcp::relay_mcp;
-#[doc(hidden)]
-pub use runtime::{Input, Response, Runtime};
 pub use service::Service;
+#[doc(hidden)]
+pub use service::runtime::{Input, Response, Runtime};
 pub use simulate::Simulation;

@@ -1,6 +1,6 @@
 // What Troupe adds to a chat message that it has nothing to do with.
 import { existsSync, readFileSync } from "node:fs";
-import type { Request } from "../../ts-wrapper/src/generated.ts";
+import type { Request } from "../../ts-wrapper/src/native/generated.ts";
 import { median, type Figure } from "./figure.ts";
 import { configOf, inScratchFolder, Rig, timed } from "./rig.ts";
 

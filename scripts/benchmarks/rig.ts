@@ -1,9 +1,9 @@
 // An engine on the staged addon, driven through the same wrapper class as in a gateway.
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { Config, Engine, type Reply } from "../../ts-wrapper/src/addon.ts";
-import type { Effect, JsonValue, Origin, Request } from "../../ts-wrapper/src/generated.ts";
-import { lookIn } from "../../ts-wrapper/src/loader.ts";
+import { Config, Engine, type Reply } from "../../ts-wrapper/src/native/addon.ts";
+import type { Effect, JsonValue, Origin, Request } from "../../ts-wrapper/src/native/generated.ts";
+import { lookIn } from "../../ts-wrapper/src/native/loader.ts";
 import { ROOT } from "../project.ts";
 
 lookIn(resolve(process.env.TROUPE_DIST || join(ROOT, "dist")));

@@ -1,6 +1,6 @@
 // The receipt by which setup is undone, which users keep beside the database.
 import "../wrapper/support/staged.ts";
-import { Config } from "../../ts-wrapper/src/addon.ts";
+import { Config } from "../../ts-wrapper/src/native/addon.ts";
 import { HOST } from "./tour.ts";
 
 /** A host that setup has been run on, with its receipt and what `--remove` makes of it. */

@@ -5,7 +5,7 @@ import { mkdirSync } from "node:fs";
 import { basename } from "node:path";
 import "../wrapper/support/staged.ts";
 import { Simulation } from "../../ts-wrapper/src/harness.ts";
-import { troupeFolder } from "../../ts-wrapper/src/util.ts";
+import { troupeFolder } from "../../ts-wrapper/src/base/util.ts";
 
 const member = (rest) => ({ role: "Works", max_parallel: 20, ...rest });
 const peers = (workflow, members = { hand: member(), eye: member() }) => ({

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { copyFileSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { loadAddon } from "../../ts-wrapper/src/loader.ts";
+import { loadAddon } from "../../ts-wrapper/src/native/loader.ts";
 import { audit } from "./support/audit.ts";
 import { ANY_CHANGE, Disk, KILL, LINUX, PATIENT, PRETEND, SYNC, WRITE_DATABASE } from "./support/disk.ts";
 import { CREATE, preload, REMOVE } from "./support/disk.ts";

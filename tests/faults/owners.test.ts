@@ -8,9 +8,9 @@ import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { PATIENCE_MS } from "../../sandbox/journal.ts";
 import { startStandIns } from "../../sandbox/stand-ins.ts";
-import { Engine } from "../../ts-wrapper/src/addon.ts";
-import { loadAddon } from "../../ts-wrapper/src/loader.ts";
-import { addonFile, currentPlatform } from "../../ts-wrapper/src/platform.ts";
+import { Engine } from "../../ts-wrapper/src/native/addon.ts";
+import { loadAddon } from "../../ts-wrapper/src/native/loader.ts";
+import { addonFile, currentPlatform } from "../../ts-wrapper/src/native/platform.ts";
 import { cliTeam } from "../wrapper/support/cli-team.ts";
 import { DIST } from "../wrapper/support/staged.ts";
 import { audit } from "./support/audit.ts";
@@ -97,7 +97,7 @@ describe("reloads", OPTIONS, () => {
       const [folder, file] = [newFolder(), addonFile(currentPlatform())];
       cpSync(join(DIST, file), join(folder, file));
       edit?.(join(folder, file));
-      const loader = await import(`../../ts-wrapper/src/loader.ts?${folder}`);
+      const loader = await import(`../../ts-wrapper/src/native/loader.ts?${folder}`);
       loader.lookIn(folder);
       return loader.loadAddon();
     }
@@ -126,7 +126,7 @@ describe("a gateway that is killed", OPTIONS, () => {
       cwd: "/",
       timeoutMs: 1e6,
     };
-    const program = `(${importing("../../ts-wrapper/src/check.ts")}).runCheck(${JSON.stringify(check)}, new AbortController().signal)`;
+    const program = `(${importing("../../ts-wrapper/src/service/check.ts")}).runCheck(${JSON.stringify(check)}, new AbortController().signal)`;
     const gateway = gatewayThat(t, program);
     const [socket] = await once(server, "connection");
     t.after(() => socket.destroy());

@@ -1,7 +1,7 @@
 // A report that the engine cannot take as it is.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ask } from "../../ts-wrapper/src/service.ts";
+import { ask } from "../../ts-wrapper/src/service/service.ts";
 import { fakeHost, startRun } from "./support/service.ts";
 
 async function started(t) {

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { loadAddon } from "../../ts-wrapper/src/loader.ts";
+import { loadAddon } from "../../ts-wrapper/src/native/loader.ts";
 import "./support/staged.ts";
 
 const addon = loadAddon();

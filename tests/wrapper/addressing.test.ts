@@ -1,7 +1,7 @@
 // The contexts here have the fields that each channel's plugin sets.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addressing } from "../../ts-wrapper/src/host/addressing.ts";
+import { addressing } from "../../ts-wrapper/src/host/chat/addressing.ts";
 
 const DISCORD_ID = "123456789012345678";
 const CONFIG = {

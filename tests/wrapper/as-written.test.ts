@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sanitizeForPlainText } from "openclaw/plugin-sdk/channel-outbound";
 import { markdownToIR, sanitizeAssistantVisibleText, stripMarkdown } from "openclaw/plugin-sdk/text-chunking";
-import { asWritten, replyAsWritten } from "../../ts-wrapper/src/host/as-written.ts";
+import { asWritten, replyAsWritten } from "../../ts-wrapper/src/host/posts/as-written.ts";
 
 const visible = (text) => text.replaceAll("\u2060", "");
 const cleaned = (text) => sanitizeForPlainText(sanitizeAssistantVisibleText(text));

@@ -1,7 +1,7 @@
 // The probes here have the fields that each channel's plugin gives.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BotNames } from "../../ts-wrapper/src/host/bot-names.ts";
+import { BotNames } from "../../ts-wrapper/src/host/chat/bot-names.ts";
 
 const channel = (id, probeAccount) => ({
   id,

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Config, Engine } from "../../ts-wrapper/src/addon.ts";
+import { Config, Engine } from "../../ts-wrapper/src/native/addon.ts";
 import "./support/staged.ts";
 
 const switching = { rules: [{ agent: "rex", sticky: ["stay"] }] };

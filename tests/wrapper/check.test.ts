@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { runCheck } from "../../ts-wrapper/src/check.ts";
+import { runCheck } from "../../ts-wrapper/src/service/check.ts";
 
 const cwd = realpathSync(mkdtempSync(join(tmpdir(), "troupe-check-")));
 after(() => rmSync(cwd, { recursive: true }));

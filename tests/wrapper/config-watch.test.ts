@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import "./support/staged.ts";
 import { Journal } from "../../sandbox/journal.ts";
-import { ask, CONFIG_LOOK_MS, Service } from "../../ts-wrapper/src/service.ts";
+import { ask, CONFIG_LOOK_MS, Service } from "../../ts-wrapper/src/service/service.ts";
 
 const configWith = (rest) => {
   const members = { hand: { agent: "main", role_file: "role.md" } };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sendJson, serve } from "../../sandbox/serve.ts";
-import { DiscordHistory } from "../../ts-wrapper/src/discord.ts";
+import { DiscordHistory } from "../../ts-wrapper/src/host/rooms/discord.ts";
 
 const TOKEN = "made.up.s3cret";
 const NOON = Date.UTC(2026, 0, 1, 12);

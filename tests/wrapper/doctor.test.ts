@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { buildSync } from "esbuild";
 import { fakeHost, TWO_BOTS, withSections } from "./support/onboarding.ts";
-import { Config, Engine } from "../../ts-wrapper/src/addon.ts";
+import { Config, Engine } from "../../ts-wrapper/src/native/addon.ts";
 import { realFolder } from "../../ts-wrapper/src/cli/doctor-facts.ts";
 
 const teamOf = (members) => ({ teams: { dev: { description: "d", coordination: "peer", members } } });

@@ -4,7 +4,7 @@ import { registerHooks } from "node:module";
 import { test } from "node:test";
 import { build } from "esbuild";
 import { ROOT } from "../../scripts/project.ts";
-import { messagingFault } from "../../ts-wrapper/src/host/on-demand.ts";
+import { messagingFault } from "../../ts-wrapper/src/host/hooks/on-demand.ts";
 
 const ENTRY = "ts-wrapper/src/host/plugin.ts";
 const LIGHT = ["cli-argv", "diagnostic-runtime", "error-runtime", "routing"];

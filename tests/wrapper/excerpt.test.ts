@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { excerptOf } from "../../ts-wrapper/src/excerpt.ts";
+import { excerptOf } from "../../ts-wrapper/src/host/tools/excerpt.ts";
 
 test("an excerpt holds only what was said", () => {
   const context = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>secret<<<END_OPENCLAW_INTERNAL_CONTEXT>>>";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sendJson, serve } from "../../sandbox/serve.ts";
-import { readHistory } from "../../ts-wrapper/src/host/history.ts";
+import { readHistory } from "../../ts-wrapper/src/host/rooms/history.ts";
 
 test("history is read once a round from DISCORD_API_URL, with the most specific token", async (t) => {
   const tokens = [];

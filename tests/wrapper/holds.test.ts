@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { EffectRunner } from "../../ts-wrapper/src/effects.ts";
-import { Holds, holds as shared } from "../../ts-wrapper/src/holds.ts";
+import { EffectRunner } from "../../ts-wrapper/src/service/effects.ts";
+import { Holds, holds as shared } from "../../ts-wrapper/src/service/holds.ts";
 
 test("a hold ends with its own release", async () => {
   const holds = new Holds();

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import "./support/staged.ts";
-import { Config, Engine } from "../../ts-wrapper/src/addon.ts";
+import { Config, Engine } from "../../ts-wrapper/src/native/addon.ts";
 import { importPlugins } from "../../ts-wrapper/src/cli/import.ts";
 
 const FIXTURE = join(import.meta.dirname, "../import");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { inert } from "../../ts-wrapper/src/host/inert.ts";
+import { inert } from "../../ts-wrapper/src/host/posts/inert.ts";
 
 const DIRECTIVE = /media:|\[\[\s*(reply_to|audio_as_voice)|!\[.*\]\(/i;
 

@@ -4,7 +4,7 @@ import { cpSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { addonFile, commandFile, currentPlatform } from "../../ts-wrapper/src/platform.ts";
+import { addonFile, commandFile, currentPlatform } from "../../ts-wrapper/src/native/platform.ts";
 import { run, stagedFor } from "./support/packed.ts";
 
 const HERE = currentPlatform();
@@ -13,7 +13,7 @@ const HOW_TO_BUILD =
 
 /** `prelude` can make the process look like another machine's. */
 async function load(folder, prelude = "") {
-  const entryPoints = [join(import.meta.dirname, "../../ts-wrapper/src/loader.ts")];
+  const entryPoints = [join(import.meta.dirname, "../../ts-wrapper/src/native/loader.ts")];
   await build({ entryPoints, outdir: folder, bundle: true, format: "esm", platform: "node" });
   const program = `
     const { commandPath, loadAddon } = await import("./loader.js");

@@ -19,9 +19,9 @@ const root = realpathSync(mkdtempSync(join(tmpdir(), "troupe-")));
 after(() => rmSync(root, { recursive: true, force: true }));
 Object.assign(process.env, { HOME: root, OPENCLAW_STATE_DIR: join(root, "state") });
 const { registerSandboxBackend } = await import("openclaw/plugin-sdk/sandbox");
-const { checkSandboxed } = await import("../../ts-wrapper/src/host/checks.ts");
-const { withHostPaths } = await import("../../ts-wrapper/src/host/deliverables.ts");
-const { sandboxOf } = await import("../../ts-wrapper/src/host/sandbox.ts");
+const { checkSandboxed } = await import("../../ts-wrapper/src/host/members/checks.ts");
+const { withHostPaths } = await import("../../ts-wrapper/src/host/tools/deliverables.ts");
+const { sandboxOf } = await import("../../ts-wrapper/src/host/members/sandbox.ts");
 
 registerSandboxBackend("stand-in", async ({ workspaceDir }) => ({
   id: "stand-in",

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
-import { OpenTurns } from "../../ts-wrapper/src/open-turns.ts";
+import { OpenTurns } from "../../ts-wrapper/src/host/rooms/open-turns.ts";
 
 const SESSION = "agent:rex:room";
 const RUN = { id: "r1", session: SESSION };

@@ -13,7 +13,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { mergeNotices } from "../../scripts/notices.ts";
 import { ROOT, TARBALL } from "../../scripts/project.ts";
-import { addonFile, currentPlatform } from "../../ts-wrapper/src/platform.ts";
+import { addonFile, currentPlatform } from "../../ts-wrapper/src/native/platform.ts";
 import { npm, projectWith, run, scratch, stagedFor, usesTheHarness } from "./support/packed.ts";
 import { DIST } from "./support/staged.ts";
 

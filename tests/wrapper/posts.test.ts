@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { EffectRunner } from "../../ts-wrapper/src/effects.ts";
-import { tellIfLost } from "../../ts-wrapper/src/queued.ts";
-import { outcomeOf } from "../../ts-wrapper/src/refusals.ts";
+import { EffectRunner } from "../../ts-wrapper/src/service/effects.ts";
+import { tellIfLost } from "../../ts-wrapper/src/service/queued.ts";
+import { outcomeOf } from "../../ts-wrapper/src/service/refusals.ts";
 
 test("each post's outcome is reported, and a slow one holds up no other chain's", async () => {
   const [slow, allReported] = [Promise.withResolvers(), Promise.withResolvers()];

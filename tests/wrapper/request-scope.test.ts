@@ -4,7 +4,7 @@ import { registerHooks } from "node:module";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { requestScope } from "../../ts-wrapper/src/host/request-scope.ts";
+import { requestScope } from "../../ts-wrapper/src/host/gateway/request-scope.ts";
 
 const DEPRECATED = "openclaw/plugin-sdk/plugin-runtime";
 

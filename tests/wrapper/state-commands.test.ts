@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { table } from "../../ts-wrapper/src/cli/table.ts";
 import { duration } from "../../ts-wrapper/src/cli/wording.ts";
 import { openDesk } from "./support/command-line.ts";
-import { METHODS, pack } from "../../ts-wrapper/src/operator.ts";
+import { METHODS, pack } from "../../ts-wrapper/src/service/operator.ts";
 
 const CHAT = { agent: "main", session: "agent:main:main", channel: "telegram", conversation: "-100" };
 const LIMIT = { limit: "20" };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { switchedSession } from "../../ts-wrapper/src/host/switched-context.ts";
+import { switchedSession } from "../../ts-wrapper/src/host/chat/switched-context.ts";
 
 const sessionFor = (ChatType, origin) =>
   switchedSession("coder", { agent: "main", channel: "telegram", account: "a", ...origin }, { ChatType });

@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { serve } from "../../sandbox/serve.ts";
-import { revision } from "../../ts-wrapper/src/changes.ts";
+import { revision } from "../../ts-wrapper/src/service/changes.ts";
 import { DIST } from "./support/staged.ts";
-import { ask, Service } from "../../ts-wrapper/src/service.ts";
+import { ask, Service } from "../../ts-wrapper/src/service/service.ts";
 import { serveTab } from "../../ts-wrapper/src/tab/server.ts";
 
 const START = {

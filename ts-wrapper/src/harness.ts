@@ -1,11 +1,19 @@
 // `openclaw-troupe/harness`: the real engine on virtual time, for testing a config with no gateway or model.
-import { encode } from "./addon.ts";
-import type { Effect, JsonValue, Query, TaskStatus, TurnOutcome } from "./generated.ts";
-import { loadAddon } from "./loader.ts";
-import type { ViewOf } from "./views.ts";
+import { encode } from "./native/addon.ts";
+import type { Effect, JsonValue, Query, TaskStatus, TurnOutcome } from "./native/generated.ts";
+import { loadAddon } from "./native/loader.ts";
+import type { ViewOf } from "./native/views.ts";
 
-export type { Effect, Query, RunStatus, RunView, TaskStatus, TaskView, TurnRecord } from "./generated.ts";
-export type { ViewOf } from "./views.ts";
+export type {
+  Effect,
+  Query,
+  RunStatus,
+  RunView,
+  TaskStatus,
+  TaskView,
+  TurnRecord,
+} from "./native/generated.ts";
+export type { ViewOf } from "./native/views.ts";
 
 /** A tool's reply, as a model would get it. */
 export type ToolReply = Record<string, JsonValue>;

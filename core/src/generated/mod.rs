@@ -108,7 +108,7 @@ fn keep_current(path: &str, expected: impl Fn(&str) -> String) {
 fn files_are_current() {
     keep_current("openclaw.plugin.json", |_| format!("{:#}\n", manifest()));
     keep_current("docs/tools.json", |_| format!("{:#}\n", team_tools()));
-    keep_current("ts-wrapper/src/generated.ts", |_| typescript());
+    keep_current("ts-wrapper/src/native/generated.ts", |_| typescript());
     keep_current("tests/compatibility/config-rules.json", |_| format!("{:#}\n", config_rules()));
     keep_current("docs/runs.md", with_diagram);
 }

@@ -6,11 +6,11 @@ import { Gateway } from "../../../sandbox/gateway.ts";
 import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { startModel, type Model, type Script } from "../../../sandbox/model.ts";
 import { connect, type Rpc } from "../../../sandbox/rpc.ts";
-import { Config, type Reply } from "../../../ts-wrapper/src/addon.ts";
-import type { RunView } from "../../../ts-wrapper/src/generated.ts";
-import { lookIn } from "../../../ts-wrapper/src/loader.ts";
-import type { Method, ParamsOf } from "../../../ts-wrapper/src/operator.ts";
-import { StateFolder } from "../../../ts-wrapper/src/state-folder.ts";
+import { Config, type Reply } from "../../../ts-wrapper/src/native/addon.ts";
+import type { RunView } from "../../../ts-wrapper/src/native/generated.ts";
+import { lookIn } from "../../../ts-wrapper/src/native/loader.ts";
+import type { Method, ParamsOf } from "../../../ts-wrapper/src/service/operator.ts";
+import { StateFolder } from "../../../ts-wrapper/src/native/state-folder.ts";
 import { ROOT } from "../../project.ts";
 
 const DIST = process.env.TROUPE_DIST || join(ROOT, "dist");

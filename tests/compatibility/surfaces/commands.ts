@@ -8,7 +8,7 @@ import { fakeHost, printed, withSections } from "../../wrapper/support/onboardin
 import { DIST } from "../../wrapper/support/staged.ts";
 import { importPlugins } from "../../../ts-wrapper/src/cli/import.ts";
 import { registerCli } from "../../../ts-wrapper/src/host/cli/index.ts";
-import { registerCommands } from "../../../ts-wrapper/src/host/commands.ts";
+import { registerCommands } from "../../../ts-wrapper/src/host/hooks/commands.ts";
 import { listed, shapeOf } from "../facts.ts";
 import { HOST } from "../tour.ts";
 import { EVERY_KEY } from "./config.ts";

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import "../../wrapper/support/staged.ts";
-import { Config, Engine } from "../../../ts-wrapper/src/addon.ts";
-import { troupeFolder } from "../../../ts-wrapper/src/util.ts";
+import { Config, Engine } from "../../../ts-wrapper/src/native/addon.ts";
+import { troupeFolder } from "../../../ts-wrapper/src/base/util.ts";
 import { shapeOf } from "../facts.ts";
 import { setUpHost } from "../receipt.ts";
 

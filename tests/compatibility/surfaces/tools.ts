@@ -1,7 +1,7 @@
 // The tools that models call: who has each, its parameters, and the fields of its replies.
 import "../../wrapper/support/staged.ts";
 import TAKEN from "../../../docs/tools.json" with { type: "json" };
-import { Config } from "../../../ts-wrapper/src/addon.ts";
+import { Config } from "../../../ts-wrapper/src/native/addon.ts";
 import { listed, rulesOf, shapeOf } from "../facts.ts";
 import { HOST } from "../tour.ts";
 

@@ -9,7 +9,8 @@ import { listed } from "../facts.ts";
 const VIEWS = ["TeamsView", "RunPage", "TasksView", "TurnsView", "ActivityPage", "ChatsView"];
 const REPLIES = ["Verdict", "CommandReply", "Pruned", "ToolDefinition", "DoctorReport", "ImportPlan"];
 
-const declared = (name) => readFileSync(join(DIST, "types", `${name}.d.ts`), "utf8");
+const declared = (name) =>
+  readFileSync(join(DIST, "types", name === "harness" ? "" : "native", `${name}.d.ts`), "utf8");
 
 export async function node() {
   const { exports } = JSON.parse(readFileSync(join(DIST, "package.json"), "utf8"));

@@ -1,4 +1,4 @@
-import { Config } from "../../../ts-wrapper/src/addon.ts";
+import { Config } from "../../../ts-wrapper/src/native/addon.ts";
 import "../../wrapper/support/staged.ts";
 
 export const REQUESTER = { agent: "main", session: "agent:main:main" };

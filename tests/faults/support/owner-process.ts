@@ -1,7 +1,7 @@
 // The addon in a process of its own, which does as owner.ts says.
 import { spawn } from "node:child_process";
 import { flushCompileCache } from "node:module";
-import { Config, Engine } from "../../../ts-wrapper/src/addon.ts";
+import { Config, Engine } from "../../../ts-wrapper/src/native/addon.ts";
 import { loadConfig } from "./config.ts";
 
 // It will not live to do so at its exit.

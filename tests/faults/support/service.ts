@@ -1,7 +1,7 @@
 // The real service and engine in this process, on a host whose turns and deliveries the test ends.
 import { Journal } from "../../../sandbox/journal.ts";
-import { ask, Service } from "../../../ts-wrapper/src/service.ts";
-import { troupeFolder } from "../../../ts-wrapper/src/util.ts";
+import { ask, Service } from "../../../ts-wrapper/src/service/service.ts";
+import { troupeFolder } from "../../../ts-wrapper/src/base/util.ts";
 import { hostConfig } from "./config.ts";
 import { newFolder } from "./disk.ts";
 import { tool } from "./writes.ts";

@@ -4,7 +4,7 @@ import { globSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { before, describe, test } from "node:test";
-import { Config, Engine } from "../../../ts-wrapper/src/addon.ts";
+import { Config, Engine } from "../../../ts-wrapper/src/native/addon.ts";
 import "../../wrapper/support/staged.ts";
 import { finish, play } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";

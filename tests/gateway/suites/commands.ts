@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { connect } from "../../../sandbox/rpc.ts";
-import { pack } from "../../../ts-wrapper/src/operator.ts";
+import { pack } from "../../../ts-wrapper/src/service/operator.ts";
 import { finish, hang, play, seat, update } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { boot, completed, editConfig, ensureSetUp, folder, gateway, model, rpc } from "../support/world.ts";

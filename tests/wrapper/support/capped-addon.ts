@@ -1,7 +1,7 @@
 // Takes the addon to each limit and past it. limits.test.ts runs this under a cap on memory and CPU time.
 import assert from "node:assert/strict";
 import "./staged.ts";
-import { Config, Engine } from "../../../ts-wrapper/src/addon.ts";
+import { Config, Engine } from "../../../ts-wrapper/src/native/addon.ts";
 
 const MIB = 1024 * 1024;
 const folder = process.argv[2];

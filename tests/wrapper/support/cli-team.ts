@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Journal } from "../../../sandbox/journal.ts";
 import { cliTurns } from "../../../ts-wrapper/src/cli-members/turns.ts";
-import { ask, Service } from "../../../ts-wrapper/src/service.ts";
+import { ask, Service } from "../../../ts-wrapper/src/service/service.ts";
 import { DIST } from "./staged.ts";
 
 export const TROUPE = join(DIST, "bin", "troupe");

@@ -8,9 +8,9 @@ import "./staged.ts";
 import { openConsole } from "../../../sandbox/console.ts";
 import { Journal } from "../../../sandbox/journal.ts";
 import { serve } from "../../../sandbox/serve.ts";
-import { troupeFolder } from "../../../ts-wrapper/src/util.ts";
-import { Config, Engine } from "../../../ts-wrapper/src/addon.ts";
-import { METHODS } from "../../../ts-wrapper/src/operator.ts";
+import { troupeFolder } from "../../../ts-wrapper/src/base/util.ts";
+import { Config, Engine } from "../../../ts-wrapper/src/native/addon.ts";
+import { METHODS } from "../../../ts-wrapper/src/service/operator.ts";
 
 const solo = (rest) => ({
   description: "Works",

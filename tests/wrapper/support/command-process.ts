@@ -1,10 +1,10 @@
 // One command, as `launch` in command-line.ts starts it.
 import "./staged.ts";
 import { action } from "../../../ts-wrapper/src/cli/terminal.ts";
-import { Config } from "../../../ts-wrapper/src/addon.ts";
+import { Config } from "../../../ts-wrapper/src/native/addon.ts";
 import * as commands from "../../../ts-wrapper/src/cli/run-commands.ts";
 import { sendUpkeep } from "../../../ts-wrapper/src/cli/upkeep.ts";
-import { StateFolder } from "../../../ts-wrapper/src/state-folder.ts";
+import { StateFolder } from "../../../ts-wrapper/src/native/state-folder.ts";
 
 const { stateDir, host, url, name, args } = JSON.parse(process.argv[2]);
 const folder = new StateFolder(stateDir, new Config(host, stateDir));

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { ROOT } from "../../../scripts/project.ts";
-import { addonFile, commandFile, currentPlatform } from "../../../ts-wrapper/src/platform.ts";
+import { addonFile, commandFile, currentPlatform } from "../../../ts-wrapper/src/native/platform.ts";
 import { DIST } from "./staged.ts";
 
 const CONSUMER = `

@@ -1,6 +1,6 @@
 // What the runner needs to know about one maker's program.
 import type { Readable, Writable } from "node:stream";
-import type { CliLaunch, TurnOutcome } from "../generated.ts";
+import type { CliLaunch, TurnOutcome } from "../native/generated.ts";
 import type { MemberLog } from "./log.ts";
 
 /** The MCP server's name, which the programs put before the names of its tools. */

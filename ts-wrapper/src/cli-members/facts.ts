@@ -1,7 +1,7 @@
 // What `/team agents` and `/team logs` say about processes, which the engine knows nothing of.
 import { readFile } from "node:fs/promises";
-import type { ProcessQuery } from "../generated.ts";
-import { processWide } from "../shared.ts";
+import type { ProcessQuery } from "../native/generated.ts";
+import { processWide } from "../base/shared.ts";
 import { logPath, workingFolder } from "./folders.ts";
 
 /** Short enough for one chat message. */

@@ -1,8 +1,8 @@
 // Where a command-line member works, and where Troupe keeps its files.
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { CliLaunch } from "../generated.ts";
-import { troupeFolder } from "../util.ts";
+import type { CliLaunch } from "../native/generated.ts";
+import { troupeFolder } from "../base/util.ts";
 
 export function workingFolder(stateDir: string, { cwd, folder }: CliLaunch): string {
   return cwd ? operatorPath(stateDir, cwd) : join(troupeFolder(stateDir), "workspaces", folder);

@@ -1,7 +1,7 @@
 // Gemini CLI, over the Agent Client Protocol: its only way to take an MCP server that is not in a settings file.
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import { messageOf } from "../util.ts";
+import { messageOf } from "../base/util.ts";
 import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
 import { answerPermission } from "./gemini-permissions.ts";

@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { messageOf } from "../util.ts";
+import { messageOf } from "../base/util.ts";
 
 export const LOG_BYTES = 1024 * 1024;
 const ENTRY_CHARS = { plain: 1_000, verbose: 16_000 };

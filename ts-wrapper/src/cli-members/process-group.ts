@@ -3,7 +3,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { GRACE_S, guardGroup } from "../guard.ts";
+import { GRACE_S, guardGroup } from "../service/guard.ts";
 import { liveProcesses, withDescendants } from "./process-table.ts";
 
 /** Nothing announces that a group has emptied. */

@@ -2,9 +2,9 @@
 import { mkdir, mkdtemp, realpath, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { CliKind, CliLaunch } from "../generated.ts";
-import type { EffectOf, Report } from "../ports.ts";
-import { messageOf } from "../util.ts";
+import type { CliKind, CliLaunch } from "../native/generated.ts";
+import type { EffectOf, Report } from "../service/ports.ts";
+import { messageOf } from "../base/util.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { NO_TOOLS, type CliTurn, type Driver, type Ending } from "./driver.ts";

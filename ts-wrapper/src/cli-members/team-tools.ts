@@ -4,9 +4,9 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { JsonValue, Origin } from "../generated.ts";
-import { ask, runningService } from "../service.ts";
-import { messageOf } from "../util.ts";
+import type { JsonValue, Origin } from "../native/generated.ts";
+import { ask, runningService } from "../service/service.ts";
+import { messageOf } from "../base/util.ts";
 import { SERVER_NAME } from "./driver.ts";
 import type { MemberLog } from "./log.ts";
 

@@ -1,7 +1,7 @@
 // The way in. The runner and its two SDKs are a bundle of their own, which the first turn loads.
-import type { CliLaunch } from "../generated.ts";
-import type { EffectOf, Host, Report } from "../ports.ts";
-import { messageOf } from "../util.ts";
+import type { CliLaunch } from "../native/generated.ts";
+import type { EffectOf, Host, Report } from "../service/ports.ts";
+import { messageOf } from "../base/util.ts";
 import { turnsFolder } from "./folders.ts";
 
 export interface CliHost extends Pick<Host, "stateDir" | "log"> {

@@ -1,7 +1,7 @@
 // `openclaw troupe backup`.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { StateFolder } from "../state-folder.ts";
+import type { StateFolder } from "../native/state-folder.ts";
 import { print, printJson } from "./terminal.ts";
 import { count } from "./wording.ts";
 

@@ -1,10 +1,10 @@
 // What the doctor needs to know of the machine. Nothing here changes it.
 import { accessSync, constants, existsSync, readFileSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { Config } from "../addon.ts";
+import { Config } from "../native/addon.ts";
 import { operatorPath } from "../cli-members/folders.ts";
-import { StateFolder } from "../state-folder.ts";
-import { messageOf, troupeFolder } from "../util.ts";
+import { StateFolder } from "../native/state-folder.ts";
+import { messageOf, troupeFolder } from "../base/util.ts";
 
 /** What a gateway says of itself. */
 export interface Health {

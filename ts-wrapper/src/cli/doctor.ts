@@ -1,8 +1,8 @@
 // `openclaw troupe doctor`: has the core examine the facts, and prints what it found.
-import { encode } from "../addon.ts";
-import type { DoctorCheck, DoctorReport } from "../generated.ts";
-import { loadAddon } from "../loader.ts";
-import { messageOf, troupeFolder } from "../util.ts";
+import { encode } from "../native/addon.ts";
+import type { DoctorCheck, DoctorReport } from "../native/generated.ts";
+import { loadAddon } from "../native/loader.ts";
+import { messageOf, troupeFolder } from "../base/util.ts";
 import { folderFacts, isMet, type GatewayFacts, type Need } from "./doctor-facts.ts";
 import { concealer } from "./doctor-secrets.ts";
 import { print, printJson } from "./terminal.ts";

@@ -1,8 +1,8 @@
 // Follows a run to its end. It reads the state folder, so a gateway that restarts breaks nothing.
 import { watch } from "node:fs";
-import type { Need, RunView } from "../generated.ts";
-import type { StateFolder } from "../state-folder.ts";
-import { messageOf } from "../util.ts";
+import type { Need, RunView } from "../native/generated.ts";
+import type { StateFolder } from "../native/state-folder.ts";
+import { messageOf } from "../base/util.ts";
 import { askFor, describeNeed, isQuestion, type Question, remedy } from "./needs.ts";
 import { Progress } from "./progress.ts";
 import { remark } from "./terminal.ts";

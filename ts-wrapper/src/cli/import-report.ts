@@ -1,5 +1,5 @@
 // An import's plan, for people.
-import type { ImportNote, ImportPlan, ImportTally } from "../generated.ts";
+import type { ImportNote, ImportPlan, ImportTally } from "../native/generated.ts";
 
 export const NOTHING_FOUND = [
   "Nothing to import: openclaw.json has no config under plugins.entries for agent-teams, agent-switcher or",

@@ -1,10 +1,10 @@
 // `openclaw troupe import`: shows what it takes from the older plugins, asks, and stores it.
-import { Config, type Reply } from "../addon.ts";
-import type { ImportPlan } from "../generated.ts";
-import type { ConfigFile } from "../ports.ts";
-import { StateFolder, type Upkeep } from "../state-folder.ts";
-import { messageOf } from "../util.ts";
-import { Import } from "./import-addon.ts";
+import { Config, type Reply } from "../native/addon.ts";
+import type { ImportPlan } from "../native/generated.ts";
+import type { ConfigFile } from "../service/ports.ts";
+import { StateFolder, type Upkeep } from "../native/state-folder.ts";
+import { messageOf } from "../base/util.ts";
+import { Import } from "../native/import.ts";
 import {
   describeClash,
   describeFailures,

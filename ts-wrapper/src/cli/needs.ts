@@ -1,6 +1,6 @@
 // What a run waits for a person to do: how it is shown, and how it is asked on a terminal.
-import type { Need, RunView, TaskView } from "../generated.ts";
-import type { StateFolder } from "../state-folder.ts";
+import type { Need, RunView, TaskView } from "../native/generated.ts";
+import type { StateFolder } from "../native/state-folder.ts";
 import { prompt } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
 import { clip } from "./width.ts";

@@ -1,6 +1,6 @@
 // What has happened in a run, a line for each thing.
-import type { Activity, RunView, TurnRecord, WakeReason } from "../generated.ts";
-import type { StateFolder } from "../state-folder.ts";
+import type { Activity, RunView, TurnRecord, WakeReason } from "../native/generated.ts";
+import type { StateFolder } from "../native/state-folder.ts";
 import { oneLine } from "./text.ts";
 import { timeOfDay, used } from "./wording.ts";
 

@@ -1,7 +1,7 @@
 // `openclaw troupe prune`: counts what is old, asks, and deletes it.
-import type { Reply } from "../addon.ts";
-import type { Pruned } from "../generated.ts";
-import type { StateFolder, Upkeep } from "../state-folder.ts";
+import type { Reply } from "../native/addon.ts";
+import type { Pruned } from "../native/generated.ts";
+import type { StateFolder, Upkeep } from "../native/state-folder.ts";
 import { refuseAgents } from "./operator-only.ts";
 import { confirm, print, printJson, remark } from "./terminal.ts";
 import { count, dateTime } from "./wording.ts";

@@ -1,6 +1,6 @@
 // `openclaw troupe runs`.
-import type { RunStatus, RunView } from "../generated.ts";
-import type { StateFolder } from "../state-folder.ts";
+import type { RunStatus, RunView } from "../native/generated.ts";
+import type { StateFolder } from "../native/state-folder.ts";
 import { table } from "./table.ts";
 import { print, printJson, remark } from "./terminal.ts";
 import { dateTime, duration, tally, used } from "./wording.ts";

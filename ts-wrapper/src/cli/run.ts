@@ -1,10 +1,10 @@
 // `openclaw troupe run`, `watch` and `team`: the commands that work a run from the terminal.
 import { text } from "node:stream/consumers";
-import type { Reply } from "../addon.ts";
-import type { RunStatus, RunView } from "../generated.ts";
-import type { Method, ParamsOf } from "../operator.ts";
-import type { StateFolder } from "../state-folder.ts";
-import { messageOf } from "../util.ts";
+import type { Reply } from "../native/addon.ts";
+import type { RunStatus, RunView } from "../native/generated.ts";
+import type { Method, ParamsOf } from "../service/operator.ts";
+import type { StateFolder } from "../native/state-folder.ts";
+import { messageOf } from "../base/util.ts";
 import { Follower } from "./follow.ts";
 import { refuseAgents } from "./operator-only.ts";
 import { print, printJson, printResult, remark } from "./terminal.ts";

@@ -1,10 +1,10 @@
 // `openclaw troupe setup`: shows the planned change to the host's config, asks, and writes it.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Config, noteHostEdits } from "../addon.ts";
-import type { SetupPlan } from "../generated.ts";
-import type { ConfigFile } from "../ports.ts";
-import { troupeFolder } from "../util.ts";
+import { Config, noteHostEdits } from "../native/addon.ts";
+import type { SetupPlan } from "../native/generated.ts";
+import type { ConfigFile } from "../service/ports.ts";
+import { troupeFolder } from "../base/util.ts";
 import { confirm, print } from "./terminal.ts";
 
 export interface SetupOptions {

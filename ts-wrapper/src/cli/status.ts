@@ -1,6 +1,13 @@
 // `openclaw troupe status`: everything, one team, or one run.
-import type { ChatsView, MemberView, RunView, TaskView, TeamView, UnpostedView } from "../generated.ts";
-import type { StateFolder } from "../state-folder.ts";
+import type {
+  ChatsView,
+  MemberView,
+  RunView,
+  TaskView,
+  TeamView,
+  UnpostedView,
+} from "../native/generated.ts";
+import type { StateFolder } from "../native/state-folder.ts";
 import { describeNeed, remedy } from "./needs.ts";
 import { runTable, statusOf } from "./run-list.ts";
 import { table } from "./table.ts";

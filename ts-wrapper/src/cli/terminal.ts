@@ -1,6 +1,6 @@
 // How the commands talk to the person who runs them.
 import { createInterface } from "node:readline/promises";
-import { messageOf } from "../util.ts";
+import { messageOf } from "../base/util.ts";
 import { harmless, harmlessJson } from "./text.ts";
 
 /** No line can send the terminal an escape sequence. */

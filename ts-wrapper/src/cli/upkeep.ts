@@ -1,7 +1,7 @@
 // Changes Troupe's state from the command line.
-import type { Reply } from "../addon.ts";
-import { pack } from "../operator.ts";
-import type { StateFolder, Upkeep } from "../state-folder.ts";
+import type { Reply } from "../native/addon.ts";
+import { pack } from "../service/operator.ts";
+import type { StateFolder, Upkeep } from "../native/state-folder.ts";
 import type { Call } from "./run.ts";
 
 /** Through the gateway if one has the folder open, and else directly. Throws a refusal. */

@@ -1,7 +1,7 @@
 // Sees a change to the config through to the running gateway. The host refuses to reload a plugin while
 // an agent is in a turn, says so only in its log, and does not try again.
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../util.ts";
+import { messageOf } from "../base/util.ts";
 import { remark } from "./terminal.ts";
 
 export interface LiveGateway {

@@ -1,5 +1,5 @@
 // Numbers, times and commands, as the command line writes them.
-import type { RunView } from "../generated.ts";
+import type { RunView } from "../native/generated.ts";
 
 export const TROUPE = "openclaw troupe";
 

@@ -1,23 +1,23 @@
 // The plugin's entry point: registers Troupe with OpenClaw.
 import type { OpenClawPluginApi, OpenClawPluginDefinition } from "openclaw/plugin-sdk/plugin-entry";
-import { Service } from "../service.ts";
-import { introduceBots } from "./bots.ts";
-import { registerChat } from "./chat.ts";
-import { checkSandboxed } from "./checks.ts";
+import { Service } from "../service/service.ts";
+import { introduceBots } from "./chat/bots.ts";
+import { registerChat } from "./hooks/chat.ts";
+import { checkSandboxed } from "./members/checks.ts";
 import { registerCli } from "./cli/index.ts";
-import { registerCommands } from "./commands.ts";
-import { liveConfig, troupeConfig } from "./config.ts";
-import { registerHandoffs } from "./handoffs.ts";
-import { registerHealth } from "./health.ts";
-import { memberTurns } from "./members.ts";
-import { registerMethods } from "./methods.ts";
-import { messaging, messagingFault } from "./on-demand.ts";
-import { registerPromptContext } from "./prompts.ts";
-import { announceLoad } from "./reload.ts";
-import { registerRooms } from "./rooms.ts";
+import { registerCommands } from "./hooks/commands.ts";
+import { liveConfig, troupeConfig } from "./gateway/config.ts";
+import { registerHandoffs } from "./hooks/handoffs.ts";
+import { registerHealth } from "./cli/health.ts";
+import { memberTurns } from "./members/members.ts";
+import { registerMethods } from "./cli/methods.ts";
+import { messaging, messagingFault } from "./hooks/on-demand.ts";
+import { registerPromptContext } from "./hooks/prompts.ts";
+import { announceLoad } from "./gateway/reload.ts";
+import { registerRooms } from "./rooms/rooms.ts";
 import { registerTab } from "./tab.ts";
-import { registerTools } from "./tools.ts";
-import { watchTurnStarts } from "./transcript-writes.ts";
+import { registerTools } from "./tools/tools.ts";
+import { watchTurnStarts } from "./gateway/transcript-writes.ts";
 
 function registerService(api: OpenClawPluginApi): void {
   let service: Service | undefined;

@@ -1,6 +1,6 @@
 // Troupe's tab in the Control UI.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
-import { requestScope } from "./request-scope.ts";
+import { requestScope } from "./gateway/request-scope.ts";
 
 const PATH = "/plugins/troupe/tab";
 const READERS = ["operator.read", "operator.write", "operator.admin"];

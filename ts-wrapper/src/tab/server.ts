@@ -2,10 +2,10 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { onNextChange, revision } from "../changes.ts";
-import type { Query } from "../generated.ts";
-import { ask } from "../service.ts";
-import { processWide } from "../shared.ts";
+import { onNextChange, revision } from "../service/changes.ts";
+import type { Query } from "../native/generated.ts";
+import { ask } from "../service/service.ts";
+import { processWide } from "../base/shared.ts";
 
 export interface Site {
   /** The page's path. */

@@ -1,11 +1,11 @@
 // Calls the gateway that has the state folder open.
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
-import { Config, type Reply } from "../../addon.ts";
+import { Config, type Reply } from "../../native/addon.ts";
 import { awaitUptake, type LiveGateway } from "../../cli/uptake.ts";
-import type { Method, ParamsOf } from "../../operator.ts";
-import type { ConfigFile } from "../../ports.ts";
-import { StateFolder } from "../../state-folder.ts";
-import { configFile } from "../config.ts";
+import type { Method, ParamsOf } from "../../service/operator.ts";
+import type { ConfigFile } from "../../service/ports.ts";
+import { StateFolder } from "../../native/state-folder.ts";
+import { configFile } from "../gateway/config.ts";
 
 interface HostConfig {
   appliedConfigHash?: string;

@@ -4,8 +4,8 @@ import type { DoctorOptions } from "../../cli/doctor.ts";
 import type { InitOptions } from "../../cli/init.ts";
 import { setup, type SetupOptions } from "../../cli/setup.ts";
 import { action } from "../../cli/terminal.ts";
-import { inspectConfig } from "../config.ts";
-import { askGateway } from "../health.ts";
+import { inspectConfig } from "../gateway/config.ts";
+import { askGateway } from "./health.ts";
 import { changingConfig } from "./gateway.ts";
 import type { Command } from "./index.ts";
 

@@ -1,14 +1,14 @@
 // The commands that start, show, steer and keep runs.
 import { getRootOptionAwareCommandPath } from "openclaw/plugin-sdk/cli-argv";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
-import { Config } from "../../addon.ts";
+import { Config } from "../../native/addon.ts";
 import type { PruneOptions } from "../../cli/prune.ts";
 import type { ListOptions } from "../../cli/run-list.ts";
 import type { Call, RunOptions } from "../../cli/run.ts";
 import { action } from "../../cli/terminal.ts";
 import { sendUpkeep } from "../../cli/upkeep.ts";
-import { StateFolder } from "../../state-folder.ts";
-import { troupeConfig } from "../config.ts";
+import { StateFolder } from "../../native/state-folder.ts";
+import { troupeConfig } from "../gateway/config.ts";
 import { callGateway } from "./gateway.ts";
 import type { Command } from "./index.ts";
 

@@ -1,5 +1,5 @@
 // What the parts of the page share.
-import type { RunStatus } from "../../generated.ts";
+import type { RunStatus } from "../../native/generated.ts";
 import type { Feed } from "./feed.ts";
 
 /** What the reader has chosen, apart from the page, which is in the address. */

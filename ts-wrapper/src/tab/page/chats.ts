@@ -1,5 +1,5 @@
 // The switches in force, and the chains of hand-offs that have not ended.
-import type { ChainView, HandoffView, SwitchView } from "../../generated.ts";
+import type { ChainView, HandoffView, SwitchView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
 import { h, type Child } from "./dom.ts";
 import { date } from "./format.ts";

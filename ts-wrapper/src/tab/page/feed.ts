@@ -1,6 +1,6 @@
 // The page's data: fetches the views that are on show, and again when the gateway says that they may differ.
-import type { Query } from "../../generated.ts";
-import type { ViewOf } from "../../views.ts";
+import type { Query } from "../../native/generated.ts";
+import type { ViewOf } from "../../native/views.ts";
 
 /** Empty until it has come. */
 export interface Answer<View> {

@@ -1,5 +1,5 @@
 // The dependency graph.
-import type { RunView, TaskStatus, TasksView, TaskView } from "../../generated.ts";
+import type { RunView, TaskStatus, TasksView, TaskView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
 import { h, svg, type Child } from "./dom.ts";
 import type { Answer } from "./feed.ts";

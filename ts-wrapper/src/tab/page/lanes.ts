@@ -1,5 +1,5 @@
 // Arranges one member's turns for the timeline.
-import type { TurnRecord } from "../../generated.ts";
+import type { TurnRecord } from "../../native/generated.ts";
 
 /** One turn, or several that are too short to tell apart. */
 export interface Bar {

@@ -1,5 +1,5 @@
 // One run.
-import type { Activity, RunView } from "../../generated.ts";
+import type { Activity, RunView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
 import { h, type Child } from "./dom.ts";
 import { clock, count, date, duration, sum, words } from "./format.ts";

@@ -1,5 +1,5 @@
 // The list of runs.
-import type { RunPage, RunStatus, RunView, TeamView } from "../../generated.ts";
+import type { RunPage, RunStatus, RunView, TeamView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
 import { h, type Child } from "./dom.ts";
 import { date, duration, number, sum } from "./format.ts";

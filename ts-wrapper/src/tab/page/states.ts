@@ -1,5 +1,5 @@
 // How each state looks. Every one has a sign and a word as well as a colour.
-import type { HandoffStatus, RunView, TaskStatus } from "../../generated.ts";
+import type { HandoffStatus, RunView, TaskStatus } from "../../native/generated.ts";
 import { h, svg, type Child } from "./dom.ts";
 
 export type Tone = "ok" | "busy" | "attention" | "review" | "danger" | "idle";

@@ -1,5 +1,5 @@
 // The chosen task, in full.
-import type { TaskView } from "../../generated.ts";
+import type { TaskView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
 import { h, type Child } from "./dom.ts";
 import { count, number, words } from "./format.ts";

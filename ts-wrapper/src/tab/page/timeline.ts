@@ -1,5 +1,5 @@
 // What each member did when, and the tokens that it used.
-import type { MemberUsage, RunView, TurnEnd, TurnRecord, TurnsView } from "../../generated.ts";
+import type { MemberUsage, RunView, TurnEnd, TurnRecord, TurnsView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
 import { h, type Child } from "./dom.ts";
 import type { Answer } from "./feed.ts";

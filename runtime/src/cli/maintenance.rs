@@ -1,0 +1,109 @@
+//! Work on a state folder from outside its [`Service`](crate::Service).
+//!
+//! It only reads, and is safe while the folder has an owner.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+use troupe_core::view::Query;
+use troupe_core::{Config, Engine, Refusal, Request};
+
+use crate::store::lock;
+use crate::store::{Database, FILE_NAME};
+use crate::{Error, Runtime};
+
+/// The process that has a state folder open.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Owner {
+    /// Its id, if it could write that down.
+    pub pid: Option<u32>,
+}
+
+/// Who owns the folder now.
+pub fn owner(folder: &Path) -> Option<Owner> {
+    lock::is_held(folder).then(|| Owner { pid: lock::last_owner(folder) })
+}
+
+fn restore(database: &Database, config: Arc<Config>) -> Result<Engine, Error> {
+    Engine::restore(config, "", database.live_records()?)
+        .map_err(|cause| Error::Damaged { path: database.path.clone(), cause: cause.to_string() })
+}
+
+/// Answers a query from what is stored. A folder with no database counts as empty.
+///
+/// # Errors
+/// The database is damaged or too new.
+#[doc(hidden)]
+pub fn view(folder: &Path, config: Arc<Config>, query: Query) -> Result<Result<Value, Refusal>, Error> {
+    let database = Database::snapshot(folder)?.map_or_else(Database::in_memory, Ok)?;
+    let mut engine = restore(&database, config)?;
+    Ok(engine.view(query, &database))
+}
+
+/// Checks the whole database, if there is one.
+///
+/// # Errors
+/// It is damaged or too new.
+pub fn verify(folder: &Path) -> Result<(), Error> {
+    let Some(database) = Database::snapshot(folder)? else { return Ok(()) };
+    database.verify()?;
+    restore(&database, Arc::default()).map(drop)
+}
+
+/// The live records as they are stored. A folder with no database has none.
+///
+/// # Errors
+/// The database is damaged or too new.
+#[doc(hidden)]
+pub fn live_records(folder: &Path) -> Result<Vec<troupe_core::storage::Record>, Error> {
+    Database::snapshot(folder)?.map_or(Ok(Vec::new()), |database| database.live_records())
+}
+
+/// Copies the database, as it is at one moment, to a new file.
+///
+/// # Errors
+/// There is no database or a damaged one, or the file exists or cannot be written.
+pub fn back_up(folder: &Path, file: &Path) -> Result<(), Error> {
+    let missing = || Error::file(folder.join(FILE_NAME), "there is no database yet, so nothing to back up");
+    let database = Database::snapshot(folder)?.ok_or_else(missing)?;
+    if file.symlink_metadata().is_ok() {
+        return Err(Error::file(file, "it exists, and a backup replaces nothing. Name a new file."));
+    }
+    database.verify()?;
+    // A copy that is cut short must not pass for a backup. Nor must SQLite take its name for a URI.
+    let mut draft = std::path::absolute(file).map_err(|error| Error::file(file, error))?;
+    draft.as_mut_os_string().push(format!(".{}.partial", std::process::id()));
+    let copy = create_private(&draft).map_err(|error| Error::file(file, error))?;
+    let keep = || copy.sync_all().and_then(|()| fs::rename(&draft, file));
+    let copied = database.copy_to(&draft).and_then(|()| keep().map_err(|error| Error::file(file, error)));
+    copied.inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+fn create_private(file: &Path) -> std::io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(file)
+}
+
+/// Owns the folder for one [`Request::Prune`] or [`Request::Import`]. Interrupted work is left for the next
+/// start, and no deadline comes nearer.
+///
+/// # Errors
+/// As for [`Runtime::open`], or the change could not be stored.
+#[doc(hidden)]
+pub fn call_at_rest(
+    folder: &Path,
+    config: Arc<Config>,
+    request: Request,
+) -> Result<Result<Value, Refusal>, Error> {
+    if !matches!(request, Request::Prune { .. } | Request::Import { .. }) {
+        return Err(Error::Misuse(
+            "This request may have effects, so it needs a running service.".to_owned(),
+        ));
+    }
+    Runtime::open(folder, config)?.handle_at_rest(request)
+}

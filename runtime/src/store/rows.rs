@@ -1,0 +1,98 @@
+//! Reading and writing what the engine stores.
+
+mod activity;
+
+use std::path::Path;
+
+use rusqlite::{OptionalExtension, Row, ToSql, params};
+use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
+
+use super::{Database, unreadable};
+use crate::Error;
+use crate::files::shared_folder;
+
+impl Database {
+    pub fn live_records(&self) -> Result<Vec<Record>, Error> {
+        let record = |row: &Row<'_>| Ok(Record { kind: row.get(0)?, key: row.get(1)?, body: row.get(2)? });
+        let read = || -> rusqlite::Result<_> {
+            self.connection.prepare("SELECT kind, key, body FROM live")?.query_map([], record)?.collect()
+        };
+        read().map_err(|error| unreadable(&self.path, &error))
+    }
+
+    /// Runs `work` in one transaction, which a failure or a panic rolls back.
+    pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let transaction = self.connection.unchecked_transaction()?;
+        let output = work()?;
+        self.ensure_transaction()?;
+        transaction.commit().map_err(|error| self.disown_commit(error))?;
+        Ok(output)
+    }
+
+    pub fn apply(&self, change: &Change) -> Result<(), Error> {
+        self.ensure_transaction()?;
+        let run = |sql, values: &[&dyn ToSql]| self.run(sql, values);
+        match change {
+            Change::Put(Record { kind, key, body }) => {
+                let sql = "INSERT INTO live VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body";
+                run(sql, params![kind, key, body])
+            }
+            Change::Delete { kind, key } => {
+                run("DELETE FROM live WHERE kind = ? AND key = ?", params![kind, key])
+            }
+            Change::Archive(Record { kind, key, body }) => {
+                run("REPLACE INTO archive VALUES (?, ?, ?)", params![kind, key, body])
+            }
+            Change::Discard { kind, key } => {
+                run("DELETE FROM archive WHERE kind = ? AND key = ?", params![kind, key])
+            }
+            Change::Log(entry) => self.log(entry),
+            Change::Unlog { run } => self.unlog(run),
+        }?;
+        Ok(())
+    }
+
+    fn run(&self, sql: &str, values: &[&dyn ToSql]) -> rusqlite::Result<usize> {
+        self.connection.prepare_cached(sql)?.execute(values)
+    }
+
+    pub fn mark(&self, name: &str) -> Result<u64, Error> {
+        let value =
+            self.connection.query_row("SELECT value FROM marks WHERE name = ?", [name], |row| row.get(0));
+        Ok(value.optional()?.map_or(0, i64::unsigned_abs))
+    }
+
+    pub fn set_mark(&self, name: &str, value: u64) -> Result<(), Error> {
+        self.connection.execute("REPLACE INTO marks VALUES (?, ?)", params![name, signed(value)])?;
+        Ok(())
+    }
+}
+
+impl Archive for Database {
+    fn record(&self, kind: &str, key: &str) -> Result<Option<String>, String> {
+        let statement = self.connection.prepare_cached("SELECT body FROM archive WHERE kind = ? AND key = ?");
+        let body =
+            statement.and_then(|mut statement| statement.query_row([kind, key], |row| row.get(0)).optional());
+        body.map_err(|error| error.to_string())
+    }
+
+    fn activity(&self, query: &ActivityQuery) -> Result<Vec<Activity>, String> {
+        self.select_activity(query).map_err(|error| error.to_string())
+    }
+
+    fn file_exists(&self, path: &str) -> bool {
+        Path::new(path).exists()
+    }
+
+    fn read_shared(&self, folder: &str, path: &str) -> Result<(String, String), String> {
+        shared_folder::read(folder, path)
+    }
+
+    fn save_shared(&self, folder: &str, name: &str, text: &str) -> Result<String, String> {
+        shared_folder::save(folder, name, text).map_err(|error| error.to_string())
+    }
+}
+
+fn signed(number: u64) -> i64 {
+    i64::try_from(number).unwrap_or(i64::MAX)
+}

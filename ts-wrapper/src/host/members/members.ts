@@ -1,0 +1,23 @@
+// Chooses who runs a turn.
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { cliTurns } from "../../cli-members/turns.ts";
+import { commandPath } from "../../native/loader.ts";
+import type { Turns } from "../../service/ports.ts";
+import { complete } from "./completions.ts";
+import { withCurrentInventory } from "../gateway/inventory.ts";
+import { hostTurns } from "./turns.ts";
+
+export function memberTurns(api: OpenClawPluginApi, stateDir: string): Turns {
+  const onHost = hostTurns(api);
+  const runCli = cliTurns({ stateDir, log: api.logger, troupe: commandPath() });
+  return {
+    run(turn, signal) {
+      if (turn.launch?.cli) return runCli(turn, turn.launch.cli, signal);
+      return withCurrentInventory(() =>
+        turn.launch?.bare ? complete(api, turn, signal) : onHost.run(turn, signal),
+      );
+    },
+    // A command-line member's process, or a completion, never outlives the instance that started it.
+    abort: (session) => onHost.abort(session),
+  };
+}

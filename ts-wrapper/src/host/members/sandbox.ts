@@ -1,0 +1,34 @@
+// Reaches into the sandbox that the host gives a member's session.
+import type { resolveSandboxContext } from "openclaw/plugin-sdk/agent-harness-runtime";
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
+import { liveConfig } from "../gateway/config.ts";
+
+export type Sandbox = NonNullable<Awaited<ReturnType<typeof resolveSandboxContext>>>;
+
+/** Undefined if the session runs on the gateway's machine. Throws if its sandbox cannot be started. */
+export async function sandboxOf(api: OpenClawPluginApi, sessionKey: string): Promise<Sandbox | undefined> {
+  const agentId = resolveAgentIdFromSessionKey(sessionKey);
+  const session = { config: liveConfig(api), agentId, sessionKey };
+  if (!api.runtime.sandbox.resolveWorkspaceAuthority(session).sandboxed) return undefined;
+  // Only a sandboxed member needs this large module.
+  const host = await import("openclaw/plugin-sdk/agent-harness-runtime");
+  const workspaceDir = api.runtime.agent.resolveAgentWorkspaceDir(session.config, agentId);
+  const sandbox = await host.resolveSandboxContext({ ...session, workspaceDir });
+  if (!sandbox) throw new Error(`the host gave no sandbox for ${agentId}`);
+  return sandbox;
+}
+
+/** Undefined for a path outside the sandbox's folders. It has a `hostPath` only if the sandbox is on this machine. */
+export function locate(
+  { fsBridge }: Sandbox,
+  filePath: string,
+): ReturnType<Bridge["resolvePath"]> | undefined {
+  try {
+    return fsBridge?.resolvePath({ filePath });
+  } catch {
+    return undefined;
+  }
+}
+
+type Bridge = NonNullable<Sandbox["fsBridge"]>;

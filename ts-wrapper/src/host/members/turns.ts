@@ -1,0 +1,214 @@
+// Runs members' turns on the host. Call this from the service's own loop: the host refuses a turn that is
+// started from a tool call which has already ended.
+import { setTimeout as sleep } from "node:timers/promises";
+import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
+import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { buildAgentMainSessionKey, resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
+import { personaIn } from "./persona.ts";
+import type { EffectOf, Report, Turns } from "../../service/ports.ts";
+import { liveConfig } from "../gateway/config.ts";
+import { guardsGrants, underGrant } from "./grants.ts";
+import { Startup } from "../gateway/startup.ts";
+import { repliesIn, textOf, tokensOf, type TranscriptMessage } from "./transcripts.ts";
+import { helpersOf, keepingSystem } from "./yields.ts";
+
+type Turn = EffectOf<"wake">;
+type Task = Awaited<
+  ReturnType<ReturnType<OpenClawPluginApi["runtime"]["tasks"]["async"]["runs"]["bindSession"]>["list"]>
+>[number];
+type Ending = Awaited<ReturnType<OpenClawPluginApi["runtime"]["subagent"]["waitForRun"]>>;
+
+/** An ending interrupts a wait at once; this only sets how soon a run that the host lost is noticed. */
+const WAIT_MS = 30_000;
+/** The host answers some waits at once (a queued run, a gateway that is shutting down). */
+const MIN_WAIT_MS = 1_000;
+/** The host cuts the reply in a run's ending to about this length. */
+const REPLY_CUT = 4_000;
+/** The host's own limit for each of an agent's files. */
+const PERSONA_CHARS = 20_000;
+const STOPPED: Ending = { status: "error", error: "aborted" };
+const UNGUARDED = "The gateway has not yet reloaded Troupe with its dynamic team. Restart the gateway.";
+
+export function hostTurns(api: OpenClawPluginApi): Turns {
+  const { subagent, tasks } = api.runtime;
+  /** Aborts in progress, by session. The next turn waits for them, or they would stop it too. */
+  const aborting = new Map<string, Promise<unknown>>();
+
+  const config = (): OpenClawConfig => liveConfig(api);
+
+  /** The host books a plugin's run as a background task of that agent's main session. */
+  function owner(session: string): { sessionKey: string } {
+    const { scope, mainKey } = config().session ?? {};
+    const agentId = resolveAgentIdFromSessionKey(session);
+    return { sessionKey: scope === "global" ? "global" : buildAgentMainSessionKey({ agentId, mainKey }) };
+  }
+
+  const isLive = (task?: { status: string }): boolean =>
+    task?.status === "running" || task?.status === "queued";
+
+  /** A run that continues one that yielded has no task of its own, but takes over that one's. */
+  async function tasksOf(session: string, runId?: string): Promise<Task[]> {
+    const runs = tasks.async.runs.bindSession(owner(session));
+    const own = runId && (await runs.resolve(runId));
+    return own
+      ? [own]
+      : (await runs.list()).filter((task) => task.childSessionKey === session && isLive(task));
+  }
+
+  /** Cancelling the task reaches a run that is queued or preparing; the harness's abort does not. */
+  async function cancel(session: string, runId?: string): Promise<void> {
+    try {
+      for (const task of (await tasksOf(session, runId)).filter(isLive)) {
+        const result = await tasks.runs
+          .bindSession(owner(session))
+          .cancel({ taskId: task.id, cfg: config() });
+        if (!result.cancelled) api.logger.warn(`Turn ${task.runId} was not cancelled: ${result.reason}`);
+      }
+    } catch (error) {
+      api.logger.warn(`Could not stop the turn in ${session}: ${formatErrorMessage(error)}`);
+    }
+  }
+
+  function stop(session: string, runId?: string, startup?: Startup): Promise<void> {
+    const done = Promise.all([aborting.get(session), startup?.untilSafeToStop()]).then(() =>
+      cancel(session, runId),
+    );
+    aborting.set(session, done);
+    return done.finally(() => {
+      if (aborting.get(session) === done) aborting.delete(session);
+    });
+  }
+
+  async function waitForEnding(turn: Turn, signal: AbortSignal): Promise<Ending> {
+    let lost = false;
+    while (!signal.aborted) {
+      const began = performance.now();
+      const seen = await unlessAborted(subagent.waitForRun({ runId: turn.id, timeoutMs: WAIT_MS }), signal);
+      if (!seen) break;
+      if (hasEnded(seen)) return seen;
+      // A run that the host has forgotten looks like one still going, so ask its task. Twice, because the
+      // task can end just before the ending is published.
+      const live = (await tasksOf(turn.session, turn.id)).some(isLive);
+      if (lost && !live) return { status: "error", error: "the host lost track of the turn" };
+      lost = !live;
+      await sleep(Math.max(0, began + MIN_WAIT_MS - performance.now()));
+    }
+    return STOPPED;
+  }
+
+  /** A turn that yields to its own subagents goes on under another run's id, but as the same task. */
+  async function waitForSequel(turn: Turn, yielded: Ending, signal: AbortSignal): Promise<Ending> {
+    const runs = tasks.async.runs.bindSession(owner(turn.session));
+    let [task] = await tasksOf(turn.session, turn.id);
+    while (task && isLive(task)) {
+      if (signal.aborted) return { ...STOPPED, yielded: true };
+      await sleep(MIN_WAIT_MS);
+      task = await runs.get(task.id);
+    }
+    const isOk = task?.status === "succeeded";
+    return { status: isOk ? "ok" : "error", error: task?.error, endedAt: yielded.endedAt, yielded: true };
+  }
+
+  /** One of the operator's agents is itself in Troupe's turns too. A member that Troupe made has only its role. */
+  async function personaOf({ agent, launch }: Turn): Promise<string> {
+    const { entries, defaults } = config().agents ?? {};
+    const { contextInjection, bootstrapMaxChars = PERSONA_CHARS } = { ...defaults, ...entries?.[agent] };
+    if (/^at--.*--/.test(agent) || launch?.grant || contextInjection === "never") return "";
+    return personaIn(api.runtime.agent.resolveAgentWorkspaceDir(config(), agent), bootstrapMaxChars);
+  }
+
+  async function play(turn: Turn, began: number, signal: AbortSignal): Promise<Ending> {
+    const [persona] = await Promise.all([personaOf(turn), aborting.get(turn.session)]);
+    if (signal.aborted) return STOPPED;
+    const system = persona + turn.system;
+    return keepingSystem(turn.session, { runId: turn.id, system }, async () => {
+      await subagent.run({
+        sessionKey: turn.session,
+        message: turn.message,
+        extraSystemPrompt: system,
+        idempotencyKey: turn.id,
+        // The default lane is shared with people's chats, and any other name runs one turn at a time.
+        lane: "subagent",
+        ...modelOf(turn),
+      });
+      const ending = await waitForEnding(turn, signal);
+      // With no subagent it waits for a message, which the engine's next turn is.
+      const isAwaiting = ending.yielded && (await helpersOf(api, turn.session, began)).length > 0;
+      return isAwaiting ? waitForSequel(turn, ending, signal) : ending;
+    });
+  }
+
+  /** The host would wake a stopped turn once more, with all its tools, to say that its subagents have ended. */
+  async function discard(sessionKey: string): Promise<void> {
+    await subagent.deleteSession({ sessionKey }).catch((error: unknown) => {
+      api.logger.warn(`Could not delete the stopped session ${sessionKey}: ${formatErrorMessage(error)}`);
+    });
+  }
+
+  async function run(turn: Turn, signal: AbortSignal): Promise<Report<"turn_ended">> {
+    const [startup, began] = [new Startup(api, turn.id), Date.now()];
+    const ending = await play(turn, began, signal).catch((error: unknown): Ending => ({
+      status: "error",
+      error: formatErrorMessage(error),
+    }));
+    // A turn that is reported as failed must not go on working, whatever the reason was.
+    if (ending.status !== "ok" && ending.endedAt === undefined) await stop(turn.session, turn.id, startup);
+    startup.end();
+    const replies = await repliesIn(api, turn.session, turn.id);
+    const helpers = await helpersOf(api, turn.session, began);
+    const tokens = tokensOf(
+      [replies, ...(await Promise.all(helpers.map((helper) => repliesIn(api, helper))))].flat(),
+    );
+    if (signal.aborted && helpers.length > 0) await discard(turn.session);
+    const last = replies.at(-1);
+    if (ending.status !== "ok") return { outcome: "error", text: causeOf(ending, last), tokens };
+    return {
+      outcome: last?.stopReason === "length" ? "cut_off" : "ok",
+      text: finalText(ending, last),
+      tokens,
+    };
+  }
+
+  return {
+    async run(turn, signal) {
+      const grant = turn.launch?.grant;
+      if (!grant) return run(turn, signal);
+      if (!guardsGrants(api)) return { outcome: "not_started", text: UNGUARDED, tokens: 0 };
+      return underGrant(turn.session, grant, () => run(turn, signal));
+    },
+    abort: (session) => void stop(session),
+  };
+}
+
+function modelOf({ launch }: Turn): { provider?: string; model?: string } {
+  const [provider, ...id] = launch?.grant?.model?.split("/") ?? [];
+  return provider ? { provider, model: id.join("/") } : {};
+}
+
+/** "timeout" means both that the wait ran out and that the run did. Only the second has an end time. */
+function hasEnded({ status, endedAt, pendingError }: Ending): boolean {
+  if (status === "timeout") return endedAt !== undefined && !pendingError;
+  return status !== "pending";
+}
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => resolve(undefined);
+    signal.addEventListener("abort", giveUp, { once: true });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
+  });
+}
+
+function finalText({ terminalReply, yielded }: Ending, last?: TranscriptMessage): string {
+  if (yielded) return textOf(last);
+  if (terminalReply?.disposition !== "visible") return "";
+  return terminalReply.text.length < REPLY_CUT ? terminalReply.text : textOf(last) || terminalReply.text;
+}
+
+/** The host's summary of a provider error is a guess, so the provider's own words go with it. */
+function causeOf({ status, error }: Ending, last?: TranscriptMessage): string {
+  if (status === "timeout") return `the host timed the turn out${error ? `: ${error}` : ""}`;
+  const summary = error ?? "the turn failed";
+  const detail = error === STOPPED.error ? undefined : last?.errorMessage;
+  return detail && !summary.includes(detail) ? `${summary} (${detail})` : summary;
+}

@@ -1,0 +1,54 @@
+// Offers each agent the team tools that it can use.
+import type { AnyAgentTool, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { TOOL_NAMES, type JsonValue, type ToolDefinition } from "../../native/generated.ts";
+import { ask, runningService } from "../../service/service.ts";
+import { withHostPaths } from "./deliverables.ts";
+import { noteTurn, withGroup, withStanding } from "../chat/known-chats.ts";
+import { toolOrigin } from "../chat/origin.ts";
+import { withUpstreamHistory, type Caller } from "./upstream.ts";
+
+export function registerTools(api: OpenClawPluginApi): void {
+  api.registerTool(
+    (context) => {
+      const origin = withGroup(toolOrigin(context), context.config);
+      noteTurn(origin);
+      const caller = { origin, sandboxed: context.sandboxed === true };
+      return runningService()
+        ?.toolsFor(origin)
+        .map((definition) => hostTool(api, definition, caller));
+    },
+    { names: TOOL_NAMES },
+  );
+}
+
+function hostTool(
+  api: OpenClawPluginApi,
+  { name, description, parameters }: ToolDefinition,
+  caller: Caller,
+): AnyAgentTool {
+  return {
+    name,
+    label: name,
+    description,
+    parameters: parameters as AnyAgentTool["parameters"],
+    // Tool Search would otherwise hide the schema behind a generic call.
+    catalogMode: "direct-only",
+    // The host checks arguments against the schema before `execute` could forgive them.
+    prepareArguments: (args) => runningService()?.normalize(name, args) ?? args,
+    async execute(_, args) {
+      const origin = withStanding(caller.origin);
+      const given = args as JsonValue;
+      const placed =
+        caller.sandboxed && name === "team_task" ? await withHostPaths(api, origin, given) : given;
+      const answer = await ask({ type: "tool", origin, tool: name, args: placed });
+      const reply = name === "team_handoff" ? await withUpstreamHistory(api, answer, caller) : answer;
+      // The host reads `details.status` as the call's own, and a task's FAILED is not the call's.
+      const details = reply.error ? { status: "error", error: reply.error } : { reply };
+      return {
+        content: [{ type: "text", text: JSON.stringify(reply) }],
+        details,
+        terminate: reply.ends_turn === true,
+      };
+    },
+  };
+}

@@ -1,0 +1,60 @@
+// Troupe's state folder as the host's command line sees it, whether or not a gateway has it open.
+// Each call blocks, so none belongs in the gateway.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { encode, type Config, type Reply } from "./addon.ts";
+import type { Query, Request } from "./generated.ts";
+import { loadAddon } from "./loader.ts";
+import { troupeFolder } from "../base/util.ts";
+import { readView, type ViewOf } from "./views.ts";
+
+interface Native {
+  owner(folder: string): string;
+  view(folder: string, config: Config["native"], query: string): string;
+  verify(folder: string): void;
+  backUp(folder: string, file: string): void;
+  callAtRest(folder: string, config: Config["native"], request: string): string;
+}
+
+export type Upkeep = Extract<Request, { type: "prune" | "import" }>;
+
+export class StateFolder {
+  readonly path: string;
+  readonly #config: Config;
+  readonly #native = loadAddon() as Native;
+
+  constructor(stateDir: string, config: Config) {
+    this.path = troupeFolder(stateDir);
+    this.#config = config;
+  }
+
+  /** Undefined if there is none. Until its first start after 0.1.0, it has the older name. */
+  database(): string | undefined {
+    return ["troupe.sqlite", "troupe.db"].map((name) => join(this.path, name)).find(existsSync);
+  }
+
+  /** The process that has it open. */
+  owner(): { pid: number | null } | null {
+    return JSON.parse(this.#native.owner(this.path)) as { pid: number | null } | null;
+  }
+
+  view<Asked extends Query>(query: Asked): ViewOf<Asked> {
+    return readView<Asked>(
+      JSON.parse(this.#native.view(this.path, this.#config.native, encode(query))) as Reply,
+    );
+  }
+
+  /** Throws if the database is damaged. */
+  verify(): void {
+    this.#native.verify(this.path);
+  }
+
+  backUp(file: string): void {
+    this.#native.backUp(this.path, file);
+  }
+
+  /** Throws if it has an owner. */
+  callAtRest(request: Upkeep): Reply {
+    return JSON.parse(this.#native.callAtRest(this.path, this.#config.native, encode(request))) as Reply;
+  }
+}

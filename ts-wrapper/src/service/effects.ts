@@ -1,0 +1,125 @@
+// Carries out the engine's effects, and reports how each ended.
+import { resolve } from "node:path";
+import { runCheck } from "./check.ts";
+import type { Effect, Request } from "../native/generated.ts";
+import { holds } from "./holds.ts";
+import type { EffectOf, Host, Report } from "./ports.ts";
+import { isDue } from "./queued.ts";
+import { Undelivered } from "./refusals.ts";
+import { messageOf } from "../base/util.ts";
+
+export class EffectRunner {
+  readonly #host: Host;
+  readonly #send: (report: Request) => void;
+  /** Turns and checks under way, by id. */
+  readonly #running = new Map<string, { control: AbortController; done: Promise<void> }>();
+  /** Each run's last notice, which its next one waits for. */
+  readonly #posting = new Map<string, Promise<void>>();
+  #stopped = false;
+
+  constructor(host: Host, send: (report: Request) => void) {
+    this.#host = host;
+    this.#send = send;
+  }
+
+  run(effect: Effect): void {
+    const { id } = effect;
+    // Even when stopped, because a gateway that is shutting down waits for the messages that are held.
+    if (effect.type === "release") return holds.release(id, effect.turn === "skip" ? "skip" : "go");
+    if (this.#stopped) return;
+    switch (effect.type) {
+      case "wake":
+        return this.#track(id, (signal) => this.#wake(effect, signal));
+      case "check":
+        return this.#track(id, (signal) => this.#check(effect, signal));
+      case "abort":
+        if (!this.#running.has(id)) return this.#host.turns.abort(effect.session);
+        return this.#running.get(id)?.control.abort();
+      case "cancel_check":
+        return this.#running.get(id)?.control.abort();
+      case "notify":
+        return this.#inOrder(effect.run, () => this.#notify(effect));
+      case "post":
+        return void this.#post(effect).then(this.#send);
+    }
+  }
+
+  isRunning(id: string): boolean {
+    return this.#running.has(id);
+  }
+
+  /**
+   * Stops turns and checks, and reports none of them: to the next start they were interrupted, and did not fail.
+   * A post that is under way is still reported, since the next start could not tell whether it arrived.
+   */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    const running = [...this.#running.values()];
+    for (const { control } of running) control.abort();
+    await Promise.all(running.map(({ done }) => done));
+  }
+
+  async #wake(wake: EffectOf<"wake">, signal: AbortSignal): Promise<Request> {
+    const { tokens, ...ending } = await this.#host.turns.run(wake, signal);
+    // The engine could not read a report with any other number, and would wait for the turn's deadline.
+    const count = Number.isSafeInteger(Math.ceil(tokens)) && tokens > 0 ? Math.ceil(tokens) : 0;
+    return { type: "turn_ended", id: wake.id, ...ending, tokens: count };
+  }
+
+  #track(id: string, work: (signal: AbortSignal) => Promise<Request>): void {
+    const control = new AbortController();
+    const done = work(control.signal).then(
+      (report) => this.#report(report),
+      // The engine's deadline for it takes over.
+      (error: unknown) => this.#host.log.error(`${id} could not be run: ${messageOf(error)}`),
+    );
+    this.#running.set(id, { control, done: done.finally(() => this.#running.delete(id)) });
+  }
+
+  async #check(effect: EffectOf<"check">, signal: AbortSignal): Promise<Request> {
+    const { id, command, cwd, agent, timeout_ms } = effect;
+    const check = { command, cwd: resolve(this.#host.workspaceOf(agent), cwd ?? "."), timeoutMs: timeout_ms };
+    const verdict = (await this.#host.checkSandboxed?.(effect, signal)) ?? (await runCheck(check, signal));
+    return { type: "check_ended", id, ...verdict };
+  }
+
+  async #notify(notice: EffectOf<"notify">): Promise<Request> {
+    const { id, kind, run } = notice;
+    try {
+      if (kind !== "chat" || (await isDue(run))) await this.#host.deliver(notice);
+      return { type: "notice_ended", id, error: null };
+    } catch (error) {
+      const what = kind === "chat" ? "A notice to a chat" : `A notice of run ${run}`;
+      return { type: "notice_ended", id, ...this.#failure(what, error) };
+    }
+  }
+
+  async #post(post: EffectOf<"post">): Promise<Request> {
+    const ending = await this.#host.post(post).then(
+      (outcome) => ({ outcome }),
+      (error: unknown) => this.#failure(`A post of chain ${post.chain}`, error),
+    );
+    return { type: "post_ended", id: post.id, ...ending };
+  }
+
+  #failure(what: string, thrown: unknown): Required<Report<"post_ended">> {
+    const error = messageOf(thrown);
+    this.#host.log.warn(`${what} was not delivered: ${error}`);
+    const { outcome, partsSent } = thrown instanceof Undelivered ? thrown : new Undelivered(error, "failed");
+    return { outcome, error, parts_sent: partsSent };
+  }
+
+  #inOrder(queue: string, send: () => Promise<Request>): void {
+    const sent: Promise<void> = Promise.resolve(this.#posting.get(queue)).then(async () => {
+      if (this.#stopped) return;
+      const report = await send();
+      if (this.#posting.get(queue) === sent) this.#posting.delete(queue);
+      this.#send(report);
+    });
+    this.#posting.set(queue, sent);
+  }
+
+  #report(request: Request): void {
+    if (!this.#stopped) this.#send(request);
+  }
+}

@@ -1,0 +1,44 @@
+// Why a post failed. The host passes a platform's error on as text, and has no codes for them.
+import type { PostOutcome } from "../native/generated.ts";
+
+/** This bot cannot post here. */
+const REFUSALS = [
+  // Telegram
+  /chat not found|bot is not a member|bot was (kicked|blocked)|bot can't initiate|not enough rights/i,
+  /have no rights to send|CHAT_WRITE_FORBIDDEN|401: Unauthorized/i,
+  // Discord
+  /Missing (Access|Permissions)|Unknown Channel/i,
+  // Slack
+  /\b(not_in_channel|channel_not_found|restricted_action|account_inactive|invalid_auth|token_revoked)\b/,
+  // Feishu and Matrix
+  /\b230002\b|bot.{0,20} (out of|not in|outside) the (chat|group)|not in room|M_FORBIDDEN/i,
+  // The channels' own checks
+  /token (is )?(missing|required)|not configured for account/i,
+];
+
+/** The platform turned the post away, and may take it later. */
+const PASSING = [
+  // An HTTP status, as Telegram, Discord, Slack, Feishu and Matrix write it
+  /(?:\(|\[|\b(?:HTTP|status|statusCode|status code|http_status)\W{1,3})(?:429|5\d\d)\b|\b(?:429|5\d\d): [A-Z]/,
+  /Too Many Requests|rate.?limit|M_LIMIT_EXCEEDED|\b(?:230020|11232)\b/i,
+  /Internal Server Error|Bad Gateway|Service Unavailable|\b(?:internal_error|service_unavailable)\b/i,
+];
+
+type Failure = Exclude<PostOutcome, "sent">;
+
+export class Undelivered extends Error {
+  readonly outcome: Failure;
+  readonly partsSent: number;
+
+  constructor(cause: string, outcome: Failure, partsSent = 0) {
+    super(cause);
+    this.outcome = outcome;
+    this.partsSent = partsSent;
+  }
+}
+
+/** A post that has left, and met neither kind of answer, was bad or may have arrived. So it is not repeated. */
+export function outcomeOf(cause: string, hasLeft: boolean): Failure {
+  if (REFUSALS.some((refusal) => refusal.test(cause))) return "refused";
+  return !hasLeft || PASSING.some((passing) => passing.test(cause)) ? "failed" : "abandoned";
+}
