@@ -28,7 +28,7 @@ pub use base::json::parse_document;
 pub use base::json::parse_request;
 #[doc(hidden)]
 pub use base::limits::{CONFIG_BYTES as MAX_CONFIG_BYTES, REQUEST_BYTES as MAX_REQUEST_BYTES};
-pub use base::refusal::Refusal;
+pub use base::refusal::{Refusal, RefusalKind};
 pub use base::time::Timestamp;
 pub use chat::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
 #[doc(hidden)]

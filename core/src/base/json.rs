@@ -24,14 +24,14 @@ const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;
 /// The text is malformed, too large, nested too deeply, or sets one key twice.
 pub fn parse_document(text: &str) -> Result<Value, Refusal> {
     if text.len() > CONFIG_BYTES {
-        refuse!("The config is larger than 4 MiB. Move long roles into files with role_file.");
+        refuse!(Limit, "The config is larger than 4 MiB. Move long roles into files with role_file.");
     }
     let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
-        refuse!("The config is empty.");
+        refuse!(Invalid, "The config is empty.");
     }
     let document = json5::from_str::<Document>(text);
-    document.map(|document| document.0).map_err(|error| refusal!("Not valid JSON or JSON5: {error}"))
+    document.map(|document| document.0).map_err(|error| refusal!(Invalid, "Not valid JSON or JSON5: {error}"))
 }
 
 /// Parses the JSON of a request, or of anything else that a program hands to Troupe.
@@ -41,8 +41,8 @@ pub fn parse_document(text: &str) -> Result<Value, Refusal> {
 pub fn parse_request<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
     check_size(text)?;
     serde_json::from_str(text).map_err(|error| match is_recursion(&error) {
-        true => Refusal(too_deep()),
-        false => refusal!("{}", clip(&error.to_string(), 500)),
+        true => refusal!(Limit, "{}", too_deep()),
+        false => refusal!(Invalid, "{}", clip(&error.to_string(), 500)),
     })
 }
 
@@ -61,11 +61,11 @@ pub(crate) fn parse_embedded(text: &str) -> Result<Option<Value>, Refusal> {
         Err(error) if !is_recursion(&error) && begins_as_json(text) => {
             match json5::from_str::<Document>(text) {
                 Ok(document) => Ok(Some(document.0)),
-                Err(_) => refuse!("it is broken ({error})"),
+                Err(_) => refuse!(Invalid, "it is broken ({error})"),
             }
         }
         Err(error) if !is_recursion(&error) => Ok(None),
-        _ => Err(Refusal(too_deep())),
+        _ => Err(refusal!(Limit, "{}", too_deep())),
     }
 }
 
@@ -92,14 +92,14 @@ fn too_many() -> String {
 /// Counts the values before any is built. Only a long text can have too many.
 fn check_size(text: &str) -> Result<(), Refusal> {
     if text.len() > REQUEST_BYTES {
-        refuse!("it is larger than 100 MiB");
+        refuse!(Limit, "it is larger than 100 MiB");
     }
     if text.len() > 2 * JSON_VALUES {
         let seen = Cell::new(0);
         // The parse that follows reports any other fault.
         Counter(&seen).deserialize(&mut serde_json::Deserializer::from_str(text)).ok();
         if seen.get() > JSON_VALUES {
-            return Err(Refusal(too_many()));
+            return Err(refusal!(Limit, "{}", too_many()));
         }
     }
     Ok(())

@@ -34,8 +34,9 @@ impl Cursor {
             };
             Some(Self { position: position.to_owned(), offset: offset.parse().ok()?, version })
         });
-        let unknown =
-            || refusal!("{} is not a cursor. Pass the one from the last reply, or none.", quoted(text));
+        let unknown = || {
+            refusal!(Invalid, "{} is not a cursor. Pass the one from the last reply, or none.", quoted(text))
+        };
         parsed.ok_or_else(unknown)
     }
 
@@ -73,7 +74,10 @@ pub(crate) fn page<P: ToString>(
         let long = if used > ROOM { take_long_fields(&mut item) } else { Vec::new() };
         let version = long.iter().fold(0, |sum: u64, (_, text)| sum.rotate_left(1) ^ digest(text)) % VERSIONS;
         if offset > 0 && from.version.is_some_and(|read| read != version) {
-            refuse!("The text has changed since its first piece was read. Read it again, with no cursor.");
+            refuse!(
+                Conflict,
+                "The text has changed since its first piece was read. Read it again, with no cursor."
+            );
         }
         let rest = if used > ROOM { cut(&mut item, long, offset) } else { None };
         page.items.push(item);

@@ -71,9 +71,12 @@ impl Engine {
                 serde_json::from_str(&body).map(|ledger| engine.ledger = ledger)
             } else {
                 let table = engine.state.tables().find(|table| table.kind() == kind);
-                table.ok_or_else(|| refusal!("this release knows no \"{kind}\" records"))?.load(&body)
+                table
+                    .ok_or_else(|| refusal!(Storage, "this release knows no \"{kind}\" records"))?
+                    .load(&body)
             };
-            loaded.map_err(|error| refusal!("the {kind} record \"{key}\" cannot be read: {error}"))?;
+            loaded
+                .map_err(|error| refusal!(Storage, "the {kind} record \"{key}\" cannot be read: {error}"))?;
         }
         Ok(engine)
     }
@@ -154,7 +157,7 @@ impl Engine {
         let outcome = self.step(&archive, now, false, |step| {
             let reply = step.dispatch(request)?;
             if archive.was_needed() || step.has_output() {
-                refuse!("This needs the disk.");
+                refuse!(Storage, "This needs the disk.");
             }
             Ok(reply)
         });
@@ -204,7 +207,8 @@ impl Engine {
         let (config, state, changes, effects) = (&*self.config, &mut self.state, Vec::new(), Vec::new());
         let mut step = Step { config, state, ledger: &mut ledger, archive, changes, effects };
         // A refusal may quote its input, and JSON takes up to six characters to escape one.
-        let reply = work(&mut step).map_err(|why| refusal!("{}", clip(&why.0, REPLY_CHARS / 6 - 10)));
+        let reply = work(&mut step)
+            .map_err(|why| why.reworded(|words| clip(words, REPLY_CHARS / 6 - 10).to_string()));
         if reply.is_err() {
             self.state.roll_back();
             return Outcome { reply, changes: Vec::new(), effects: Vec::new() };

@@ -62,10 +62,11 @@ impl Tools {
     }
 
     pub fn normalize(&self, tool: &str, args: Value) -> Result<Value> {
-        let unknown = || refusal!("There is no tool {}. {}", quoted(tool), suggest(tool, tool_names()));
+        let unknown =
+            || refusal!(NotFound, "There is no tool {}. {}", quoted(tool), suggest(tool, tool_names()));
         let schema = self.schema(tool).ok_or_else(unknown)?;
         if is_too_deep(&args) {
-            refuse!("The arguments are nested more than {JSON_DEPTH} levels deep. Flatten them.");
+            refuse!(Limit, "The arguments are nested more than {JSON_DEPTH} levels deep. Flatten them.");
         }
         let mut problems = Vec::new();
         let mut fitter = Fitter { writer: Writer::Model, problems: &mut problems };
@@ -76,6 +77,7 @@ impl Tools {
         if !problems.is_empty() {
             let causes = problems.iter().take(8).map(ToString::to_string).collect::<Vec<_>>().join(" ");
             refuse!(
+                Invalid,
                 "{} {}",
                 clip(&causes, 1600),
                 example(tool, fitted["action"].as_str().unwrap_or_default())
@@ -88,7 +90,10 @@ impl Tools {
         let mut fields = fitted.as_object().into_iter().flatten().filter(|(name, _)| *name != "value");
         if let Some((name, _)) = fields.find(|(_, value)| has_oversize_text(value)) {
             let store = if tool == handoff::TOOL { "" } else { "with team_memory (store \"docs\") or " };
-            refuse!("A text in \"{name}\" is over 256 KiB. Store it {store}in a file, and refer to that.");
+            refuse!(
+                Limit,
+                "A text in \"{name}\" is over 256 KiB. Store it {store}in a file, and refer to that."
+            );
         }
         Ok(fitted)
     }
@@ -128,10 +133,11 @@ fn has_oversize_text(value: &Value) -> bool {
 }
 
 pub(crate) fn typed<T: DeserializeOwned>(args: Value) -> Result<T> {
-    serde_json::from_value(args).map_err(|error| refusal!("The arguments do not fit the tool: {error}"))
+    serde_json::from_value(args)
+        .map_err(|error| refusal!(Invalid, "The arguments do not fit the tool: {error}"))
 }
 
 /// An argument that this action cannot do without.
 pub(crate) fn required<'v>(value: Option<&'v String>, name: &str, what: &str) -> Result<&'v str> {
-    value.map(String::as_str).ok_or_else(|| refusal!("\"{name}\" is required: {what}."))
+    value.map(String::as_str).ok_or_else(|| refusal!(Invalid, "\"{name}\" is required: {what}."))
 }

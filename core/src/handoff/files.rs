@@ -75,7 +75,7 @@ impl Tx<'_> {
         let time = self.ledger.now.iso()[..19].replace([':', '-'], "").replace('T', "-");
         let saved = self.archive.save_shared(&handoff.shared_dir, &format!("{time}-{name}.md"), text);
         saved.map_err(|why| {
-            refusal!("No file can be saved in {} (handoff.sharedDir): {why}.", handoff.shared_dir)
+            refusal!(Storage, "No file can be saved in {} (handoff.sharedDir): {why}.", handoff.shared_dir)
         })
     }
 
@@ -88,6 +88,7 @@ impl Tx<'_> {
     ) -> Result<(String, String)> {
         let unreadable = |why: &str| {
             refusal!(
+                NotFound,
                 "{} cannot be read: {why}. Name a text file in the shared folder {}, by its full path or from there.",
                 quoted(file),
                 handoff.shared_dir

@@ -111,14 +111,20 @@ impl Tx<'_> {
     /// The stage that a call names, or else the caller's own or its chat's latest.
     fn visible(&self, caller: &Caller<'_>, args: &Args) -> Result<(Chain, StageId)> {
         let unknown = |id: &str| {
-            refusal!("There is no hand-off {} here. \"status\" lists those that there are.", quoted(id))
+            refusal!(
+                NotFound,
+                "There is no hand-off {} here. \"status\" lists those that there are.",
+                quoted(id)
+            )
         };
         let id = match (&args.id, caller.stage) {
             (Some(id), _) => StageId::parse(id).ok_or_else(|| unknown(id))?,
             (None, Some(own)) => own,
             (None, None) => match self.chains_at(caller)?.last() {
                 Some(chain) => chain.stage_id(chain.stages.len() - 1),
-                None => refuse!("This conversation has no hand-off. To read a file, give \"file\"."),
+                None => {
+                    refuse!(NotFound, "This conversation has no hand-off. To read a file, give \"file\".")
+                }
             },
         };
         let chain = self

@@ -18,10 +18,11 @@ impl Tx<'_> {
     pub(super) fn ask(&mut self, handoff: &Handoff, id: StageId, question: &str) -> Result<Value> {
         let stage = self.stage(id);
         if stage.running.is_some_and(|turn| turn.deed == Deed::Asked) || stage.question().is_some() {
-            refuse!("You have asked already. End your turn; you are woken with the answer.");
+            refuse!(Conflict, "You have asked already. End your turn; you are woken with the answer.");
         }
         if stage.questions >= QUESTIONS_PER_TASK {
             refuse!(
+                Limit,
                 "{id} has had its {QUESTIONS_PER_TASK} questions. Go on with what you know, or call error."
             );
         }
@@ -50,7 +51,10 @@ impl Tx<'_> {
     pub(super) fn ask_person(&mut self, id: StageId, question: &str) -> Result<Value> {
         let StageState::Asking { question: original, is_put_to_person: false } = self.stage(id).state.clone()
         else {
-            refuse!("The question is in the chat already. End your turn, and call answer once you know.");
+            refuse!(
+                Conflict,
+                "The question is in the chat already. End your turn, and call answer once you know."
+            );
         };
         self.edit(id, |stage| {
             stage.state = StageState::Asking { question: original, is_put_to_person: true }
@@ -129,11 +133,11 @@ impl Tx<'_> {
         let named = wanted.and_then(|id| StageId::parse(id)).filter(|id| open.contains(id));
         match (named, wanted, &open[..]) {
             (Some(id), ..) | (None, None, &[id]) => Ok(id),
-            (_, _, []) => refuse!("No question is waiting for your answer here."),
+            (_, _, []) => refuse!(Conflict, "No question is waiting for your answer here."),
             (_, Some(id), _) => {
-                refuse!("{} has no question for you. These have: {}.", quoted(id), list(&open))
+                refuse!(NotFound, "{} has no question for you. These have: {}.", quoted(id), list(&open))
             }
-            _ => refuse!("Several questions are open. Give the \"id\" of one: {}.", list(&open)),
+            _ => refuse!(Invalid, "Several questions are open. Give the \"id\" of one: {}.", list(&open)),
         }
     }
 }

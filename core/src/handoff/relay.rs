@@ -27,6 +27,7 @@ impl Tx<'_> {
         let Some((to, task)) = target(args, &room).filter(is_peer).zip(task) else { return Ok(None) };
         if task.len() > TEXT_BYTES {
             refuse!(
+                Limit,
                 "The message is over 256 KiB. Save it in {}, and send that file with team_handoff.",
                 handoff.shared_dir
             );
@@ -35,6 +36,7 @@ impl Tx<'_> {
             let id = self.own_live_stage(&caller)?;
             if [self.chain(id).initiator(), self.chain(id).sender_of(self.stage(id))].contains(&to.as_str()) {
                 refuse!(
+                    Invalid,
                     "Not sent: {to} gets your final reply as the result, so put it there. For a question, call team_handoff with action ask."
                 );
             }

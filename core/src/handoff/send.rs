@@ -51,7 +51,9 @@ impl Tx<'_> {
         // The host does not say which of several questions a turn is for.
         answering.iter().try_for_each(|id| self.check_allowed(&to, &self.chain(*id).origin))?;
         let (mut content, file) = match parcel.file {
-            Some(_) if !parcel.content.is_empty() => refuse!("Give \"content\" or \"file\", not both."),
+            Some(_) if !parcel.content.is_empty() => {
+                refuse!(Invalid, "Give \"content\" or \"file\", not both.")
+            }
             Some(file) => self.read_file(handoff, caller, file).map(|(path, text)| (text, Some(path)))?,
             None => (parcel.content.to_owned(), None),
         };
@@ -105,11 +107,12 @@ impl Tx<'_> {
                 };
                 self.agent_with_handle(handoff, origin, wanted)
                     .or_else(unlisted)
-                    .ok_or_else(|| refusal!("{why}"))?
+                    .ok_or_else(|| refusal!(NotFound, "{why}"))?
             }
         };
         if !handoff.includes(&agent) {
             refuse!(
+                Forbidden,
                 "{} takes no part in hand-offs. These do: {}.",
                 quoted(&agent),
                 list(handoff.agents.iter().flatten())
@@ -120,10 +123,10 @@ impl Tx<'_> {
 
     fn check_rights(&self, handoff: &Handoff, from: &str, to: &str, origin: &Origin) -> Result<()> {
         if from == to {
-            refuse!("You cannot hand off to yourself. Do the work, or name another agent.");
+            refuse!(Invalid, "You cannot hand off to yourself. Do the work, or name another agent.");
         }
         if let Some(why) = handoff.policy.obstacle([from, to]) {
-            refuse!("{why}");
+            refuse!(Forbidden, "{why}");
         }
         self.check_allowed(to, origin)
     }
@@ -132,7 +135,9 @@ impl Tx<'_> {
     pub(super) fn check_allowed(&self, agent: &str, person: &Origin) -> Result<()> {
         let asker = self.config.asker(person);
         let reach = self.config.reach(asker, &person.agent, agent, Target::Woken(agent));
-        reach.map_err(|barrier| refusal!("{} Tell the person who asked.", barrier.explain(agent, asker)))
+        reach.map_err(|barrier| {
+            refusal!(Forbidden, "{} Tell the person who asked.", barrier.explain(agent, asker))
+        })
     }
 
     /// A turn that is run again after a crash may make the same call again.
@@ -166,11 +171,15 @@ impl Tx<'_> {
     fn open_chain(&mut self, handoff: &Handoff, origin: Origin) -> Result<ChainId> {
         let room = room_of(&origin);
         if self.state.chains.by().room.count(&room) >= CHAINS_PER_ROOM {
-            refuse!("This chat has {CHAINS_PER_ROOM} hand-offs under way. Wait until some have ended.");
+            refuse!(
+                Limit,
+                "This chat has {CHAINS_PER_ROOM} hand-offs under way. Wait until some have ended."
+            );
         }
         let earlier_hops = self.calls_before(handoff, &origin, &room);
         if earlier_hops >= handoff.max_hops {
             refuse!(
+                Limit,
                 "Bots have called on each other {earlier_hops} times here, which is the hop limit. Do not hand off."
             );
         }
@@ -205,9 +214,9 @@ impl Tx<'_> {
             Some(path) => format!("{}\nThe material is in `{path}`", self.for_chat(id, "task", &stage.task)),
             None if handoff.is_too_long(&stage.task, content) => {
                 let saved = self.save_file(handoff, id, &self.document(id, &from, &stage, content));
-                let path = stage
-                    .file
-                    .insert(saved.map_err(|why| refusal!("Nothing was sent. {why} Tell the user."))?);
+                let path = stage.file.insert(saved.map_err(|why| {
+                    why.reworded(|words| format!("Nothing was sent. {words} Tell the user."))
+                })?);
                 format!("{}\nRead `{path}` for the rest.", handoff.opening(&stage.task))
             }
             None => format!("{}\n\n{content}", stage.task),

@@ -146,6 +146,7 @@ impl Tx<'_> {
         let agent = fold(&origin.agent);
         if !handoff.includes(&agent) || self.config.catalog.lacks(&agent) || is_helper(origin) {
             refuse!(
+                Forbidden,
                 "You take no part in hand-offs: they are for the agents in handoff.agents, in their own chats."
             );
         }
@@ -153,7 +154,7 @@ impl Tx<'_> {
             self.ledger
                 .id_in(key)
                 .and_then(StageId::parse)
-                .ok_or_else(|| refusal!("This hand-off is unknown."))
+                .ok_or_else(|| refusal!(NotFound, "This hand-off is unknown."))
         };
         let stage = StageId::key_in(origin).map(parse).transpose()?;
         Ok(Caller { origin, person: self.on_behalf(origin.clone()), agent, stage })
@@ -162,11 +163,11 @@ impl Tx<'_> {
     /// The stage that the caller is working on.
     pub(super) fn own_live_stage(&self, caller: &Caller<'_>) -> Result<StageId> {
         let Some(id) = caller.stage else {
-            refuse!("You are not working on a hand-off in this conversation. Just reply.");
+            refuse!(Conflict, "You are not working on a hand-off in this conversation. Just reply.");
         };
         match self.state.chains.get(&id.chain).and_then(|chain| chain.stages.get(id.index)) {
             Some(stage) if stage.is_live() && stage.to == caller.agent => Ok(id),
-            _ => refuse!("Hand-off {id} has ended. End your turn."),
+            _ => refuse!(Conflict, "Hand-off {id} has ended. End your turn."),
         }
     }
 
@@ -175,7 +176,9 @@ impl Tx<'_> {
         let is_own =
             |named: &&String| StageId::parse(named) == Some(id) || fold(named) == id.chain.to_string();
         match args.id.as_ref().filter(|named| !is_own(named)) {
-            Some(other) => refuse!("Your hand-off is {id}, not {}. Leave \"id\" out.", quoted(other)),
+            Some(other) => {
+                refuse!(Invalid, "Your hand-off is {id}, not {}. Leave \"id\" out.", quoted(other))
+            }
             None => Ok(id),
         }
     }

@@ -75,9 +75,11 @@ impl<'a> Tx<'a> {
         match &self.config.handoff {
             Section::Valid(handoff) => Ok(handoff),
             Section::Disabled(errors) => {
-                refuse!("Hand-offs are off until the operator fixes their config: {errors}")
+                refuse!(Config, "Hand-offs are off until the operator fixes their config: {errors}")
             }
-            Section::Absent => refuse!("Hand-offs are off: Troupe's config has no \"handoff\" section."),
+            Section::Absent => {
+                refuse!(Config, "Hand-offs are off: Troupe's config has no \"handoff\" section.")
+            }
         }
     }
 
@@ -98,8 +100,9 @@ impl<'a> Tx<'a> {
         if let Some(chain) = self.state.chains.get(&id) {
             return Ok(Some(chain.clone()));
         }
-        let parse =
-            |body: String| serde_json::from_str(&body).map_err(|error| refusal!("{id} is damaged: {error}"));
+        let parse = |body: String| {
+            serde_json::from_str(&body).map_err(|error| refusal!(Storage, "{id} is damaged: {error}"))
+        };
         self.archived(Chain::KIND, id)?.map(parse).transpose()
     }
 
@@ -110,7 +113,7 @@ impl<'a> Tx<'a> {
     fn archived(&self, kind: &str, id: impl ToString) -> Result<Option<String>> {
         self.archive
             .record(kind, &id.to_string())
-            .map_err(|why| refusal!("The database cannot be read: {why}"))
+            .map_err(|why| refusal!(Storage, "The database cannot be read: {why}"))
     }
 
     pub(super) fn live_stages(&self, chain: ChainId) -> Vec<StageId> {

@@ -4,7 +4,7 @@ use super::chat::{Chat, Standing};
 use super::config::{Switching, master_named};
 use super::route::Tx;
 use crate::base::limits::NAME_CHARS;
-use crate::base::refusal::{Refusal, Result, refusal, refuse};
+use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{clip, fold};
 use crate::chat::Place;
 use crate::engine::config::Section;
@@ -17,7 +17,8 @@ const HELP: &str = "/agent: who answers here, and why\n\
 
 impl<'a> Tx<'a> {
     pub fn run_command(&mut self, origin: &Origin, authorized: bool, args: &str) -> Result<String> {
-        let place = Place::of(origin).ok_or_else(|| refusal!("The host did not say which chat this is."));
+        let place =
+            Place::of(origin).ok_or_else(|| refusal!(Invalid, "The host did not say which chat this is."));
         let args = clip(args.trim(), 2 * NAME_CHARS);
         let word = fold(&args);
         let is_ending = ["off", "reset", "clear"].contains(&word.as_str());
@@ -27,10 +28,11 @@ impl<'a> Tx<'a> {
                 return Ok(self.end_switch(&place?).to_owned());
             }
             Section::Disabled(errors) => {
-                refuse!("Switching is off until the operator fixes its config: {errors}")
+                refuse!(Config, "Switching is off until the operator fixes its config: {errors}")
             }
             Section::Absent => {
                 refuse!(
+                    Config,
                     "Switching is off. The operator can turn it on with \"switching\": {{}} in Troupe's config."
                 )
             }
@@ -38,14 +40,14 @@ impl<'a> Tx<'a> {
         let place = place?;
         let chat = Chat::new(self.config, origin, &place);
         if chat.is_reserved() {
-            refuse!("This session belongs to {}, and cannot be switched.", origin.agent);
+            refuse!(Forbidden, "This session belongs to {}, and cannot be switched.", origin.agent);
         }
         let lapse = self.end_lapsed_switch(&place);
         let text = match word.as_str() {
             "" => self.explain(switching, &chat),
             "list" => self.list_agents(switching, &chat),
             "help" if self.config.catalog.find("help").is_err() => HELP.to_owned(),
-            _ if !authorized => refuse!("Only an authorised sender may change who answers here."),
+            _ if !authorized => refuse!(Forbidden, "Only an authorised sender may change who answers here."),
             _ if is_ending => format!("{} {}", self.end_switch(&place), self.explain(switching, &chat)),
             _ => self.switch_to(switching, &chat, &args)?,
         };
@@ -57,11 +59,11 @@ impl<'a> Tx<'a> {
         let name = name.trim_matches(['"', '\u{201c}', '\u{201d}']).trim_start_matches('@');
         let agent = match master_named(name, switching.master.as_ref()) {
             Some(master) => master,
-            None => &catalog.find(name).map_err(Refusal)?.id,
+            None => &catalog.find(name).map_err(|why| refusal!(NotFound, "{why}"))?.id,
         };
         let label = catalog.label(agent);
         if let Some(barrier) = chat.barrier(agent) {
-            refuse!("{}", barrier.explain(agent, chat.asker()));
+            refuse!(Forbidden, "{}", barrier.explain(agent, chat.asker()));
         }
         let standing = self.standing(switching, chat);
         self.switch(chat, agent, chat.answerer(switching, &standing), None);

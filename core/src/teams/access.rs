@@ -101,13 +101,16 @@ impl<'a> Tx<'a> {
             .and_then(|id| self.state.sessions.get(&id));
         let Some(session) = session.filter(|session| origin.session == Some(session.host_key(self.ledger)))
         else {
-            refuse!("This session's run has ended, so it can change nothing. End your turn.");
+            refuse!(Conflict, "This session's run has ended, so it can change nothing. End your turn.");
         };
         let team = self.config.teams.get(&session.team);
         let seated =
             team.and_then(|team| Some((team, self.state.member(team, session.run, &session.member)?)));
         let Some((team, member)) = seated.filter(|_| !session.replaced) else {
-            refuse!("This attempt was replaced or canceled, so it can change nothing. End your turn.");
+            refuse!(
+                Conflict,
+                "This attempt was replaced or canceled, so it can change nothing. End your turn."
+            );
         };
         let seat = Some(Seated { member, attempt: session.id, run: session.run });
         Ok(Caller { team, asker: self.config.asker(origin), seat })
@@ -125,15 +128,21 @@ impl<'a> Tx<'a> {
             (None, None, [], [only], _) => only,
             (None, None, [], [], [(disabled, _), ..]) => teams.find(disabled.as_str())?,
             (None, None, [], [], []) => {
-                refuse!("No team is configured. Add one under plugins.entries.troupe.config.teams.")
+                refuse!(Config, "No team is configured. Add one under plugins.entries.troupe.config.teams.")
             }
             (None, None, [], ..) => {
-                refuse!("You may not use any team. The operator can list you in a team's requesters.")
+                refuse!(
+                    Forbidden,
+                    "You may not use any team. The operator can list you in a team's requesters."
+                )
             }
-            _ => refuse!("Say which team, in \"team\": {}.", list(open.iter().map(|team| &team.name))),
+            _ => {
+                refuse!(Invalid, "Say which team, in \"team\": {}.", list(open.iter().map(|team| &team.name)))
+            }
         };
         if !team.admits_agent(self.config.asker(origin)) {
             refuse!(
+                Forbidden,
                 "You may not use team {0}. The operator can list you in teams.{0}.requesters.",
                 team.name
             );
@@ -180,17 +189,25 @@ impl<'a> Tx<'a> {
         let working = self.working_for(caller);
         let chosen = match (id, caller.seat(), &working[..]) {
             (Some(id), ..) => {
-                let unknown =
-                    || refusal!("Team {team} has no run {}. Working now: {}.", quoted(id), list(&working));
+                let unknown = || {
+                    refusal!(
+                        NotFound,
+                        "Team {team} has no run {}. Working now: {}.",
+                        quoted(id),
+                        list(&working)
+                    )
+                };
                 return self.team_run(caller, id)?.ok_or_else(unknown);
             }
             (None, Some(seat), _) => Some(seat.run),
             (None, None, [only]) => Some(*only),
             (None, None, []) => self.last_ended_run(caller.asker, team)?,
-            (None, None, _) => refuse!("Team {team} has several runs. Give run_id: {}.", list(&working)),
+            (None, None, _) => {
+                refuse!(Invalid, "Team {team} has several runs. Give run_id: {}.", list(&working))
+            }
         };
         let run = chosen.map(|id| self.load_run(id)).transpose()?.flatten();
-        run.ok_or_else(|| refusal!("Team {team} has no run. Start one with team_run."))
+        run.ok_or_else(|| refusal!(NotFound, "Team {team} has no run. Start one with team_run."))
     }
 
     /// Refuses a change by a requester who has no say in the run, besides what `require_live` refuses.
@@ -205,6 +222,7 @@ impl<'a> Tx<'a> {
     pub(super) fn require_live(&self, caller: &Caller<'_>, run: &Run) -> Result<RunId> {
         if run.end.is_some() {
             refuse!(
+                Conflict,
                 "Run {} has ended as {}, so it cannot be changed. New work needs a new run.",
                 run.id,
                 run.status()
@@ -212,7 +230,7 @@ impl<'a> Tx<'a> {
         }
         match caller.seat() {
             Some(seat) if seat.run != run.id => {
-                refuse!("This turn belongs to run {}, and cannot change run {}.", seat.run, run.id)
+                refuse!(Forbidden, "This turn belongs to run {}, and cannot change run {}.", seat.run, run.id)
             }
             _ => Ok(run.id),
         }
@@ -230,6 +248,7 @@ impl<'a> Tx<'a> {
             return Ok((task, run));
         }
         refuse!(
+            NotFound,
             "Team {} has no task {}. Give the exact id; team_task query lists them.",
             team.name,
             quoted(id)
@@ -244,7 +263,8 @@ pub(crate) fn attempts(
     address: &str,
     id: Option<&str>,
 ) -> Result<Vec<Attempt>> {
-    let (team, member) = address.split_once('/').ok_or_else(|| refusal!("Write a member as team/member."))?;
+    let (team, member) =
+        address.split_once('/').ok_or_else(|| refusal!(Invalid, "Write a member as team/member."))?;
     let team = config.teams.find(team)?;
     let name = Name::new(member);
     let has_sat = |run: &RunId| {

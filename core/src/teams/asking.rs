@@ -19,18 +19,19 @@ impl Tx<'_> {
     pub(super) fn ask_member(&mut self, seat: &Seated<'_>, to: &Name, question: &str) -> Result<TaskId> {
         let (run, asker) = (seat.run, &seat.member.name);
         if to == asker {
-            refuse!("You cannot wait for your own answer. Ask a teammate.");
+            refuse!(Invalid, "You cannot wait for your own answer. Ask a teammate.");
         }
         let id = self.task_in_hand(seat).ok_or_else(|| match self.open_questions(run).find(|(task, _)| task.assignee == *asker) {
- Some((task, asked)) => refusal!("{} already waits for {asked}. End your turn; you are woken with the answer.", task.id),
- None if seat.member.can_delegate || self.team_of(run).is_led_by(asker) => refusal!("expect_reply parks the task that you are working on, and this turn has none. Make the question a task for {to}, whose result you will get."),
- None => refusal!("expect_reply parks the task that you are working on, and this turn has none. Send the message without it."),
+ Some((task, asked)) => refusal!(Conflict, "{} already waits for {asked}. End your turn; you are woken with the answer.", task.id),
+ None if seat.member.can_delegate || self.team_of(run).is_led_by(asker) => refusal!(Conflict, "expect_reply parks the task that you are working on, and this turn has none. Make the question a task for {to}, whose result you will get."),
+ None => refusal!(Conflict, "expect_reply parks the task that you are working on, and this turn has none. Send the message without it."),
  })?;
         self.require_question_left(id)?;
         if let Some(chain) = self.chain_of_waiting(run, to, asker, &mut BTreeSet::new()) {
             let waiter = self.task(*chain.last().expect("a chain has a link"));
             let names = chain.iter().map(|id| &self.task(*id).assignee).chain([asker]);
             refuse!(
+                Conflict,
                 "That would close a circle of members who wait for each other: {asker} → {}. First answer {} with team_send, without expect_reply. The question: {}",
                 list(names).replace(", ", " → "),
                 waiter.assignee,
@@ -50,6 +51,7 @@ impl Tx<'_> {
     pub(super) fn require_question_left(&self, id: TaskId) -> Result<()> {
         if self.task(id).answers.len() >= QUESTIONS_PER_TASK {
             refuse!(
+                Limit,
                 "{id} has asked its {QUESTIONS_PER_TASK} questions. Use your own judgement, or set it to FAILED."
             );
         }

@@ -43,6 +43,7 @@ impl Tx<'_> {
     pub(super) fn require_claim(&self, asker: Asker<'_>, run: &Run) -> Result<()> {
         if asker.claim_to(&run.origin) < Claim::Full {
             refuse!(
+                Forbidden,
                 "Only an authorised sender, or the one who started {}, may do that. The owner can add \"{}\" to commands.allowFrom.",
                 run.id,
                 asker.as_entry()

@@ -28,7 +28,10 @@ impl Tx<'_> {
         if let Some(Approver::Member(keeper)) = gate.keeper().filter(|_| !has_own_party)
             && caller.seat().is_none_or(|seat| seat.member.name != keeper)
         {
-            refuse!("In this team only {keeper} may set a task to {to}. Tell them with team_send.");
+            refuse!(
+                Forbidden,
+                "In this team only {keeper} may set a task to {to}. Tell them with team_send."
+            );
         }
         Ok(())
     }
@@ -36,15 +39,19 @@ impl Tx<'_> {
     pub(super) fn check_output(&self, team: &Team, task: &Task, to: Status) -> Result<()> {
         let (Some(gate), id) = (team.workflow.gates.get(&to), task.id) else { return Ok(()) };
         if gate.require_result && task.result.is_none() {
-            refuse!("{id} needs a result before it is {to}. Call again with \"result\".");
+            refuse!(Invalid, "{id} needs a result before it is {to}. Call again with \"result\".");
         }
         if gate.require_deliverables {
             if task.deliverables.is_empty() {
-                refuse!("{id} needs a deliverable before it is {to}. Call again with \"deliverables\".");
+                refuse!(
+                    Invalid,
+                    "{id} needs a deliverable before it is {to}. Call again with \"deliverables\"."
+                );
             }
             if let Some(gone) = task.deliverables.iter().find(|item| !self.deliverable_exists(task.run, item))
             {
                 refuse!(
+                    NotFound,
                     "The deliverable {} of {id} does not exist. Create it, then call again.",
                     gone.location
                 );

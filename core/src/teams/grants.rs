@@ -11,7 +11,7 @@ use crate::engine::config::host::{PLUGIN_ID, pattern_covers};
 
 pub(super) fn grant(lead: &Member, rules: &Spawning, tools: &[String], model: Option<&str>) -> Result<Grant> {
     if tools.len() > GRANTED_TOOLS {
-        refuse!("A member gets at most {GRANTED_TOOLS} tools. Grant only those that it needs.");
+        refuse!(Limit, "A member gets at most {GRANTED_TOOLS} tools. Grant only those that it needs.");
     }
     let mut tools = tools.iter().map(|tool| grantable_tool(lead, tool)).collect::<Result<Vec<_>>>()?;
     // The host offers the two together, and some models are trained to use only the second.
@@ -36,16 +36,20 @@ fn grantable_tool(lead: &Member, wanted: &str) -> Result<String> {
     let tool = canonical(wanted);
     let is_name_char = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
     if tool.is_empty() || tool.len() > NAME_CHARS || !tool.chars().all(is_name_char) || tool == PLUGIN_ID {
-        refuse!("{} is not the name of one tool. List each by its name, such as \"read\".", quoted(wanted));
+        refuse!(
+            Invalid,
+            "{} is not the name of one tool. List each by its name, such as \"read\".",
+            quoted(wanted)
+        );
     }
     if tool == MEMBER_TOOL {
-        refuse!("Only the orchestrator has {MEMBER_TOOL}. Leave it out.");
+        refuse!(Forbidden, "Only the orchestrator has {MEMBER_TOOL}. Leave it out.");
     }
     if let Player::Generated { tools, .. } = &lead.player
         && !TOOL_NAMES.contains(&tool.as_str())
         && rules_out(tools, &tool)
     {
-        refuse!("You do not have the tool {tool} yourself, so you cannot grant it. Leave it out.");
+        refuse!(Forbidden, "You do not have the tool {tool} yourself, so you cannot grant it. Leave it out.");
     }
     Ok(tool)
 }
@@ -71,10 +75,11 @@ fn grantable_model(lead: &Member, rules: &Spawning, wanted: &str) -> Result<Opti
     }
     let matching: Vec<_> = rules.models.iter().filter(is_wanted).collect();
     if matching.len() > 1 && !matching.iter().any(|model| fold(model) == folded) {
-        refuse!("Several providers have {}. Name one in full: {}.", quoted(wanted), list(matching));
+        refuse!(Invalid, "Several providers have {}. Name one in full: {}.", quoted(wanted), list(matching));
     }
     matching.into_iter().min_by_key(|model| model.len()).map(|model| Some(model.clone())).ok_or_else(|| {
         refusal!(
+            Forbidden,
             "You cannot grant the model {}. Leave out model_id for your own. Others that you may grant: {}.",
             quoted(wanted),
             list(&rules.models)

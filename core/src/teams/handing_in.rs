@@ -93,7 +93,10 @@ impl Tx<'_> {
         let has_said =
             self.said_for(job).is_some() || matches!(job, Job::Work(id) if !self.task(*id).said.is_empty());
         if !has_said && text.is_some_and(|text| is_pointer(text)) {
-            refuse!("Nobody sees what you wrote outside this call. Call again with the whole text in it.");
+            refuse!(
+                Invalid,
+                "Nobody sees what you wrote outside this call. Call again with the whole text in it."
+            );
         }
         Ok(())
     }

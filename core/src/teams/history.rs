@@ -39,7 +39,9 @@ impl Tx<'_> {
         let mut turns: Vec<_> = running.filter_map(|attempt| sessions[attempt].latest.clone()).collect();
         for key in (1..=run.total_usage().turns).map(|number| turn_key(run.id, number)) {
             let turn = self.read_archive(TURN, &key)?.map(|body| serde_json::from_str(&body)).transpose();
-            turns.extend(turn.map_err(|error| refusal!("The stored turn {key} is damaged: {error}"))?);
+            turns.extend(
+                turn.map_err(|error| refusal!(Storage, "The stored turn {key} is damaged: {error}"))?,
+            );
         }
         turns.sort_by_key(|turn| turn.number);
         Ok(turns)

@@ -32,7 +32,7 @@ impl Tx<'_> {
             } else if self.has_key_of(&name, item) {
                 stored.kept.push(item.note(&team, "Troupe has one with that key."));
             } else if let Err(why) = self.import_item(&name, &capacity, item) {
-                stored.failed.push(item.note(&team, why.0));
+                stored.failed.push(item.note(&team, why.to_string()));
             } else {
                 self.changes.push(Change::Archive(Record {
                     kind: MARK.into(),
@@ -85,10 +85,14 @@ impl Tx<'_> {
 
     fn import_learning(&mut self, team: Name, item: &Item, category: &str, confidence: f64) -> Result<()> {
         if self.state.learnings.by().count(&team) >= LEARNINGS {
-            refuse!("The team has {LEARNINGS} learnings, which is all that it keeps.");
+            refuse!(Limit, "The team has {LEARNINGS} learnings, which is all that it keeps.");
         }
         if item.text.trim().is_empty() || !item.key.starts_with(Learning::KEY_PREFIX) {
-            refuse!("A learning needs a text, and a key that starts with \"{}\".", Learning::KEY_PREFIX);
+            refuse!(
+                Invalid,
+                "A learning needs a text, and a key that starts with \"{}\".",
+                Learning::KEY_PREFIX
+            );
         }
         let stated = serde_json::from_value(json!(category)).ok();
         // Only these marks tell the start of a result, which suits similar tasks alone, from a lesson.

@@ -76,6 +76,7 @@ impl Tx<'_> {
         let existing = self.state.tasks.by().run.count(&run);
         if existing + specs.len() > TASKS_PER_RUN {
             refuse!(
+                Limit,
                 "A run holds at most {TASKS_PER_RUN} tasks, and this one has {existing}. Use fewer, larger tasks."
             );
         }
@@ -84,15 +85,19 @@ impl Tx<'_> {
         let names = batch_names(specs, id_at)?;
         let mut created = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
-            let located =
-                |why: Refusal| if specs.len() > 1 { refusal!("tasks[{index}]: {why}") } else { why };
+            let located = |why: Refusal| {
+                if specs.len() > 1 { why.reworded(|words| format!("tasks[{index}]: {words}")) } else { why }
+            };
             let task = self.plan_task(caller, run, spec, &names).map_err(located)?;
             created.push(self.add_task(task));
         }
         if let Some(cycle) = self.find_cycle(&created) {
             let name = |id: &TaskId| specs[(id.0 - first) as usize].name.as_deref().unwrap_or_default();
             let path = list(cycle.iter().map(name)).replace(", ", " → ");
-            refuse!("These tasks wait for each other in a cycle: {path}. Remove one of the dependencies.");
+            refuse!(
+                Invalid,
+                "These tasks wait for each other in a cycle: {path}. Remove one of the dependencies."
+            );
         }
         let is_planning =
             caller.seat().is_some_and(|seat| self.state.sessions[&seat.attempt].job == Job::Lead(run));
@@ -162,11 +167,13 @@ impl Tx<'_> {
         match (named.as_ref(), restricted, &team.orchestrator) {
             (Some(other), Some(own), Some(lead)) if other != own => {
                 refuse!(
+                    Forbidden,
                     "You may create tasks only for yourself. Leave out assign_to, or tell {lead} in your result."
                 )
             }
             (Some(other), Some(own), None) if other != own => {
                 refuse!(
+                    Forbidden,
                     "You may not assign tasks to others. Give required_skills instead, and routing will place it."
                 )
             }
@@ -185,6 +192,7 @@ impl Tx<'_> {
                 self.state.tasks.by().run.iter(&run).rev().take(20).map(TaskId::to_string).collect();
             let known = suggest(entry, names.keys().chain(&ids).map(String::as_str));
             refusal!(
+                NotFound,
                 "depends_on has {}, which is no task id in this run and no task's name. {known}",
                 quoted(entry)
             )
@@ -205,7 +213,9 @@ impl Tx<'_> {
         match &Vec::from_iter(named().filter(|id| self.task(*id).status != Status::Canceled))[..] {
             [] => Ok(named().next_back()),
             [only] => Ok(Some(*only)),
-            several => refuse!("Several tasks are named {}. Give one id: {}.", quoted(name), list(several)),
+            several => {
+                refuse!(Invalid, "Several tasks are named {}. Give one id: {}.", quoted(name), list(several))
+            }
         }
     }
 
@@ -222,6 +232,7 @@ impl Tx<'_> {
         match task {
             Some(task) if task.status == Status::Canceled => {
                 refuse!(
+                    Conflict,
                     "{} ({}) was canceled, so nothing can depend on it.",
                     task.id,
                     one_line(&task.description, 60)
@@ -268,7 +279,7 @@ fn batch_names(specs: &[TaskSpec], id_at: impl Fn(usize) -> TaskId) -> Result<Na
     let mut names = Names::new();
     for (index, name) in specs.iter().enumerate().filter_map(|(index, spec)| Some((index, spec.label()?))) {
         if names.insert(fold(name), id_at(index)).is_some() {
-            refuse!("Two tasks are named {}. Give each its own name.", quoted(name));
+            refuse!(Invalid, "Two tasks are named {}. Give each its own name.", quoted(name));
         }
     }
     Ok(names)

@@ -20,6 +20,7 @@ impl Tx<'_> {
         let rounds = self.state.runs[&run].rounds;
         if self.team_of(run).workflow.max_rounds.is_some_and(|most| rounds >= most) {
             refuse!(
+                Limit,
                 "Run {run} has used all its rounds of rework (workflow.max_rounds is {rounds}). \
                  Finish with what there is, and say what is missing."
             );

@@ -50,6 +50,7 @@ impl Tx<'_> {
                 let known: std::collections::BTreeSet<_> = roster.iter().flat_map(|m| &m.skills).collect();
                 let members = list(roster.iter().map(|member| &member.name));
                 refuse!(
+                    Invalid,
                     "{unmatched}, and this team rejects such tasks. Give assign_to ({members}) or required_skills ({}).",
                     list(known)
                 )

@@ -25,6 +25,7 @@ impl Tx<'_> {
         if !team.workflow.stages.is_empty() {
             if !plan.is_empty() {
                 refuse!(
+                    Invalid,
                     "Team {} always follows its own stages. Leave out \"tasks\", and put the details in the goal.",
                     team.name
                 );
@@ -43,7 +44,7 @@ impl Tx<'_> {
         let asker = self.config.asker(origin);
         team.require_tools(self.config, asker)?;
         if let Some(obstacle) = &team.not_ready {
-            refuse!("{obstacle}");
+            refuse!(Config, "{obstacle}");
         }
         if !team.memory.events_outlive_runs && !self.state.runs.by().working.any(&team.name) {
             let ended = self.state.events.rows().filter(|event| event.team == team.name);
@@ -96,12 +97,14 @@ impl Tx<'_> {
     /// Starts a new run with the tasks of an old one, of which the completed ones stay completed.
     pub(super) fn resume_run(&mut self, team: &Team, old: &Run, origin: &Origin) -> Result<RunId> {
         match old.status() {
-            RunStatus::Working => refuse!("Run {} is still working.", old.id),
-            RunStatus::Completed => refuse!("Run {} is complete, so there is nothing to resume.", old.id),
+            RunStatus::Working => refuse!(Conflict, "Run {} is still working.", old.id),
+            RunStatus::Completed => {
+                refuse!(Conflict, "Run {} is complete, so there is nothing to resume.", old.id)
+            }
             RunStatus::Failed | RunStatus::Canceled => {}
         }
         if let Some(later) = old.resumed_as {
-            refuse!("Run {} has already been resumed, as {later}. Use that run.", old.id);
+            refuse!(Conflict, "Run {} has already been resumed, as {later}. Use that run.", old.id);
         }
         let mut tasks = self.load_tasks(old).collect::<Result<Vec<_>>>()?;
         tasks.retain(|task| !task.dropped || task.stage.is_some());

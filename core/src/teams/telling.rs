@@ -29,6 +29,7 @@ impl Tx<'_> {
     pub(super) fn tell(&mut self, run: RunId, text: &str) -> Result<()> {
         if is_longer_than(text, INSTRUCTION_CHARS) {
             refuse!(
+                Limit,
                 "An instruction has at most {INSTRUCTION_CHARS} characters. Shorten it, or send it in parts."
             );
         }
@@ -39,6 +40,7 @@ impl Tx<'_> {
         }
         if given.len() >= INSTRUCTIONS_PER_RUN {
             refuse!(
+                Limit,
                 "Run {run} has had its {INSTRUCTIONS_PER_RUN} instructions. Stop it, and start another with the whole goal."
             );
         }
@@ -52,6 +54,7 @@ impl Tx<'_> {
     fn require_reader(&self, team: &Team, run: RunId) -> Result<()> {
         if let Some(why) = self.exhausted_budget(run) {
             refuse!(
+                Limit,
                 "Run {run} can start no more turns, since {why}. Wait for its end, and tell the run that goes on from it."
             );
         }
@@ -71,7 +74,10 @@ impl Tx<'_> {
             Some(id) => format!("Send it back with /team reject {id} followed by what to change."),
             None => "Wait for the result, then start a run that builds on it.".to_owned(),
         };
-        refuse!("All the work of run {run} has been handed in, so no member would read this. {instead}")
+        refuse!(
+            Conflict,
+            "All the work of run {run} has been handed in, so no member would read this. {instead}"
+        )
     }
 
     /// The instructions that no member has been shown.
@@ -85,7 +91,10 @@ impl Tx<'_> {
     pub(super) fn add_note_for_assignee(&mut self, id: TaskId, text: &str) -> Result<()> {
         let notes = &self.task(id).notes;
         if notes.iter().filter(|note| !note.is_seen).count() >= NOTES_PER_TASK {
-            refuse!("{id} has {NOTES_PER_TASK} notes that its assignee has yet to see. Wait until it has.");
+            refuse!(
+                Limit,
+                "{id} has {NOTES_PER_TASK} notes that its assignee has yet to see. Wait until it has."
+            );
         }
         let note = Note { from: self.author.clone(), text: text.into(), is_seen: false };
         self.state.tasks.update(&id, |task| {

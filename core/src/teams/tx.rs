@@ -151,7 +151,7 @@ impl<'a> Tx<'a> {
         let key = key.to_string();
         let parse = |body: String| serde_json::from_str(&body);
         let row = self.read_archive(R::KIND, &key)?.map(parse).transpose();
-        row.map_err(|error| refusal!("The stored {} {key} is damaged: {error}", R::KIND))
+        row.map_err(|error| refusal!(Storage, "The stored {} {key} is damaged: {error}", R::KIND))
     }
 
     pub(super) fn read_archive(&self, kind: &str, key: &str) -> Result<Option<String>> {
@@ -220,5 +220,5 @@ fn merged(
 }
 
 fn unreadable(why: String) -> Refusal {
-    refusal!("Troupe could not read its database: {why}")
+    refusal!(Storage, "Troupe could not read its database: {why}")
 }

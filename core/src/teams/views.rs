@@ -204,9 +204,9 @@ impl Tx<'_> {
 }
 
 fn not_an_id(text: &str) -> crate::Refusal {
-    refusal!("{} is not a run's id, such as r0007.", quoted(text))
+    refusal!(Invalid, "{} is not a run's id, such as r0007.", quoted(text))
 }
 
 fn no_such(what: &str, id: &str) -> crate::Refusal {
-    refusal!("There is no {what} {}. It may have been pruned.", quoted(id))
+    refusal!(NotFound, "There is no {what} {}. It may have been pruned.", quoted(id))
 }

@@ -78,9 +78,10 @@ impl<R: DeserializeOwned> Call<R> {
     pub fn read(reply: Value) -> Result<R, Refusal> {
         // A hand-off at the hop limit is turned down, but not undone: the chat has been told.
         if let Some(why) = reply["error"].as_str() {
-            return Err(refusal!("{why}"));
+            return Err(refusal!(Limit, "{why}"));
         }
-        serde_json::from_value(reply).map_err(|error| refusal!("The reply does not fit the call: {error}"))
+        serde_json::from_value(reply)
+            .map_err(|error| refusal!(Invalid, "The reply does not fit the call: {error}"))
     }
 }
 

@@ -150,7 +150,7 @@ impl Config {
     /// There is a team with its name already.
     pub fn add_team(&mut self, team: &TeamDefinition) -> Result<(), Refusal> {
         if self.teams.knows(team.name()) {
-            refuse!("There is a team named {} already.", team.name());
+            refuse!(Conflict, "There is a team named {} already.", team.name());
         }
         self.problems.extend(team.add_to(&mut self.teams, None));
         Ok(())
@@ -164,7 +164,7 @@ impl Config {
         let errors = self.problems.iter().filter(|problem| problem.severity == Severity::Error);
         match Vec::from_iter(errors.map(Problem::to_string)) {
             none if none.is_empty() => Ok(self),
-            errors => refuse!("{}", errors.join("\n")),
+            errors => refuse!(Config, "{}", errors.join("\n")),
         }
     }
 

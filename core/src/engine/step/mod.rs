@@ -4,7 +4,7 @@ mod posts;
 
 use serde_json::{Value, json};
 
-use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::refusal::{Result, refuse};
 use crate::base::text::{fold, quoted};
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::{Bots, Inbound, Message, Place, SaidOutcome, Turn, Verdict, as_chat_text};
@@ -82,7 +82,7 @@ impl Step<'_> {
                     false => self.command(&name, &origin, authorized, &args).map(CommandReply::from),
                 };
                 // A refusal is posted too, and may quote what was sent.
-                let reply = reply.map_err(|why| refusal!("{}", as_chat_text(&why.to_string())))?;
+                let reply = reply.map_err(|why| why.reworded(as_chat_text))?;
                 return Ok(json!(CommandReply { text: as_chat_text(&reply.text), ..reply }));
             }
             Request::Context { origin } => {
@@ -223,8 +223,12 @@ impl Step<'_> {
             "agent" => self.switching().run_command(origin, authorized, args),
             "agents" => self.switching().run_command(origin, authorized, "list"),
             "stop" if authorized => Ok(self.handoff().stop(origin)),
-            "stop" => refuse!("Only authorised senders may stop hand-offs."),
-            _ => refuse!("Troupe has no command {}. It has team, agent, agents and stop.", quoted(name)),
+            "stop" => refuse!(Forbidden, "Only authorised senders may stop hand-offs."),
+            _ => refuse!(
+                NotFound,
+                "Troupe has no command {}. It has team, agent, agents and stop.",
+                quoted(name)
+            ),
         }
     }
 

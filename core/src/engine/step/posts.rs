@@ -34,11 +34,11 @@ impl Step<'_> {
         let is_retry = match fold(action).as_str() {
             "" => return Ok(self.unposted(origin, "").unwrap_or_else(|| "No post has failed.".to_owned())),
             _ if origin.authorized != Some(true) => {
-                refuse!("Only an authorised sender may retry or drop posts.")
+                refuse!(Forbidden, "Only an authorised sender may retry or drop posts.")
             }
             "retry" => true,
             "drop" => false,
-            _ => refuse!("Send /team posts by itself, or followed by retry or drop."),
+            _ => refuse!(Invalid, "Send /team posts by itself, or followed by retry or drop."),
         };
         let mut posts = self.stuck_posts_of(origin, Claim::Full);
         posts.retain(|post| post.view.given_up);

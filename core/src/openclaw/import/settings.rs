@@ -38,6 +38,7 @@ impl Conversion {
         let way_in = [host, &host["plugins"], entries, &entries[PLUGIN_ID], own, &own["teams"]];
         if way_in.iter().any(|value| !value.is_object() && !value.is_null()) {
             refuse!(
+                Config,
                 "plugins.entries.troupe.config, what holds it and its teams must be objects, written {{…}}. Fix that first."
             );
         }

@@ -104,7 +104,7 @@ impl Transfer {
     /// It is not the reply to an import.
     pub fn record(&mut self, reply: Value) -> Result<(), Refusal> {
         let Stored { tally, kept, failed } = serde_json::from_value(reply)
-            .map_err(|_| refusal!("The gateway runs another version of Troupe. Restart it."))?;
+            .map_err(|_| refusal!(Conflict, "The gateway runs another version of Troupe. Restart it."))?;
         self.plan.kept.extend(kept);
         self.plan.failed.extend(failed);
         match self.plan.memory.last_mut().filter(|sum| sum.team == tally.team) {

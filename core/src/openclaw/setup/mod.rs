@@ -78,10 +78,11 @@ pub struct Plan {
 /// The config has errors, or is empty.
 pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) -> Result<Plan, Refusal> {
     if let Some(errors) = listed_errors(config) {
-        refuse!("Fix these in plugins.entries.troupe.config, then run setup again:{errors}");
+        refuse!(Config, "Fix these in plugins.entries.troupe.config, then run setup again:{errors}");
     }
     if !config.has_work() && receipt.edits.is_empty() {
         refuse!(
+            Config,
             "Nothing is configured. Run `openclaw troupe init`, or add teams, teamDirs, switching, turns or handoff under plugins.entries.troupe.config and run setup again."
         );
     }

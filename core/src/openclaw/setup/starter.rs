@@ -59,7 +59,7 @@ pub fn plan_starter(
     }
     let before = Config::load(&merged, files);
     if let Some(errors) = listed_errors(&before) {
-        refuse!("Fix these in plugins.entries.troupe.config, then run init again:{errors}");
+        refuse!(Config, "Fix these in plugins.entries.troupe.config, then run init again:{errors}");
     }
     let mut sections = starter.sections()?;
     let mut notes = if starter.fits_room { fit_room(&mut sections, &before, host) } else { Vec::new() };
@@ -78,7 +78,7 @@ pub fn plan_starter(
     }
     let after = Config::load(&merged, files);
     if let Some(errors) = listed_errors(&after) {
-        refuse!("Nothing was written, because what was to be added has errors:{errors}");
+        refuse!(Config, "Nothing was written, because what was to be added has errors:{errors}");
     }
     refuse_taken_agents(&before, &after, &undone(host, &receipt.edits))?;
     let mut plan = plan(&after, &merged, receipt, workspaces)?;
@@ -96,6 +96,7 @@ impl Starter {
         sections.retain(|key, section| !is_comment(key) && !section.is_null());
         if sections.is_empty() {
             refuse!(
+                Invalid,
                 "There is nothing to add. Write Troupe's sections in the file, as in {{\"teams\": {{…}}}}."
             );
         }
@@ -106,17 +107,17 @@ impl Starter {
     fn teams(&self, sections: &mut Sections) -> Result<Vec<(String, Value)>> {
         let mut teams: Vec<_> = match sections.shift_remove("teams") {
             Some(Value::Object(teams)) => teams.into_iter().collect(),
-            Some(_) => refuse!("\"teams\" must be an object that maps names to teams."),
+            Some(_) => refuse!(Invalid, "\"teams\" must be an object that maps names to teams."),
             None => Vec::new(),
         };
         teams.retain(|(name, team)| !is_comment(name) && !team.is_null());
         match (&self.name, &mut teams[..]) {
             (None, _) => {}
             (Some(name), _) if is_comment(name) => {
-                refuse!("{} would be read as a comment. Begin the name with a letter.", quoted(name))
+                refuse!(Invalid, "{} would be read as a comment. Begin the name with a letter.", quoted(name))
             }
             (Some(name), [(own, _)]) => own.clone_from(name),
-            (Some(_), all) => refuse!("--name renames a single team, and this adds {}.", all.len()),
+            (Some(_), all) => refuse!(Invalid, "--name renames a single team, and this adds {}.", all.len()),
         }
         Ok(teams)
     }
@@ -134,7 +135,7 @@ fn refuse_taken_agents(before: &Config, after: &Config, operators_own: &Value) -
     let members = after.teams.valid.iter().filter(|team| is_new(&team.name)).flat_map(|team| &team.members);
     let mut generated = members.filter(|member| matches!(member.player, Player::Generated { .. }));
     generated.find_map(|member| host::agent(operators_own, &member.agent)).map_or(Ok(()), |(id, _)| {
-        Err(refusal!("You have an agent {id}, which a new member would take over. Give the team another name with --name."))
+        Err(refusal!(Conflict, "You have an agent {id}, which a new member would take over. Give the team another name with --name."))
     })
 }
 

@@ -29,7 +29,10 @@ impl<'a> Tx<'a> {
 
     fn named_member(&self, person: Asker<'_>, verb: &str, name: &str) -> Result<(&'a Team, &'a Member)> {
         if name.is_empty() {
-            refuse!("Say which member: /team {verb} followed by team/member. /team agents lists them.");
+            refuse!(
+                Invalid,
+                "Say which member: /team {verb} followed by team/member. /team agents lists them."
+            );
         }
         if let Some((team, member)) = name.split_once('/') {
             let team = self.named_team(person, team)?;
@@ -51,12 +54,14 @@ impl<'a> Tx<'a> {
                     ""
                 };
                 refuse!(
+                    NotFound,
                     "There is no member {}.{of_team} {}",
                     quoted(name),
                     suggest(name, known.iter().map(String::as_str))
                 )
             }
             _ => refuse!(
+                Invalid,
                 "Several teams have a member {wanted}. Say which: {}.",
                 list(found.into_iter().map(address))
             ),
@@ -68,6 +73,7 @@ impl<'a> Tx<'a> {
         let mut runs = teams.iter().flat_map(|team| self.state.runs.by().working.iter(&team.name));
         if let Some(run) = runs.find(|run| self.state.is_spawned(**run, name)) {
             refuse!(
+                Invalid,
                 "/team {verb} is for configured members, and {name} was spawned in {run}. /team stop {run} ends it with its run."
             );
         }
@@ -80,7 +86,7 @@ impl<'a> Tx<'a> {
             name => vec![self.named_team(person, name)?],
         };
         if teams.is_empty() {
-            refuse!("There is no team that you may see. /team list shows what is configured.");
+            refuse!(NotFound, "There is no team that you may see. /team list shows what is configured.");
         }
         let lines: Vec<_> = teams.iter().flat_map(|team| self.member_lines(person, team)).collect();
         let seats = teams.iter().flat_map(|team| team.members.iter().map(move |member| (*team, member)));
@@ -100,6 +106,7 @@ impl<'a> Tx<'a> {
         let show = if person.sees_all() { ProcessFact::LogTail } else { ProcessFact::LogPath };
         let Some(query) = process_query(seat, show) else {
             refuse!(
+                Invalid,
                 "{} is not a command-line member, so it has no log. The host keeps its sessions under agent {}.",
                 address(seat),
                 seat.1.agent
@@ -112,7 +119,7 @@ impl<'a> Tx<'a> {
         let (team, member) = self.named_member(person, "stop-agent", name)?;
         let address = address((team, member));
         if self.is_held(&team.name, &member.name) {
-            refuse!("{address} is already stopped. /team start {address} lets it work again.");
+            refuse!(Conflict, "{address} is already stopped. /team start {address} lets it work again.");
         }
         let ended = count(self.hold(team, &member.name), "turn");
         Ok(format!("Stopped {address}, and ended {ended}. Its work waits for /team start {address}."))

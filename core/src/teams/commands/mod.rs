@@ -73,7 +73,7 @@ fn first_word(text: &str) -> (&str, &str) {
 impl<'a> Tx<'a> {
     pub fn team_command(&mut self, origin: &Origin, line: &str) -> Result<CommandReply> {
         if line.len() > TEXT_BYTES {
-            refuse!("The command is over 256 KiB. Shorten it.");
+            refuse!(Limit, "The command is over 256 KiB. Shorten it.");
         }
         self.author = Author::Person;
         let person = self.config.asker(origin);
@@ -82,10 +82,11 @@ impl<'a> Tx<'a> {
         let text = match verb.as_str() {
             // A gate is the operator's, so having started the run is not enough.
             "approve" | "reject" | "start" | "stop-agent" if !person.is_authorized() => {
-                refuse!("Only an authorised sender may use /team {verb}.")
+                refuse!(Forbidden, "Only an authorised sender may use /team {verb}.")
             }
             "start" | "stop-agent" if !person.keeps_gateway() => {
                 refuse!(
+                    Forbidden,
                     "/team {verb} acts on everyone's runs, so it is for the owner (commands.ownerAllowFrom)."
                 )
             }
@@ -108,7 +109,7 @@ impl<'a> Tx<'a> {
             _ if self.config.teams.knows(line) || RunId::parse(line).is_some() => self.show(person, line),
             _ => {
                 let known = VERBS.into_iter().chain(self.config.team_names());
-                refuse!("/team has no command or team {}. {}", quoted(word), suggest(word, known))
+                refuse!(NotFound, "/team has no command or team {}. {}", quoted(word), suggest(word, known))
             }
         };
         text.map(|text| pages::fitted(text, "/team status with a team or a run shows only that.").into())
@@ -124,7 +125,7 @@ impl<'a> Tx<'a> {
         let run = self
             .load_run(id)?
             .filter(|run| person.claim_to(&run.origin) > Claim::None)
-            .ok_or_else(|| refusal!("There is no run {id} here. /team status shows the latest."))?;
+            .ok_or_else(|| refusal!(NotFound, "There is no run {id} here. /team status shows the latest."))?;
         // A team that is disabled or gone has no list of requesters.
         if self.config.teams.get(&run.team).is_some() {
             self.named_team(person, run.team.as_str())?;
@@ -136,6 +137,7 @@ impl<'a> Tx<'a> {
         let team = self.config.teams.find(name)?;
         if !team.admits_person(person) {
             refuse!(
+                Forbidden,
                 "You are not among the requesters of team {0}. The owner can add \"{1}\" to teams.{0}.requesters.",
                 team.name,
                 person.as_entry()
@@ -149,7 +151,7 @@ impl<'a> Tx<'a> {
         let run = task.as_ref().map_or(Ok(None), |task| self.load_run(task.run))?;
         let task = task.filter(|_| run.is_some_and(|run| person.claim_to(&run.origin) > Claim::None));
         let task = task.ok_or_else(|| {
-            refusal!("There is no task {} here. /team status lists their ids.", quoted(name))
+            refusal!(NotFound, "There is no task {} here. /team status lists their ids.", quoted(name))
         })?;
         self.visible_run(person, task.run)?;
         Ok(task)
@@ -202,16 +204,17 @@ impl<'a> Tx<'a> {
     fn stop(&mut self, person: Asker<'_>, name: &str) -> Result<String> {
         if name.is_empty() {
             refuse!(
+                Invalid,
                 "Say what to stop: /team stop followed by a team ({}) or a run.",
                 list(self.config.team_names())
             );
         }
         if name.contains('/') {
-            refuse!("/team stop cancels whole runs. For one member, use /team stop-agent.");
+            refuse!(Invalid, "/team stop cancels whole runs. For one member, use /team stop-agent.");
         }
         let runs = match self.named_run(person, name)? {
             Some(run) if run.end.is_some() => {
-                refuse!("Run {} has already ended as {}.", run.id, run.status())
+                refuse!(Conflict, "Run {} has already ended as {}.", run.id, run.status())
             }
             Some(run) => vec![run.id],
             None => self.working_runs(person, &self.named_team(person, name)?.name),
@@ -220,7 +223,7 @@ impl<'a> Tx<'a> {
             runs.into_iter().partition(|id| person.claim_to(&self.state.runs[id].origin) == Claim::Full);
         if runs.is_empty() {
             others.iter().try_for_each(|id| self.require_claim(person, &self.state.runs[id]))?;
-            refuse!("Team {name} has no run under way here.");
+            refuse!(NotFound, "Team {name} has no run under way here.");
         }
         let stop = |run: &RunId| {
             self.abort_run(*run, RunStatus::Canceled, "run_canceled", "it was stopped with /team stop")
@@ -236,10 +239,15 @@ impl<'a> Tx<'a> {
             None => (self.only_working_run(person, word)?, line),
         };
         if run.end.is_some() {
-            refuse!("Run {} has already ended as {}. Start another for the change.", run.id, run.status());
+            refuse!(
+                Conflict,
+                "Run {} has already ended as {}. Start another for the change.",
+                run.id,
+                run.status()
+            );
         }
         if text.is_empty() {
-            refuse!("Say what to pass on: /team tell {} followed by it.", run.id);
+            refuse!(Invalid, "Say what to pass on: /team tell {} followed by it.", run.id);
         }
         self.require_say(person, &run)?;
         self.tell(run.id, text)?;
@@ -259,9 +267,10 @@ impl<'a> Tx<'a> {
         let is_like_id = word.strip_prefix(['r', 'R']).is_some_and(|digits| digits.parse::<u64>().is_ok());
         let names_other = |run: &Run| self.config.teams.knows(word) && run.team != Name::new(word);
         match here[..] {
-            _ if runs.is_empty() => refuse!("No run that you may steer is under way."),
+            _ if runs.is_empty() => refuse!(NotFound, "No run that you may steer is under way."),
             [only] if !is_like_id && !names_other(only) => Ok(only.clone()),
             _ => refuse!(
+                Invalid,
                 "Put the id of a run first: {}.",
                 list(runs.iter().map(|run| format!("{} ({})", run.id, run.team)))
             ),
@@ -271,6 +280,7 @@ impl<'a> Tx<'a> {
     fn resume(&mut self, person: Asker<'_>, name: &str) -> Result<String> {
         let Some(old) = self.named_run(person, name)? else {
             refuse!(
+                Invalid,
                 "Say which run: /team resume followed by its id. /team status with a team's name shows its last run."
             );
         };
@@ -311,7 +321,12 @@ impl<'a> Tx<'a> {
         if TaskId::parse(word).is_some() {
             let task = self.named_task(person, word)?;
             if task.status != status || task.waiting != Some(Waiting::Person) {
-                refuse!("{} does not wait for your {need}. {}", task.id, self.explain_status(&task));
+                refuse!(
+                    Conflict,
+                    "{} does not wait for your {need}. {}",
+                    task.id,
+                    self.explain_status(&task)
+                );
             }
             return Ok((task.id, rest));
         }
@@ -323,13 +338,16 @@ impl<'a> Tx<'a> {
         match &here[..] {
             [only] => Ok((**only, text)),
             [] if elsewhere.is_empty() => {
-                refuse!("Nothing in a team that you may steer waits for an {need}.")
+                refuse!(Conflict, "Nothing in a team that you may steer waits for an {need}.")
             }
             [] => refuse!(
+                Conflict,
                 "Nothing in this chat waits for an {need}. For another chat's, put the id first: {}.",
                 list(elsewhere)
             ),
-            several => refuse!("Several tasks wait for an {need}. Put the id first: {}.", list(several)),
+            several => {
+                refuse!(Invalid, "Several tasks wait for an {need}. Put the id first: {}.", list(several))
+            }
         }
     }
 
@@ -337,7 +355,7 @@ impl<'a> Tx<'a> {
         let (id, rest) = self.waiting_task(person, Status::InReview, text)?;
         // A mistyped id must not approve whatever else is waiting.
         if !rest.is_empty() && rest == text {
-            refuse!("{} is not a task id. To approve {id}, send /team approve {id}.", quoted(rest));
+            refuse!(Invalid, "{} is not a task id. To approve {id}, send /team approve {id}.", quoted(rest));
         }
         self.approve_task(id, Some(rest).filter(|note| !note.is_empty()), "approved by a person");
         Ok(format!("Approved {id}."))
@@ -346,7 +364,7 @@ impl<'a> Tx<'a> {
     fn reject(&mut self, person: Asker<'_>, text: &str) -> Result<String> {
         let (id, feedback) = self.waiting_task(person, Status::InReview, text)?;
         if feedback.is_empty() {
-            refuse!("Say what to change: /team reject {id} followed by your feedback.");
+            refuse!(Invalid, "Say what to change: /team reject {id} followed by your feedback.");
         }
         self.send_back(id, feedback);
         Ok(match self.is_working(self.task(id).run) {
@@ -358,7 +376,7 @@ impl<'a> Tx<'a> {
     fn answer_question(&mut self, person: Asker<'_>, text: &str) -> Result<String> {
         let (id, answer) = self.waiting_task(person, Status::InputRequired, text)?;
         if answer.is_empty() {
-            refuse!("Give the answer: /team answer {id} followed by it.");
+            refuse!(Invalid, "Give the answer: /team answer {id} followed by it.");
         }
         self.answer(id, answer);
         Ok(format!("Passed your answer to {} for {id}.", self.task(id).assignee))

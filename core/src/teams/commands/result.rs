@@ -15,7 +15,9 @@ impl Tx<'_> {
         let (name, rest) = first_word(words);
         let number = match rest {
             "" => 1,
-            _ => rest.parse().map_err(|_| refusal!("{} is not the number of a page.", quoted(rest)))?,
+            _ => rest
+                .parse()
+                .map_err(|_| refusal!(Invalid, "{} is not the number of a page.", quoted(rest)))?,
         };
         if let Some(id) = RunId::parse(name) {
             let run = self.visible_run(person, id)?;
@@ -24,7 +26,7 @@ impl Tx<'_> {
             return pages::page(result.ok_or_else(|| self.no_result(&run))?, number, id);
         }
         if TaskId::parse(name).is_none() {
-            refuse!("Say what to show: /team result followed by the id of a run or a task.");
+            refuse!(Invalid, "Say what to show: /team result followed by the id of a run or a task.");
         }
         let task = self.named_task(person, name)?;
         let run = self.visible_run(person, task.run)?;
@@ -37,6 +39,7 @@ impl Tx<'_> {
     fn no_result(&self, run: &Run) -> crate::Refusal {
         let done = list(self.task_ids(run, &[Status::Completed], TaskId(0)));
         refusal!(
+            Conflict,
             "Run {} is {}, and has no result. Completed tasks: {done}. /team result with a task's id shows its work.",
             run.id,
             run.status()

@@ -173,11 +173,12 @@ impl Teams {
     pub fn find(&self, wanted: &str) -> Result<&Team> {
         let name = Name::new(wanted);
         if let Some((name, errors)) = self.disabled.iter().find(|(disabled, _)| *disabled == name) {
-            refuse!("Team {name} is disabled until the operator fixes its config: {errors}");
+            refuse!(Config, "Team {name} is disabled until the operator fixes its config: {errors}");
         }
         let known = self.valid.iter().map(|team| team.name.as_str());
-        self.get(&name)
-            .ok_or_else(|| refusal!("There is no team {}. {}", quoted(wanted), suggest(wanted, known)))
+        self.get(&name).ok_or_else(|| {
+            refusal!(NotFound, "There is no team {}. {}", quoted(wanted), suggest(wanted, known))
+        })
     }
 }
 
@@ -220,11 +221,15 @@ pub(crate) fn find_member<'a>(members: &'a [Member], wanted: &str) -> Result<&'a
         [] if wanted.starts_with('@') => find_member(members, wanted.trim_start_matches('@')),
         [] => {
             let known = members.iter().map(|member| member.name.as_str());
-            refuse!("There is no member {}. {}", quoted(wanted), suggest(wanted, known))
+            refuse!(NotFound, "There is no member {}. {}", quoted(wanted), suggest(wanted, known))
         }
         _ => {
             let names = list(in_role.iter().map(|member| &member.name));
-            refuse!("Several members have the role or name {}. Name one of them: {names}.", quoted(wanted))
+            refuse!(
+                Invalid,
+                "Several members have the role or name {}. Name one of them: {names}.",
+                quoted(wanted)
+            )
         }
     }
 }

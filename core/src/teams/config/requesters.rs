@@ -85,11 +85,15 @@ impl Team {
             }
             Barrier::Unlisted => format!("switching.allow closes the agent of {part}"),
             Barrier::Unknown(errors) => {
-                refuse!("Who may reach {part} is unknown until the operator fixes the config: {errors}")
+                refuse!(
+                    Config,
+                    "Who may reach {part} is unknown until the operator fixes the config: {errors}"
+                )
             }
         };
         let (team, sender) = (&self.name, asker.as_entry());
         refuse!(
+            Forbidden,
             "Team {team} is closed to this sender, because {why}. The owner can add \"{sender}\" to teams.{team}.requesters."
         )
     }

@@ -101,7 +101,7 @@ impl Validator<'_> {
 
     pub fn member_name(&mut self, at: &str, members: &[Member], wanted: &str) -> Option<Name> {
         let found = find_member(members, wanted).map(|member| member.name.clone());
-        found.map_err(|refusal| self.error(at, refusal.0)).ok()
+        found.map_err(|refusal| self.error(at, refusal.to_string())).ok()
     }
 
     fn team(&mut self, name: Name, spec: TeamSpec) -> Team {

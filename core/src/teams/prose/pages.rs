@@ -24,7 +24,7 @@ pub(super) fn leading_pages(text: &str, most: usize, id: impl Display) -> Vec<St
 pub(in crate::teams) fn page(text: &str, number: usize, id: impl Display) -> Result<String> {
     let pages = split(text);
     if !(1..=pages.len()).contains(&number) {
-        refuse!("There is no page {number}. {id} has {}.", count(pages.len(), "page"));
+        refuse!(NotFound, "There is no page {number}. {id} has {}.", count(pages.len(), "page"));
     }
     Ok(numbered(&pages, number, Some(id)))
 }

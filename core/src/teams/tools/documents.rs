@@ -30,7 +30,12 @@ fn admits(allowed: &str, content_type: &str) -> bool {
 pub(in crate::teams) fn admitted_type(allowed: &[String], given: Option<&str>) -> Result<String> {
     let content_type = fold(given.and_then(|given| given.split(';').next()).unwrap_or("text/plain"));
     if content_type.len() > 100 || !allowed.iter().any(|allowed| admits(allowed, &content_type)) {
-        refuse!("The content_type {} is not allowed. Use one of: {}.", quoted(&content_type), list(allowed));
+        refuse!(
+            Invalid,
+            "The content_type {} is not allowed. Use one of: {}.",
+            quoted(&content_type),
+            list(allowed)
+        );
     }
     Ok(content_type)
 }
@@ -77,6 +82,7 @@ impl Tx<'_> {
         for old in &displaced {
             if let Some(task) = self.task_reviewed_with(old) {
                 refuse!(
+                    Conflict,
                     "{} is being reviewed as part of {task}, so it cannot change now. Use another key.",
                     slot.key
                 );
@@ -104,6 +110,7 @@ impl Tx<'_> {
     ) -> Result<()> {
         if body.len() > DOCUMENT_BYTES {
             refuse!(
+                Limit,
                 "The document has {} bytes, and the limit is 16 MiB. Split it, or save it as a file.",
                 body.len()
             );
@@ -113,6 +120,7 @@ impl Tx<'_> {
         let free = pool_bytes.saturating_sub(used);
         if body.len() > free {
             refuse!(
+                Limit,
                 "The document pool is full: this needs {} bytes, and {free} are free. Delete a document first.",
                 body.len()
             );
@@ -135,7 +143,7 @@ impl Tx<'_> {
             "found": true,
             "key": document.slot.key,
             "from_other_run": self.other_live_run(shelf, &document.slot),
-            "content": body.ok_or_else(|| refusal!("The text of {} is missing from the database. Store it again.", quoted(key)))?,
+            "content": body.ok_or_else(|| refusal!(Storage, "The text of {} is missing from the database. Store it again.", quoted(key)))?,
             "content_type": document.content_type,
             "written_by": document.written_by.to_string(),
         }))

@@ -53,8 +53,13 @@ impl Tx<'_> {
     pub(super) fn team_inbox_tool(&mut self, origin: &Origin, args: &InboxArgs) -> Result<Value> {
         let (team, seat) = self.identify_teammate(origin, args.team.as_deref())?;
         let parse_time = |text: &String| {
-            let wrong =
-                || refusal!("\"since\" is {}. Give an ISO time, such as 2026-01-31T09:00:00Z.", quoted(text));
+            let wrong = || {
+                refusal!(
+                    Invalid,
+                    "\"since\" is {}. Give an ISO time, such as 2026-01-31T09:00:00Z.",
+                    quoted(text)
+                )
+            };
             Timestamp::from_iso(text.trim()).ok_or_else(wrong)
         };
         let since = args.since.as_ref().map(parse_time).transpose()?;
@@ -65,7 +70,7 @@ impl Tx<'_> {
         let mut reply = match (args.source, topic) {
             _ if args.action == Some(InboxAction::ListTopics) => self.list_topics(seat.run, &window.from)?,
             (Some(Source::Activity), Some(_)) => {
-                refuse!("The activity log has no topics. Use filter_type or filter_agent.")
+                refuse!(Invalid, "The activity log has no topics. Use filter_type or filter_agent.")
             }
             (Some(Source::Activity), None) => self.read_activity(seat.run, args, &window)?,
             (Some(Source::Events), topic) | (_, topic @ Some(_)) => {

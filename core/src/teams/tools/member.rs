@@ -54,7 +54,7 @@ impl Tx<'_> {
         let caller = self.identify(origin, &TeamHints::default())?;
         let spawner = caller.seat().and_then(|seat| Some((seat, seat.member.spawning.as_ref()?)));
         let (seat, rules) = spawner.ok_or_else(|| {
-            refusal!("Only the orchestrator of a dynamic team has team_member. Work with the members that there are.")
+            refusal!(Forbidden, "Only the orchestrator of a dynamic team has team_member. Work with the members that there are.")
         })?;
         self.require_live(&caller, &self.state.runs[&seat.run])?;
         match args.action {
@@ -73,12 +73,16 @@ impl Tx<'_> {
         args: &MemberArgs,
     ) -> Result<Value> {
         if let Some(obstacle) = &team.not_ready {
-            refuse!("No member can be spawned now, since the host may not hold it to its limits. {obstacle}");
+            refuse!(
+                Config,
+                "No member can be spawned now, since the host may not hold it to its limits. {obstacle}"
+            );
         }
         let name = self.new_name(team, seat.run, args)?;
         let places = rules.max_members.saturating_sub(self.state.roster(team, seat.run).len());
         if places == 0 {
             refuse!(
+                Limit,
                 "The run has its {} members (dynamic.max_members). Use those, or remove one with destroy_agent.",
                 rules.max_members
             );
@@ -102,12 +106,12 @@ impl Tx<'_> {
         let text = required(args.name.as_ref().or(args.kind.as_ref()), "name", "what to call the member")?;
         for (field, text) in [("type", args.kind.as_deref()), ("name", Some(text))] {
             if let Some(problem) = text.and_then(name_problem) {
-                refuse!("{field}: {problem}");
+                refuse!(Invalid, "{field}: {problem}");
             }
         }
         let name = Name::new(text);
         if name.folded() == "all" || self.state.member(team, run, &name).is_some() {
-            refuse!("The name {name} is taken. Give another in \"name\".");
+            refuse!(Conflict, "The name {name} is taken. Give another in \"name\".");
         }
         Ok(name)
     }
@@ -120,6 +124,7 @@ impl Tx<'_> {
         let name = self.target(team, run, args)?;
         if !self.state.is_spawned(run, &name) {
             refuse!(
+                Forbidden,
                 "{name} is one of the team's configured members. Only those that you spawned can be destroyed."
             );
         }
@@ -138,7 +143,7 @@ impl Tx<'_> {
         let (run, lead) = (seat.run, &seat.member.name);
         let name = self.target(team, run, args)?;
         if name == *lead {
-            refuse!("You cannot interrupt yourself. End your turn instead.");
+            refuse!(Invalid, "You cannot interrupt yourself. End your turn instead.");
         }
         let turns = self.turns_of(run, &name);
         if turns.is_empty() {

@@ -21,7 +21,7 @@ use crate::teams::tx::Tx;
 
 pub(in crate::teams) fn check_key(key: &str) -> Result<&str> {
     if is_longer_than(key, KEY_CHARS) || key.contains(char::is_control) {
-        refuse!("A key is one line of at most {KEY_CHARS} characters. Choose a shorter one.");
+        refuse!(Invalid, "A key is one line of at most {KEY_CHARS} characters. Choose a shorter one.");
     }
     Ok(key)
 }
@@ -33,6 +33,7 @@ impl Tx<'_> {
         let team = caller.team;
         if !team.memory.enabled {
             refuse!(
+                Config,
                 "Team {} has shared memory turned off. Pass what others need in your task's result.",
                 team.name
             );
@@ -120,11 +121,13 @@ impl Tx<'_> {
         let Entry { team, slot: Slot { key, home, .. }, value, .. } = &entry;
         if key.starts_with(Learning::KEY_PREFIX) {
             refuse!(
+                Forbidden,
                 "Keys that start with \"learnings:\" are Troupe's. Give a lesson as \"learning\" in team_task update."
             );
         }
         if value.len() > KV_VALUE_BYTES {
             refuse!(
+                Limit,
                 "The value has {} bytes, and the limit is 1 MiB. Use store \"docs\" for it.",
                 value.len()
             );
@@ -132,6 +135,7 @@ impl Tx<'_> {
         self.drop_expired_entries(team);
         if self.state.entries.by().home.count(&(team.clone(), home.clone())) >= most {
             refuse!(
+                Limit,
                 "The store is full (max_entries is {most}). Delete a key that is no longer needed, or reuse one."
             );
         }

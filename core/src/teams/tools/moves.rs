@@ -75,11 +75,15 @@ impl Tx<'_> {
     /// The assignee starts a task in the turn that it already has.
     fn take_up(&mut self, caller: &Caller<'_>, task: &Task, args: &TaskArgs) -> Result<()> {
         let running = caller.seat().filter(|seat| self.state.sessions[&seat.attempt].running.is_some());
-        let seat =
-            running.ok_or_else(|| refusal!("Your turn is over. You will be woken for {}.", task.id))?;
+        let seat = running
+            .ok_or_else(|| refusal!(Conflict, "Your turn is over. You will be woken for {}.", task.id))?;
         let only_run = Some(task.run).filter(|run| self.state.is_spawned(*run, &task.assignee));
         if self.is_being_checked(caller.team, &seat.member, only_run) {
-            refuse!("Your workspace is being checked. End your turn: you will be woken for {}.", task.id);
+            refuse!(
+                Conflict,
+                "Your workspace is being checked. End your turn: you will be woken for {}.",
+                task.id
+            );
         }
         let holder = self.state.duties[&Job::Work(task.id)].attempt;
         if holder.is_some_and(|attempt| self.state.sessions[&attempt].running.is_some()) {
@@ -130,6 +134,7 @@ impl Tx<'_> {
                 dependents.chain(stages).filter(|id| !self.task(*id).status.has_ended()).collect();
             if !open.is_empty() {
                 refuse!(
+                    Conflict,
                     "{id} cannot be revised while {} build on it. Let them end or cancel them, or create a follow-up task.",
                     list(open)
                 );
@@ -137,6 +142,7 @@ impl Tx<'_> {
             let unfinished = task.depends_on.iter().filter(|id| self.task(**id).status != Status::Completed);
             if !self.dependencies_met(task) {
                 refuse!(
+                    Conflict,
                     "{id} builds on {}, which must be completed before it is revised. Ask again then, or create a follow-up task.",
                     list(unfinished)
                 );

@@ -32,18 +32,20 @@ impl Tx<'_> {
         match (task.status, target) {
             (Status::Completed | Status::InReview, _) => {
                 refuse!(
+                    Conflict,
                     "{id} has been handed in, so its result changes only through REVISION_REQUESTED, with feedback in \"message\"."
                 )
             }
             _ if !caller.is(Party::Assignee, task) => {
                 refuse!(
+                    Forbidden,
                     "Only {} gives {id} a result or deliverables. Put your words in \"message\".",
                     task.assignee
                 )
             }
             (Status::Working | Status::InputRequired, _) => self.require_own_attempt(caller, task)?,
             (_, Some(Status::Working)) => {}
-            (status, _) => refuse!("{id} is {status}. It takes a result only while it is WORKING."),
+            (status, _) => refuse!(Conflict, "{id} is {status}. It takes a result only while it is WORKING."),
         }
         for item in &args.deliverables {
             let item = self.deliverable(caller, task.run, item)?;
@@ -54,6 +56,7 @@ impl Tx<'_> {
             });
             if self.task(id).deliverables.len() > DELIVERABLES_PER_TASK {
                 refuse!(
+                    Limit,
                     "A task has at most {DELIVERABLES_PER_TASK} deliverables. Name a folder instead of its files."
                 );
             }
@@ -100,6 +103,7 @@ impl Tx<'_> {
         let is_gated = caller.team.workflow.gates.values().any(|gate| gate.require_deliverables);
         if is_gated && !self.deliverable_exists(run, &item) {
             refuse!(
+                NotFound,
                 "The deliverable {} does not exist. Create it first, or correct its name.",
                 one_line(&item.location, 200)
             );

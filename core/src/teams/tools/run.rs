@@ -32,7 +32,7 @@ impl Tx<'_> {
 
     fn start(&mut self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
         if caller.seat().is_some() {
-            refuse!("Members cannot start runs. Add work to this run with team_task create.");
+            refuse!(Forbidden, "Members cannot start runs. Add work to this run with team_task create.");
         }
         let goal =
             required(args.goal.as_ref().or(args.message.as_ref()), "goal", "what the team should achieve")?;
@@ -121,19 +121,24 @@ impl Tx<'_> {
         }
         let run = self.require_open(caller, &run)?;
         if let Some(lead) = caller.team.orchestrator.as_ref().filter(|_| !caller.is_in_charge()) {
-            refuse!("Only {lead} completes the run. Report on your own task with team_task update.");
+            refuse!(
+                Forbidden,
+                "Only {lead} completes the run. Report on your own task with team_task update."
+            );
         }
         let tasks = self.state.tasks.by();
         if tasks.active(run).next().is_some() {
             let open = tasks.active(run).map(|id| format!("{id} ({})", self.task(id).status));
             let open = list_of(tasks.active_count(run), open);
             refuse!(
+                Conflict,
                 "These tasks have not ended: {open}. End your turn and let them finish, or cancel them first."
             );
         }
         if let Some(id) = tasks.awaiting_words.iter(&run).next() {
             let assignee = &self.task(*id).assignee;
             refuse!(
+                Conflict,
                 "{id} has no result yet: that comes as {assignee}'s reply. End your turn, and let it finish."
             );
         }
@@ -143,11 +148,15 @@ impl Tx<'_> {
             && team.workflow.needs_a_task(team.orchestrator.as_ref().filter(|_| caller.seat().is_some()))
         {
             refuse!(
+                Conflict,
                 "This team's work must pass its gate, and only a task can. Create one with team_task; it may be for yourself."
             );
         }
         if !tasks.run.any(&run) && result.is_none() {
-            refuse!("This run has no tasks. Create some with team_task, or give the answer in \"result\".");
+            refuse!(
+                Conflict,
+                "This run has no tasks. Create some with team_task, or give the answer in \"result\"."
+            );
         }
         self.require_referent(&Job::Lead(run), args.result.as_ref().filter(|_| caller.seat().is_some()))?;
         if let Some(unseen) = caller.seat().and_then(|seat| self.show_unseen(seat.attempt, None)) {
@@ -179,7 +188,7 @@ impl Tx<'_> {
 
     fn pass_on(&mut self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
         if caller.seat().is_some() {
-            refuse!("Only the requester adds to the goal. Write to a teammate with team_send.");
+            refuse!(Forbidden, "Only the requester adds to the goal. Write to a teammate with team_send.");
         }
         let text =
             required(args.message.as_ref().or(args.goal.as_ref()), "message", "what the team must know")?;
@@ -192,6 +201,7 @@ impl Tx<'_> {
     fn cancel(&mut self, caller: &Caller<'_>, args: &RunArgs) -> Result<Value> {
         if caller.seat().is_some() {
             refuse!(
+                Forbidden,
                 "Only the requester cancels a run. If your task cannot be done, set it to FAILED and say why."
             );
         }

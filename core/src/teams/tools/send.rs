@@ -28,8 +28,12 @@ impl<'a> Tx<'a> {
         'a: 'c,
     {
         let caller = self.identify(origin, &TeamHints { team, ..TeamHints::default() })?;
-        let outsider =
-            || refusal!("Only members send and read team messages. Use team_run or team_task instead.");
+        let outsider = || {
+            refusal!(
+                Forbidden,
+                "Only members send and read team messages. Use team_run or team_task instead."
+            )
+        };
         Ok((caller.team, caller.seat().cloned().ok_or_else(outsider)?))
     }
 
@@ -40,7 +44,7 @@ impl<'a> Tx<'a> {
         match self.state.unless_nobody(team, seat.run, &args.to) {
             to if args.expect_reply => reply["direct"] = self.send_question(team, seat, to, &args.message)?,
             None if args.topic.is_none() => {
-                refuse!("Give \"to\" (a member, or \"all\"), \"topic\", or both.")
+                refuse!(Invalid, "Give \"to\" (a member, or \"all\"), \"topic\", or both.")
             }
             None => {}
             Some(to) if fold(to) == "all" => reply["direct"] = self.broadcast(team, seat, &args.message)?,
@@ -49,7 +53,7 @@ impl<'a> Tx<'a> {
         match &args.topic {
             Some(topic) => reply["event"] = self.publish(team, seat, topic, args)?,
             None if args.data.as_deref().is_some_and(|data| data.trim() != "{}") => {
-                refuse!("\"data\" goes with a topic. For a member, put it in the message.")
+                refuse!(Invalid, "\"data\" goes with a topic. For a member, put it in the message.")
             }
             None => {}
         }
@@ -73,6 +77,7 @@ impl<'a> Tx<'a> {
             self.state.messages.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES;
         if may_be_full && self.unread(seat.run, to).count() >= UNREAD_MESSAGES {
             refuse!(
+                Limit,
                 "{to} has {UNREAD_MESSAGES} unread messages, which is the limit. Send no more until they are read."
             );
         }
@@ -111,7 +116,7 @@ impl<'a> Tx<'a> {
         text: &str,
     ) -> Result<Value> {
         let to = to.filter(|to| fold(to) != "all");
-        let to = to.ok_or_else(|| refusal!("expect_reply needs one member in \"to\"."))?;
+        let to = to.ok_or_else(|| refusal!(Invalid, "expect_reply needs one member in \"to\"."))?;
         let to = self.state.find_member(team, seat.run, to)?;
         let parked = self.ask_member(seat, &to, text)?;
         let note = "End your turn: you are woken with the answer, or without it if none comes in time.";
@@ -132,6 +137,7 @@ impl<'a> Tx<'a> {
         let is_bare = team.member(to).is_some_and(Member::is_bare);
         if is_bare && !is_thanks && !self.state.tasks.by().load.any(&(seat.run, to.clone())) {
             refuse!(
+                Conflict,
                 "{to} has no tools and no task, so it would never read this. Ask with expect_reply, or make it a task."
             );
         }
@@ -159,6 +165,7 @@ impl<'a> Tx<'a> {
         let is_long = is_longer_than(topic, NAME_CHARS) || is_longer_than(&fold(topic), KEY_CHARS);
         if topic.trim() == "*" || is_long || topic.contains(char::is_control) {
             refuse!(
+                Invalid,
                 "Name the topic with a few words: one line, at most {NAME_CHARS} characters, and not \"*\"."
             );
         }

@@ -57,10 +57,12 @@ impl Tx<'_> {
             }
             None if is_batch && !has_details => tasks,
             None if !is_batch => refuse!(
+                Invalid,
                 "Give \"description\" for one task, or \"tasks\" for several. {}",
                 example("team_task", "create")
             ),
             _ => refuse!(
+                Invalid,
                 "With \"tasks\", put description, assign_to, required_skills and depends_on inside each task."
             ),
         };

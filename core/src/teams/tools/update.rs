@@ -119,7 +119,7 @@ impl Tx<'_> {
                 (Status::Canceled, _) => "That is final. Create a new task instead.".to_owned(),
                 _ => format!("You can ask for: {}.", list(from.next())),
             };
-            refuse!("{id} {problem}. {advice}");
+            refuse!(Conflict, "{id} {problem}. {advice}");
         };
         match parties.iter().find(|party| caller.is(**party, task)) {
             Some(Party::Assignee) if from == Status::Working => self.require_own_attempt(caller, task),
@@ -130,7 +130,7 @@ impl Tx<'_> {
                 } else {
                     ""
                 };
-                refuse!("You cannot set {id} to {to}. {}{instead}", self.explain_status(task))
+                refuse!(Conflict, "You cannot set {id} to {to}. {}{instead}", self.explain_status(task))
             }
             None => {
                 let who: Vec<_> = parties.iter().map(|party| party_name(*party, caller, task)).collect();
@@ -138,7 +138,7 @@ impl Tx<'_> {
                     Some(_) => "Work on your own tasks, or tell them with team_send.",
                     None => "To add a requirement, call team_run with action \"tell\".",
                 };
-                refuse!("Only {} may set {id} to {to}. {instead}", who.join(" or "))
+                refuse!(Forbidden, "Only {} may set {id} to {to}. {instead}", who.join(" or "))
             }
         }
     }
@@ -146,7 +146,11 @@ impl Tx<'_> {
     pub(super) fn require_own_attempt(&self, caller: &Caller<'_>, task: &Task) -> Result<()> {
         let holder = self.state.duties.get(&Job::Work(task.id)).and_then(|duty| duty.attempt);
         if holder != caller.seat().map(|seat| seat.attempt) {
-            refuse!("{} is being worked on in another of your sessions. Leave it to that one.", task.id);
+            refuse!(
+                Conflict,
+                "{} is being worked on in another of your sessions. Leave it to that one.",
+                task.id
+            );
         }
         Ok(())
     }
@@ -154,10 +158,11 @@ impl Tx<'_> {
     /// An update that changes neither status nor assignee.
     fn add_note(&mut self, caller: &Caller<'_>, task: &Task, args: &TaskArgs) -> Result<()> {
         if task.status == Status::InReview && caller.is(Party::Approver, task) {
-            refuse!("{} waits for your approval. {}", task.id, ask_for_verdict(task.id));
+            refuse!(Conflict, "{} waits for your approval. {}", task.id, ask_for_verdict(task.id));
         }
         if !caller.is(Party::Assignee, task) && !caller.is(Party::Manager, task) {
             refuse!(
+                Forbidden,
                 "{} is {}'s task. Work on your own, or tell them with team_send.",
                 task.id,
                 task.assignee
@@ -168,10 +173,12 @@ impl Tx<'_> {
         match &args.message {
             None if has_more => {}
             None => refuse!(
+                Invalid,
                 "There is nothing to change. Give status, result, message, deliverables or another assign_to."
             ),
             Some(_) if task.status.has_ended() || task.waiting.is_some() => {
                 refuse!(
+                    Conflict,
                     "{} is {}, so it takes no note. Give a status too: {}.",
                     task.id,
                     task.status,
@@ -204,6 +211,7 @@ impl Tx<'_> {
         let id = task.id;
         if !caller.is(Party::Manager, task) {
             refuse!(
+                Forbidden,
                 "Only {} may reassign {id}. If you cannot do it, set it to FAILED and say why.",
                 party_name(Party::Manager, caller, task)
             );
@@ -217,8 +225,9 @@ impl Tx<'_> {
             (Status::Working | Status::InputRequired | Status::RevisionRequested, None) => {
                 self.spend_round(task.run)?
             }
-            (_, Some(to)) => refuse!("Reassign {id} or set it to {to}, but not both in one call."),
+            (_, Some(to)) => refuse!(Invalid, "Reassign {id} or set it to {to}, but not both in one call."),
             (status, None) => refuse!(
+                Conflict,
                 "{id} is {status}, so it cannot be reassigned. Request a revision, or create a new task."
             ),
         }
@@ -245,6 +254,7 @@ fn refuse_fixed_fields(task: &Task, args: &TaskArgs) -> Result<()> {
         args.description.as_deref().is_some_and(|text| text != &*task.description && !is_nothing(text));
     if is_reworded || args.depends_on.iter().any(is_new) || !args.tasks.is_empty() {
         refuse!(
+            Invalid,
             "An update is for one task, and cannot change its description or depends_on. Leave them out, or create a new task. {}",
             example("team_task", "update")
         );

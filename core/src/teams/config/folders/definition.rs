@@ -92,7 +92,7 @@ impl TeamDefinition {
     /// The name, the spec or the number is invalid.
     pub fn dynamic(name: &str, orchestrator: AgentSpec, max_members: usize) -> Result<Self, Refusal> {
         if !(2..=MEMBERS).contains(&max_members) {
-            refuse!("max_members must be from 2 to {MEMBERS}.");
+            refuse!(Invalid, "max_members must be from 2 to {MEMBERS}.");
         }
         let description =
             orchestrator.description.as_deref().unwrap_or("Spawns the workers that a goal needs");
@@ -153,7 +153,7 @@ impl TeamDefinition {
         let errors = problems.iter().filter(|problem| problem.severity == Severity::Error);
         let errors: Vec<_> = errors.map(Problem::to_string).collect();
         if !errors.is_empty() {
-            refuse!("{}", errors.join("\n"));
+            refuse!(Config, "{}", errors.join("\n"));
         }
         self.warnings = problems;
         Ok(self)
