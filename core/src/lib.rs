@@ -12,6 +12,7 @@ mod api;
 mod base;
 mod chat;
 mod engine;
+mod feature;
 #[cfg(test)]
 mod generated;
 mod handoff;
@@ -28,22 +29,23 @@ pub use base::json::parse_document;
 pub use base::json::parse_request;
 #[doc(hidden)]
 pub use base::limits::{CONFIG_BYTES as MAX_CONFIG_BYTES, REQUEST_BYTES as MAX_REQUEST_BYTES};
+pub use base::problem::{Problem, Severity};
 pub use base::refusal::{Refusal, RefusalKind};
 pub use base::time::Timestamp;
-pub use chat::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
 #[doc(hidden)]
 pub use chat::{as_chat_text, without_controls};
-pub use engine::config::{Config, ConfigFiles, NoFiles, Problem, Severity};
+pub use engine::config::Config;
+#[doc(hidden)]
+pub use engine::stored;
 pub use engine::{Engine, Outcome};
+pub use feature::{ConfigFiles, NoFiles};
 #[doc(hidden)]
 pub use openclaw::{doctor, import, setup};
 pub use protocol::view;
 pub use protocol::{
-    Attempt, CheckOutcome, Effect, NoticeKind, Origin, PostOutcome, Pruned, Request, ToolDefinition,
-    TurnOutcome, WakeReason,
+    Attempt, CheckOutcome, CliKind, CliLaunch, Effect, Grant, HistoryPost, HistoryQuery, Launch, Message,
+    NoticeKind, Origin, PostOutcome, Pruned, Request, SaidOutcome, ToolDefinition, Turn, TurnOutcome,
+    Verdict, WakeReason,
 };
 pub use store::storage;
-#[doc(hidden)]
-pub use store::stored;
 pub use teams::config::folders::{AgentSpec, TeamDefinition, TeamSource};
-pub use teams::{CliKind, CliLaunch, Grant, Launch};

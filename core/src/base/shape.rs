@@ -9,9 +9,9 @@ use serde_json::{Map, Value};
 
 use crate::base::json::{has_inexact_number, parse_embedded};
 use crate::base::limits::{LIST_ENTRIES, MISTAKES};
+use crate::base::problem::{FOUND, Problem};
 use crate::base::reading::{entries_in, meant_choice, meant_key, stands_for_nothing};
 use crate::base::text::{clip, fold, quoted, suggest};
-use crate::engine::config::Problem;
 
 /// Schema keyword: a bare string stands for an object with just this property.
 const SHORTHAND: &str = "x-shorthand";
@@ -28,9 +28,6 @@ const OR_WORD: &str = "x-or-word";
 const COMMAS: &str = "x-commas";
 /// Schema keyword: each entry of this list is one word, so one with commas or spaces is several.
 const WORDS: &str = "x-words";
-
-/// What comes before the value that a problem quotes.
-pub(crate) const FOUND: &str = ", but found ";
 
 /// The flat schema of `T`: no references, unions or nulls, which some model providers reject.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {

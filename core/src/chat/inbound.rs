@@ -4,10 +4,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Message, Place, Searchable};
+use super::{Place, Searchable};
 use crate::base::limits::NAME_CHARS;
 use crate::base::text::{fold, one_line};
-use crate::protocol::Origin;
+use crate::protocol::{Message, Origin};
 
 pub(crate) struct Inbound<'a> {
     pub origin: &'a Origin,

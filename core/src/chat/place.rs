@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::text::fold;
 use crate::protocol::Origin;
 
+pub(crate) const PLATFORMS: [&str; 10] =
+    ["discord", "feishu", "imessage", "irc", "matrix", "signal", "slack", "telegram", "webchat", "whatsapp"];
 pub(crate) const WEBCHAT: &str = "webchat";
 const DEFAULT_ACCOUNT: &str = "default";
 const KINDS: [&str; 7] = ["channel:", "group:", "room:", "chat:", "user:", "direct:", "dm:"];

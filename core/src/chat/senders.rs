@@ -3,7 +3,7 @@
 use crate::protocol::Origin;
 
 /// Each id, with its channel if it has one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Senders(Vec<(Option<String>, String)>);
 
 impl Senders {

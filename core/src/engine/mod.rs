@@ -2,14 +2,13 @@
 
 pub(crate) mod config;
 pub(crate) mod step;
-pub(crate) mod tools;
+pub mod stored;
+mod tools;
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::api::calls::Call;
 use crate::base::limits::REPLY_CHARS;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::clip;
@@ -126,17 +125,6 @@ impl Engine {
         Outcome { reply: outcome.reply, changes, effects }
     }
 
-    /// [`handle`](Self::handle), with a typed reply.
-    pub fn call<R: DeserializeOwned>(
-        &mut self,
-        call: Call<R>,
-        archive: &dyn Archive,
-        now: Timestamp,
-    ) -> Outcome<R> {
-        let Outcome { reply, changes, effects } = self.handle(call.into(), archive, now);
-        Outcome { reply: reply.and_then(Call::read), changes, effects }
-    }
-
     /// Shows part of the state as it is, acting on no deadline.
     ///
     /// # Errors
@@ -191,7 +179,7 @@ impl Engine {
             turns.retain(|turn| id.is_none_or(|id| turn.id == id));
             return Ok(turns);
         }
-        teams::attempts(&self.config, &self.state.teams, &self.ledger, member, id)
+        teams::attempts(self.config.for_teams(), &self.state.teams, &self.ledger, member, id)
     }
 
     /// Runs `work` as one transaction: all of its changes come out, or none.
@@ -214,10 +202,7 @@ impl Engine {
             return Outcome { reply, changes: Vec::new(), effects: Vec::new() };
         }
         let Step { mut changes, effects, .. } = step;
-        debug_assert!(
-            changes.iter().all(crate::store::stored::is_listed),
-            "list the archived kind in stored.rs"
-        );
+        debug_assert!(changes.iter().all(stored::is_listed), "list the archived kind in stored.rs");
         self.state.commit(&mut changes);
         if always_store_clock || !changes.is_empty() {
             changes.push(Change::Put(ledger.record()));

@@ -8,12 +8,10 @@ use serde_json::{Value, json};
 use ts_rs::{TS, TypeVisitor};
 
 use crate::base::shape::with_keywords;
-use crate::engine::tools::tool_names;
-use crate::protocol::{Effect, Origin, Request, ToolDefinition};
-use crate::teams::{CommandReply, SPAWNED_SUFFIX, diagram};
-use crate::{
-    Config, Problem, Pruned, Verdict, openclaw::doctor, openclaw::import, openclaw::setup, protocol::view,
-};
+use crate::openclaw::{doctor, import, setup};
+use crate::protocol::{CommandReply, Effect, Origin, Request, ToolDefinition, tool_names, view};
+use crate::teams::{SPAWNED_SUFFIX, diagram};
+use crate::{Config, Problem, Pruned, Verdict};
 
 fn manifest() -> Value {
     let profiles = json!({ "profiles": ["minimal", "coding", "messaging", "full"] });

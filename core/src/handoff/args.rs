@@ -2,15 +2,20 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::base::shape::schema_of;
+use crate::feature::tools::Tool;
+use crate::protocol::HANDOFF_TOOL;
 
-pub(crate) const TOOL: &str = "team_handoff";
+pub(crate) const TOOL: &str = HANDOFF_TOOL;
 
-pub(crate) fn tool_schema() -> Value {
-    schema_of::<Args>()
-}
+pub(crate) static DECLARATION: Tool = Tool {
+    name: TOOL,
+    schema: schema_of::<Args>,
+    examples: &[r#"{"action":"send","to":"…","task":"…"}"#, r#"{"action":"finish","result":"…"}"#],
+    repair: |_, _| {},
+    room_for_long_texts: "in a file",
+};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Args {

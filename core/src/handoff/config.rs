@@ -8,9 +8,11 @@ use serde_json::Value;
 use super::policy::AgentToAgent;
 use crate::base::shape::join;
 use crate::base::text::{fold, list, quoted};
+use crate::chat::host::{Catalog, is_generated_agent};
+use crate::chat::rights::Rights;
 use crate::chat::{bare_handle, handle_form, is_crowd, mention};
-use crate::engine::config::host::is_generated_agent;
-use crate::engine::config::{Catalog, ConfigFiles, Findings};
+use crate::feature::tools::Tools;
+use crate::feature::{ConfigFiles, Findings, Section};
 
 const ANY: &str = "*";
 
@@ -41,6 +43,17 @@ pub(crate) struct HandoffSpec {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("x-shorthand" = "*"))]
 struct IdentitySpec(IndexMap<String, String>);
+
+/// All of the config that hand-offs see.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings<'a> {
+    pub handoff: &'a Section<Handoff>,
+    /// Whether the section, if it is absent, may only be hidden by an error elsewhere.
+    pub may_be_hidden: bool,
+    pub catalog: &'a Catalog,
+    pub rights: &'a Rights,
+    pub tools: &'a Tools,
+}
 
 pub(crate) struct Handoff {
     /// None if all take part.

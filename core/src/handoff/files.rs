@@ -67,7 +67,7 @@ impl Tx<'_> {
         let (handoff, agent) = (self.config.handoff.valid()?, fold(&origin.agent));
         let applies =
             handoff.spills_replies && handoff.includes(&agent) && is_group(origin) && !Tag::opens(text);
-        let chat = mark_of(&self.config.asker(origin).home());
+        let chat = mark_of(&self.config.rights.asker(origin).home());
         applies.then(|| self.spill(format_args!("{REPLY}-{agent}-{chat}"), text)?.ok())?
     }
 
@@ -103,7 +103,7 @@ impl Tx<'_> {
     }
 
     fn may_read(&self, caller: &Caller<'_>, path: &str) -> Result<bool> {
-        let asker = self.config.asker(&caller.person);
+        let asker = self.config.rights.asker(&caller.person);
         let is_theirs = match Source::of(path) {
             _ if asker.sees_all() => true,
             Some(Source::Chain(id)) => {

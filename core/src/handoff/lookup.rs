@@ -90,7 +90,7 @@ impl Tx<'_> {
 
     /// Another chat's chains stay hidden, but for the owner and for the person who began them.
     pub(super) fn may_see(&self, caller: &Caller<'_>, chain: &Chain) -> bool {
-        let asker = self.config.asker(&caller.person);
+        let asker = self.config.rights.asker(&caller.person);
         caller.is_at(chain)
             || (caller.stage.is_none() && (asker.sees_all() || asker.is_behind(&chain.origin)))
     }

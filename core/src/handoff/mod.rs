@@ -22,8 +22,8 @@ mod standstill;
 mod tool;
 mod tx;
 
-pub(crate) use args::{TOOL, tool_schema};
-pub(crate) use config::{Handoff, HandoffSpec};
+pub(crate) use args::{DECLARATION, TOOL};
+pub(crate) use config::{Handoff, HandoffSpec, Settings};
 pub(crate) use hearing::Voice;
 pub(crate) use tool::offered_tool;
 pub(crate) use tx::{State, Tx};

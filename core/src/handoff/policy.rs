@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::engine::config::host::{agent, agent_ids, matches_wildcards};
+use crate::chat::host::{agent, agent_ids, matches_wildcards};
 
 pub(crate) struct AgentToAgent {
     pub is_enabled: bool,

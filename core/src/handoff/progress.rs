@@ -6,7 +6,7 @@ use super::prose;
 use super::tx::Tx;
 use crate::base::reading::{Flaw, is_bare_receipt};
 use crate::base::text::count;
-use crate::engine::tools::read_last_words;
+use crate::feature::tools::read_last_words;
 use crate::protocol::{Effect, Origin, TurnOutcome, WakeReason};
 use crate::store::storage::Change;
 use crate::store::table::Row;

@@ -5,9 +5,9 @@ use super::config::Handoff;
 use super::tool::offered_tool;
 use super::tx::Tx;
 use crate::base::text::{clip, count, list, one_line};
+use crate::chat::host::Catalog;
 use crate::chat::rights::Claim;
 use crate::chat::spelled_chat;
-use crate::engine::config::Catalog;
 use crate::protocol::Origin;
 
 /// How much content a receiver's message holds. It reads the rest with the tool.
@@ -65,7 +65,8 @@ impl Tx<'_> {
         offered_tool(self.config, origin)?;
         // Several people's direct chats may share one session.
         let is_own = |chain: &Chain| {
-            chain.is_in_session_of(origin) && self.config.asker(origin).claim_to(&chain.origin) > Claim::None
+            chain.is_in_session_of(origin)
+                && self.config.rights.asker(origin).claim_to(&chain.origin) > Claim::None
         };
         let own = self.asking_of(origin).filter(|id| is_own(self.chain(*id)));
         let open = own.take(5).filter_map(|id| {

@@ -30,7 +30,7 @@ impl Tx<'_> {
         // A woken turn has no sender, so it could have tools that the host keeps from this one.
         let person = &self.chain(id).origin;
         let is_put_to_person =
-            self.config.asker(person).lacks(&person.agent, Target::Recalled(&person.agent)).is_some();
+            self.config.rights.asker(person).lacks(&person.agent, Target::Recalled(&person.agent)).is_some();
         self.edit(id, |stage| {
             stage.state = StageState::Asking { question: question.into(), is_put_to_person };
             (stage.deadline, stage.questions) = (deadline, stage.questions + 1);

@@ -37,7 +37,7 @@ impl Tx<'_> {
         let parent = caller.stage.map(|_| self.own_live_stage(caller)).transpose()?;
         let answering = self.answering_in(caller.origin);
         let joined = parent.or(answering.first().copied()).map(|id| id.chain);
-        let authorized = Some(self.config.asker(caller.origin).is_authorized());
+        let authorized = Some(self.config.rights.asker(caller.origin).is_authorized());
         let own =
             || Origin { agent: caller.agent.clone(), workspace: None, authorized, ..caller.origin.clone() };
         let origin = joined.map_or_else(own, |id| self.state.chains[&id].origin.clone());
@@ -96,7 +96,7 @@ impl Tx<'_> {
 
     /// The agent that a model means by an id, a name or its bot's handle.
     fn receiver(&self, handoff: &Handoff, origin: &Origin, wanted: &str) -> Result<String> {
-        let catalog = &self.config.catalog;
+        let catalog = self.config.catalog;
         let name = wanted.trim().trim_start_matches('@');
         let agent = match catalog.find(name.strip_prefix("agent:").unwrap_or(name)) {
             Ok(agent) => agent.id.clone(),
@@ -133,8 +133,8 @@ impl Tx<'_> {
 
     /// A hand-off gives a person no agent and no tool that they would not get by asking their own bot.
     pub(super) fn check_allowed(&self, agent: &str, person: &Origin) -> Result<()> {
-        let asker = self.config.asker(person);
-        let reach = self.config.reach(asker, &person.agent, agent, Target::Woken(agent));
+        let asker = self.config.rights.asker(person);
+        let reach = asker.reach(&person.agent, agent, Target::Woken(agent));
         reach.map_err(|barrier| {
             refusal!(Forbidden, "{} Tell the person who asked.", barrier.explain(agent, asker))
         })

@@ -4,7 +4,7 @@ use super::chain::{Deed, StageId, StageState, Standstill};
 use super::posts::Tag;
 use super::progress::Cue;
 use super::tx::Tx;
-use crate::engine::config::Section;
+use crate::feature::Section;
 
 impl Tx<'_> {
     /// Whether hand-offs are off through a mistake, and not because the operator took them out.
@@ -12,7 +12,7 @@ impl Tx<'_> {
         match self.config.handoff {
             Section::Valid(_) => false,
             Section::Disabled(_) => true,
-            Section::Absent => self.config.may_lack_sections(),
+            Section::Absent => self.config.may_be_hidden,
         }
     }
 

@@ -4,16 +4,16 @@ use serde_json::{Value, json};
 
 use super::args::{Action, Args, TOOL};
 use super::chain::{Chain, StageId};
-use super::config::Handoff;
+use super::config::{Handoff, Settings};
 use super::prose;
 use super::send::Parcel;
 use super::tx::Tx;
 use crate::base::page::drop_empty_fields;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, quoted};
-use crate::engine::config::host::is_generated_agent;
-use crate::engine::config::{Config, Section};
-use crate::engine::tools::{ENDS_TURN, required, typed};
+use crate::chat::host::is_generated_agent;
+use crate::feature::Section;
+use crate::feature::tools::{ENDS_TURN, required, typed};
 use crate::protocol::{Origin, ToolDefinition};
 
 pub(super) struct Caller<'a> {
@@ -45,12 +45,12 @@ fn is_helper(origin: &Origin) -> bool {
         && origin.session.as_deref().is_some_and(|key| key.contains(":subagent:"))
 }
 
-pub(crate) fn offered_tool(config: &Config, origin: &Origin) -> Option<ToolDefinition> {
+pub(crate) fn offered_tool(config: Settings<'_>, origin: &Origin) -> Option<ToolDefinition> {
     let agent = fold(&origin.agent);
-    let description = match &config.handoff {
+    let description = match config.handoff {
         _ if is_helper(origin) || is_generated_agent(&agent) => return None,
         Section::Valid(handoff) if handoff.includes(&agent) => {
-            prose::description(handoff, &config.catalog, &agent)?
+            prose::description(handoff, config.catalog, &agent)?
         }
         // The tool is how a user who asks for a hand-off learns what is wrong.
         Section::Disabled(_) => prose::DISABLED.to_owned(),
@@ -109,7 +109,7 @@ impl Tx<'_> {
 
     fn answer_tool(&mut self, caller: &Caller<'_>, args: &Args, answer: &str) -> Result<Value> {
         let id = self.question_for(caller, args.id.as_ref())?;
-        let asker = self.config.asker(&caller.person);
+        let asker = self.config.rights.asker(&caller.person);
         if !self.questions_behind(caller.origin).contains(&id) && !asker.is_nobody() {
             self.check_allowed(&self.stage(id).to, &caller.person)?;
             if !asker.is_owner() && !asker.is_behind(&self.chain(id).origin) {

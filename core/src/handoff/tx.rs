@@ -1,14 +1,14 @@
 //! The state that hand-offs work on, and what happens to it with time, restarts and config edits.
 
 use super::chain::{Chain, ChainId, Stage, StageId};
-use super::config::Handoff;
+use super::config::{Handoff, Settings};
 use super::hearing::Echoes;
 use super::posts::Line;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::fold;
 use crate::base::time::Uptime;
 use crate::chat::Bots;
-use crate::engine::config::{Config, Section};
+use crate::feature::Section;
 use crate::protocol::{Attempt, Effect, Origin};
 use crate::store::ledger::Ledger;
 use crate::store::storage::{Archive, Change};
@@ -61,7 +61,7 @@ impl State {
 }
 
 pub(crate) struct Tx<'a> {
-    pub config: &'a Config,
+    pub config: Settings<'a>,
     pub state: &'a mut State,
     pub bots: &'a mut Bots,
     pub ledger: &'a mut Ledger,
@@ -72,7 +72,7 @@ pub(crate) struct Tx<'a> {
 
 impl<'a> Tx<'a> {
     pub(super) fn settings(&self) -> Result<&'a Handoff> {
-        match &self.config.handoff {
+        match self.config.handoff {
             Section::Valid(handoff) => Ok(handoff),
             Section::Disabled(errors) => {
                 refuse!(Config, "Hand-offs are off until the operator fixes their config: {errors}")

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Origin;
-use crate::chat::Turn;
-use crate::teams::Launch;
+use super::{Launch, Origin, Turn};
 
 /// Something for the host to do, once the changes that came with it are stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,16 +1,28 @@
 //! What goes into the engine and what comes out. The wrapper's types are generated from these.
 
+mod activity;
 mod attempt;
+mod command_reply;
 mod effect;
+pub(crate) mod imported;
+mod launch;
+mod message;
 mod origin;
 mod outcome;
 mod request;
+mod status;
 mod tool;
 pub mod view;
 
+pub use activity::Activity;
 pub use attempt::Attempt;
+pub(crate) use command_reply::{CommandReply, ProcessFact, ProcessQuery};
 pub use effect::{Effect, NoticeKind, WakeReason};
+pub use launch::{CliKind, CliLaunch, Grant, Launch};
+pub use message::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
 pub use origin::Origin;
 pub use outcome::{CheckOutcome, PostOutcome, TurnOutcome};
 pub use request::{Pruned, Request};
+pub use status::{DeliverableKind, RunStatus, TaskStatus};
 pub use tool::ToolDefinition;
+pub(crate) use tool::{HANDOFF_TOOL, MEMBER_TOOL, TOOL_NAMES, tool_names};

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The agent of a call from the operator's terminal. No host gives an agent such an id.
+const OPERATOR: &str = "@operator";
+
 /// Who is calling and from where, as the host reports it. None of it comes from a model.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -52,6 +55,10 @@ impl Origin {
     #[must_use]
     pub fn in_session(self, session: impl Into<String>) -> Self {
         Self { session: Some(session.into()), ..self }
+    }
+
+    pub(crate) fn is_operator(&self) -> bool {
+        self.agent == OPERATOR && self.session.is_none() && self.channel.is_none()
     }
 
     pub(crate) fn without_sender(&self) -> Self {

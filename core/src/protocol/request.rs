@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::view::Query;
-use super::{CheckOutcome, Origin, PostOutcome, TurnOutcome};
+use super::{CheckOutcome, HistoryPost, Message, Origin, PostOutcome, SaidOutcome, TurnOutcome};
 use crate::base::time::Timestamp;
-use crate::chat::{HistoryPost, Message, SaidOutcome};
 
 /// One input to the engine. Make one with [`calls`](crate::api::calls), or read it from JSON.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -173,7 +172,7 @@ pub enum Request {
     #[non_exhaustive]
     Import {
         /// What to add.
-        memory: crate::openclaw::import::Memory,
+        memory: super::imported::Memory,
     },
     /// Shows part of the state, and changes nothing.
     #[non_exhaustive]

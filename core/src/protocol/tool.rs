@@ -1,4 +1,4 @@
-//! A tool, as the host registers it.
+//! The tools' names, and the form in which the host registers one.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -14,4 +14,15 @@ pub struct ToolDefinition {
     pub description: String,
     /// The JSON Schema of its arguments.
     pub parameters: Value,
+}
+
+/// The tools that every member has.
+pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory", "team_send", "team_inbox"];
+/// The tool that only the orchestrator of a dynamic team has.
+pub(crate) const MEMBER_TOOL: &str = "team_member";
+
+pub(crate) const HANDOFF_TOOL: &str = "team_handoff";
+
+pub(crate) fn tool_names() -> impl Iterator<Item = &'static str> {
+    TOOL_NAMES.into_iter().chain([MEMBER_TOOL, HANDOFF_TOOL])
 }

@@ -8,8 +8,8 @@ use super::config::{Companion, Cue, Mode, Turns};
 use super::round::{Address, Audience, Delivery, Round, Seat, SeatState};
 use super::tx::Tx;
 use crate::base::text::fold;
-use crate::chat::{HistoryQuery, Inbound, Phrases, Room, Turn, Verdict, as_handle, is_sent_by};
-use crate::protocol::Effect;
+use crate::chat::{Inbound, Phrases, Room, as_handle, is_sent_by};
+use crate::protocol::{Effect, HistoryQuery, Turn, Verdict};
 
 const ROUNDS_PER_ROOM: usize = 100;
 /// How many times in a row companions may call on each other before a person has spoken again.
@@ -20,7 +20,7 @@ impl<'a> Tx<'a> {
     /// Adds turn-taking to the verdict that switching gave.
     pub fn admit(&mut self, inbound: &Inbound<'_>, mut verdict: Verdict) -> Verdict {
         let Inbound { origin, place, message, .. } = inbound;
-        let Some(turns) = self.config.turns.valid().filter(|_| message.group) else { return verdict };
+        let Some(turns) = self.turns.filter(|_| message.group) else { return verdict };
         let Some(mode) = turns.mode_in(&place.room) else { return verdict };
         let bot = turns.companion(&origin.agent);
         // A bot that is switched to an outsider keeps its own seat.

@@ -2,13 +2,12 @@
 
 use super::config::{Mode, Turns};
 use super::ledger::{EXCERPT_CHARS, REPLY_CHARS, Remark};
-
 use super::round::{Address, Audience, Round, Seat, SeatState};
 use super::tx::Tx;
 use crate::base::reading::SILENCE;
 use crate::base::text::{list, one_line};
 use crate::base::time::Timestamp;
-use crate::chat::HistoryPost;
+use crate::protocol::HistoryPost;
 
 const GUIDE: &str = "Guide: Answer when you are named. React to what the others said instead of repeating it. \
     All may answer a group address, once each.";
@@ -26,7 +25,7 @@ struct View<'v> {
 impl Tx<'_> {
     /// None if the turn's round is over.
     pub fn briefing(&self, id: &str, history: &[HistoryPost]) -> Option<String> {
-        let turns = self.config.turns.valid()?;
+        let turns = self.turns?;
         let (round, own) = self.find_turn(id)?;
         let view =
             View { turns, round, own, remarks: self.remarks(turns, round, history), now: self.ledger.now };

@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::limits::{MEMBERS, NAME_CHARS};
+use crate::base::problem::Problem;
 use crate::base::shape::join;
 use crate::base::text::{fold, list, one_line};
+use crate::chat::host::Catalog;
 use crate::chat::{Phrases, PlacePattern, Room};
-use crate::engine::config::{Catalog, Findings, Problem};
+use crate::feature::Findings;
 
 const EMERGENCY_KEYWORDS: [&str; 6] = ["help", "scared", "hurting", "emergency", "panic", "crisis"];
 const GROUP_ADDRESSES: [&str; 5] = ["everyone", "everybody", "all of you", "you all", "@all"];

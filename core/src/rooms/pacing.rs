@@ -7,8 +7,8 @@ use super::round::{Round, Seat, SeatState};
 use super::tx::Tx;
 use super::unanswered::Silence;
 use crate::base::reading::is_silence;
-use crate::chat::{Place, Room, SaidOutcome, Turn};
-use crate::protocol::{Effect, Origin};
+use crate::chat::{Place, Room};
+use crate::protocol::{Effect, Origin, SaidOutcome, Turn};
 
 /// A turn whose end is never reported stops counting after this. It is longer than any hold.
 const COMPOSING_MS: u64 = 300_000;
@@ -24,7 +24,7 @@ impl Tx<'_> {
         outcome: SaidOutcome,
         text: &str,
     ) -> Option<String> {
-        let turns = self.config.turns.valid()?;
+        let turns = self.turns?;
         let mut own: Vec<_> = ids.iter().filter_map(|id| self.find_turn(id)).collect();
         let room =
             own.first().map(|(round, _)| round.room.clone()).or_else(|| Some(Place::of(origin)?.room))?;
@@ -62,7 +62,7 @@ impl Tx<'_> {
 
     pub fn fire_next_timer(&mut self) {
         let Some((_, &id)) = self.state.rounds.by().deadline.first() else { return };
-        match self.config.turns.valid() {
+        match self.turns {
             Some(turns) => self.settle(turns, &self.state.rounds[&id].room.clone()),
             None => self.close(id),
         }
@@ -75,7 +75,7 @@ impl Tx<'_> {
     }
 
     pub fn fit_to_config(&mut self) {
-        let turns = self.config.turns.valid();
+        let turns = self.turns;
         self.close_where(|round| {
             turns.is_none_or(|turns| {
                 turns.mode_in(&round.room) != Some(round.mode)

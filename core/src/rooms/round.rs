@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::config::Mode;
 use crate::base::time::{Timestamp, Uptime};
-use crate::chat::{Fingerprint, Room, Turn};
+use crate::chat::{Fingerprint, Room};
+use crate::protocol::Turn;
 use crate::store::table::{Groups, Row};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

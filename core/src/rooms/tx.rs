@@ -1,10 +1,10 @@
 //! The state that turn-taking works on, and the ids by which the host knows a turn.
 
+use super::config::Turns;
 use super::ledger::Talk;
 use super::round::Round;
 use crate::base::time::Uptime;
 use crate::chat::Bots;
-use crate::engine::config::Config;
 use crate::protocol::Effect;
 use crate::store::ledger::Ledger;
 use crate::store::table::{AnyTable, Table};
@@ -26,7 +26,8 @@ impl State {
 }
 
 pub(crate) struct Tx<'a> {
-    pub config: &'a Config,
+    /// None while rooms take no turns.
+    pub turns: Option<&'a Turns>,
     pub state: &'a mut State,
     pub bots: &'a mut Bots,
     pub ledger: &'a mut Ledger,

@@ -2,7 +2,8 @@
 
 use super::config::{Mode, Turns};
 use super::round::{Round, SeatState};
-use crate::chat::{Room, SaidOutcome};
+use crate::chat::Room;
+use crate::protocol::SaidOutcome;
 
 /// How a turn ended with nothing said.
 pub(super) struct Silence<'a> {

@@ -4,5 +4,4 @@ pub(crate) mod ledger;
 pub(crate) mod no_archive;
 pub(crate) mod outbox;
 pub mod storage;
-pub mod stored;
 pub(crate) mod table;

@@ -4,10 +4,8 @@
 //! engine holds in memory, and is handed back at start. The *archive* holds finished runs and
 //! document bodies, which the engine reads one at a time through [`Archive`].
 
-use serde::Serialize;
-use serde_json::{Map, Value};
-
 use crate::base::time::Timestamp;
+pub use crate::protocol::Activity;
 
 /// One stored value. A store makes these, so later releases add no field.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -50,43 +48,6 @@ pub enum Change {
         /// Their [`Activity::run`].
         run: String,
     },
-}
-
-/// One entry of the activity log.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, serde::Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct Activity {
-    /// Its place in the log: 1, 2, 3 and so on, over all teams.
-    pub id: u64,
-    /// When it happened.
-    pub timestamp: Timestamp,
-    /// The team.
-    pub team: String,
-    /// The run that it happened in, if any.
-    pub run: Option<String>,
-    /// The member who acted, or `__leader__`, `__command__` or `__system__`.
-    pub agent: String,
-    /// What sort of thing happened, such as `task_completed`.
-    pub kind: String,
-    /// What happened, on one line.
-    pub description: String,
-    /// The run, task or key that it happened to.
-    pub target_id: Option<String>,
-    /// Details that depend on the kind.
-    pub metadata: Map<String, Value>,
-}
-
-impl Activity {
-    /// The team, in the form that [`ActivityQuery::team_key`] is compared with.
-    pub fn team_key(&self) -> String {
-        crate::base::text::fold(&self.team)
-    }
-
-    /// The agent, in the form that [`ActivityQuery::agent_key`] is compared with.
-    pub fn agent_key(&self) -> String {
-        crate::base::text::fold(&self.agent)
-    }
 }
 
 /// A selection from the activity log.

@@ -124,7 +124,7 @@ impl<R: Row> AnyTable for Table<R> {
     }
 
     fn rewrite(&self, body: &str) -> serde_json::Result<String> {
-        crate::store::stored::rewrite_as::<R>(body)
+        rewrite_as::<R>(body)
     }
 
     fn is_touched(&self) -> bool {
@@ -196,4 +196,8 @@ impl<K: Ord, V: Ord> Groups<K, V> {
     pub fn first(&self) -> Option<(&K, &V)> {
         self.0.first_key_value().and_then(|(key, group)| Some((key, group.first()?)))
     }
+}
+
+pub(crate) fn rewrite_as<R: Serialize + DeserializeOwned>(body: &str) -> serde_json::Result<String> {
+    serde_json::to_string(&serde_json::from_str::<R>(body)?)
 }

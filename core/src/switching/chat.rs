@@ -1,16 +1,15 @@
 //! One sender in one conversation, and the agents that are open to them.
 
-use super::config::{Rule, Switching};
+use super::config::{Rule, Settings, Switching};
 use super::state::Switch;
 use crate::base::text::fold;
+use crate::chat::host::is_generated_agent;
 use crate::chat::rights::{Asker, Barrier, Target};
 use crate::chat::{Place, WEBCHAT};
-use crate::engine::config::Config;
-use crate::engine::config::host::is_generated_agent;
 use crate::protocol::Origin;
 
 pub(super) struct Chat<'a> {
-    config: &'a Config,
+    config: Settings<'a>,
     pub origin: &'a Origin,
     pub place: &'a Place,
     /// Whom the host's own routing chose.
@@ -26,12 +25,12 @@ pub(super) enum Standing<'a> {
 }
 
 impl<'a> Chat<'a> {
-    pub fn new(config: &'a Config, origin: &'a Origin, place: &'a Place) -> Self {
+    pub fn new(config: Settings<'a>, origin: &'a Origin, place: &'a Place) -> Self {
         Self { config, origin, place, host_agent: fold(&origin.agent) }
     }
 
     pub fn asker(&self) -> Asker<'a> {
-        self.config.asker(self.origin)
+        self.config.rights.asker(self.origin)
     }
 
     /// A team member's session, or a thread that the host has given to a helper.
@@ -42,7 +41,7 @@ impl<'a> Chat<'a> {
 
     /// In webchat a person chooses an agent by opening its session, which counts as a binding.
     fn is_bound(&self) -> bool {
-        let catalog = &self.config.catalog;
+        let catalog = self.config.catalog;
         match self.place.room.channel == WEBCHAT {
             true => catalog.host_default().is_some_and(|agent| agent.id != self.host_agent),
             false => catalog.is_bound(self.place, &self.host_agent),
@@ -55,7 +54,7 @@ impl<'a> Chat<'a> {
     }
 
     fn barrier_from(&self, own: &str, agent: &str) -> Option<Barrier> {
-        self.config.reach(self.asker(), own, agent, Target::Answering(agent)).err()
+        self.asker().reach(own, agent, Target::Answering(agent)).err()
     }
 
     /// Who answers with no switch, among the agents that `is_open` lets through.

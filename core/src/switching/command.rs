@@ -7,7 +7,7 @@ use crate::base::limits::NAME_CHARS;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{clip, fold};
 use crate::chat::Place;
-use crate::engine::config::Section;
+use crate::feature::Section;
 use crate::protocol::Origin;
 
 const HELP: &str = "/agent: who answers here, and why\n\
@@ -22,7 +22,7 @@ impl<'a> Tx<'a> {
         let args = clip(args.trim(), 2 * NAME_CHARS);
         let word = fold(&args);
         let is_ending = ["off", "reset", "clear"].contains(&word.as_str());
-        let switching = match &self.config.switching {
+        let switching = match self.config.switching {
             Section::Valid(switching) => switching,
             Section::Disabled(_) if is_ending && authorized => {
                 return Ok(self.end_switch(&place?).to_owned());
@@ -55,7 +55,7 @@ impl<'a> Tx<'a> {
     }
 
     fn switch_to(&mut self, switching: &'a Switching, chat: &Chat<'_>, name: &str) -> Result<String> {
-        let catalog = &self.config.catalog;
+        let catalog = self.config.catalog;
         let name = name.trim_matches(['"', '\u{201c}', '\u{201d}']).trim_start_matches('@');
         let agent = match master_named(name, switching.master.as_ref()) {
             Some(master) => master,
@@ -77,7 +77,7 @@ impl<'a> Tx<'a> {
     }
 
     fn explain(&self, switching: &'a Switching, chat: &Chat<'_>) -> String {
-        let catalog = &self.config.catalog;
+        let catalog = self.config.catalog;
         let standing = self.standing(switching, chat);
         let why = match &standing {
             Standing::Switched(switch) => {
@@ -106,7 +106,7 @@ impl<'a> Tx<'a> {
     }
 
     fn list_agents(&self, switching: &'a Switching, chat: &Chat<'_>) -> String {
-        let catalog = &self.config.catalog;
+        let catalog = self.config.catalog;
         let standing = self.standing(switching, chat);
         let current = chat.answerer(switching, &standing);
         let mut lines = vec!["Agents:".to_owned()];

@@ -8,8 +8,10 @@ use serde::Deserialize;
 
 use crate::base::shape::join;
 use crate::base::text::{count, fold, quoted};
+use crate::chat::host::Catalog;
+use crate::chat::rights::{AllowLists, Rights};
 use crate::chat::{Inbound, Phrases, Place, PlacePattern, Senders};
-use crate::engine::config::{Catalog, Findings};
+use crate::feature::{Findings, Section};
 use crate::protocol::Origin;
 
 /// The words that name the master wherever an agent is named.
@@ -53,6 +55,14 @@ struct RuleSpec {
     keywords: Vec<String>,
     /// Switches the conversation when a message contains any of these.
     sticky: Vec<String>,
+}
+
+/// All of the config that switching sees.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings<'a> {
+    pub switching: &'a Section<Switching>,
+    pub catalog: &'a Catalog,
+    pub rights: &'a Rights,
 }
 
 pub(crate) struct Switching {
@@ -163,10 +173,6 @@ impl Switching {
     pub fn named_chats(&self) -> &[String] {
         &self.named_chats
     }
-
-    pub fn allowed(&self, agent: &str) -> Option<&Senders> {
-        self.allow.get(agent)
-    }
 }
 
 pub(super) fn master_named<'m>(name: &str, master: Option<&'m String>) -> Option<&'m String> {
@@ -225,5 +231,14 @@ impl Rule {
         (self.channels.is_empty() || self.channels.contains(&place.room.channel))
             && (self.conversations.is_empty() || self.conversations.iter().any(|id| id.covers(&place.room)))
             && (self.senders.is_empty() || self.senders.lists(origin))
+    }
+}
+
+/// The section's `allow`, which the other features obey too.
+pub(crate) fn allow_lists(section: &Section<Switching>) -> AllowLists {
+    match section {
+        Section::Absent => AllowLists::default(),
+        Section::Disabled(errors) => AllowLists::Unknown(errors.clone()),
+        Section::Valid(switching) => AllowLists::Known(switching.allow.clone()),
     }
 }

@@ -1,18 +1,19 @@
 //! Chooses the agent for a message.
 
 use super::chat::{Chat, Standing};
-use super::config::{Switching, Trigger};
+use super::config::{Settings, Switching, Trigger};
 use super::state::{State, Switch};
 use crate::base::text::fold;
 use crate::base::time::Timestamp;
-use crate::chat::{Inbound, Place, Room, Turn, Verdict};
-use crate::engine::config::{Config, Section};
+use crate::chat::{Inbound, Place, Room};
+use crate::feature::Section;
+use crate::protocol::{Turn, Verdict};
 
 const UNREADABLE: &str = "Troupe's switching config has an error, so it cannot tell who should answer you. \
     Send your message again once the owner has fixed that: /agent shows it.";
 
 pub(crate) struct Tx<'a> {
-    pub config: &'a Config,
+    pub config: Settings<'a>,
     pub state: &'a mut State,
     pub now: Timestamp,
 }
@@ -35,7 +36,7 @@ impl<'a> Tx<'a> {
             return Verdict { turn: Turn::Skip, notice, ..verdict };
         }
         let lapse = self.end_lapsed_switch(place);
-        if let Section::Valid(switching) = &self.config.switching {
+        if let Section::Valid(switching) = self.config.switching {
             verdict = self.choose(switching, &chat, inbound);
         }
         let answerer = || self.config.catalog.label(&verdict.agent);
@@ -45,7 +46,7 @@ impl<'a> Tx<'a> {
 
     fn choose(&mut self, switching: &'a Switching, chat: &Chat<'_>, inbound: &Inbound<'_>) -> Verdict {
         let message = inbound.message;
-        let catalog = &self.config.catalog;
+        let catalog = self.config.catalog;
         let standing = self.standing(switching, chat);
         let usual = chat.answerer(switching, &standing);
         let triggered = (!message.command).then(|| switching.triggered(inbound)).flatten();

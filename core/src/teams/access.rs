@@ -12,9 +12,9 @@ use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{list, quoted};
 use crate::chat::rights::{Asker, Claim};
-use crate::engine::config::Config;
 use crate::protocol::{Attempt, Origin};
 use crate::store::ledger::Ledger;
+use crate::teams::config::Settings;
 
 pub(super) struct Caller<'a> {
     pub team: &'a Team,
@@ -117,7 +117,7 @@ impl<'a> Tx<'a> {
     }
 
     fn requested_team(&self, origin: &Origin, hints: &TeamHints<'_>) -> Result<&'a Team> {
-        let teams = &self.config.teams;
+        let teams = self.config.teams;
         let open: Vec<_> =
             teams.valid.iter().filter(|team| team.admits_agent(self.config.asker(origin))).collect();
         let named = hints.team.filter(|name| !is_nothing(name) || teams.knows(name));
@@ -257,7 +257,7 @@ impl<'a> Tx<'a> {
 }
 
 pub(crate) fn attempts(
-    config: &Config,
+    config: Settings<'_>,
     state: &State,
     ledger: &Ledger,
     address: &str,

@@ -57,10 +57,8 @@ impl Tx<'_> {
         self.require_claim(asker, run)?;
         // They may have started it through another bot than the one that the host gives their commands to.
         let team = self.config.teams.find(run.team.as_str())?;
-        if !asker.is_behind(&run.origin)
-            || team.barrier(self.config, self.config.asker(&run.origin)).is_some()
-        {
-            team.require_tools(self.config, asker)?;
+        if !asker.is_behind(&run.origin) || team.barrier(self.config.asker(&run.origin)).is_some() {
+            team.require_tools(asker)?;
         }
         // They could otherwise have a member read it out.
         if run.homes.len() > 1 && self.is_working(run.id) && !asker.keeps_gateway() {
@@ -73,7 +71,7 @@ impl Tx<'_> {
     /// rights has no homes, and goes on.
     pub(super) fn is_outranked(&self, team: &Team, id: RunId) -> bool {
         let run = &self.state.runs[&id];
-        let barrier = team.barrier(self.config, self.config.asker(&run.origin));
+        let barrier = team.barrier(self.config.asker(&run.origin));
         !run.homes.is_empty() && barrier.is_some_and(|(_, why)| !matches!(why, Barrier::Unknown(_)))
     }
 }

@@ -2,12 +2,11 @@
 //! the policy of the orchestrator's agent; this refuses early what that policy is known to rule out.
 
 use super::config::{Member, Player, Spawning, ToolsSpec};
-use super::launch::Grant;
-use super::tools::{MEMBER_TOOL, TOOL_NAMES};
 use crate::base::limits::{GRANTED_TOOLS, NAME_CHARS};
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, list, quoted};
-use crate::engine::config::host::{PLUGIN_ID, pattern_covers};
+use crate::chat::host::{PLUGIN_ID, pattern_covers};
+use crate::protocol::{Grant, MEMBER_TOOL, TOOL_NAMES};
 
 pub(super) fn grant(lead: &Member, rules: &Spawning, tools: &[String], model: Option<&str>) -> Result<Grant> {
     if tools.len() > GRANTED_TOOLS {

@@ -13,7 +13,7 @@ use crate::base::name::Name;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::one_line;
 use crate::chat::rights::Home;
-use crate::openclaw::import::{Capacity, Content, Item, Memory, Stored};
+use crate::protocol::imported::{Capacity, Content, Item, Memory, Stored};
 use crate::store::storage::{Change, Record};
 
 /// The archive's mark on each item that was imported, so that a second import does not bring back what

@@ -18,7 +18,6 @@ mod history;
 mod holds;
 mod ids;
 mod importing;
-mod launch;
 mod learnings;
 mod moves;
 mod planning;
@@ -46,17 +45,13 @@ mod workspace;
 pub(crate) use access::attempts;
 #[cfg(test)]
 pub(crate) use config::{Fallback, Manner, NotifyLevel};
-pub(crate) use config::{Member, Player, Spawning, Team, TeamSpec, Teams, member_folder};
-pub(crate) use launch::CommandReply;
-pub use launch::{CliKind, CliLaunch, Grant, Launch};
+pub(crate) use config::{Member, Player, Settings, Spawning, Team, TeamSpec, Teams, member_folder};
 pub(crate) use learnings::STATED_CHARS;
 #[cfg(test)]
 pub(crate) use state::SPAWNED_SUFFIX;
 pub(crate) use state::State;
-pub use state::{DeliverableKind, RunStatus};
-pub use status::Status;
 #[cfg(test)]
 pub(crate) use status::diagram;
 pub(crate) use timers::next_timer;
-pub(crate) use tools::{MEMBER_TOOL, TOOL_NAMES, from_planck, infer_action, offered_tools, tool_schemas};
+pub(crate) use tools::{TOOLS, offered_tools};
 pub(crate) use tx::Tx;

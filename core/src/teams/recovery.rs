@@ -41,7 +41,7 @@ impl Tx<'_> {
     }
 
     pub fn fit_to_config(&mut self) {
-        let teams = &self.config.teams;
+        let teams = self.config.teams;
         teams.valid.iter().for_each(|team| self.drop_stale_holds(team));
         for run in self.live_runs() {
             let name = self.state.runs[&run].team.clone();

@@ -42,7 +42,7 @@ impl Tx<'_> {
 
     fn open_run(&mut self, team: &Team, origin: &Origin, goal: Text) -> Result<RunId> {
         let asker = self.config.asker(origin);
-        team.require_tools(self.config, asker)?;
+        team.require_tools(asker)?;
         if let Some(obstacle) = &team.not_ready {
             refuse!(Config, "{obstacle}");
         }

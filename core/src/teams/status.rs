@@ -1,28 +1,6 @@
 //! The task state machine: the states, and who may make each move.
 
-use std::fmt;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-/// Where a task stands. `docs/runs.md` has the moves between these.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TaskStatus"))]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schemars(description = "")]
-#[expect(missing_docs, reason = "words here would go into the tool's schema, and be paid for in every turn")]
-#[non_exhaustive]
-pub enum Status {
-    Blocked,
-    Pending,
-    Working,
-    InputRequired,
-    InReview,
-    RevisionRequested,
-    Completed,
-    Failed,
-    Canceled,
-}
+pub(crate) use crate::protocol::TaskStatus as Status;
 
 /// What a caller is to a task.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -71,47 +49,14 @@ const MOVES: &[(Status, Status, &[Party])] = &[
 ];
 
 impl Status {
-    pub(crate) const ALL: [Self; 9] =
-        [Blocked, Pending, Working, InputRequired, InReview, RevisionRequested, Completed, Failed, Canceled];
-
-    pub(crate) fn as_str(self) -> &'static str {
-        match self {
-            Blocked => "BLOCKED",
-            Pending => "PENDING",
-            Working => "WORKING",
-            InputRequired => "INPUT_REQUIRED",
-            InReview => "IN_REVIEW",
-            RevisionRequested => "REVISION_REQUESTED",
-            Completed => "COMPLETED",
-            Failed => "FAILED",
-            Canceled => "CANCELED",
-        }
-    }
-
-    /// Whether it is completed, failed or canceled.
-    pub fn has_ended(self) -> bool {
-        matches!(self, Completed | Failed | Canceled)
-    }
-
-    /// Whether its next turn starts work, which its dependencies must be complete for.
-    pub(crate) fn is_about_to_start(self) -> bool {
-        matches!(self, Pending | RevisionRequested)
-    }
-
     /// Who may ask for the move, or None if there is no such move.
-    pub(crate) fn parties_for(self, to: Self) -> Option<&'static [Party]> {
+    pub(super) fn parties_for(self, to: Self) -> Option<&'static [Party]> {
         MOVES.iter().find(|entry| (entry.0, entry.1) == (self, to)).map(|entry| entry.2)
     }
 
     /// The states that some caller may ask for from this one.
-    pub(crate) fn next(self) -> impl Iterator<Item = Self> {
+    pub(super) fn next(self) -> impl Iterator<Item = Self> {
         MOVES.iter().filter(move |entry| entry.0 == self && !entry.2.is_empty()).map(|entry| entry.1)
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
     }
 }
 

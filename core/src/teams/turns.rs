@@ -8,7 +8,7 @@ use super::tx::Tx;
 use crate::base::reading::{Flaw, LastWords};
 use crate::base::text::{clip, count, one_line};
 use crate::base::time::back_off_ms;
-use crate::engine::tools::read_last_words;
+use crate::feature::tools::read_last_words;
 use crate::protocol::view::TurnEnd;
 use crate::protocol::{Effect, TurnOutcome, WakeReason};
 

@@ -11,17 +11,17 @@ use super::status::Status;
 use crate::base::name::Name;
 use crate::base::refusal::{Refusal, Result, refusal};
 use crate::base::text::{clip, is_longer_than, one_line};
-use crate::engine::config::Config;
 use crate::protocol::{Effect, NoticeKind};
 use crate::store::ledger::Ledger;
 use crate::store::outbox::Notice;
 use crate::store::storage::{Activity, ActivityQuery, Archive, Change};
 use crate::store::table::{Row, Table};
+use crate::teams::config::Settings;
 
 const PROGRESS_CHARS: usize = 3500;
 
 pub(crate) struct Tx<'a> {
-    pub(super) config: &'a Config,
+    pub(super) config: Settings<'a>,
     pub(super) state: &'a mut State,
     pub(super) outbox: &'a mut Table<Notice>,
     pub(super) ledger: &'a mut Ledger,
@@ -38,7 +38,7 @@ pub(crate) struct Tx<'a> {
 
 impl<'a> Tx<'a> {
     pub fn new(
-        config: &'a Config,
+        config: Settings<'a>,
         state: &'a mut State,
         outbox: &'a mut Table<Notice>,
         ledger: &'a mut Ledger,

@@ -203,10 +203,10 @@ impl Tx<'_> {
     }
 }
 
-fn not_an_id(text: &str) -> crate::Refusal {
+fn not_an_id(text: &str) -> crate::base::refusal::Refusal {
     refusal!(Invalid, "{} is not a run's id, such as r0007.", quoted(text))
 }
 
-fn no_such(what: &str, id: &str) -> crate::Refusal {
+fn no_such(what: &str, id: &str) -> crate::base::refusal::Refusal {
     refusal!(NotFound, "There is no {what} {}. It may have been pruned.", quoted(id))
 }

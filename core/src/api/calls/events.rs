@@ -4,8 +4,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Call, Done, texts};
-use crate::chat::{HistoryPost, Message, SaidOutcome, Verdict};
-use crate::protocol::{CheckOutcome, Origin, PostOutcome, Request, TurnOutcome};
+use crate::protocol::{
+    CheckOutcome, HistoryPost, Message, Origin, PostOutcome, Request, SaidOutcome, TurnOutcome, Verdict,
+};
 
 /// A reply that may be a text.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]

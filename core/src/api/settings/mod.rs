@@ -71,7 +71,8 @@ pub use chats::{Companion, Handoff, Rule, Switching, TurnMode, Turns};
 pub use teams::{CliOptions, EventRetention, Gate, HandIn, LearningRetention, Member, Notify, Stage, Team};
 
 use crate::base::refusal::Refusal;
-use crate::engine::config::{Config, ConfigFiles, NoFiles};
+use crate::engine::config::Config;
+use crate::feature::{ConfigFiles, NoFiles};
 
 builder! {
     /// A whole config. It serialises to what goes under `plugins.entries.troupe.config`.

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::protocol::CliKind;
 use crate::protocol::view::TaskStatus;
-use crate::teams::CliKind;
 
 builder! {
     /// A team. Begin with [`Team::led_by`] or [`Team::of_peers`].

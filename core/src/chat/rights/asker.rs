@@ -1,9 +1,8 @@
 //! The person behind a call: how they stand with the host, and what is theirs.
 
 use super::{Home, Rights, written_ids};
+use crate::chat::host::account_at;
 use crate::chat::{Place, Senders, WEBCHAT};
-use crate::engine::config::Config;
-use crate::openclaw::setup::account_at;
 use crate::protocol::Origin;
 
 #[derive(Clone, Copy)]
@@ -21,9 +20,9 @@ pub(crate) enum Claim {
     Full,
 }
 
-impl Config {
-    pub(crate) fn asker<'a>(&'a self, origin: &'a Origin) -> Asker<'a> {
-        Asker { origin, rights: &self.catalog.rights }
+impl Rights {
+    pub fn asker<'a>(&'a self, origin: &'a Origin) -> Asker<'a> {
+        Asker { origin, rights: self }
     }
 }
 

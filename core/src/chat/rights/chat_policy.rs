@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::chat::Place;
-use crate::openclaw::setup::account_at;
+use crate::chat::host::account_at;
 use crate::protocol::Origin;
 
 /// Platforms list their chats under one of these, some within others: a Discord guild has channels.

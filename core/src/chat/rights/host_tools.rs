@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::strings;
-use crate::engine::config::host::{PLUGIN_ID, matches_wildcards, pattern_covers};
+use crate::chat::host::{PLUGIN_ID, matches_wildcards, pattern_covers};
 
 /// Tools that the host's groups and profiles treat alike.
 struct Family {

@@ -8,6 +8,8 @@ mod policy;
 mod range;
 mod reach;
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 pub(crate) use asker::{Asker, Claim};
@@ -25,6 +27,21 @@ pub(crate) struct Rights {
     owners: Senders,
     /// Every tool by which two agents may differ.
     tools: Vec<String>,
+    pub allow_lists: AllowLists,
+}
+
+/// For an agent, who besides the owner may reach it. They are written under `switching.allow`, and bind
+/// teams and hand-offs too.
+pub(crate) enum AllowLists {
+    Known(BTreeMap<String, Senders>),
+    /// These errors keep them from being read, so every agent is closed.
+    Unknown(String),
+}
+
+impl Default for AllowLists {
+    fn default() -> Self {
+        Self::Known(BTreeMap::new())
+    }
 }
 
 impl Rights {
@@ -35,7 +52,7 @@ impl Rights {
         let mut owners = written_ids(&host["commands"]["ownerAllowFrom"]);
         // The host makes nobody an owner by a wildcard.
         owners.retain(|entry| !entry.trim().ends_with('*'));
-        Self { owners: Senders::new(&owners), tools: host_tools::named_in(&host), host }
+        Self { owners: Senders::new(&owners), tools: host_tools::named_in(&host), host, ..Self::default() }
     }
 
     pub fn has_owner(&self) -> bool {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::host_tools::{self, MACHINE, NOT_FOR_SUBAGENTS, covers};
 use super::range::{Machine, Range};
 use super::{chat_policy, strings};
-use crate::engine::config::host;
+use crate::chat::host;
 use crate::protocol::Origin;
 
 fn lists(list: &Value, tool: &str) -> bool {

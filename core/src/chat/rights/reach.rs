@@ -1,11 +1,10 @@
 //! A sender reaches no tool that the host would not give them in their own chat.
 
-use super::Asker;
 use super::host_tools::{MACHINE, covers, plugin_tool};
 use super::policy::{Policy, Seat};
 use super::range::Range;
+use super::{AllowLists, Asker};
 use crate::base::text::list_of;
-use crate::engine::config::{Config, Section};
 use crate::protocol::Origin;
 
 const TOOLS_NAMED: usize = 4;
@@ -98,29 +97,22 @@ impl Asker<'_> {
     }
 }
 
-impl Config {
-    /// What `switching.allow` says of an agent: that it is open to the sender, or closed, or nothing.
-    pub(crate) fn listing(&self, asker: Asker<'_>, agent: &str) -> Option<Result<(), Barrier>> {
-        match &self.switching {
-            _ if asker.is_owner() => Some(Ok(())),
-            Section::Absent => None,
-            Section::Disabled(errors) => Some(Err(Barrier::Unknown(errors.clone()))),
-            Section::Valid(switching) => {
-                Some(switching.allowed(agent)?.lists(asker.origin).then_some(()).ok_or(Barrier::Unlisted))
+impl Asker<'_> {
+    /// What `switching.allow` says of an agent: that it is open to them, or closed, or nothing.
+    pub fn listing(self, agent: &str) -> Option<Result<(), Barrier>> {
+        match &self.rights.allow_lists {
+            _ if self.is_owner() => Some(Ok(())),
+            AllowLists::Unknown(errors) => Some(Err(Barrier::Unknown(errors.clone()))),
+            AllowLists::Known(lists) => {
+                Some(lists.get(agent)?.lists(self.origin).then_some(()).ok_or(Barrier::Unlisted))
             }
         }
     }
 
-    /// Whether a sender who has the agent `own` may reach another, which would act as `target`.
-    pub(crate) fn reach(
-        &self,
-        asker: Asker<'_>,
-        own: &str,
-        agent: &str,
-        target: Target<'_>,
-    ) -> Result<(), Barrier> {
-        let by_tools = || asker.lacks(own, target).map_or(Ok(()), |tools| Err(Barrier::Lacks(tools)));
-        self.listing(asker, agent).unwrap_or_else(by_tools)
+    /// Whether they, who have the agent `own`, may reach another, which would act as `target`.
+    pub fn reach(self, own: &str, agent: &str, target: Target<'_>) -> Result<(), Barrier> {
+        let by_tools = || self.lacks(own, target).map_or(Ok(()), |tools| Err(Barrier::Lacks(tools)));
+        self.listing(agent).unwrap_or_else(by_tools)
     }
 }
 

@@ -7,16 +7,17 @@ use serde_json::{Value, json};
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{fold, quoted};
 use crate::base::time::{Timestamp, Uptime};
-use crate::chat::{Bots, Inbound, Message, Place, SaidOutcome, Turn, Verdict, as_chat_text};
+use crate::chat::{Bots, Inbound, Place, as_chat_text};
 use crate::engine::config::Config;
 use crate::handoff::{self, Voice};
 use crate::protocol::view::{Chats, Query};
-use crate::protocol::{Effect, Origin, PostOutcome, Pruned, Request};
+use crate::protocol::{
+    CommandReply, Effect, Message, Origin, PostOutcome, Pruned, Request, SaidOutcome, Turn, Verdict,
+};
 use crate::store::ledger::Ledger;
 use crate::store::outbox::{Outbox, Report};
 use crate::store::storage::{Archive, Change};
 use crate::store::table::AnyTable;
-use crate::teams::CommandReply;
 use crate::{rooms, switching, teams};
 
 const PRUNED_AT_ONCE: u64 = 100;
@@ -251,7 +252,7 @@ impl Step<'_> {
 
     fn try_teams<T>(&mut self, work: impl FnOnce(&mut teams::Tx<'_>) -> Result<T>) -> Result<T> {
         let State { teams, outbox, .. } = &mut *self.state;
-        let mut tx = teams::Tx::new(self.config, teams, outbox, self.ledger, self.archive);
+        let mut tx = teams::Tx::new(self.config.for_teams(), teams, outbox, self.ledger, self.archive);
         let reply = work(&mut tx)?;
         let (changes, effects) = tx.finish();
         self.changes.extend(changes);
@@ -268,12 +269,16 @@ impl Step<'_> {
     }
 
     fn switching(&mut self) -> switching::Tx<'_> {
-        switching::Tx { config: self.config, state: &mut self.state.switching, now: self.ledger.now }
+        switching::Tx {
+            config: self.config.for_switching(),
+            state: &mut self.state.switching,
+            now: self.ledger.now,
+        }
     }
 
     fn handoff(&mut self) -> handoff::Tx<'_> {
         handoff::Tx {
-            config: self.config,
+            config: self.config.for_handoff(),
             state: &mut self.state.handoff,
             bots: &mut self.state.bots,
             ledger: self.ledger,
@@ -285,7 +290,7 @@ impl Step<'_> {
 
     fn turns(&mut self) -> rooms::Tx<'_> {
         rooms::Tx {
-            config: self.config,
+            turns: self.config.turns.valid(),
             state: &mut self.state.turns,
             bots: &mut self.state.bots,
             ledger: self.ledger,

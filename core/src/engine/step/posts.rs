@@ -59,7 +59,7 @@ impl Step<'_> {
 
     fn stuck_posts_of(&self, origin: &Origin, least: Claim) -> Vec<Stuck> {
         let mut posts = self.state.stuck_posts();
-        posts.retain(|post| self.config.asker(origin).claim_to(&post.origin) >= least);
+        posts.retain(|post| self.config.rights.asker(origin).claim_to(&post.origin) >= least);
         posts
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Case;
 use crate::chat::Place;
-use crate::openclaw::setup::Account;
+use crate::chat::host::Account;
 use crate::protocol::Origin;
 
 /// Where each platform lists its groups. On the last two, all of a listed group's members are let in.

@@ -23,8 +23,7 @@ struct Door {
 }
 
 pub(super) fn owner(case: &Case<'_>) -> Vec<Finding> {
-    let is_unknown =
-        !case.config.catalog.rights.has_owner() && !case.accounts.is_empty() && case.config.has_work();
+    let is_unknown = !case.config.rights.has_owner() && !case.accounts.is_empty() && case.config.has_work();
     Vec::from_iter(is_unknown.then(|| {
         warning(
             "The gateway has no owner. So in a chat nobody sees all runs, or reaches a tool that their own bot lacks, and every authorised sender sees the terminal's runs.",
@@ -55,7 +54,7 @@ pub(super) fn notes(case: &Case<'_>) -> impl Iterator<Item = String> {
 fn doors(case: &Case<'_>) -> impl Iterator<Item = (Door, String)> + use<> {
     let mut chats_at = IndexMap::<_, BTreeSet<_>>::new();
     for crowd in crowds(case) {
-        let asker = case.config.asker(&crowd.origin);
+        let asker = case.config.rights.asker(&crowd.origin);
         let doors = [switches(case, &crowd, asker), teams(case, asker), handoffs(case, asker)];
         for door in doors.into_iter().flatten() {
             chats_at.entry(door).or_default().insert(format!(
@@ -69,16 +68,16 @@ fn doors(case: &Case<'_>) -> impl Iterator<Item = (Door, String)> + use<> {
 }
 
 /// None if it adds no tool, or if a list says who may pass.
-fn to_agent(case: &Case<'_>, asker: Asker<'_>, way: &str, agent: &str, target: Target<'_>) -> Option<Door> {
+fn to_agent(asker: Asker<'_>, way: &str, agent: &str, target: Target<'_>) -> Option<Door> {
     let tools = asker.lacks(&asker.origin.agent, target)?;
-    let is_open = case.config.listing(asker, agent).transpose().ok()?.is_some();
+    let is_open = asker.listing(agent).transpose().ok()?.is_some();
     Some(Door { name: format!("{way} to {agent}"), tools, key: format!("switching.allow.{agent}"), is_open })
 }
 
 fn switches(case: &Case<'_>, crowd: &Crowd, asker: Asker<'_>) -> Vec<Door> {
     let Some(switching) = case.config.switching.valid() else { return Vec::new() };
     let Crowd { origin, place, .. } = crowd;
-    let door = |way: &str, agent: &str| to_agent(case, asker, way, agent, Target::Answering(agent));
+    let door = |way: &str, agent: &str| to_agent(asker, way, agent, Target::Answering(agent));
     let rules = switching.rules_covering(origin, place);
     let mut doors: Vec<_> =
         rules.filter_map(|(label, agent)| door(&format!("Switching rule {label}"), agent)).collect();
@@ -95,8 +94,8 @@ fn switches(case: &Case<'_>, crowd: &Crowd, asker: Asker<'_>) -> Vec<Door> {
 
 fn teams(case: &Case<'_>, asker: Asker<'_>) -> Vec<Door> {
     let door = |team: &Team| {
-        let (_, Barrier::Lacks(tools)) = team.barrier_to_unlisted(case.config, asker)? else { return None };
-        let (name, is_open) = (&team.name, team.barrier(case.config, asker).is_none());
+        let (_, Barrier::Lacks(tools)) = team.barrier_to_unlisted(asker)? else { return None };
+        let (name, is_open) = (&team.name, team.barrier(asker).is_none());
         Some(Door { name: format!("Team {name}"), tools, key: format!("teams.{name}.requesters"), is_open })
     };
     let admitting = case.config.teams.valid.iter().filter(|team| team.admits_agent(asker));
@@ -110,7 +109,7 @@ fn handoffs(case: &Case<'_>, asker: Asker<'_>) -> Vec<Door> {
         return Vec::new();
     }
     let is_peer = |agent: &&str| *agent != sender && section.policy.obstacle([sender, agent]).is_none();
-    let door = |agent: &str| to_agent(case, asker, "A hand-off", agent, Target::Woken(agent));
+    let door = |agent: &str| to_agent(asker, "A hand-off", agent, Target::Woken(agent));
     case.participants().filter(is_peer).filter_map(door).collect()
 }
 

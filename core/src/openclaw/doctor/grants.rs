@@ -4,13 +4,14 @@ use serde_json::Value;
 
 use super::{Case, Finding, error, warning, warning_of};
 use crate::base::text::list;
+use crate::chat::host;
 use crate::chat::rights::{Block, Policy, Seat, covers, host_tools_in};
-use crate::engine::config::host;
 use crate::handoff;
 use crate::openclaw::setup::{
     RUN_SETUP, Snag, given_too_much, hook_refusal, members_not_set_up, unenforceable, weaknesses_of_turns,
 };
-use crate::teams::{MEMBER_TOOL, Member, Player, TOOL_NAMES, Team};
+use crate::protocol::{MEMBER_TOOL, TOOL_NAMES};
+use crate::teams::{Member, Player, Team};
 
 pub(super) fn agents(case: &Case<'_>) -> Vec<Finding> {
     let report = |team: &Team| {

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::facts::{Gateway, Health};
 use super::{Case, Finding, error, strings, warning};
+use crate::base::problem::{Problem, Severity};
 use crate::base::text::list;
-use crate::engine::config::host::PLUGIN_ID;
-use crate::engine::config::{Problem, Severity};
+use crate::chat::host::PLUGIN_ID;
 use crate::openclaw::setup::obstacle;
 
 const TESTED_HOST: &str = "2026.9.6";

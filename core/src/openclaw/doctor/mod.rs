@@ -18,9 +18,11 @@ mod state;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::base::problem::Severity;
+use crate::chat::host::{Account, accounts};
 use crate::chat::rights::strings;
-use crate::engine::config::{Config, Severity};
-use crate::openclaw::setup::{Account, Snag, accounts, mended};
+use crate::engine::config::Config;
+use crate::openclaw::setup::{Snag, mended};
 use crate::store::storage::Record;
 pub use facts::Facts;
 pub use programs::{Need, needs};

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::{Case, Finding, error, warning};
 use crate::base::name::Name;
 use crate::base::text::quoted;
+use crate::chat::host::plugin_config;
 use crate::chat::rights::{Policy, Seat};
 use crate::engine::config::Config;
-use crate::engine::config::host::plugin_config;
-use crate::teams::{CliKind, CliLaunch, Member, Team};
+use crate::protocol::{CliKind, CliLaunch};
+use crate::teams::{Member, Team};
 
 /// Something that must be on the gateway's machine, as the operator wrote it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -2,10 +2,11 @@
 
 use super::{Case, Finding, error, warning, warning_of};
 use crate::base::text::list;
+use crate::chat::host::Account;
 use crate::chat::rights::{Policy, Seat};
 use crate::chat::{Bots, as_handle, bare_handle, handle_form, mention};
 use crate::handoff::Handoff;
-use crate::openclaw::setup::{Account, without_a_bot};
+use crate::openclaw::setup::without_a_bot;
 use crate::store::table::AnyTable;
 
 impl Case<'_> {

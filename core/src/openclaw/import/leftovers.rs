@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::Note;
 use crate::base::text::list;
-use crate::engine::config::host::is_generated_agent;
-use crate::engine::config::{Config, host};
+use crate::chat::host::{self, is_generated_agent};
+use crate::engine::config::Config;
 
 pub(super) fn in_host(host: &Value, config: &Config) -> Vec<Note> {
     let is_member = |id: &&str| {

@@ -4,17 +4,16 @@ mod differences;
 mod environment;
 mod keys;
 mod leftovers;
-mod memory;
 mod part;
 mod settings;
 mod stores;
 mod transfer;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
-pub use memory::Memory;
-pub(crate) use memory::{Capacity, Content, Item, Stored};
+pub(crate) use crate::protocol::imported::{Capacity, Content, Item, Stored};
+pub use crate::protocol::imported::{Memory, Note, Tally};
 #[doc(hidden)]
 pub use settings::Conversion;
 #[doc(hidden)]
@@ -44,42 +43,6 @@ pub struct Plan {
     pub differences: Vec<Note>,
     /// The ids of the old plugins that are not disabled.
     pub disable: Vec<String>,
-}
-
-/// Something to know about a setting, a file or an entry.
-#[doc(hidden)]
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ImportNote"))]
-#[non_exhaustive]
-pub struct Note {
-    /// Its path or name.
-    pub subject: String,
-    /// What happens to it, and what to do.
-    pub text: String,
-}
-
-/// How much of a team's memory is imported.
-#[doc(hidden)]
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ImportTally"))]
-#[non_exhaustive]
-pub struct Tally {
-    /// The team's name.
-    pub team: String,
-    /// New entries of the key-value store.
-    pub entries: usize,
-    /// New documents.
-    pub documents: usize,
-    /// New learnings.
-    pub learnings: usize,
-    /// How many of all three an earlier import brought.
-    pub imported_before: usize,
-}
-
-impl Note {
-    pub(crate) fn new(subject: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { subject: subject.into(), text: text.into() }
-    }
 }
 
 fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {

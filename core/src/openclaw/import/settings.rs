@@ -8,11 +8,13 @@ use super::part::Part;
 use super::{
     AGENT_SWITCHER, AGENT_TEAMS, Note, Plan, RESPONSE_FRAMEWORK, differences, fields, keys, leftovers,
 };
+use crate::base::problem::{Problem, Severity, is_within};
 use crate::base::refusal::{Refusal, refuse};
 use crate::base::shape::{is_comment, join};
 use crate::base::text::fold;
-use crate::engine::config::host::{PLUGIN_ID, plugin_config};
-use crate::engine::config::{Config, ConfigFiles, Problem, Severity, is_within};
+use crate::chat::host::{PLUGIN_ID, plugin_config};
+use crate::engine::config::Config;
+use crate::feature::ConfigFiles;
 
 /// Where Agent Teams looks for a relative `role_file`, wherever the host's state folder is.
 const OLD_BASE: &str = "~/.openclaw";

@@ -1,8 +1,8 @@
 //! Plans the changes to `openclaw.json` that `openclaw troupe setup` makes, and their removal.
 
-mod accounts;
 mod edits;
 mod handoff;
+mod live;
 mod needs;
 mod outsiders;
 mod rooms;
@@ -14,14 +14,15 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::base::problem::Severity;
 use crate::base::refusal::{Refusal, refuse};
-use crate::engine::config::host::is_generated_agent;
-use crate::engine::config::{Config, Severity, host};
+use crate::chat::host::{self, is_generated_agent};
+use crate::engine::config::Config;
 use crate::teams::Player;
-pub(crate) use accounts::{Account, account_at, accounts, without_a_bot};
 use edits::{Edit, additions, describe};
 pub(crate) use needs::{members_not_set_up, obstacle, unenforceable};
-pub(crate) use rooms::{doubts_about_turns, hook_refusal, obstacle_to_turns, weaknesses_of_turns};
+use rooms::doubts_about_turns;
+pub(crate) use rooms::{hook_refusal, weaknesses_of_turns, without_a_bot};
 #[doc(hidden)]
 pub use starter::{Starter, Starting, plan_starter};
 

@@ -7,9 +7,10 @@ use super::edits::{Edit, Path, at};
 use super::outsiders::named_requesters;
 use crate::base::name::Name;
 use crate::base::text::list;
-use crate::engine::config::host::{self, PLUGIN_ID, pattern_covers};
+use crate::chat::host::{self, PLUGIN_ID, pattern_covers};
 use crate::handoff;
-use crate::teams::{MEMBER_TOOL, Member, Player, Spawning, TOOL_NAMES, Team, member_folder};
+use crate::protocol::{MEMBER_TOOL, TOOL_NAMES};
+use crate::teams::{Member, Player, Spawning, Team, member_folder};
 
 pub(super) fn path(keys: &[&str]) -> Path {
     keys.iter().map(|key| (*key).to_owned()).collect()

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::edits::{Edit, at};
 use super::needs::agent_path;
+use crate::chat::host::{self, PLUGIN_ID, is_generated_agent};
 use crate::chat::rights::{Block, Policy, Seat};
 use crate::engine::config::Config;
-use crate::engine::config::host::{self, PLUGIN_ID, is_generated_agent};
-use crate::teams::{TOOL_NAMES, Team};
+use crate::protocol::TOOL_NAMES;
+use crate::teams::Team;
 
 fn own_agents(host: &Value) -> impl Iterator<Item = String> {
     host::agent_ids(host).into_iter().filter(|id| !is_generated_agent(id))

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::edits::Edit;
 use super::needs::path;
 use super::{RUN_SETUP, Snag};
-use crate::engine::config::host::PLUGIN_ID;
+use crate::chat::host::{Account, Catalog, PLUGIN_ID};
 
 /// By default the host makes an agent that passes in a group try again, or posts an apology.
 /// A choice that the operator wrote stays.
@@ -61,4 +61,18 @@ pub(crate) fn weaknesses_of_turns(host: &Value) -> Vec<Snag> {
         snags.push(Snag::new(cause, "Turn it on."));
     }
     snags
+}
+
+/// What an agent lacks to speak in a room, if no account is its own.
+pub(crate) fn without_a_bot(agent: &str, accounts: &[Account<'_>], catalog: &Catalog) -> Option<Snag> {
+    if accounts.iter().any(|account| account.agents(catalog).contains(&agent)) {
+        return None;
+    }
+    let channel = accounts.first().map_or("<channel>", |account| &account.channel);
+    Some(Snag::new(
+        format!("{agent} has no bot of its own, so it hears no room."),
+        format!(
+            "Add an account with `openclaw channels add`, then run `openclaw agents bind --agent {agent} --bind {channel}:<account>`."
+        ),
+    ))
 }

@@ -5,15 +5,16 @@ use serde_json::{Map, Value, json};
 
 use super::edits::{Edit, describe};
 use super::needs::path;
-use super::{Plan, Receipt, accounts, listed_errors, plan, undone, without_a_bot};
+use super::{Plan, Receipt, listed_errors, plan, undone, without_a_bot};
 use crate::base::json::parse_document;
 use crate::base::limits::MEMBERS;
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::shape::is_comment;
 use crate::base::text::{list, quoted};
-use crate::engine::config::host::{self, PLUGIN_ID};
-use crate::engine::config::{Config, ConfigFiles};
+use crate::chat::host::{self, PLUGIN_ID, accounts};
+use crate::engine::config::Config;
+use crate::feature::ConfigFiles;
 use crate::teams::Player;
 
 type Sections = Map<String, Value>;

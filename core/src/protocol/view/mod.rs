@@ -12,7 +12,7 @@ pub use teams::{
     TurnRecord, Turns,
 };
 
-pub use crate::teams::{DeliverableKind, RunStatus, Status as TaskStatus};
+pub use super::{DeliverableKind, RunStatus, TaskStatus};
 
 /// What to show. [`calls`](crate::api::calls) has a function for each, which also knows the reply's type.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{DeliverableKind, RunStatus, TaskStatus};
 use crate::base::time::Timestamp;
-use crate::protocol::WakeReason;
-use crate::store::storage::Activity;
+use crate::protocol::{Activity, WakeReason};
 
 /// The configured teams.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -5,8 +5,8 @@ use crate::base::name::Name;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{count, list, quoted, suggest};
 use crate::chat::rights::Asker;
+use crate::protocol::{CommandReply, ProcessFact, ProcessQuery};
 use crate::teams::config::{Member, Team};
-use crate::teams::launch::{CommandReply, ProcessFact, ProcessQuery};
 use crate::teams::prose::pages;
 use crate::teams::tx::Tx;
 

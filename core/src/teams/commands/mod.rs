@@ -5,7 +5,6 @@ mod result;
 
 use super::config::Team;
 use super::ids::{RunId, TaskId};
-use super::launch::CommandReply;
 use super::prose::board::halt_of;
 use super::prose::pages;
 use super::state::{Author, Run, RunStatus, Task, Waiting};
@@ -17,7 +16,7 @@ use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{count, fold, list, quoted, suggest};
 use crate::chat::rights::{Asker, Claim};
 use crate::chat::{Place, WEBCHAT};
-use crate::protocol::Origin;
+use crate::protocol::{CommandReply, Origin};
 
 const VERBS: [&str; 15] = [
     "list",

@@ -36,7 +36,7 @@ impl Tx<'_> {
         Ok(format!("{} by {} is {}.\n\n{page}", task.id, task.assignee, task.status))
     }
 
-    fn no_result(&self, run: &Run) -> crate::Refusal {
+    fn no_result(&self, run: &Run) -> crate::base::refusal::Refusal {
         let done = list(self.task_ids(run, &[Status::Completed], TaskId(0)));
         refusal!(
             Conflict,

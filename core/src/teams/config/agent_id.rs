@@ -1,7 +1,7 @@
 //! The host ids of generated agents. The host takes only `[a-z0-9][a-z0-9_-]{0,63}`.
 
 use crate::base::name::Name;
-use crate::engine::config::host::GENERATED_PREFIX as PREFIX;
+use crate::chat::host::GENERATED_PREFIX as PREFIX;
 
 const MAX_LENGTH: usize = 64;
 const SLUG_LENGTH: usize = 20;

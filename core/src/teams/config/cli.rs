@@ -6,7 +6,7 @@ use super::validate::Validator;
 use crate::base::name::Name;
 use crate::base::shape::join;
 use crate::base::text::quoted;
-use crate::teams::launch::{CliKind, CliLaunch};
+use crate::protocol::{CliKind, CliLaunch};
 
 impl Validator<'_> {
     pub(super) fn cli(

@@ -9,8 +9,8 @@ use crate::base::name::Name;
 use crate::base::reading::{FrontMatter, choice_key};
 use crate::base::shape::join;
 use crate::base::text::{fold, list, quoted};
-use crate::engine::config::host::{is_generated_agent, pattern_covers};
-use crate::teams::TOOL_NAMES;
+use crate::chat::host::{is_generated_agent, pattern_covers};
+use crate::protocol::TOOL_NAMES;
 
 /// Keys of a role's front matter that limit or choose something in other products, and do not here.
 const UNAPPLIED_KEYS: [&str; 4] = ["tools", "allowedtools", "disallowedtools", "model"];

@@ -6,6 +6,7 @@ mod dynamic;
 pub(crate) mod folders;
 mod member;
 mod requesters;
+mod settings;
 mod spec;
 mod toolless;
 mod validate;
@@ -14,16 +15,17 @@ mod workflow;
 pub(crate) use agent_id::member_folder;
 pub(crate) use dynamic::Spawning;
 pub(crate) use requesters::Requesters;
+pub(crate) use settings::Settings;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
 pub(crate) use validate::name_problem;
 pub(crate) use workflow::{Approver, Gate, Stage, Workflow};
 
-use super::launch::{CliLaunch, Grant, Launch};
 use crate::base::limits::KEY_CHARS;
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{Text, clip, fold, list, quoted, suggest};
-use crate::engine::config::Catalog;
+use crate::chat::host::Catalog;
+use crate::protocol::{CliLaunch, Grant, Launch};
 
 #[derive(Default)]
 pub(crate) struct Teams {

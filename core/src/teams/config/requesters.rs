@@ -5,19 +5,9 @@ use super::{Member, Player, Team};
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::fold;
 use crate::chat::Senders;
+use crate::chat::host::is_generated_agent;
 use crate::chat::rights::{Asker, Barrier, Target};
-use crate::engine::config::Config;
-use crate::engine::config::host::is_generated_agent;
 use crate::protocol::Origin;
-
-/// The agent of a call from the operator's terminal. No host gives an agent such an id.
-const OPERATOR: &str = "@operator";
-
-impl Origin {
-    pub(crate) fn is_operator(&self) -> bool {
-        self.agent == OPERATOR && self.session.is_none() && self.channel.is_none()
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Requesters {
@@ -77,8 +67,8 @@ impl Team {
     }
 
     /// Refuses a person on whose words the members may not act.
-    pub fn require_tools(&self, config: &Config, asker: Asker<'_>) -> Result<()> {
-        let Some((part, barrier)) = self.barrier(config, asker) else { return Ok(()) };
+    pub fn require_tools(&self, asker: Asker<'_>) -> Result<()> {
+        let Some((part, barrier)) = self.barrier(asker) else { return Ok(()) };
         let why = match barrier {
             Barrier::Lacks(tools) => {
                 format!("{part} has {tools}, which this sender's own bot does not give them")
@@ -99,19 +89,18 @@ impl Team {
     }
 
     /// The part of the team that is closed to this person, and why.
-    pub fn barrier(&self, config: &Config, asker: Asker<'_>) -> Option<(String, Barrier)> {
+    pub fn barrier(&self, asker: Asker<'_>) -> Option<(String, Barrier)> {
         let is_listed = self.requesters.as_ref().is_some_and(|allowed| allowed.senders.lists(asker.origin));
-        if is_listed { None } else { self.barrier_to_unlisted(config, asker) }
+        if is_listed { None } else { self.barrier_to_unlisted(asker) }
     }
 
-    pub fn barrier_to_unlisted(&self, config: &Config, asker: Asker<'_>) -> Option<(String, Barrier)> {
+    pub fn barrier_to_unlisted(&self, asker: Asker<'_>) -> Option<(String, Barrier)> {
         if asker.sees_all() {
             return None;
         }
         let own = &asker.origin.agent;
         let of_member = |member: &Member| {
-            let listing =
-                matches!(member.player, Player::Existing).then(|| config.listing(asker, &member.agent));
+            let listing = matches!(member.player, Player::Existing).then(|| asker.listing(&member.agent));
             let barrier = match listing.flatten() {
                 Some(listed) => listed.err()?,
                 None => Barrier::Lacks(asker.lacks(own, member.target()?)?),

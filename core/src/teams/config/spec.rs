@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::teams::launch::CliKind;
+use crate::protocol::CliKind;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]

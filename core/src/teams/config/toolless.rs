@@ -6,7 +6,7 @@ use super::workflow::Stage;
 use super::{Approver, Member, Team};
 use crate::base::name::Name;
 use crate::base::shape::join;
-use crate::teams::status::Status;
+use crate::protocol::TaskStatus as Status;
 
 const FIX: &str = r#"For only the team tools, write "tools": {"allow": []}."#;
 

@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::find_member;
 use super::spec::{
     Coordination, EventRetention, KnowledgeSpec, LearningRetention, MemberSpec, MemorySpec, TeamSpec,
 };
-use super::{Fallback, Knowledge, Member, Memory, Requesters, Team, Teams};
+use super::{Fallback, Knowledge, Member, Memory, Requesters, Team, Teams, find_member};
 use crate::base::limits::{MEMBERS, NAME_CHARS};
 use crate::base::name::Name;
+use crate::base::problem::{Problem, Severity, errors_within, is_within};
 use crate::base::reading::choice_key;
 use crate::base::shape::join;
 use crate::base::text::{clip, fold, quoted, suggest};
-use crate::engine::config::host::is_generated_agent;
-use crate::engine::config::{ConfigFiles, Problem, Severity, errors_within, is_within};
+use crate::chat::host::is_generated_agent;
+use crate::feature::ConfigFiles;
 
 const ERRORS_PER_TEAM: usize = 100;
 const DOCUMENT_TYPES: [&str; 4] = ["text/plain", "text/markdown", "text/csv", "application/json"];

@@ -12,7 +12,7 @@ use crate::base::reading::meant_choice;
 use crate::base::shape::join;
 use crate::base::text::{fold, quoted, suggest};
 use crate::base::time::seconds_to_ms;
-use crate::teams::status::Status;
+use crate::protocol::TaskStatus as Status;
 
 const MAX_STAGES: usize = 1000;
 

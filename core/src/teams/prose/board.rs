@@ -112,7 +112,7 @@ impl Tx<'_> {
     }
 
     pub(in crate::teams) fn list_teams(&self, asker: Asker<'_>) -> String {
-        let teams = &self.config.teams;
+        let teams = self.config.teams;
         let line = |team: &Team| {
             let mode =
                 team.orchestrator.as_ref().map_or("peer".to_owned(), |lead| format!("orchestrator {lead}"));
@@ -128,7 +128,7 @@ impl Tx<'_> {
         let disabled = teams.disabled.iter().map(|(name, errors)| format!("{name} is disabled: {errors}"));
         let elsewhere = self
             .config
-            .problems()
+            .problems
             .iter()
             .filter(|problem| !problem.path.starts_with("teams.") && !problem.path.starts_with("teams["));
         let lines = teams

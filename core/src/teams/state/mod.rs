@@ -13,17 +13,16 @@ pub(crate) use duty::{Duty, DutyState, Job};
 pub(crate) use memory::{
     Document, Entry, Event, Learning, LearningCategory, LearningSource, Message, Slot, TeamRecord,
 };
-pub use run::RunStatus;
 pub(crate) use run::{Allowance, Run, RunClock, RunEnd};
 pub(crate) use said::Said;
 #[cfg(test)]
 pub(crate) use session::SPAWNED_SUFFIX;
 pub(crate) use session::{Rank, Session, Turn};
 pub(crate) use spawned::Spawned;
-pub use task::DeliverableKind;
 pub(crate) use task::{Author, Deliverable, Note, Placement, Task, Waiting};
 
 use crate::base::name::Name;
+pub(crate) use crate::protocol::{DeliverableKind, RunStatus};
 use crate::store::table::{AnyTable, Table};
 
 /// A member, among all teams.

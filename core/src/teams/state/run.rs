@@ -1,7 +1,6 @@
 //! A run: one goal, from its start to its result.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +9,7 @@ use crate::base::name::Name;
 use crate::base::text::Text;
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::rights::Home;
-use crate::protocol::Origin;
+use crate::protocol::{Origin, RunStatus};
 use crate::store::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId};
 use crate::teams::status::Status;
@@ -108,33 +107,6 @@ pub(crate) struct RunEnd {
 impl RunEnd {
     pub fn counts(&self) -> BTreeMap<Status, usize> {
         self.tasks.iter().map(|(status, ids)| (*status, ids.len())).collect()
-    }
-}
-
-/// Whether and how a run has ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[non_exhaustive]
-pub enum RunStatus {
-    /// It is under way, or waits for a person.
-    Working,
-    /// It reached its goal.
-    Completed,
-    /// A failure in it was never repaired.
-    Failed,
-    /// It was stopped, by someone or by a limit.
-    Canceled,
-}
-
-impl fmt::Display for RunStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Working => "WORKING",
-            Self::Completed => "COMPLETED",
-            Self::Failed => "FAILED",
-            Self::Canceled => "CANCELED",
-        })
     }
 }
 

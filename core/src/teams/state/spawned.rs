@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::name::Name;
 use crate::base::text::Text;
+use crate::protocol::Grant;
 use crate::store::table::{Groups, Row};
 use crate::teams::config::{Manner, Member, Player};
 use crate::teams::ids::RunId;
-use crate::teams::launch::Grant;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Spawned {

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Said};
 use crate::base::name::Name;
 use crate::base::text::Text;
 use crate::base::time::{Timestamp, Uptime};
+use crate::protocol::DeliverableKind;
 use crate::store::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId, TaskId};
 use crate::teams::status::Status;
@@ -152,20 +152,6 @@ pub(crate) struct Deliverable {
     pub description: Option<Text>,
     pub created_by: Author,
     pub created_at: Timestamp,
-}
-
-/// What sort of thing a task hands in besides its result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "snake_case")]
-#[schemars(description = "")]
-#[expect(missing_docs, reason = "words here would go into the tool's schema, and be paid for in every turn")]
-#[non_exhaustive]
-pub enum DeliverableKind {
-    File,
-    Url,
-    Artifact,
-    Doc,
 }
 
 impl Task {

@@ -62,7 +62,7 @@ impl Tx<'_> {
         }
         // Members act on what they read there.
         if matches!(args.action, MemoryAction::Set | MemoryAction::Delete) {
-            caller.team.require_tools(self.config, caller.asker)?;
+            caller.team.require_tools(caller.asker)?;
         }
         let Some(id) = args.run_id.as_deref().filter(|id| !is_nothing(id)) else {
             return Ok(Shelf::of_person(&caller.team.name, caller.asker));

@@ -5,6 +5,7 @@ mod args;
 mod documents;
 mod inbox;
 mod intent;
+mod list;
 mod member;
 mod memory;
 mod moves;
@@ -20,34 +21,15 @@ use serde_json::Value;
 
 pub(super) use args::TaskSpec;
 pub(super) use documents::{admitted_type, document_key};
-pub(crate) use intent::infer_action;
-pub(crate) use member::from_planck;
+pub(crate) use list::TOOLS;
 pub(super) use memory::check_key;
 pub(crate) use offer::offered_tools;
 
 use super::tx::Tx;
 use crate::base::page;
 use crate::base::refusal::Result;
-use crate::base::shape::schema_of;
-use crate::engine::tools::{required, typed};
-use crate::protocol::Origin;
-
-/// The tools that every member has.
-pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory", "team_send", "team_inbox"];
-/// The tool that only the orchestrator of a dynamic team has.
-pub(crate) const MEMBER_TOOL: &str = "team_member";
-
-/// In the order of [`TOOL_NAMES`], then that of [`MEMBER_TOOL`].
-pub(crate) fn tool_schemas() -> [Value; 6] {
-    [
-        schema_of::<args::RunArgs>(),
-        schema_of::<args::TaskArgs>(),
-        schema_of::<args::MemoryArgs>(),
-        schema_of::<args::SendArgs>(),
-        schema_of::<args::InboxArgs>(),
-        schema_of::<args::MemberArgs>(),
-    ]
-}
+use crate::feature::tools::{required, typed};
+use crate::protocol::{MEMBER_TOOL, Origin};
 
 impl Tx<'_> {
     pub fn call_tool(&mut self, origin: &Origin, tool: &str, args: Value) -> Result<Value> {

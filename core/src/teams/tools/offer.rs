@@ -4,21 +4,20 @@ use serde_json::Value;
 
 use super::{MEMBER_TOOL, args};
 use crate::base::text::{list, one_line};
-use crate::engine::config::Config;
-use crate::engine::config::host::is_generated_agent;
+use crate::chat::host::is_generated_agent;
 use crate::protocol::{Origin, ToolDefinition};
-use crate::teams::config::{Approver, Member, Team};
+use crate::teams::config::{Approver, Member, Settings, Team};
 use crate::teams::state::{Rank, Session};
 
-pub(crate) fn offered_tools(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
+pub(crate) fn offered_tools(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     match origin.session.as_deref().and_then(Session::member_part) {
         Some(part) => for_member(config, &origin.agent, Rank::split_off(part).1),
         None => for_requester(config, origin),
     }
 }
 
-fn for_requester(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
-    let teams = &config.teams;
+fn for_requester(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
+    let teams = config.teams;
     // A turn that a hand-off woke has no sender yet. Its calls are judged as those of the person behind it.
     let origin = &Origin { owner: origin.owner.filter(|is_owner| *is_owner), ..origin.clone() };
     let open: Vec<_> = teams.valid.iter().filter(|team| team.admits_agent(config.asker(origin))).collect();
@@ -38,7 +37,7 @@ fn for_requester(config: &Config, origin: &Origin) -> Vec<ToolDefinition> {
         .collect()
 }
 
-fn for_member(config: &Config, agent: &str, rank: Rank) -> Vec<ToolDefinition> {
+fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefinition> {
     let seats =
         config.teams.valid.iter().flat_map(|team| team.members.iter().map(move |member| (team, member)));
     let seats: Vec<_> =

@@ -9,7 +9,7 @@ use super::update::NOT_HANDED_IN;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{clip, list, list_of, one_line, quoted};
 use crate::chat::rights::Claim;
-use crate::engine::tools::ENDS_TURN;
+use crate::feature::tools::ENDS_TURN;
 use crate::protocol::Origin;
 use crate::teams::access::{Caller, TeamHints};
 use crate::teams::config::Team;

@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use super::args::{TaskAction, TaskArgs, TaskFilter, TaskSpec};
+use super::list::example;
 use super::page::{Cursor, leading, page};
 use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{Text, clip, is_longer_than};
-use crate::engine::tools::example;
 use crate::protocol::Origin;
 use crate::teams::access::{Caller, TeamHints};
 use crate::teams::ids::TaskId;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::engine::tools::ENDS_TURN;
+use crate::feature::tools::ENDS_TURN;
 use crate::teams::access::Seated;
 use crate::teams::state::Job;
 use crate::teams::tx::Tx;

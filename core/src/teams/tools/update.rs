@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::args::TaskArgs;
+use super::list::example;
 use super::output::stated_lesson;
 use super::required;
 use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{clip, list};
-use crate::engine::tools::example;
 use crate::teams::access::Caller;
 use crate::teams::ids::{AttemptId, TaskId};
 use crate::teams::state::{Job, Task};

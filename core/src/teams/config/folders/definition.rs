@@ -9,10 +9,11 @@ use super::pools::Pools;
 use super::team_file;
 use crate::base::limits::MEMBERS;
 use crate::base::name::Name;
+use crate::base::problem::{Problem, Severity};
 use crate::base::refusal::{Refusal, refuse};
 use crate::base::shape::join;
-use crate::engine::config::{ConfigFiles, NoFiles, Problem, Severity};
-use crate::teams::Teams;
+use crate::feature::{ConfigFiles, NoFiles};
+use crate::teams::config::Teams;
 
 /// One member, as `TEAM.json` has it.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]

@@ -4,9 +4,10 @@ use serde_json::{Map, Value, json};
 
 use super::AgentSpec;
 use super::pools::{Pools, Tool};
+use crate::base::problem::Problem;
 use crate::base::reading::FrontMatter;
 use crate::base::text::{fold, quoted};
-use crate::engine::config::{Findings, Problem};
+use crate::feature::Findings;
 
 pub(super) const ORCHESTRATOR: &str = "orchestrator";
 

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use serde_json::Value;
 
 use crate::base::text::{fold, is_longer_than, quoted};
-use crate::engine::config::ConfigFiles;
-use crate::engine::tools::tool_names;
+use crate::feature::ConfigFiles;
+use crate::protocol::tool_names;
 
 /// Those that come with the host. A test compares both lists with the installed one.
 const HOST_TOOLS: &str = include_str!("host_tools.txt");

@@ -4,9 +4,11 @@ use serde_json::Value;
 
 use super::pools::Pools;
 use super::{TeamDefinition, team_file};
+use crate::base::problem::Problem;
 use crate::base::text::fold;
-use crate::engine::config::{ConfigFiles, Findings, Problem, host};
-use crate::teams::Teams;
+use crate::chat::host;
+use crate::feature::{ConfigFiles, Findings};
+use crate::teams::config::Teams;
 
 /// Adds the teams of every root. Of two with one alias, the later root's is taken, as in Planck.
 pub(crate) fn load_team_dirs(

@@ -8,10 +8,11 @@ use super::pools::Pools;
 use super::{AgentSpec, TeamDefinition};
 use crate::base::json::parse_document;
 use crate::base::limits::MEMBERS;
+use crate::base::problem::Problem;
 use crate::base::shape::{Fitter, Writer, schema_of};
 use crate::base::text::fold;
-use crate::engine::config::{ConfigFiles, Findings, Problem};
-use crate::teams::TeamSpec;
+use crate::feature::{ConfigFiles, Findings};
+use crate::teams::config::TeamSpec;
 
 const FILE_NAME: &str = "TEAM.json";
 

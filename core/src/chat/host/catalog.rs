@@ -2,20 +2,16 @@
 
 use serde_json::Value;
 
-use super::host;
-use super::section::PLATFORMS;
+use super::document::{self, IMPLICIT_AGENT, is_generated_agent};
 use crate::base::limits::NAME_CHARS;
 use crate::base::text::{fold, list, one_line, quoted, suggest};
-use crate::chat::rights::Rights;
-use crate::chat::{Place, PlacePattern, Room, account_id};
-use crate::engine::config::host::is_generated_agent;
+use crate::chat::{PLATFORMS, Place, PlacePattern, Room, account_id};
 
 #[derive(Default)]
 pub(crate) struct Catalog {
     pub agents: Vec<Agent>,
     /// Without the host's config any id may be an agent, and those that Troupe's config names are listed.
     pub is_complete: bool,
-    pub rights: Rights,
     bindings: Vec<Binding>,
 }
 
@@ -39,14 +35,14 @@ struct Binding {
 
 impl Catalog {
     pub fn load(host: Option<&Value>) -> Self {
-        let mut agents: Vec<_> = host.map(host::agents).into_iter().flatten().map(Agent::read).collect();
+        let mut agents: Vec<_> = host.map(document::agents).into_iter().flatten().map(Agent::read).collect();
         if agents.is_empty() {
-            agents.push(Agent { id: host::IMPLICIT_AGENT.to_owned(), ..Agent::default() });
+            agents.push(Agent { id: IMPLICIT_AGENT.to_owned(), ..Agent::default() });
         }
         agents.retain(|agent| !is_generated_agent(&agent.id));
         let bindings = host.and_then(|host| host["bindings"].as_array()).into_iter().flatten();
         let bindings = bindings.filter_map(Binding::read).collect();
-        Self { agents, is_complete: host.is_some(), rights: Rights::load(host), bindings }
+        Self { agents, is_complete: host.is_some(), bindings }
     }
 
     pub fn get(&self, id: &str) -> Option<&Agent> {
@@ -90,7 +86,7 @@ impl Catalog {
     /// The agent flagged `master` or `default`, else `main`, else the first.
     pub fn host_default(&self) -> Option<&Agent> {
         let flagged = self.agents.iter().find(|agent| agent.is_flagged);
-        flagged.or_else(|| self.get(host::IMPLICIT_AGENT)).or(self.agents.first())
+        flagged.or_else(|| self.get(IMPLICIT_AGENT)).or(self.agents.first())
     }
 
     /// "Rex (rex-bot)", or just the name or id where the other adds nothing.
@@ -116,7 +112,7 @@ impl Catalog {
         let bindings = place.into_iter().flat_map(|place| self.bindings_for(place));
         let bound = bindings.filter(|binding| !binding.is_conditional).min_by_key(narrowness);
         let agent = bound.map(|binding| &binding.agent).or(self.host_default().map(|agent| &agent.id));
-        agent.map_or(host::IMPLICIT_AGENT, String::as_str)
+        agent.map_or(IMPLICIT_AGENT, String::as_str)
     }
 
     /// The account that an agent answers for in a room, out of those in `bindings` and the `known` ones.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::is_within;
+use crate::base::problem::is_within;
 use crate::base::shape::join;
 
 pub(crate) const PLUGIN_ID: &str = "troupe";

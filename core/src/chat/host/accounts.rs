@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 
-use super::Snag;
+use super::Catalog;
 use crate::base::text::fold;
 use crate::chat::{Place, Room, account_id};
-use crate::engine::config::Catalog;
 
 const NOT_CHANNELS: [&str; 2] = ["defaults", "modelByChannel"];
 /// Beside `accounts`, one of these makes the channel's own settings a further, default account.
@@ -55,18 +54,4 @@ impl<'h> Account<'h> {
         let place = Place { room, account: self.id.clone() };
         [catalog.route(Some(&place))].into_iter().chain(catalog.bound_on(&place)).collect()
     }
-}
-
-/// What an agent lacks to speak in a room, if no account is its own.
-pub(crate) fn without_a_bot(agent: &str, accounts: &[Account<'_>], catalog: &Catalog) -> Option<Snag> {
-    if accounts.iter().any(|account| account.agents(catalog).contains(&agent)) {
-        return None;
-    }
-    let channel = accounts.first().map_or("<channel>", |account| &account.channel);
-    Some(Snag::new(
-        format!("{agent} has no bot of its own, so it hears no room."),
-        format!(
-            "Add an account with `openclaw channels add`, then run `openclaw agents bind --agent {agent} --bind {channel}:<account>`."
-        ),
-    ))
 }

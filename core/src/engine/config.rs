@@ -1,33 +1,25 @@
 //! Loads the plugin's config. An invalid team or section is disabled and reported, and the rest runs.
 
-mod catalog;
-mod files;
-pub(crate) mod host;
-mod section;
-
-use std::fmt;
-
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::Value;
 
-pub(crate) use catalog::Catalog;
-pub use files::{ConfigFiles, NoFiles};
-pub(crate) use section::{Findings, Section, errors_within, is_within};
-
+use super::tools::all_tools;
 use crate::base::json::is_too_deep;
 use crate::base::limits::{JSON_DEPTH, MISTAKES};
+use crate::base::problem::{Problem, Severity, is_within};
 use crate::base::refusal::{Refusal, refuse};
-use crate::base::shape::{FOUND, Fitter, Writer, schema_of};
+use crate::base::shape::{Fitter, Writer, schema_of};
 use crate::base::text::list;
 use crate::chat::Place;
-use crate::engine::tools::Tools;
+use crate::chat::host::{self, Catalog};
+use crate::chat::rights::Rights;
+use crate::feature::tools::Tools;
+use crate::feature::{ConfigFiles, Section};
 use crate::handoff::{self, Handoff, HandoffSpec};
-use crate::openclaw::setup::{doubts_about_turns, obstacle_to_turns};
 use crate::protocol::{Origin, ToolDefinition};
 use crate::rooms::{Turns, TurnsSpec, hide_malformed_token};
-use crate::switching::{Switching, SwitchingSpec};
+use crate::switching::{self, Switching, SwitchingSpec};
 use crate::teams::config::folders::{TeamDefinition, load_team_dirs};
 use crate::teams::{self, TeamSpec, Teams};
 
@@ -53,15 +45,24 @@ pub(crate) fn schema() -> Value {
 }
 
 /// A validated config.
-#[derive(Default)]
 pub struct Config {
     pub(crate) teams: Teams,
     pub(crate) switching: Section<Switching>,
     pub(crate) turns: Section<Turns>,
     pub(crate) handoff: Section<Handoff>,
     pub(crate) catalog: Catalog,
+    pub(crate) rights: Rights,
     pub(crate) tools: Tools,
-    problems: Vec<Problem>,
+    pub(crate) problems: Vec<Problem>,
+    may_lack_sections: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let (teams, switching, turns, handoff, catalog, rights, problems) = Default::default();
+        let tools = all_tools();
+        Self { teams, switching, turns, handoff, catalog, rights, tools, problems, may_lack_sections: false }
+    }
 }
 
 impl Config {
@@ -99,7 +100,7 @@ impl Config {
         let specs = fitted.get_mut("teams").map(Value::take);
         let mut teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
         load_team_dirs(&fitted["teamDirs"], host, files, &mut teams, &mut problems);
-        teams.is_partial = problems.iter().any(Problem::may_hide_teams);
+        teams.is_partial = problems.iter().any(may_hide_teams);
         let mut catalog = Catalog::load(host);
         teams.introduce_agents(&catalog);
         let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
@@ -112,7 +113,7 @@ impl Config {
         let handoff = Section::load("handoff", &mut fitted, &mut problems, |spec, findings| {
             Handoff::validate(spec, host, &mut catalog, files, findings)
         });
-        Self { teams, switching, turns, handoff, catalog, tools: Tools::default(), problems }
+        Self { teams, switching, turns, handoff, catalog, problems, ..Self::default() }.completed(host)
     }
 
     /// Nothing runs, but no run is ended, and no chat reaches an agent that switching kept it from.
@@ -123,25 +124,15 @@ impl Config {
             None => Section::Absent,
         };
         let teams = Teams { is_partial: true, ..Teams::default() };
-        Self { teams, switching, catalog: Catalog::load(host), problems, ..Self::default() }
+        Self { teams, switching, catalog: Catalog::load(host), problems, ..Self::default() }.completed(host)
     }
 
-    /// Loads the config of a running gateway. A team whose agents the host lacks, or has with other
-    /// settings than the team declares, refuses to start until setup has run, and rooms take no
-    /// turns while the host keeps Troupe from seeing their ends.
-    #[doc(hidden)]
-    pub fn load_live(host: &Value, files: &dyn ConfigFiles) -> Self {
-        let mut config = Self::load(host, files);
-        for team in &mut config.teams.valid {
-            team.not_ready = crate::openclaw::setup::obstacle(team, host);
-        }
-        if config.turns.valid().is_some() {
-            config
-                .problems
-                .extend(doubts_about_turns(host).into_iter().map(|why| Problem::warning("turns", why)));
-            config.turns = obstacle_to_turns(host).map_or(config.turns, Section::Disabled);
-        }
-        config
+    /// Works out what follows from the sections and their problems.
+    fn completed(mut self, host: Option<&Value>) -> Self {
+        self.rights = Rights::load(host);
+        self.rights.allow_lists = switching::allow_lists(&self.switching);
+        self.may_lack_sections = self.problems.iter().any(may_hide_sections);
+        self
     }
 
     /// Adds a team from a folder, or a dynamic one.
@@ -166,10 +157,6 @@ impl Config {
             none if none.is_empty() => Ok(self),
             errors => refuse!(Config, "{}", errors.join("\n")),
         }
-    }
-
-    pub(crate) fn may_lack_sections(&self) -> bool {
-        self.problems.iter().any(Problem::may_hide_sections)
     }
 
     /// Everything that is wrong or doubtful, with its path.
@@ -210,8 +197,8 @@ impl Config {
 
     /// The tools that an agent can use in a session.
     pub fn tools_for(&self, origin: &Origin) -> Vec<ToolDefinition> {
-        let mut tools = teams::offered_tools(self, origin);
-        tools.extend(handoff::offered_tool(self, origin));
+        let mut tools = teams::offered_tools(self.for_teams(), origin);
+        tools.extend(handoff::offered_tool(self.for_handoff(), origin));
         tools
     }
 
@@ -227,63 +214,31 @@ impl Config {
     }
 }
 
-/// A mistake in a config.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[non_exhaustive]
-pub struct Problem {
-    /// How much it matters.
-    pub severity: Severity,
-    /// Where it is, such as `teams.dev.members.alice.role`.
-    pub path: String,
-    /// What is wrong, and how to fix it.
-    pub message: String,
-}
-
-/// How much a [`Problem`] matters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Severity {
-    /// The team or section that holds it is disabled.
-    Error,
-    /// It runs, but may not do what was meant.
-    Warning,
-}
-
-impl Problem {
-    pub(crate) fn error(path: &str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, path: path.to_owned(), message: message.into() }
+/// What each feature sees of it.
+impl Config {
+    pub(crate) fn for_teams(&self) -> teams::Settings<'_> {
+        let Self { teams, rights, tools, problems, .. } = self;
+        teams::Settings { teams, rights, tools, problems }
     }
 
-    /// A value in the wrong place may be a secret, and its path is enough to find it.
-    pub(crate) fn without_value(&self) -> Self {
-        let wanted = self.message.split_once(FOUND).map(|(wanted, _)| format!("{wanted}."));
-        Self { message: wanted.unwrap_or_else(|| self.message.clone()), ..self.clone() }
+    pub(crate) fn for_switching(&self) -> switching::Settings<'_> {
+        let Self { switching, catalog, rights, .. } = self;
+        switching::Settings { switching, catalog, rights }
     }
 
-    /// Whether it is an error in the config as a whole, or in a key that may be a section's, misspelled.
-    fn may_hide_sections(&self) -> bool {
-        let is_known = ["teams", "teamDirs", "switching", "turns", "handoff"].contains(&&*self.path);
-        self.severity == Severity::Error && !is_known && !self.path.contains(['.', '['])
-    }
-
-    fn may_hide_teams(&self) -> bool {
-        let is_about_all = self.path == "teams" || is_within(&self.path, "teamDirs");
-        self.may_hide_sections() || (self.severity == Severity::Error && is_about_all)
-    }
-
-    pub(crate) fn warning(path: &str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(path, message) }
+    pub(crate) fn for_handoff(&self) -> handoff::Settings<'_> {
+        let Self { handoff, catalog, rights, tools, .. } = self;
+        handoff::Settings { handoff, may_be_hidden: self.may_lack_sections, catalog, rights, tools }
     }
 }
 
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.path.is_empty() {
-            write!(f, "{}: ", self.path)?;
-        }
-        f.write_str(&self.message)
-    }
+/// Whether it is an error in the config as a whole, or in a key that may be a section's, misspelled.
+fn may_hide_sections(problem: &Problem) -> bool {
+    let is_known = ["teams", "teamDirs", "switching", "turns", "handoff"].contains(&&*problem.path);
+    problem.severity == Severity::Error && !is_known && !problem.path.contains(['.', '['])
+}
+
+fn may_hide_teams(problem: &Problem) -> bool {
+    let is_about_all = problem.path == "teams" || is_within(&problem.path, "teamDirs");
+    may_hide_sections(problem) || (problem.severity == Severity::Error && is_about_all)
 }

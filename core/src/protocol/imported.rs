@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Note, Tally};
 use crate::base::text::quoted;
 use crate::base::time::Timestamp;
 
@@ -65,5 +64,41 @@ impl Item {
 
     pub fn note(&self, team: &str, text: impl Into<String>) -> Note {
         Note::new(format!("{} {} of {team}", self.kind(), quoted(&self.key)), text)
+    }
+}
+
+/// Something to know about a setting, a file or an entry.
+#[doc(hidden)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ImportNote"))]
+#[non_exhaustive]
+pub struct Note {
+    /// Its path or name.
+    pub subject: String,
+    /// What happens to it, and what to do.
+    pub text: String,
+}
+
+/// How much of a team's memory is imported.
+#[doc(hidden)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ImportTally"))]
+#[non_exhaustive]
+pub struct Tally {
+    /// The team's name.
+    pub team: String,
+    /// New entries of the key-value store.
+    pub entries: usize,
+    /// New documents.
+    pub documents: usize,
+    /// New learnings.
+    pub learnings: usize,
+    /// How many of all three an earlier import brought.
+    pub imported_before: usize,
+}
+
+impl Note {
+    pub(crate) fn new(subject: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { subject: subject.into(), text: text.into() }
     }
 }

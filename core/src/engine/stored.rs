@@ -1,12 +1,10 @@
 //! Every kind of record that the engine stores, for the tests of what earlier releases wrote.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 use crate::engine::step::State;
 use crate::protocol::view::TurnRecord;
 use crate::store::ledger::Ledger;
 use crate::store::storage::Change;
+use crate::store::table::rewrite_as;
 
 /// The archived kinds whose bodies are JSON.
 pub const ARCHIVED_ROWS: [&str; 4] = ["chain", "run", "task", "turn"];
@@ -26,10 +24,6 @@ pub fn rewrite(kind: &str, body: &str) -> serde_json::Result<String> {
         ("turn", _) => rewrite_as::<TurnRecord>(body),
         _ => Err(serde::de::Error::custom(format!("there are no {kind} rows"))),
     }
-}
-
-pub(crate) fn rewrite_as<R: Serialize + DeserializeOwned>(body: &str) -> serde_json::Result<String> {
-    serde_json::to_string(&serde_json::from_str::<R>(body)?)
 }
 
 pub(crate) fn is_listed(change: &Change) -> bool {
