@@ -3,7 +3,7 @@ import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: [".tools", "dist", "target"] },
+  { ignores: [".tools", "dist", "target", "tests/releases"] },
   js.configs.recommended,
   ts.configs.recommended,
   {

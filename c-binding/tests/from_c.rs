@@ -7,6 +7,9 @@ use std::process::Command;
 
 use tempfile::{TempDir, tempdir};
 
+const HEADER: &str = "include/troupe.h";
+const FIRST_HEADER: &str = "../tests/releases/0.1.0/programs/troupe.h";
+
 fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -19,15 +22,15 @@ fn output_of(command: &mut Command) -> String {
 }
 
 fn compile(source: &str) -> TempDir {
-    compile_text(&fs::read_to_string(in_crate(source)).unwrap())
+    compile_with(HEADER, source)
 }
 
-fn compile_text(program: &str) -> TempDir {
+fn compile_with(header: &str, source: &str) -> TempDir {
     let (folder, test) = (tempdir().unwrap(), std::env::current_exe().unwrap());
     let library = format!("libtroupe_c{}", std::env::consts::DLL_SUFFIX);
     fs::copy(test.with_file_name(&library), folder.path().join(&library)).unwrap();
-    fs::copy(in_crate("include/troupe.h"), folder.path().join("troupe.h")).unwrap();
-    fs::write(folder.path().join("main.c"), program).unwrap();
+    fs::copy(in_crate(header), folder.path().join("troupe.h")).unwrap();
+    fs::copy(in_crate(source), folder.path().join("main.c")).unwrap();
     let flags =
         "-std=c99 -Wall -Wextra -Werror -pedantic -pthread main.c -L. -ltroupe_c -Wl,-rpath,. -o main";
     output_of(Command::new("cc").args(flags.split(' ')).current_dir(&folder));
@@ -76,22 +79,20 @@ fn scenarios_give_the_same_output_as_in_rust() {
     }
 }
 
-/// The compiler holds each function to the type that a release gave it, and the linker finds its symbol.
 #[test]
-fn the_library_has_every_function_of_every_release() {
-    for release in fs::read_dir(in_crate("../tests/releases")).unwrap() {
-        let facts = fs::read_to_string(release.unwrap().path().join("c.txt")).unwrap();
-        let pointer = |fact: &str| {
-            let (name, signature) = fact.split_once(": ")?;
-            let (result, parameters) = signature.split_once(" (")?;
-            Some(format!("{result} (*kept_{name})({parameters} = {name};\n"))
-        };
-        let pointers = String::from_iter(facts.lines().filter_map(pointer));
-        assert!(pointers.contains("troupe_open"));
-        let folder =
-            compile_text(&format!("#include \"troupe.h\"\n{pointers}int main(void) {{ return 0; }}\n"));
-        output_of(&mut command("./main", &folder));
+fn the_first_releases_example_runs_with_its_own_header_and_with_this_one() {
+    for header in [FIRST_HEADER, HEADER] {
+        let folder = compile_with(header, "../tests/releases/0.1.0/programs/team.c");
+        let output = output_of(command("./main", &folder).arg("state"));
+        assert!(output.contains("r0001 is complete"), "{output}");
     }
+}
+
+#[test]
+fn the_header_declares_all_that_the_first_releases_did() {
+    let [old, new] = [FIRST_HEADER, HEADER].map(|header| fs::read_to_string(in_crate(header)).unwrap());
+    let code = old.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
+    assert_eq!(Vec::from_iter(code.filter(|line| !new.contains(line))), [""; 0]);
 }
 
 #[test]
@@ -104,7 +105,7 @@ fn files_are_current() {
         .generate()
         .unwrap()
         .write(&mut header);
-    let path = in_crate("include/troupe.h");
+    let path = in_crate(HEADER);
     if std::env::var_os("TROUPE_REGENERATE").is_some() {
         fs::write(&path, &header).unwrap();
     }

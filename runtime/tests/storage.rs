@@ -49,16 +49,18 @@ fn a_folder_has_one_owner_at_a_time() {
 }
 
 #[test]
-fn a_damaged_foreign_or_newer_database_is_reported_and_left_untouched() {
+fn a_damaged_foreign_older_or_newer_database_is_reported_and_left_untouched() {
     let sql = |statement: &'static str| {
         move |file: &Path| rusqlite::Connection::open(file).unwrap().execute_batch(statement).unwrap()
     };
     type Damage<'a> = &'a dyn Fn(&Path);
-    let cases: [(Damage<'_>, &str); 5] = [
+    let cases: [(Damage<'_>, &str); 7] = [
         (&|file| fs::write(file, "not a database, but long enough to be read").unwrap(), "not a database"),
         (&|file| fs::write(file, &fs::read(file).unwrap()[..6000]).unwrap(), "malformed"),
         (&sql("PRAGMA application_id = 7"), "not a Troupe database"),
         (&sql("PRAGMA user_version = 99"), "format 99, from a newer Troupe"),
+        (&sql("PRAGMA user_version = 1"), "format 1, from a build of Troupe before 0.1.0"),
+        (&sql("PRAGMA user_version = 2"), "format 2, from a build of Troupe before 0.1.0"),
         (
             &sql("UPDATE live SET body = '{' WHERE kind = 'entry'"),
             "the entry record \"dev/0\" cannot be read",

@@ -8,7 +8,7 @@ import { loadAddon } from "../../ts-wrapper/src/native/loader.ts";
 import { audit } from "./support/audit.ts";
 import { ANY_CHANGE, Disk, KILL, LINUX, PATIENT, PRETEND, SYNC, WRITE_DATABASE } from "./support/disk.ts";
 import { CREATE, preload, REMOVE } from "./support/disk.ts";
-import { formatOf, toFirstFormat } from "./support/first-format.ts";
+import { toFirstRelease } from "./support/first-release.ts";
 import { Died, Owner } from "./support/owner.ts";
 import { FIRST_SEED, howMany, seeded } from "./support/seeds.ts";
 import { Writes } from "./support/writes.ts";
@@ -65,18 +65,17 @@ const DEATHS = {
     let left = story.draw(80);
     return story.live({ afterWrite: (owner) => left-- === 0 && owner.kill() });
   },
-  async migrating(story) {
-    toFirstFormat(story.disk.folder);
+  upgrading(story) {
+    toFirstRelease(story.disk.folder);
     story.killWithin(120);
-    await story.live();
-    story.t.diagnostic(`A kill left the migration at format ${formatOf(story.disk.folder)}`);
+    return story.live();
   },
 };
 /** The first is of a folder's first owner, as it makes the database. */
 const STORY = [
   "opening",
   "from outside",
-  "migrating",
+  "upgrading",
   "writing",
   "opening",
   "checkpoint",

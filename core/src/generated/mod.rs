@@ -1,7 +1,5 @@
 //! Writes the files that are derived from this crate's types, and fails when a committed one differs.
 
-mod defaults;
-
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
@@ -45,18 +43,6 @@ fn team_tools() -> Value {
     let session = Some("agent:at--t--m:subagent:troupe-0-a0001-lead".to_owned());
     let offered = config.tools_for(&Origin { session, ..Origin::agent("at--t--m") });
     json!(Vec::from_iter(offered.into_iter().map(|tool| config.tools.define(&tool.name, tool.description))))
-}
-
-/// What the manifest's schema leaves out, for the comparison with earlier releases.
-fn config_rules() -> Value {
-    let keywords =
-        "type enum minimum maximum properties additionalProperties items x-shorthand x-switch x-or-word";
-    let rules = |schema| with_keywords(&schema, &Vec::from_iter(keywords.split(' ')));
-    json!({
-        "config": rules(crate::engine::config::schema()),
-        "team_file": rules(crate::teams::config::folders::team_file_schema()),
-        "defaults": crate::generated::defaults::defaults(),
-    })
 }
 
 /// The declarations of some types, and of all that they refer to.
@@ -107,6 +93,5 @@ fn files_are_current() {
     keep_current("openclaw.plugin.json", |_| format!("{:#}\n", manifest()));
     keep_current("docs/tools.json", |_| format!("{:#}\n", team_tools()));
     keep_current("ts-wrapper/src/native/generated.ts", |_| typescript());
-    keep_current("tests/compatibility/config-rules.json", |_| format!("{:#}\n", config_rules()));
     keep_current("docs/runs.md", with_diagram);
 }

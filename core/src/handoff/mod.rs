@@ -27,16 +27,3 @@ pub(crate) use config::{Handoff, HandoffSpec, Settings};
 pub(crate) use hearing::Voice;
 pub(crate) use tool::offered_tool;
 pub(crate) use tx::{State, Tx};
-
-#[cfg(test)]
-impl Handoff {
-    pub fn defaults(&self) -> serde_json::Value {
-        serde_json::json!({
-            "sharedDir": self.shared_dir,
-            "maxChatWords": self.max_words,
-            "maxHops": self.max_hops,
-            "timeoutMs": self.timeout_ms,
-            "spillLongReplies": self.spills_replies,
-        })
-    }
-}

@@ -180,19 +180,6 @@ impl Turns {
         format!("Turns: {}.", list(self.companions.iter().map(label)))
     }
 
-    #[cfg(test)]
-    pub fn defaults(&self) -> Value {
-        serde_json::json!({
-            "mode": self.mode,
-            "recentWindowMs": self.window_ms,
-            "lookbackMessages": self.lookback,
-            "maxHoldMs": self.max_hold_ms,
-            "arrivalMs": self.arrival_ms,
-            "emergencyKeywords": EMERGENCY_KEYWORDS,
-            "groupAddresses": GROUP_ADDRESSES,
-        })
-    }
-
     /// The companions that run on this gateway.
     pub fn local_agents(&self) -> impl Iterator<Item = &str> {
         self.companions.iter().filter(|companion| !companion.is_remote).map(|companion| &*companion.agent)

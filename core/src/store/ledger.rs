@@ -16,10 +16,8 @@ pub(crate) struct Ledger {
     pub tasks: Counter,
     pub attempts: Counter,
     pub activity: Counter,
-    #[serde(default)]
     pub chains: Counter,
     /// No run with this number or a lower one is left.
-    #[serde(default)]
     pub pruned_runs: u64,
     /// Numbers everything else that needs an order or an id.
     pub serial: Counter,

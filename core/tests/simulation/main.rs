@@ -3,7 +3,7 @@
 //! A seed decides everything. `TROUPE_SEEDS` says how many are played, and `TROUPE_FIRST_SEED` from
 //! where. A seed that is played alone prints each of its steps.
 
-/// Fails the seed. The rule is a fixed phrase, by which `scripts/plant-bugs` knows what caught a bug.
+/// Fails the seed.
 macro_rules! require {
     ($holds:expr, $rule:literal, $($details:tt)+) => {
         assert!($holds, "broken rule: {}: {}", $rule, format_args!($($details)+))

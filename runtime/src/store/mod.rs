@@ -16,11 +16,11 @@ use std::path::{Path, PathBuf};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+use self::lock::Lock;
 pub(crate) use self::name::FILE_NAME;
 use self::restored::BACKUP_MARK;
-use self::schema::MIGRATIONS;
+use self::schema::{FIRST_FORMAT, FORMAT, STEPS};
 use crate::Error;
-use lock::Lock;
 
 const DRAFT_NAME: &str = "troupe.sqlite.new";
 /// "Trpe", in the file's header.
@@ -102,7 +102,7 @@ impl Database {
         let connection =
             Connection::open_with_flags(&path, flags).map_err(|error| Error::file(&path, error))?;
         connection.execute_batch("BEGIN")?;
-        if format_version(&connection, &path)? < MIGRATIONS.len() {
+        if format_version(&connection, &path)? < FORMAT {
             return Err(Error::file(
                 path,
                 "it is from an older Troupe. Start the gateway once, to upgrade it.",
@@ -133,9 +133,8 @@ impl Database {
     }
 
     fn migrate(&self, from: usize) -> Result<(), Error> {
-        for (step, statements) in MIGRATIONS.iter().enumerate().skip(from) {
-            let stamp =
-                format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {};", step + 1);
+        for (format, statements) in (FIRST_FORMAT..).zip(STEPS).filter(|(format, _)| *format > from) {
+            let stamp = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format};");
             self.connection.execute_batch(&format!("BEGIN; {statements} {stamp} COMMIT;"))?;
         }
         Ok(())
@@ -158,8 +157,12 @@ fn format_version(connection: &Connection, path: &Path) -> Result<usize, Error> 
     if application != i64::from(APPLICATION_ID) {
         return Err(Error::Damaged { path: path.into(), cause: "it is not a Troupe database".to_owned() });
     }
-    if version as usize > MIGRATIONS.len() {
+    if version as usize > FORMAT {
         return Err(Error::TooNew { path: path.into(), version });
+    }
+    if (version as usize) < FIRST_FORMAT {
+        let cause = format!("it has format {version}, from a build of Troupe before 0.1.0");
+        return Err(Error::Damaged { path: path.into(), cause });
     }
     Ok(version as usize)
 }

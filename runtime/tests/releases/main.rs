@@ -1,9 +1,9 @@
 //! Every release's database, from `tests/releases`, opens whole in this one.
 
-mod coverage;
 mod driving;
+mod manual;
+mod next;
 mod privacy;
-mod writing;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,8 +14,8 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 use troupe_core::storage::Activity;
-use troupe_core::{Config, NoFiles, Timestamp, stored};
-use troupe_runtime::{Input, Runtime, Service, maintenance};
+use troupe_core::{Config, Timestamp, stored};
+use troupe_runtime::{Input, Runtime, Service, load_config, maintenance};
 
 /// The folder of one release.
 struct Release(PathBuf);
@@ -40,7 +40,7 @@ impl Release {
     }
 
     fn config(&self) -> Config {
-        Config::load(&self.lines("openclaw.json")[0], &NoFiles).checked().unwrap()
+        load_config(&self.0.join("openclaw.json")).unwrap().checked().unwrap()
     }
 
     /// A state folder with a copy of its database.
@@ -185,7 +185,7 @@ fn a_service_opens_it_and_leaves_it_sound() {
 
 #[test]
 fn a_planted_loss_is_named_and_a_new_field_passes() {
-    let release = releases().pop().unwrap();
+    let release = releases().remove(0);
     let folder = release.copy();
     drop(Runtime::open(folder.path(), Arc::new(release.config())).unwrap());
     let plant = "UPDATE archive SET body = body || '!' WHERE kind = 'document' AND key = 'dev/notes';

@@ -9,5 +9,3 @@ mod team_file;
 
 pub use definition::{AgentSpec, TeamDefinition, TeamSource};
 pub(crate) use roots::load_team_dirs;
-#[cfg(test)]
-pub(crate) use team_file::schema as team_file_schema;

@@ -24,7 +24,7 @@ const UNUSED_KEYS: [(&str, &str); 3] = [
 ];
 
 /// Planck's keys, and those of an ordinary team that its members do not already settle.
-pub(crate) fn schema() -> Value {
+fn schema() -> Value {
     let mut member = schema_of::<AgentSpec>();
     UNUSED_KEYS.iter().for_each(|(key, _)| member["properties"][key] = json!({}));
     let mut schema = schema_of::<TeamSpec>();
