@@ -135,8 +135,8 @@ fn simulate_answers_a_bad_line_and_goes_on() {
     let state = tempdir().unwrap();
     let mut session = Session::start(state.path());
     let cases = [
-        ("{", "not JSON"),
         ("[]", "needs one of these keys"),
+        ("{", "not JSON"),
         (r#"{"advance_ms":-1}"#, "malformed"),
         (r#"{"effect_done":"x"}"#, "takes the id of a check"),
         (r#"{"as":"requester","tool":"team_runn"}"#, "Did you mean \"team_run\""),

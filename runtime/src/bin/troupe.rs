@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use encoding_rs_io::DecodeReaderBytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::json;
 use troupe_core::{Config, MAX_REQUEST_BYTES, Severity, without_controls};
 use troupe_runtime::{Simulation, load_config};
@@ -63,20 +63,13 @@ fn check(path: &Path) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// UTF-8, or UTF-16 after its mark. The decoder waits for three bytes, which a first line may not have.
-fn decoded_input() -> io::Result<Box<dyn BufRead>> {
-    let mut input = io::stdin().lock();
-    Ok(match input.fill_buf()? {
-        [0xfe | 0xff, ..] => Box::new(BufReader::new(DecodeReaderBytes::new(input))),
-        _ => Box::new(input),
-    })
-}
-
 fn simulate(path: &Path, state: Option<&Path>) -> Result<(), Box<dyn Error>> {
     let config = load_config(path)?;
     report(&config);
     let mut simulation = Simulation::open_unchecked(config, state)?;
-    let mut input = decoded_input()?;
+    let mut input = BufReader::new(
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(io::stdin()),
+    );
     let refuse =
         |words: &str| writeln!(io::stdout(), "{}", json!({ "reply": { "error": words }, "effects": [] }));
     loop {
