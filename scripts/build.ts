@@ -5,19 +5,22 @@ import { parseArgs } from "node:util";
 import project from "../package.json" with { type: "json" };
 import { main, npm, pack, ROOT, runScript } from "./project.ts";
 
-type Packages = Record<string, { version?: string }>;
-
-function packagesIn(lock: string): Packages {
-  const path = join(ROOT, lock);
-  return existsSync(path) ? (JSON.parse(readFileSync(path, "utf8")) as { packages: Packages }).packages : {};
+function readJson(...path: string[]): unknown {
+  const file = join(ROOT, ...path);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
 }
 
+/** The build's packages are there, and no package has another version than the locked one. */
 function hasBuildPackages(): boolean {
-  const locked = packagesIn("package-lock.json");
-  const installed = packagesIn("node_modules/.package-lock.json");
+  type Package = { version?: string };
+  const { packages } = readJson("package-lock.json") as { packages: Record<string, Package> };
+  const installed = (path: string): string | undefined =>
+    (readJson(path, "package.json") as Package | undefined)?.version;
   return (
-    Object.keys(project.devDependencies).every((name) => `node_modules/${name}` in installed) &&
-    Object.entries(installed).every(([path, { version }]) => locked[path]?.version === version)
+    Object.keys(project.devDependencies).every((name) => installed(`node_modules/${name}`)) &&
+    Object.entries(packages).every(
+      ([path, { version }]) => !version || (installed(path) ?? version) === version,
+    )
   );
 }
 

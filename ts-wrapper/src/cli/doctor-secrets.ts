@@ -37,7 +37,7 @@ function* secretsIn(value: unknown, isSecret = false): Generator<string> {
 
 /** Messages change the case of a name, and cut a long value short with an ellipsis. */
 function without(text: string, secret: string): string {
-  const parts = text.replace(new RegExp(literal(secret), "gi"), MASK).split("…");
+  const parts = text.replace(new RegExp(RegExp.escape(secret), "gi"), MASK).split("…");
   return parts.map((part, at) => (at < parts.length - 1 ? withoutStartAtEnd(part, secret) : part)).join("…");
 }
 
@@ -47,8 +47,4 @@ function withoutStartAtEnd(text: string, secret: string): string {
       return text.slice(0, -length) + MASK;
   }
   return text;
-}
-
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

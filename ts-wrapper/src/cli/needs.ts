@@ -3,7 +3,7 @@ import type { Need, RunView, TaskView } from "../native/generated.ts";
 import type { StateFolder } from "../native/state-folder.ts";
 import { prompt } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
-import { clip } from "./width.ts";
+import { clip } from "./table.ts";
 import { count, shellWord, tally, TROUPE, used } from "./wording.ts";
 
 /** What can be settled with a reply on the terminal. */

@@ -1,6 +1,6 @@
 // Tables for people.
+import widthOf from "string-width";
 import { oneLine } from "./text.ts";
-import { clip, widthOf } from "./width.ts";
 
 /** A heading, and how to get its cell from a row. */
 export type Columns<Row> = Record<string, (row: Row) => string | number | null>;
@@ -21,6 +21,14 @@ export function table<Row>(rows: Row[], columns: Columns<Row>, room = terminalWi
   const left = Math.max(NARROWEST_LAST, room - widths.reduce((sum, width) => sum + width + GAP.length, 0));
   const fit = (cell: string, at: number): string => pad(clip(cell, widths[at] ?? left), widths[at] ?? 0);
   return lines.map((cells) => cells.map(fit).join(GAP)).join("\n");
+}
+
+/** Cuts a harmless line to some columns, between characters. */
+export function clip(line: string, columns: number): string {
+  if (widthOf(line) <= columns) return line;
+  let used = 0;
+  const characters = Array.from(new Intl.Segmenter().segment(line), ({ segment }) => segment);
+  return `${characters.filter((character) => (used += widthOf(character)) < columns).join("")}…`;
 }
 
 function pad(cell: string, width: number): string {
