@@ -24,6 +24,8 @@ mod switching;
 mod teams;
 
 pub use api::{calls, settings};
+#[doc(hidden)]
+pub use base::chat_text::{as_chat_text, without_controls};
 pub use base::json::parse_document;
 #[doc(hidden)]
 pub use base::json::parse_request;
@@ -32,8 +34,6 @@ pub use base::limits::{CONFIG_BYTES as MAX_CONFIG_BYTES, REQUEST_BYTES as MAX_RE
 pub use base::problem::{Problem, Severity};
 pub use base::refusal::{Refusal, RefusalKind};
 pub use base::time::Timestamp;
-#[doc(hidden)]
-pub use chat::{as_chat_text, without_controls};
 pub use engine::config::Config;
 #[doc(hidden)]
 pub use engine::stored;

@@ -312,6 +312,7 @@ fn a_run_from_the_terminal_sends_no_notice_and_one_from_a_chat_still_does() {
     assert_eq!(desk.next_deadline(), None);
 
     desk.start(&chat(), "Mop");
+    desk.send(json!({ "type": "notice_ended", "id": desk.last("notify")["id"], "error": null }));
     desk.team("stop r0002");
     let notice = desk.last("notify");
     assert_eq!((&notice["kind"], &notice["to"]), (&json!("result"), &chat()));

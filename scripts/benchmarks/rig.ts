@@ -56,6 +56,7 @@ export function task(index: number, assignee: string): Args {
 export class Rig {
   readonly engine: Engine;
   readonly #effects: Effect[] = [];
+  readonly #notices: Extract<Effect, { type: "notify" }>[] = [];
 
   static async open(folder: string, config: Config): Promise<Rig> {
     return new Rig(await Engine.open(folder, config));
@@ -86,10 +87,15 @@ export class Rig {
   async next<Wanted extends Effect>(matches: (effect: Effect) => effect is Wanted): Promise<Wanted> {
     for (;;) {
       for (let effect; (effect = this.#effects.shift());) if (matches(effect)) return effect;
-      const effects = await this.engine.poll();
-      if (!effects) throw new Error("The engine has closed.");
-      this.#effects.push(...effects);
+      await this.#poll();
     }
+  }
+
+  async #poll(): Promise<void> {
+    const effects = await this.engine.poll();
+    if (!effects) throw new Error("The engine has closed.");
+    this.#effects.push(...effects);
+    this.#notices.push(...effects.filter((effect) => effect.type === "notify"));
   }
 
   wakeOf(member: string): Promise<Wake> {
@@ -100,12 +106,15 @@ export class Rig {
     await this.call({ type: "turn_ended", id, outcome: "ok", text: "Done.", tokens: 900 });
   }
 
-  /** Confirms that the next result of a run was posted. */
+  /** Confirms the notices up to the next result of a run. Each waits for the one before it. */
   async deliverResult(): Promise<void> {
-    type Notice = Extract<Effect, { type: "notify" }>;
-    const isResult = (effect: Effect): effect is Notice =>
-      effect.type === "notify" && effect.kind === "result";
-    await this.call({ type: "notice_ended", id: (await this.next(isResult)).id, error: null });
+    for (;;) {
+      const notice = this.#notices.shift();
+      if (!notice) await this.#poll();
+      else await this.call({ type: "notice_ended", id: notice.id, error: null });
+      if (notice?.kind === "result") break;
+    }
+    this.#effects.length = 0;
   }
 
   /** Fills the history with ended runs of this many tasks each. Gives the id of the first. */

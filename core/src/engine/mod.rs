@@ -69,7 +69,7 @@ impl Engine {
             let loaded = if kind == Ledger::KIND {
                 serde_json::from_str(&body).map(|ledger| engine.ledger = ledger)
             } else {
-                let table = engine.state.tables().find(|table| table.kind() == kind);
+                let table = engine.state.table_of(&kind);
                 table
                     .ok_or_else(|| refusal!(Storage, "this release knows no \"{kind}\" records"))?
                     .load(&body)

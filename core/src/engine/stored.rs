@@ -13,12 +13,12 @@ pub const ARCHIVED_TEXTS: [&str; 3] = ["document", "handoff_content", "imported"
 
 /// The live kinds, whose bodies are all JSON.
 pub fn live_kinds() -> Vec<&'static str> {
-    State::default().tables().map(|table| table.kind()).chain([Ledger::KIND]).collect()
+    State::default().tables().flat_map(|table| table.kinds()).copied().chain([Ledger::KIND]).collect()
 }
 
 /// Reads a row, and writes it again.
 pub fn rewrite(kind: &str, body: &str) -> serde_json::Result<String> {
-    match (kind, State::default().tables().find(|table| table.kind() == kind)) {
+    match (kind, State::default().table_of(kind)) {
         (_, Some(table)) => table.rewrite(body),
         (Ledger::KIND, _) => rewrite_as::<Ledger>(body),
         ("turn", _) => rewrite_as::<TurnRecord>(body),

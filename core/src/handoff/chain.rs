@@ -4,16 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use crate::base::ids::ChainId;
 use crate::base::text::{Text, fold};
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::{Place, Room, WEBCHAT};
 use crate::protocol::Origin;
 use crate::store::ledger::Ledger;
 use crate::store::table::{Groups, Row};
-
-/// `h0007`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct ChainId(pub u64);
 
 /// `h0007-2`: a chain, and a place among its stages.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,12 +102,6 @@ pub(super) enum StageState {
     HandedOn,
     Finished(Text),
     Failed(Text),
-}
-
-impl fmt::Display for ChainId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "h{:04}", self.0)
-    }
 }
 
 impl fmt::Display for StageId {

@@ -3,7 +3,6 @@
 use super::chain::{Chain, ChainId, Stage, StageId};
 use super::config::{Handoff, Settings};
 use super::hearing::Echoes;
-use super::posts::Line;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::fold;
 use crate::base::time::Uptime;
@@ -11,6 +10,7 @@ use crate::chat::Bots;
 use crate::feature::Section;
 use crate::protocol::{Attempt, Effect, Origin};
 use crate::store::ledger::Ledger;
+use crate::store::outbox::Outbox;
 use crate::store::storage::{Archive, Change};
 use crate::store::table::{AnyTable, Row, Table};
 
@@ -20,18 +20,16 @@ pub(super) const CONTENT: &str = "handoff_content";
 #[derive(Default)]
 pub(crate) struct State {
     pub(super) chains: Table<Chain>,
-    pub(super) lines: Table<Line>,
     pub(super) echoes: Table<Echoes>,
 }
 
 impl State {
-    pub fn tables(&mut self) -> [&mut dyn AnyTable; 3] {
-        [&mut self.chains, &mut self.lines, &mut self.echoes]
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 2] {
+        [&mut self.chains, &mut self.echoes]
     }
 
     pub fn next_deadline(&self) -> Option<Uptime> {
-        let of_stages = self.chains.by().deadline.first().map(|(at, _)| *at);
-        of_stages.into_iter().chain(self.lines.by().retry.first().map(|(at, _)| *at)).min()
+        self.chains.by().deadline.first().map(|(at, _)| *at)
     }
 
     /// An agent's turns in live chains, oldest first.
@@ -63,6 +61,7 @@ impl State {
 pub(crate) struct Tx<'a> {
     pub config: Settings<'a>,
     pub state: &'a mut State,
+    pub outbox: &'a mut Outbox,
     pub bots: &'a mut Bots,
     pub ledger: &'a mut Ledger,
     pub archive: &'a dyn Archive,
@@ -125,10 +124,6 @@ impl<'a> Tx<'a> {
     }
 
     pub fn fire_next_timer(&mut self) {
-        let due = self.state.next_deadline();
-        if let Some((_, line)) = self.state.lines.by().retry.first().filter(|(at, _)| Some(**at) == due) {
-            return self.retry_line(*line);
-        }
         let Some((_, &id)) = self.state.chains.by().deadline.first() else { return };
         let cause = match self.stage(id).question() {
             Some(_) => "It timed out waiting for an answer (handoff.timeoutMs).",
@@ -139,7 +134,6 @@ impl<'a> Tx<'a> {
     }
 
     pub fn recover(&mut self) {
-        self.resend_lines();
         self.halt_misfits();
         for chain in self.live_chains() {
             for index in 0..self.state.chains[&chain].stages.len() {

@@ -10,9 +10,15 @@ use crate::store::storage::{Change, Record};
 
 pub(crate) trait Row: Clone + Serialize + DeserializeOwned {
     const KIND: &'static str;
+    /// All the kinds that its rows are stored as.
+    const KINDS: &'static [&'static str] = &[Self::KIND];
     type Key: Ord + Clone;
     /// Look-ups derived from the rows. They are never stored.
     type Index: Default;
+
+    fn kind(&self) -> &'static str {
+        Self::KIND
+    }
 
     fn key(&self) -> Self::Key;
     fn storage_key(&self) -> String;
@@ -21,7 +27,7 @@ pub(crate) trait Row: Clone + Serialize + DeserializeOwned {
 
     fn record(&self) -> Record {
         let body = serde_json::to_string(self).expect("rows are plain data");
-        Record { kind: Self::KIND.to_owned(), key: self.storage_key(), body }
+        Record { kind: self.kind().to_owned(), key: self.storage_key(), body }
     }
 }
 
@@ -104,7 +110,7 @@ impl<R: Row> std::ops::Index<&R::Key> for Table<R> {
 
 /// What the engine does to every table alike.
 pub(crate) trait AnyTable {
-    fn kind(&self) -> &'static str;
+    fn kinds(&self) -> &'static [&'static str];
     fn load(&mut self, body: &str) -> serde_json::Result<()>;
     fn rewrite(&self, body: &str) -> serde_json::Result<String>;
     fn is_touched(&self) -> bool;
@@ -113,8 +119,8 @@ pub(crate) trait AnyTable {
 }
 
 impl<R: Row> AnyTable for Table<R> {
-    fn kind(&self) -> &'static str {
-        R::KIND
+    fn kinds(&self) -> &'static [&'static str] {
+        R::KINDS
     }
 
     fn load(&mut self, body: &str) -> serde_json::Result<()> {
@@ -136,7 +142,7 @@ impl<R: Row> AnyTable for Table<R> {
             match (self.rows.get(&key), before) {
                 (Some(row), _) => changes.push(Change::Put(row.record())),
                 (None, Some(old)) => {
-                    changes.push(Change::Delete { kind: R::KIND.into(), key: old.storage_key() })
+                    changes.push(Change::Delete { kind: old.kind().into(), key: old.storage_key() })
                 }
                 (None, None) => {}
             }

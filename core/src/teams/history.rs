@@ -63,8 +63,7 @@ impl Tx<'_> {
 
     /// Whether its last turn has ended, and its last notice has been delivered or given up.
     fn is_over(&self, run: RunId) -> bool {
-        self.state.runs.get(&run).is_none()
-            && self.outbox.rows().all(|notice| RunId::parse(&notice.run) != Some(run))
+        self.state.runs.get(&run).is_none() && !self.outbox.has_unsent(&run.to_string())
     }
 
     /// When the oldest run goes, lists need look no further back than the next that is left.

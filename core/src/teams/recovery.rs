@@ -16,9 +16,6 @@ pub(super) struct Work {
 
 impl Tx<'_> {
     pub fn recover(&mut self) {
-        for notice in self.outbox.rows().cloned().collect::<Vec<_>>() {
-            self.resend(notice);
-        }
         let checking = |id: &TaskId| (*id, self.task(*id).waiting.clone());
         let runs = self.live_runs();
         let checks: Vec<_> =

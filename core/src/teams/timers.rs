@@ -6,8 +6,7 @@ use super::turns::Setback;
 use super::tx::Tx;
 use crate::base::time::{Uptime, seconds_to_ms};
 use crate::protocol::CheckOutcome;
-use crate::store::outbox::Notice;
-use crate::store::table::{Groups, Table};
+use crate::store::table::Groups;
 
 /// With no `workflow.timeout`, how long a run may have nothing under way.
 const IDLE_SECONDS: u64 = 600;
@@ -19,10 +18,9 @@ pub(crate) enum Timer {
     Check(TaskId),
     Reply(TaskId),
     Retry(Job),
-    Notice(u64),
 }
 
-pub(crate) fn next_timer(state: &State, outbox: &Table<Notice>) -> Option<(Uptime, Timer)> {
+pub(crate) fn next_timer(state: &State) -> Option<(Uptime, Timer)> {
     fn first<V: Ord + Clone>(index: &Groups<Uptime, V>, timer: fn(V) -> Timer) -> Option<(Uptime, Timer)> {
         index.first().map(|(at, key)| (*at, timer(key.clone())))
     }
@@ -32,14 +30,13 @@ pub(crate) fn next_timer(state: &State, outbox: &Table<Notice>) -> Option<(Uptim
         first(&state.tasks.by().check_deadline, Timer::Check),
         first(&state.tasks.by().reply_deadline, Timer::Reply),
         first(&state.duties.by().retry, Timer::Retry),
-        first(outbox.by(), Timer::Notice),
     ];
     earliest.into_iter().flatten().min_by_key(|(at, _)| *at)
 }
 
 impl Tx<'_> {
     pub fn fire_next_timer(&mut self) {
-        let Some((_, timer)) = next_timer(self.state, self.outbox) else { return };
+        let Some((_, timer)) = next_timer(self.state) else { return };
         match timer {
             Timer::Run(run) => {
                 let why = match self.team_of(run).workflow.timeout_seconds {
@@ -61,7 +58,6 @@ impl Tx<'_> {
                 );
             }
             Timer::Retry(job) => self.state.duties.update(&job, |duty| duty.state = DutyState::Queued),
-            Timer::Notice(id) => self.resend(self.outbox[&id].clone()),
         }
     }
 

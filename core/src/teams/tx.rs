@@ -13,7 +13,7 @@ use crate::base::refusal::{Refusal, Result, refusal};
 use crate::base::text::{clip, is_longer_than, one_line};
 use crate::protocol::{Effect, NoticeKind};
 use crate::store::ledger::Ledger;
-use crate::store::outbox::Notice;
+use crate::store::outbox::Outbox;
 use crate::store::storage::{Activity, ActivityQuery, Archive, Change};
 use crate::store::table::{Row, Table};
 use crate::teams::config::Settings;
@@ -23,7 +23,7 @@ const PROGRESS_CHARS: usize = 3500;
 pub(crate) struct Tx<'a> {
     pub(super) config: Settings<'a>,
     pub(super) state: &'a mut State,
-    pub(super) outbox: &'a mut Table<Notice>,
+    pub(super) outbox: &'a mut Outbox,
     pub(super) ledger: &'a mut Ledger,
     pub(super) archive: &'a dyn Archive,
     /// Who the activity log credits.
@@ -40,7 +40,7 @@ impl<'a> Tx<'a> {
     pub fn new(
         config: Settings<'a>,
         state: &'a mut State,
-        outbox: &'a mut Table<Notice>,
+        outbox: &'a mut Outbox,
         ledger: &'a mut Ledger,
         archive: &'a dyn Archive,
     ) -> Self {
@@ -86,12 +86,8 @@ impl<'a> Tx<'a> {
             && self.config.teams.get(&self.state.runs[&run].team).is_some()
     }
 
-    /// Whether a person owes the run an answer, an approval, the start of a stopped member, leave to
-    /// spend more, or a mended config.
     pub(super) fn waits_for_person(&self, run: RunId) -> bool {
-        let waits =
-            |run: &Run| !run.held_up_by.is_empty() || run.paused_since().is_some() || run.awaits_config;
-        self.state.tasks.by().for_person.any(&run) || (self.is_working(run) && waits(&self.state.runs[&run]))
+        self.state.waits_for_person(run)
     }
 
     /// A run, live or archived.

@@ -1,6 +1,7 @@
 //! What a chat is sent, and what happens when it does not take it.
 
 use serde_json::{Value, json};
+use troupe_core::view::TaskStatus;
 use troupe_core::{Effect, NoticeKind, Request, calls};
 
 use crate::harness::*;
@@ -164,5 +165,54 @@ fn a_request_for_approval_is_not_posted_late_once_the_work_has_changed() {
         world.advance(600 * SECOND);
         world.command("posts retry").ok();
         assert_eq!(world.posted(NoticeKind::Question).concat().matches("Version one").count(), 1);
+    }
+}
+
+fn asking(world: &mut World, member: &str, question: &str) {
+    let turn = world.turn(member);
+    let ask = calls::update_task(&turn.origin, turn.task.as_ref().unwrap()).message(question);
+    world.send(ask.status(TaskStatus::InputRequired)).unwrap();
+}
+
+#[test]
+fn a_runs_notices_go_out_one_at_a_time_and_keep_their_order_through_failures_and_restarts() {
+    let team = || peers(json!({ "notify": "result" }));
+    let mut world = World::running(team(), json!([task("web"), task("api")]));
+    world.confirms = false;
+    asking(&mut world, "web", "First?");
+    asking(&mut world, "api", "Second?");
+    report(&mut world, json!({ "error": "HTTP 502" }));
+    world.advance(2 * SECOND);
+    world.restart(team(), 0);
+    report(&mut world, json!({}));
+    let is_first = world.posted(NoticeKind::Question).into_iter().map(|text| text.contains("First?"));
+    assert_eq!(Vec::from_iter(is_first), [true, true, true, false]);
+}
+
+#[test]
+fn a_question_that_is_answered_while_it_waits_its_turn_is_never_posted() {
+    let mut world = World::running(peers(json!({ "notify": "result" })), json!([task("web"), task("api")]));
+    world.confirms = false;
+    asking(&mut world, "web", "First?");
+    asking(&mut world, "api", "Second?");
+    world.command("answer t0002 Yes").unwrap();
+    report(&mut world, json!({}));
+    lacks(&world.posted(NoticeKind::Question).concat(), "Second?");
+}
+
+#[test]
+fn progress_that_fails_holds_up_no_question() {
+    for fails_first in [true, false] {
+        let mut world = World::new(peers(json!({ "notify": "all" })));
+        world.confirms = false;
+        world.start(json!([task("web")]));
+        if fails_first {
+            report(&mut world, json!({ "error": "HTTP 500" }));
+        }
+        asking(&mut world, "web", "Which colour?");
+        if !fails_first {
+            report(&mut world, json!({ "error": "HTTP 500" }));
+        }
+        has(&world.posted(NoticeKind::Question).concat(), "Which colour?");
     }
 }

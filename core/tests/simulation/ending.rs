@@ -106,8 +106,8 @@ impl World<'_> {
             _ => format!("answer {} Yes.", task.id),
         });
         let line =
-            line.or_else(|| self.oracle.runs.stopped_member_of(run).map(|member| format!("start {member}")));
-        let line = line.or_else(|| self.oracle.runs.is_asked_to_resume(run).then(|| format!("resume {run}")));
+            line.or_else(|| self.oracle.stopped_member_of(run).map(|member| format!("start {member}")));
+        let line = line.or_else(|| self.oracle.is_asked_to_resume(run).then(|| format!("resume {run}")));
         // A hand-off may have started the run in another chat, which only the owner can answer for.
         let mut owner = requester();
         owner.owner = Some(true);

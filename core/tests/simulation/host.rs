@@ -129,9 +129,13 @@ impl World<'_> {
             }
         }
         if let Some(id) = self.dice.take(&mut self.host.posts) {
-            let outcomes = [PostOutcome::Sent, PostOutcome::Failed, PostOutcome::Refused];
-            let outcome = outcomes[self.dice.weighted(&[6, 2, 1])];
+            let outcomes =
+                [PostOutcome::Sent, PostOutcome::Failed, PostOutcome::Refused, PostOutcome::Abandoned];
+            let outcome = outcomes[self.dice.weighted(&[12, 4, 2, 1])];
             self.report(calls::post_ended(&id, outcome));
+            if outcome == PostOutcome::Abandoned && self.dice.one_in(2) {
+                self.retry_posts();
+            }
         }
         if self.dice.one_in(3)
             && let Some(index) = self.dice.index(&self.host.reported)

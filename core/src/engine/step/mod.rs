@@ -4,10 +4,11 @@ mod posts;
 
 use serde_json::{Value, json};
 
+use crate::base::chat_text::as_chat_text;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{fold, quoted};
 use crate::base::time::{Timestamp, Uptime};
-use crate::chat::{Bots, Inbound, Place, as_chat_text};
+use crate::chat::{Bots, Inbound, Place};
 use crate::engine::config::Config;
 use crate::handoff::{self, Voice};
 use crate::protocol::view::{Chats, Query};
@@ -35,8 +36,12 @@ pub(crate) struct State {
 
 impl State {
     pub fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
-        let own: [&mut dyn AnyTable; 3] = [&mut self.outbox, &mut self.switching.switches, &mut self.bots];
+        let own: [&mut dyn AnyTable; 3] = [self.outbox.table(), &mut self.switching.switches, &mut self.bots];
         self.teams.tables().into_iter().chain(own).chain(self.turns.tables()).chain(self.handoff.tables())
+    }
+
+    pub fn table_of(&mut self, kind: &str) -> Option<&mut dyn AnyTable> {
+        self.tables().find(|table| table.kinds().contains(&kind))
     }
 
     pub fn commit(&mut self, changes: &mut Vec<Change>) {
@@ -50,8 +55,10 @@ impl State {
     }
 
     pub fn next_deadline(&self) -> Option<Uptime> {
-        let of_teams = teams::next_timer(&self.teams, &self.outbox).map(|(at, _)| at);
-        of_teams.into_iter().chain(self.turns.next_deadline()).chain(self.handoff.next_deadline()).min()
+        let of_teams = teams::next_timer(&self.teams).map(|(at, _)| at);
+        let deadlines =
+            [of_teams, self.turns.next_deadline(), self.handoff.next_deadline(), self.outbox.next_deadline()];
+        deadlines.into_iter().flatten().min()
     }
 }
 
@@ -115,10 +122,10 @@ impl Step<'_> {
             Request::NoticeEnded { id, error, outcome, parts_sent } => {
                 let outcome =
                     outcome.unwrap_or(if error.is_some() { PostOutcome::Failed } else { PostOutcome::Sent });
-                self.teams(|tx| tx.end_notice(&id, &Report { outcome, error, parts_sent }))
+                self.end_post(&id, Report { outcome, error, parts_sent })
             }
             Request::PostEnded { id, outcome, error, parts_sent } => {
-                self.handoff().end_post(&id, &Report { outcome, error, parts_sent })
+                self.end_post(&id, Report { outcome, error, parts_sent })
             }
             Request::Notice { origin, about, text } => self.tell_chat(origin, about, &text),
             Request::Bot { channel, account, handles } => {
@@ -148,6 +155,7 @@ impl Step<'_> {
     }
 
     pub fn recover(&mut self) {
+        self.courier().recover();
         self.teams(|tx| tx.recover());
         self.turns().recover();
         self.handoff().recover();
@@ -163,7 +171,10 @@ impl Step<'_> {
         match self.state.next_deadline() {
             due if due == self.state.turns.next_deadline() => self.turns().fire_next_timer(),
             due if due == self.state.handoff.next_deadline() => self.handoff().fire_next_timer(),
-            _ => self.teams(|tx| tx.fire_next_timer()),
+            due if due == teams::next_timer(&self.state.teams).map(|(at, _)| at) => {
+                self.teams(|tx| tx.fire_next_timer())
+            }
+            _ => self.courier().fire_next_timer(),
         }
     }
 
@@ -280,6 +291,7 @@ impl Step<'_> {
         handoff::Tx {
             config: self.config.for_handoff(),
             state: &mut self.state.handoff,
+            outbox: &mut self.state.outbox,
             bots: &mut self.state.bots,
             ledger: self.ledger,
             archive: self.archive,

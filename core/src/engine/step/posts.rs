@@ -1,26 +1,41 @@
-//! `/team posts`, and the same in `/team status`. A post may be a team's, a hand-off's or a room's.
+//! The engine's side of the outbox: the host's reports, `/team posts`, and the same in `/team status`.
 
 use super::{State, Step};
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{count, fold};
+use crate::chat::Place;
 use crate::chat::rights::Claim;
 use crate::protocol::Origin;
-use crate::store::outbox::Notice;
 use crate::store::outbox::unposted::{Stuck, listing};
+use crate::store::outbox::{Courier, Draft, Report, Standing};
 
 impl State {
     /// Oldest first.
     pub fn stuck_posts(&self) -> Vec<Stuck> {
-        let mut posts: Vec<_> = self.outbox.stuck().chain(self.handoff.stuck_lines()).collect();
-        posts.sort_by_key(|post| post.id);
-        posts
+        self.outbox.stuck(|origin| Some(Place::of(origin)?.room.to_string()))
     }
 }
 
 impl Step<'_> {
+    pub(super) fn courier(&mut self) -> Courier<'_, impl Fn(&str) -> Standing> {
+        let State { outbox, teams, .. } = &mut *self.state;
+        Courier {
+            outbox,
+            ledger: self.ledger,
+            effects: &mut self.effects,
+            standing_of: |run: &str| teams.standing(run),
+        }
+    }
+
+    pub(super) fn end_post(&mut self, id: &str, report: Report) {
+        let ended = self.courier().take_report(id, report);
+        if let Some(ended) = ended {
+            self.teams(|tx| tx.log_delivery(&ended));
+        }
+    }
+
     pub(super) fn tell_chat(&mut self, to: Origin, about: String, text: &str) {
-        let notice = Notice::of_message(self.ledger, about, text, to);
-        self.effects.push(self.state.outbox.send(notice, self.ledger));
+        self.state.outbox.put(Draft::of_message(about, to, text), self.ledger, &mut self.effects);
     }
 
     /// What `/team status` adds for a team or a run, or with no name, for all.
@@ -40,14 +55,15 @@ impl Step<'_> {
             "drop" => false,
             _ => refuse!(Invalid, "Send /team posts by itself, or followed by retry or drop."),
         };
+        if is_retry {
+            self.courier().drop_stale_given_up();
+        }
         let mut posts = self.stuck_posts_of(origin, Claim::Full);
         posts.retain(|post| post.view.given_up);
         for Stuck { id, .. } in &posts {
-            match (self.state.outbox.get(id).cloned(), is_retry) {
-                (Some(notice), true) => self.effects.push(self.state.outbox.send(notice, self.ledger)),
-                (Some(_), false) => self.state.outbox.remove(id),
-                (None, true) => self.handoff().repost_line(*id),
-                (None, false) => self.handoff().forget_line(*id),
+            match is_retry {
+                true => self.courier().send_again(*id),
+                false => self.courier().discard(*id),
             }
         }
         Ok(match count(posts.len(), "post") {

@@ -19,6 +19,8 @@ pub struct Facts {
     pub(super) free_bytes: Option<u64>,
     pub(super) database_bytes: u64,
     pub(super) database_fault: Option<String>,
+    /// What to do about that, if the database is damaged or too new.
+    pub(super) database_remedy: Option<String>,
     /// What setup has written.
     #[serde(default)]
     pub(super) receipt: serde_json::Value,

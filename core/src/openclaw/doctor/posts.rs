@@ -8,13 +8,9 @@ const SHOWN: usize = 20;
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let mut state = State::default();
-    for table in state.tables() {
-        let kind = table.kind();
+    for record in case.records {
         // The check of the database reports a record that cannot be read.
-        case.records
-            .iter()
-            .filter(|record| record.kind == kind)
-            .for_each(|record| drop(table.load(&record.body)));
+        state.table_of(&record.kind).map(|table| table.load(&record.body));
     }
     let finding = |post: &Stuck| {
         let then = if post.view.given_up { REMEDY } else { "Troupe tries for about a day." };

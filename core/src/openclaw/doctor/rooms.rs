@@ -22,8 +22,8 @@ impl Case<'_> {
 
     fn known_bots(&self) -> Bots {
         let mut bots = Bots::default();
-        let kind = bots.kind();
-        for record in self.records.iter().filter(|record| record.kind == kind) {
+        let kinds = bots.kinds();
+        for record in self.records.iter().filter(|record| kinds.contains(&record.kind.as_str())) {
             // The check of the database reports one that cannot be read.
             bots.load(&record.body).ok();
         }

@@ -55,8 +55,8 @@ pub(super) fn disk(case: &Case<'_>) -> Vec<Finding> {
 }
 
 pub(super) fn database(case: &Case<'_>) -> Vec<Finding> {
-    let report = |fault: &String| match fault.split_once(" It was left untouched. ") {
-        Some((cause, fix)) => error(cause, format!("Stop the gateway. {fix}")),
+    let report = |fault: &String| match &case.facts.database_remedy {
+        Some(fix) => error(fault, format!("Stop the gateway. {fix}")),
         None => error(fault, format!("Check that this user may read all that is in {}.", case.facts.folder)),
     };
     case.facts.database_fault.iter().map(report).collect()

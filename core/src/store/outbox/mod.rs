@@ -1,8 +1,125 @@
-//! Posts to a chat. Each is stored with the change that caused it, and kept until the host confirms it.
+//! All that is posted in a chat: teams' notices, chats' notices and hand-offs' lines.
+//!
+//! A feature [puts](Outbox::put) a post in, and it is stored with the change that caused it. From then on
+//! one rule holds for every post:
+//!
+//! - **Order.** Each run and each chain has a queue. Only its first post is with the host, and the next
+//!   goes once that one has been delivered or given up.
+//! - **Retry.** A post that fails is tried again ever less often, for about a day.
+//! - **Giving up.** It then leaves its queue, and is kept for a person to send again or to delete.
+//! - **Recovery.** After a restart, the first post of each queue is sent again under the same id.
+//! - **Stale posts.** What is no longer worth reading is dropped, so that it holds nothing up.
+//!
+//! The engine drives all of that through a [`Courier`].
 
-mod notice;
+mod courier;
+mod post;
 mod tries;
 pub(crate) mod unposted;
 
-pub(crate) use notice::{Notice, Outbox};
-pub(crate) use tries::{Report, Tries};
+pub(crate) use courier::{Courier, Ended, Standing};
+pub(crate) use post::{Draft, Line};
+pub(crate) use tries::Report;
+
+use self::post::{Post, Queue};
+use crate::base::time::Uptime;
+use crate::protocol::{Effect, NoticeKind};
+use crate::store::ledger::Ledger;
+use crate::store::table::{AnyTable, Table};
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    posts: Table<Post>,
+}
+
+impl Outbox {
+    /// Adds a post to the end of its queue.
+    pub fn put(&mut self, draft: Draft, ledger: &mut Ledger, effects: &mut Vec<Effect>) {
+        let post = Post::new(ledger.serial.next(), draft);
+        let queue = post.queue();
+        let Some(first) = self.first_in(&queue) else { return self.send(post, ledger, effects) };
+        let (first, may_clear_the_way) = (first.id, first.tries.is_paused() && post.is_awaited());
+        self.posts.put(post);
+        if may_clear_the_way {
+            self.drop_overtaken(&queue);
+            self.send_next_after(first, &queue, ledger, effects);
+        }
+    }
+
+    /// Takes back a run's question about a task. A late post would have a person judge what the task no
+    /// longer holds.
+    pub fn withdraw_question(&mut self, run: &str, task: &str, ledger: &Ledger, effects: &mut Vec<Effect>) {
+        let queue = Queue::Run(run.to_owned());
+        let index = self.posts.by();
+        let unsent = index.queued.iter(&queue).chain(index.given_up.iter(&queue));
+        for id in Vec::from_iter(unsent.copied().filter(|id| self.posts[id].asks_about(task))) {
+            match self.is_with_host(&self.posts[&id]) {
+                true => self.posts.update(&id, Post::settle),
+                false => self.remove(id, ledger, effects),
+            }
+        }
+    }
+
+    /// Whether a notice of this run has yet to be delivered, or was given up and is still kept.
+    pub fn has_unsent(&self, run: &str) -> bool {
+        let (index, queue) = (self.posts.by(), Queue::Run(run.to_owned()));
+        index.queued.any(&queue) || index.given_up.any(&queue)
+    }
+
+    pub fn next_deadline(&self) -> Option<Uptime> {
+        self.posts.by().due.first().map(|(at, _)| *at)
+    }
+
+    pub fn table(&mut self) -> &mut dyn AnyTable {
+        &mut self.posts
+    }
+
+    fn first_in(&self, queue: &Queue) -> Option<&Post> {
+        self.posts.by().queued.iter(queue).next().map(|id| &self.posts[id])
+    }
+
+    fn is_first(&self, post: &Post) -> bool {
+        self.first_in(&post.queue()).is_some_and(|first| first.id == post.id)
+    }
+
+    fn is_with_host(&self, post: &Post) -> bool {
+        !post.tries.is_paused() && self.is_first(post)
+    }
+
+    fn send(&mut self, mut post: Post, ledger: &Ledger, effects: &mut Vec<Effect>) {
+        post.tries.begin();
+        effects.push(post.effect(ledger));
+        self.posts.put(post);
+    }
+
+    fn remove(&mut self, id: u64, ledger: &Ledger, effects: &mut Vec<Effect>) {
+        let post = &self.posts[&id];
+        let (queue, was_first) = (post.queue(), self.is_first(post));
+        self.posts.remove(&id);
+        if was_first {
+            self.send_next_after(id, &queue, ledger, effects);
+        }
+    }
+
+    /// Moves a queue on, if the post that was its first has left it.
+    fn send_next_after(&mut self, first: u64, queue: &Queue, ledger: &Ledger, effects: &mut Vec<Effect>) {
+        if let Some(next) = self.first_in(queue).filter(|next| next.id != first) {
+            self.send(next.clone(), ledger, effects);
+        }
+    }
+
+    /// For a queue whose first post has failed. Nobody should wait behind progress for a question or a
+    /// result, nor behind a question for the result.
+    fn drop_overtaken(&mut self, queue: &Queue) {
+        let (mut is_before_awaited, mut is_before_result) = (false, false);
+        for id in self.posts.by().queued.all(queue).iter().rev() {
+            let post = &self.posts[id];
+            let is_overtaken = if post.is_awaited() { is_before_result } else { is_before_awaited };
+            is_before_awaited |= post.is_awaited();
+            is_before_result |= post.notice_kind() == Some(NoticeKind::Result);
+            if is_overtaken {
+                self.posts.remove(id);
+            }
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! When a post that failed is tried again, and when it is given up. Notices and hand-offs' lines share this.
+//! When a post that failed is tried again, and when it is given up.
 
 use serde::{Deserialize, Serialize};
 
@@ -21,9 +21,9 @@ pub(crate) struct Report {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Tries {
+pub(super) struct Tries {
     pub failures: u32,
-    /// When it is next tried or, once given up, deleted. None while the host has it.
+    /// When it is next tried or, once given up, deleted. None while the host has it, or it waits its turn.
     pub retry_at: Option<Uptime>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) trouble: Option<Trouble>,
@@ -60,8 +60,9 @@ impl Tries {
         self.trouble.as_ref().is_some_and(|trouble| trouble.is_given_up)
     }
 
-    pub fn has_expired(&self, now: Uptime) -> bool {
-        self.is_given_up() && self.retry_at.is_some_and(|at| at <= now)
+    /// Whether it has failed, and waits for its next try or has been given up.
+    pub fn is_paused(&self) -> bool {
+        self.retry_at.is_some()
     }
 
     pub fn failures_so_far(&self) -> Option<u32> {

@@ -1,9 +1,9 @@
 //! The posts that have not reached their chat, as `/team`, the status command and the doctor show them.
 
-use super::Tries;
+use super::Outbox;
+use super::post::{Post, Subject};
 use crate::base::name::Name;
 use crate::base::text::{count, one_line};
-use crate::chat::Place;
 use crate::protocol::Origin;
 use crate::protocol::view::Unposted;
 
@@ -11,7 +11,7 @@ const SHOWN: usize = 5;
 pub(crate) const REMEDY: &str =
     "/team posts retry sends what was given up again, and /team posts drop deletes it.";
 
-/// A notice or a hand-off's line that has failed.
+/// A post that has failed.
 pub(crate) struct Stuck {
     pub id: u64,
     /// Whose it is.
@@ -20,21 +20,33 @@ pub(crate) struct Stuck {
     pub view: Unposted,
 }
 
+impl Outbox {
+    /// Oldest first. `room_of` names a chat, where there is one.
+    pub fn stuck(&self, room_of: fn(&Origin) -> Option<String>) -> Vec<Stuck> {
+        self.posts.rows().filter_map(|post| Stuck::of(post, room_of)).collect()
+    }
+}
+
 impl Stuck {
     /// None if it has not failed.
-    pub fn new(id: u64, of: Option<String>, origin: &Origin, text: &str, tries: &Tries) -> Option<Self> {
-        let trouble = tries.trouble.as_ref()?;
+    fn of(post: &Post, room_of: fn(&Origin) -> Option<String>) -> Option<Self> {
+        let trouble = post.tries.trouble.as_ref()?;
+        let (origin, of) = match &post.subject {
+            Subject::Notice(notice) => (&notice.to, post.of_run().map(|notice| notice.run.clone())),
+            Subject::Line(line) => (&line.origin, Some(line.chain.to_string())),
+        };
         let session = || origin.session.clone().unwrap_or_else(|| origin.agent.clone());
         let view = Unposted {
             of,
-            room: Place::of(origin).map_or_else(session, |place| place.room.to_string()),
-            opening: one_line(text, 200),
+            room: room_of(origin).unwrap_or_else(session),
+            opening: one_line(&post.text, 200),
             since: trouble.since,
-            failures: tries.failures,
+            failures: post.tries.failures,
             cause: trouble.cause.clone(),
             given_up: trouble.is_given_up,
         };
-        Some(Self { id, origin: origin.clone(), team: None, view })
+        let team = post.of_run().map(|notice| notice.team.clone());
+        Some(Self { id: post.id, origin: origin.clone(), team, view })
     }
 
     /// Whether `/team status` with this name, or with none, is about it.

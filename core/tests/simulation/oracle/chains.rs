@@ -2,31 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use troupe_core::{Effect, PostOutcome, Request, WakeReason};
+use troupe_core::{Effect, Request, WakeReason};
 
 use super::Step;
+use super::posts::{Post, Posts};
 use crate::coverage::Coverage;
 
 #[derive(Debug, Default)]
 struct Chain {
     /// Each hand-off, and the turn that its receiver is in.
     stages: BTreeMap<String, Option<String>>,
-    /// The id and the tag of each post, in order.
-    posts: Vec<(String, String)>,
-    is_last_post_sent: bool,
+    /// The number and the tag of each post, in order.
+    posts: Vec<(u64, String)>,
 }
 
 #[derive(Default)]
 pub(super) struct Chains(BTreeMap<String, Chain>);
 
 impl Chains {
-    pub fn watch(&mut self, step: &Step<'_>, coverage: &mut Coverage) {
-        match step.request() {
-            Some(Request::TurnEnded { id, .. }) => self.end_turn(id),
-            Some(Request::PostEnded { id, outcome: PostOutcome::Sent, .. }) => {
-                self.0.values_mut().for_each(|chain| chain.is_last_post_sent |= chain.ends_with(id));
-            }
-            _ => {}
+    pub fn watch(&mut self, step: &Step<'_>, posts: &Posts, coverage: &mut Coverage) {
+        if let Some(Request::TurnEnded { id, .. }) = step.request() {
+            self.end_turn(id);
+        }
+        for line in posts.fresh().filter(|post| post.kind == "line") {
+            self.0.entry(line.queue.clone()).or_default().post(line, coverage);
         }
         for effect in &step.outcome.effects {
             match effect {
@@ -35,9 +34,6 @@ impl Chains {
                     if to.starts_with("agent:") && *reason != WakeReason::Question =>
                 {
                     self.0.entry(run.clone()).or_default().wake(attempt, id, step);
-                }
-                Effect::Post { id, chain, text, .. } => {
-                    self.0.entry(chain.clone()).or_default().post(id, text, coverage)
                 }
                 _ => {}
             }
@@ -49,11 +45,11 @@ impl Chains {
         turns.for_each(|turn| drop(turn.take_if(|turn| turn == id)));
     }
 
-    pub fn require_all_ended(&self) {
+    pub fn require_all_ended(&self, posts: &Posts) {
         for (id, chain) in &self.0 {
             let count = |tag: &str| chain.posts.iter().filter(|(_, own)| own == tag).count();
             let ends_well = chain.posts.last().is_some_and(|(_, tag)| tag == "[FINISH]");
-            let is_told = chain.is_last_post_sent
+            let is_told = chain.posts.iter().all(|(number, _)| posts.is_delivered(*number))
                 && [count("[HANDOFF]"), count("[ACK]")] == [chain.stages.len(); 2]
                 && count("[FINISH]") == usize::from(ends_well)
                 && (ends_well || count("[ERROR]") > 0);
@@ -63,10 +59,6 @@ impl Chains {
 }
 
 impl Chain {
-    fn ends_with(&self, post: &str) -> bool {
-        self.posts.last().is_some_and(|(last, _)| last == post)
-    }
-
     fn wake(&mut self, stage: &str, turn: &str, step: &Step<'_>) {
         match self.stages.insert(stage.to_owned(), Some(turn.to_owned())) {
             Some(other) => {
@@ -79,17 +71,10 @@ impl Chain {
         }
     }
 
-    fn post(&mut self, id: &str, text: &str, coverage: &mut Coverage) {
-        if self.ends_with(id) {
-            return;
-        }
-        let is_next =
-            (self.posts.is_empty() || self.is_last_post_sent) && self.posts.iter().all(|(old, _)| old != id);
-        require!(is_next, "no post overtakes another", "{id} after {:?}", self.posts);
-        let tag = text.split(' ').next().unwrap_or_default();
+    fn post(&mut self, line: &Post, coverage: &mut Coverage) {
+        let tag = line.text.split(' ').next().unwrap_or_default();
         coverage.note(tag);
-        coverage.note_if(text.contains("hop limit"), "chain at its hop limit");
-        self.posts.push((id.to_owned(), tag.to_owned()));
-        self.is_last_post_sent = false;
+        coverage.note_if(line.text.contains("hop limit"), "chain at its hop limit");
+        self.posts.push((line.number, tag.to_owned()));
     }
 }

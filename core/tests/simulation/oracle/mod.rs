@@ -4,6 +4,7 @@
 mod chains;
 mod gates;
 mod holds;
+mod posts;
 mod runs;
 mod tasks;
 mod turns;
@@ -73,6 +74,7 @@ pub struct Oracle {
     turns: turns::Turns,
     words: words::Words,
     holds: holds::Holds,
+    posts: posts::Posts,
     chains: chains::Chains,
     /// The turns and checks whose end has been reported.
     reported: BTreeSet<String>,
@@ -96,11 +98,12 @@ impl Oracle {
         }
         self.tasks.watch(step);
         self.turns.watch(step, &mut self.tasks, &mut self.runs, coverage);
-        self.runs.watch(step, &mut self.tasks);
+        self.posts.watch(step, coverage);
+        self.runs.watch(step, &mut self.tasks, &self.posts);
         self.words.watch(step, &self.tasks, coverage);
         self.turns.require_nobody_idle(step, &self.tasks, &self.runs);
         self.holds.watch(step, coverage);
-        self.chains.watch(step, coverage);
+        self.chains.watch(step, &self.posts, coverage);
     }
 
     fn judge_reply(&mut self, step: &Step<'_>, coverage: &mut Coverage) {
@@ -134,9 +137,9 @@ impl Oracle {
     }
 
     pub fn require_all_ended(&self) {
-        self.runs.require_results_delivered();
+        self.runs.require_results_delivered(&self.posts);
         self.turns.require_none_open();
         self.holds.require_none();
-        self.chains.require_all_ended();
+        self.chains.require_all_ended(&self.posts);
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_core::storage::Activity;
-use troupe_core::{Effect, NoticeKind, Request, view};
+use troupe_core::{Request, view};
 
+use super::posts::{Post, Posts};
 use super::tasks::Tasks;
 use super::{Oracle, Step};
 use crate::coverage::Coverage;
@@ -21,11 +22,11 @@ struct Run {
     unasked_turns: u64,
     unasked_tokens: u64,
     /// The notice that asked whether it may go on.
-    pause: Option<String>,
+    pause: Option<u64>,
     has_had_interruption: bool,
-    result: Option<String>,
+    result: Option<u64>,
     /// Each stopped member that the chat was told of, and the notice.
-    held_up_by: BTreeMap<String, String>,
+    held_up_by: BTreeMap<String, u64>,
 }
 
 #[derive(Default)]
@@ -35,8 +36,6 @@ pub struct Runs {
     stopped: BTreeSet<String>,
     /// The turns whose end has not been reported, and their runs.
     unpaid: BTreeMap<String, String>,
-    sent: BTreeMap<String, String>,
-    delivered: BTreeSet<String>,
 }
 
 impl Runs {
@@ -49,15 +48,15 @@ impl Runs {
     }
 
     /// A member that the run's chat has been asked to start.
-    pub fn stopped_member_of(&self, run: &str) -> Option<&String> {
-        let is_open = |(member, notice): &(&String, &String)| {
-            self.stopped.contains(*member) && self.delivered.contains(*notice)
+    fn stopped_member_of(&self, run: &str, posts: &Posts) -> Option<&String> {
+        let is_open = |(member, notice): &(&String, &u64)| {
+            self.stopped.contains(*member) && posts.is_delivered(**notice)
         };
         self.by_id[run].held_up_by.iter().find(is_open).map(|(member, _)| member)
     }
 
-    pub fn is_asked_to_resume(&self, run: &str) -> bool {
-        self.by_id[run].pause.as_ref().is_some_and(|notice| self.delivered.contains(notice))
+    fn is_asked_to_resume(&self, run: &str, posts: &Posts) -> bool {
+        self.by_id[run].pause.is_some_and(|notice| posts.is_delivered(notice))
     }
 
     pub(super) fn hear(&mut self, step: &Step<'_>) {
@@ -140,41 +139,40 @@ impl Runs {
         require!(most.is_none_or(|most| run.turns <= most), "a run keeps to its budget", "{id}");
     }
 
-    pub(super) fn watch(&mut self, step: &Step<'_>, tasks: &mut Tasks) {
-        match step.request() {
-            Some(Request::NoticeEnded { id, error: None, .. }) => drop(self.delivered.insert(id.clone())),
+    pub(super) fn watch(&mut self, step: &Step<'_>, tasks: &mut Tasks, posts: &Posts) {
+        if step.request().is_none() {
             // A member who leaves the team is not stopped when it comes back.
-            None => self.stopped.retain(|seat| {
+            self.stopped.retain(|seat| {
                 let (team, member) = seat.split_once('/').expect("a member is team/member");
                 step.team(team).is_null() || step.team(team)["members"][member].is_object()
-            }),
-            Some(_) => {}
+            });
         }
-        for effect in &step.outcome.effects {
-            let Effect::Notify { id, kind, run, text, .. } = effect else { continue };
-            match self.sent.insert(id.clone(), text.clone()) {
-                Some(first) => require!(first == *text, "a notice's id is its own", "{id}"),
-                None if *kind == NoticeKind::Result => {
+        for Post { number, kind, queue: run, text, .. } in posts.fresh() {
+            match kind.as_str() {
+                "result" => {
                     let run = self.get(run);
                     require!(
-                        run.has_ended && run.result.replace(id.clone()).is_none(),
+                        run.has_ended && run.result.replace(*number).is_none(),
                         "a run ends once",
                         "{text}"
                     );
                 }
-                None if *kind == NoticeKind::Question => self.note_question(id, run, text, tasks),
-                None => {}
+                "question" => self.note_question(*number, run, text, tasks),
+                _ => {}
             }
         }
     }
 
     /// Reads a question as a person would: by the command that it says to reply with.
-    fn note_question(&mut self, notice: &str, run: &str, text: &str, tasks: &mut Tasks) {
+    fn note_question(&mut self, notice: u64, run: &str, text: &str, tasks: &mut Tasks) {
         let mut command = text.split_once("/team ").expect("a question names a command").1.split([' ', ',']);
         let (verb, subject) = command.next().zip(command.next()).expect("the command has a subject");
         match verb {
-            "start" => return drop(self.get(run).held_up_by.insert(subject.to_owned(), notice.to_owned())),
-            "resume" => return self.get(run).pause = Some(notice.to_owned()),
+            "start" => {
+                self.get(run).held_up_by.insert(subject.to_owned(), notice);
+                return;
+            }
+            "resume" => return self.get(run).pause = Some(notice),
             "stop" => return,
             _ => {}
         }
@@ -183,23 +181,31 @@ impl Runs {
             if verb == "answer" { view::TaskStatus::InputRequired } else { view::TaskStatus::InReview };
         // A deadline may ask what the request that found it overdue answers.
         if task.status == awaited {
-            let earlier = task.question.replace(notice.to_owned());
+            let earlier = task.question.replace(notice);
             require!(earlier.is_none(), "a question is asked once", "{text}");
         }
     }
 
-    pub(super) fn require_results_delivered(&self) {
+    pub(super) fn require_results_delivered(&self, posts: &Posts) {
         for (id, run) in &self.by_id {
-            let is_told = run.result.as_ref().is_some_and(|notice| self.delivered.contains(notice));
+            let is_told = run.result.is_some_and(|notice| posts.is_delivered(notice));
             require!(is_told, "every result reaches its chat", "{id}");
         }
     }
 }
 
 impl Oracle {
+    pub fn stopped_member_of(&self, run: &str) -> Option<&String> {
+        self.runs.stopped_member_of(run, &self.posts)
+    }
+
+    pub fn is_asked_to_resume(&self, run: &str) -> bool {
+        self.runs.is_asked_to_resume(run, &self.posts)
+    }
+
     /// For a run at rest: its chat has been asked, and its status shows the same questions.
     pub fn require_visible_questions(&self, view: &view::Run) {
-        let is_asked = |notice: &String| self.runs.delivered.contains(notice);
+        let is_asked = |notice: &u64| self.posts.is_delivered(*notice);
         let asked = self.tasks.of(&view.id).filter(|task| task.question.as_ref().is_some_and(is_asked));
         let asked: Vec<_> = asked.map(|task| &task.id).collect();
         let shown = view.needs.iter().filter_map(|need| match need {
@@ -208,8 +214,8 @@ impl Oracle {
         });
         let shown: Vec<_> = shown.collect();
         let is_held_up = view.needs.iter().any(|need| match need {
-            view::Need::Start { .. } => self.runs.stopped_member_of(&view.id).is_some(),
-            view::Need::Resume { .. } => self.runs.is_asked_to_resume(&view.id),
+            view::Need::Start { .. } => self.stopped_member_of(&view.id).is_some(),
+            view::Need::Resume { .. } => self.is_asked_to_resume(&view.id),
             _ => false,
         });
         let is_visible = asked == shown && (is_held_up || !asked.is_empty());

@@ -21,7 +21,7 @@ pub struct Task {
     pub status: TaskStatus,
     pub assignee: String,
     /// The notice that put it before a person, since it came to its status.
-    pub question: Option<String>,
+    pub question: Option<u64>,
     /// The session that was last woken to work on it, or took it up.
     pub(super) worker: Option<String>,
     pub(super) has_failed: bool,

@@ -1,7 +1,10 @@
 //! Text that a model, a file or a person wrote, made safe to show to others. It stays text: it pings no
 //! room and drives no terminal.
 
-use super::mentions::without_crowd_mentions;
+mod crowds;
+
+pub(crate) use crowds::CROWDS;
+use crowds::without_crowd_mentions;
 
 const CITATION_START: &str = "\u{e200}cite";
 const CITATION_END: char = '\u{e201}';

@@ -1,0 +1,154 @@
+//! What the engine does with the outbox: it takes the host's reports, tries again, gives up and recovers.
+
+use super::Outbox;
+use super::post::{Post, Queue};
+use super::tries::Report;
+use crate::base::name::Name;
+use crate::protocol::{Effect, NoticeKind, PostOutcome};
+use crate::store::ledger::Ledger;
+
+/// How often a bot's own account may fail before the initiator's posts for it.
+const OWN_TRIES: u32 = 3;
+
+/// How a run stands now, which decides whether its late notices are still worth reading.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Standing {
+    Working,
+    WaitsForPerson,
+    Ended,
+}
+
+/// A run's notice that has been delivered, or will not be tried again.
+pub(crate) struct Ended {
+    pub team: Name,
+    pub run: String,
+    pub kind: NoticeKind,
+    /// Why it was not delivered, if it was not.
+    pub failure: Option<String>,
+}
+
+pub(crate) struct Courier<'a, Runs> {
+    pub outbox: &'a mut Outbox,
+    pub ledger: &'a mut Ledger,
+    pub effects: &'a mut Vec<Effect>,
+    pub standing_of: Runs,
+}
+
+impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
+    /// Takes the host's report on a post. One that is late or repeated changes nothing.
+    pub fn take_report(&mut self, key: &str, report: Report) -> Option<Ended> {
+        let post = self.outbox.posts.get(&Post::id_in(key, self.ledger)?)?;
+        let post = self.outbox.is_with_host(post).then_some(post)?;
+        let id = post.id;
+        let ended = post.of_run().map(|notice| Ended {
+            team: notice.team.clone(),
+            run: notice.run.clone(),
+            kind: notice.kind,
+            failure: None,
+        });
+        if report.outcome == PostOutcome::Sent {
+            self.discard(id);
+            return ended;
+        }
+        self.fail(post.clone(), &report);
+        let is_over = self.outbox.posts.get(&id).is_none_or(|post| post.tries.is_given_up());
+        ended
+            .filter(|_| is_over)
+            .map(|ended| Ended { failure: Some(report.error.unwrap_or_default()), ..ended })
+    }
+
+    fn fail(&mut self, mut post: Post, report: &Report) {
+        post.tries.fail(report, self.ledger);
+        let (id, queue, is_given_up) = (post.id, post.queue(), post.tries.is_given_up());
+        let is_in_vain = report.outcome == PostOutcome::Refused || post.tries.failures >= OWN_TRIES;
+        if is_in_vain && !is_given_up && post.fall_back() {
+            return self.outbox.send(post, self.ledger, self.effects);
+        }
+        // The board shows how a run stands, so nobody has to see to its lost progress.
+        let is_lost_progress = is_given_up && post.notice_kind() == Some(NoticeKind::Progress);
+        match is_lost_progress || self.is_stale(&post, true) {
+            true => self.outbox.posts.remove(&id),
+            false => self.outbox.posts.put(post),
+        }
+        // One that is given up may have been at fault itself, so those behind it get their own try.
+        self.drop_stale(&queue, !is_given_up);
+        self.outbox.send_next_after(id, &queue, self.ledger, self.effects);
+    }
+
+    /// A post's time has come, to be tried again or, if it was given up, to be deleted.
+    pub fn fire_next_timer(&mut self) {
+        let Some((_, &id)) = self.outbox.posts.by().due.first() else { return };
+        let post = &self.outbox.posts[&id];
+        if post.tries.is_given_up() {
+            self.discard(id);
+        } else if self.outbox.is_first(post) {
+            self.restart(&post.queue());
+        } else {
+            // 0.1.0 tried each notice by itself. Now it waits its turn.
+            self.outbox.posts.update(&id, |post| post.tries.begin());
+        }
+    }
+
+    /// The last process may have stopped before it sent a post, or before it reported on one.
+    pub fn recover(&mut self) {
+        self.drop_stale_given_up();
+        let firsts = self.outbox.posts.rows().filter(|post| self.outbox.is_first(post));
+        Vec::from_iter(firsts.map(Post::queue)).iter().for_each(|queue| self.restart(queue));
+    }
+
+    /// Puts a post that was given up back in its queue.
+    pub fn send_again(&mut self, id: u64) {
+        let mut post = self.outbox.posts[&id].clone();
+        let Some(first) = self.outbox.first_in(&post.queue()) else {
+            return self.outbox.send(post, self.ledger, self.effects);
+        };
+        // It must not take the place of one that is with the host.
+        if id < first.id {
+            self.outbox.posts.remove(&id);
+            post.id = self.ledger.serial.next();
+        }
+        post.tries.begin();
+        self.outbox.posts.put(post);
+    }
+
+    pub fn discard(&mut self, id: u64) {
+        self.outbox.remove(id, self.ledger, self.effects);
+    }
+
+    /// Deletes the questions that were given up, and that nobody waits on any more.
+    pub fn drop_stale_given_up(&mut self) {
+        let stale =
+            self.outbox.posts.rows().filter(|post| post.tries.is_given_up() && self.is_stale(post, true));
+        Vec::from_iter(stale.map(|post| post.id)).iter().for_each(|id| self.outbox.posts.remove(id));
+    }
+
+    /// Sends the first post of a queue that is still worth reading.
+    fn restart(&mut self, queue: &Queue) {
+        self.drop_stale(queue, self.outbox.first_in(queue).is_some_and(|first| first.tries.failures > 0));
+        if let Some(first) = self.outbox.first_in(queue) {
+            self.outbox.send(first.clone(), self.ledger, self.effects);
+        }
+    }
+
+    fn drop_stale(&mut self, queue: &Queue, is_failing: bool) {
+        for id in self.outbox.posts.by().queued.all(queue) {
+            if self.is_stale(&self.outbox.posts[&id], is_failing) {
+                self.outbox.posts.remove(&id);
+            }
+        }
+        if is_failing {
+            self.outbox.drop_overtaken(queue);
+        }
+    }
+
+    /// A question that nobody waits on, or in a queue that is failing, the progress of a run that has ended.
+    fn is_stale(&self, post: &Post, is_failing: bool) -> bool {
+        post.of_run().is_some_and(|notice| match notice.kind {
+            NoticeKind::Question => {
+                notice.is_settled || (self.standing_of)(&notice.run) != Standing::WaitsForPerson
+            }
+            NoticeKind::Progress => is_failing && (self.standing_of)(&notice.run) == Standing::Ended,
+            NoticeKind::Result | NoticeKind::Chat => false,
+        })
+    }
+}

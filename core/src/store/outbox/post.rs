@@ -1,0 +1,243 @@
+//! A post, as a feature drafts it, as it is stored, and as the host gets it.
+
+use serde::{Deserialize, Serialize};
+
+use super::tries::Tries;
+use crate::base::chat_text::as_chat_text;
+use crate::base::ids::ChainId;
+use crate::base::name::Name;
+use crate::base::text::{clip, is_longer_than, tail};
+use crate::base::time::Uptime;
+use crate::protocol::{Effect, NoticeKind, Origin};
+use crate::store::ledger::Ledger;
+use crate::store::table::{Groups, Row};
+
+/// The longest notice. Results come in pages that are shorter.
+const NOTICE_CHARS: usize = 16_000;
+/// How much of a longer one's end is kept, since that says how to reply.
+const ENDING_CHARS: usize = 1000;
+const LINE_KIND: &str = "handoff_line";
+
+/// What a feature wants posted.
+pub(crate) struct Draft {
+    text: String,
+    subject: Subject,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Post {
+    pub id: u64,
+    pub text: String,
+    #[serde(flatten)]
+    pub subject: Subject,
+    #[serde(flatten)]
+    pub tries: Tries,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged, expecting = "it is neither a notice nor a hand-off's line")]
+pub(super) enum Subject {
+    Notice(Notice),
+    Line(Line),
+}
+
+/// What a run tells its chat, or what a chat is told of a message.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Notice {
+    pub kind: NoticeKind,
+    /// Empty for [`NoticeKind::Chat`].
+    pub team: Name,
+    /// The run, or for [`NoticeKind::Chat`], a key for the message.
+    pub run: String,
+    pub to: Origin,
+    /// The task that a question is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asks_about: Option<String>,
+    /// What it asks has been settled while it was with the host.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_settled: bool,
+}
+
+/// What one bot says in a chain of hand-offs.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Line {
+    pub chain: ChainId,
+    pub agent: String,
+    /// The account of the agent's own bot. Without one, the initiator's posts it.
+    pub account: Option<String>,
+    /// The initiator, and its chat.
+    pub origin: Origin,
+    pub informs_initiator: bool,
+}
+
+/// Posts that keep their order among themselves.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Queue {
+    Run(String),
+    Chain(ChainId),
+    /// A notice about a chat's message waits for no other.
+    Own(u64),
+}
+
+impl Draft {
+    pub fn of_run(kind: NoticeKind, team: Name, run: String, to: Origin, text: &str) -> Self {
+        let text = shortened(text, || {
+            format!(
+                "/team status {run} lists its tasks, and /team result with the id of a task or the run shows all of it."
+            )
+        });
+        Self::notice(text, Notice { kind, team, run, to, asks_about: None, is_settled: false })
+    }
+
+    /// `about` is the host's key for the message.
+    pub fn of_message(about: String, to: Origin, text: &str) -> Self {
+        let (kind, team) = (NoticeKind::Chat, Name::new(""));
+        let text = shortened(text, || "Ask for the rest.".to_owned());
+        Self::notice(text, Notice { kind, team, run: about, to, asks_about: None, is_settled: false })
+    }
+
+    /// The text is posted as it is, since its mention has to stay live.
+    pub fn of_chain(line: Line, text: String) -> Self {
+        Self { text, subject: Subject::Line(line) }
+    }
+
+    /// Names the task by which a question can be [withdrawn](super::Outbox::withdraw_question).
+    pub fn about(mut self, task: Option<String>) -> Self {
+        if let Subject::Notice(notice) = &mut self.subject {
+            notice.asks_about = task;
+        }
+        self
+    }
+
+    fn notice(text: String, notice: Notice) -> Self {
+        Self { text, subject: Subject::Notice(notice) }
+    }
+}
+
+fn shortened(text: &str, way_to_the_rest: impl FnOnce() -> String) -> String {
+    if !is_longer_than(text, NOTICE_CHARS) {
+        return text.to_owned();
+    }
+    let start = clip(text, NOTICE_CHARS - 2 * ENDING_CHARS);
+    format!("{start}\n\n(Cut short here. {})\n\n…{}", way_to_the_rest(), tail(text, ENDING_CHARS))
+}
+
+impl Post {
+    pub fn new(id: u64, Draft { text, subject }: Draft) -> Self {
+        Self { id, text, subject, tries: Tries::default() }
+    }
+
+    pub fn queue(&self) -> Queue {
+        match &self.subject {
+            Subject::Notice(Notice { kind: NoticeKind::Chat, .. }) => Queue::Own(self.id),
+            Subject::Notice(notice) => Queue::Run(notice.run.clone()),
+            Subject::Line(line) => Queue::Chain(line.chain),
+        }
+    }
+
+    /// The notice, if it is a run's.
+    pub fn of_run(&self) -> Option<&Notice> {
+        match &self.subject {
+            Subject::Notice(notice) if notice.kind != NoticeKind::Chat => Some(notice),
+            _ => None,
+        }
+    }
+
+    pub fn notice_kind(&self) -> Option<NoticeKind> {
+        self.of_run().map(|notice| notice.kind)
+    }
+
+    /// Whether a person is waiting for it, or it for a person.
+    pub fn is_awaited(&self) -> bool {
+        matches!(self.notice_kind(), Some(NoticeKind::Question | NoticeKind::Result))
+    }
+
+    pub fn asks_about(&self, task: &str) -> bool {
+        self.of_run().is_some_and(|notice| notice.asks_about.as_deref() == Some(task))
+    }
+
+    pub fn settle(&mut self) {
+        if let Subject::Notice(notice) = &mut self.subject {
+            notice.is_settled = true;
+        }
+    }
+
+    /// Leaves it to the initiator's bot. Says whether another bot was to post it.
+    pub fn fall_back(&mut self) -> bool {
+        match &mut self.subject {
+            Subject::Line(line) => line.account.take().is_some(),
+            Subject::Notice(_) => false,
+        }
+    }
+
+    /// The number within an id that the host was given.
+    pub fn id_in(key: &str, ledger: &Ledger) -> Option<u64> {
+        ledger.id_in(key)?.strip_prefix(['n', 'p'])?.parse().ok()
+    }
+
+    pub fn effect(&self, ledger: &Ledger) -> Effect {
+        let (failures, parts_sent) = (self.tries.failures_so_far(), self.tries.parts_sent());
+        match &self.subject {
+            Subject::Notice(notice) => Effect::Notify {
+                id: ledger.host_key(format_args!("n{}", self.id)),
+                kind: notice.kind,
+                run: notice.run.clone(),
+                text: as_chat_text(&self.text),
+                to: notice.to.clone(),
+                failures,
+                parts_sent,
+            },
+            Subject::Line(line) => Effect::Post {
+                id: ledger.host_key(format_args!("p{}", self.id)),
+                chain: line.chain.to_string(),
+                text: self.text.clone(),
+                to: Origin {
+                    agent: line.agent.clone(),
+                    account: line.account.clone().or_else(|| line.origin.account.clone()),
+                    ..line.origin.without_sender()
+                },
+                inform: line.informs_initiator.then(|| line.origin.clone()),
+                failures,
+                parts_sent,
+            },
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Index {
+    pub queued: Groups<Queue, u64>,
+    /// These hold no others back.
+    pub given_up: Groups<Queue, u64>,
+    pub due: Groups<Uptime, u64>,
+}
+
+impl Row for Post {
+    const KIND: &'static str = "notice";
+    const KINDS: &'static [&'static str] = &[Self::KIND, LINE_KIND];
+    type Key = u64;
+    type Index = Index;
+
+    fn kind(&self) -> &'static str {
+        match self.subject {
+            Subject::Notice(_) => Self::KIND,
+            Subject::Line(_) => LINE_KIND,
+        }
+    }
+
+    fn key(&self) -> u64 {
+        self.id
+    }
+
+    fn storage_key(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn index(&self, index: &mut Index, present: bool) {
+        let queues = if self.tries.is_given_up() { &mut index.given_up } else { &mut index.queued };
+        queues.set(self.queue(), self.id, present);
+        if let Some(at) = self.tries.retry_at {
+            index.due.set(at, self.id, present);
+        }
+    }
+}
