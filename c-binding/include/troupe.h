@@ -110,6 +110,13 @@ extern "C" {
 const char *troupe_version(void);
 
 /**
+ * The kind of error that this thread's last call with an `out` parameter met, such as "not_found", or ""
+ * if it met none. docs/embedding.md lists them, and later releases may add some. The string is Troupe's, and
+ * lasts until this thread's next call.
+ */
+const char *troupe_error_code(void);
+
+/**
  * Frees a string that Troupe wrote to an `out` parameter. NULL is allowed.
  */
 void troupe_string_free(char *text);
@@ -178,7 +185,8 @@ TroupeStatus troupe_simulation_open(const char *config,
                                     char **out);
 
 /**
- * Plays one line of `troupe simulate`, and gives the line that it would write. A refusal is in that line.
+ * Plays one line of `troupe simulate`, and gives the line that it would write. A refusal is in that line,
+ * and troupe_error_code has its kind.
  */
 TroupeStatus troupe_simulation_play(const TroupeSimulation *handle, const char *line, char **out);
 

@@ -1,10 +1,11 @@
 //! What crosses between C and Rust: strings, handles, errors, and no panic.
 
+use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use troupe_core::{Config, parse_document};
-use troupe_runtime::{Error, FilesIn};
+use troupe_core::{Config, Refusal, parse_document};
+use troupe_runtime::{Error, ErrorKind, FilesIn};
 
 /// How a call went. Later releases may add failures.
 #[repr(i32)]
@@ -26,7 +27,32 @@ pub enum TroupeStatus {
     Failed = 6,
 }
 
-pub(crate) struct Failure(pub TroupeStatus, pub String);
+pub(crate) struct Failure {
+    pub status: TroupeStatus,
+    pub kind: Option<ErrorKind>,
+    pub words: String,
+}
+
+thread_local! {
+    /// The last call's, with a NUL. It owns no memory, so a thread that ends leaves none behind.
+    static LAST_CODE: Cell<[u8; CODE_BYTES]> = const { Cell::new([0; CODE_BYTES]) };
+}
+
+const CODE_BYTES: usize = 32;
+
+pub(crate) fn note_kind(kind: Option<ErrorKind>) {
+    let (code, mut bytes) = (kind.map_or("", ErrorKind::code).as_bytes(), [0; CODE_BYTES]);
+    bytes[..code.len()].copy_from_slice(code);
+    LAST_CODE.set(bytes);
+}
+
+/// The kind of error that this thread's last call with an `out` parameter met, such as "not_found", or ""
+/// if it met none. docs/embedding.md lists them, and later releases may add some. The string is Troupe's, and
+/// lasts until this thread's next call.
+#[unsafe(no_mangle)]
+pub extern "C" fn troupe_error_code() -> *const c_char {
+    LAST_CODE.with(|code| code.as_ptr().cast_const().cast())
+}
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
@@ -37,12 +63,17 @@ impl From<Error> for Failure {
             Error::Locked(_) => TroupeStatus::Locked,
             _ => TroupeStatus::Failed,
         };
-        Self(status, error.to_string())
+        Self { status, kind: Some(error.kind()), words: error.to_string() }
     }
 }
 
 pub(crate) fn invalid(cause: impl ToString) -> Failure {
-    Failure(TroupeStatus::Invalid, cause.to_string())
+    Error::Misuse(cause.to_string()).into()
+}
+
+/// An argument that the core would not take.
+pub(crate) fn unusable(refusal: &Refusal, words: impl ToString) -> Failure {
+    Failure { kind: Some(refusal.kind().into()), ..invalid(words) }
 }
 
 /// Runs the body of an export, and writes its result or its failure to `out`.
@@ -50,10 +81,17 @@ pub(crate) unsafe fn answer(
     out: *mut *mut c_char,
     work: impl FnOnce() -> Result<Option<String>, Failure>,
 ) -> TroupeStatus {
-    let (status, text) = match catch_unwind(AssertUnwindSafe(work)) {
-        Ok(Ok(text)) => (TroupeStatus::Ok, text),
-        Ok(Err(Failure(status, cause))) => (status, Some(cause)),
-        Err(_) => (TroupeStatus::Failed, Some("Troupe hit an internal error.".to_owned())),
+    note_kind(None);
+    let done = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        let words = "Troupe hit an internal error.".to_owned();
+        Err(Failure { status: TroupeStatus::Failed, kind: Some(ErrorKind::Internal), words })
+    });
+    let (status, text) = match done {
+        Ok(text) => (TroupeStatus::Ok, text),
+        Err(Failure { status, kind, words }) => {
+            note_kind(kind);
+            (status, Some(words))
+        }
     };
     if !out.is_null() {
         // JSON escapes a NUL, but a refusal may quote one.
@@ -77,7 +115,7 @@ pub(crate) unsafe fn required_text<'a>(text: *const c_char, name: &str) -> Resul
 pub(crate) unsafe fn load_config(config: *const c_char, base: *const c_char) -> Result<Config, Failure> {
     let (config, base) = unsafe { (required_text(config, "config")?, optional_text(base, "base_folder")?) };
     let load = |document| Config::load(&document, &FilesIn(base.unwrap_or(".").into())).checked();
-    parse_document(config).and_then(load).map_err(invalid)
+    parse_document(config).and_then(load).map_err(|why| unusable(&why, &why))
 }
 
 /// Writes a new handle to `place`, or NULL if there is none to be had.
@@ -132,6 +170,7 @@ mod tests {
             answered(|| panic!("a bug")),
             (TroupeStatus::Failed, "Troupe hit an internal error.".into())
         );
+        assert_eq!(unsafe { CStr::from_ptr(troupe_error_code()) }, c"internal");
     }
 
     #[test]

@@ -8,7 +8,7 @@ mod effects;
 mod service;
 mod simulation;
 
-pub use boundary::{TroupeStatus, troupe_string_free};
+pub use boundary::{TroupeStatus, troupe_error_code, troupe_string_free};
 pub use service::*;
 pub use simulation::*;
 

@@ -12,7 +12,7 @@ use troupe_runtime::Service;
 
 use crate::boundary::{
     Failure, TroupeStatus, answer, borrow, create, destroy, invalid, load_config, optional_text,
-    required_text,
+    required_text, unusable,
 };
 use crate::effects::EffectQueue;
 
@@ -36,7 +36,7 @@ pub enum TroupeOutcome {
 
 unsafe fn json_in<T: DeserializeOwned>(text: *const c_char, name: &str) -> Result<T, Failure> {
     troupe_core::parse_request(unsafe { required_text(text, name) }?)
-        .map_err(|error| invalid(format!("{name} cannot be read: {error}")))
+        .map_err(|error| unusable(&error, format!("{name} cannot be read: {error}")))
 }
 
 /// Takes ownership of a state folder, which is made if need be, and recovers the work in it.
@@ -104,7 +104,11 @@ pub unsafe extern "C" fn troupe_poll(
         let patience = u64::try_from(timeout_ms).map_or(Duration::MAX, Duration::from_millis);
         match unsafe { borrow(handle) }?.effects.take(patience)? {
             Some(effect) => Ok(Some(json!(effect).to_string())),
-            None => Err(Failure(TroupeStatus::Timeout, "No effect came in time.".to_owned())),
+            None => Err(Failure {
+                status: TroupeStatus::Timeout,
+                kind: None,
+                words: "No effect came in time.".to_owned(),
+            }),
         }
     };
     unsafe { answer(out, work) }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use troupe_runtime::Simulation;
 
 use crate::boundary::{
-    TroupeStatus, answer, borrow, create, destroy, load_config, optional_text, required_text,
+    TroupeStatus, answer, borrow, create, destroy, load_config, note_kind, optional_text, required_text,
 };
 
 /// An engine on virtual time, with the caller as every agent.
@@ -31,7 +31,8 @@ pub unsafe extern "C" fn troupe_simulation_open(
     unsafe { answer(out, || create(handle, open)) }
 }
 
-/// Plays one line of `troupe simulate`, and gives the line that it would write. A refusal is in that line.
+/// Plays one line of `troupe simulate`, and gives the line that it would write. A refusal is in that line,
+/// and troupe_error_code has its kind.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_simulation_play(
     handle: *const TroupeSimulation,
@@ -40,7 +41,9 @@ pub unsafe extern "C" fn troupe_simulation_play(
 ) -> TroupeStatus {
     let work = || {
         let (simulation, line) = unsafe { (borrow(handle)?, required_text(line, "line")?) };
-        Ok(Some(simulation.0.lock().play(line).to_string()))
+        let (played, kind) = simulation.0.lock().play_with_kind(line);
+        note_kind(kind);
+        Ok(Some(played.to_string()))
     };
     unsafe { answer(out, work) }
 }

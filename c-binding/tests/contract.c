@@ -128,12 +128,47 @@ static void threads(void) {
   troupe_free(next);
 }
 
+#define HAS_CODE(code) assert(strcmp(troupe_error_code(), code) == 0)
+
+static void *has_no_code(void *unused) {
+  HAS_CODE("");
+  return unused;
+}
+
+static void errors_have_kinds(void) {
+  Troupe *troupe, *second;
+  TroupeSimulation *simulation;
+  pthread_t other;
+  EXPECT(troupe_open("{ teams: { t: {} } }", NULL, "kinds", &troupe, &out), INVALID, "teams.t");
+  HAS_CODE("config");
+  EXPECT(troupe_open(CONFIG, NULL, "kinds", &troupe, &out), OK, NULL);
+  HAS_CODE("");
+  EXPECT(troupe_open(CONFIG, NULL, "kinds", &second, &out), LOCKED, "in use");
+  HAS_CODE("locked");
+  EXPECT(troupe_call(troupe, "{", &out), INVALID, "cannot be read");
+  HAS_CODE("invalid");
+  EXPECT(troupe_call(troupe, "{\"type\":\"view\",\"query\":{\"of\":\"run\",\"run\":\"r0009\"}}", &out), REFUSED, "r0009");
+  pthread_create(&other, NULL, has_no_code, NULL);
+  pthread_join(other, NULL);
+  HAS_CODE("not_found");
+  troupe_close(troupe);
+  EXPECT(troupe_call(troupe, START, &out), CLOSED, "stopped");
+  HAS_CODE("closed");
+  troupe_free(troupe);
+
+  EXPECT(troupe_simulation_open(CONFIG, NULL, NULL, &simulation, &out), OK, NULL);
+  EXPECT(troupe_simulation_play(simulation, "{\"view\":{\"of\":\"run\",\"run\":\"r0009\"}}", &out), OK, "\"error\"");
+  HAS_CODE("not_found");
+  troupe_simulation_free(simulation);
+}
+
 int main(void) {
   unsigned part;
   assert(sscanf(troupe_version(), "%u.%u.%u", &part, &part, &part) == 3);
   bad_arguments();
   outcomes_and_recovery();
   a_hand_off_past_its_limit_is_refused();
+  errors_have_kinds();
   threads();
   puts("kept");
   return 0;

@@ -8,21 +8,21 @@ use troupe_core::{Config, doctor, parse_document, setup};
 use troupe_runtime::{FilesIn, maintenance};
 
 use crate::config::read_receipt;
-use crate::{fault, from_json, to_json};
+use crate::{Result, fault, from_json, to_json};
 
 /// The config as it is declared. A live one would hide the sections that the host stands in the way of.
-fn declared(host: &str, base: String) -> napi::Result<(Config, Value)> {
+fn declared(host: &str, base: String) -> Result<(Config, Value)> {
     let host = parse_document(host).map_err(fault)?;
     Ok((Config::load(&host, &FilesIn(base.into())), host))
 }
 
 #[napi(catch_unwind)]
-pub fn machine_needs(host: String, base: String) -> napi::Result<String> {
+pub fn machine_needs(host: String, base: String) -> Result<String> {
     to_json(&doctor::needs(&declared(&host, base)?.0))
 }
 
 #[napi(catch_unwind)]
-pub fn examine(host: String, base: String, folder: String, facts: String) -> napi::Result<String> {
+pub fn examine(host: String, base: String, folder: String, facts: String) -> Result<String> {
     let (config, host) = declared(&host, base)?;
     // The facts say what is wrong with a database that cannot be read.
     let records = maintenance::live_records(Path::new(&folder)).unwrap_or_default();
@@ -36,7 +36,7 @@ pub fn plan_starter(
     base: String,
     receipt: Option<String>,
     workspaces: String,
-) -> napi::Result<String> {
+) -> Result<String> {
     let (host, files) = (parse_document(&host).map_err(fault)?, FilesIn(base.into()));
     let planned =
         setup::plan_starter(&from_json(&starter)?, &host, &files, &read_receipt(receipt)?, &workspaces);

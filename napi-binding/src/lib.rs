@@ -15,19 +15,34 @@ mod text;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use troupe_core::Refusal;
+use troupe_runtime::{Error, ErrorKind};
 
-fn fault(cause: impl ToString) -> napi::Error {
-    napi::Error::from_reason(cause.to_string())
+/// What is thrown. Its status becomes the error's `code`, which is an [`ErrorKind`]'s.
+type Fault = napi::Error<&'static str>;
+type Result<T> = std::result::Result<T, Fault>;
+
+fn fault(error: impl Into<Error>) -> Fault {
+    let error = error.into();
+    fault_of(error.kind(), error)
 }
 
-fn from_json<T: DeserializeOwned>(text: &str) -> napi::Result<T> {
-    troupe_core::parse_request(text).map_err(|cause| fault(format!("The input cannot be read: {cause}")))
+fn fault_of(kind: ErrorKind, words: impl ToString) -> Fault {
+    Fault::new(kind.code(), words)
 }
 
-fn to_json(value: &impl Serialize) -> napi::Result<String> {
-    serde_json::to_string(value).map_err(fault)
+fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    troupe_core::parse_request(text)
+        .map_err(|cause| fault_of(cause.kind().into(), format!("The input cannot be read: {cause}")))
 }
 
-fn reply_json(reply: Result<serde_json::Value, troupe_core::Refusal>) -> String {
-    reply.unwrap_or_else(|refusal| serde_json::json!({ "error": refusal.to_string() })).to_string()
+fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|error| fault_of(ErrorKind::Internal, error))
+}
+
+fn reply_json(reply: std::result::Result<Value, Refusal>) -> String {
+    let refused =
+        |why: Refusal| json!({ "error": why.to_string(), "code": ErrorKind::from(why.kind()).code() });
+    reply.unwrap_or_else(refused).to_string()
 }

@@ -1,10 +1,15 @@
 //! Why something was not done.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rusqlite::ErrorCode;
+use troupe_core::{Refusal, RefusalKind};
+
+const IF_DAMAGED: &str =
+    "Move it away, with any -wal, -shm and -journal file, to restore a backup or to start afresh.";
+const IF_TOO_NEW: &str = "Upgrade Troupe.";
 
 /// A refusal, or a fault that kept Troupe from starting or from storing a change.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -12,7 +17,7 @@ use rusqlite::ErrorCode;
 pub enum Error {
     /// The engine turned a call down, and says what to do instead.
     #[error(transparent)]
-    Refused(#[from] troupe_core::Refusal),
+    Refused(#[from] Refusal),
     /// The program used Troupe in a way that cannot work.
     #[error("{0}")]
     Misuse(String),
@@ -20,7 +25,7 @@ pub enum Error {
     #[error("{} is in use by another process. Stop that one, or use another state folder.", .0.display())]
     Locked(PathBuf),
     /// The database is damaged, or is not Troupe's.
-    #[error("{} cannot be used: {cause}. It was left untouched. Move it away, with any -wal, -shm and -journal file, to restore a backup or to start afresh.", path.display())]
+    #[error("{} It was left untouched. {IF_DAMAGED}", damaged(path, cause))]
     #[non_exhaustive]
     Damaged {
         /// The database file.
@@ -29,7 +34,7 @@ pub enum Error {
         cause: String,
     },
     /// The database was written by a later release.
-    #[error("{} has format {version}, from a newer Troupe. It was left untouched. Upgrade Troupe.", path.display())]
+    #[error("{} It was left untouched. {IF_TOO_NEW}", too_new(path, *version))]
     #[non_exhaustive]
     TooNew {
         /// The database file.
@@ -49,6 +54,9 @@ pub enum Error {
     /// The database could not be written, as when the disk is full. Nothing was changed, so try again later.
     #[error("Troupe could not save its state, so nothing was changed: {0}")]
     Storage(String),
+    /// The database failed in a way that waiting may not mend, as with a damaged page. Nothing was changed.
+    #[error("Troupe could not save its state, so nothing was changed: {0}")]
+    Database(String),
     /// A bug in Troupe. Nothing was changed.
     #[error("Troupe hit an internal error, so nothing was changed: {0}")]
     Internal(String),
@@ -57,7 +65,107 @@ pub enum Error {
     Closed,
 }
 
+/// What sort of [`Error`] it is. Its words may change, so this is what a program looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The request is malformed, incomplete or ambiguous.
+    Invalid,
+    /// What it names does not exist, or is hidden from the caller.
+    NotFound,
+    /// The caller may not do this.
+    Forbidden,
+    /// It does not fit the present state.
+    Conflict,
+    /// It would exceed a limit on size or number.
+    Limit,
+    /// The config has an error, or has turned off what the request needs.
+    Config,
+    /// A file or the database cannot be read or written.
+    Storage,
+    /// The disk is full or failing, which may pass. Try again later.
+    Disk,
+    /// Another process owns the state folder.
+    Locked,
+    /// The database is damaged, or is not Troupe's.
+    Damaged,
+    /// The database was written by a later release.
+    TooNew,
+    /// A bug in Troupe.
+    Internal,
+    /// The service has been closed.
+    Closed,
+}
+
+impl ErrorKind {
+    /// Its name in Node and in C, such as `not_found`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Invalid => "invalid",
+            Self::NotFound => "not_found",
+            Self::Forbidden => "forbidden",
+            Self::Conflict => "conflict",
+            Self::Limit => "limit",
+            Self::Config => "config",
+            Self::Storage => "storage",
+            Self::Disk => "disk",
+            Self::Locked => "locked",
+            Self::Damaged => "damaged",
+            Self::TooNew => "too_new",
+            Self::Internal => "internal",
+            Self::Closed => "closed",
+        }
+    }
+}
+
+impl From<RefusalKind> for ErrorKind {
+    fn from(kind: RefusalKind) -> Self {
+        match kind {
+            RefusalKind::NotFound => Self::NotFound,
+            RefusalKind::Forbidden => Self::Forbidden,
+            RefusalKind::Conflict => Self::Conflict,
+            RefusalKind::Limit => Self::Limit,
+            RefusalKind::Config => Self::Config,
+            RefusalKind::Storage => Self::Storage,
+            _ => Self::Invalid,
+        }
+    }
+}
+
+fn damaged(path: &Path, cause: &str) -> String {
+    format!("{} cannot be used: {cause}.", path.display())
+}
+
+fn too_new(path: &Path, version: u32) -> String {
+    format!("{} has format {version}, from a newer Troupe.", path.display())
+}
+
 impl Error {
+    /// What sort of error it is. A refusal keeps its own kind.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Refused(refusal) => refusal.kind().into(),
+            Self::Misuse(_) => ErrorKind::Invalid,
+            Self::Locked(_) => ErrorKind::Locked,
+            Self::Damaged { .. } => ErrorKind::Damaged,
+            Self::TooNew { .. } => ErrorKind::TooNew,
+            Self::File { .. } | Self::Database(_) => ErrorKind::Storage,
+            Self::Storage(_) => ErrorKind::Disk,
+            Self::Internal(_) => ErrorKind::Internal,
+            Self::Closed => ErrorKind::Closed,
+        }
+    }
+
+    /// What is wrong, and apart from that the remedy, if it is one for the database as a whole.
+    #[doc(hidden)]
+    pub fn cause_and_remedy(&self) -> (String, Option<&'static str>) {
+        match self {
+            Self::Damaged { path, cause } => (damaged(path, cause), Some(IF_DAMAGED)),
+            Self::TooNew { path, version } => (too_new(path, *version), Some(IF_TOO_NEW)),
+            other => (other.to_string(), None),
+        }
+    }
+
     pub(crate) fn file(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
         Self::File { path: path.into(), cause: cause.to_string() }
     }
@@ -67,10 +175,10 @@ impl Error {
         const EIO: i32 = 5;
         let may_pass = matches!(
             error.kind(),
-            ErrorKind::StorageFull
-                | ErrorKind::QuotaExceeded
-                | ErrorKind::FileTooLarge
-                | ErrorKind::ReadOnlyFilesystem
+            io::ErrorKind::StorageFull
+                | io::ErrorKind::QuotaExceeded
+                | io::ErrorKind::FileTooLarge
+                | io::ErrorKind::ReadOnlyFilesystem
         ) || (cfg!(unix) && error.raw_os_error() == Some(EIO));
         let error = Self::file(path, error);
         if may_pass { Self::failing_disk(error) } else { error }
@@ -93,9 +201,27 @@ impl From<rusqlite::Error> for Error {
             ) => Self::failing_disk(error),
             // SQLite says the same of a page that the disk fails to read.
             Some(ErrorCode::DatabaseCorrupt) => {
-                Self::Storage(format!("{error}. If that goes on, check the disk and restore a backup."))
+                Self::Database(format!("{error}. If that goes on, check the disk and restore a backup."))
             }
-            _ => Self::Storage(error.to_string()),
+            _ => Self::Database(error.to_string()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::ffi;
+
+    use super::*;
+
+    #[test]
+    fn only_a_fault_that_may_pass_is_the_disks() {
+        let of_sqlite =
+            |code| Error::from(rusqlite::Error::SqliteFailure(ffi::Error::new(code), None)).kind();
+        assert_eq!([ffi::SQLITE_FULL, ffi::SQLITE_IOERR].map(of_sqlite), [ErrorKind::Disk; 2]);
+        assert_eq!([ffi::SQLITE_CORRUPT, ffi::SQLITE_ERROR].map(of_sqlite), [ErrorKind::Storage; 2]);
+        let of_file = |kind: io::ErrorKind| Error::on_disk(Path::new("state"), &kind.into()).kind();
+        assert_eq!(of_file(io::ErrorKind::StorageFull), ErrorKind::Disk);
+        assert_eq!(of_file(io::ErrorKind::PermissionDenied), ErrorKind::Storage);
     }
 }

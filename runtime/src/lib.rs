@@ -18,7 +18,7 @@ pub use cli::maintenance;
 #[cfg(unix)]
 #[doc(hidden)]
 pub use cli::mcp::relay_mcp;
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use files::{FilesIn, load_config, load_team};
 pub use service::Service;
 #[doc(hidden)]

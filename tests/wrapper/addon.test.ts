@@ -4,7 +4,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { parseReply } from "../../ts-wrapper/src/native/errors.ts";
 import { loadAddon } from "../../ts-wrapper/src/native/loader.ts";
+import { isBadRequest, isDiskFault } from "../../ts-wrapper/src/service/retry.ts";
 import "./support/staged.ts";
 
 const addon = loadAddon();
@@ -87,4 +89,25 @@ test("a deadline fires with no call", { timeout: 60_000 }, async (t) => {
   const engine = await opener(t, { timeout: 1 })();
   await start(engine);
   assert.match((await effect(engine, isResult)).text, /was canceled/);
+});
+
+test("a fault has the code of its kind, whether it is thrown or rejects a promise", async (t) => {
+  const open = opener(t);
+  const engine = await open();
+  await assert.rejects(open(), { code: "locked", message: /in use/ });
+  assert.throws(() => new addon.Config("{", "."), { code: "invalid" });
+  assert.throws(() => engine.call(`{"type":"tool","args":${"[".repeat(500)}`), { code: "limit" });
+  assert.throws(
+    () => engine.call("{"),
+    (error) => error.code === "invalid" && isBadRequest(error) && !isDiskFault(error),
+  );
+  await engine.close();
+  await assert.rejects(start(engine), (error) => error.code === "closed" && !isBadRequest(error));
+});
+
+test("a refusal has its code, which a model is not shown", async (t) => {
+  const engine = await opener(t)();
+  const reply = parseReply(await engine.call('{"type":"view","query":{"of":"run","run":"r0009"}}'));
+  assert.equal(reply.code, "not_found");
+  assert.equal(JSON.stringify(reply), JSON.stringify({ error: reply.error }));
 });

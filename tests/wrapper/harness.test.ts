@@ -96,3 +96,19 @@ test("a state folder is resumed once it is closed", (t) => {
   );
   second.close();
 });
+
+test("what is thrown has the code of its kind, and a played line has none", () => {
+  const team = new Simulation(config());
+  const run = team.start("press", "An article");
+  assert.throws(() => team.view({ of: "run", run: "r0009" }), { code: "not_found" });
+  assert.throws(() => team.call("press/writer", "team_run", { action: "cancel" }), { code: "forbidden" });
+  assert.throws(() => team.advance(-1), { code: "invalid" });
+  team.call("requester", "team_run", { action: "cancel" });
+  const late = { action: "create", run_id: run, description: "More" };
+  assert.throws(() => team.call("requester", "team_task", late), { code: "conflict" });
+  const played = team.play({ view: { of: "run", run: "r0009" } });
+  assert.deepEqual([Object.keys(played), Object.keys(played.reply)], [["reply", "effects"], ["error"]]);
+  team.close();
+  assert.throws(() => team.advance(1), { code: "closed" });
+  assert.throws(() => new Simulation({ teams: { broken: {} } }), { code: "config" });
+});

@@ -1,5 +1,6 @@
 // `openclaw-troupe/harness`: the real engine on virtual time, for testing a config with no gateway or model.
 import { encode } from "./native/addon.ts";
+import { errorWith, type ErrorCode } from "./native/errors.ts";
 import type { Effect, JsonValue, Query, TaskStatus, TurnOutcome } from "./native/generated.ts";
 import { loadAddon } from "./native/loader.ts";
 import type { ViewOf } from "./native/views.ts";
@@ -13,6 +14,7 @@ export type {
   TaskView,
   TurnRecord,
 } from "./native/generated.ts";
+export type { ErrorCode } from "./native/errors.ts";
 export type { ViewOf } from "./native/views.ts";
 
 /** A tool's reply, as a model would get it. */
@@ -51,7 +53,10 @@ interface Native {
   };
 }
 
-/** You play every agent, and time passes only when you say. All methods but `play` throw a refusal. */
+/**
+ * You play every agent, and time passes only when you say. All methods but `play` throw a refusal, whose `code`
+ * is an {@link ErrorCode}.
+ */
 export class Simulation {
   readonly #native: NativeSimulation;
   readonly #effects: Played["effects"] = [];
@@ -120,9 +125,11 @@ export class Simulation {
   }
 
   #expect(line: object): ToolReply {
-    const { reply, effects } = JSON.parse(this.#native.play(encode(line))) as Played;
+    const { reply, effects, code } = JSON.parse(this.#native.play(encode(line))) as Played & {
+      code?: ErrorCode;
+    };
     for (const effect of effects) this.#effects.push(effect);
-    if (typeof reply.error === "string") throw new Error(reply.error);
+    if (typeof reply.error === "string") throw errorWith(code, reply.error);
     return reply;
   }
 }

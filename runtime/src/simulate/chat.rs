@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use troupe_core::{Message, Origin, SaidOutcome, Turn, calls};
 
 use super::Simulation;
-use super::lines::{Played, words};
+use super::lines::{Played, misuse};
 use super::spelling::whole_number;
 
 const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
@@ -101,7 +101,7 @@ fn command_in(text: &str) -> Option<(String, String)> {
 
 impl Simulation {
     pub(super) fn chat(&mut self, room: Room) -> Played {
-        let config = self.runtime.engine().map_err(words)?.config();
+        let config = self.runtime.engine()?.config();
         let agent = room.agent.clone().unwrap_or_else(|| config.bound_agent(&room.origin("")).to_owned());
         let lacks_place = config.watches_chats() && !room.is_named();
         let mut origin = room.origin(&agent);
@@ -110,7 +110,8 @@ impl Simulation {
             Some((name, args)) if COMMANDS.contains(&name.as_str()) => {
                 let reply = self.send(calls::command(&origin, &name, &args, message.authorized));
                 // A refused command is still answered in the chat.
-                return Ok(reply.unwrap_or_else(|error| json!({ "text": error, "error": error })));
+                let refused = |why: String| json!({ "text": why, "error": why });
+                return Ok(reply.unwrap_or_else(|error| refused(error.to_string())));
             }
             other => message.command = other.is_some_and(|(name, _)| HOST_COMMANDS.contains(&name.as_str())),
         }
@@ -118,12 +119,12 @@ impl Simulation {
             self.send(calls::command(&origin, "stop", "", true))?;
         }
         if lacks_place {
-            return Err("A chat needs a channel and a conversation.".to_owned());
+            return Err(misuse("A chat needs a channel and a conversation."));
         }
-        let verdict = self.call(calls::chat(&origin, message)).map_err(words)?;
+        let verdict = self.call(calls::chat(&origin, message))?;
         origin.session = Some(format!("agent:{}:main", verdict.agent));
         origin.agent.clone_from(&verdict.agent);
-        let teams = self.call(calls::context(&origin)).map_err(words)?.text;
+        let teams = self.call(calls::context(&origin))?.text;
         let context = [teams, verdict.note].into_iter().flatten().collect();
         let mut reply = json!({ "agent": verdict.agent, "turn": verdict.turn, "context": null });
         match (verdict.turn, &verdict.id) {
@@ -149,7 +150,7 @@ impl Simulation {
     }
 
     pub(super) fn said(&mut self, room: &Room) -> Played {
-        let agent = room.agent.as_deref().ok_or("\"said\" needs the agent who spoke.")?;
+        let agent = room.agent.as_deref().ok_or_else(|| misuse("\"said\" needs the agent who spoke."))?;
         self.end_room_turn(agent, Some(room), SaidOutcome::Ok, &room.text)?;
         self.send(calls::outgoing(&room.origin(agent), &room.text))
     }
@@ -163,7 +164,7 @@ impl Simulation {
     ) -> Played {
         let room = room
             .filter(|room| room.is_named())
-            .ok_or("An agent's turn needs its room: a channel and a conversation.")?;
+            .ok_or_else(|| misuse("An agent's turn needs its room: a channel and a conversation."))?;
         self.send(calls::said(&room.origin(agent), &[], outcome, text))
     }
 }

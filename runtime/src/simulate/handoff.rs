@@ -3,6 +3,7 @@
 use troupe_core::Attempt;
 
 use super::chat::Room;
+use crate::Error;
 
 /// The `attempt` of an agent that is in a hand-off, but acts outside it.
 const OWN_SESSION: &str = "chat";
@@ -58,7 +59,7 @@ impl Turns {
         agent: &str,
         room: Option<&Room>,
         id: Option<&str>,
-    ) -> Result<Option<Attempt>, String> {
+    ) -> Result<Option<Attempt>, Error> {
         let turns = self.of(agent, room, id)?;
         let first = |wanted| turns.iter().find(|(_, phase)| *phase == wanted);
         let last = |wanted| turns.iter().rfind(|(_, phase)| *phase == wanted);
@@ -72,7 +73,7 @@ impl Turns {
         agent: &str,
         room: Option<&Room>,
         id: Option<&str>,
-    ) -> Result<Option<String>, String> {
+    ) -> Result<Option<String>, Error> {
         let turns = self.of(agent, room, id)?;
         let running = turns.iter().find(|(_, phase)| *phase < Phase::Ended);
         let turn = running.or(turns.last().filter(|_| id.is_some())).map(|(turn, _)| turn.turn.clone());
@@ -85,7 +86,7 @@ impl Turns {
         agent: &str,
         room: Option<&Room>,
         id: Option<&str>,
-    ) -> Result<Vec<&(Attempt, Phase)>, String> {
+    ) -> Result<Vec<&(Attempt, Phase)>, Error> {
         let is_meant = |turn: &Attempt| {
             turn.origin.agent.eq_ignore_ascii_case(agent)
                 && id.is_none_or(|id| turn.id == id)
@@ -94,7 +95,7 @@ impl Turns {
         let turns: Vec<_> = self.0.iter().filter(|(turn, _)| is_meant(turn)).collect();
         match id {
             Some(id) if turns.is_empty() && id != OWN_SESSION => {
-                Err(format!("{agent} has had no turn in hand-off {id} since this start."))
+                Err(Error::Misuse(format!("{agent} has had no turn in hand-off {id} since this start.")))
             }
             _ => Ok(turns),
         }

@@ -9,7 +9,7 @@ use troupe_core::{CheckOutcome, Effect, Request, calls, parse_request};
 use super::chat::Room;
 use super::spelling::respell;
 use super::{REQUESTER, Simulation};
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 const ERROR_CHARS: usize = 1990;
 
@@ -55,50 +55,64 @@ struct FinishLine {
     result: String,
 }
 
-/// The reply, or the text of `reply.error`.
-pub(super) type Played = Result<Value, String>;
+/// The reply, or what becomes `reply.error`.
+pub(super) type Played = Result<Value, Error>;
 
 impl Simulation {
     /// Plays one line of `troupe simulate`, and gives the line to write for it:
     /// `{"reply": …, "effects": […]}`. It takes the effects, as [`take_effects`](Self::take_effects) does.
     pub fn play(&mut self, line: &str) -> Value {
-        // An error may quote the line.
-        let refusal = |error: String| json!({ "error": String::from_iter(error.chars().take(ERROR_CHARS)) });
-        let reply = self.dispatch(line).unwrap_or_else(refusal);
+        self.play_with_kind(line).0
+    }
+
+    /// [`play`](Self::play), with the kind of the line's `reply.error`.
+    #[doc(hidden)]
+    pub fn play_with_kind(&mut self, line: &str) -> (Value, Option<ErrorKind>) {
+        let (reply, kind) = match self.dispatch(line) {
+            // A hand-off at the hop limit is turned down in its reply.
+            Ok(reply) if reply["error"].is_string() => (reply, Some(ErrorKind::Limit)),
+            Ok(reply) => (reply, None),
+            Err(error) => {
+                // An error may quote the line.
+                let words = String::from_iter(error.to_string().chars().take(ERROR_CHARS));
+                (json!({ "error": words }), Some(error.kind()))
+            }
+        };
         let written = |(effect, context): (Effect, Option<Value>)| {
             let mut written = json!(effect);
             context.into_iter().for_each(|context| written["context"] = context);
             written
         };
-        json!({ "reply": reply, "effects": Value::from_iter(self.deliver().into_iter().map(written)) })
+        let effects = Value::from_iter(self.deliver().into_iter().map(written));
+        (json!({ "reply": reply, "effects": effects }), kind)
     }
 
     pub(super) fn send(&mut self, request: impl Into<Request>) -> Played {
-        self.handle(request.into()).map_err(words)
+        self.handle(request.into())
     }
 
     fn dispatch(&mut self, line: &str) -> Played {
         let mut line: Value = parse_request(line.trim_start_matches('\u{feff}'))
-            .map_err(|cause| format!("The line is not JSON that can be read: {cause}"))?;
+            .map_err(|cause| misuse(format!("The line is not JSON that can be read: {cause}")))?;
         respell(&mut line);
         let kinds = ["as", "turn_ended", "advance_ms", "chat", "said", "effect_done", "finish", "view"];
         match kinds.into_iter().find(|kind| line.get(kind).is_some()) {
             Some("as") => self.call_tool(parse(line)?),
             Some("turn_ended") => self.play_turn_end(parse(line)?),
             Some("advance_ms") => {
-                self.advance(Duration::from_millis(parse(line["advance_ms"].clone())?)).map_err(words)?;
+                self.advance(Duration::from_millis(parse(line["advance_ms"].clone())?))?;
                 Ok(json!({ "now_ms": self.now }))
             }
             Some("finish") => {
                 let FinishLine { finish, result } = parse(line)?;
-                let task = self.finish(&finish, &result).map_err(words)?;
+                let task = self.finish(&finish, &result)?;
                 Ok(json!({ "task_id": task.id, "status": task.status, "assigned_to": task.assignee }))
             }
             Some("view") => self.send(parse::<Request>(json!({ "type": "view", "query": line["view"] }))?),
             Some("chat") => self.chat(parse(line["chat"].clone())?),
             Some("said") => self.said(&parse(line["said"].clone())?),
             Some(_) => self.end_check(parse(line)?),
-            None => Err(format!("A line needs one of these keys: {}.", kinds.join(", "))),
+            None => Err(misuse(format!("A line needs one of these keys: {}.", kinds.join(", ")))),
         }
     }
 
@@ -111,7 +125,7 @@ impl Simulation {
             (Some(turn), _) => turn.origin.clone(),
             (None, Some(agent)) => line.room.unwrap_or_default().origin(agent),
             (None, None) => {
-                let attempts = self.attempts(&line.caller, line.attempt.as_deref()).map_err(words)?;
+                let attempts = self.attempts(&line.caller, line.attempt.as_deref())?;
                 let on_task = attempts
                     .iter()
                     .find(|attempt| attempt.tasks.iter().any(|task| line.args["task_id"] == **task));
@@ -139,9 +153,9 @@ impl Simulation {
                 None => self.end_room_turn(agent, line.room.as_ref(), parse(outcome)?, &text),
             };
         }
-        let attempts = self.attempts(&line.turn_ended, line.attempt.as_deref()).map_err(words)?;
+        let attempts = self.attempts(&line.turn_ended, line.attempt.as_deref())?;
         let attempt = attempts.into_iter().find(|attempt| attempt.running || line.attempt.is_some());
-        let turn = attempt.ok_or_else(|| format!("{} has no turn running.", line.turn_ended))?.turn;
+        let turn = attempt.ok_or_else(|| misuse(format!("{} has no turn running.", line.turn_ended)))?.turn;
         self.send(calls::turn_ended(&turn, parse(outcome)?, &text, line.tokens.unwrap_or(0)))
     }
 
@@ -151,12 +165,11 @@ impl Simulation {
             return match (self.posts.contains(&line.effect_done), has_failed) {
                 (true, false) => Ok(json!({})),
                 (true, true) => {
-                    Err("A post counts as delivered once it is written, so it cannot fail.".to_owned())
+                    Err(misuse("A post counts as delivered once it is written, so it cannot fail."))
                 }
-                (false, _) => Err(
-                    "effect_done takes the id of a check, notify or post effect written since this start."
-                        .to_owned(),
-                ),
+                (false, _) => Err(misuse(
+                    "effect_done takes the id of a check, notify or post effect written since this start.",
+                )),
             };
         }
         let outcome = if has_failed { CheckOutcome::Failed } else { CheckOutcome::Passed };
@@ -164,10 +177,10 @@ impl Simulation {
     }
 }
 
-pub(super) fn words(error: Error) -> String {
-    error.to_string()
+pub(super) fn misuse(words: impl Into<String>) -> Error {
+    Error::Misuse(words.into())
 }
 
-pub(super) fn parse<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, String> {
-    serde_json::from_value(value).map_err(|error| format!("The line is malformed: {error}"))
+pub(super) fn parse<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, Error> {
+    serde_json::from_value(value).map_err(|error| misuse(format!("The line is malformed: {error}")))
 }

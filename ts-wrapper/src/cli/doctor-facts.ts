@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { Config } from "../native/addon.ts";
 import { operatorPath } from "../cli-members/folders.ts";
 import { StateFolder } from "../native/state-folder.ts";
-import { messageOf, troupeFolder } from "../base/util.ts";
+import { troupeFolder } from "../base/util.ts";
 
 /** What a gateway says of itself. */
 export interface Health {
@@ -54,19 +54,10 @@ export function folderFacts(stateDir: string): object {
     lock: folder.owner(),
     free_bytes: disk && disk.bavail * disk.bsize,
     database_bytes: attempt(() => statSync(folder.database() ?? "").size) ?? 0,
-    database_fault: databaseFault(folder),
+    ...folder.diagnose(),
     receipt: attempt((): unknown => JSON.parse(readFileSync(join(folder.path, "setup.json"), "utf8"))),
     variables: Object.keys(process.env),
   };
-}
-
-function databaseFault(folder: StateFolder): string | undefined {
-  try {
-    folder.verify();
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }
 
 function nearestExisting(path: string): string {

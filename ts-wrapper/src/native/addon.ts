@@ -1,4 +1,5 @@
 // The native addon, with types. Values cross as JSON text.
+import { errorWith, parseReply, type Reply } from "./errors.ts";
 import type { Effect, JsonValue, Origin, Problem, Request, SetupPlan, ToolDefinition } from "./generated.ts";
 import { loadAddon } from "./loader.ts";
 
@@ -26,8 +27,7 @@ interface Native {
   asChatText(text: string): string;
 }
 
-/** A refusal has `error`. */
-export type Reply = Record<string, JsonValue> & { error?: string; text?: string };
+export type { Reply };
 
 /** These come with every message and turn of the host's, and are worth sparing the trip to the engine's thread. */
 const MOSTLY_READS = new Set<Request["type"]>(["chat", "context"]);
@@ -51,7 +51,7 @@ export function encode(value: unknown): string {
     // Far past the addon's limits, JavaScript runs out of stack or of string before the addon can say so.
     if (!(error instanceof RangeError)) throw error;
     const cause = "it is nested more than 64 levels deep, or is larger than 100 MiB";
-    throw new Error(`The input cannot be read: ${cause}`, { cause: error });
+    throw errorWith("limit", `The input cannot be read: ${cause}`, { cause: error });
   }
 }
 
@@ -110,7 +110,7 @@ export class Engine {
     const text = encode(request);
     const mayBeQuick = MOSTLY_READS.has(request.type) && text.length <= QUICK_CHARS && this.#waiting === 0;
     const quick = mayBeQuick ? this.#native.answerAtOnce(text) : null;
-    return JSON.parse(quick ?? (await this.#inOrder(this.#native.call(text)))) as Reply;
+    return parseReply(quick ?? (await this.#inOrder(this.#native.call(text))));
   }
 
   async reconfigure(config: Config): Promise<void> {

@@ -2,7 +2,8 @@
 // Each call blocks, so none belongs in the gateway.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { encode, type Config, type Reply } from "./addon.ts";
+import { encode, type Config } from "./addon.ts";
+import { parseReply, type Reply } from "./errors.ts";
 import type { Query, Request } from "./generated.ts";
 import { loadAddon } from "./loader.ts";
 import { troupeFolder } from "../base/util.ts";
@@ -11,9 +12,14 @@ import { readView, type ViewOf } from "./views.ts";
 interface Native {
   owner(folder: string): string;
   view(folder: string, config: Config["native"], query: string): string;
-  verify(folder: string): void;
+  diagnose(folder: string): string;
   backUp(folder: string, file: string): void;
   callAtRest(folder: string, config: Config["native"], request: string): string;
+}
+
+interface Diagnosis {
+  database_fault: string | null;
+  database_remedy: string | null;
 }
 
 export type Upkeep = Extract<Request, { type: "prune" | "import" }>;
@@ -39,14 +45,12 @@ export class StateFolder {
   }
 
   view<Asked extends Query>(query: Asked): ViewOf<Asked> {
-    return readView<Asked>(
-      JSON.parse(this.#native.view(this.path, this.#config.native, encode(query))) as Reply,
-    );
+    return readView<Asked>(parseReply(this.#native.view(this.path, this.#config.native, encode(query))));
   }
 
-  /** Throws if the database is damaged. */
-  verify(): void {
-    this.#native.verify(this.path);
+  /** What is wrong with the database, if anything. */
+  diagnose(): Diagnosis {
+    return JSON.parse(this.#native.diagnose(this.path)) as Diagnosis;
   }
 
   backUp(file: string): void {
@@ -55,6 +59,6 @@ export class StateFolder {
 
   /** Throws if it has an owner. */
   callAtRest(request: Upkeep): Reply {
-    return JSON.parse(this.#native.callAtRest(this.path, this.#config.native, encode(request))) as Reply;
+    return parseReply(this.#native.callAtRest(this.path, this.#config.native, encode(request)));
   }
 }

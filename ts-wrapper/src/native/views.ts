@@ -1,5 +1,5 @@
 // The engine's read-only views, with the type of each.
-import type { Reply } from "./addon.ts";
+import { accepted, type Reply } from "./errors.ts";
 import type * as Generated from "./generated.ts";
 
 interface Views {
@@ -17,6 +17,5 @@ export type ViewOf<Asked extends Generated.Query> = Views[Asked["of"]];
 
 /** Throws a refusal. */
 export function readView<Asked extends Generated.Query>(reply: Reply): ViewOf<Asked> {
-  if (reply.error) throw new Error(reply.error);
-  return reply as unknown as ViewOf<Asked>;
+  return accepted(reply) as unknown as ViewOf<Asked>;
 }

@@ -1,18 +1,18 @@
 // Waits for a disk that is full or failing.
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../base/util.ts";
+import { hasCode } from "../native/errors.ts";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5_000;
 
-/** Whether the runtime's error is one that may pass. Only its words cross from the addon. */
+/** Whether the error is one that may pass. */
 export function isDiskFault(error: unknown): boolean {
-  return /^Troupe could not save its state.*Check that the disk has space/s.test(messageOf(error));
+  return hasCode(error, "disk");
 }
 
 /** Whether the request itself sets the error off, so that it would fail again on any disk. */
 export function isBadRequest(error: unknown): boolean {
-  return /^(Troupe hit an internal error|The input cannot be read)/.test(messageOf(error));
+  return hasCode(error, "invalid", "limit", "internal");
 }
 
 /** The pause after this many failures in a row. `signal` cuts it short. */
