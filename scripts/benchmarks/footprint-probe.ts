@@ -29,15 +29,7 @@ async function runs(): Promise<[number, number]> {
   let early = 0;
   for (let index = 1; index <= 10_000; index++) {
     await rig.start({ tasks: [task(index, "web")] });
-    const wake = await rig.wakeOf("web");
-    const result = `Page ${index} is live. Its tests pass, and the note says how to change its prices.`;
-    await rig.tool(wake, "team_task", {
-      action: "update",
-      task_id: wake.task ?? "",
-      status: "COMPLETED",
-      result,
-    });
-    await rig.endTurn(wake);
+    await rig.completePage(await rig.wakeOf("web"), index);
     await rig.deliverResult();
     if (index === 1000) early = residentMegabytes();
   }

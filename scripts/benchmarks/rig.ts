@@ -117,6 +117,18 @@ export class Rig {
     this.#effects.length = 0;
   }
 
+  /** Hands in the wake's task as the page with this number, and ends the turn. */
+  async completePage(wake: Wake, index: number): Promise<void> {
+    const result = `Page ${index} is live. Its tests pass, and the note says how to change its prices.`;
+    await this.tool(wake, "team_task", {
+      action: "update",
+      task_id: wake.task ?? "",
+      status: "COMPLETED",
+      result,
+    });
+    await this.endTurn(wake);
+  }
+
   /** Fills the history with ended runs of this many tasks each. Gives the id of the first. */
   async addHistory(runs: number, tasksEach: number): Promise<string> {
     const ids: string[] = [];

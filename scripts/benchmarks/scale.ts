@@ -68,16 +68,7 @@ const WRITES: Record<string, Sample> = {
   })),
   "team_task update, completing, and the next wake": async (scene, index) => {
     const { rig, web } = scene;
-    const result = `Page ${index} is live. Its tests pass, and the note says how to change its prices.`;
-    const time = await timed(async () => {
-      await rig.tool(web, "team_task", {
-        action: "update",
-        task_id: web.task ?? "",
-        status: "COMPLETED",
-        result,
-      });
-      await rig.endTurn(web);
-    });
+    const time = await timed(() => rig.completePage(web, index));
     scene.web = await rig.wakeOf("web");
     return time;
   },
