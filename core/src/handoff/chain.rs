@@ -59,7 +59,7 @@ pub(super) struct Stage {
     /// The last answer, which a restart has to repeat.
     pub answer: Option<Text>,
     /// Set while the config has an error. It then has no turn and no deadline.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub standstill: Option<Standstill>,
 }
 

@@ -22,7 +22,7 @@ pub(super) struct Talk {
     room: Room,
     /// Oldest first.
     pub remarks: Vec<Remark>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub chatter: Option<Chatter>,
 }
 

@@ -43,8 +43,6 @@ mod views;
 mod workspace;
 
 pub(crate) use access::attempts;
-#[cfg(test)]
-pub(crate) use config::{Fallback, Manner, NotifyLevel};
 pub(crate) use config::{Member, Player, Settings, Spawning, Team, TeamSpec, Teams, member_folder};
 pub(crate) use learnings::STATED_CHARS;
 #[cfg(test)]

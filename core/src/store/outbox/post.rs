@@ -51,7 +51,7 @@ pub(super) struct Notice {
     pub run: String,
     pub to: Origin,
     /// The task that a question is about.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub asks_about: Option<String>,
     /// What it asks has been settled while it was with the host.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -25,7 +25,7 @@ pub(super) struct Tries {
     pub failures: u32,
     /// When it is next tried or, once given up, deleted. None while the host has it, or it waits its turn.
     pub retry_at: Option<Uptime>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) trouble: Option<Trouble>,
 }
 
