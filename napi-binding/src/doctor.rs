@@ -5,10 +5,10 @@ use std::path::Path;
 use napi_derive::napi;
 use serde_json::Value;
 use troupe_core::{Config, doctor, parse_document, setup};
-use troupe_runtime::{FilesIn, maintenance};
+use troupe_runtime::{ErrorKind, FilesIn, config_text, maintenance};
 
 use crate::config::read_receipt;
-use crate::{Result, fault, from_json, to_json};
+use crate::{Result, fault, fault_of, from_json, to_json};
 
 /// The config as it is declared. A live one would hide the sections that the host stands in the way of.
 fn declared(host: &str, base: String) -> Result<(Config, Value)> {
@@ -41,4 +41,11 @@ pub fn plan_starter(
     let planned =
         setup::plan_starter(&from_json(&starter)?, &host, &files, &read_receipt(receipt)?, &workspaces);
     to_json(&planned.map_err(fault)?)
+}
+
+/// A starter of the operator's own, read as every other config is.
+#[napi(catch_unwind)]
+pub fn read_starter(path: String) -> Result<String> {
+    config_text(path.as_ref())
+        .map_err(|cause| fault_of(ErrorKind::Invalid, format!("{path} cannot be read as text: {cause}")))
 }

@@ -19,6 +19,8 @@ pub use cli::maintenance;
 #[doc(hidden)]
 pub use cli::mcp::relay_mcp;
 pub use error::{Error, ErrorKind};
+#[doc(hidden)]
+pub use files::config_text;
 pub use files::{FilesIn, load_config, load_team};
 pub use service::Service;
 #[doc(hidden)]

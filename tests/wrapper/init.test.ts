@@ -135,8 +135,9 @@ test("--from takes a file as people save it, and writes nothing of one with erro
   await assert.rejects(from(Buffer.from([0xfc])), /cannot be read as text/);
   await assert.rejects(host.init("room", { from: "x" }), /not both/);
   assert.equal(host.writes, 0);
-  await from(
-    Buffer.from(`\ufeff{teams: {bücher: ${JSON.stringify(MINE)}},\r\nswitching: {}} // mine`, "utf16le"),
-  );
+  const marked = `\ufeff{teams: {bücher: ${JSON.stringify(MINE)}},\r\nswitching: {}} // mine`;
+  for (const bytes of [Buffer.from(marked), Buffer.from(marked, "utf16le").swap16()])
+    assert.match(await host.init(undefined, { dryRun: true, from: fileWith(host, bytes) }), /bücher/);
+  await from(Buffer.from(marked, "utf16le"));
   assert.deepEqual(host.sections(), { teams: { bücher: MINE }, switching: {} });
 });

@@ -74,7 +74,7 @@ fn with_line_feeds(text: &str) -> String {
 
 /// The text of a file, with its own line endings.
 pub(crate) fn read_exactly(path: &Path, max_bytes: usize) -> Result<String, String> {
-    // Opening a pipe would wait for ever. One that a shell passes as the config is read by `decode`.
+    // Opening a pipe would wait for ever. One that a shell passes as the config is read by `config_text`.
     if !path.metadata().map_err(|error| error.to_string())?.is_file() {
         return Err("it is not a file".to_owned());
     }
@@ -93,6 +93,11 @@ fn decode(path: &Path, max_bytes: usize) -> Result<String, String> {
     }
 }
 
+/// The text of a config that was named on a command line, where it may be a pipe.
+pub fn config_text(path: &Path) -> Result<String, String> {
+    Ok(with_line_feeds(&decode(path, MAX_CONFIG_BYTES)?))
+}
+
 /// Loads a file that holds the plugin's config or a whole `openclaw.json`, and finds what it names
 /// relative to it. A team's folder, or its `TEAM.json`, gives a config with just that team.
 ///
@@ -105,7 +110,7 @@ pub fn load_config(path: &Path) -> Result<Config, Error> {
     if path.is_file() && path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("TEAM.json")) {
         return load_folder(&path.with_file_name("."));
     }
-    let text = with_line_feeds(&decode(path, MAX_CONFIG_BYTES).map_err(|cause| Error::file(path, cause))?);
+    let text = config_text(path).map_err(|cause| Error::file(path, cause))?;
     let document = parse_document(&text).map_err(|cause| Error::file(path, cause))?;
     let base = path.parent().map(PathBuf::from).unwrap_or_default();
     Ok(Config::load(&document, &FilesIn(base)))

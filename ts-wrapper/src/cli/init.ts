@@ -1,5 +1,4 @@
 // `openclaw troupe init`: adds a starter to the host's config, and sets it up in the same write.
-import { readFileSync, statSync } from "node:fs";
 import research from "../../../examples/research.json" with { type: "json" };
 import room from "../../../examples/shared-room.json" with { type: "json" };
 import software from "../../../examples/software.json" with { type: "json" };
@@ -8,7 +7,6 @@ import { encode } from "../native/addon.ts";
 import type { SetupPlan } from "../native/generated.ts";
 import { loadAddon } from "../native/loader.ts";
 import type { ConfigFile } from "../service/ports.ts";
-import { messageOf } from "../base/util.ts";
 import { change } from "./setup.ts";
 import { print, prompt } from "./terminal.ts";
 import { shellWord } from "./wording.ts";
@@ -21,6 +19,7 @@ export interface InitOptions {
 }
 
 interface Native {
+  readStarter(path: string): string;
   planStarter(
     starter: string,
     host: string,
@@ -68,7 +67,7 @@ export async function init(
 /** Undefined if none was named and nobody can be asked. */
 async function choose(wanted: string | undefined, { from, yes }: InitOptions): Promise<Starter | undefined> {
   if (from !== undefined && wanted !== undefined) throw new Error("Give a starter or --from, not both.");
-  if (from !== undefined) return { text: textOf(from) };
+  if (from !== undefined) return { text: (loadAddon() as Native).readStarter(from) };
   if (wanted !== undefined) return named(wanted);
   if (yes) throw new Error(["--yes needs a starter:", ...MENU].join("\n"));
   print("Starters:", ...MENU);
@@ -81,18 +80,4 @@ function named(wanted: string): Starter {
   const [name, example] = STARTERS.find(([name]) => name === wanted.trim().toLowerCase()) ?? [];
   if (!name) throw new Error([`There is no starter "${wanted}". These are:`, ...MENU].join("\n"));
   return { text: JSON.stringify(example), fits_room: name === "room" };
-}
-
-/** The engine's limit, by which a huge file is refused before it is read. */
-const CONFIG_BYTES = 4 * 1024 * 1024;
-
-function textOf(path: string): string {
-  try {
-    if (statSync(path).size > CONFIG_BYTES) throw new Error("it is larger than 4 MiB");
-    const bytes = readFileSync(path);
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch (error) {
-    throw new Error(`${path} cannot be read as text: ${messageOf(error)}`, { cause: error });
-  }
 }
