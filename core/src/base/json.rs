@@ -10,9 +10,7 @@ use serde::de::{
 use serde_json::{Map, Value};
 
 use crate::base::limits::{CONFIG_BYTES, JSON_DEPTH, JSON_VALUES, REQUEST_BYTES};
-use crate::base::reading::unfenced;
 use crate::base::refusal::{Refusal, refusal, refuse};
-use crate::base::shape::is_comment;
 use crate::base::text::{clip, quoted};
 
 /// Past this, JavaScript no longer holds every integer exactly.
@@ -67,6 +65,18 @@ pub(crate) fn parse_embedded(text: &str) -> Result<Option<Value>, Refusal> {
         Err(error) if !is_recursion(&error) => Ok(None),
         _ => Err(refusal!(Limit, "{}", too_deep())),
     }
+}
+
+/// What is inside a Markdown code fence that opens the text, closed or not, or else the text.
+pub(crate) fn unfenced(text: &str) -> &str {
+    let text = text.trim();
+    let inner = text.strip_prefix("```").map(|rest| rest.strip_suffix("```").unwrap_or(rest));
+    inner.map_or(text, |inner| inner.trim_start_matches(|c: char| c.is_ascii_alphabetic()).trim())
+}
+
+/// A key that holds a comment, as JSON has no other place for one.
+pub(crate) fn is_comment(key: &str) -> bool {
+    key.starts_with(['_', '$']) || key.starts_with("//")
 }
 
 /// "[urgent] Call them" and "{name} is a blank" are words.

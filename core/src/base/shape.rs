@@ -7,7 +7,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value};
 
-use crate::base::json::{has_inexact_number, parse_embedded};
+use crate::base::json::{has_inexact_number, is_comment, parse_embedded};
 use crate::base::limits::{LIST_ENTRIES, MISTAKES};
 use crate::base::problem::{FOUND, Problem};
 use crate::base::reading::{entries_in, meant_choice, meant_key, stands_for_nothing};
@@ -62,10 +62,6 @@ fn edit_schemas(schema: &mut Value, edit: &impl Fn(&mut Map<String, Value>)) {
         use schemars::transform::{RecursiveTransform, Transform};
         RecursiveTransform(&mut each).transform(schema);
     }
-}
-
-pub(crate) fn is_comment(key: &str) -> bool {
-    key.starts_with(['_', '$']) || key.starts_with("//")
 }
 
 pub(crate) fn join(path: &str, key: &str) -> String {

@@ -1,4 +1,8 @@
 //! Two clocks: the wall clock for what people read, and uptime for deadlines.
+//!
+//! Whatever the engine waits for, or recognises for a while, is in [`Uptime`]: a timeout, a retry, the window
+//! for another copy of a message. A [`Timestamp`] says when something happened, and so gives its age, which
+//! grows while the engine is down too: that of a remark, of a room's silence, of a value with a `ttl`.
 
 use serde::{Deserialize, Serialize};
 

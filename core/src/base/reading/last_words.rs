@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::unfenced;
-use crate::base::json::parse_embedded;
+use crate::base::json::{parse_embedded, unfenced};
 use crate::base::limits::TEXT_BYTES;
 use crate::base::text::{clip, is_longer_than};
 

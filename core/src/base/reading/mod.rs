@@ -23,10 +23,3 @@ pub(crate) fn entries_in(text: &str) -> impl Iterator<Item = &str> {
     let entries = inner.split([',', '\n', '，', '、']);
     entries.map(|entry| entry.trim().trim_matches(['\'', '"']).trim()).filter(|entry| !entry.is_empty())
 }
-
-/// What is inside a Markdown code fence that opens the text, closed or not, or else the text.
-pub(crate) fn unfenced(text: &str) -> &str {
-    let text = text.trim();
-    let inner = text.strip_prefix("```").map(|rest| rest.strip_suffix("```").unwrap_or(rest));
-    inner.map_or(text, |inner| inner.trim_start_matches(|c: char| c.is_ascii_alphabetic()).trim())
-}

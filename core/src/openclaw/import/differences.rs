@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{Note, fields};
-use crate::base::shape::{is_comment, join};
+use crate::base::json::is_comment;
+use crate::base::shape::join;
 use crate::base::text::list;
 
 pub(super) fn of_all_teams() -> impl Iterator<Item = Note> {

@@ -4,7 +4,8 @@
 use serde_json::{Value, json};
 
 use super::Note;
-use crate::base::shape::{is_comment, join};
+use crate::base::json::is_comment;
+use crate::base::shape::join;
 
 /// A setting that a part cannot do without, or that restricts someone.
 const NEEDED: &str = "needed";

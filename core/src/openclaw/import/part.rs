@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{Note, fields, keys};
-use crate::base::shape::{is_comment, join};
+use crate::base::json::is_comment;
+use crate::base::shape::join;
 
 pub(super) struct Part {
     /// Its keys in Troupe's config.

@@ -8,9 +8,10 @@ use super::part::Part;
 use super::{
     AGENT_SWITCHER, AGENT_TEAMS, Note, Plan, RESPONSE_FRAMEWORK, differences, fields, keys, leftovers,
 };
+use crate::base::json::is_comment;
 use crate::base::problem::{Problem, Severity, is_within};
 use crate::base::refusal::{Refusal, refuse};
-use crate::base::shape::{is_comment, join};
+use crate::base::shape::join;
 use crate::base::text::fold;
 use crate::chat::host::{PLUGIN_ID, plugin_config};
 use crate::engine::config::Config;

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::Snag;
 use super::edits::{Edit, Path, at};
-use super::outsiders::named_requesters;
 use crate::base::name::Name;
 use crate::base::text::list;
 use crate::chat::host::{self, PLUGIN_ID, pattern_covers};
@@ -177,6 +176,10 @@ pub(super) fn workspace(host: &Value, team: &Team, member: &Member, workspaces: 
     let is_needed = matches!(member.player, Player::Generated { .. }) && at(host, &target).is_null();
     let folder = format!("{workspaces}/{}", member_folder(&team.name, &member.name));
     Edit::towards(host, target, folder.into(), false).filter(|_| is_needed)
+}
+
+pub(super) fn named_requesters(team: &Team) -> &[String] {
+    team.requesters.as_ref().map_or(&[], |allowed| &allowed.agents)
 }
 
 /// Opens the allowlists of the agents that a team names as requesters.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::edits::{Edit, at};
-use super::needs::agent_path;
+use super::needs::{agent_path, named_requesters};
 use crate::chat::host::{self, PLUGIN_ID, is_generated_agent};
 use crate::chat::rights::{Block, Policy, Seat};
 use crate::engine::config::Config;
@@ -12,10 +12,6 @@ use crate::teams::Team;
 
 fn own_agents(host: &Value) -> impl Iterator<Item = String> {
     host::agent_ids(host).into_iter().filter(|id| !is_generated_agent(id))
-}
-
-pub(super) fn named_requesters(team: &Team) -> &[String] {
-    team.requesters.as_ref().map_or(&[], |allowed| &allowed.agents)
 }
 
 fn outsiders(config: &Config, host: &Value) -> Vec<String> {

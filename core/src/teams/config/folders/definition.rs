@@ -1,57 +1,17 @@
 //! A team that is declared outside the config's `teams`.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::member::{ORCHESTRATOR, Translator};
+use super::agent_spec::{AgentSpec, ORCHESTRATOR};
+use super::member::Translator;
 use super::pools::Pools;
-use super::team_file;
 use crate::base::limits::MEMBERS;
 use crate::base::name::Name;
 use crate::base::problem::{Problem, Severity};
 use crate::base::refusal::{Refusal, refuse};
 use crate::base::shape::join;
-use crate::feature::{ConfigFiles, NoFiles};
+use crate::feature::NoFiles;
 use crate::teams::config::Teams;
-
-/// One member, as `TEAM.json` has it.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct AgentSpec {
-    /// Its `type`, by which tasks are routed to it. One member's is `orchestrator`.
-    #[serde(rename = "type")]
-    pub kind: String,
-    /// Its name. Default: its type.
-    pub name: Option<String>,
-    /// What its teammates are told of it.
-    pub description: Option<String>,
-    /// Who provides its model.
-    pub provider: String,
-    /// Its model.
-    pub model_id: String,
-    /// Its role. In `TEAM.json` it may be a file, whose text is here once the team is loaded.
-    pub system_prompt: Option<String>,
-    /// The host's tools that it may use. Default: none in a folder, and all in a dynamic team.
-    #[schemars(extend("x-commas" = true))]
-    pub tools: Option<Vec<String>>,
-    /// The host's skills that it may use, with the same default.
-    #[schemars(extend("x-commas" = true))]
-    pub skills: Option<Vec<String>>,
-}
-
-impl AgentSpec {
-    /// An orchestrator on this model.
-    pub fn orchestrator(provider: impl Into<String>, model_id: impl Into<String>) -> Self {
-        Self {
-            kind: ORCHESTRATOR.to_owned(),
-            provider: provider.into(),
-            model_id: model_id.into(),
-            ..Self::default()
-        }
-    }
-}
 
 /// Where a [`TeamDefinition`] came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,14 +39,6 @@ pub struct TeamDefinition {
 }
 
 impl TeamDefinition {
-    /// Loads the team in a folder.
-    ///
-    /// # Errors
-    /// Every error in it, each with its file and field.
-    pub fn from_folder(folder: &str, files: &dyn ConfigFiles) -> Result<Self, Refusal> {
-        team_file::read(folder, &Pools::new(None, files), files).checked()
-    }
-
     /// Builds a team whose orchestrator starts alone, and may grow it to `max_members`, itself included.
     ///
     /// # Errors
@@ -149,7 +101,7 @@ impl TeamDefinition {
         self.spec = settings;
     }
 
-    fn checked(mut self) -> Result<Self, Refusal> {
+    pub(super) fn checked(mut self) -> Result<Self, Refusal> {
         let problems = self.add_to(&mut Teams::default(), None);
         let errors = problems.iter().filter(|problem| problem.severity == Severity::Error);
         let errors: Vec<_> = errors.map(Problem::to_string).collect();

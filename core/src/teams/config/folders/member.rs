@@ -2,25 +2,17 @@
 
 use serde_json::{Map, Value, json};
 
-use super::AgentSpec;
+use super::agent_spec::{AgentSpec, ORCHESTRATOR};
 use super::pools::{Pools, Tool};
 use crate::base::problem::Problem;
 use crate::base::reading::FrontMatter;
 use crate::base::text::{fold, quoted};
 use crate::feature::Findings;
 
-pub(super) const ORCHESTRATOR: &str = "orchestrator";
-
 pub(super) struct Translator<'a> {
     pub pools: &'a Pools<'a>,
     pub is_dynamic: bool,
     pub problems: &'a mut Vec<Problem>,
-}
-
-impl AgentSpec {
-    pub(super) fn known_as(&self) -> &str {
-        self.name.as_deref().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(self.kind.trim())
-    }
 }
 
 impl Translator<'_> {

@@ -9,6 +9,7 @@ use super::{AgentSpec, TeamDefinition};
 use crate::base::json::parse_document;
 use crate::base::limits::MEMBERS;
 use crate::base::problem::Problem;
+use crate::base::refusal::Refusal;
 use crate::base::shape::{Fitter, Writer, schema_of};
 use crate::base::text::fold;
 use crate::feature::{ConfigFiles, Findings};
@@ -39,6 +40,16 @@ fn schema() -> Value {
 pub(super) fn find(folder: &str, files: &dyn ConfigFiles) -> Result<Option<String>, String> {
     let names = files.list(folder)?.unwrap_or_default();
     Ok(names.iter().find(|name| name.eq_ignore_ascii_case(FILE_NAME)).map(|name| format!("{folder}/{name}")))
+}
+
+impl TeamDefinition {
+    /// Loads the team in a folder.
+    ///
+    /// # Errors
+    /// Every error in it, each with its file and field.
+    pub fn from_folder(folder: &str, files: &dyn ConfigFiles) -> Result<Self, Refusal> {
+        read(folder, &Pools::new(None, files), files).checked()
+    }
 }
 
 pub(super) fn read(folder: &str, pools: &Pools<'_>, files: &dyn ConfigFiles) -> TeamDefinition {
