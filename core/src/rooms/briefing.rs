@@ -1,8 +1,8 @@
 //! The `<response-framework>` block, which tells an agent where it stands in the room.
 
 use super::config::{Mode, Turns};
-use super::ledger::{EXCERPT_CHARS, REPLY_CHARS, Remark};
 use super::round::{Address, Audience, Round, Seat, SeatState};
+use super::talk::{EXCERPT_CHARS, REPLY_CHARS, Remark};
 use super::tx::Tx;
 use crate::base::reading::SILENCE;
 use crate::base::text::{list, one_line};
@@ -43,7 +43,7 @@ impl Tx<'_> {
         Some(lines.join("\n"))
     }
 
-    /// The ledger, and what remote companions said in the platform's own history. Oldest first.
+    /// The stored remarks, and what remote companions said in the platform's own history. Oldest first.
     fn remarks(&self, turns: &Turns, round: &Round, history: &[HistoryPost]) -> Vec<Remark> {
         let mut remarks =
             self.state.talks.get(&round.room).map(|talk| talk.remarks.clone()).unwrap_or_default();
@@ -56,7 +56,7 @@ impl Tx<'_> {
                 && !remarks[..heard].iter().any(|remark| remark.is_same(&agent, &post.text))
             {
                 let text = one_line(&post.text, EXCERPT_CHARS);
-                remarks.push(Remark { agent, text, at: post.at, round: None });
+                remarks.push(Remark { agent, text, at: post.at, heard: None, round: None });
             }
         }
         remarks.retain(|remark| {

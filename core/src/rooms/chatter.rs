@@ -1,23 +1,14 @@
 //! Stops bots that answer each other with no person there, in every mode.
 
-use serde::{Deserialize, Serialize};
-
 use super::config::Turns;
+use super::talk::Chatter;
 use super::tx::Tx;
-use crate::base::time::Timestamp;
 use crate::chat::Room;
 
 /// How many messages from bots are answered in a row.
 const MOST_IN_A_ROW: usize = 10;
 /// A bot that speaks after this long a silence, as one that posts alerts does, is answering nobody.
 const PAUSE_MS: u64 = 30 * 60_000;
-
-/// The messages from bots since a person last spoke in a room.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Chatter {
-    messages: usize,
-    pub lapses_at: Timestamp,
-}
 
 pub(super) enum Hearing {
     Heard,

@@ -7,9 +7,10 @@ mod arrival;
 mod briefing;
 mod chatter;
 mod config;
-mod ledger;
 mod pacing;
+mod remarks;
 mod round;
+mod talk;
 mod tx;
 mod unanswered;
 

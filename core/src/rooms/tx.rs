@@ -1,8 +1,8 @@
 //! The state that turn-taking works on, and the ids by which the host knows a turn.
 
 use super::config::Turns;
-use super::ledger::Talk;
 use super::round::Round;
+use super::talk::Talk;
 use crate::base::time::Uptime;
 use crate::chat::Bots;
 use crate::protocol::Effect;

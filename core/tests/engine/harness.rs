@@ -179,6 +179,12 @@ impl World {
         self.absorb(outcome).unwrap();
     }
 
+    /// The wall clock is set, as the runtime reports it.
+    pub fn jump(&mut self, ms: u64, is_forward: bool) {
+        let to = if is_forward { self.now.plus(ms) } else { Timestamp(self.now.0 - ms) };
+        self.engine.discount(std::mem::replace(&mut self.now, to), to);
+    }
+
     pub fn reconfigure(&mut self, config: Value) {
         self.switch_to(load(&config));
     }

@@ -96,3 +96,14 @@ fn a_companion_on_another_gateway_is_read_from_history_and_never_waited_for() {
     assert_eq!(world.chat("Faye, you?", discord("rex")).turn, Skip);
     assert_eq!(copy(&mut world, "rex", "Views?").history, None);
 }
+
+#[test]
+fn two_reports_of_one_remote_post_count_once_though_the_clock_jumps_between_them() {
+    let companions = json!({ "far": { "name": "Faye", "botId": "900", "order": 4 } });
+    let mut world = World::new(gateway(settings(json!({ "mode": "single", "companions": companions }))));
+    world.chat("From afar", json!({ "agent": "rex", "sender": "900" }));
+    world.jump(200 * SECOND, true);
+    world.chat("From afar", json!({ "agent": "nova", "sender": "900" }));
+    let verdict = copy(&mut world, "main", "Views?");
+    assert_eq!(brief(&mut world, &verdict).matches("From afar").count(), 1);
+}

@@ -1,60 +1,12 @@
-//! What companions have lately said in each room.
+//! Keeps what companions have lately said in each room.
 
-use serde::{Deserialize, Serialize};
-
-use super::chatter::Chatter;
 use super::config::{Companion, Turns};
+use super::talk::{Chatter, EXCERPT_CHARS, REPLY_CHARS, Remark, Talk};
 use super::tx::Tx;
+use crate::base::text::one_line;
 use crate::chat::{Room, as_handle};
 
-use crate::base::text::one_line;
-use crate::base::time::Timestamp;
-use crate::store::table::{Groups, Row};
-
-/// How much of a reply is quoted to those who waited for it.
-pub(super) const REPLY_CHARS: usize = 1500;
-/// How much of any other is.
-pub(super) const EXCERPT_CHARS: usize = 200;
 const ROOMS: usize = 1000;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Talk {
-    room: Room,
-    /// Oldest first.
-    pub remarks: Vec<Remark>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub chatter: Option<Chatter>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Remark {
-    pub agent: String,
-    pub text: String,
-    pub at: Timestamp,
-    /// The round that it answered.
-    pub round: Option<u64>,
-}
-
-impl Row for Talk {
-    const KIND: &'static str = "talk";
-    type Key = Room;
-    /// Rooms by the time of their last remark, or the later one at which their chatter lapses.
-    type Index = Groups<Timestamp, Room>;
-
-    fn key(&self) -> Room {
-        self.room.clone()
-    }
-
-    fn storage_key(&self) -> String {
-        self.room.storage_key()
-    }
-
-    fn index(&self, index: &mut Self::Index, present: bool) {
-        let last =
-            self.remarks.last().map(|remark| remark.at).max(self.chatter.map(|chatter| chatter.lapses_at));
-        index.set(last.unwrap_or_default(), self.key(), present);
-    }
-}
 
 impl Tx<'_> {
     pub(super) fn record(&mut self, turns: &Turns, room: &Room, agent: &str, text: &str, round: Option<u64>) {
@@ -65,7 +17,8 @@ impl Tx<'_> {
         for remark in remarks.iter_mut().filter(|remark| !self.is_open(remark.round)) {
             remark.text = one_line(&remark.text, EXCERPT_CHARS);
         }
-        remarks.push(Remark { agent: agent.to_owned(), text: one_line(text, REPLY_CHARS), at: now, round });
+        let (text, heard) = (one_line(text, REPLY_CHARS), Some(self.ledger.uptime));
+        remarks.push(Remark { agent: agent.to_owned(), text, at: now, heard, round });
         let chatter = self.state.talks.get(room).and_then(|talk| talk.chatter);
         self.store_talk(turns, Talk { room: room.clone(), remarks, chatter });
     }
@@ -89,9 +42,11 @@ impl Tx<'_> {
     /// Each local bot that hears a remote one reports the same post.
     pub(super) fn record_remote(&mut self, turns: &Turns, room: &Room, agent: &str, text: &str) {
         let remarks = self.state.talks.get(room).into_iter().flat_map(|talk| &talk.remarks);
+        let copy_window_ms = turns.max_hold_ms.max(turns.arrival_ms);
         let is_known = remarks.rev().any(|remark| {
             remark.is_same(agent, text)
-                && self.ledger.now.since(remark.at) <= turns.max_hold_ms.max(turns.arrival_ms)
+                && remark.heard.is_some_and(|heard| self.ledger.uptime.since(heard) <= copy_window_ms)
+                && self.ledger.now.since(remark.at) <= turns.window_ms
         });
         if !is_known {
             self.record(turns, room, agent, text, None);
@@ -105,11 +60,5 @@ impl Tx<'_> {
     pub(super) fn handles_of(&self, companion: &Companion, room: &Room) -> Vec<String> {
         let own = self.bots.on(&room.channel).filter(|bot| bot.agent.as_ref() == Some(&companion.agent));
         own.flat_map(|bot| &bot.handles).chain(&companion.bot_id).map(|handle| as_handle(handle)).collect()
-    }
-}
-
-impl Remark {
-    pub fn is_same(&self, agent: &str, text: &str) -> bool {
-        self.agent == agent && one_line(&self.text, EXCERPT_CHARS / 2) == one_line(text, EXCERPT_CHARS / 2)
     }
 }
