@@ -1,7 +1,8 @@
 //! Keeps a reply within its limit. A list stops between items, and an item that is too long by
 //! itself comes in pieces. Either way a cursor leads to the rest.
 
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::base::limits::REPLY_CHARS;
 use crate::base::refusal::{Result, refusal, refuse};
@@ -106,8 +107,8 @@ pub(crate) fn drop_empty_fields(object: &mut Value) {
 }
 
 /// The first of the items that fit in `room` characters, for a reply that is not paged.
-pub(crate) fn leading(items: impl IntoIterator<Item = Value>, mut room: usize) -> Vec<Value> {
-    let fits = |item: &Value| room.checked_sub(size(item) + 1).map(|left| room = left).is_some();
+pub(crate) fn leading<T: Serialize>(items: impl IntoIterator<Item = T>, mut room: usize) -> Vec<T> {
+    let fits = |item: &T| room.checked_sub(size(&json!(item)) + 1).map(|left| room = left).is_some();
     items.into_iter().take_while(fits).collect()
 }
 

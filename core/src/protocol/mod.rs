@@ -1,7 +1,9 @@
 //! What goes into the engine and what comes out. The wrapper's types are generated from these.
 
 mod activity;
+mod actor;
 mod attempt;
+mod command;
 mod command_reply;
 mod effect;
 pub(crate) mod imported;
@@ -11,11 +13,14 @@ mod origin;
 mod outcome;
 mod request;
 mod status;
+pub(crate) mod teams;
 mod tool;
 pub mod view;
 
 pub use activity::Activity;
+pub(crate) use actor::{Actor, Role};
 pub use attempt::Attempt;
+pub(crate) use command::Command;
 pub(crate) use command_reply::{CommandReply, ProcessFact, ProcessQuery};
 pub use effect::{Effect, NoticeKind, WakeReason};
 pub use launch::{CliKind, CliLaunch, Grant, Launch};

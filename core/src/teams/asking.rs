@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::access::Seated;
-use super::ids::{RunId, TaskId};
+use super::ids::{AttemptId, RunId, TaskId};
 use super::state::{Job, Task, Waiting};
 use super::status::Status;
 use super::tx::Tx;
@@ -12,7 +12,7 @@ use crate::base::limits::QUESTIONS_PER_TASK;
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{clip, is_longer_than, list, one_line};
-use crate::protocol::{Origin, WakeReason};
+use crate::protocol::WakeReason;
 
 impl Tx<'_> {
     /// Returns the task that now waits.
@@ -76,10 +76,10 @@ impl Tx<'_> {
     }
 
     /// A member that is busy learns of a question from the replies to its tool calls.
-    pub(super) fn question_waiting_for(&mut self, origin: &Origin) -> Option<String> {
+    pub(super) fn question_waiting_for(&self, attempt: AttemptId) -> Option<String> {
         self.state.tasks.by().reply_deadline.first()?;
-        let (_, seat) = self.identify_teammate(origin, None).ok()?;
-        let task = self.questions_for(seat.run, &seat.member.name).next()?;
+        let session = self.state.sessions.get(&attempt).filter(|session| !session.replaced)?;
+        let task = self.questions_for(session.run, &session.member).next()?;
         let question = task.message.as_deref().unwrap_or_default();
         let rest = if is_longer_than(question, 150) { " (team_task query has it all)" } else { "" };
         let text = one_line(question, 150) + rest;

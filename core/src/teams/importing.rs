@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::commands::{admitted_type, check_key, document_key};
 use super::ids::{RunId, TaskId};
 use super::learnings::{AUTOMATIC_CONFIDENCE, STATED_CHARS};
 use super::shelf::Shelf;
 use super::state::{Author, Document, Entry, Learning, LearningCategory, LearningSource, Slot};
-use super::tools::{admitted_type, check_key, document_key};
 use super::tx::Tx;
 use crate::base::limits::{LEARNINGS, NAME_CHARS};
 use crate::base::name::Name;

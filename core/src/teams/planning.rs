@@ -9,13 +9,13 @@ use super::prose::notices;
 use super::routing::{Route, direct, route_to};
 use super::state::{DutyState, Job, Said, Task};
 use super::status::Status;
-use super::tools::TaskSpec;
 use super::tx::Tx;
 use crate::base::limits::{NAME_CHARS, TASKS_PER_RUN};
 use crate::base::name::Name;
 use crate::base::reading::{entries_in, is_nothing};
 use crate::base::refusal::{Refusal, Result, refusal, refuse};
 use crate::base::text::{Text, clip, fold, list, one_line, quoted, suggest};
+use crate::protocol::teams::tasks::NewTask;
 
 impl Tx<'_> {
     /// A task that is not yet part of its run.
@@ -71,7 +71,7 @@ impl Tx<'_> {
         &mut self,
         caller: &Caller<'_>,
         run: RunId,
-        specs: &[TaskSpec],
+        specs: &[NewTask],
     ) -> Result<Vec<TaskId>> {
         let existing = self.state.tasks.by().run.count(&run);
         if existing + specs.len() > TASKS_PER_RUN {
@@ -121,7 +121,7 @@ impl Tx<'_> {
         }
     }
 
-    fn plan_task(&mut self, caller: &Caller<'_>, run: RunId, spec: &TaskSpec, names: &Names) -> Result<Task> {
+    fn plan_task(&mut self, caller: &Caller<'_>, run: RunId, spec: &NewTask, names: &Names) -> Result<Task> {
         let mut skills: Vec<_> = spec.required_skills.iter().map(|skill| Name::new(skill)).collect();
         let is_had = |skill: &Name| {
             self.state.roster(caller.team, run).iter().any(|member| member.skills.contains(skill))
@@ -275,7 +275,7 @@ impl Tx<'_> {
 /// The ids that a batch's tasks will get, by their folded names.
 type Names = BTreeMap<String, TaskId>;
 
-fn batch_names(specs: &[TaskSpec], id_at: impl Fn(usize) -> TaskId) -> Result<Names> {
+fn batch_names(specs: &[NewTask], id_at: impl Fn(usize) -> TaskId) -> Result<Names> {
     let mut names = Names::new();
     for (index, name) in specs.iter().enumerate().filter_map(|(index, spec)| Some((index, spec.label()?))) {
         if names.insert(fold(name), id_at(index)).is_some() {

@@ -7,11 +7,11 @@ use super::config::Team;
 use super::ids::{RunId, TaskId};
 use super::state::{Allowance, Job, Run, RunClock, RunStatus, Spawned, Task};
 use super::status::Status;
-use super::tools::TaskSpec;
 use super::tx::Tx;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::Text;
 use crate::protocol::Origin;
+use crate::protocol::teams::tasks::NewTask;
 use crate::store::storage::Change;
 use crate::store::table::Row;
 
@@ -19,7 +19,7 @@ const AT_GATE: &str = "This result was handed in, and its run ended before it ha
     holds, hand it in again, whole.";
 
 impl Tx<'_> {
-    pub(super) fn start_run(&mut self, caller: &Caller<'_>, goal: &str, plan: &[TaskSpec]) -> Result<RunId> {
+    pub(super) fn start_run(&mut self, caller: &Caller<'_>, goal: &str, plan: &[NewTask]) -> Result<RunId> {
         let team = caller.team;
         let run = self.open_run(team, caller.asker.origin, goal.into())?;
         if !team.workflow.stages.is_empty() {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Author, Seat};
@@ -11,6 +10,7 @@ use crate::base::reading::is_bare_thanks;
 use crate::base::text::Text;
 use crate::base::time::Timestamp;
 use crate::chat::rights::Home;
+pub(crate) use crate::protocol::teams::tasks::LearningCategory;
 use crate::store::table::{Groups, Row};
 use crate::teams::ids::{AttemptId, RunId, TaskId};
 
@@ -229,26 +229,6 @@ pub(crate) enum LearningSource {
     Stated,
     Result,
     Failure,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum LearningCategory {
-    Failure,
-    Pattern,
-    Fix,
-    Insight,
-}
-
-impl LearningCategory {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Failure => "failure",
-            Self::Pattern => "pattern",
-            Self::Fix => "fix",
-            Self::Insight => "insight",
-        }
-    }
 }
 
 impl Learning {

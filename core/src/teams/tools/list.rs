@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-use super::args::{InboxArgs, MemberArgs, MemoryArgs, RunArgs, SendArgs, TaskArgs};
 use super::intent::infer_action;
 use super::member::from_planck;
+use super::{inbox, member, memory, run, send, task};
 use crate::base::shape::schema_of;
 use crate::feature::tools::Tool;
 
 pub(crate) static TOOLS: [Tool; 6] = [
     tool(
         "team_run",
-        schema_of::<RunArgs>,
+        schema_of::<run::Args>,
         &[
             r#"{"action":"status"}"#,
             r#"{"action":"start","goal":"…","tasks":[{"description":"…"}]}"#,
@@ -22,7 +22,7 @@ pub(crate) static TOOLS: [Tool; 6] = [
     ),
     tool(
         "team_task",
-        schema_of::<TaskArgs>,
+        schema_of::<task::Args>,
         &[
             r#"{"action":"update","status":"COMPLETED","result":"…"}"#,
             r#"{"action":"create","tasks":[{"name":"a","description":"…"},{"description":"…","depends_on":["a"]}]}"#,
@@ -31,14 +31,14 @@ pub(crate) static TOOLS: [Tool; 6] = [
     ),
     tool(
         "team_memory",
-        schema_of::<MemoryArgs>,
+        schema_of::<memory::Args>,
         &[r#"{"action":"set","key":"…","value":"…"}"#, r#"{"action":"get","key":"…"}"#],
     ),
-    tool("team_send", schema_of::<SendArgs>, &[r#"{"to":"…","message":"…"}"#]),
-    tool("team_inbox", schema_of::<InboxArgs>, &[r#"{"source":"inbox"}"#]),
+    tool("team_send", schema_of::<send::Args>, &[r#"{"to":"…","message":"…"}"#]),
+    tool("team_inbox", schema_of::<inbox::Args>, &[r#"{"source":"inbox"}"#]),
     tool(
         "team_member",
-        schema_of::<MemberArgs>,
+        schema_of::<member::Args>,
         &[r#"{"action":"spawn_agent","name":"…","system_prompt":"…"}"#],
     ),
 ];

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{MEMBER_TOOL, args};
+use super::{MEMBER_TOOL, inbox, member, memory, run, send, task};
 use crate::base::text::{list, one_line};
 use crate::chat::host::is_generated_agent;
 use crate::protocol::{Origin, ToolDefinition};
@@ -25,11 +25,11 @@ fn for_requester(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     let explains_errors = !is_generated_agent(&origin.agent) && !teams.disabled.is_empty();
     let valid = open.iter().map(|team| format!("{} ({})", team.name, one_line(&team.description, 120)));
     let disabled = teams.disabled.iter().map(|(name, _)| format!("{name} (disabled)"));
-    let run = format!("{} Teams: {}.", args::RUN_FOR_REQUESTERS, list(valid.chain(disabled)));
+    let run = format!("{} Teams: {}.", run::FOR_REQUESTERS, list(valid.chain(disabled)));
     let offers = [
         (!open.is_empty() || explains_errors, "team_run", run.as_str()),
-        (!open.is_empty(), "team_task", args::TASK_FOR_REQUESTERS),
-        (open.iter().any(|team| team.memory.enabled), "team_memory", args::MEMORY),
+        (!open.is_empty(), "team_task", task::FOR_REQUESTERS),
+        (open.iter().any(|team| team.memory.enabled), "team_memory", memory::ABOUT),
     ];
     let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);
     offered
@@ -56,18 +56,16 @@ fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefiniti
     let define = |name: &str, about: &str| config.tools.define(name, about.to_owned()).without(&["team"]);
 
     let run = match leads {
-        true => {
-            define("team_run", args::RUN_FOR_LEADS).without_choices("action", &["start", "cancel", "tell"])
-        }
+        true => define("team_run", run::FOR_LEADS).without_choices("action", &["start", "cancel", "tell"]),
         false => {
-            let run = define("team_run", args::RUN_FOR_MEMBERS).without(&["result"]);
+            let run = define("team_run", run::FOR_MEMBERS).without(&["result"]);
             run.without_choices("action", &["start", "complete", "cancel", "tell"])
         }
     };
     let must_deliver =
         seats.iter().any(|(team, _)| team.workflow.gates.values().any(|gate| gate.require_deliverables));
     // Whoever shares out work gets the list of tasks, and anyone else the fields of one.
-    let task = define("team_task", if leads { args::TASK_FOR_LEADS } else { args::TASK_FOR_MEMBERS })
+    let task = define("team_task", if leads { task::FOR_LEADS } else { task::FOR_MEMBERS })
         .without(&["run_id", "name", "required_skills", "filter", "filter_status", "limit"])
         .without(if shares { &["description", "depends_on"] } else { &["tasks"] })
         .without(if delegates { &[] } else { &["assign_to"] })
@@ -80,10 +78,10 @@ fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefiniti
         seats
             .iter()
             .any(|(team, _)| team.memory.enabled)
-            .then(|| define("team_memory", args::MEMORY).without(&["run_id"])),
+            .then(|| define("team_memory", memory::ABOUT).without(&["run_id"])),
     );
-    tools.extend([define("team_send", args::SEND), define("team_inbox", args::INBOX)]);
-    tools.extend((rank == Rank::Spawner).then(|| define(MEMBER_TOOL, args::MEMBER)));
+    tools.extend([define("team_send", send::ABOUT), define("team_inbox", inbox::ABOUT)]);
+    tools.extend((rank == Rank::Spawner).then(|| define(MEMBER_TOOL, member::ABOUT)));
     tools
 }
 

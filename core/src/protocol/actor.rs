@@ -1,0 +1,24 @@
+//! Who asks.
+
+use serde::Serialize;
+
+use super::Origin;
+use crate::base::ids::AttemptId;
+
+/// Who asks, worked out once from what the host reports, and never from a command's own fields.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Actor<'a> {
+    pub origin: &'a Origin,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Role {
+    /// Someone who wrote a slash command.
+    Person,
+    /// An agent or a program outside any team's session. It has the rights of the person behind it.
+    Agent,
+    /// A member of a team, in one of its attempts.
+    Member(AttemptId),
+}

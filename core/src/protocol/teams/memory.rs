@@ -1,0 +1,140 @@
+//! A team's shared values and documents.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::tasks::LearningCategory;
+use crate::base::ids::RunId;
+use crate::base::name::Name;
+
+topic! {
+    Memory;
+    MemoryCommand: SetMemory, GetMemory, DeleteMemory, ListMemory;
+    MemoryReply: Remembered, MemoryPiece, Forgotten, MemoryListed
+}
+
+/// Where a team keeps something.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Store {
+    /// Small values, which may expire.
+    Kv,
+    /// Long documents.
+    Docs,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SetMemory {
+    pub store: Store,
+    pub key: String,
+    /// An empty text is a value too.
+    pub value: Option<String>,
+    /// For a value, in seconds.
+    pub ttl: Option<f64>,
+    /// For a document.
+    pub content_type: Option<String>,
+}
+
+/// The reply of [`remember`](crate::calls::remember).
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Remembered {
+    #[serde(skip_deserializing)]
+    pub(crate) ok: bool,
+    /// The key that it is under. A document's is made safe for a file name.
+    pub key: String,
+    #[serde(skip_deserializing)]
+    pub(crate) replaced: Option<bool>,
+    #[serde(skip_deserializing)]
+    pub(crate) content_type: Option<String>,
+    #[serde(skip_deserializing)]
+    pub(crate) size_bytes: Option<usize>,
+    #[serde(skip_deserializing)]
+    pub(crate) written_by: String,
+    #[serde(skip_deserializing)]
+    pub(crate) ttl: Option<u32>,
+    #[serde(skip_deserializing)]
+    pub(crate) warning: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct GetMemory {
+    pub store: Store,
+    pub key: String,
+    pub cursor: Option<String>,
+}
+
+/// A [`Lookup`], or as much of it as a reply holds.
+#[derive(Serialize)]
+pub(crate) struct MemoryPiece(pub Value);
+
+#[derive(Serialize)]
+pub(crate) struct Lookup<'a> {
+    pub found: bool,
+    pub key: &'a str,
+    #[serde(flatten)]
+    pub kept: Option<Kept<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Kept<'a> {
+    Value { value: Value, written_by: String, from_other_run: Option<RunId>, ttl_remaining: Option<u64> },
+    Lesson { value: LessonValue<'a> },
+    Document { from_other_run: Option<RunId>, content: String, content_type: &'a str, written_by: String },
+}
+
+#[derive(Serialize)]
+pub(crate) struct LessonValue<'a> {
+    pub content: &'a str,
+    pub confidence: f64,
+    pub category: LearningCategory,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct DeleteMemory {
+    pub store: Store,
+    pub key: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Forgotten {
+    pub ok: bool,
+    pub key: String,
+    pub deleted: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ListMemory {
+    pub store: Store,
+    pub cursor: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct MemoryListed {
+    pub store: Store,
+    pub team: Name,
+    pub count: usize,
+    /// A page of [`MemoryEntry`]s.
+    pub entries: Vec<Value>,
+    pub cursor: Option<String>,
+}
+
+/// A key in a [`MemoryPage`](crate::calls::MemoryPage).
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MemoryEntry {
+    /// The key.
+    pub key: String,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub(crate) content_type: Option<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub(crate) size_bytes: Option<usize>,
+    /// Who last wrote it, as in [`Activity::agent`](crate::storage::Activity::agent).
+    pub written_by: String,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub(crate) size: Option<usize>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub(crate) updated_at: Option<String>,
+}

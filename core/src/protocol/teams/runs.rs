@@ -1,0 +1,199 @@
+//! Starting, steering and ending runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::tasks::{LearningCategory, NewTask, Rest, TaskState};
+use crate::base::ids::RunId;
+use crate::base::name::Name;
+use crate::base::text::Text;
+use crate::protocol::{RunStatus, TaskStatus};
+
+topic! {
+    Run;
+    RunCommand: StartRun, QueryRun, CompleteRun, TellRun, CancelRun, ResumeRun;
+    RunReply: Started, RunFound, RunCompletion, Told, Canceled, Resumed
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct StartRun {
+    pub goal: String,
+    /// A ready-made plan.
+    pub tasks: Vec<NewTask>,
+}
+
+/// The reply of [`start_run`](crate::calls::start_run).
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Started {
+    /// The run's id.
+    #[serde(rename = "run_id")]
+    pub run: String,
+    /// Its status.
+    pub status: RunStatus,
+    #[serde(skip_deserializing)]
+    pub(crate) orchestrator: Option<Name>,
+    #[serde(skip_deserializing)]
+    pub(crate) team_agents: Vec<String>,
+    #[serde(skip_deserializing)]
+    pub(crate) note: Option<String>,
+    /// The first 25 of the tasks that it starts with. [`tasks`](crate::calls::tasks) has them all.
+    #[serde(default, alias = "workflow_tasks", skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<TaskState>,
+    /// What a team with stages has in place of `tasks`.
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) workflow_tasks: Vec<TaskState>,
+    #[serde(flatten, skip_deserializing)]
+    pub(crate) rest: Option<Rest>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct QueryRun {
+    pub cursor: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub(crate) enum RunFound {
+    NotFound {
+        message: String,
+    },
+    NoActiveRun {
+        message: String,
+        last_run_id: Option<RunId>,
+    },
+    /// A [`RunSummary`] or [`ActiveRuns`], or as much of it as a reply holds.
+    #[serde(untagged)]
+    Page(Value),
+}
+
+#[derive(Serialize)]
+pub(crate) struct RunSummary<'a> {
+    pub run_id: RunId,
+    pub status: RunStatus,
+    pub goal: &'a str,
+    pub instructions: Option<&'a [Text]>,
+    pub orchestrator: Option<&'a Name>,
+    pub started_at: String,
+    pub tasks: BTreeMap<TaskStatus, usize>,
+    pub round_count: u32,
+    pub usage: Spent,
+    pub waiting_for_user: Option<Vec<String>>,
+    pub completed_at: Option<String>,
+    pub reason: Option<&'a str>,
+    pub result: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Spent {
+    pub turns: u64,
+    pub tokens: u64,
+}
+
+#[derive(Serialize)]
+pub(crate) struct ActiveRuns {
+    pub active_runs: Vec<ActiveRun>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct ActiveRun {
+    pub run_id: RunId,
+    pub status: RunStatus,
+    pub goal: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CompleteRun {
+    pub result: Option<String>,
+    /// Stands in for a result, but is never taken for a pointer to earlier words.
+    pub message: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum RunCompletion {
+    Already {
+        run_id: RunId,
+        status: &'static str,
+    },
+    /// The orchestrator has news to read first.
+    PutOff {
+        run_id: RunId,
+        status: RunStatus,
+        unread: Value,
+        note: &'static str,
+    },
+    Ended {
+        run_id: RunId,
+        status: RunStatus,
+        reason: Option<String>,
+        ends_turn: Option<bool>,
+        learnings: Vec<KeptLesson>,
+        consolidation: Option<Consolidation>,
+    },
+}
+
+#[derive(Serialize)]
+pub(crate) struct KeptLesson {
+    pub key: String,
+    pub value: String,
+    pub confidence: f64,
+    pub category: LearningCategory,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Consolidation {
+    pub count: usize,
+    pub categories: BTreeSet<&'static str>,
+}
+
+/// Adds to what a run is to do.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TellRun {
+    pub message: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Told {
+    pub run_id: RunId,
+    pub status: RunStatus,
+    pub told: bool,
+    pub note: &'static str,
+    #[serde(skip)]
+    pub team: Name,
+    /// Why the run does not move now, if it does not.
+    #[serde(skip)]
+    pub halt: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CancelRun {
+    pub reason: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Canceled {
+    pub run_id: RunId,
+    pub status: RunStatus,
+    pub tasks_canceled: usize,
+}
+
+/// Goes on from where a run stopped or paused.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ResumeRun;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Resumed {
+    /// It was paused, and may spend more.
+    Unpaused {
+        notice: String,
+    },
+    Restarted {
+        old: RunId,
+        new: RunId,
+        tasks_kept: usize,
+    },
+}

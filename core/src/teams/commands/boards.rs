@@ -1,0 +1,83 @@
+//! What a person reads about teams, runs and tasks.
+
+use super::finding::live_runs_of;
+use super::rights::Permit;
+use crate::base::ids::TaskId;
+use crate::base::refusal::{Refusal, Result, refusal};
+use crate::base::text::list;
+use crate::chat::rights::Claim;
+use crate::protocol::teams::boards::{
+    Board, ExplainTask, ListTeams, ShowOverview, ShowResult, ShowRun, ShowTeam,
+};
+use crate::teams::prose::pages;
+use crate::teams::state::Run;
+use crate::teams::status::Status;
+use crate::teams::tx::Tx;
+
+pub(super) fn teams(tx: &Tx<'_>, permit: &Permit<'_>, _: ListTeams) -> Result<Board> {
+    Ok(Board { text: tx.list_teams(permit.asker) })
+}
+
+pub(super) fn overview(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowOverview) -> Result<Board> {
+    let (person, all) = (permit.asker, &tx.config.teams.valid);
+    let teams = all.iter().filter(|team| team.admits_person(person));
+    let working = teams.filter(|team| !tx.working_runs(person, &team.name).is_empty() || all.len() == 1);
+    let runs = working.clone().flat_map(|team| tx.working_runs(person, &team.name));
+    let mut boards = working.map(|team| tx.team_board(person, team)).collect::<Result<Vec<_>>>()?;
+    let halted: Vec<_> = live_runs_of(tx, person).filter(|run| run.awaits_config).collect();
+    for run in &halted {
+        boards.push(tx.run_board(run)?);
+    }
+    if boards.is_empty() {
+        return Ok(Board { text: tx.list_teams(person) });
+    }
+    let runs = runs.chain(halted.iter().map(|run| run.id)).collect();
+    Ok(Board { text: tx.boards_or_lines(boards.join("\n\n"), runs) })
+}
+
+pub(super) fn team(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowTeam) -> Result<Board> {
+    Ok(Board { text: tx.team_board(permit.asker, permit.team())? })
+}
+
+pub(super) fn run(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowRun) -> Result<Board> {
+    let run = permit.run();
+    let board = tx.run_board(run)?;
+    // Asking by id is the way to a result whose post was lost.
+    let text = match result_of(run).filter(|_| permit.asker.claim_to(&run.origin) == Claim::Full) {
+        Some(result) => {
+            pages::fitted(format!("{board}\n\n{result}"), &format!("/team result {} has it all.", run.id))
+        }
+        None => board,
+    };
+    Ok(Board { text })
+}
+
+pub(super) fn explain(tx: &Tx<'_>, permit: &Permit<'_>, _: ExplainTask) -> Result<Board> {
+    Ok(Board { text: tx.explain_task(permit.task()) })
+}
+
+pub(super) fn result(tx: &Tx<'_>, permit: &Permit<'_>, ShowResult { page }: ShowResult) -> Result<Board> {
+    let run = permit.run();
+    let Some(task) = &permit.task else {
+        return Ok(Board {
+            text: pages::page(result_of(run).ok_or_else(|| no_result(tx, run))?, page, run.id)?,
+        });
+    };
+    let page = pages::page(&tx.account(run, task), page, task.id)?;
+    let page = if page.is_empty() { "It has no result." } else { &page };
+    Ok(Board { text: format!("{} by {} is {}.\n\n{page}", task.id, task.assignee, task.status) })
+}
+
+fn result_of(run: &Run) -> Option<&str> {
+    run.end.as_ref()?.result.as_deref()
+}
+
+fn no_result(tx: &Tx<'_>, run: &Run) -> Refusal {
+    let done = list(tx.task_ids(run, &[Status::Completed], TaskId(0)));
+    refusal!(
+        Conflict,
+        "Run {} is {}, and has no result. Completed tasks: {done}. /team result with a task's id shows its work.",
+        run.id,
+        run.status()
+    )
+}

@@ -1,0 +1,7 @@
+//! Finds what an actor names, among what they may know of. To them, anything else does not exist.
+
+mod agents;
+mod people;
+
+pub(super) use agents::*;
+pub(in crate::teams) use people::*;

@@ -1,0 +1,111 @@
+//! Reading messages and topic events.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::rights::Permit;
+use crate::base::json::parse_losslessly;
+use crate::base::name::Name;
+use crate::base::page::{Cursor, page};
+use crate::base::refusal::Result;
+use crate::base::text::one_line;
+use crate::base::time::Timestamp;
+use crate::protocol::teams::mail::{
+    EventsRead, ListTopics, ListedEvent, Mail, MailRead, ReadEvents, ReadMail, TopicsListed,
+};
+use crate::teams::state::{Event, Message};
+use crate::teams::tx::Tx;
+
+pub(super) fn read_mail(
+    tx: &mut Tx<'_>,
+    permit: &Permit<'_>,
+    ReadMail { window, ack }: ReadMail,
+) -> Result<MailRead> {
+    let (seat, from) = (permit.seat(), Cursor::parse(window.cursor.as_ref())?);
+    let first = from.number().unwrap_or(0);
+    let unread = tx.unread(seat.run, &seat.member.name).skip_while(|message| message.serial < first);
+    let items = unread.map(|Message { serial, from, text, sent_at, .. }| {
+        Ok((serial, json!(Mail { from: from.to_string(), text: text.to_string(), time: sent_at.iso() })))
+    });
+    let found = page(items, &from, window.limit)?;
+    if ack {
+        remove_messages(tx, found.finished.iter().filter_map(|serial| serial.parse().ok()));
+    }
+    Ok(MailRead {
+        member: seat.member.name.clone(),
+        count: found.items.len(),
+        messages: found.items,
+        cursor: found.cursor,
+        team: permit.team().name.clone(),
+    })
+}
+
+fn remove_messages(tx: &mut Tx<'_>, serials: impl Iterator<Item = u64>) {
+    serials.for_each(|serial| tx.state.messages.remove(&serial));
+}
+
+pub(super) fn read_events(
+    tx: &Tx<'_>,
+    permit: &Permit<'_>,
+    ReadEvents { window, topic }: ReadEvents,
+) -> Result<EventsRead> {
+    let (team, own, from) = (permit.team(), permit.seat().run, Cursor::parse(window.cursor.as_ref())?);
+    let wanted = Name::new(&topic);
+    let is_new = |at: Timestamp| window.since.is_none_or(|since| at > since);
+    let is_wanted =
+        |event: &&Event| (wanted.as_str() == "*" || event.topic == wanted) && is_new(event.sent_at);
+    let events: Vec<_> = tx.events_for(own).filter(is_wanted).collect();
+    let start = match (from.number(), window.limit) {
+        (Some(first), _) => events.partition_point(|event| event.serial < first),
+        (None, 0) => 0,
+        (None, newest) => events.len().saturating_sub(newest),
+    };
+    let items = events[start..].iter().map(|event| {
+        let listed = ListedEvent {
+            id: format!("ev-{}", event.serial),
+            from_other_run: (event.run != own).then_some(event.run),
+            topic: &event.topic,
+            from: &event.from,
+            message: &event.text,
+            data: event.data.as_deref().map(|data| parse_losslessly(data).unwrap_or_else(|| data.into())),
+            timestamp: event.sent_at.iso(),
+        };
+        Ok((event.serial, json!(listed)))
+    });
+    let found = page(items, &from, 0)?;
+    let dropped = tx.state.team_record(&team.name).events_dropped_until.filter(|until| is_new(*until));
+    let warning = dropped.map(|until| {
+        format!(
+            "Events up to {} were dropped: the backlog keeps the last {}.",
+            until.iso(),
+            team.memory.max_events
+        )
+    });
+    Ok(EventsRead {
+        topic: one_line(&topic, 100),
+        count: found.items.len(),
+        events: found.items,
+        cursor: found.cursor,
+        warning,
+        team: team.name.clone(),
+    })
+}
+
+pub(super) fn list_topics(
+    tx: &Tx<'_>,
+    permit: &Permit<'_>,
+    ListTopics { cursor }: ListTopics,
+) -> Result<TopicsListed> {
+    let from = Cursor::parse(cursor.as_ref())?;
+    let topics: BTreeSet<_> = tx.events_for(permit.seat().run).map(|event| &event.topic).collect();
+    let rest = topics.iter().filter(|topic| topic.folded() >= from.position.as_str());
+    let found = page(rest.map(|topic| Ok((topic.folded(), json!(topic)))), &from, 0)?;
+    Ok(TopicsListed {
+        count: found.items.len(),
+        topics: found.items,
+        cursor: found.cursor,
+        hint: "Read one with \"topic\".",
+        team: permit.team().name.clone(),
+    })
+}

@@ -1,0 +1,213 @@
+//! Starting, looking up, steering and ending a run.
+
+use serde_json::json;
+
+use super::finding::{claim, reports_here, select_run, team_run, working_for};
+use super::planning::{list_created, require_descriptions};
+use super::rights::Permit;
+use super::stated;
+use super::update::NOT_HANDED_IN;
+use crate::base::ids::RunId;
+use crate::base::page::single;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{clip, list, list_of, one_line, quoted};
+use crate::chat::rights::Claim;
+use crate::protocol::teams::runs::{
+    ActiveRun, ActiveRuns, CancelRun, Canceled, CompleteRun, Consolidation, KeptLesson, QueryRun, ResumeRun,
+    Resumed, RunCompletion, RunFound, RunSummary, Spent, StartRun, Started, TellRun, Told,
+};
+use crate::teams::access::Caller;
+use crate::teams::prose::board::halt_of;
+use crate::teams::state::{Job, Run, RunStatus};
+use crate::teams::status::Status;
+use crate::teams::tx::Tx;
+
+pub(super) fn start(tx: &mut Tx<'_>, permit: &Permit<'_>, command: StartRun) -> Result<Started> {
+    let (team, goal) = (permit.team(), stated(&command.goal, "goal", "what the team should achieve")?);
+    require_descriptions(&command.tasks)?;
+    let run = tx.start_run(permit.caller(), goal, &command.tasks)?;
+    tx.settle();
+    let (listed, rest) = list_created(tx, &tx.state.tasks.by().run.all(&run), &command.tasks);
+    let (tasks, workflow_tasks) =
+        if team.workflow.stages.is_empty() { (listed, Vec::new()) } else { (Vec::new(), listed) };
+    let note = "The result will be posted to this conversation. Tell the user that the team has started, and end your turn.";
+    Ok(Started {
+        run: run.into(),
+        status: tx.state.runs[&run].status(),
+        orchestrator: team.orchestrator.clone(),
+        team_agents: team.members.iter().map(|member| clip(member.name.as_str(), 40).into()).collect(),
+        note: Some(note.into()),
+        tasks,
+        workflow_tasks,
+        rest,
+    })
+}
+
+/// A run that is not there is an answer here, and no refusal.
+pub(super) fn query(tx: &Tx<'_>, permit: &Permit<'_>, QueryRun { cursor }: QueryRun) -> Result<RunFound> {
+    let (caller, team) = (permit.caller(), &permit.team().name);
+    let working = working_for(tx, caller);
+    let run = match (&permit.about.run, caller.seat(), working.len()) {
+        (Some(id), ..) => match team_run(tx, caller, id)? {
+            Some(run) => run,
+            None => {
+                let message =
+                    format!("Team {team} has no run {}. Working now: {}.", quoted(id), list(&working));
+                return Ok(RunFound::NotFound { message });
+            }
+        },
+        (None, None, 0) => {
+            let message = format!("Team {team} has no run under way. Give run_id to see one that has ended.");
+            return Ok(RunFound::NoActiveRun {
+                message,
+                last_run_id: tx.last_ended_run(caller.asker, team)?,
+            });
+        }
+        (None, None, 2..) => {
+            let brief = |run: &Run| ActiveRun {
+                run_id: run.id,
+                status: run.status(),
+                goal: one_line(&run.goal, 100),
+            };
+            let active_runs = working.iter().map(|id| brief(&tx.state.runs[id])).collect();
+            return single(json!(ActiveRuns { active_runs }), cursor.as_ref()).map(RunFound::Page);
+        }
+        _ => select_run(tx, caller, None)?,
+    };
+    single(json!(summary(tx, caller, &run)), cursor.as_ref()).map(RunFound::Page)
+}
+
+fn summary<'r>(tx: &Tx<'_>, caller: &Caller<'r>, run: &'r Run) -> RunSummary<'r> {
+    let (counts, usage, end) = (tx.task_counts(run), run.total_usage(), run.end.as_ref());
+    let waiting: Vec<_> = tx.needs_from_person(run).take(10).collect();
+    let may_read = claim(tx, caller, run) == Claim::Full;
+    RunSummary {
+        run_id: run.id,
+        status: run.status(),
+        goal: &run.goal,
+        instructions: Some(&run.instructions[..]).filter(|given| may_read && !given.is_empty()),
+        orchestrator: caller.team.orchestrator.as_ref(),
+        started_at: run.started_at.iso(),
+        tasks: Status::ALL.map(|status| (status, counts.get(&status).copied().unwrap_or(0))).into(),
+        round_count: run.rounds,
+        usage: Spent { turns: usage.turns, tokens: usage.tokens },
+        waiting_for_user: Some(waiting).filter(|waiting| !waiting.is_empty()),
+        completed_at: end.map(|end| end.at.iso()),
+        reason: end.and_then(|end| end.reason.as_deref()),
+        result: end.and_then(|end| end.result.as_deref()).filter(|_| may_read),
+    }
+}
+
+pub(super) fn complete(tx: &mut Tx<'_>, permit: &Permit<'_>, command: CompleteRun) -> Result<RunCompletion> {
+    let (caller, run) = (permit.caller(), permit.run().id);
+    if permit.run().status() == RunStatus::Completed {
+        return Ok(RunCompletion::Already { run_id: run, status: "already_completed" });
+    }
+    let result = command.result.as_deref().or(command.message.as_deref());
+    require_work_done(tx, caller, run, result)?;
+    tx.require_referent(&Job::Lead(run), command.result.as_ref().filter(|_| caller.seat().is_some()))?;
+    if let Some(unread) = caller.seat().and_then(|seat| tx.show_unseen(seat.attempt, None)) {
+        return Ok(RunCompletion::PutOff {
+            run_id: run,
+            status: RunStatus::Working,
+            unread,
+            note: NOT_HANDED_IN,
+        });
+    }
+    // An orchestrator that was woken again may point to what it has said.
+    match result {
+        Some(result) => tx.close_run(run, Some(&tx.with_said(&Job::Lead(run), result))),
+        None => tx.close_without_result(run),
+    }
+    Ok(describe_end(tx, caller, run))
+}
+
+fn require_work_done(tx: &Tx<'_>, caller: &Caller<'_>, run: RunId, result: Option<&str>) -> Result<()> {
+    let tasks = tx.state.tasks.by();
+    if tasks.active(run).next().is_some() {
+        let open = tasks.active(run).map(|id| format!("{id} ({})", tx.task(id).status));
+        let open = list_of(tasks.active_count(run), open);
+        refuse!(
+            Conflict,
+            "These tasks have not ended: {open}. End your turn and let them finish, or cancel them first."
+        );
+    }
+    if let Some(id) = tasks.awaiting_words.iter(&run).next() {
+        let assignee = &tx.task(*id).assignee;
+        refuse!(
+            Conflict,
+            "{id} has no result yet: that comes as {assignee}'s reply. End your turn, and let it finish."
+        );
+    }
+    let team = caller.team;
+    if !tasks.run.any(&run)
+        && team.workflow.needs_a_task(team.orchestrator.as_ref().filter(|_| caller.seat().is_some()))
+    {
+        refuse!(
+            Conflict,
+            "This team's work must pass its gate, and only a task can. Create one with team_task; it may be for yourself."
+        );
+    }
+    if !tasks.run.any(&run) && result.is_none() {
+        refuse!(
+            Conflict,
+            "This run has no tasks. Create some with team_task, or give the answer in \"result\"."
+        );
+    }
+    Ok(())
+}
+
+fn describe_end(tx: &Tx<'_>, caller: &Caller<'_>, run: RunId) -> RunCompletion {
+    let learnings = tx.best_learnings(run, 10).into_iter().map(|learning| KeptLesson {
+        key: learning.memory_key(),
+        value: clip(&learning.content, 120).into(),
+        confidence: learning.confidence,
+        category: learning.category,
+    });
+    let (ended, kept) = (&tx.state.runs[&run], || tx.learnings_at(run));
+    RunCompletion::Ended {
+        run_id: run,
+        status: ended.status(),
+        reason: ended.end.as_ref().and_then(|end| Some(one_line(end.reason.as_ref()?, 500))),
+        ends_turn: caller.seat().map(|_| true),
+        learnings: learnings.collect(),
+        consolidation: caller.team.knowledge.consolidate.then(|| Consolidation {
+            count: kept().count(),
+            categories: kept().map(|kept| kept.category.as_str()).collect(),
+        }),
+    }
+}
+
+pub(super) fn tell(tx: &mut Tx<'_>, permit: &Permit<'_>, TellRun { message }: TellRun) -> Result<Told> {
+    let run = permit.run();
+    tx.tell(run.id, stated(&message, "message", "what the team must know")?)?;
+    Ok(Told {
+        run_id: run.id,
+        status: RunStatus::Working,
+        told: true,
+        note: "Members see it before they hand in. Work that is already completed is not redone.",
+        team: run.team.clone(),
+        halt: halt_of(run),
+    })
+}
+
+pub(super) fn cancel(
+    tx: &mut Tx<'_>,
+    permit: &Permit<'_>,
+    CancelRun { reason }: CancelRun,
+) -> Result<Canceled> {
+    let (run_id, status) = (permit.run().id, RunStatus::Canceled);
+    let reason = one_line(reason.as_deref().unwrap_or("the requester canceled it"), 1000);
+    Ok(Canceled { run_id, status, tasks_canceled: tx.abort_run(run_id, status, "run_canceled", &reason) })
+}
+
+pub(super) fn resume(tx: &mut Tx<'_>, permit: &Permit<'_>, _: ResumeRun) -> Result<Resumed> {
+    let (person, old) = (permit.asker, permit.run());
+    if old.end.is_none() && tx.has_used_allowance(old.id) {
+        return Ok(Resumed::Unpaused { notice: tx.let_go_on(old.id) });
+    }
+    let is_as_before = person.is_behind(&old.origin) && reports_here(old, person);
+    let new = tx.resume_run(permit.team(), old, if is_as_before { &old.origin } else { person.origin })?;
+    let tasks_kept = tx.state.tasks.by().status.count(&(new, Status::Completed));
+    Ok(Resumed::Restarted { old: old.id, new, tasks_kept })
+}

@@ -1,0 +1,187 @@
+//! Direct messages, questions, broadcasts and topic events.
+
+use serde_json::{Value, json};
+
+use super::rights::Permit;
+use super::stated;
+use super::turn_end::is_done;
+use crate::base::limits::{KEY_CHARS, MESSAGE_WAKES_PER_RUN, NAME_CHARS, UNREAD_MESSAGES};
+use crate::base::name::Name;
+use crate::base::page::leading;
+use crate::base::reading::is_bare_thanks;
+use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::text::{fold, is_longer_than, one_line};
+use crate::protocol::WakeReason;
+use crate::protocol::teams::mail::{Delivery, Published, SendMail, Sent};
+use crate::teams::access::Seated;
+use crate::teams::config::{Member, Team};
+use crate::teams::state::{Event, Job, Message, TeamRecord};
+use crate::teams::tx::Tx;
+
+const RECIPIENTS_CHARS: usize = 8000;
+
+pub(super) fn send(tx: &mut Tx<'_>, permit: &Permit<'_>, command: SendMail) -> Result<Sent> {
+    let (team, seat, text) =
+        (permit.team(), permit.seat(), stated(&command.message, "message", "what to say")?);
+    let direct = match tx.state.unless_nobody(team, seat.run, &command.to) {
+        to if command.expect_reply => Some(send_question(tx, team, seat, to, text)?),
+        None if command.topic.is_none() => {
+            refuse!(Invalid, "Give \"to\" (a member, or \"all\"), \"topic\", or both.")
+        }
+        None => None,
+        Some(to) if fold(to) == "all" => Some(broadcast(tx, team, seat, text)?),
+        Some(to) => Some(send_direct(tx, team, seat, to, text)?),
+    };
+    let event = match &command.topic {
+        Some(topic) => Some(publish(tx, team, seat, topic, &command)?),
+        None if command.data.as_deref().is_some_and(|data| data.trim() != "{}") => {
+            refuse!(Invalid, "\"data\" goes with a topic. For a member, put it in the message.")
+        }
+        None => None,
+    };
+    let is_woken_to_answer = matches!(tx.state.sessions[&seat.attempt].job, Job::Reply(_));
+    let may_end =
+        command.expect_reply || (is_woken_to_answer && matches!(direct, Some(Delivery::Answer { .. })));
+    let ends_turn = (may_end && is_done(tx, seat)).then_some(true);
+    let target = command.to.as_ref().or(command.topic.as_ref()).map(|target| one_line(target, NAME_CHARS));
+    tx.log(&team.name, "message_sent", target.unwrap_or_default(), text, json!({ "run_id": seat.run }));
+    Ok(Sent { from: seat.member.name.clone(), team: team.name.clone(), direct, event, ends_turn })
+}
+
+fn broadcast(tx: &mut Tx<'_>, team: &Team, seat: &Seated<'_>, text: &str) -> Result<Delivery> {
+    let roster = tx.state.roster(team, seat.run);
+    let others: Vec<_> =
+        roster.iter().map(|member| &member.name).filter(|name| **name != seat.member.name).collect();
+    for name in &others {
+        deliver(tx, team, seat, name, text, false)?;
+    }
+    let recipients = leading(others.iter().copied().cloned(), RECIPIENTS_CHARS);
+    Ok(Delivery::Broadcast { sent: true, broadcast: true, recipients, count: others.len() })
+}
+
+fn send_question(
+    tx: &mut Tx<'_>,
+    team: &Team,
+    seat: &Seated<'_>,
+    to: Option<&str>,
+    text: &str,
+) -> Result<Delivery> {
+    let to = to.filter(|to| fold(to) != "all");
+    let to = to.ok_or_else(|| refusal!(Invalid, "expect_reply needs one member in \"to\"."))?;
+    let to = tx.state.find_member(team, seat.run, to)?;
+    let parked = tx.ask_member(seat, &to, text)?;
+    let note = "End your turn: you are woken with the answer, or without it if none comes in time.";
+    Ok(Delivery::Question { sent: true, to, parked_task: parked, note })
+}
+
+fn send_direct(tx: &mut Tx<'_>, team: &Team, seat: &Seated<'_>, to: &str, text: &str) -> Result<Delivery> {
+    let to = &tx.state.find_member(team, seat.run, to)?;
+    if let Some(task) = tx.question_answered_by(seat, to) {
+        let question = one_line(tx.task(task).message.as_deref().unwrap_or_default(), 300);
+        tx.answer(task, text);
+        let note = "It counts as your answer to this question. If it was not one, send that now.";
+        return Ok(Delivery::Answer { sent: true, to: to.clone(), answered_task: task, question, note });
+    }
+    let is_thanks = is_bare_thanks(text, to.as_str());
+    let is_bare = team.member(to).is_some_and(Member::is_bare);
+    if is_bare && !is_thanks && !tx.state.tasks.by().load.any(&(seat.run, to.clone())) {
+        refuse!(
+            Conflict,
+            "{to} has no tools and no task, so it would never read this. Ask with expect_reply, or make it a task."
+        );
+    }
+    deliver(tx, team, seat, to, text, !is_thanks)?;
+    let may_wake = !is_thanks
+        && !is_bare
+        && tx.is_working(seat.run)
+        && tx.state.runs[&seat.run].message_wakes < MESSAGE_WAKES_PER_RUN;
+    let note = if team.is_led_by(to) {
+        Some(format!("{to} reads it at its next turn. For an answer now, set your task to INPUT_REQUIRED."))
+    } else if may_wake && *to != seat.member.name {
+        tx.enqueue(Job::Mail(seat.run, to.clone()), seat.run, to, WakeReason::Message);
+        None
+    } else {
+        Some(format!("{to} reads it at its next turn."))
+    };
+    Ok(Delivery::Message { sent: true, to: to.clone(), note })
+}
+
+fn publish(
+    tx: &mut Tx<'_>,
+    team: &Team,
+    seat: &Seated<'_>,
+    topic: &str,
+    command: &SendMail,
+) -> Result<Published> {
+    // Its folded form, in which one character can become 18, goes into cursors.
+    let is_long = is_longer_than(topic, NAME_CHARS) || is_longer_than(&fold(topic), KEY_CHARS);
+    if topic.trim() == "*" || is_long || topic.contains(char::is_control) {
+        refuse!(
+            Invalid,
+            "Name the topic with a few words: one line, at most {NAME_CHARS} characters, and not \"*\"."
+        );
+    }
+    let serial = put_event(tx, team, seat, topic, command);
+    let is_text = command.data.as_deref().is_some_and(|data| serde_json::from_str::<Value>(data).is_err());
+    Ok(Published {
+        published: true,
+        topic: topic.to_owned(),
+        event_id: format!("ev-{serial}"),
+        warning: is_text.then_some("\"data\" is not valid JSON, so it was kept as text."),
+    })
+}
+
+fn deliver(
+    tx: &mut Tx<'_>,
+    team: &Team,
+    seat: &Seated<'_>,
+    to: &Name,
+    text: &str,
+    direct: bool,
+) -> Result<()> {
+    let may_be_full = tx.state.messages.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES;
+    if may_be_full && tx.unread(seat.run, to).count() >= UNREAD_MESSAGES {
+        refuse!(
+            Limit,
+            "{to} has {UNREAD_MESSAGES} unread messages, which is the limit. Send no more until they are read."
+        );
+    }
+    tx.state.messages.put(Message {
+        serial: tx.ledger.serial.next(),
+        team: team.name.clone(),
+        run: seat.run,
+        home: tx.state.runs[&seat.run].home(),
+        from: seat.member.name.clone(),
+        to: to.clone(),
+        text: text.into(),
+        sent_at: tx.ledger.now,
+        direct,
+        shown_in: None,
+        previewed: false,
+    });
+    Ok(())
+}
+
+/// Adds an event to its chat's backlog, drops the oldest beyond the limit, and gives its serial.
+fn put_event(tx: &mut Tx<'_>, team: &Team, seat: &Seated<'_>, topic: &str, command: &SendMail) -> u64 {
+    let serial = tx.ledger.serial.next();
+    tx.state.events.put(Event {
+        serial,
+        team: team.name.clone(),
+        run: seat.run,
+        home: tx.state.runs[&seat.run].home(),
+        topic: Name::new(topic),
+        from: seat.member.name.clone(),
+        text: command.message.as_str().into(),
+        data: command.data.as_deref().map(Into::into),
+        sent_at: tx.ledger.now,
+    });
+    let (backlog, own) = (tx.state.events.by(), (team.name.clone(), tx.state.runs[&seat.run].home()));
+    let excess = backlog.count(&own).saturating_sub(team.memory.max_events);
+    for oldest in backlog.iter(&own).take(excess).copied().collect::<Vec<_>>() {
+        let events_dropped_until = Some(tx.state.events[&oldest].sent_at);
+        tx.state.teams.put(TeamRecord { events_dropped_until, ..tx.state.team_record(&team.name) });
+        tx.state.events.remove(&oldest);
+    }
+    serial
+}

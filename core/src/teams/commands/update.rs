@@ -1,0 +1,206 @@
+//! Changing a task: works out what the caller asks for, and has each part of it judged and done.
+
+use super::finding::only_task_of;
+use super::moves::make_move;
+use super::output::{store_learning, store_output};
+use super::parties::{authorize_move, authorize_note, authorize_reassignment};
+use super::rights::Permit;
+use super::turn_end::{closing, is_done};
+use crate::base::ids::TaskId;
+use crate::base::reading::is_nothing;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{clip, list};
+use crate::protocol::teams::tasks::{Restated, TaskUpdate, UpdateTask, Updated};
+use crate::teams::access::Caller;
+use crate::teams::state::{Job, Task};
+use crate::teams::status::{Party, Status};
+use crate::teams::tools::example;
+use crate::teams::tx::Tx;
+
+pub(super) const NOT_HANDED_IN: &str =
+    "Nothing was handed in, because these came while you worked. Act on them, then call again.";
+
+pub(super) fn update(tx: &mut Tx<'_>, permit: &Permit<'_>, command: UpdateTask) -> Result<TaskUpdate> {
+    let (caller, task, command) = (permit.caller(), permit.task(), &command);
+    let id = task.id;
+    let holder = caller.seat().filter(|seat| only_task_of(tx, seat.attempt) == Some(id));
+    let target = prepare(tx, caller, task, command)?;
+    store_output(tx, caller, task, target, command)?;
+    let dependents = tx.state.tasks.by().dependents.iter(&id).copied();
+    let mut unblocked: Vec<_> = dependents
+        .take_while(|_| target == Some(Status::Completed))
+        .filter(|id| tx.task(*id).status == Status::Blocked)
+        .collect();
+    let learning_captured = store_learning(tx, id, target, command).then_some(true);
+    let mut aftermath = None;
+    if let Some(to) = target {
+        tx.check_gate(caller, id, to)?;
+        // The caller must read its news before it hands in or approves.
+        if let Some(seat) = caller.seat().filter(|_| to == Status::Completed)
+            && let Some(unread) = tx.show_unseen(seat.attempt, (task.status == Status::Working).then_some(id))
+        {
+            tx.put_off_result(task);
+            let (status, assigned_to) = (task.status, task.assignee.clone());
+            return Ok(TaskUpdate::PutOff { task_id: id, status, assigned_to, unread, note: NOT_HANDED_IN });
+        }
+        aftermath = make_move(tx, caller, id, to, command)?;
+    }
+    unblocked.retain(|id| tx.task(*id).status == Status::Pending);
+    unblocked.truncate(100);
+    tx.settle();
+    let updated = Updated {
+        learning_captured,
+        aftermath,
+        unblocked_tasks: Some(unblocked).filter(|ids| !ids.is_empty()),
+        ends_turn: holder.is_some_and(|seat| is_done(tx, seat)).then_some(true),
+        ..describe(tx, id)
+    };
+    Ok(TaskUpdate::Made(Box::new(closing(tx, caller, command.is_final, updated))))
+}
+
+/// Judges the update, makes any note or change of assignee, and gives the status that is asked for.
+fn prepare(
+    tx: &mut Tx<'_>,
+    caller: &Caller<'_>,
+    task: &Task,
+    command: &UpdateTask,
+) -> Result<Option<Status>> {
+    refuse_fixed_fields(task, &command.restated)?;
+    let named = tx.state.unless_nobody(caller.team, task.run, &command.assign_to);
+    let named = named.map(|name| tx.state.find_member(caller.team, task.run, name)).transpose()?;
+    let new_assignee = named.filter(|name| *name != task.assignee);
+    let target = target_status(caller, task, command, new_assignee.is_some());
+    match target {
+        Some(to) => authorize_move(tx, caller, task, to)?,
+        None if new_assignee.is_none() => add_note(tx, caller, task, command)?,
+        None => {}
+    }
+    if let Some(name) = new_assignee {
+        hand_over(tx, caller, task, name.as_str(), target, command)?;
+    }
+    let job = if task.status == Status::InReview { Job::Review(task.id) } else { Job::Work(task.id) };
+    let feedback = command.message.as_ref().filter(|_| target == Some(Status::RevisionRequested));
+    tx.require_referent(&job, feedback.or(command.result.as_ref()))?;
+    Ok(target)
+}
+
+fn describe(tx: &Tx<'_>, id: TaskId) -> Updated {
+    let task = tx.task(id);
+    let note = if task.awaits_words.is_some() {
+        Some("It has no result yet. Give it now, as your reply, and end your turn.".into())
+    } else {
+        (task.waiting.is_some() && task.status != Status::Failed)
+            .then(|| format!("{} End your turn: you are woken if you are needed.", tx.explain_status(task)))
+    };
+    Updated {
+        task_id: id,
+        learning_captured: None,
+        aftermath: None,
+        unblocked_tasks: None,
+        ends_turn: None,
+        status: task.status,
+        assigned_to: task.assignee.clone(),
+        result: task.result.as_deref().map(|text| clip(text, 300).into()),
+        message: task.message.as_deref().map(|text| clip(text, 300).into()),
+        deliverables_count: Some(task.deliverables.len()).filter(|count| *count > 0),
+        note,
+    }
+}
+
+/// An update that changes neither status nor assignee.
+fn add_note(tx: &mut Tx<'_>, caller: &Caller<'_>, task: &Task, command: &UpdateTask) -> Result<()> {
+    authorize_note(caller, task)?;
+    let has_more = command.result.is_some() || !command.deliverables.is_empty() || command.lesson().is_some();
+    match &command.message {
+        None if has_more => {}
+        None => refuse!(
+            Invalid,
+            "There is nothing to change. Give status, result, message, deliverables or another assign_to."
+        ),
+        Some(_) if task.status.has_ended() || task.waiting.is_some() => {
+            refuse!(
+                Conflict,
+                "{} is {}, so it takes no note. Give a status too: {}.",
+                task.id,
+                task.status,
+                list(task.status.next())
+            )
+        }
+        Some(note) => set_note(tx, caller, task.id, note)?,
+    }
+    Ok(())
+}
+
+fn set_note(tx: &mut Tx<'_>, caller: &Caller<'_>, id: TaskId, note: &str) -> Result<()> {
+    if !caller.is(Party::Assignee, tx.task(id)) {
+        tx.add_note_for_assignee(id, note)?;
+    }
+    write_note(tx, id, note);
+    Ok(())
+}
+
+fn write_note(tx: &mut Tx<'_>, id: TaskId, note: &str) {
+    let now = tx.ledger.now;
+    tx.state.tasks.update(&id, |task| (task.message, task.updated_at) = (Some(note.into()), now));
+    tx.log_task(id, "task_updated", note);
+}
+
+fn hand_over(
+    tx: &mut Tx<'_>,
+    caller: &Caller<'_>,
+    task: &Task,
+    name: &str,
+    target: Option<Status>,
+    command: &UpdateTask,
+) -> Result<()> {
+    let id = task.id;
+    authorize_reassignment(caller, task)?;
+    let route = tx.route_for(caller, task.run, Some(name), &[])?;
+    match (task.status, target) {
+        (Status::Failed, Some(Status::Pending))
+        | (Status::Completed | Status::InReview, Some(Status::RevisionRequested)) => {}
+        (Status::Blocked | Status::Pending, None) => {}
+        // Starting again costs as much as a revision.
+        (Status::Working | Status::InputRequired | Status::RevisionRequested, None) => {
+            tx.spend_round(task.run)?
+        }
+        (_, Some(to)) => refuse!(Invalid, "Reassign {id} or set it to {to}, but not both in one call."),
+        (status, None) => refuse!(
+            Conflict,
+            "{id} is {status}, so it cannot be reassigned. Request a revision, or create a new task."
+        ),
+    }
+    tx.reassign(id, route);
+    if let Some(note) = command.message.as_ref().filter(|_| target.is_none()) {
+        set_note(tx, caller, id, note)?;
+    }
+    Ok(())
+}
+
+fn refuse_fixed_fields(task: &Task, restated: &Restated) -> Result<()> {
+    let is_new = |wanted: &String| {
+        !is_nothing(wanted) && TaskId::parse(wanted).is_none_or(|id| !task.depends_on.contains(&id))
+    };
+    let is_reworded =
+        restated.description.as_deref().is_some_and(|text| text != &*task.description && !is_nothing(text));
+    if is_reworded || restated.depends_on.iter().any(is_new) || restated.has_other_tasks {
+        refuse!(
+            Invalid,
+            "An update is for one task, and cannot change its description or depends_on. Leave them out, or create a new task. {}",
+            example("team_task", "update")
+        );
+    }
+    Ok(())
+}
+
+/// The status that the caller means, where it says so in other words.
+fn target_status(caller: &Caller<'_>, task: &Task, command: &UpdateTask, reassigns: bool) -> Option<Status> {
+    let answers = command.message.is_some() && !reassigns && !caller.is(Party::Assignee, task);
+    match (task.status, command.status) {
+        (Status::Working, Some(Status::InReview)) => Some(Status::Completed),
+        (Status::Failed, None | Some(Status::Pending)) if reassigns => Some(Status::Pending),
+        (_, Some(Status::Pending)) if reassigns => None,
+        (Status::InputRequired, None) if answers => Some(Status::Working),
+        (_, asked) => asked,
+    }
+}

@@ -1,0 +1,36 @@
+//! What a person decides on a task that waits for them.
+
+use super::rights::Permit;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::quoted;
+use crate::protocol::teams::tasks::{Answer, Answered, Approve, Approved, Reject, Rejected};
+use crate::teams::tx::Tx;
+
+pub(super) fn approve(tx: &mut Tx<'_>, permit: &Permit<'_>, Approve { note }: Approve) -> Result<Approved> {
+    let (id, note) = (permit.task().id, Some(note.as_str()).filter(|note| !note.is_empty()));
+    // A mistyped id must not approve whatever else is waiting.
+    if let Some(words) = note.filter(|_| permit.about.task.is_none()) {
+        refuse!(Invalid, "{} is not a task id. To approve {id}, send /team approve {id}.", quoted(words));
+    }
+    tx.approve_task(id, note, "approved by a person");
+    Ok(Approved { task_id: id })
+}
+
+pub(super) fn reject(tx: &mut Tx<'_>, permit: &Permit<'_>, Reject { feedback }: Reject) -> Result<Rejected> {
+    let id = permit.task().id;
+    if feedback.is_empty() {
+        refuse!(Invalid, "Say what to change: /team reject {id} followed by your feedback.");
+    }
+    tx.send_back(id, &feedback);
+    let task = tx.task(id);
+    Ok(Rejected { task_id: id, sent_back_to: tx.is_working(task.run).then(|| task.assignee.clone()) })
+}
+
+pub(super) fn answer(tx: &mut Tx<'_>, permit: &Permit<'_>, Answer { answer }: Answer) -> Result<Answered> {
+    let id = permit.task().id;
+    if answer.is_empty() {
+        refuse!(Invalid, "Give the answer: /team answer {id} followed by it.");
+    }
+    tx.answer(id, &answer);
+    Ok(Answered { task_id: id, assigned_to: tx.task(id).assignee.clone() })
+}
