@@ -479,6 +479,8 @@ fn the_disk_and_the_database_are_judged() {
     host.fact(json!({ "free_bytes": null })).fires("disk", &["Warning", "cannot be read"]);
     host.fact(json!({ "database_fault": "Permission denied" }))
         .fires("database", &["Error", "Permission denied"]);
+    host.fact(json!({ "database_fault": "It is too new.", "database_remedy": "Upgrade Troupe." }))
+        .fires("database", &["Error", "It is too new.", "Stop the gateway. Upgrade Troupe."]);
 }
 
 #[test]

@@ -4,9 +4,6 @@ use std::fmt;
 
 use serde::Serialize;
 
-/// In a message, what comes between the value that was wanted and the one that was there.
-pub(crate) const FOUND: &str = ", but found ";
-
 /// A mistake in a config.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -18,6 +15,9 @@ pub struct Problem {
     pub path: String,
     /// What is wrong, and how to fix it.
     pub message: String,
+    /// The message without the value that was found, if it quotes that.
+    #[serde(skip)]
+    pub(crate) discreet: Option<String>,
 }
 
 /// How much a [`Problem`] matters.
@@ -34,13 +34,12 @@ pub enum Severity {
 
 impl Problem {
     pub(crate) fn error(path: &str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, path: path.to_owned(), message: message.into() }
+        Self { severity: Severity::Error, path: path.to_owned(), message: message.into(), discreet: None }
     }
 
     /// A value in the wrong place may be a secret, and its path is enough to find it.
     pub(crate) fn without_value(&self) -> Self {
-        let wanted = self.message.split_once(FOUND).map(|(wanted, _)| format!("{wanted}."));
-        Self { message: wanted.unwrap_or_else(|| self.message.clone()), ..self.clone() }
+        Self { message: self.discreet.as_ref().unwrap_or(&self.message).clone(), ..self.clone() }
     }
 
     pub(crate) fn warning(path: &str, message: impl Into<String>) -> Self {

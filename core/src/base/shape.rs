@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::base::json::{has_inexact_number, is_comment, parse_embedded};
 use crate::base::limits::{LIST_ENTRIES, MISTAKES};
-use crate::base::problem::{FOUND, Problem};
+use crate::base::problem::Problem;
 use crate::base::reading::{entries_in, meant_choice, meant_key, stands_for_nothing};
 use crate::base::text::{clip, fold, quoted, suggest};
 
@@ -97,7 +97,7 @@ impl Fitter<'_> {
         if let Some((word, text)) = schema[OR_WORD].as_str().zip(value.as_str()) {
             if fold(text) != word {
                 let choices = format!("\"{word}\", or an object, written {{…}}");
-                self.problems.push(Problem::error(path, expected(&choices, &value)));
+                self.problems.push(expected(&choices, &value).at(path));
             }
             return (fold(text) == word).then(|| word.into());
         }
@@ -118,7 +118,7 @@ impl Fitter<'_> {
             Some("number") => number(&value).map(Value::from),
             _ => Ok(value),
         };
-        fitted.map_err(|message| self.problems.push(Problem::error(path, message))).ok()
+        fitted.map_err(|misfit| self.problems.push(misfit.at(path))).ok()
     }
 
     /// Whether it has stopped reading, so that what it gave back lacks more than was reported.
@@ -126,14 +126,14 @@ impl Fitter<'_> {
         self.problems.len() >= MISTAKES
     }
 
-    fn unwrap_json(&self, value: Value) -> Result<Value, String> {
+    fn unwrap_json(&self, value: Value) -> Result<Value, Misfit> {
         let Some(text) = value.as_str().filter(|_| self.writer == Writer::Model) else { return Ok(value) };
         let parsed =
             parse_embedded(text).map_err(|cause| format!("The JSON in this text is refused: {cause}."));
         Ok(parsed?.unwrap_or(value))
     }
 
-    fn object(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, String> {
+    fn object(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, Misfit> {
         let given = match (self.unwrap_json(value)?, schema[SHORTHAND].as_str()) {
             (Value::Object(given), _) => given,
             (text @ Value::String(_), Some(key)) => Map::from_iter([(key.to_owned(), text)]),
@@ -182,7 +182,7 @@ impl Fitter<'_> {
         known.and_then(|known| meant_key(written, known.keys().map(String::as_str))).unwrap_or(written)
     }
 
-    fn array(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, String> {
+    fn array(&mut self, value: Value, schema: &Value, path: &str) -> Result<Value, Misfit> {
         let (mut items, is_list) = match self.unwrap_json(value)? {
             Value::Array(items) => (items, true),
             single => (vec![single], false),
@@ -222,7 +222,7 @@ impl Fitter<'_> {
         Ok(fitted.into())
     }
 
-    fn string(&self, value: Value, schema: &Value) -> Result<Value, String> {
+    fn string(&self, value: Value, schema: &Value) -> Result<Value, Misfit> {
         let text = match value {
             Value::String(text) => text,
             Value::Number(_) if has_inexact_number(&value) => {
@@ -238,7 +238,7 @@ impl Fitter<'_> {
         let choice = meant_choice(&text, choices(schema));
         let unknown =
             || format!("{} is not a choice here. {}", quoted(&text), suggest(&text, choices(schema)));
-        choice.map(Value::from).ok_or_else(unknown)
+        Ok(choice.map(Value::from).ok_or_else(unknown)?)
     }
 }
 
@@ -267,9 +267,9 @@ fn is_padding(item: &Value, schema: &Value) -> bool {
     fields.iter().all(|field| is_blank(field) || is_choice(field.0))
 }
 
-fn check_length(entries: usize) -> Result<(), String> {
+fn check_length(entries: usize) -> Result<(), Misfit> {
     if entries > LIST_ENTRIES {
-        return Err(format!("It has {entries} entries, and the limit is {LIST_ENTRIES}. Use fewer."));
+        return Err(format!("It has {entries} entries, and the limit is {LIST_ENTRIES}. Use fewer.").into());
     }
     Ok(())
 }
@@ -286,21 +286,40 @@ fn unknown_key(key: &str, schema: &Value) -> String {
     }
 }
 
-fn expected(what: &str, found: &Value) -> String {
-    format!("Expected {what}{FOUND}{}.", clip(&found.to_string(), 60))
+/// A [`Problem`] whose path is not known yet.
+struct Misfit {
+    message: String,
+    discreet: Option<String>,
 }
 
-fn boolean(value: &Value) -> Result<Value, String> {
+impl Misfit {
+    fn at(self, path: &str) -> Problem {
+        Problem { discreet: self.discreet, ..Problem::error(path, self.message) }
+    }
+}
+
+impl<Words: Into<String>> From<Words> for Misfit {
+    fn from(message: Words) -> Self {
+        Self { message: message.into(), discreet: None }
+    }
+}
+
+fn expected(what: &str, found: &Value) -> Misfit {
+    let message = format!("Expected {what}, but found {}.", clip(&found.to_string(), 60));
+    Misfit { message, discreet: Some(format!("Expected {what}.")) }
+}
+
+fn boolean(value: &Value) -> Result<Value, Misfit> {
     let spelled = value.as_str().and_then(|text| fold(text).parse().ok());
     value.as_bool().or(spelled).map(Value::from).ok_or_else(|| expected("true or false", value))
 }
 
-fn number(value: &Value) -> Result<f64, String> {
+fn number(value: &Value) -> Result<f64, Misfit> {
     let spelled = value.as_str().and_then(|text| text.trim().parse().ok());
     value.as_f64().or(spelled).filter(|number| number.is_finite()).ok_or_else(|| expected("a number", value))
 }
 
-fn whole_number(value: &Value, schema: &Value) -> Result<Value, String> {
+fn whole_number(value: &Value, schema: &Value) -> Result<Value, Misfit> {
     let least = schema["minimum"].as_f64().unwrap_or(0.0);
     let most = schema["maximum"].as_f64().unwrap_or(f64::from(u32::MAX));
     let whole = number(value).ok().filter(|number| number.fract() == 0.0 && (least..=most).contains(number));

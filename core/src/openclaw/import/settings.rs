@@ -221,7 +221,7 @@ impl<'a> Draft<'a> {
                 .iter()
                 .find(|other| (&other.path, other.severity) == (&problem.path, problem.severity));
             let message = "The value that the environment gives it is not valid.".to_owned();
-            same.map_or(Problem { message, ..problem.clone() }, Problem::without_value)
+            same.map_or(Problem { message, discreet: None, ..problem.clone() }, Problem::without_value)
         };
         resolved
             .problems()
