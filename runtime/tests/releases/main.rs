@@ -3,6 +3,7 @@
 mod driving;
 mod manual;
 mod next;
+mod posts;
 mod privacy;
 
 use std::collections::BTreeMap;

@@ -85,6 +85,7 @@ impl World<'_> {
         if let Some(id) = reply.as_ref().ok().and_then(|reply| reply["run_id"].as_str()) {
             self.oracle.cause_of(id, cause);
         }
+        let mut posts = Vec::new();
         for effect in outcome.effects {
             match effect {
                 Effect::Wake { id, to, run, agent, session, message, system, .. } => {
@@ -103,11 +104,16 @@ impl World<'_> {
                     });
                 }
                 Effect::Abort { id, .. } => self.turns.retain(|turn| turn.id != id),
-                Effect::Notify { text, to, .. } | Effect::Post { text, to, .. } => {
+                Effect::Notify { id, text, to, .. } | Effect::Post { id, text, to, .. } => {
                     self.oracle.judge_post(Chat::of(&to), &text);
+                    posts.push(id);
                 }
                 _ => {}
             }
+        }
+        // Each post waits for the one before it.
+        for id in posts {
+            self.send(cause, troupe_core::calls::notice_ended(&id, None)).expect("a report is taken");
         }
         reply
     }
