@@ -37,7 +37,7 @@ pub use base::time::Timestamp;
 pub use engine::config::Config;
 #[doc(hidden)]
 pub use engine::stored;
-pub use engine::{Engine, Outcome};
+pub use engine::{Engine, Input, Outcome, Progress, Saving};
 pub use feature::{ConfigFiles, NoFiles};
 #[doc(hidden)]
 pub use openclaw::{doctor, import, setup};
@@ -47,5 +47,6 @@ pub use protocol::{
     NoticeKind, Origin, PostOutcome, Pruned, Request, SaidOutcome, ToolDefinition, Turn, TurnOutcome,
     Verdict, WakeReason,
 };
+pub use store::saves::SharedFile;
 pub use store::storage;
 pub use teams::config::folders::{AgentSpec, TeamDefinition, TeamSource};

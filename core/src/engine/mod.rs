@@ -1,14 +1,16 @@
 //! The engine: one request in, one outcome out.
 
 pub(crate) mod config;
+mod progress;
 pub(crate) mod step;
 pub mod stored;
 mod tools;
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+pub use self::progress::{Input, Progress, Saving};
 use crate::base::limits::REPLY_CHARS;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::clip;
@@ -19,6 +21,7 @@ use crate::protocol::view::Query;
 use crate::protocol::{Attempt, Effect, Request};
 use crate::store::ledger::Ledger;
 use crate::store::no_archive::NoArchive;
+use crate::store::saves::Saves;
 use crate::store::storage::{Archive, Change, Record};
 use crate::teams;
 
@@ -31,6 +34,9 @@ use crate::teams;
 /// 3. Store each outcome's changes atomically. Only then give its reply and carry out its effects.
 ///    If storing fails, discard the engine and `restore` another.
 /// 4. Send [`Request::Tick`] at [`next_deadline`](Self::next_deadline), which any call may move.
+///
+/// Driven like that it saves no files, so it refuses a hand-off that is too long for the chat, and posts a
+/// long result in part. To save them, pass each input to [`begin`](Self::begin) instead.
 ///
 /// Bad input is refused and changes nothing. Only a broken invariant panics.
 pub struct Engine {
@@ -84,11 +90,7 @@ impl Engine {
     /// sends unconfirmed notices again, and ends all holds.
     /// The time since the last change counts as downtime.
     pub fn recover(&mut self, archive: &dyn Archive, now: Timestamp) -> Outcome {
-        self.ledger.now = now;
-        self.step(archive, now, true, |step| {
-            step.recover();
-            Ok(json!({}))
-        })
+        self.begin(Input::Recover, archive, now).without_files()
     }
 
     /// Counts a stretch of time since the last stored change as downtime, which brings no deadline nearer.
@@ -100,29 +102,12 @@ impl Engine {
 
     /// Switches to a new config, and moves or ends the work that it no longer has a place for.
     pub fn reconfigure(&mut self, config: Arc<Config>, archive: &dyn Archive, now: Timestamp) -> Outcome {
-        self.config = config;
-        self.step(archive, now, false, |step| {
-            step.fit_to_config();
-            Ok(json!({}))
-        })
+        self.begin(Input::Reconfigure(config), archive, now).without_files()
     }
 
     /// Acts on the deadlines that have fallen due, then on the request.
     pub fn handle(&mut self, request: Request, archive: &dyn Archive, now: Timestamp) -> Outcome {
-        let (mut changes, mut effects) = (Vec::new(), Vec::new());
-        while self.next_deadline().is_some_and(|deadline| deadline <= now) {
-            let fired = self.step(archive, now, false, |step| {
-                step.fire_next_timer();
-                Ok(Value::Null)
-            });
-            changes.extend(fired.changes);
-            effects.extend(fired.effects);
-        }
-        let is_tick = matches!(request, Request::Tick);
-        let outcome = self.step(archive, now, is_tick, |step| step.dispatch(request));
-        changes.extend(outcome.changes);
-        effects.extend(outcome.effects);
-        Outcome { reply: outcome.reply, changes, effects }
+        self.begin(Input::Request(request), archive, now).without_files()
     }
 
     /// Shows part of the state as it is, acting on no deadline.
@@ -131,7 +116,10 @@ impl Engine {
     /// There is no such run, task or team, or the archive cannot be read.
     #[doc(hidden)]
     pub fn view(&mut self, query: Query, archive: &dyn Archive) -> Result<Value> {
-        self.step(archive, self.ledger.now, false, |step| step.dispatch(Request::View { query })).reply
+        self.step(archive, &Saves::default(), self.ledger.now, false, |step| {
+            step.dispatch(Request::View { query })
+        })
+        .reply
     }
 
     /// Answers a request that changes nothing and reads no archive, as most about a chat message do.
@@ -142,7 +130,7 @@ impl Engine {
             return None;
         }
         let archive = NoArchive::default();
-        let outcome = self.step(&archive, now, false, |step| {
+        let outcome = self.step(&archive, &Saves::default(), now, false, |step| {
             let reply = step.dispatch(request)?;
             if archive.was_needed() || step.has_output() {
                 refuse!(Storage, "This needs the disk.");
@@ -186,6 +174,7 @@ impl Engine {
     fn step(
         &mut self,
         archive: &dyn Archive,
+        saves: &Saves,
         now: Timestamp,
         always_store_clock: bool,
         work: impl FnOnce(&mut Step<'_>) -> Result<Value>,
@@ -193,10 +182,13 @@ impl Engine {
         let mut ledger = self.ledger.clone();
         ledger.advance_to(now);
         let (config, state, changes, effects) = (&*self.config, &mut self.state, Vec::new(), Vec::new());
-        let mut step = Step { config, state, ledger: &mut ledger, archive, changes, effects };
+        let mut step = Step { config, state, ledger: &mut ledger, archive, saves, changes, effects };
         // A refusal may quote its input, and JSON takes up to six characters to escape one.
-        let reply = work(&mut step)
+        let mut reply = work(&mut step)
             .map_err(|why| why.reworded(|words| clip(words, REPLY_CHARS / 6 - 10).to_string()));
+        if saves.is_waiting() {
+            reply = Err(refusal!(Storage, "This needs a file to be saved."));
+        }
         if reply.is_err() {
             self.state.roll_back();
             return Outcome { reply, changes: Vec::new(), effects: Vec::new() };

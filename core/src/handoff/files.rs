@@ -73,7 +73,7 @@ impl Tx<'_> {
 
     pub(super) fn save_file(&self, handoff: &Handoff, name: impl Display, text: &str) -> Result<String> {
         let time = self.ledger.now.iso()[..19].replace([':', '-'], "").replace('T', "-");
-        let saved = self.archive.save_shared(&handoff.shared_dir, &format!("{time}-{name}.md"), text);
+        let saved = self.saves.outcome_of(&handoff.shared_dir, format!("{time}-{name}.md"), text);
         saved.map_err(|why| {
             refusal!(Storage, "No file can be saved in {} (handoff.sharedDir): {why}.", handoff.shared_dir)
         })

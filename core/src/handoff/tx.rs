@@ -11,6 +11,7 @@ use crate::feature::Section;
 use crate::protocol::{Attempt, Effect, Origin};
 use crate::store::ledger::Ledger;
 use crate::store::outbox::Outbox;
+use crate::store::saves::Saves;
 use crate::store::storage::{Archive, Change};
 use crate::store::table::{AnyTable, Row, Table};
 
@@ -65,6 +66,7 @@ pub(crate) struct Tx<'a> {
     pub bots: &'a mut Bots,
     pub ledger: &'a mut Ledger,
     pub archive: &'a dyn Archive,
+    pub saves: &'a Saves,
     pub changes: &'a mut Vec<Change>,
     pub effects: &'a mut Vec<Effect>,
 }

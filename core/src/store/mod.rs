@@ -3,5 +3,6 @@
 pub(crate) mod ledger;
 pub(crate) mod no_archive;
 pub(crate) mod outbox;
+pub(crate) mod saves;
 pub mod storage;
 pub(crate) mod table;

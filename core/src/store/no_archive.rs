@@ -35,8 +35,4 @@ impl Archive for NoArchive {
     fn read_shared(&self, _: &str, _: &str) -> Result<(String, String), String> {
         self.miss()
     }
-
-    fn save_shared(&self, _: &str, _: &str, _: &str) -> Result<String, String> {
-        self.miss()
-    }
 }

@@ -70,7 +70,7 @@ pub struct ActivityQuery {
     pub limit: usize,
 }
 
-/// What the engine may reach besides its own memory. Reads must see every change handed out so far.
+/// What the engine may read besides its own memory. Reads must see every change handed out so far.
 /// An `Err` says why the read failed, and the request is refused with it. A method that a later release
 /// adds has a default.
 pub trait Archive {
@@ -86,13 +86,6 @@ pub trait Archive {
     /// The full path and the text of a file in the hand-offs' shared folder. The path comes from a
     /// model: one that leaves the folder, by `..` or a link too, must be refused.
     fn read_shared(&self, _folder: &str, _path: &str) -> Result<(String, String), String> {
-        Err("this program keeps no files".to_owned())
-    }
-
-    /// Saves a new file in the shared folder, and gives its full path. It is the one write that is not
-    /// a [`Change`], because what the chat is told depends on its success. A request that is not stored
-    /// may leave such a file behind.
-    fn save_shared(&self, _folder: &str, _name: &str, _text: &str) -> Result<String, String> {
         Err("this program keeps no files".to_owned())
     }
 }

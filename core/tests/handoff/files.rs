@@ -1,4 +1,5 @@
 use serde_json::json;
+use troupe_core::{Input, Progress, Request, TurnOutcome, calls};
 
 use crate::world::*;
 
@@ -114,4 +115,69 @@ fn a_long_task_counts_with_its_content() {
     let mut world = World::new(json!({}));
     world.begin(json!({ "action": "send", "to": "rex", "task": words(299), "content": words(299) })).unwrap();
     assert!(words_in_chat(&world) < 100);
+}
+
+fn long_send() -> Request {
+    calls::tool(&aria(json!({})), "team_handoff", merged(send("rex"), json!({ "content": words(400) })))
+        .into()
+}
+
+#[test]
+fn a_program_that_saves_no_files_is_refused_a_long_send_and_still_gets_a_long_result() {
+    let mut world = World::new(json!({}));
+    let outcome = world.engine.handle(long_send(), &world.store, world.now);
+    refused(world.absorb(outcome), "this program keeps no files");
+    world.begin(send("rex")).unwrap();
+    let ending = calls::turn_ended(&world.turn("rex").id, TurnOutcome::Ok, &words(400), 1);
+    let outcome = world.engine.handle(ending.into(), &world.store, world.now);
+    world.absorb(outcome).unwrap();
+    has(world.only("[FINISH]"), &format!("{}\nNo file can be saved", words(400)));
+    assert!(saved(&world).is_empty() && !world.has_live("chain"));
+}
+
+#[test]
+fn the_path_that_is_reported_is_the_one_that_all_are_told() {
+    let mut world = World::new(json!({ "sharedDir": "/srv/share" }));
+    let Progress::Save(saving) = world.engine.begin(Input::Request(long_send()), &world.store, world.now)
+    else {
+        panic!("no file was asked for")
+    };
+    assert_eq!([&saving.file().folder, &saving.file().name], ["/srv/share", "20260101-000000-h0001-1.md"]);
+    let Progress::Done(outcome) = saving.report(Ok("/elsewhere/file-2.md".into())) else {
+        panic!("a second file was asked for")
+    };
+    assert_eq!(world.absorb(outcome).unwrap()["file"], "/elsewhere/file-2.md");
+    has(world.only("[HANDOFF]"), "/elsewhere/file-2.md");
+    has(&world.turn("rex").message, "/elsewhere/file-2.md");
+}
+
+#[test]
+fn a_crash_while_a_result_is_saved_loses_no_hand_off() {
+    let mut world = World::new(json!({}));
+    world.begin(send("rex")).unwrap();
+    let ending = calls::turn_ended(&world.turn("rex").id, TurnOutcome::Ok, &words(400), 1);
+    let progress = world.engine.begin(Input::Request(ending.into()), &world.store, world.now);
+    assert!(matches!(progress, Progress::Save(_)));
+    drop(progress);
+    world.restart();
+    assert!(world.tagged("[FINISH]").is_empty());
+    world.end("rex", &words(400));
+    has(world.only("[FINISH]"), &saved(&world)[0].0);
+}
+
+#[test]
+fn deadlines_and_a_request_that_each_save_a_file_come_out_as_one() {
+    let mut world = World::new(json!({ "timeoutMs": 5000 }));
+    for task in ["One", "Two"] {
+        world.begin(merged(send("rex"), json!({ "task": task }))).unwrap();
+        world.call("rex", send("nova")).unwrap();
+        world.end("rex", &words(400));
+    }
+    world.now = world.now.plus(5000);
+    let outcome = world.store.feed(&mut world.engine, Input::Request(long_send()), world.now);
+    assert_eq!(world.absorb(outcome).unwrap()["id"], "h0003-1");
+    assert_eq!(
+        (world.tagged("[ERROR]").len(), world.tagged("[FINISH]").len(), saved(&world).len()),
+        (2, 2, 3)
+    );
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use troupe_core::{Config, Effect, Engine, NoFiles, Origin, Outcome, Timestamp, Verdict};
+use troupe_core::{Config, Effect, Engine, Input, NoFiles, Origin, Outcome, Timestamp, Verdict};
 
 use crate::support::Store;
 pub use crate::support::merged;
@@ -30,7 +30,7 @@ pub struct World {
     pub engine: Engine,
     pub store: Store,
     pub host: Value,
-    now: Timestamp,
+    pub now: Timestamp,
     pub wakes: Vec<Turn>,
     pub running: Vec<Turn>,
     pub posts: Vec<Post>,
@@ -101,7 +101,7 @@ impl World {
             .unwrap();
     }
 
-    fn absorb(&mut self, outcome: Outcome) -> Reply {
+    pub fn absorb(&mut self, outcome: Outcome) -> Reply {
         self.store.apply(outcome.changes);
         let first = self.posts.len();
         for effect in outcome.effects {
@@ -128,7 +128,11 @@ impl World {
 
     pub fn request(&mut self, request: Value) -> Reply {
         let is_tool = request["type"] == "tool";
-        let outcome = self.engine.handle(serde_json::from_value(request).unwrap(), &self.store, self.now);
+        let outcome = self.store.feed(
+            &mut self.engine,
+            Input::Request(serde_json::from_value(request).unwrap()),
+            self.now,
+        );
         let reply = self.absorb(outcome);
         let size = reply.as_ref().map_or_else(Clone::clone, Value::to_string).encode_utf16().count();
         assert!(!is_tool || size <= 12_000, "a reply has {size} characters");
@@ -143,13 +147,14 @@ impl World {
     pub fn restart(&mut self) {
         self.engine = Engine::restore(Arc::new(load(&self.host)), "unused", self.store.records()).unwrap();
         self.now = self.now.plus(86_400_000);
-        let outcome = self.engine.recover(&self.store, self.now);
+        let outcome = self.store.feed(&mut self.engine, Input::Recover, self.now);
         self.absorb(outcome).unwrap();
     }
 
     pub fn reconfigure(&mut self, host: Value) {
         self.host = host;
-        let outcome = self.engine.reconfigure(Arc::new(load(&self.host)), &self.store, self.now);
+        let outcome =
+            self.store.feed(&mut self.engine, Input::Reconfigure(Arc::new(load(&self.host))), self.now);
         self.absorb(outcome).unwrap();
     }
 

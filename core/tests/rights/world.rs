@@ -101,6 +101,7 @@ impl World {
 
     fn absorb(&mut self, outcome: Outcome) -> Reply {
         self.store.apply(outcome.changes);
+        let mut posts = Vec::new();
         for effect in outcome.effects {
             match effect {
                 Effect::Wake { id, agent, session, message, system, .. } => {
@@ -109,15 +110,21 @@ impl World {
                     self.turns.push(Turn { id, origin, prompt: format!("{system}\n{message}") });
                 }
                 Effect::Abort { id, .. } => self.turns.retain(|turn| turn.id != id),
-                Effect::Notify { text, .. } | Effect::Post { text, .. } => self.posted += &text,
+                Effect::Notify { id, text, .. } | Effect::Post { id, text, .. } => {
+                    self.posted += &text;
+                    posts.push(id);
+                }
                 _ => {}
             }
+        }
+        for id in posts {
+            self.send(calls::notice_ended(&id, None)).unwrap();
         }
         outcome.reply.map_err(|refusal| refusal.to_string())
     }
 
     pub fn send(&mut self, request: impl Into<Request>) -> Reply {
-        let outcome = self.engine.handle(request.into(), &self.store, NOW);
+        let outcome = self.store.feed(&mut self.engine, troupe_core::Input::Request(request.into()), NOW);
         self.absorb(outcome)
     }
 

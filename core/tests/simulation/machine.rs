@@ -31,11 +31,12 @@ impl Input<'_> {
     }
 
     fn feed_to(&self, engine: &mut Engine, store: &Store, now: Timestamp) -> Outcome {
-        match self {
-            Self::Request(request) => engine.handle(Request::clone(request), store, now),
-            Self::Recover => engine.recover(store, now),
-            Self::Reconfigure(setup) => engine.reconfigure(setup.config.clone(), store, now),
-        }
+        let input = match self {
+            Self::Request(request) => troupe_core::Input::Request(Request::clone(request)),
+            Self::Recover => troupe_core::Input::Recover,
+            Self::Reconfigure(setup) => troupe_core::Input::Reconfigure(setup.config.clone()),
+        };
+        store.feed(engine, input, now)
     }
 }
 

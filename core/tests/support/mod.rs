@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
+use troupe_core::{Engine, Input, Outcome, Progress, SharedFile, Timestamp};
 
 /// A store in memory.
 #[derive(Default)]
@@ -59,13 +60,31 @@ impl Archive for Store {
         let path = format!("{folder}/{}", path.trim_start_matches(folder).trim_start_matches('/'));
         self.shared.borrow().get(&path).map(|text| (path.clone(), text.clone())).ok_or("no such file".into())
     }
+}
 
-    fn save_shared(&self, folder: &str, name: &str, text: &str) -> Result<String, String> {
+#[allow(dead_code, reason = "not every test program has hand-offs")]
+impl Store {
+    /// Gives the engine an input, and saves the files that it asks for.
+    pub fn feed(&self, engine: &mut Engine, input: Input, now: Timestamp) -> Outcome {
+        let mut progress = engine.begin(input, self, now);
+        loop {
+            match progress {
+                Progress::Done(outcome) => return outcome,
+                Progress::Save(saving) => {
+                    let saved = self.save(saving.file());
+                    progress = saving.report(saved);
+                }
+            }
+        }
+    }
+
+    fn save(&self, file: &SharedFile) -> Result<String, String> {
         if self.is_full {
             return Err("no space left".into());
         }
-        self.shared.borrow_mut().insert(format!("{folder}/{name}"), text.into());
-        Ok(format!("{folder}/{name}"))
+        let path = format!("{}/{}", file.folder, file.name);
+        self.shared.borrow_mut().insert(path.clone(), file.text.clone());
+        Ok(path)
     }
 }
 

@@ -5,25 +5,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
+pub use troupe_core::Input;
 use troupe_core::storage::{Activity, Change};
-use troupe_core::{Config, Effect, Engine, Outcome, Refusal, Request, Timestamp};
+use troupe_core::{Config, Effect, Engine, Outcome, Progress, Refusal, Request, Timestamp};
 
 use crate::Error;
+use crate::files::shared_folder;
 use crate::service::clock::Jump;
 use crate::store::Database;
 use crate::store::broadcast::Broadcast;
-
-/// One thing for the engine to take in.
-#[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "nearly every input is the large one")]
-pub enum Input {
-    /// A call, or news from the host.
-    Request(Request),
-    /// A new config.
-    Reconfigure(Arc<Config>),
-    /// Take up what the last owner left. It comes first, and once.
-    Recover,
-}
 
 /// The engine's answer to one [`Input`], already stored.
 #[derive(Debug)]
@@ -173,15 +163,11 @@ impl Runtime {
     ) -> Result<Result<Response, Error>, Error> {
         let restore = || self.restore(batch.config.clone(), batch.outage);
         let mut engine = batch.engine.take().map_or_else(restore, Ok)?;
-        let outcome = guarded(|| match input {
-            Input::Request(request) => engine.handle(request, &self.database, now),
-            Input::Reconfigure(config) => engine.reconfigure(config, &self.database, now),
-            Input::Recover => {
-                // The last owner may have stopped between a commit and its broadcast.
-                batch.logged.get_or_insert_default();
-                engine.recover(&self.database, now)
-            }
-        });
+        if matches!(input, Input::Recover) {
+            // The last owner may have stopped between a commit and its broadcast.
+            batch.logged.get_or_insert_default();
+        }
+        let outcome = guarded(|| saving_files(engine.begin(input, &self.database, now)));
         let Outcome { reply, changes, effects, .. } = match outcome {
             Ok(outcome) => outcome,
             Err(bug) => return Ok(Err(bug)),
@@ -213,6 +199,19 @@ struct Batch {
     config: Arc<Config>,
     outage: Option<(Timestamp, Timestamp)>,
     logged: Option<Vec<Activity>>,
+}
+
+fn saving_files(mut progress: Progress<'_>) -> Outcome {
+    loop {
+        match progress {
+            Progress::Done(outcome) => return outcome,
+            Progress::Save(saving) => {
+                let file = saving.file();
+                let saved = shared_folder::save(&file.folder, &file.name, &file.text);
+                progress = saving.report(saved.map_err(|error| error.to_string()));
+            }
+        }
+    }
 }
 
 fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Error> {

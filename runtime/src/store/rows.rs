@@ -87,10 +87,6 @@ impl Archive for Database {
     fn read_shared(&self, folder: &str, path: &str) -> Result<(String, String), String> {
         shared_folder::read(folder, path)
     }
-
-    fn save_shared(&self, folder: &str, name: &str, text: &str) -> Result<String, String> {
-        shared_folder::save(folder, name, text).map_err(|error| error.to_string())
-    }
 }
 
 fn signed(number: u64) -> i64 {

@@ -165,9 +165,9 @@ fn no_request_panics_and_a_refusal_changes_nothing_and_a_reply_fits_a_model() {
             let json = step.request(&world);
             let Ok(request) = parse_request::<Request>(&json.to_string()) else { continue };
             let is_due = engine.next_deadline().is_some_and(|deadline| deadline <= world.now);
-            let outcome = engine.handle(request.clone(), &world.store, world.now);
+            let outcome = world.store.feed(&mut engine, request.clone(), world.now);
             if outcome.reply.is_ok() || is_due {
-                let same = twin.handle(request, &world.store, world.now);
+                let same = world.store.feed(&mut twin, request, world.now);
                 assert_eq!(
                     (&outcome.reply, &outcome.changes, &outcome.effects),
                     (&same.reply, &same.changes, &same.effects)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
-use troupe_core::{Config, Engine, NoFiles, Outcome, Request, Timestamp};
+use troupe_core::{Config, Engine, Input, NoFiles, Outcome, Progress, Request, Timestamp};
 
 pub fn host_config() -> Value {
     let members = json!({
@@ -86,9 +86,21 @@ impl Archive for Store {
             .then(|| (format!("/shared/{path}"), "Notes\n".repeat(3000)))
             .ok_or("too long".into())
     }
+}
 
-    fn save_shared(&self, _: &str, name: &str, _: &str) -> Result<String, String> {
-        Ok(format!("/shared/{name}"))
+impl Store {
+    /// Gives the engine a request, and says of each file that it was saved.
+    pub fn feed(&self, engine: &mut Engine, request: Request, now: Timestamp) -> Outcome {
+        let mut progress = engine.begin(Input::Request(request), self, now);
+        loop {
+            match progress {
+                Progress::Done(outcome) => return outcome,
+                Progress::Save(saving) => {
+                    let path = format!("/shared/{}", saving.file().name);
+                    progress = saving.report(Ok(path));
+                }
+            }
+        }
     }
 }
 
@@ -138,7 +150,7 @@ impl World {
             ("agent:nova", "team_handoff", json!({ "action": "ask", "message": "Which?" })),
         ] {
             let request = json!({ "type": "tool", "origin": world.origin(who), "tool": tool, "args": args });
-            let outcome = engine.handle(serde_json::from_value(request).unwrap(), &world.store, world.now);
+            let outcome = world.store.feed(&mut engine, serde_json::from_value(request).unwrap(), world.now);
             world.absorb(outcome).unwrap();
         }
         world
@@ -184,6 +196,6 @@ impl World {
     }
 
     pub fn tick(&self, engine: &mut Engine) -> Outcome {
-        engine.handle(Request::Tick, &self.store, self.now)
+        self.store.feed(engine, Request::Tick, self.now)
     }
 }

@@ -17,6 +17,7 @@ use crate::protocol::{
 };
 use crate::store::ledger::Ledger;
 use crate::store::outbox::{Outbox, Report};
+use crate::store::saves::Saves;
 use crate::store::storage::{Archive, Change};
 use crate::store::table::AnyTable;
 use crate::{rooms, switching, teams};
@@ -67,6 +68,7 @@ pub(crate) struct Step<'a> {
     pub state: &'a mut State,
     pub ledger: &'a mut Ledger,
     pub archive: &'a dyn Archive,
+    pub saves: &'a Saves,
     /// Changes to the archive and the log. Those to live tables are tracked by the tables.
     pub changes: Vec<Change>,
     pub effects: Vec<Effect>,
@@ -295,6 +297,7 @@ impl Step<'_> {
             bots: &mut self.state.bots,
             ledger: self.ledger,
             archive: self.archive,
+            saves: self.saves,
             changes: &mut self.changes,
             effects: &mut self.effects,
         }
