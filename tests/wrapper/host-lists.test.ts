@@ -4,7 +4,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
 const host = "node_modules/openclaw";
-const listed = (name) => readFileSync(`core/src/teams/config/folders/${name}.txt`, "utf8").trim().split(/\s+/);
+const listed = (name) =>
+  readFileSync(`core/src/teams/config/folders/${name}.txt`, "utf8").trim().split(/\s+/);
 
 test("the list of skills is the host's", () => {
   const skills = readdirSync(`${host}/skills`).filter((name) =>
