@@ -18,7 +18,7 @@ use crate::base::time::Timestamp;
 use crate::engine::config::Config;
 use crate::engine::step::{State, Step};
 use crate::protocol::view::Query;
-use crate::protocol::{Attempt, Effect, Request};
+use crate::protocol::{Attempt, Effect, Reply, Request};
 use crate::store::ledger::Ledger;
 use crate::store::no_archive::NoArchive;
 use crate::store::saves::Saves;
@@ -177,7 +177,7 @@ impl Engine {
         saves: &Saves,
         now: Timestamp,
         always_store_clock: bool,
-        work: impl FnOnce(&mut Step<'_>) -> Result<Value>,
+        work: impl FnOnce(&mut Step<'_>) -> Result<Reply>,
     ) -> Outcome {
         let mut ledger = self.ledger.clone();
         ledger.advance_to(now);
@@ -185,6 +185,7 @@ impl Engine {
         let mut step = Step { config, state, ledger: &mut ledger, archive, saves, changes, effects };
         // A refusal may quote its input, and JSON takes up to six characters to escape one.
         let mut reply = work(&mut step)
+            .map(Reply::into_json)
             .map_err(|why| why.reworded(|words| clip(words, REPLY_CHARS / 6 - 10).to_string()));
         if saves.is_waiting() {
             reply = Err(refusal!(Storage, "This needs a file to be saved."));

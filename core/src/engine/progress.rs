@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-
 use super::config::Config;
 use super::{Engine, Outcome};
 use crate::base::time::Timestamp;
-use crate::protocol::{Effect, Request};
+use crate::protocol::{Effect, Reply, Request};
 use crate::store::saves::{Saves, SharedFile};
 use crate::store::storage::{Archive, Change};
 
@@ -119,7 +117,7 @@ impl<'e> Pass<'e> {
         {
             let fired = self.engine.step(archive, &self.saves, now, false, |step| {
                 step.fire_next_timer();
-                Ok(Value::Null)
+                Ok(Reply::DONE)
             });
             if let Some(file) = self.saves.take_wanted() {
                 return Progress::Save(Box::new(Saving { file, input, pass: self }));
@@ -136,7 +134,7 @@ impl<'e> Pass<'e> {
                 Input::Reconfigure(_) => step.fit_to_config(),
                 Input::Recover => step.recover(),
             }
-            Ok(json!({}))
+            Ok(Reply::DONE)
         });
         if let Some((file, input)) = self.saves.take_wanted().zip(spare) {
             return Progress::Save(Box::new(Saving { file, input, pass: self }));

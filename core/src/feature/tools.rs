@@ -13,9 +13,6 @@ use crate::base::shape::{Fitter, Writer, with_keywords};
 use crate::base::text::{clip, quoted, suggest};
 use crate::protocol::{ToolDefinition, tool_names};
 
-/// The field of a reply that tells the host to end the turn, with no further request to the model.
-pub(crate) const ENDS_TURN: &str = "ends_turn";
-
 /// A tool, as its feature declares it.
 pub(crate) struct Tool {
     pub name: &'static str,

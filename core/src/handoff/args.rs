@@ -1,11 +1,16 @@
-//! The tool as models read it. Doc comments here become schema descriptions, which every turn pays for.
+//! The tool as models read it, and how a call is read into a command. The doc comments of the schema's fields
+//! become descriptions, which every turn pays for.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
+use super::tx::Tx;
+use crate::base::refusal::Result;
 use crate::base::shape::schema_of;
-use crate::feature::tools::Tool;
-use crate::protocol::HANDOFF_TOOL;
+use crate::feature::tools::{Tool, typed};
+use crate::protocol::handoff::{HandOff, HandoffCommand, Statement};
+use crate::protocol::{Command, HANDOFF_TOOL};
 
 pub(crate) const TOOL: &str = HANDOFF_TOOL;
 
@@ -18,28 +23,28 @@ pub(crate) static DECLARATION: Tool = Tool {
 };
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Args {
-    pub action: Action,
+struct Args {
+    action: Action,
     /// send: the agent.
-    pub to: Option<String>,
+    to: Option<String>,
     /// send: what to do.
-    pub task: Option<String>,
+    task: Option<String>,
     /// send: the material, however long.
-    pub content: Option<String>,
+    content: Option<String>,
     /// send, read: a file in the shared folder.
-    pub file: Option<String>,
+    file: Option<String>,
     /// ask, answer, error: the question, answer or cause.
-    pub message: Option<String>,
+    message: Option<String>,
     /// finish: the outcome.
-    pub result: Option<String>,
+    result: Option<String>,
     /// A hand-off. Default: yours.
-    pub id: Option<String>,
-    pub cursor: Option<String>,
+    id: Option<String>,
+    cursor: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Action {
+enum Action {
     Send,
     Ask,
     Answer,
@@ -48,4 +53,35 @@ pub(super) enum Action {
     Read,
     Context,
     Status,
+}
+
+pub(crate) fn read_call(tx: &Tx<'_>, args: Value) -> Result<Command> {
+    // With hand-offs off, a model must not be asked to mend its arguments.
+    tx.settings()?;
+    let mut args: Args = typed(tx.config.tools.normalize(TOOL, args)?)?;
+    let (id, cursor) = (args.id.take(), args.cursor.take());
+    let command = match args.action {
+        Action::Send => {
+            let Args { to, task, message, content, file, .. } = args;
+            HandoffCommand::Send(HandOff { to, task: task.or(message), content, file })
+        }
+        Action::Ask => HandoffCommand::Ask(statement(args)),
+        Action::Answer => HandoffCommand::Answer(statement(args)),
+        Action::Finish => HandoffCommand::Finish(statement(args)),
+        Action::Error => HandoffCommand::Fail(statement(args)),
+        Action::Read => match args.file {
+            Some(file) => HandoffCommand::ReadFile { file, cursor },
+            None => HandoffCommand::ReadContent { cursor },
+        },
+        Action::Context => HandoffCommand::Context { cursor },
+        Action::Status => HandoffCommand::Status { cursor },
+    };
+    Ok(Command::Handoff(id, command))
+}
+
+/// Models put a text in whichever fields come to mind, and none of them is dropped.
+fn statement(Args { result, message, content, task, file, .. }: Args) -> Statement {
+    let parts = [result, message, content].into_iter().flatten();
+    let text = parts.reduce(|first, next| format!("{first}\n\n{next}"));
+    Statement { text: text.or(task.filter(|_| file.is_none())), file }
 }

@@ -5,6 +5,7 @@
 
 mod args;
 mod chain;
+mod commands;
 mod config;
 mod files;
 mod hearing;
@@ -22,7 +23,8 @@ mod standstill;
 mod tool;
 mod tx;
 
-pub(crate) use args::{DECLARATION, TOOL};
+pub(crate) use args::{DECLARATION, TOOL, read_call};
+pub(crate) use commands::dispatch;
 pub(crate) use config::{Handoff, HandoffSpec, Settings};
 pub(crate) use hearing::Voice;
 pub(crate) use tool::offered_tool;

@@ -5,7 +5,6 @@ use super::posts::Tag;
 use super::prose;
 use super::tx::Tx;
 use crate::base::reading::{Flaw, is_bare_receipt};
-use crate::base::text::count;
 use crate::feature::tools::read_last_words;
 use crate::protocol::{Effect, Origin, TurnOutcome, WakeReason};
 use crate::store::storage::Change;
@@ -152,7 +151,7 @@ impl Tx<'_> {
     }
 
     /// A person's `/stop` ends the chains in that chat.
-    pub fn stop(&mut self, origin: &Origin) -> String {
+    pub(super) fn stop(&mut self, origin: &Origin) -> usize {
         let mut chains = self.state.chains.by().room.all(&room_of(origin));
         chains.retain(|id| self.state.chains[id].is_in_chat_of(origin));
         for &chain in &chains {
@@ -163,7 +162,7 @@ impl Tx<'_> {
                 self.end_stage(id, StageState::Failed("It was stopped with /stop.".into()));
             }
         }
-        format!("Stopped {}.", count(chains.len(), "chain"))
+        chains.len()
     }
 
     fn end_stage(&mut self, id: StageId, end: StageState) {

@@ -1,7 +1,5 @@
 //! A receiver's question to the initiator, and its answer.
 
-use serde_json::{Value, json};
-
 use super::chain::{Deed, StageId, StageState};
 use super::config::Handoff;
 use super::posts::Tag;
@@ -15,7 +13,7 @@ use crate::chat::rights::Target;
 use crate::protocol::{Origin, TurnOutcome};
 
 impl Tx<'_> {
-    pub(super) fn ask(&mut self, handoff: &Handoff, id: StageId, question: &str) -> Result<Value> {
+    pub(super) fn ask(&mut self, handoff: &Handoff, id: StageId, question: &str) -> Result<()> {
         let stage = self.stage(id);
         if stage.running.is_some_and(|turn| turn.deed == Deed::Asked) || stage.question().is_some() {
             refuse!(Conflict, "You have asked already. End your turn; you are woken with the answer.");
@@ -42,13 +40,11 @@ impl Tx<'_> {
         if !is_put_to_person {
             self.wake_initiator(id);
         }
-        Ok(
-            json!({ "id": id.to_string(), "status": "asking", "next": "End your turn. You are woken with the answer." }),
-        )
+        Ok(())
     }
 
     /// An initiator that does not know the answer puts the question to the person.
-    pub(super) fn ask_person(&mut self, id: StageId, question: &str) -> Result<Value> {
+    pub(super) fn ask_person(&mut self, id: StageId, question: &str) -> Result<()> {
         let StageState::Asking { question: original, is_put_to_person: false } = self.stage(id).state.clone()
         else {
             refuse!(
@@ -66,9 +62,7 @@ impl Tx<'_> {
             self.for_chat(id, "question", question)
         );
         self.post(id.chain, Tag::Ask, &initiator, None, &words);
-        Ok(
-            json!({ "id": id.to_string(), "status": "asking", "next": "End your turn. Call answer when the person has replied." }),
-        )
+        Ok(())
     }
 
     pub(super) fn answer(&mut self, id: StageId, answer: &str) {

@@ -10,6 +10,7 @@ use crate::base::refusal::{Result, refuse};
 use crate::base::text::fold;
 use crate::chat::Room;
 use crate::protocol::Origin;
+use crate::protocol::handoff::{HandedOff, Sending};
 
 impl Tx<'_> {
     /// What the model is told. None leaves the call to the host, which also refuses what it would have.
@@ -42,9 +43,11 @@ impl Tx<'_> {
             }
         }
         let sent = self.send(handoff, &caller, &Parcel { to: &to, task, content: "", file: None })?;
-        let text = |key: &str| sent[key].as_str().map(str::to_owned);
-        Ok(text("error").or_else(|| {
-            Some(format!("Sent to {to} as hand-off {}; do not send it again. {}", text("id")?, text("next")?))
+        Ok(Some(match sent {
+            Sending::AtHopLimit { error } => error,
+            Sending::Sent(HandedOff { id, next, .. }) => {
+                format!("Sent to {to} as hand-off {id}; do not send it again. {next}")
+            }
         }))
     }
 }

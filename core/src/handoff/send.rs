@@ -1,7 +1,5 @@
 //! Handing work to another agent.
 
-use serde_json::{Value, json};
-
 use super::chain::{Chain, ChainId, Deed, Stage, StageId, StageState, room_of};
 use super::config::Handoff;
 use super::posts::Tag;
@@ -12,6 +10,7 @@ use super::tx::{CONTENT, Tx};
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::chat::rights::Target;
 use crate::protocol::Origin;
+use crate::protocol::handoff::{HandedOff, Sending};
 use crate::store::storage::{Change, Record};
 
 use crate::base::text::{clip, fold, is_longer_than, list, quoted};
@@ -33,7 +32,7 @@ impl Tx<'_> {
         handoff: &Handoff,
         caller: &Caller<'_>,
         parcel: &Parcel<'_>,
-    ) -> Result<Value> {
+    ) -> Result<Sending> {
         let parent = caller.stage.map(|_| self.own_live_stage(caller)).transpose()?;
         let answering = self.answering_in(caller.origin);
         let joined = parent.or(answering.first().copied()).map(|id| id.chain);
@@ -89,9 +88,13 @@ impl Tx<'_> {
         self.stage(id).file.clone().into_iter().for_each(|path| self.share_file(id.chain, path));
         let stage = self.stage(id);
         let next = "It is delivered, and the receipts and the result are posted for you. End your turn; do not wait or poll.";
-        Ok(
-            json!({ "id": id.to_string(), "to": stage.to, "status": "sent", "file": stage.file, "next": next }),
-        )
+        Ok(Sending::Sent(HandedOff {
+            id: id.to_string(),
+            to: stage.to.clone(),
+            status: "sent".into(),
+            file: stage.file.clone(),
+            next: next.into(),
+        }))
     }
 
     /// The agent that a model means by an id, a name or its bot's handle.
@@ -240,7 +243,7 @@ impl Tx<'_> {
         chain: ChainId,
         parent: Option<StageId>,
         unsent: &Stage,
-    ) -> Value {
+    ) -> Sending {
         parent.into_iter().for_each(|parent| self.edit(parent, |stage| stage.note(Deed::MetLimit)));
         let limit = handoff.max_hops;
         if !self.state.chains[&chain].has_met_limit {
@@ -259,7 +262,10 @@ impl Tx<'_> {
         } else {
             "End"
         };
-        json!({ "error": format!("Not sent: this chain is at its hop limit of {limit}, and the chat has been told. {next} your turn.") })
+        let error = format!(
+            "Not sent: this chain is at its hop limit of {limit}, and the chat has been told. {next} your turn."
+        );
+        Sending::AtHopLimit { error }
     }
 }
 

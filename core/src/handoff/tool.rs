@@ -1,19 +1,14 @@
-//! The `team_handoff` tool: who is calling, and what they ask for.
+//! The `team_handoff` tool: who is offered it, and who is calling.
 
-use serde_json::{Value, json};
-
-use super::args::{Action, Args, TOOL};
+use super::args::TOOL;
 use super::chain::{Chain, StageId};
 use super::config::{Handoff, Settings};
 use super::prose;
-use super::send::Parcel;
 use super::tx::Tx;
-use crate::base::page::drop_empty_fields;
 use crate::base::refusal::{Result, refusal, refuse};
-use crate::base::text::{fold, quoted};
+use crate::base::text::fold;
 use crate::chat::host::is_generated_agent;
 use crate::feature::Section;
-use crate::feature::tools::{ENDS_TURN, required, typed};
 use crate::protocol::{Origin, ToolDefinition};
 
 pub(super) struct Caller<'a> {
@@ -60,88 +55,6 @@ pub(crate) fn offered_tool(config: Settings<'_>, origin: &Origin) -> Option<Tool
 }
 
 impl Tx<'_> {
-    pub fn call_tool(&mut self, origin: &Origin, args: Value) -> Result<Value> {
-        let handoff = self.settings()?;
-        let args: Args = typed(self.config.tools.normalize(TOOL, args)?)?;
-        let caller = self.caller(handoff, origin)?;
-        let mut reply = match args.action {
-            Action::Send => {
-                let to = required(args.to.as_ref(), "to", "the agent to hand the work to")?;
-                let task =
-                    required(args.task.as_ref().or(args.message.as_ref()), "task", "what it is to do")?;
-                let (content, file) = (args.content.as_deref().unwrap_or_default(), args.file.as_deref());
-                self.send(handoff, &caller, &Parcel { to, task: task.trim(), content, file })
-            }
-            Action::Ask => {
-                let question = &self.text_in(handoff, &caller, &args, "message", "your question")?;
-                if caller.stage.is_none() && !self.questions_for(&caller).is_empty() {
-                    self.ask_person(self.question_for(&caller, args.id.as_ref())?, question)
-                } else {
-                    self.ask(handoff, self.own_stage(&caller, &args)?, question)
-                }
-            }
-            Action::Answer => {
-                let answer = self.text_in(handoff, &caller, &args, "message", "your answer")?;
-                self.answer_tool(&caller, &args, &answer)
-            }
-            Action::Finish => {
-                let id = self.own_stage(&caller, &args)?;
-                let result = self.text_in(handoff, &caller, &args, "result", "the outcome of your work")?;
-                self.finish(id, &result);
-                Ok(json!({ "id": id.to_string(), "status": "finished", "next": prose::DONE }))
-            }
-            Action::Error => {
-                let id = self.own_stage(&caller, &args)?;
-                let cause = self.text_in(handoff, &caller, &args, "message", "what went wrong")?;
-                self.fail(id, &cause);
-                Ok(json!({ "id": id.to_string(), "status": "failed", "next": prose::DONE }))
-            }
-            Action::Read => self.read(handoff, &caller, &args),
-            Action::Context => self.context(&caller, &args),
-            Action::Status => self.status(handoff, &caller, &args),
-        }?;
-        if caller.stage.is_some() && matches!(args.action, Action::Ask | Action::Finish | Action::Error) {
-            reply[ENDS_TURN] = true.into();
-        }
-        drop_empty_fields(&mut reply);
-        Ok(reply)
-    }
-
-    fn answer_tool(&mut self, caller: &Caller<'_>, args: &Args, answer: &str) -> Result<Value> {
-        let id = self.question_for(caller, args.id.as_ref())?;
-        let asker = self.config.rights.asker(&caller.person);
-        if !self.questions_behind(caller.origin).contains(&id) && !asker.is_nobody() {
-            self.check_allowed(&self.stage(id).to, &caller.person)?;
-            if !asker.is_owner() && !asker.is_behind(&self.chain(id).origin) {
-                let person = Origin { workspace: None, ..caller.person.clone() };
-                self.state.chains.update(&id.chain, |chain| chain.answered_by.push(person));
-            }
-        }
-        self.answer(id, answer);
-        Ok(json!({ "id": id.to_string(), "status": "working", "next": prose::DONE }))
-    }
-
-    /// Models put a text in whichever fields come to mind, and none of them is dropped.
-    fn text_in(
-        &mut self,
-        handoff: &Handoff,
-        caller: &Caller<'_>,
-        args: &Args,
-        key: &str,
-        what: &str,
-    ) -> Result<String> {
-        let file = args.file.as_ref().map(|file| self.read_file(handoff, caller, file)).transpose()?;
-        let stage = caller.stage.or_else(|| self.question_for(caller, args.id.as_ref()).ok());
-        if let Some((id, (path, _))) = stage.zip(file.clone()) {
-            self.share_file(id.chain, path);
-        }
-        let file = file.map(|(path, _)| format!("File: `{path}`"));
-        let parts: Vec<_> =
-            [&args.result, &args.message, &args.content, &file].into_iter().flatten().cloned().collect();
-        let text = (!parts.is_empty()).then(|| parts.join("\n\n"));
-        Ok(required(text.as_ref().or(args.task.as_ref()), key, what)?.to_owned())
-    }
-
     pub(super) fn caller<'o>(&self, handoff: &Handoff, origin: &'o Origin) -> Result<Caller<'o>> {
         let agent = fold(&origin.agent);
         if !handoff.includes(&agent) || self.config.catalog.lacks(&agent) || is_helper(origin) {
@@ -171,20 +84,8 @@ impl Tx<'_> {
         }
     }
 
-    fn own_stage(&self, caller: &Caller<'_>, args: &Args) -> Result<StageId> {
-        let id = self.own_live_stage(caller)?;
-        let is_own =
-            |named: &&String| StageId::parse(named) == Some(id) || fold(named) == id.chain.to_string();
-        match args.id.as_ref().filter(|named| !is_own(named)) {
-            Some(other) => {
-                refuse!(Invalid, "Your hand-off is {id}, not {}. Leave \"id\" out.", quoted(other))
-            }
-            None => Ok(id),
-        }
-    }
-
     /// The questions that a turn in an initiator's session is taken to be for.
-    fn questions_behind(&self, origin: &Origin) -> Vec<StageId> {
+    pub(super) fn questions_behind(&self, origin: &Origin) -> Vec<StageId> {
         // A chain from before chains carried their sender's standing leaves a plain call as it is.
         let binds = |id: &StageId| origin.owner == Some(false) || self.chain(*id).origin.authorized.is_some();
         let is_anothers = origin.authorized == Some(false) || origin.owner == Some(true);

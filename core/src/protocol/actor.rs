@@ -12,6 +12,13 @@ pub(crate) struct Actor<'a> {
     pub role: Role,
 }
 
+impl Actor<'_> {
+    /// Whether it is a person whom the host lets run commands.
+    pub fn is_authorised_person(self) -> bool {
+        self.role == Role::Person && self.origin.authorized == Some(true)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Role {

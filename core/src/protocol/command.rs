@@ -1,12 +1,81 @@
 //! What can be asked of the engine. A tool call, a slash command and a program all ask in these terms.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
+use super::handoff::HandoffCommand;
 use super::teams::{Subject, TeamCommand};
+use crate::base::limits::{LIST_ENTRIES, TEXT_BYTES};
+use crate::base::refusal::{Result, refuse};
 
 /// A command, with the feature that carries it out.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Command {
     Team(Subject, TeamCommand),
+    /// With the id of the hand-off that it is about, if the actor gave one.
+    Handoff(Option<String>, HandoffCommand),
+    Switch(SwitchCommand),
+    Posts(PostsCommand),
+}
+
+/// `/agent`: who answers in a chat.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SwitchCommand {
+    Explain,
+    List,
+    Help,
+    To { agent: String },
+    End,
+}
+
+/// `/team posts`: the posts that did not reach their chat.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PostsCommand {
+    List,
+    Retry,
+    Drop,
+}
+
+/// A command that a program has built with [`calls`](crate::calls).
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct BuiltCommand(pub(crate) Box<Command>);
+
+impl BuiltCommand {
+    /// Holds a program to the limits that a model's arguments meet when they are read.
+    pub(crate) fn within_limits(self) -> Result<Command> {
+        let room = match *self.0 {
+            Command::Team(..) => "with team_memory (store \"docs\") or in a file",
+            _ => "in a file",
+        };
+        check_sizes("", &json!(self.0), room)?;
+        Ok(*self.0)
+    }
+}
+
+fn check_sizes(name: &str, field: &Value, room: &str) -> Result<()> {
+    match field {
+        // The stores set their own limits for "value".
+        Value::String(text) if text.len() > TEXT_BYTES && name != "value" => {
+            refuse!(Limit, "A text in \"{name}\" is over 256 KiB. Store it {room}, and refer to that.")
+        }
+        Value::Array(items) if items.len() > LIST_ENTRIES => {
+            refuse!(
+                Limit,
+                "{name}: It has {} entries, and the limit is {LIST_ENTRIES}. Use fewer.",
+                items.len()
+            )
+        }
+        Value::Array(items) => items.iter().try_for_each(|item| check_sizes(name, item, room)),
+        Value::Object(fields) => fields.iter().try_for_each(|(name, field)| check_sizes(name, field, room)),
+        _ => Ok(()),
+    }
+}
+
+/// The struct of one command.
+pub(crate) trait Variant {
+    /// The struct in a command, if it is this one.
+    fn of(command: &mut Command) -> Option<&mut Self>;
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::view::Query;
-use super::{CheckOutcome, HistoryPost, Message, Origin, PostOutcome, SaidOutcome, TurnOutcome};
+use super::{
+    BuiltCommand, CheckOutcome, HistoryPost, Message, Origin, PostOutcome, SaidOutcome, TurnOutcome,
+};
 use crate::base::time::Timestamp;
 
 /// One input to the engine. Make one with [`calls`](crate::api::calls), or read it from JSON.
@@ -22,6 +24,16 @@ pub enum Request {
         tool: String,
         /// The arguments, as the model wrote them.
         args: Value,
+    },
+    /// A program asks for what a tool call could. The reply is the same.
+    #[doc(hidden)]
+    #[cfg_attr(test, ts(skip))]
+    #[non_exhaustive]
+    Built {
+        /// The caller.
+        origin: Origin,
+        /// What it asks for.
+        command: BuiltCommand,
     },
     /// A person wrote one of Troupe's slash commands. The reply is `{"text": …}`. That of `/team` may
     /// also have `processes`: the command-line members whose processes or logs the host is to describe.

@@ -7,24 +7,46 @@ use crate::base::limits::NAME_CHARS;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{clip, fold};
 use crate::chat::Place;
+use crate::chat::host::Catalog;
 use crate::feature::Section;
-use crate::protocol::Origin;
+use crate::protocol::{Actor, SwitchCommand};
 
 const HELP: &str = "/agent: who answers here, and why\n\
     /agent list: the agents\n\
     /agent NAME: switch this conversation\n\
     /agent off: end the switch";
 
+/// The command that the words after `/agent` mean.
+pub(crate) fn read_command(catalog: &Catalog, words: &str) -> SwitchCommand {
+    let words = clip(words.trim(), 2 * NAME_CHARS);
+    match fold(&words).as_str() {
+        "" => SwitchCommand::Explain,
+        "list" => SwitchCommand::List,
+        "help" if catalog.find("help").is_err() => SwitchCommand::Help,
+        "off" | "reset" | "clear" => SwitchCommand::End,
+        _ => SwitchCommand::To { agent: words.into() },
+    }
+}
+
+/// Anyone in a chat may look. Whether they may reach the agent that they name is judged as for a rule.
+fn check_rights(actor: Actor<'_>, command: &SwitchCommand) -> Result<()> {
+    match command {
+        SwitchCommand::Explain | SwitchCommand::List | SwitchCommand::Help => Ok(()),
+        SwitchCommand::To { .. } | SwitchCommand::End if actor.is_authorised_person() => Ok(()),
+        SwitchCommand::To { .. } | SwitchCommand::End => {
+            refuse!(Forbidden, "Only an authorised sender may change who answers here.")
+        }
+    }
+}
+
 impl<'a> Tx<'a> {
-    pub fn run_command(&mut self, origin: &Origin, authorized: bool, args: &str) -> Result<String> {
+    pub fn run_command(&mut self, actor: Actor<'_>, command: SwitchCommand) -> Result<String> {
+        let (origin, verdict) = (actor.origin, check_rights(actor, &command));
         let place =
             Place::of(origin).ok_or_else(|| refusal!(Invalid, "The host did not say which chat this is."));
-        let args = clip(args.trim(), 2 * NAME_CHARS);
-        let word = fold(&args);
-        let is_ending = ["off", "reset", "clear"].contains(&word.as_str());
         let switching = match self.config.switching {
             Section::Valid(switching) => switching,
-            Section::Disabled(_) if is_ending && authorized => {
+            Section::Disabled(_) if matches!(command, SwitchCommand::End) && verdict.is_ok() => {
                 return Ok(self.end_switch(&place?).to_owned());
             }
             Section::Disabled(errors) => {
@@ -42,14 +64,14 @@ impl<'a> Tx<'a> {
         if chat.is_reserved() {
             refuse!(Forbidden, "This session belongs to {}, and cannot be switched.", origin.agent);
         }
+        verdict?;
         let lapse = self.end_lapsed_switch(&place);
-        let text = match word.as_str() {
-            "" => self.explain(switching, &chat),
-            "list" => self.list_agents(switching, &chat),
-            "help" if self.config.catalog.find("help").is_err() => HELP.to_owned(),
-            _ if !authorized => refuse!(Forbidden, "Only an authorised sender may change who answers here."),
-            _ if is_ending => format!("{} {}", self.end_switch(&place), self.explain(switching, &chat)),
-            _ => self.switch_to(switching, &chat, &args)?,
+        let text = match command {
+            SwitchCommand::Explain => self.explain(switching, &chat),
+            SwitchCommand::List => self.list_agents(switching, &chat),
+            SwitchCommand::Help => HELP.to_owned(),
+            SwitchCommand::To { agent } => self.switch_to(switching, &chat, &agent)?,
+            SwitchCommand::End => format!("{} {}", self.end_switch(&place), self.explain(switching, &chat)),
         };
         Ok(lapse.map(|lapse| format!("{lapse} {text}")).unwrap_or(text))
     }

@@ -1,6 +1,6 @@
 //! Stores a team's memory from another plugin, by the rules of `team_memory`. Nothing that is there is replaced.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::commands::{admitted_type, check_key, document_key};
 use super::ids::{RunId, TaskId};
@@ -21,7 +21,7 @@ use crate::store::storage::{Change, Record};
 const MARK: &str = "imported";
 
 impl Tx<'_> {
-    pub fn import(&mut self, Memory { team, capacity, items }: Memory) -> Result<Value> {
+    pub fn import(&mut self, Memory { team, capacity, items }: Memory) -> Result<Stored> {
         let name =
             self.config.teams.get(&Name::new(&team)).map_or(Name::new(&team), |known| known.name.clone());
         let mut stored = Stored::default();
@@ -47,7 +47,7 @@ impl Tx<'_> {
             }
         }
         stored.tally.team = team;
-        Ok(json!(stored))
+        Ok(stored)
     }
 
     fn has_key_of(&self, team: &Name, item: &Item) -> bool {

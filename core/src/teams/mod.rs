@@ -44,32 +44,15 @@ mod views;
 mod workspace;
 
 pub(crate) use access::attempts;
+pub(crate) use commands::call;
 pub(crate) use config::{Member, Player, Settings, Spawning, Team, TeamSpec, Teams, member_folder};
 pub(crate) use learnings::STATED_CHARS;
+pub(crate) use slash::team_command;
 #[cfg(test)]
 pub(crate) use state::SPAWNED_SUFFIX;
 pub(crate) use state::State;
 #[cfg(test)]
 pub(crate) use status::diagram;
 pub(crate) use timers::next_timer;
-pub(crate) use tools::{TOOLS, offered_tools};
+pub(crate) use tools::{TOOLS, offered_tools, read_call};
 pub(crate) use tx::Tx;
-
-use serde_json::{Value, json};
-
-use crate::base::page::drop_empty_fields;
-use crate::base::refusal::Result;
-use crate::protocol::{Command, CommandReply, Origin};
-
-impl Tx<'_> {
-    pub fn call_tool(&mut self, origin: &Origin, tool: &str, args: Value) -> Result<Value> {
-        let Command::Team(about, command) = tools::read_call(tool, self.config.tools.normalize(tool, args)?)?;
-        let mut reply = json!(commands::call(self, origin, &about, command)?);
-        drop_empty_fields(&mut reply);
-        Ok(reply)
-    }
-
-    pub fn team_command(&mut self, origin: &Origin, line: &str) -> Result<CommandReply> {
-        slash::team_command(self, origin, line)
-    }
-}

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use troupe_core::{
-    Config, Effect, Engine, NoFiles, Origin, Outcome, Request, Timestamp, TurnOutcome, Verdict, calls,
+    Config, Effect, Engine, NoFiles, Origin, Outcome, RefusalKind, Request, Timestamp, TurnOutcome, Verdict,
+    calls,
 };
 
 use crate::support::Store;
@@ -126,6 +127,11 @@ impl World {
     pub fn send(&mut self, request: impl Into<Request>) -> Reply {
         let outcome = self.store.feed(&mut self.engine, troupe_core::Input::Request(request.into()), NOW);
         self.absorb(outcome)
+    }
+
+    /// Whether it is allowed, or else the kind of its refusal.
+    pub fn verdict(mut self, request: Request) -> Result<(), RefusalKind> {
+        self.engine.handle(request, &self.store, NOW).reply.map(drop).map_err(|refusal| refusal.kind())
     }
 
     pub fn call(&mut self, origin: &Origin, tool: &str, args: Value) -> Reply {

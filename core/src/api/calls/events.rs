@@ -1,20 +1,11 @@
 //! What a host tells the engine: chat messages, and how effects ended.
 
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Call, Done, texts};
+use super::{Call, Done, Words, texts};
 use crate::protocol::{
     CheckOutcome, HistoryPost, Message, Origin, PostOutcome, Request, SaidOutcome, TurnOutcome, Verdict,
 };
-
-/// A reply that may be a text.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
-pub struct Words {
-    /// None if there is nothing to say.
-    pub text: Option<String>,
-}
 
 /// The turn of an [`Effect::Wake`](crate::Effect::Wake) is over. `text` is its last words, or the error.
 pub fn turn_ended(id: &str, outcome: TurnOutcome, text: &str, tokens: u64) -> Call<Done> {

@@ -2,30 +2,13 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Value, json};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
-use super::{Call, Done};
+use super::{Call, Done, given, in_team};
 use crate::protocol::Origin;
-
-/// Where a team keeps something.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Store {
-    /// Small values, which may expire.
-    Kv,
-    /// Long documents.
-    Docs,
-}
-
-/// The reply of [`remember`].
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
-pub struct Remembered {
-    /// The key that it is under. A document's is made safe for a file name.
-    pub key: String,
-}
+use crate::protocol::teams::memory::{DeleteMemory, GetMemory, ListMemory, SetMemory};
+pub use crate::protocol::teams::memory::{MemoryEntry, Remembered, Store};
 
 /// The reply of [`recall`].
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -49,16 +32,6 @@ pub struct MemoryPage {
     pub cursor: Option<String>,
 }
 
-/// A key in a [`MemoryPage`].
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
-pub struct MemoryEntry {
-    /// The key.
-    pub key: String,
-    /// Who last wrote it, as in [`Activity::agent`](crate::store::storage::Activity::agent).
-    pub written_by: String,
-}
-
 fn as_text<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
     Ok(Some(match Value::deserialize(source)? {
         Value::String(text) => text,
@@ -66,52 +39,49 @@ fn as_text<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Er
     }))
 }
 
-fn memory<R>(caller: &Origin, team: &str, store: Store, action: &str) -> Call<R> {
-    Call::tool(caller, "team_memory", json!({ "action": action, "team": team, "store": store }))
-}
-
 /// Stores a text.
 pub fn remember(caller: &Origin, team: &str, store: Store, key: &str, text: &str) -> Call<Remembered> {
-    memory(caller, team, store, "set").with("key", key).with("value", text)
+    let (key, value) = (key.to_owned(), Some(text.to_owned()));
+    Call::of_team(caller, in_team(team), SetMemory { store, key, value, ttl: None, content_type: None })
 }
 
 impl Call<Remembered> {
     /// How long a value in [`Store::Kv`] lasts.
     pub fn ttl(self, ttl: Duration) -> Self {
-        self.with("ttl", ttl.as_secs_f64())
+        self.with(|set: &mut SetMemory| set.ttl = Some(ttl.as_secs_f64()))
     }
 
     /// A document's type. The default is `text/plain`.
     pub fn content_type(self, content_type: &str) -> Self {
-        self.with("content_type", content_type)
+        self.with(|set: &mut SetMemory| set.content_type = given(content_type))
     }
 }
 
 /// Reads a text.
 pub fn recall(caller: &Origin, team: &str, store: Store, key: &str) -> Call<Recalled> {
-    memory(caller, team, store, "get").with("key", key)
+    Call::of_team(caller, in_team(team), GetMemory { store, key: key.to_owned(), cursor: None })
 }
 
 impl Call<Recalled> {
     /// Goes on from the last reply's cursor.
     pub fn cursor(self, cursor: &str) -> Self {
-        self.with("cursor", cursor)
+        self.with(|get: &mut GetMemory| get.cursor = given(cursor))
     }
 }
 
 /// Deletes a text, if it is there.
 pub fn forget(caller: &Origin, team: &str, store: Store, key: &str) -> Call<Done> {
-    memory(caller, team, store, "delete").with("key", key)
+    Call::of_team(caller, in_team(team), DeleteMemory { store, key: key.to_owned() })
 }
 
 /// Lists the keys in a store.
 pub fn list_memory(caller: &Origin, team: &str, store: Store) -> Call<MemoryPage> {
-    memory(caller, team, store, "list")
+    Call::of_team(caller, in_team(team), ListMemory { store, cursor: None })
 }
 
 impl Call<MemoryPage> {
     /// Goes on from the last reply's cursor.
     pub fn cursor(self, cursor: &str) -> Self {
-        self.with("cursor", cursor)
+        self.with(|list: &mut ListMemory| list.cursor = given(cursor))
     }
 }

@@ -24,8 +24,7 @@ mod work;
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use events::*;
 pub use handoffs::*;
@@ -34,8 +33,12 @@ pub use memory::*;
 pub use views::*;
 pub use work::*;
 
+pub use crate::protocol::{Done, Words};
+
+use crate::base::reading::{entries_in, is_silence};
 use crate::base::refusal::{Refusal, refusal};
-use crate::protocol::{Origin, Request};
+use crate::protocol::teams::{Subject, TeamCommand};
+use crate::protocol::{BuiltCommand, Command, Origin, Request, Variant};
 
 /// A request whose reply is an `R`.
 #[derive(Debug, Clone)]
@@ -45,28 +48,29 @@ pub struct Call<R> {
     reply: PhantomData<fn() -> R>,
 }
 
-/// The reply of a call that has nothing to tell.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
-pub struct Done {}
-
 impl<R> Call<R> {
     fn new(request: Request) -> Self {
         Self { request, reply: PhantomData }
     }
 
-    fn tool(origin: &Origin, tool: &str, args: Value) -> Self {
-        Self::new(Request::Tool { origin: origin.clone(), tool: tool.to_owned(), args })
+    fn command(origin: &Origin, command: Command) -> Self {
+        Self::new(Request::Built { origin: origin.clone(), command: BuiltCommand(Box::new(command)) })
     }
 
-    fn args(&mut self) -> &mut Value {
-        let Request::Tool { args, .. } = &mut self.request else { unreachable!("only a tool has arguments") };
-        args
+    fn of_team(origin: &Origin, about: Subject, command: impl Into<TeamCommand>) -> Self {
+        Self::command(origin, Command::Team(about, command.into()))
     }
 
-    fn with(mut self, name: &str, value: impl Serialize) -> Self {
-        self.args()[name] = json!(value);
+    fn edit_command(mut self, edit: impl FnOnce(&mut Command)) -> Self {
+        if let Request::Built { command, .. } = &mut self.request {
+            edit(&mut command.0);
+        }
         self
+    }
+
+    /// Changes the command's struct, if it is a `C`.
+    fn with<C: Variant>(self, edit: impl FnOnce(&mut C)) -> Self {
+        self.edit_command(|command| C::of(command).map(edit).unwrap_or_default())
     }
 }
 
@@ -100,9 +104,27 @@ impl From<Request> for Call<Value> {
 
 /// A tool call as a model wrote it. The reply is what to tell the model.
 pub fn tool(origin: &Origin, name: &str, args: Value) -> Call<Value> {
-    Call::tool(origin, name, args)
+    Call::new(Request::Tool { origin: origin.clone(), tool: name.to_owned(), args })
 }
 
 pub(crate) fn texts(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
     items.into_iter().map(Into::into).collect()
+}
+/// A blank text counts as left out, as it does in a tool call.
+fn given(text: &str) -> Option<String> {
+    (!text.trim().is_empty()).then(|| text.to_owned())
+}
+
+/// A program may pass on a model's last words, and a token for silence is no result.
+fn given_result(text: &str) -> Option<String> {
+    given(text).filter(|text| !is_silence(text))
+}
+
+/// Names, of which one text may hold several with commas between.
+fn names(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    texts(items).iter().flat_map(|item| entries_in(item)).map(str::to_owned).collect()
+}
+
+fn in_team(team: &str) -> Subject {
+    Subject { team: given(team), ..Subject::default() }
 }

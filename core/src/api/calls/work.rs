@@ -1,22 +1,12 @@
 //! Runs and tasks.
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-
-use super::{Call, Done, texts};
-use crate::protocol::Origin;
-use crate::protocol::view::{DeliverableKind, RunStatus, TaskStatus};
-
-/// A task to create. With neither an assignee nor skills, it goes to the team's fallback.
-#[derive(Debug, Clone, Default, Serialize)]
-#[must_use]
-pub struct NewTask {
-    description: String,
-    name: Option<String>,
-    assign_to: Option<String>,
-    required_skills: Vec<String>,
-    depends_on: Vec<String>,
-}
+use super::{Call, Done, given, given_result, in_team, names, texts};
+use crate::protocol::teams::Subject;
+pub use crate::protocol::teams::runs::Started;
+use crate::protocol::teams::runs::{CancelRun, CompleteRun, StartRun, TellRun};
+use crate::protocol::teams::tasks::{CreateTasks, NewDeliverable, StatedLesson, UpdateTask};
+pub use crate::protocol::teams::tasks::{Created, NewTask, TaskState};
+use crate::protocol::{Command, DeliverableKind, Origin, TaskStatus};
 
 impl NewTask {
     /// A task that says what is to be done.
@@ -26,105 +16,79 @@ impl NewTask {
 
     /// A label by which other tasks in the run can come [`after`](Self::after) it.
     pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
+        Self { name: given(&name.into()), ..self }
     }
 
     /// The member who does it.
     pub fn assign_to(self, member: impl Into<String>) -> Self {
-        Self { assign_to: Some(member.into()), ..self }
+        Self { assign_to: given(&member.into()), ..self }
     }
 
     /// The skills to route it by.
     pub fn skills(self, skills: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { required_skills: texts(skills), ..self }
+        Self { required_skills: names(skills), ..self }
     }
 
     /// The tasks that must be completed first: their ids or their names.
     pub fn after(self, tasks: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { depends_on: texts(tasks), ..self }
+        Self { depends_on: texts(tasks).iter().filter_map(|task| given(task)).collect(), ..self }
     }
 }
 
-/// Where a task stands after a call.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
-pub struct TaskState {
-    /// Its id.
-    #[serde(rename = "task_id")]
-    pub id: String,
-    /// Its status, which a gate may have made [`TaskStatus::InReview`].
-    pub status: TaskStatus,
-    /// The member who does it.
-    #[serde(rename = "assigned_to")]
-    pub assignee: String,
-}
-
-/// The reply of [`start_run`].
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
-pub struct Started {
-    /// The run's id.
-    #[serde(rename = "run_id")]
-    pub run: String,
-    /// Its status.
-    pub status: RunStatus,
-    /// The first 25 of the tasks that it starts with. [`tasks`](super::tasks) has them all.
-    #[serde(default, alias = "workflow_tasks")]
-    pub tasks: Vec<TaskState>,
-}
-
-/// The reply of [`create_tasks`].
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
-pub struct Created {
-    /// How many were made.
-    pub count: usize,
-    /// The first 25. [`tasks`](super::tasks) has them all.
-    pub tasks: Vec<TaskState>,
+fn of_run(run: &str) -> Subject {
+    Subject { run: given(run), ..Subject::default() }
 }
 
 /// Gives a team a goal.
 pub fn start_run(requester: &Origin, team: &str, goal: &str) -> Call<Started> {
-    Call::tool(requester, "team_run", json!({ "action": "start", "team": team, "goal": goal }))
+    Call::of_team(requester, in_team(team), StartRun { goal: goal.to_owned(), tasks: Vec::new() })
 }
 
 impl Call<Started> {
     /// A ready-made plan.
     pub fn tasks(self, tasks: impl IntoIterator<Item = NewTask>) -> Self {
-        self.with("tasks", Vec::from_iter(tasks))
+        self.with(|start: &mut StartRun| start.tasks = Vec::from_iter(tasks))
     }
 }
 
 /// Ends the orchestrator's run with its answer.
 pub fn complete_run(orchestrator: &Origin, result: &str) -> Call<Done> {
-    Call::tool(orchestrator, "team_run", json!({ "action": "complete", "result": result }))
+    Call::of_team(
+        orchestrator,
+        Subject::default(),
+        CompleteRun { result: given_result(result), message: None },
+    )
 }
 
 /// Adds to what a run is to do. Each member sees it before it hands in.
 pub fn tell_run(requester: &Origin, run: &str, message: &str) -> Call<Done> {
-    Call::tool(requester, "team_run", json!({ "action": "tell", "run_id": run, "message": message }))
+    Call::of_team(requester, of_run(run), TellRun { message: message.to_owned() })
 }
 
 /// Stops a run.
 pub fn cancel_run(requester: &Origin, run: &str, reason: &str) -> Call<Done> {
-    Call::tool(requester, "team_run", json!({ "action": "cancel", "run_id": run, "reason": reason }))
+    Call::of_team(requester, of_run(run), CancelRun { reason: given(reason) })
 }
 
 /// Adds tasks to the caller's run, all or none.
 pub fn create_tasks(caller: &Origin, tasks: impl IntoIterator<Item = NewTask>) -> Call<Created> {
-    Call::tool(caller, "team_task", json!({ "action": "create", "tasks": Vec::from_iter(tasks) }))
+    Call::of_team(caller, Subject::default(), CreateTasks { tasks: Vec::from_iter(tasks), is_final: false })
 }
 
 impl Call<Created> {
     /// The run, which a requester must name if there are several.
     pub fn run(self, run: &str) -> Self {
-        self.with("run_id", run)
+        self.edit_command(|command| {
+            if let Command::Team(about, _) = command {
+                *about = of_run(run);
+            }
+        })
     }
 }
 
 /// Changes a task, in the ways that the call's methods say.
 pub fn update_task(caller: &Origin, task: &str) -> Call<TaskState> {
-    Call::tool(caller, "team_task", json!({ "action": "update", "task_id": task }))
+    Call::of_team(caller, Subject { task: given(task), ..Subject::default() }, UpdateTask::default())
 }
 
 /// Hands in a task.
@@ -135,39 +99,40 @@ pub fn complete_task(assignee: &Origin, task: &str, result: &str) -> Call<TaskSt
 impl Call<TaskState> {
     /// The status to move it to.
     pub fn status(self, status: TaskStatus) -> Self {
-        self.with("status", status)
+        self.with(|update: &mut UpdateTask| update.status = Some(status))
     }
 
     /// The outcome of the work, which later tasks receive.
     pub fn result(self, result: &str) -> Self {
-        self.with("result", result)
+        self.with(|update: &mut UpdateTask| update.result = given_result(result))
     }
 
     /// The cause of a failure, a question, an answer, or feedback.
     pub fn message(self, message: &str) -> Self {
-        self.with("message", message)
+        self.with(|update: &mut UpdateTask| update.message = given(message))
     }
 
     /// The member to give it to.
     pub fn assign_to(self, member: &str) -> Self {
-        self.with("assign_to", member)
+        self.with(|update: &mut UpdateTask| update.assign_to = given(member))
     }
 
     /// A lesson for later runs.
     pub fn learning(self, lesson: &str) -> Self {
-        self.with("learning", json!({ "content": lesson }))
+        let lesson = StatedLesson { content: given(lesson), ..StatedLesson::default() };
+        self.with(|update: &mut UpdateTask| update.learning = Some(lesson))
     }
 
     /// Adds something that the work produced: a path, a URL, a document's key, or words for an artifact.
-    pub fn deliverable(mut self, kind: DeliverableKind, location: &str) -> Self {
-        let field = match kind {
-            DeliverableKind::File => "path",
-            DeliverableKind::Url => "url",
-            DeliverableKind::Doc => "doc_key",
-            DeliverableKind::Artifact => "description",
-        };
-        let mut all = self.args()["deliverables"].as_array().cloned().unwrap_or_default();
-        all.push(json!({ "type": kind, field: location }));
-        self.with("deliverables", all)
+    pub fn deliverable(self, kind: DeliverableKind, location: &str) -> Self {
+        let Some(location) = given(location) else { return self };
+        let mut item = NewDeliverable { kind, path: None, url: None, doc_key: None, description: None };
+        *match kind {
+            DeliverableKind::File => &mut item.path,
+            DeliverableKind::Url => &mut item.url,
+            DeliverableKind::Doc => &mut item.doc_key,
+            DeliverableKind::Artifact => &mut item.description,
+        } = Some(location);
+        self.with(|update: &mut UpdateTask| update.deliverables.push(item))
     }
 }

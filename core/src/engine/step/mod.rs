@@ -1,19 +1,17 @@
 //! One transaction of the engine. This is the only place where the features meet.
 
+mod commands;
 mod posts;
 
-use serde_json::{Value, json};
-
 use crate::base::chat_text::as_chat_text;
-use crate::base::refusal::{Result, refuse};
-use crate::base::text::{fold, quoted};
+use crate::base::refusal::Result;
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::{Bots, Inbound, Place};
 use crate::engine::config::Config;
 use crate::handoff::{self, Voice};
 use crate::protocol::view::{Chats, Query};
 use crate::protocol::{
-    CommandReply, Effect, Message, Origin, PostOutcome, Pruned, Request, SaidOutcome, Turn, Verdict,
+    Effect, Message, Origin, PostOutcome, Pruned, Reply, Request, Role, SaidOutcome, Turn, Verdict,
 };
 use crate::store::ledger::Ledger;
 use crate::store::outbox::{Outbox, Report};
@@ -75,37 +73,28 @@ pub(crate) struct Step<'a> {
 }
 
 impl Step<'_> {
-    pub fn dispatch(&mut self, request: Request) -> Result<Value> {
-        let with_text = |text: Option<String>| text.map_or(json!({}), |text| json!({ "text": text }));
+    pub fn dispatch(&mut self, request: Request) -> Result<Reply> {
         match request {
-            Request::Tool { origin, tool, args } if tool == handoff::TOOL => {
-                return self.handoff().call_tool(&origin, args);
-            }
-            Request::Tool { origin, tool, args } => {
-                let origin = self.handoff().on_behalf(origin);
-                return self.try_teams(|tx| tx.call_tool(&origin, &tool, args));
+            Request::Tool { origin, tool, args } => return self.call_tool(origin, &tool, args),
+            Request::Built { origin, command } => {
+                return self.carry_out(origin, Role::Agent, command.within_limits()?);
             }
             Request::Command { name, origin, authorized, args } => {
-                let origin = Origin { authorized: Some(authorized), ..origin };
-                let reply = match fold(&name) == "team" {
-                    true => self.team_command(&origin, &args),
-                    false => self.command(&name, &origin, authorized, &args).map(CommandReply::from),
-                };
-                // A refusal is posted too, and may quote what was sent.
-                let reply = reply.map_err(|why| why.reworded(as_chat_text))?;
-                return Ok(json!(CommandReply { text: as_chat_text(&reply.text), ..reply }));
+                return self.slash_command(&name, Origin { authorized: Some(authorized), ..origin }, &args);
             }
             Request::Context { origin } => {
                 let of_teams = self.try_teams(|tx| Ok(tx.prompt_context(&origin)))?;
                 let parts = [of_teams, self.handoff().guidance(&origin)].into_iter().flatten();
-                return Ok(with_text(parts.reduce(|first, second| format!("{first}\n\n{second}"))));
+                return Ok(Reply::words(parts.reduce(|first, second| format!("{first}\n\n{second}"))));
             }
             Request::Chat { origin, message } => {
                 let origin =
                     Origin { group: Some(message.group), authorized: Some(message.authorized), ..origin };
-                return Ok(json!(self.chat(&origin, &message)));
+                return Ok(Reply::Verdict(self.chat(&origin, &message)));
             }
-            Request::Briefing { id, history } => return Ok(with_text(self.turns().briefing(&id, &history))),
+            Request::Briefing { id, history } => {
+                return Ok(Reply::words(self.turns().briefing(&id, &history)));
+            }
             Request::Said { origin, ids, outcome, text } => {
                 if let Some(notice) = self.turns().said(&origin, &ids, outcome, &text) {
                     self.tell_chat(origin.clone(), ids.into_iter().next().unwrap_or_default(), &notice);
@@ -133,20 +122,22 @@ impl Step<'_> {
             Request::Bot { channel, account, handles } => {
                 self.state.bots.learn(&channel, &account, None, &handles)
             }
-            Request::Relay { origin, args } => return Ok(with_text(self.handoff().relay(&origin, &args)?)),
+            Request::Relay { origin, args } => {
+                return Ok(Reply::words(self.handoff().relay(&origin, &args)?));
+            }
             Request::Outgoing { origin, text } => {
-                return Ok(with_text(
+                return Ok(Reply::words(
                     self.handoff().shorten(&origin, &text).map(|short| as_chat_text(&short)),
                 ));
             }
-            Request::Import { memory } => return self.try_teams(|tx| tx.import(memory)),
+            Request::Import { memory } => return self.try_teams(|tx| tx.import(memory)).map(Reply::Imported),
             Request::View { query } => return self.view(query),
             Request::Prune { before, dry_run, cursor } => {
-                return Ok(json!(self.prune(before, dry_run, cursor.unwrap_or(0))?));
+                return Ok(Reply::Pruned(self.prune(before, dry_run, cursor.unwrap_or(0))?));
             }
             Request::Tick => {}
         }
-        Ok(json!({}))
+        Ok(Reply::DONE)
     }
 
     /// Whether anything has to be stored or done.
@@ -180,26 +171,26 @@ impl Step<'_> {
         }
     }
 
-    fn view(&mut self, query: Query) -> Result<Value> {
-        let mut teams = |view: &dyn Fn(&teams::Tx<'_>) -> Result<Value>| self.try_teams(|tx| view(tx));
+    fn view(&mut self, query: Query) -> Result<Reply> {
+        let mut teams = |view: &dyn Fn(&teams::Tx<'_>) -> Result<Reply>| self.try_teams(|tx| view(tx));
         match query {
-            Query::Teams {} => teams(&|tx| Ok(json!(tx.view_teams()))),
+            Query::Teams {} => teams(&|tx| Ok(Reply::Teams(tx.view_teams()))),
             Query::Runs { team, status, before, limit } => teams(&|tx| {
-                Ok(json!(tx.view_runs(team.as_deref(), status, before.as_deref(), limit.unwrap_or(50))?))
+                tx.view_runs(team.as_deref(), status, before.as_deref(), limit.unwrap_or(50)).map(Reply::Runs)
             }),
-            Query::Run { run } => teams(&|tx| Ok(json!(tx.view_run(&run)?))),
+            Query::Run { run } => teams(&|tx| tx.view_run(&run).map(Reply::Run)),
             Query::Tasks { run, max_chars } => {
-                teams(&|tx| Ok(json!(tx.view_tasks(&run, max_chars.unwrap_or(usize::MAX).max(1))?)))
+                teams(&|tx| tx.view_tasks(&run, max_chars.unwrap_or(usize::MAX).max(1)).map(Reply::Tasks))
             }
-            Query::Task { task } => teams(&|tx| Ok(json!(tx.view_task(&task)?))),
-            Query::Turns { run } => teams(&|tx| Ok(json!(tx.view_turns(&run)?))),
+            Query::Task { task } => teams(&|tx| tx.view_task(&task).map(Reply::Task)),
+            Query::Turns { run } => teams(&|tx| tx.view_turns(&run).map(Reply::Turns)),
             Query::Activity { run, after, limit } => {
-                teams(&|tx| Ok(json!(tx.view_activity(&run, after, limit.unwrap_or(200))?)))
+                teams(&|tx| tx.view_activity(&run, after, limit.unwrap_or(200)).map(Reply::Activity))
             }
-            Query::Chats {} => Ok(json!(Chats {
+            Query::Chats {} => Ok(Reply::Chats(Chats {
                 switches: self.state.switching.view(),
                 chains: self.state.handoff.view(),
-                unposted: self.state.stuck_posts().into_iter().map(|post| post.view).collect()
+                unposted: self.state.stuck_posts().into_iter().map(|post| post.view).collect(),
             })),
         }
     }
@@ -216,34 +207,6 @@ impl Step<'_> {
             pruned.chains += usize::from(self.handoff().prune_chain(number, before, dry_run)?);
         }
         Ok(pruned)
-    }
-
-    fn team_command(&mut self, origin: &Origin, args: &str) -> Result<CommandReply> {
-        let (verb, rest) = args.trim().split_once(char::is_whitespace).unwrap_or((args.trim(), ""));
-        // A team of that name came first.
-        if fold(verb) == "posts" && !(rest.is_empty() && self.config.teams.knows(verb)) {
-            return self.posts_command(origin, rest).map(CommandReply::from);
-        }
-        let mut reply = self.try_teams(|tx| tx.team_command(origin, args))?;
-        if let Some(unposted) = (fold(verb) == "status").then(|| self.unposted(origin, rest.trim())).flatten()
-        {
-            reply.text += &format!("\n\n{unposted}");
-        }
-        Ok(reply)
-    }
-
-    fn command(&mut self, name: &str, origin: &Origin, authorized: bool, args: &str) -> Result<String> {
-        match fold(name).as_str() {
-            "agent" => self.switching().run_command(origin, authorized, args),
-            "agents" => self.switching().run_command(origin, authorized, "list"),
-            "stop" if authorized => Ok(self.handoff().stop(origin)),
-            "stop" => refuse!(Forbidden, "Only authorised senders may stop hand-offs."),
-            _ => refuse!(
-                NotFound,
-                "Troupe has no command {}. It has team, agent, agents and stop.",
-                quoted(name)
-            ),
-        }
     }
 
     fn chat(&mut self, origin: &Origin, message: &Message) -> Verdict {

@@ -5,9 +5,19 @@ use crate::base::refusal::{Result, refuse};
 use crate::base::text::{count, fold};
 use crate::chat::Place;
 use crate::chat::rights::Claim;
-use crate::protocol::Origin;
+use crate::protocol::{Actor, Origin, PostsCommand};
 use crate::store::outbox::unposted::{Stuck, listing};
 use crate::store::outbox::{Courier, Draft, Report, Standing};
+
+/// The command that the word after `/team posts` means.
+pub(super) fn read(word: &str) -> Result<PostsCommand> {
+    match fold(word).as_str() {
+        "" => Ok(PostsCommand::List),
+        "retry" => Ok(PostsCommand::Retry),
+        "drop" => Ok(PostsCommand::Drop),
+        _ => refuse!(Invalid, "Send /team posts by itself, or followed by retry or drop."),
+    }
+}
 
 impl State {
     /// Oldest first.
@@ -45,16 +55,14 @@ impl Step<'_> {
         listing(&posts)
     }
 
-    pub(super) fn posts_command(&mut self, origin: &Origin, action: &str) -> Result<String> {
-        let is_retry = match fold(action).as_str() {
-            "" => return Ok(self.unposted(origin, "").unwrap_or_else(|| "No post has failed.".to_owned())),
-            _ if origin.authorized != Some(true) => {
-                refuse!(Forbidden, "Only an authorised sender may retry or drop posts.")
-            }
-            "retry" => true,
-            "drop" => false,
-            _ => refuse!(Invalid, "Send /team posts by itself, or followed by retry or drop."),
-        };
+    pub(super) fn posts_command(&mut self, actor: Actor<'_>, command: PostsCommand) -> Result<String> {
+        let (origin, is_retry) = (actor.origin, command == PostsCommand::Retry);
+        if command == PostsCommand::List {
+            return Ok(self.unposted(origin, "").unwrap_or_else(|| "No post has failed.".to_owned()));
+        }
+        if !actor.is_authorised_person() {
+            refuse!(Forbidden, "Only an authorised sender may retry or drop posts.");
+        }
         if is_retry {
             self.courier().drop_stale_given_up();
         }

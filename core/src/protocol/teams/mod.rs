@@ -29,6 +29,15 @@ macro_rules! topic {
             fn from(command: $command) -> Self {
                 Self::$topic($commands::$command(command))
             }
+        }
+
+        impl crate::protocol::command::Variant for $command {
+            fn of(command: &mut crate::protocol::Command) -> Option<&mut Self> {
+                match command {
+                    crate::protocol::Command::Team(_, super::TeamCommand::$topic($commands::$command(it))) => Some(it),
+                    _ => None,
+                }
+            }
         })+
 
         $(impl From<$reply> for super::TeamReply {

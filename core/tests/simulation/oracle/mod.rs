@@ -42,7 +42,11 @@ impl Step<'_> {
 
     /// The caller, the arguments and the reply of a call that was not refused.
     fn accepted_call(&self) -> Option<(&Origin, &Value, &Value)> {
-        let Request::Tool { origin, args, .. } = self.request()? else { return None };
+        let (origin, args) = match self.request()? {
+            Request::Tool { origin, args, .. } => (origin, args),
+            Request::Built { origin, .. } => (origin, &Value::Null),
+            _ => return None,
+        };
         Some((origin, args, self.outcome.reply.as_ref().ok()?))
     }
 
@@ -127,7 +131,11 @@ impl Oracle {
         let may_refuse = matches!(
             step.request(),
             Some(
-                Request::Tool { .. } | Request::Command { .. } | Request::Relay { .. } | Request::View { .. }
+                Request::Tool { .. }
+                    | Request::Built { .. }
+                    | Request::Command { .. }
+                    | Request::Relay { .. }
+                    | Request::View { .. }
             )
         );
         require!(may_refuse || outcome.reply.is_ok(), "the host's reports are taken", "{outcome:#?}");

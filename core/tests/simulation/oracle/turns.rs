@@ -41,9 +41,10 @@ impl Turns {
     pub fn hear(&mut self, step: &Step<'_>, tasks: &mut Tasks, coverage: &mut Coverage) {
         match step.request() {
             Some(Request::TurnEnded { id, .. }) => drop(self.open.remove(id)),
-            Some(Request::Tool { origin: Origin { session: Some(session), .. }, .. })
-                if self.aborted_sessions.contains(session) =>
-            {
+            Some(
+                Request::Tool { origin: Origin { session: Some(session), .. }, .. }
+                | Request::Built { origin: Origin { session: Some(session), .. }, .. },
+            ) if self.aborted_sessions.contains(session) => {
                 coverage.note("call from a replaced attempt");
                 require!(
                     step.outcome.reply.is_err(),

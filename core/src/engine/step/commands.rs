@@ -1,0 +1,75 @@
+//! The three ways to ask for something: a tool call, a slash command and a program's call. Each becomes a
+//! [`Command`], which its feature checks and carries out.
+
+use serde_json::Value;
+
+use super::{Step, posts};
+use crate::base::chat_text::as_chat_text;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{count, fold, quoted};
+use crate::protocol::handoff::{HandoffCommand, HandoffReply};
+use crate::protocol::{Actor, Command, CommandReply, Origin, Reply, Role, SwitchCommand};
+use crate::{handoff, switching, teams};
+
+impl Step<'_> {
+    pub(super) fn call_tool(&mut self, origin: Origin, tool: &str, args: Value) -> Result<Reply> {
+        let command = match tool {
+            handoff::TOOL => handoff::read_call(&self.handoff(), args)?,
+            _ => teams::read_call(tool, self.config.tools.normalize(tool, args)?)?,
+        };
+        self.carry_out(origin, Role::Agent, command)
+    }
+
+    /// Whether an agent is a member is for the teams to say, from its session.
+    pub(super) fn carry_out(&mut self, origin: Origin, role: Role, command: Command) -> Result<Reply> {
+        let actor = Actor { origin: &origin, role };
+        Ok(match command {
+            Command::Team(about, command) => {
+                let origin = self.handoff().on_behalf(origin);
+                Reply::Team(self.try_teams(|tx| teams::call(tx, &origin, &about, command))?)
+            }
+            Command::Handoff(id, command) => {
+                Reply::Handoff(handoff::dispatch(&mut self.handoff(), actor, id, command)?)
+            }
+            Command::Switch(command) => Reply::Chat(self.switching().run_command(actor, command)?.into()),
+            Command::Posts(command) => Reply::Chat(self.posts_command(actor, command)?.into()),
+        })
+    }
+
+    pub(super) fn slash_command(&mut self, name: &str, origin: Origin, args: &str) -> Result<Reply> {
+        // A refusal is posted too, and may quote what was sent.
+        let reply = self.answer_person(name, origin, args).map_err(|why| why.reworded(as_chat_text))?;
+        Ok(Reply::Chat(CommandReply { text: as_chat_text(&reply.text), ..reply }))
+    }
+
+    fn answer_person(&mut self, name: &str, origin: Origin, args: &str) -> Result<CommandReply> {
+        let (verb, rest) = args.trim().split_once(char::is_whitespace).unwrap_or((args.trim(), ""));
+        let command = match fold(name).as_str() {
+            // A team of that name came first.
+            "team" if fold(verb) == "posts" && !(rest.is_empty() && self.config.teams.knows(verb)) => {
+                Command::Posts(posts::read(rest)?)
+            }
+            "team" => {
+                let mut reply = self.try_teams(|tx| teams::team_command(tx, &origin, args))?;
+                let unposted = (fold(verb) == "status").then(|| self.unposted(&origin, rest.trim()));
+                reply.text.extend(unposted.flatten().map(|unposted| format!("\n\n{unposted}")));
+                return Ok(reply);
+            }
+            "agent" => Command::Switch(switching::read_command(&self.config.catalog, args)),
+            "agents" => Command::Switch(SwitchCommand::List),
+            "stop" => Command::Handoff(None, HandoffCommand::Stop),
+            _ => refuse!(
+                NotFound,
+                "Troupe has no command {}. It has team, agent, agents and stop.",
+                quoted(name)
+            ),
+        };
+        match self.carry_out(origin, Role::Person, command)? {
+            Reply::Chat(reply) => Ok(reply),
+            Reply::Handoff(HandoffReply::Stopped { chains }) => {
+                Ok(format!("Stopped {}.", count(chains, "chain")).into())
+            }
+            _ => unreachable!("no slash command has this reply"),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! What can be asked about hand-offs, and the replies. A reply's fields are in the order of its JSON, and those
+//! at its top that are `None` are left out.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::view::HandoffStatus;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum HandoffCommand {
+    Send(HandOff),
+    /// A receiver asks the initiator, or the initiator asks the person.
+    Ask(Statement),
+    Answer(Statement),
+    Finish(Statement),
+    Fail(Statement),
+    ReadFile {
+        file: String,
+        cursor: Option<String>,
+    },
+    ReadContent {
+        cursor: Option<String>,
+    },
+    /// The chain's hand-offs in full.
+    Context {
+        cursor: Option<String>,
+    },
+    Status {
+        cursor: Option<String>,
+    },
+    /// Ends the chains of a chat.
+    Stop,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct HandOff {
+    pub to: Option<String>,
+    pub task: Option<String>,
+    pub content: Option<String>,
+    pub file: Option<String>,
+}
+
+/// A question, an answer, a result or a cause: words, a file in the shared folder, or both.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Statement {
+    pub text: Option<String>,
+    pub file: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum HandoffReply {
+    Sending(Sending),
+    Moved(Moved),
+    /// A [`Material`], or as much of it as a reply holds.
+    Piece(Value),
+    Context(ChainContext),
+    Status(ChainStatus),
+    Stopped {
+        chains: usize,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Sending {
+    Sent(HandedOff),
+    /// It is turned down, but not undone: the chat has been told.
+    AtHopLimit {
+        error: String,
+    },
+}
+
+/// The reply of [`hand_off`](crate::calls::hand_off).
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HandedOff {
+    /// The hand-off's id.
+    pub id: String,
+    /// The receiver's agent id.
+    pub to: String,
+    #[serde(skip_deserializing)]
+    pub(crate) status: Cow<'static, str>,
+    /// The file that long content went into.
+    pub file: Option<String>,
+    #[serde(skip_deserializing)]
+    pub(crate) next: Cow<'static, str>,
+}
+
+/// Where a hand-off stands after a question, an answer or its end.
+#[derive(Serialize)]
+pub(crate) struct Moved {
+    pub id: String,
+    pub status: HandoffStatus,
+    pub next: &'static str,
+    pub ends_turn: Option<bool>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Material<'a> {
+    File { file: Cow<'a, str>, content: String },
+    Content { id: String, content: String },
+}
+
+#[derive(Serialize)]
+pub(crate) struct ChainContext {
+    pub chain: String,
+    pub initiator: String,
+    /// A page of [`ListedHandoff`]s.
+    pub handoffs: Vec<Value>,
+    pub cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<Upstream>,
+}
+
+/// Whose history the host is to add, if it allows that.
+#[derive(Serialize)]
+pub(crate) struct Upstream {
+    pub agent: String,
+    pub session: String,
+    pub max_chars: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct ChainStatus {
+    /// A page of [`ListedHandoff`]s.
+    pub handoffs: Vec<Value>,
+    pub cursor: Option<String>,
+    pub hops: Option<usize>,
+    pub max_hops: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct ListedHandoff<'a> {
+    pub id: String,
+    pub from: &'a str,
+    pub to: &'a str,
+    pub status: HandoffStatus,
+    pub task: Cow<'a, str>,
+    pub file: Option<&'a str>,
+    #[serde(flatten)]
+    pub latest: Option<Latest<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Latest<'a> {
+    Question(Cow<'a, str>),
+    Result(Cow<'a, str>),
+    Cause(Cow<'a, str>),
+}
