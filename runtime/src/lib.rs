@@ -1,12 +1,14 @@
 //! Runs Troupe's engine on SQLite: a [`Service`] in real time, and a [`Simulation`] on virtual time, for tests.
-//! `examples/drive_a_team.rs` and `examples/test_a_config.rs` show them at work.
+//! `examples/drive_a_team.rs` and `examples/test_a_config.rs` show them at work. [`exec`] supervises child
+//! processes.
 //!
 //! What this documentation does not show is for Troupe's own crates, and may change.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod cli;
 mod error;
+pub mod exec;
 mod files;
 mod service;
 mod simulate;

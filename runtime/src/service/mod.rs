@@ -15,9 +15,10 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use troupe_core::calls::Call;
+use troupe_core::calls::{self, Call};
 use troupe_core::{Config, Effect, Origin, Refusal, Request, Timestamp, ToolDefinition};
 
+use crate::exec::{Checks, Verdict};
 use crate::service::clock::{Clock, HEARTBEAT, wall_time};
 use crate::service::one_shot::one_shot;
 use crate::{Error, Input, Runtime};
@@ -40,6 +41,7 @@ pub struct Service {
     config: Mutex<Arc<Config>>,
     /// The thread's own, so that the folder is released when the thread ends.
     runtime: Weak<Mutex<Runtime>>,
+    checks: Checks,
 }
 
 struct Job {
@@ -97,6 +99,7 @@ impl Service {
             thread_id,
             config,
             runtime,
+            checks: Checks::default(),
         })
     }
 
@@ -117,6 +120,29 @@ impl Service {
         self.submit(Input::Request(call.into()), |answer| {
             done(answer.and_then(|reply| Ok(Call::read(reply?)?)))
         });
+    }
+
+    /// Carries out an [`Effect::Check`] or an [`Effect::CancelCheck`], and does not wait. For any other effect it
+    /// does nothing, and gives false. The service runs no check that it is not given here.
+    ///
+    /// The command runs on this machine, outside any sandbox, with the
+    /// [inherited variables](crate::exec::inherited_environment). `workspace` is the folder of the effect's
+    /// `agent`, from which its `cwd` starts; a cancel needs none. The service reports the verdict itself. A check
+    /// that is passed twice runs once.
+    pub fn carry_out_check(&self, effect: &Effect, workspace: &Path) -> bool {
+        // The service's thread lasts as long as a sender, so the folder is released only after the check's end.
+        let jobs = self.jobs.lock().clone();
+        self.checks.carry_out(effect, workspace, move |id: &str, Verdict { outcome, output }| {
+            let input = Input::Request(calls::check_ended(id, outcome, &output).into());
+            // If it cannot be stored, the engine's deadline for the check takes over.
+            jobs.map(|jobs| jobs.send(Job { input, done: Box::new(|_| {}) }).ok());
+        })
+    }
+
+    /// Whether this check was lately given to [`carry_out_check`](Self::carry_out_check).
+    #[doc(hidden)]
+    pub fn has_check(&self, id: &str) -> bool {
+        self.checks.knows(id)
     }
 
     /// The tools to offer the model of an agent's session.
@@ -171,8 +197,10 @@ impl Service {
         self.runtime.upgrade()?.try_lock()?.answer_from_memory(request, wall_time())
     }
 
-    /// Finishes what is queued, and releases the state folder. In a callback it does not wait for that.
+    /// Finishes what is queued, stops its checks, and releases the state folder. In a callback it does not wait
+    /// for that.
     pub fn close(&self) {
+        self.checks.close();
         self.jobs.lock().take();
         if IS_SERVING.get() && std::thread::current().id() == self.thread_id {
             return;

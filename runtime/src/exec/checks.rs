@@ -1,0 +1,93 @@
+//! The checks that a host has left to its service. Each runs once, and only one that ran its course is reported.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use troupe_core::{CheckOutcome, Effect};
+
+use super::process::in_background;
+use super::{Cancel, Check, Verdict, inherited_environment};
+
+/// An effect that is passed twice comes again soon, if at all.
+const REMEMBERED: usize = 1024;
+
+#[derive(Default)]
+pub(crate) struct Checks(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    running: HashMap<String, Cancel>,
+    /// The latest that ended or were canceled. With several threads, a cancel can overtake its check.
+    over: VecDeque<String>,
+    is_closed: bool,
+}
+
+impl Checks {
+    /// False for an effect that is not about a check. `report` gets the check's id, and is dropped only once the
+    /// check's processes are gone.
+    pub fn carry_out(
+        &self,
+        effect: &Effect,
+        workspace: &Path,
+        report: impl FnOnce(&str, Verdict) + Clone + Send + 'static,
+    ) -> bool {
+        match effect {
+            Effect::Check { id, command, cwd, timeout_ms, .. } => {
+                let folder = cwd.as_ref().map_or_else(|| workspace.to_owned(), |cwd| workspace.join(cwd));
+                let timeout = Duration::from_millis(*timeout_ms);
+                self.start(id, Check::new(command, folder, inherited_environment(), timeout), report);
+            }
+            Effect::CancelCheck { id, .. } => self.0.lock().end(id),
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn knows(&self, id: &str) -> bool {
+        self.0.lock().knows(id)
+    }
+
+    /// To the next owner of the state folder they were interrupted, and did not fail.
+    pub fn close(&self) {
+        let mut state = self.0.lock();
+        state.is_closed = true;
+        state.running.drain().for_each(|(_, cancel)| cancel.cancel());
+    }
+
+    fn start(&self, id: &str, check: Check, report: impl FnOnce(&str, Verdict) + Clone + Send + 'static) {
+        let Some(cancel) = self.0.lock().admit(id) else { return };
+        let (state, own_id) = (self.0.clone(), id.to_owned());
+        let conclude = move |verdict| {
+            let is_wanted = state.lock().running.contains_key(&own_id);
+            state.lock().end(&own_id);
+            if is_wanted {
+                report(&own_id, verdict);
+            }
+        };
+        let conclude_there = conclude.clone();
+        if let Err(error) = in_background(move || conclude_there(check.run(&cancel))) {
+            conclude(Verdict { outcome: CheckOutcome::NotStarted, output: error.to_string() });
+        }
+    }
+}
+
+impl State {
+    fn knows(&self, id: &str) -> bool {
+        self.running.contains_key(id) || self.over.iter().any(|over| over == id)
+    }
+
+    fn admit(&mut self, id: &str) -> Option<Cancel> {
+        (!self.is_closed && !self.knows(id)).then(|| self.running.entry(id.to_owned()).or_default().clone())
+    }
+
+    fn end(&mut self, id: &str) {
+        self.running.remove(id).inspect(Cancel::cancel);
+        if self.over.len() == REMEMBERED {
+            self.over.pop_front();
+        }
+        self.over.push_back(id.to_owned());
+    }
+}

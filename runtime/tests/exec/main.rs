@@ -1,0 +1,8 @@
+//! The supervisor, on real processes.
+#![cfg(unix)]
+
+mod checks;
+mod endings;
+mod hosts;
+mod running;
+mod witness;
