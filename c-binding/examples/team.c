@@ -13,7 +13,8 @@
 static const char *CONFIG =
     "{ teams: { press: { description: 'Publishes', coordination: 'peer',"
     "  members: { writer: { role: 'Writes' }, editor: { role: 'Edits' } },"
-    "  workflow: { template: { stages: [{ name: 'write', role: 'writer' }, { name: 'edit', role: 'editor' }] } }"
+    "  workflow: { template: { stages: [{ name: 'write', role: 'writer' }, { name: 'edit', role: 'editor' }] },"
+    "    gates: { COMPLETED: { verify: ['test', '-d', '.'] } } }"
     "} } }";
 
 /* Ends the program after a failure, and else frees `*out`. */
@@ -62,6 +63,8 @@ int main(int argc, char **argv) {
     if (strcmp(field(effect, "type", value), "wake") == 0) take_turn(troupe, effect);
     has_ended = strcmp(field(effect, "kind", value), "result") == 0;
     if (has_ended) puts(field(effect, "text", value));
+    /* Troupe runs the gate's `verify` command, here in the working folder, and reports the verdict itself. */
+    check(troupe_carry_out_check(troupe, effect, ".", &out), &out);
     check(troupe_complete(troupe, effect, TROUPE_OUTCOME_OK, NULL, 0, &out), &out);
   }
 

@@ -96,6 +96,14 @@ typedef int32_t TroupeOutcome;
 typedef struct Troupe Troupe;
 
 /**
+ * A program under Troupe's supervision. It ends, with what it started, if your process dies.
+ *
+ * Troupe installs no signal handler and raises no SIGPIPE. Do not ignore SIGCHLD, and do not wait for
+ * children that are not your own, or the exit codes of programs and checks are lost.
+ */
+typedef struct TroupeProcess TroupeProcess;
+
+/**
  * An engine on virtual time, with the caller as every agent.
  */
 typedef struct TroupeSimulation TroupeSimulation;
@@ -120,6 +128,52 @@ const char *troupe_error_code(void);
  * Frees a string that Troupe wrote to an `out` parameter. NULL is allowed.
  */
 void troupe_string_free(char *text);
+
+/**
+ * Carries out a `check` or a `cancel_check`, and does not wait. `effect` is the text that troupe_poll gave.
+ * For any other effect it does nothing, so every effect can be passed to it.
+ *
+ * The command runs on this machine, with only PATH, HOME, the locale and the like. `workspace` is the folder
+ * of the effect's `agent`, or with NULL the working folder. Troupe reports the verdict itself, and
+ * troupe_complete does nothing for such a check. One that is passed twice runs once, and one that is not
+ * passed is yours to run. troupe_close stops those that are running.
+ */
+TroupeStatus troupe_carry_out_check(const Troupe *handle,
+                                    const char *effect,
+                                    const char *workspace,
+                                    char **out);
+
+/**
+ * Starts a program, with no shell. `spec` is JSON: `command` (the program and its arguments), `cwd`, and
+ * optionally `timeout_ms` and `env` (all its variables; by default those that a check gets).
+ *
+ * A program that cannot start still gets a handle, and troupe_process_poll says why.
+ */
+TroupeStatus troupe_process_start(const char *spec, TroupeProcess **handle, char **out);
+
+/**
+ * Writes to a program's stdin, or with NULL closes it. It waits while the program is not reading, so write a
+ * long text on another thread than the one that polls. Gives TROUPE_STATUS_CLOSED if the text was not all
+ * taken because the input is closed or the program has ended.
+ */
+TroupeStatus troupe_process_write(const TroupeProcess *handle, const char *text, char **out);
+
+/**
+ * Gives a program's next event, as JSON, and waits as troupe_poll does. The last has the `type` `ended`, and
+ * further calls give it again. A program whose output nobody polls for has to wait.
+ */
+TroupeStatus troupe_process_poll(const TroupeProcess *handle, int64_t timeout_ms, char **out);
+
+/**
+ * Ends a program and what it started, with SIGTERM and 3 seconds later SIGKILL. It does not wait. NULL is
+ * allowed.
+ */
+void troupe_process_cancel(const TroupeProcess *handle);
+
+/**
+ * Cancels a program if need be, waits for its end, and frees its handle. NULL is allowed.
+ */
+void troupe_process_free(TroupeProcess *handle);
 
 /**
  * Takes ownership of a state folder, which is made if need be, and recovers the work in it.

@@ -5,10 +5,12 @@
 
 mod boundary;
 mod effects;
+mod exec;
 mod service;
 mod simulation;
 
 pub use boundary::{TroupeStatus, troupe_error_code, troupe_string_free};
+pub use exec::*;
 pub use service::*;
 pub use simulation::*;
 

@@ -18,7 +18,7 @@ use crate::effects::EffectQueue;
 
 /// An engine on a thread of its own and the real clock.
 pub struct Troupe {
-    service: Service,
+    pub(crate) service: Service,
     effects: Arc<EffectQueue>,
 }
 
@@ -34,9 +34,17 @@ pub enum TroupeOutcome {
     Impossible = 2,
 }
 
-unsafe fn json_in<T: DeserializeOwned>(text: *const c_char, name: &str) -> Result<T, Failure> {
+pub(crate) unsafe fn json_in<T: DeserializeOwned>(text: *const c_char, name: &str) -> Result<T, Failure> {
     troupe_core::parse_request(unsafe { required_text(text, name) }?)
         .map_err(|error| unusable(&error, format!("{name} cannot be read: {error}")))
+}
+
+pub(crate) fn patience(timeout_ms: i64) -> Duration {
+    u64::try_from(timeout_ms).map_or(Duration::MAX, Duration::from_millis)
+}
+
+pub(crate) fn too_late(words: &str) -> Failure {
+    Failure { status: TroupeStatus::Timeout, kind: None, words: words.to_owned() }
 }
 
 /// Takes ownership of a state folder, which is made if need be, and recovers the work in it.
@@ -100,16 +108,9 @@ pub unsafe extern "C" fn troupe_poll(
     timeout_ms: i64,
     out: *mut *mut c_char,
 ) -> TroupeStatus {
-    let work = || {
-        let patience = u64::try_from(timeout_ms).map_or(Duration::MAX, Duration::from_millis);
-        match unsafe { borrow(handle) }?.effects.take(patience)? {
-            Some(effect) => Ok(Some(json!(effect).to_string())),
-            None => Err(Failure {
-                status: TroupeStatus::Timeout,
-                kind: None,
-                words: "No effect came in time.".to_owned(),
-            }),
-        }
+    let work = || match unsafe { borrow(handle) }?.effects.take(patience(timeout_ms))? {
+        Some(effect) => Ok(Some(json!(effect).to_string())),
+        None => Err(too_late("No effect came in time.")),
     };
     unsafe { answer(out, work) }
 }
@@ -147,7 +148,9 @@ pub unsafe extern "C" fn troupe_complete(
         troupe.service.call(match effect {
             Effect::Wake { id, .. } => calls::turn_ended(&id, turn, text, tokens),
             Effect::Abort { id, .. } if tokens > 0 => calls::turn_ended(&id, turn, text, tokens),
-            Effect::Check { id, .. } => calls::check_ended(&id, check, text),
+            Effect::Check { id, .. } if !troupe.service.has_check(&id) => {
+                calls::check_ended(&id, check, text)
+            }
             Effect::Notify { id, .. } => calls::notice_ended(&id, error),
             Effect::Post { id, .. } => calls::post_ended(&id, post),
             _ => return Ok(None),

@@ -66,6 +66,12 @@ fn the_contract_is_kept_clean_under_valgrind() {
 }
 
 #[test]
+fn checks_and_other_programs_are_supervised() {
+    let folder = compile("tests/exec.c");
+    assert_eq!(output_of(&mut command("./main", &folder)), "kept\n");
+}
+
+#[test]
 fn scenarios_give_the_same_output_as_in_rust() {
     let folder = compile("tests/simulate.c");
     let scenarios =
