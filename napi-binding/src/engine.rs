@@ -33,7 +33,7 @@ fn promise<'env, T: ToNapiValue + Send + 'static>(
     Ok(promise)
 }
 
-fn in_background<'env, T: ToNapiValue + Send + 'static>(
+pub(crate) fn in_background<'env, T: ToNapiValue + Send + 'static>(
     env: &'env Env,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<Object<'env>> {

@@ -8,6 +8,7 @@ mod config;
 mod doctor;
 mod effects;
 mod engine;
+mod exec;
 mod import;
 mod maintenance;
 mod simulation;

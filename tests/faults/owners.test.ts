@@ -126,7 +126,8 @@ describe("a gateway that is killed", OPTIONS, () => {
       cwd: "/",
       timeoutMs: 1e6,
     };
-    const program = `(${importing("../../ts-wrapper/src/service/check.ts")}).runCheck(${JSON.stringify(check)}, new AbortController().signal)`;
+    const program = `${importing("../wrapper/support/staged.ts")};
+      (${importing("../../ts-wrapper/src/native/exec.ts")}).runCheck(${JSON.stringify(check)}, new AbortController().signal)`;
     const gateway = gatewayThat(t, program);
     const [socket] = await once(server, "connection");
     t.after(() => socket.destroy());

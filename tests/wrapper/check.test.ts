@@ -5,7 +5,8 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { runCheck } from "../../ts-wrapper/src/service/check.ts";
+import { runCheck } from "../../ts-wrapper/src/native/exec.ts";
+import "./support/staged.ts";
 
 const cwd = realpathSync(mkdtempSync(join(tmpdir(), "troupe-check-")));
 after(() => rmSync(cwd, { recursive: true }));
@@ -66,7 +67,8 @@ test("the gateway's secrets stay out of the environment", async (t) => {
   process.env.SOME_API_KEY = "secret";
   t.after(() => delete process.env.SOME_API_KEY);
   const { output } = await check(node("console.log(Object.keys(process.env).join(' '))"));
-  assert.match(output, /\bPATH\b.*\bOPENCLAW_SHELL\b/);
+  assert.match(output, /\bPATH\b/);
+  assert.match(output, /\bOPENCLAW_SHELL\b/);
   assert.doesNotMatch(output, /SOME_API_KEY/);
 });
 
@@ -76,13 +78,14 @@ test("only the end of a long output is kept", async () => {
 });
 
 test("a timeout kills the whole process group", async (t) => {
-  t.mock.timers.enable({ apis: ["setTimeout"] });
-  const { command, born, dead } = await withGrandchild(t);
-  const report = check(command, { timeoutMs: 5_000 });
-  await born;
-  t.mock.timers.tick(5_000);
-  assert.deepEqual(await report, { outcome: "failed", output: "\n(timed out after 5 s)" });
-  await dead;
+  // The addon's clock cannot be mocked, so the timeout grows until the grandchild is born within it.
+  for (let seconds = 1, wasBorn = false; !wasBorn; seconds *= 2) {
+    const { command, born, dead } = await withGrandchild(t);
+    void born.then(() => (wasBorn = true));
+    const report = await check(command, { timeoutMs: seconds * 1000 });
+    assert.deepEqual(report, { outcome: "failed", output: `\n(timed out after ${seconds} s)` });
+    if (wasBorn) await dead;
+  }
 });
 
 test("so does an abort", async (t) => {

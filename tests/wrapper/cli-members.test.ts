@@ -20,6 +20,8 @@ const COMPLETE = {
 };
 const PING = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" })}\n`;
 const LIMIT = { timeout: PATIENCE_MS };
+/** Only there can a process be followed out of its group. */
+const IS_LINUX = process.platform === "linux";
 const modeOf = (path) => statSync(path).mode & 0o777;
 const fork = (cli, next, where) => cli.order({ fork: where }).then(next);
 const ticketOf = ({ server }) => JSON.parse(readFileSync(server.env.TROUPE_TICKET, "utf8"));
@@ -107,7 +109,7 @@ describe("a turn", LIMIT, () => {
   test("ends well even if something that escaped its group holds its output open", async (t) => {
     const { team, cli, next } = await started(t);
     const escaped = await fork(cli, next, "own group");
-    t.after(() => process.kill(escaped.pid, "SIGKILL"));
+    if (!IS_LINUX) t.after(() => process.kill(escaped.pid, "SIGKILL"));
     await cli.order(COMPLETE);
     await cli.finish("Done.");
     assert.deepEqual(await team.report(), {
@@ -116,6 +118,7 @@ describe("a turn", LIMIT, () => {
       tokens: 110,
       folder: team.workspace,
     });
+    if (IS_LINUX) await escaped.dead;
   });
 
   test("can be an orchestrator's", async (t) => {
@@ -281,8 +284,9 @@ describe("no process is left", LIMIT, () => {
     t.after(() => gateway.kill());
     const cli = await next();
     const child = await fork(cli, next, "same group");
+    const escaped = IS_LINUX ? await fork(cli, next, "own group") : undefined;
     gateway.kill("SIGKILL");
-    await Promise.all([cli.dead, child.dead]);
+    await Promise.all([cli.dead, child.dead, escaped?.dead]);
   });
 });
 

@@ -1,11 +1,15 @@
 // A member in the host's ssh sandbox. Only ssh is a stand-in: the "other machine" is a folder of the gateway's.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { existsSync, globSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
+import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { play, update } from "../support/script.ts";
+import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, editConfig, ending, ensureSetUp, folder, gateway } from "../support/world.ts";
-import { start, turnsOf } from "../support/world.ts";
+import { boot, rpc, start, turnsOf } from "../support/world.ts";
 
 const AGENT = "at--solo--hand";
 const remote = join(gateway.dir, "remote");
@@ -54,6 +58,26 @@ export function sandboxSuite() {
       assert.equal(readFileSync(copy, "utf8"), "final");
       const left = readFileSync(globSync(join(remote, "**", "left"))[0], "utf8").trim();
       assert.ok(!existsSync(`/proc/${left}/cwd`), "nothing that it started is left");
+    });
+
+    test("has its check ended by a gateway that crashes, and then run again", SLOW, async (t) => {
+      const server = createServer().listen(0, "127.0.0.1");
+      t.after(() => server.close());
+      await once(server, "listening");
+      const connect = `require("node:net").connect(${server.address().port}, "127.0.0.1").resume()`;
+      await confine(t, { verify: ["sh", "-c", '"$0" -e "$1"; true', process.execPath, connect] });
+      play("solo", (turn) => [update(turn, "COMPLETED", { result: "Done." })][turn.step]);
+      const first = once(server, "connection");
+      const run = await start("solo", "a long check");
+      const [grandchild] = await first;
+      t.after(() => grandchild.destroy());
+
+      const dead = once(grandchild.resume(), "close", { signal: AbortSignal.timeout(PATIENCE_MS) });
+      rpc.close();
+      await Promise.all([gateway.kill(), dead]);
+      server.on("connection", (again) => again.end());
+      await boot();
+      await completed(run);
     });
 
     test("is verified outside it only with verify_on_host", async (t) => {

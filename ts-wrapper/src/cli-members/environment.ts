@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import type { CliLaunch } from "../native/generated.ts";
-import { childEnvironment } from "../base/util.ts";
+import { childEnvironment } from "../native/exec.ts";
 import type { Driver } from "./driver.ts";
 
 /** What any of the programs needs to reach its service, and to find a login in the system's key store. */

@@ -2,9 +2,6 @@
 import type { Readable } from "node:stream";
 import type { MemberLog } from "./log.ts";
 
-/** Output that never ends its line must not fill the gateway's memory. */
-const LINE_CHARS = 16 * 1024 * 1024;
-
 /** The types that a reader counts on. A list has the one shape of all its items. */
 export type Shape = "string" | "number" | [Shape] | { [field: string]: Shape };
 
@@ -37,20 +34,9 @@ function fitted(value: unknown, shape: Shape): unknown {
   return fields;
 }
 
+/** The supervisor passes on whole lines only. */
 async function* linesOf(output: Readable): AsyncGenerator<string> {
-  let open = "";
-  try {
-    // The pipe stays open after the last event, or the program would die of writing to it.
-    for await (const chunk of output.setEncoding("utf8").iterator({ destroyOnReturn: false })) {
-      const [first = "", ...rest] = (chunk as string).split("\n");
-      const lines = [open.length < LINE_CHARS ? open + first : open, ...rest];
-      open = lines.pop() ?? "";
-      yield* lines;
-    }
-  } catch {
-    // The pipe was cut after the program's exit, and what it said until then stands.
-  }
-  yield open;
+  for await (const lines of output.setEncoding("utf8")) yield* (lines as string).split("\n").slice(0, -1);
 }
 
 function parse(line: string): unknown {

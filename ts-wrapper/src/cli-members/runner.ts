@@ -2,6 +2,7 @@
 import { mkdir, mkdtemp, realpath, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { Process, type Command, type Exit, type StartError } from "../native/exec.ts";
 import type { CliKind, CliLaunch } from "../native/generated.ts";
 import type { EffectOf, Report } from "../service/ports.ts";
 import { messageOf } from "../base/util.ts";
@@ -13,7 +14,6 @@ import { runningProcesses } from "./facts.ts";
 import { logPath, programPath, turnsFolder, workingFolder } from "./folders.ts";
 import { gemini } from "./gemini.ts";
 import { MemberLog } from "./log.ts";
-import { ProcessGroup, type Command, type Exit } from "./process-group.ts";
 import { TeamTools } from "./team-tools.ts";
 import { openToolSocket } from "./tool-socket.ts";
 import type { CliHost } from "./turns.ts";
@@ -84,8 +84,7 @@ async function commandFor({ stateDir }: CliHost, turn: CliTurn): Promise<Command
   const driver = DRIVERS[cli.kind];
   const { args, env } = await driver.prepare(turn);
   return {
-    program: programPath(stateDir, cli),
-    args: [...args, ...cli.extra_args],
+    command: [programPath(stateDir, cli), ...args, ...cli.extra_args],
     cwd,
     env: { ...(await environmentFor(driver, cli, stateDir)), ...env },
   };
@@ -99,50 +98,49 @@ async function runProcess(
 ): Promise<Ending> {
   if (signal.aborted) return ABORTED;
   const driver = DRIVERS[turn.cli.kind];
-  let group: ProcessGroup;
-  try {
-    group = await ProcessGroup.start(command);
-  } catch (error) {
-    return cannotRun(command.program, driver, error);
-  }
-  const entry = { member, pid: group.pid, startedAt: performance.now() };
-  runningProcesses.add(entry);
-  turn.log.write("started", `${command.program}, pid ${group.pid}, in ${command.cwd}`);
-  const end = (): void => void group.end();
-  signal.addEventListener("abort", end);
-  if (signal.aborted) end();
-
+  const [program = ""] = command.command;
   let stderr = "";
-  group.child.stderr.setEncoding("utf8").on("data", (text: string) => {
+  const child = new Process(command, (text) => {
     turn.log.write("stderr", text);
     stderr = (stderr + text).slice(-STDERR_CHARS.kept);
   });
-  const ending = await driver.converse(turn, group.child).catch((error: unknown) => {
+  if (child.pid === null) return brokeOff(program, driver, await child.ended, "");
+  const entry = { member, pid: child.pid, startedAt: performance.now() };
+  runningProcesses.add(entry);
+  turn.log.write("started", `${program}, pid ${child.pid}, in ${command.cwd}`);
+  const end = (): void => child.cancel();
+  signal.addEventListener("abort", end);
+
+  const ending = await driver.converse(turn, child).catch((error: unknown) => {
     turn.log.detail("error", messageOf(error));
     return undefined;
   });
-  group.child.stdout.resume();
   end();
-  const exit = await group.ended;
+  const exit = await child.ended;
   signal.removeEventListener("abort", end);
   runningProcesses.delete(entry);
 
   if (signal.aborted) return ABORTED;
-  if (!ending) return driver.explainExit?.(exit.code, stderr) ?? brokeOff(command.program, exit, stderr);
+  if (!ending) return brokeOff(program, driver, exit, stderr);
   return ending.outcome === "ok" && !turn.tools.wereListed ? NO_TOOLS : ending;
 }
 
-function cannotRun(program: string, driver: Driver, error: unknown): Ending {
-  const fixes: Record<string, string> = {
-    ENOENT: `${program} was not found. Install it with \`npm install -g ${driver.package}\`, or give its full path in cli_options.command.`,
-    EACCES: `the gateway's user may not run ${program}. Make it executable, or correct cli_options.command.`,
+function cannotRun(program: string, driver: Driver, { kind, message }: StartError): Ending {
+  const fixes: Partial<Record<StartError["kind"], string>> = {
+    no_program: `${program} was not found. Install it with \`npm install -g ${driver.package}\`, or give its full path in cli_options.command.`,
+    not_permitted: `the gateway's user may not run ${program}. Make it executable, or correct cli_options.command.`,
   };
-  const fix = fixes[(error as NodeJS.ErrnoException).code ?? ""];
-  return fix ? { outcome: "not_started", text: fix } : { outcome: "error", text: messageOf(error) };
+  const fix = fixes[kind];
+  return fix ? { outcome: "not_started", text: fix } : { outcome: "error", text: message };
 }
 
-function brokeOff(program: string, { code, signal }: Exit, stderr: string): Ending {
-  const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
+function brokeOff(program: string, driver: Driver, exit: Exit, stderr: string): Ending {
+  if (exit.outcome === "not_started") return cannotRun(program, driver, exit);
+  const known = driver.explainExit?.(exit.outcome === "exited" ? exit.code : null, stderr);
+  if (known) return known;
+  let how = "stopped answering";
+  if (exit.outcome === "exited") how = `exited with code ${exit.code}`;
+  if (exit.outcome === "signaled") how = `was killed by ${exit.signal}`;
   const why = stripVTControlCharacters(stderr).trim().slice(-STDERR_CHARS.shown);
   return { outcome: "error", text: `${program} ${how} before its turn ended${why && `: ${why}`}` };
 }

@@ -1,6 +1,6 @@
 // Carries out the engine's effects, and reports how each ended.
 import { resolve } from "node:path";
-import { runCheck } from "./check.ts";
+import { runCheck } from "../native/exec.ts";
 import type { Effect, Request } from "../native/generated.ts";
 import { holds } from "./holds.ts";
 import type { EffectOf, Host, Report } from "./ports.ts";
