@@ -57,7 +57,7 @@ enum Action {
 
 pub(crate) fn read_call(tx: &Tx<'_>, args: Value) -> Result<Command> {
     // With hand-offs off, a model must not be asked to mend its arguments.
-    tx.settings()?;
+    tx.config.valid()?;
     let mut args: Args = typed(tx.config.tools.normalize(TOOL, args)?)?;
     let (id, cursor) = (args.id.take(), args.cursor.take());
     let command = match args.action {

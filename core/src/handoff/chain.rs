@@ -9,6 +9,7 @@ use crate::base::text::{Text, fold};
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::{Place, Room, WEBCHAT};
 use crate::protocol::Origin;
+use crate::protocol::view::HandoffStatus;
 use crate::store::ledger::Ledger;
 use crate::store::table::{Groups, Row};
 
@@ -196,6 +197,17 @@ impl Stage {
 
     pub fn question(&self) -> Option<&Text> {
         if let StageState::Asking { question, .. } = &self.state { Some(question) } else { None }
+    }
+
+    /// With its question, its result or the cause of its failure.
+    pub fn status(&self) -> (HandoffStatus, Option<&Text>) {
+        match &self.state {
+            StageState::Working => (HandoffStatus::Working, None),
+            StageState::Asking { question, .. } => (HandoffStatus::Asking, Some(question)),
+            StageState::HandedOn => (HandoffStatus::HandedOn, None),
+            StageState::Finished(result) => (HandoffStatus::Finished, Some(result)),
+            StageState::Failed(cause) => (HandoffStatus::Failed, Some(cause)),
+        }
     }
 
     pub fn note(&mut self, deed: Deed) {

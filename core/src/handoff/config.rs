@@ -6,13 +6,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::policy::AgentToAgent;
+use crate::base::refusal::{Refusal, refusal, refuse};
 use crate::base::shape::join;
 use crate::base::text::{fold, list, quoted};
 use crate::chat::host::{Catalog, is_generated_agent};
-use crate::chat::rights::Rights;
-use crate::chat::{bare_handle, handle_form, is_crowd, mention};
+use crate::chat::rights::{Rights, Target};
+use crate::chat::{bare_handle, first_words, handle_form, is_crowd, mention};
 use crate::feature::tools::Tools;
 use crate::feature::{ConfigFiles, Findings, Section};
+use crate::protocol::Origin;
 
 const ANY: &str = "*";
 
@@ -43,6 +45,9 @@ pub(crate) struct HandoffSpec {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("x-shorthand" = "*"))]
 struct IdentitySpec(IndexMap<String, String>);
+
+/// How much of a text that went into a file is shown in the chat.
+const OPENING_WORDS: usize = 40;
 
 /// All of the config that hand-offs see.
 #[derive(Clone, Copy)]
@@ -190,5 +195,51 @@ fn check_handle(channel: Option<&str>, handle: &str) -> Result<(), String> {
             Err(format!("{} cannot be mentioned on {channel}. It takes {form}.", quoted(handle)))
         }
         _ => Ok(()),
+    }
+}
+
+impl<'a> Settings<'a> {
+    pub(super) fn valid(self) -> Result<&'a Handoff, Refusal> {
+        match self.handoff {
+            Section::Valid(handoff) => Ok(handoff),
+            Section::Disabled(errors) => {
+                refuse!(Config, "Hand-offs are off until the operator fixes their config: {errors}")
+            }
+            Section::Absent => {
+                refuse!(Config, "Hand-offs are off: Troupe's config has no \"handoff\" section.")
+            }
+        }
+    }
+
+    /// Whether hand-offs are off through a mistake, and not because the operator took them out.
+    pub(super) fn is_faulty(self) -> bool {
+        match self.handoff {
+            Section::Valid(_) => false,
+            Section::Disabled(_) => true,
+            Section::Absent => self.may_be_hidden,
+        }
+    }
+
+    /// A hand-off gives a person no agent and no tool that they would not get by asking their own bot.
+    pub(super) fn check_allowed(self, agent: &str, person: &Origin) -> Result<(), Refusal> {
+        let asker = self.rights.asker(person);
+        let reach = asker.reach(&person.agent, agent, Target::Woken(agent));
+        reach.map_err(|barrier| {
+            refusal!(Forbidden, "{} Tell the person who asked.", barrier.explain(agent, asker))
+        })
+    }
+}
+
+impl Handoff {
+    /// A short task does not count against the content.
+    pub(super) fn is_too_long(&self, task: &str, content: &str) -> bool {
+        [task, content].iter().any(|text| first_words(text, self.max_words).is_some())
+            || first_words(&format!("{task} {content}"), self.max_words + OPENING_WORDS).is_some()
+    }
+
+    /// The text, or its first words if it is long.
+    pub(super) fn opening(&self, text: &str) -> String {
+        first_words(text, OPENING_WORDS.min(self.max_words.div_ceil(4)))
+            .map_or_else(|| text.to_owned(), |start| format!("{start}…"))
     }
 }

@@ -1,14 +1,19 @@
 //! From an agent to its bot in a room, and to that bot's handle.
 
 use super::chain::{Chain, is_group};
-use super::config::{Handoff, Owner};
-use super::tx::Tx;
+use super::config::{Handoff, Owner, Settings};
 use crate::base::text::fold;
-use crate::chat::{Place, Room, as_handle, bare_handle, handle_form, is_sent_by, mention};
+use crate::chat::{Bots, Place, Room, as_handle, bare_handle, handle_form, is_sent_by, mention};
 use crate::protocol::Origin;
 
-impl Tx<'_> {
-    pub(super) fn name(&self, agent: &str) -> String {
+#[derive(Clone, Copy)]
+pub(super) struct Identities<'a> {
+    pub config: Settings<'a>,
+    pub bots: &'a Bots,
+}
+
+impl Identities<'_> {
+    pub fn name(&self, agent: &str) -> String {
         self.config
             .catalog
             .get(agent)
@@ -18,7 +23,7 @@ impl Tx<'_> {
     }
 
     /// The account of an agent's own bot. In a direct chat only the initiator's can post.
-    pub(super) fn account_of(&self, chain: &Chain, agent: &str) -> Option<String> {
+    pub fn account_of(&self, chain: &Chain, agent: &str) -> Option<String> {
         self.account_in(&chain.origin, agent)
     }
 
@@ -59,7 +64,7 @@ impl Tx<'_> {
     }
 
     /// None unless a handle is known that the platform can mention.
-    pub(super) fn mention(&self, chain: &Chain, agent: &str) -> Option<String> {
+    pub fn mention(&self, chain: &Chain, agent: &str) -> Option<String> {
         let handoff = self.config.handoff.valid()?;
         let channel = &chain.room.channel;
         if handle_form(channel).is_none() {
@@ -73,18 +78,13 @@ impl Tx<'_> {
         handles.into_iter().find_map(|handle| mention(channel, handle, &self.name(agent)))
     }
 
-    pub(super) fn agent_with_handle(
-        &self,
-        handoff: &Handoff,
-        origin: &Origin,
-        wanted: &str,
-    ) -> Option<String> {
+    pub fn agent_with_handle(&self, handoff: &Handoff, origin: &Origin, wanted: &str) -> Option<String> {
         let wanted = as_handle(bare_handle(wanted));
         self.agent_whose(handoff, origin, |handle| as_handle(handle) == wanted)
     }
 
     /// The participant whose bot wrote a message.
-    pub(super) fn author(&self, handoff: &Handoff, origin: &Origin, room: &Room) -> Option<String> {
+    pub fn author(&self, handoff: &Handoff, origin: &Origin, room: &Room) -> Option<String> {
         self.agent_whose(handoff, origin, |handle| is_sent_by(origin, &room.channel, handle))
     }
 
@@ -107,7 +107,7 @@ impl Tx<'_> {
     }
 
     /// Whether any of the gateway's bots wrote a message, be it a participant's or not.
-    pub(super) fn is_from_own_bot(&self, origin: &Origin, room: &Room) -> bool {
+    pub fn is_from_own_bot(&self, origin: &Origin, room: &Room) -> bool {
         let mut handles = self.bots.on(&room.channel).flat_map(|bot| &bot.handles);
         handles.any(|handle| is_sent_by(origin, &room.channel, handle))
     }

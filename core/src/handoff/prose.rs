@@ -2,19 +2,17 @@
 
 use super::chain::{Chain, Stage, StageId, StageState};
 use super::config::Handoff;
-use super::tool::offered_tool;
-use super::tx::Tx;
+use super::identity::Identities;
 use crate::base::text::{clip, count, list, one_line};
 use crate::chat::host::Catalog;
-use crate::chat::rights::Claim;
 use crate::chat::spelled_chat;
-use crate::protocol::Origin;
 
 /// How much content a receiver's message holds. It reads the rest with the tool.
 const INLINE_CHARS: usize = 40_000;
 
 pub(super) const DISABLED: &str =
     "Hand work to another bot. It is off because of a config error, which a call names.";
+pub(super) const SENT: &str = "It is delivered, and the receipts and the result are posted for you. End your turn; do not wait or poll.";
 pub(super) const DONE: &str = "It is posted in the chat for you. End your turn.";
 
 pub(super) const WRITTEN_CALL: &str = "Your last reply was a tool call written as text, which does nothing. Call the tool \
@@ -25,7 +23,7 @@ pub(super) const RECEIVER_RULES: &str = "Another bot has handed you work. Your f
     team_handoff you can hand work on (send), ask the initiator (ask), give up (error) or see what came before (context). \
     After send or ask, end your turn.";
 
-const GUIDANCE: &str = "To have another bot do something, call team_handoff with action send, then end your turn. \
+pub(super) const GUIDANCE: &str = "To have another bot do something, call team_handoff with action send, then end your turn. \
     Mentioning it does not hand it work. Its receipts and result are posted in the chat for you, so do not wait for, \
     repeat or thank it. Put long material in \"content\", not in the chat.";
 
@@ -58,29 +56,17 @@ pub(super) fn calls_at_limit(limit: usize) -> String {
     )
 }
 
-impl Tx<'_> {
-    /// The lines for a participant's prompt. A receiver gets its own with its turn.
-    pub fn guidance(&self, origin: &Origin) -> Option<String> {
-        self.config.handoff.valid().filter(|_| StageId::key_in(origin).is_none())?;
-        offered_tool(self.config, origin)?;
-        // Several people's direct chats may share one session.
-        let is_own = |chain: &Chain| {
-            chain.is_in_session_of(origin)
-                && self.config.rights.asker(origin).claim_to(&chain.origin) > Claim::None
-        };
-        let own = self.asking_of(origin).filter(|id| is_own(self.chain(*id)));
-        let open = own.take(5).filter_map(|id| {
-            let (name, question) = (self.name(&self.stage(id).to), one_line(self.stage(id).question()?, 300));
-            Some(format!(
-                "\n{name} is waiting for an answer on {id} (team_handoff, action answer): {question}"
-            ))
-        });
-        Some(format!("{GUIDANCE}{}", open.collect::<String>()))
-    }
+/// The words about one chain.
+#[derive(Clone, Copy)]
+pub(super) struct Prose<'a> {
+    pub chain: &'a Chain,
+    pub identities: Identities<'a>,
+}
 
+impl Prose<'_> {
     fn envelope(&self, id: StageId, from: &str) -> String {
-        let chain = self.chain(id);
-        let handle = self.mention(chain, chain.initiator());
+        let chain = self.chain;
+        let handle = self.identities.mention(chain, chain.initiator());
         let lines = [
             ("GroupId", Some(spelled_chat(&chain.origin).unwrap_or("(none)").to_owned())),
             (
@@ -89,7 +75,7 @@ impl Tx<'_> {
             ),
             ("ThreadId", chain.room.thread.clone()),
             ("Channel", chain.origin.channel.clone()),
-            ("From", Some(self.config.catalog.label(from))),
+            ("From", Some(self.identities.config.catalog.label(from))),
             ("HandoffId", Some(id.to_string())),
         ];
         let lines =
@@ -97,10 +83,9 @@ impl Tx<'_> {
         format!("[ROUTING ENVELOPE]{}", lines.collect::<String>())
     }
 
-    pub(super) fn assignment(&self, id: StageId, content: &str) -> String {
-        let stage = self.stage(id);
-        let mut text =
-            format!("{}\n\nTask: {}", self.envelope(id, self.chain(id).sender_of(stage)), stage.task);
+    pub fn assignment(&self, id: StageId, content: &str) -> String {
+        let stage = &self.chain.stages[id.index];
+        let mut text = format!("{}\n\nTask: {}", self.envelope(id, self.chain.sender_of(stage)), stage.task);
         let source = stage.file.as_ref().map(|path| format!(" (saved in {path})")).unwrap_or_default();
         match content.char_indices().nth(INLINE_CHARS) {
             _ if content.is_empty() => {}
@@ -115,16 +100,14 @@ impl Tx<'_> {
         text
     }
 
-    pub(super) fn assignment_after_restart(&self, id: StageId) -> String {
-        let content = self
-            .content(id)
-            .unwrap_or_else(|_| "(Call team_handoff with action \"read\" for it.)".to_owned());
-        let mut text = self.assignment(id, &content);
+    pub fn assignment_after_restart(&self, id: StageId, content: Option<&str>) -> String {
+        let content = content.unwrap_or("(Call team_handoff with action \"read\" for it.)");
+        let mut text = self.assignment(id, content);
         text += "\n\nThe gateway restarted during this work. Go on from where you were.";
-        if let Some(answer) = &self.stage(id).answer {
+        if let Some(answer) = &self.chain.stages[id.index].answer {
             text += &format!("\nThe answer to your question: {answer}");
         }
-        let sent = self.chain(id).sent_by(id);
+        let sent = self.chain.sent_by(id);
         let sent: Vec<_> = sent.map(|(id, stage)| format!("{id} to {}", stage.to)).collect();
         if !sent.is_empty() {
             text += &format!("\nYou have already handed on {}. If that was all, end your turn.", list(sent));
@@ -132,38 +115,38 @@ impl Tx<'_> {
         text
     }
 
-    pub(super) fn resumption(&self, id: StageId) -> String {
-        let answer = self.stage(id).answer.as_deref().unwrap_or_default();
+    pub fn resumption(&self, id: StageId) -> String {
+        let answer = self.chain.stages[id.index].answer.as_deref().unwrap_or_default();
         format!(
             "{}\n\nThe answer to your question: {answer}\n\nGo on with the task.",
-            self.envelope(id, self.chain(id).initiator())
+            self.envelope(id, self.chain.initiator())
         )
     }
 
-    pub(super) fn inquiry(&self, id: StageId) -> String {
-        let stage = self.stage(id);
+    pub fn inquiry(&self, id: StageId) -> String {
+        let stage = &self.chain.stages[id.index];
         format!(
             "{}\n\n{} is working on: {}\n\nIt asks: {}\n\nYour final reply is passed on as the answer. If only the person \
              can tell, call team_handoff with action \"ask\" to put it to them, and with \"answer\" once they have replied.",
             self.envelope(id, &stage.to),
-            self.name(&stage.to),
+            self.identities.name(&stage.to),
             clip(&stage.task, 1000),
             stage.question().map_or("", |question| question),
         )
     }
 
-    pub(super) fn document(&self, id: StageId, from: &str, stage: &Stage, content: &str) -> String {
+    pub fn document(&self, id: StageId, from: &str, stage: &Stage, content: &str) -> String {
         format!(
             "# Hand-off {id}, from {} to {}\n\n{}\n\n{content}\n",
-            self.name(from),
-            self.name(&stage.to),
+            self.identities.name(from),
+            self.identities.name(&stage.to),
             stage.task
         )
     }
 
-    /// What the branches of an ended chain gave.
-    pub(super) fn results(&self, chain: &Chain) -> String {
-        let finished = chain.stages.iter().filter_map(|stage| match &stage.state {
+    /// What its branches gave, once it has ended.
+    pub fn results(&self) -> String {
+        let finished = self.chain.stages.iter().filter_map(|stage| match &stage.state {
             StageState::Finished(result) => {
                 Some((stage, if result.is_empty() { "(It gave no result.)" } else { result }))
             }
@@ -171,11 +154,13 @@ impl Tx<'_> {
         });
         let mut parts: Vec<_> = match finished.collect::<Vec<_>>()[..] {
             [(_, only)] => vec![only.to_owned()],
-            ref several => {
-                several.iter().map(|(stage, result)| format!("{}: {result}", self.name(&stage.to))).collect()
-            }
+            ref several => several
+                .iter()
+                .map(|(stage, result)| format!("{}: {result}", self.identities.name(&stage.to)))
+                .collect(),
         };
-        let failed = chain.stages.iter().filter(|stage| matches!(stage.state, StageState::Failed(_))).count();
+        let failed =
+            self.chain.stages.iter().filter(|stage| matches!(stage.state, StageState::Failed(_))).count();
         if failed > 0 {
             parts.insert(0, format!("({} of this chain failed.)", count(failed, "hand-off")));
         }

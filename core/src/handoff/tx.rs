@@ -1,61 +1,49 @@
-//! The state that hand-offs work on, and what happens to it with time, restarts and config edits.
+//! The engine's way in. It holds no rule, and lends each part what that part needs.
 
-use super::chain::{Chain, ChainId, Stage, StageId};
-use super::config::{Handoff, Settings};
-use super::hearing::Echoes;
-use crate::base::refusal::{Result, refusal, refuse};
-use crate::base::text::fold;
-use crate::base::time::Uptime;
-use crate::chat::Bots;
-use crate::feature::Section;
-use crate::protocol::{Attempt, Effect, Origin};
+use crate::protocol::handoff::{HandedOff, Sending};
+use serde_json::Value;
+
+use super::access::Access;
+use super::chain::ChainId;
+use super::chains::Chains;
+use super::config::Settings;
+use super::echoes::Echoes;
+use super::files::Folder;
+use super::hearing::{Hearing, Voice};
+use super::identity::Identities;
+use super::offer;
+use super::stages::Stages;
+use crate::base::refusal::Result;
+use crate::base::time::{Timestamp, Uptime};
+use crate::chat::{Bots, Inbound, Room};
+use crate::protocol::{Attempt, Effect, Origin, TurnOutcome, view};
 use crate::store::ledger::Ledger;
 use crate::store::outbox::Outbox;
 use crate::store::saves::Saves;
 use crate::store::storage::{Archive, Change};
-use crate::store::table::{AnyTable, Row, Table};
-
-/// The archive's kind for the content of a stage.
-pub(super) const CONTENT: &str = "handoff_content";
+use crate::store::table::AnyTable;
 
 #[derive(Default)]
 pub(crate) struct State {
-    pub(super) chains: Table<Chain>,
-    pub(super) echoes: Table<Echoes>,
+    pub(super) chains: Chains,
+    echoes: Echoes,
 }
 
 impl State {
     pub fn tables(&mut self) -> [&mut dyn AnyTable; 2] {
-        [&mut self.chains, &mut self.echoes]
+        [self.chains.table(), self.echoes.table()]
     }
 
     pub fn next_deadline(&self) -> Option<Uptime> {
-        self.chains.by().deadline.first().map(|(at, _)| *at)
+        self.chains.next_due().map(|(at, _)| at)
     }
 
-    /// An agent's turns in live chains, oldest first.
     pub fn attempts(&self, agent: &str, ledger: &Ledger) -> Vec<Attempt> {
-        let (agent, mut attempts) = (fold(agent), Vec::new());
-        for chain in self.chains.rows() {
-            for (id, stage) in chain.numbered() {
-                let own = stage
-                    .running
-                    .filter(|_| stage.to == agent)
-                    .map(|turn| (turn.number, Some(id.session(&agent, ledger))));
-                let answering = stage
-                    .answering
-                    .filter(|_| chain.initiator() == agent)
-                    .map(|number| (number, chain.origin.session.clone()));
-                attempts.extend(own.into_iter().chain(answering).map(|(number, session)| Attempt {
-                    id: id.to_string(),
-                    origin: Origin { agent: agent.clone(), session, ..chain.origin.without_sender() },
-                    turn: id.turn_id(number, ledger),
-                    running: true,
-                    tasks: vec![id.to_string()],
-                }));
-            }
-        }
-        attempts
+        self.chains.attempts(agent, ledger)
+    }
+
+    pub fn view(&self) -> Vec<view::Chain> {
+        self.chains.view()
     }
 }
 
@@ -71,117 +59,99 @@ pub(crate) struct Tx<'a> {
     pub effects: &'a mut Vec<Effect>,
 }
 
-impl<'a> Tx<'a> {
-    pub(super) fn settings(&self) -> Result<&'a Handoff> {
-        match self.config.handoff {
-            Section::Valid(handoff) => Ok(handoff),
-            Section::Disabled(errors) => {
-                refuse!(Config, "Hand-offs are off until the operator fixes their config: {errors}")
+impl Tx<'_> {
+    pub fn on_behalf(&self, origin: Origin) -> Origin {
+        self.access().on_behalf(origin)
+    }
+
+    pub fn guidance(&self, origin: &Origin) -> Option<String> {
+        offer::guidance(self.identities(), &self.state.chains, origin)
+    }
+
+    /// What a model is told of its `sessions_send`. None leaves the call to the host.
+    pub fn relay(&mut self, origin: &Origin, args: &Value) -> Result<Option<String>> {
+        let Some(cleared) = self.access().relayed(origin, args)? else { return Ok(None) };
+        let handoff = self.config.valid()?;
+        Ok(Some(match self.stages().start(handoff, cleared)? {
+            Sending::AtHopLimit { error } => error,
+            Sending::Sent(HandedOff { id, to, next, .. }) => {
+                format!("Sent to {to} as hand-off {id}; do not send it again. {next}")
             }
-            Section::Absent => {
-                refuse!(Config, "Hand-offs are off: Troupe's config has no \"handoff\" section.")
-            }
-        }
+        }))
     }
 
-    pub(super) fn chain(&self, id: StageId) -> &Chain {
-        &self.state.chains[&id.chain]
+    pub fn shorten(&self, origin: &Origin, text: &str) -> Option<String> {
+        Folder { config: self.config, saves: self.saves, now: self.ledger.now }.shorten(origin, text)
     }
 
-    pub(super) fn stage(&self, id: StageId) -> &Stage {
-        &self.chain(id).stages[id.index]
+    pub fn hear(&mut self, inbound: &Inbound<'_>) -> Voice {
+        let State { chains, echoes } = self.state;
+        Hearing { config: self.config, chains, echoes, bots: self.bots, now: self.ledger.uptime }
+            .hear(inbound)
     }
 
-    pub(super) fn edit(&mut self, id: StageId, edit: impl FnOnce(&mut Stage)) {
-        self.state.chains.update(&id.chain, |chain| edit(&mut chain.stages[id.index]));
+    pub fn count_call(&mut self, room: &Room) {
+        self.state.echoes.count_call(room, self.ledger.uptime);
     }
 
-    /// A chain that is live or has ended.
-    pub(super) fn find_chain(&self, id: ChainId) -> Result<Option<Chain>> {
-        if let Some(chain) = self.state.chains.get(&id) {
-            return Ok(Some(chain.clone()));
-        }
-        let parse = |body: String| {
-            serde_json::from_str(&body).map_err(|error| refusal!(Storage, "{id} is damaged: {error}"))
-        };
-        self.archived(Chain::KIND, id)?.map(parse).transpose()
-    }
-
-    pub(super) fn content(&self, id: StageId) -> Result<String> {
-        Ok(self.archived(CONTENT, id)?.unwrap_or_default())
-    }
-
-    fn archived(&self, kind: &str, id: impl ToString) -> Result<Option<String>> {
-        self.archive
-            .record(kind, &id.to_string())
-            .map_err(|why| refusal!(Storage, "The database cannot be read: {why}"))
-    }
-
-    pub(super) fn live_stages(&self, chain: ChainId) -> Vec<StageId> {
-        self.state.chains[&chain].numbered().filter(|(_, stage)| stage.is_live()).map(|(id, _)| id).collect()
-    }
-
-    fn live_chains(&self) -> Vec<ChainId> {
-        self.state.chains.rows().map(Row::key).collect()
+    pub fn end_turn(&mut self, turn: &str, outcome: TurnOutcome, text: &str) {
+        self.stages().end_turn(turn, outcome, text);
     }
 
     pub fn fire_next_timer(&mut self) {
-        let Some((_, &id)) = self.state.chains.by().deadline.first() else { return };
-        let cause = match self.stage(id).question() {
-            Some(_) => "It timed out waiting for an answer (handoff.timeoutMs).",
-            None => "It timed out (handoff.timeoutMs).",
-        };
-        self.abort_turns(id);
-        self.fail(id, cause);
+        self.stages().fire_next_timer();
     }
 
     pub fn recover(&mut self) {
-        self.halt_misfits();
-        for chain in self.live_chains() {
-            for index in 0..self.state.chains[&chain].stages.len() {
-                let id = StageId { chain, index };
-                if self.stage(id).standstill.is_none() {
-                    let before = self.progress_of(id);
-                    self.abort_turns(id);
-                    self.wake_again(id, before);
-                }
-            }
-        }
-        self.fit_to_config();
+        self.stages().recover();
     }
 
     pub fn fit_to_config(&mut self) {
-        self.halt_misfits();
-        if self.settings().is_ok() {
-            self.all_live_stages().into_iter().for_each(|id| self.end_standstill(id));
-        }
+        self.stages().fit_to_config();
     }
 
-    fn all_live_stages(&self) -> Vec<StageId> {
-        self.live_chains().into_iter().flat_map(|chain| self.live_stages(chain)).collect()
+    /// Deletes an ended chain, if it began before a time. Says whether it did.
+    pub fn prune_chain(&mut self, number: u64, before: Timestamp, dry_run: bool) -> Result<bool> {
+        let Some(changes) = self.state.chains.pruning(ChainId(number), before, self.archive)? else {
+            return Ok(false);
+        };
+        self.changes.extend(changes.into_iter().filter(|_| !dry_run));
+        Ok(true)
     }
 
-    /// Ends the stages whose receivers no longer take part.
-    fn halt_misfits(&mut self) {
-        for id in self.all_live_stages() {
-            if self.is_config_faulty() {
-                self.stand_still(id);
-                continue;
-            }
-            let to = &self.stage(id).to;
-            let cause = match self.settings() {
-                Err(why) => why.to_string(),
-                Ok(_) if self.config.catalog.lacks(to) => format!("{to} was removed from the gateway."),
-                Ok(handoff) if !handoff.includes(to) => format!("{to} was taken out of handoff.agents."),
-                Ok(handoff) => {
-                    match handoff.policy.obstacle([self.chain(id).sender_of(self.stage(id)), to]) {
-                        Some(why) => why,
-                        None => continue,
-                    }
-                }
-            };
-            self.abort_turns(id);
-            self.fail(id, &cause);
+    fn identities(&self) -> Identities<'_> {
+        Identities { config: self.config, bots: self.bots }
+    }
+
+    pub(super) fn access(&self) -> Access<'_> {
+        let (State { chains, echoes }, identities) = (&*self.state, self.identities());
+        Access { config: self.config, identities, chains, echoes, ledger: self.ledger, archive: self.archive }
+    }
+
+    pub(super) fn stages(&mut self) -> Stages<'_> {
+        let Self {
+            config,
+            state: State { chains, echoes },
+            outbox,
+            bots,
+            ledger,
+            archive,
+            saves,
+            changes,
+            effects,
+        } = self;
+        let identities = Identities { config: *config, bots };
+        Stages {
+            config: *config,
+            identities,
+            chains,
+            echoes,
+            outbox,
+            ledger,
+            archive: *archive,
+            saves,
+            changes,
+            effects,
         }
     }
 }

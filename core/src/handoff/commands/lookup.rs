@@ -8,8 +8,9 @@ use crate::base::limits::REPLY_CHARS;
 use crate::base::page::{Cursor, page, single};
 use crate::base::refusal::Result;
 use crate::base::text::clip;
+use crate::handoff::access::Access;
 use crate::handoff::chain::{Chain, Stage, StageId};
-use crate::handoff::tx::Tx;
+use crate::handoff::chains::content_of;
 use crate::protocol::handoff::{ChainContext, ChainStatus, Latest, ListedHandoff, Material, Upstream};
 use crate::protocol::view::HandoffStatus;
 
@@ -19,21 +20,28 @@ const HISTORY_PAGE: &str = "history";
 const SUMMARY_CHARS: usize = 300;
 
 pub(super) fn read_file(
-    tx: &Tx<'_>,
+    access: Access<'_>,
     permit: &Permit<'_>,
     file: &str,
     cursor: Option<String>,
 ) -> Result<Value> {
-    let (path, content) = tx.read_file(permit.handoff, &permit.caller, file)?;
+    let (path, content) = access.read_file(permit.handoff, &permit.caller, file)?;
     single(json!(Material::File { file: clip(&path, SUMMARY_CHARS - 50), content }), cursor.as_ref())
 }
 
-pub(super) fn read_content(tx: &Tx<'_>, permit: &Permit<'_>, cursor: Option<String>) -> Result<Value> {
+pub(super) fn read_content(access: Access<'_>, permit: &Permit<'_>, cursor: Option<String>) -> Result<Value> {
     let id = permit.stage();
-    single(json!(Material::Content { id: id.to_string(), content: tx.content(id)? }), cursor.as_ref())
+    single(
+        json!(Material::Content { id: id.to_string(), content: content_of(id, access.archive)? }),
+        cursor.as_ref(),
+    )
 }
 
-pub(super) fn context(tx: &Tx<'_>, permit: &Permit<'_>, cursor: Option<String>) -> Result<ChainContext> {
+pub(super) fn context(
+    access: Access<'_>,
+    permit: &Permit<'_>,
+    cursor: Option<String>,
+) -> Result<ChainContext> {
     let (chain, id) = (permit.chain.as_ref().expect("its command reaches a chain"), permit.stage());
     let cursor = Cursor::parse(cursor.as_ref())?;
     let first =
@@ -58,7 +66,7 @@ pub(super) fn context(tx: &Tx<'_>, permit: &Permit<'_>, cursor: Option<String>) 
     let (agent, session) = match chain.stages[id.index].parent {
         Some(parent) => {
             let agent = chain.stages[parent].to.clone();
-            let session = chain.stage_id(parent).session(&agent, tx.ledger);
+            let session = chain.stage_id(parent).session(&agent, access.ledger);
             (agent, session)
         }
         None => chain.initiator_session(),
@@ -67,10 +75,10 @@ pub(super) fn context(tx: &Tx<'_>, permit: &Permit<'_>, cursor: Option<String>) 
 }
 
 /// One chain, or those of the caller's chat: the live ones and the last to end.
-pub(super) fn status(tx: &Tx<'_>, permit: &Permit<'_>, cursor: Option<String>) -> Result<ChainStatus> {
+pub(super) fn status(access: Access<'_>, permit: &Permit<'_>, cursor: Option<String>) -> Result<ChainStatus> {
     let chains = match &permit.chain {
         Some(chain) => std::slice::from_ref(chain),
-        None => &tx.chains_at(&permit.caller)?,
+        None => &access.chains_at(&permit.caller)?,
     };
     let cursor = Cursor::parse(cursor.as_ref())?;
     let first = StageId::parse(&cursor.position).unwrap_or(StageId { chain: ChainId(0), index: 0 });

@@ -27,20 +27,20 @@ pub(crate) fn dispatch(
         Status { .. } => Reach::VisibleIfAny,
         Stop => {
             rights::check_stop(actor)?;
-            return Ok(Reply::Stopped { chains: tx.stop(actor.origin) });
+            return Ok(Reply::Stopped { chains: tx.stages().stop(actor.origin) });
         }
     };
-    let permit: &Permit<'_> = &rights::check(tx, actor, id.as_ref(), reach)?;
+    let permit: &Permit<'_> = &rights::check(tx.config, tx.access(), actor, id.as_ref(), reach)?;
     match command {
         Send(it) => steps::send(tx, permit, it).map(Reply::Sending),
         Ask(it) => steps::ask(tx, permit, it).map(Reply::Moved),
         Answer(it) => steps::answer(tx, permit, it).map(Reply::Moved),
         Finish(it) => steps::finish(tx, permit, it).map(Reply::Moved),
         Fail(it) => steps::fail(tx, permit, it).map(Reply::Moved),
-        ReadFile { file, cursor } => lookup::read_file(tx, permit, &file, cursor).map(Reply::Piece),
-        ReadContent { cursor } => lookup::read_content(tx, permit, cursor).map(Reply::Piece),
-        Context { cursor } => lookup::context(tx, permit, cursor).map(Reply::Context),
-        Status { cursor } => lookup::status(tx, permit, cursor).map(Reply::Status),
+        ReadFile { file, cursor } => lookup::read_file(tx.access(), permit, &file, cursor).map(Reply::Piece),
+        ReadContent { cursor } => lookup::read_content(tx.access(), permit, cursor).map(Reply::Piece),
+        Context { cursor } => lookup::context(tx.access(), permit, cursor).map(Reply::Context),
+        Status { cursor } => lookup::status(tx.access(), permit, cursor).map(Reply::Status),
         Stop => unreachable!("it needs no permit"),
     }
 }

@@ -1,13 +1,13 @@
 //! The one check of rights: which hand-off a command is about, and whether that is the actor's to reach.
-//! Whom work may be handed to, and which files may be read, depend on a command's own fields, so `send` and
-//! `files` judge those.
+//! Whom work may be handed to, and which files may be read, depend on a command's own fields, so `access`
+//! judges those.
 
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, quoted};
+use crate::handoff::access::Access;
+use crate::handoff::caller::Caller;
 use crate::handoff::chain::{Chain, StageId};
-use crate::handoff::config::Handoff;
-use crate::handoff::tool::Caller;
-use crate::handoff::tx::Tx;
+use crate::handoff::config::{Handoff, Settings};
 use crate::protocol::Actor;
 
 /// What an agent that takes part in hand-offs must be able to reach.
@@ -41,30 +41,31 @@ impl Permit<'_> {
     }
 }
 
-pub(super) fn check<'t: 'a, 'a>(
-    tx: &Tx<'t>,
+pub(super) fn check<'a>(
+    config: Settings<'a>,
+    access: Access<'_>,
     actor: Actor<'a>,
     id: Option<&String>,
     reach: Reach,
 ) -> Result<Permit<'a>> {
-    let handoff = tx.settings()?;
-    let caller = tx.caller(handoff, actor.origin)?;
+    let handoff = config.valid()?;
+    let caller = access.caller(handoff, actor.origin)?;
     let (chain, stage) = match reach {
         Reach::Nothing => (None, None),
-        Reach::QuestionOrOwn if caller.stage.is_none() && !tx.questions_for(&caller).is_empty() => {
-            (None, Some(tx.question_for(&caller, id)?))
+        Reach::QuestionOrOwn if caller.stage.is_none() && !access.questions_for(&caller).is_empty() => {
+            (None, Some(access.question_for(&caller, id)?))
         }
-        Reach::Own | Reach::QuestionOrOwn => (None, Some(own_stage(tx, &caller, id)?)),
+        Reach::Own | Reach::QuestionOrOwn => (None, Some(own_stage(access, &caller, id)?)),
         Reach::Question => {
-            let question = tx.question_for(&caller, id)?;
-            if brings_in_person(tx, &caller, question) {
-                tx.check_allowed(&tx.stage(question).to, &caller.person)?;
+            let question = access.question_for(&caller, id)?;
+            if brings_in_person(access, &caller, question) {
+                config.check_allowed(&access.chains.stage(question).to, &caller.person)?;
             }
             (None, Some(question))
         }
         Reach::VisibleIfAny if id.is_none() && caller.stage.is_none() => (None, None),
         Reach::Visible | Reach::VisibleIfAny => {
-            let (chain, stage) = visible(tx, &caller, id)?;
+            let (chain, stage) = visible(access, &caller, id)?;
             (Some(chain), Some(stage))
         }
     };
@@ -80,13 +81,13 @@ pub(super) fn check_stop(actor: Actor<'_>) -> Result<()> {
 }
 
 /// Whether an answer would be a person's, and not that of the turn which was woken for the question.
-pub(super) fn brings_in_person(tx: &Tx<'_>, caller: &Caller<'_>, question: StageId) -> bool {
-    !tx.questions_behind(caller.origin).contains(&question)
-        && !tx.config.rights.asker(&caller.person).is_nobody()
+pub(super) fn brings_in_person(access: Access<'_>, caller: &Caller<'_>, question: StageId) -> bool {
+    !access.questions_behind(caller.origin).contains(&question)
+        && !access.config.rights.asker(&caller.person).is_nobody()
 }
 
-fn own_stage(tx: &Tx<'_>, caller: &Caller<'_>, named: Option<&String>) -> Result<StageId> {
-    let id = tx.own_live_stage(caller)?;
+fn own_stage(access: Access<'_>, caller: &Caller<'_>, named: Option<&String>) -> Result<StageId> {
+    let id = access.own_live_stage(caller)?;
     let is_own = |named: &&String| StageId::parse(named) == Some(id) || fold(named) == id.chain.to_string();
     match named.filter(|named| !is_own(named)) {
         Some(other) => refuse!(Invalid, "Your hand-off is {id}, not {}. Leave \"id\" out.", quoted(other)),
@@ -95,21 +96,23 @@ fn own_stage(tx: &Tx<'_>, caller: &Caller<'_>, named: Option<&String>) -> Result
 }
 
 /// The stage that a call names, or else the caller's own or its chat's latest.
-fn visible(tx: &Tx<'_>, caller: &Caller<'_>, named: Option<&String>) -> Result<(Chain, StageId)> {
+fn visible(access: Access<'_>, caller: &Caller<'_>, named: Option<&String>) -> Result<(Chain, StageId)> {
     let unknown = |id: &str| {
         refusal!(NotFound, "There is no hand-off {} here. \"status\" lists those that there are.", quoted(id))
     };
     let id = match (named, caller.stage) {
         (Some(id), _) => StageId::parse(id).ok_or_else(|| unknown(id))?,
         (None, Some(own)) => own,
-        (None, None) => match tx.chains_at(caller)?.last() {
+        (None, None) => match access.chains_at(caller)?.last() {
             Some(chain) => chain.stage_id(chain.stages.len() - 1),
             None => {
                 refuse!(NotFound, "This conversation has no hand-off. To read a file, give \"file\".")
             }
         },
     };
-    let chain =
-        tx.find_chain(id.chain)?.filter(|chain| tx.may_see(caller, chain) && id.index < chain.stages.len());
+    let chain = access
+        .chains
+        .find(id.chain, access.archive)?
+        .filter(|chain| access.may_see(caller, chain) && id.index < chain.stages.len());
     Ok((chain.ok_or_else(|| unknown(&id.to_string()))?, id))
 }

@@ -3,9 +3,9 @@
 use super::rights::{Permit, brings_in_person};
 use crate::base::refusal::Result;
 use crate::feature::tools::required;
+use crate::handoff::access::Parcel;
 use crate::handoff::chain::StageId;
 use crate::handoff::prose;
-use crate::handoff::send::Parcel;
 use crate::handoff::tx::Tx;
 use crate::protocol::Origin;
 use crate::protocol::handoff::{HandOff, Moved, Sending, Statement};
@@ -18,20 +18,21 @@ pub(super) fn send(tx: &mut Tx<'_>, permit: &Permit<'_>, command: HandOff) -> Re
         content: command.content.as_deref().unwrap_or_default(),
         file: command.file.as_deref(),
     };
-    tx.send(permit.handoff, &permit.caller, &parcel)
+    let cleared = tx.access().clear_to_send(permit.handoff, &permit.caller, &parcel)?;
+    tx.stages().start(permit.handoff, cleared)
 }
 
 pub(super) fn ask(tx: &mut Tx<'_>, permit: &Permit<'_>, question: Statement) -> Result<Moved> {
     let (id, question) = (permit.stage(), text_of(tx, permit, question, "message", "your question")?);
     if permit.caller.stage.is_none() {
-        tx.ask_person(id, &question)?;
+        tx.stages().ask_person(id, &question)?;
         return Ok(moved(
             id,
             HandoffStatus::Asking,
             "End your turn. Call answer when the person has replied.",
         ));
     }
-    tx.ask(permit.handoff, id, &question)?;
+    tx.stages().ask(permit.handoff, id, &question)?;
     Ok(ending_turn(moved(id, HandoffStatus::Asking, "End your turn. You are woken with the answer.")))
 }
 
@@ -39,24 +40,26 @@ pub(super) fn answer(tx: &mut Tx<'_>, permit: &Permit<'_>, answer: Statement) ->
     let (id, answer) = (permit.stage(), text_of(tx, permit, answer, "message", "your answer")?);
     let person = &permit.caller.person;
     let asker = tx.config.rights.asker(person);
-    if brings_in_person(tx, &permit.caller, id) && !asker.is_owner() && !asker.is_behind(&tx.chain(id).origin)
+    if brings_in_person(tx.access(), &permit.caller, id)
+        && !asker.is_owner()
+        && !asker.is_behind(&tx.state.chains[id.chain].origin)
     {
         let person = Origin { workspace: None, ..person.clone() };
-        tx.state.chains.update(&id.chain, |chain| chain.answered_by.push(person));
+        tx.state.chains.update(id.chain, |chain| chain.answered_by.push(person));
     }
-    tx.answer(id, &answer);
+    tx.stages().answer(id, &answer);
     Ok(moved(id, HandoffStatus::Working, prose::DONE))
 }
 
 pub(super) fn finish(tx: &mut Tx<'_>, permit: &Permit<'_>, result: Statement) -> Result<Moved> {
     let result = text_of(tx, permit, result, "result", "the outcome of your work")?;
-    tx.finish(permit.stage(), &result);
+    tx.stages().finish(permit.stage(), &result);
     Ok(ending_turn(moved(permit.stage(), HandoffStatus::Finished, prose::DONE)))
 }
 
 pub(super) fn fail(tx: &mut Tx<'_>, permit: &Permit<'_>, cause: Statement) -> Result<Moved> {
     let cause = text_of(tx, permit, cause, "message", "what went wrong")?;
-    tx.fail(permit.stage(), &cause);
+    tx.stages().fail(permit.stage(), &cause);
     Ok(ending_turn(moved(permit.stage(), HandoffStatus::Failed, prose::DONE)))
 }
 
@@ -78,9 +81,9 @@ fn text_of(
 ) -> Result<String> {
     let mut parts = Vec::from_iter(statement.text);
     if let Some(file) = statement.file {
-        let (path, _) = tx.read_file(permit.handoff, &permit.caller, &file)?;
+        let (path, _) = tx.access().read_file(permit.handoff, &permit.caller, &file)?;
         parts.push(format!("File: `{path}`"));
-        tx.share_file(permit.caller.stage.unwrap_or(permit.stage()).chain, path);
+        tx.state.chains.share_file(permit.caller.stage.unwrap_or(permit.stage()).chain, path);
     }
     let text = (!parts.is_empty()).then(|| parts.join("\n\n"));
     required(text.as_ref(), key, what).map(str::to_owned)

@@ -2,25 +2,24 @@
 
 use serde_json::Value;
 
-use super::chain::{is_group, room_of};
-use super::send::Parcel;
-use super::tx::Tx;
+use super::Access;
+use super::sending::{Cleared, Parcel};
 use crate::base::limits::TEXT_BYTES;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::fold;
 use crate::chat::Room;
+use crate::handoff::chain::{is_group, room_of};
 use crate::protocol::Origin;
-use crate::protocol::handoff::{HandedOff, Sending};
 
-impl Tx<'_> {
-    /// What the model is told. None leaves the call to the host, which also refuses what it would have.
-    pub fn relay(&mut self, origin: &Origin, args: &Value) -> Result<Option<String>> {
+impl Access<'_> {
+    /// None leaves the call to the host, which also refuses what it would have.
+    pub fn relayed(&self, origin: &Origin, args: &Value) -> Result<Option<Cleared>> {
         let Some(handoff) = self.config.handoff.valid() else { return Ok(None) };
         let Ok(caller) = self.caller(handoff, origin) else { return Ok(None) };
-        let is_answering = || !self.answering_in(origin).is_empty();
+        let is_answering = || !self.chains.answering_in(origin).is_empty();
         let is_ours = (caller.stage.is_some() || is_group(origin) || is_answering())
             && !handoff.policy.confines(&caller.agent);
-        let chain = caller.stage.and_then(|id| self.state.chains.get(&id.chain));
+        let chain = caller.stage.and_then(|id| self.chains.get(id.chain));
         let room = chain.map_or_else(|| room_of(origin), |chain| chain.room.clone());
         let is_peer =
             |to: &String| handoff.includes(to) && *to != caller.agent && !self.config.catalog.lacks(to);
@@ -35,20 +34,16 @@ impl Tx<'_> {
         }
         if caller.stage.is_some() {
             let id = self.own_live_stage(&caller)?;
-            if [self.chain(id).initiator(), self.chain(id).sender_of(self.stage(id))].contains(&to.as_str()) {
+            if [self.chains[id.chain].initiator(), self.chains[id.chain].sender_of(self.chains.stage(id))]
+                .contains(&to.as_str())
+            {
                 refuse!(
                     Invalid,
                     "Not sent: {to} gets your final reply as the result, so put it there. For a question, call team_handoff with action ask."
                 );
             }
         }
-        let sent = self.send(handoff, &caller, &Parcel { to: &to, task, content: "", file: None })?;
-        Ok(Some(match sent {
-            Sending::AtHopLimit { error } => error,
-            Sending::Sent(HandedOff { id, next, .. }) => {
-                format!("Sent to {to} as hand-off {id}; do not send it again. {next}")
-            }
-        }))
+        self.clear_to_send(handoff, &caller, &Parcel { to: &to, task, content: "", file: None }).map(Some)
     }
 }
 
