@@ -2,7 +2,8 @@
 
 pub(crate) mod config;
 mod progress;
-pub(crate) mod step;
+pub(crate) mod state;
+mod step;
 pub mod stored;
 mod tools;
 
@@ -16,7 +17,8 @@ use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::clip;
 use crate::base::time::Timestamp;
 use crate::engine::config::Config;
-use crate::engine::step::{State, Step};
+use crate::engine::state::State;
+use crate::engine::step::Step;
 use crate::protocol::view::Query;
 use crate::protocol::{Attempt, Effect, Reply, Request};
 use crate::store::ledger::Ledger;

@@ -1,6 +1,6 @@
 //! The stored rows, for the tests of what earlier releases wrote.
 
-use crate::engine::step::State;
+use crate::engine::state::State;
 use crate::protocol::view::TurnRecord;
 use crate::store::ledger::Ledger;
 use crate::store::table::rewrite_as;

@@ -4,10 +4,10 @@ use super::chat::{Chat, Standing};
 use super::config::{Settings, Switching, Trigger};
 use super::state::{State, Switch};
 use crate::base::text::fold;
-use crate::base::time::Timestamp;
 use crate::chat::{Inbound, Place, Room};
 use crate::feature::Section;
 use crate::protocol::{Turn, Verdict};
+use crate::store::ledger::Ledger;
 
 const UNREADABLE: &str = "Troupe's switching config has an error, so it cannot tell who should answer you. \
     Send your message again once the owner has fixed that: /agent shows it.";
@@ -15,7 +15,7 @@ const UNREADABLE: &str = "Troupe's switching config has an error, so it cannot t
 pub(crate) struct Tx<'a> {
     pub config: Settings<'a>,
     pub state: &'a mut State,
-    pub now: Timestamp,
+    pub ledger: &'a Ledger,
 }
 
 impl<'a> Tx<'a> {
@@ -32,7 +32,7 @@ impl<'a> Tx<'a> {
             None => chat.may_be_confined().then(|| UNREADABLE.to_owned()),
         };
         if refusal.is_some() {
-            let notice = refusal.filter(|_| self.state.routed.is_first_refusal(place, self.now));
+            let notice = refusal.filter(|_| self.state.routed.is_first_refusal(place, self.ledger.uptime));
             return Verdict { turn: Turn::Skip, notice, ..verdict };
         }
         let lapse = self.end_lapsed_switch(place);
@@ -67,7 +67,7 @@ impl<'a> Tx<'a> {
             || !matches!(standing, Standing::Host)
             || switching.default_agent.as_deref() == Some(agent)
             || self.state.switches.by().any(&(chat.place.room.clone(), agent.to_owned()));
-        if message.group && may_be_shared && self.state.routed.is_repeat(inbound, agent, self.now) {
+        if message.group && may_be_shared && self.state.routed.is_repeat(inbound, agent, self.ledger.uptime) {
             verdict.turn = Turn::Skip;
         }
         let switch = self.state.switches.get(chat.place).filter(|switch| switch.agent == agent);
@@ -106,7 +106,7 @@ impl<'a> Tx<'a> {
             agent: agent.to_owned(),
             sender: chat.origin.sender.clone(),
             rule: rule.map(str::to_owned),
-            at: self.now,
+            at: self.ledger.now,
             takes_over_from: (from != agent).then(|| from.to_owned()),
             is_suspended: false,
         });

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::fold;
-use crate::base::time::Timestamp;
+use crate::base::time::{Timestamp, Uptime};
 use crate::chat::{Fingerprint, Inbound, Place, Room};
 use crate::protocol::view;
 use crate::store::table::{Groups, Row, Table};
@@ -77,14 +77,14 @@ impl Row for Switch {
 pub(crate) struct Routed {
     latest: VecDeque<Delivery>,
     /// The chats that were lately told that nobody can answer.
-    refused: VecDeque<(Place, Timestamp)>,
+    refused: VecDeque<(Place, Uptime)>,
     /// What the present request adds, unless it is rolled back.
     pending: Option<Addition>,
 }
 
 enum Addition {
     Message(Delivery),
-    Refusal(Place, Timestamp),
+    Refusal(Place, Uptime),
     /// Another copy of the message at this position.
     Copy(usize, (Bot, Option<String>)),
 }
@@ -95,7 +95,7 @@ struct Delivery {
     /// Each bot whose copy has come, and that copy's id. The first is the one that is answered.
     copies: Vec<(Bot, Option<String>)>,
     is_switched: bool,
-    at: Timestamp,
+    at: Uptime,
 }
 
 /// An account, and the agent that the host gives its messages to.
@@ -103,7 +103,7 @@ type Bot = (String, String);
 
 impl Routed {
     /// Takes note of a copy, and says whether its agent already has the message from another bot.
-    pub(super) fn is_repeat(&mut self, inbound: &Inbound<'_>, agent: &str, now: Timestamp) -> bool {
+    pub(super) fn is_repeat(&mut self, inbound: &Inbound<'_>, agent: &str, now: Uptime) -> bool {
         let (fingerprint, host_agent) = (inbound.fingerprint(), fold(&inbound.origin.agent));
         let is_switched = agent != host_agent;
         let own = ((inbound.place.account.clone(), host_agent), inbound.message.id.clone());
@@ -127,7 +127,7 @@ impl Routed {
     }
 
     /// Takes note that a chat is turned away, and says whether it has to be told.
-    pub(super) fn is_first_refusal(&mut self, place: &Place, now: Timestamp) -> bool {
+    pub(super) fn is_first_refusal(&mut self, place: &Place, now: Uptime) -> bool {
         let is_first =
             !self.refused.iter().any(|(told, at)| told == place && now.since(*at) < REFUSAL_PAUSE_MS);
         self.pending = is_first.then(|| Addition::Refusal(place.clone(), now));

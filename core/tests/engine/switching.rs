@@ -376,6 +376,21 @@ fn an_agent_answers_a_group_message_once_however_many_bots_bring_it() {
 }
 
 #[test]
+fn a_jump_of_the_clock_neither_lengthens_nor_ends_the_wait_for_copies() {
+    for is_forward in [true, false] {
+        let mut world = World::new(switching(json!({})));
+        world.advance(2000 * SECOND);
+        world.slash_agent("nova", json!({ "agent": "rex" })).unwrap();
+        let copy = |world: &mut World, text, bot| world.chat(text, json!({ "agent": bot })).turn;
+        assert_eq!([copy(&mut world, "one", "nova"), copy(&mut world, "two", "nova")], [Turn::Go; 2]);
+        world.jump(1000 * SECOND, is_forward);
+        assert_eq!(copy(&mut world, "one", "rex"), Turn::Skip);
+        world.advance(20 * SECOND);
+        assert_eq!(copy(&mut world, "two", "rex"), Turn::Go);
+    }
+}
+
+#[test]
 fn a_message_that_changes_nothing_stores_nothing() {
     let mut world = World::new(switching(json!({ "rules": [law()] })));
     for text in ["hello", "legal", &"long ".repeat(200_000)] {

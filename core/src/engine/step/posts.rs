@@ -1,10 +1,11 @@
 //! The engine's side of the outbox: the host's reports, `/team posts`, and the same in `/team status`.
 
-use super::{State, Step};
+use super::Step;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{count, fold};
 use crate::chat::Place;
 use crate::chat::rights::Claim;
+use crate::engine::state::State;
 use crate::protocol::{Actor, Origin, PostsCommand};
 use crate::store::outbox::unposted::{Stuck, listing};
 use crate::store::outbox::{Courier, Draft, Report, Standing};

@@ -1,7 +1,7 @@
 //! Posts that have not reached their chat.
 
 use super::{Case, Finding, warning};
-use crate::engine::step::State;
+use crate::engine::state::State;
 use crate::store::outbox::unposted::{REMEDY, Stuck};
 
 const SHOWN: usize = 20;

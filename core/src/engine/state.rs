@@ -1,0 +1,47 @@
+//! The features' tables, which are stored or rolled back together.
+
+use crate::base::time::Uptime;
+use crate::chat::Bots;
+use crate::store::outbox::Outbox;
+use crate::store::storage::Change;
+use crate::store::table::AnyTable;
+use crate::{handoff, rooms, switching, teams};
+
+/// All that the engine holds in memory, besides its ledger.
+#[derive(Default)]
+pub(crate) struct State {
+    pub(super) outbox: Outbox,
+    pub(super) teams: teams::State,
+    pub(super) switching: switching::State,
+    pub(super) turns: rooms::State,
+    pub(super) handoff: handoff::State,
+    pub(super) bots: Bots,
+}
+
+impl State {
+    pub fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
+        let own: [&mut dyn AnyTable; 3] = [self.outbox.table(), &mut self.switching.switches, &mut self.bots];
+        self.teams.tables().into_iter().chain(own).chain(self.turns.tables()).chain(self.handoff.tables())
+    }
+
+    pub fn table_of(&mut self, kind: &str) -> Option<&mut dyn AnyTable> {
+        self.tables().find(|table| table.kinds().contains(&kind))
+    }
+
+    pub fn commit(&mut self, changes: &mut Vec<Change>) {
+        self.tables().for_each(|table| table.commit(changes));
+        self.switching.routed.commit();
+    }
+
+    pub fn roll_back(&mut self) {
+        self.tables().for_each(AnyTable::roll_back);
+        self.switching.routed.roll_back();
+    }
+
+    pub fn next_deadline(&self) -> Option<Uptime> {
+        let of_teams = teams::next_timer(&self.teams).map(|(at, _)| at);
+        let deadlines =
+            [of_teams, self.turns.next_deadline(), self.handoff.next_deadline(), self.outbox.next_deadline()];
+        deadlines.into_iter().flatten().min()
+    }
+}

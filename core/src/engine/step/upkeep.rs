@@ -1,0 +1,49 @@
+//! What concerns every feature: a restart, a new config, a deadline, and pruning.
+
+use super::Step;
+use crate::base::refusal::Result;
+use crate::base::time::Timestamp;
+use crate::protocol::Pruned;
+use crate::teams;
+
+const PRUNED_AT_ONCE: u64 = 100;
+
+impl Step<'_> {
+    pub fn recover(&mut self) {
+        self.courier().recover();
+        self.teams(|tx| tx.recover());
+        self.turns().recover();
+        self.handoff().recover();
+    }
+
+    pub fn fit_to_config(&mut self) {
+        self.teams(|tx| tx.fit_to_config());
+        self.turns().fit_to_config();
+        self.handoff().fit_to_config();
+    }
+
+    pub fn fire_next_timer(&mut self) {
+        match self.state.next_deadline() {
+            due if due == self.state.turns.next_deadline() => self.turns().fire_next_timer(),
+            due if due == self.state.handoff.next_deadline() => self.handoff().fire_next_timer(),
+            due if due == teams::next_timer(&self.state.teams).map(|(at, _)| at) => {
+                self.teams(|tx| tx.fire_next_timer())
+            }
+            _ => self.courier().fire_next_timer(),
+        }
+    }
+
+    /// Runs and chains are both numbered from 1, so one cursor walks both.
+    pub(super) fn prune(&mut self, before: Timestamp, dry_run: bool, done: u64) -> Result<Pruned> {
+        let last = self.ledger.runs.last().max(self.ledger.chains.last());
+        let until = done.saturating_add(PRUNED_AT_ONCE).min(last);
+        let mut pruned = Pruned { cursor: (until < last).then_some(until), ..Pruned::default() };
+        for number in (done..until).map(|earlier| earlier + 1) {
+            if number <= self.ledger.runs.last() {
+                pruned.runs += usize::from(self.try_teams(|tx| tx.prune_run(number, before, dry_run))?);
+            }
+            pruned.chains += usize::from(self.handoff().prune_chain(number, before, dry_run)?);
+        }
+        Ok(pruned)
+    }
+}
