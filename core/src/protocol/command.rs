@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::handoff::HandoffCommand;
-use super::teams::{Subject, TeamCommand};
+use super::teams::{Subject, TeamCommand, Variant};
 use crate::base::limits::{LIST_ENTRIES, TEXT_BYTES};
 use crate::base::refusal::{Result, refuse};
 
@@ -17,6 +17,13 @@ pub(crate) enum Command {
     Handoff(Option<String>, HandoffCommand),
     Switch(SwitchCommand),
     Posts(PostsCommand),
+}
+
+impl Command {
+    /// Its struct, if that is a `C`.
+    pub fn fields<C: Variant>(&mut self) -> Option<&mut C> {
+        if let Self::Team(_, command) = self { C::of(command) } else { None }
+    }
 }
 
 /// `/agent`: who answers in a chat.
@@ -72,10 +79,4 @@ fn check_sizes(name: &str, field: &Value, room: &str) -> Result<()> {
         Value::Object(fields) => fields.iter().try_for_each(|(name, field)| check_sizes(name, field, room)),
         _ => Ok(()),
     }
-}
-
-/// The struct of one command.
-pub(crate) trait Variant {
-    /// The struct in a command, if it is this one.
-    fn of(command: &mut Command) -> Option<&mut Self>;
 }

@@ -23,7 +23,7 @@ pub use activity::Activity;
 pub(crate) use actor::{Actor, Role};
 pub use attempt::Attempt;
 pub use command::BuiltCommand;
-pub(crate) use command::{Command, PostsCommand, SwitchCommand, Variant};
+pub(crate) use command::{Command, PostsCommand, SwitchCommand};
 pub(crate) use command_reply::{CommandReply, ProcessFact, ProcessQuery};
 pub use effect::{Effect, NoticeKind, WakeReason};
 pub use launch::{CliKind, CliLaunch, Grant, Launch};

@@ -8,7 +8,7 @@ use crate::protocol::teams::mail::{ReadEvents, ReadMail, SendMail, Window};
 pub use crate::protocol::teams::members::Spawned;
 use crate::protocol::teams::members::{DestroyMember, InterruptMember, SpawnMember};
 use crate::protocol::teams::{Subject, TeamCommand};
-use crate::protocol::{Command, Origin, Variant};
+use crate::protocol::{Command, Origin};
 
 /// The reply of [`read_inbox`].
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -63,10 +63,10 @@ impl Call<Inbox> {
 }
 
 fn window_of(command: &mut Command) -> Option<&mut Window> {
-    if ReadMail::of(command).is_some() {
-        return ReadMail::of(command).map(|read| &mut read.window);
+    if command.fields::<ReadMail>().is_some() {
+        return command.fields::<ReadMail>().map(|read| &mut read.window);
     }
-    ReadEvents::of(command).map(|read| &mut read.window)
+    command.fields::<ReadEvents>().map(|read| &mut read.window)
 }
 
 /// Adds a member to the run of a dynamic team.

@@ -37,8 +37,8 @@ pub use crate::protocol::{Done, Words};
 
 use crate::base::reading::{entries_in, is_silence};
 use crate::base::refusal::{Refusal, refusal};
-use crate::protocol::teams::{Subject, TeamCommand};
-use crate::protocol::{BuiltCommand, Command, Origin, Request, Variant};
+use crate::protocol::teams::{Subject, TeamCommand, Variant};
+use crate::protocol::{BuiltCommand, Command, Origin, Request};
 
 /// A request whose reply is an `R`.
 #[derive(Debug, Clone)]
@@ -70,7 +70,7 @@ impl<R> Call<R> {
 
     /// Changes the command's struct, if it is a `C`.
     fn with<C: Variant>(self, edit: impl FnOnce(&mut C)) -> Self {
-        self.edit_command(|command| C::of(command).map(edit).unwrap_or_default())
+        self.edit_command(|command| command.fields::<C>().map(edit).unwrap_or_default())
     }
 }
 

@@ -31,10 +31,10 @@ macro_rules! topic {
             }
         }
 
-        impl crate::protocol::command::Variant for $command {
-            fn of(command: &mut crate::protocol::Command) -> Option<&mut Self> {
+        impl super::Variant for $command {
+            fn of(command: &mut super::TeamCommand) -> Option<&mut Self> {
                 match command {
-                    crate::protocol::Command::Team(_, super::TeamCommand::$topic($commands::$command(it))) => Some(it),
+                    super::TeamCommand::$topic($commands::$command(it)) => Some(it),
                     _ => None,
                 }
             }
@@ -95,6 +95,12 @@ pub(crate) enum TeamCommand {
     Mail(mail::MailCommand),
     Member(members::MemberCommand),
     Board(boards::BoardCommand),
+}
+
+/// The struct of one command.
+pub(crate) trait Variant {
+    /// The struct in a command, if it is this one.
+    fn of(command: &mut TeamCommand) -> Option<&mut Self>;
 }
 
 #[derive(Serialize)]
