@@ -1,6 +1,7 @@
 //! Reads the parts of `openclaw.json` that Troupe depends on.
 
 use serde_json::Value;
+use wildcard::WildcardBuilder;
 
 use crate::base::problem::is_within;
 use crate::base::shape::join;
@@ -62,12 +63,8 @@ pub(crate) fn pattern_covers(pattern: &str, tool: &str) -> bool {
     pattern == PLUGIN_ID || pattern == "group:plugins" || matches_wildcards(&pattern, tool)
 }
 
+/// As in the host's lists, only `*` is special.
 pub(crate) fn matches_wildcards(pattern: &str, name: &str) -> bool {
-    let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = name.strip_prefix(head).and_then(|inner| inner.strip_suffix(tail));
-    let skip_past = |inner: &'_ str, piece| inner.find(piece).map(|at| at + str::len(piece));
-    inner.is_some_and(|inner| {
-        middle.split('*').try_fold(0, |at, piece| Some(at + skip_past(&inner[at..], piece)?)).is_some()
-    })
+    let pattern = WildcardBuilder::new(pattern.as_bytes()).without_one_metasymbol().without_escape().build();
+    pattern.is_ok_and(|pattern| pattern.is_match(name.as_bytes()))
 }
