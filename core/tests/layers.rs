@@ -29,15 +29,25 @@ const LAYERS: Order = &[
 ];
 
 /// The same, for the modules inside `teams/`.
-const TEAMS: Order = &[&["config"]];
+const TEAMS: Order = &[
+    &["config", "terms"],
+    &["tasks", "members"],
+    &["runs", "turns"],
+    &["memory"],
+    &["context"],
+    &["callers", "staffing", "remembering", "importing", "tools"],
+    &["workflow"],
+    &["prompts"],
+    &["notifying", "lifecycle", "views"],
+    &["scheduling"],
+    &["recovery"],
+    &["step"],
+    &["commands"],
+    &["slash"],
+];
 
 const MOST_LOOSE_FILES: usize = 4;
 const MOST_METHODS: usize = 100;
-
-/// TEMPORARY: the inside of `teams/`, and `teams::Tx` with it, is exempt until it is sorted into folders.
-/// Delete this constant and its one use then.
-const IS_UNSORTED: fn(&Fault) -> bool =
-    |fault| fault.place.starts_with("teams") && !fault.place.starts_with("teams::config");
 
 fn src() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"))
@@ -52,11 +62,6 @@ fn assert_none(faults: Vec<Fault>) {
     assert!(lines.is_empty(), "\n{}\n", lines.join("\n"));
 }
 
-fn unless_exempt(mut faults: Vec<Fault>) -> Vec<Fault> {
-    faults.retain(|fault| !IS_UNSORTED(fault));
-    faults
-}
-
 #[test]
 fn a_layer_imports_only_from_those_before_it() {
     assert_none(checks::order(&CORE, &[], LAYERS));
@@ -64,7 +69,7 @@ fn a_layer_imports_only_from_those_before_it() {
 
 #[test]
 fn a_folder_of_teams_imports_only_from_those_before_it() {
-    assert_none(unless_exempt(checks::order(&CORE, &["teams"], TEAMS)));
+    assert_none(checks::order(&CORE, &["teams"], TEAMS));
 }
 
 #[test]
@@ -74,7 +79,7 @@ fn a_layer_calls_no_method_that_a_later_one_adds_to_its_types() {
 
 #[test]
 fn sibling_modules_form_no_cycle() {
-    assert_none(unless_exempt(checks::cycles(&CORE)));
+    assert_none(checks::cycles(&CORE));
 }
 
 #[test]
@@ -90,7 +95,7 @@ fn even_the_largest_types_have_few_methods() {
     for (name, methods) in checks::method_counts(&CORE).iter().take(12) {
         println!("{methods:4} {name}");
     }
-    assert_none(unless_exempt(checks::large_types(&CORE, MOST_METHODS)));
+    assert_none(checks::large_types(&CORE, MOST_METHODS));
 }
 
 #[test]

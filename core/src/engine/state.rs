@@ -39,7 +39,7 @@ impl State {
     }
 
     pub fn next_deadline(&self) -> Option<Uptime> {
-        let of_teams = teams::next_timer(&self.teams).map(|(at, _)| at);
+        let of_teams = teams::next_deadline(&self.teams);
         let deadlines =
             [of_teams, self.turns.next_deadline(), self.handoff.next_deadline(), self.outbox.next_deadline()];
         deadlines.into_iter().flatten().min()

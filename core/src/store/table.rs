@@ -207,3 +207,25 @@ impl<K: Ord, V: Ord> Groups<K, V> {
 pub(crate) fn rewrite_as<R: Serialize + DeserializeOwned>(body: &str) -> serde_json::Result<String> {
     serde_json::to_string(&serde_json::from_str::<R>(body)?)
 }
+
+/// For a type that owns a table as its one field. Anyone may read the table, and only the owner can write it.
+macro_rules! read_only {
+    ($owner:ty, $row:ty) => {
+        impl std::ops::Deref for $owner {
+            type Target = $crate::store::table::Table<$row>;
+
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+
+        impl $owner {
+            /// For the engine to load, commit and roll back.
+            pub fn storage(&mut self) -> &mut dyn $crate::store::table::AnyTable {
+                &mut self.0
+            }
+        }
+    };
+}
+
+pub(crate) use read_only;

@@ -1,58 +1,54 @@
 //! Teams: runs, their tasks, and the turns that members are woken for.
 //!
-//! A request changes tasks and runs through [`Tx`]. Tasks keep their *duties* (what some member
-//! owes a turn for) in step, and when the request is done the scheduler turns duties into wakes.
+//! The folders come in three kinds, and each imports only from those listed before it:
+//!
+//! - **Owners** keep one kind of record, and alone can write it: `tasks`, `members`, `runs`, `turns`, `memory`.
+//! - **Rules** say what follows from what: `callers`, `staffing`, `remembering`, `workflow`, `prompts`,
+//!   `notifying`, `lifecycle`, `scheduling`, `recovery`. [`context`] says what each is given.
+//! - **Ways in**: [`step`] joins the rules for one request, and `commands` has a handler for all that can be asked.
 
-mod access;
-mod asking;
-mod budget;
-mod claims;
+mod callers;
 mod commands;
 pub(crate) mod config;
-mod ending;
-mod escalation;
-mod gates;
-mod grants;
-mod handing_in;
-mod history;
-mod holds;
-mod ids;
+mod context;
 mod importing;
-mod learnings;
-mod moves;
+mod lifecycle;
+mod members;
+mod memory;
 mod notifying;
-mod planning;
-mod prose;
+mod prompts;
 mod recovery;
-mod rework;
-mod roster;
-mod routing;
-mod scheduler;
-mod shelf;
+mod remembering;
+mod runs;
+mod scheduling;
 mod slash;
-mod spawning;
-mod standstill;
-mod starting;
-mod state;
-mod status;
-mod telling;
-mod timers;
+mod staffing;
+mod step;
+mod tasks;
+mod terms;
 mod tools;
 mod turns;
-mod tx;
 mod views;
-mod workspace;
+mod workflow;
 
-pub(crate) use access::attempts;
 pub(crate) use commands::call;
 pub(crate) use config::{Member, Player, Settings, Spawning, Team, TeamSpec, Teams, member_folder};
-pub(crate) use learnings::STATED_CHARS;
+pub(crate) use context::{State, World};
+pub(crate) use importing::import;
+pub(crate) use lifecycle::prune_run;
+pub(crate) use memory::STATED_CHARS;
+pub(crate) use notifying::{log_delivery, standing};
+pub(crate) use prompts::prompt_context;
+pub(crate) use recovery::{fit_to_config, recover};
+pub(crate) use scheduling::{TurnReport, end_turn, fire_next_timer, next_deadline};
 pub(crate) use slash::team_command;
+pub(crate) use step::Step;
 #[cfg(test)]
-pub(crate) use state::SPAWNED_SUFFIX;
-pub(crate) use state::State;
-#[cfg(test)]
-pub(crate) use status::diagram;
-pub(crate) use timers::next_timer;
+pub(crate) use tasks::diagram;
 pub(crate) use tools::{TOOLS, offered_tools, read_call};
-pub(crate) use tx::Tx;
+#[cfg(test)]
+pub(crate) use turns::SPAWNED_SUFFIX;
+pub(crate) use views::{
+    attempts, view_activity, view_run, view_runs, view_task, view_tasks, view_teams, view_turns,
+};
+pub(crate) use workflow::end_check;

@@ -26,7 +26,7 @@ impl Step<'_> {
         Ok(match command {
             Command::Team(about, command) => {
                 let origin = self.handoff().on_behalf(origin);
-                Reply::Team(self.try_teams(|tx| teams::call(tx, &origin, &about, command))?)
+                Reply::Team(self.try_teams(|step| teams::call(step, &origin, &about, command))?)
             }
             Command::Handoff(id, command) => {
                 Reply::Handoff(handoff::dispatch(&mut self.handoff(), actor, id, command)?)
@@ -50,7 +50,7 @@ impl Step<'_> {
                 Command::Posts(posts::read(rest)?)
             }
             "team" => {
-                let mut reply = self.try_teams(|tx| teams::team_command(tx, &origin, args))?;
+                let mut reply = self.try_teams(|step| teams::team_command(step, &origin, args))?;
                 let unposted = (fold(verb) == "status").then(|| self.unposted(&origin, rest.trim()));
                 reply.text.extend(unposted.flatten().map(|unposted| format!("\n\n{unposted}")));
                 return Ok(reply);

@@ -6,19 +6,19 @@ use crate::engine::state::State;
 use crate::{handoff, rooms, switching, teams};
 
 impl Step<'_> {
-    pub(super) fn try_teams<T>(&mut self, work: impl FnOnce(&mut teams::Tx<'_>) -> Result<T>) -> Result<T> {
+    pub(super) fn try_teams<T>(&mut self, work: impl FnOnce(&mut teams::Step<'_>) -> Result<T>) -> Result<T> {
         let State { teams, outbox, .. } = &mut *self.state;
-        let mut tx = teams::Tx::new(self.config.for_teams(), teams, outbox, self.ledger, self.archive);
-        let reply = work(&mut tx)?;
-        let (changes, effects) = tx.finish();
+        let mut step = teams::Step::new(self.config.for_teams(), teams, outbox, self.ledger, self.archive);
+        let reply = work(&mut step)?;
+        let (changes, effects) = step.finish();
         self.changes.extend(changes);
         self.effects.extend(effects);
         Ok(reply)
     }
 
-    pub(super) fn teams(&mut self, work: impl FnOnce(&mut teams::Tx<'_>)) {
-        let infallible = |tx: &mut teams::Tx<'_>| {
-            work(tx);
+    pub(super) fn teams(&mut self, work: impl FnOnce(&mut teams::Step<'_>)) {
+        let infallible = |step: &mut teams::Step<'_>| {
+            work(step);
             Ok(())
         };
         self.try_teams(infallible).unwrap_or_default();

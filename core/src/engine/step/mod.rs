@@ -16,6 +16,7 @@ use crate::store::ledger::Ledger;
 use crate::store::outbox::Report;
 use crate::store::saves::Saves;
 use crate::store::storage::{Archive, Change};
+use crate::teams;
 
 pub(crate) struct Step<'a> {
     pub config: &'a Config,
@@ -39,7 +40,7 @@ impl Step<'_> {
                 return self.slash_command(&name, Origin { authorized: Some(authorized), ..origin }, &args);
             }
             Request::Context { origin } => {
-                let of_teams = self.try_teams(|tx| Ok(tx.prompt_context(&origin)))?;
+                let of_teams = self.try_teams(|step| Ok(teams::prompt_context(step, &origin)))?;
                 let parts = [of_teams, self.handoff().guidance(&origin)].into_iter().flatten();
                 return Ok(Reply::words(parts.reduce(|first, second| format!("{first}\n\n{second}"))));
             }
@@ -53,11 +54,17 @@ impl Step<'_> {
             }
             Request::Said { origin, ids, outcome, text } => self.said(&origin, ids, outcome, &text),
             Request::TurnEnded { id, outcome, text, tokens, folder } => {
-                self.teams(|tx| tx.end_turn(&id, outcome, &text, tokens, folder.as_deref()));
+                self.teams(|step| {
+                    teams::end_turn(
+                        step,
+                        &id,
+                        &teams::TurnReport { outcome, text: &text, tokens, folder: folder.as_deref() },
+                    )
+                });
                 self.handoff().end_turn(&id, outcome, &text);
             }
             Request::CheckEnded { id, outcome, output } => {
-                self.teams(|tx| tx.end_check(&id, outcome, &output))
+                self.teams(|step| teams::end_check(step, &id, outcome, &output))
             }
             Request::NoticeEnded { id, error, outcome, parts_sent } => {
                 let outcome =
@@ -79,7 +86,9 @@ impl Step<'_> {
                     self.handoff().shorten(&origin, &text).map(|short| as_chat_text(&short)),
                 ));
             }
-            Request::Import { memory } => return self.try_teams(|tx| tx.import(memory)).map(Reply::Imported),
+            Request::Import { memory } => {
+                return self.try_teams(|step| teams::import(step, memory)).map(Reply::Imported);
+            }
             Request::View { query } => return self.view(query),
             Request::Prune { before, dry_run, cursor } => {
                 return Ok(Reply::Pruned(self.prune(before, dry_run, cursor.unwrap_or(0))?));

@@ -9,6 +9,7 @@ use crate::engine::state::State;
 use crate::protocol::{Actor, Origin, PostsCommand};
 use crate::store::outbox::unposted::{Stuck, listing};
 use crate::store::outbox::{Courier, Draft, Report, Standing};
+use crate::teams;
 
 /// The command that the word after `/team posts` means.
 pub(super) fn read(word: &str) -> Result<PostsCommand> {
@@ -34,14 +35,14 @@ impl Step<'_> {
             outbox,
             ledger: self.ledger,
             effects: &mut self.effects,
-            standing_of: |run: &str| teams.standing(run),
+            standing_of: |run: &str| teams::standing(teams, run),
         }
     }
 
     pub(super) fn end_post(&mut self, id: &str, report: Report) {
         let ended = self.courier().take_report(id, report);
         if let Some(ended) = ended {
-            self.teams(|tx| tx.log_delivery(&ended));
+            self.teams(|step| teams::log_delivery(step, &ended));
         }
     }
 

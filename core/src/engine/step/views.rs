@@ -8,21 +8,22 @@ use crate::teams;
 
 impl Step<'_> {
     pub(super) fn view(&mut self, query: Query) -> Result<Reply> {
-        let mut teams = |view: &dyn Fn(&teams::Tx<'_>) -> Result<Reply>| self.try_teams(|tx| view(tx));
+        let mut teams = |view: &dyn Fn(&teams::World<'_>) -> Result<Reply>| self.try_teams(|step| view(step));
         match query {
-            Query::Teams {} => teams(&|tx| Ok(Reply::Teams(tx.view_teams()))),
-            Query::Runs { team, status, before, limit } => teams(&|tx| {
-                tx.view_runs(team.as_deref(), status, before.as_deref(), limit.unwrap_or(50)).map(Reply::Runs)
+            Query::Teams {} => teams(&|world| Ok(Reply::Teams(teams::view_teams(world)))),
+            Query::Runs { team, status, before, limit } => teams(&|world| {
+                teams::view_runs(world, team.as_deref(), status, before.as_deref(), limit.unwrap_or(50))
+                    .map(Reply::Runs)
             }),
-            Query::Run { run } => teams(&|tx| tx.view_run(&run).map(Reply::Run)),
-            Query::Tasks { run, max_chars } => {
-                teams(&|tx| tx.view_tasks(&run, max_chars.unwrap_or(usize::MAX).max(1)).map(Reply::Tasks))
-            }
-            Query::Task { task } => teams(&|tx| tx.view_task(&task).map(Reply::Task)),
-            Query::Turns { run } => teams(&|tx| tx.view_turns(&run).map(Reply::Turns)),
-            Query::Activity { run, after, limit } => {
-                teams(&|tx| tx.view_activity(&run, after, limit.unwrap_or(200)).map(Reply::Activity))
-            }
+            Query::Run { run } => teams(&|world| teams::view_run(world, &run).map(Reply::Run)),
+            Query::Tasks { run, max_chars } => teams(&|world| {
+                teams::view_tasks(world, &run, max_chars.unwrap_or(usize::MAX).max(1)).map(Reply::Tasks)
+            }),
+            Query::Task { task } => teams(&|world| teams::view_task(world, &task).map(Reply::Task)),
+            Query::Turns { run } => teams(&|world| teams::view_turns(world, &run).map(Reply::Turns)),
+            Query::Activity { run, after, limit } => teams(&|world| {
+                teams::view_activity(world, &run, after, limit.unwrap_or(200)).map(Reply::Activity)
+            }),
             Query::Chats {} => Ok(Reply::Chats(Chats {
                 switches: self.state.switching.view(),
                 chains: self.state.handoff.view(),

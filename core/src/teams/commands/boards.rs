@@ -9,39 +9,42 @@ use crate::chat::rights::Claim;
 use crate::protocol::teams::boards::{
     Board, ExplainTask, ListTeams, ShowOverview, ShowResult, ShowRun, ShowTeam,
 };
-use crate::teams::prose::pages;
-use crate::teams::state::Run;
-use crate::teams::status::Status;
-use crate::teams::tx::Tx;
+use crate::teams::callers;
+use crate::teams::context::World;
+use crate::teams::prompts::{self, pages};
+use crate::teams::runs::Run;
+use crate::teams::tasks::Status;
 
-pub(super) fn teams(tx: &Tx<'_>, permit: &Permit<'_>, _: ListTeams) -> Result<Board> {
-    Ok(Board { text: tx.list_teams(permit.asker) })
+pub(super) fn teams(world: &World<'_>, permit: &Permit<'_>, _: ListTeams) -> Result<Board> {
+    Ok(Board { text: prompts::list_teams(world, permit.asker) })
 }
 
-pub(super) fn overview(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowOverview) -> Result<Board> {
-    let (person, all) = (permit.asker, &tx.config.teams.valid);
+pub(super) fn overview(world: &World<'_>, permit: &Permit<'_>, _: ShowOverview) -> Result<Board> {
+    let (person, all) = (permit.asker, &world.config.teams.valid);
     let teams = all.iter().filter(|team| team.admits_person(person));
-    let working = teams.filter(|team| !tx.working_runs(person, &team.name).is_empty() || all.len() == 1);
-    let runs = working.clone().flat_map(|team| tx.working_runs(person, &team.name));
-    let mut boards = working.map(|team| tx.team_board(person, team)).collect::<Result<Vec<_>>>()?;
-    let halted: Vec<_> = live_runs_of(tx, person).filter(|run| run.awaits_config).collect();
+    let working =
+        teams.filter(|team| !callers::working_runs(world, person, &team.name).is_empty() || all.len() == 1);
+    let runs = working.clone().flat_map(|team| callers::working_runs(world, person, &team.name));
+    let mut boards =
+        working.map(|team| prompts::team_board(world, person, team)).collect::<Result<Vec<_>>>()?;
+    let halted: Vec<_> = live_runs_of(world, person).filter(|run| run.awaits_config).collect();
     for run in &halted {
-        boards.push(tx.run_board(run)?);
+        boards.push(prompts::run_board(world, run)?);
     }
     if boards.is_empty() {
-        return Ok(Board { text: tx.list_teams(person) });
+        return Ok(Board { text: prompts::list_teams(world, person) });
     }
     let runs = runs.chain(halted.iter().map(|run| run.id)).collect();
-    Ok(Board { text: tx.boards_or_lines(boards.join("\n\n"), runs) })
+    Ok(Board { text: prompts::boards_or_lines(world, boards.join("\n\n"), runs) })
 }
 
-pub(super) fn team(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowTeam) -> Result<Board> {
-    Ok(Board { text: tx.team_board(permit.asker, permit.team())? })
+pub(super) fn team(world: &World<'_>, permit: &Permit<'_>, _: ShowTeam) -> Result<Board> {
+    Ok(Board { text: prompts::team_board(world, permit.asker, permit.team())? })
 }
 
-pub(super) fn run(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowRun) -> Result<Board> {
+pub(super) fn run(world: &World<'_>, permit: &Permit<'_>, _: ShowRun) -> Result<Board> {
     let run = permit.run();
-    let board = tx.run_board(run)?;
+    let board = prompts::run_board(world, run)?;
     // Asking by id is the way to a result whose post was lost.
     let text = match result_of(run).filter(|_| permit.asker.claim_to(&run.origin) == Claim::Full) {
         Some(result) => {
@@ -52,18 +55,22 @@ pub(super) fn run(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowRun) -> Result<Board>
     Ok(Board { text })
 }
 
-pub(super) fn explain(tx: &Tx<'_>, permit: &Permit<'_>, _: ExplainTask) -> Result<Board> {
-    Ok(Board { text: tx.explain_task(permit.task()) })
+pub(super) fn explain(world: &World<'_>, permit: &Permit<'_>, _: ExplainTask) -> Result<Board> {
+    Ok(Board { text: prompts::explain_task(world, permit.task()) })
 }
 
-pub(super) fn result(tx: &Tx<'_>, permit: &Permit<'_>, ShowResult { page }: ShowResult) -> Result<Board> {
+pub(super) fn result(
+    world: &World<'_>,
+    permit: &Permit<'_>,
+    ShowResult { page }: ShowResult,
+) -> Result<Board> {
     let run = permit.run();
     let Some(task) = &permit.task else {
         return Ok(Board {
-            text: pages::page(result_of(run).ok_or_else(|| no_result(tx, run))?, page, run.id)?,
+            text: pages::page(result_of(run).ok_or_else(|| no_result(world, run))?, page, run.id)?,
         });
     };
-    let page = pages::page(&tx.account(run, task), page, task.id)?;
+    let page = pages::page(&prompts::account(world, run, task), page, task.id)?;
     let page = if page.is_empty() { "It has no result." } else { &page };
     Ok(Board { text: format!("{} by {} is {}.\n\n{page}", task.id, task.assignee, task.status) })
 }
@@ -72,8 +79,8 @@ fn result_of(run: &Run) -> Option<&str> {
     run.end.as_ref()?.result.as_deref()
 }
 
-fn no_result(tx: &Tx<'_>, run: &Run) -> Refusal {
-    let done = list(tx.task_ids(run, &[Status::Completed], TaskId(0)));
+fn no_result(world: &World<'_>, run: &Run) -> Refusal {
+    let done = list(world.task_ids(run, &[Status::Completed], TaskId(0)));
     refusal!(
         Conflict,
         "Run {} is {}, and has no result. Completed tasks: {done}. /team result with a task's id shows its work.",

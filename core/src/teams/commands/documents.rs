@@ -5,43 +5,17 @@ use serde_json::json;
 use crate::base::ids::TaskId;
 use crate::base::page::{Cursor, Page, page};
 use crate::base::refusal::{Result, refusal, refuse};
-use crate::base::text::{self, fold, quoted};
+use crate::base::text::quoted;
+use crate::protocol::DeliverableKind;
 use crate::protocol::teams::memory::{Kept, MemoryEntry, Remembered};
-use crate::store::storage::Change;
 use crate::store::table::Row;
 use crate::teams::config::Team;
-use crate::teams::shelf::Shelf;
-use crate::teams::state::{Deliverable, DeliverableKind, Document, Slot};
-use crate::teams::status::Status;
-use crate::teams::tx::Tx;
+use crate::teams::context::{World, WritesShelves};
+use crate::teams::memory::{Document, Shelf, Slot, admitted_type, document_key};
+use crate::teams::tasks::{Deliverable, Status};
 
-/// The key with nothing in it that could be taken for a path.
-pub(in crate::teams) fn document_key(key: &str) -> String {
-    key.trim().replace(['/', '\\'], "_").replace("..", "_")
-}
-
-/// Whether an entry of `allowed_types` takes in a type. It may be a whole type or either half.
-fn admits(allowed: &str, content_type: &str) -> bool {
-    let allowed = allowed.trim_end_matches("/*");
-    allowed == "*" || allowed == content_type || content_type.split('/').any(|half| half == allowed)
-}
-
-/// The content type in its plain form, if it is allowed.
-pub(in crate::teams) fn admitted_type(allowed: &[String], given: Option<&str>) -> Result<String> {
-    let content_type = fold(given.and_then(|given| given.split(';').next()).unwrap_or("text/plain"));
-    if content_type.len() > 100 || !allowed.iter().any(|allowed| admits(allowed, &content_type)) {
-        refuse!(
-            Invalid,
-            "The content_type {} is not allowed. Use one of: {}.",
-            quoted(&content_type),
-            text::list(allowed)
-        );
-    }
-    Ok(content_type)
-}
-
-pub(super) fn set(
-    tx: &mut Tx<'_>,
+pub(super) fn set<'a>(
+    cx: &mut impl WritesShelves<'a>,
     team: &Team,
     shelf: &Shelf,
     given_key: &str,
@@ -55,11 +29,12 @@ pub(super) fn set(
         slot: shelf.slot(&key),
         content_type: content_type.clone(),
         size_bytes: body.len(),
-        written_by: tx.author.clone(),
-        updated_at: tx.ledger.now,
+        written_by: cx.journal.author.clone(),
+        updated_at: cx.now(),
     };
-    remove_documents(tx, shelf, &document.slot)?;
-    tx.put_document(document, body, team.memory.pool_bytes)?;
+    remove_documents(cx, shelf, &document.slot)?;
+    let stored = cx.documents_mut().put(document, body, team.memory.pool_bytes)?;
+    cx.journal_mut().store([stored]);
     Ok(Remembered {
         warning: (key != given_key).then(|| format!("The key was changed to {key}.")),
         key,
@@ -70,26 +45,26 @@ pub(super) fn set(
 }
 
 /// The key that it is under, and the document.
-pub(super) fn get<'s>(tx: &'s Tx<'_>, shelf: &Shelf, key: &str) -> Result<Option<(&'s str, Kept<'s>)>> {
-    let Some(document) = tx.document(shelf, key) else { return Ok(None) };
+pub(super) fn get<'s>(world: &'s World<'_>, shelf: &Shelf, key: &str) -> Result<Option<(&'s str, Kept<'s>)>> {
+    let Some(document) = world.document(shelf, key) else { return Ok(None) };
     let missing =
         || refusal!(Storage, "The text of {} is missing from the database. Store it again.", quoted(key));
     let kept = Kept::Document {
-        from_other_run: tx.other_live_run(shelf, &document.slot),
-        content: tx.read_archive(Document::KIND, &document.storage_key())?.ok_or_else(missing)?,
+        from_other_run: shelf.other_live_run(&document.slot, &world.runs),
+        content: world.read_archive(Document::KIND, &document.storage_key())?.ok_or_else(missing)?,
         content_type: &document.content_type,
         written_by: document.written_by.to_string(),
     };
     Ok(Some((&document.slot.key, kept)))
 }
 
-pub(super) fn delete(tx: &mut Tx<'_>, shelf: &Shelf, key: &str) -> Result<bool> {
-    let found = tx.document(shelf, key).map(|document| document.slot.clone());
-    found.map_or(Ok(false), |slot| remove_documents(tx, shelf, &slot))
+pub(super) fn delete<'a>(cx: &mut impl WritesShelves<'a>, shelf: &Shelf, key: &str) -> Result<bool> {
+    let found = cx.document(shelf, key).map(|document| document.slot.clone());
+    found.map_or(Ok(false), |slot| remove_documents(cx, shelf, &slot))
 }
 
-pub(super) fn list(tx: &Tx<'_>, shelf: &Shelf, from: &Cursor) -> Result<Page> {
-    let items = tx.all_shelved(&tx.state.documents, shelf, &from.position).map(|document| {
+pub(super) fn list(world: &World<'_>, shelf: &Shelf, from: &Cursor) -> Result<Page> {
+    let items = shelf.all(&world.documents, &from.position, world.now()).map(|document| {
         let listed = MemoryEntry {
             key: document.slot.key.clone(),
             content_type: Some(document.content_type.clone()),
@@ -103,25 +78,26 @@ pub(super) fn list(tx: &Tx<'_>, shelf: &Shelf, from: &Cursor) -> Result<Page> {
     page(items, from, 0)
 }
 
-fn remove_documents(tx: &mut Tx<'_>, shelf: &Shelf, slot: &Slot) -> Result<bool> {
-    let displaced = tx.displaced(&tx.state.documents, shelf, slot);
+fn remove_documents<'a>(cx: &mut impl WritesShelves<'a>, shelf: &Shelf, slot: &Slot) -> Result<bool> {
+    let displaced = shelf.displaced(&cx.documents, slot, &cx.runs);
     for old in &displaced {
-        if let Some(task) = task_reviewed_with(tx, old) {
+        if let Some(task) = task_reviewed_with(cx, old) {
             refuse!(
                 Conflict,
                 "{} is being reviewed as part of {task}, so it cannot change now. Use another key.",
                 slot.key
             );
         }
-        tx.changes.push(Change::Discard { kind: Document::KIND.into(), key: old.storage_key() });
-        tx.state.documents.remove(&old.key());
+        let discarded = cx.documents_mut().remove(old);
+        cx.journal_mut().store([discarded]);
     }
     Ok(!displaced.is_empty())
 }
 
 /// What an approver passes must be what they were shown.
-fn task_reviewed_with(tx: &Tx<'_>, Document { team, slot, .. }: &Document) -> Option<TaskId> {
-    let mut in_review = tx.state.tasks.by().status.iter(&(tx.live_writer(team, slot)?, Status::InReview));
+fn task_reviewed_with(world: &World<'_>, Document { team, slot, .. }: &Document) -> Option<TaskId> {
+    let mut in_review =
+        world.tasks.by().status.iter(&(world.runs.live_heir(team, slot.run?)?, Status::InReview));
     let is_it = |item: &Deliverable| item.kind == DeliverableKind::Doc && *item.location == slot.key;
-    in_review.find(|id| tx.task(**id).deliverables.iter().any(is_it)).copied()
+    in_review.find(|id| world.task(**id).deliverables.iter().any(is_it)).copied()
 }

@@ -14,23 +14,24 @@ use crate::base::time::Timestamp;
 use crate::protocol::teams::mail::{
     EventsRead, ListTopics, ListedEvent, Mail, MailRead, ReadEvents, ReadMail, TopicsListed,
 };
-use crate::teams::state::{Event, Message};
-use crate::teams::tx::Tx;
+use crate::teams::context::{World, WritesMail};
+use crate::teams::memory::{Message, TopicEvent};
 
-pub(super) fn read_mail(
-    tx: &mut Tx<'_>,
+pub(super) fn read_mail<'a>(
+    cx: &mut impl WritesMail<'a>,
     permit: &Permit<'_>,
     ReadMail { window, ack }: ReadMail,
 ) -> Result<MailRead> {
     let (seat, from) = (permit.seat(), Cursor::parse(window.cursor.as_ref())?);
     let first = from.number().unwrap_or(0);
-    let unread = tx.unread(seat.run, &seat.member.name).skip_while(|message| message.serial < first);
+    let unread = cx.unread(seat.run, &seat.member.name).skip_while(|message| message.serial < first);
     let items = unread.map(|Message { serial, from, text, sent_at, .. }| {
         Ok((serial, json!(Mail { from: from.to_string(), text: text.to_string(), time: sent_at.iso() })))
     });
     let found = page(items, &from, window.limit)?;
     if ack {
-        remove_messages(tx, found.finished.iter().filter_map(|serial| serial.parse().ok()));
+        let read = found.finished.iter().filter_map(|serial| serial.parse().ok());
+        read.for_each(|serial| cx.mail_mut().remove(serial));
     }
     Ok(MailRead {
         member: seat.member.name.clone(),
@@ -41,12 +42,8 @@ pub(super) fn read_mail(
     })
 }
 
-fn remove_messages(tx: &mut Tx<'_>, serials: impl Iterator<Item = u64>) {
-    serials.for_each(|serial| tx.state.messages.remove(&serial));
-}
-
 pub(super) fn read_events(
-    tx: &Tx<'_>,
+    world: &World<'_>,
     permit: &Permit<'_>,
     ReadEvents { window, topic }: ReadEvents,
 ) -> Result<EventsRead> {
@@ -54,8 +51,8 @@ pub(super) fn read_events(
     let wanted = Name::new(&topic);
     let is_new = |at: Timestamp| window.since.is_none_or(|since| at > since);
     let is_wanted =
-        |event: &&Event| (wanted.as_str() == "*" || event.topic == wanted) && is_new(event.sent_at);
-    let events: Vec<_> = tx.events_for(own).filter(is_wanted).collect();
+        |event: &&TopicEvent| (wanted.as_str() == "*" || event.topic == wanted) && is_new(event.sent_at);
+    let events: Vec<_> = world.topics.for_run(&world.runs[&own]).filter(is_wanted).collect();
     let start = match (from.number(), window.limit) {
         (Some(first), _) => events.partition_point(|event| event.serial < first),
         (None, 0) => 0,
@@ -74,7 +71,11 @@ pub(super) fn read_events(
         Ok((event.serial, json!(listed)))
     });
     let found = page(items, &from, 0)?;
-    let dropped = tx.state.team_record(&team.name).events_dropped_until.filter(|until| is_new(*until));
+    let dropped = world
+        .teams
+        .get(&team.name)
+        .and_then(|record| record.events_dropped_until)
+        .filter(|until| is_new(*until));
     let warning = dropped.map(|until| {
         format!(
             "Events up to {} were dropped: the backlog keeps the last {}.",
@@ -93,12 +94,13 @@ pub(super) fn read_events(
 }
 
 pub(super) fn list_topics(
-    tx: &Tx<'_>,
+    world: &World<'_>,
     permit: &Permit<'_>,
     ListTopics { cursor }: ListTopics,
 ) -> Result<TopicsListed> {
     let from = Cursor::parse(cursor.as_ref())?;
-    let topics: BTreeSet<_> = tx.events_for(permit.seat().run).map(|event| &event.topic).collect();
+    let topics: BTreeSet<_> =
+        world.topics.for_run(&world.runs[&permit.seat().run]).map(|event| &event.topic).collect();
     let rest = topics.iter().filter(|topic| topic.folded() >= from.position.as_str());
     let found = page(rest.map(|topic| Ok((topic.folded(), json!(topic)))), &from, 0)?;
     Ok(TopicsListed {

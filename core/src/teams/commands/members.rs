@@ -7,8 +7,9 @@ use crate::base::refusal::{Result, refuse};
 use crate::protocol::teams::members::{Held, HoldMember, ListMembers, ReleaseMember, Released, ShowLog};
 use crate::protocol::{CommandReply, ProcessFact, ProcessQuery};
 use crate::teams::config::{Member, Team};
-use crate::teams::prose::pages;
-use crate::teams::tx::Tx;
+use crate::teams::context::{Schedules, World, WritesTeams};
+use crate::teams::prompts::{self, pages};
+use crate::teams::scheduling;
 
 /// About what the host adds to a reply for a process: its state, its folder and the path of its log.
 const PROCESS_CHARS: usize = 300;
@@ -18,13 +19,14 @@ fn process_query(seat: (&Team, &Member), show: ProcessFact) -> Option<ProcessQue
     Some(ProcessQuery { member: address(seat), cli: seat.1.cli()?.clone(), show })
 }
 
-pub(super) fn list(tx: &Tx<'_>, permit: &Permit<'_>, _: ListMembers) -> Result<CommandReply> {
+pub(super) fn list(world: &World<'_>, permit: &Permit<'_>, _: ListMembers) -> Result<CommandReply> {
     let person = permit.asker;
-    let teams = permit.caller.as_ref().map_or_else(|| visible_teams(tx, person), |caller| vec![caller.team]);
+    let teams =
+        permit.caller.as_ref().map_or_else(|| visible_teams(world, person), |caller| vec![caller.team]);
     if teams.is_empty() {
         refuse!(NotFound, "There is no team that you may see. /team list shows what is configured.");
     }
-    let lines: Vec<_> = teams.iter().flat_map(|team| tx.member_lines(person, team)).collect();
+    let lines: Vec<_> = teams.iter().flat_map(|team| prompts::member_lines(world, person, team)).collect();
     let seats = teams.iter().flat_map(|team| team.members.iter().map(move |member| (*team, member)));
     let mut processes = Vec::from_iter(seats.filter_map(|seat| process_query(seat, ProcessFact::Status)));
     let mut text = pages::fitted(lines.join("\n"), NARROW_DOWN);
@@ -36,7 +38,7 @@ pub(super) fn list(tx: &Tx<'_>, permit: &Permit<'_>, _: ListMembers) -> Result<C
     Ok(CommandReply { text, processes })
 }
 
-pub(super) fn show_log(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowLog) -> Result<CommandReply> {
+pub(super) fn show_log(world: &World<'_>, permit: &Permit<'_>, _: ShowLog) -> Result<CommandReply> {
     let (person, seat) = (permit.asker, (permit.team(), permit.member()));
     // A log holds the work of every chat's runs.
     let show = if person.sees_all() { ProcessFact::LogTail } else { ProcessFact::LogPath };
@@ -48,24 +50,32 @@ pub(super) fn show_log(tx: &Tx<'_>, permit: &Permit<'_>, _: ShowLog) -> Result<C
             seat.1.agent
         );
     };
-    Ok(CommandReply { text: tx.member_line(person, seat.0, seat.1), processes: vec![query] })
+    Ok(CommandReply { text: prompts::member_line(world, person, seat.0, seat.1), processes: vec![query] })
 }
 
-pub(super) fn hold(tx: &mut Tx<'_>, permit: &Permit<'_>, _: HoldMember) -> Result<Held> {
+pub(super) fn hold<'a>(
+    cx: &mut (impl Schedules<'a> + WritesTeams<'a>),
+    permit: &Permit<'_>,
+    _: HoldMember,
+) -> Result<Held> {
     let (team, member) = (permit.team(), permit.member());
     let address = address((team, member));
-    if tx.is_held(&team.name, &member.name) {
+    if cx.teams.is_held(&team.name, &member.name) {
         refuse!(Conflict, "{address} is already stopped. /team start {address} lets it work again.");
     }
-    Ok(Held { member: address, turns_ended: tx.hold(team, &member.name) })
+    Ok(Held { member: address, turns_ended: scheduling::hold(cx, team, &member.name) })
 }
 
-pub(super) fn release(tx: &mut Tx<'_>, permit: &Permit<'_>, _: ReleaseMember) -> Result<Released> {
+pub(super) fn release<'a>(
+    cx: &mut (impl Schedules<'a> + WritesTeams<'a>),
+    permit: &Permit<'_>,
+    _: ReleaseMember,
+) -> Result<Released> {
     let (team, member) = (permit.team(), permit.member());
-    if !tx.is_held(&team.name, &member.name) {
+    if !cx.teams.is_held(&team.name, &member.name) {
         return Ok(Released::NotHeld { member: address((team, member)) });
     }
-    tx.release(team, &member.name);
-    tx.settle();
-    Ok(Released::Now { doing: tx.member_line(permit.asker, team, member) })
+    scheduling::release(cx, team, &member.name);
+    scheduling::settle(cx);
+    Ok(Released::Now { doing: prompts::member_line(cx, permit.asker, team, member) })
 }

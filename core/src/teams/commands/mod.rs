@@ -20,22 +20,16 @@ mod rights;
 mod runs;
 mod send;
 mod spawning;
-mod stores;
 mod turn_end;
 mod update;
 mod values;
 mod verdicts;
 
-pub(super) use documents::{admitted_type, document_key};
-pub(super) use memory::check_key;
-
-use self::rights::Level::{Close, Read, Resume, See, Steer, Stop};
-use self::rights::{Reach, Who};
-use super::access::actor_of;
-use super::status::Status::{InReview, InputRequired};
-use super::tx::Tx;
+use crate::base::ids::AttemptId;
 use crate::base::refusal::Result;
+use crate::base::text::{clip, is_longer_than, one_line};
 use crate::feature::tools::required;
+use crate::protocol::TaskStatus::{InReview, InputRequired};
 use crate::protocol::teams::boards::BoardCommand;
 use crate::protocol::teams::mail::MailCommand;
 use crate::protocol::teams::members::MemberCommand;
@@ -44,6 +38,11 @@ use crate::protocol::teams::runs::RunCommand;
 use crate::protocol::teams::tasks::TaskCommand;
 use crate::protocol::teams::{CallReply, Subject, TeamCommand, TeamReply};
 use crate::protocol::{Actor, Origin, Role};
+use crate::teams::context::World;
+use crate::teams::step::Step;
+use crate::teams::{callers, workflow};
+use rights::Level::{Close, Read, Resume, See, Steer, Stop};
+use rights::{Reach, Who};
 
 // What a member is told to do instead.
 const STARTS: &str = "Members cannot start runs. Add work to this run with team_task create.";
@@ -51,8 +50,8 @@ const TELLS: &str = "Only the requester adds to the goal. Write to a teammate wi
 const CANCELS: &str =
     "Only the requester cancels a run. If your task cannot be done, set it to FAILED and say why.";
 
-pub(super) fn dispatch<'a>(
-    tx: &mut Tx<'a>,
+pub(super) fn dispatch(
+    step: &mut Step<'_>,
     actor: Actor<'_>,
     about: &Subject,
     command: TeamCommand,
@@ -64,7 +63,7 @@ pub(super) fn dispatch<'a>(
         })+) => {
             match command {
                 $($(TeamCommand::$topic($enum::$command($it)) => {
-                    let $permit = &rights::check(tx, actor, about, $who, $reach)?;
+                    let $permit = &rights::check(step, actor, about, $who, $reach)?;
                     $handler.map(TeamReply::from)
                 })+)+
             }
@@ -74,75 +73,86 @@ pub(super) fn dispatch<'a>(
     use Who::*;
     table! { it, permit;
         Run(RunCommand) {
-            StartRun:        Requester(STARTS),     TeamsTools       => runs::start(tx, permit, it);
-            QueryRun:        Anyone,                Team             => runs::query(tx, permit, it);
-            CompleteRun:     Anyone,                Run(Close)       => runs::complete(tx, permit, it);
-            TellRun:         Requester(TELLS),      Run(Steer)       => runs::tell(tx, permit, it);
-            CancelRun:       Requester(CANCELS),    Run(Stop)        => runs::cancel(tx, permit, it);
-            ResumeRun:       Person,                Run(Resume)      => runs::resume(tx, permit, it);
+            StartRun:        Requester(STARTS),     TeamsTools       => runs::start(step, permit, it);
+            QueryRun:        Anyone,                Team             => runs::query(step, permit, it);
+            CompleteRun:     Anyone,                Run(Close)       => runs::complete(step, permit, it);
+            TellRun:         Requester(TELLS),      Run(Steer)       => runs::tell(step, permit, it);
+            CancelRun:       Requester(CANCELS),    Run(Stop)        => runs::cancel(step, permit, it);
+            ResumeRun:       Person,                Run(Resume)      => runs::resume(step, permit, it);
         }
         Task(TaskCommand) {
-            CreateTask:      Anyone,                Run(Steer)       => planning::create_one(tx, permit, it);
-            CreateTasks:     Anyone,                Run(Steer)       => planning::create(tx, permit, it);
-            UpdateTask:      Anyone,                Task(Steer)      => update::update(tx, permit, it);
-            QueryTasks:      Anyone,                TaskOrRun(Read)  => query::query(tx, permit, it);
+            CreateTask:      Anyone,                Run(Steer)       => planning::create_one(step, permit, it);
+            CreateTasks:     Anyone,                Run(Steer)       => planning::create(step, permit, it);
+            UpdateTask:      Anyone,                Task(Steer)      => update::update(step, permit, it);
+            QueryTasks:      Anyone,                TaskOrRun(Read)  => query::query(step, permit, it);
             // A gate is the operator's, so having started the run is not enough.
             Approve:         Authorised("approve"), Waiting(InReview, &it.note)
-                                                                     => verdicts::approve(tx, permit, it);
+                                                                     => verdicts::approve(step, permit, it);
             Reject:          Authorised("reject"),  Waiting(InReview, &it.feedback)
-                                                                     => verdicts::reject(tx, permit, it);
+                                                                     => verdicts::reject(step, permit, it);
             Answer:          Person,                Waiting(InputRequired, &it.answer)
-                                                                     => verdicts::answer(tx, permit, it);
+                                                                     => verdicts::answer(step, permit, it);
         }
         Memory(MemoryCommand) {
-            SetMemory:       Anyone,                MemoryToWrite    => memory::set(tx, permit, it);
-            GetMemory:       Anyone,                MemoryToRead     => memory::get(tx, permit, it);
-            DeleteMemory:    Anyone,                MemoryToWrite    => memory::delete(tx, permit, it);
-            ListMemory:      Anyone,                MemoryToRead     => memory::list(tx, permit, it);
+            SetMemory:       Anyone,                MemoryToWrite    => memory::set(step, permit, it);
+            GetMemory:       Anyone,                MemoryToRead     => memory::get(step, permit, it);
+            DeleteMemory:    Anyone,                MemoryToWrite    => memory::delete(step, permit, it);
+            ListMemory:      Anyone,                MemoryToRead     => memory::list(step, permit, it);
         }
         Mail(MailCommand) {
-            SendMail:        Teammate,              Team             => send::send(tx, permit, it);
-            ReadMail:        Teammate,              Team             => inbox::read_mail(tx, permit, it);
-            ReadEvents:      Teammate,              Team             => inbox::read_events(tx, permit, it);
-            ReadActivity:    Teammate,              Team             => activity::read(tx, permit, it);
-            ListTopics:      Teammate,              Team             => inbox::list_topics(tx, permit, it);
+            SendMail:        Teammate,              Team             => send::send(step, permit, it);
+            ReadMail:        Teammate,              Team             => inbox::read_mail(step, permit, it);
+            ReadEvents:      Teammate,              Team             => inbox::read_events(step, permit, it);
+            ReadActivity:    Teammate,              Team             => activity::read(step, permit, it);
+            ListTopics:      Teammate,              Team             => inbox::list_topics(step, permit, it);
         }
         Member(MemberCommand) {
-            SpawnMember:     Spawner,               OwnLiveRun       => spawning::spawn(tx, permit, it);
-            DestroyMember:   Spawner,               OwnLiveRun       => spawning::destroy(tx, permit, it);
-            InterruptMember: Spawner,               OwnLiveRun       => spawning::interrupt(tx, permit, it);
-            ListRoster:      Spawner,               OwnLiveRun       => spawning::list(tx, permit, it);
-            ListMembers:     Person,                TeamIfNamed      => members::list(tx, permit, it);
-            ShowLog:         Person,                Member("logs")   => members::show_log(tx, permit, it);
-            HoldMember:      Owner("stop-agent"),   Member("stop-agent") => members::hold(tx, permit, it);
-            ReleaseMember:   Owner("start"),        Member("start")  => members::release(tx, permit, it);
+            SpawnMember:     Spawner,               OwnLiveRun       => spawning::spawn(step, permit, it);
+            DestroyMember:   Spawner,               OwnLiveRun       => spawning::destroy(step, permit, it);
+            InterruptMember: Spawner,               OwnLiveRun       => spawning::interrupt(step, permit, it);
+            ListRoster:      Spawner,               OwnLiveRun       => spawning::list(step, permit, it);
+            ListMembers:     Person,                TeamIfNamed      => members::list(step, permit, it);
+            ShowLog:         Person,                Member("logs")   => members::show_log(step, permit, it);
+            HoldMember:      Owner("stop-agent"),   Member("stop-agent") => members::hold(step, permit, it);
+            ReleaseMember:   Owner("start"),        Member("start")  => members::release(step, permit, it);
         }
         Board(BoardCommand) {
-            ListTeams:       Person,                Nothing          => boards::teams(tx, permit, it);
-            ShowOverview:    Person,                Nothing          => boards::overview(tx, permit, it);
-            ShowTeam:        Person,                Team             => boards::team(tx, permit, it);
-            ShowRun:         Person,                Run(See)         => boards::run(tx, permit, it);
-            ExplainTask:     Person,                Task(See)        => boards::explain(tx, permit, it);
-            ShowResult:      Person,                TaskOrRun(Read)  => boards::result(tx, permit, it);
+            ListTeams:       Person,                Nothing          => boards::teams(step, permit, it);
+            ShowOverview:    Person,                Nothing          => boards::overview(step, permit, it);
+            ShowTeam:        Person,                Team             => boards::team(step, permit, it);
+            ShowRun:         Person,                Run(See)         => boards::run(step, permit, it);
+            ExplainTask:     Person,                Task(See)        => boards::explain(step, permit, it);
+            ShowResult:      Person,                TaskOrRun(Read)  => boards::result(step, permit, it);
         }
     }
 }
 
 /// Carries out the command of a model or a program.
 pub(crate) fn call(
-    tx: &mut Tx<'_>,
+    step: &mut Step<'_>,
     origin: &Origin,
     about: &Subject,
     command: TeamCommand,
 ) -> Result<CallReply> {
-    let actor = actor_of(tx, origin)?;
-    let reply = dispatch(tx, actor, about, command)?;
+    let actor = callers::actor_of(step, origin)?;
+    let reply = dispatch(step, actor, about, command)?;
     let question =
-        if let Role::Member(attempt) = actor.role { tx.question_waiting_for(attempt) } else { None };
+        if let Role::Member(attempt) = actor.role { question_waiting_for(step, attempt) } else { None };
     Ok(CallReply { reply, question })
 }
 
 /// A text that a command cannot do without.
 fn stated<'t>(text: &'t String, name: &str, what: &str) -> Result<&'t str> {
     required(Some(text).filter(|text| !text.trim().is_empty()), name, what)
+}
+
+/// A member that is busy learns of a question from the replies to its tool calls.
+fn question_waiting_for(world: &World<'_>, attempt: AttemptId) -> Option<String> {
+    world.tasks.by().reply_deadline.first()?;
+    let session = world.sessions.get(&attempt).filter(|session| !session.replaced)?;
+    let task = workflow::questions_for(&world.tasks, session.run, &session.member).next()?;
+    let question = task.message.as_deref().unwrap_or_default();
+    let rest = if is_longer_than(question, 150) { " (team_task query has it all)" } else { "" };
+    let (asker, text) = (clip(task.assignee.as_str(), 40), one_line(question, 150) + rest);
+    Some(format!("{asker} waits for your team_send about {}: {text}", task.id))
 }

@@ -2,22 +2,24 @@
 
 use std::path::Path;
 
-use super::documents::document_key;
 use super::parties::authorize_output;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::limits::DELIVERABLES_PER_TASK;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::one_line;
 use crate::feature::tools::required;
+use crate::protocol::DeliverableKind;
 use crate::protocol::teams::tasks::{LearningCategory, NewDeliverable, UpdateTask};
-use crate::teams::access::Caller;
-use crate::teams::learnings::Lesson;
-use crate::teams::state::{Deliverable, DeliverableKind, LearningSource, Task};
-use crate::teams::status::Status;
-use crate::teams::tx::Tx;
+use crate::teams::callers::Caller;
+use crate::teams::context::{World, WritesLearnings, WritesTasks};
+use crate::teams::memory::LearningSource;
+use crate::teams::memory::document_key;
+use crate::teams::remembering::{self, Lesson};
+use crate::teams::tasks::{Deliverable, Edit, Status, Task};
+use crate::teams::workflow;
 
-pub(super) fn store_output(
-    tx: &mut Tx<'_>,
+pub(super) fn store_output<'a>(
+    cx: &mut impl WritesTasks<'a>,
     caller: &Caller<'_>,
     task: &Task,
     target: Option<Status>,
@@ -29,24 +31,21 @@ pub(super) fn store_output(
     if (command.result.is_none() && command.deliverables.is_empty()) || is_verdict {
         return Ok(());
     }
-    authorize_output(tx, caller, task, target)?;
+    authorize_output(cx, caller, task, target)?;
     for item in &command.deliverables {
-        let item = deliverable(tx, caller, task.run, item)?;
-        write_deliverable(tx, id, item)?;
+        let item = deliverable(cx, caller, task.run, item)?;
+        add_deliverable(cx, id, item)?;
     }
     if let Some(result) = &command.result {
-        write_result(tx, id, result);
+        cx.edit_task(id, Edit::Result(result));
     }
     Ok(())
 }
 
-fn write_deliverable(tx: &mut Tx<'_>, id: TaskId, item: Deliverable) -> Result<()> {
-    tx.log_task(id, "deliverable_added", &item.location);
-    tx.state.tasks.update(&id, |task| {
-        task.deliverables.retain(|old| old.location != item.location);
-        task.deliverables.push(item);
-    });
-    if tx.task(id).deliverables.len() > DELIVERABLES_PER_TASK {
+fn add_deliverable<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, item: Deliverable) -> Result<()> {
+    cx.log_task(id, "deliverable_added", &item.location);
+    cx.edit_task(id, Edit::Deliverable(item));
+    if cx.task(id).deliverables.len() > DELIVERABLES_PER_TASK {
         refuse!(
             Limit,
             "A task has at most {DELIVERABLES_PER_TASK} deliverables. Name a folder instead of its files."
@@ -55,13 +54,8 @@ fn write_deliverable(tx: &mut Tx<'_>, id: TaskId, item: Deliverable) -> Result<(
     Ok(())
 }
 
-fn write_result(tx: &mut Tx<'_>, id: TaskId, result: &str) {
-    let now = tx.ledger.now;
-    tx.state.tasks.update(&id, |task| (task.result, task.updated_at) = (Some(result.into()), now));
-}
-
 fn deliverable(
-    tx: &Tx<'_>,
+    world: &World<'_>,
     caller: &Caller<'_>,
     run: RunId,
     command: &NewDeliverable,
@@ -93,10 +87,10 @@ fn deliverable(
         }
     };
     let description = command.description.as_deref().map(Into::into);
-    let (created_by, created_at) = (caller.author(), tx.ledger.now);
+    let (created_by, created_at) = (caller.author(), world.now());
     let item = Deliverable { kind, location: location.into(), description, created_by, created_at };
     let is_gated = caller.team.workflow.gates.values().any(|gate| gate.require_deliverables);
-    if is_gated && !tx.deliverable_exists(run, &item) {
+    if is_gated && !workflow::deliverable_exists(world, run, &item) {
         refuse!(
             NotFound,
             "The deliverable {} does not exist. Create it first, or correct its name.",
@@ -106,8 +100,8 @@ fn deliverable(
     Ok(item)
 }
 
-pub(super) fn store_learning(
-    tx: &mut Tx<'_>,
+pub(super) fn store_learning<'a>(
+    cx: &mut impl WritesLearnings<'a>,
     id: TaskId,
     target: Option<Status>,
     command: &UpdateTask,
@@ -117,6 +111,6 @@ pub(super) fn store_learning(
         if target == Some(Status::Failed) { LearningCategory::Failure } else { LearningCategory::Insight };
     let confidence = stated.confidence.unwrap_or(0.7).clamp(0.0, 1.0);
     let category = stated.category.unwrap_or(usual);
-    tx.learn(id, &Lesson { content, category, confidence, source: LearningSource::Stated });
+    remembering::learn(cx, id, &Lesson { content, category, confidence, source: LearningSource::Stated });
     true
 }

@@ -5,12 +5,13 @@ use serde_json::json;
 use crate::base::ids::TaskId;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::list;
-use crate::teams::access::Caller;
-use crate::teams::state::{Job, Task};
-use crate::teams::status::{Party, Status};
-use crate::teams::tx::Tx;
+use crate::teams::callers::Caller;
+use crate::teams::context::World;
+use crate::teams::prompts;
+use crate::teams::tasks::{Party, Status, Task};
+use crate::teams::terms::Job;
 
-pub(super) fn authorize_move(tx: &Tx<'_>, caller: &Caller<'_>, task: &Task, to: Status) -> Result<()> {
+pub(super) fn authorize_move(world: &World<'_>, caller: &Caller<'_>, task: &Task, to: Status) -> Result<()> {
     let (id, from) = (task.id, task.status);
     let Some(parties) = from.parties_for(to).filter(|parties| !parties.is_empty()) else {
         let problem =
@@ -20,14 +21,14 @@ pub(super) fn authorize_move(tx: &Tx<'_>, caller: &Caller<'_>, task: &Task, to: 
                 "To give it up, leave it FAILED and end your turn.".to_owned()
             }
             (Status::InReview, Status::InReview) if caller.is(Party::Approver, task) => ask_for_verdict(id),
-            (Status::Blocked | Status::InReview, _) => tx.explain_status(task),
+            (Status::Blocked | Status::InReview, _) => prompts::explain_status(world, task),
             (Status::Canceled, _) => "That is final. Create a new task instead.".to_owned(),
             _ => format!("You can ask for: {}.", list(from.next())),
         };
         refuse!(Conflict, "{id} {problem}. {advice}");
     };
     match parties.iter().find(|party| caller.is(**party, task)) {
-        Some(Party::Assignee) if from == Status::Working => require_own_attempt(tx, caller, task),
+        Some(Party::Assignee) if from == Status::Working => require_own_attempt(world, caller, task),
         Some(_) => Ok(()),
         None if from == Status::InReview && to != Status::Canceled => {
             let instead = if caller.seat().is_none() {
@@ -35,7 +36,11 @@ pub(super) fn authorize_move(tx: &Tx<'_>, caller: &Caller<'_>, task: &Task, to: 
             } else {
                 ""
             };
-            refuse!(Conflict, "You cannot set {id} to {to}. {}{instead}", tx.explain_status(task))
+            refuse!(
+                Conflict,
+                "You cannot set {id} to {to}. {}{instead}",
+                prompts::explain_status(world, task)
+            )
         }
         None => {
             let who: Vec<_> = parties.iter().map(|party| party_name(*party, caller, task)).collect();
@@ -48,8 +53,8 @@ pub(super) fn authorize_move(tx: &Tx<'_>, caller: &Caller<'_>, task: &Task, to: 
     }
 }
 
-pub(super) fn require_own_attempt(tx: &Tx<'_>, caller: &Caller<'_>, task: &Task) -> Result<()> {
-    let holder = tx.state.duties.get(&Job::Work(task.id)).and_then(|duty| duty.attempt);
+pub(super) fn require_own_attempt(world: &World<'_>, caller: &Caller<'_>, task: &Task) -> Result<()> {
+    let holder = world.duties.get(&Job::Work(task.id)).and_then(|duty| duty.attempt);
     if holder != caller.seat().map(|seat| seat.attempt) {
         refuse!(
             Conflict,
@@ -89,7 +94,7 @@ pub(super) fn authorize_reassignment(caller: &Caller<'_>, task: &Task) -> Result
 
 /// For a result or a deliverable, in an update that moves the task to `target`.
 pub(super) fn authorize_output(
-    tx: &Tx<'_>,
+    world: &World<'_>,
     caller: &Caller<'_>,
     task: &Task,
     target: Option<Status>,
@@ -109,7 +114,7 @@ pub(super) fn authorize_output(
                 task.assignee
             )
         }
-        (Status::Working | Status::InputRequired, _) => require_own_attempt(tx, caller, task)?,
+        (Status::Working | Status::InputRequired, _) => require_own_attempt(world, caller, task)?,
         (_, Some(Status::Working)) => {}
         (status, _) => refuse!(Conflict, "{id} is {status}. It takes a result only while it is WORKING."),
     }

@@ -7,23 +7,24 @@ use crate::base::ids::TaskId;
 use crate::base::page::{Cursor, page};
 use crate::base::refusal::Result;
 use crate::base::text::{clip, is_longer_than};
+use crate::protocol::DeliverableKind;
 use crate::protocol::teams::tasks::{
     Delivered, Exchange, ListedTask, Location, QueryTasks, Remark, TaskFilter, TasksFound, WholeTask,
 };
-use crate::teams::access::Caller;
-use crate::teams::state::{Deliverable, DeliverableKind, Note, Run, Task};
-use crate::teams::status::Status;
-use crate::teams::tx::Tx;
+use crate::teams::callers::Caller;
+use crate::teams::context::World;
+use crate::teams::runs::Run;
+use crate::teams::tasks::{Deliverable, Note, Status, Task};
 
 /// In a list of tasks, a text is cut to this. Asking for one task gives it whole.
 const LISTED_TEXT_CHARS: usize = 1000;
 
-pub(super) fn query(tx: &Tx<'_>, permit: &Permit<'_>, query: QueryTasks) -> Result<TasksFound> {
+pub(super) fn query(world: &World<'_>, permit: &Permit<'_>, query: QueryTasks) -> Result<TasksFound> {
     let (caller, run, from) = (permit.caller(), permit.run(), Cursor::parse(query.cursor.as_ref())?);
     let found = if let Some(task) = &permit.task {
         page([Ok((task.id.0, json!(in_full(task))))], &from, 1)?
     } else {
-        let tasks = candidates(tx, caller, run, &query, TaskId(from.number().unwrap_or(0)));
+        let tasks = candidates(world, caller, run, &query, TaskId(from.number().unwrap_or(0)));
         let wanted = tasks.filter(|task| task.as_ref().map_or(true, |task| matches(task, caller, &query)));
         let items = wanted.map(|task| task.map(|task| (task.id.0, json!(listed(&task, LISTED_TEXT_CHARS)))));
         page(items, &from, query.limit.unwrap_or(0))?
@@ -34,7 +35,7 @@ pub(super) fn query(tx: &Tx<'_>, permit: &Permit<'_>, query: QueryTasks) -> Resu
 
 /// The tasks that a query must look at. The indexes spare it the others.
 fn candidates<'s>(
-    tx: &'s Tx<'_>,
+    world: &'s World<'_>,
     caller: &'s Caller<'_>,
     run: &'s Run,
     query: &'s QueryTasks,
@@ -48,11 +49,11 @@ fn candidates<'s>(
     let ids: Box<dyn Iterator<Item = TaskId>> = match (query.filter, caller.seat()) {
         (Some(TaskFilter::Unassigned), _) | (Some(_), None) => Box::new(std::iter::empty()),
         (Some(_), Some(seat)) if run.end.is_none() => {
-            Box::new(tx.task_ids_of((run.id, &seat.member.name), statuses, first))
+            Box::new(world.tasks.ids_of((run.id, &seat.member.name), statuses, first))
         }
-        _ => Box::new(tx.task_ids(run, statuses, first)),
+        _ => Box::new(world.task_ids(run, statuses, first)),
     };
-    ids.filter_map(|id| tx.load_task(id).transpose())
+    ids.filter_map(|id| world.load_task(id).transpose())
 }
 
 fn matches(task: &Task, caller: &Caller<'_>, query: &QueryTasks) -> bool {

@@ -5,12 +5,13 @@ use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
 use crate::chat::rights::Asker;
 use crate::protocol::teams::Subject;
-use crate::protocol::{Actor, Role};
-use crate::teams::access::{Caller, Seated};
+use crate::protocol::{Actor, Role, RunStatus};
+use crate::teams::callers::{self, Caller, Seated};
 use crate::teams::config::{Member, Team};
-use crate::teams::state::{Author, Run, RunStatus, Task};
-use crate::teams::status::Status;
-use crate::teams::tx::Tx;
+use crate::teams::context::{World, WritesRuns};
+use crate::teams::runs::Run;
+use crate::teams::tasks::{Status, Task};
+use crate::teams::terms::Author;
 
 /// What an actor must be.
 #[derive(Clone, Copy)]
@@ -114,28 +115,28 @@ impl<'a> Permit<'a> {
 }
 
 /// Refuses an actor who may not do this. One who may is credited with what follows.
-pub(super) fn check<'t: 'a, 'a>(
-    tx: &mut Tx<'t>,
-    actor: Actor<'a>,
-    about: &'a Subject,
+pub(super) fn check<'a: 'p, 'p>(
+    cx: &mut impl WritesRuns<'a>,
+    actor: Actor<'p>,
+    about: &'p Subject,
     who: Who,
     reach: Reach<'_>,
-) -> Result<Permit<'a>> {
-    let asker = tx.config.asker(actor.origin);
+) -> Result<Permit<'p>> {
+    let asker = cx.config.asker(actor.origin);
     let caller = match actor.role {
-        Role::Member(attempt) => Some(Caller::member(tx, asker, attempt)?),
-        Role::Agent => Some(Caller::requester(finding::requested_team(tx, asker, about)?, asker)),
+        Role::Member(attempt) => Some(Caller::member(cx, asker, attempt)?),
+        Role::Agent => Some(Caller::requester(finding::requested_team(cx, asker, about)?, asker)),
         Role::Person => None,
     };
-    tx.author = caller.as_ref().map_or(Author::Person, Caller::author);
+    cx.journal_mut().author = caller.as_ref().map_or(Author::Person, Caller::author);
     let mut permit = Permit { asker, about, caller, run: None, task: None, member: None };
-    tx.acting_in = permit.seat_if_any().map(|seat| seat.run);
+    cx.journal_mut().acting_in = permit.seat_if_any().map(|seat| seat.run);
     require_being(who, actor.role, &permit)?;
     match actor.role {
-        Role::Person => find_for_person(tx, reach, &mut permit)?,
-        Role::Agent | Role::Member(_) => find_for_agent(tx, reach, &mut permit)?,
+        Role::Person => find_for_person(cx, reach, &mut permit)?,
+        Role::Agent | Role::Member(_) => find_for_agent(cx, reach, &mut permit)?,
     }
-    require_reach(tx, reach, &permit)?;
+    require_reach(cx, reach, &permit)?;
     Ok(permit)
 }
 
@@ -167,15 +168,15 @@ fn require_being(who: Who, role: Role, permit: &Permit<'_>) -> Result<()> {
 }
 
 /// An agent's team is known by now, and what it names is looked for there.
-fn find_for_agent(tx: &Tx<'_>, reach: Reach<'_>, permit: &mut Permit<'_>) -> Result<()> {
+fn find_for_agent(world: &World<'_>, reach: Reach<'_>, permit: &mut Permit<'_>) -> Result<()> {
     let (caller, Subject { run, task, .. }) = (permit.caller(), permit.about);
     match reach {
         Reach::Task(_) | Reach::TaskOrRun(_) if task.is_some() || matches!(reach, Reach::Task(_)) => {
-            let (task, run) = finding::select_task(tx, caller, task.as_ref())?;
+            let (task, run) = finding::select_task(world, caller, task.as_ref())?;
             (permit.task, permit.run) = (Some(task), Some(run));
         }
         Reach::Run(_) | Reach::TaskOrRun(_) => {
-            permit.run = Some(finding::select_run(tx, caller, run.as_deref())?);
+            permit.run = Some(finding::select_run(world, caller, run.as_deref())?);
         }
         Reach::MemoryToRead | Reach::MemoryToWrite if !caller.team.memory.enabled => refuse!(
             Config,
@@ -185,7 +186,7 @@ fn find_for_agent(tx: &Tx<'_>, reach: Reach<'_>, permit: &mut Permit<'_>) -> Res
         // A member has the memory of its own run.
         Reach::MemoryToRead | Reach::MemoryToWrite if caller.seat().is_none() => {
             let named = run.as_deref().filter(|id| !is_nothing(id));
-            permit.run = named.map(|id| finding::select_run(tx, caller, Some(id))).transpose()?;
+            permit.run = named.map(|id| finding::select_run(world, caller, Some(id))).transpose()?;
         }
         _ => {}
     }
@@ -193,7 +194,7 @@ fn find_for_agent(tx: &Tx<'_>, reach: Reach<'_>, permit: &mut Permit<'_>) -> Res
 }
 
 /// A person's team follows from what they name.
-fn find_for_person<'t: 'a, 'a>(tx: &Tx<'t>, reach: Reach<'_>, permit: &mut Permit<'a>) -> Result<()> {
+fn find_for_person<'t: 'a, 'a>(world: &World<'t>, reach: Reach<'_>, permit: &mut Permit<'a>) -> Result<()> {
     let (person, about) = (permit.asker, permit.about);
     let written = |name: &'a Option<String>| name.as_deref().unwrap_or_default();
     let mut team = None;
@@ -201,57 +202,59 @@ fn find_for_person<'t: 'a, 'a>(tx: &Tx<'t>, reach: Reach<'_>, permit: &mut Permi
         Reach::Nothing => {}
         Reach::TeamIfNamed if about.team.is_none() => {}
         Reach::Member(verb) => {
-            let (own, member) = finding::named_member(tx, person, verb, written(&about.member))?;
+            let (own, member) = finding::named_member(world, person, verb, written(&about.member))?;
             (team, permit.member) = (Some(own), Some(member));
         }
         Reach::Waiting(status, _) => {
-            let task = finding::waiting_task(tx, person, status, about.task.as_deref())?;
-            (permit.run, permit.task) = (Some(tx.state.runs[&task.run].clone()), Some(task));
+            let task = finding::waiting_task(world, person, status, about.task.as_deref())?;
+            (permit.run, permit.task) = (Some(world.runs[&task.run].clone()), Some(task));
         }
         Reach::Task(_) | Reach::TaskOrRun(_) if about.run.is_none() => {
-            let (task, run) = finding::named_task(tx, person, written(&about.task))?;
+            let (task, run) = finding::named_task(world, person, written(&about.task))?;
             (permit.task, permit.run) = (Some(task), Some(run));
         }
         Reach::Run(_) | Reach::TaskOrRun(_) => {
-            permit.run = Some(finding::visible_run(tx, person, written(&about.run))?);
+            permit.run = Some(finding::visible_run(world, person, written(&about.run))?);
         }
-        _ => team = Some(finding::named_team(tx, person, written(&about.team))?),
+        _ => team = Some(finding::named_team(world, person, written(&about.team))?),
     }
-    let team = team.or_else(|| tx.config.teams.get(&permit.run.as_ref()?.team));
+    let team = team.or_else(|| world.config.teams.get(&permit.run.as_ref()?.team));
     permit.caller = team.map(|team| Caller::requester(team, person));
     Ok(())
 }
 
-fn require_reach(tx: &mut Tx<'_>, reach: Reach<'_>, permit: &Permit<'_>) -> Result<()> {
+fn require_reach<'a>(cx: &mut impl WritesRuns<'a>, reach: Reach<'_>, permit: &Permit<'_>) -> Result<()> {
     match reach {
         Reach::Nothing | Reach::Team | Reach::TeamIfNamed | Reach::Member(_) => Ok(()),
         Reach::TeamsTools => permit.team().require_tools(permit.asker),
-        Reach::OwnLiveRun => require_live(permit, &tx.state.runs[&permit.seat().run]),
-        Reach::Run(level) | Reach::Task(level) | Reach::TaskOrRun(level) => require_level(tx, level, permit),
+        Reach::OwnLiveRun => require_live(permit, &cx.runs[&permit.seat().run]),
+        Reach::Run(level) | Reach::Task(level) | Reach::TaskOrRun(level) => require_level(cx, level, permit),
         Reach::Waiting(_, words) => {
-            tx.config.teams.find(permit.run().team.as_str())?;
+            cx.config.teams.find(permit.run().team.as_str())?;
             // A bare approval puts no words of theirs before a member.
-            require_level(tx, if words.is_empty() { Level::Stop } else { Level::Steer }, permit)
+            require_level(cx, if words.is_empty() { Level::Stop } else { Level::Steer }, permit)
         }
-        Reach::MemoryToRead => permit.run.iter().try_for_each(|run| tx.require_claim(permit.asker, run)),
+        Reach::MemoryToRead => {
+            permit.run.iter().try_for_each(|run| callers::require_claim(permit.asker, run))
+        }
         Reach::MemoryToWrite if permit.seat_if_any().is_some() => Ok(()),
         // Members act on what they read there.
         Reach::MemoryToWrite => {
-            require_reach(tx, Reach::TeamsTools, permit)?;
-            require_reach(tx, Reach::MemoryToRead, permit)
+            require_reach(cx, Reach::TeamsTools, permit)?;
+            require_reach(cx, Reach::MemoryToRead, permit)
         }
     }
 }
 
-fn require_level(tx: &mut Tx<'_>, level: Level, permit: &Permit<'_>) -> Result<()> {
+fn require_level<'a>(cx: &mut impl WritesRuns<'a>, level: Level, permit: &Permit<'_>) -> Result<()> {
     let run = permit.run();
     match level {
         Level::See => return Ok(()),
         Level::Close if run.status() == RunStatus::Completed => return Ok(()),
         // All that a member can find is its own chat's.
         _ if permit.seat_if_any().is_some() => {}
-        Level::Read | Level::Stop => tx.require_claim(permit.asker, run)?,
-        Level::Steer | Level::Resume | Level::Close => tx.require_say(permit.asker, run)?,
+        Level::Read | Level::Stop => callers::require_claim(permit.asker, run)?,
+        Level::Steer | Level::Resume | Level::Close => callers::require_say(cx, permit.asker, run)?,
     }
     if matches!(level, Level::Stop | Level::Steer | Level::Close) {
         require_live(permit, run)?;

@@ -12,28 +12,36 @@ use crate::base::page::single;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{clip, list, list_of, one_line, quoted};
 use crate::chat::rights::Claim;
+use crate::protocol::RunStatus;
 use crate::protocol::teams::runs::{
     ActiveRun, ActiveRuns, CancelRun, Canceled, CompleteRun, Consolidation, KeptLesson, QueryRun, ResumeRun,
     Resumed, RunCompletion, RunFound, RunSummary, Spent, StartRun, Started, TellRun, Told,
 };
-use crate::teams::access::Caller;
-use crate::teams::prose::board::halt_of;
-use crate::teams::state::{Job, Run, RunStatus};
-use crate::teams::status::Status;
-use crate::teams::tx::Tx;
+use crate::teams::callers::{self, Caller};
+use crate::teams::context::{Schedules, World, WritesMembers, WritesRuns, WritesTasks};
+use crate::teams::lifecycle::{self, Abort};
+use crate::teams::prompts::{self, notices};
+use crate::teams::runs::Run;
+use crate::teams::tasks::Status;
+use crate::teams::terms::Job;
+use crate::teams::{scheduling, workflow};
 
-pub(super) fn start(tx: &mut Tx<'_>, permit: &Permit<'_>, command: StartRun) -> Result<Started> {
+pub(super) fn start<'a>(
+    cx: &mut impl Schedules<'a>,
+    permit: &Permit<'_>,
+    command: StartRun,
+) -> Result<Started> {
     let (team, goal) = (permit.team(), stated(&command.goal, "goal", "what the team should achieve")?);
     require_descriptions(&command.tasks)?;
-    let run = tx.start_run(permit.caller(), goal, &command.tasks)?;
-    tx.settle();
-    let (listed, rest) = list_created(tx, &tx.state.tasks.by().run.all(&run), &command.tasks);
+    let run = lifecycle::start_run(cx, permit.caller(), goal, &command.tasks)?;
+    scheduling::settle(cx);
+    let (listed, rest) = list_created(cx, &cx.tasks.by().run.all(&run), &command.tasks);
     let (tasks, workflow_tasks) =
         if team.workflow.stages.is_empty() { (listed, Vec::new()) } else { (Vec::new(), listed) };
     let note = "The result will be posted to this conversation. Tell the user that the team has started, and end your turn.";
     Ok(Started {
         run: run.into(),
-        status: tx.state.runs[&run].status(),
+        status: cx.runs[&run].status(),
         orchestrator: team.orchestrator.clone(),
         team_agents: team.members.iter().map(|member| clip(member.name.as_str(), 40).into()).collect(),
         note: Some(note.into()),
@@ -44,11 +52,15 @@ pub(super) fn start(tx: &mut Tx<'_>, permit: &Permit<'_>, command: StartRun) -> 
 }
 
 /// A run that is not there is an answer here, and no refusal.
-pub(super) fn query(tx: &Tx<'_>, permit: &Permit<'_>, QueryRun { cursor }: QueryRun) -> Result<RunFound> {
+pub(super) fn query(
+    world: &World<'_>,
+    permit: &Permit<'_>,
+    QueryRun { cursor }: QueryRun,
+) -> Result<RunFound> {
     let (caller, team) = (permit.caller(), &permit.team().name);
-    let working = working_for(tx, caller);
+    let working = working_for(world, caller);
     let run = match (&permit.about.run, caller.seat(), working.len()) {
-        (Some(id), ..) => match team_run(tx, caller, id)? {
+        (Some(id), ..) => match team_run(world, caller, id)? {
             Some(run) => run,
             None => {
                 let message =
@@ -60,7 +72,7 @@ pub(super) fn query(tx: &Tx<'_>, permit: &Permit<'_>, QueryRun { cursor }: Query
             let message = format!("Team {team} has no run under way. Give run_id to see one that has ended.");
             return Ok(RunFound::NoActiveRun {
                 message,
-                last_run_id: tx.last_ended_run(caller.asker, team)?,
+                last_run_id: callers::last_ended_run(world, caller.asker, team)?,
             });
         }
         (None, None, 2..) => {
@@ -69,18 +81,18 @@ pub(super) fn query(tx: &Tx<'_>, permit: &Permit<'_>, QueryRun { cursor }: Query
                 status: run.status(),
                 goal: one_line(&run.goal, 100),
             };
-            let active_runs = working.iter().map(|id| brief(&tx.state.runs[id])).collect();
+            let active_runs = working.iter().map(|id| brief(&world.runs[id])).collect();
             return single(json!(ActiveRuns { active_runs }), cursor.as_ref()).map(RunFound::Page);
         }
-        _ => select_run(tx, caller, None)?,
+        _ => select_run(world, caller, None)?,
     };
-    single(json!(summary(tx, caller, &run)), cursor.as_ref()).map(RunFound::Page)
+    single(json!(summary(world, caller, &run)), cursor.as_ref()).map(RunFound::Page)
 }
 
-fn summary<'r>(tx: &Tx<'_>, caller: &Caller<'r>, run: &'r Run) -> RunSummary<'r> {
-    let (counts, usage, end) = (tx.task_counts(run), run.total_usage(), run.end.as_ref());
-    let waiting: Vec<_> = tx.needs_from_person(run).take(10).collect();
-    let may_read = claim(tx, caller, run) == Claim::Full;
+fn summary<'r>(world: &World<'_>, caller: &Caller<'r>, run: &'r Run) -> RunSummary<'r> {
+    let (counts, usage, end) = (world.task_counts(run), run.total_usage(), run.end.as_ref());
+    let waiting: Vec<_> = prompts::needs_from_person(world, run).take(10).collect();
+    let may_read = claim(world, caller, run) == Claim::Full;
     RunSummary {
         run_id: run.id,
         status: run.status(),
@@ -98,15 +110,23 @@ fn summary<'r>(tx: &Tx<'_>, caller: &Caller<'r>, run: &'r Run) -> RunSummary<'r>
     }
 }
 
-pub(super) fn complete(tx: &mut Tx<'_>, permit: &Permit<'_>, command: CompleteRun) -> Result<RunCompletion> {
+pub(super) fn complete<'a>(
+    cx: &mut impl Schedules<'a>,
+    permit: &Permit<'_>,
+    command: CompleteRun,
+) -> Result<RunCompletion> {
     let (caller, run) = (permit.caller(), permit.run().id);
     if permit.run().status() == RunStatus::Completed {
         return Ok(RunCompletion::Already { run_id: run, status: "already_completed" });
     }
     let result = command.result.as_deref().or(command.message.as_deref());
-    require_work_done(tx, caller, run, result)?;
-    tx.require_referent(&Job::Lead(run), command.result.as_ref().filter(|_| caller.seat().is_some()))?;
-    if let Some(unread) = caller.seat().and_then(|seat| tx.show_unseen(seat.attempt, None)) {
+    require_work_done(cx, caller, run, result)?;
+    scheduling::require_referent(
+        cx,
+        &Job::Lead(run),
+        command.result.as_ref().filter(|_| caller.seat().is_some()),
+    )?;
+    if let Some(unread) = caller.seat().and_then(|seat| scheduling::show_unseen(cx, seat.attempt, None)) {
         return Ok(RunCompletion::PutOff {
             run_id: run,
             status: RunStatus::Working,
@@ -116,16 +136,19 @@ pub(super) fn complete(tx: &mut Tx<'_>, permit: &Permit<'_>, command: CompleteRu
     }
     // An orchestrator that was woken again may point to what it has said.
     match result {
-        Some(result) => tx.close_run(run, Some(&tx.with_said(&Job::Lead(run), result))),
-        None => tx.close_without_result(run),
+        Some(result) => {
+            let result = cx.duties.with_said(&Job::Lead(run), result);
+            lifecycle::close_run(cx, run, Some(&result));
+        }
+        None => lifecycle::close_without_result(cx, run),
     }
-    Ok(describe_end(tx, caller, run))
+    Ok(describe_end(cx, caller, run))
 }
 
-fn require_work_done(tx: &Tx<'_>, caller: &Caller<'_>, run: RunId, result: Option<&str>) -> Result<()> {
-    let tasks = tx.state.tasks.by();
+fn require_work_done(world: &World<'_>, caller: &Caller<'_>, run: RunId, result: Option<&str>) -> Result<()> {
+    let tasks = world.tasks.by();
     if tasks.active(run).next().is_some() {
-        let open = tasks.active(run).map(|id| format!("{id} ({})", tx.task(id).status));
+        let open = tasks.active(run).map(|id| format!("{id} ({})", world.task(id).status));
         let open = list_of(tasks.active_count(run), open);
         refuse!(
             Conflict,
@@ -133,7 +156,7 @@ fn require_work_done(tx: &Tx<'_>, caller: &Caller<'_>, run: RunId, result: Optio
         );
     }
     if let Some(id) = tasks.awaiting_words.iter(&run).next() {
-        let assignee = &tx.task(*id).assignee;
+        let assignee = &world.task(*id).assignee;
         refuse!(
             Conflict,
             "{id} has no result yet: that comes as {assignee}'s reply. End your turn, and let it finish."
@@ -157,14 +180,15 @@ fn require_work_done(tx: &Tx<'_>, caller: &Caller<'_>, run: RunId, result: Optio
     Ok(())
 }
 
-fn describe_end(tx: &Tx<'_>, caller: &Caller<'_>, run: RunId) -> RunCompletion {
-    let learnings = tx.best_learnings(run, 10).into_iter().map(|learning| KeptLesson {
+fn describe_end(world: &World<'_>, caller: &Caller<'_>, run: RunId) -> RunCompletion {
+    let ended = &world.runs[&run];
+    let learnings = world.learnings.best(ended, 10).into_iter().map(|learning| KeptLesson {
         key: learning.memory_key(),
         value: clip(&learning.content, 120).into(),
         confidence: learning.confidence,
         category: learning.category,
     });
-    let (ended, kept) = (&tx.state.runs[&run], || tx.learnings_at(run));
+    let kept = || world.learnings.for_run(ended);
     RunCompletion::Ended {
         run_id: run,
         status: ended.status(),
@@ -178,36 +202,54 @@ fn describe_end(tx: &Tx<'_>, caller: &Caller<'_>, run: RunId) -> RunCompletion {
     }
 }
 
-pub(super) fn tell(tx: &mut Tx<'_>, permit: &Permit<'_>, TellRun { message }: TellRun) -> Result<Told> {
+pub(super) fn tell<'a>(
+    cx: &mut impl WritesRuns<'a>,
+    permit: &Permit<'_>,
+    TellRun { message }: TellRun,
+) -> Result<Told> {
     let run = permit.run();
-    tx.tell(run.id, stated(&message, "message", "what the team must know")?)?;
+    workflow::tell(cx, run.id, stated(&message, "message", "what the team must know")?)?;
     Ok(Told {
         run_id: run.id,
         status: RunStatus::Working,
         told: true,
         note: "Members see it before they hand in. Work that is already completed is not redone.",
         team: run.team.clone(),
-        halt: halt_of(run),
+        halt: prompts::halt_of(run),
     })
 }
 
-pub(super) fn cancel(
-    tx: &mut Tx<'_>,
+pub(super) fn cancel<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     permit: &Permit<'_>,
     CancelRun { reason }: CancelRun,
 ) -> Result<Canceled> {
     let (run_id, status) = (permit.run().id, RunStatus::Canceled);
     let reason = one_line(reason.as_deref().unwrap_or("the requester canceled it"), 1000);
-    Ok(Canceled { run_id, status, tasks_canceled: tx.abort_run(run_id, status, "run_canceled", &reason) })
+    Ok(Canceled {
+        run_id,
+        status,
+        tasks_canceled: lifecycle::abort_run(cx, run_id, Abort::Canceled, &reason),
+    })
 }
 
-pub(super) fn resume(tx: &mut Tx<'_>, permit: &Permit<'_>, _: ResumeRun) -> Result<Resumed> {
+pub(super) fn resume<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesMembers<'a>),
+    permit: &Permit<'_>,
+    _: ResumeRun,
+) -> Result<Resumed> {
     let (person, old) = (permit.asker, permit.run());
-    if old.end.is_none() && tx.has_used_allowance(old.id) {
-        return Ok(Resumed::Unpaused { notice: tx.let_go_on(old.id) });
+    if old.end.is_none() && old.has_used_allowance(permit.team()) {
+        lifecycle::let_go_on(cx, old.id);
+        return Ok(Resumed::Unpaused { notice: notices::goes_on(old, permit.team()) });
     }
     let is_as_before = person.is_behind(&old.origin) && reports_here(old, person);
-    let new = tx.resume_run(permit.team(), old, if is_as_before { &old.origin } else { person.origin })?;
-    let tasks_kept = tx.state.tasks.by().status.count(&(new, Status::Completed));
+    let new = lifecycle::resume_run(
+        cx,
+        permit.team(),
+        old,
+        if is_as_before { &old.origin } else { person.origin },
+    )?;
+    let tasks_kept = cx.tasks.by().status.count(&(new, Status::Completed));
     Ok(Resumed::Restarted { old: old.id, new, tasks_kept })
 }

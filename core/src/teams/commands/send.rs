@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::rights::Permit;
 use super::stated;
 use super::turn_end::is_done;
-use crate::base::limits::{KEY_CHARS, MESSAGE_WAKES_PER_RUN, NAME_CHARS, UNREAD_MESSAGES};
+use crate::base::limits::{KEY_CHARS, NAME_CHARS, UNREAD_MESSAGES};
 use crate::base::name::Name;
 use crate::base::page::leading;
 use crate::base::reading::is_bare_thanks;
@@ -13,54 +13,71 @@ use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, is_longer_than, one_line};
 use crate::protocol::WakeReason;
 use crate::protocol::teams::mail::{Delivery, Published, SendMail, Sent};
-use crate::teams::access::Seated;
+use crate::teams::callers::Seated;
 use crate::teams::config::{Member, Team};
-use crate::teams::state::{Event, Job, Message, TeamRecord};
-use crate::teams::tx::Tx;
+use crate::teams::context::{WritesMail, WritesTasks, WritesTeams, WritesTurns};
+use crate::teams::memory::{Message, TopicEvent};
+use crate::teams::terms::Job;
+use crate::teams::{scheduling, workflow};
 
 const RECIPIENTS_CHARS: usize = 8000;
 
-pub(super) fn send(tx: &mut Tx<'_>, permit: &Permit<'_>, command: SendMail) -> Result<Sent> {
+pub(super) fn send<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesTeams<'a> + WritesTurns<'a> + WritesMail<'a>),
+    permit: &Permit<'_>,
+    command: SendMail,
+) -> Result<Sent> {
     let (team, seat, text) =
         (permit.team(), permit.seat(), stated(&command.message, "message", "what to say")?);
-    let direct = match tx.state.unless_nobody(team, seat.run, &command.to) {
-        to if command.expect_reply => Some(send_question(tx, team, seat, to, text)?),
+    let direct = match cx.members.unless_nobody(team, seat.run, &command.to) {
+        to if command.expect_reply => Some(send_question(cx, team, seat, to, text)?),
         None if command.topic.is_none() => {
             refuse!(Invalid, "Give \"to\" (a member, or \"all\"), \"topic\", or both.")
         }
         None => None,
-        Some(to) if fold(to) == "all" => Some(broadcast(tx, team, seat, text)?),
-        Some(to) => Some(send_direct(tx, team, seat, to, text)?),
+        Some(to) if fold(to) == "all" => Some(broadcast(cx, team, seat, text)?),
+        Some(to) => Some(send_direct(cx, team, seat, to, text)?),
     };
     let event = match &command.topic {
-        Some(topic) => Some(publish(tx, team, seat, topic, &command)?),
+        Some(topic) => Some(publish(cx, team, seat, topic, &command)?),
         None if command.data.as_deref().is_some_and(|data| data.trim() != "{}") => {
             refuse!(Invalid, "\"data\" goes with a topic. For a member, put it in the message.")
         }
         None => None,
     };
-    let is_woken_to_answer = matches!(tx.state.sessions[&seat.attempt].job, Job::Reply(_));
+    let is_woken_to_answer = matches!(cx.sessions[&seat.attempt].job, Job::Reply(_));
     let may_end =
         command.expect_reply || (is_woken_to_answer && matches!(direct, Some(Delivery::Answer { .. })));
-    let ends_turn = (may_end && is_done(tx, seat)).then_some(true);
+    let ends_turn = (may_end && is_done(cx, seat)).then_some(true);
     let target = command.to.as_ref().or(command.topic.as_ref()).map(|target| one_line(target, NAME_CHARS));
-    tx.log(&team.name, "message_sent", target.unwrap_or_default(), text, json!({ "run_id": seat.run }));
+    cx.journal_mut().log(
+        &team.name,
+        "message_sent",
+        target.unwrap_or_default(),
+        text,
+        json!({ "run_id": seat.run }),
+    );
     Ok(Sent { from: seat.member.name.clone(), team: team.name.clone(), direct, event, ends_turn })
 }
 
-fn broadcast(tx: &mut Tx<'_>, team: &Team, seat: &Seated<'_>, text: &str) -> Result<Delivery> {
-    let roster = tx.state.roster(team, seat.run);
+fn broadcast<'a>(
+    cx: &mut impl WritesMail<'a>,
+    team: &Team,
+    seat: &Seated<'_>,
+    text: &str,
+) -> Result<Delivery> {
+    let roster = cx.members.roster(team, seat.run);
     let others: Vec<_> =
         roster.iter().map(|member| &member.name).filter(|name| **name != seat.member.name).collect();
     for name in &others {
-        deliver(tx, team, seat, name, text, false)?;
+        deliver(cx, team, seat, name, text, false)?;
     }
     let recipients = leading(others.iter().copied().cloned(), RECIPIENTS_CHARS);
     Ok(Delivery::Broadcast { sent: true, broadcast: true, recipients, count: others.len() })
 }
 
-fn send_question(
-    tx: &mut Tx<'_>,
+fn send_question<'a>(
+    cx: &mut impl WritesTasks<'a>,
     team: &Team,
     seat: &Seated<'_>,
     to: Option<&str>,
@@ -68,37 +85,41 @@ fn send_question(
 ) -> Result<Delivery> {
     let to = to.filter(|to| fold(to) != "all");
     let to = to.ok_or_else(|| refusal!(Invalid, "expect_reply needs one member in \"to\"."))?;
-    let to = tx.state.find_member(team, seat.run, to)?;
-    let parked = tx.ask_member(seat, &to, text)?;
+    let to = cx.members.find(team, seat.run, to)?;
+    let parked = workflow::ask_member(cx, seat, &to, text)?;
     let note = "End your turn: you are woken with the answer, or without it if none comes in time.";
     Ok(Delivery::Question { sent: true, to, parked_task: parked, note })
 }
 
-fn send_direct(tx: &mut Tx<'_>, team: &Team, seat: &Seated<'_>, to: &str, text: &str) -> Result<Delivery> {
-    let to = &tx.state.find_member(team, seat.run, to)?;
-    if let Some(task) = tx.question_answered_by(seat, to) {
-        let question = one_line(tx.task(task).message.as_deref().unwrap_or_default(), 300);
-        tx.answer(task, text);
+fn send_direct<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesTurns<'a> + WritesMail<'a>),
+    team: &Team,
+    seat: &Seated<'_>,
+    to: &str,
+    text: &str,
+) -> Result<Delivery> {
+    let to = &cx.members.find(team, seat.run, to)?;
+    if let Some(task) = workflow::question_answered_by(cx, seat, to) {
+        let question = one_line(cx.task(task).message.as_deref().unwrap_or_default(), 300);
+        workflow::answer(cx, task, text);
         let note = "It counts as your answer to this question. If it was not one, send that now.";
         return Ok(Delivery::Answer { sent: true, to: to.clone(), answered_task: task, question, note });
     }
     let is_thanks = is_bare_thanks(text, to.as_str());
     let is_bare = team.member(to).is_some_and(Member::is_bare);
-    if is_bare && !is_thanks && !tx.state.tasks.by().load.any(&(seat.run, to.clone())) {
+    if is_bare && !is_thanks && !cx.tasks.by().load.any(&(seat.run, to.clone())) {
         refuse!(
             Conflict,
             "{to} has no tools and no task, so it would never read this. Ask with expect_reply, or make it a task."
         );
     }
-    deliver(tx, team, seat, to, text, !is_thanks)?;
-    let may_wake = !is_thanks
-        && !is_bare
-        && tx.is_working(seat.run)
-        && tx.state.runs[&seat.run].message_wakes < MESSAGE_WAKES_PER_RUN;
+    deliver(cx, team, seat, to, text, !is_thanks)?;
+    let may_wake =
+        !is_thanks && !is_bare && cx.runs.is_working(seat.run) && cx.runs[&seat.run].may_wake_for_mail();
     let note = if team.is_led_by(to) {
         Some(format!("{to} reads it at its next turn. For an answer now, set your task to INPUT_REQUIRED."))
     } else if may_wake && *to != seat.member.name {
-        tx.enqueue(Job::Mail(seat.run, to.clone()), seat.run, to, WakeReason::Message);
+        scheduling::enqueue(cx, Job::Mail(seat.run, to.clone()), seat.run, to, WakeReason::Message);
         None
     } else {
         Some(format!("{to} reads it at its next turn."))
@@ -106,8 +127,8 @@ fn send_direct(tx: &mut Tx<'_>, team: &Team, seat: &Seated<'_>, to: &str, text: 
     Ok(Delivery::Message { sent: true, to: to.clone(), note })
 }
 
-fn publish(
-    tx: &mut Tx<'_>,
+fn publish<'a>(
+    cx: &mut (impl WritesTeams<'a> + WritesMail<'a>),
     team: &Team,
     seat: &Seated<'_>,
     topic: &str,
@@ -121,7 +142,7 @@ fn publish(
             "Name the topic with a few words: one line, at most {NAME_CHARS} characters, and not \"*\"."
         );
     }
-    let serial = put_event(tx, team, seat, topic, command);
+    let serial = put_event(cx, team, seat, topic, command);
     let is_text = command.data.as_deref().is_some_and(|data| serde_json::from_str::<Value>(data).is_err());
     Ok(Published {
         published: true,
@@ -131,57 +152,60 @@ fn publish(
     })
 }
 
-fn deliver(
-    tx: &mut Tx<'_>,
+fn deliver<'a>(
+    cx: &mut impl WritesMail<'a>,
     team: &Team,
     seat: &Seated<'_>,
     to: &Name,
     text: &str,
     direct: bool,
 ) -> Result<()> {
-    let may_be_full = tx.state.messages.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES;
-    if may_be_full && tx.unread(seat.run, to).count() >= UNREAD_MESSAGES {
+    let may_be_full = cx.mail.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES;
+    if may_be_full && cx.unread(seat.run, to).count() >= UNREAD_MESSAGES {
         refuse!(
             Limit,
             "{to} has {UNREAD_MESSAGES} unread messages, which is the limit. Send no more until they are read."
         );
     }
-    tx.state.messages.put(Message {
-        serial: tx.ledger.serial.next(),
+    let message = Message {
+        serial: cx.journal_mut().next_serial(),
         team: team.name.clone(),
         run: seat.run,
-        home: tx.state.runs[&seat.run].home(),
+        home: cx.runs[&seat.run].home(),
         from: seat.member.name.clone(),
         to: to.clone(),
         text: text.into(),
-        sent_at: tx.ledger.now,
+        sent_at: cx.now(),
         direct,
         shown_in: None,
         previewed: false,
-    });
+    };
+    cx.mail_mut().deliver(message);
     Ok(())
 }
 
 /// Adds an event to its chat's backlog, drops the oldest beyond the limit, and gives its serial.
-fn put_event(tx: &mut Tx<'_>, team: &Team, seat: &Seated<'_>, topic: &str, command: &SendMail) -> u64 {
-    let serial = tx.ledger.serial.next();
-    tx.state.events.put(Event {
+fn put_event<'a>(
+    cx: &mut (impl WritesTeams<'a> + WritesMail<'a>),
+    team: &Team,
+    seat: &Seated<'_>,
+    topic: &str,
+    command: &SendMail,
+) -> u64 {
+    let serial = cx.journal_mut().next_serial();
+    let event = TopicEvent {
         serial,
         team: team.name.clone(),
         run: seat.run,
-        home: tx.state.runs[&seat.run].home(),
+        home: cx.runs[&seat.run].home(),
         topic: Name::new(topic),
         from: seat.member.name.clone(),
         text: command.message.as_str().into(),
         data: command.data.as_deref().map(Into::into),
-        sent_at: tx.ledger.now,
-    });
-    let (backlog, own) = (tx.state.events.by(), (team.name.clone(), tx.state.runs[&seat.run].home()));
-    let excess = backlog.count(&own).saturating_sub(team.memory.max_events);
-    for oldest in backlog.iter(&own).take(excess).copied().collect::<Vec<_>>() {
-        let events_dropped_until = Some(tx.state.events[&oldest].sent_at);
-        tx.state.teams.put(TeamRecord { events_dropped_until, ..tx.state.team_record(&team.name) });
-        tx.state.events.remove(&oldest);
+        sent_at: cx.now(),
+    };
+    if let Some(until) = cx.topics_mut().publish(event, team.memory.max_events) {
+        cx.teams_mut().note_dropped_events(&team.name, until);
     }
     serial
 }

@@ -17,14 +17,17 @@ use crate::protocol::teams::members::{
 };
 use crate::protocol::teams::runs::Spent;
 use crate::teams::config::{Member, Player, Spawning, Team, name_problem};
-use crate::teams::grants::grant;
-use crate::teams::state;
-use crate::teams::tx::Tx;
+use crate::teams::context::{Schedules, World, WritesMembers, WritesTasks};
+use crate::teams::{members, recovery, scheduling, staffing, workflow};
 
 /// How many tasks a reply lists.
 const TASKS_SHOWN: usize = 25;
 
-pub(super) fn spawn(tx: &mut Tx<'_>, permit: &Permit<'_>, command: SpawnMember) -> Result<Spawned> {
+pub(super) fn spawn<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesMembers<'a>),
+    permit: &Permit<'_>,
+    command: SpawnMember,
+) -> Result<Spawned> {
     let (team, seat, rules) = (permit.team(), permit.seat(), rules_of(permit));
     if let Some(obstacle) = &team.not_ready {
         refuse!(
@@ -32,8 +35,8 @@ pub(super) fn spawn(tx: &mut Tx<'_>, permit: &Permit<'_>, command: SpawnMember) 
             "No member can be spawned now, since the host may not hold it to its limits. {obstacle}"
         );
     }
-    let name = new_name(tx, team, seat.run, &command)?;
-    let places = rules.max_members.saturating_sub(tx.state.roster(team, seat.run).len());
+    let name = new_name(cx, team, seat.run, &command)?;
+    let places = rules.max_members.saturating_sub(cx.members.roster(team, seat.run).len());
     if places == 0 {
         refuse!(
             Limit,
@@ -42,18 +45,18 @@ pub(super) fn spawn(tx: &mut Tx<'_>, permit: &Permit<'_>, command: SpawnMember) 
         );
     }
     let tools = Vec::from_iter(command.tools.iter().filter(|tool| !is_nothing(tool)).cloned());
-    let spawned = state::Spawned {
+    let spawned = members::Spawned {
         run: seat.run,
         name,
-        serial: tx.ledger.serial.next(),
+        serial: cx.journal_mut().next_serial(),
         kind: command.skill.as_deref().map(Name::new),
         role: stated(&command.role, "system_prompt", "what the member does")?.into(),
         agent: seat.member.agent.clone(),
-        grant: grant(&seat.member, rules, &tools, command.model.as_deref())?,
+        grant: staffing::grant(&seat.member, rules, &tools, command.model.as_deref())?,
     };
     let (skill, model) = (spawned.kind.clone(), spawned.grant.model.clone());
     let reply = Spawned { name: spawned.name.to_string(), skill, model, places_left: places - 1 };
-    tx.spawn(team, spawned);
+    staffing::spawn(cx, team, spawned);
     Ok(reply)
 }
 
@@ -61,7 +64,7 @@ fn rules_of<'p>(permit: &'p Permit<'_>) -> &'p Spawning {
     permit.seat().member.spawning.as_ref().expect("its row is for a spawner")
 }
 
-fn new_name(tx: &Tx<'_>, team: &Team, run: RunId, command: &SpawnMember) -> Result<Name> {
+fn new_name(world: &World<'_>, team: &Team, run: RunId, command: &SpawnMember) -> Result<Name> {
     let text = required(command.name.as_ref().or(command.skill.as_ref()), "name", "what to call the member")?;
     for (field, text) in [("type", command.skill.as_deref()), ("name", Some(text))] {
         if let Some(problem) = text.and_then(name_problem) {
@@ -69,55 +72,60 @@ fn new_name(tx: &Tx<'_>, team: &Team, run: RunId, command: &SpawnMember) -> Resu
         }
     }
     let name = Name::new(text);
-    if name.folded() == "all" || tx.state.member(team, run, &name).is_some() {
+    if name.folded() == "all" || world.members.member(team, run, &name).is_some() {
         refuse!(Conflict, "The name {name} is taken. Give another in \"name\".");
     }
     Ok(name)
 }
 
-fn target(tx: &Tx<'_>, permit: &Permit<'_>, name: &String) -> Result<Name> {
-    tx.state.find_member(permit.team(), permit.seat().run, stated(name, "name", "the member")?)
+fn target(world: &World<'_>, permit: &Permit<'_>, name: &String) -> Result<Name> {
+    world.members.find(permit.team(), permit.seat().run, stated(name, "name", "the member")?)
 }
 
-pub(super) fn destroy(tx: &mut Tx<'_>, permit: &Permit<'_>, command: DestroyMember) -> Result<Destroyed> {
-    let (team, run, name) = (permit.team(), permit.seat().run, target(tx, permit, &command.name)?);
-    if !tx.state.is_spawned(run, &name) {
+pub(super) fn destroy<'a>(
+    cx: &mut (impl Schedules<'a> + WritesMembers<'a>),
+    permit: &Permit<'_>,
+    command: DestroyMember,
+) -> Result<Destroyed> {
+    let (team, run, name) = (permit.team(), permit.seat().run, target(cx, permit, &command.name)?);
+    if !cx.members.is_spawned(run, &name) {
         refuse!(
             Forbidden,
             "{name} is one of the team's configured members. Only those that you spawned can be destroyed."
         );
     }
-    let open = tx.state.tasks.by().load.all(&(run, name.clone()));
-    tx.destroy(team, run, &name);
-    let rerouted = |id: &_| Rerouted { task_id: *id, assigned_to: tx.task(*id).assignee.clone() };
+    let open = cx.tasks.by().load.all(&(run, name.clone()));
+    recovery::remove_member(cx, team, run, &name);
+    let rerouted = |id: &_| Rerouted { task_id: *id, assigned_to: cx.task(*id).assignee.clone() };
     let rerouted = open.iter().take(TASKS_SHOWN).map(rerouted).collect();
     Ok(Destroyed { name, destroyed: true, rerouted_count: open.len(), rerouted })
 }
 
-pub(super) fn interrupt(
-    tx: &mut Tx<'_>,
+pub(super) fn interrupt<'a>(
+    cx: &mut impl Schedules<'a>,
     permit: &Permit<'_>,
     command: InterruptMember,
 ) -> Result<Interrupted> {
-    let (team, seat, name) = (permit.team(), permit.seat(), target(tx, permit, &command.name)?);
+    let (team, seat, name) = (permit.team(), permit.seat(), target(cx, permit, &command.name)?);
     let (run, lead) = (seat.run, &seat.member.name);
     if name == *lead {
         refuse!(Invalid, "You cannot interrupt yourself. End your turn instead.");
     }
-    let turns = tx.turns_of(run, &name);
+    let turns = cx.sessions.turns_of(run, &name);
     if turns.is_empty() {
         return Ok(Interrupted { name, interrupted: false, note: "It is not in a turn." });
     }
     // Starting again costs as much as a revision.
-    tx.spend_round(run)?;
+    workflow::spend_round(cx, run)?;
     for attempt in turns {
-        tx.interrupt(
+        scheduling::interrupt(
+            cx,
             attempt,
             &format!("{lead} interrupted the last turn, so part of the work may already be done"),
         );
     }
-    tx.pause(run, &name, seat.attempt);
-    tx.log(
+    cx.runs_mut().pause_member(run, &name, seat.attempt);
+    cx.journal_mut().log(
         &team.name,
         "member_interrupted",
         &name,
@@ -128,21 +136,25 @@ pub(super) fn interrupt(
     Ok(Interrupted { name, interrupted: true, note })
 }
 
-pub(super) fn list(tx: &Tx<'_>, permit: &Permit<'_>, ListRoster { cursor }: ListRoster) -> Result<Roster> {
+pub(super) fn list(
+    world: &World<'_>,
+    permit: &Permit<'_>,
+    ListRoster { cursor }: ListRoster,
+) -> Result<Roster> {
     let (team, run) = (permit.team(), permit.seat().run);
-    let (roster, from) = (tx.state.roster(team, run), Cursor::parse(cursor.as_ref())?);
+    let (roster, from) = (world.members.roster(team, run), Cursor::parse(cursor.as_ref())?);
     let rest = roster.iter().enumerate().skip(from.number().unwrap_or(0) as usize);
     let found =
-        page(rest.map(|(index, member)| Ok((index, json!(describe(tx, team, run, member))))), &from, 0)?;
+        page(rest.map(|(index, member)| Ok((index, json!(describe(world, team, run, member))))), &from, 0)?;
     let max_members = rules_of(permit).max_members;
     Ok(Roster { count: roster.len(), max_members, members: found.items, cursor: found.cursor })
 }
 
-fn describe<'m>(tx: &Tx<'_>, team: &Team, run: RunId, member: &'m Member) -> ListedMember<'m> {
+fn describe<'m>(world: &World<'_>, team: &Team, run: RunId, member: &'m Member) -> ListedMember<'m> {
     let name = &member.name;
-    let status = if !tx.turns_of(run, name).is_empty() {
+    let status = if !world.sessions.turns_of(run, name).is_empty() {
         "working"
-    } else if tx.is_held(&team.name, name) {
+    } else if world.teams.is_held(&team.name, name) {
         "stopped"
     } else {
         "idle"
@@ -153,11 +165,8 @@ fn describe<'m>(tx: &Tx<'_>, team: &Team, run: RunId, member: &'m Member) -> Lis
         description: one_line(&member.role, 120),
         skills: member.skills.iter().map(|skill| clip(skill.as_str(), 100)).collect(),
         status,
-        open_tasks: tx.state.tasks.by().load.iter(&(run, name.clone())).take(TASKS_SHOWN).copied().collect(),
-        usage: tx.state.runs[&run]
-            .usage
-            .get(name)
-            .map(|used| Spent { turns: used.turns, tokens: used.tokens }),
+        open_tasks: world.tasks.by().load.iter(&(run, name.clone())).take(TASKS_SHOWN).copied().collect(),
+        usage: world.runs[&run].usage.get(name).map(|used| Spent { turns: used.turns, tokens: used.tokens }),
         spawned: grant.is_some(),
         tools: grant.map(|grant| &grant.tools[..]),
         model: grant.and_then(|grant| grant.model.as_deref()),

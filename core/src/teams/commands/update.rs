@@ -11,86 +11,96 @@ use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{clip, list};
 use crate::protocol::teams::tasks::{Restated, TaskUpdate, UpdateTask, Updated};
-use crate::teams::access::Caller;
-use crate::teams::state::{Job, Task};
-use crate::teams::status::{Party, Status};
+use crate::teams::callers::Caller;
+use crate::teams::context::{Schedules, World, WritesLearnings, WritesRuns, WritesTasks};
+use crate::teams::tasks::{Edit, Party, Status, Task};
+use crate::teams::terms::Job;
 use crate::teams::tools::example;
-use crate::teams::tx::Tx;
+use crate::teams::{prompts, scheduling, workflow};
 
 pub(super) const NOT_HANDED_IN: &str =
     "Nothing was handed in, because these came while you worked. Act on them, then call again.";
 
-pub(super) fn update(tx: &mut Tx<'_>, permit: &Permit<'_>, command: UpdateTask) -> Result<TaskUpdate> {
+pub(super) fn update<'a>(
+    cx: &mut (impl Schedules<'a> + WritesLearnings<'a>),
+    permit: &Permit<'_>,
+    command: UpdateTask,
+) -> Result<TaskUpdate> {
     let (caller, task, command) = (permit.caller(), permit.task(), &command);
     let id = task.id;
-    let holder = caller.seat().filter(|seat| only_task_of(tx, seat.attempt) == Some(id));
-    let target = prepare(tx, caller, task, command)?;
-    store_output(tx, caller, task, target, command)?;
-    let dependents = tx.state.tasks.by().dependents.iter(&id).copied();
+    let holder = caller.seat().filter(|seat| only_task_of(cx, seat.attempt) == Some(id));
+    let target = prepare(cx, caller, task, command)?;
+    store_output(cx, caller, task, target, command)?;
+    let dependents = cx.tasks.by().dependents.iter(&id).copied();
     let mut unblocked: Vec<_> = dependents
         .take_while(|_| target == Some(Status::Completed))
-        .filter(|id| tx.task(*id).status == Status::Blocked)
+        .filter(|id| cx.task(*id).status == Status::Blocked)
         .collect();
-    let learning_captured = store_learning(tx, id, target, command).then_some(true);
+    let learning_captured = store_learning(cx, id, target, command).then_some(true);
     let mut aftermath = None;
     if let Some(to) = target {
-        tx.check_gate(caller, id, to)?;
+        workflow::check_gate(cx, caller, id, to)?;
         // The caller must read its news before it hands in or approves.
         if let Some(seat) = caller.seat().filter(|_| to == Status::Completed)
-            && let Some(unread) = tx.show_unseen(seat.attempt, (task.status == Status::Working).then_some(id))
+            && let Some(unread) =
+                scheduling::show_unseen(cx, seat.attempt, (task.status == Status::Working).then_some(id))
         {
-            tx.put_off_result(task);
+            cx.edit_task(id, Edit::PutOffResult { before: task.result.clone() });
             let (status, assigned_to) = (task.status, task.assignee.clone());
             return Ok(TaskUpdate::PutOff { task_id: id, status, assigned_to, unread, note: NOT_HANDED_IN });
         }
-        aftermath = make_move(tx, caller, id, to, command)?;
+        aftermath = make_move(cx, caller, id, to, command)?;
     }
-    unblocked.retain(|id| tx.task(*id).status == Status::Pending);
+    unblocked.retain(|id| cx.task(*id).status == Status::Pending);
     unblocked.truncate(100);
-    tx.settle();
+    scheduling::settle(cx);
     let updated = Updated {
         learning_captured,
         aftermath,
         unblocked_tasks: Some(unblocked).filter(|ids| !ids.is_empty()),
-        ends_turn: holder.is_some_and(|seat| is_done(tx, seat)).then_some(true),
-        ..describe(tx, id)
+        ends_turn: holder.is_some_and(|seat| is_done(cx, seat)).then_some(true),
+        ..describe(cx, id)
     };
-    Ok(TaskUpdate::Made(Box::new(closing(tx, caller, command.is_final, updated))))
+    Ok(TaskUpdate::Made(Box::new(closing(cx, caller, command.is_final, updated))))
 }
 
 /// Judges the update, makes any note or change of assignee, and gives the status that is asked for.
-fn prepare(
-    tx: &mut Tx<'_>,
+fn prepare<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     caller: &Caller<'_>,
     task: &Task,
     command: &UpdateTask,
 ) -> Result<Option<Status>> {
     refuse_fixed_fields(task, &command.restated)?;
-    let named = tx.state.unless_nobody(caller.team, task.run, &command.assign_to);
-    let named = named.map(|name| tx.state.find_member(caller.team, task.run, name)).transpose()?;
+    let named = cx.members.unless_nobody(caller.team, task.run, &command.assign_to);
+    let named = named.map(|name| cx.members.find(caller.team, task.run, name)).transpose()?;
     let new_assignee = named.filter(|name| *name != task.assignee);
     let target = target_status(caller, task, command, new_assignee.is_some());
     match target {
-        Some(to) => authorize_move(tx, caller, task, to)?,
-        None if new_assignee.is_none() => add_note(tx, caller, task, command)?,
+        Some(to) => authorize_move(cx, caller, task, to)?,
+        None if new_assignee.is_none() => add_note(cx, caller, task, command)?,
         None => {}
     }
     if let Some(name) = new_assignee {
-        hand_over(tx, caller, task, name.as_str(), target, command)?;
+        hand_over(cx, caller, task, name.as_str(), target, command)?;
     }
     let job = if task.status == Status::InReview { Job::Review(task.id) } else { Job::Work(task.id) };
     let feedback = command.message.as_ref().filter(|_| target == Some(Status::RevisionRequested));
-    tx.require_referent(&job, feedback.or(command.result.as_ref()))?;
+    scheduling::require_referent(cx, &job, feedback.or(command.result.as_ref()))?;
     Ok(target)
 }
 
-fn describe(tx: &Tx<'_>, id: TaskId) -> Updated {
-    let task = tx.task(id);
+fn describe(world: &World<'_>, id: TaskId) -> Updated {
+    let task = world.task(id);
     let note = if task.awaits_words.is_some() {
         Some("It has no result yet. Give it now, as your reply, and end your turn.".into())
     } else {
-        (task.waiting.is_some() && task.status != Status::Failed)
-            .then(|| format!("{} End your turn: you are woken if you are needed.", tx.explain_status(task)))
+        (task.waiting.is_some() && task.status != Status::Failed).then(|| {
+            format!(
+                "{} End your turn: you are woken if you are needed.",
+                prompts::explain_status(world, task)
+            )
+        })
     };
     Updated {
         task_id: id,
@@ -108,7 +118,12 @@ fn describe(tx: &Tx<'_>, id: TaskId) -> Updated {
 }
 
 /// An update that changes neither status nor assignee.
-fn add_note(tx: &mut Tx<'_>, caller: &Caller<'_>, task: &Task, command: &UpdateTask) -> Result<()> {
+fn add_note<'a>(
+    cx: &mut impl WritesTasks<'a>,
+    caller: &Caller<'_>,
+    task: &Task,
+    command: &UpdateTask,
+) -> Result<()> {
     authorize_note(caller, task)?;
     let has_more = command.result.is_some() || !command.deliverables.is_empty() || command.lesson().is_some();
     match &command.message {
@@ -126,27 +141,22 @@ fn add_note(tx: &mut Tx<'_>, caller: &Caller<'_>, task: &Task, command: &UpdateT
                 list(task.status.next())
             )
         }
-        Some(note) => set_note(tx, caller, task.id, note)?,
+        Some(note) => set_note(cx, caller, task.id, note)?,
     }
     Ok(())
 }
 
-fn set_note(tx: &mut Tx<'_>, caller: &Caller<'_>, id: TaskId, note: &str) -> Result<()> {
-    if !caller.is(Party::Assignee, tx.task(id)) {
-        tx.add_note_for_assignee(id, note)?;
+fn set_note<'a>(cx: &mut impl WritesTasks<'a>, caller: &Caller<'_>, id: TaskId, note: &str) -> Result<()> {
+    if !caller.is(Party::Assignee, cx.task(id)) {
+        workflow::add_note_for_assignee(cx, id, note)?;
     }
-    write_note(tx, id, note);
+    cx.edit_task(id, Edit::Progress(note));
+    cx.log_task(id, "task_updated", note);
     Ok(())
 }
 
-fn write_note(tx: &mut Tx<'_>, id: TaskId, note: &str) {
-    let now = tx.ledger.now;
-    tx.state.tasks.update(&id, |task| (task.message, task.updated_at) = (Some(note.into()), now));
-    tx.log_task(id, "task_updated", note);
-}
-
-fn hand_over(
-    tx: &mut Tx<'_>,
+fn hand_over<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     caller: &Caller<'_>,
     task: &Task,
     name: &str,
@@ -155,14 +165,14 @@ fn hand_over(
 ) -> Result<()> {
     let id = task.id;
     authorize_reassignment(caller, task)?;
-    let route = tx.route_for(caller, task.run, Some(name), &[])?;
+    let route = workflow::route_for(cx, caller, task.run, Some(name), &[])?;
     match (task.status, target) {
         (Status::Failed, Some(Status::Pending))
         | (Status::Completed | Status::InReview, Some(Status::RevisionRequested)) => {}
         (Status::Blocked | Status::Pending, None) => {}
         // Starting again costs as much as a revision.
         (Status::Working | Status::InputRequired | Status::RevisionRequested, None) => {
-            tx.spend_round(task.run)?
+            workflow::spend_round(cx, task.run)?
         }
         (_, Some(to)) => refuse!(Invalid, "Reassign {id} or set it to {to}, but not both in one call."),
         (status, None) => refuse!(
@@ -170,9 +180,9 @@ fn hand_over(
             "{id} is {status}, so it cannot be reassigned. Request a revision, or create a new task."
         ),
     }
-    tx.reassign(id, route);
+    cx.reassign_task(id, route);
     if let Some(note) = command.message.as_ref().filter(|_| target.is_none()) {
-        set_note(tx, caller, id, note)?;
+        set_note(cx, caller, id, note)?;
     }
     Ok(())
 }

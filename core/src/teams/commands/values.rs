@@ -6,57 +6,59 @@ use crate::base::json::parse_losslessly;
 use crate::base::page::{Cursor, Page, page};
 use crate::base::refusal::Result;
 use crate::protocol::teams::memory::{Kept, LessonValue, MemoryEntry, Remembered};
-use crate::store::table::Row;
 use crate::teams::config::Team;
-use crate::teams::shelf::Shelf;
-use crate::teams::state::{Entry, Learning, Slot};
-use crate::teams::tx::Tx;
+use crate::teams::context::{World, WritesLearnings, WritesShelves};
+use crate::teams::memory::{Entry, Learning, Shelf, Slot};
 
-pub(super) fn set(
-    tx: &mut Tx<'_>,
+pub(super) fn set<'a>(
+    cx: &mut impl WritesShelves<'a>,
     team: &Team,
     shelf: &Shelf,
     key: &str,
     value: &str,
     ttl: Option<f64>,
 ) -> Result<Remembered> {
-    let replaced = tx.entry(shelf, key).is_some();
+    let replaced = cx.entry(shelf, key).is_some();
     let ttl = Some(ttl.unwrap_or(team.memory.ttl_seconds as f64)).filter(|seconds| *seconds > 0.0);
-    let now = tx.ledger.now;
+    let now = cx.now();
     let entry = Entry {
         team: team.name.clone(),
         slot: shelf.slot(key),
         value: value.into(),
-        written_by: tx.author.clone(),
+        written_by: cx.journal.author.clone(),
         updated_at: now,
         expires_at: ttl.map(|seconds| now.plus((seconds * 1000.0).ceil() as u64)),
     };
-    remove_entries(tx, shelf, &entry.slot);
-    tx.put_entry(entry, team.memory.max_entries)?;
+    remove_entries(cx, shelf, &entry.slot);
+    cx.values_mut().put(entry, team.memory.max_entries, now)?;
     let ttl = ttl.map(|seconds| seconds.ceil() as u32);
     Ok(Remembered { key: key.to_owned(), replaced: Some(replaced), ttl, ..Remembered::default() })
 }
 
-pub(super) fn get<'s>(tx: &'s Tx<'_>, shelf: &Shelf, key: &str) -> Option<Kept<'s>> {
-    if let Some(&Learning { ref content, confidence, category, .. }) = tx.learning(shelf, key) {
+pub(super) fn get<'s>(world: &'s World<'_>, shelf: &Shelf, key: &str) -> Option<Kept<'s>> {
+    if let Some(&Learning { ref content, confidence, category, .. }) = world.learnings.find(shelf, key) {
         return Some(Kept::Lesson { value: LessonValue { content, confidence, category } });
     }
-    tx.entry(shelf, key).map(|entry| Kept::Value {
+    world.entry(shelf, key).map(|entry| Kept::Value {
         value: parse_losslessly(&entry.value).unwrap_or_else(|| json!(entry.value)),
         written_by: entry.written_by.to_string(),
-        from_other_run: tx.other_live_run(shelf, &entry.slot),
-        ttl_remaining: entry.expires_at.map(|at| at.since(tx.ledger.now).div_ceil(1000)),
+        from_other_run: shelf.other_live_run(&entry.slot, &world.runs),
+        ttl_remaining: entry.expires_at.map(|at| at.since(world.now()).div_ceil(1000)),
     })
 }
 
-pub(super) fn delete(tx: &mut Tx<'_>, shelf: &Shelf, key: &str) -> bool {
-    let was_lesson = remove_learning(tx, shelf, key);
-    let found = tx.entry(shelf, key).map(|entry| entry.slot.clone());
-    found.is_some_and(|slot| remove_entries(tx, shelf, &slot)) || was_lesson
+pub(super) fn delete<'a>(
+    cx: &mut (impl WritesShelves<'a> + WritesLearnings<'a>),
+    shelf: &Shelf,
+    key: &str,
+) -> bool {
+    let was_lesson = remove_learning(cx, shelf, key);
+    let found = cx.entry(shelf, key).map(|entry| entry.slot.clone());
+    found.is_some_and(|slot| remove_entries(cx, shelf, &slot)) || was_lesson
 }
 
-pub(super) fn list(tx: &Tx<'_>, shelf: &Shelf, from: &Cursor) -> Result<Page> {
-    let items = tx.all_shelved(&tx.state.entries, shelf, &from.position).map(|entry| {
+pub(super) fn list(world: &World<'_>, shelf: &Shelf, from: &Cursor) -> Result<Page> {
+    let items = shelf.all(&world.values, &from.position, world.now()).map(|entry| {
         let listed = MemoryEntry {
             key: entry.slot.key.clone(),
             written_by: entry.written_by.to_string(),
@@ -68,13 +70,13 @@ pub(super) fn list(tx: &Tx<'_>, shelf: &Shelf, from: &Cursor) -> Result<Page> {
     page(items, from, 0)
 }
 
-fn remove_learning(tx: &mut Tx<'_>, shelf: &Shelf, key: &str) -> bool {
-    let learning = tx.learning(shelf, key).map(|learning| learning.serial);
-    learning.inspect(|serial| tx.state.learnings.remove(serial)).is_some()
+fn remove_learning<'a>(cx: &mut impl WritesLearnings<'a>, shelf: &Shelf, key: &str) -> bool {
+    let learning = cx.learnings.find(shelf, key).map(|learning| learning.serial);
+    learning.inspect(|serial| cx.learnings_mut().remove(*serial)).is_some()
 }
 
-fn remove_entries(tx: &mut Tx<'_>, shelf: &Shelf, slot: &Slot) -> bool {
-    let displaced = tx.displaced(&tx.state.entries, shelf, slot);
-    displaced.iter().for_each(|old| tx.state.entries.remove(&old.key()));
+fn remove_entries<'a>(cx: &mut impl WritesShelves<'a>, shelf: &Shelf, slot: &Slot) -> bool {
+    let displaced = shelf.displaced(&cx.values, slot, &cx.runs);
+    displaced.iter().for_each(|old| cx.values_mut().remove(old));
     !displaced.is_empty()
 }

@@ -4,33 +4,46 @@ use super::rights::Permit;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::quoted;
 use crate::protocol::teams::tasks::{Answer, Answered, Approve, Approved, Reject, Rejected};
-use crate::teams::tx::Tx;
+use crate::teams::context::{WritesRuns, WritesTasks};
+use crate::teams::workflow;
 
-pub(super) fn approve(tx: &mut Tx<'_>, permit: &Permit<'_>, Approve { note }: Approve) -> Result<Approved> {
+pub(super) fn approve<'a>(
+    cx: &mut impl WritesTasks<'a>,
+    permit: &Permit<'_>,
+    Approve { note }: Approve,
+) -> Result<Approved> {
     let (id, note) = (permit.task().id, Some(note.as_str()).filter(|note| !note.is_empty()));
     // A mistyped id must not approve whatever else is waiting.
     if let Some(words) = note.filter(|_| permit.about.task.is_none()) {
         refuse!(Invalid, "{} is not a task id. To approve {id}, send /team approve {id}.", quoted(words));
     }
-    tx.approve_task(id, note, "approved by a person");
+    workflow::approve_task(cx, id, note, "approved by a person");
     Ok(Approved { task_id: id })
 }
 
-pub(super) fn reject(tx: &mut Tx<'_>, permit: &Permit<'_>, Reject { feedback }: Reject) -> Result<Rejected> {
+pub(super) fn reject<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    permit: &Permit<'_>,
+    Reject { feedback }: Reject,
+) -> Result<Rejected> {
     let id = permit.task().id;
     if feedback.is_empty() {
         refuse!(Invalid, "Say what to change: /team reject {id} followed by your feedback.");
     }
-    tx.send_back(id, &feedback);
-    let task = tx.task(id);
-    Ok(Rejected { task_id: id, sent_back_to: tx.is_working(task.run).then(|| task.assignee.clone()) })
+    workflow::send_back(cx, id, &feedback);
+    let task = cx.task(id);
+    Ok(Rejected { task_id: id, sent_back_to: cx.runs.is_working(task.run).then(|| task.assignee.clone()) })
 }
 
-pub(super) fn answer(tx: &mut Tx<'_>, permit: &Permit<'_>, Answer { answer }: Answer) -> Result<Answered> {
+pub(super) fn answer<'a>(
+    cx: &mut impl WritesTasks<'a>,
+    permit: &Permit<'_>,
+    Answer { answer }: Answer,
+) -> Result<Answered> {
     let id = permit.task().id;
     if answer.is_empty() {
         refuse!(Invalid, "Give the answer: /team answer {id} followed by it.");
     }
-    tx.answer(id, &answer);
-    Ok(Answered { task_id: id, assigned_to: tx.task(id).assignee.clone() })
+    workflow::answer(cx, id, &answer);
+    Ok(Answered { task_id: id, assigned_to: cx.task(id).assignee.clone() })
 }

@@ -18,7 +18,7 @@ pub(crate) use requesters::Requesters;
 pub(crate) use settings::Settings;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
 pub(crate) use validate::name_problem;
-pub(crate) use workflow::{Approver, Gate, Stage, Workflow};
+pub(crate) use workflow::{Approver, Gate, Stage, Verify, Workflow};
 
 use crate::base::limits::KEY_CHARS;
 use crate::base::name::Name;

@@ -3,23 +3,24 @@
 mod reading;
 mod wording;
 
+use reading::Asked;
+
 use super::commands::dispatch;
-use super::tx::Tx;
 use crate::base::limits::TEXT_BYTES;
 use crate::base::refusal::{Result, refuse};
 use crate::protocol::{Actor, CommandReply, Origin, Role};
-use reading::Asked;
+use crate::teams::step::Step;
 
-pub(crate) fn team_command(tx: &mut Tx<'_>, origin: &Origin, line: &str) -> Result<CommandReply> {
+pub(crate) fn team_command(step: &mut Step<'_>, origin: &Origin, line: &str) -> Result<CommandReply> {
     if line.len() > TEXT_BYTES {
         refuse!(Limit, "The command is over 256 KiB. Shorten it.");
     }
     let actor = Actor { origin, role: Role::Person };
-    match reading::read(tx, tx.config.asker(origin), line)? {
+    match reading::read(step, step.config.asker(origin), line)? {
         Asked::Help => Ok(reading::HELP.to_owned().into()),
-        Asked::One(about, command) => dispatch(tx, actor, &about, command).map(wording::of_one),
+        Asked::One(about, command) => dispatch(step, actor, &about, command).map(wording::of_one),
         Asked::Each(subjects, command) => {
-            let replies = subjects.iter().map(|about| dispatch(tx, actor, about, command.clone()));
+            let replies = subjects.iter().map(|about| dispatch(step, actor, about, command.clone()));
             replies.collect::<Result<_>>().map(wording::of_each)
         }
     }

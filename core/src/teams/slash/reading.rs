@@ -10,9 +10,10 @@ use crate::protocol::teams::members::{HoldMember, ListMembers, ReleaseMember, Sh
 use crate::protocol::teams::runs::{CancelRun, ResumeRun, TellRun};
 use crate::protocol::teams::tasks::{Answer, Approve, Reject};
 use crate::protocol::teams::{Subject, TeamCommand};
+use crate::teams::callers;
 use crate::teams::commands::finding::{live_runs_of, named_team, reports_here, visible_run};
-use crate::teams::state::Run;
-use crate::teams::tx::Tx;
+use crate::teams::context::World;
+use crate::teams::runs::Run;
 
 const VERBS: [&str; 15] = [
     "list",
@@ -55,19 +56,19 @@ pub(super) enum Asked {
     Each(Vec<Subject>, TeamCommand),
 }
 
-pub(super) fn read(tx: &Tx<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
+pub(super) fn read(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
     let (word, rest) = first_word(line);
     let none = Subject::default;
     Ok(match fold(word).as_str() {
         "help" => Asked::Help,
         "" | "list" => one(none(), ListTeams),
         "status" if rest.is_empty() => one(none(), ShowOverview),
-        "status" => board(tx, rest),
+        "status" => board(world, rest),
         "why" => one(Subject::task(rest), ExplainTask),
         "result" => result(rest)?,
-        "stop" => stop(tx, person, rest)?,
-        "tell" => tell(tx, person, rest)?,
-        "resume" => resume(tx, rest)?,
+        "stop" => stop(world, person, rest)?,
+        "tell" => tell(world, person, rest)?,
+        "resume" => resume(world, rest)?,
         "approve" => on_task(rest, |note| Approve { note }),
         "reject" => on_task(rest, |feedback| Reject { feedback }),
         "answer" => on_task(rest, |answer| Answer { answer }),
@@ -76,9 +77,9 @@ pub(super) fn read(tx: &Tx<'_>, person: Asker<'_>, line: &str) -> Result<Asked> 
         "logs" => one(Subject::member(rest), ShowLog),
         "start" => one(Subject::member(rest), ReleaseMember),
         "stop-agent" => one(Subject::member(rest), HoldMember),
-        _ if tx.config.teams.knows(line) || RunId::parse(line).is_some() => board(tx, line),
+        _ if world.config.teams.knows(line) || RunId::parse(line).is_some() => board(world, line),
         _ => {
-            let known = VERBS.into_iter().chain(tx.config.team_names());
+            let known = VERBS.into_iter().chain(world.config.team_names());
             refuse!(NotFound, "/team has no command or team {}. {}", quoted(word), suggest(word, known))
         }
     })
@@ -94,12 +95,13 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 /// The run that `name` is the id of, unless a team has that name.
-fn run_id(tx: &Tx<'_>, name: &str) -> Option<RunId> {
-    RunId::parse(name).filter(|_| !tx.config.teams.knows(name))
+fn run_id(world: &World<'_>, name: &str) -> Option<RunId> {
+    RunId::parse(name).filter(|_| !world.config.teams.knows(name))
 }
 
-fn board(tx: &Tx<'_>, name: &str) -> Asked {
-    run_id(tx, name).map_or_else(|| one(Subject::team(name), ShowTeam), |id| one(Subject::run(id), ShowRun))
+fn board(world: &World<'_>, name: &str) -> Asked {
+    run_id(world, name)
+        .map_or_else(|| one(Subject::team(name), ShowTeam), |id| one(Subject::run(id), ShowRun))
 }
 
 /// Words that may begin with the id of a task.
@@ -123,27 +125,27 @@ fn result(words: &str) -> Result<Asked> {
     }
 }
 
-fn stop(tx: &Tx<'_>, person: Asker<'_>, name: &str) -> Result<Asked> {
+fn stop(world: &World<'_>, person: Asker<'_>, name: &str) -> Result<Asked> {
     if name.is_empty() {
         refuse!(
             Invalid,
             "Say what to stop: /team stop followed by a team ({}) or a run.",
-            list(tx.config.team_names())
+            list(world.config.team_names())
         );
     }
     if name.contains('/') {
         refuse!(Invalid, "/team stop cancels whole runs. For one member, use /team stop-agent.");
     }
-    let runs = match run_id(tx, name).map(|id| visible_run(tx, person, &id.to_string())).transpose()? {
+    let runs = match run_id(world, name).map(|id| visible_run(world, person, &id.to_string())).transpose()? {
         Some(run) if run.end.is_some() => {
             refuse!(Conflict, "Run {} has already ended as {}.", run.id, run.status())
         }
         Some(run) => vec![run.id],
-        None => tx.working_runs(person, &named_team(tx, person, name)?.name),
+        None => callers::working_runs(world, person, &named_team(world, person, name)?.name),
     };
     // A team's name means their own runs. If they have none, the others' are refused with the reason.
     let (own, others): (Vec<_>, Vec<_>) =
-        runs.into_iter().partition(|id| person.claim_to(&tx.state.runs[id].origin) == Claim::Full);
+        runs.into_iter().partition(|id| person.claim_to(&world.runs[id].origin) == Claim::Full);
     let runs = if own.is_empty() { others } else { own };
     if runs.is_empty() {
         refuse!(NotFound, "Team {name} has no run under way here.");
@@ -152,11 +154,11 @@ fn stop(tx: &Tx<'_>, person: Asker<'_>, name: &str) -> Result<Asked> {
     Ok(Asked::Each(runs.into_iter().map(Subject::run).collect(), command.into()))
 }
 
-fn tell(tx: &Tx<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
+fn tell(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
     let (word, rest) = first_word(line);
     let (run, text) = match RunId::parse(word.trim_end_matches([':', ','])) {
-        Some(id) => (visible_run(tx, person, &id.to_string())?, rest),
-        None => (only_working_run(tx, person, word)?, line),
+        Some(id) => (visible_run(world, person, &id.to_string())?, rest),
+        None => (only_working_run(world, person, word)?, line),
     };
     if run.end.is_some() {
         refuse!(
@@ -173,13 +175,13 @@ fn tell(tx: &Tx<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
 }
 
 /// The run that a person means by naming none: the only one from this chat.
-fn only_working_run(tx: &Tx<'_>, person: Asker<'_>, first_word: &str) -> Result<Run> {
-    let runs: Vec<_> = live_runs_of(tx, person).collect();
+fn only_working_run(world: &World<'_>, person: Asker<'_>, first_word: &str) -> Result<Run> {
+    let runs: Vec<_> = live_runs_of(world, person).collect();
     let here: Vec<_> = runs.iter().copied().filter(|run| reports_here(run, person)).collect();
     // A mistyped id, or another team's name, must not send the rest to whatever else is working.
     let word = first_word.trim_end_matches([':', ',']);
     let is_like_id = word.strip_prefix(['r', 'R']).is_some_and(|digits| digits.parse::<u64>().is_ok());
-    let names_other = |run: &Run| tx.config.teams.knows(word) && run.team != Name::new(word);
+    let names_other = |run: &Run| world.config.teams.knows(word) && run.team != Name::new(word);
     match here[..] {
         _ if runs.is_empty() => refuse!(NotFound, "No run that you may steer is under way."),
         [only] if !is_like_id && !names_other(only) => Ok(only.clone()),
@@ -191,8 +193,8 @@ fn only_working_run(tx: &Tx<'_>, person: Asker<'_>, first_word: &str) -> Result<
     }
 }
 
-fn resume(tx: &Tx<'_>, name: &str) -> Result<Asked> {
-    let Some(id) = run_id(tx, name) else {
+fn resume(world: &World<'_>, name: &str) -> Result<Asked> {
+    let Some(id) = run_id(world, name) else {
         refuse!(
             Invalid,
             "Say which run: /team resume followed by its id. /team status with a team's name shows its last run."

@@ -2,12 +2,13 @@
 
 use crate::base::text::{count, list};
 use crate::protocol::CommandReply;
-use crate::protocol::teams::TeamReply::{self, Board, Member, Run, Task};
+use crate::protocol::teams::TeamReply;
+use crate::protocol::teams::TeamReply::{Board, Member, Run, Task};
 use crate::protocol::teams::boards::BoardReply;
 use crate::protocol::teams::members::{Held, MemberReply, Released};
 use crate::protocol::teams::runs::{Resumed, RunReply, Told};
 use crate::protocol::teams::tasks::{Answered, Approved, Rejected, TaskReply};
-use crate::teams::prose::pages;
+use crate::teams::prompts::pages;
 
 pub(super) fn of_one(reply: TeamReply) -> CommandReply {
     fitted(match reply {

@@ -7,7 +7,7 @@ use crate::base::text::{list, one_line};
 use crate::chat::host::is_generated_agent;
 use crate::protocol::{Origin, ToolDefinition};
 use crate::teams::config::{Approver, Member, Settings, Team};
-use crate::teams::state::{Rank, Session};
+use crate::teams::turns::{Rank, Session};
 
 pub(crate) fn offered_tools(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     match origin.session.as_deref().and_then(Session::member_part) {

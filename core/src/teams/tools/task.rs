@@ -11,7 +11,7 @@ use crate::protocol::teams::tasks::{
     UpdateTask,
 };
 use crate::protocol::teams::{Subject, TeamCommand};
-use crate::teams::status::Status;
+use crate::teams::tasks::Status;
 
 pub(super) const FOR_LEADS: &str = "Plan tasks (create), decide on one (update) or look them up (query).";
 pub(super) const FOR_MEMBERS: &str =

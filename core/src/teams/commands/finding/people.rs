@@ -7,9 +7,10 @@ use crate::base::text::{list, quoted, suggest};
 use crate::chat::rights::{Asker, Claim};
 use crate::chat::{Place, WEBCHAT};
 use crate::teams::config::{Member, Team};
-use crate::teams::state::{Run, Task, Waiting};
-use crate::teams::status::Status;
-use crate::teams::tx::Tx;
+use crate::teams::context::World;
+use crate::teams::prompts;
+use crate::teams::runs::Run;
+use crate::teams::tasks::{Status, Task, Waiting};
 
 /// A command that names no run or task means only one that reports to the chat where it is sent.
 pub(in crate::teams) fn reports_here(run: &Run, person: Asker<'_>) -> bool {
@@ -27,8 +28,8 @@ pub(in crate::teams) fn address((team, member): (&Team, &Member)) -> String {
     format!("{}/{}", team.name, member.name)
 }
 
-pub(in crate::teams) fn named_team<'a>(tx: &Tx<'a>, person: Asker<'_>, name: &str) -> Result<&'a Team> {
-    let team = tx.config.teams.find(name)?;
+pub(in crate::teams) fn named_team<'a>(world: &World<'a>, person: Asker<'_>, name: &str) -> Result<&'a Team> {
+    let team = world.config.teams.find(name)?;
     if !team.admits_person(person) {
         refuse!(
             Forbidden,
@@ -40,38 +41,41 @@ pub(in crate::teams) fn named_team<'a>(tx: &Tx<'a>, person: Asker<'_>, name: &st
     Ok(team)
 }
 
-pub(in crate::teams) fn visible_run(tx: &Tx<'_>, person: Asker<'_>, id: &str) -> Result<Run> {
-    let run = RunId::parse(id).map(|id| tx.load_run(id)).transpose()?.flatten();
+pub(in crate::teams) fn visible_run(world: &World<'_>, person: Asker<'_>, id: &str) -> Result<Run> {
+    let run = RunId::parse(id).map(|id| world.load_run(id)).transpose()?.flatten();
     let run = run
         .filter(|run| person.claim_to(&run.origin) > Claim::None)
         .ok_or_else(|| refusal!(NotFound, "There is no run {id} here. /team status shows the latest."))?;
-    require_admission(tx, person, &run)?;
+    require_admission(world, person, &run)?;
     Ok(run)
 }
 
-fn require_admission(tx: &Tx<'_>, person: Asker<'_>, run: &Run) -> Result<()> {
+fn require_admission(world: &World<'_>, person: Asker<'_>, run: &Run) -> Result<()> {
     // A team that is disabled or gone has no list of requesters.
-    if tx.config.teams.get(&run.team).is_some() {
-        named_team(tx, person, run.team.as_str())?;
+    if world.config.teams.get(&run.team).is_some() {
+        named_team(world, person, run.team.as_str())?;
     }
     Ok(())
 }
 
-pub(in crate::teams) fn named_task(tx: &Tx<'_>, person: Asker<'_>, name: &str) -> Result<(Task, Run)> {
-    let task = tx.load_named_task(name)?;
-    let run = task.as_ref().map_or(Ok(None), |task| tx.load_run(task.run))?;
+pub(in crate::teams) fn named_task(world: &World<'_>, person: Asker<'_>, name: &str) -> Result<(Task, Run)> {
+    let task = world.load_named_task(name)?;
+    let run = task.as_ref().map_or(Ok(None), |task| world.load_run(task.run))?;
     let (task, run) =
         task.zip(run.filter(|run| person.claim_to(&run.origin) > Claim::None)).ok_or_else(|| {
             refusal!(NotFound, "There is no task {} here. /team status lists their ids.", quoted(name))
         })?;
-    require_admission(tx, person, &run)?;
+    require_admission(world, person, &run)?;
     Ok((task, run))
 }
 
 /// The live runs that a person may know of, in the teams that admit them.
-pub(in crate::teams) fn live_runs_of<'s>(tx: &'s Tx<'_>, person: Asker<'s>) -> impl Iterator<Item = &'s Run> {
-    let teams = tx.config.teams;
-    tx.state.runs.rows().filter(move |run| {
+pub(in crate::teams) fn live_runs_of<'s>(
+    world: &'s World<'_>,
+    person: Asker<'s>,
+) -> impl Iterator<Item = &'s Run> {
+    let teams = world.config.teams;
+    world.runs.rows().filter(move |run| {
         run.end.is_none()
             && person.claim_to(&run.origin) > Claim::None
             && teams.get(&run.team).is_none_or(|team| team.admits_person(person))
@@ -80,25 +84,30 @@ pub(in crate::teams) fn live_runs_of<'s>(tx: &'s Tx<'_>, person: Asker<'s>) -> i
 
 /// The task in this status that waits for a person: the one named, else this chat's only one.
 pub(in crate::teams) fn waiting_task(
-    tx: &Tx<'_>,
+    world: &World<'_>,
     person: Asker<'_>,
     status: Status,
     named: Option<&str>,
 ) -> Result<Task> {
     let need = if status == Status::InReview { "approval" } else { "answer" };
     if let Some(id) = named {
-        let (task, _) = named_task(tx, person, id)?;
+        let (task, _) = named_task(world, person, id)?;
         if task.status != status || task.waiting != Some(Waiting::Person) {
-            refuse!(Conflict, "{} does not wait for your {need}. {}", task.id, tx.explain_status(&task));
+            refuse!(
+                Conflict,
+                "{} does not wait for your {need}. {}",
+                task.id,
+                prompts::explain_status(world, &task)
+            );
         }
         return Ok(task);
     }
-    let waiting = live_runs_of(tx, person).flat_map(|run| tx.state.tasks.by().for_person.iter(&run.id));
+    let waiting = live_runs_of(world, person).flat_map(|run| world.tasks.by().for_person.iter(&run.id));
     let (here, elsewhere): (Vec<&TaskId>, Vec<_>) = waiting
-        .filter(|id| tx.task(**id).status == status)
-        .partition(|id| reports_here(&tx.state.runs[&tx.task(**id).run], person));
+        .filter(|id| world.task(**id).status == status)
+        .partition(|id| reports_here(&world.runs[&world.task(**id).run], person));
     match &here[..] {
-        [only] => Ok(tx.task(**only).clone()),
+        [only] => Ok(world.task(**only).clone()),
         [] if elsewhere.is_empty() => {
             refuse!(Conflict, "Nothing in a team that you may steer waits for an {need}.")
         }
@@ -111,12 +120,12 @@ pub(in crate::teams) fn waiting_task(
     }
 }
 
-pub(in crate::teams) fn visible_teams<'a>(tx: &Tx<'a>, person: Asker<'_>) -> Vec<&'a Team> {
-    tx.config.teams.valid.iter().filter(|team| team.admits_person(person)).collect()
+pub(in crate::teams) fn visible_teams<'a>(world: &World<'a>, person: Asker<'_>) -> Vec<&'a Team> {
+    world.config.teams.valid.iter().filter(|team| team.admits_person(person)).collect()
 }
 
 pub(in crate::teams) fn named_member<'a>(
-    tx: &Tx<'a>,
+    world: &World<'a>,
     person: Asker<'_>,
     verb: &str,
     name: &str,
@@ -125,19 +134,19 @@ pub(in crate::teams) fn named_member<'a>(
         refuse!(Invalid, "Say which member: /team {verb} followed by team/member. /team agents lists them.");
     }
     if let Some((team, member)) = name.split_once('/') {
-        let team = named_team(tx, person, team)?;
-        refuse_spawned(tx, &[team], verb, &Name::new(member))?;
+        let team = named_team(world, person, team)?;
+        refuse_spawned(world, &[team], verb, &Name::new(member))?;
         return Ok((team, team.find_member(member)?));
     }
-    let (teams, wanted) = (visible_teams(tx, person), Name::new(name));
+    let (teams, wanted) = (visible_teams(world, person), Name::new(name));
     let found: Vec<_> = teams.iter().filter_map(|team| Some((*team, team.member(&wanted)?))).collect();
     match found[..] {
         [only] => Ok(only),
         [] => {
-            refuse_spawned(tx, &teams, verb, &wanted)?;
+            refuse_spawned(world, &teams, verb, &wanted)?;
             let seats = teams.iter().flat_map(|team| team.members.iter().map(move |member| (*team, member)));
             let known: Vec<_> = seats.map(address).collect();
-            let of_team = if tx.config.teams.knows(name) {
+            let of_team = if world.config.teams.knows(name) {
                 " That is a team; to start a run, ask your agent."
             } else {
                 ""
@@ -158,9 +167,9 @@ pub(in crate::teams) fn named_member<'a>(
 }
 
 /// `/team agents` lists spawned members, so "no such member" would mislead.
-fn refuse_spawned(tx: &Tx<'_>, teams: &[&Team], verb: &str, name: &Name) -> Result<()> {
-    let mut runs = teams.iter().flat_map(|team| tx.state.runs.by().working.iter(&team.name));
-    if let Some(run) = runs.find(|run| tx.state.is_spawned(**run, name)) {
+fn refuse_spawned(world: &World<'_>, teams: &[&Team], verb: &str, name: &Name) -> Result<()> {
+    let mut runs = teams.iter().flat_map(|team| world.runs.by().working.iter(&team.name));
+    if let Some(run) = runs.find(|run| world.members.is_spawned(**run, name)) {
         refuse!(
             Invalid,
             "/team {verb} is for configured members, and {name} was spawned in {run}. /team stop {run} ends it with its run."

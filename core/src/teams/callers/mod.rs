@@ -1,0 +1,7 @@
+//! Who is calling, and which runs are theirs.
+
+mod caller;
+mod claims;
+
+pub(crate) use caller::{Caller, Seated, actor_of};
+pub(crate) use claims::{are_from_one_chat, last_ended_run, require_claim, require_say, working_runs};

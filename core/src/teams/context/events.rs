@@ -1,0 +1,84 @@
+//! What one folder says has happened, for others to react to.
+
+use crate::base::ids::{AttemptId, RunId, TaskId};
+use crate::base::name::Name;
+use crate::teams::tasks::TaskEvent;
+
+pub(crate) enum Event {
+    Task(TaskEvent),
+    /// The orchestrator has added these tasks.
+    Planned {
+        run: RunId,
+        tasks: Vec<TaskId>,
+        is_first: bool,
+    },
+    /// A failed task is now for someone to decide on.
+    Escalated(TaskId),
+    SentBack(TaskId),
+    /// A failed stage has this one redone.
+    LoopedBack {
+        failed: TaskId,
+        target: TaskId,
+    },
+    /// A task cannot stand as it is, and its run has no round of rework left.
+    OutOfRounds {
+        task: TaskId,
+        feedback: String,
+    },
+    /// The `verify` command cannot be started, which no revision can mend.
+    CheckUnusable {
+        run: RunId,
+        cause: String,
+    },
+    /// This team is about to start a run.
+    RunOpening(Name),
+    /// An aborted run's turns are stopped at once. Others get a moment to finish.
+    RunEnded {
+        run: RunId,
+        is_aborted: bool,
+    },
+    /// An ended run's last turn is over, and it is about to leave memory.
+    RunDrained(RunId),
+    /// A spawned member is about to leave its run.
+    MemberLeaving {
+        run: RunId,
+        name: Name,
+    },
+    /// An attempt has lost its right to act.
+    AttemptReplaced(AttemptId),
+    /// A turn has ended well. With `is_forgotten`, its member goes on with the work and remembers nothing.
+    TurnConcluded {
+        attempt: AttemptId,
+        is_forgotten: bool,
+    },
+    /// A turn was shown these messages: whole, or only their start.
+    MailShown {
+        attempt: AttemptId,
+        whole: Vec<u64>,
+        in_part: Vec<u64>,
+    },
+    /// The run needs a turn that it cannot pay for until a person lets it.
+    Paused(RunId),
+    /// The run needs a member whom a person has stopped.
+    HeldUp {
+        run: RunId,
+        member: Name,
+    },
+    /// The run stands still until its team's config is fixed.
+    ConfigAwaited(RunId),
+    ConfigRestored(RunId),
+    MemberJoined {
+        run: RunId,
+        name: Name,
+    },
+    MemberUnavailable {
+        run: RunId,
+        cause: String,
+    },
+    /// The orchestrator's attempts ran out while it added tasks.
+    PlanCutShort {
+        run: RunId,
+        lead: Name,
+        cause: String,
+    },
+}

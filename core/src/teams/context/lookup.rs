@@ -1,0 +1,84 @@
+//! Finds runs, tasks and turns, whether they are live or archived.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+
+use super::world::World;
+use crate::base::ids::{RunId, TaskId};
+use crate::base::refusal::{Refusal, Result, refusal};
+use crate::protocol::view::TurnRecord;
+use crate::store::storage::{Activity, ActivityQuery};
+use crate::store::table::{Row, Table};
+use crate::teams::runs::{Run, RunEnd};
+use crate::teams::tasks::{Status, Task, merged};
+use crate::teams::turns::{TURN_KIND, turn_key};
+
+impl World<'_> {
+    pub fn load_run(&self, id: RunId) -> Result<Option<Run>> {
+        self.load(&self.runs, &id)
+    }
+
+    pub fn load_task(&self, id: TaskId) -> Result<Option<Task>> {
+        self.load(&self.tasks, &id)
+    }
+
+    /// The task whose id someone wrote.
+    pub fn load_named_task(&self, id: &str) -> Result<Option<Task>> {
+        TaskId::parse(id).map_or(Ok(None), |id| self.load_task(id))
+    }
+
+    /// How many tasks a run has in each state.
+    pub fn task_counts(&self, run: &Run) -> BTreeMap<Status, usize> {
+        run.end.as_ref().map_or_else(|| self.tasks.by().counts(run.id), RunEnd::counts)
+    }
+
+    /// The ids of a run's tasks that are in these states, from `first` on.
+    pub fn task_ids<'s>(
+        &'s self,
+        run: &'s Run,
+        statuses: &'s [Status],
+        first: TaskId,
+    ) -> impl Iterator<Item = TaskId> + 's {
+        merged(statuses, first, |status, from| match &run.end {
+            Some(end) => end.tasks.get(&status)?.first_from(from),
+            None => self.tasks.by().status.iter_from(&(run.id, status), from).next().copied(),
+        })
+    }
+
+    pub fn load_tasks<'s>(&'s self, run: &'s Run) -> impl Iterator<Item = Result<Task>> + 's {
+        self.task_ids(run, &Status::ALL, TaskId(0)).filter_map(|id| self.load_task(id).transpose())
+    }
+
+    pub fn load_turns(&self, run: &Run) -> Result<Vec<TurnRecord>> {
+        let running = self.sessions.by().running_in_run.iter(&run.id);
+        let mut turns: Vec<_> = running.filter_map(|attempt| self.sessions[attempt].latest.clone()).collect();
+        for number in 1..=run.total_usage().turns {
+            turns.extend(self.load_archived(TURN_KIND, &turn_key(run.id, number))?);
+        }
+        turns.sort_by_key(|turn| turn.number);
+        Ok(turns)
+    }
+
+    pub fn read_archive(&self, kind: &str, key: &str) -> Result<Option<String>> {
+        self.archive.record(kind, key).map_err(unreadable)
+    }
+
+    pub fn read_log(&self, query: &ActivityQuery) -> Result<Vec<Activity>> {
+        self.archive.activity(query).map_err(unreadable)
+    }
+
+    fn load<R: Row<Key: ToString>>(&self, live: &Table<R>, key: &R::Key) -> Result<Option<R>> {
+        live.get(key)
+            .map_or_else(|| self.load_archived(R::KIND, &key.to_string()), |row| Ok(Some(row.clone())))
+    }
+
+    fn load_archived<T: DeserializeOwned>(&self, kind: &str, key: &str) -> Result<Option<T>> {
+        let row = self.read_archive(kind, key)?.map(|body| serde_json::from_str(&body)).transpose();
+        row.map_err(|error| refusal!(Storage, "The stored {kind} {key} is damaged: {error}"))
+    }
+}
+
+fn unreadable(why: String) -> Refusal {
+    refusal!(Storage, "Troupe could not read its database: {why}")
+}

@@ -1,0 +1,84 @@
+//! One trait for each part that a rule may be allowed to change.
+
+use std::ops::Deref;
+
+use serde_json::json;
+
+use super::events::Event;
+use super::journal::Journal;
+use super::world::World;
+use crate::base::ids::{RunId, TaskId};
+use crate::teams::members::{Members, TeamRecords};
+use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
+use crate::teams::runs::Runs;
+use crate::teams::tasks::{Edit, Route, Status, Task, Transition};
+use crate::teams::turns::{Duties, Sessions};
+
+/// What every rule may do: read, write the journal, and say what has happened.
+pub(crate) trait Context<'a>: Deref<Target = World<'a>> {
+    fn journal_mut(&mut self) -> &mut Journal<'a>;
+
+    /// Has the other folders react.
+    fn announce(&mut self, event: Event);
+
+    fn log_run(&mut self, run: RunId, kind: &str, description: &str) {
+        let team = self.runs[&run].team.clone();
+        self.journal_mut().log(&team, kind, run, description, json!({ "run_id": run }));
+    }
+
+    fn log_task(&mut self, id: TaskId, kind: &str, description: &str) {
+        self.log_task_as(id, self.task(id).status, kind, description);
+    }
+
+    fn log_task_as(&mut self, id: TaskId, status: Status, kind: &str, description: &str) {
+        let task = self.task(id);
+        let details = json!({ "run_id": task.run, "status": status, "assigned_to": task.assignee });
+        let team = self.runs[&task.run].team.clone();
+        self.journal_mut().log(&team, kind, id, description, details);
+    }
+}
+
+/// [`Tasks`] is never handed out, so none of its events can go unheard.
+pub(crate) trait WritesTasks<'a>: Context<'a> {
+    fn add_task(&mut self, task: Task) -> TaskId;
+    fn move_task(&mut self, id: TaskId, transition: Transition<'_>);
+    fn edit_task(&mut self, id: TaskId, edit: Edit<'_>);
+    fn reassign_task(&mut self, id: TaskId, route: Route);
+    fn archive_tasks(&mut self, run: RunId);
+}
+
+pub(crate) trait WritesRuns<'a>: Context<'a> {
+    fn runs_mut(&mut self) -> &mut Runs;
+}
+
+pub(crate) trait WritesMembers<'a>: Context<'a> {
+    fn members_mut(&mut self) -> &mut Members;
+}
+
+pub(crate) trait WritesTeams<'a>: Context<'a> {
+    fn teams_mut(&mut self) -> &mut TeamRecords;
+}
+
+pub(crate) trait WritesTurns<'a>: Context<'a> {
+    fn duties_mut(&mut self) -> &mut Duties;
+    fn sessions_mut(&mut self) -> &mut Sessions;
+}
+
+pub(crate) trait WritesMail<'a>: Context<'a> {
+    fn mail_mut(&mut self) -> &mut Mail;
+    fn topics_mut(&mut self) -> &mut Topics;
+}
+
+pub(crate) trait WritesShelves<'a>: Context<'a> {
+    fn values_mut(&mut self) -> &mut Values;
+    fn documents_mut(&mut self) -> &mut Documents;
+}
+
+pub(crate) trait WritesLearnings<'a>: Context<'a> {
+    fn learnings_mut(&mut self) -> &mut Learnings;
+}
+
+/// The three parts that starting or ending a turn changes.
+pub(crate) trait Schedules<'a>: WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a> {}
+
+impl<'a, T: WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a>> Schedules<'a> for T {}

@@ -1,0 +1,50 @@
+//! All that teams hold in memory. The rows are the stored format, so a change to one may need a migration.
+
+use crate::base::ids::RunId;
+use crate::store::table::AnyTable;
+use crate::teams::members::{Members, TeamRecords};
+use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
+use crate::teams::runs::{Run, Runs};
+use crate::teams::tasks::Tasks;
+use crate::teams::turns::{Duties, Sessions};
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub runs: Runs,
+    pub tasks: Tasks,
+    pub duties: Duties,
+    pub sessions: Sessions,
+    pub members: Members,
+    pub mail: Mail,
+    pub topics: Topics,
+    pub values: Values,
+    pub documents: Documents,
+    pub learnings: Learnings,
+    pub teams: TeamRecords,
+}
+
+impl State {
+    /// Whether a person owes the run an answer, an approval, the start of a stopped member, leave to
+    /// spend more, or a mended config.
+    pub fn waits_for_person(&self, run: RunId) -> bool {
+        let waits =
+            |run: &Run| !run.held_up_by.is_empty() || run.paused_since().is_some() || run.awaits_config;
+        self.tasks.by().for_person.any(&run) || (self.runs.is_working(run) && waits(&self.runs[&run]))
+    }
+
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 11] {
+        [
+            self.runs.storage(),
+            self.tasks.storage(),
+            self.duties.storage(),
+            self.sessions.storage(),
+            self.members.storage(),
+            self.mail.storage(),
+            self.topics.storage(),
+            self.values.storage(),
+            self.documents.storage(),
+            self.learnings.storage(),
+            self.teams.storage(),
+        ]
+    }
+}

@@ -1,0 +1,109 @@
+//! Everything that a rule may read. Rules only ever borrow it shared, so nothing can be changed through it.
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+
+use super::journal::Journal;
+use super::state::State;
+use crate::base::ids::{RunId, TaskId};
+use crate::base::name::Name;
+use crate::base::text::Text;
+use crate::base::time::{Timestamp, Uptime};
+use crate::store::ledger::Ledger;
+use crate::store::storage::Archive;
+use crate::teams::config::{Settings, Team};
+use crate::teams::memory::{Document, Entry, Message, Shelf, document_key};
+use crate::teams::runs::Run;
+use crate::teams::tasks::Task;
+
+pub(crate) struct World<'a> {
+    pub config: Settings<'a>,
+    pub state: &'a mut State,
+    pub archive: &'a dyn Archive,
+    pub journal: Journal<'a>,
+}
+
+impl Deref for World<'_> {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        self.state
+    }
+}
+
+impl<'a> World<'a> {
+    pub fn ledger(&self) -> &Ledger {
+        self.journal.ledger
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.ledger().now
+    }
+
+    pub fn uptime(&self) -> Uptime {
+        self.ledger().uptime
+    }
+
+    pub fn task(&self, id: TaskId) -> &Task {
+        &self.tasks[&id]
+    }
+
+    /// The team of a live run, if its config can be used.
+    pub fn configured_team_of(&self, run: RunId) -> Option<&'a Team> {
+        self.config.teams.get(&self.runs[&run].team)
+    }
+
+    /// The team of a run that [can move](Self::can_move).
+    pub fn team_of(&self, run: RunId) -> &'a Team {
+        self.configured_team_of(run).expect("a working run's team is configured")
+    }
+
+    /// Whether it has not ended, and its team's config can be used.
+    pub fn can_move(&self, run: RunId) -> bool {
+        self.runs.is_working(run) && !self.runs[&run].awaits_config && self.configured_team_of(run).is_some()
+    }
+
+    pub fn can_afford_turn(&self, run: RunId) -> bool {
+        self.runs[&run].can_afford_turn(self.team_of(run))
+    }
+
+    /// The live runs in which this request has changed something.
+    pub fn touched_runs(&self) -> BTreeSet<RunId> {
+        let runs = self.runs.touched().map(|run| run.id).chain(self.tasks.touched().map(|task| task.run));
+        let runs = runs.chain(self.duties.touched().map(|duty| duty.run));
+        let runs = runs.chain(self.sessions.touched().map(|session| session.run));
+        runs.filter(|run| self.runs.get(run).is_some()).collect()
+    }
+
+    /// A member's unread messages, oldest first, without those of other live runs and of other chats.
+    pub fn unread(&self, run: RunId, member: &Name) -> impl Iterator<Item = &Message> + use<'_> {
+        let state: &State = self;
+        let seat = (state.runs[&run].team.clone(), member.clone());
+        let inbox = state.mail.by().inbox.iter(&seat).map(|serial| &state.mail[serial]);
+        let (inherits, home) = (!state.members.is_spawned(run, member), state.runs[&run].home());
+        inbox.filter(move |message| {
+            message.run == run || (inherits && message.home == home && !state.runs.is_working(message.run))
+        })
+    }
+
+    /// The instructions that no member has been shown.
+    pub fn unread_instructions(&self, run: RunId) -> &[Text] {
+        let sessions = self.sessions.by().run.iter(&run).map(|id| &self.sessions[id]);
+        let seen = sessions.map(|session| session.instructions_seen).max().unwrap_or(0);
+        self.runs[&run].instructions.get(seen..).unwrap_or_default()
+    }
+
+    pub fn entry(&self, shelf: &Shelf, key: &str) -> Option<&Entry> {
+        shelf.find(&self.values, key, self.now())
+    }
+
+    pub fn document(&self, shelf: &Shelf, key: &str) -> Option<&Document> {
+        shelf.find(&self.documents, &document_key(key), self.now())
+    }
+
+    /// A document as a run's members have it, unless it is the work of another run that is under way.
+    pub fn document_of(&self, run: &Run, key: &str) -> Option<&Document> {
+        let shelf = Shelf::of_members(run);
+        self.document(&shelf, key).filter(|found| shelf.other_live_run(&found.slot, &self.runs).is_none())
+    }
+}

@@ -1,0 +1,13 @@
+//! A run from its start to its removal: how it begins, what it may spend, and how it ends.
+
+mod budget;
+mod ending;
+mod history;
+mod starting;
+
+pub(crate) use budget::{fit_allowance, let_go_on, stop_if_unaffordable};
+pub(crate) use ending::{
+    Abort, abort_run, archive_drained_runs, close_run, close_without_result, keep_run_in_step,
+};
+pub(crate) use history::{note_last_run, prune_run};
+pub(crate) use starting::{resume_run, start_run};

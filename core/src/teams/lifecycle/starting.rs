@@ -1,0 +1,100 @@
+//! Starts a run: from a plan, a template, a bare goal, or what an earlier run left undone.
+
+use crate::base::ids::{RunId, TaskId};
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::Text;
+use crate::chat::rights::Asker;
+use crate::protocol::teams::tasks::NewTask;
+use crate::protocol::{Origin, RunStatus};
+use crate::teams::callers::Caller;
+use crate::teams::config::Team;
+use crate::teams::context::{Context, Event, WritesMembers, WritesRuns, WritesTasks};
+use crate::teams::members::Spawned;
+use crate::teams::runs::Run;
+use crate::teams::tasks::Status;
+use crate::teams::{staffing, workflow};
+
+pub(crate) fn start_run<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    caller: &Caller<'_>,
+    goal: &str,
+    plan: &[NewTask],
+) -> Result<RunId> {
+    let team = caller.team;
+    let run = draft_run(cx, team, caller.asker, goal.into())?;
+    let run = open_run(cx, run);
+    if !team.workflow.stages.is_empty() {
+        if !plan.is_empty() {
+            refuse!(
+                Invalid,
+                "Team {} always follows its own stages. Leave out \"tasks\", and put the details in the goal.",
+                team.name
+            );
+        }
+        workflow::add_stages(cx, team, run, goal);
+    } else if !plan.is_empty() {
+        workflow::create_tasks(cx, caller, run, plan)?;
+    } else if team.orchestrator.is_none() {
+        let route = staffing::route_anywhere(cx, team, run, &[]);
+        let task = workflow::draft_task(cx, run, goal.into(), route);
+        cx.add_task(task);
+    }
+    Ok(run)
+}
+
+/// Starts a new run with the tasks of an old one, of which the completed ones stay completed.
+pub(crate) fn resume_run<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesMembers<'a>),
+    team: &Team,
+    old: &Run,
+    origin: &Origin,
+) -> Result<RunId> {
+    match old.status() {
+        RunStatus::Working => refuse!(Conflict, "Run {} is still working.", old.id),
+        RunStatus::Completed => {
+            refuse!(Conflict, "Run {} is complete, so there is nothing to resume.", old.id)
+        }
+        RunStatus::Failed | RunStatus::Canceled => {}
+    }
+    if let Some(later) = old.resumed_as {
+        refuse!(Conflict, "Run {} has already been resumed, as {later}. Use that run.", old.id);
+    }
+    let mut tasks = cx.load_tasks(old).collect::<Result<Vec<_>>>()?;
+    tasks.retain(|task| !task.dropped || task.stage.is_some());
+    let asker = cx.config.asker(origin);
+    let run = draft_run(cx, team, asker, old.goal.clone())?.going_on_from(old, team, asker);
+    let run = open_run(cx, run);
+    let archived = cx.runs_mut().mark_resumed(old, run);
+    cx.journal_mut().store(archived);
+    for spawned in old.end.iter().flat_map(|end| &end.spawned) {
+        cx.members_mut().add(Spawned { run, ..spawned.clone() });
+    }
+    staffing::retire_ungranted(cx, team, run);
+    let ids = &mut cx.journal_mut().ledger.tasks;
+    let new_ids = tasks.iter().map(|task| (task.id, TaskId(ids.next()))).collect();
+    for task in tasks {
+        cx.add_task(task.carried_over(run, &new_ids));
+    }
+    // A task may depend on a completed one that comes after it in the plan.
+    for id in cx.tasks.by().status.all(&(run, Status::Blocked)) {
+        workflow::unblock_if_ready(cx, id);
+    }
+    Ok(run)
+}
+
+fn draft_run<'a>(cx: &mut impl Context<'a>, team: &Team, asker: Asker<'_>, goal: Text) -> Result<Run> {
+    team.require_tools(asker)?;
+    if let Some(obstacle) = &team.not_ready {
+        refuse!(Config, "{obstacle}");
+    }
+    let id = RunId(cx.journal_mut().ledger.runs.next());
+    Ok(Run::new(id, team.name.clone(), goal, asker, cx.now()))
+}
+
+fn open_run<'a>(cx: &mut impl WritesRuns<'a>, run: Run) -> RunId {
+    let (id, goal) = (run.id, run.goal.clone());
+    cx.announce(Event::RunOpening(run.team.clone()));
+    cx.runs_mut().open(run);
+    cx.log_run(id, "run_started", &goal);
+    id
+}

@@ -1,0 +1,59 @@
+//! All that a person can be shown of a task: its question or its work, and what was said of that.
+
+use super::notices::output;
+use super::results::remarks;
+use crate::base::limits::DOCUMENT_BYTES;
+use crate::protocol::DeliverableKind;
+use crate::store::table::Row;
+use crate::teams::context::World;
+use crate::teams::memory::Document;
+use crate::teams::runs::Run;
+use crate::teams::tasks::{Status, Task};
+
+pub(crate) fn account(world: &World<'_>, run: &Run, task: &Task) -> String {
+    Vec::from_iter(texts(task).chain(documents_of(world, run, task))).join("\n\n")
+}
+
+/// A result may be no more than "It is in the document", and a person has no tool to read that with.
+fn documents_of<'s>(world: &'s World<'_>, run: &'s Run, task: &'s Task) -> impl Iterator<Item = String> + 's {
+    let mut room = DOCUMENT_BYTES;
+    let handed_in = task.deliverables.iter().filter(|_| task.status != Status::InputRequired);
+    handed_in.filter(|item| item.kind == DeliverableKind::Doc).map(move |item| {
+        let key = &item.location;
+        let Some(document) = world.document_of(run, key) else {
+            return format!("There is no document {key} now.");
+        };
+        let Some(left) = room.checked_sub(document.size_bytes) else {
+            return format!(
+                "There is no room here for the document {key}. Ask your agent to get it with team_memory."
+            );
+        };
+        room = left;
+        match world.read_archive(Document::KIND, &document.storage_key()) {
+            Ok(Some(body)) => format!("The document {key}, as it is now:\n{body}"),
+            Ok(None) | Err(_) => format!("The document {key} could not be read from the database."),
+        }
+    })
+}
+
+fn texts(task: &Task) -> impl Iterator<Item = String> {
+    let labelled = |label: &str, text: Option<&str>| text.map(|text| format!("{label}:\n{text}"));
+    let parts = match task.status {
+        Status::InputRequired => vec![
+            task.message.as_deref().map(str::to_owned),
+            labelled("The orchestrator said", task.comment.as_deref()),
+        ],
+        Status::InReview | Status::Completed => vec![
+            Some(output(task) + &remarks(task, usize::MAX)),
+            labelled("The approver said", task.comment.as_deref()),
+        ],
+        _ => vec![
+            labelled("The result so far", task.result.as_deref()),
+            labelled("Said, and not handed in", task.said.joined().as_deref()),
+            labelled("Feedback", task.feedback.as_deref()),
+            labelled("Why it failed", task.failure.as_deref()),
+            labelled("Latest note", task.message.as_deref().filter(|_| task.message != task.failure)),
+        ],
+    };
+    parts.into_iter().flatten()
+}

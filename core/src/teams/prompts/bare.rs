@@ -1,0 +1,79 @@
+//! The prompt of a member with no tools. It can look nothing up, so it gets its inputs whole, and it cannot
+//! use ids, teammates or rules for reporting, so it gets none.
+
+use super::news::add_instructions;
+use super::results::{outcome, remarks, title_of};
+use super::sections::{Briefing, Sections, Shown, fair_share};
+use crate::base::text::{clip, is_longer_than};
+use crate::teams::config::Member;
+use crate::teams::context::World;
+use crate::teams::memory::{Learning, LearningSource};
+use crate::teams::tasks::Task;
+use crate::teams::terms::Job;
+use crate::teams::workflow;
+
+/// About what the largest models can read. Past it, the longest results are cut, and say so.
+const RESULTS_CHARS: usize = 600_000;
+const MESSAGES_SHOWN: usize = 20;
+const LEARNINGS_SHOWN: usize = 3;
+
+pub(super) fn brief_bare(world: &World<'_>, member: &Member, job: &Job) -> Briefing {
+    let duty = &world.duties[job];
+    let mut message = Sections::default();
+    message.quote("Goal", &world.runs[&duty.run].goal);
+    if let Job::Work(id) = job {
+        add_inputs(world, &mut message, world.task(*id));
+        let is_stated = |learning: &Learning| learning.source == LearningSource::Stated;
+        let lessons = world.learnings.relevant(
+            &world.runs[&duty.run],
+            &world.task(*id).description,
+            LEARNINGS_SHOWN,
+            is_stated,
+        );
+        message.add_lines("Learned earlier", lessons.iter().map(|lesson| lesson.content.to_string()));
+    }
+    let unseen = world.unread(duty.run, &duty.member).filter(|mail| mail.shown_in.is_none());
+    let mail: Vec<_> = unseen.take(MESSAGES_SHOWN).collect();
+    message.add_lines("Messages", mail.iter().map(|mail| format!("From {}: {}", mail.from, mail.text)));
+    let shown = Shown { whole_mail: mail.iter().map(|mail| mail.serial).collect(), ..Shown::default() };
+    add_instructions(world, &mut message, duty.run);
+    match job {
+        Job::Work(id) => add_bare_task(world, &mut message, world.task(*id)),
+        Job::Reply(id) => {
+            let task = world.task(*id);
+            message
+                .quote(&format!("{} asks you", task.assignee), task.message.as_deref().unwrap_or_default());
+            message.say("Reply with only your answer.");
+        }
+        Job::Lead(_) | Job::Review(_) | Job::Mail(..) => {}
+    }
+    Briefing { message: message.finish(), system: member.role.to_string(), shown }
+}
+
+fn add_inputs(world: &World<'_>, message: &mut Sections, task: &Task) {
+    let inputs: Vec<_> = workflow::inputs_of(&world.tasks, task)
+        .into_iter()
+        .map(|id| (world.task(id), outcome(world.task(id))))
+        .collect();
+    let share = fair_share(inputs.iter().map(|(_, text)| text.chars().count()), RESULTS_CHARS);
+    for (input, text) in inputs {
+        let cut = if is_longer_than(&text, share) { "\n(Cut short.)" } else { "" };
+        let title = format!("Result of {}", title_of(world, input, 100));
+        message.quote(&title, &format!("{}{cut}{}", clip(&text, share), remarks(input, usize::MAX)));
+    }
+}
+
+fn add_bare_task(world: &World<'_>, message: &mut Sections, task: &Task) {
+    if task.stage.is_none() && task.description != world.runs[&task.run].goal {
+        message.quote("Your task", &task.description);
+    }
+    message.add_lines("Notes on the task", task.notes.iter().map(|note| note.text.to_string()));
+    message.quote("Your last reply", task.result.as_deref().unwrap_or_default());
+    message.quote("An earlier reply, which could not be used", &task.said.joined().unwrap_or_default());
+    message.quote("Feedback to act on", task.feedback.as_deref().unwrap_or_default());
+    message.say(match (&task.stage, &task.result) {
+        (_, Some(_)) => "Revise your last reply. Reply with only the whole new result.".to_owned(),
+        (Some(stage), None) => format!("Do the {stage} stage. Reply with only its result."),
+        (None, None) => "Reply with only the result.".to_owned(),
+    });
+}

@@ -1,0 +1,54 @@
+//! A run's result, where no orchestrator gave one, and the notice of its end.
+
+use super::notices;
+use crate::base::ids::RunId;
+use crate::base::text::Text;
+use crate::protocol::RunStatus;
+use crate::teams::context::World;
+use crate::teams::tasks::{Status, Task};
+use crate::teams::terms::{Author, Job};
+use crate::teams::workflow;
+
+/// The notice for a run that has just ended.
+pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
+    let run = &world.runs[&id];
+    let end = run.end.as_ref().expect("the run has ended");
+    let unread = Vec::from_iter(world.tasks.of_run(id).filter(|task| is_unread_approval(world, task)));
+    let done = Vec::from_iter(world.tasks.of_run(id).filter(|task| task.status == Status::Completed));
+    let dropped =
+        Vec::from_iter(workflow::canceled_at_gate(world, id).filter(|_| end.status == RunStatus::Completed));
+    let postscript =
+        notices::approvals(&unread) + &notices::documents(&done) + &notices::dropped_at_gate(&dropped);
+    notices::ending(run, end, world.unread_instructions(id), &postscript)
+}
+
+/// The results that no completed task has built on.
+pub(crate) fn final_results(world: &World<'_>, run: RunId) -> Option<String> {
+    let is_done = |task: &Task| task.status == Status::Completed;
+    let has_output = |task: &Task| is_done(task) && (task.result.is_some() || !task.deliverables.is_empty());
+    let is_final = |task: &&Task| {
+        let builds_on_it = |later: &Task| has_output(later) && later.updated_at >= task.updated_at;
+        has_output(task)
+            && !world.tasks.by().dependents.iter(&task.id).any(|id| builds_on_it(world.task(*id)))
+    };
+    notices::results(&world.tasks.of_run(run).filter(is_final).collect::<Vec<_>>())
+}
+
+/// Adds what members said in turns that came to nothing, so that a run's end loses no answer.
+pub(crate) fn with_unreported_words(world: &World<'_>, run: RunId, result: Option<Text>) -> Option<Text> {
+    let of_lead = world.duties.get(&Job::Lead(run)).filter(|_| result.is_none());
+    let of_lead = of_lead.and_then(|duty| Some((&duty.member, duty.said.joined()?)));
+    let unfinished = world.tasks.of_run(run).filter(|task| task.status != Status::Completed && !task.dropped);
+    let of_tasks = Vec::from_iter(unfinished.filter_map(|task| Some((task, task.unreported()?))));
+    match (result, notices::unreported(of_lead, &of_tasks)) {
+        (Some(result), Some(words)) => Some(format!("{result}\n\n{words}").into()),
+        (result, words) => result.or(words.map(Text::from)),
+    }
+}
+
+/// With no orchestrator to sum up, an approver's note on the last work is for the requester.
+fn is_unread_approval(world: &World<'_>, task: &Task) -> bool {
+    let is_led = world.configured_team_of(task.run).is_some_and(|team| team.orchestrator.is_some());
+    let is_members = task.approval.as_ref().is_some_and(|note| matches!(note.from, Author::Member(_)));
+    is_members && !is_led && task.status == Status::Completed && !world.tasks.by().dependents.any(&task.id)
+}

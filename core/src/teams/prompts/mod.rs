@@ -1,0 +1,27 @@
+//! All words for models and people. It reads, and changes nothing.
+
+mod account;
+mod bare;
+mod board;
+mod briefing;
+mod ending;
+mod instructions;
+mod members;
+mod news;
+pub(super) mod notices;
+pub(super) mod pages;
+mod progress;
+mod results;
+mod roster;
+mod sections;
+
+pub(crate) use account::account;
+pub(crate) use board::{
+    boards_or_lines, explain_status, explain_task, halt_of, list_teams, needs_from_person, prompt_context,
+    run_board, team_board,
+};
+pub(crate) use briefing::brief;
+pub(crate) use ending::{ending_notice, final_results, with_unreported_words};
+pub(crate) use members::{member_line, member_lines};
+pub(crate) use progress::progress_in;
+pub(crate) use sections::{Briefing, Shown};

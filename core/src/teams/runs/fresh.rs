@@ -1,0 +1,55 @@
+//! Runs that have not begun.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::run::{Allowance, Run, RunClock};
+use crate::base::ids::RunId;
+use crate::base::name::Name;
+use crate::base::text::Text;
+use crate::base::time::Timestamp;
+use crate::chat::rights::Asker;
+use crate::protocol::Origin;
+use crate::teams::config::Team;
+
+impl Run {
+    pub fn new(id: RunId, team: Name, goal: Text, asker: Asker<'_>, now: Timestamp) -> Self {
+        Self {
+            id,
+            team,
+            goal,
+            instructions: Vec::new(),
+            origin: Origin { workspace: None, ..asker.origin.clone() },
+            homes: asker.homes(),
+            started_at: now,
+            resumed_as: None,
+            began_as: None,
+            rounds: 0,
+            message_wakes: 0,
+            wrapping_up: false,
+            replanning: false,
+            learnings_told: 0,
+            usage: BTreeMap::new(),
+            clock: RunClock::default(),
+            held_up_by: BTreeSet::new(),
+            paused: BTreeMap::new(),
+            allowance: Some(Allowance::default()),
+            awaits_config: false,
+            plan_is_open: false,
+            end: None,
+        }
+    }
+
+    /// The same, as a run that goes on from an ended one.
+    pub fn going_on_from(self, old: &Self, team: &Team, asker: Asker<'_>) -> Self {
+        // It needs what its tasks stored, but gives the gateway's memory to no one who does not have it.
+        let mut homes = old.readable_homes();
+        homes.retain(|home| !home.is_gateways() || asker.keeps_gateway());
+        Self {
+            began_as: Some(old.first_id()),
+            homes: if homes.is_empty() { self.homes } else { homes },
+            instructions: old.instructions.clone(),
+            plan_is_open: old.plan_is_open && team.orchestrator.is_some(),
+            ..self
+        }
+    }
+}

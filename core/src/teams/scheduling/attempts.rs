@@ -1,0 +1,56 @@
+//! Stops attempts.
+
+use crate::base::ids::{AttemptId, RunId};
+use crate::protocol::Effect;
+use crate::protocol::view::TurnEnd;
+use crate::teams::context::{Event, WritesTasks, WritesTurns};
+use crate::teams::tasks::{Status, Transition};
+use crate::teams::terms::Job;
+
+/// Takes away an attempt's right to act, and stops its turn. What it was in the middle of is
+/// queued for a new attempt.
+pub(crate) fn replace_attempt<'a>(cx: &mut impl WritesTurns<'a>, attempt: AttemptId) {
+    let session = &cx.sessions[&attempt];
+    if session.running.is_some() {
+        let abort = Effect::Abort {
+            id: session.turn_id(cx.ledger()),
+            to: session.address(),
+            attempt: attempt.to_string(),
+            session: session.host_key(cx.ledger()),
+        };
+        cx.journal_mut().add_effect(abort);
+        record_turn(cx, attempt, TurnEnd::Aborted, 0);
+    }
+    cx.sessions_mut().replace(attempt);
+    cx.duties_mut().detach(attempt);
+    cx.announce(Event::AttemptReplaced(attempt));
+}
+
+pub(super) fn record_turn<'a>(cx: &mut impl WritesTurns<'a>, attempt: AttemptId, end: TurnEnd, tokens: u64) {
+    let now = cx.now();
+    let record = cx.sessions_mut().record_turn(attempt, end, tokens, now);
+    cx.journal_mut().store(record);
+}
+
+pub(crate) fn stop_turns<'a>(cx: &mut impl WritesTurns<'a>, run: RunId) {
+    for attempt in cx.sessions.by().running_in_run.all(&run) {
+        replace_attempt(cx, attempt);
+    }
+}
+
+/// Ends a turn through no fault of the member's, so it uses up no attempt.
+pub(crate) fn interrupt<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesTurns<'a>),
+    attempt: AttemptId,
+    note: &str,
+) {
+    let jobs = cx.duties.by().attempt.all(&attempt);
+    replace_attempt(cx, attempt);
+    for job in jobs {
+        if let Job::Work(id) = job
+            && cx.task(id).status == Status::Working
+        {
+            cx.move_task(id, Transition::Restart { note, why: note });
+        }
+    }
+}

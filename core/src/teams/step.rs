@@ -1,0 +1,149 @@
+//! One request's work on the teams. It lends each rule the parts that the rule's signature names, and passes
+//! each event to those who react to it. It has no rule of its own.
+
+use std::ops::Deref;
+
+use crate::base::ids::{RunId, TaskId};
+use crate::protocol::Effect;
+use crate::store::ledger::Ledger;
+use crate::store::outbox::{Draft, Outbox};
+use crate::store::storage::{Archive, Change};
+use crate::teams::config::Settings;
+use crate::teams::context::{
+    Context, Event, Journal, State, World, WritesLearnings, WritesMail, WritesMembers, WritesRuns,
+    WritesShelves, WritesTasks, WritesTeams, WritesTurns,
+};
+use crate::teams::members::{Members, TeamRecords};
+use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
+use crate::teams::notifying::{self, Notifies, Progress};
+use crate::teams::runs::Runs;
+use crate::teams::tasks::{Edit, Route, Task, TaskEvent, Transition};
+use crate::teams::turns::{Duties, Sessions};
+use crate::teams::{lifecycle, remembering, scheduling, staffing, workflow};
+
+pub(crate) struct Step<'a> {
+    world: World<'a>,
+    outbox: &'a mut Outbox,
+    progress: Progress,
+}
+
+impl<'a> Step<'a> {
+    pub fn new(
+        config: Settings<'a>,
+        state: &'a mut State,
+        outbox: &'a mut Outbox,
+        ledger: &'a mut Ledger,
+        archive: &'a dyn Archive,
+    ) -> Self {
+        let world = World { config, state, archive, journal: Journal::new(ledger) };
+        Self { world, outbox, progress: Progress::default() }
+    }
+
+    /// Lets the scheduler act on what changed, and hands over the output.
+    pub fn finish(mut self) -> (Vec<Change>, Vec<Effect>) {
+        scheduling::settle(&mut self);
+        lifecycle::archive_drained_runs(&mut self);
+        notifying::post_progress(&mut self);
+        self.world.journal.into_output()
+    }
+
+    fn announce_all(&mut self, events: impl IntoIterator<Item = TaskEvent>) {
+        events.into_iter().for_each(|event| self.announce(Event::Task(event)));
+    }
+}
+
+impl<'a> Deref for Step<'a> {
+    type Target = World<'a>;
+
+    fn deref(&self) -> &World<'a> {
+        &self.world
+    }
+}
+
+impl<'a> Context<'a> for Step<'a> {
+    fn journal_mut(&mut self) -> &mut Journal<'a> {
+        &mut self.world.journal
+    }
+
+    /// Every reaction there is, in its order. Each is done, with all that follows from it, before the next.
+    fn announce(&mut self, event: Event) {
+        let event = &event;
+        staffing::reroute_reopened_task(self, event);
+        workflow::cancel_unwanted_check(self, event);
+        notifying::notify(self, event);
+        scheduling::keep_duties_in_step(self, event);
+        lifecycle::keep_run_in_step(self, event);
+        remembering::log_task_event(self, event);
+        remembering::learn_from(self, event);
+        workflow::free_dependents(self, event);
+        remembering::keep_mail_in_step(self, event);
+        staffing::forget_drained_members(self, event);
+        lifecycle::note_last_run(self, event);
+    }
+}
+
+impl<'a> WritesTasks<'a> for Step<'a> {
+    fn add_task(&mut self, task: Task) -> TaskId {
+        let id = task.id;
+        let events = self.world.state.tasks.add(task);
+        self.announce_all(events);
+        id
+    }
+
+    fn move_task(&mut self, id: TaskId, transition: Transition<'_>) {
+        let now = self.now();
+        let events = self.world.state.tasks.transition(id, &transition, now);
+        self.announce_all(events);
+    }
+
+    fn edit_task(&mut self, id: TaskId, edit: Edit<'_>) {
+        let now = self.now();
+        let event = self.world.state.tasks.edit(id, edit, now);
+        self.announce_all(event);
+    }
+
+    fn reassign_task(&mut self, id: TaskId, route: Route) {
+        let now = self.now();
+        let events = self.world.state.tasks.reassign(id, route, now);
+        self.announce_all(events);
+    }
+
+    fn archive_tasks(&mut self, run: RunId) {
+        self.world.journal.store(self.world.state.tasks.archive(run));
+    }
+}
+
+impl<'a> Notifies<'a> for Step<'a> {
+    fn post(&mut self, draft: Draft) {
+        let (ledger, effects) = self.world.journal.ledger_and_effects();
+        self.outbox.put(draft, ledger, effects);
+    }
+
+    fn withdraw_question(&mut self, run: RunId, task: TaskId) {
+        let (ledger, effects) = self.world.journal.ledger_and_effects();
+        self.outbox.withdraw_question(&run.to_string(), &task.to_string(), ledger, effects);
+    }
+
+    fn progress_mut(&mut self) -> &mut Progress {
+        &mut self.progress
+    }
+}
+
+/// Implements a trait whose methods each lend one part of the state.
+macro_rules! lends {
+    ($name:ident: $($method:ident -> $part:ident: $owner:ty),+) => {
+        impl<'a> $name<'a> for Step<'a> {
+            $(fn $method(&mut self) -> &mut $owner {
+                &mut self.world.state.$part
+            })+
+        }
+    };
+}
+
+lends!(WritesRuns: runs_mut -> runs: Runs);
+lends!(WritesMembers: members_mut -> members: Members);
+lends!(WritesTeams: teams_mut -> teams: TeamRecords);
+lends!(WritesTurns: duties_mut -> duties: Duties, sessions_mut -> sessions: Sessions);
+lends!(WritesMail: mail_mut -> mail: Mail, topics_mut -> topics: Topics);
+lends!(WritesShelves: values_mut -> values: Values, documents_mut -> documents: Documents);
+lends!(WritesLearnings: learnings_mut -> learnings: Learnings);

@@ -1,0 +1,74 @@
+//! The task state machine: the states, and who may make each move.
+
+pub(crate) use crate::protocol::TaskStatus as Status;
+
+/// What a caller is to a task.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Party {
+    Assignee,
+    /// The orchestrator, the requester, or the task's creator.
+    Manager,
+    /// The member whose approval the task waits for.
+    Approver,
+    /// The gate's reviewer; else the orchestrator and the requester; else anyone.
+    Reviewer,
+}
+
+use Party::{Approver, Assignee, Manager, Reviewer};
+use Status::{
+    Blocked, Canceled, Completed, Failed, InReview, InputRequired, Pending, RevisionRequested, Working,
+};
+
+/// Every move there is, and who may ask for it. One with no party is the engine's alone.
+const MOVES: &[(Status, Status, &[Party])] = &[
+    (Blocked, Pending, &[]), // Its dependencies completed.
+    (Blocked, Canceled, &[Manager]),
+    (Pending, Working, &[Assignee]),
+    (Pending, Blocked, &[]), // A dependency was reopened.
+    (Pending, Canceled, &[Manager]),
+    (Working, Completed, &[Assignee]),
+    (Working, InReview, &[]), // Completed, but a gate has yet to pass it.
+    (Working, Failed, &[Assignee]),
+    (Working, InputRequired, &[Assignee]),
+    (Working, Pending, &[]), // Another attempt.
+    (Working, Canceled, &[Manager]),
+    (InputRequired, Working, &[Assignee, Manager]),
+    (InputRequired, Failed, &[Assignee, Manager]),
+    (InputRequired, Canceled, &[Manager]),
+    (InReview, Completed, &[Approver]),
+    (InReview, RevisionRequested, &[Approver]),
+    (InReview, Canceled, &[Manager]),
+    (RevisionRequested, Working, &[Assignee]),
+    (RevisionRequested, Blocked, &[]), // A dependency was reopened.
+    (RevisionRequested, Canceled, &[Manager]),
+    (Completed, RevisionRequested, &[Reviewer]),
+    (Completed, Blocked, &[]), // An earlier stage is being redone.
+    (Failed, Pending, &[Manager]),
+    (Failed, Blocked, &[]),  // An earlier stage is being redone.
+    (Failed, Canceled, &[]), // Given up.
+];
+
+impl Status {
+    /// Who may ask for the move, or None if there is no such move.
+    pub(crate) fn parties_for(self, to: Self) -> Option<&'static [Party]> {
+        MOVES.iter().find(|entry| (entry.0, entry.1) == (self, to)).map(|entry| entry.2)
+    }
+
+    /// The states that some caller may ask for from this one.
+    pub(crate) fn next(self) -> impl Iterator<Item = Self> {
+        MOVES.iter().filter(move |entry| entry.0 == self && !entry.2.is_empty()).map(|entry| entry.1)
+    }
+}
+
+/// The moves as a Mermaid diagram, for the docs.
+#[cfg(test)]
+pub(crate) fn diagram() -> String {
+    let arrow = |(from, to, parties): &(Status, Status, &[Party])| {
+        let names: Vec<_> = parties.iter().map(|party| format!("{party:?}").to_lowercase()).collect();
+        format!(
+            "    {from} --> {to}: {}\n",
+            if names.is_empty() { "Troupe".into() } else { names.join(", ") }
+        )
+    };
+    format!("stateDiagram-v2\n{}", MOVES.iter().map(arrow).collect::<String>())
+}

@@ -1,0 +1,139 @@
+//! A task, as it is stored.
+
+use serde::{Deserialize, Serialize};
+
+use super::status::Status;
+use crate::base::ids::{AttemptId, RunId, TaskId};
+use crate::base::name::Name;
+use crate::base::text::Text;
+use crate::base::time::{Timestamp, Uptime};
+use crate::protocol::DeliverableKind;
+use crate::teams::terms::{Author, Job, Said};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub id: TaskId,
+    pub run: RunId,
+    /// What its creator called it, for `depends_on`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<Name>,
+    pub description: Text,
+    pub status: Status,
+    pub assignee: Name,
+    pub creator: Author,
+    /// The duty that its creator was busy with, whose next attempt must not create it again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created_for: Option<Job>,
+    pub placement: Placement,
+    pub skills: Vec<Name>,
+    pub depends_on: Vec<TaskId>,
+    pub stage: Option<Name>,
+    pub result: Option<Text>,
+    /// What its assignee said and did not hand in.
+    #[serde(default, skip_serializing_if = "Said::is_empty")]
+    pub said: Said,
+    /// The attempt that handed it in with no result, until that turn ends. Its last words may be the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub awaits_words: Option<AttemptId>,
+    /// What its approver added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Note>,
+    /// What the orchestrator or the approver said when it left the decision to a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comment: Option<Text>,
+    /// What its managers have told its assignee.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    /// The latest note: a question, the cause of a failure, or a word on progress.
+    pub message: Option<Text>,
+    /// What to do differently. It is kept until the work is handed in again.
+    pub feedback: Option<Text>,
+    /// Questions and their answers, for any later attempt.
+    pub answers: Vec<(Text, Text)>,
+    pub deliverables: Vec<Deliverable>,
+    pub revisions: u32,
+    pub waiting: Option<Waiting>,
+    /// Who last handed it in, which a change of assignee does not alter.
+    pub submitted_by: Option<Name>,
+    /// The folder that a command-line member handed it in from, which the host does not know.
+    pub submitted_in: Option<Text>,
+    /// The host's session that it was handed in from, whose sandbox has its files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub submitted_from: Option<Text>,
+    /// Why it last failed. Only completing it clears this.
+    pub failure: Option<Text>,
+    /// It was canceled because someone decided that it is not needed.
+    pub dropped: bool,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Note {
+    pub from: Author,
+    pub text: Text,
+    /// Whether the assignee has been shown it.
+    pub is_seen: bool,
+}
+
+/// Why a task has its assignee.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Placement {
+    /// The `routing_reason`.
+    pub reason: Text,
+    /// The same in words.
+    pub explanation: Text,
+}
+
+/// An assignee, and why.
+pub(crate) type Route = (Name, Placement);
+
+/// Whose decision a task waits for. Any change of status ends the wait.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Waiting {
+    Orchestrator {
+        told: bool,
+    },
+    Person,
+    Approver(Name),
+    /// The teammate that its assignee asked.
+    Member {
+        name: Name,
+        /// None while the run can wake nobody.
+        deadline: Option<Uptime>,
+    },
+    /// Its check starts once nothing else uses its assignee's workspace.
+    Workspace,
+    Check {
+        serial: u64,
+        deadline: Uptime,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Deliverable {
+    pub kind: DeliverableKind,
+    /// The path, URL, document key or description that says where it is.
+    pub location: Text,
+    pub description: Option<Text>,
+    pub created_by: Author,
+    pub created_at: Timestamp,
+}
+
+impl Task {
+    /// What its assignee wrote and never handed in: a draft of the result, and the words that ended turns.
+    pub fn unreported(&self) -> Option<String> {
+        let mut all = self.said.clone();
+        self.result.iter().filter(|_| self.submitted_by.is_none()).for_each(|draft| all.add(draft));
+        all.joined()
+    }
+
+    pub fn asked_member(&self) -> Option<&Name> {
+        if let Some(Waiting::Member { name, .. }) = &self.waiting { Some(name) } else { None }
+    }
+
+    pub fn is_unrepaired_failure(&self) -> bool {
+        self.failure.is_some() && self.status.has_ended()
+    }
+}

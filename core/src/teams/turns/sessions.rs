@@ -1,0 +1,121 @@
+//! The attempts of the live runs.
+
+use super::duty::Duty;
+use super::session::{Rank, Session, Turn};
+use crate::base::ids::{AttemptId, RunId};
+use crate::base::name::Name;
+use crate::base::text::clip;
+use crate::base::time::{Timestamp, Uptime};
+use crate::protocol::WakeReason;
+use crate::protocol::view::{TurnEnd, TurnRecord};
+use crate::store::storage::{Change, Record};
+use crate::store::table::{Table, read_only};
+use crate::teams::config::Member;
+
+#[derive(Default)]
+pub(crate) struct Sessions(Table<Session>);
+
+read_only!(Sessions, Session);
+
+impl Sessions {
+    pub fn is_running(&self, attempt: AttemptId) -> bool {
+        self[&attempt].running.is_some()
+    }
+
+    /// The attempts in which a member is in a turn for this run.
+    pub fn turns_of(&self, run: RunId, member: &Name) -> Vec<AttemptId> {
+        self.by().running_in_run.iter(&run).filter(|id| self[id].member == *member).copied().collect()
+    }
+
+    pub fn open(&mut self, id: AttemptId, duty: &Duty, member: &Member) {
+        self.0.put(Session {
+            id,
+            run: duty.run,
+            team: duty.team.clone(),
+            member: member.name.clone(),
+            agent: member.agent.clone(),
+            rank: Rank::of(member),
+            job: duty.job.clone(),
+            turns: 0,
+            turns_counted: 0,
+            running: None,
+            latest: None,
+            spent_ms: 0,
+            last_words: None,
+            instructions_seen: 0,
+            replaced: false,
+        });
+    }
+
+    pub fn start_turn(&mut self, attempt: AttemptId, record: TurnRecord, limit_ms: Option<u64>, now: Uptime) {
+        self.0.update(&attempt, |session| {
+            if record.reason != WakeReason::Nudge {
+                session.spent_ms = 0;
+            }
+            let left = limit_ms.map(|ms| ms.saturating_sub(session.spent_ms));
+            session.running = Some(Turn { started: now, deadline: left.map(|ms| now.plus(ms)) });
+            session.turns += 1;
+            session.latest = Some(record);
+        });
+    }
+
+    /// The host has reported on its latest turn, which may have been aborted before.
+    pub fn end_turn(&mut self, attempt: AttemptId, now: Uptime) {
+        self.0.update(&attempt, |session| {
+            session.turns_counted = session.turns;
+            session.spent_ms += session.running.take().map_or(0, |turn| now.since(turn.started));
+        });
+    }
+
+    /// Gives the record of its latest turn, for the archive. An aborted one is given again when its tokens are known.
+    #[must_use]
+    pub fn record_turn(
+        &mut self,
+        attempt: AttemptId,
+        end: TurnEnd,
+        tokens: u64,
+        now: Timestamp,
+    ) -> Option<Change> {
+        self.0.update(&attempt, |session| {
+            if let Some(turn) = &mut session.latest {
+                (turn.ended_at, turn.end) = (turn.ended_at.or(Some(now)), turn.end.or(Some(end)));
+                turn.tokens = tokens;
+            }
+        });
+        let Session { run, latest, .. } = &self[&attempt];
+        let turn = latest.as_ref()?;
+        let body = serde_json::to_string(turn).expect("a turn is plain data");
+        Some(Change::Archive(Record { kind: TURN_KIND.to_owned(), key: turn_key(*run, turn.number), body }))
+    }
+
+    /// Brings the deadline of its running turn forward to `latest`.
+    pub fn hurry(&mut self, attempt: AttemptId, latest: Uptime) {
+        self.0.update(&attempt, |session| {
+            let Some(turn) = &mut session.running else { return };
+            turn.deadline = Some(turn.deadline.map_or(latest, |at| at.min(latest)));
+        });
+    }
+
+    pub fn replace(&mut self, attempt: AttemptId) {
+        self.0.update(&attempt, |session| (session.running, session.replaced) = (None, true));
+    }
+
+    pub fn keep_last_words(&mut self, attempt: AttemptId, words: &str) {
+        self.0.update(&attempt, |session| session.last_words = Some(clip(words, 8000).into()));
+    }
+
+    pub fn set_instructions_seen(&mut self, attempt: AttemptId, count: usize) {
+        self.0.update(&attempt, |session| session.instructions_seen = count);
+    }
+
+    pub fn forget_run(&mut self, run: RunId) {
+        self.by().run.all(&run).iter().for_each(|attempt| self.0.remove(attempt));
+    }
+}
+
+/// The archive's kind for the record of a turn.
+pub(crate) const TURN_KIND: &str = "turn";
+
+pub(crate) fn turn_key(run: RunId, number: u64) -> String {
+    format!("{run}/{number}")
+}

@@ -1,0 +1,12 @@
+//! What programs, the tab and the commands are shown of teams. It checks no rights.
+
+mod attempts;
+mod fields;
+mod runs;
+mod tasks;
+mod teams;
+
+pub(crate) use attempts::attempts;
+pub(crate) use runs::{view_activity, view_run, view_runs, view_turns};
+pub(crate) use tasks::{view_task, view_tasks};
+pub(crate) use teams::view_teams;

@@ -1,0 +1,47 @@
+//! A run's tasks.
+
+use super::fields::{cut, names, no_such, required_run};
+use crate::base::name::Name;
+use crate::base::refusal::Result;
+use crate::base::text::{Text, clip};
+use crate::protocol::view;
+use crate::teams::context::World;
+use crate::teams::prompts;
+use crate::teams::tasks::Task;
+
+pub(crate) fn view_tasks(world: &World<'_>, run: &str, most: usize) -> Result<view::Tasks> {
+    let run = required_run(world, run)?;
+    let tasks = world.load_tasks(&run).map(|task| Ok(task_view(world, &task?, most)));
+    Ok(view::Tasks { tasks: tasks.collect::<Result<_>>()? })
+}
+
+pub(crate) fn view_task(world: &World<'_>, id: &str) -> Result<view::Task> {
+    Ok(task_view(world, &world.load_named_task(id)?.ok_or_else(|| no_such("task", id))?, usize::MAX))
+}
+
+fn task_view(world: &World<'_>, task: &Task, most: usize) -> view::Task {
+    let deliverables = task
+        .deliverables
+        .iter()
+        .map(|item| view::Deliverable { kind: item.kind, location: clip(&item.location, most).into_owned() });
+    view::Task {
+        id: task.id.into(),
+        run: task.run.into(),
+        description: clip(&task.description, most).into_owned(),
+        status: task.status,
+        explanation: prompts::explain_status(world, task),
+        assignee: task.assignee.to_string(),
+        routing_reason: task.placement.reason.to_string(),
+        depends_on: names(&task.depends_on),
+        stage: task.stage.as_ref().map(Name::to_string),
+        result: cut(&task.result, most),
+        said: cut(&task.said.joined().map(Text::from), most),
+        comment: cut(&task.comment, most),
+        message: cut(&task.message, most),
+        feedback: cut(&task.feedback, most),
+        deliverables: deliverables.collect(),
+        revisions: task.revisions,
+        created_at: task.created_at,
+        updated_at: task.updated_at,
+    }
+}

@@ -1,0 +1,44 @@
+//! The approver's word, which is a member's or a person's.
+
+use crate::base::ids::{RunId, TaskId};
+use crate::teams::config::{Approver, Gate};
+use crate::teams::context::{World, WritesTasks};
+use crate::teams::tasks::{Edit, Note, Task, Transition, Waiting};
+use crate::teams::terms::Job;
+
+/// Who must approve this task. An approver's own work needs no second word from them.
+pub(crate) fn approver_of(gate: &Gate, task: &Task) -> Option<Approver> {
+    gate.keeper().filter(|keeper| task.submitted_by.clone().map(Approver::Member).as_ref() != Some(keeper))
+}
+
+pub(crate) fn seek_approval<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
+    let task = cx.task(id);
+    match cx.team_of(task.run).workflow.completion().and_then(|gate| approver_of(gate, task)) {
+        None => cx.move_task(id, Transition::Complete { why: "it passed its gates" }),
+        // The approver is asked once there is something to read.
+        Some(_) if task.awaits_words.is_some() => {}
+        Some(Approver::Human) => ask_person_to_approve(cx, id, None),
+        Some(Approver::Member(approver)) => cx.edit_task(id, Edit::Wait(Waiting::Approver(approver))),
+    }
+}
+
+/// `instead_of` says why, when the approver is a member who did not decide.
+pub(crate) fn ask_person_to_approve<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, instead_of: Option<&str>) {
+    let said = instead_of.and_then(|_| cx.duties.said_for(&Job::Review(id)));
+    cx.edit_task(id, Edit::StopWaiting);
+    cx.edit_task(id, Edit::AskPerson { comment: said.as_deref(), instead_of });
+}
+
+/// Passes a task that is IN_REVIEW. Whoever goes on from it is shown the note.
+pub(crate) fn approve_task<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, note: Option<&str>, why: &str) {
+    let note = note.map(|text| Note { from: cx.journal.author.clone(), text: text.into(), is_seen: false });
+    cx.edit_task(id, Edit::Approval(note));
+    cx.move_task(id, Transition::Complete { why });
+}
+
+/// The tasks that were handed in to a gate, and then canceled on purpose.
+pub(crate) fn canceled_at_gate<'s>(world: &'s World<'_>, run: RunId) -> impl Iterator<Item = &'s Task> {
+    let team = world.configured_team_of(run);
+    let is_gated = team.is_some_and(|team| team.workflow.needs_a_task(None));
+    world.tasks.of_run(run).filter(move |task| is_gated && task.dropped && task.submitted_by.is_some())
+}

@@ -1,0 +1,51 @@
+//! What a task must hold before it may come to a status.
+
+use crate::base::ids::{RunId, TaskId};
+use crate::base::refusal::{Result, refuse};
+use crate::protocol::DeliverableKind;
+use crate::teams::callers::Caller;
+use crate::teams::config::{Approver, Team};
+use crate::teams::context::World;
+use crate::teams::tasks::{Deliverable, Status, Task};
+
+/// Refuses a caller's move that the gate on its target status does not allow.
+pub(crate) fn check_gate(world: &World<'_>, caller: &Caller<'_>, id: TaskId, to: Status) -> Result<()> {
+    let Some(gate) = caller.team.workflow.gates.get(&to) else { return Ok(()) };
+    check_output(world, caller.team, world.task(id), to)?;
+    // These two have an approver and a reviewer of their own in the table of moves.
+    let has_own_party = matches!(to, Status::Completed | Status::RevisionRequested);
+    if let Some(Approver::Member(keeper)) = gate.keeper().filter(|_| !has_own_party)
+        && caller.seat().is_none_or(|seat| seat.member.name != keeper)
+    {
+        refuse!(Forbidden, "In this team only {keeper} may set a task to {to}. Tell them with team_send.");
+    }
+    Ok(())
+}
+
+pub(crate) fn check_output(world: &World<'_>, team: &Team, task: &Task, to: Status) -> Result<()> {
+    let (Some(gate), id) = (team.workflow.gates.get(&to), task.id) else { return Ok(()) };
+    if gate.require_result && task.result.is_none() {
+        refuse!(Invalid, "{id} needs a result before it is {to}. Call again with \"result\".");
+    }
+    if gate.require_deliverables {
+        if task.deliverables.is_empty() {
+            refuse!(Invalid, "{id} needs a deliverable before it is {to}. Call again with \"deliverables\".");
+        }
+        if let Some(gone) = task.deliverables.iter().find(|item| !deliverable_exists(world, task.run, item)) {
+            refuse!(
+                NotFound,
+                "The deliverable {} of {id} does not exist. Create it, then call again.",
+                gone.location
+            );
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn deliverable_exists(world: &World<'_>, run: RunId, item: &Deliverable) -> bool {
+    match item.kind {
+        DeliverableKind::File => world.archive.file_exists(&item.location),
+        DeliverableKind::Doc => world.document_of(&world.runs[&run], &item.location).is_some(),
+        DeliverableKind::Url | DeliverableKind::Artifact => true,
+    }
+}

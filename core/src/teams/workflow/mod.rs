@@ -1,0 +1,34 @@
+//! What follows what: plans and stages, questions, gates, failures and rework. It changes tasks, and counts
+//! a run's rounds. It wakes nobody and posts nothing.
+
+mod agenda;
+mod asking;
+mod dependencies;
+mod dependents;
+mod escalation;
+mod gates;
+mod late_words;
+mod order;
+mod planning;
+mod rework;
+mod telling;
+
+pub(crate) use agenda::agenda;
+pub(crate) use asking::{
+    answer, ask_member, leave_unanswered, question_answered_by, questions_for, require_question_left,
+    start_reply_clocks, stop_reply_clocks,
+};
+pub(crate) use dependents::{cancel_task, free_dependents, unblock_if_ready};
+pub(crate) use escalation::{
+    decide_by_default, escalate_failure, escalate_question, put_before_orchestrator,
+};
+pub(crate) use gates::{
+    Workspace, apply_verdict, approve_task, ask_person_to_approve, begin_review, cancel_unwanted_check,
+    canceled_at_gate, check_gate, check_output, deliverable_exists, end_check, review_still_applies,
+    start_waiting_checks, submit,
+};
+pub(crate) use late_words::{add_late_words, give_up_on_late_words};
+pub(crate) use order::{awaits_input, inputs_of, later_stages, stages_in_order};
+pub(crate) use planning::{add_stages, create_tasks, draft_task, route_for};
+pub(crate) use rework::{loop_back, loopback_target, require_round, send_back, spend_round};
+pub(crate) use telling::{add_note_for_assignee, tell};
