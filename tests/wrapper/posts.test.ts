@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { EffectRunner } from "../../ts-wrapper/src/service/effects.ts";
 import { tellIfLost } from "../../ts-wrapper/src/service/queued.ts";
-import { outcomeOf } from "../../ts-wrapper/src/service/refusals.ts";
+import { outcomeOf, Undelivered } from "../../ts-wrapper/src/service/refusals.ts";
 
 test("each post's outcome is reported, and a slow one holds up no other chain's", async () => {
   const [slow, allReported] = [Promise.withResolvers(), Promise.withResolvers()];
@@ -10,12 +10,12 @@ test("each post's outcome is reported, and a slow one holds up no other chain's"
   const outcomes = {
     a1: () => slow.promise,
     b1: () => Promise.reject(new Error("down")),
-    c1: async () => "refused",
+    c1: () => Promise.reject(new Undelivered("kicked", "refused")),
   };
-  const host = { log: { warn() {} }, post: ({ id }) => outcomes[id]() };
+  const host = { log: { warn() {} }, deliver: ({ id }) => outcomes[id]() };
   const runner = new EffectRunner(host, async ({ id, outcome }) => {
     const count = reports.push(`${id} ${outcome}`);
-    if (count === 2) slow.resolve("sent");
+    if (count === 2) slow.resolve();
     if (count === 3) allReported.resolve();
   });
   for (const id of Object.keys(outcomes)) runner.run({ type: "post", id, chain: id[0] });

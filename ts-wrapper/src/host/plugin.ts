@@ -31,8 +31,7 @@ function registerService(api: OpenClawPluginApi): void {
         log: logger,
         turns: memberTurns(api, stateDir),
         config: troupeConfig(api),
-        deliver: async (notice) => (await messaging()).deliverNotice(api, notice),
-        post: async (post) => (await messaging()).sendPost(api, post),
+        deliver: async (post) => (await messaging()).deliver(api, post),
         workspaceOf: (agent) => api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
         checkSandboxed: (check, signal) => checkSandboxed(api, check, signal),
       });

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { runCheck } from "../native/exec.ts";
 import type { Effect, Request } from "../native/generated.ts";
 import { holds } from "./holds.ts";
-import type { EffectOf, Host, Report } from "./ports.ts";
+import type { EffectOf, Host, Post } from "./ports.ts";
 import { isDue } from "./queued.ts";
 import { Undelivered } from "./refusals.ts";
 import { messageOf } from "../base/util.ts";
@@ -13,8 +13,6 @@ export class EffectRunner {
   readonly #send: (report: Request) => void;
   /** Turns and checks under way, by id. */
   readonly #running = new Map<string, { control: AbortController; done: Promise<void> }>();
-  /** Each run's last notice, which its next one waits for. */
-  readonly #posting = new Map<string, Promise<void>>();
   #stopped = false;
 
   constructor(host: Host, send: (report: Request) => void) {
@@ -38,9 +36,8 @@ export class EffectRunner {
       case "cancel_check":
         return this.#running.get(id)?.control.abort();
       case "notify":
-        return this.#inOrder(effect.run, () => this.#notify(effect));
       case "post":
-        return void this.#post(effect).then(this.#send);
+        return void this.#deliver(effect).then(this.#send);
     }
   }
 
@@ -83,43 +80,29 @@ export class EffectRunner {
     return { type: "check_ended", id, ...verdict };
   }
 
-  async #notify(notice: EffectOf<"notify">): Promise<Request> {
-    const { id, kind, run } = notice;
+  /** The engine keeps posts in order, and decides what follows a failure. */
+  async #deliver(post: Post): Promise<Request> {
+    const { id } = post;
+    const type = post.type === "notify" ? "notice_ended" : "post_ended";
     try {
-      if (kind !== "chat" || (await isDue(run))) await this.#host.deliver(notice);
-      return { type: "notice_ended", id, error: null };
-    } catch (error) {
-      const what = kind === "chat" ? "A notice to a chat" : `A notice of run ${run}`;
-      return { type: "notice_ended", id, ...this.#failure(what, error) };
+      const isWanted = post.type === "post" || post.kind !== "chat" || (await isDue(post.run));
+      if (isWanted) await this.#host.deliver(post);
+      return type === "notice_ended" ? { type, id, error: null } : { type, id, outcome: "sent" };
+    } catch (thrown) {
+      const error = messageOf(thrown);
+      this.#host.log.warn(`${nameOf(post)} was not delivered: ${error}`);
+      const { outcome, partsSent } =
+        thrown instanceof Undelivered ? thrown : new Undelivered(error, "failed");
+      return { type, id, outcome, error, parts_sent: partsSent };
     }
-  }
-
-  async #post(post: EffectOf<"post">): Promise<Request> {
-    const ending = await this.#host.post(post).then(
-      (outcome) => ({ outcome }),
-      (error: unknown) => this.#failure(`A post of chain ${post.chain}`, error),
-    );
-    return { type: "post_ended", id: post.id, ...ending };
-  }
-
-  #failure(what: string, thrown: unknown): Required<Report<"post_ended">> {
-    const error = messageOf(thrown);
-    this.#host.log.warn(`${what} was not delivered: ${error}`);
-    const { outcome, partsSent } = thrown instanceof Undelivered ? thrown : new Undelivered(error, "failed");
-    return { outcome, error, parts_sent: partsSent };
-  }
-
-  #inOrder(queue: string, send: () => Promise<Request>): void {
-    const sent: Promise<void> = Promise.resolve(this.#posting.get(queue)).then(async () => {
-      if (this.#stopped) return;
-      const report = await send();
-      if (this.#posting.get(queue) === sent) this.#posting.delete(queue);
-      this.#send(report);
-    });
-    this.#posting.set(queue, sent);
   }
 
   #report(request: Request): void {
     if (!this.#stopped) this.#send(request);
   }
+}
+
+function nameOf(post: Post): string {
+  if (post.type === "post") return `A post of chain ${post.chain}`;
+  return post.kind === "chat" ? "A notice to a chat" : `A notice of run ${post.run}`;
 }

@@ -1,7 +1,10 @@
 // What the wrapper needs from a host. `host/` provides it from OpenClaw.
-import type { Effect, PostOutcome, Request } from "../native/generated.ts";
+import type { Effect, Request } from "../native/generated.ts";
 
 export type EffectOf<Type extends Effect["type"]> = Extract<Effect, { type: Type }>;
+
+/** A notice, or a line of a hand-off. */
+export type Post = EffectOf<"notify" | "post">;
 
 /** A request's own fields, without those that say which effect it answers. */
 export type Report<Type extends Request["type"]> = Omit<Extract<Request, { type: Type }>, "type" | "id">;
@@ -21,9 +24,7 @@ export interface Host {
   /** The parts of the live config that Troupe reads. The same object until one of them changes. */
   config(): object;
   /** A second call with the same effect does not repeat it. Any error but `Undelivered` is worth a retry. */
-  deliver(notice: EffectOf<"notify">): Promise<void>;
-  /** As `deliver`. */
-  post(post: EffectOf<"post">): Promise<PostOutcome>;
+  deliver(post: Post): Promise<void>;
   workspaceOf(agent: string): string;
   /** Runs the check if its member has a sandbox, and otherwise gives undefined. Never rejects. */
   checkSandboxed?(check: EffectOf<"check">, signal: AbortSignal): Promise<Report<"check_ended"> | undefined>;

@@ -1,17 +1,19 @@
-// Posts a line of a hand-off as the bot that it is from, with no model call.
+// Posts what the engine's outbox sends, with no model call. A hand-off's line goes as the bot that it is from.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { parseAgentSessionKey } from "openclaw/plugin-sdk/routing";
-import type { Origin, PostOutcome } from "../../native/generated.ts";
-import type { EffectOf } from "../../service/ports.ts";
+import type { Origin } from "../../native/generated.ts";
+import type { EffectOf, Post } from "../../service/ports.ts";
 import { Undelivered } from "../../service/refusals.ts";
 import { loadedChannels, usableAccount } from "../chat/channels.ts";
 import { liveConfig } from "../gateway/config.ts";
-import { isOnChannel, quote, show, whisper } from "./delivery.ts";
+import { deliverNotice, isOnChannel, quote, show, whisper } from "./delivery.ts";
 import { isGroupSession } from "../chat/known-chats.ts";
 
-type Post = EffectOf<"post">;
+export function deliver(api: OpenClawPluginApi, post: Post): Promise<void> {
+  return post.type === "notify" ? deliverNotice(api, post) : deliverLine(api, post);
+}
 
-export async function sendPost(api: OpenClawPluginApi, post: Post): Promise<PostOutcome> {
+async function deliverLine(api: OpenClawPluginApi, post: EffectOf<"post">): Promise<void> {
   const { id, text, to, inform } = post;
   const tell = (whom: Origin, lead: string): Promise<void> =>
     whisper(api, whom, quote(text, { lead, tag: "handoff_post" }), id);
@@ -19,10 +21,7 @@ export async function sendPost(api: OpenClawPluginApi, post: Post): Promise<Post
   // First, so that the agent knows by the time a person can answer.
   if (inform) await tell(inform, "This was posted in this chat about a hand-off of yours.");
   const initiator = parseAgentSessionKey(to.session);
-  if (!isOnChannel(to)) {
-    await show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } });
-    return "sent";
-  }
+  if (!isOnChannel(to)) return show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } });
 
   const session = isGroupSession(to.session) ? `agent:${to.agent}:${initiator?.rest}` : undefined;
   const poster = { ...to, session };
@@ -32,7 +31,6 @@ export async function sendPost(api: OpenClawPluginApi, post: Post): Promise<Post
   // A receiver works in a session of its own, and a person may ask its bot about the work in the group.
   if (inform && session && session !== to.session)
     await tell(poster, "You posted this in this chat, about work that was handed to you.");
-  return "sent";
 }
 
 async function hasAccount(api: OpenClawPluginApi, { channel, account }: Origin): Promise<boolean> {
