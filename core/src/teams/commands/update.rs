@@ -15,7 +15,7 @@ use crate::teams::callers::Caller;
 use crate::teams::context::{Schedules, World, WritesLearnings, WritesRuns, WritesTasks};
 use crate::teams::tasks::{Edit, Party, Status, Task};
 use crate::teams::terms::Job;
-use crate::teams::tools::example;
+use crate::teams::tools::TASK_TOOL;
 use crate::teams::{prompts, scheduling, workflow};
 
 pub(super) const NOT_HANDED_IN: &str =
@@ -197,7 +197,7 @@ fn refuse_fixed_fields(task: &Task, restated: &Restated) -> Result<()> {
         refuse!(
             Invalid,
             "An update is for one task, and cannot change its description or depends_on. Leave them out, or create a new task. {}",
-            example("team_task", "update")
+            TASK_TOOL.example("update")
         );
     }
     Ok(())

@@ -3,11 +3,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::declaration::declare;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::quoted;
 use crate::base::time::Timestamp;
+use crate::feature::tools::Tool;
 use crate::protocol::teams::mail::{ListTopics, ReadActivity, ReadEvents, ReadMail, Window};
 use crate::protocol::teams::{Subject, TeamCommand};
+
+pub(super) const TOOL: Tool = declare::<Args>("team_inbox", &[r#"{"source":"inbox"}"#]);
 
 pub(super) const ABOUT: &str = "Read your messages, events or the activity log.";
 

@@ -5,8 +5,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::MEMBER_TOOL;
+use super::declaration::declare;
+use crate::feature::tools::Tool;
 use crate::protocol::teams::members::{DestroyMember, InterruptMember, ListRoster, SpawnMember};
 use crate::protocol::teams::{Subject, TeamCommand};
+
+pub(super) const TOOL: Tool = Tool {
+    repair: from_planck,
+    ..declare::<Args>(MEMBER_TOOL, &[r#"{"action":"spawn_agent","name":"…","system_prompt":"…"}"#])
+};
 
 pub(super) const ABOUT: &str = "Add members to this run, or remove, interrupt or list them.";
 
@@ -51,8 +58,8 @@ pub(super) fn read(args: Args) -> (Subject, TeamCommand) {
 }
 
 /// Rewrites the arguments that Planck's prompts teach, which the schema has no room for.
-pub(crate) fn from_planck(tool: &str, args: &mut Value) {
-    let Some(fields) = args.as_object_mut().filter(|_| tool == MEMBER_TOOL) else { return };
+fn from_planck(_tool: &str, args: &mut Value) {
+    let Some(fields) = args.as_object_mut() else { return };
     // A spawned member has its orchestrator's skills, and is known by its name alone.
     fields.retain(|key, value| {
         !["skills", "identifier_type", "verbose"].contains(&key.as_str()) && *value != ""

@@ -3,8 +3,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::declaration::declare;
+use crate::feature::tools::Tool;
 use crate::protocol::teams::memory::{self, DeleteMemory, GetMemory, ListMemory, SetMemory};
 use crate::protocol::teams::{Subject, TeamCommand};
+
+pub(super) const TOOL: Tool = declare::<Args>(
+    "team_memory",
+    &[r#"{"action":"set","key":"…","value":"…"}"#, r#"{"action":"get","key":"…"}"#],
+);
 
 pub(super) const ABOUT: &str = "Shared values (kv) and long documents (docs).";
 

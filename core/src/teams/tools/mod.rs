@@ -1,11 +1,11 @@
 //! The tools that models call: what each is offered, and how its arguments are read into a command.
 //!
-//! Each tool's file has its schema and its reading. The doc comments of a schema's fields become
+//! Each tool's file has its schema, its examples and its reading. The doc comments of a schema's fields become
 //! descriptions, and every word of them is paid for in every turn.
 
+mod declaration;
 mod inbox;
 mod intent;
-mod list;
 mod member;
 mod memory;
 mod offer;
@@ -15,13 +15,15 @@ mod task;
 
 use serde_json::Value;
 
-pub(crate) use list::TOOLS;
-pub(super) use list::example;
 pub(crate) use offer::offered_tools;
+pub(super) use task::TOOL as TASK_TOOL;
 
 use crate::base::refusal::Result;
-use crate::feature::tools::typed;
+use crate::feature::tools::{Tool, typed};
 use crate::protocol::{Command, MEMBER_TOOL};
+
+pub(crate) static TOOLS: [Tool; 6] =
+    [run::TOOL, task::TOOL, memory::TOOL, send::TOOL, inbox::TOOL, member::TOOL];
 
 /// The command that a call means. Its arguments have been fitted to the tool's schema.
 pub(crate) fn read_call(tool: &str, args: Value) -> Result<Command> {

@@ -3,9 +3,22 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::declaration::declare;
+use crate::feature::tools::Tool;
 use crate::protocol::teams::runs::{CancelRun, CompleteRun, QueryRun, StartRun, TellRun};
 use crate::protocol::teams::tasks::NewTask;
 use crate::protocol::teams::{Subject, TeamCommand};
+
+pub(super) const TOOL: Tool = declare::<Args>(
+    "team_run",
+    &[
+        r#"{"action":"status"}"#,
+        r#"{"action":"start","goal":"…","tasks":[{"description":"…"}]}"#,
+        r#"{"action":"complete","result":"…"}"#,
+        r#"{"action":"tell","message":"…"}"#,
+        r#"{"action":"cancel","reason":"…"}"#,
+    ],
+);
 
 pub(super) const FOR_REQUESTERS: &str = "Have a team of agents work on a goal. After start, tell the user and end \
      your turn: the result is posted to this conversation. Do not poll. Pass on a later change of mind with tell.";

@@ -3,8 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::declaration::declare;
+use crate::feature::tools::Tool;
 use crate::protocol::teams::mail::SendMail;
 use crate::protocol::teams::{Subject, TeamCommand};
+
+pub(super) const TOOL: Tool = declare::<Args>("team_send", &[r#"{"to":"…","message":"…"}"#]);
 
 pub(super) const ABOUT: &str = "Message a teammate, or publish on a topic.";
 

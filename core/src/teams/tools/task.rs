@@ -3,15 +3,25 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::example;
+use super::declaration::declare;
 use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
+use crate::feature::tools::Tool;
 use crate::protocol::teams::tasks::{
     CreateTask, CreateTasks, NewDeliverable, NewTask, QueryTasks, Restated, StatedLesson, TaskFilter,
     UpdateTask,
 };
 use crate::protocol::teams::{Subject, TeamCommand};
 use crate::teams::tasks::Status;
+
+pub(in crate::teams) const TOOL: Tool = declare::<Args>(
+    "team_task",
+    &[
+        r#"{"action":"update","status":"COMPLETED","result":"…"}"#,
+        r#"{"action":"create","tasks":[{"name":"a","description":"…"},{"description":"…","depends_on":["a"]}]}"#,
+        r#"{"action":"query"}"#,
+    ],
+);
 
 pub(super) const FOR_LEADS: &str = "Plan tasks (create), decide on one (update) or look them up (query).";
 pub(super) const FOR_MEMBERS: &str =
@@ -91,7 +101,7 @@ fn creation(args: Args, has_id: bool) -> Result<TeamCommand> {
         None if !is_batch => refuse!(
             Invalid,
             "Give \"description\" for one task, or \"tasks\" for several. {}",
-            example("team_task", "create")
+            TOOL.example("create")
         ),
         _ => refuse!(
             Invalid,
