@@ -14,6 +14,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import "./support/staged.ts";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "troupe-")));
 after(() => rmSync(root, { recursive: true, force: true }));

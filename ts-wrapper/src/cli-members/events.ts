@@ -34,9 +34,14 @@ function fitted(value: unknown, shape: Shape): unknown {
   return fields;
 }
 
-/** The supervisor passes on whole lines only. */
+/** The supervisor ends every line, and bounds its length. `readline` would also split at U+2028 in a JSON text. */
 async function* linesOf(output: Readable): AsyncGenerator<string> {
-  for await (const lines of output.setEncoding("utf8")) yield* (lines as string).split("\n").slice(0, -1);
+  let open = "";
+  for await (const chunk of output.setEncoding("utf8")) {
+    const lines = `${open}${chunk as string}`.split("\n");
+    open = lines.pop() ?? "";
+    yield* lines;
+  }
 }
 
 function parse(line: string): unknown {
