@@ -1,4 +1,4 @@
-//! The engine's way in. It holds no rule, and lends each part what that part needs.
+//! The engine's way in. It lends `Access`, which only reads, and `Stages`, which moves hand-offs on.
 
 use crate::protocol::handoff::{HandedOff, Sending};
 use serde_json::Value;

@@ -1,11 +1,13 @@
 //! Teams: runs, their tasks, and the turns that members are woken for.
 //!
-//! The folders come in three kinds, and each imports only from those listed before it:
+//! `config` and `terms` are used by all. The other folders come in three kinds, and `core/tests/layers.rs`
+//! has their exact order:
 //!
 //! - **Owners** keep one kind of record, and alone can write it: `tasks`, `members`, `runs`, `turns`, `memory`.
 //! - **Rules** say what follows from what: `callers`, `staffing`, `remembering`, `workflow`, `prompts`,
 //!   `notifying`, `lifecycle`, `scheduling`, `recovery`. [`context`] says what each is given.
-//! - **Ways in**: [`step`] joins the rules for one request, and `commands` has a handler for all that can be asked.
+//! - **Ways in**: [`step`] joins the rules for one request, and `commands` has a handler for all that can be
+//!   asked. `tools` and `slash` read calls into commands, and `views` and `importing` serve the CLI.
 
 mod callers;
 mod commands;

@@ -10,8 +10,8 @@ use crate::store::outbox::{Draft, Outbox};
 use crate::store::storage::{Archive, Change};
 use crate::teams::config::Settings;
 use crate::teams::context::{
-    Context, Event, Journal, State, World, WritesLearnings, WritesMail, WritesMembers, WritesRuns,
-    WritesShelves, WritesTasks, WritesTeams, WritesTurns,
+    Context, DirectsHost, Event, Journal, State, World, WritesLearnings, WritesMail, WritesMembers,
+    WritesRuns, WritesShelves, WritesTasks, WritesTeams, WritesTurns,
 };
 use crate::teams::members::{Members, TeamRecords};
 use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
@@ -25,6 +25,7 @@ pub(crate) struct Step<'a> {
     world: World<'a>,
     outbox: &'a mut Outbox,
     progress: Progress,
+    effects: Vec<Effect>,
 }
 
 impl<'a> Step<'a> {
@@ -36,7 +37,7 @@ impl<'a> Step<'a> {
         archive: &'a dyn Archive,
     ) -> Self {
         let world = World { config, state, archive, journal: Journal::new(ledger) };
-        Self { world, outbox, progress: Progress::default() }
+        Self { world, outbox, progress: Progress::default(), effects: Vec::new() }
     }
 
     /// Lets the scheduler act on what changed, and hands over the output.
@@ -44,7 +45,7 @@ impl<'a> Step<'a> {
         scheduling::settle(&mut self);
         lifecycle::archive_drained_runs(&mut self);
         notifying::post_progress(&mut self);
-        self.world.journal.into_output()
+        (self.world.journal.into_changes(), self.effects)
     }
 
     fn announce_all(&mut self, events: impl IntoIterator<Item = TaskEvent>) {
@@ -69,7 +70,7 @@ impl<'a> Context<'a> for Step<'a> {
     fn announce(&mut self, event: Event) {
         let event = &event;
         staffing::reroute_reopened_task(self, event);
-        workflow::cancel_unwanted_check(self, event);
+        workflow::keep_checks_in_step(self, event);
         notifying::notify(self, event);
         scheduling::keep_duties_in_step(self, event);
         lifecycle::keep_run_in_step(self, event);
@@ -79,6 +80,12 @@ impl<'a> Context<'a> for Step<'a> {
         remembering::keep_mail_in_step(self, event);
         staffing::forget_drained_members(self, event);
         lifecycle::note_last_run(self, event);
+    }
+}
+
+impl<'a> DirectsHost<'a> for Step<'a> {
+    fn add_effect(&mut self, effect: Effect) {
+        self.effects.push(effect);
     }
 }
 
@@ -115,12 +122,11 @@ impl<'a> WritesTasks<'a> for Step<'a> {
 
 impl<'a> Notifies<'a> for Step<'a> {
     fn post(&mut self, draft: Draft) {
-        let (ledger, effects) = self.world.journal.ledger_and_effects();
-        self.outbox.put(draft, ledger, effects);
+        self.world.journal.post(self.outbox, draft, &mut self.effects);
     }
 
     fn withdraw_question(&mut self, run: RunId, task: TaskId) {
-        let (ledger, effects) = self.world.journal.ledger_and_effects();
+        let (ledger, effects) = (self.world.ledger(), &mut self.effects);
         self.outbox.withdraw_question(&run.to_string(), &task.to_string(), ledger, effects);
     }
 

@@ -1,37 +1,53 @@
-//! What one request puts out besides the rows that it changes, and the ids and the time that it goes by.
+//! What one request stores besides the rows that it changes, and the ids and the time that it goes by.
 
 use serde_json::Value;
 
-use crate::base::ids::RunId;
+use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::text::one_line;
 use crate::protocol::Effect;
 use crate::store::ledger::Ledger;
+use crate::store::outbox::{Draft, Outbox};
 use crate::store::storage::{Activity, Change};
 use crate::teams::terms::Author;
 
 pub(crate) struct Journal<'a> {
-    pub ledger: &'a mut Ledger,
+    ledger: &'a mut Ledger,
     /// Who the activity log credits.
     pub author: Author,
     /// The run of the member who acts.
     pub acting_in: Option<RunId>,
     /// Changes to the archive and the log. Those to live tables are tracked by the tables.
     changes: Vec<Change>,
-    effects: Vec<Effect>,
 }
 
 impl<'a> Journal<'a> {
     pub fn new(ledger: &'a mut Ledger) -> Self {
-        Self { ledger, author: Author::Engine, acting_in: None, changes: Vec::new(), effects: Vec::new() }
+        Self { ledger, author: Author::Engine, acting_in: None, changes: Vec::new() }
     }
 
     pub fn store(&mut self, changes: impl IntoIterator<Item = Change>) {
         self.changes.extend(changes);
     }
 
-    pub fn add_effect(&mut self, effect: Effect) {
-        self.effects.push(effect);
+    pub fn ledger(&self) -> &Ledger {
+        self.ledger
+    }
+
+    pub fn next_run_id(&mut self) -> RunId {
+        RunId(self.ledger.runs.next())
+    }
+
+    pub fn next_task_id(&mut self) -> TaskId {
+        TaskId(self.ledger.tasks.next())
+    }
+
+    pub fn next_attempt_id(&mut self) -> AttemptId {
+        AttemptId(self.ledger.attempts.next())
+    }
+
+    pub fn note_runs_pruned(&mut self, up_to: u64) {
+        self.ledger.pruned_runs = up_to;
     }
 
     pub fn next_serial(&mut self) -> u64 {
@@ -52,11 +68,12 @@ impl<'a> Journal<'a> {
         }));
     }
 
-    pub fn ledger_and_effects(&mut self) -> (&mut Ledger, &mut Vec<Effect>) {
-        (self.ledger, &mut self.effects)
+    /// Numbers a post, for whoever holds the outbox.
+    pub fn post(&mut self, outbox: &mut Outbox, draft: Draft, effects: &mut Vec<Effect>) {
+        outbox.put(draft, self.ledger, effects);
     }
 
-    pub fn into_output(self) -> (Vec<Change>, Vec<Effect>) {
-        (self.changes, self.effects)
+    pub fn into_changes(self) -> Vec<Change> {
+        self.changes
     }
 }

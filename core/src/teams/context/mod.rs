@@ -17,8 +17,8 @@ mod world;
 pub(crate) use events::Event;
 pub(crate) use journal::Journal;
 pub(crate) use parts::{
-    Context, Schedules, WritesLearnings, WritesMail, WritesMembers, WritesRuns, WritesShelves, WritesTasks,
-    WritesTeams, WritesTurns,
+    Context, DirectsHost, Schedules, WritesLearnings, WritesMail, WritesMembers, WritesRuns, WritesShelves,
+    WritesTasks, WritesTeams, WritesTurns,
 };
 pub(crate) use state::State;
 pub(crate) use world::World;

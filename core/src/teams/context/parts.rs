@@ -8,6 +8,7 @@ use super::events::Event;
 use super::journal::Journal;
 use super::world::World;
 use crate::base::ids::{RunId, TaskId};
+use crate::protocol::Effect;
 use crate::teams::members::{Members, TeamRecords};
 use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
 use crate::teams::runs::Runs;
@@ -38,6 +39,11 @@ pub(crate) trait Context<'a>: Deref<Target = World<'a>> {
     }
 }
 
+/// Has the host start or stop a turn or a check.
+pub(crate) trait DirectsHost<'a>: Context<'a> {
+    fn add_effect(&mut self, effect: Effect);
+}
+
 /// [`Tasks`] is never handed out, so none of its events can go unheard.
 pub(crate) trait WritesTasks<'a>: Context<'a> {
     fn add_task(&mut self, task: Task) -> TaskId;
@@ -59,7 +65,7 @@ pub(crate) trait WritesTeams<'a>: Context<'a> {
     fn teams_mut(&mut self) -> &mut TeamRecords;
 }
 
-pub(crate) trait WritesTurns<'a>: Context<'a> {
+pub(crate) trait WritesTurns<'a>: DirectsHost<'a> {
     fn duties_mut(&mut self) -> &mut Duties;
     fn sessions_mut(&mut self) -> &mut Sessions;
 }

@@ -33,7 +33,7 @@ impl Deref for World<'_> {
 
 impl<'a> World<'a> {
     pub fn ledger(&self) -> &Ledger {
-        self.journal.ledger
+        self.journal.ledger()
     }
 
     pub fn now(&self) -> Timestamp {

@@ -44,7 +44,7 @@ fn note_pruned<'a>(cx: &mut impl Context<'a>, number: u64) -> Result<()> {
         while gone < cx.ledger().runs.last() && cx.load_run(RunId(gone + 1))?.is_none() {
             gone += 1;
         }
-        cx.journal_mut().ledger.pruned_runs = gone;
+        cx.journal_mut().note_runs_pruned(gone);
     }
     Ok(())
 }

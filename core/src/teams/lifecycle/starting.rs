@@ -1,6 +1,6 @@
 //! Starts a run: from a plan, a template, a bare goal, or what an earlier run left undone.
 
-use crate::base::ids::{RunId, TaskId};
+use crate::base::ids::RunId;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::Text;
 use crate::chat::rights::Asker;
@@ -70,8 +70,7 @@ pub(crate) fn resume_run<'a>(
         cx.members_mut().add(Spawned { run, ..spawned.clone() });
     }
     staffing::retire_ungranted(cx, team, run);
-    let ids = &mut cx.journal_mut().ledger.tasks;
-    let new_ids = tasks.iter().map(|task| (task.id, TaskId(ids.next()))).collect();
+    let new_ids = tasks.iter().map(|task| (task.id, cx.journal_mut().next_task_id())).collect();
     for task in tasks {
         cx.add_task(task.carried_over(run, &new_ids));
     }
@@ -87,7 +86,7 @@ fn draft_run<'a>(cx: &mut impl Context<'a>, team: &Team, asker: Asker<'_>, goal:
     if let Some(obstacle) = &team.not_ready {
         refuse!(Config, "{obstacle}");
     }
-    let id = RunId(cx.journal_mut().ledger.runs.next());
+    let id = cx.journal_mut().next_run_id();
     Ok(Run::new(id, team.name.clone(), goal, asker, cx.now()))
 }
 

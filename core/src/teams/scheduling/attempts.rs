@@ -18,7 +18,7 @@ pub(crate) fn replace_attempt<'a>(cx: &mut impl WritesTurns<'a>, attempt: Attemp
             attempt: attempt.to_string(),
             session: session.host_key(cx.ledger()),
         };
-        cx.journal_mut().add_effect(abort);
+        cx.add_effect(abort);
         record_turn(cx, attempt, TurnEnd::Aborted, 0);
     }
     cx.sessions_mut().replace(attempt);

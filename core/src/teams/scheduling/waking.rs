@@ -15,7 +15,7 @@ pub(super) fn wake<'a>(cx: &mut impl Schedules<'a>, team: &Team, member: &Member
     let duty = cx.duties[job].clone();
     let (run, reason) = (duty.run, reason_for(cx, &duty));
     let attempt = duty.attempt.unwrap_or_else(|| {
-        let id = AttemptId(cx.journal_mut().ledger.attempts.next());
+        let id = cx.journal_mut().next_attempt_id();
         cx.sessions_mut().open(id, &duty, member);
         id
     });
@@ -41,7 +41,7 @@ pub(super) fn wake<'a>(cx: &mut impl Schedules<'a>, team: &Team, member: &Member
         system,
         launch: member.launch(),
     };
-    cx.journal_mut().add_effect(wake);
+    cx.add_effect(wake);
 }
 
 fn reason_for(world: &World<'_>, Duty { job, run, cue, .. }: &Duty) -> WakeReason {

@@ -1,4 +1,5 @@
-//! Reads what follows `/team`. It refuses words that ask for nothing, and leaves rights to the dispatch.
+//! Reads what follows `/team`. It refuses words that ask for nothing, and picks the run or task that the
+//! sender can mean. The dispatch then checks their rights to it.
 
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;

@@ -10,9 +10,6 @@ use crate::teams::config::{Fallback, Member, Stage, Team};
 use crate::teams::context::{Event, World, WritesTasks};
 use crate::teams::tasks::{Edit, Placement, Route, Status, Task};
 
-/// How the `routing_reason` of a stage begins, if the template chose its member.
-const BY_ROLE: &str = "workflow_role:";
-
 pub(crate) fn route_to(member: &Name, reason: &str, explanation: String) -> Route {
     (member.clone(), Placement { reason: reason.into(), explanation: explanation.into() })
 }
@@ -63,7 +60,7 @@ pub(crate) fn route_anywhere(world: &World<'_>, team: &Team, run: RunId, skills:
 pub(crate) fn route_stage(world: &World<'_>, team: &Team, run: RunId, stage: &Stage) -> Route {
     let Some((role, member)) = &stage.role else { return route_anywhere(world, team, run, &stage.skills) };
     let explanation = format!("Stage {} is for the role {role}, which is {member}'s.", stage.name);
-    route_to(member, &format!("{BY_ROLE}{role}"), explanation)
+    route_to(member, &format!("{}{role}", Placement::BY_ROLE), explanation)
 }
 
 /// Where a task goes if its assignee has left, or if it `follows_template` and that now names another.
@@ -76,8 +73,7 @@ pub(crate) fn new_route(
     let has_left = world.members.member(team, task.run, &task.assignee).is_none();
     let stage = task.stage.as_ref().and_then(|name| team.workflow.stage(name));
     let is_anothers = |stage: &Stage| {
-        task.placement.reason.starts_with(BY_ROLE)
-            && stage.role.as_ref().is_some_and(|(_, member)| *member != task.assignee)
+        task.placement.is_by_role() && stage.role.as_ref().is_some_and(|(_, member)| *member != task.assignee)
     };
     match stage {
         Some(stage) if has_left || (follows_template && is_anothers(stage)) => {

@@ -75,9 +75,7 @@ impl Row for Task {
         index.run.set(run, id, present);
         index.status.set((run, self.status), id, present);
         index.assignee.set((run, self.assignee.clone(), self.status), id, present);
-        if matches!(self.status, Status::Blocked | Status::Pending)
-            && self.placement.reason.starts_with("fallback_")
-        {
+        if matches!(self.status, Status::Blocked | Status::Pending) && self.placement.is_fallback() {
             self.skills.iter().for_each(|skill| index.unmatched.set((run, skill.clone()), id, present));
         }
         if !self.status.has_ended() {

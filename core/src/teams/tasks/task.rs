@@ -85,6 +85,20 @@ pub(crate) struct Placement {
     pub explanation: Text,
 }
 
+impl Placement {
+    /// How the `routing_reason` of a stage begins, if the template chose its member.
+    pub const BY_ROLE: &str = "workflow_role:";
+
+    pub fn is_by_role(&self) -> bool {
+        self.reason.starts_with(Self::BY_ROLE)
+    }
+
+    /// Whether nobody was named for it, and nobody had its skills.
+    pub fn is_fallback(&self) -> bool {
+        self.reason.starts_with("fallback_")
+    }
+}
+
 /// An assignee, and why.
 pub(crate) type Route = (Name, Placement);
 

@@ -179,7 +179,7 @@ impl Tasks {
         events
     }
 
-    /// The only place where a status changes.
+    /// Every move of a task that is on the board comes through here.
     fn move_to(&mut self, mut task: Task, to: Status, why: String, now: Timestamp) -> Vec<TaskEvent> {
         let (id, from) = (task.id, task.status);
         assert!(from.parties_for(to).is_some(), "{from} to {to} is not in the table of moves");

@@ -23,8 +23,8 @@ pub(crate) use escalation::{
     decide_by_default, escalate_failure, escalate_question, put_before_orchestrator,
 };
 pub(crate) use gates::{
-    Workspace, apply_verdict, approve_task, ask_person_to_approve, begin_review, cancel_unwanted_check,
-    canceled_at_gate, check_gate, check_output, deliverable_exists, end_check, review_still_applies,
+    Workspace, apply_verdict, approve_task, ask_person_to_approve, begin_review, canceled_at_gate,
+    check_gate, check_output, deliverable_exists, end_check, keep_checks_in_step, review_still_applies,
     start_waiting_checks, submit,
 };
 pub(crate) use late_words::{add_late_words, give_up_on_late_words};

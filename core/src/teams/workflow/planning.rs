@@ -20,7 +20,7 @@ use crate::teams::terms::Job;
 
 /// A task that is not yet part of its run.
 pub(crate) fn draft_task<'a>(cx: &mut impl Context<'a>, run: RunId, description: Text, route: Route) -> Task {
-    let id = TaskId(cx.journal_mut().ledger.tasks.next());
+    let id = cx.journal_mut().next_task_id();
     Task::draft((id, run), description, route, cx.journal.author.clone(), cx.now())
 }
 

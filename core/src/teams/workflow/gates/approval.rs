@@ -11,14 +11,12 @@ pub(crate) fn approver_of(gate: &Gate, task: &Task) -> Option<Approver> {
     gate.keeper().filter(|keeper| task.submitted_by.clone().map(Approver::Member).as_ref() != Some(keeper))
 }
 
-pub(crate) fn seek_approval<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
-    let task = cx.task(id);
-    match cx.team_of(task.run).workflow.completion().and_then(|gate| approver_of(gate, task)) {
-        None => cx.move_task(id, Transition::Complete { why: "it passed its gates" }),
+pub(super) fn ask_approver<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, approver: Approver) {
+    match approver {
         // The approver is asked once there is something to read.
-        Some(_) if task.awaits_words.is_some() => {}
-        Some(Approver::Human) => ask_person_to_approve(cx, id, None),
-        Some(Approver::Member(approver)) => cx.edit_task(id, Edit::Wait(Waiting::Approver(approver))),
+        _ if cx.task(id).awaits_words.is_some() => {}
+        Approver::Human => ask_person_to_approve(cx, id, None),
+        Approver::Member(approver) => cx.edit_task(id, Edit::Wait(Waiting::Approver(approver))),
     }
 }
 

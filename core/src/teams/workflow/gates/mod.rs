@@ -6,12 +6,10 @@ mod review;
 mod verify;
 mod workspace;
 
-pub(crate) use approval::{
-    approve_task, approver_of, ask_person_to_approve, canceled_at_gate, seek_approval,
-};
+pub(crate) use approval::{approve_task, approver_of, ask_person_to_approve, canceled_at_gate};
 pub(crate) use output::{check_gate, check_output, deliverable_exists};
 pub(crate) use review::{
-    apply_verdict, begin_review, end_check, review_still_applies, start_waiting_checks, submit,
+    apply_verdict, begin_review, end_check, review_still_applies, seek_approval, start_waiting_checks, submit,
 };
-pub(crate) use verify::cancel_unwanted_check;
+pub(crate) use verify::keep_checks_in_step;
 pub(crate) use workspace::Workspace;

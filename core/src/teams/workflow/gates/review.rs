@@ -1,16 +1,38 @@
 //! Takes work that is handed in through the gates, in their order.
 
-use super::approval::{approver_of, seek_approval};
-use super::verify::{OUTPUT_TAIL_CHARS, start_check, task_checked_by};
+use super::approval::{approver_of, ask_approver};
+use super::verify::{OUTPUT_TAIL_CHARS, start_check, task_checked_by, verify_of};
 use super::workspace::{Workspace, is_workspace_busy};
 use crate::base::ids::TaskId;
 use crate::base::text::{one_line, tail};
 use crate::protocol::{CheckOutcome, WakeReason};
-use crate::teams::config::{Approver, Team};
+use crate::teams::config::{Approver, Team, Verify};
 use crate::teams::context::{Event, WritesRuns, WritesTasks};
 use crate::teams::tasks::{Edit, Task, Transition, Waiting};
 use crate::teams::terms::Job;
 use crate::teams::workflow::rework::send_back;
+
+/// A gate that has to wait, with what the team's config says of it.
+enum Hurdle<'t> {
+    Verify(&'t Verify),
+    Approval(Approver),
+}
+
+/// The hurdles that this task has to take, in their order.
+fn hurdles<'t>(team: &'t Team, task: &Task) -> impl Iterator<Item = Hurdle<'t>> + use<'t> {
+    let approver = team.workflow.completion().and_then(|gate| approver_of(gate, task));
+    [verify_of(team).map(Hurdle::Verify), approver.map(Hurdle::Approval)].into_iter().flatten()
+}
+
+/// Has a task face its first hurdle that is not `passed`, or completes it.
+fn go_on<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, passed: fn(&Hurdle<'_>) -> bool) {
+    let team = cx.team_of(cx.task(id).run);
+    match hurdles(team, cx.task(id)).find(|hurdle| !passed(hurdle)) {
+        Some(Hurdle::Verify(verify)) => start_check(cx, team, verify, id),
+        Some(Hurdle::Approval(approver)) => ask_approver(cx, id, approver),
+        None => cx.move_task(id, Transition::Complete { why: "it passed its gates" }),
+    }
+}
 
 /// The assignee hands in a WORKING task. `folder` is where it worked, if the host does not know that.
 pub(crate) fn submit<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, folder: Option<&str>) {
@@ -19,8 +41,7 @@ pub(crate) fn submit<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, folder: Opti
     let session = session.map(|session| session.host_key(cx.ledger()));
     cx.edit_task(id, Edit::HandIn { session, folder, was_nudged: duty.cue == WakeReason::Nudge });
     let task = cx.task(id);
-    let gate = cx.team_of(task.run).workflow.completion();
-    if gate.is_none_or(|gate| gate.verify.is_none() && approver_of(gate, task).is_none()) {
+    if hurdles(cx.team_of(task.run), task).next().is_none() {
         return cx.move_task(id, Transition::Complete { why: "handed in" });
     }
     cx.move_task(id, Transition::Review);
@@ -30,11 +51,12 @@ pub(crate) fn submit<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, folder: Opti
 /// Takes an IN_REVIEW task through its gates from the start.
 pub(crate) fn begin_review<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
     cx.edit_task(id, Edit::StopWaiting);
-    let team = cx.team_of(cx.task(id).run);
-    match team.workflow.completion().and_then(|gate| gate.verify.as_ref()) {
-        Some(verify) => start_check(cx, team, verify, id),
-        None => seek_approval(cx, id),
-    }
+    go_on(cx, id, |_| false);
+}
+
+/// Goes on with a task that has passed all but its approver.
+pub(crate) fn seek_approval<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
+    go_on(cx, id, |hurdle| !matches!(hurdle, Hurdle::Approval(_)));
 }
 
 pub(crate) fn start_waiting_checks<'a>(cx: &mut impl WritesTasks<'a>, workspace: Workspace<'_>) {
@@ -67,7 +89,7 @@ pub(crate) fn apply_verdict<'a>(
     match outcome {
         CheckOutcome::Passed => {
             cx.log_task(id, "task_updated", "The verify command passed");
-            seek_approval(cx, id);
+            go_on(cx, id, |hurdle| matches!(hurdle, Hurdle::Verify(_)));
         }
         CheckOutcome::Failed => {
             let output = tail(output.trim_end(), OUTPUT_TAIL_CHARS);
@@ -81,11 +103,10 @@ pub(crate) fn apply_verdict<'a>(
 
 /// Whether what an IN_REVIEW task waits for is still among its team's gates.
 pub(crate) fn review_still_applies(team: &Team, task: &Task) -> bool {
-    let gate = team.workflow.completion();
-    let approver = gate.and_then(|gate| approver_of(gate, task));
-    match &task.waiting {
-        Some(Waiting::Approver(name)) => approver == Some(Approver::Member(name.clone())),
-        Some(Waiting::Person) => approver.is_some(),
-        _ => gate.is_some_and(|gate| gate.verify.is_some()),
-    }
+    hurdles(team, task).any(|hurdle| match (&task.waiting, hurdle) {
+        (Some(Waiting::Approver(name)), Hurdle::Approval(Approver::Member(approver))) => *name == approver,
+        (Some(Waiting::Approver(_)), _) => false,
+        (Some(Waiting::Person), hurdle) => matches!(hurdle, Hurdle::Approval(_)),
+        (_, hurdle) => matches!(hurdle, Hurdle::Verify(_)),
+    })
 }

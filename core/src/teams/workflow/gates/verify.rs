@@ -6,12 +6,16 @@ use super::workspace::is_workspace_busy;
 use crate::base::ids::TaskId;
 use crate::protocol::Effect;
 use crate::teams::config::{Team, Verify};
-use crate::teams::context::{Context, Event, World, WritesTasks};
+use crate::teams::context::{DirectsHost, Event, World, WritesTasks};
 use crate::teams::tasks::{Edit, Task, TaskEvent, Waiting};
 
 /// The host kills a check at its timeout and reports the output. This covers a host that does not.
 const CHECK_GRACE_MS: u64 = 5000;
 pub(super) const OUTPUT_TAIL_CHARS: usize = 3000;
+
+pub(super) fn verify_of(team: &Team) -> Option<&Verify> {
+    team.workflow.completion()?.verify.as_ref()
+}
 
 pub(super) fn start_check<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, verify: &Verify, id: TaskId) {
     if is_workspace_busy(cx, team, id) {
@@ -20,13 +24,31 @@ pub(super) fn start_check<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, verify
     let serial = cx.journal_mut().next_serial();
     let deadline = cx.uptime().plus(verify.timeout_ms + CHECK_GRACE_MS);
     cx.edit_task(id, Edit::Wait(Waiting::Check { serial, deadline }));
-    let (task, check) = (cx.task(id), check_id(cx, id, serial));
+}
+
+/// A check runs for as long as its task waits for it.
+pub(crate) fn keep_checks_in_step<'a>(cx: &mut impl DirectsHost<'a>, event: &Event) {
+    match *event {
+        Event::Task(TaskEvent::WaitBegan { id, waiting: Waiting::Check { serial, .. } }) => {
+            cx.add_effect(check_of(cx, id, serial));
+        }
+        Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Check { serial, .. } }) => {
+            cx.add_effect(Effect::CancelCheck { id: check_id(cx, id, serial) });
+        }
+        _ => {}
+    }
+}
+
+fn check_of(world: &World<'_>, id: TaskId, serial: u64) -> Effect {
+    let (task, check) = (world.task(id), check_id(world, id, serial));
+    let team = world.team_of(task.run);
+    let verify = verify_of(team).expect("a task waits only for its team's check");
     let member =
-        cx.members.member(team, task.run, &task.assignee).expect("an open task's assignee is a member");
+        world.members.member(team, task.run, &task.assignee).expect("an open task's assignee is a member");
     // 0.1.0 did not note the session. Any other of the agent's is sandboxed as that one was.
     let like_it = || format!("agent:{}:subagent:{check}", member.agent);
     let session = task.submitted_from.as_deref().map_or_else(like_it, str::to_owned);
-    let effect = Effect::Check {
+    Effect::Check {
         id: check,
         task: id.to_string(),
         command: verify.command.clone(),
@@ -35,14 +57,6 @@ pub(super) fn start_check<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, verify
         session: Some(session).filter(|_| member.cli().is_none() && task.submitted_in.is_none()),
         on_host: verify.on_host,
         timeout_ms: verify.timeout_ms,
-    };
-    cx.journal_mut().add_effect(effect);
-}
-
-pub(crate) fn cancel_unwanted_check<'a>(cx: &mut impl Context<'a>, event: &Event) {
-    if let Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Check { serial, .. } }) = *event {
-        let id = check_id(cx, id, serial);
-        cx.journal_mut().add_effect(Effect::CancelCheck { id });
     }
 }
 
