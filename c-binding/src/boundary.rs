@@ -102,6 +102,11 @@ pub(crate) unsafe fn answer(
     status
 }
 
+/// Runs the body of an export that has no `out`. Cleaning up after an error leaves its code as it is.
+pub(crate) fn quietly(work: impl FnOnce() -> Result<(), Failure>) {
+    catch_unwind(AssertUnwindSafe(work)).ok();
+}
+
 pub(crate) unsafe fn optional_text<'a>(text: *const c_char, name: &str) -> Result<Option<&'a str>, Failure> {
     // SAFETY: the caller gives NULL or a string that ends with a NUL and outlasts the call.
     let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str());

@@ -11,7 +11,7 @@ use troupe_core::{CheckOutcome, Effect, Origin, PostOutcome, Request, TurnOutcom
 use troupe_runtime::Service;
 
 use crate::boundary::{
-    Failure, TroupeStatus, answer, borrow, create, destroy, invalid, load_config, optional_text,
+    Failure, TroupeStatus, answer, borrow, create, destroy, invalid, load_config, optional_text, quietly,
     required_text, unusable,
 };
 use crate::effects::EffectQueue;
@@ -152,6 +152,9 @@ pub unsafe extern "C" fn troupe_complete(
                 calls::check_ended(&id, check, text)
             }
             Effect::Notify { id, .. } => calls::notice_ended(&id, error),
+            Effect::Post { id, .. } if error.is_some_and(|error| !error.is_empty()) => {
+                calls::post_failed(&id, post, text, 0)
+            }
             Effect::Post { id, .. } => calls::post_ended(&id, post),
             _ => return Ok(None),
         })?;
@@ -164,13 +167,12 @@ pub unsafe extern "C" fn troupe_complete(
 /// give TROUPE_STATUS_CLOSED, and the next troupe_open takes up the work. NULL, or a second close, is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_close(handle: *const Troupe) {
-    let work = || {
+    quietly(|| {
         let troupe = unsafe { borrow(handle) }?;
         troupe.effects.close();
         troupe.service.close();
-        Ok(None)
-    };
-    unsafe { answer(std::ptr::null_mut(), work) };
+        Ok(())
+    });
 }
 
 /// Closes an engine if need be, and frees its handle. NULL is allowed.

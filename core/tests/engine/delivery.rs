@@ -216,3 +216,60 @@ fn progress_that_fails_holds_up_no_question() {
         has(&world.posted(NoticeKind::Question).concat(), "Which colour?");
     }
 }
+
+#[test]
+fn no_later_page_of_a_question_is_posted_once_it_is_answered() {
+    let gate = json!({ "COMPLETED": { "approver": "human" } });
+    let gated = peers(json!({ "workflow": { "gates": gate }, "notify": "result" }));
+    let mut world = World::running(gated, json!([task("web")]));
+    world.confirms = false;
+    world.finish("web", &"A line of the work.\n".repeat(1500));
+    report(&mut world, json!({}));
+    report(&mut world, json!({ "error": "HTTP 502" }));
+    assert_eq!(world.posted(NoticeKind::Question).len(), 2);
+    world.command("reject Again").unwrap();
+    world.advance(60 * SECOND);
+    assert_eq!(world.posted(NoticeKind::Question).len(), 2);
+}
+
+#[test]
+fn a_pause_that_is_over_before_its_turn_is_never_posted() {
+    let mut world = World::new(peers(json!({ "notify": "all" })));
+    world.confirms = false;
+    world.start(json!([task("web")]));
+    let turn = world.turn("web");
+    world.end_turn(&turn, troupe_core::TurnOutcome::Ok, "", 20_000_000);
+    has(&world.command("status").unwrap(), "is paused");
+    world.command("resume r0001").unwrap();
+    (0..3).for_each(|_| report(&mut world, json!({})));
+    assert_eq!(world.posted(NoticeKind::Question), [""; 0]);
+}
+
+#[test]
+fn a_post_that_the_host_never_reports_on_holds_the_next_back_for_ten_minutes() {
+    let mut world = World::running(peers(json!({ "notify": "result" })), json!([task("web")]));
+    world.confirms = false;
+    asking(&mut world, "web", "Which colour?");
+    let Some(Effect::Notify { id: question, .. }) = world.effects.last().cloned() else { panic!() };
+    world.command("stop r0001").unwrap();
+    world.advance(599 * SECOND);
+    assert_eq!(results_sent(&world), 0);
+    world.advance(SECOND);
+    world.send(calls::notice_ended(&question, None)).unwrap();
+    // With nothing behind it, the result waits for its report as long as that takes.
+    assert_eq!((results_sent(&world), world.engine.next_deadline()), (1, None));
+}
+
+#[test]
+fn one_that_was_given_up_for_want_of_a_report_is_listed_until_the_report_comes() {
+    let mut world = World::running(peers(json!({ "notify": "result" })), json!([task("web"), task("api")]));
+    world.confirms = false;
+    asking(&mut world, "web", "First?");
+    let Some(Effect::Notify { id: first, .. }) = world.effects.last().cloned() else { panic!() };
+    asking(&mut world, "api", "Second?");
+    world.advance(600 * SECOND);
+    has(&world.posted(NoticeKind::Question).concat(), "Second?");
+    has(&world.command("posts").unwrap(), "was given up: The host did not say");
+    world.send(calls::notice_ended(&first, None)).unwrap();
+    assert_eq!(world.command("posts").unwrap(), "No post has failed.");
+}

@@ -18,6 +18,7 @@ const REQUIRED: &str = "run_completed, run_failed, run_canceled, run_timeout, ru
     run waits on a question, hold released: Go, hold released: Skip, hold reached its cap, \
     message switched, repeated report, refusal, overdue timer, failed commit, crash, effect lost, \
     notice failed, line failed, notice given up, line given up, notice waited its turn, stale notice dropped, \
+    post given up for want of a report, \
     post put back behind others, post sent after a restart, \
     effect doubled, config changed, step beside a reopened twin";
 

@@ -170,7 +170,8 @@ impl Simulation {
         }
     }
 
-    /// The effects since the last time, in order. Notices and posts count as delivered once they are taken.
+    /// The effects since the last time, in order. A notice counts as delivered at once, and a post once it
+    /// is taken.
     pub fn take_effects(&mut self) -> Vec<Effect> {
         self.deliver().into_iter().map(|(effect, _)| effect).collect()
     }
@@ -180,12 +181,9 @@ impl Simulation {
         let mut delivered = 0;
         while let Some((effect, _)) = self.effects.get(delivered) {
             delivered += 1;
-            let confirmation = match effect {
-                Effect::Notify { id, .. } => calls::notice_ended(id, None),
-                Effect::Post { id, .. } => calls::post_ended(id, PostOutcome::Sent),
-                _ => continue,
-            };
-            self.call(confirmation).ok();
+            if let Effect::Post { id, .. } = effect {
+                self.call(calls::post_ended(id, PostOutcome::Sent)).ok();
+            }
         }
         std::mem::take(&mut self.effects)
     }
@@ -197,7 +195,11 @@ impl Simulation {
     }
 
     fn collect(&mut self, effects: Vec<Effect>) {
+        let mut notices = Vec::new();
         for effect in effects {
+            if let Effect::Notify { id, .. } = &effect {
+                notices.push(calls::notice_ended(id, None));
+            }
             let mut context = None;
             match &effect {
                 Effect::Check { id, .. } => self.checks.extend([id.clone()]),
@@ -215,6 +217,8 @@ impl Simulation {
             }
             self.effects.push((effect, context));
         }
+        // Otherwise a question would wait behind another, and be dropped once it is answered.
+        notices.into_iter().for_each(|confirmation| drop(self.call(confirmation)));
     }
 
     fn attempts(&mut self, member: &str, wanted: Option<&str>) -> Result<Vec<Attempt>, Error> {

@@ -32,6 +32,12 @@ pub fn post_ended(id: &str, outcome: PostOutcome) -> Call<Done> {
     Call::new(Request::PostEnded { id: id.to_owned(), outcome, error: None, parts_sent: None })
 }
 
+/// A notice or a post did not arrive whole. If the host split it, `parts_sent` of its parts did.
+pub fn post_failed(id: &str, outcome: PostOutcome, error: &str, parts_sent: u32) -> Call<Done> {
+    let (error, parts_sent) = (Some(error.to_owned()), Some(parts_sent).filter(|parts| *parts > 0));
+    Call::new(Request::PostEnded { id: id.to_owned(), outcome, error, parts_sent })
+}
+
 /// A person wrote a slash command: `team`, `agent`, `agents` or `stop`. The reply answers them.
 pub fn command(origin: &Origin, name: &str, args: &str, authorized: bool) -> Call<Words> {
     let (name, args) = (name.to_owned(), args.to_owned());

@@ -8,7 +8,7 @@ use crate::chat::rights::Claim;
 use crate::engine::state::State;
 use crate::protocol::{Actor, Origin, PostsCommand};
 use crate::store::outbox::unposted::{Stuck, listing};
-use crate::store::outbox::{Courier, Draft, Report, Standing};
+use crate::store::outbox::{Courier, Draft, Ended, Report, Standing};
 use crate::teams;
 
 /// The command that the word after `/team posts` means.
@@ -41,6 +41,15 @@ impl Step<'_> {
 
     pub(super) fn end_post(&mut self, id: &str, report: Report) {
         let ended = self.courier().take_report(id, report);
+        self.log_delivery(ended);
+    }
+
+    pub(super) fn fire_post_timer(&mut self) {
+        let ended = self.courier().fire_next_timer();
+        self.log_delivery(ended);
+    }
+
+    fn log_delivery(&mut self, ended: Option<Ended>) {
         if let Some(ended) = ended {
             self.teams(|step| teams::log_delivery(step, &ended));
         }

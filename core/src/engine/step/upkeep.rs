@@ -30,7 +30,7 @@ impl Step<'_> {
             due if due == teams::next_deadline(&self.state.teams) => {
                 self.teams(|step| teams::fire_next_timer(step))
             }
-            _ => self.courier().fire_next_timer(),
+            _ => self.fire_post_timer(),
         }
     }
 

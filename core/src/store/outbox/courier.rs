@@ -35,11 +35,16 @@ pub(crate) struct Courier<'a, Runs> {
 }
 
 impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
-    /// Takes the host's report on a post. One that is late or repeated changes nothing.
+    /// Takes the host's report on a post. One that is repeated changes nothing.
     pub fn take_report(&mut self, key: &str, report: Report) -> Option<Ended> {
         let post = self.outbox.posts.get(&Post::id_in(key, self.ledger)?)?;
-        let post = self.outbox.is_with_host(post).then_some(post)?;
-        let id = post.id;
+        let has_arrived_after_all = post.tries.is_given_up() && report.outcome == PostOutcome::Sent;
+        let id = (self.outbox.is_with_host(post) || has_arrived_after_all).then_some(post.id)?;
+        self.end_try(id, report)
+    }
+
+    fn end_try(&mut self, id: u64, report: Report) -> Option<Ended> {
+        let post = &self.outbox.posts[&id];
         let ended = post.of_run().map(|notice| Ended {
             team: notice.team.clone(),
             run: notice.run.clone(),
@@ -75,11 +80,13 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
         self.outbox.send_next_after(id, &queue, self.ledger, self.effects);
     }
 
-    /// A post's time has come, to be tried again or, if it was given up, to be deleted.
-    pub fn fire_next_timer(&mut self) {
-        let Some((_, &id)) = self.outbox.posts.by().due.first() else { return };
+    /// A post's time has come: to be tried again, to be given up for want of a report, or to be deleted.
+    pub fn fire_next_timer(&mut self) -> Option<Ended> {
+        let (_, &id) = self.outbox.posts.by().due.first()?;
         let post = &self.outbox.posts[&id];
-        if post.tries.is_given_up() {
+        if self.outbox.is_with_host(post) {
+            return self.end_try(id, Report::missing());
+        } else if post.tries.is_given_up() {
             self.discard(id);
         } else if self.outbox.is_first(post) {
             self.restart(&post.queue());
@@ -87,6 +94,7 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
             // 0.1.0 tried each notice by itself. Now it waits its turn.
             self.outbox.posts.update(&id, |post| post.tries.begin());
         }
+        None
     }
 
     /// The last process may have stopped before it sent a post, or before it reported on one.
@@ -108,11 +116,16 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
             post.id = self.ledger.serial.next();
         }
         post.tries.begin();
-        self.outbox.posts.put(post);
+        self.outbox.enqueue(post, self.ledger);
     }
 
     pub fn discard(&mut self, id: u64) {
-        self.outbox.remove(id, self.ledger, self.effects);
+        let post = &self.outbox.posts[&id];
+        let (queue, was_first) = (post.queue(), self.outbox.is_first(post));
+        self.outbox.posts.remove(&id);
+        if was_first {
+            self.restart(&queue);
+        }
     }
 
     /// Deletes the questions that were given up, and that nobody waits on any more.
@@ -124,9 +137,21 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
 
     /// Sends the first post of a queue that is still worth reading.
     fn restart(&mut self, queue: &Queue) {
-        self.drop_stale(queue, self.outbox.first_in(queue).is_some_and(|first| first.tries.failures > 0));
+        match self.outbox.first_in(queue).is_some_and(|first| first.tries.failures > 0) {
+            true => self.drop_stale(queue, true),
+            false => self.drop_stale_firsts(queue),
+        }
         if let Some(first) = self.outbox.first_in(queue) {
             self.outbox.send(first.clone(), self.ledger, self.effects);
+        }
+    }
+
+    /// The others are looked at in their turn, so that a long queue is not read once for each post.
+    fn drop_stale_firsts(&mut self, queue: &Queue) {
+        while let Some(id) =
+            self.outbox.first_in(queue).filter(|first| self.is_stale(first, false)).map(|it| it.id)
+        {
+            self.outbox.posts.remove(&id);
         }
     }
 

@@ -7,6 +7,7 @@
 //!   goes once that one has been delivered or given up.
 //! - **Retry.** A post that fails is tried again ever less often, for about a day.
 //! - **Giving up.** It then leaves its queue, and is kept for a person to send again or to delete.
+//!   So is one that holds others back for ten minutes with no word from the host.
 //! - **Recovery.** After a restart, the first post of each queue is sent again under the same id.
 //! - **Stale posts.** What is no longer worth reading is dropped, so that it holds nothing up.
 //!
@@ -39,7 +40,7 @@ impl Outbox {
         let queue = post.queue();
         let Some(first) = self.first_in(&queue) else { return self.send(post, ledger, effects) };
         let (first, may_clear_the_way) = (first.id, first.tries.is_paused() && post.is_awaited());
-        self.posts.put(post);
+        self.enqueue(post, ledger);
         if may_clear_the_way {
             self.drop_overtaken(&queue);
             self.send_next_after(first, &queue, ledger, effects);
@@ -52,7 +53,9 @@ impl Outbox {
         let queue = Queue::Run(run.to_owned());
         let index = self.posts.by();
         let unsent = index.queued.iter(&queue).chain(index.given_up.iter(&queue));
-        for id in Vec::from_iter(unsent.copied().filter(|id| self.posts[id].asks_about(task))) {
+        let pages = Vec::from_iter(unsent.copied().filter(|id| self.posts[id].asks_about(task)));
+        // The first goes last, since that moves the queue on.
+        for id in pages.into_iter().rev() {
             match self.is_with_host(&self.posts[&id]) {
                 true => self.posts.update(&id, Post::settle),
                 false => self.remove(id, ledger, effects),
@@ -89,7 +92,20 @@ impl Outbox {
     fn send(&mut self, mut post: Post, ledger: &Ledger, effects: &mut Vec<Effect>) {
         post.tries.begin();
         effects.push(post.effect(ledger));
+        self.enqueue(post, ledger);
+    }
+
+    /// Stores a post, and sets a deadline for the host's report if one now waits for that.
+    fn enqueue(&mut self, post: Post, ledger: &Ledger) {
+        let queue = post.queue();
         self.posts.put(post);
+        let holds_others_back = self.posts.by().queued.iter(&queue).nth(1).is_some();
+        if let Some(first) =
+            self.first_in(&queue).filter(|first| holds_others_back && !first.tries.is_timed())
+        {
+            let id = first.id;
+            self.posts.update(&id, |first| first.tries.expect_report(ledger));
+        }
     }
 
     fn remove(&mut self, id: u64, ledger: &Ledger, effects: &mut Vec<Effect>) {

@@ -236,7 +236,7 @@ impl Row for Post {
     fn index(&self, index: &mut Index, present: bool) {
         let queues = if self.tries.is_given_up() { &mut index.given_up } else { &mut index.queued };
         queues.set(self.queue(), self.id, present);
-        if let Some(at) = self.tries.retry_at {
+        if let Some(at) = self.tries.due_at() {
             index.due.set(at, self.id, present);
         }
     }

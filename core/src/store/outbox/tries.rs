@@ -11,6 +11,8 @@ use crate::store::ledger::Ledger;
 const MAX_FAILURES: u32 = 300;
 /// How long a post that was given up waits for a person.
 const KEPT_MS: u64 = 30 * 86_400_000;
+/// How long a post may hold others back while the host says nothing of it.
+const REPORT_WITHIN_MS: u64 = 600_000;
 const CAUSE_CHARS: usize = 200;
 
 /// What the host says of one try.
@@ -20,11 +22,22 @@ pub(crate) struct Report {
     pub parts_sent: Option<u32>,
 }
 
+impl Report {
+    /// In place of one that never came. The post may have arrived, so it is not repeated.
+    pub(super) fn missing() -> Self {
+        let error = Some("The host did not say within ten minutes whether it arrived.".to_owned());
+        Self { outcome: PostOutcome::Abandoned, error, parts_sent: None }
+    }
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Tries {
     pub failures: u32,
     /// When it is next tried or, once given up, deleted. None while the host has it, or it waits its turn.
-    pub retry_at: Option<Uptime>,
+    retry_at: Option<Uptime>,
+    /// When it is given up, if the host has it and others wait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    report_by: Option<Uptime>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) trouble: Option<Trouble>,
 }
@@ -39,8 +52,20 @@ pub(super) struct Trouble {
 
 impl Tries {
     pub fn begin(&mut self) {
-        self.retry_at = None;
+        (self.retry_at, self.report_by) = (None, None);
         self.trouble.iter_mut().for_each(|trouble| trouble.is_given_up = false);
+    }
+
+    pub fn expect_report(&mut self, ledger: &Ledger) {
+        self.report_by = Some(ledger.uptime.plus(REPORT_WITHIN_MS));
+    }
+
+    pub fn due_at(&self) -> Option<Uptime> {
+        self.retry_at.or(self.report_by)
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.due_at().is_some()
     }
 
     pub fn fail(&mut self, report: &Report, ledger: &Ledger) {
@@ -48,6 +73,7 @@ impl Tries {
         let is_given_up = report.outcome == PostOutcome::Abandoned || self.failures >= MAX_FAILURES;
         let pause_ms = (1000 << self.failures.min(9)).min(300_000);
         self.retry_at = Some(ledger.uptime.plus(if is_given_up { KEPT_MS } else { pause_ms }));
+        self.report_by = None;
         self.trouble = Some(Trouble {
             since: self.trouble.as_ref().map_or(ledger.now, |trouble| trouble.since),
             cause: one_line(report.error.as_deref().unwrap_or("The host gave no cause."), CAUSE_CHARS),

@@ -11,6 +11,7 @@ use crate::coverage::Coverage;
 
 const KINDS: [&str; 2] = ["notice", "handoff_line"];
 const FIRST_PAUSE_MS: u64 = 2000;
+const REPORT_WITHIN_MS: u64 = 600_000;
 
 #[derive(Debug)]
 pub(super) struct Post {
@@ -23,6 +24,7 @@ pub(super) struct Post {
     pub text: String,
     state: State,
     failures: u32,
+    sent_at: Timestamp,
     /// It is a line that the initiator's bot can take over.
     has_stand_in: bool,
 }
@@ -43,6 +45,8 @@ pub(super) struct Posts {
     /// Those that the last step deleted.
     gone: Vec<u64>,
     delivered: BTreeSet<u64>,
+    /// The queues in which a post has failed.
+    troubled: BTreeSet<String>,
 }
 
 fn number_in(id: &str) -> u64 {
@@ -108,6 +112,7 @@ impl Posts {
                 _ => {}
             }
         }
+        self.give_up_unreported(&rows, step, coverage);
         let is_retry = matches!(step.request(), Some(Request::Command { args, .. }) if args == "posts retry");
         for row in rows {
             let number = row["id"].as_u64().expect("it has a number");
@@ -141,10 +146,41 @@ impl Posts {
             None => {
                 self.fresh.push(number);
                 let has_stand_in = row["account"].is_string();
-                Post { number, kind, queue, text, state: State::Waiting, failures: 0, has_stand_in }
+                Post {
+                    number,
+                    kind,
+                    queue,
+                    text,
+                    state: State::Waiting,
+                    failures: 0,
+                    sent_at: Timestamp::default(),
+                    has_stand_in,
+                }
             }
         };
         self.stored.insert(number, post);
+    }
+
+    fn give_up_unreported(&mut self, rows: &[Value], step: &Step<'_>, coverage: &mut Coverage) {
+        let is_unreported = |row: &&Value| {
+            let known = row["id"].as_u64().and_then(|number| self.stored.get(&number));
+            row["trouble"]["cause"].as_str().is_some_and(|cause| cause.contains("ten minutes"))
+                && known.is_some_and(|post| row["failures"] != post.failures)
+        };
+        let unreported =
+            Vec::from_iter(rows.iter().filter(is_unreported).filter_map(|row| row["id"].as_u64()));
+        let reported = step.request().and_then(report_in).map(|(number, _)| number);
+        let vanished = self.gone.iter().filter(|number| Some(**number) != reported && !step.is_restart());
+        for number in unreported.iter().chain(vanished) {
+            let Some(post) = self.stored.get_mut(number).filter(|post| post.state == State::WithHost) else {
+                continue;
+            };
+            let has_waited = step.now.since(post.sent_at) >= REPORT_WITHIN_MS;
+            require!(has_waited, "the host has time to report", "{post:?}");
+            (post.state, post.failures) = (State::GivenUp, post.failures + 1);
+            self.troubled.insert(post.queue.clone());
+            coverage.note("post given up for want of a report");
+        }
     }
 
     fn take_report(
@@ -153,8 +189,9 @@ impl Posts {
         step: &Step<'_>,
         coverage: &mut Coverage,
     ) {
-        let is_awaited = |(number, _): &mut (u64, _)| {
-            self.stored.get(number).is_some_and(|post| post.state == State::WithHost)
+        let is_awaited = |(number, outcome): &mut (u64, _)| {
+            let state = self.stored.get(number).map(|post| post.state);
+            state == Some(State::WithHost) || (state, *outcome) == (Some(State::GivenUp), PostOutcome::Sent)
         };
         let Some((number, outcome)) = report.take_if(is_awaited) else { return };
         let post = self.stored.get_mut(&number).expect("it was found");
@@ -165,6 +202,7 @@ impl Posts {
             return;
         }
         post.failures += 1;
+        self.troubled.insert(post.queue.clone());
         let is_in_vain = outcome == PostOutcome::Refused || post.failures >= 3;
         post.state = match outcome {
             PostOutcome::Abandoned => State::GivenUp,
@@ -196,12 +234,14 @@ impl Posts {
             post.kind != "line" && !self.fresh.contains(&number) && failures == 0 && !step.is_restart(),
             "notice waited its turn",
         );
-        self.stored.get_mut(&number).expect("it is there").state = State::WithHost;
+        let post = self.stored.get_mut(&number).expect("it is there");
+        (post.state, post.sent_at) = (State::WithHost, step.now);
     }
 
     fn judge_gone(&self, coverage: &mut Coverage) {
         for post in self.gone.iter().map(|number| &self.stored[number]) {
-            let is_stale = ["progress", "question"].contains(&&*post.kind) && post.state != State::WithHost;
+            let is_old_news = post.kind == "progress" && self.troubled.contains(&post.queue);
+            let is_stale = (is_old_news || post.kind == "question") && post.state != State::WithHost;
             // One that was given up is kept for a month, which a jump of the clock may reach.
             let may_go = self.is_delivered(post.number) || is_stale || post.state == State::GivenUp;
             require!(may_go, "no post is lost", "{post:?}");
