@@ -7,7 +7,7 @@ use serde_json::json;
 use troupe_runtime::Error;
 use troupe_runtime::exec::polled::PolledProcess;
 
-use crate::boundary::{Failure, TroupeStatus, answer, borrow, create, destroy, optional_text};
+use crate::boundary::{Failure, TroupeStatus, answer, borrow, create, destroy, optional_text, quietly};
 use crate::service::{Troupe, json_in, patience, too_late};
 
 /// A program under Troupe's supervision. It ends, with what it started, if your process dies.
@@ -95,8 +95,7 @@ pub unsafe extern "C" fn troupe_process_poll(
 /// allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_process_cancel(handle: *const TroupeProcess) {
-    let work = || unsafe { borrow(handle) }.map(|process| process.0.cancel()).map(|()| None);
-    unsafe { answer(std::ptr::null_mut(), work) };
+    quietly(|| unsafe { borrow(handle) }.map(|process| process.0.cancel()));
 }
 
 /// Cancels a program if need be, waits for its end, and frees its handle. NULL is allowed.

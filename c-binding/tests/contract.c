@@ -150,8 +150,10 @@ static void errors_have_kinds(void) {
   EXPECT(troupe_call(troupe, "{\"type\":\"view\",\"query\":{\"of\":\"run\",\"run\":\"r0009\"}}", &out), REFUSED, "r0009");
   pthread_create(&other, NULL, has_no_code, NULL);
   pthread_join(other, NULL);
-  HAS_CODE("not_found");
   troupe_close(troupe);
+  troupe_close(NULL);
+  troupe_process_cancel(NULL);
+  HAS_CODE("not_found");
   EXPECT(troupe_call(troupe, START, &out), CLOSED, "stopped");
   HAS_CODE("closed");
   troupe_free(troupe);

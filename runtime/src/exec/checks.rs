@@ -13,6 +13,14 @@ use super::{Cancel, Check, Verdict, inherited_environment};
 
 /// An effect that is passed twice comes again soon, if at all.
 const REMEMBERED: usize = 1024;
+const PAUSE_BETWEEN_REPORTS: Duration = Duration::from_millis(500);
+
+#[derive(PartialEq)]
+pub(crate) enum Reported {
+    Done,
+    /// The disk is full or failing. The verdict is offered again until the check is canceled.
+    NotYet,
+}
 
 #[derive(Default)]
 pub(crate) struct Checks(Arc<Mutex<State>>);
@@ -32,7 +40,7 @@ impl Checks {
         &self,
         effect: &Effect,
         workspace: &Path,
-        report: impl FnOnce(&str, Verdict) + Clone + Send + 'static,
+        report: impl Fn(&str, &Verdict) -> Reported + Clone + Send + 'static,
     ) -> bool {
         match effect {
             Effect::Check { id, command, cwd, timeout_ms, .. } => {
@@ -57,15 +65,20 @@ impl Checks {
         state.running.drain().for_each(|(_, cancel)| cancel.cancel());
     }
 
-    fn start(&self, id: &str, check: Check, report: impl FnOnce(&str, Verdict) + Clone + Send + 'static) {
+    fn start(
+        &self,
+        id: &str,
+        check: Check,
+        report: impl Fn(&str, &Verdict) -> Reported + Clone + Send + 'static,
+    ) {
         let Some(cancel) = self.0.lock().admit(id) else { return };
         let (state, own_id) = (self.0.clone(), id.to_owned());
         let conclude = move |verdict| {
-            let is_wanted = state.lock().running.contains_key(&own_id);
-            state.lock().end(&own_id);
-            if is_wanted {
-                report(&own_id, verdict);
+            let is_wanted = || state.lock().running.contains_key(&own_id);
+            while is_wanted() && report(&own_id, &verdict) == Reported::NotYet {
+                std::thread::sleep(PAUSE_BETWEEN_REPORTS);
             }
+            state.lock().end(&own_id);
         };
         let conclude_there = conclude.clone();
         if let Err(error) = in_background(move || conclude_there(check.run(&cancel))) {
@@ -89,5 +102,25 @@ impl State {
             self.over.pop_front();
         }
         self.over.push_back(id.to_owned());
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[test]
+    fn a_verdict_that_cannot_be_stored_is_offered_again_until_it_is() {
+        let (sender, offers) = mpsc::channel();
+        let answers = Arc::new(Mutex::new(vec![Reported::Done, Reported::NotYet]));
+        let check = Check::new(&["true".to_owned()], ".", inherited_environment(), Duration::from_secs(600));
+        let checks = Checks::default();
+        checks.start("check", check, move |_, verdict| {
+            sender.send(verdict.outcome).unwrap();
+            answers.lock().pop().unwrap()
+        });
+        assert_eq!(Vec::from_iter(offers), [CheckOutcome::Passed; 2]);
     }
 }

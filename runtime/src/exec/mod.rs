@@ -52,7 +52,7 @@ mod system;
 
 pub use cancel::Cancel;
 pub use check::{Check, Verdict};
-pub(crate) use checks::Checks;
+pub(crate) use checks::{Checks, Reported};
 pub use command::{Command, Input};
 pub use environment::{inherited_environment, is_inherited};
 pub use outcome::{Finished, Outcome, Signal, StartError, StartErrorKind};

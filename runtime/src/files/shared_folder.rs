@@ -26,6 +26,8 @@ pub(crate) fn save(folder: &str, name: &str, text: &str) -> std::io::Result<Stri
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    // Each new name is in the folder above it, which must be synced too.
+    let changed_folders = 1 + Path::new(folder).ancestors().take_while(|folder| !folder.exists()).count();
     builder.recursive(true).create(folder)?;
     let name = name.replace(['/', '\\'], "_");
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "md"));
@@ -39,6 +41,10 @@ pub(crate) fn save(folder: &str, name: &str, text: &str) -> std::io::Result<Stri
                 let mut file = created?;
                 let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_all());
                 written.inspect_err(|_| drop(std::fs::remove_file(&path)))?;
+                // Windows and some network disks cannot sync a folder.
+                for folder in real_path(Path::new(folder)).ancestors().take(changed_folders) {
+                    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+                }
                 return Ok(path.display().to_string());
             }
         }

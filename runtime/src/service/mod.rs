@@ -18,10 +18,10 @@ use serde_json::Value;
 use troupe_core::calls::{self, Call};
 use troupe_core::{Config, Effect, Origin, Refusal, Request, Timestamp, ToolDefinition};
 
-use crate::exec::{Checks, Verdict};
+use crate::exec::{Checks, Reported, Verdict};
 use crate::service::clock::{Clock, HEARTBEAT, wall_time};
 use crate::service::one_shot::one_shot;
-use crate::{Error, Input, Runtime};
+use crate::{Error, ErrorKind, Input, Runtime};
 
 const BATCH: usize = 64;
 /// Keeps a deadline that cannot be stored, as on a full disk, from spinning the thread.
@@ -132,10 +132,15 @@ impl Service {
     pub fn carry_out_check(&self, effect: &Effect, workspace: &Path) -> bool {
         // The service's thread lasts as long as a sender, so the folder is released only after the check's end.
         let jobs = self.jobs.lock().clone();
-        self.checks.carry_out(effect, workspace, move |id: &str, Verdict { outcome, output }| {
-            let input = Input::Request(calls::check_ended(id, outcome, &output).into());
-            // If it cannot be stored, the engine's deadline for the check takes over.
-            jobs.map(|jobs| jobs.send(Job { input, done: Box::new(|_| {}) }).ok());
+        self.checks.carry_out(effect, workspace, move |id: &str, Verdict { outcome, output }: &Verdict| {
+            let input = Input::Request(calls::check_ended(id, *outcome, output).into());
+            let (sender, stored) = one_shot();
+            jobs.as_ref()
+                .map(|jobs| jobs.send(Job { input, done: Box::new(|result| sender.send(result)) }).ok());
+            match (!IS_SERVING.get()).then(|| stored.wait()).flatten() {
+                Some(Err(error)) if error.kind() == ErrorKind::Disk => Reported::NotYet,
+                _ => Reported::Done,
+            }
         })
     }
 
