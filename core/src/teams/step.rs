@@ -126,8 +126,7 @@ impl<'a> Notifies<'a> for Step<'a> {
     }
 
     fn withdraw_question(&mut self, run: RunId, task: TaskId) {
-        let (ledger, effects) = (self.world.ledger(), &mut self.effects);
-        self.outbox.withdraw_question(&run.to_string(), &task.to_string(), ledger, effects);
+        self.outbox.withdraw_question(&run.to_string(), &task.to_string(), self.world.uptime());
     }
 
     fn progress_mut(&mut self) -> &mut Progress {

@@ -273,3 +273,50 @@ fn one_that_was_given_up_for_want_of_a_report_is_listed_until_the_report_comes()
     world.send(calls::notice_ended(&first, None)).unwrap();
     assert_eq!(world.command("posts").unwrap(), "No post has failed.");
 }
+
+#[test]
+fn a_silent_host_gets_the_result_after_ten_minutes_however_much_progress_is_before_it() {
+    let mut world = World::new(peers(json!({ "notify": "all" })));
+    world.confirms = false;
+    world.start(json!([task("web"), task("api")]));
+    world.finish("web", "Done");
+    world.finish("api", "Done");
+    world.advance(600 * SECOND);
+    assert_eq!(results_sent(&world), 1);
+}
+
+fn asking_twice() -> World {
+    let mut world = World::running(peers(json!({ "notify": "result" })), json!([task("web"), task("api")]));
+    world.confirms = false;
+    asking(&mut world, "web", "First?");
+    asking(&mut world, "api", "Second?");
+    world
+}
+
+#[test]
+fn a_late_failure_keeps_its_cause_and_the_parts_that_arrived() {
+    let mut world = asking_twice();
+    let Some(Effect::Notify { id: first, .. }) = world.effects.last().cloned() else { panic!() };
+    world.advance(600 * SECOND);
+    report(&mut world, json!({}));
+    world.send(calls::post_failed(&first, troupe_core::PostOutcome::Failed, "HTTP 504", 1)).unwrap();
+    has(&world.command("posts").unwrap(), "was given up: HTTP 504");
+    world.command("posts retry").unwrap();
+    assert_eq!(json!(world.effects.last())["parts_sent"], 1);
+}
+
+#[test]
+fn a_post_that_no_longer_holds_another_back_is_not_given_up() {
+    let mut world = asking_twice();
+    world.command("answer t0002 Yes").unwrap();
+    world.advance(600 * SECOND);
+    assert_eq!(world.command("posts").unwrap(), "No post has failed.");
+}
+
+#[test]
+fn stopping_a_run_posts_none_of_the_questions_behind_one_that_failed() {
+    let mut world = asking_twice();
+    report(&mut world, json!({ "error": "HTTP 502" }));
+    world.command("stop r0001").unwrap();
+    assert_eq!((world.posted(NoticeKind::Question).len(), results_sent(&world)), (1, 1));
+}

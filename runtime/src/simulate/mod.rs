@@ -46,6 +46,8 @@ pub struct Simulation {
     /// Not yet taken. A release comes with what its turn's model is given.
     effects: Vec<(Effect, Option<Value>)>,
     /// The ids that `effect_done` may name.
+    /// How many of those `confirm_posts` has been through.
+    confirmed: usize,
     checks: HashSet<String>,
     posts: HashSet<String>,
     handoff_turns: Turns,
@@ -69,7 +71,8 @@ impl Simulation {
         let now = runtime.engine()?.last_active().max(START);
         let effects = runtime.handle(vec![Input::Recover], now)?.remove(0).effects;
         let (checks, posts, handoff_turns, held) = Default::default();
-        let mut simulation = Self { runtime, now, effects: Vec::new(), checks, posts, handoff_turns, held };
+        let mut simulation =
+            Self { runtime, now, effects: Vec::new(), confirmed: 0, checks, posts, handoff_turns, held };
         simulation.collect(effects);
         Ok(simulation)
     }
@@ -162,6 +165,7 @@ impl Simulation {
             return Err(Error::Misuse("The clock cannot go past the year 9998.".to_owned()));
         }
         loop {
+            self.confirm_posts();
             self.now = self.runtime.next_deadline()?.map_or(end, |deadline| deadline.clamp(self.now, end));
             self.handle(Request::Tick)?;
             if self.now == end {
@@ -171,21 +175,25 @@ impl Simulation {
     }
 
     /// The effects since the last time, in order. A notice counts as delivered at once, and a post once it
-    /// is taken.
+    /// is taken or time passes.
     pub fn take_effects(&mut self) -> Vec<Effect> {
         self.deliver().into_iter().map(|(effect, _)| effect).collect()
     }
 
-    /// Delivering one post may bring the next.
     fn deliver(&mut self) -> Vec<(Effect, Option<Value>)> {
-        let mut delivered = 0;
-        while let Some((effect, _)) = self.effects.get(delivered) {
-            delivered += 1;
+        self.confirm_posts();
+        self.confirmed = 0;
+        std::mem::take(&mut self.effects)
+    }
+
+    /// Confirming one post may bring the next.
+    fn confirm_posts(&mut self) {
+        while let Some((effect, _)) = self.effects.get(self.confirmed) {
+            self.confirmed += 1;
             if let Effect::Post { id, .. } = effect {
                 self.call(calls::post_ended(id, PostOutcome::Sent)).ok();
             }
         }
-        std::mem::take(&mut self.effects)
     }
 
     fn handle(&mut self, request: Request) -> Result<Value, Error> {

@@ -35,15 +35,22 @@ pub(crate) struct Courier<'a, Runs> {
 }
 
 impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
-    /// Takes the host's report on a post. One that is repeated changes nothing.
+    /// Takes the host's report on a post. One that is repeated does no harm.
     pub fn take_report(&mut self, key: &str, report: Report) -> Option<Ended> {
         let post = self.outbox.posts.get(&Post::id_in(key, self.ledger)?)?;
-        let has_arrived_after_all = post.tries.is_given_up() && report.outcome == PostOutcome::Sent;
-        let id = (self.outbox.is_with_host(post) || has_arrived_after_all).then_some(post.id)?;
-        self.end_try(id, report)
+        let (id, is_given_up) = (post.id, post.tries.is_given_up());
+        if self.outbox.is_with_host(post) || (is_given_up && report.outcome == PostOutcome::Sent) {
+            // One that is given up may have been at fault itself, so those behind it get their own try.
+            let spares_others = report.outcome == PostOutcome::Abandoned;
+            return self.end_try(id, report, spares_others);
+        }
+        if is_given_up {
+            self.outbox.posts.update(&id, |post| post.tries.note_late(&report));
+        }
+        None
     }
 
-    fn end_try(&mut self, id: u64, report: Report) -> Option<Ended> {
+    fn end_try(&mut self, id: u64, report: Report, spares_others: bool) -> Option<Ended> {
         let post = &self.outbox.posts[&id];
         let ended = post.of_run().map(|notice| Ended {
             team: notice.team.clone(),
@@ -55,14 +62,14 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
             self.discard(id);
             return ended;
         }
-        self.fail(post.clone(), &report);
+        self.fail(post.clone(), &report, spares_others);
         let is_over = self.outbox.posts.get(&id).is_none_or(|post| post.tries.is_given_up());
         ended
             .filter(|_| is_over)
             .map(|ended| Ended { failure: Some(report.error.unwrap_or_default()), ..ended })
     }
 
-    fn fail(&mut self, mut post: Post, report: &Report) {
+    fn fail(&mut self, mut post: Post, report: &Report, spares_others: bool) {
         post.tries.fail(report, self.ledger);
         let (id, queue, is_given_up) = (post.id, post.queue(), post.tries.is_given_up());
         let is_in_vain = report.outcome == PostOutcome::Refused || post.tries.failures >= OWN_TRIES;
@@ -75,8 +82,7 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
             true => self.outbox.posts.remove(&id),
             false => self.outbox.posts.put(post),
         }
-        // One that is given up may have been at fault itself, so those behind it get their own try.
-        self.drop_stale(&queue, !is_given_up);
+        self.drop_stale(&queue, !spares_others);
         self.outbox.send_next_after(id, &queue, self.ledger, self.effects);
     }
 
@@ -84,14 +90,14 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
     pub fn fire_next_timer(&mut self) -> Option<Ended> {
         let (_, &id) = self.outbox.posts.by().due.first()?;
         let post = &self.outbox.posts[&id];
-        if self.outbox.is_with_host(post) {
-            return self.end_try(id, Report::missing());
+        if self.outbox.is_with_host(post) && self.outbox.has_several(&post.queue()) {
+            return self.end_try(id, Report::missing(), false);
         } else if post.tries.is_given_up() {
             self.discard(id);
-        } else if self.outbox.is_first(post) {
+        } else if post.tries.is_paused() && self.outbox.is_first(post) {
             self.restart(&post.queue());
         } else {
-            // 0.1.0 tried each notice by itself. Now it waits its turn.
+            // It holds nothing back any more. Or 0.1.0 tried it by itself, and now it waits its turn.
             self.outbox.posts.update(&id, |post| post.tries.begin());
         }
         None
@@ -124,7 +130,8 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
         let (queue, was_first) = (post.queue(), self.outbox.is_first(post));
         self.outbox.posts.remove(&id);
         if was_first {
-            self.restart(&queue);
+            self.drop_stale_firsts(&queue);
+            self.outbox.send_next_after(id, &queue, self.ledger, self.effects);
         }
     }
 
@@ -137,10 +144,7 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
 
     /// Sends the first post of a queue that is still worth reading.
     fn restart(&mut self, queue: &Queue) {
-        match self.outbox.first_in(queue).is_some_and(|first| first.tries.failures > 0) {
-            true => self.drop_stale(queue, true),
-            false => self.drop_stale_firsts(queue),
-        }
+        self.drop_stale(queue, self.outbox.first_in(queue).is_some_and(|first| first.tries.failures > 0));
         if let Some(first) = self.outbox.first_in(queue) {
             self.outbox.send(first.clone(), self.ledger, self.effects);
         }

@@ -49,16 +49,15 @@ impl Outbox {
 
     /// Takes back a run's question about a task. A late post would have a person judge what the task no
     /// longer holds.
-    pub fn withdraw_question(&mut self, run: &str, task: &str, ledger: &Ledger, effects: &mut Vec<Effect>) {
+    pub fn withdraw_question(&mut self, run: &str, task: &str, now: Uptime) {
         let queue = Queue::Run(run.to_owned());
         let index = self.posts.by();
         let unsent = index.queued.iter(&queue).chain(index.given_up.iter(&queue));
-        let pages = Vec::from_iter(unsent.copied().filter(|id| self.posts[id].asks_about(task)));
-        // The first goes last, since that moves the queue on.
-        for id in pages.into_iter().rev() {
-            match self.is_with_host(&self.posts[&id]) {
-                true => self.posts.update(&id, Post::settle),
-                false => self.remove(id, ledger, effects),
+        for id in Vec::from_iter(unsent.copied().filter(|id| self.posts[id].asks_about(task))) {
+            // The courier drops a queue's first, since it knows which of the others are still worth sending.
+            match self.is_first(&self.posts[&id]) {
+                true => self.posts.update(&id, |post| post.settle(now)),
+                false => self.posts.remove(&id),
             }
         }
     }
@@ -81,6 +80,10 @@ impl Outbox {
         self.posts.by().queued.iter(queue).next().map(|id| &self.posts[id])
     }
 
+    fn has_several(&self, queue: &Queue) -> bool {
+        self.posts.by().queued.iter(queue).nth(1).is_some()
+    }
+
     fn is_first(&self, post: &Post) -> bool {
         self.first_in(&post.queue()).is_some_and(|first| first.id == post.id)
     }
@@ -99,21 +102,12 @@ impl Outbox {
     fn enqueue(&mut self, post: Post, ledger: &Ledger) {
         let queue = post.queue();
         self.posts.put(post);
-        let holds_others_back = self.posts.by().queued.iter(&queue).nth(1).is_some();
+        let holds_others_back = self.has_several(&queue);
         if let Some(first) =
             self.first_in(&queue).filter(|first| holds_others_back && !first.tries.is_timed())
         {
             let id = first.id;
             self.posts.update(&id, |first| first.tries.expect_report(ledger));
-        }
-    }
-
-    fn remove(&mut self, id: u64, ledger: &Ledger, effects: &mut Vec<Effect>) {
-        let post = &self.posts[&id];
-        let (queue, was_first) = (post.queue(), self.is_first(post));
-        self.posts.remove(&id);
-        if was_first {
-            self.send_next_after(id, &queue, ledger, effects);
         }
     }
 

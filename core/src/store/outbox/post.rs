@@ -53,7 +53,7 @@ pub(super) struct Notice {
     /// The task that a question is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asks_about: Option<String>,
-    /// What it asks has been settled while it was with the host.
+    /// What it asks has been settled while it was first in its queue.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_settled: bool,
 }
@@ -156,7 +156,8 @@ impl Post {
         self.of_run().is_some_and(|notice| notice.asks_about.as_deref() == Some(task))
     }
 
-    pub fn settle(&mut self) {
+    pub fn settle(&mut self, now: Uptime) {
+        self.tries.end_pause(now);
         if let Subject::Notice(notice) = &mut self.subject {
             notice.is_settled = true;
         }

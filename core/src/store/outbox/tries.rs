@@ -23,6 +23,10 @@ pub(crate) struct Report {
 }
 
 impl Report {
+    fn cause(&self) -> String {
+        one_line(self.error.as_deref().unwrap_or("The host gave no cause."), CAUSE_CHARS)
+    }
+
     /// In place of one that never came. The post may have arrived, so it is not repeated.
     pub(super) fn missing() -> Self {
         let error = Some("The host did not say within ten minutes whether it arrived.".to_owned());
@@ -60,6 +64,17 @@ impl Tries {
         self.report_by = Some(ledger.uptime.plus(REPORT_WITHIN_MS));
     }
 
+    pub fn end_pause(&mut self, now: Uptime) {
+        self.retry_at = self.retry_at.map(|_| now);
+    }
+
+    /// Keeps what a report says that came after it was given up, so that no part is sent twice.
+    pub fn note_late(&mut self, report: &Report) {
+        if let Some(trouble) = &mut self.trouble {
+            (trouble.cause, trouble.parts_sent) = (report.cause(), report.parts_sent.max(trouble.parts_sent));
+        }
+    }
+
     pub fn due_at(&self) -> Option<Uptime> {
         self.retry_at.or(self.report_by)
     }
@@ -76,7 +91,7 @@ impl Tries {
         self.report_by = None;
         self.trouble = Some(Trouble {
             since: self.trouble.as_ref().map_or(ledger.now, |trouble| trouble.since),
-            cause: one_line(report.error.as_deref().unwrap_or("The host gave no cause."), CAUSE_CHARS),
+            cause: report.cause(),
             parts_sent: report.parts_sent.max(self.parts_sent()),
             is_given_up,
         });
