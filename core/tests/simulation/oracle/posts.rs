@@ -116,8 +116,10 @@ impl Posts {
         let is_retry = matches!(step.request(), Some(Request::Command { args, .. }) if args == "posts retry");
         for row in rows {
             let number = row["id"].as_u64().expect("it has a number");
+            // A timer may give a post up just before the request puts it back.
+            let is_back = is_retry && row["trouble"]["is_given_up"] != true;
             match self.stored.get_mut(&number) {
-                Some(post) if is_retry && post.state == State::GivenUp => post.state = State::Waiting,
+                Some(post) if is_back && post.state == State::GivenUp => post.state = State::Waiting,
                 Some(_) => {}
                 None => self.add(number, &row, is_retry, coverage),
             }
@@ -170,6 +172,11 @@ impl Posts {
         let unreported =
             Vec::from_iter(rows.iter().filter(is_unreported).filter_map(|row| row["id"].as_u64()));
         let reported = step.request().and_then(report_in).map(|(number, _)| number);
+        // The timer may have come just before the report.
+        let is_late =
+            |post: &&Post| post.state == State::WithHost && step.now.since(post.sent_at) >= REPORT_WITHIN_MS;
+        let late = reported.and_then(|number| self.stored.get(&number)).filter(is_late);
+        self.troubled.extend(late.map(|post| post.queue.clone()));
         let vanished = self.gone.iter().filter(|number| Some(**number) != reported && !step.is_restart());
         for number in unreported.iter().chain(vanished) {
             let Some(post) = self.stored.get_mut(number).filter(|post| post.state == State::WithHost) else {
