@@ -174,6 +174,14 @@ fn asking(world: &mut World, member: &str, question: &str) {
     world.send(ask.status(TaskStatus::InputRequired)).unwrap();
 }
 
+fn asking_twice() -> World {
+    let mut world = World::running(peers(json!({ "notify": "result" })), json!([task("web"), task("api")]));
+    world.confirms = false;
+    asking(&mut world, "web", "First?");
+    asking(&mut world, "api", "Second?");
+    world
+}
+
 #[test]
 fn a_runs_notices_go_out_one_at_a_time_and_keep_their_order_through_failures_and_restarts() {
     let team = || peers(json!({ "notify": "result" }));
@@ -191,10 +199,7 @@ fn a_runs_notices_go_out_one_at_a_time_and_keep_their_order_through_failures_and
 
 #[test]
 fn a_question_that_is_answered_while_it_waits_its_turn_is_never_posted() {
-    let mut world = World::running(peers(json!({ "notify": "result" })), json!([task("web"), task("api")]));
-    world.confirms = false;
-    asking(&mut world, "web", "First?");
-    asking(&mut world, "api", "Second?");
+    let mut world = asking_twice();
     world.command("answer t0002 Yes").unwrap();
     report(&mut world, json!({}));
     lacks(&world.posted(NoticeKind::Question).concat(), "Second?");
@@ -262,11 +267,8 @@ fn a_post_that_the_host_never_reports_on_holds_the_next_back_for_ten_minutes() {
 
 #[test]
 fn one_that_was_given_up_for_want_of_a_report_is_listed_until_the_report_comes() {
-    let mut world = World::running(peers(json!({ "notify": "result" })), json!([task("web"), task("api")]));
-    world.confirms = false;
-    asking(&mut world, "web", "First?");
+    let mut world = asking_twice();
     let Some(Effect::Notify { id: first, .. }) = world.effects.last().cloned() else { panic!() };
-    asking(&mut world, "api", "Second?");
     world.advance(600 * SECOND);
     has(&world.posted(NoticeKind::Question).concat(), "Second?");
     has(&world.command("posts").unwrap(), "was given up: The host did not say");
@@ -283,14 +285,6 @@ fn a_silent_host_gets_the_result_after_ten_minutes_however_much_progress_is_befo
     world.finish("api", "Done");
     world.advance(600 * SECOND);
     assert_eq!(results_sent(&world), 1);
-}
-
-fn asking_twice() -> World {
-    let mut world = World::running(peers(json!({ "notify": "result" })), json!([task("web"), task("api")]));
-    world.confirms = false;
-    asking(&mut world, "web", "First?");
-    asking(&mut world, "api", "Second?");
-    world
 }
 
 #[test]

@@ -45,9 +45,9 @@ pub struct Simulation {
     now: Timestamp,
     /// Not yet taken. A release comes with what its turn's model is given.
     effects: Vec<(Effect, Option<Value>)>,
-    /// The ids that `effect_done` may name.
     /// How many of those `confirm_posts` has been through.
     confirmed: usize,
+    /// The ids that `effect_done` may name.
     checks: HashSet<String>,
     posts: HashSet<String>,
     handoff_turns: Turns,

@@ -104,7 +104,7 @@ impl Outbox {
         self.posts.put(post);
         let holds_others_back = self.has_several(&queue);
         if let Some(first) =
-            self.first_in(&queue).filter(|first| holds_others_back && !first.tries.is_timed())
+            self.first_in(&queue).filter(|first| holds_others_back && first.tries.due_at().is_none())
         {
             let id = first.id;
             self.posts.update(&id, |first| first.tries.expect_report(ledger));

@@ -79,10 +79,6 @@ impl Tries {
         self.retry_at.or(self.report_by)
     }
 
-    pub fn is_timed(&self) -> bool {
-        self.due_at().is_some()
-    }
-
     pub fn fail(&mut self, report: &Report, ledger: &Ledger) {
         self.failures = self.failures.saturating_add(1);
         let is_given_up = report.outcome == PostOutcome::Abandoned || self.failures >= MAX_FAILURES;
