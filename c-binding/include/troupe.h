@@ -144,6 +144,12 @@ TroupeStatus troupe_carry_out_check(const Troupe *handle,
                                     char **out);
 
 /**
+ * Carries out a `git` or a `cancel_git`, does not wait, and reports how it ended. `effect` is the text that
+ * troupe_poll gave. For any other effect it does nothing, so every effect can be passed to it.
+ */
+TroupeStatus troupe_carry_out_git(const Troupe *handle, const char *effect, char **out);
+
+/**
  * Starts a program, with no shell. `spec` is JSON: `command` (the program and its arguments), `cwd`, and
  * optionally `timeout_ms` and `env` (all its variables; by default those that a check gets).
  *

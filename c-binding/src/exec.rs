@@ -39,6 +39,22 @@ pub unsafe extern "C" fn troupe_carry_out_check(
     unsafe { answer(out, work) }
 }
 
+/// Carries out a `git` or a `cancel_git`, does not wait, and reports how it ended. `effect` is the text that
+/// troupe_poll gave. For any other effect it does nothing, so every effect can be passed to it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn troupe_carry_out_git(
+    handle: *const Troupe,
+    effect: *const c_char,
+    out: *mut *mut c_char,
+) -> TroupeStatus {
+    let work = || {
+        let (troupe, effect) = unsafe { (borrow(handle)?, json_in(effect, "effect")?) };
+        troupe.service.carry_out_git(&effect);
+        Ok(None)
+    };
+    unsafe { answer(out, work) }
+}
+
 /// Starts a program, with no shell. `spec` is JSON: `command` (the program and its arguments), `cwd`, and
 /// optionally `timeout_ms` and `env` (all its variables; by default those that a check gets).
 ///

@@ -47,6 +47,8 @@ pub use protocol::{
     NoticeKind, Origin, PostOutcome, Pruned, Request, SaidOutcome, ToolDefinition, Turn, TurnOutcome,
     Verdict, WakeReason,
 };
+#[doc(hidden)]
+pub use protocol::{FILES_TOOL, git};
 pub use store::saves::SharedFile;
 pub use store::storage;
 pub use teams::config::folders::{AgentSpec, TeamDefinition, TeamSource};

@@ -9,6 +9,7 @@ mod doctor;
 mod effects;
 mod engine;
 mod exec;
+mod git;
 mod import;
 mod maintenance;
 mod simulation;

@@ -10,6 +10,8 @@ mod cli;
 mod error;
 pub mod exec;
 mod files;
+#[doc(hidden)]
+pub mod git;
 mod service;
 mod simulate;
 mod store;

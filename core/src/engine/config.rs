@@ -17,10 +17,12 @@ use crate::chat::rights::Rights;
 use crate::feature::tools::Tools;
 use crate::feature::{ConfigFiles, Section};
 use crate::handoff::{self, Handoff, HandoffSpec};
+use crate::protocol::git::ProjectSettings;
 use crate::protocol::{Origin, ToolDefinition};
 use crate::rooms::{Turns, TurnsSpec, hide_malformed_token};
 use crate::switching::{self, Switching, SwitchingSpec};
 use crate::teams::config::folders::{TeamDefinition, load_team_dirs};
+use crate::teams::config::{Project, ProjectSpec, Projects};
 use crate::teams::{self, TeamSpec, Teams};
 
 /// Troupe's settings.
@@ -32,6 +34,8 @@ struct Sections {
     /// Folders whose subfolders each hold a team, as a TEAM.json. Relative to the host's state folder.
     #[schemars(rename = "teamDirs")]
     team_dirs: Option<Vec<String>>,
+    /// Git repositories that teams may work in, by name.
+    projects: Option<IndexMap<String, ProjectSpec>>,
     /// Which agent answers a chat: /agent, and rules.
     switching: Option<SwitchingSpec>,
     /// Turn-taking between bots that share a room.
@@ -98,7 +102,9 @@ impl Config {
         }
         let roster = host.map(host::agent_ids);
         let specs = fitted.get_mut("teams").map(Value::take);
-        let mut teams = Teams::load(specs, roster.as_deref(), files, &mut problems);
+        let projects = Projects::load(fitted.get_mut("projects").map(Value::take), files, &mut problems);
+        let mut teams = Teams::load(specs, (roster.as_deref(), Some(&projects)), files, &mut problems);
+        teams.projects = Some(projects);
         load_team_dirs(&fitted["teamDirs"], host, files, &mut teams, &mut problems);
         teams.is_partial = problems.iter().any(may_hide_teams);
         let mut catalog = Catalog::load(host);
@@ -169,11 +175,19 @@ impl Config {
         self.teams.valid.iter().map(|team| team.name.as_str())
     }
 
+    /// The projects that are valid as written.
+    #[doc(hidden)]
+    pub fn projects(&self) -> Vec<ProjectSettings> {
+        self.teams.projects.iter().flat_map(|projects| &projects.valid).map(Project::settings).collect()
+    }
+
     /// What is configured and valid, in a sentence for each section.
     pub fn summary(&self) -> String {
         let teams = (!self.teams.valid.is_empty()).then(|| format!("Teams: {}.", list(self.team_names())));
+        let projects = Vec::from_iter(self.projects().into_iter().map(|project| project.name));
         let sentences = [
             teams,
+            (!projects.is_empty()).then(|| format!("Projects: {}.", list(&projects))),
             self.switching.valid().map(Switching::summary),
             self.turns.valid().map(Turns::summary),
             self.handoff.valid().map(Handoff::summary),
@@ -234,7 +248,8 @@ impl Config {
 
 /// Whether it is an error in the config as a whole, or in a key that may be a section's, misspelled.
 fn may_hide_sections(problem: &Problem) -> bool {
-    let is_known = ["teams", "teamDirs", "switching", "turns", "handoff"].contains(&&*problem.path);
+    let is_known =
+        ["teams", "teamDirs", "projects", "switching", "turns", "handoff"].contains(&&*problem.path);
     problem.severity == Severity::Error && !is_known && !problem.path.contains(['.', '['])
 }
 

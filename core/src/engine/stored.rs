@@ -1,7 +1,7 @@
 //! The stored rows, for the tests of what earlier releases wrote.
 
 use crate::engine::state::State;
-use crate::protocol::view::TurnRecord;
+use crate::protocol::view::{Diff, TurnRecord};
 use crate::store::ledger::Ledger;
 use crate::store::table::rewrite_as;
 
@@ -10,6 +10,7 @@ pub fn rewrite(kind: &str, body: &str) -> serde_json::Result<String> {
     match (kind, State::default().table_of(kind)) {
         (_, Some(table)) => table.rewrite(body),
         (Ledger::KIND, _) => rewrite_as::<Ledger>(body),
+        ("diff", _) => rewrite_as::<Diff>(body),
         ("turn", _) => rewrite_as::<TurnRecord>(body),
         _ => Err(serde::de::Error::custom(format!("there are no {kind} rows"))),
     }

@@ -38,8 +38,11 @@ fn manifest() -> Value {
 
 /// With every field and choice that the engine takes, of which each caller is offered a part.
 fn team_tools() -> Value {
-    let team = json!({ "description": "d", "coordination": "orchestrator", "orchestrator": "m", "dynamic": {}, "members": { "m": { "role": "r" } } });
-    let config = Config::load(&json!({ "teams": { "t": team } }), &crate::NoFiles);
+    let team = json!({ "description": "d", "coordination": "orchestrator", "orchestrator": "m", "dynamic": {}, "projects": ["p"], "members": { "m": { "role": "r" } } });
+    let config = Config::load(
+        &json!({ "projects": { "p": { "path": "p" } }, "teams": { "t": team } }),
+        &crate::NoFiles,
+    );
     let session = Some("agent:at--t--m:subagent:troupe-0-a0001-lead".to_owned());
     let offered = config.tools_for(&Origin { session, ..Origin::agent("at--t--m") });
     json!(Vec::from_iter(offered.into_iter().map(|tool| config.tools.define(&tool.name, tool.description))))
@@ -65,6 +68,7 @@ fn typescript() -> String {
     }
     declare!(Request, Effect, CommandReply, Verdict, ToolDefinition, Problem);
     declare!(Pruned, view::Teams, view::RunPage, view::Tasks, view::Turns, view::ActivityPage, view::Chats);
+    declare!(view::Diff);
     declare!(setup::Plan, doctor::Report, import::Plan);
     let types = Vec::from_iter(declarations.1.into_values()).join("\n");
     let tools = format!("export const TOOL_NAMES = {};\n", Value::from_iter(tool_names()));

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::git::GitJob;
 use super::{Launch, Origin, Turn};
 
 /// Something for the host to do, once the changes that came with it are stored.
@@ -124,6 +125,23 @@ pub enum Effect {
     #[non_exhaustive]
     CancelCheck {
         /// The check's id.
+        id: String,
+    },
+    /// Do a job in a project's repository. Pass it to `troupe-runtime`, which also reports how it ended.
+    #[non_exhaustive]
+    Git {
+        /// The id of this try.
+        id: String,
+        /// The run.
+        run: String,
+        /// What to do. Its fields may change in any release.
+        #[cfg_attr(test, ts(type = "JsonValue"))]
+        job: Box<GitJob>,
+    },
+    /// Stop a git job that is no longer wanted. Its end must still be reported.
+    #[non_exhaustive]
+    CancelGit {
+        /// The id of the [`Effect::Git`].
         id: String,
     },
     /// End the hold on a message.

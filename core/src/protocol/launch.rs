@@ -20,6 +20,9 @@ pub struct Launch {
     /// with no tools and no session.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bare: Option<bool>,
+    /// The worktree that the turn runs in, in place of its agent's workspace or a command-line member's `cwd`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
 }
 
 /// What a spawned member may use.

@@ -26,6 +26,7 @@ pub(crate) enum Reply {
     Run(view::Run),
     Tasks(view::Tasks),
     Task(view::Task),
+    Diff(view::Diff),
     Turns(view::Turns),
     Activity(view::ActivityPage),
     Chats(view::Chats),

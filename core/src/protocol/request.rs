@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::git::GitReport;
 use super::view::Query;
 use super::{
     BuiltCommand, CheckOutcome, HistoryPost, Message, Origin, PostOutcome, SaidOutcome, TurnOutcome,
@@ -107,6 +108,16 @@ pub enum Request {
         outcome: CheckOutcome,
         /// What it printed, or why it could not start.
         output: String,
+    },
+    /// The job of an [`Effect::Git`](super::Effect::Git) is over.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    GitEnded {
+        /// The effect's id.
+        id: String,
+        /// How it ended.
+        #[cfg_attr(test, ts(type = "JsonValue"))]
+        report: Box<GitReport>,
     },
     /// An [`Effect::Notify`](super::Effect::Notify) was carried out, or failed.
     #[non_exhaustive]

@@ -21,8 +21,10 @@ pub(crate) const TOOL_NAMES: [&str; 5] = ["team_run", "team_task", "team_memory"
 /// The tool that only the orchestrator of a dynamic team has.
 pub(crate) const MEMBER_TOOL: &str = "team_member";
 
+/// The tool of members who work in a project and cannot run commands.
+pub const FILES_TOOL: &str = "team_files";
 pub(crate) const HANDOFF_TOOL: &str = "team_handoff";
 
 pub(crate) fn tool_names() -> impl Iterator<Item = &'static str> {
-    TOOL_NAMES.into_iter().chain([MEMBER_TOOL, HANDOFF_TOOL])
+    TOOL_NAMES.into_iter().chain([MEMBER_TOOL, FILES_TOOL, HANDOFF_TOOL])
 }

@@ -3,12 +3,14 @@
 //! `config` and `terms` are used by all. The other folders come in three kinds, and `core/tests/layers.rs`
 //! has their exact order:
 //!
-//! - **Owners** keep one kind of record, and alone can write it: `tasks`, `members`, `runs`, `turns`, `memory`.
+//! - **Owners** keep one kind of record, and alone can write it: `tasks`, `members`, `runs`, `turns`,
+//!   `branches`, `memory`.
 //! - **Rules** say what follows from what: `callers`, `staffing`, `remembering`, `workflow`, `prompts`,
-//!   `notifying`, `lifecycle`, `scheduling`, `recovery`. [`context`] says what each is given.
+//!   `projects`, `notifying`, `lifecycle`, `scheduling`, `recovery`. [`context`] says what each is given.
 //! - **Ways in**: [`step`] joins the rules for one request, and `commands` has a handler for all that can be
 //!   asked. `tools` and `slash` read calls into commands, and `views` and `importing` serve the CLI.
 
+mod branches;
 mod callers;
 mod commands;
 pub(crate) mod config;
@@ -18,6 +20,7 @@ mod lifecycle;
 mod members;
 mod memory;
 mod notifying;
+mod projects;
 mod prompts;
 mod recovery;
 mod remembering;
@@ -40,6 +43,7 @@ pub(crate) use importing::import;
 pub(crate) use lifecycle::prune_run;
 pub(crate) use memory::STATED_CHARS;
 pub(crate) use notifying::{log_delivery, standing};
+pub(crate) use projects::{end_git, end_project_check};
 pub(crate) use prompts::prompt_context;
 pub(crate) use recovery::{fit_to_config, recover};
 pub(crate) use scheduling::{TurnReport, end_turn, fire_next_timer, next_deadline};
@@ -51,6 +55,6 @@ pub(crate) use tools::{TOOLS, offered_tools, read_call};
 #[cfg(test)]
 pub(crate) use turns::SPAWNED_SUFFIX;
 pub(crate) use views::{
-    attempts, view_activity, view_run, view_runs, view_task, view_tasks, view_teams, view_turns,
+    attempts, view_activity, view_diff, view_run, view_runs, view_task, view_tasks, view_teams, view_turns,
 };
 pub(crate) use workflow::end_check;

@@ -8,10 +8,11 @@ use crate::protocol::Effect;
 use crate::store::ledger::Ledger;
 use crate::store::outbox::{Draft, Outbox};
 use crate::store::storage::{Archive, Change};
+use crate::teams::branches::{Branches, Operations, Worktrees};
 use crate::teams::config::Settings;
 use crate::teams::context::{
-    Context, DirectsHost, Event, Journal, State, World, WritesLearnings, WritesMail, WritesMembers,
-    WritesRuns, WritesShelves, WritesTasks, WritesTeams, WritesTurns,
+    Context, DirectsHost, Event, Journal, State, World, WritesBranches, WritesLearnings, WritesMail,
+    WritesMembers, WritesRuns, WritesShelves, WritesTasks, WritesTeams, WritesTurns,
 };
 use crate::teams::members::{Members, TeamRecords};
 use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
@@ -19,7 +20,7 @@ use crate::teams::notifying::{self, Notifies, Progress};
 use crate::teams::runs::Runs;
 use crate::teams::tasks::{Edit, Route, Task, TaskEvent, Transition};
 use crate::teams::turns::{Duties, Sessions};
-use crate::teams::{lifecycle, remembering, scheduling, staffing, workflow};
+use crate::teams::{lifecycle, projects, remembering, scheduling, staffing, workflow};
 
 pub(crate) struct Step<'a> {
     world: World<'a>,
@@ -43,6 +44,7 @@ impl<'a> Step<'a> {
     /// Lets the scheduler act on what changed, and hands over the output.
     pub fn finish(mut self) -> (Vec<Change>, Vec<Effect>) {
         scheduling::settle(&mut self);
+        projects::close_ended_runs(&mut self);
         lifecycle::archive_drained_runs(&mut self);
         notifying::post_progress(&mut self);
         (self.world.journal.into_changes(), self.effects)
@@ -71,6 +73,7 @@ impl<'a> Context<'a> for Step<'a> {
         let event = &event;
         staffing::reroute_reopened_task(self, event);
         workflow::keep_checks_in_step(self, event);
+        projects::keep_repository_in_step(self, event);
         notifying::notify(self, event);
         scheduling::keep_duties_in_step(self, event);
         lifecycle::keep_run_in_step(self, event);
@@ -149,6 +152,8 @@ lends!(WritesRuns: runs_mut -> runs: Runs);
 lends!(WritesMembers: members_mut -> members: Members);
 lends!(WritesTeams: teams_mut -> teams: TeamRecords);
 lends!(WritesTurns: duties_mut -> duties: Duties, sessions_mut -> sessions: Sessions);
+lends!(WritesBranches:
+    branches_mut -> branches: Branches, worktrees_mut -> worktrees: Worktrees, operations_mut -> operations: Operations);
 lends!(WritesMail: mail_mut -> mail: Mail, topics_mut -> topics: Topics);
 lends!(WritesShelves: values_mut -> values: Values, documents_mut -> documents: Documents);
 lends!(WritesLearnings: learnings_mut -> learnings: Learnings);

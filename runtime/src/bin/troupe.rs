@@ -9,6 +9,7 @@ use clap::Parser;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::json;
 use troupe_core::{Config, MAX_REQUEST_BYTES, Severity, without_controls};
+use troupe_runtime::git::{Finding, Git};
 use troupe_runtime::{Simulation, load_config};
 
 /// Checks and dry-runs a Troupe config. CONFIG is the plugin's config object, a whole openclaw.json,
@@ -56,7 +57,16 @@ fn report(config: &Config) -> bool {
 
 fn check(path: &Path) -> Result<(), Box<dyn Error>> {
     let config = load_config(path)?;
-    if report(&config) {
+    let findings =
+        Vec::from_iter(config.projects().iter().flat_map(|project| Git::new(path).examine(project)));
+    let has_errors = report(&config);
+    for Finding { path, severity, message, .. } in &findings {
+        complain(
+            if *severity == Severity::Error { "error" } else { "warning" },
+            &format!("{path}: {message}"),
+        );
+    }
+    if has_errors || findings.iter().any(|finding| finding.severity == Severity::Error) {
         return Err(format!("{} is not valid.", path.display()).into());
     }
     writeln!(io::stdout(), "Valid. {}", without_controls(&config.summary()))?;

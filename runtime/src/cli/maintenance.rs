@@ -1,6 +1,6 @@
 //! Work on a state folder from outside its [`Service`](crate::Service).
 //!
-//! It only reads, and is safe while the folder has an owner.
+//! It is safe while the folder has an owner.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -10,6 +10,7 @@ use serde_json::Value;
 use troupe_core::view::Query;
 use troupe_core::{Config, Engine, Refusal, Request};
 
+use crate::git::{Git, Leftover};
 use crate::store::lock;
 use crate::store::{Database, FILE_NAME};
 use crate::{Error, Runtime};
@@ -60,6 +61,22 @@ pub fn verify(folder: &Path) -> Result<(), Error> {
 #[doc(hidden)]
 pub fn live_records(folder: &Path) -> Result<Vec<troupe_core::storage::Record>, Error> {
     Database::snapshot(folder)?.map_or(Ok(Vec::new()), |database| database.live_records())
+}
+
+/// Removes the worktrees that no live run has, such as those that could not be removed at a run's end. Work
+/// that is nowhere else is first put on a branch.
+///
+/// # Errors
+/// The database is damaged or too new.
+#[doc(hidden)]
+pub fn prune_worktrees(folder: &Path, dry_run: bool) -> Result<Vec<Leftover>, Error> {
+    let git = Git::new(folder);
+    // A run is stored before its folder is made, so one that starts between these two lines is in neither.
+    let mut names = git.run_folders();
+    let live = Vec::from_iter(live_records(folder)?.into_iter().filter(|record| record.kind == "branch"));
+    let folder_of = |body: &str| serde_json::from_str::<Value>(body).unwrap_or_default()["folder"].take();
+    names.retain(|name| !live.iter().any(|branch| folder_of(&branch.body) == **name));
+    Ok(names.iter().map(|name| git.clear_leftover(name, dry_run)).collect())
 }
 
 /// Copies the database, as it is at one moment, to a new file.

@@ -1,4 +1,5 @@
-//! The checks that a host has left to its service. Each runs once, and only one that ran its course is reported.
+//! The checks and git jobs that a host has left to its service. Each runs once, and only one that is still
+//! wanted is reported.
 
 use std::collections::{HashMap, VecDeque};
 use std::path::Path;
@@ -46,7 +47,7 @@ impl Checks {
             Effect::Check { id, command, cwd, timeout_ms, .. } => {
                 let folder = cwd.as_ref().map_or_else(|| workspace.to_owned(), |cwd| workspace.join(cwd));
                 let timeout = Duration::from_millis(*timeout_ms);
-                self.start(id, Check::new(command, folder, inherited_environment(), timeout), report);
+                self.start_check(id, Check::new(command, folder, inherited_environment(), timeout), report);
             }
             Effect::CancelCheck { id, .. } => self.0.lock().end(id),
             _ => return false,
@@ -65,11 +66,27 @@ impl Checks {
         state.running.drain().for_each(|(_, cancel)| cancel.cancel());
     }
 
-    fn start(
+    /// Stops it, and leaves it to report how far it came.
+    pub fn interrupt(&self, id: &str) {
+        self.0.lock().running.get(id).inspect(|cancel| cancel.cancel());
+    }
+
+    fn start_check(
         &self,
         id: &str,
         check: Check,
         report: impl Fn(&str, &Verdict) -> Reported + Clone + Send + 'static,
+    ) {
+        let not_started = |output| Verdict { outcome: CheckOutcome::NotStarted, output };
+        self.start(id, |cancel| check.run(cancel), not_started, report);
+    }
+
+    pub fn start<R>(
+        &self,
+        id: &str,
+        work: impl FnOnce(&Cancel) -> R + Send + 'static,
+        not_started: impl FnOnce(String) -> R,
+        report: impl Fn(&str, &R) -> Reported + Clone + Send + 'static,
     ) {
         let Some(cancel) = self.0.lock().admit(id) else { return };
         let (state, own_id) = (self.0.clone(), id.to_owned());
@@ -81,8 +98,8 @@ impl Checks {
             state.lock().end(&own_id);
         };
         let conclude_there = conclude.clone();
-        if let Err(error) = in_background(move || conclude_there(check.run(&cancel))) {
-            conclude(Verdict { outcome: CheckOutcome::NotStarted, output: error.to_string() });
+        if let Err(error) = in_background(move || conclude_there(work(&cancel))) {
+            conclude(not_started(error.to_string()));
         }
     }
 }
@@ -117,7 +134,7 @@ mod tests {
         let answers = Arc::new(Mutex::new(vec![Reported::Done, Reported::NotYet]));
         let check = Check::new(&["true".to_owned()], ".", inherited_environment(), Duration::from_secs(600));
         let checks = Checks::default();
-        checks.start("check", check, move |_, verdict| {
+        checks.start_check("check", check, move |_, verdict| {
             sender.send(verdict.outcome).unwrap();
             answers.lock().pop().unwrap()
         });

@@ -16,9 +16,11 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use troupe_core::calls::{self, Call};
-use troupe_core::{Config, Effect, Origin, Refusal, Request, Timestamp, ToolDefinition};
+use troupe_core::git::{GitOutcome, GitReport};
+use troupe_core::{Config, Effect, FILES_TOOL, Origin, Refusal, Request, Timestamp, ToolDefinition};
 
 use crate::exec::{Checks, Reported, Verdict};
+use crate::git::Git;
 use crate::service::clock::{Clock, HEARTBEAT, wall_time};
 use crate::service::one_shot::one_shot;
 use crate::{Error, ErrorKind, Input, Runtime};
@@ -42,6 +44,7 @@ pub struct Service {
     /// The thread's own, so that the folder is released when the thread ends.
     runtime: Weak<Mutex<Runtime>>,
     checks: Checks,
+    git: Git,
 }
 
 struct Job {
@@ -85,6 +88,7 @@ impl Service {
         let clock = Clock::new(began);
         on_effects(runtime.handle(vec![Input::Recover], began)?.remove(0).effects);
         let config = Mutex::new(runtime.engine()?.config().clone());
+        let git = Git::new(runtime.folder.as_deref().unwrap_or(Path::new(".")));
         let (sender, jobs) = mpsc::channel();
         let served = Arc::new(Mutex::new(runtime));
         let runtime = Arc::downgrade(&served);
@@ -100,6 +104,7 @@ impl Service {
             config,
             runtime,
             checks: Checks::default(),
+            git,
         })
     }
 
@@ -130,18 +135,43 @@ impl Service {
     /// `agent`, from which its `cwd` starts; a cancel needs none. The service reports the verdict itself. A check
     /// that is passed twice runs once.
     pub fn carry_out_check(&self, effect: &Effect, workspace: &Path) -> bool {
-        // The service's thread lasts as long as a sender, so the folder is released only after the check's end.
-        let jobs = self.jobs.lock().clone();
+        let report = self.reporter();
         self.checks.carry_out(effect, workspace, move |id: &str, Verdict { outcome, output }: &Verdict| {
-            let input = Input::Request(calls::check_ended(id, *outcome, output).into());
-            let (sender, stored) = one_shot();
+            report(calls::check_ended(id, *outcome, output).into())
+        })
+    }
+
+    /// Carries out an [`Effect::Git`] or an [`Effect::CancelGit`], does not wait, and reports how it ended. For
+    /// any other effect it does nothing, and gives false.
+    pub fn carry_out_git(&self, effect: &Effect) -> bool {
+        match effect {
+            Effect::Git { id, job, .. } => {
+                let (git, job, report) = (self.git.clone(), job.clone(), self.reporter());
+                self.checks.start(
+                    id,
+                    move |cancel| git.carry_out(&job, cancel),
+                    |cause| GitReport { outcome: GitOutcome::Blocked { cause }, stash: None },
+                    move |id, ending| report(calls::git_ended(id, ending.clone()).into()),
+                );
+            }
+            Effect::CancelGit { id, .. } => self.checks.interrupt(id),
+            _ => return false,
+        }
+        true
+    }
+
+    /// The service's thread lasts as long as this, so the folder is released only after the work's end.
+    fn reporter(&self) -> impl Fn(Request) -> Reported + Clone + Send + use<> {
+        let jobs = self.jobs.lock().clone();
+        move |request| {
+            let (input, (sender, stored)) = (Input::Request(request), one_shot());
             jobs.as_ref()
                 .map(|jobs| jobs.send(Job { input, done: Box::new(|result| sender.send(result)) }).ok());
             match (!IS_SERVING.get()).then(|| stored.wait()).flatten() {
                 Some(Err(error)) if error.kind() == ErrorKind::Disk => Reported::NotYet,
                 _ => Reported::Done,
             }
-        })
+        }
     }
 
     /// Whether this check was lately given to [`carry_out_check`](Self::carry_out_check).
@@ -184,7 +214,10 @@ impl Service {
         input: Input,
         done: impl FnOnce(Result<Result<Value, Refusal>, Error>) + Send + 'static,
     ) {
-        let job = Job { input, done: Box::new(done) };
+        let is_look = matches!(&input, Input::Request(Request::Tool { tool, .. }) if tool == FILES_TOOL);
+        let done: Done =
+            if is_look { looking_first(self.git.clone(), Box::new(done)) } else { Box::new(done) };
+        let job = Job { input, done };
         let unsent = match &*self.jobs.lock() {
             Some(sender) => sender.send(job).err().map(|unsent| unsent.0),
             None => Some(job),
@@ -220,6 +253,17 @@ impl Drop for Service {
     fn drop(&mut self) {
         self.close();
     }
+}
+
+/// The engine only says where a member may look. A search takes a while, so it gets a thread of its own.
+fn looking_first(git: Git, done: Done) -> Done {
+    Box::new(move |result| {
+        let allowed = result.as_ref().ok().and_then(|reply| reply.as_ref().ok());
+        match allowed.and_then(|reply| serde_json::from_value(reply.clone()).ok()) {
+            Some(query) => drop(std::thread::spawn(move || done(Ok(Ok(git.look(&query)))))),
+            None => done(result),
+        }
+    })
 }
 
 /// The time, once any jump of the clock has been counted as downtime.

@@ -1,7 +1,7 @@
 //! The engine and its database, kept in step.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -32,6 +32,8 @@ pub struct Runtime {
     config: Arc<Config>,
     instance: String,
     database: Database,
+    /// None if the state is kept in memory.
+    pub(crate) folder: Option<PathBuf>,
     broadcast: Option<Broadcast>,
     /// What the last batch logged, if the broadcast has yet to hear of it.
     unpublished: Option<Vec<Activity>>,
@@ -65,8 +67,16 @@ impl Runtime {
         let folder = folder.as_deref();
         let database = folder.map_or_else(Database::in_memory, Database::open)?;
         let broadcast = folder.map(Broadcast::new);
-        let mut runtime =
-            Self { engine: None, config, instance, database, broadcast, unpublished: None, outage: None };
+        let mut runtime = Self {
+            engine: None,
+            config,
+            instance,
+            database,
+            folder: folder.map(Path::to_owned),
+            broadcast,
+            unpublished: None,
+            outage: None,
+        };
         runtime.engine()?;
         runtime.database.accept()?;
         Ok(runtime)

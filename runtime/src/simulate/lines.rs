@@ -46,6 +46,8 @@ struct EffectLine {
     exit_code: Option<i64>,
     #[serde(default)]
     output: String,
+    /// Fields of a git job's report.
+    git: Option<serde_json::Map<String, Value>>,
 }
 
 #[derive(Deserialize)]
@@ -111,7 +113,7 @@ impl Simulation {
             Some("view") => self.send(parse::<Request>(json!({ "type": "view", "query": line["view"] }))?),
             Some("chat") => self.chat(parse(line["chat"].clone())?),
             Some("said") => self.said(&parse(line["said"].clone())?),
-            Some(_) => self.end_check(parse(line)?),
+            Some(_) => self.end_effect(parse(line)?),
             None => Err(misuse(format!("A line needs one of these keys: {}.", kinds.join(", ")))),
         }
     }
@@ -159,8 +161,12 @@ impl Simulation {
         self.send(calls::turn_ended(&turn, parse(outcome)?, &text, line.tokens.unwrap_or(0)))
     }
 
-    fn end_check(&mut self, line: EffectLine) -> Played {
+    fn end_effect(&mut self, line: EffectLine) -> Played {
         let has_failed = line.ok == Some(false) || line.exit_code.is_some_and(|code| code != 0);
+        if self.git_jobs.contains_key(&line.effect_done) {
+            let failure = has_failed.then(|| json!({ "outcome": "failed", "cause": line.output }));
+            return self.end_git_with(&line.effect_done, failure.unwrap_or_else(|| json!(line.git)));
+        }
         if !self.checks.contains(&line.effect_done) {
             return match (self.posts.contains(&line.effect_done), has_failed) {
                 (true, false) => Ok(json!({})),
@@ -168,7 +174,7 @@ impl Simulation {
                     Err(misuse("A post counts as delivered once it is written, so it cannot fail."))
                 }
                 (false, _) => Err(misuse(
-                    "effect_done takes the id of a check, notify or post effect written since this start.",
+                    "effect_done takes the id of a check, git, notify or post effect written since this start.",
                 )),
             };
         }

@@ -1,6 +1,7 @@
 //! The real engine and store on a virtual clock, with the caller as every agent.
 
 mod chat;
+mod git;
 mod handoff;
 mod lines;
 mod spelling;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use troupe_core::calls::{self, Call, TaskState};
+use troupe_core::git::GitJob;
 use troupe_core::{Attempt, Config, Effect, Origin, PostOutcome, Request, Timestamp, TurnOutcome};
 
 use crate::{Error, Input, Runtime};
@@ -50,6 +52,7 @@ pub struct Simulation {
     /// The ids that `effect_done` may name.
     checks: HashSet<String>,
     posts: HashSet<String>,
+    git_jobs: HashMap<String, Box<GitJob>>,
     handoff_turns: Turns,
     /// What goes before the prompt of each held turn, besides its briefing.
     held: HashMap<String, Vec<String>>,
@@ -70,9 +73,18 @@ impl Simulation {
         let mut runtime = Runtime::open_as(state, Arc::new(config), "sim".to_owned())?;
         let now = runtime.engine()?.last_active().max(START);
         let effects = runtime.handle(vec![Input::Recover], now)?.remove(0).effects;
-        let (checks, posts, handoff_turns, held) = Default::default();
-        let mut simulation =
-            Self { runtime, now, effects: Vec::new(), confirmed: 0, checks, posts, handoff_turns, held };
+        let (checks, posts, git_jobs, handoff_turns, held) = Default::default();
+        let mut simulation = Self {
+            runtime,
+            now,
+            effects: Vec::new(),
+            confirmed: 0,
+            checks,
+            posts,
+            git_jobs,
+            handoff_turns,
+            held,
+        };
         simulation.collect(effects);
         Ok(simulation)
     }
@@ -155,6 +167,25 @@ impl Simulation {
         Ok(state)
     }
 
+    /// Has the job of an [`Effect::Git`] go well, with made-up commits. No repository is touched.
+    ///
+    /// # Errors
+    /// There is no such effect, or it has been ended before.
+    pub fn end_git(&mut self, effect: &str) -> Result<(), Error> {
+        self.end_git_with(effect, Value::Null).map(drop)
+    }
+
+    fn end_git_with(&mut self, effect: &str, given: Value) -> Result<Value, Error> {
+        let job = self
+            .git_jobs
+            .get(effect)
+            .ok_or_else(|| Error::Misuse(format!("{effect} is no git effect under way.")))?;
+        let report = git::report(effect, job, given)
+            .map_err(|error| Error::Misuse(format!("\"git\" is malformed: {error}")))?;
+        self.git_jobs.remove(effect);
+        self.handle(calls::git_ended(effect, report).into())
+    }
+
     /// Lets time pass. It stops at each deadline on the way, so that what one sets off happens at its own time.
     ///
     /// # Errors
@@ -211,6 +242,7 @@ impl Simulation {
             let mut context = None;
             match &effect {
                 Effect::Check { id, .. } => self.checks.extend([id.clone()]),
+                Effect::Git { id, job, .. } => self.git_jobs.extend([(id.clone(), job.clone())]),
                 Effect::Notify { id, .. } | Effect::Post { id, .. } => self.posts.extend([id.clone()]),
                 Effect::Wake { id, to, .. } if to.starts_with("agent:") => {
                     let turns = self.attempts(to, None).unwrap_or_default();

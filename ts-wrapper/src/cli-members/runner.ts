@@ -48,9 +48,12 @@ async function runWithTools(
   log: MemberLog,
   signal: AbortSignal,
 ): Promise<Report<"turn_ended">> {
-  const folder = workingFolder(host.stateDir, cli);
-  if (!cli.cwd) await mkdir(folder, { recursive: true, mode: 0o700 });
+  const worktree = wake.launch?.folder;
+  const folder = worktree ?? workingFolder(host.stateDir, cli);
+  if (!worktree && !cli.cwd) await mkdir(folder, { recursive: true, mode: 0o700 });
   if (!(await stat(folder).catch(() => undefined))?.isDirectory()) {
+    // The next attempt gets it made again.
+    if (worktree) return { outcome: "error", text: `its worktree ${folder} was deleted`, tokens: 0 };
     const text = `there is no folder ${folder}. Create it, or correct cli_options.cwd.`;
     return { outcome: "not_started", text, tokens: 0 };
   }

@@ -1,6 +1,6 @@
 // Generated from troupe-core by scripts/generate. Do not edit.
 
-export const TOOL_NAMES = ["team_run","team_task","team_memory","team_send","team_inbox","team_member","team_handoff"];
+export const TOOL_NAMES = ["team_run","team_task","team_memory","team_send","team_inbox","team_member","team_files","team_handoff"];
 export const SPAWNED_SESSION_SUFFIX = "-spawned";
 
 export type Activity = { 
@@ -46,6 +46,37 @@ export type ActivityPage = {
  * Oldest first.
  */
 entries: Array<Activity>, };
+
+export type BranchView = { 
+/**
+ * The project's name in the config.
+ */
+project: string, 
+/**
+ * Such as `troupe/r0007`.
+ */
+name: string, 
+/**
+ * The branch that it was cut from. None until it has been made.
+ */
+base: string | null, 
+/**
+ * How many files it has changed so far.
+ */
+files_changed: number, 
+/**
+ * The files, what `verify` said and where unmerged work is, in words. It comes a moment after the run's
+ * end, once the worktrees are gone.
+ */
+hand_over: string | null, 
+/**
+ * Whether it is being pushed now.
+ */
+is_shipping: boolean, 
+/**
+ * How the last `/team ship` ended.
+ */
+shipment: ShipmentView | null, };
 
 export type ChainView = { 
 /**
@@ -150,6 +181,40 @@ kind: DeliverableKind,
  * Its path, URL, document key or description.
  */
 location: string, };
+
+export type DiffView = { 
+/**
+ * The commit before.
+ */
+from: string, 
+/**
+ * The commit after.
+ */
+to: string, 
+/**
+ * How many files differ.
+ */
+files_changed: number, 
+/**
+ * How many lines were added.
+ */
+added: number, 
+/**
+ * How many lines were removed.
+ */
+removed: number, 
+/**
+ * The first 500 of the files.
+ */
+files: Array<FileChange>, 
+/**
+ * The first 512 KiB of git's patch.
+ */
+patch: string, 
+/**
+ * Whether the patch is longer than that.
+ */
+is_cut: boolean, };
 
 export type DoctorCheck = { 
 /**
@@ -351,6 +416,22 @@ timeout_ms: number, } | { "type": "cancel_check",
 /**
  * The check's id.
  */
+id: string, } | { "type": "git", 
+/**
+ * The id of this try.
+ */
+id: string, 
+/**
+ * The run.
+ */
+run: string, 
+/**
+ * What to do. Its fields may change in any release.
+ */
+job: JsonValue, } | { "type": "cancel_git", 
+/**
+ * The id of the [`Effect::Git`].
+ */
 id: string, } | { "type": "release", 
 /**
  * The verdict's id.
@@ -364,6 +445,16 @@ agent: string,
  * Whether it answers or drops the message. Never [`Turn::Hold`].
  */
 turn: Turn, };
+
+export type FileChange = { 
+/**
+ * Its path in the repository.
+ */
+path: string, 
+/**
+ * How many lines were added and removed. None for a binary file.
+ */
+lines: [number, number] | null, };
 
 export type Grant = { 
 /**
@@ -523,7 +614,11 @@ grant?: Grant,
  * If true, the turn is one completion by the agent's model, of just the wake's `system` and `message`,
  * with no tools and no session.
  */
-bare?: boolean, };
+bare?: boolean, 
+/**
+ * The worktree that the turn runs in, in place of its agent's workspace or a command-line member's `cwd`.
+ */
+folder?: string, };
 
 export type MemberUsage = { 
 /**
@@ -623,7 +718,11 @@ member: string, } | { "type": "resume",
 /**
  * When it paused, which tells one pause from the next.
  */
-since: Timestamp, } | { "type": "config", };
+since: Timestamp, } | { "type": "config", } | { "type": "git", 
+/**
+ * What that is.
+ */
+cause: string, };
 
 export type NoticeKind = "progress" | "question" | "result" | "chat";
 
@@ -744,7 +843,11 @@ max_chars?: number, } | { "of": "task",
 /**
  * Its id.
  */
-task: string, } | { "of": "turns", 
+task: string, } | { "of": "diff", 
+/**
+ * The id of the run or the task.
+ */
+id: string, } | { "of": "turns", 
 /**
  * The run's id.
  */
@@ -858,7 +961,15 @@ outcome: CheckOutcome,
 /**
  * What it printed, or why it could not start.
  */
-output: string, } | { "type": "notice_ended", 
+output: string, } | { "type": "git_ended", 
+/**
+ * The effect's id.
+ */
+id: string, 
+/**
+ * How it ended.
+ */
+report: JsonValue, } | { "type": "notice_ended", 
 /**
  * The notice's id.
  */
@@ -1024,7 +1135,11 @@ result: string | null,
 /**
  * The run that took it up again.
  */
-resumed_as: string | null, };
+resumed_as: string | null, 
+/**
+ * Its branch, if it works in a project.
+ */
+branch?: BranchView, };
 
 export type SaidOutcome = "ok" | "error" | "stopped";
 
@@ -1051,6 +1166,20 @@ notes: Array<string>,
 removed_agents: Array<string>, };
 
 export type Severity = "error" | "warning";
+
+export type ShipmentView = { 
+/**
+ * Whether the branch was pushed.
+ */
+is_pushed: boolean, 
+/**
+ * The address of its pull request.
+ */
+pull_request: string | null, 
+/**
+ * The same in words, with the cause of any failure.
+ */
+text: string, };
 
 export type SwitchView = { 
 /**
@@ -1141,6 +1270,10 @@ feedback: string | null,
  * What was handed in besides the result.
  */
 deliverables: Array<DeliverableView>, 
+/**
+ * How many files its latest hand-in changes, if it has a [`Diff`](super::Diff).
+ */
+files_changed?: number, 
 /**
  * How often it was sent back.
  */

@@ -2,16 +2,17 @@
 import { resolve } from "node:path";
 import { runCheck } from "../native/exec.ts";
 import type { Effect, Request } from "../native/generated.ts";
+import { runGit } from "../native/git.ts";
 import { holds } from "./holds.ts";
 import type { EffectOf, Host, Post } from "./ports.ts";
 import { isDue } from "./queued.ts";
 import { Undelivered } from "./refusals.ts";
-import { messageOf } from "../base/util.ts";
+import { messageOf, troupeFolder } from "../base/util.ts";
 
 export class EffectRunner {
   readonly #host: Host;
   readonly #send: (report: Request) => void;
-  /** Turns and checks under way, by id. */
+  /** Turns, checks and git jobs under way, by id. */
   readonly #running = new Map<string, { control: AbortController; done: Promise<void> }>();
   #stopped = false;
 
@@ -30,10 +31,13 @@ export class EffectRunner {
         return this.#track(id, (signal) => this.#wake(effect, signal));
       case "check":
         return this.#track(id, (signal) => this.#check(effect, signal));
+      case "git":
+        return this.#track(id, (signal) => this.#git(effect, signal));
       case "abort":
         if (!this.#running.has(id)) return this.#host.turns.abort(effect.session);
         return this.#running.get(id)?.control.abort();
       case "cancel_check":
+      case "cancel_git":
         return this.#running.get(id)?.control.abort();
       case "notify":
       case "post":
@@ -46,7 +50,7 @@ export class EffectRunner {
   }
 
   /**
-   * Stops turns and checks, and reports none of them: to the next start they were interrupted, and did not fail.
+   * Stops turns, checks and git jobs, and reports none of them: to the next start they were interrupted, and did not fail.
    * A post that is under way is still reported, since the next start could not tell whether it arrived.
    */
   async stop(): Promise<void> {
@@ -78,6 +82,10 @@ export class EffectRunner {
     const check = { command, cwd: resolve(this.#host.workspaceOf(agent), cwd ?? "."), timeoutMs: timeout_ms };
     const verdict = (await this.#host.checkSandboxed?.(effect, signal)) ?? (await runCheck(check, signal));
     return { type: "check_ended", id, ...verdict };
+  }
+
+  async #git({ id, job }: EffectOf<"git">, signal: AbortSignal): Promise<Request> {
+    return { type: "git_ended", id, report: await runGit(troupeFolder(this.#host.stateDir), job, signal) };
   }
 
   /** The engine keeps posts in order, and decides what follows a failure. */

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Call, Done, Words, texts};
+use crate::protocol::git::GitReport;
 use crate::protocol::{
     CheckOutcome, HistoryPost, Message, Origin, PostOutcome, Request, SaidOutcome, TurnOutcome, Verdict,
 };
@@ -15,6 +16,12 @@ pub fn turn_ended(id: &str, outcome: TurnOutcome, text: &str, tokens: u64) -> Ca
 /// The command of an [`Effect::Check`](crate::Effect::Check) is over.
 pub fn check_ended(id: &str, outcome: CheckOutcome, output: &str) -> Call<Done> {
     Call::new(Request::CheckEnded { id: id.to_owned(), outcome, output: output.to_owned() })
+}
+
+/// The job of an [`Effect::Git`](crate::Effect::Git) is over.
+#[doc(hidden)]
+pub fn git_ended(id: &str, report: GitReport) -> Call<Done> {
+    Call::new(Request::GitEnded { id: id.to_owned(), report: Box::new(report) })
 }
 
 /// An [`Effect::Notify`](crate::Effect::Notify) was delivered, or with an error, is to be tried again.

@@ -94,6 +94,11 @@ impl Call<view::ActivityPage> {
     }
 }
 
+/// What a run has put on its branch, or what a task's latest hand-in changes.
+pub fn diff(run_or_task: &str) -> Call<view::Diff> {
+    view(Query::Diff { id: run_or_task.to_owned() })
+}
+
 /// The switches and hand-offs in force.
 pub fn chats() -> Call<view::Chats> {
     view(Query::Chats {})

@@ -41,13 +41,22 @@ fn of_run(run: &str) -> Subject {
 
 /// Gives a team a goal.
 pub fn start_run(requester: &Origin, team: &str, goal: &str) -> Call<Started> {
-    Call::of_team(requester, in_team(team), StartRun { goal: goal.to_owned(), tasks: Vec::new() })
+    Call::of_team(
+        requester,
+        in_team(team),
+        StartRun { goal: goal.to_owned(), tasks: Vec::new(), project: None },
+    )
 }
 
 impl Call<Started> {
     /// A ready-made plan.
     pub fn tasks(self, tasks: impl IntoIterator<Item = NewTask>) -> Self {
         self.with(|start: &mut StartRun| start.tasks = Vec::from_iter(tasks))
+    }
+
+    /// Which of the team's projects it works in. A team with only one needs none.
+    pub fn project(self, name: &str) -> Self {
+        self.with(|start: &mut StartRun| start.project = given(name))
     }
 }
 

@@ -68,7 +68,9 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 pub use chats::{Companion, Handoff, Rule, Switching, TurnMode, Turns};
-pub use teams::{CliOptions, EventRetention, Gate, HandIn, LearningRetention, Member, Notify, Stage, Team};
+pub use teams::{
+    CliOptions, EventRetention, Gate, HandIn, LearningRetention, Member, Notify, Project, Stage, Team,
+};
 
 use crate::base::refusal::Refusal;
 use crate::engine::config::Config;
@@ -80,6 +82,7 @@ builder! {
     Settings {
         team: named<Team> = "teams",
         team_dirs: texts = "teamDirs",
+        project: named<Project> = "projects",
         switching: value<Switching> = "switching",
         turns: value<Turns> = "turns",
         handoff: value<Handoff> = "handoff",

@@ -11,6 +11,7 @@ builder! {
         member: named<Member> = "members",
         max_members: value<usize> = "dynamic.max_members",
         dynamic_models: texts = "dynamic.models",
+        projects: texts = "projects",
         requesters: texts = "requesters",
         notify: value<Notify> = "notify",
         fallback: text = "routing.fallback",
@@ -185,4 +186,24 @@ pub enum LearningRetention {
     CurrentRun,
     /// For later runs too.
     AcrossRuns,
+}
+
+builder! {
+    /// A git repository that teams may work in. Begin with [`Project::at`].
+    Project {
+        base: text = "base",
+        verify: texts = "verify",
+        setup: texts = "setup",
+        copy: texts = "copy",
+        timeout: seconds = "timeout",
+    }
+}
+
+impl Project {
+    /// The repository with this top folder.
+    pub fn at(path: &str) -> Self {
+        let mut project = Self(super::Keys::default());
+        project.0.set("path", path);
+        project
+    }
 }

@@ -17,6 +17,7 @@ fn with_every_method() -> Settings {
     let gate = Gate::default().require_result(true).require_deliverables(true).approver("m").reviewer("m")
         .verify(["v"]).verify_timeout(SECOND).verify_cwd("d").verify_on_host(true);
     let team = Team::led_by("m", "d").member("m", member).max_members(3).dynamic_models(["p/m"]).requesters(["main"])
+        .projects(["p"])
         .notify(Notify::All).fallback("reject").shared_memory(true).max_entries(1).entry_ttl(SECOND).max_events(1)
         .event_retention(EventRetention::CurrentTask).max_documents_mb(1.5).document_types(["text/plain"])
         .max_rounds(1).max_attempts(1).timeout(SECOND).task_timeout(SECOND).reply_timeout(SECOND).max_turns(1)
@@ -31,7 +32,9 @@ fn with_every_method() -> Settings {
     let handoff = Handoff::default().agents(["a"]).shared_dir("d").max_chat_words(1).max_hops(1).timeout(SECOND)
         .identity("a", "@a").spill_long_replies(true);
     let switching = Switching::default().default_agent("a").rule(rule).allow("a", &["c:1"]);
-    Settings::default().team("t", team).team_dirs(["d"]).switching(switching).turns(turns).handoff(handoff)
+    let project = Project::at("p").base("main").verify(["v"]).setup(["s"]).copy([".env"]).timeout(SECOND);
+    Settings::default().team("t", team).team_dirs(["d"]).project("p", project)
+        .switching(switching).turns(turns).handoff(handoff)
 }
 
 fn find_unset(schema: &Value, value: &Value, path: &str, unset: &mut Vec<String>) {

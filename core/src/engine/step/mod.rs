@@ -64,8 +64,12 @@ impl Step<'_> {
                 self.handoff().end_turn(&id, outcome, &text);
             }
             Request::CheckEnded { id, outcome, output } => {
-                self.teams(|step| teams::end_check(step, &id, outcome, &output))
+                self.teams(|step| {
+                    teams::end_check(step, &id, outcome, &output);
+                    teams::end_project_check(step, &id, (outcome, &output));
+                });
             }
+            Request::GitEnded { id, report } => self.try_teams(|step| teams::end_git(step, &id, *report))?,
             Request::NoticeEnded { id, error, outcome, parts_sent } => {
                 let outcome =
                     outcome.unwrap_or(if error.is_some() { PostOutcome::Failed } else { PostOutcome::Sent });

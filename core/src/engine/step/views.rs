@@ -20,6 +20,7 @@ impl Step<'_> {
                 teams::view_tasks(world, &run, max_chars.unwrap_or(usize::MAX).max(1)).map(Reply::Tasks)
             }),
             Query::Task { task } => teams(&|world| teams::view_task(world, &task).map(Reply::Task)),
+            Query::Diff { id } => teams(&|world| teams::view_diff(world, &id).map(Reply::Diff)),
             Query::Turns { run } => teams(&|world| teams::view_turns(world, &run).map(Reply::Turns)),
             Query::Activity { run, after, limit } => teams(&|world| {
                 teams::view_activity(world, &run, after, limit.unwrap_or(200)).map(Reply::Activity)

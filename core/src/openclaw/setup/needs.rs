@@ -8,7 +8,7 @@ use crate::base::name::Name;
 use crate::base::text::list;
 use crate::chat::host::{self, PLUGIN_ID, pattern_covers};
 use crate::handoff;
-use crate::protocol::{MEMBER_TOOL, TOOL_NAMES};
+use crate::protocol::{FILES_TOOL, MEMBER_TOOL, TOOL_NAMES};
 use crate::teams::{Member, Player, Spawning, Team, member_folder};
 
 pub(super) fn path(keys: &[&str]) -> Path {
@@ -75,6 +75,7 @@ pub(super) fn subagents_list() -> Path {
 /// The tools that a member's turns on the host must be offered.
 pub(super) fn tools_of(member: &Member) -> Vec<&'static str> {
     let all = TOOL_NAMES.into_iter().chain(member.spawning.as_ref().map(|_| MEMBER_TOOL));
+    let all = all.chain(member.looks_at_files.then_some(FILES_TOOL));
     all.filter(|_| member.cli().is_none() && !member.is_bare()).collect()
 }
 

@@ -52,6 +52,7 @@ pub(crate) mod boards;
 pub(crate) mod mail;
 pub(crate) mod members;
 pub(crate) mod memory;
+pub(crate) mod projects;
 pub(crate) mod runs;
 pub(crate) mod tasks;
 
@@ -95,6 +96,7 @@ pub(crate) enum TeamCommand {
     Mail(mail::MailCommand),
     Member(members::MemberCommand),
     Board(boards::BoardCommand),
+    Project(projects::ProjectCommand),
 }
 
 /// The struct of one command.
@@ -112,6 +114,7 @@ pub(crate) enum TeamReply {
     Mail(mail::MailReply),
     Member(members::MemberReply),
     Board(boards::BoardReply),
+    Project(projects::ProjectReply),
 }
 
 /// What a model or a program is told.

@@ -22,6 +22,8 @@ pub(crate) struct StartRun {
     pub goal: String,
     /// A ready-made plan.
     pub tasks: Vec<NewTask>,
+    /// The name of one of the team's projects.
+    pub project: Option<String>,
 }
 
 /// The reply of [`start_run`](crate::calls::start_run).
@@ -84,6 +86,8 @@ pub(crate) struct RunSummary<'a> {
     pub completed_at: Option<String>,
     pub reason: Option<&'a str>,
     pub result: Option<&'a str>,
+    pub branch: Option<String>,
+    pub hand_over: Option<String>,
 }
 
 #[derive(Serialize)]

@@ -2,11 +2,13 @@
 //! not cut to a model's size, and it shows every team to whoever asks.
 
 mod chats;
+mod projects;
 mod teams;
 
 use serde::{Deserialize, Serialize};
 
 pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch, Unposted};
+pub use projects::{Branch, Diff, FileChange, Shipment};
 pub use teams::{
     ActivityPage, Deliverable, Member, MemberUsage, Need, Run, RunPage, Task, Tasks, Team, Teams, TurnEnd,
     TurnRecord, Turns,
@@ -54,6 +56,12 @@ pub enum Query {
     Task {
         /// Its id.
         task: String,
+    },
+    /// The [`Diff`] of a run's branch, or of a task's latest hand-in.
+    #[non_exhaustive]
+    Diff {
+        /// The id of the run or the task.
+        id: String,
     },
     /// A run's [`Turns`].
     #[non_exhaustive]

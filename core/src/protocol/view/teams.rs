@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DeliverableKind, RunStatus, TaskStatus};
+use super::{Branch, DeliverableKind, RunStatus, TaskStatus};
 use crate::base::time::Timestamp;
 use crate::protocol::{Activity, WakeReason};
 
@@ -99,6 +99,10 @@ pub struct Run {
     pub result: Option<String>,
     /// The run that took it up again.
     pub resumed_as: Option<String>,
+    /// Its branch, if it works in a project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub branch: Option<Branch>,
 }
 
 /// Something that a [`Run`] waits for a person to do.
@@ -138,6 +142,12 @@ pub enum Need {
     /// Fix the error in its team's config.
     #[non_exhaustive]
     Config {},
+    /// Clear what stands in git's way, such as a checkout of the run's branch.
+    #[non_exhaustive]
+    Git {
+        /// What that is.
+        cause: String,
+    },
 }
 
 /// What one member has used in a [`Run`].
@@ -199,6 +209,10 @@ pub struct Task {
     pub feedback: Option<String>,
     /// What was handed in besides the result.
     pub deliverables: Vec<Deliverable>,
+    /// How many files its latest hand-in changes, if it has a [`Diff`](super::Diff).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub files_changed: Option<usize>,
     /// How often it was sent back.
     pub revisions: u32,
     /// When it was made.

@@ -15,12 +15,16 @@ pub(crate) fn working_runs(world: &World<'_>, asker: Asker<'_>, team: &Name) -> 
     working.filter(|id| asker.claim_to(&world.runs[id].origin) > Claim::None).copied().collect()
 }
 
+/// Newest first. Some may have been pruned.
+pub(crate) fn latest_runs(world: &World<'_>) -> impl Iterator<Item = RunId> + use<> {
+    (world.ledger().pruned_runs + 1..=world.ledger().runs.last()).rev().take(RUNS_SEARCHED).map(RunId)
+}
+
 pub(crate) fn last_ended_run(world: &World<'_>, asker: Asker<'_>, team: &Name) -> Result<Option<RunId>> {
     let Some(last) = world.teams.last_ended_run(team) else { return Ok(None) };
-    let earlier = (world.ledger().pruned_runs + 1..=world.ledger().runs.last()).rev().take(RUNS_SEARCHED);
     let is_theirs =
         |run: Run| run.team == *team && run.end.is_some() && asker.claim_to(&run.origin) > Claim::None;
-    for id in [last].into_iter().chain(earlier.map(RunId)) {
+    for id in [last].into_iter().chain(latest_runs(world)) {
         if world.load_run(id)?.is_some_and(is_theirs) {
             return Ok(Some(id));
         }

@@ -11,7 +11,7 @@ use crate::protocol::teams::boards::{
 };
 use crate::teams::callers;
 use crate::teams::context::World;
-use crate::teams::prompts::{self, pages};
+use crate::teams::prompts::{self, hand_over, pages};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
 
@@ -44,9 +44,14 @@ pub(super) fn team(world: &World<'_>, permit: &Permit<'_>, _: ShowTeam) -> Resul
 
 pub(super) fn run(world: &World<'_>, permit: &Permit<'_>, _: ShowRun) -> Result<Board> {
     let run = permit.run();
-    let board = prompts::run_board(world, run)?;
+    let may_read = permit.asker.claim_to(&run.origin) == Claim::Full;
+    let mut board = prompts::run_board(world, run)?;
+    if let Some(branch) = world.load_branch(run.id)?.filter(|_| may_read) {
+        let parts = [hand_over::hand_over(run, &branch), branch.shipment.map(|shipment| shipment.text)];
+        board.extend(parts.into_iter().flatten().map(|part| format!("\n\n{part}")));
+    }
     // Asking by id is the way to a result whose post was lost.
-    let text = match result_of(run).filter(|_| permit.asker.claim_to(&run.origin) == Claim::Full) {
+    let text = match result_of(run).filter(|_| may_read) {
         Some(result) => {
             pages::fitted(format!("{board}\n\n{result}"), &format!("/team result {} has it all.", run.id))
         }

@@ -15,6 +15,7 @@ mod moves;
 mod output;
 mod parties;
 mod planning;
+mod projects;
 mod query;
 mod rights;
 mod runs;
@@ -34,6 +35,7 @@ use crate::protocol::teams::boards::BoardCommand;
 use crate::protocol::teams::mail::MailCommand;
 use crate::protocol::teams::members::MemberCommand;
 use crate::protocol::teams::memory::MemoryCommand;
+use crate::protocol::teams::projects::ProjectCommand;
 use crate::protocol::teams::runs::RunCommand;
 use crate::protocol::teams::tasks::TaskCommand;
 use crate::protocol::teams::{CallReply, Subject, TeamCommand, TeamReply};
@@ -115,6 +117,13 @@ pub(super) fn dispatch(
             ShowLog:         Person,                Member("logs")   => members::show_log(step, permit, it);
             HoldMember:      Owner("stop-agent"),   Member("stop-agent") => members::hold(step, permit, it);
             ReleaseMember:   Owner("start"),        Member("start")  => members::release(step, permit, it);
+        }
+        Project(ProjectCommand) {
+            LookAtFiles:     Teammate,              OwnLiveRun       => projects::look(step, permit, it);
+            ReadDiff:        Teammate,              TaskOrRun(Read)  => projects::read_diff(step, permit, it);
+            ShowDiff:        Person,                TaskOrRun(Read)  => projects::show_diff(step, permit, it);
+            // It publishes with the gateway's credentials.
+            ShipRun:         Authorised("ship"),    Run(Resume)      => projects::ship(step, permit, it);
         }
         Board(BoardCommand) {
             ListTeams:       Person,                Nothing          => boards::teams(step, permit, it);

@@ -11,6 +11,7 @@ use crate::protocol::WakeReason;
 use crate::protocol::teams::tasks::{Aftermath, Rework, UpdateTask};
 use crate::teams::callers::Caller;
 use crate::teams::context::{Schedules, WritesRuns, WritesTasks, WritesTurns};
+use crate::teams::projects;
 use crate::teams::tasks::{Edit, Party, Status, Task, Transition};
 use crate::teams::terms::Job;
 use crate::teams::workflow::{self, Workspace};
@@ -50,6 +51,7 @@ pub(super) fn make_move<'a>(
             return Ok(Some(Aftermath::SentBack { revision_count, feedback }));
         }
         Status::Canceled => {
+            projects::require_not_landing(cx, id)?;
             let why = message.cloned().unwrap_or_else(|| format!("canceled by {}", caller.author()));
             cx.edit_task(id, Edit::Message(&why));
             return Ok(Some(Aftermath::Canceled { tasks_canceled: workflow::cancel_task(cx, id, &why) }));
@@ -79,6 +81,15 @@ fn take_up<'a>(
     let running = caller.seat().filter(|seat| cx.sessions[&seat.attempt].running.is_some());
     let seat =
         running.ok_or_else(|| refusal!(Conflict, "Your turn is over. You will be woken for {}.", task.id))?;
+    let is_in_its_worktree =
+        cx.sessions[&seat.attempt].job == Job::Work(task.id) && task.status == Status::InputRequired;
+    if cx.has_worktrees(task.run) && !is_in_its_worktree {
+        refuse!(
+            Conflict,
+            "{} is done in a folder of its own. End your turn: you will be woken there.",
+            task.id
+        );
+    }
     if Workspace::of(cx, caller.team, &seat.member, task.run).is_being_checked(cx) {
         refuse!(
             Conflict,

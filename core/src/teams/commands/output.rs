@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use super::parties::authorize_output;
-use crate::base::ids::{RunId, TaskId};
+use crate::base::ids::TaskId;
 use crate::base::limits::DELIVERABLES_PER_TASK;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::one_line;
 use crate::feature::tools::required;
 use crate::protocol::DeliverableKind;
 use crate::protocol::teams::tasks::{LearningCategory, NewDeliverable, UpdateTask};
+use crate::teams::branches::Place;
 use crate::teams::callers::Caller;
 use crate::teams::context::{World, WritesLearnings, WritesTasks};
 use crate::teams::memory::LearningSource;
@@ -33,7 +34,7 @@ pub(super) fn store_output<'a>(
     }
     authorize_output(cx, caller, task, target)?;
     for item in &command.deliverables {
-        let item = deliverable(cx, caller, task.run, item)?;
+        let item = deliverable(cx, caller, task, item)?;
         add_deliverable(cx, id, item)?;
     }
     if let Some(result) = &command.result {
@@ -57,7 +58,7 @@ fn add_deliverable<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, item: Delivera
 fn deliverable(
     world: &World<'_>,
     caller: &Caller<'_>,
-    run: RunId,
+    task: &Task,
     command: &NewDeliverable,
 ) -> Result<Deliverable> {
     // Calling a file or a document an artifact must not spare it the check that it exists.
@@ -79,18 +80,21 @@ fn deliverable(
         }
         DeliverableKind::File => {
             let path = required(command.path.as_ref(), "path", "where the file is")?;
-            // Teammates work in other folders, so they need the full path.
-            Path::new(caller.asker.origin.workspace.as_deref().unwrap_or_default())
-                .join(path)
-                .to_string_lossy()
-                .into_owned()
+            match world.worktrees.folder_of(Place::of_task(task.run, task.id)) {
+                // Each teammate has the file in a worktree of its own.
+                Some(folder) => Path::new(path).strip_prefix(folder).unwrap_or(Path::new(path)).to_owned(),
+                // Teammates work in other folders, so they need the full path.
+                None => Path::new(caller.asker.origin.workspace.as_deref().unwrap_or_default()).join(path),
+            }
+            .to_string_lossy()
+            .into_owned()
         }
     };
     let description = command.description.as_deref().map(Into::into);
     let (created_by, created_at) = (caller.author(), world.now());
     let item = Deliverable { kind, location: location.into(), description, created_by, created_at };
     let is_gated = caller.team.workflow.gates.values().any(|gate| gate.require_deliverables);
-    if is_gated && !workflow::deliverable_exists(world, run, &item) {
+    if is_gated && !workflow::deliverable_exists(world, task, &item) {
         refuse!(
             NotFound,
             "The deliverable {} does not exist. Create it first, or correct its name.",

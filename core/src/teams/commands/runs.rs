@@ -8,7 +8,9 @@ use super::rights::Permit;
 use super::stated;
 use super::update::NOT_HANDED_IN;
 use crate::base::ids::RunId;
+use crate::base::name::Name;
 use crate::base::page::single;
+use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{clip, list, list_of, one_line, quoted};
 use crate::chat::rights::Claim;
@@ -17,8 +19,9 @@ use crate::protocol::teams::runs::{
     ActiveRun, ActiveRuns, CancelRun, Canceled, CompleteRun, Consolidation, KeptLesson, QueryRun, ResumeRun,
     Resumed, RunCompletion, RunFound, RunSummary, Spent, StartRun, Started, TellRun, Told,
 };
+use crate::teams::branches::Branch;
 use crate::teams::callers::{self, Caller};
-use crate::teams::context::{Schedules, World, WritesMembers, WritesRuns, WritesTasks};
+use crate::teams::context::{Schedules, World, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
 use crate::teams::lifecycle::{self, Abort};
 use crate::teams::prompts::{self, notices};
 use crate::teams::runs::Run;
@@ -33,7 +36,13 @@ pub(super) fn start<'a>(
 ) -> Result<Started> {
     let (team, goal) = (permit.team(), stated(&command.goal, "goal", "what the team should achieve")?);
     require_descriptions(&command.tasks)?;
-    let run = lifecycle::start_run(cx, permit.caller(), goal, &command.tasks)?;
+    let project = team.choose_project(
+        command
+            .project
+            .as_deref()
+            .filter(|name| !is_nothing(name) || team.project(&Name::new(name)).is_some()),
+    )?;
+    let run = lifecycle::start_run(cx, permit.caller(), (goal, project), &command.tasks)?;
     scheduling::settle(cx);
     let (listed, rest) = list_created(cx, &cx.tasks.by().run.all(&run), &command.tasks);
     let (tasks, workflow_tasks) =
@@ -86,14 +95,17 @@ pub(super) fn query(
         }
         _ => select_run(world, caller, None)?,
     };
-    single(json!(summary(world, caller, &run)), cursor.as_ref()).map(RunFound::Page)
+    single(json!(summary(world, caller, &run)?), cursor.as_ref()).map(RunFound::Page)
 }
 
-fn summary<'r>(world: &World<'_>, caller: &Caller<'r>, run: &'r Run) -> RunSummary<'r> {
+fn summary<'r>(world: &World<'_>, caller: &Caller<'r>, run: &'r Run) -> Result<RunSummary<'r>> {
     let (counts, usage, end) = (world.task_counts(run), run.total_usage(), run.end.as_ref());
     let waiting: Vec<_> = prompts::needs_from_person(world, run).take(10).collect();
     let may_read = claim(world, caller, run) == Claim::Full;
-    RunSummary {
+    let branch = world.load_branch(run.id)?.filter(|_| may_read);
+    Ok(RunSummary {
+        branch: branch.as_ref().map(Branch::name),
+        hand_over: branch.and_then(|branch| prompts::hand_over::hand_over(run, &branch)),
         run_id: run.id,
         status: run.status(),
         goal: &run.goal,
@@ -107,7 +119,7 @@ fn summary<'r>(world: &World<'_>, caller: &Caller<'r>, run: &'r Run) -> RunSumma
         completed_at: end.map(|end| end.at.iso()),
         reason: end.and_then(|end| end.reason.as_deref()),
         result: end.and_then(|end| end.result.as_deref()).filter(|_| may_read),
-    }
+    })
 }
 
 pub(super) fn complete<'a>(
@@ -234,7 +246,7 @@ pub(super) fn cancel<'a>(
 }
 
 pub(super) fn resume<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesMembers<'a>),
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesMembers<'a> + WritesBranches<'a>),
     permit: &Permit<'_>,
     _: ResumeRun,
 ) -> Result<Resumed> {

@@ -58,6 +58,7 @@ impl Validator<'_> {
             skills: spec.skills.into_iter().map(Name::from).collect(),
             can_delegate: spec.can_delegate,
             max_parallel: spec.max_parallel.unwrap_or(1) as usize,
+            looks_at_files: false,
             spawning: None,
         }
     }

@@ -5,6 +5,7 @@ mod cli;
 mod dynamic;
 pub(crate) mod folders;
 mod member;
+mod projects;
 mod requesters;
 mod settings;
 mod spec;
@@ -14,6 +15,7 @@ mod workflow;
 
 pub(crate) use agent_id::member_folder;
 pub(crate) use dynamic::Spawning;
+pub(crate) use projects::{Project, ProjectSpec, Projects};
 pub(crate) use requesters::Requesters;
 pub(crate) use settings::Settings;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
@@ -25,6 +27,7 @@ use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{Text, clip, fold, list, quoted, suggest};
 use crate::chat::host::Catalog;
+use crate::chat::rights::covers;
 use crate::protocol::{CliLaunch, Grant, Launch};
 
 #[derive(Default)]
@@ -34,6 +37,8 @@ pub(crate) struct Teams {
     pub disabled: Vec<(Name, String)>,
     /// An error kept part of the config from being read, so there may be more teams than these.
     pub is_partial: bool,
+    /// None for a team that is checked by itself, whose config is not known.
+    pub projects: Option<Projects>,
 }
 
 pub(crate) struct Team {
@@ -42,6 +47,8 @@ pub(crate) struct Team {
     /// None in a peer team.
     pub orchestrator: Option<Name>,
     pub members: Vec<Member>,
+    /// The repositories that it may work in.
+    pub projects: Vec<Project>,
     pub requesters: Option<Requesters>,
     pub notify: NotifyLevel,
     pub fallback: Fallback,
@@ -67,6 +74,8 @@ pub(crate) struct Member {
     pub skills: Vec<Name>,
     pub can_delegate: bool,
     pub max_parallel: usize,
+    /// Whether it is offered `team_files`.
+    pub looks_at_files: bool,
     /// Only the orchestrator of a dynamic team has this.
     pub spawning: Option<Spawning>,
 }
@@ -103,6 +112,17 @@ impl Member {
             Player::Cli(cli) => Some(Launch { cli: Some(cli.clone()), ..Launch::default() }),
             Player::Spawned(grant) => Some(Launch { grant: Some(grant.clone()), ..Launch::default() }),
             Player::Generated { .. } | Player::Existing => None,
+        }
+    }
+
+    /// Whether its own list of tools gives it `exec`.
+    fn surely_runs_commands(&self) -> bool {
+        let has_exec = |list: &[String]| list.iter().any(|entry| covers(entry, "exec"));
+        match &self.player {
+            Player::Generated { tools, .. } => {
+                tools.allow.as_deref().is_some_and(has_exec) && !has_exec(&tools.deny)
+            }
+            Player::Cli(_) | Player::Existing | Player::Spawned(_) => false,
         }
     }
 

@@ -112,7 +112,12 @@ impl Team {
             self.workflow.completion()?.verify.as_ref()?;
             Some(("its verify command".to_owned(), Barrier::Lacks(asker.lacks(own, Target::Command)?)))
         };
-        self.members.iter().find_map(of_member).or_else(of_verify)
+        // So may a project's, and its members show them the repository.
+        let of_project = || {
+            let name = &self.projects.first()?.name;
+            Some((format!("its project {name}"), Barrier::Lacks(asker.lacks(own, Target::Command)?)))
+        };
+        self.members.iter().find_map(of_member).or_else(of_verify).or_else(of_project)
     }
 
     /// The operator wrote the list, and is not bound by it.

@@ -20,6 +20,9 @@ pub(crate) struct TeamSpec {
     pub members: IndexMap<String, MemberSpec>,
     /// Lets the orchestrator add members to a run. Default: it cannot.
     pub dynamic: Option<DynamicSpec>,
+    /// The names of the projects that it may work in. With only one, every run works in that.
+    #[schemars(extend("x-commas" = true))]
+    pub projects: Vec<String>,
     /// Agent ids, and senders as "channel:id", who may start or steer a run. Default: anyone.
     #[schemars(extend("x-commas" = true))]
     pub requesters: Option<Vec<String>>,

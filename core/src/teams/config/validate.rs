@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::spec::{
     Coordination, EventRetention, KnowledgeSpec, LearningRetention, MemberSpec, MemorySpec, TeamSpec,
 };
-use super::{Fallback, Knowledge, Member, Memory, Requesters, Team, Teams, find_member};
+use super::{Fallback, Knowledge, Member, Memory, Projects, Requesters, Team, Teams, find_member};
 use crate::base::limits::{MEMBERS, NAME_CHARS};
 use crate::base::name::Name;
 use crate::base::problem::{Problem, Severity, errors_within, is_within};
@@ -25,7 +25,7 @@ impl Teams {
     /// `specs` has been fitted to the schema, and `problems` holds what that found.
     pub fn load(
         specs: Option<Value>,
-        roster: Option<&[String]>,
+        (roster, projects): (Option<&[String]>, Option<&Projects>),
         files: &dyn ConfigFiles,
         problems: &mut Vec<Problem>,
     ) -> Self {
@@ -36,7 +36,7 @@ impl Teams {
         for (key, spec) in specs {
             let path = join("teams", &key);
             let own = problems.extract_if(.., |problem| is_within(&problem.path, &path)).collect();
-            let mut check = Validator { path, problems: own, roster, files };
+            let mut check = Validator { path, problems: own, roster, projects, files };
             let name = check.name("", &key, &mut names);
             let team = check.team(name, spec);
             match errors_within(&check.problems, &check.path) {
@@ -55,6 +55,7 @@ pub(super) struct Validator<'a> {
     path: String,
     problems: Vec<Problem>,
     roster: Option<&'a [String]>,
+    pub projects: Option<&'a Projects>,
     pub files: &'a dyn ConfigFiles,
 }
 
@@ -117,8 +118,14 @@ impl Validator<'_> {
         if spec.notify.zip(spec.workflow.notify).is_some_and(|(outer, inner)| outer != inner) {
             self.error("workflow.notify", "It contradicts the team's notify. Keep one of them.");
         }
+        let projects = self.projects(&spec.projects);
+        for member in members.iter_mut().filter(|member| !projects.is_empty() && !member.forgets()) {
+            // The members that an orchestrator spawns get no tool that its own agent lacks.
+            member.looks_at_files = member.spawning.is_some() || !member.surely_runs_commands();
+        }
         let team = Team {
             name,
+            projects,
             description: description.unwrap_or_default(),
             requesters: spec.requesters.map(|entries| self.requesters(&entries)),
             notify: spec.notify.or(spec.workflow.notify).unwrap_or_default(),
@@ -248,6 +255,15 @@ pub(crate) fn name_problem(text: &str) -> Option<String> {
     let is_reserved = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
     text.contains(is_reserved)
         .then(|| r#"A name cannot contain any of / \ : * ? " < > |. Rename it."#.to_owned())
+}
+
+/// Why a list of words cannot be run.
+pub(super) fn command_problem(command: &[String]) -> Option<&'static str> {
+    let is_shell_line =
+        |program: &str| program.contains(' ') && !program.starts_with('/') && command.len() == 1;
+    let is_wrong = command.first().is_none_or(|program| program.trim().is_empty() || is_shell_line(program));
+    is_wrong
+        .then_some("Give the program and each argument apart, such as [\"npm\", \"test\"]. No shell runs it.")
 }
 
 fn knowledge(spec: &KnowledgeSpec) -> Knowledge {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 
 use super::spec::{Budget, GateSpec, TemplateSpec, WorkflowSpec};
-use super::validate::Validator;
+use super::validate::{Validator, command_problem};
 use super::{Member, role_key};
 use crate::base::name::Name;
 use crate::base::reading::meant_choice;
@@ -42,6 +42,7 @@ pub(crate) enum Approver {
     Member(Name),
 }
 
+#[derive(Clone)]
 pub(crate) struct Verify {
     pub command: Vec<String>,
     pub cwd: Option<String>,
@@ -217,13 +218,7 @@ impl Validator<'_> {
             }
             return None;
         };
-        let is_shell_line =
-            |program: &str| program.contains(' ') && !program.starts_with('/') && command.len() == 1;
-        if command.first().is_none_or(|program| program.trim().is_empty() || is_shell_line(program)) {
-            let message =
-                "Give the program and each argument apart, such as [\"npm\", \"test\"]. No shell runs it.";
-            self.error(&join(at, "verify"), message);
-        }
+        command_problem(&command).into_iter().for_each(|problem| self.error(&join(at, "verify"), problem));
         let timeout_ms = seconds_to_ms(spec.verify_timeout.unwrap_or(300));
         Some(Verify { command, cwd: spec.verify_cwd, timeout_ms, on_host: spec.verify_on_host })
     }

@@ -2,6 +2,7 @@
 
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
+use crate::protocol::Origin;
 use crate::teams::tasks::TaskEvent;
 
 pub(crate) enum Event {
@@ -29,6 +30,30 @@ pub(crate) enum Event {
     CheckUnusable {
         run: RunId,
         cause: String,
+    },
+    /// Something is wrong with the repository or the project's settings, which only the owner can mend.
+    ProjectUnusable {
+        run: RunId,
+        cause: String,
+    },
+    /// A git job has to wait until a person clears its way.
+    GitBlocked {
+        run: RunId,
+        cause: String,
+    },
+    /// These entries have gone from the repository's stash.
+    StashLost {
+        run: RunId,
+        commits: Vec<String>,
+    },
+    /// An ended run's worktrees are gone, and its branch is as it will stay.
+    HandedOver(RunId),
+    /// The run may have left memory long ago.
+    ShippingEnded {
+        run: RunId,
+        team: Name,
+        to: Box<Origin>,
+        text: String,
     },
     /// This team is about to start a run.
     RunOpening(Name),

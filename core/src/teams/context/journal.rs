@@ -30,6 +30,14 @@ impl<'a> Journal<'a> {
         self.changes.extend(changes);
     }
 
+    /// The body of a record that this request has put in the archive.
+    pub fn archived(&self, kind: &str, key: &str) -> Option<&str> {
+        self.changes.iter().rev().find_map(|change| match change {
+            Change::Archive(record) if record.kind == kind && record.key == key => Some(&*record.body),
+            _ => None,
+        })
+    }
+
     pub fn ledger(&self) -> &Ledger {
         self.ledger
     }

@@ -68,12 +68,12 @@ impl World<'_> {
         self.archive.activity(query).map_err(unreadable)
     }
 
-    fn load<R: Row<Key: ToString>>(&self, live: &Table<R>, key: &R::Key) -> Result<Option<R>> {
+    pub(super) fn load<R: Row<Key: ToString>>(&self, live: &Table<R>, key: &R::Key) -> Result<Option<R>> {
         live.get(key)
             .map_or_else(|| self.load_archived(R::KIND, &key.to_string()), |row| Ok(Some(row.clone())))
     }
 
-    fn load_archived<T: DeserializeOwned>(&self, kind: &str, key: &str) -> Result<Option<T>> {
+    pub(super) fn load_archived<T: DeserializeOwned>(&self, kind: &str, key: &str) -> Result<Option<T>> {
         let row = self.read_archive(kind, key)?.map(|body| serde_json::from_str(&body)).transpose();
         row.map_err(|error| refusal!(Storage, "The stored {kind} {key} is damaged: {error}"))
     }

@@ -11,14 +11,15 @@ mod events;
 mod journal;
 mod lookup;
 mod parts;
+mod repository;
 mod state;
 mod world;
 
 pub(crate) use events::Event;
 pub(crate) use journal::Journal;
 pub(crate) use parts::{
-    Context, DirectsHost, Schedules, WritesLearnings, WritesMail, WritesMembers, WritesRuns, WritesShelves,
-    WritesTasks, WritesTeams, WritesTurns,
+    Context, DirectsHost, Schedules, WritesBranches, WritesLearnings, WritesMail, WritesMembers, WritesRuns,
+    WritesShelves, WritesTasks, WritesTeams, WritesTurns,
 };
 pub(crate) use state::State;
 pub(crate) use world::World;

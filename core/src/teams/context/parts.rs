@@ -9,6 +9,7 @@ use super::journal::Journal;
 use super::world::World;
 use crate::base::ids::{RunId, TaskId};
 use crate::protocol::Effect;
+use crate::teams::branches::{Branches, Operations, Worktrees};
 use crate::teams::members::{Members, TeamRecords};
 use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
 use crate::teams::runs::Runs;
@@ -39,7 +40,7 @@ pub(crate) trait Context<'a>: Deref<Target = World<'a>> {
     }
 }
 
-/// Has the host start or stop a turn or a check.
+/// Has the host start or stop a turn, a check or a git job.
 pub(crate) trait DirectsHost<'a>: Context<'a> {
     fn add_effect(&mut self, effect: Effect);
 }
@@ -70,6 +71,12 @@ pub(crate) trait WritesTurns<'a>: DirectsHost<'a> {
     fn sessions_mut(&mut self) -> &mut Sessions;
 }
 
+pub(crate) trait WritesBranches<'a>: DirectsHost<'a> {
+    fn branches_mut(&mut self) -> &mut Branches;
+    fn worktrees_mut(&mut self) -> &mut Worktrees;
+    fn operations_mut(&mut self) -> &mut Operations;
+}
+
 pub(crate) trait WritesMail<'a>: Context<'a> {
     fn mail_mut(&mut self) -> &mut Mail;
     fn topics_mut(&mut self) -> &mut Topics;
@@ -84,7 +91,10 @@ pub(crate) trait WritesLearnings<'a>: Context<'a> {
     fn learnings_mut(&mut self) -> &mut Learnings;
 }
 
-/// The three parts that starting or ending a turn changes.
-pub(crate) trait Schedules<'a>: WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a> {}
+/// The parts that starting or ending a turn changes.
+pub(crate) trait Schedules<'a>:
+    WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>
+{
+}
 
-impl<'a, T: WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a>> Schedules<'a> for T {}
+impl<'a, T: WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>> Schedules<'a> for T {}

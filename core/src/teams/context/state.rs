@@ -2,6 +2,7 @@
 
 use crate::base::ids::RunId;
 use crate::store::table::AnyTable;
+use crate::teams::branches::{Branches, Operations, Worktrees};
 use crate::teams::members::{Members, TeamRecords};
 use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
 use crate::teams::runs::{Run, Runs};
@@ -14,6 +15,9 @@ pub(crate) struct State {
     pub tasks: Tasks,
     pub duties: Duties,
     pub sessions: Sessions,
+    pub branches: Branches,
+    pub worktrees: Worktrees,
+    pub operations: Operations,
     pub members: Members,
     pub mail: Mail,
     pub topics: Topics,
@@ -25,19 +29,24 @@ pub(crate) struct State {
 
 impl State {
     /// Whether a person owes the run an answer, an approval, the start of a stopped member, leave to
-    /// spend more, or a mended config.
+    /// spend more, a mended config, or a clear way for git.
     pub fn waits_for_person(&self, run: RunId) -> bool {
         let waits =
             |run: &Run| !run.held_up_by.is_empty() || run.paused_since().is_some() || run.awaits_config;
-        self.tasks.by().for_person.any(&run) || (self.runs.is_working(run) && waits(&self.runs[&run]))
+        self.tasks.by().for_person.any(&run)
+            || self.operations.obstacle_in(run).is_some()
+            || (self.runs.is_working(run) && waits(&self.runs[&run]))
     }
 
-    pub fn tables(&mut self) -> [&mut dyn AnyTable; 11] {
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 14] {
         [
             self.runs.storage(),
             self.tasks.storage(),
             self.duties.storage(),
             self.sessions.storage(),
+            self.branches.storage(),
+            self.worktrees.storage(),
+            self.operations.storage(),
             self.members.storage(),
             self.mail.storage(),
             self.topics.storage(),

@@ -72,6 +72,7 @@ impl<'a> World<'a> {
         let runs = self.runs.touched().map(|run| run.id).chain(self.tasks.touched().map(|task| task.run));
         let runs = runs.chain(self.duties.touched().map(|duty| duty.run));
         let runs = runs.chain(self.sessions.touched().map(|session| session.run));
+        let runs = runs.chain(self.operations.touched().map(|operation| operation.lane.run()));
         runs.filter(|run| self.runs.get(run).is_some()).collect()
     }
 

@@ -31,8 +31,10 @@ pub(crate) fn fit_allowance<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>)
 /// Ends or pauses a run that needs a turn it cannot pay for. Work that is paid for is finished and checked first.
 pub(crate) fn stop_if_unaffordable<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), run: RunId) {
     let (team, tasks) = (cx.team_of(run), cx.tasks.by());
-    let is_busy =
-        cx.sessions.by().running_in_run.any(&run) || tasks.checking.any(&run) || tasks.to_check.any(&run);
+    let is_busy = cx.sessions.by().running_in_run.any(&run)
+        || tasks.checking.any(&run)
+        || tasks.to_check.any(&run)
+        || tasks.merging.any(&run);
     if is_busy || !cx.duties.by().owed.any(&run) {
         return;
     }

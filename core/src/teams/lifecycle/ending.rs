@@ -54,6 +54,9 @@ pub(crate) fn keep_run_in_step<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'
             let why = format!("the verify command could not start ({cause}); fix it in the config");
             abort_run(cx, run, Abort::Failed, &why);
         }
+        Event::ProjectUnusable { run, ref cause } => {
+            abort_run(cx, run, Abort::Failed, cause);
+        }
         _ => {}
     }
 }
@@ -152,10 +155,11 @@ fn end_run<'a>(
     canceled
 }
 
-/// Archives the ended runs whose last turn is over, and so has had its tokens counted.
+/// Archives the ended runs whose last turn is over, and so has had its tokens counted, and whose
+/// worktrees are gone.
 pub(crate) fn archive_drained_runs<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>)) {
     for run in cx.touched_runs() {
-        if !cx.runs.is_working(run) && !cx.sessions.by().running_in_run.any(&run) {
+        if !cx.runs.is_working(run) && !cx.sessions.by().running_in_run.any(&run) && !cx.has_worktrees(run) {
             cx.announce(Event::RunDrained(run));
             cx.archive_tasks(run);
             let archived = cx.runs_mut().archive(run);

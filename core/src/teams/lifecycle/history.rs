@@ -6,6 +6,7 @@ use crate::base::time::Timestamp;
 use crate::store::storage::Change;
 use crate::store::table::Row;
 use crate::teams::context::{Context, Event, WritesTeams};
+use crate::teams::projects;
 use crate::teams::runs::Run;
 use crate::teams::tasks::{Status, Task};
 use crate::teams::turns::{TURN_KIND, turn_key};
@@ -27,10 +28,13 @@ pub(crate) fn prune_run<'a>(
 ) -> Result<bool> {
     let id = RunId(number);
     let is_old = |run: &Run| run.end.as_ref().is_some_and(|end| end.at < ended_before);
-    let Some(run) = cx.load_run(id)?.filter(|run| is_old(run) && cx.runs.get(&id).is_none()) else {
+    let is_idle = cx.runs.get(&id).is_none() && !cx.operations.by().run.any(&id);
+    let Some(run) = cx.load_run(id)?.filter(|run| is_old(run) && is_idle) else {
         return Ok(false);
     };
     if !dry_run {
+        let of_repository = projects::discard_records(cx, &run)?;
+        cx.journal_mut().store(of_repository);
         discard_run(cx, &run);
         note_pruned(cx, number)?;
     }

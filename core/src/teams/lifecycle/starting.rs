@@ -7,22 +7,23 @@ use crate::chat::rights::Asker;
 use crate::protocol::teams::tasks::NewTask;
 use crate::protocol::{Origin, RunStatus};
 use crate::teams::callers::Caller;
-use crate::teams::config::Team;
-use crate::teams::context::{Context, Event, WritesMembers, WritesRuns, WritesTasks};
+use crate::teams::config::{Project, Team};
+use crate::teams::context::{Context, Event, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
 use crate::teams::members::Spawned;
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
-use crate::teams::{staffing, workflow};
+use crate::teams::{projects, staffing, workflow};
 
 pub(crate) fn start_run<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>),
     caller: &Caller<'_>,
-    goal: &str,
+    (goal, project): (&str, Option<&Project>),
     plan: &[NewTask],
 ) -> Result<RunId> {
     let team = caller.team;
     let run = draft_run(cx, team, caller.asker, goal.into())?;
     let run = open_run(cx, run);
+    project.into_iter().for_each(|project| projects::add_branch(cx, run, project));
     if !team.workflow.stages.is_empty() {
         if !plan.is_empty() {
             refuse!(
@@ -44,7 +45,7 @@ pub(crate) fn start_run<'a>(
 
 /// Starts a new run with the tasks of an old one, of which the completed ones stay completed.
 pub(crate) fn resume_run<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesMembers<'a>),
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesMembers<'a> + WritesBranches<'a>),
     team: &Team,
     old: &Run,
     origin: &Origin,
@@ -71,6 +72,7 @@ pub(crate) fn resume_run<'a>(
     }
     staffing::retire_ungranted(cx, team, run);
     let new_ids = tasks.iter().map(|task| (task.id, cx.journal_mut().next_task_id())).collect();
+    projects::carry_over_branch(cx, team, (old.id, run), &new_ids)?;
     for task in tasks {
         cx.add_task(task.carried_over(run, &new_ids));
     }

@@ -36,6 +36,7 @@ impl Spawned {
             skills: Vec::from_iter(self.kind.clone()),
             can_delegate: false,
             max_parallel: 1,
+            looks_at_files: false,
             spawning: None,
         }
     }

@@ -7,7 +7,7 @@ use crate::base::text::{clip, is_longer_than};
 use crate::protocol::NoticeKind;
 use crate::store::outbox::Draft;
 use crate::teams::context::{Context, Event};
-use crate::teams::prompts::{self, notices};
+use crate::teams::prompts::{self, hand_over, notices};
 use crate::teams::runs::Run;
 use crate::teams::tasks::{Status, TaskEvent, Waiting};
 
@@ -38,7 +38,9 @@ pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
         Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Person }) => {
             cx.withdraw_question(cx.task(id).run, id)
         }
-        Event::RunEnded { run, .. } => {
+        // Its result waits for its hand-over.
+        Event::RunEnded { run, .. } if cx.has_worktrees(run) => {}
+        Event::RunEnded { run, .. } | Event::HandedOver(run) => {
             let text = prompts::ending_notice(cx, run);
             post(cx, run, None, NoticeKind::Result, &text);
         }
@@ -49,6 +51,16 @@ pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
         Event::HeldUp { run, ref member } => {
             let sentence = notices::held(&cx.runs[&run].team, member);
             post_sentence(cx, run, NoticeKind::Question, &sentence);
+        }
+        Event::GitBlocked { run, ref cause } => {
+            post_sentence(cx, run, NoticeKind::Question, &hand_over::obstacle(cause));
+        }
+        Event::StashLost { run, ref commits } if cx.runs.is_working(run) => {
+            post_sentence(cx, run, NoticeKind::Progress, &hand_over::stash_loss(commits));
+        }
+        Event::ShippingEnded { run, ref team, ref to, ref text } if !to.is_operator() => {
+            let text = format!("{team} {run}: {text}");
+            cx.post(Draft::of_run(NoticeKind::Result, team.clone(), run.to_string(), (**to).clone(), &text));
         }
         Event::ConfigAwaited(run) => {
             post_sentence(cx, run, NoticeKind::Question, &notices::awaits_config(run))

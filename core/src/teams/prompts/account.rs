@@ -1,5 +1,6 @@
 //! All that a person can be shown of a task: its question or its work, and what was said of that.
 
+use super::changes::diff_of_task;
 use super::notices::output;
 use super::results::remarks;
 use crate::base::limits::DOCUMENT_BYTES;
@@ -11,7 +12,9 @@ use crate::teams::runs::Run;
 use crate::teams::tasks::{Status, Task};
 
 pub(crate) fn account(world: &World<'_>, run: &Run, task: &Task) -> String {
-    Vec::from_iter(texts(task).chain(documents_of(world, run, task))).join("\n\n")
+    let is_handed_in = matches!(task.status, Status::InReview | Status::Completed);
+    let diff = is_handed_in.then(|| diff_of_task(world, task, usize::MAX)).flatten();
+    Vec::from_iter(texts(task).chain(documents_of(world, run, task)).chain(diff)).join("\n\n")
 }
 
 /// A result may be no more than "It is in the document", and a person has no tool to read that with.

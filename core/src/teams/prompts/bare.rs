@@ -4,6 +4,7 @@
 use super::news::add_instructions;
 use super::results::{outcome, remarks, title_of};
 use super::sections::{Briefing, Sections, Shown, fair_share};
+use super::worktree::add_diff_so_far;
 use crate::base::text::{clip, is_longer_than};
 use crate::teams::config::Member;
 use crate::teams::context::World;
@@ -23,6 +24,7 @@ pub(super) fn brief_bare(world: &World<'_>, member: &Member, job: &Job) -> Brief
     message.quote("Goal", &world.runs[&duty.run].goal);
     if let Job::Work(id) = job {
         add_inputs(world, &mut message, world.task(*id));
+        add_diff_so_far(world, &mut message, member, world.task(*id));
         let is_stated = |learning: &Learning| learning.source == LearningSource::Stated;
         let lessons = world.learnings.relevant(
             &world.runs[&duty.run],

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::hand_over::obstacle;
 use super::notices;
 use super::pages::{is_one_page, result_command};
 use crate::base::ids::{RunId, TaskId};
@@ -9,6 +10,7 @@ use crate::base::refusal::Result;
 use crate::base::text::{count, is_longer_than, list, one_line};
 use crate::chat::rights::{Asker, Claim};
 use crate::protocol::Origin;
+use crate::teams::branches::{Lane, Place};
 use crate::teams::callers;
 use crate::teams::config::Team;
 use crate::teams::context::World;
@@ -47,6 +49,11 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
         (_, Some(Waiting::Approver(name)), _) => format!("It waits for {name} to approve it."),
         (_, Some(Waiting::Member { name, .. }), _) => format!("It waits for {name} to answer: {note}"),
         (_, Some(Waiting::Check { .. }), _) => "It waits for the verify command.".to_owned(),
+        (_, Some(Waiting::Merge { is_cleared }), _) => match world.operations.obstacle_in(task.run) {
+            Some(cause) => obstacle(cause),
+            None if *is_cleared => "It has passed, and is about to be put on the run's branch.".to_owned(),
+            None => "It waits to be committed, merged with the run's branch and checked.".to_owned(),
+        },
         (_, Some(Waiting::Workspace), _) => {
             format!("It waits for the verify command, which starts when {assignee}'s workspace is free.")
         }
@@ -76,11 +83,19 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
         (_, _, Some(DutyState::Queued)) if world.teams.is_held(&world.runs[&task.run].team, assignee) => {
             notices::held(&world.runs[&task.run].team, assignee)
         }
+        (_, _, Some(DutyState::Queued)) if awaits_worktree(world, task) => {
+            "It waits for its worktree to be made ready.".to_owned()
+        }
         (_, _, Some(DutyState::Queued)) => {
             halt_of(&world.runs[&task.run]).unwrap_or_else(|| format!("It waits for {assignee} to be free."))
         }
         _ => format!("{assignee} is working on it."),
     }
+}
+
+fn awaits_worktree(world: &World<'_>, task: &Task) -> bool {
+    world.branches.get(&task.run).is_some_and(|branch| branch.head.is_none())
+        || world.operations.get(&Lane::Worktree(Place::of_task(task.run, task.id))).is_some()
 }
 
 /// What a run waits for a person to do, a sentence or two for each.
@@ -89,6 +104,7 @@ pub(crate) fn needs_from_person<'s>(world: &'s World<'_>, run: &'s Run) -> impl 
     let tasks = world.tasks.by().for_person.iter(&run.id);
     halt_of(run)
         .into_iter()
+        .chain(world.operations.obstacle_in(run.id).map(obstacle))
         .chain(held.map(|member| notices::held(&run.team, member)))
         .chain(tasks.map(|id| format!("{id}: {}", explain_status(world, world.task(*id)))))
 }
@@ -192,6 +208,7 @@ pub(crate) fn run_board(world: &World<'_>, run: &Run) -> Result<String> {
     lines.extend(
         run.end.as_ref().and_then(|end| Some(format!("Because {}", one_line(end.reason.as_ref()?, 300)))),
     );
+    lines.extend(world.branches.get(&run.id).map(|branch| format!("Branch: {}", branch.name())));
     let total: usize = world.task_counts(run).values().sum();
     // In a long run, what is moving matters more than what came first.
     let mut ids: Vec<_> = world.tasks.by().active(run.id).take(TASKS_SHOWN).collect();

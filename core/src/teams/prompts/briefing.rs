@@ -8,6 +8,9 @@ use super::notices;
 use super::results::{add_results, outcome, query_for, remarks, title_of};
 use super::roster::roster_lines;
 use super::sections::{Briefing, Sections, bounded};
+use super::worktree::{
+    add_conflicts, add_diff_so_far, add_diff_to_review, add_folder, add_guide, add_listing,
+};
 use crate::base::ids::RunId;
 use crate::base::limits::TEXT_BYTES;
 use crate::base::text::{Text, clip, list};
@@ -48,7 +51,7 @@ pub(crate) fn brief(
     match job {
         Job::Work(id) if is_reminder => add_task_and_notes(world, &mut message, world.task(*id)),
         _ if is_reminder => {}
-        Job::Work(id) => brief_work(world, &mut message, world.task(*id), is_fresh),
+        Job::Work(id) => brief_work(world, &mut message, member, world.task(*id), is_fresh),
         Job::Review(id) => brief_review(world, &mut message, world.task(*id)),
         Job::Reply(id) => brief_question(world, &mut message, world.task(*id)),
         Job::Lead(_) => brief_lead(world, &mut message, duty.run, agenda),
@@ -56,6 +59,7 @@ pub(crate) fn brief(
     }
     if is_fresh {
         brief_fresh_session(world, &mut message, job, agenda);
+        add_listing(world, &mut message, job);
     }
     add_instructions(world, &mut message, duty.run);
     let mut shown = brief_mail(world, &mut message, job);
@@ -73,7 +77,9 @@ fn system_prompt(world: &World<'_>, team: &Team, member: &Member, job: &Job, run
     let room = if matches!(job, Job::Lead(_)) { usize::MAX } else { ROSTER_CHARS };
     system.add_lines("Team", roster_lines(team, &world.members.roster(team, run), member, room));
     system.add("How to report", &rules(team, member, job));
+    add_guide(world, &mut system, job);
     system.say(format!("You are {} in team {}, run {run}.", member.name, team.name));
+    add_folder(world, &mut system, team, job);
     system.quote("Goal", &bounded(&world.runs[&run].goal, INPUT_CHARS, "team_run status"));
     if let Some(id) = job.task() {
         system.quote(
@@ -115,9 +121,10 @@ fn add_task_and_notes(world: &World<'_>, message: &mut Sections, task: &Task) {
     message.add_lines("Notes on the task", task.notes.iter().map(line));
 }
 
-fn brief_work(world: &World<'_>, message: &mut Sections, task: &Task, is_fresh: bool) {
+fn brief_work(world: &World<'_>, message: &mut Sections, member: &Member, task: &Task, is_fresh: bool) {
     add_task_and_notes(world, message, task);
     add_results(world, message, "Results that it builds on", &workflow::inputs_of(&world.tasks, task));
+    add_diff_so_far(world, message, member, task);
     if task.result.is_some() {
         let room = if is_fresh { INPUT_CHARS } else { 4000 };
         message.quote("The result so far", &from_task(task, &notices::output(task), room));
@@ -128,6 +135,7 @@ fn brief_work(world: &World<'_>, message: &mut Sections, task: &Task, is_fresh: 
         "Feedback to act on",
         &from_task(task, task.feedback.as_deref().unwrap_or_default(), INPUT_CHARS),
     );
+    add_conflicts(world, message, task);
     let exchange = |(question, answer): &(Text, Text)| {
         let answer = from_task(task, answer, INPUT_CHARS / task.answers.len());
         format!("Question: {}\n  Answer: {answer}", from_task(task, question, 500))
@@ -146,6 +154,7 @@ fn brief_review(world: &World<'_>, message: &mut Sections, task: &Task) {
     // An approval is of all the work, so the longest result that can be handed in is shown whole.
     let work = from_task(task, &outcome(task), 2 * TEXT_BYTES);
     message.quote("What was handed in", &(work + &remarks(task, INPUT_CHARS)));
+    add_diff_to_review(world, message, task);
 }
 
 fn brief_question(world: &World<'_>, message: &mut Sections, task: &Task) {

@@ -1,5 +1,6 @@
 //! A run's result, where no orchestrator gave one, and the notice of its end.
 
+use super::hand_over::hand_over;
 use super::notices;
 use crate::base::ids::RunId;
 use crate::base::text::Text;
@@ -19,7 +20,8 @@ pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
         Vec::from_iter(workflow::canceled_at_gate(world, id).filter(|_| end.status == RunStatus::Completed));
     let postscript =
         notices::approvals(&unread) + &notices::documents(&done) + &notices::dropped_at_gate(&dropped);
-    notices::ending(run, end, world.unread_instructions(id), &postscript)
+    let branch = world.branches.get(&id).and_then(|branch| hand_over(run, branch));
+    notices::ending(run, end, world.unread_instructions(id), branch, &postscript)
 }
 
 /// The results that no completed task has built on.

@@ -4,7 +4,9 @@ mod account;
 mod bare;
 mod board;
 mod briefing;
+mod changes;
 mod ending;
+pub(super) mod hand_over;
 mod instructions;
 mod members;
 mod news;
@@ -14,6 +16,8 @@ mod progress;
 mod results;
 mod roster;
 mod sections;
+pub(super) mod shipments;
+mod worktree;
 
 pub(crate) use account::account;
 pub(crate) use board::{
@@ -21,6 +25,7 @@ pub(crate) use board::{
     run_board, team_board,
 };
 pub(crate) use briefing::brief;
+pub(crate) use changes::diff_text;
 pub(crate) use ending::{ending_notice, final_results, with_unreported_words};
 pub(crate) use members::{member_line, member_lines};
 pub(crate) use progress::progress_in;

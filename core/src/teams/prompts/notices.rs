@@ -200,7 +200,13 @@ pub(super) fn tally(counts: &BTreeMap<Status, usize>) -> String {
     format!("{done} of {} completed.", count(counts.values().sum(), "task"))
 }
 
-pub(super) fn ending(run: &Run, end: &RunEnd, unread: &[Text], approvals: &str) -> String {
+pub(super) fn ending(
+    run: &Run,
+    end: &RunEnd,
+    unread: &[Text],
+    hand_over: Option<String>,
+    approvals: &str,
+) -> String {
     let (team, id) = (&run.team, run.id);
     let counts = end.counts();
     let (tally, is_all_done) = (tally(&counts), counts.keys().all(|status| *status == Status::Completed));
@@ -218,13 +224,12 @@ pub(super) fn ending(run: &Run, end: &RunEnd, unread: &[Text], approvals: &str) 
     if !unread.is_empty() {
         text += &format!("\nNo member read what you added: {}.", list(unread.iter().map(|it| quoted(it))));
     }
-    match &end.result {
-        Some(result) => text += &format!("\n\n{}", leading_pages(result, 1, id).concat()),
-        None if counts.contains_key(&Status::Completed) && end.status != RunStatus::Completed => {
-            text += &format!(" {} lists the completed work.", result_command(id));
-        }
-        None => {}
+    if end.result.is_none() && counts.contains_key(&Status::Completed) && end.status != RunStatus::Completed {
+        text += &format!(" {} lists the completed work.", result_command(id));
     }
+    // The result comes last, since only that can be had again in full.
+    let result = end.result.as_ref().map(|result| leading_pages(result, 1, id).concat());
+    text.extend([hand_over, result].into_iter().flatten().map(|part| format!("\n\n{part}")));
     fitted(
         text + approvals,
         &format!("{} has the result, and /team status {id} the tasks.", result_command(id)),

@@ -17,29 +17,32 @@ pub(super) fn result_command(id: impl Display) -> String {
 /// The first pages of what `/team result` gives for this run or task, to be posted one after the other.
 pub(super) fn leading_pages(text: &str, most: usize, id: impl Display) -> Vec<String> {
     let pages = split(text);
-    let page = |number: usize| numbered(&pages, number, (number == most).then_some(&id));
+    let page = |number: usize| numbered(&pages, number, (number == most).then(|| result_command(&id)));
     (1..=most.min(pages.len())).map(page).collect()
 }
 
 pub(crate) fn page(text: &str, number: usize, id: impl Display) -> Result<String> {
+    page_of("result", text, number, id)
+}
+
+/// `verb` is the word after `/team` that gives this text.
+pub(crate) fn page_of(verb: &str, text: &str, number: usize, id: impl Display) -> Result<String> {
     let pages = split(text);
     if !(1..=pages.len()).contains(&number) {
         refuse!(NotFound, "There is no page {number}. {id} has {}.", count(pages.len(), "page"));
     }
-    Ok(numbered(&pages, number, Some(id)))
+    Ok(numbered(&pages, number, Some(format!("/team {verb} {id}"))))
 }
 
-/// With an `id`, the next page has to be asked for.
-fn numbered(pages: &[String], number: usize, id: Option<impl Display>) -> String {
+/// With a `command`, the next page has to be asked for.
+fn numbered(pages: &[String], number: usize, command: Option<String>) -> String {
     let (page, total) = (&pages[number - 1], pages.len());
-    match id.filter(|_| number < total) {
+    match command.filter(|_| number < total) {
         _ if total == 1 => page.clone(),
         None => format!("{page}\n\nPage {number} of {total}."),
-        Some(id) => format!(
-            "{page}\n\nPage {number} of {total}. For the next, send {} {}",
-            result_command(id),
-            number + 1
-        ),
+        Some(command) => {
+            format!("{page}\n\nPage {number} of {total}. For the next, send {command} {}", number + 1)
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! How other tasks ended, for whoever builds on them, reviews them or sums up.
 
+use super::changes::files_of;
 use super::notices;
 use super::sections::{Sections, as_data, bounded, fair_share};
 use crate::base::ids::TaskId;
@@ -29,7 +30,9 @@ pub(super) fn add_results(world: &World<'_>, message: &mut Sections, title: &str
     let share = fair_share(outcomes.iter().map(|(_, text)| text.chars().count()), RESULTS_CHARS);
     let entry = |(task, text): &(&Task, String)| {
         let status = if task.is_unrepaired_failure() { Status::Failed } else { task.status };
-        let body = bounded(text, share, &query_for(task)) + &remarks(task, remarks_share);
+        let body = bounded(text, share, &query_for(task))
+            + &remarks(task, remarks_share)
+            + &clip(&files_of(world, task), remarks_share);
         format!(
             "### {} ({}), by {}: {status}\n{}",
             task.id,

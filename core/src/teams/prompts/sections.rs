@@ -67,6 +67,13 @@ pub(super) fn as_data(text: &str) -> Cow<'_, str> {
     format!("<{tag}>\n{text}\n</{tag}>").into()
 }
 
+/// A block of code in Markdown, which the text cannot close.
+pub(super) fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
 /// At most `most` characters of a text, and where the rest is.
 pub(super) fn bounded(text: &str, most: usize, source: &str) -> String {
     match is_longer_than(text, most) {

@@ -12,7 +12,7 @@ use crate::teams::lifecycle::{self, Abort};
 use crate::teams::tasks::{Edit, Status};
 use crate::teams::terms::Job;
 use crate::teams::turns::{Rank, Session};
-use crate::teams::{scheduling, staffing, workflow};
+use crate::teams::{projects, scheduling, staffing, workflow};
 
 /// The part of a run that a change may have left without a place.
 struct Work {
@@ -26,7 +26,11 @@ pub(crate) fn fit_to_config<'a>(cx: &mut (impl Schedules<'a> + WritesMembers<'a>
     teams.valid.iter().for_each(|team| cx.teams_mut().drop_stale_holds(team));
     for run in Vec::from_iter(cx.runs.rows().map(|run| run.id)) {
         match (cx.configured_team_of(run), cx.runs.is_working(run)) {
-            (Some(team), true) if is_outranked(cx, team, run) => stand_still(cx, run),
+            (Some(team), true)
+                if is_outranked(cx, team, run) || !projects::has_its_project(cx, team, run) =>
+            {
+                stand_still(cx, run)
+            }
             (Some(team), true) => fit_run(cx, team, run),
             (Some(_), false) => {}
             (None, true) if teams.may_return(&cx.runs[&run].team) => stand_still(cx, run),
@@ -112,7 +116,7 @@ fn fit_task<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, id: TaskId) {
     {
         cx.reassign_task(id, route);
     }
-    if cx.task(id).status == Status::InReview && !workflow::review_still_applies(team, cx.task(id)) {
+    if cx.task(id).status == Status::InReview && !workflow::review_still_applies(cx, team, cx.task(id)) {
         workflow::begin_review(cx, id);
     }
 }

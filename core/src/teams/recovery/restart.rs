@@ -1,13 +1,14 @@
-//! Replaces the turns and the checks that the last process left.
+//! Replaces the turns, the checks and the git jobs that the last process left.
 
 use super::fitting::fit_to_config;
 use crate::teams::context::{Schedules, WritesMembers, WritesTeams};
-use crate::teams::{scheduling, workflow};
+use crate::teams::{projects, scheduling, workflow};
 
 pub(crate) fn recover<'a>(cx: &mut (impl Schedules<'a> + WritesMembers<'a> + WritesTeams<'a>)) {
     let runs = Vec::from_iter(cx.runs.rows().map(|run| run.id));
     let checking = runs.iter().flat_map(|run| cx.tasks.by().checking.iter(run));
     let checks = Vec::from_iter(checking.map(|id| (*id, cx.task(*id).waiting.clone())));
+    projects::restart_operations(cx);
     fit_to_config(cx);
     for run in runs {
         for attempt in cx.sessions.by().running_in_run.all(&run) {

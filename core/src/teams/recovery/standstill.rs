@@ -4,7 +4,7 @@
 use crate::base::ids::RunId;
 use crate::teams::context::{Event, Schedules, WritesRuns};
 use crate::teams::tasks::{Edit, Waiting};
-use crate::teams::{scheduling, workflow};
+use crate::teams::{projects, scheduling, workflow};
 
 /// Leaves the run with no turn, check or deadline, since each of those would need its team.
 pub(super) fn stand_still<'a>(cx: &mut impl Schedules<'a>, run: RunId) {
@@ -19,6 +19,7 @@ pub(super) fn stand_still<'a>(cx: &mut impl Schedules<'a>, run: RunId) {
         cx.edit_task(id, Edit::StopWaiting);
         cx.edit_task(id, Edit::Wait(Waiting::Workspace));
     }
+    projects::halt_checks(cx, run);
     workflow::stop_reply_clocks(cx, run);
     if !cx.runs[&run].awaits_config {
         let now = cx.uptime();

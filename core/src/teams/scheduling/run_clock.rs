@@ -16,6 +16,7 @@ pub(super) fn wind_clock<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
     let is_owed = is_owed_by_a_free_member(cx, run);
     let is_at_work = cx.sessions.by().running_in_run.any(&run)
         || tasks.checking.any(&run)
+        || cx.operations.are_under_way(run)
         || (cx.duties.by().delayed.any(&run) && is_owed && cx.can_afford_turn(run));
     // If time in the queue counted, a busy team would start each run just in time to lose it.
     let is_queued = is_owed || tasks.to_check.any(&run);

@@ -12,6 +12,7 @@ use crate::teams::config::Member;
 use crate::teams::context::{Schedules, World, WritesRuns};
 use crate::teams::lifecycle;
 use crate::teams::members::Spawned;
+use crate::teams::projects;
 use crate::teams::runs::Run;
 use crate::teams::terms::{Author, Job, Seat};
 use crate::teams::turns::DutyState;
@@ -24,6 +25,9 @@ pub(crate) fn settle<'a>(cx: &mut impl Schedules<'a>) {
         teams.insert(cx.runs[&run].team.clone());
         if cx.can_move(run) {
             workflow::give_up_on_late_words(cx, run);
+        }
+        if cx.can_move(run) {
+            projects::drive(cx, run);
         }
         if cx.can_move(run) {
             end_pauses(cx, run);
@@ -90,24 +94,31 @@ fn fill_free_turns<'a>(cx: &mut impl Schedules<'a>, workspace: Workspace<'_>) {
     {
         return;
     }
-    while let Some(job) = next_job(cx, workspace, &seat) {
+    // A job whose worktree is being made keeps its place, so no more are made than can be used.
+    let mut preparing = Vec::new();
+    while let Some(job) = next_job(cx, workspace, &seat, &preparing) {
         match &job {
             Job::Mail(run, _) if !mail_is_worth_a_turn(cx, *run, member) => cx.duties_mut().park(&job),
+            _ if !projects::make_ready(cx, member, &job) => preparing.push(job),
             _ => wake(cx, team, member, &job),
         }
     }
 }
 
-fn next_job(world: &World<'_>, workspace: Workspace<'_>, seat: &Seat) -> Option<Job> {
+fn next_job(world: &World<'_>, workspace: Workspace<'_>, seat: &Seat, preparing: &[Job]) -> Option<Job> {
     let (team, member) = seat;
     // Otherwise each request would walk the whole queue of a run that can start nothing.
     world.runs.by().working.iter(team).find(|run| may_wake_in(world, **run, member))?;
-    let running = match workspace.only_run {
-        Some(run) => world.sessions.turns_of(run, member).len(),
-        None => world.sessions.by().running_for_seat.count(seat),
-    };
+    let running = preparing.len()
+        + match workspace.only_run {
+            Some(run) => world.sessions.turns_of(run, member).len(),
+            None => world.sessions.by().running_for_seat.count(seat),
+        };
     let is_next = |job: &&Job| {
-        workspace.serves(world.duties[job].run) && can_start(world, job) && (running == 0 || !job.is_mail())
+        workspace.serves(world.duties[job].run)
+            && can_start(world, job)
+            && !preparing.contains(job)
+            && (running == 0 || !job.is_mail())
     };
     let queue = world.duties.by().queue.iter(seat);
     queue.take_while(|_| running < workspace.member.max_parallel).find(is_next).cloned()
@@ -122,7 +133,8 @@ fn can_start(world: &World<'_>, job: &Job) -> bool {
 
 fn may_wake_in(world: &World<'_>, run: RunId, member: &Name) -> bool {
     let Run { paused, awaits_config, .. } = &world.runs[&run];
-    !awaits_config && !paused.contains_key(member) && world.can_afford_turn(run)
+    let has_its_branch = world.branches.get(&run).is_none_or(|branch| branch.head.is_some());
+    has_its_branch && !awaits_config && !paused.contains_key(member) && world.can_afford_turn(run)
 }
 
 fn mail_is_worth_a_turn(world: &World<'_>, run: RunId, member: &Member) -> bool {

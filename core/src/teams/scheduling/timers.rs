@@ -6,15 +6,17 @@ use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::time::Uptime;
 use crate::protocol::CheckOutcome;
 use crate::store::table::Groups;
+use crate::teams::branches::Lane;
 use crate::teams::context::{Schedules, State};
 use crate::teams::terms::Job;
-use crate::teams::workflow;
+use crate::teams::{projects, workflow};
 
 /// In the order in which timers that are due together fire.
 enum Timer {
     Run(RunId),
     Turn(AttemptId),
     Check(TaskId),
+    Operation(Lane),
     Reply(TaskId),
     Retry(Job),
 }
@@ -31,6 +33,7 @@ fn next_timer(state: &State) -> Option<(Uptime, Timer)> {
         first(&state.runs.by().deadline, Timer::Run),
         first(&state.sessions.by().deadline, Timer::Turn),
         first(&state.tasks.by().check_deadline, Timer::Check),
+        first(&state.operations.by().due, Timer::Operation),
         first(&state.tasks.by().reply_deadline, Timer::Reply),
         first(&state.duties.by().retry, Timer::Retry),
     ];
@@ -47,6 +50,7 @@ pub(crate) fn fire_next_timer<'a>(cx: &mut impl Schedules<'a>) {
         Timer::Check(task) => {
             workflow::apply_verdict(cx, task, CheckOutcome::Failed, "The command timed out.")
         }
+        Timer::Operation(lane) => projects::fire_timer(cx, lane),
         Timer::Reply(task) => {
             let was_woken = cx.duties.attempt_of(&Job::Reply(task)).is_some();
             workflow::leave_unanswered(

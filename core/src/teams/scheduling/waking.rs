@@ -2,7 +2,7 @@
 
 use crate::base::ids::AttemptId;
 use crate::protocol::view::TurnRecord;
-use crate::protocol::{Effect, WakeReason};
+use crate::protocol::{Effect, Launch, WakeReason};
 use crate::teams::config::{Member, Team};
 use crate::teams::context::{Event, Schedules, World, WritesRuns, WritesTasks, WritesTurns};
 use crate::teams::prompts::{self, Briefing, Shown};
@@ -39,9 +39,19 @@ pub(super) fn wake<'a>(cx: &mut impl Schedules<'a>, team: &Team, member: &Member
         session: session.host_key(cx.ledger()),
         message,
         system,
-        launch: member.launch(),
+        launch: launch_for(cx, member, job),
     };
     cx.add_effect(wake);
+}
+
+fn launch_for(world: &World<'_>, member: &Member, job: &Job) -> Option<Launch> {
+    let place = world.place_of(world.duties[job].run, job).filter(|_| !member.is_bare());
+    match place.and_then(|place| world.worktrees.folder_of(place)) {
+        Some(folder) => {
+            Some(Launch { folder: Some(folder.to_owned()), ..member.launch().unwrap_or_default() })
+        }
+        None => member.launch(),
+    }
 }
 
 fn reason_for(world: &World<'_>, Duty { job, run, cue, .. }: &Duty) -> WakeReason {

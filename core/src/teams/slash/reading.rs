@@ -8,6 +8,7 @@ use crate::base::text::{fold, list, quoted, suggest};
 use crate::chat::rights::{Asker, Claim};
 use crate::protocol::teams::boards::{ExplainTask, ListTeams, ShowOverview, ShowResult, ShowRun, ShowTeam};
 use crate::protocol::teams::members::{HoldMember, ListMembers, ReleaseMember, ShowLog};
+use crate::protocol::teams::projects::{ShipRun, ShowDiff};
 use crate::protocol::teams::runs::{CancelRun, ResumeRun, TellRun};
 use crate::protocol::teams::tasks::{Answer, Approve, Reject};
 use crate::protocol::teams::{Subject, TeamCommand};
@@ -16,7 +17,7 @@ use crate::teams::commands::finding::{live_runs_of, named_team, reports_here, vi
 use crate::teams::context::World;
 use crate::teams::runs::Run;
 
-const VERBS: [&str; 15] = [
+const VERBS: [&str; 17] = [
     "list",
     "status",
     "why",
@@ -24,6 +25,8 @@ const VERBS: [&str; 15] = [
     "logs",
     "help",
     "result",
+    "diff",
+    "ship",
     "stop",
     "tell",
     "approve",
@@ -38,6 +41,8 @@ pub(super) const HELP: &str = "/team list: the teams\n\
     /team status [team or run]: the task board\n\
     /team why TASK: why a task is where it is\n\
     /team result RUN or TASK [page]: all of its result\n\
+    /team diff [run or task] [page]: what it changed in its project\n\
+    /team ship RUN: push its branch, and open a pull request\n\
     /team stop TEAM or RUN: cancel it\n\
     /team tell [run] TEXT: add to what a run is to do\n\
     /team approve [task] [note]\n\
@@ -67,6 +72,10 @@ pub(super) fn read(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<A
         "status" => board(world, rest),
         "why" => one(Subject::task(rest), ExplainTask),
         "result" => result(rest)?,
+        // A team of one of these names came first.
+        "diff" | "ship" if world.config.teams.knows(line) => board(world, line),
+        "diff" => diff(world, person, rest)?,
+        "ship" => ship(rest)?,
         "stop" => stop(world, person, rest)?,
         "tell" => tell(world, person, rest)?,
         "resume" => resume(world, rest)?,
@@ -115,14 +124,51 @@ fn on_task<C: Into<TeamCommand>>(text: &str, command: impl FnOnce(String) -> C) 
 
 fn result(words: &str) -> Result<Asked> {
     let (name, rest) = first_word(words);
-    let page = match rest {
-        "" => 1,
-        _ => rest.parse().map_err(|_| refusal!(Invalid, "{} is not the number of a page.", quoted(rest)))?,
-    };
+    let page = page_number(rest)?;
     match RunId::parse(name) {
         Some(id) => Ok(one(Subject::run(id), ShowResult { page })),
         None if TaskId::parse(name).is_some() => Ok(one(Subject::task(name), ShowResult { page })),
         None => refuse!(Invalid, "Say what to show: /team result followed by the id of a run or a task."),
+    }
+}
+
+fn page_number(word: &str) -> Result<usize> {
+    match word {
+        "" => Ok(1),
+        _ => word.parse().map_err(|_| refusal!(Invalid, "{} is not the number of a page.", quoted(word))),
+    }
+}
+
+fn diff(world: &World<'_>, person: Asker<'_>, words: &str) -> Result<Asked> {
+    let (name, rest) = first_word(words);
+    let about = match RunId::parse(name) {
+        Some(id) => Subject::run(id),
+        None if TaskId::parse(name).is_some() => Subject::task(name),
+        None if name.is_empty() => Subject::run(latest_in_a_project(world, person)?),
+        None => refuse!(Invalid, "Say what to show: /team diff followed by the id of a run or a task."),
+    };
+    Ok(one(about, ShowDiff { page: page_number(rest)? }))
+}
+
+/// The newest run from this chat that has a branch.
+fn latest_in_a_project(world: &World<'_>, person: Asker<'_>) -> Result<RunId> {
+    for id in callers::latest_runs(world) {
+        let is_theirs = |run: Run| reports_here(&run, person) && person.claim_to(&run.origin) > Claim::None;
+        if world.load_branch(id)?.is_some() && world.load_run(id)?.is_some_and(is_theirs) {
+            return Ok(id);
+        }
+    }
+    refuse!(
+        NotFound,
+        "No recent run from this chat has worked in a project. Put the id of a run after /team diff."
+    )
+}
+
+fn ship(words: &str) -> Result<Asked> {
+    let (name, rest) = first_word(words);
+    match (RunId::parse(name), fold(rest).as_str()) {
+        (Some(id), rest @ ("" | "anyway")) => Ok(one(Subject::run(id), ShipRun { anyway: !rest.is_empty() })),
+        _ => refuse!(Invalid, "Say what to ship: /team ship followed by the id of a run."),
     }
 }
 

@@ -5,7 +5,7 @@ use crate::base::limits::{GRANTED_TOOLS, NAME_CHARS};
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, list, quoted};
 use crate::chat::host::{PLUGIN_ID, pattern_covers};
-use crate::protocol::{Grant, MEMBER_TOOL, TOOL_NAMES};
+use crate::protocol::{FILES_TOOL, Grant, MEMBER_TOOL, TOOL_NAMES};
 use crate::teams::config::{Member, Player, Spawning, ToolsSpec};
 
 pub(crate) fn grant(lead: &Member, rules: &Spawning, tools: &[String], model: Option<&str>) -> Result<Grant> {
@@ -18,6 +18,7 @@ pub(crate) fn grant(lead: &Member, rules: &Spawning, tools: &[String], model: Op
         tools.extend(grantable_tool(lead, "apply_patch"));
     }
     tools.extend(TOOL_NAMES.map(str::to_owned));
+    tools.extend(lead.looks_at_files.then(|| FILES_TOOL.to_owned()));
     tools.sort();
     tools.dedup();
     Ok(Grant { tools, model: model.map_or(Ok(None), |model| grantable_model(lead, rules, model))? })
@@ -46,6 +47,7 @@ fn grantable_tool(lead: &Member, wanted: &str) -> Result<String> {
     }
     if let Player::Generated { tools, .. } = &lead.player
         && !TOOL_NAMES.contains(&tool.as_str())
+        && tool != FILES_TOOL
         && rules_out(tools, &tool)
     {
         refuse!(Forbidden, "You do not have the tool {tool} yourself, so you cannot grant it. Leave it out.");

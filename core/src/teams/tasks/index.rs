@@ -32,6 +32,7 @@ pub(crate) struct TaskIndex {
     pub checking: Groups<RunId, TaskId>,
     pub check_deadline: Groups<Uptime, TaskId>,
     pub to_check: Groups<RunId, TaskId>,
+    pub merging: Groups<RunId, TaskId>,
     /// These two are by the assignee's name, which members of several teams may have.
     pub checking_for: Groups<Name, TaskId>,
     pub to_check_for: Groups<Name, TaskId>,
@@ -112,6 +113,7 @@ impl Row for Task {
                 index.to_check.set(run, id, present);
                 index.to_check_for.set(self.assignee.clone(), id, present);
             }
+            Some(Waiting::Merge { .. }) => index.merging.set(run, id, present),
             Some(Waiting::Approver(_)) | None => {}
         }
     }

@@ -123,6 +123,10 @@ pub(crate) enum Waiting {
         serial: u64,
         deadline: Uptime,
     },
+    /// Its work is on its way to the run's branch. Once cleared, it has only to be put there.
+    Merge {
+        is_cleared: bool,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -4,6 +4,7 @@
 //! descriptions, and every word of them is paid for in every turn.
 
 mod declaration;
+mod files;
 mod inbox;
 mod intent;
 mod member;
@@ -20,10 +21,10 @@ pub(super) use task::TOOL as TASK_TOOL;
 
 use crate::base::refusal::Result;
 use crate::feature::tools::{Tool, typed};
-use crate::protocol::{Command, MEMBER_TOOL};
+use crate::protocol::{Command, FILES_TOOL, MEMBER_TOOL};
 
-pub(crate) static TOOLS: [Tool; 6] =
-    [run::TOOL, task::TOOL, memory::TOOL, send::TOOL, inbox::TOOL, member::TOOL];
+pub(crate) static TOOLS: [Tool; 7] =
+    [run::TOOL, task::TOOL, memory::TOOL, send::TOOL, inbox::TOOL, member::TOOL, files::TOOL];
 
 /// The command that a call means. Its arguments have been fitted to the tool's schema.
 pub(crate) fn read_call(tool: &str, args: Value) -> Result<Command> {
@@ -33,6 +34,7 @@ pub(crate) fn read_call(tool: &str, args: Value) -> Result<Command> {
         "team_memory" => memory::read(typed(args)?),
         "team_send" => send::read(typed(args)?),
         MEMBER_TOOL => member::read(typed(args)?),
+        FILES_TOOL => files::read(typed(args)?)?,
         _ => inbox::read(typed(args)?)?,
     };
     Ok(Command::Team(about, command))

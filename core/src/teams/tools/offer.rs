@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{MEMBER_TOOL, inbox, member, memory, run, send, task};
+use super::{FILES_TOOL, MEMBER_TOOL, files, inbox, member, memory, run, send, task};
 use crate::base::text::{list, one_line};
 use crate::chat::host::is_generated_agent;
 use crate::protocol::{Origin, ToolDefinition};
@@ -23,7 +23,11 @@ fn for_requester(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     let open: Vec<_> = teams.valid.iter().filter(|team| team.admits_agent(config.asker(origin))).collect();
     // The tool is how a user who asks for a disabled team learns what is wrong with it.
     let explains_errors = !is_generated_agent(&origin.agent) && !teams.disabled.is_empty();
-    let valid = open.iter().map(|team| format!("{} ({})", team.name, one_line(&team.description, 120)));
+    let valid = open.iter().map(|team| {
+        let names = list(team.projects.iter().map(|project| &project.name));
+        let projects = if team.projects.is_empty() { String::new() } else { format!("; projects: {names}") };
+        format!("{} ({}{projects})", team.name, one_line(&team.description, 120))
+    });
     let disabled = teams.disabled.iter().map(|(name, _)| format!("{name} (disabled)"));
     let run = format!("{} Teams: {}.", run::FOR_REQUESTERS, list(valid.chain(disabled)));
     let offers = [
@@ -32,9 +36,9 @@ fn for_requester(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
         (open.iter().any(|team| team.memory.enabled), "team_memory", memory::ABOUT),
     ];
     let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);
-    offered
-        .map(|(_, name, about)| config.tools.define(name, about.to_owned()).without(&["final", "name"]))
-        .collect()
+    let has_choice = open.iter().any(|team| team.projects.len() > 1);
+    let hidden: &[_] = if has_choice { &["final", "name"] } else { &["final", "name", "project"] };
+    offered.map(|(_, name, about)| config.tools.define(name, about.to_owned()).without(hidden)).collect()
 }
 
 fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefinition> {
@@ -73,7 +77,7 @@ fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefiniti
         .without(if leads && !must_deliver { &["deliverables"] } else { &[] })
         .without_choices("status", &["BLOCKED"])
         .without_choices("status", if reviews { &[] } else { &["REVISION_REQUESTED"] });
-    let mut tools = vec![run.without(&["goal", "tasks", "run_id", "reason", "message"]), task];
+    let mut tools = vec![run.without(&["goal", "tasks", "project", "run_id", "reason", "message"]), task];
     tools.extend(
         seats
             .iter()
@@ -82,6 +86,9 @@ fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefiniti
     );
     tools.extend([define("team_send", send::ABOUT), define("team_inbox", inbox::ABOUT)]);
     tools.extend((rank == Rank::Spawner).then(|| define(MEMBER_TOOL, member::ABOUT)));
+    tools.extend(
+        seats.iter().any(|(_, member)| member.looks_at_files).then(|| define(FILES_TOOL, files::ABOUT)),
+    );
     tools
 }
 

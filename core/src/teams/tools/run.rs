@@ -35,6 +35,8 @@ pub(super) struct Args {
     /// start: an optional ready-made plan.
     #[serde(default)]
     tasks: Vec<NewTask>,
+    /// start: needed only to choose among the team's projects.
+    project: Option<String>,
     run_id: Option<String>,
     result: Option<String>,
     /// cancel: why.
@@ -55,9 +57,9 @@ enum Action {
 }
 
 pub(super) fn read(args: Args) -> (Subject, TeamCommand) {
-    let Args { action, team, goal, tasks, run_id, result, reason, message, cursor } = args;
+    let Args { action, team, goal, tasks, project, run_id, result, reason, message, cursor } = args;
     let command = match action {
-        Action::Start => StartRun { goal: goal.or(message).unwrap_or_default(), tasks }.into(),
+        Action::Start => StartRun { goal: goal.or(message).unwrap_or_default(), tasks, project }.into(),
         Action::Status => QueryRun { cursor }.into(),
         Action::Complete => CompleteRun { result, message }.into(),
         Action::Cancel => CancelRun { reason: reason.or(message) }.into(),

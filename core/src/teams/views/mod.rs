@@ -2,11 +2,13 @@
 
 mod attempts;
 mod fields;
+mod projects;
 mod runs;
 mod tasks;
 mod teams;
 
 pub(crate) use attempts::attempts;
+pub(crate) use projects::view_diff;
 pub(crate) use runs::{view_activity, view_run, view_runs, view_turns};
 pub(crate) use tasks::{view_task, view_tasks};
 pub(crate) use teams::view_teams;

@@ -1,6 +1,7 @@
 //! Runs, with their turns and their activity.
 
 use super::fields::{cut, required_run};
+use super::projects::branch_view;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal};
@@ -47,23 +48,23 @@ pub(crate) fn view_runs(
         if runs.len() >= limit.max(1) {
             return Ok(view::RunPage { next: runs.last().map(|last| last.id.clone()), runs });
         }
-        runs.push(run_view(world, &run, LINE_CHARS));
+        runs.push(run_view(world, &run, LINE_CHARS)?);
     }
     Ok(view::RunPage { runs, next: None })
 }
 
 pub(crate) fn view_run(world: &World<'_>, id: &str) -> Result<view::Run> {
-    Ok(run_view(world, &required_run(world, id)?, usize::MAX))
+    run_view(world, &required_run(world, id)?, usize::MAX)
 }
 
-fn run_view(world: &World<'_>, run: &Run, most: usize) -> view::Run {
+fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
     let end = run.end.as_ref();
     let usage = run.usage.iter().map(|(member, used)| view::MemberUsage {
         member: member.to_string(),
         turns: used.turns,
         tokens: used.tokens,
     });
-    view::Run {
+    Ok(view::Run {
         id: run.id.into(),
         team: run.team.to_string(),
         goal: clip(&run.goal, most).into_owned(),
@@ -79,7 +80,8 @@ fn run_view(world: &World<'_>, run: &Run, most: usize) -> view::Run {
         reason: end.and_then(|end| cut(&end.reason, most)),
         result: end.and_then(|end| cut(&end.result, most)),
         resumed_as: run.resumed_as.map(String::from),
-    }
+        branch: branch_view(world, run)?,
+    })
 }
 
 fn needs<'s>(world: &'s World<'_>, run: &'s Run) -> impl Iterator<Item = view::Need> + 's {
@@ -96,6 +98,7 @@ fn needs<'s>(world: &'s World<'_>, run: &'s Run) -> impl Iterator<Item = view::N
         false => run.paused_since().map(|since| view::Need::Resume { since }),
     };
     halt.into_iter()
+        .chain(world.operations.obstacle_in(run.id).map(|cause| view::Need::Git { cause: cause.to_owned() }))
         .chain(held.map(|member| view::Need::Start { member: member.to_string() }))
         .chain(world.tasks.by().for_person.iter(&run.id).map(of_task))
 }

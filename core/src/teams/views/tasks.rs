@@ -5,26 +5,29 @@ use crate::base::name::Name;
 use crate::base::refusal::Result;
 use crate::base::text::{Text, clip};
 use crate::protocol::view;
+use crate::teams::branches::Place;
 use crate::teams::context::World;
 use crate::teams::prompts;
 use crate::teams::tasks::Task;
 
 pub(crate) fn view_tasks(world: &World<'_>, run: &str, most: usize) -> Result<view::Tasks> {
     let run = required_run(world, run)?;
-    let tasks = world.load_tasks(&run).map(|task| Ok(task_view(world, &task?, most)));
+    let tasks = world.load_tasks(&run).map(|task| task_view(world, &task?, most));
     Ok(view::Tasks { tasks: tasks.collect::<Result<_>>()? })
 }
 
 pub(crate) fn view_task(world: &World<'_>, id: &str) -> Result<view::Task> {
-    Ok(task_view(world, &world.load_named_task(id)?.ok_or_else(|| no_such("task", id))?, usize::MAX))
+    task_view(world, &world.load_named_task(id)?.ok_or_else(|| no_such("task", id))?, usize::MAX)
 }
 
-fn task_view(world: &World<'_>, task: &Task, most: usize) -> view::Task {
+fn task_view(world: &World<'_>, task: &Task, most: usize) -> Result<view::Task> {
     let deliverables = task
         .deliverables
         .iter()
         .map(|item| view::Deliverable { kind: item.kind, location: clip(&item.location, most).into_owned() });
-    view::Task {
+    let worktree = world.load_worktree(Place::of_task(task.run, task.id))?;
+    Ok(view::Task {
+        files_changed: worktree.and_then(|worktree| Some(worktree.changes?.0.files_changed)),
         id: task.id.into(),
         run: task.run.into(),
         description: clip(&task.description, most).into_owned(),
@@ -43,5 +46,5 @@ fn task_view(world: &World<'_>, task: &Task, most: usize) -> view::Task {
         revisions: task.revisions,
         created_at: task.created_at,
         updated_at: task.updated_at,
-    }
+    })
 }

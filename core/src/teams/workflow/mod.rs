@@ -24,8 +24,8 @@ pub(crate) use escalation::{
 };
 pub(crate) use gates::{
     Workspace, apply_verdict, approve_task, ask_person_to_approve, begin_review, canceled_at_gate,
-    check_gate, check_output, deliverable_exists, end_check, keep_checks_in_step, review_still_applies,
-    start_waiting_checks, submit,
+    check_gate, check_output, deliverable_exists, end_check, keep_checks_in_step, pass_merge,
+    review_still_applies, start_waiting_checks, submit,
 };
 pub(crate) use late_words::{add_late_words, give_up_on_late_words};
 pub(crate) use order::{awaits_input, inputs_of, later_stages, stages_in_order};

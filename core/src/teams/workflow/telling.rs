@@ -44,7 +44,8 @@ fn require_reader(world: &World<'_>, team: &Team, run: RunId) -> Result<()> {
     let tasks = world.tasks.by();
     let awaits_member = |id: &TaskId| {
         let approver = team.workflow.completion().and_then(|gate| approver_of(gate, world.task(*id)));
-        matches!(approver, Some(Approver::Member(_))) && world.task(*id).waiting != Some(Waiting::Person)
+        matches!(approver, Some(Approver::Member(_)))
+            && !matches!(world.task(*id).waiting, Some(Waiting::Person | Waiting::Merge { is_cleared: true }))
     };
     let has_turn_ahead = |status: &Status| match status {
         Status::InReview => tasks.status.iter(&(run, *status)).any(awaits_member),

@@ -129,6 +129,7 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
         idempotencyKey: turn.id,
         // The default lane is shared with people's chats, and any other name runs one turn at a time.
         lane: "subagent",
+        ...(turn.launch?.folder && { cwd: turn.launch.folder }),
         ...modelOf(turn),
       });
       const ending = await waitForEnding(turn, signal);

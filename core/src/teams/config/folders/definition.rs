@@ -120,7 +120,8 @@ impl TeamDefinition {
         // After an error, members are missing from the spec, and would be reported once more for that.
         if !problems.iter().any(is_error) {
             let mut found = Vec::new();
-            valid = Teams::load(Some(json!({ &self.name: self.spec })), roster, &NoFiles, &mut found).valid;
+            let known = (roster, teams.projects.as_ref());
+            valid = Teams::load(Some(json!({ &self.name: self.spec })), known, &NoFiles, &mut found).valid;
             let found =
                 found.into_iter().map(|problem| Problem { path: self.field_at(&problem.path), ..problem });
             problems.extend(found);

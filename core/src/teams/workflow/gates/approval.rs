@@ -3,7 +3,7 @@
 use crate::base::ids::{RunId, TaskId};
 use crate::teams::config::{Approver, Gate};
 use crate::teams::context::{World, WritesTasks};
-use crate::teams::tasks::{Edit, Note, Task, Transition, Waiting};
+use crate::teams::tasks::{Edit, Task, Waiting};
 use crate::teams::terms::Job;
 
 /// Who must approve this task. An approver's own work needs no second word from them.
@@ -25,13 +25,6 @@ pub(crate) fn ask_person_to_approve<'a>(cx: &mut impl WritesTasks<'a>, id: TaskI
     let said = instead_of.and_then(|_| cx.duties.said_for(&Job::Review(id)));
     cx.edit_task(id, Edit::StopWaiting);
     cx.edit_task(id, Edit::AskPerson { comment: said.as_deref(), instead_of });
-}
-
-/// Passes a task that is IN_REVIEW. Whoever goes on from it is shown the note.
-pub(crate) fn approve_task<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, note: Option<&str>, why: &str) {
-    let note = note.map(|text| Note { from: cx.journal.author.clone(), text: text.into(), is_seen: false });
-    cx.edit_task(id, Edit::Approval(note));
-    cx.move_task(id, Transition::Complete { why });
 }
 
 /// The tasks that were handed in to a gate, and then canceled on purpose.

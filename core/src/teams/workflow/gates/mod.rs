@@ -1,4 +1,5 @@
 //! What stands between "I am done" and COMPLETED: required output, then `verify`, then the approver.
+//! In a project the work is merged before it is verified, and reaches the run's branch last.
 
 mod approval;
 mod output;
@@ -6,10 +7,11 @@ mod review;
 mod verify;
 mod workspace;
 
-pub(crate) use approval::{approve_task, approver_of, ask_person_to_approve, canceled_at_gate};
+pub(crate) use approval::{approver_of, ask_person_to_approve, canceled_at_gate};
 pub(crate) use output::{check_gate, check_output, deliverable_exists};
 pub(crate) use review::{
-    apply_verdict, begin_review, end_check, review_still_applies, seek_approval, start_waiting_checks, submit,
+    apply_verdict, approve_task, begin_review, end_check, pass_merge, review_still_applies, seek_approval,
+    start_waiting_checks, submit,
 };
 pub(crate) use verify::keep_checks_in_step;
 pub(crate) use workspace::Workspace;

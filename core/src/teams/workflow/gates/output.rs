@@ -1,8 +1,11 @@
 //! What a task must hold before it may come to a status.
 
-use crate::base::ids::{RunId, TaskId};
+use std::path::Path;
+
+use crate::base::ids::TaskId;
 use crate::base::refusal::{Result, refuse};
 use crate::protocol::DeliverableKind;
+use crate::teams::branches::Place;
 use crate::teams::callers::Caller;
 use crate::teams::config::{Approver, Team};
 use crate::teams::context::World;
@@ -31,7 +34,7 @@ pub(crate) fn check_output(world: &World<'_>, team: &Team, task: &Task, to: Stat
         if task.deliverables.is_empty() {
             refuse!(Invalid, "{id} needs a deliverable before it is {to}. Call again with \"deliverables\".");
         }
-        if let Some(gone) = task.deliverables.iter().find(|item| !deliverable_exists(world, task.run, item)) {
+        if let Some(gone) = task.deliverables.iter().find(|item| !deliverable_exists(world, task, item)) {
             refuse!(
                 NotFound,
                 "The deliverable {} of {id} does not exist. Create it, then call again.",
@@ -42,10 +45,13 @@ pub(crate) fn check_output(world: &World<'_>, team: &Team, task: &Task, to: Stat
     Ok(())
 }
 
-pub(crate) fn deliverable_exists(world: &World<'_>, run: RunId, item: &Deliverable) -> bool {
+pub(crate) fn deliverable_exists(world: &World<'_>, task: &Task, item: &Deliverable) -> bool {
+    let folder = world.worktrees.folder_of(Place::of_task(task.run, task.id)).unwrap_or_default();
     match item.kind {
-        DeliverableKind::File => world.archive.file_exists(&item.location),
-        DeliverableKind::Doc => world.document_of(&world.runs[&run], &item.location).is_some(),
+        DeliverableKind::File => {
+            world.archive.file_exists(&Path::new(folder).join(&*item.location).to_string_lossy())
+        }
+        DeliverableKind::Doc => world.document_of(&world.runs[&task.run], &item.location).is_some(),
         DeliverableKind::Url | DeliverableKind::Artifact => true,
     }
 }

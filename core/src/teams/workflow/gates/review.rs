@@ -7,29 +7,38 @@ use crate::base::ids::TaskId;
 use crate::base::text::{one_line, tail};
 use crate::protocol::{CheckOutcome, WakeReason};
 use crate::teams::config::{Approver, Team, Verify};
-use crate::teams::context::{Event, WritesRuns, WritesTasks};
-use crate::teams::tasks::{Edit, Task, Transition, Waiting};
+use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
+use crate::teams::tasks::{Edit, Note, Task, Transition, Waiting};
 use crate::teams::terms::Job;
 use crate::teams::workflow::rework::send_back;
 
 /// A gate that has to wait, with what the team's config says of it.
 enum Hurdle<'t> {
     Verify(&'t Verify),
+    /// In a project this takes the place of `Verify`, whose command it runs on the merged work.
+    Merge,
     Approval(Approver),
+    Landing,
 }
 
 /// The hurdles that this task has to take, in their order.
-fn hurdles<'t>(team: &'t Team, task: &Task) -> impl Iterator<Item = Hurdle<'t>> + use<'t> {
+fn hurdles<'t>(world: &World<'_>, team: &'t Team, task: &Task) -> impl Iterator<Item = Hurdle<'t>> + use<'t> {
     let approver = team.workflow.completion().and_then(|gate| approver_of(gate, task));
-    [verify_of(team).map(Hurdle::Verify), approver.map(Hurdle::Approval)].into_iter().flatten()
+    let (first, last) = match world.branches.get(&task.run) {
+        Some(_) => (Some(Hurdle::Merge), Some(Hurdle::Landing)),
+        None => (verify_of(team).map(Hurdle::Verify), None),
+    };
+    [first, approver.map(Hurdle::Approval), last].into_iter().flatten()
 }
 
 /// Has a task face its first hurdle that is not `passed`, or completes it.
 fn go_on<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, passed: fn(&Hurdle<'_>) -> bool) {
     let team = cx.team_of(cx.task(id).run);
-    match hurdles(team, cx.task(id)).find(|hurdle| !passed(hurdle)) {
+    match hurdles(cx, team, cx.task(id)).find(|hurdle| !passed(hurdle)) {
         Some(Hurdle::Verify(verify)) => start_check(cx, team, verify, id),
         Some(Hurdle::Approval(approver)) => ask_approver(cx, id, approver),
+        Some(Hurdle::Merge) => cx.edit_task(id, Edit::Wait(Waiting::Merge { is_cleared: false })),
+        Some(Hurdle::Landing) => cx.edit_task(id, Edit::Wait(Waiting::Merge { is_cleared: true })),
         None => cx.move_task(id, Transition::Complete { why: "it passed its gates" }),
     }
 }
@@ -41,7 +50,7 @@ pub(crate) fn submit<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, folder: Opti
     let session = session.map(|session| session.host_key(cx.ledger()));
     cx.edit_task(id, Edit::HandIn { session, folder, was_nudged: duty.cue == WakeReason::Nudge });
     let task = cx.task(id);
-    if hurdles(cx.team_of(task.run), task).next().is_none() {
+    if hurdles(cx, cx.team_of(task.run), task).next().is_none() {
         return cx.move_task(id, Transition::Complete { why: "handed in" });
     }
     cx.move_task(id, Transition::Review);
@@ -56,7 +65,25 @@ pub(crate) fn begin_review<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
 
 /// Goes on with a task that has passed all but its approver.
 pub(crate) fn seek_approval<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
-    go_on(cx, id, |hurdle| !matches!(hurdle, Hurdle::Approval(_)));
+    go_on(cx, id, |hurdle| !matches!(hurdle, Hurdle::Approval(_) | Hurdle::Landing));
+}
+
+/// Goes on with a task whose merged work has passed its checks.
+pub(crate) fn pass_merge<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
+    cx.edit_task(id, Edit::StopWaiting);
+    seek_approval(cx, id);
+}
+
+/// Passes a task that is IN_REVIEW. Whoever goes on from it is shown the note.
+pub(crate) fn approve_task<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, note: Option<&str>, why: &str) {
+    let note = note.map(|text| Note { from: cx.journal.author.clone(), text: text.into(), is_seen: false });
+    cx.edit_task(id, Edit::Approval(note));
+    if cx.branches.get(&cx.task(id).run).is_none() {
+        return cx.move_task(id, Transition::Complete { why });
+    }
+    cx.log_task(id, "task_updated", why);
+    cx.edit_task(id, Edit::StopWaiting);
+    go_on(cx, id, |hurdle| !matches!(hurdle, Hurdle::Landing));
 }
 
 pub(crate) fn start_waiting_checks<'a>(cx: &mut impl WritesTasks<'a>, workspace: Workspace<'_>) {
@@ -102,11 +129,11 @@ pub(crate) fn apply_verdict<'a>(
 }
 
 /// Whether what an IN_REVIEW task waits for is still among its team's gates.
-pub(crate) fn review_still_applies(team: &Team, task: &Task) -> bool {
-    hurdles(team, task).any(|hurdle| match (&task.waiting, hurdle) {
+pub(crate) fn review_still_applies(world: &World<'_>, team: &Team, task: &Task) -> bool {
+    hurdles(world, team, task).any(|hurdle| match (&task.waiting, hurdle) {
         (Some(Waiting::Approver(name)), Hurdle::Approval(Approver::Member(approver))) => *name == approver,
         (Some(Waiting::Approver(_)), _) => false,
         (Some(Waiting::Person), hurdle) => matches!(hurdle, Hurdle::Approval(_)),
-        (_, hurdle) => matches!(hurdle, Hurdle::Verify(_)),
+        (_, hurdle) => matches!(hurdle, Hurdle::Verify(_) | Hurdle::Merge),
     })
 }

@@ -1,0 +1,34 @@
+//! Makes a worktree ready just before the turn that needs it, so that it has the branch as it stands.
+
+use super::operations::ask_git;
+use super::project_of;
+use crate::protocol::git::GitStep;
+use crate::teams::branches::{Lane, Place};
+use crate::teams::config::Member;
+use crate::teams::context::{World, WritesBranches};
+use crate::teams::terms::Job;
+
+/// Whether a member can be woken for this job now. If not, what it waits for has been asked for.
+pub(crate) fn make_ready<'a>(cx: &mut impl WritesBranches<'a>, member: &Member, job: &Job) -> bool {
+    let Some(place) = cx.place_of(cx.duties[job].run, job).filter(|_| !member.is_bare()) else { return true };
+    if cx.operations.get(&Lane::Worktree(place)).is_some() {
+        return false;
+    }
+    let (tip, worktree) = (cx.branches[&place.run].opened().tip.clone(), cx.worktrees.get(&place));
+    let is_ready = match worktree.and_then(|worktree| worktree.ready_at.as_ref()) {
+        Some(at) => place.task.is_some() || *at == tip || is_in_use(cx, place),
+        None => false,
+    };
+    if !is_ready {
+        let (from, landed) = worktree.map(|it| (it.commit.clone(), it.landed.clone())).unwrap_or_default();
+        let furnishing = project_of(cx, place.run).furnishing.clone();
+        let step = GitStep::Prepare { worktree: place.name(), tip, from, landed, furnishing };
+        ask_git(cx, Lane::Worktree(place), place.task, step);
+    }
+    is_ready
+}
+
+fn is_in_use(world: &World<'_>, place: Place) -> bool {
+    let mut turns = world.sessions.by().running_in_run.iter(&place.run);
+    turns.any(|id| world.place_of(place.run, &world.sessions[id].job) == Some(place))
+}

@@ -1,0 +1,62 @@
+//! Pushes an ended run's branch and opens its pull request, because a person has asked.
+
+use super::operations::begin_try;
+use super::reports::cause_of;
+use crate::base::refusal::{Result, refuse};
+use crate::protocol::Origin;
+use crate::protocol::git::{GitOutcome, GitStep};
+use crate::teams::branches::{Branches, Lane, Operation, Work};
+use crate::teams::context::{Event, WritesBranches};
+use crate::teams::prompts::shipments;
+use crate::teams::runs::Run;
+
+/// Gives the branch's name.
+pub(crate) fn ship<'a>(
+    cx: &mut impl WritesBranches<'a>,
+    run: &Run,
+    person: &Origin,
+    may_publish_base: bool,
+) -> Result<String> {
+    let (id, lane) = (run.id, Lane::Branch(run.id));
+    let Some(branch) = cx.load_branch(id)? else {
+        refuse!(Conflict, "Run {id} worked in no project, so it has no branch to ship.");
+    };
+    let Some(closed) = &branch.closed else {
+        refuse!(Conflict, "Run {id} has not handed its branch over yet. Ship it once it has reported.");
+    };
+    let Some(head) =
+        branch.head.clone().filter(|head| closed.tip.as_ref().is_some_and(|tip| *tip != head.base_commit))
+    else {
+        refuse!(Conflict, "No work of run {id} reached its branch, so there is nothing to ship.");
+    };
+    if cx.operations.get(&lane).is_some() {
+        refuse!(Conflict, "{} is being shipped already.", branch.name());
+    }
+    let (title, body) = shipments::pull_request(run, &branch);
+    let step =
+        GitStep::Ship { base: head.base, base_commit: head.base_commit, title, body, may_publish_base };
+    let operation = Operation::new(lane, None, Work::Git(Box::new(branch.job(step))));
+    begin_try(cx, Operation { asked_by: Some(person.clone()), ..operation });
+    Ok(branch.name())
+}
+
+pub(super) fn end_shipping<'a>(
+    cx: &mut impl WritesBranches<'a>,
+    operation: &Operation,
+    outcome: GitOutcome,
+) -> Result<()> {
+    let id = operation.lane.run();
+    let (Some(run), Some(branch)) = (cx.load_run(id)?, cx.load_branch(id)?) else { return Ok(()) };
+    let shipment = match outcome {
+        GitOutcome::Shipped { remote, request } => shipments::pushed(&branch, &remote, request),
+        GitOutcome::BaseUnpublished { remote, commits } => shipments::held_back(&branch, &remote, commits),
+        other => shipments::failed(&branch, &cause_of(other)),
+    };
+    let text = shipment.text.clone();
+    cx.journal_mut().log(&run.team, "run_shipped", id, &text, serde_json::json!({ "run_id": id }));
+    cx.journal_mut().store([Branches::note_shipment(branch, shipment)]);
+    if let Some(to) = operation.asked_by.clone() {
+        cx.announce(Event::ShippingEnded { run: id, team: run.team, to: Box::new(to), text });
+    }
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! Makes and moves a run's branch.
+
+use troupe_core::git::{EarlierBranch, GitOutcome, Head};
+
+use super::diff::diff;
+use super::fault::{Fault, Result, fail};
+use super::site::{CLAIM_FILE, Claim, Site, WORKTREE_LIST, read_record, write_record};
+
+pub(super) fn open(site: &Site, base: Option<&str>, resumes: Option<&EarlierBranch>) -> Result<GitOutcome> {
+    let (repository, file) = (&site.repository, site.root.join(CLAIM_FILE));
+    repository.require_top_folder()?;
+    let head = match read_record::<Claim>(&file)? {
+        Some(claim) => claim.head,
+        None => {
+            let head = starting_point(site, base, resumes)?;
+            repository.require_identity()?;
+            require_free_name(site)?;
+            let repository = repository.path.display().to_string();
+            write_record(&file, &Claim { repository, branch: site.branch.clone(), head: head.clone() })?;
+            head
+        }
+    };
+    site.tip(&head.tip)?;
+    Ok(GitOutcome::Opened { diff: diff(repository, &head.base_commit, &head.tip)?, head })
+}
+
+/// If nothing reached the earlier branch, a resumed run takes the base as it is now, which may have been mended.
+fn starting_point(site: &Site, base: Option<&str>, resumes: Option<&EarlierBranch>) -> Result<Head> {
+    if let Some(EarlierBranch { branch, head }) = resumes {
+        let tip = site.repository.branch_tip(branch)?.unwrap_or_else(|| head.tip.clone());
+        if tip != head.base_commit {
+            if !site.repository.has_commit(&tip)? {
+                fail!("the branch {branch} is gone, and so is its last commit. Start a new run");
+            }
+            return Ok(Head { tip, ..head.clone() });
+        }
+    }
+    let (base, commit) = site.repository.base(base.or(resumes.map(|earlier| earlier.head.base.as_str())))?;
+    Ok(Head { base, base_commit: commit.clone(), tip: commit })
+}
+
+fn require_free_name(site: &Site) -> Result<()> {
+    let (own, path) = (format!("refs/heads/{}", site.branch), site.repository.path.display());
+    if site.repository.branch_tip("troupe")?.is_some() {
+        fail!("{path} has a branch named troupe, so git cannot make {}. Rename that branch", site.branch);
+    }
+    if let Some((name, _)) = site.repository.branches(&[&own, &format!("{own}-*")])?.first() {
+        fail!(
+            "{path} already has a branch {name}, which this run did not make and has not touched. Resume the run, \
+             which gives it a new id and so a new name"
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn advance(site: &Site, onto: &str, commit: &str, base_commit: &str) -> Result<GitOutcome> {
+    let tip = site.tip(onto)?;
+    if tip != commit && tip != onto {
+        return Ok(GitOutcome::Moved);
+    }
+    // Nothing may fail once the branch has moved.
+    let diff = diff(&site.repository, base_commit, commit)?;
+    if tip != commit {
+        move_branch(site, &site.branch, commit)?;
+    }
+    Ok(GitOutcome::Advanced { diff })
+}
+
+/// Unlike `update-ref`, `branch` refuses one that is checked out, or being rebased or bisected.
+pub(super) fn move_branch(site: &Site, name: &str, commit: &str) -> Result<()> {
+    let _list = WORKTREE_LIST.lock();
+    let moved = site.repository.git(&["branch", "--force", "--no-track", name, commit]).attempt()?;
+    if moved.stderr.to_ascii_lowercase().contains("cannot force update") {
+        let place = moved.stderr.trim().split_once(" at ").map_or("the repository", |(_, place)| place);
+        return Err(Fault::Passing(format!(
+            "{name} is checked out in {place}, and moving it would change that checkout. Switch to another branch there"
+        )));
+    }
+    moved.succeeded().map(drop)
+}

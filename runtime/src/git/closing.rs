@@ -1,0 +1,138 @@
+//! Removes a run's worktrees. Whatever exists nowhere else is first put on a branch of its own.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use serde::Serialize;
+use troupe_core::git::{Closed, Furnishing, Kept, Leaving};
+
+use super::branch::move_branch;
+use super::command::Runner;
+use super::fault::{Result, fail};
+use super::merging::VERIFY_WORKTREE;
+use super::site::{CLAIM_FILE, Claim, Site, WORKTREES, make_folder, names_in, read_record};
+use super::worktree::{Start, Worktree, move_into, remove_all};
+use crate::files::real_path;
+
+/// What `prune` did with the worktrees that a run left behind.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Leftover {
+    /// The folder that held them.
+    pub folder: String,
+    /// The branches with that run's unmerged work.
+    pub kept: Vec<String>,
+    /// What could not be removed, and why.
+    pub left: Vec<String>,
+}
+
+/// `tip` is where Troupe last left the branch, if it ever made one.
+pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Result<Closed> {
+    let mut closed = Closed::default();
+    let files = names_in(&site.root);
+    let names =
+        files.iter().filter(|name| !name.starts_with("run.")).filter_map(|name| name.split('.').next());
+    for name in BTreeSet::from_iter(names) {
+        match put_away(site, name, tip, leaving.iter().find(|it| it.worktree == name)) {
+            Err(fault) if fault.is_full_disk() => return Err(fault),
+            Err(fault) => closed.left.push(format!("{}, because {fault}", site.root.join(name).display())),
+            Ok(()) => {}
+        }
+    }
+    if closed.left.is_empty() {
+        remove_all(&site.root)?;
+    }
+    // A run that never made its branch has no claim to one of that name.
+    if tip.is_none() {
+        return Ok(closed);
+    }
+    let own = format!("refs/heads/{}", site.branch);
+    for (branch, commit) in site.repository.branches(&[&own, &format!("{own}-*")]).unwrap_or_default() {
+        match branch.strip_prefix(&format!("{}-", site.branch)).map(str::to_owned) {
+            Some(worktree) => closed.kept.push(Kept { worktree, branch, commit }),
+            None => closed.tip = Some(commit),
+        }
+    }
+    closed.saved_in = site.saved.exists().then(|| site.saved.display().to_string());
+    Ok(closed)
+}
+
+fn put_away(site: &Site, name: &str, known_tip: Option<&str>, leaving: Option<&Leaving>) -> Result<()> {
+    let mut worktree = Worktree::named(site, name)?;
+    if name == VERIFY_WORKTREE || !(worktree.may_hold_work() || worktree.was_being_mended()) {
+        return worktree.remove();
+    }
+    let Some(tip) = known_tip.map(str::to_owned) else { fail!("the run has no branch to compare it with") };
+    worktree.ensure(&Start { tip: &tip, from: None, furnishing: &Furnishing::default() })?;
+    let snapshot = worktree.snapshot(&tip)?;
+    let commit = worktree.commit(&snapshot, &format!("Work of {name} that was not merged"))?;
+    if leaving.and_then(|it| it.landed.as_ref()) != Some(&commit) {
+        keep(site, name, &commit)?;
+    }
+    for path in leaving.iter().flat_map(|it| &it.deliverables) {
+        save_if_uncommitted(site, &worktree, name, path)?;
+    }
+    if snapshot.outside_commit.is_some() {
+        fail!(
+            "it has work inside a submodule or a nested repository, which no branch can hold. Take that, and delete the folder"
+        );
+    }
+    worktree.remove()
+}
+
+fn keep(site: &Site, name: &str, commit: &str) -> Result<()> {
+    let (repository, branch) = (&site.repository, format!("{}-{name}", site.branch));
+    if repository.branch_tip(&site.branch)?.map_or(Ok(false), |tip| repository.is_ancestor(commit, &tip))? {
+        return Ok(());
+    }
+    match repository.branch_tip(&branch)? {
+        None => site.create_branch(&branch, commit),
+        Some(earlier) if repository.is_ancestor(commit, &earlier)? => Ok(()),
+        Some(earlier) if repository.is_ancestor(&earlier, commit)? => move_branch(site, &branch, commit),
+        Some(_) => move_branch(site, &format!("{branch}-{}", &commit[..8]), commit),
+    }
+}
+
+fn save_if_uncommitted(site: &Site, worktree: &Worktree<'_>, name: &str, path: &str) -> Result<()> {
+    let file = real_path(&worktree.folder.join(path));
+    let Ok(relative) = file.strip_prefix(&worktree.folder) else { return Ok(()) };
+    // The path is a model's, so it is matched here, and is no argument of git's.
+    let uncommitted = worktree.git(&["ls-files", "-z", "--others", "--directory"]).entries()?;
+    for found in uncommitted.iter().map(Path::new) {
+        let part = if relative.starts_with(found) { relative } else { found };
+        if part.starts_with(relative)
+            && !relative.as_os_str().is_empty()
+            && worktree.folder.join(part).exists()
+        {
+            let to = site.saved.join(name).join(part);
+            make_folder(to.parent().unwrap_or(&to))?;
+            move_into(&worktree.folder.join(part), &to)?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn clear_leftover(state: &Path, folder: &str, runner: Runner, dry_run: bool) -> Leftover {
+    let root = state.join(WORKTREES).join(folder);
+    let mut leftover = Leftover { folder: root.display().to_string(), ..Leftover::default() };
+    let clear = || match read_record::<Claim>(&root.join(CLAIM_FILE))? {
+        _ if dry_run => Ok(Closed::default()),
+        Some(claim) => {
+            let site = Site::new(state, (&claim.repository, folder, &claim.branch), runner);
+            site.repository.require_top_folder()?;
+            close(&site, Some(&site.repository.branch_tip(&site.branch)?.unwrap_or(claim.head.tip)), &[])
+        }
+        None if fs::remove_dir(&root).is_ok() => Ok(Closed::default()),
+        None => {
+            fail!("it has no {CLAIM_FILE}, so its repository is not known. Take what you need, and delete it")
+        }
+    };
+    match clear() {
+        Ok(Closed { kept, left, .. }) => {
+            (leftover.kept, leftover.left) = (kept.into_iter().map(|kept| kept.branch).collect(), left);
+        }
+        Err(fault) => leftover.left.push(format!("{}, because {fault}", root.display())),
+    }
+    leftover
+}

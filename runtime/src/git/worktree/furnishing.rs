@@ -1,0 +1,79 @@
+//! What a worktree gets besides its tracked files: submodules, the project's `copy`, and its `setup`.
+
+use std::fs;
+use std::time::Duration;
+
+use troupe_core::CheckOutcome;
+use troupe_core::git::Furnishing;
+
+use super::files::copy_all;
+use super::status::{Change, Kind};
+use super::{Worktree, submodules};
+use crate::exec::Check;
+use crate::files::real_path;
+use crate::git::fault::{At, Fault, Result, fail};
+
+pub(in crate::git) enum Setup {
+    Done,
+    /// With the end of its output.
+    Failed(String),
+}
+
+impl Worktree<'_> {
+    /// Furnishes it for a member, and notes what `setup` left, which is never to be committed.
+    pub(super) fn furnish(&mut self, furnishing: &Furnishing) -> Result<Setup> {
+        let setup = self.furnish_for_check(furnishing)?;
+        if !furnishing.setup.is_empty() {
+            let changes = self.status()?.changes.into_iter().filter(Change::is_unstaged);
+            let noted = |change: Change| {
+                let stamp = (change.kind != Kind::Untracked).then(|| self.stamp(&change.name()));
+                (change.name().into_owned(), stamp)
+            };
+            let noted = Vec::from_iter(changes.map(noted));
+            self.record.from_setup.extend(noted);
+        }
+        Ok(setup)
+    }
+
+    pub fn furnish_for_check(&mut self, furnishing: &Furnishing) -> Result<Setup> {
+        submodules::check_out(self)?;
+        furnishing.copy.iter().try_for_each(|path| self.copy(path))?;
+        if furnishing.setup.is_empty() {
+            return Ok(Setup::Done);
+        }
+        let (runner, timeout) = (&self.site.repository.runner, Duration::from_millis(furnishing.timeout_ms));
+        let verdict = Check::new(&furnishing.setup, &self.folder, runner.plain_environment(), timeout)
+            .run(&runner.cancel);
+        match verdict.outcome {
+            CheckOutcome::Passed => Ok(Setup::Done),
+            CheckOutcome::Failed => {
+                Fault::full_disk_in(&verdict.output).map_or(Ok(Setup::Failed(verdict.output)), Err)
+            }
+            _ => fail!(
+                "the project's setup command could not start ({}). Fix it in the config",
+                verdict.output
+            ),
+        }
+    }
+
+    /// One that is there already is tracked, or was copied before.
+    fn copy(&mut self, path: &str) -> Result<()> {
+        let (from, to) = (self.site.repository.path.join(path), self.folder.join(path));
+        if to.symlink_metadata().is_ok() || !real_path(&to).starts_with(&self.folder) {
+            return Ok(());
+        }
+        if !self.record.copied.iter().any(|known| known == path) {
+            self.record.copied.push(path.to_owned());
+        }
+        if !from.exists() {
+            return Ok(());
+        }
+        fs::create_dir_all(to.parent().unwrap_or(&to)).and_then(|()| copy_all(&from, &to)).at(&from)
+    }
+
+    /// It changes when the file does.
+    pub(super) fn stamp(&self, path: &str) -> String {
+        let found = self.folder.join(path).symlink_metadata().ok();
+        format!("{:?}", found.map(|found| (found.len(), found.modified().ok())))
+    }
+}

@@ -1,0 +1,155 @@
+//! One of Troupe's worktrees. Its HEAD is always detached, so a commit in it moves no branch.
+
+mod files;
+mod furnishing;
+mod making;
+mod snapshot;
+mod status;
+mod strays;
+mod submodules;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub(super) use self::files::{move_into, remove_all};
+pub(super) use self::furnishing::Setup;
+pub(super) use self::making::{Found, Start};
+pub(super) use self::snapshot::{is_own_message, own_message};
+use super::command::Call;
+use super::fault::{Fault, Result};
+use super::site::{Site, read_record, write_record};
+
+pub(super) struct Worktree<'s> {
+    site: &'s Site,
+    name: String,
+    pub folder: PathBuf,
+    record: Record,
+}
+
+/// What Troupe knows of a worktree. It is kept beside the folder, so it outlasts whatever happens in there.
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    phase: Phase,
+    /// Git's own folder for it, inside the repository's.
+    git_dir: PathBuf,
+    /// While it is being made: the commit that it is to go on from.
+    from: Option<String>,
+    /// The project's `copy`, but for what git tracks.
+    copied: Vec<String>,
+    /// What `setup` made or changed, and git does not ignore. A tracked file has its size and time.
+    from_setup: BTreeMap<String, Option<String>>,
+    /// The files that may still have conflict markers.
+    conflicts: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Phase {
+    /// There is no record.
+    #[default]
+    Unknown,
+    /// Files may be missing, so nothing is ever committed from it.
+    Making,
+    /// The same, but all of its work is in its HEAD.
+    Updating,
+    Ready,
+}
+
+impl<'s> Worktree<'s> {
+    /// It may not exist.
+    pub fn named(site: &'s Site, name: &str) -> Result<Self> {
+        let record = read_record(&site.root.join(format!("{name}.json")))?.unwrap_or_default();
+        Ok(Self { site, name: name.to_owned(), folder: site.root.join(name), record })
+    }
+
+    /// The `.git` file in the folder is not trusted, since a member can point it anywhere.
+    pub fn git(&self, args: &[&str]) -> Call {
+        let places = [("GIT_DIR", &self.record.git_dir), ("GIT_WORK_TREE", &self.folder)];
+        self.site.repository.runner.git(&self.folder, args).with(|command| command.envs(places))
+    }
+
+    pub fn head(&self) -> Result<String> {
+        self.git(&["rev-parse", "--verify", "HEAD"]).text()
+    }
+
+    pub fn is_merging(&self) -> bool {
+        self.record.git_dir.join("MERGE_HEAD").exists()
+    }
+
+    pub fn conflicts(&self) -> &[String] {
+        &self.record.conflicts
+    }
+
+    /// Throws away any change to a tracked file.
+    pub fn force_checkout(&self, commit: &str) -> Result<()> {
+        self.git(&["checkout", "--quiet", "--force", "--detach", commit, "--"]).run()
+    }
+
+    /// Merges a commit into the files, and commits nothing. Gives the files that conflict.
+    pub fn merge(&self, commit: &str, options: &[&str]) -> Result<Vec<String>> {
+        let merged = self
+            .git(&["merge", "--quiet", "--no-commit", "--no-verify"])
+            .args(options)
+            .args([commit])
+            .attempt()?;
+        if merged.code != 1 || !self.is_merging() {
+            return merged.succeeded().map(|_| Vec::new());
+        }
+        let files = self.git(&["diff-files", "-z", "--name-only", "--diff-filter=U"]).entries()?;
+        if files.is_empty() || merged.fault().is_full_disk() { Err(merged.fault()) } else { Ok(files) }
+    }
+
+    /// Brings the run's branch in. All of the worktree's own work must be committed.
+    pub fn catch_up(&mut self, tip: &str, has_landed: bool, start: &Start<'_>) -> Result<()> {
+        self.save(Phase::Updating)?;
+        // The branch has its work as another commit, so a merge could find conflicts where there are none.
+        let merged =
+            if has_landed { self.force_checkout(tip).map(|()| Vec::new()) } else { self.merge(tip, &[]) };
+        let conflicts = match merged {
+            Ok(conflicts) => conflicts,
+            // What `setup` left was in the way.
+            Err(_) => {
+                self.reset()?;
+                let conflicts = self.merge(tip, &[])?;
+                // It may fail for the conflicts that the member is about to resolve.
+                self.furnish(start.furnishing)?;
+                conflicts
+            }
+        };
+        self.record.conflicts = conflicts;
+        submodules::check_out(self)?;
+        self.save(Phase::Ready)
+    }
+
+    /// Kept work may have been committed in the middle of a conflict.
+    pub fn note_markers_since(&mut self, tip: &str) -> Result<()> {
+        let args = ["diff", "-z", "--name-only", "--no-ext-diff", "--no-textconv", "-G^(<<<<<<<|>>>>>>>) "];
+        let marked = self.git(&args).args([format!("{tip}...HEAD")]).entries()?;
+        self.record.conflicts = marked;
+        self.save(Phase::Ready)
+    }
+
+    /// Leaves only what HEAD has, and what git ignores.
+    fn reset(&self) -> Result<()> {
+        self.force_checkout("HEAD")?;
+        self.git(&["clean", "--quiet", "-fd"]).run()
+    }
+
+    fn save(&mut self, phase: Phase) -> Result<()> {
+        self.record.phase = phase;
+        write_record(&self.record_file(), &self.record)
+    }
+
+    fn record_file(&self) -> PathBuf {
+        self.site.root.join(format!("{}.json", self.name))
+    }
+}
+
+/// Git's own folder for the worktree at this path.
+pub(super) fn git_dir_of(folder: &Path) -> Result<PathBuf> {
+    let record = read_record::<Record>(&folder.with_extension("json"))?;
+    let gone = || Fault::Lasting("Your folder is gone. Hand in, and it is made again.".to_owned());
+    record.map(|record| record.git_dir).ok_or_else(gone)
+}

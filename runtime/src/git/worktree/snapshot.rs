@@ -1,0 +1,199 @@
+//! Commits what a member has left in a worktree.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+
+use super::status::{Change, Kind, Status};
+use super::strays::{Stray, Strays};
+use super::{Phase, Worktree, submodules};
+use crate::git::fault::Result;
+use crate::git::site::WORKTREE_LIST;
+
+const TRAILER: &str = "Made-by: Troupe";
+const NAMED: usize = 20;
+
+pub(in crate::git) fn own_message(message: &str) -> String {
+    format!("{message}\n\n{TRAILER}\n")
+}
+
+pub(in crate::git) fn is_own_message(message: &str) -> bool {
+    message.trim_end().ends_with(TRAILER)
+}
+
+/// What a commit of a worktree would hold, and what is wrong with that. The words are for the author.
+#[derive(Default)]
+pub(in crate::git) struct Snapshot {
+    head: String,
+    to_stage: Vec<u8>,
+    to_drop: Vec<u8>,
+    has_changes: bool,
+    pub left_out: BTreeSet<String>,
+    /// Work that a commit cannot hold.
+    pub outside_commit: Option<String>,
+    /// Work that a commit can hold, but that must not be merged.
+    pub unfinished: Option<String>,
+}
+
+impl Snapshot {
+    pub fn objection(&self) -> Option<&String> {
+        self.outside_commit.as_ref().or(self.unfinished.as_ref())
+    }
+}
+
+impl Worktree<'_> {
+    /// `tip` is where Troupe last left the run's branch.
+    pub fn snapshot(&self, tip: &str) -> Result<Snapshot> {
+        let status = self.status_when_detached(tip)?;
+        let mut snapshot = Snapshot { has_changes: self.is_merging(), ..Snapshot::default() };
+        let (mut strays, own_additions) = (Strays::of(self), self.additions_to_merge()?);
+        for change in &status.changes {
+            let name = change.name();
+            let is_own = change.kind == Kind::Untracked
+                || own_additions.as_ref().is_none_or(|own| own.contains(&*name));
+            match (change.is_new() && is_own).then(|| strays.judge(&name)).flatten() {
+                Some(stray) => snapshot.leave_out(change, stray),
+                None if change.is_nested_repository() && is_own => {
+                    snapshot.outside_commit = Some(format!(
+                        "{name} is a git repository of its own, so its files cannot be committed. Delete the .git \
+                         in it, or the whole folder, and hand in again."
+                    ));
+                }
+                None if self
+                    .record
+                    .from_setup
+                    .get(&*name)
+                    .is_some_and(|stamp| *stamp == Some(self.stamp(&name))) =>
+                {
+                    snapshot.has_changes |= change.is_staged();
+                }
+                None => match submodules::objection(self, change)? {
+                    Some(objection) => snapshot.outside_commit = Some(objection),
+                    None => snapshot.take(change),
+                },
+            }
+        }
+        snapshot.unfinished = self.unfinished(&status);
+        Ok(Snapshot { head: status.head.unwrap_or_default(), ..snapshot })
+    }
+
+    /// Gives HEAD, which is a new commit only if something has changed.
+    pub fn commit(&mut self, snapshot: &Snapshot, message: &str) -> Result<String> {
+        for (options, paths) in [
+            (&["--force-remove"][..], &snapshot.to_drop),
+            (&["--add", "--remove", "--replace"], &snapshot.to_stage),
+        ] {
+            if !paths.is_empty() {
+                self.git(&["update-index"])
+                    .args(options)
+                    .args(["-z", "--stdin"])
+                    .input(paths.clone())
+                    .run()?;
+            }
+        }
+        if snapshot.has_changes {
+            let commit =
+                ["commit", "--quiet", "--no-verify", "--allow-empty", "--cleanup=whitespace", "--file=-"];
+            self.git(&commit).input(own_message(message)).run()?;
+        }
+        if !self.record.conflicts.is_empty() && snapshot.unfinished.is_none() {
+            self.record.conflicts.clear();
+            self.save(Phase::Ready)?;
+        }
+        if snapshot.has_changes { self.head() } else { Ok(snapshot.head.clone()) }
+    }
+
+    /// Undoes what a member's own git commands must not lead to. Its files stay as they are.
+    fn status_when_detached(&self, tip: &str) -> Result<Status> {
+        let status = self.status()?;
+        let head = status.head.as_deref().unwrap_or(tip);
+        if let Some(branch) = &status.branch {
+            let _list = WORKTREE_LIST.lock();
+            self.git(&["update-ref", "--no-deref", "HEAD", head]).run()?;
+            // Nothing reaches the run's branch unchecked.
+            if *branch == self.site.branch && head != tip {
+                self.git(&["update-ref", &format!("refs/heads/{branch}"), tip, head]).run()?;
+            }
+        }
+        if head != tip && self.has_committed_strays(tip)? {
+            // A later commit that deleted them would still leave them in the history.
+            let fork = self.git(&["merge-base", "HEAD", tip]).answer()?;
+            self.git(&["reset", "--quiet", "--mixed", fork.as_deref().unwrap_or(tip), "--"]).run()?;
+        } else if status.head.is_some() {
+            return Ok(status);
+        }
+        self.status()
+    }
+
+    fn has_committed_strays(&self, tip: &str) -> Result<bool> {
+        let added = [
+            "log",
+            "-z",
+            "-c",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            "--diff-filter=A",
+            "HEAD",
+            "--not",
+        ];
+        let paths = self.git(&added).args([tip, "--"]).entries()?;
+        let mut strays = Strays::of(self);
+        Ok(paths.iter().any(|path| strays.judge(path.trim_start_matches('\n')).is_some()))
+    }
+
+    /// During a merge, the other side's new files look like the member's own.
+    fn additions_to_merge(&self) -> Result<Option<HashSet<String>>> {
+        let added = ["diff-index", "--cached", "-z", "--name-only", "--diff-filter=A", "MERGE_HEAD", "--"];
+        self.is_merging().then(|| self.git(&added).entries().map(HashSet::from_iter)).transpose()
+    }
+
+    fn unfinished(&self, status: &Status) -> Option<String> {
+        if ["rebase-merge", "rebase-apply"].iter().any(|name| self.record.git_dir.join(name).exists()) {
+            return Some(
+                "A rebase is under way in your folder. Finish or abort it, and hand in again.".to_owned(),
+            );
+        }
+        // Git takes any file that is staged for resolved, so the files themselves are read.
+        let unmerged = status.changes.iter().filter(|change| change.kind == Kind::Unmerged);
+        let suspects =
+            unmerged.map(|change| change.name().into_owned()).chain(self.record.conflicts.iter().cloned());
+        let marked = BTreeSet::from_iter(suspects.filter(|path| self.has_markers(path)));
+        let names = Vec::from_iter(marked.into_iter().take(NAMED)).join(", ");
+        (!names.is_empty()).then(|| {
+            format!("These files still have conflict markers: {names}. Resolve each, and hand in again.")
+        })
+    }
+
+    fn has_markers(&self, path: &str) -> bool {
+        let path = self.folder.join(path);
+        let file = path.symlink_metadata().is_ok_and(|found| found.is_file()).then(|| File::open(&path).ok());
+        let mut lines = file
+            .flatten()
+            .into_iter()
+            .flat_map(|file| BufReader::new(file).split(b'\n'))
+            .map_while(|line| line.ok());
+        lines.any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
+    }
+}
+
+impl Snapshot {
+    fn take(&mut self, change: &Change) {
+        self.has_changes = true;
+        if change.is_unstaged() || change.kind == Kind::Unmerged {
+            let paths = if change.is_deleted() { &mut self.to_drop } else { &mut self.to_stage };
+            paths.extend(change.path.iter().chain(&[0]));
+        }
+    }
+
+    fn leave_out(&mut self, change: &Change, stray: Stray) {
+        if change.kind == Kind::Tracked {
+            self.to_drop.extend(change.path.iter().chain(&[0]));
+        }
+        if let Stray::Left(name) = stray
+            && self.left_out.len() < NAMED
+        {
+            self.left_out.insert(name);
+        }
+    }
+}
