@@ -10,6 +10,18 @@ import { remark } from "./terminal.ts";
 /** Sends `/team`'s words to the gateway, and gives its reply. Throws a refusal. */
 export type Steer = (words: string) => Promise<string>;
 
+interface Until {
+  isAwaited: (run: RunView) => boolean;
+  /** Whether to wait for its last turn to end too. */
+  drained?: boolean;
+  /** Said first, once Ctrl-C is safe to press. */
+  greeting?: string | false;
+}
+
+/** The exit codes of a command that stopped following. */
+export const LOST_SIGHT = 4;
+export const INTERRUPTED = 130;
+
 /** The start of a turn and the end of a gateway change no file that can be watched. */
 const LOOK_ANYWAY_MS = 2_000;
 /** A read can fail while the gateway opens or closes the database. */
@@ -20,7 +32,7 @@ const keyOf = (need: Need): string => JSON.stringify(need);
 export class Follower {
   readonly #folder: StateFolder;
   readonly #steer: Steer;
-  readonly #progress: Progress;
+  readonly #progress: Progress | null;
   /** The needs that the person has been shown. */
   readonly #shown = new Set<string>();
   #question?: { key: string; withdrawal: AbortController; done: Promise<void> };
@@ -28,27 +40,31 @@ export class Follower {
   #hasLeft = false;
   #wake = (): void => {};
 
-  constructor(folder: StateFolder, steer: Steer) {
+  constructor(folder: StateFolder, steer: Steer, { showsProgress = true } = {}) {
     this.#folder = folder;
     this.#steer = steer;
-    this.#progress = new Progress(folder);
+    this.#progress = showsProgress ? new Progress(folder) : null;
   }
 
   /** Stops following. The run goes on. */
-  leave(): void {
+  #leave(): void {
     this.#hasLeft = true;
     this.#wake();
   }
 
-  /** Gives the run once it has ended, and with `drained` once its last turn has too. Null if the person left. */
-  async follow(id: string, { drained }: { drained: boolean }): Promise<RunView | null> {
+  /** Gives the run once it is no longer awaited. Null if the person left. */
+  async follow(id: string, { isAwaited, drained = false, greeting }: Until): Promise<RunView | null> {
+    // The host's launcher kills a command a second or two after Ctrl-C, too soon to be sure of stopping a run.
+    const leave = (): void => this.#leave();
+    process.on("SIGINT", leave);
+    if (greeting) remark(greeting);
     const stopWatching = this.#watchFolder();
     try {
       for (let failures = 0; !this.#hasLeft;) {
         const change = new Promise<void>((resolve) => (this.#wake = resolve));
         try {
-          const run = await this.#look(id);
-          if (run.status !== "WORKING" && !(drained && run.running > 0 && this.#hasGateway)) return run;
+          const run = await this.#look(id, isAwaited);
+          if (!isAwaited(run) && !(drained && run.running > 0 && this.#hasGateway)) return run;
           failures = 0;
         } catch (error) {
           if (++failures >= FAILED_LOOKS) throw error;
@@ -59,6 +75,7 @@ export class Follower {
     } finally {
       stopWatching();
       await this.#withdraw();
+      process.off("SIGINT", leave);
     }
   }
 
@@ -79,21 +96,21 @@ export class Follower {
     };
   }
 
-  async #look(id: string): Promise<RunView> {
+  async #look(id: string, isAwaited: Until["isAwaited"]): Promise<RunView> {
     const run = this.#folder.view({ of: "run", run: id });
     // Nothing is printed over an open question. It goes if it is answered elsewhere.
     if (run.needs.some((need) => keyOf(need) === this.#question?.key)) return run;
     await this.#withdraw();
-    remark(...this.#progress.news(run));
-    this.#noteGateway(run);
+    remark(...(this.#progress?.news(run) ?? []));
+    this.#noteGateway(run, isAwaited(run));
     this.#raiseNeeds(run);
     return run;
   }
 
-  #noteGateway(run: RunView): void {
+  #noteGateway(run: RunView, isAwaited: boolean): void {
     const had = this.#hasGateway;
     this.#hasGateway = this.#folder.owner() !== null;
-    if (had === this.#hasGateway || run.status !== "WORKING") return;
+    if (had === this.#hasGateway || !isAwaited) return;
     remark(had ? `No gateway is running. ${run.id} goes on when one starts.` : "The gateway is back.");
   }
 
@@ -114,7 +131,7 @@ export class Follower {
   async #ask(run: string, need: Question, withdrawal: AbortSignal): Promise<void> {
     const words = await askFor(run, need, withdrawal).catch(() => null);
     if (words) remark(await this.#steer(words).catch(messageOf));
-    else if (!withdrawal.aborted) this.leave();
+    else if (!withdrawal.aborted) this.#leave();
     this.#question = undefined;
     this.#wake();
   }

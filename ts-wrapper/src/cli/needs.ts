@@ -1,16 +1,17 @@
 // What a run waits for a person to do: how it is shown, and how it is asked on a terminal.
 import type { Need, RunView, TaskView } from "../native/generated.ts";
 import type { StateFolder } from "../native/state-folder.ts";
+import { excerptOfDiff } from "./diff.ts";
 import { prompt } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
 import { clip } from "./table.ts";
 import { count, shellWord, tally, TROUPE, used } from "./wording.ts";
 
 /** What can be settled with a reply on the terminal. */
-export type Question = Exclude<Need, { type: "start" | "config" }>;
+export type Question = Extract<Need, { type: "answer" | "approval" | "resume" }>;
 
 export function isQuestion(need: Need): need is Question {
-  return need.type !== "start" && need.type !== "config";
+  return need.type === "answer" || need.type === "approval" || need.type === "resume";
 }
 
 const TITLE_COLUMNS = 60;
@@ -19,6 +20,7 @@ const TITLE_COLUMNS = 60;
 export function describeNeed(folder: StateFolder, run: RunView, need: Need): string {
   if (need.type === "start") return `${run.id} waits for ${oneLine(need.member)}, who is stopped.`;
   if (need.type === "config") return `${run.id} stands still, because the config has an error.`;
+  if (need.type === "git") return `${run.id} waits, because ${oneLine(need.cause).replace(/\.$/, "")}.`;
   if (need.type === "resume") {
     const spent = `${count(used(run, "turns"), "turn")} and ${count(used(run, "tokens"), "token")}`;
     return `${run.id} has used ${spent}, with ${tally(run)} tasks done, and is paused.`;
@@ -36,6 +38,7 @@ export function describeNeed(folder: StateFolder, run: RunView, need: Need): str
           ...labelled("Said before handing in", task.said),
           ...labelled("Its note", task.result && task.message),
           ...labelled("The approver said", task.comment),
+          ...(task.files_changed === undefined ? [] : [excerptOfDiff(folder, task.id)]),
         ];
   return parts.join("\n");
 }
@@ -57,6 +60,8 @@ export function remedy(run: RunView, need: Need): string {
       return `To go on: ${team} start ${shellWord(`${run.team}/${need.member}`)}`;
     case "config":
       return `It goes on once that is fixed. To see the error: ${TROUPE} doctor`;
+    case "git":
+      return "It goes on by itself once that has changed.";
     case "resume":
       return `To let it spend as much again: ${team} resume ${run.id}\nTo end it: ${team} stop ${run.id}`;
     case "answer":

@@ -1,6 +1,8 @@
 // The commands about runs, in one module that the plugin's entry loads only when one is used.
 export { backup } from "./backup.ts";
+export { diff } from "./diff.ts";
 export { prune } from "./prune.ts";
 export { listRuns } from "./run-list.ts";
 export { run, team, watch } from "./run.ts";
+export { ship, shipmentAskedIn } from "./ship.ts";
 export { status } from "./status.ts";

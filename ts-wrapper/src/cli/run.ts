@@ -5,7 +5,7 @@ import type { RunStatus, RunView } from "../native/generated.ts";
 import type { Method, ParamsOf } from "../service/operator.ts";
 import type { StateFolder } from "../native/state-folder.ts";
 import { messageOf } from "../base/util.ts";
-import { Follower } from "./follow.ts";
+import { Follower, INTERRUPTED, LOST_SIGHT } from "./follow.ts";
 import { refuseAgents } from "./operator-only.ts";
 import { print, printJson, printResult, remark } from "./terminal.ts";
 import { oneLine } from "./text.ts";
@@ -17,6 +17,7 @@ export type Call = <Name extends Method>(method: Name, params: ParamsOf<Name>) =
 export interface RunOptions {
   json?: boolean;
   detach?: boolean;
+  project?: string;
 }
 
 /** 1 is for a run that could not start, as it is for a mistake on the command line. */
@@ -25,8 +26,6 @@ const ENDINGS: Record<Exclude<RunStatus, "WORKING">, { code: number; verb: strin
   FAILED: { code: 2, verb: "failed" },
   CANCELED: { code: 3, verb: "was canceled" },
 };
-const LOST_SIGHT = 4;
-const INTERRUPTED = 130;
 
 /** Gives the exit code. Throws if the run could not start. */
 export async function run(
@@ -36,7 +35,9 @@ export async function run(
   options: RunOptions,
 ): Promise<number> {
   refuseAgents();
-  const id = (await call("troupe.run", { team, goal: await readGoal(goal) })).run_id as string;
+  const { project } = options;
+  const params = { team, goal: await readGoal(goal), ...(project === undefined ? {} : { project }) };
+  const id = (await call("troupe.run", params)).run_id as string;
   try {
     if (!options.detach) return await watch(folder, call, id, options);
     remark(`Started ${id}. To follow it: ${TROUPE} watch ${id}`);
@@ -73,22 +74,21 @@ export async function watch(
 ): Promise<number> {
   const { id, team, status } = folder.view({ of: "run", run: name });
   const follower = new Follower(folder, (words) => steer(call, words));
-  // The host's launcher kills a command a second or two after Ctrl-C, too soon to be sure of stopping a run.
-  const leave = (): void => follower.leave();
-  process.on("SIGINT", leave);
-  if (status === "WORKING") remark(`${oneLine(team)} ${id} is under way. Ctrl-C leaves it running.`);
+  const greeting = status === "WORKING" && `${oneLine(team)} ${id} is under way. Ctrl-C leaves it running.`;
   try {
     // A script gets the last turn's tokens too. A person need not wait for them.
-    const ended = await follower.follow(id, { drained: json });
+    const ended = await follower.follow(id, { isAwaited: isUnfinished, drained: json, greeting });
     if (ended) return conclude(ended, json);
     remark(`\n${id} goes on in the gateway.`, waysOn(id));
     return INTERRUPTED;
   } catch (error) {
     return lostSight(id, error);
-  } finally {
-    process.off("SIGINT", leave);
   }
 }
+
+/** A run in a project hands its branch over a moment after its end. */
+const isUnfinished = ({ status, branch }: RunView): boolean =>
+  status === "WORKING" || branch?.hand_over === null;
 
 function conclude(run: RunView, json: boolean): number {
   const { code, verb } = ENDINGS[run.status as keyof typeof ENDINGS];
@@ -99,8 +99,13 @@ function conclude(run: RunView, json: boolean): number {
   if (run.resumed_as) remark(`It was resumed as ${run.resumed_as}.`);
   else if (code !== 0) remark(`To go on from there: ${TROUPE} team resume ${run.id}`);
   if (json) printJson(run);
-  else if (run.result) printResult(run.result);
+  else printOutcome(run);
   return code;
+}
+
+function printOutcome({ result, branch }: RunView): void {
+  if (result) printResult(result);
+  if (branch?.hand_over) print(`${result ? "\n" : ""}${inTerminalWords(branch.hand_over)}`);
 }
 
 /** Passes `/team`'s words through. */
@@ -108,7 +113,7 @@ export async function team(call: Call, words: string[]): Promise<void> {
   print(await steer(call, words.join(" ").trim() || "help"));
 }
 
-async function steer(call: Call, words: string): Promise<string> {
+export async function steer(call: Call, words: string): Promise<string> {
   refuseAgents();
   const { text = "" } = await call("troupe.team", { words }).catch((error: unknown) => {
     throw new Error(inTerminalWords(messageOf(error)));

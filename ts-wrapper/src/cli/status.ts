@@ -1,5 +1,6 @@
 // `openclaw troupe status`: everything, one team, or one run.
 import type {
+  BranchView,
   ChatsView,
   MemberView,
   RunView,
@@ -13,7 +14,7 @@ import { runTable, statusOf } from "./run-list.ts";
 import { table } from "./table.ts";
 import { print, printJson } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
-import { count, dateTime, duration, tally, TROUPE } from "./wording.ts";
+import { count, dateTime, duration, inTerminalWords, tally, TROUPE } from "./wording.ts";
 
 /** What a script gets, and the paragraphs that a person gets. */
 interface Status {
@@ -94,6 +95,7 @@ function ofRun(folder: StateFolder, id: string, maxChars: number | undefined): S
       ...needsOf(folder, run),
       ...aboutUnposted(unposted),
       run.result && `Result:\n${quoted(run.result)}`,
+      ...(run.branch ? aboutBranch(run.id, run.branch) : []),
     ],
   };
 }
@@ -133,6 +135,19 @@ function aboutRun(run: RunView): string {
     `Goal:\n${quoted(run.goal)}`,
   ];
   return lines.filter(Boolean).join("\n");
+}
+
+function aboutBranch(run: string, branch: BranchView): (string | null)[] {
+  const { name, project, base, files_changed, hand_over, is_shipping, shipment } = branch;
+  const soFar =
+    base === null
+      ? `Branch ${name} has not been made in ${project} yet.`
+      : `Branch ${name} in ${project}, from ${base}: ${count(files_changed, "file")} changed so far.`;
+  const hint = files_changed > 0 ? `\nTo see the changes: ${TROUPE} diff ${run}` : "";
+  return [
+    hand_over === null ? soFar + hint : inTerminalWords(hand_over),
+    is_shipping ? `${name} is being pushed.` : shipment && inTerminalWords(shipment.text),
+  ];
 }
 
 function taskTable(tasks: TaskView[]): string {

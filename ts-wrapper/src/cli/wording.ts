@@ -42,7 +42,10 @@ export function used({ usage }: RunView, what: "turns" | "tokens"): number {
 
 /** The engine names commands as they are written in a chat. */
 export function inTerminalWords(text: string): string {
-  return text.replace(/(?<=^|\s)\/team(?= |$)/gm, `${TROUPE} team`);
+  return text
+    .replace(/(?<=^|\s)\/team ship (r\d+) anyway\b/gm, `${TROUPE} ship $1 --anyway`)
+    .replace(/(?<=^|\s)\/team (?=(diff|ship) [rt]\d+\b(?! \d))/gm, `${TROUPE} `)
+    .replace(/(?<=^|\s)\/team(?= |$)/gm, `${TROUPE} team`);
 }
 
 export function shellWord(text: string): string {

@@ -8,6 +8,7 @@ interface Views {
   run: Generated.RunView;
   tasks: Generated.TasksView;
   task: Generated.TaskView;
+  diff: Generated.DiffView;
   turns: Generated.TurnsView;
   activity: Generated.ActivityPage;
   chats: Generated.ChatsView;

@@ -7,7 +7,7 @@ import type { Origin, Request } from "../native/generated.ts";
 import type { Upkeep } from "../native/state-folder.ts";
 
 interface Params {
-  "troupe.run": { team: string; goal: string };
+  "troupe.run": { team: string; goal: string; project?: string };
   "troupe.team": { words: string };
   "troupe.upkeep": { packed: string };
 }
@@ -27,7 +27,12 @@ export const METHODS: Record<Method, (params: Given) => Request | Promise<Reques
     type: "tool",
     origin: OPERATOR,
     tool: "team_run",
-    args: { action: "start", team: textOf(params, "team"), goal: textOf(params, "goal") },
+    args: {
+      action: "start",
+      team: textOf(params, "team"),
+      goal: textOf(params, "goal"),
+      ...(params.project === undefined ? {} : { project: textOf(params, "project") }),
+    },
   }),
   "troupe.team": (params) => ({
     type: "command",

@@ -5,6 +5,7 @@ import { Config } from "../../native/addon.ts";
 import type { PruneOptions } from "../../cli/prune.ts";
 import type { ListOptions } from "../../cli/run-list.ts";
 import type { Call, RunOptions } from "../../cli/run.ts";
+import type { ShipOptions } from "../../cli/ship.ts";
 import { action } from "../../cli/terminal.ts";
 import { sendUpkeep } from "../../cli/upkeep.ts";
 import { StateFolder } from "../../native/state-folder.ts";
@@ -24,8 +25,10 @@ const JSON_FLAG = ["--json", "print JSON, for scripts"] as const;
 const EXIT_CODES = `
 Progress goes to stderr, and the result to stdout. Ctrl-C leaves the run going.
 Exit codes: 0 completed, 1 could not start, 2 failed, 3 canceled, 4 lost sight of it, 130 Ctrl-C.`;
+const SHIP_EXIT_CODES = `
+Exit codes: 0 pushed, 1 refused, 2 not pushed, 4 lost sight of it, 130 Ctrl-C.`;
 
-/** Whether a run's result goes to a file or a pipe, where the host must not print its own notes. */
+/** Whether a result or a patch goes to a file or a pipe, where the host must not print its own notes. */
 export function reservesStdout({
   argv,
   stdoutIsTTY,
@@ -34,11 +37,11 @@ export function reservesStdout({
   stdoutIsTTY: boolean;
 }): boolean {
   const [, command] = getRootOptionAwareCommandPath(argv, 2);
-  return !stdoutIsTTY && (command === "run" || command === "watch");
+  return !stdoutIsTTY && ["run", "watch", "diff", "ship"].includes(command ?? "");
 }
 
 export function addRuns(troupe: Command, api: OpenClawPluginApi): void {
-  for (const add of [addWorking, addLooking, addKeeping]) add(troupe, api);
+  for (const add of [addWorking, addLooking, addBranches, addKeeping]) add(troupe, api);
 }
 
 function addWorking(troupe: Command, api: OpenClawPluginApi): void {
@@ -47,6 +50,7 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .description("Have a team work on a goal, and print the result")
     .argument("<team>")
     .argument("[goal]", "what to achieve; without it, or as -, it is read from stdin")
+    .option("--project <name>", "the project to work in, if the team has several")
     .option("-d, --detach", "print the run's id and do not wait")
     .option(...JSON_FLAG)
     .addHelpText("after", EXIT_CODES)
@@ -72,7 +76,38 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .argument("[words...]", "such as: stop r0007; without any, they are listed")
     // An answer may begin with a dash.
     .allowUnknownOption()
-    .action(acting(api, ({ commands, call }, words: string[]) => commands.team(call, words)));
+    .action(
+      acting(api, ({ commands, folder, call }, words: string[]) => {
+        // No notice reaches a terminal, so a shipment is waited for.
+        const asked = commands.shipmentAskedIn(words);
+        return asked ? commands.ship(folder, call, asked.run, asked) : commands.team(call, words);
+      }),
+    );
+}
+
+function addBranches(troupe: Command, api: OpenClawPluginApi): void {
+  troupe
+    .command("diff")
+    .description("Print what a run or a task changed in its project, as a patch")
+    .argument("[run-or-task]", "without it, the latest run in a project")
+    .option(...JSON_FLAG)
+    .action(
+      acting(api, ({ commands, folder }, id: string | undefined, options: Json) =>
+        commands.diff(folder, id, options),
+      ),
+    );
+  troupe
+    .command("ship")
+    .description("Push an ended run's branch, and open a pull request")
+    .argument("<run>")
+    .option("--anyway", "even if that publishes commits of the base that you have not pushed")
+    .option(...JSON_FLAG)
+    .addHelpText("after", SHIP_EXIT_CODES)
+    .action(
+      acting(api, ({ commands, folder, call }, run: string, options: ShipOptions) =>
+        commands.ship(folder, call, run, options),
+      ),
+    );
 }
 
 function addLooking(troupe: Command, api: OpenClawPluginApi): void {
