@@ -68,7 +68,7 @@ pub(crate) fn read_file(path: &Path) -> Result<String, String> {
     Ok(with_line_feeds(&read_exactly(path, MAX_CONFIG_BYTES)?))
 }
 
-fn with_line_feeds(text: &str) -> String {
+pub(crate) fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 

@@ -1,14 +1,18 @@
 //! Makes and moves a run's branch.
 
+use std::fmt::Display;
+
 use troupe_core::git::{EarlierBranch, GitOutcome, Head};
 
 use super::diff::diff;
 use super::fault::{Fault, Result, fail};
 use super::site::{CLAIM_FILE, Claim, Site, WORKTREE_LIST, read_record, write_record};
+use super::worktree::Worktree;
 
 pub(super) fn open(site: &Site, base: Option<&str>, resumes: Option<&EarlierBranch>) -> Result<GitOutcome> {
     let (repository, file) = (&site.repository, site.root.join(CLAIM_FILE));
     repository.require_top_folder()?;
+    repository.require_recent_git()?;
     let head = match read_record::<Claim>(&file)? {
         Some(claim) => claim.head,
         None => {
@@ -53,8 +57,18 @@ fn require_free_name(site: &Site) -> Result<()> {
     Ok(())
 }
 
+/// The branch as it stands, once no member has it checked out. Nobody would tell a member to let go of it.
+pub(super) fn reclaim(site: &Site, known: &str) -> Result<String> {
+    let Some((tip, checkout)) = site.repository.branch(&site.branch)? else { return site.tip(known) };
+    let Some(name) = checkout.as_deref().and_then(|path| path.strip_prefix(&site.root).ok()?.to_str()) else {
+        return Ok(tip);
+    };
+    Worktree::named(site, name)?.let_go_of_branch(known)?;
+    site.tip(known)
+}
+
 pub(super) fn advance(site: &Site, onto: &str, commit: &str, base_commit: &str) -> Result<GitOutcome> {
-    let tip = site.tip(onto)?;
+    let tip = reclaim(site, onto)?;
     if tip != commit && tip != onto {
         return Ok(GitOutcome::Moved);
     }
@@ -66,15 +80,21 @@ pub(super) fn advance(site: &Site, onto: &str, commit: &str, base_commit: &str) 
     Ok(GitOutcome::Advanced { diff })
 }
 
-/// Unlike `update-ref`, `branch` refuses one that is checked out, or being rebased or bisected.
 pub(super) fn move_branch(site: &Site, name: &str, commit: &str) -> Result<()> {
+    let in_use = |place: &dyn Display| {
+        Err(Fault::Passing(format!(
+            "{name} is checked out in {place}, and moving it would change that checkout. Switch to another branch there"
+        )))
+    };
+    // Before 2.35, git itself looks only at the checkout that it runs in.
+    if let Some((_, Some(checkout))) = site.repository.branch(name)? {
+        return in_use(&checkout.display());
+    }
+    // Unlike `update-ref`, this also refuses a branch that is being rebased or bisected.
     let _list = WORKTREE_LIST.lock();
     let moved = site.repository.git(&["branch", "--force", "--no-track", name, commit]).attempt()?;
     if moved.stderr.to_ascii_lowercase().contains("cannot force update") {
-        let place = moved.stderr.trim().split_once(" at ").map_or("the repository", |(_, place)| place);
-        return Err(Fault::Passing(format!(
-            "{name} is checked out in {place}, and moving it would change that checkout. Switch to another branch there"
-        )));
+        return in_use(&moved.stderr.trim().split_once(" at ").map_or("the repository", |(_, place)| place));
     }
     moved.succeeded().map(drop)
 }

@@ -29,17 +29,19 @@ pub struct Leftover {
 
 /// `tip` is where Troupe last left the branch, if it ever made one.
 pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Result<Closed> {
-    let mut closed = Closed::default();
+    let (mut closed, mut full_disk) = (Closed::default(), None);
     let files = names_in(&site.root);
     let names =
         files.iter().filter(|name| !name.starts_with("run.")).filter_map(|name| name.split('.').next());
     for name in BTreeSet::from_iter(names) {
         match put_away(site, name, tip, leaving.iter().find(|it| it.worktree == name)) {
-            Err(fault) if fault.is_full_disk() => return Err(fault),
+            // Removing the others may make the room.
+            Err(fault) if fault.is_full_disk() => full_disk = Some(fault),
             Err(fault) => closed.left.push(format!("{}, because {fault}", site.root.join(name).display())),
             Ok(()) => {}
         }
     }
+    full_disk.map_or(Ok(()), Err)?;
     if closed.left.is_empty() {
         remove_all(&site.root)?;
     }
@@ -63,13 +65,14 @@ fn put_away(site: &Site, name: &str, known_tip: Option<&str>, leaving: Option<&L
     if name == VERIFY_WORKTREE || !(worktree.may_hold_work() || worktree.was_being_mended()) {
         return worktree.remove();
     }
-    let Some(tip) = known_tip.map(str::to_owned) else { fail!("the run has no branch to compare it with") };
-    worktree.ensure(&Start { tip: &tip, from: None, furnishing: &Furnishing::default() })?;
-    let snapshot = worktree.snapshot(&tip)?;
+    let Some(tip) = known_tip else { fail!("the run has no branch to compare it with") };
+    worktree.ensure(&Start { tip, from: None, furnishing: &Furnishing::default() })?;
+    let snapshot = worktree.snapshot(tip)?;
     let commit = worktree.commit(&snapshot, &format!("Work of {name} that was not merged"))?;
     if leaving.and_then(|it| it.landed.as_ref()) != Some(&commit) {
         keep(site, name, &commit)?;
     }
+    worktree.head_before_rebase().iter().try_for_each(|commit| keep(site, name, commit))?;
     for path in leaving.iter().flat_map(|it| &it.deliverables) {
         save_if_uncommitted(site, &worktree, name, path)?;
     }

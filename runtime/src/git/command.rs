@@ -11,11 +11,14 @@ const TIMEOUT: Duration = Duration::from_secs(600);
 const OUTPUT_BYTES: usize = 256 << 20;
 
 /// Worktrees share the owner's config, so nothing is ever written there.
-const SETTINGS: [&str; 20] = [
+const SETTINGS: [&str; 22] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
     "core.askPass=",
     "core.quotePath=false",
+    "core.safecrlf=false",
+    // A new worktree would otherwise have only the folders that the owner's checkout has.
+    "core.sparseCheckout=false",
     // The database must never name a commit that a power cut has taken.
     "core.fsync=committed",
     "core.fsyncMethod=batch",
@@ -209,9 +212,11 @@ impl Ran {
     }
 
     /// Git goes on after the failure of a filter that is not `required`, and leaves the file unfiltered.
+    pub fn has_failed_filter(&self) -> bool {
+        self.stderr.lines().any(|line| line.starts_with("error:") && line.contains("filter"))
+    }
+
     pub fn succeeded(self) -> Result<Self> {
-        let has_failed_filter =
-            self.stderr.lines().any(|line| line.starts_with("error:") && line.contains("filter"));
-        if self.code == 0 && !has_failed_filter { Ok(self) } else { Err(self.fault()) }
+        if self.code == 0 && !self.has_failed_filter() { Ok(self) } else { Err(self.fault()) }
     }
 }

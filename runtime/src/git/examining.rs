@@ -37,7 +37,9 @@ struct Examination<'p> {
 pub(super) fn examine(runner: Runner, project: &ProjectSettings) -> Vec<Finding> {
     let repository = Repository { path: project.path.clone().into(), runner };
     let mut examination = Examination { project, repository, findings: Vec::new() };
-    if examination.require("path", examination.repository.require_top_folder()).is_some() {
+    let repository = &examination.repository;
+    let is_usable = repository.require_top_folder().and_then(|()| repository.require_recent_git());
+    if examination.require("path", is_usable).is_some() {
         let key = if project.base.is_some() { "base" } else { "path" };
         let base = examination.require(key, examination.repository.base(project.base.as_deref()));
         examination.require("path", examination.repository.require_identity());

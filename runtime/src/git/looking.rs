@@ -44,9 +44,10 @@ fn answer(runner: &Runner, FileQuery { worktree, path, text }: &FileQuery) -> Re
     let (key, lines) = match text {
         Some(text) => ("matches", search(git(&["grep"]), text, from_top)?),
         None => {
-            let files =
-                git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"])
-                    .entries()?;
+            let mut files =
+                git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).entries()?;
+            // A file in conflict is listed for each side.
+            files.dedup();
             let is_there =
                 |file: &&String| from_top(file).is_some_and(|path| top.join(path).symlink_metadata().is_ok());
             let lines = outline(files.iter().filter(is_there).map(String::as_str), LISTED);

@@ -5,7 +5,7 @@ use troupe_core::git::{Furnishing, GitOutcome};
 use super::diff::diff;
 use super::fault::Result;
 use super::site::Site;
-use super::worktree::{Found, Setup, Start, Worktree, is_own_message, own_message};
+use super::worktree::{Setup, Start, Worktree, is_own_message, own_message};
 
 pub(super) const VERIFY_WORKTREE: &str = "verify";
 
@@ -14,7 +14,11 @@ const REMADE: &str = "Your folder, or the .git in it, was deleted. It has been m
 
 pub(super) fn commit(site: &Site, name: &str, start: &Start<'_>, message: &str) -> Result<GitOutcome> {
     let mut worktree = Worktree::named(site, name)?;
-    if worktree.ensure(start)? != Found::Whole {
+    if !worktree.is_whole() {
+        worktree.set_remade(true)?;
+    }
+    worktree.ensure(start)?;
+    if worktree.is_remade() {
         return Ok(GitOutcome::Returned { cause: REMADE.to_owned() });
     }
     let snapshot = worktree.snapshot(start.tip)?;

@@ -108,7 +108,9 @@ fn take_step(site: &Site, step: &GitStep) -> Result<GitOutcome> {
     match step {
         GitStep::Open { base, resumes } => branch::open(site, base.as_deref(), resumes.as_ref()),
         GitStep::Prepare { worktree, tip, from, landed, furnishing } => {
-            let start = worktree::Start { tip: &site.tip(tip)?, from: from.as_deref(), furnishing };
+            // The branch has landed work as another commit.
+            let from = from.as_deref().filter(|_| from != landed);
+            let start = worktree::Start { tip: &site.tip(tip)?, from, furnishing };
             preparing::prepare(site, worktree, &start, landed.as_deref())
         }
         GitStep::Commit { worktree, tip, from, message, furnishing } => merging::commit(
@@ -117,7 +119,9 @@ fn take_step(site: &Site, step: &GitStep) -> Result<GitOutcome> {
             &worktree::Start { tip, from: from.as_deref(), furnishing },
             message,
         ),
-        GitStep::Merge { commit, tip, message } => merging::merge(site, commit, &site.tip(tip)?, message),
+        GitStep::Merge { commit, tip, message } => {
+            merging::merge(site, commit, &branch::reclaim(site, tip)?, message)
+        }
         GitStep::Stage { commit, furnishing } => merging::stage(site, commit, furnishing),
         GitStep::Advance { onto, commit, base_commit } => branch::advance(site, onto, commit, base_commit),
         GitStep::Close { tip, worktrees } => {

@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 use super::command::{Call, Runner};
 use super::fault::{Result, fail};
+use super::site::WORKTREE_LIST;
+
+/// The first with every option that is used, such as `fetch --no-write-fetch-head`.
+const OLDEST_GIT: (u32, u32) = (2, 29);
 
 pub(super) struct Repository {
     pub path: PathBuf,
@@ -29,6 +33,15 @@ impl Repository {
         if !found.succeeded()?.stdout.text().trim().is_empty() {
             let top = self.git(&["rev-parse", "--show-toplevel"]).text()?;
             fail!("{path} is inside the repository {top}. Give that folder as the project's path");
+        }
+        Ok(())
+    }
+
+    pub fn require_recent_git(&self) -> Result<()> {
+        let (found, (major, minor)) = (self.git(&["version"]).text()?, OLDEST_GIT);
+        let mut numbers = found.split([' ', '.']).filter_map(|part| part.parse::<u32>().ok());
+        if numbers.next().zip(numbers.next()).is_some_and(|version| version < OLDEST_GIT) {
+            fail!("the gateway has {found}, and Troupe needs {major}.{minor} or later. Install a newer git");
         }
         Ok(())
     }
@@ -74,6 +87,18 @@ impl Repository {
     pub fn branch_tip(&self, name: &str) -> Result<Option<String>> {
         let found = self.branches(&[&format!("refs/heads/{name}")])?;
         Ok(found.into_iter().find(|(known, _)| known == name).map(|(_, commit)| commit))
+    }
+
+    /// The commit of one of Troupe's branches, and the folder where it is checked out.
+    pub fn branch(&self, name: &str) -> Result<Option<(String, Option<PathBuf>)>> {
+        let (_list, name) = (WORKTREE_LIST.lock(), format!("refs/heads/{name}"));
+        let format = "--format=%(refname)%00%(objectname)%00%(worktreepath)";
+        Ok(match &self.git(&["for-each-ref", format, &name]).entries()?[..] {
+            [found, commit, checkout @ ..] if *found == name => {
+                Some((commit.clone(), checkout.first().map(PathBuf::from)))
+            }
+            _ => None,
+        })
     }
 
     /// The names and commits of the branches that match any of these patterns.

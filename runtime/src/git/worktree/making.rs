@@ -20,42 +20,37 @@ pub(in crate::git) struct Start<'a> {
     pub furnishing: &'a Furnishing,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::git) enum Found {
-    Whole,
-    Nothing,
-    /// It has been made again, with its last commit and any files that were left.
-    Damaged,
-}
-
 impl Worktree<'_> {
     /// Sees to it that the worktree is there and whole. No member's turn may be running in it.
-    pub fn ensure(&mut self, start: &Start<'_>) -> Result<Found> {
-        let is_damaged = !self.is_whole() && self.may_hold_work();
-        let found = match (self.is_whole(), is_damaged) {
-            (true, _) => self.tidy(start.furnishing).map(|()| Found::Whole)?,
-            (false, false) => self.make(start).map(|()| Found::Nothing)?,
-            (false, true) => self.set_aside().and_then(|()| self.make(start)).map(|()| Found::Damaged)?,
-        };
-        if self.aside().exists() {
-            remove_all(&self.aside().join(".git"))?;
-            move_into(&self.aside(), &self.folder)?;
+    pub fn ensure(&mut self, start: &Start<'_>) -> Result<()> {
+        if self.is_whole() {
+            self.tidy(start.furnishing)?;
+        } else {
+            if self.may_hold_work() {
+                self.set_aside(start.tip)?;
+            }
+            self.make(start)?;
         }
-        Ok(found)
+        if self.beside("aside").exists() {
+            remove_all(&self.beside("aside").join(".git"))?;
+            move_into(&self.beside("aside"), &self.folder)?;
+        }
+        Ok(())
     }
 
     /// A checkout of just this commit, with no file that git ignores. Anything that was in it is lost.
     pub fn check_out_clean(&mut self, commit: &str) -> Result<()> {
-        if !self.is_whole() {
-            return self.add(commit).and_then(|()| self.save(Phase::Ready));
+        let reuse = || {
+            self.tidy_git_dir()?;
+            self.force_checkout(commit)?;
+            self.git(&["clean", "--quiet", "-ffdx"]).run()?;
+            submodules::empty(self)
+        };
+        // That fails if a build has left folders that cannot be written, for one.
+        if self.is_whole() && reuse().is_ok() {
+            return Ok(());
         }
-        self.tidy_git_dir()?;
-        self.force_checkout(commit)?;
-        if self.git(&["clean", "--quiet", "-ffdx"]).run().is_err() {
-            // As when a build has left folders that cannot be written.
-            return self.remove().and_then(|()| self.check_out_clean(commit));
-        }
-        submodules::empty(self)
+        self.add(commit).and_then(|()| self.save(Phase::Ready))
     }
 
     /// Whether it has been made, or has files that nothing is known of.
@@ -69,21 +64,23 @@ impl Worktree<'_> {
 
     /// Whether it was cut off while it was made again, and so has work that is not in its folder.
     pub fn was_being_mended(&self) -> bool {
-        self.aside().exists() || (self.record.phase == Phase::Making && self.record.from.is_some())
+        self.beside("aside").exists() || (self.record.phase == Phase::Making && self.record.from.is_some())
     }
 
-    pub fn remove(&mut self) -> Result<()> {
+    /// It needs no room on the disk.
+    pub fn remove(self) -> Result<()> {
         // If this is cut off, what is left must not pass for a member's deletions.
-        if self.may_hold_work() {
-            self.record.from = None;
-            self.save(Phase::Making)?;
+        let (gone, git_dirs) = (self.beside("gone"), self.git_dirs());
+        remove_all(&gone)?;
+        if self.folder.symlink_metadata().is_ok() {
+            fs::rename(&self.folder, &gone).at(&self.folder)?;
         }
-        self.discard()?;
-        self.record.phase = Phase::Unknown;
-        remove_all(&self.record_file())
+        forget(&git_dirs)?;
+        remove_all(&self.record_file())?;
+        remove_all(&gone)
     }
 
-    fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         matches!(self.record.phase, Phase::Ready | Phase::Updating)
             && self.is_ours(&self.record.git_dir)
             && self.folder.symlink_metadata().is_ok_and(|folder| folder.is_dir())
@@ -105,8 +102,8 @@ impl Worktree<'_> {
         Some(real_path(Path::new(fs::read_to_string(self.link()).ok()?.strip_prefix("gitdir: ")?.trim_end())))
     }
 
-    fn aside(&self) -> PathBuf {
-        self.site.root.join(format!("{}.aside", self.name))
+    fn beside(&self, ending: &str) -> PathBuf {
+        self.folder.with_extension(ending)
     }
 
     fn tidy(&mut self, furnishing: &Furnishing) -> Result<()> {
@@ -132,47 +129,60 @@ impl Worktree<'_> {
     }
 
     /// Saves what is left of a damaged worktree: its files, and the name of its last commit.
-    fn set_aside(&mut self) -> Result<()> {
-        if self.folder.symlink_metadata().is_ok_and(|folder| folder.is_dir()) {
-            let git_dir = self.linked_git_dir().filter(|_| self.record.phase == Phase::Unknown);
-            self.record.git_dir = git_dir.unwrap_or_else(|| self.record.git_dir.clone());
-            move_into(&self.folder, &self.aside())?;
+    fn set_aside(&mut self, tip: &str) -> Result<()> {
+        self.site.repository.require_top_folder()?;
+        if self.record.phase == Phase::Unknown {
+            self.record.git_dir = self.linked_git_dir().unwrap_or_default();
         }
         if self.is_ours(&self.record.git_dir) {
-            let head = self.site.repository.git(&["rev-parse", "--quiet", "--verify", "HEAD"]);
+            self.let_go_of_branch(tip)?;
             self.record.from =
-                head.with(|command| command.envs([("GIT_DIR", &self.record.git_dir)])).answer()?;
+                self.git_without_files(&["rev-parse", "--quiet", "--verify", "HEAD"]).answer()?;
+        }
+        if self.folder.symlink_metadata().is_ok_and(|folder| folder.is_dir()) {
+            move_into(&self.folder, &self.beside("aside"))?;
         }
         self.save(Phase::Making)
     }
 
     fn make(&mut self, start: &Start<'_>) -> Result<()> {
-        let from = self.record.from.clone().or(start.from.map(str::to_owned));
-        let made = self.add(start.tip).and_then(|()| match self.furnish(start.furnishing)? {
-            Setup::Done => from.iter().try_for_each(|commit| {
-                self.force_checkout(commit)?;
-                submodules::check_out(self)
-            }),
-            Setup::Failed(output) => {
-                fail!(
-                    "the project's setup command fails in a new worktree. Its output ended with: {}",
-                    end_of(&output)
-                )
-            }
-        });
-        if let Err(fault) = made {
+        if let Err(fault) = self.add(start.tip).and_then(|()| self.fill(start)) {
             return self.discard().and(Err(fault));
         }
         self.record.from = None;
         self.save(Phase::Ready)
     }
 
+    fn fill(&mut self, start: &Start<'_>) -> Result<()> {
+        self.record.cut_from = start.tip.to_owned();
+        if let Setup::Failed(output) = self.furnish(start.furnishing)? {
+            let end = end_of(&output);
+            fail!("the project's setup command fails in a new worktree. Its output ended with: {end}");
+        }
+        let Some(from) = self.record.from.clone().or(start.from.map(str::to_owned)) else { return Ok(()) };
+        if !self.site.repository.has_commit(&from)? {
+            fail!(
+                "the commit {from}, with a task's earlier work, is no longer in the repository. Start a new run"
+            );
+        }
+        self.force_checkout(&from)?;
+        // Kept work may have been committed in the middle of a conflict.
+        let marked = ["diff", "-z", "--name-only", "--no-ext-diff", "--no-textconv", "-G^(<<<<<<<|>>>>>>>) "];
+        if let Some(fork) = self.git(&["merge-base", &from, start.tip]).answer()? {
+            let marked = self.git(&marked).args([&fork, &from, "--"]).entries()?;
+            self.record.conflicts.extend(marked);
+            self.record.cut_from = fork;
+        }
+        submodules::check_out(self)
+    }
+
     fn add(&mut self, commit: &str) -> Result<()> {
-        self.discard()?;
         self.save(Phase::Making)?;
+        self.discard()?;
         {
             let _list = WORKTREE_LIST.lock();
-            let add = ["worktree", "add", "--quiet", "--force", "--detach", "--no-checkout"];
+            // The second --force is for one that git was still making when it was killed.
+            let add = ["worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout"];
             self.site.repository.git(&add).args([self.folder.as_os_str(), commit.as_ref()]).run()?;
         }
         let unlinked = || Fault::Lasting(format!("git made no worktree in {}", self.folder.display()));
@@ -181,16 +191,22 @@ impl Worktree<'_> {
         checked_out.or_else(|fault| self.discard().and(Err(fault)))
     }
 
-    /// `git worktree prune` is no way to do this: it would also forget the owner's worktrees on a disk that is
-    /// not mounted.
     fn discard(&self) -> Result<()> {
-        let git_dirs = [self.linked_git_dir(), Some(self.record.git_dir.clone())];
-        for git_dir in git_dirs.iter().flatten().filter(|git_dir| self.is_ours(git_dir)) {
-            let _list = WORKTREE_LIST.lock();
-            remove_all(git_dir)?;
-        }
+        forget(&self.git_dirs())?;
         remove_all(&self.folder)
     }
+
+    fn git_dirs(&self) -> Vec<PathBuf> {
+        let named = self.linked_git_dir().into_iter().chain([self.record.git_dir.clone()]);
+        named.filter(|git_dir| self.is_ours(git_dir)).collect()
+    }
+}
+
+/// `git worktree prune` is no way to do this: it would also forget the owner's worktrees on a disk that is not
+/// mounted.
+fn forget(git_dirs: &[PathBuf]) -> Result<()> {
+    let _list = WORKTREE_LIST.lock();
+    git_dirs.iter().try_for_each(|git_dir| remove_all(git_dir))
 }
 
 fn end_of(output: &str) -> &str {

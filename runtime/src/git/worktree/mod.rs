@@ -2,6 +2,7 @@
 
 mod files;
 mod furnishing;
+mod head;
 mod making;
 mod snapshot;
 mod status;
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::files::{move_into, remove_all};
 pub(super) use self::furnishing::Setup;
-pub(super) use self::making::{Found, Start};
+pub(super) use self::making::Start;
 pub(super) use self::snapshot::{is_own_message, own_message};
 use super::command::Call;
 use super::fault::{Fault, Result};
@@ -36,6 +37,10 @@ struct Record {
     git_dir: PathBuf,
     /// While it is being made: the commit that it is to go on from.
     from: Option<String>,
+    /// The commit of the run's branch that it was last given.
+    cut_from: String,
+    /// It was made again, and its member has had no turn since.
+    is_remade: bool,
     /// The project's `copy`, but for what git tracks.
     copied: Vec<String>,
     /// What `setup` made or changed, and git does not ignore. A tracked file has its size and time.
@@ -78,6 +83,22 @@ impl<'s> Worktree<'s> {
         self.record.git_dir.join("MERGE_HEAD").exists()
     }
 
+    /// Whether it has this commit, or is in the middle of merging it.
+    pub fn has_taken_in(&self, commit: &str) -> Result<bool> {
+        let merging = std::fs::read_to_string(self.record.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        Ok(merging.trim() == commit
+            || self.git(&["merge-base", "--is-ancestor", commit, "HEAD"]).attempt()?.code == 0)
+    }
+
+    pub fn is_remade(&self) -> bool {
+        self.record.is_remade
+    }
+
+    pub fn set_remade(&mut self, is_remade: bool) -> Result<()> {
+        let was_remade = std::mem::replace(&mut self.record.is_remade, is_remade);
+        if was_remade == is_remade { Ok(()) } else { self.save(self.record.phase) }
+    }
+
     pub fn conflicts(&self) -> &[String] {
         &self.record.conflicts
     }
@@ -102,13 +123,15 @@ impl<'s> Worktree<'s> {
     }
 
     /// Brings the run's branch in. All of the worktree's own work must be committed.
-    pub fn catch_up(&mut self, tip: &str, has_landed: bool, start: &Start<'_>) -> Result<()> {
+    pub fn catch_up(&mut self, has_landed: bool, start: &Start<'_>) -> Result<()> {
+        let tip = start.tip;
         self.save(Phase::Updating)?;
         // The branch has its work as another commit, so a merge could find conflicts where there are none.
         let merged =
             if has_landed { self.force_checkout(tip).map(|()| Vec::new()) } else { self.merge(tip, &[]) };
         let conflicts = match merged {
             Ok(conflicts) => conflicts,
+            Err(fault @ Fault::Passing(_)) => return Err(fault),
             // What `setup` left was in the way.
             Err(_) => {
                 self.reset()?;
@@ -118,16 +141,11 @@ impl<'s> Worktree<'s> {
                 conflicts
             }
         };
-        self.record.conflicts = conflicts;
+        if conflicts.is_empty() && self.is_merging() {
+            self.commit_index(&format!("Merge {}", self.site.branch))?;
+        }
+        (self.record.conflicts, self.record.cut_from) = (conflicts, tip.to_owned());
         submodules::check_out(self)?;
-        self.save(Phase::Ready)
-    }
-
-    /// Kept work may have been committed in the middle of a conflict.
-    pub fn note_markers_since(&mut self, tip: &str) -> Result<()> {
-        let args = ["diff", "-z", "--name-only", "--no-ext-diff", "--no-textconv", "-G^(<<<<<<<|>>>>>>>) "];
-        let marked = self.git(&args).args([format!("{tip}...HEAD")]).entries()?;
-        self.record.conflicts = marked;
         self.save(Phase::Ready)
     }
 

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
+use super::head::REBASES;
 use super::status::{Change, Kind, Status};
 use super::strays::{Stray, Strays};
 use super::{Phase, Worktree, submodules};
 use crate::git::fault::Result;
-use crate::git::site::WORKTREE_LIST;
 
 const TRAILER: &str = "Made-by: Troupe";
 const NAMED: usize = 20;
@@ -43,7 +43,7 @@ impl Snapshot {
 
 impl Worktree<'_> {
     /// `tip` is where Troupe last left the run's branch.
-    pub fn snapshot(&self, tip: &str) -> Result<Snapshot> {
+    pub fn snapshot(&mut self, tip: &str) -> Result<Snapshot> {
         let status = self.status_when_detached(tip)?;
         let mut snapshot = Snapshot { has_changes: self.is_merging(), ..Snapshot::default() };
         let (mut strays, own_additions) = (Strays::of(self), self.additions_to_merge()?);
@@ -73,73 +73,40 @@ impl Worktree<'_> {
                 },
             }
         }
-        snapshot.unfinished = self.unfinished(&status);
+        snapshot.outside_commit = snapshot.outside_commit.or(submodules::objection_to_hidden_files(self)?);
+        snapshot.unfinished = self.unfinished(&status)?;
         Ok(Snapshot { head: status.head.unwrap_or_default(), ..snapshot })
     }
 
     /// Gives HEAD, which is a new commit only if something has changed.
-    pub fn commit(&mut self, snapshot: &Snapshot, message: &str) -> Result<String> {
-        for (options, paths) in [
-            (&["--force-remove"][..], &snapshot.to_drop),
-            (&["--add", "--remove", "--replace"], &snapshot.to_stage),
-        ] {
-            if !paths.is_empty() {
-                self.git(&["update-index"])
-                    .args(options)
-                    .args(["-z", "--stdin"])
-                    .input(paths.clone())
-                    .run()?;
-            }
+    pub fn commit(&self, snapshot: &Snapshot, message: &str) -> Result<String> {
+        if !snapshot.to_drop.is_empty() {
+            self.git(&["update-index", "--force-remove", "-z", "--stdin"]).input(&*snapshot.to_drop).run()?;
+        }
+        if !snapshot.to_stage.is_empty() {
+            self.stage(&snapshot.to_stage)?;
         }
         if snapshot.has_changes {
-            let commit =
-                ["commit", "--quiet", "--no-verify", "--allow-empty", "--cleanup=whitespace", "--file=-"];
-            self.git(&commit).input(own_message(message)).run()?;
-        }
-        if !self.record.conflicts.is_empty() && snapshot.unfinished.is_none() {
-            self.record.conflicts.clear();
-            self.save(Phase::Ready)?;
+            self.commit_index(message)?;
         }
         if snapshot.has_changes { self.head() } else { Ok(snapshot.head.clone()) }
     }
 
-    /// Undoes what a member's own git commands must not lead to. Its files stay as they are.
-    fn status_when_detached(&self, tip: &str) -> Result<Status> {
-        let status = self.status()?;
-        let head = status.head.as_deref().unwrap_or(tip);
-        if let Some(branch) = &status.branch {
-            let _list = WORKTREE_LIST.lock();
-            self.git(&["update-ref", "--no-deref", "HEAD", head]).run()?;
-            // Nothing reaches the run's branch unchecked.
-            if *branch == self.site.branch && head != tip {
-                self.git(&["update-ref", &format!("refs/heads/{branch}"), tip, head]).run()?;
-            }
-        }
-        if head != tip && self.has_committed_strays(tip)? {
-            // A later commit that deleted them would still leave them in the history.
-            let fork = self.git(&["merge-base", "HEAD", tip]).answer()?;
-            self.git(&["reset", "--quiet", "--mixed", fork.as_deref().unwrap_or(tip), "--"]).run()?;
-        } else if status.head.is_some() {
-            return Ok(status);
-        }
-        self.status()
+    pub(super) fn commit_index(&self, message: &str) -> Result<()> {
+        let commit =
+            ["commit", "--quiet", "--no-verify", "--allow-empty", "--cleanup=whitespace", "--file=-"];
+        self.git(&commit).input(own_message(message)).run()
     }
 
-    fn has_committed_strays(&self, tip: &str) -> Result<bool> {
-        let added = [
-            "log",
-            "-z",
-            "-c",
-            "--format=",
-            "--name-only",
-            "--no-renames",
-            "--diff-filter=A",
-            "HEAD",
-            "--not",
-        ];
-        let paths = self.git(&added).args([tip, "--"]).entries()?;
-        let mut strays = Strays::of(self);
-        Ok(paths.iter().any(|path| strays.judge(path.trim_start_matches('\n')).is_some()))
+    fn stage(&self, paths: &[u8]) -> Result<()> {
+        let add = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+        let added = self.git(&add).input(paths).attempt()?;
+        // Git has then staged files as they are, though the filter might have encrypted them.
+        if added.code == 0 && added.has_failed_filter() {
+            let undo = self.git(&["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"]);
+            undo.with(|command| command.envs([("GIT_LITERAL_PATHSPECS", "1")])).input(paths).run()?;
+        }
+        added.succeeded().map(drop)
     }
 
     /// During a merge, the other side's new files look like the member's own.
@@ -148,20 +115,23 @@ impl Worktree<'_> {
         self.is_merging().then(|| self.git(&added).entries().map(HashSet::from_iter)).transpose()
     }
 
-    fn unfinished(&self, status: &Status) -> Option<String> {
-        if ["rebase-merge", "rebase-apply"].iter().any(|name| self.record.git_dir.join(name).exists()) {
-            return Some(
-                "A rebase is under way in your folder. Finish or abort it, and hand in again.".to_owned(),
-            );
-        }
-        // Git takes any file that is staged for resolved, so the files themselves are read.
+    fn unfinished(&mut self, status: &Status) -> Result<Option<String>> {
+        // Git takes any file that is staged for resolved, so the files are remembered, and read.
         let unmerged = status.changes.iter().filter(|change| change.kind == Kind::Unmerged);
         let suspects =
             unmerged.map(|change| change.name().into_owned()).chain(self.record.conflicts.iter().cloned());
-        let marked = BTreeSet::from_iter(suspects.filter(|path| self.has_markers(path)));
-        let names = Vec::from_iter(marked.into_iter().take(NAMED)).join(", ");
-        (!names.is_empty()).then(|| {
-            format!("These files still have conflict markers: {names}. Resolve each, and hand in again.")
+        let marked = Vec::from_iter(BTreeSet::from_iter(suspects.filter(|path| self.has_markers(path))));
+        let names = marked[..marked.len().min(NAMED)].join(", ");
+        if marked != self.record.conflicts {
+            self.record.conflicts = marked;
+            self.save(Phase::Ready)?;
+        }
+        Ok(if REBASES.iter().any(|name| self.record.git_dir.join(name).exists()) {
+            Some("A rebase is under way in your folder. Finish or abort it, and hand in again.".to_owned())
+        } else {
+            (!names.is_empty()).then(|| {
+                format!("These files still have conflict markers: {names}. Resolve each, and hand in again.")
+            })
         })
     }
 

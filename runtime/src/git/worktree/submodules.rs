@@ -11,6 +11,7 @@ use crate::files::real_path;
 use crate::git::command::{Call, Runner};
 use crate::git::fault::{At, Result, fail};
 use crate::git::repository::Repository;
+use crate::git::site::names_in;
 
 const LIST: [&str; 3] = ["ls-files", "-z", "--stage"];
 
@@ -66,6 +67,16 @@ pub(super) fn empty(worktree: &Worktree<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Git does not see files in a submodule that is not checked out, so they would be lost without a word.
+pub(super) fn objection_to_hidden_files(worktree: &Worktree<'_>) -> Result<Option<String>> {
+    let hides_files = |(path, _): &(String, String)| {
+        let names = names_in(&worktree.folder.join(path));
+        !names.is_empty() && !names.iter().any(|name| name == ".git")
+    };
+    let submodules = submodules_in(&worktree.folder, || worktree.git(&LIST))?;
+    Ok(submodules.into_iter().find(hides_files).map(|(path, _)| objection_to(&path)))
+}
+
 /// Why this change cannot be committed, if it is in a submodule.
 pub(super) fn objection(worktree: &Worktree<'_>, change: &Change) -> Result<Option<String>> {
     let Some(submodule) = change.submodule.filter(|_| !change.is_deleted()) else { return Ok(None) };
@@ -77,10 +88,12 @@ pub(super) fn objection(worktree: &Worktree<'_>, change: &Change) -> Result<Opti
         Ok(owners.join(".git").exists()
             && (Repository { path: owners.clone(), runner: runner.clone() }).has_commit(&commit)?)
     };
-    Ok((submodule.is_edited || (is_moved && !is_known()?)).then(|| {
-        format!(
-            "You changed the submodule {name}, which is another repository, and Troupe cannot commit to that. Undo \
-             those changes, say in your result what it needs, and hand in again."
-        )
-    }))
+    Ok((submodule.is_edited || (is_moved && !is_known()?)).then(|| objection_to(&name)))
+}
+
+fn objection_to(name: &str) -> String {
+    format!(
+        "You changed the submodule {name}, which is another repository, and Troupe cannot commit to that. Undo \
+         those changes, say in your result what it needs, and hand in again."
+    )
 }
