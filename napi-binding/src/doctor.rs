@@ -11,7 +11,7 @@ use crate::config::read_receipt;
 use crate::{Result, fault, fault_of, from_json, to_json};
 
 /// The config as it is declared. A live one would hide the sections that the host stands in the way of.
-fn declared(host: &str, base: String) -> Result<(Config, Value)> {
+pub(crate) fn declared(host: &str, base: String) -> Result<(Config, Value)> {
     let host = parse_document(host).map_err(fault)?;
     Ok((Config::load(&host, &FilesIn(base.into())), host))
 }

@@ -1,5 +1,6 @@
 //! Work in projects' repositories.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use napi::Env;
@@ -9,7 +10,7 @@ use troupe_runtime::exec::Cancel;
 use troupe_runtime::git::Git;
 use troupe_runtime::maintenance;
 
-use crate::config::Config;
+use crate::doctor::declared;
 use crate::engine::in_background;
 use crate::{Result, fault, from_json, to_json};
 
@@ -38,10 +39,13 @@ impl GitJob {
     }
 }
 
+/// `env` stands in for the gateway's variables.
 #[napi(catch_unwind)]
-pub fn examine_projects(folder: String, config: &Config) -> Result<String> {
-    let git = Git::new(Path::new(&folder));
-    to_json(&Vec::from_iter(config.loaded.projects().iter().flat_map(|project| git.examine(project))))
+pub fn examine_projects(host: String, base: String, folder: String, env: String) -> Result<String> {
+    let git = Git::with_environment(Path::new(&folder), from_json::<HashMap<String, String>>(&env)?);
+    to_json(&Vec::from_iter(
+        declared(&host, base)?.0.projects().iter().flat_map(|project| git.examine(project)),
+    ))
 }
 
 #[napi(catch_unwind)]

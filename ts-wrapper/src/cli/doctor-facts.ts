@@ -3,6 +3,7 @@ import { accessSync, constants, existsSync, readFileSync, realpathSync, statfsSy
 import { delimiter, dirname, join } from "node:path";
 import { Config } from "../native/addon.ts";
 import { operatorPath } from "../cli-members/folders.ts";
+import { examineProjects } from "../native/git.ts";
 import { StateFolder } from "../native/state-folder.ts";
 import { troupeFolder } from "../base/util.ts";
 
@@ -13,7 +14,7 @@ export interface Health {
   folder: string;
   path?: string;
   /** The names of its environment variables. */
-  variables: string[];
+  variables?: string[];
   plugins: string[];
   ready_teams: string[];
   /** Why Troupe's service is not running. */
@@ -37,6 +38,17 @@ export function isMet({ kind, name }: Need, stateDir: string, path: string): boo
     : path.split(delimiter).map((folder) => join(folder, name));
   const endings = process.platform === "win32" ? ["", ".exe", ".com"] : [""];
   return files.some((file) => endings.some((ending) => isProgram(file + ending)));
+}
+
+/** A gateway tells its PATH, but only the names of its other variables, so their values are this shell's. */
+export function projectFacts(host: string, stateDir: string, gateway: GatewayFacts): object[] {
+  let { env } = process;
+  if (gateway.state === "answering") {
+    const shared = Object.entries(env).filter(([name]) => gateway.variables?.includes(name) ?? true);
+    env = { ...Object.fromEntries(shared), PATH: gateway.path };
+  }
+  const findings = examineProjects(host, stateDir, env);
+  return findings.map(({ path, severity, message }) => ({ path, is_error: severity === "error", message }));
 }
 
 /** In the form in which two processes can compare it. */

@@ -3,7 +3,7 @@ import { encode } from "../native/addon.ts";
 import type { DoctorCheck, DoctorReport } from "../native/generated.ts";
 import { loadAddon } from "../native/loader.ts";
 import { messageOf, troupeFolder } from "../base/util.ts";
-import { folderFacts, isMet, type GatewayFacts, type Need } from "./doctor-facts.ts";
+import { folderFacts, isMet, projectFacts, type GatewayFacts, type Need } from "./doctor-facts.ts";
 import { concealer } from "./doctor-secrets.ts";
 import { print, printJson } from "./terminal.ts";
 import { count } from "./wording.ts";
@@ -85,6 +85,7 @@ async function examine(patient: Patient, config: object, faults: string[]): Prom
     config_faults: faults,
     gateway,
     missing: needs.filter((need) => !isMet(need, stateDir, path)),
+    projects: projectFacts(host, stateDir, gateway),
     ...folderFacts(stateDir),
   };
   return JSON.parse(native.examine(host, stateDir, troupeFolder(stateDir), encode(facts))) as DoctorReport;

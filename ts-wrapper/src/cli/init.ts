@@ -5,9 +5,17 @@ import software from "../../../examples/software.json" with { type: "json" };
 import writing from "../../../examples/writing.json" with { type: "json" };
 import { encode } from "../native/addon.ts";
 import type { SetupPlan } from "../native/generated.ts";
+import type { Guess } from "../native/git.ts";
 import { loadAddon } from "../native/loader.ts";
 import type { ConfigFile } from "../service/ports.ts";
-import { change } from "./setup.ts";
+import {
+  currentRepository,
+  describeProject,
+  namedRepository,
+  wantsProject,
+  type PlannedProject,
+} from "./init-project.ts";
+import { change, type Ground } from "./setup.ts";
 import { print, prompt } from "./terminal.ts";
 import { shellWord } from "./wording.ts";
 
@@ -16,6 +24,8 @@ export interface InitOptions {
   dryRun?: boolean;
   name?: string;
   from?: string;
+  /** A folder in the repository to work in, or false for none. */
+  project?: string | false;
 }
 
 interface Native {
@@ -32,26 +42,35 @@ interface Native {
 interface Starter {
   text: string;
   fits_room?: boolean;
+  /** Whether the current repository is offered to it. */
+  writesCode?: boolean;
+}
+
+interface Starting {
+  plan: SetupPlan;
+  teams: string[];
+  project: PlannedProject | null;
 }
 
 const STARTERS = Object.entries({ software, research, writing, room });
 const MENU = STARTERS.map(([name, example], at) => `  ${at + 1}. ${name.padEnd(9)} ${example["//"]}`);
 
-/** Throws, with what to do, if nothing could be written. */
+/** `folder` is where the command was run. Throws, with what to do, if nothing could be written. */
 export async function init(
   file: ConfigFile,
   stateDir: string,
   wanted: string | undefined,
   options: InitOptions,
+  folder = ".",
 ): Promise<void> {
   const starter = await choose(wanted, options);
   if (!starter) return print("Add one with: openclaw troupe init <starter>");
   let teams: string[] = [];
-  const outcome = await change(file, stateDir, options, ({ host, receipt, workspaces }) => {
-    const asked = encode({ ...starter, name: options.name });
-    const planned = (loadAddon() as Native).planStarter(asked, encode(host), stateDir, receipt, workspaces);
-    const starting = JSON.parse(planned) as { plan: SetupPlan; teams: string[] };
+  let runOptions = "";
+  const outcome = await change(file, stateDir, options, async (ground) => {
+    const starting = await planWithProject(starter, { ...ground, stateDir, folder }, options);
     teams = starting.teams;
+    if (starting.project && options.project) runOptions = ` --project ${shellWord(starting.project.name)}`;
     return starting.plan;
   });
   if (outcome === "previewed") return;
@@ -59,9 +78,44 @@ export async function init(
     outcome === "written" ? "Done." : "Nothing to change.",
     "Next:",
     "  openclaw troupe doctor",
-    ...teams.map((team) => `  openclaw troupe run ${shellWord(team)} "<goal>"`),
+    ...teams.map((team) => `  openclaw troupe run ${shellWord(team)} "<goal>"${runOptions}`),
     ...(starter.fits_room ? ["  Add the bots to one group chat, and say hello there."] : []),
   );
+}
+
+/** Only a person at a terminal is asked about the current repository. For anyone else it is part of the plan. */
+async function planWithProject(
+  { text, fits_room, writesCode }: Starter,
+  { host, receipt, workspaces, stateDir, folder }: Ground & { stateDir: string; folder: string },
+  { name, project, yes, dryRun }: InitOptions,
+): Promise<Starting> {
+  const is_named = typeof project === "string";
+  const plan = (guess: Guess | null): Starting => {
+    const asked = encode({ text, fits_room, name, repository: guess && { ...guess, is_named } });
+    return JSON.parse(
+      (loadAddon() as Native).planStarter(asked, encode(host), stateDir, receipt, workspaces),
+    ) as Starting;
+  };
+  const isOffered = writesCode && project === undefined;
+  const guess = is_named
+    ? namedRepository(folder, project)
+    : isOffered
+      ? currentRepository(folder, stateDir, host)
+      : null;
+  let starting = plan(guess);
+  if (guess && starting.project) {
+    await describeProject(guess, starting.project);
+    if (is_named) return starting;
+    if (yes || dryRun || !process.stdin.isTTY) print("  To leave the repository out, add --no-project.");
+    else if (!(await wantsProject())) starting = plan(null);
+  }
+  if (isOffered && !starting.project) {
+    const again = `openclaw troupe init software${name === undefined ? "" : ` --name ${shellWord(name)}`}`;
+    starting.plan.notes.push(
+      `To have the team work in a git repository, and hand you a tested branch: ${again} --project <folder>`,
+    );
+  }
+  return starting;
 }
 
 /** Undefined if none was named and nobody can be asked. */
@@ -79,5 +133,5 @@ async function choose(wanted: string | undefined, { from, yes }: InitOptions): P
 function named(wanted: string): Starter {
   const [name, example] = STARTERS.find(([name]) => name === wanted.trim().toLowerCase()) ?? [];
   if (!name) throw new Error([`There is no starter "${wanted}". These are:`, ...MENU].join("\n"));
-  return { text: JSON.stringify(example), fits_room: name === "room" };
+  return { text: JSON.stringify(example), fits_room: name === "room", writesCode: name === "software" };
 }

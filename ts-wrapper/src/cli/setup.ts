@@ -1,5 +1,5 @@
 // `openclaw troupe setup`: shows the planned change to the host's config, asks, and writes it.
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Config, noteHostEdits } from "../native/addon.ts";
 import type { SetupPlan } from "../native/generated.ts";
@@ -37,6 +37,12 @@ export async function setup(file: ConfigFile, stateDir: string, options: SetupOp
       ? `Removed. Runs, memory and workspaces are still in ${troupeFolder(stateDir)}.`
       : "Done. Send /team in a chat to see your teams.",
   );
+  const worktrees = join(troupeFolder(stateDir), "worktrees");
+  if (options.remove && existsSync(worktrees) && readdirSync(worktrees).length > 0)
+    print(
+      `${worktrees} may hold work that is on no branch. Before you delete it, stop the runs that are under way, ` +
+        "which keeps their work on branches.",
+    );
 }
 
 /** Shows a plan, asks, and writes it with its receipt. */
@@ -44,13 +50,13 @@ export async function change(
   file: ConfigFile,
   stateDir: string,
   options: SetupOptions,
-  makePlan: (ground: Ground) => SetupPlan,
+  makePlan: (ground: Ground) => SetupPlan | Promise<SetupPlan>,
 ): Promise<Outcome> {
   const folder = troupeFolder(stateDir);
   const receiptPath = join(folder, "setup.json");
   const receipt = existsSync(receiptPath) ? readFileSync(receiptPath, "utf8") : undefined;
   const before = await file.read();
-  const plan = makePlan({ host: before.config, receipt, workspaces: join(folder, "workspaces") });
+  const plan = await makePlan({ host: before.config, receipt, workspaces: join(folder, "workspaces") });
 
   if (plan.changes.length > 0) print("Changes to openclaw.json:", ...plan.changes.map((line) => `  ${line}`));
   print(...plan.notes.map((note) => `Note: ${note}`));

@@ -27,6 +27,17 @@ pub struct Facts {
     /// The names of this command's environment variables, which stand in for those of a gateway that is stopped.
     #[serde(default)]
     pub(super) variables: Vec<String>,
+    /// What is wrong or doubtful in the projects' repositories.
+    #[serde(default)]
+    pub(super) projects: Vec<ProjectFinding>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct ProjectFinding {
+    /// The key of Troupe's config that it is about.
+    pub path: String,
+    pub is_error: bool,
+    pub message: String,
 }
 
 #[derive(Debug, Deserialize)]

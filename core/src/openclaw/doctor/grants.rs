@@ -10,7 +10,7 @@ use crate::handoff;
 use crate::openclaw::setup::{
     RUN_SETUP, Snag, given_too_much, hook_refusal, members_not_set_up, unenforceable, weaknesses_of_turns,
 };
-use crate::protocol::{MEMBER_TOOL, TOOL_NAMES};
+use crate::protocol::{FILES_TOOL, MEMBER_TOOL, TOOL_NAMES};
 use crate::teams::{Member, Player, Team};
 
 pub(super) fn agents(case: &Case<'_>) -> Vec<Finding> {
@@ -59,6 +59,7 @@ pub(super) fn tools(case: &Case<'_>) -> Vec<Finding> {
             team.members.iter().filter(|member| member.cli().is_none() && !member.is_bare()).filter(exists)
         {
             found.extend(member_tools(case, team, member));
+            found.extend(files_tool(case, team, member));
             found.extend(declared_tools(case.host, team, member));
         }
         found.extend(requester_tools(case, team));
@@ -95,6 +96,15 @@ fn member_tools(case: &Case<'_>, team: &Team, member: &Member) -> Option<Finding
         TOOL_NAMES.into_iter().filter(|tool| *tool != "team_memory" || team.memory.enabled).collect();
     let lack = case.lack(&member.agent, &useful, Seat::Subagent)?;
     Some(warning(format!("{} from {who}.", lack.cause), lack.fix))
+}
+
+fn files_tool(case: &Case<'_>, team: &Team, member: &Member) -> Option<Finding> {
+    let lack = case.lack(&member.agent, &[FILES_TOOL], Seat::Subagent).filter(|_| member.looks_at_files)?;
+    let who = format!("{}/{}", team.name, member.name);
+    Some(warning(
+        format!("{} from {who}, who lists and searches a project's files with it.", lack.cause),
+        lack.fix,
+    ))
 }
 
 /// A member's `tools.allow` can only narrow what the host gives, which is easily missed.

@@ -12,6 +12,7 @@ mod installation;
 mod notes;
 mod posts;
 mod programs;
+mod projects;
 mod rooms;
 mod state;
 
@@ -81,7 +82,7 @@ struct Case<'a> {
 
 type Rule = fn(&Case<'_>) -> Vec<Finding>;
 
-const CHECKS: [(&str, &str, Rule); 18] = [
+const CHECKS: [(&str, &str, Rule); 19] = [
     ("host", "OpenClaw's version", installation::host_version),
     // No rule here could run without it.
     ("addon", "The addon for this platform", |_| Vec::new()),
@@ -97,6 +98,7 @@ const CHECKS: [(&str, &str, Rule); 18] = [
     ("exposure", "Tools open to groups", exposure::check),
     ("bots", "Bots and their handles", rooms::bots),
     ("programs", "Command-line programs", programs::check),
+    ("projects", "Projects", projects::check),
     ("posts", "Posts to chats", posts::check),
     ("lock", "The state folder's lock", state::lock),
     ("disk", "Disk space", state::disk),

@@ -71,6 +71,7 @@ pub(super) fn verified_in_sandbox<'t>(case: &Case<'_>, team: &'t Team) -> Vec<&'
     let verify = team.workflow.completion().and_then(|gate| gate.verify.as_ref());
     let is_inside = |member: &&Member| {
         verify.is_some_and(|verify| verify.on_host != Some(true))
+            && team.projects.is_empty()
             && member.cli().is_none()
             && Policy::of(case.host, &member.agent).is_sandboxed(Seat::Subagent)
     };
@@ -88,7 +89,8 @@ fn wants(team: &Team, path: &str, is_verified_here: bool) -> Vec<(Need, Finding)
         let who = format!("{}/{member}", team.name);
         let message = format!("{who} runs {}.", absent(&cli.command));
         wants.push((Need::Program(cli.command.clone()), error(message, installation(cli))));
-        wants.extend(cli.cwd.iter().map(|cwd| {
+        // In a project it works in a worktree instead.
+        wants.extend(cli.cwd.iter().filter(|_| team.projects.is_empty()).map(|cwd| {
             let message = format!("{who} works in {}, which is not a folder.", quoted(cwd));
             (Need::Folder(cwd.clone()), error(message, "Make it, or correct cli_options.cwd."))
         }));

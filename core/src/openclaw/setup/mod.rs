@@ -5,6 +5,7 @@ mod handoff;
 mod live;
 mod needs;
 mod outsiders;
+mod projects;
 mod rooms;
 mod starter;
 
@@ -21,6 +22,9 @@ use crate::engine::config::Config;
 use crate::teams::Player;
 use edits::{Edit, additions, describe};
 pub(crate) use needs::{members_not_set_up, obstacle, unenforceable};
+pub(crate) use projects::sandboxed_in_projects;
+#[doc(hidden)]
+pub use projects::{Repository, StarterProject};
 use rooms::doubts_about_turns;
 pub(crate) use rooms::{hook_refusal, weaknesses_of_turns, without_a_bot};
 #[doc(hidden)]
@@ -94,6 +98,7 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
     let warnings = config.problems().iter().filter(|problem| problem.path != "turns");
     let mut notes: Vec<_> = warnings.map(ToString::to_string).collect();
     notes.extend(members().filter_map(|member| needs::denial(&draft.config, member)));
+    notes.extend(sandboxed_in_projects(config, &draft.config).map(|snag| snag.to_string()));
     notes.extend(outsiders::way_in(config, &draft.config));
     if !config.turns.is_absent() {
         notes.extend(doubts_about_turns(&draft.config));

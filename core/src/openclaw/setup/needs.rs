@@ -119,7 +119,7 @@ pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
     edits
 }
 
-fn own_setting(keys: &[&str]) -> Path {
+pub(super) fn own_setting(keys: &[&str]) -> Path {
     path(&[&["plugins", "entries", PLUGIN_ID], keys].concat())
 }
 

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::edits::{Edit, describe};
 use super::needs::path;
+use super::projects::{Repository, StarterProject, key_of};
 use super::{Plan, Receipt, listed_errors, plan, undone, without_a_bot};
 use crate::base::json::{is_comment, parse_document};
 use crate::base::limits::MEMBERS;
@@ -29,6 +30,8 @@ pub struct Starter {
     /// Its companions are only an illustration, and the host's own agents take their place.
     #[serde(default)]
     pub fits_room: bool,
+    /// Where its teams are to work.
+    pub repository: Option<Repository>,
 }
 
 /// The change that adds a starter.
@@ -39,6 +42,8 @@ pub struct Starting {
     pub plan: Plan,
     /// The starter's teams.
     pub teams: Vec<String>,
+    /// None if no team got the starter's repository.
+    pub project: Option<StarterProject>,
 }
 
 /// Plans to add what the config lacks of a starter. A team or section that is there already stays as it is.
@@ -64,9 +69,21 @@ pub fn plan_starter(
     let mut sections = starter.sections()?;
     let mut notes = if starter.fits_room { fit_room(&mut sections, &before, host) } else { Vec::new() };
     let teams = starter.teams(&mut sections)?;
+    let repository = starter.repository.as_ref();
+    let is_named = repository.is_some_and(|repository| repository.is_named);
+    if is_named && teams.is_empty() {
+        refuse!(Invalid, "--project gives a team a repository to work in, and this adds no team.");
+    }
+    let mut workers = Vec::new();
     for (name, team) in &teams {
         match addition(&merged, &["teams", name], team.clone()).filter(|_| !before.teams.knows(name)) {
-            Some(edit) => edit.apply(&mut merged),
+            Some(edit) => {
+                edit.apply(&mut merged);
+                workers.push(name.clone());
+            }
+            None if is_named => workers.push(key_of(name, &merged).ok_or_else(|| {
+                refusal!(Conflict, "Your team {name} is in a folder. List the project in its own \"projects\", or add a new team with --name.")
+            })?),
             None => notes.push(format!("You have a team named {name}, which stays as it is. To add this one beside it, give it another with --name.")),
         }
     }
@@ -76,6 +93,9 @@ pub fn plan_starter(
             None => notes.push(format!("Your config has \"{key}\" already, which stays as it is.")),
         }
     }
+    let project = repository
+        .filter(|_| !workers.is_empty())
+        .map(|repository| repository.add(&workers, &Config::load(&merged, files), &mut merged));
     let after = Config::load(&merged, files);
     if let Some(errors) = listed_errors(&after) {
         refuse!(Config, "Nothing was written, because what was to be added has errors:{errors}");
@@ -84,7 +104,7 @@ pub fn plan_starter(
     let mut plan = plan(&after, &merged, receipt, workspaces)?;
     plan.changes = describe(host, &plan.config);
     plan.notes.splice(0..0, notes);
-    Ok(Starting { plan, teams: teams.into_iter().map(|(name, _)| name).collect() })
+    Ok(Starting { plan, teams: teams.into_iter().map(|(name, _)| name).collect(), project })
 }
 
 impl Starter {

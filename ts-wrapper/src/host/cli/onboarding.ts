@@ -16,6 +16,11 @@ export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
     .description("Add a starter to openclaw.json, and set it up")
     .argument("[starter]", "software, research, writing or room; without it, they are listed")
     .option("--name <team>", "give the team another name")
+    .option(
+      "--project <folder>",
+      "have the team work in this git repository; software offers the current one",
+    )
+    .option("--no-project", "do not offer the current repository")
     .option("--from <file>", "add the teams and sections in a JSON or JSON5 file instead")
     .option("-y, --yes", "write without asking")
     .option("--dry-run", "show the change and write nothing")

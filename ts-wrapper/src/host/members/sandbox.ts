@@ -6,11 +6,16 @@ import { liveConfig } from "../gateway/config.ts";
 
 export type Sandbox = NonNullable<Awaited<ReturnType<typeof resolveSandboxContext>>>;
 
+export function isSandboxed(api: OpenClawPluginApi, sessionKey: string): boolean {
+  const session = { config: liveConfig(api), agentId: resolveAgentIdFromSessionKey(sessionKey), sessionKey };
+  return api.runtime.sandbox.resolveWorkspaceAuthority(session).sandboxed;
+}
+
 /** Undefined if the session runs on the gateway's machine. Throws if its sandbox cannot be started. */
 export async function sandboxOf(api: OpenClawPluginApi, sessionKey: string): Promise<Sandbox | undefined> {
+  if (!isSandboxed(api, sessionKey)) return undefined;
   const agentId = resolveAgentIdFromSessionKey(sessionKey);
   const session = { config: liveConfig(api), agentId, sessionKey };
-  if (!api.runtime.sandbox.resolveWorkspaceAuthority(session).sandboxed) return undefined;
   // Only a sandboxed member needs this large module.
   const host = await import("openclaw/plugin-sdk/agent-harness-runtime");
   const workspaceDir = api.runtime.agent.resolveAgentWorkspaceDir(session.config, agentId);

@@ -8,6 +8,7 @@ import { personaIn } from "./persona.ts";
 import type { EffectOf, Report, Turns } from "../../service/ports.ts";
 import { liveConfig } from "../gateway/config.ts";
 import { guardsGrants, underGrant } from "./grants.ts";
+import { isSandboxed } from "./sandbox.ts";
 import { Startup } from "../gateway/startup.ts";
 import { repliesIn, textOf, tokensOf, type TranscriptMessage } from "./transcripts.ts";
 import { helpersOf, keepingSystem } from "./yields.ts";
@@ -172,6 +173,9 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
 
   return {
     async run(turn, signal) {
+      // The host would fail it with an error that looks worth a retry.
+      if (turn.launch?.folder && isSandboxed(api, turn.session))
+        return { outcome: "not_started", text: outOfReach(turn), tokens: 0 };
       const grant = turn.launch?.grant;
       if (!grant) return run(turn, signal);
       if (!guardsGrants(api)) return { outcome: "not_started", text: UNGUARDED, tokens: 0 };
@@ -179,6 +183,13 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
     },
     abort: (session) => void stop(session),
   };
+}
+
+function outOfReach({ agent }: Turn): string {
+  return (
+    "it is sandboxed, and the host lets no sandboxed turn work in a project's worktree. " +
+    `Set agents.entries.${agent}.sandbox.mode to "off", or remove the team's "projects".`
+  );
 }
 
 function modelOf({ launch }: Turn): { provider?: string; model?: string } {
