@@ -9,6 +9,8 @@ export interface Choices {
   /** The `before` of each page of runs after the first, up to the one on show. */
   pages: string[];
   task?: string;
+  /** The run or the task whose diff is on show. */
+  diff?: string;
   /** How many times more of the activity was asked for. */
   moreActivity: number;
   /** The part of the graph that is on show. */

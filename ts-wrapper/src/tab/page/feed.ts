@@ -109,6 +109,7 @@ export class Feed {
 }
 
 function subjectOf(query: Query): string | undefined {
+  if (query.of === "diff") return query.id;
   return "run" in query ? query.run : "task" in query ? query.task : undefined;
 }
 

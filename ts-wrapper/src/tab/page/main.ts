@@ -65,7 +65,7 @@ function followWhileVisible(): void {
 }
 
 followTheme();
-addEventListener("hashchange", () => choose({ task: undefined, moreActivity: 0 }));
+addEventListener("hashchange", () => choose({ task: undefined, diff: undefined, moreActivity: 0 }));
 addEventListener("resize", draw);
 document.addEventListener("visibilitychange", followWhileVisible);
 // Durations and running turns grow by themselves, which takes no request.

@@ -1,6 +1,7 @@
 // One run.
 import type { Activity, RunView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
+import { branchCard, diffCard } from "./branch.ts";
 import { h, type Child } from "./dom.ts";
 import { clock, count, date, duration, sum, words } from "./format.ts";
 import { graphCard, showTask } from "./graph.ts";
@@ -27,6 +28,8 @@ export function runPage(app: App, id: string): Child {
     return [
       summary(run, app.feed.now()),
       outcome(run),
+      branchCard(app, run),
+      diffCard(app, run),
       h(
         "div",
         { class: "columns", "data-key": "columns" },

@@ -1,6 +1,7 @@
 // The chosen task, in full.
 import type { TaskView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
+import { diffButton } from "./branch.ts";
 import { h, type Child } from "./dom.ts";
 import { count, number, words } from "./format.ts";
 import { card, notice, prose } from "./parts.ts";
@@ -14,7 +15,8 @@ export function taskLink(id: string, show: Show): Child {
   return h("button", { class: "link id", onclick: () => show(id) }, id);
 }
 
-export function taskCard({ feed, choices, choose }: App, tasks: TaskView[], show: Show): Child {
+export function taskCard(app: App, tasks: TaskView[], show: Show): Child {
+  const { feed, choices, choose } = app;
   if (!choices.task) return null;
   const { view, error } = feed.read({ of: "task", task: choices.task });
   if (error) return notice("danger", "This task cannot be shown", error);
@@ -32,6 +34,7 @@ export function taskCard({ feed, choices, choose }: App, tasks: TaskView[], show
     ["Note", task.message && prose(task.message)],
     ["Feedback", task.feedback && prose(task.feedback)],
     ["Handed in", task.deliverables.length > 0 && prose(deliverables(task))],
+    ["Changes", task.files_changed ? diffButton(app, task.id, task.files_changed) : null],
     ["Member", `${task.assignee} (${words(task.routing_reason)})`],
     ["Stage", task.stage],
     ["Sent back", task.revisions > 0 && count(task.revisions, "time")],
