@@ -2,21 +2,10 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PassThrough } from "node:stream";
 import { test } from "node:test";
-import { fakeHost, TWO_BOTS, withSections } from "./support/onboarding.ts";
+import { fakeHost, terminal, TWO_BOTS, withSections } from "./support/onboarding.ts";
 
 const MINE = { description: "Mine", coordination: "peer", members: { me: { role: "Works" } } };
-
-/** Stands in for a terminal on which each question gets the next answer. */
-function terminal(t, ...answers) {
-  const input = Object.assign(new PassThrough(), { isTTY: true });
-  input.on("newListener", (event) => {
-    if (event === "data" || event === "keypress") setImmediate(() => input.write(`${answers.shift()}\n`));
-  });
-  t.mock.getter(process, "stdin", () => input);
-  return answers;
-}
 
 function fileWith(host, bytes) {
   const path = join(host.stateDir, "team.json5");

@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { parseArgs } from "node:util";
 import { fakeHost, TWO_BOTS } from "./support/onboarding.ts";
+import { newRepository } from "./support/repository.ts";
 import { DIST } from "./support/staged.ts";
 
 const SKILL = readFileSync(join(DIST, "skills/troupe-setup/SKILL.md"), "utf8");
@@ -112,7 +113,7 @@ async function follow(host, command, blanks) {
   assert.deepEqual([program, group], ["openclaw", "troupe"]);
   if (command === "openclaw troupe doctor") return assert.equal((await host.doctor()).code, 0);
   const [flag, text] = [{ type: "boolean" }, { type: "string" }];
-  const options = { yes: flag, "dry-run": flag, name: text, from: text };
+  const options = { yes: flag, "dry-run": flag, name: text, from: text, project: text };
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   const writes = host.writes;
   await host[verb](positionals[0], { ...values, dryRun: values["dry-run"] });
@@ -129,7 +130,11 @@ test("the skill's commands work for each starter that it names", async (t) => {
     const applies = (command) =>
       !command.includes("--from") && !(starter === "room" && command.includes("--name"));
     for (const command of commands.filter(applies))
-      await follow(host, command, { "<starter>": starter, "<team>": "second" });
+      await follow(host, command, {
+        "<starter>": starter,
+        "<team>": "second",
+        "<folder>": newRepository().path,
+      });
   }
 });
 

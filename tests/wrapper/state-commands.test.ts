@@ -151,7 +151,7 @@ describe("the commands", { concurrency: 2 }, () => {
     const preview = await data(
       desk.command("prune", { olderThan: "0d", dryRun: true, yes: true, json: true }),
     );
-    assert.deepEqual(preview, { before: preview.before, dry_run: true, runs: 1, chains: 0 });
+    assert.deepEqual(preview, { before: preview.before, dry_run: true, runs: 1, chains: 0, worktrees: [] });
     assert.equal(await answering("\r"), 1);
     assert.deepEqual(await listed(desk), ["r0002", "r0001"]);
     assert.equal(await answering("y\r"), 0);

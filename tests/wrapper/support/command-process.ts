@@ -16,7 +16,13 @@ async function call(name, params) {
 }
 
 const send = (request) => sendUpkeep(call, folder, request);
-const leading = { run: [folder, call], watch: [folder, call], team: [call], prune: [folder, send] };
+const leading = {
+  run: [folder, call],
+  watch: [folder, call],
+  team: [folder, call],
+  ship: [folder, call],
+  prune: [folder, send],
+};
 await action(async () =>
   commands[name](...(leading[name] ?? [folder]), ...args.map((arg) => arg ?? undefined)),
 )();

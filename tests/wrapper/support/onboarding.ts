@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import "./staged.ts";
 import { init } from "../../../ts-wrapper/src/cli/init.ts";
 import { setup } from "../../../ts-wrapper/src/cli/setup.ts";
@@ -34,8 +35,8 @@ export function fakeHost(t, config = {}) {
     config: structuredClone(config),
     writes: 0,
     sections: () => host.config.plugins.entries.troupe.config,
-    init: async (starter, options = { yes: true }) =>
-      (await printed(() => init(file, stateDir, starter, options))).text,
+    init: async (starter, options = { yes: true }, folder = stateDir) =>
+      (await printed(() => init(file, stateDir, starter, options, folder))).text,
     setup: async (options) => (await printed(() => setup(file, stateDir, options))).text,
     doctor: (options = {}, changes) => printed(() => doctor({ ...patient, ...changes }, options)),
     async problems(id, changes) {
@@ -58,4 +59,14 @@ export async function printed(command) {
   } finally {
     process.stdout.write = write;
   }
+}
+
+/** Stands in for a terminal on which each question gets the next answer. */
+export function terminal(t, ...answers) {
+  const input = Object.assign(new PassThrough(), { isTTY: true });
+  input.on("newListener", (event) => {
+    if (event === "data" || event === "keypress") setImmediate(() => input.write(`${answers.shift()}\n`));
+  });
+  t.mock.getter(process, "stdin", () => input);
+  return answers;
 }

@@ -16,8 +16,15 @@ export function diff(folder: StateFolder, name: string | undefined, { json }: { 
   if (json) printJson({ id, ...changes });
   else if (changes.patch) printResult(changes.patch.replace(/\n$/, ""));
   remark(`${id}: ${totals(changes)}.`);
-  if (changes.is_cut)
-    remark(`The patch is cut short. For all of it, run this in the repository: ${gitCommand(changes)}`);
+  const lack = lackIn(changes);
+  if (lack) remark(`The patch ${lack}. For all of it, run this in the repository: ${gitCommand(changes)}`);
+}
+
+/** Why applying it would not give the same files. */
+function lackIn({ is_cut, files, patch }: DiffView): string | undefined {
+  if (is_cut) return "is cut short";
+  if (files.some(({ lines }) => lines === null)) return "only names binary files";
+  return patch.includes("\ufffd") ? "may have lost bytes that are not UTF-8" : undefined;
 }
 
 function latestInAProject(folder: StateFolder): string {
@@ -34,7 +41,6 @@ function latestInAProject(folder: StateFolder): string {
 /** The start of a task's diff, for a person who is asked to approve it. */
 export function excerptOfDiff(folder: StateFolder, task: string): string {
   const changes = folder.view({ of: "diff", id: task });
-  if (changes.files_changed === 0) return "It changes no file.";
   const lines = harmless(changes.patch).trimEnd().split("\n");
   const parts = [`Its diff, with ${totals(changes)}:`, quoted(lines.slice(0, EXCERPT_LINES).join("\n"))];
   if (changes.is_cut) parts.push(`For all of it, run this in the repository: ${gitCommand(changes)}`);
@@ -48,4 +54,4 @@ function totals({ files_changed, added, removed }: DiffView): string {
     : `${count(files_changed, "file")} changed (+${added} -${removed})`;
 }
 
-const gitCommand = ({ from, to }: DiffView): string => `git diff ${from} ${to}`;
+const gitCommand = ({ from, to }: DiffView): string => `git diff --binary ${from} ${to}`;

@@ -120,7 +120,10 @@ export class Follower {
     for (const need of run.needs) {
       // A terminal is shown each question when its turn comes.
       if (this.#shown.has(keyOf(need)) || (canAsk && isQuestion(need) && need !== asked)) continue;
-      remark(describeNeed(this.#folder, run, need), ...(need === asked ? [] : [remedy(run, need)]));
+      remark(
+        describeNeed(this.#folder, run, need, { withDiff: true }),
+        ...(need === asked ? [] : [remedy(run, need)]),
+      );
       this.#shown.add(keyOf(need));
     }
     if (!asked || !this.#hasGateway) return;

@@ -16,8 +16,13 @@ export function isQuestion(need: Need): need is Question {
 
 const TITLE_COLUMNS = 60;
 
-/** The question or the work, in full. */
-export function describeNeed(folder: StateFolder, run: RunView, need: Need): string {
+/** The question or the work, in full. Without `withDiff`, a diff is only pointed to. */
+export function describeNeed(
+  folder: StateFolder,
+  run: RunView,
+  need: Need,
+  { withDiff = false } = {},
+): string {
   if (need.type === "start") return `${run.id} waits for ${oneLine(need.member)}, who is stopped.`;
   if (need.type === "config") return `${run.id} stands still, because the config has an error.`;
   if (need.type === "git") return `${run.id} waits, because ${oneLine(need.cause).replace(/\.$/, "")}.`;
@@ -38,13 +43,20 @@ export function describeNeed(folder: StateFolder, run: RunView, need: Need): str
           ...labelled("Said before handing in", task.said),
           ...labelled("Its note", task.result && task.message),
           ...labelled("The approver said", task.comment),
-          ...(task.files_changed === undefined ? [] : [excerptOfDiff(folder, task.id)]),
+          ...changesOf(folder, task, withDiff),
         ];
   return parts.join("\n");
 }
 
 function labelled(label: string, text: string | null): string[] {
   return text ? [`${label}:\n${quoted(text)}`] : [];
+}
+
+function changesOf(folder: StateFolder, { id, files_changed }: TaskView, withDiff: boolean): string[] {
+  if (files_changed === undefined) return [];
+  if (files_changed === 0) return ["It changes no file."];
+  const pointer = `It changes ${count(files_changed, "file")}. To see how: ${TROUPE} diff ${id}`;
+  return [withDiff ? excerptOfDiff(folder, id) : pointer];
 }
 
 function handedIn({ result, message, deliverables }: TaskView): string {

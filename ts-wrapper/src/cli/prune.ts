@@ -1,6 +1,7 @@
-// `openclaw troupe prune`: counts what is old, asks, and deletes it.
+// `openclaw troupe prune`: counts what is old or left over, asks, and deletes it.
 import type { Reply } from "../native/addon.ts";
 import type { Pruned } from "../native/generated.ts";
+import { pruneWorktrees, type Leftover } from "../native/git.ts";
 import type { StateFolder, Upkeep } from "../native/state-folder.ts";
 import { refuseAgents } from "./operator-only.ts";
 import { confirm, print, printJson, remark } from "./terminal.ts";
@@ -21,26 +22,40 @@ const HOUR_MS = 3_600_000;
 const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: 24 * HOUR_MS, w: 7 * 24 * HOUR_MS };
 const NOTHING: Counts = { runs: 0, chains: 0 };
 
-export async function prune(folder: StateFolder, send: Send, options: PruneOptions): Promise<void> {
+/** Gives the exit code, which is 1 if a worktree could not be removed. */
+export async function prune(folder: StateFolder, send: Send, options: PruneOptions): Promise<number> {
   const { yes, dryRun = false, json } = options;
   if (!dryRun) refuseAgents();
   const before = Math.max(0, Date.now() - ageOf(options.olderThan));
   const say = json ? remark : print;
-  const old = folder.database() ? await walk(send, before, true) : NOTHING;
-  let outcome = old;
-  if (old.runs + old.chains === 0) {
-    say(`Nothing to prune from before ${dateTime(before)}.`);
-  } else {
+  let old = folder.database() ? await walk(send, before, true) : NOTHING;
+  let worktrees = pruneWorktrees(folder.path, true);
+  const [hasOld, hasLeftovers] = [old.runs + old.chains > 0, worktrees.length > 0];
+  if (hasOld)
     say(`From before ${dateTime(before)}: ${inWords(old)}. Work under way and the teams' memory stay.`);
-    if (dryRun) {
-      say("Dry run: nothing was deleted.");
-    } else {
-      if (!yes) await confirm("Delete them for good?", "Nothing was deleted");
-      outcome = await walk(send, before, false);
-      say(`Deleted ${inWords(outcome)}.`);
-    }
+  if (hasLeftovers)
+    say(
+      "Worktrees that ended runs left behind, whose unmerged work is kept on branches:",
+      ...worktrees.map(({ folder }) => `  ${folder}`),
+    );
+  if (!hasOld && !hasLeftovers) {
+    say(`Nothing to prune from before ${dateTime(before)}.`);
+  } else if (dryRun) {
+    say("Dry run: nothing was deleted.");
+  } else {
+    if (!yes) await confirm("Delete them for good?", "Nothing was deleted");
+    if (hasOld) say(`Deleted ${inWords((old = await walk(send, before, false)))}.`);
+    if (hasLeftovers) say(...(worktrees = pruneWorktrees(folder.path, false)).flatMap(aboutLeftover));
   }
-  if (json) printJson({ before, dry_run: dryRun, ...outcome });
+  if (json) printJson({ before, dry_run: dryRun, ...old, worktrees });
+  return !dryRun && worktrees.some(({ left }) => left.length > 0) ? 1 : 0;
+}
+
+function aboutLeftover({ folder, kept, left }: Leftover): string[] {
+  return [
+    ...(left.length === 0 ? [`Removed ${folder}.`] : left.map((cause) => `Not removed: ${cause}.`)),
+    ...(kept.length > 0 ? [`Its work that was not merged is kept on ${kept.join(", ")}.`] : []),
+  ];
 }
 
 function ageOf(text: string): number {

@@ -1,4 +1,4 @@
-// `openclaw troupe run`, `watch` and `team`: the commands that work a run from the terminal.
+// `openclaw troupe run` and `watch`: the commands that follow a run from the terminal.
 import { text } from "node:stream/consumers";
 import type { Reply } from "../native/addon.ts";
 import type { RunStatus, RunView } from "../native/generated.ts";
@@ -7,6 +7,7 @@ import type { StateFolder } from "../native/state-folder.ts";
 import { messageOf } from "../base/util.ts";
 import { Follower, INTERRUPTED, LOST_SIGHT } from "./follow.ts";
 import { refuseAgents } from "./operator-only.ts";
+import { steer } from "./steer.ts";
 import { print, printJson, printResult, remark } from "./terminal.ts";
 import { oneLine } from "./text.ts";
 import { duration, inTerminalWords, tally, TROUPE } from "./wording.ts";
@@ -37,7 +38,11 @@ export async function run(
   refuseAgents();
   const { project } = options;
   const params = { team, goal: await readGoal(goal), ...(project === undefined ? {} : { project }) };
-  const id = (await call("troupe.run", params)).run_id as string;
+  const started = await call("troupe.run", params).catch((error: unknown) => {
+    // The engine names the tool's argument.
+    throw new Error(messageOf(error).replace(/(?<=as |Leave )"project"/, "--project"));
+  });
+  const id = started.run_id as string;
   try {
     if (!options.detach) return await watch(folder, call, id, options);
     remark(`Started ${id}. To follow it: ${TROUPE} watch ${id}`);
@@ -92,7 +97,7 @@ const isUnfinished = ({ status, branch }: RunView): boolean =>
 
 function conclude(run: RunView, json: boolean): number {
   const { code, verb } = ENDINGS[run.status as keyof typeof ENDINGS];
-  const cause = run.reason ? `: ${oneLine(run.reason).replace(/\.$/, "")}` : "";
+  const cause = run.reason ? `: ${inTerminalWords(oneLine(run.reason)).replace(/\.$/, "")}` : "";
   remark(
     `${oneLine(run.team)} ${run.id} ${verb} after ${duration(run)}, with ${tally(run)} tasks done${cause}.`,
   );
@@ -106,17 +111,4 @@ function conclude(run: RunView, json: boolean): number {
 function printOutcome({ result, branch }: RunView): void {
   if (result) printResult(result);
   if (branch?.hand_over) print(`${result ? "\n" : ""}${inTerminalWords(branch.hand_over)}`);
-}
-
-/** Passes `/team`'s words through. */
-export async function team(call: Call, words: string[]): Promise<void> {
-  print(await steer(call, words.join(" ").trim() || "help"));
-}
-
-export async function steer(call: Call, words: string): Promise<string> {
-  refuseAgents();
-  const { text = "" } = await call("troupe.team", { words }).catch((error: unknown) => {
-    throw new Error(inTerminalWords(messageOf(error)));
-  });
-  return inTerminalWords(text);
 }

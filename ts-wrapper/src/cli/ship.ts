@@ -4,7 +4,8 @@ import type { StateFolder } from "../native/state-folder.ts";
 import { messageOf } from "../base/util.ts";
 import { Follower, INTERRUPTED, LOST_SIGHT } from "./follow.ts";
 import { refuseAgents } from "./operator-only.ts";
-import { steer, type Call } from "./run.ts";
+import type { Call } from "./run.ts";
+import { steer } from "./steer.ts";
 import { print, printJson, remark } from "./terminal.ts";
 import { inTerminalWords, TROUPE } from "./wording.ts";
 
@@ -49,10 +50,4 @@ function conclude({ id, branch }: RunView, json?: boolean): number {
   if (json) printJson(shipment);
   else (shipment.is_pushed ? print : remark)(inTerminalWords(shipment.text));
   return shipment.is_pushed ? 0 : NOT_PUSHED;
-}
-
-/** What `/team`'s words ask to ship, if they do. */
-export function shipmentAskedIn(words: string[]): ({ run: string } & ShipOptions) | undefined {
-  const [, run, anyway] = /^ship\s+(r\d+)(\s+(?:--)?anyway)?$/i.exec(words.join(" ").trim()) ?? [];
-  return run ? { run, anyway: anyway !== undefined } : undefined;
 }

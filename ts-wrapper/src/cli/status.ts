@@ -130,7 +130,7 @@ function aboutRun(run: RunView): string {
   const lines = [
     `${oneLine(run.team)} ${run.id} ${statusOf(run)}`,
     `Started ${dateTime(run.started_at)}; ${tally(run)} tasks done in ${duration(run)}.`,
-    run.reason && `Reason: ${oneLine(run.reason)}`,
+    run.reason && `Reason: ${inTerminalWords(oneLine(run.reason))}`,
     run.resumed_as && `Resumed as ${run.resumed_as}.`,
     `Goal:\n${quoted(run.goal)}`,
   ];

@@ -76,13 +76,7 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .argument("[words...]", "such as: stop r0007; without any, they are listed")
     // An answer may begin with a dash.
     .allowUnknownOption()
-    .action(
-      acting(api, ({ commands, folder, call }, words: string[]) => {
-        // No notice reaches a terminal, so a shipment is waited for.
-        const asked = commands.shipmentAskedIn(words);
-        return asked ? commands.ship(folder, call, asked.run, asked) : commands.team(call, words);
-      }),
-    );
+    .action(acting(api, ({ commands, folder, call }, words: string[]) => commands.team(folder, call, words)));
 }
 
 function addBranches(troupe: Command, api: OpenClawPluginApi): void {
@@ -149,7 +143,7 @@ function addKeeping(troupe: Command, api: OpenClawPluginApi): void {
     );
   troupe
     .command("prune")
-    .description("Delete old runs and hand-offs that have ended")
+    .description("Delete old runs and hand-offs that have ended, and worktrees that runs left behind")
     .requiredOption("--older-than <age>", "such as 12h, 30d or 8w")
     .option("-y, --yes", "delete without asking")
     .option("--dry-run", "count them and delete nothing")
