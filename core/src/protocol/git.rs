@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::view::Diff;
+use super::diff::Diff;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GitJob {

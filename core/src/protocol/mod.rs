@@ -5,6 +5,7 @@ mod actor;
 mod attempt;
 mod command;
 mod command_reply;
+mod diff;
 mod effect;
 pub mod git;
 pub(crate) mod handoff;

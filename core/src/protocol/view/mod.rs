@@ -7,8 +7,9 @@ mod teams;
 
 use serde::{Deserialize, Serialize};
 
+pub use super::diff::{Diff, FileChange};
 pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch, Unposted};
-pub use projects::{Branch, Diff, FileChange, Shipment};
+pub use projects::{Branch, Shipment};
 pub use teams::{
     ActivityPage, Deliverable, Member, MemberUsage, Need, Run, RunPage, Task, Tasks, Team, Teams, TurnEnd,
     TurnRecord, Turns,

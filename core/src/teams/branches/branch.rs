@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::text::Text;
-use crate::protocol::git::{Closed, EarlierBranch, GitJob, GitStep, Head};
+use crate::protocol::git::{Closed, EarlierBranch, Furnishing, GitJob, GitStep, Head, ProjectSettings};
 use crate::protocol::view::{Diff, Shipment};
 use crate::store::storage::Change;
 use crate::store::table::{Row, Table, read_only};
@@ -25,7 +25,7 @@ pub(crate) struct Branch {
     pub changes: Diff,
     pub tested: Option<Tested>,
     /// A commit that fails `verify` through no author's fault. The owner has been told.
-    pub known_failure: Option<String>,
+    pub known_failure: Option<Checked>,
     /// The one task whose work is being merged and checked.
     pub merging: Option<TaskId>,
     /// Every entry that the repository's stash has had during the run, oldest first.
@@ -36,10 +36,25 @@ pub(crate) struct Branch {
     pub shipment: Option<Shipment>,
 }
 
+/// A commit, and the settings that it was checked with. A verdict says nothing of other settings.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Checked {
+    pub commit: String,
+    verify: Vec<String>,
+    furnishing: Furnishing,
+}
+
+impl Checked {
+    pub fn new(commit: &str, project: &Project) -> Self {
+        let ProjectSettings { verify, furnishing, .. } = project.settings();
+        Self { commit: commit.to_owned(), verify, furnishing }
+    }
+}
+
 /// A pass of the project's `verify`.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Tested {
-    pub commit: String,
+    pub checked: Checked,
     pub command: Text,
     pub output: Text,
 }
@@ -83,8 +98,8 @@ impl Branch {
         self.head.as_ref().expect("nothing is done on a branch before it is made")
     }
 
-    pub fn has_passed(&self, commit: &str) -> bool {
-        self.tested.as_ref().is_some_and(|tested| tested.commit == commit)
+    pub fn has_passed(&self, checked: &Checked) -> bool {
+        self.tested.as_ref().is_some_and(|tested| tested.checked == *checked)
     }
 
     pub fn job(&self, step: GitStep) -> GitJob {
@@ -139,8 +154,8 @@ impl Branches {
         self.0.update(&run, |branch| branch.tested = Some(tested));
     }
 
-    pub fn note_failure(&mut self, run: RunId, commit: &str) {
-        self.0.update(&run, |branch| branch.known_failure = Some(commit.to_owned()));
+    pub fn note_failure(&mut self, run: RunId, checked: Checked) {
+        self.0.update(&run, |branch| branch.known_failure = Some(checked));
     }
 
     /// Gives the entries that have gone. Only the first `known` count, since a later one may be newer than

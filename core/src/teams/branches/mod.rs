@@ -6,7 +6,7 @@ mod diffs;
 mod operation;
 mod worktree;
 
-pub(crate) use branch::{Branch, Branches, Tested};
+pub(crate) use branch::{Branch, Branches, Checked, Tested};
 pub(crate) use diffs::{DIFF_KIND, diff_record, summary_of};
 pub(crate) use operation::{Lane, Operation, Operations, Work};
 pub(crate) use worktree::{Place, Stage, Trial, Worktree, Worktrees};

@@ -46,6 +46,8 @@ pub(crate) struct Operation {
     pub due: Uptime,
     /// What stood in the way of its last try.
     pub obstacle: Option<Text>,
+    /// How many obstacles the chat has been told of.
+    pub times_told: u8,
     /// Nothing waits for it any more. It keeps its lane until it has ended.
     pub is_dropped: bool,
     /// How many of the stash's entries were known when the try began.
@@ -64,6 +66,7 @@ impl Operation {
             serial: None,
             due,
             obstacle: None,
+            times_told: 0,
             is_dropped: false,
             stash_known: 0,
             asked_by: None,
@@ -72,6 +75,10 @@ impl Operation {
 
     pub fn step(&self) -> Option<&GitStep> {
         if let Work::Git(job) = &self.work { Some(&job.step) } else { None }
+    }
+
+    pub fn is_shipping(&self) -> bool {
+        matches!(self.step(), Some(GitStep::Ship { .. }))
     }
 
     pub fn is_moving_branch(&self) -> bool {

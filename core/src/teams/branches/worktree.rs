@@ -49,8 +49,8 @@ pub(crate) struct Worktree {
     pub conflicts: Vec<String>,
     /// Its last commit, or the one that it is to go on from.
     pub commit: Option<String>,
-    /// Whether that commit is of the work that is handed in now.
-    pub is_committed: bool,
+    /// Its work has been handed in, and is not yet in that commit.
+    pub awaits_commit: bool,
     /// The files in it that were kept out of that commit.
     pub left_out: Vec<String>,
     pub trial: Option<Trial>,
@@ -111,7 +111,7 @@ impl Worktree {
             listing: Vec::new(),
             conflicts: Vec::new(),
             commit: None,
-            is_committed: false,
+            awaits_commit: false,
             left_out: Vec::new(),
             trial: None,
             landed: None,
@@ -126,10 +126,16 @@ impl Worktree {
     }
 }
 
+#[derive(Default)]
+pub(crate) struct WorktreeIndex {
+    pub run: Groups<RunId, Place>,
+    pub to_commit: Groups<RunId, TaskId>,
+}
+
 impl Row for Worktree {
     const KIND: &'static str = "worktree";
     type Key = Place;
-    type Index = Groups<RunId, Place>;
+    type Index = WorktreeIndex;
 
     fn key(&self) -> Place {
         self.place
@@ -139,8 +145,11 @@ impl Row for Worktree {
         self.place.to_string()
     }
 
-    fn index(&self, by_run: &mut Self::Index, present: bool) {
-        by_run.set(self.place.run, self.place, present);
+    fn index(&self, index: &mut WorktreeIndex, present: bool) {
+        index.run.set(self.place.run, self.place, present);
+        if let Some(task) = self.place.task.filter(|_| self.awaits_commit) {
+            index.to_commit.set(self.place.run, task, present);
+        }
     }
 }
 
@@ -155,7 +164,7 @@ impl Worktrees {
     }
 
     pub fn of_run(&self, run: RunId) -> impl Iterator<Item = &Worktree> {
-        self.by().iter(&run).map(|place| &self[place])
+        self.by().run.iter(&run).map(|place| &self[place])
     }
 
     /// For a resumed run's copy of a task.
@@ -175,18 +184,22 @@ impl Worktrees {
         self.edit(place, |it| *it = Worktree { folder, ready_at, guide, listing, conflicts, ..it.clone() });
     }
 
+    /// Any hand-in is over, and its next turn is to see the branch as it stands by then.
     pub fn mark_stale(&mut self, place: Place) {
-        if self.get(&place).is_some_and(|worktree| worktree.ready_at.is_some()) {
-            self.edit(place, |worktree| worktree.ready_at = None);
+        if self.get(&place).is_some_and(|it| it.ready_at.is_some() || it.awaits_commit) {
+            self.edit(place, |it| (it.ready_at, it.awaits_commit) = (None, false));
         }
     }
 
+    /// An author with no tools had no folder, and so has nothing to commit.
     pub fn begin_hand_in(&mut self, place: Place) {
-        self.edit(place, |it| (it.is_committed, it.trial, it.conflicts) = (false, None, Vec::new()));
+        self.edit(place, |it| {
+            (it.awaits_commit, it.trial, it.conflicts) = (it.folder.is_some(), None, Vec::new())
+        });
     }
 
     pub fn note_commit(&mut self, place: Place, commit: String, left_out: Vec<String>) {
-        self.edit(place, |it| (it.commit, it.is_committed, it.left_out) = (Some(commit), true, left_out));
+        self.edit(place, |it| (it.commit, it.awaits_commit, it.left_out) = (Some(commit), false, left_out));
     }
 
     pub fn begin_trial(&mut self, place: Place, trial: Trial, changes: Option<(Diff, TaskId)>) {
@@ -213,7 +226,7 @@ impl Worktrees {
     /// What an earlier run kept is still all there is of a worktree that was never made.
     pub fn note_kept(&mut self, run: RunId, kept: &[Kept]) {
         let by_name = std::collections::BTreeMap::from_iter(kept.iter().map(|kept| (&kept.worktree, kept)));
-        for place in self.by().all(&run) {
+        for place in self.by().run.all(&run) {
             let own = by_name.get(&place.name()).map(|kept| (*kept).clone());
             self.edit(place, |it| it.kept = own.or(it.kept.take().filter(|_| it.folder.is_none())));
         }
@@ -222,7 +235,7 @@ impl Worktrees {
     /// Moves an ended run's worktrees out of memory.
     #[must_use]
     pub fn archive(&mut self, run: RunId) -> Vec<Change> {
-        let places = self.by().all(&run);
+        let places = self.by().run.all(&run);
         let of_tasks = places.iter().filter(|place| place.task.is_some());
         let records = of_tasks.map(|place| Change::Archive(self[place].remains(*place).record())).collect();
         places.iter().for_each(|place| self.0.remove(place));

@@ -15,7 +15,7 @@ mod workflow;
 
 pub(crate) use agent_id::member_folder;
 pub(crate) use dynamic::Spawning;
-pub(crate) use projects::{Project, ProjectSpec, Projects};
+pub(crate) use projects::{Project, ProjectSpec};
 pub(crate) use requesters::Requesters;
 pub(crate) use settings::Settings;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
@@ -39,6 +39,13 @@ pub(crate) struct Teams {
     pub is_partial: bool,
     /// None for a team that is checked by itself, whose config is not known.
     pub projects: Option<Projects>,
+}
+
+#[derive(Default)]
+pub(crate) struct Projects {
+    pub valid: Vec<Project>,
+    /// Projects with errors, and those errors.
+    broken: Vec<(Name, String)>,
 }
 
 pub(crate) struct Team {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::validate::{Validator, command_problem, name_problem};
-use super::{Team, Verify};
+use super::{Projects, Team, Verify};
 use crate::base::name::Name;
 use crate::base::problem::{Problem, errors_within};
 use crate::base::refusal::{Result, refusal, refuse};
@@ -48,13 +48,6 @@ pub(crate) struct Project {
     pub base: Option<String>,
     pub verify: Option<Verify>,
     pub furnishing: Furnishing,
-}
-
-#[derive(Default)]
-pub(crate) struct Projects {
-    pub valid: Vec<Project>,
-    /// Projects with errors, and those errors.
-    broken: Vec<(Name, String)>,
 }
 
 impl Projects {
@@ -167,6 +160,19 @@ impl Validator<'_> {
             }
         }
         projects
+    }
+
+    /// Such a check would pass or fail on other files than the merged work.
+    pub(super) fn refuse_check_outside_checkout(&mut self, team: &Team) {
+        let cwd = team.workflow.completion().and_then(|gate| gate.verify.as_ref()?.cwd.as_ref());
+        let leads_out = |part| !matches!(part, Component::Normal(_) | Component::CurDir);
+        if !team.projects.is_empty() && cwd.is_some_and(|cwd| Path::new(cwd).components().any(leads_out)) {
+            self.error(
+                "workflow.gates.COMPLETED.verify_cwd",
+                "In a project, verify runs in a checkout of the merged work. Give a folder inside the \
+                 repository, from its top folder, or leave this out.",
+            );
+        }
     }
 }
 

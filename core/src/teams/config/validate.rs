@@ -138,6 +138,7 @@ impl Validator<'_> {
             not_ready: None,
         };
         self.refuse_work_that_needs_tools(&team);
+        self.refuse_check_outside_checkout(&team);
         team
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::operations::{ask_git, begin_try};
-use super::project_of;
+use super::{is_in_use, project_of};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::one_line;
@@ -12,7 +12,6 @@ use crate::teams::branches::{Lane, Operation, Place, Stage, Trial, Work};
 use crate::teams::config::Verify;
 use crate::teams::context::{World, WritesBranches, WritesTasks};
 use crate::teams::tasks::{Transition, Waiting};
-use crate::teams::terms::Job;
 use crate::teams::workflow;
 
 const SUBJECT_CHARS: usize = 72;
@@ -28,7 +27,7 @@ pub(crate) fn drive<'a>(cx: &mut (impl WritesBranches<'a> + WritesTasks<'a>), ru
         }
         return;
     }
-    for id in cx.tasks.by().merging.all(&run) {
+    for id in cx.worktrees.by().to_commit.all(&run) {
         commit_if_due(cx, Place::of_task(run, id), id);
     }
     while cx.operations.get(&lane).is_none()
@@ -38,24 +37,18 @@ pub(crate) fn drive<'a>(cx: &mut (impl WritesBranches<'a> + WritesTasks<'a>), ru
     }
 }
 
+/// A member may go on writing after it has handed in, and so may an approver who sent the work back.
 fn commit_if_due<'a>(cx: &mut impl WritesBranches<'a>, place: Place, id: TaskId) {
-    let worktree = &cx.worktrees[&place];
-    let is_due = worktree.folder.is_some() && !worktree.is_committed;
-    if is_due && cx.operations.get(&Lane::Worktree(place)).is_none() && !is_author_at_work(cx, id) {
+    if cx.operations.get(&Lane::Worktree(place)).is_none() && !is_in_use(cx, place) {
         let step = GitStep::Commit {
             worktree: place.name(),
             tip: cx.branches[&place.run].opened().tip.clone(),
-            from: worktree.commit.clone(),
+            from: cx.worktrees[&place].commit.clone(),
             message: commit_message(cx, id),
             furnishing: project_of(cx, place.run).furnishing.clone(),
         };
         ask_git(cx, Lane::Worktree(place), Some(id), step);
     }
-}
-
-/// A member may go on writing after it has handed in.
-fn is_author_at_work(world: &World<'_>, id: TaskId) -> bool {
-    world.duties.attempt_of(&Job::Work(id)).is_some_and(|attempt| world.sessions.is_running(attempt))
 }
 
 fn commit_message(world: &World<'_>, id: TaskId) -> String {
@@ -67,12 +60,9 @@ fn commit_message(world: &World<'_>, id: TaskId) -> String {
 
 /// Gives the branch to the next task. Approved work goes first, while its trial still holds.
 fn admit_next<'a>(cx: &mut impl WritesBranches<'a>, run: RunId) -> Option<TaskId> {
-    let is_ready = |id: &TaskId| {
-        let worktree = &cx.worktrees[&Place::of_task(run, *id)];
-        worktree.is_committed || (worktree.folder.is_none() && !is_author_at_work(cx, *id))
-    };
-    let ready = cx.tasks.by().merging.iter(&run).copied().filter(is_ready);
-    let id = ready.min_by_key(|id| (!is_cleared(cx, *id), *id))?;
+    let is_ready = |id: &TaskId| !cx.worktrees[&Place::of_task(run, *id)].awaits_commit;
+    let id =
+        cx.tasks.by().cleared.iter(&run).chain(cx.tasks.by().merging.iter(&run)).copied().find(is_ready)?;
     let (place, tip) = (Place::of_task(run, id), &cx.branches[&run].opened().tip);
     let holds = |trial: &Trial| trial.stage == Stage::Passed && (trial.tip == *tip || !trial.moves_branch());
     if !cx.worktrees[&place].trial.as_ref().is_some_and(holds) {
@@ -124,7 +114,7 @@ fn take_step<'a>(cx: &mut (impl WritesBranches<'a> + WritesTasks<'a>), place: Pl
 
 fn merge<'a>(cx: &mut impl WritesBranches<'a>, place: Place, id: TaskId) {
     let (tip, worktree) = (cx.branches[&place.run].opened().tip.clone(), &cx.worktrees[&place]);
-    match worktree.commit.clone().filter(|_| worktree.is_committed) {
+    match worktree.commit.clone().filter(|_| worktree.folder.is_some()) {
         Some(commit) => {
             let step = GitStep::Merge { commit, tip, message: commit_message(cx, id) };
             ask_git(cx, Lane::Branch(place.run), Some(id), step);

@@ -1,8 +1,9 @@
 //! Hands operations to the host, tries them again, and gives them up.
 
 use crate::base::ids::TaskId;
+use crate::base::text::one_line;
 use crate::protocol::Effect;
-use crate::protocol::git::GitStep;
+use crate::protocol::git::{GitOutcome, GitStep};
 use crate::teams::branches::{Lane, Operation, Work};
 use crate::teams::context::{Event, World, WritesBranches};
 
@@ -10,6 +11,9 @@ use crate::teams::context::{Event, World, WritesBranches};
 const GIT_PATIENCE_MS: u64 = 3_600_000;
 const CHECK_GRACE_MS: u64 = 5000;
 const RETRY_MS: u64 = 10_000;
+const CAUSE_CHARS: usize = 1000;
+/// A cause may read differently each time, as when it names a temporary file.
+const MOST_TOLD: u8 = 3;
 
 pub(super) fn ask_git<'a>(cx: &mut impl WritesBranches<'a>, lane: Lane, task: Option<TaskId>, step: GitStep) {
     let job = cx.branches[&lane.run()].job(step);
@@ -61,11 +65,12 @@ fn setup_time(step: &GitStep) -> u64 {
 /// Has it tried again in a while. The chat hears of each cause once.
 pub(super) fn put_off<'a>(cx: &mut impl WritesBranches<'a>, operation: Operation, cause: &str) {
     let run = operation.lane.run();
-    let is_told =
-        operation.obstacle.as_deref() == Some(cause) || cx.operations.obstacle_in(run) == Some(cause);
-    let due = cx.uptime().plus(RETRY_MS);
-    cx.operations_mut().put(Operation { serial: None, due, obstacle: Some(cause.into()), ..operation });
-    if !is_told {
+    let is_known = [operation.obstacle.as_deref(), cx.operations.obstacle_in(run)].contains(&Some(cause));
+    let is_news = !is_known && operation.times_told < MOST_TOLD;
+    let (due, times_told) = (cx.uptime().plus(RETRY_MS), operation.times_told + u8::from(is_news));
+    let obstacle = Some(cause.into());
+    cx.operations_mut().put(Operation { serial: None, due, obstacle, times_told, ..operation });
+    if is_news {
         cx.log_run(run, "git_blocked", cause);
         cx.announce(Event::GitBlocked { run, cause: cause.to_owned() });
     }
@@ -104,4 +109,11 @@ pub(super) fn find<'w>(world: &'w World<'_>, id: &str) -> Option<&'w Operation> 
 
 fn id_of(world: &World<'_>, serial: u64) -> String {
     world.ledger().host_key(format_args!("g{serial}"))
+}
+
+pub(super) fn cause_of(outcome: GitOutcome) -> String {
+    match outcome {
+        GitOutcome::Failed { cause } | GitOutcome::Blocked { cause } => one_line(&cause, CAUSE_CHARS),
+        _ => "the host's report does not fit the git effect that it was given".to_owned(),
+    }
 }

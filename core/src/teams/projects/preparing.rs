@@ -1,9 +1,10 @@
 //! Makes a worktree ready just before the turn that needs it, so that it has the branch as it stands.
 
 use super::operations::ask_git;
-use super::project_of;
+use super::{is_in_use, project_of};
+use crate::base::ids::RunId;
 use crate::protocol::git::GitStep;
-use crate::teams::branches::{Lane, Place};
+use crate::teams::branches::Lane;
 use crate::teams::config::Member;
 use crate::teams::context::{World, WritesBranches};
 use crate::teams::terms::Job;
@@ -28,7 +29,10 @@ pub(crate) fn make_ready<'a>(cx: &mut impl WritesBranches<'a>, member: &Member, 
     is_ready
 }
 
-fn is_in_use(world: &World<'_>, place: Place) -> bool {
-    let mut turns = world.sessions.by().running_in_run.iter(&place.run);
-    turns.any(|id| world.place_of(place.run, &world.sessions[id].job) == Some(place))
+/// False until a run has its branch, and while git cannot make its worktrees. Its members are free for other
+/// runs meanwhile.
+pub(crate) fn can_have_turns(world: &World<'_>, run: RunId) -> bool {
+    let mut blocked = world.operations.by().blocked.iter(&run).map(|lane| world.operations[lane].step());
+    world.branches.get(&run).is_none_or(|branch| branch.head.is_some())
+        && !blocked.any(|step| matches!(step, Some(GitStep::Prepare { .. })))
 }

@@ -26,7 +26,6 @@ pub(crate) fn keep_repository_in_step<'a>(cx: &mut impl WritesBranches<'a>, even
 fn follow_status<'a>(cx: &mut impl WritesBranches<'a>, place: Place, status: Status) {
     match status {
         Status::InReview => cx.worktrees_mut().begin_hand_in(place),
-        // Its next turn is to see the branch as it stands by then.
         Status::Blocked | Status::Pending | Status::RevisionRequested | Status::Canceled => {
             drop_operation(cx, Lane::Worktree(place));
             cx.worktrees_mut().mark_stale(place);

@@ -1,12 +1,12 @@
 //! Takes the host's reports on operations, and their deadlines.
 
 use super::closing::hand_over;
-use super::operations::{begin_try, cancel, find, put_off};
+use super::operations::{begin_try, cancel, cause_of, find, put_off};
 use super::shipping::end_shipping;
 use super::verdicts::{Judges, judge_check, judge_checkout, judge_conflict, judge_failed_setup};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::Result;
-use crate::base::text::{list, one_line};
+use crate::base::text::list;
 use crate::protocol::CheckOutcome;
 use crate::protocol::git::{Closed, GitOutcome, GitReport, GitStep};
 use crate::protocol::view::Diff;
@@ -14,8 +14,6 @@ use crate::teams::branches::{Lane, Operation, Place, Stage, Trial, Work, diff_re
 use crate::teams::context::{Event, WritesBranches, WritesRuns, WritesTasks};
 use crate::teams::tasks::Transition;
 use crate::teams::workflow;
-
-const CAUSE_CHARS: usize = 1000;
 
 /// # Errors
 /// The report is on shipping an ended run, whose records cannot be read.
@@ -26,10 +24,14 @@ pub(crate) fn end_git<'a>(
 ) -> Result<()> {
     let Some(lane) = find(cx, id).filter(|it| it.step().is_some()).map(|it| it.lane) else { return Ok(()) };
     let operation = cx.operations_mut().take(lane);
-    if let Some(stash) = stash.filter(|_| cx.branches.get(&lane.run()).is_some()) {
+    if operation.is_shipping() {
+        return end_shipping(cx, &operation, Some(outcome));
+    }
+    if let Some(stash) = stash {
         watch_stash(cx, lane.run(), &stash, operation.stash_known);
     }
-    take_outcome(cx, operation, outcome)
+    take_outcome(cx, operation, outcome);
+    Ok(())
 }
 
 pub(crate) fn end_project_check<'a>(
@@ -56,10 +58,11 @@ pub(crate) fn fire_timer<'a>(
         (Work::Check { command, .. }, Some(task)) => {
             judge_check(cx, task, command, (CheckOutcome::Failed, "The command timed out."));
         }
+        // A timer cannot be refused. All that is lost is the note of a shipment that never ended.
+        _ if operation.is_shipping() => end_shipping(cx, &operation, None).unwrap_or_default(),
         _ => {
             let cause = "the host did not report on a git effect within an hour".to_owned();
-            // A timer cannot be refused. All that is lost is the note of a shipment that never ended.
-            take_outcome(cx, operation, GitOutcome::Failed { cause }).unwrap_or_default();
+            take_outcome(cx, operation, GitOutcome::Failed { cause });
         }
     }
 }
@@ -72,14 +75,11 @@ fn watch_stash<'a>(cx: &mut impl WritesBranches<'a>, run: RunId, stash: &[String
     }
 }
 
-fn take_outcome<'a>(cx: &mut impl Judges<'a>, operation: Operation, outcome: GitOutcome) -> Result<()> {
+fn take_outcome<'a>(cx: &mut impl Judges<'a>, operation: Operation, outcome: GitOutcome) {
     let (run, step) = (operation.lane.run(), operation.step().cloned().expect("it is a git job"));
     let is_wanted = !operation.is_dropped;
     match (step, outcome) {
-        (GitStep::Ship { .. }, outcome) => return end_shipping(cx, &operation, outcome),
-        (_, GitOutcome::Blocked { cause }) if is_wanted => {
-            put_off(cx, operation, &one_line(&cause, CAUSE_CHARS))
-        }
+        (_, outcome @ GitOutcome::Blocked { .. }) if is_wanted => put_off(cx, operation, &cause_of(outcome)),
         (GitStep::Close { .. }, GitOutcome::Closed(closed)) => hand_over(cx, run, closed),
         (GitStep::Close { tip, .. }, outcome) => {
             hand_over(cx, run, Closed { tip, left: vec![cause_of(outcome)], ..Closed::default() });
@@ -103,7 +103,6 @@ fn take_outcome<'a>(cx: &mut impl Judges<'a>, operation: Operation, outcome: Git
             None => cx.announce(Event::ProjectUnusable { run, cause: cause_of(outcome) }),
         },
     }
-    Ok(())
 }
 
 fn go_on_with_task<'a>(cx: &mut impl Judges<'a>, id: TaskId, step: GitStep, outcome: GitOutcome) {
@@ -137,12 +136,5 @@ fn land<'a>(cx: &mut impl Judges<'a>, operation: &Operation, commit: &str, diff:
     cx.log_task(id, "task_merged", &format!("{commit}: {why}"));
     if !operation.is_dropped {
         cx.move_task(id, Transition::Complete { why: &why });
-    }
-}
-
-pub(super) fn cause_of(outcome: GitOutcome) -> String {
-    match outcome {
-        GitOutcome::Failed { cause } | GitOutcome::Blocked { cause } => one_line(&cause, CAUSE_CHARS),
-        _ => "the host's report does not fit the git effect that it was given".to_owned(),
     }
 }

@@ -1,7 +1,6 @@
 //! Pushes an ended run's branch and opens its pull request, because a person has asked.
 
-use super::operations::begin_try;
-use super::reports::cause_of;
+use super::operations::{begin_try, cause_of};
 use crate::base::refusal::{Result, refuse};
 use crate::protocol::Origin;
 use crate::protocol::git::{GitOutcome, GitStep};
@@ -24,6 +23,9 @@ pub(crate) fn ship<'a>(
     let Some(closed) = &branch.closed else {
         refuse!(Conflict, "Run {id} has not handed its branch over yet. Ship it once it has reported.");
     };
+    if branch.head.is_some() && closed.tip.is_none() {
+        refuse!(Conflict, "{} was deleted before its run ended, so there is nothing to ship.", branch.name());
+    }
     let Some(head) =
         branch.head.clone().filter(|head| closed.tip.as_ref().is_some_and(|tip| *tip != head.base_commit))
     else {
@@ -40,17 +42,21 @@ pub(crate) fn ship<'a>(
     Ok(branch.name())
 }
 
+/// `outcome` is None if the host never reported.
 pub(super) fn end_shipping<'a>(
     cx: &mut impl WritesBranches<'a>,
     operation: &Operation,
-    outcome: GitOutcome,
+    outcome: Option<GitOutcome>,
 ) -> Result<()> {
     let id = operation.lane.run();
     let (Some(run), Some(branch)) = (cx.load_run(id)?, cx.load_branch(id)?) else { return Ok(()) };
     let shipment = match outcome {
-        GitOutcome::Shipped { remote, request } => shipments::pushed(&branch, &remote, request),
-        GitOutcome::BaseUnpublished { remote, commits } => shipments::held_back(&branch, &remote, commits),
-        other => shipments::failed(&branch, &cause_of(other)),
+        Some(GitOutcome::Shipped { remote, request }) => shipments::pushed(&branch, &remote, request),
+        Some(GitOutcome::BaseUnpublished { remote, commits }) => {
+            shipments::held_back(&branch, &remote, commits)
+        }
+        Some(other) => shipments::failed(&branch, &cause_of(other)),
+        None => shipments::unreported(&branch),
     };
     let text = shipment.text.clone();
     cx.journal_mut().log(&run.team, "run_shipped", id, &text, serde_json::json!({ "run_id": id }));

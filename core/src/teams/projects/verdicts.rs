@@ -4,7 +4,7 @@ use super::project_of;
 use crate::base::ids::TaskId;
 use crate::base::text::{Text, list, one_line, tail};
 use crate::protocol::CheckOutcome;
-use crate::teams::branches::{Place, Stage, Tested, Trial};
+use crate::teams::branches::{Checked, Place, Stage, Tested, Trial};
 use crate::teams::context::{Event, World, WritesBranches, WritesRuns, WritesTasks};
 use crate::teams::tasks::Edit;
 use crate::teams::workflow;
@@ -56,8 +56,9 @@ pub(super) fn judge_check<'a>(
     (outcome, output): (CheckOutcome, &str),
 ) {
     let (place, Trial { stage, onto, commit, .. }) = (place_of(cx, id), trial_of(cx, id));
-    let pass = |commit| Tested {
-        commit,
+    let project = project_of(cx, place.run);
+    let pass = |commit: String| Tested {
+        checked: Checked::new(&commit, project),
         command: one_line(&command.join(" "), 200).into(),
         output: tail(output.trim(), QUOTED_CHARS).into(),
     };
@@ -90,7 +91,8 @@ pub(super) fn judge_check<'a>(
 
 /// The work goes back only once it is known how the branch does without it.
 fn find_whose_fault<'a>(cx: &mut impl Judges<'a>, id: TaskId, command: &str, output: &str) {
-    let (place, onto) = (place_of(cx, id), trial_of(cx, id).onto);
+    let place = place_of(cx, id);
+    let onto = Checked::new(&trial_of(cx, id).onto, project_of(cx, place.run));
     let (branch, failure) = (&cx.branches[&place.run], feedback(cx, id, command, output));
     if branch.has_passed(&onto) {
         workflow::send_back(cx, id, &failure);
@@ -117,7 +119,8 @@ fn feedback(world: &World<'_>, id: TaskId, command: &str, output: &str) -> Strin
 /// Ends the run. If its owner resumes it as it is, making the command pass is the authors' job.
 fn blame_branch<'a>(cx: &mut impl Judges<'a>, id: TaskId, failure: &str, key: &str, output: &str) {
     let (run, onto) = (cx.task(id).run, trial_of(cx, id).onto);
-    cx.branches_mut().note_failure(run, &onto);
+    let checked = Checked::new(&onto, project_of(cx, run));
+    cx.branches_mut().note_failure(run, checked);
     cx.edit_task(id, Edit::Feedback(failure));
     let branch = &cx.branches[&run];
     let failing =

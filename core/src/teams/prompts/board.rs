@@ -84,7 +84,8 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
             notices::held(&world.runs[&task.run].team, assignee)
         }
         (_, _, Some(DutyState::Queued)) if awaits_worktree(world, task) => {
-            "It waits for its worktree to be made ready.".to_owned()
+            let waits = || "It waits for its worktree to be made ready.".to_owned();
+            world.operations.obstacle_in(task.run).map_or_else(waits, obstacle)
         }
         (_, _, Some(DutyState::Queued)) => {
             halt_of(&world.runs[&task.run]).unwrap_or_else(|| format!("It waits for {assignee} to be free."))

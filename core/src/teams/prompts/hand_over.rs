@@ -36,7 +36,7 @@ pub(super) fn verdict(branch: &Branch) -> Option<String> {
             Some(format!("Someone else has moved the branch since {tip}, and that was not verified."))
         }
         _ if branch.changes.files_changed == 0 => None,
-        Some(tested) if tested.commit == *tip => {
+        Some(tested) if tested.checked.commit == *tip => {
             Some(format!("verify ({}) passed:\n{}", tested.command, fenced("", &tested.output)))
         }
         _ => Some(format!(

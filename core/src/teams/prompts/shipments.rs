@@ -53,10 +53,20 @@ pub(crate) fn held_back(branch: &Branch, remote: &str, commits: usize) -> Shipme
 }
 
 pub(crate) fn failed(branch: &Branch, cause: &str) -> Shipment {
+    not_pushed(branch, format!("{} was not pushed, because {cause}", branch.name()))
+}
+
+pub(crate) fn unreported(branch: &Branch) -> Shipment {
+    let text = format!(
+        "It is not known whether {} was pushed, because the host did not report within an hour. It is safe to \
+         send /team ship {} again.",
+        branch.name(),
+        branch.run
+    );
+    not_pushed(branch, text)
+}
+
+fn not_pushed(branch: &Branch, text: String) -> Shipment {
     let pull_request = branch.shipment.as_ref().and_then(|earlier| earlier.pull_request.clone());
-    Shipment {
-        is_pushed: false,
-        pull_request,
-        text: format!("{} was not pushed, because {cause}", branch.name()),
-    }
+    Shipment { is_pushed: false, pull_request, text }
 }

@@ -133,8 +133,10 @@ fn can_start(world: &World<'_>, job: &Job) -> bool {
 
 fn may_wake_in(world: &World<'_>, run: RunId, member: &Name) -> bool {
     let Run { paused, awaits_config, .. } = &world.runs[&run];
-    let has_its_branch = world.branches.get(&run).is_none_or(|branch| branch.head.is_some());
-    has_its_branch && !awaits_config && !paused.contains_key(member) && world.can_afford_turn(run)
+    projects::can_have_turns(world, run)
+        && !awaits_config
+        && !paused.contains_key(member)
+        && world.can_afford_turn(run)
 }
 
 fn mail_is_worth_a_turn(world: &World<'_>, run: RunId, member: &Member) -> bool {

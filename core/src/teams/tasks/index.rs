@@ -33,6 +33,8 @@ pub(crate) struct TaskIndex {
     pub check_deadline: Groups<Uptime, TaskId>,
     pub to_check: Groups<RunId, TaskId>,
     pub merging: Groups<RunId, TaskId>,
+    /// Those of them that have passed every gate.
+    pub cleared: Groups<RunId, TaskId>,
     /// These two are by the assignee's name, which members of several teams may have.
     pub checking_for: Groups<Name, TaskId>,
     pub to_check_for: Groups<Name, TaskId>,
@@ -113,7 +115,12 @@ impl Row for Task {
                 index.to_check.set(run, id, present);
                 index.to_check_for.set(self.assignee.clone(), id, present);
             }
-            Some(Waiting::Merge { .. }) => index.merging.set(run, id, present),
+            Some(Waiting::Merge { is_cleared }) => {
+                index.merging.set(run, id, present);
+                if is_cleared {
+                    index.cleared.set(run, id, present);
+                }
+            }
             Some(Waiting::Approver(_)) | None => {}
         }
     }
