@@ -147,7 +147,7 @@ impl World {
                 }
                 Effect::Check { id, .. } => self.checks.push(id),
                 Effect::CancelCheck { id, .. } => self.checks.retain(|check| *check != id),
-                Effect::Release { .. } => {}
+                Effect::Release { .. } | Effect::Git { .. } | Effect::CancelGit { .. } => {}
                 other => panic!("unexpected {other:?}"),
             }
         }
