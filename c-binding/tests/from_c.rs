@@ -72,6 +72,14 @@ fn checks_and_other_programs_are_supervised() {
 }
 
 #[test]
+fn a_team_works_in_a_repository() {
+    let folder = compile("tests/git.c");
+    let mut program = command("./main", &folder);
+    program.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", folder.path());
+    assert_eq!(output_of(program.env("GIT_CONFIG_NOSYSTEM", "1")), "kept\n");
+}
+
+#[test]
 fn scenarios_give_the_same_output_as_in_rust() {
     let folder = compile("tests/simulate.c");
     let scenarios =

@@ -9,7 +9,7 @@ use troupe_core::git::{Closed, Furnishing, Kept, Leaving};
 
 use super::branch::move_branch;
 use super::command::Runner;
-use super::fault::{Result, fail};
+use super::fault::{Fault, Result, fail};
 use super::merging::VERIFY_WORKTREE;
 use super::site::{CLAIM_FILE, Claim, Site, WORKTREES, make_folder, names_in, read_record};
 use super::worktree::{Start, Worktree, move_into, remove_all};
@@ -29,19 +29,19 @@ pub struct Leftover {
 
 /// `tip` is where Troupe last left the branch, if it ever made one.
 pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Result<Closed> {
-    let (mut closed, mut full_disk) = (Closed::default(), None);
+    let (mut closed, mut obstacle) = (Closed::default(), None);
     let files = names_in(&site.root);
     let names =
         files.iter().filter(|name| !name.starts_with("run.")).filter_map(|name| name.split('.').next());
     for name in BTreeSet::from_iter(names) {
         match put_away(site, name, tip, leaving.iter().find(|it| it.worktree == name)) {
-            // Removing the others may make the room.
-            Err(fault) if fault.is_full_disk() => full_disk = Some(fault),
+            // If it is a full disk, removing the others may make the room.
+            Err(fault @ Fault::Passing(_)) => obstacle = Some(fault),
             Err(fault) => closed.left.push(format!("{}, because {fault}", site.root.join(name).display())),
             Ok(()) => {}
         }
     }
-    full_disk.map_or(Ok(()), Err)?;
+    obstacle.map_or(Ok(()), Err)?;
     if closed.left.is_empty() {
         remove_all(&site.root)?;
     }
@@ -50,8 +50,13 @@ pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Resu
         return Ok(closed);
     }
     let own = format!("refs/heads/{}", site.branch);
-    for (branch, commit) in site.repository.branches(&[&own, &format!("{own}-*")]).unwrap_or_default() {
-        match branch.strip_prefix(&format!("{}-", site.branch)).map(str::to_owned) {
+    let branches = match site.repository.branches(&[&own, &format!("{own}-*")]) {
+        Err(Fault::Lasting(_)) => Vec::new(),
+        listed => listed?,
+    };
+    for (branch, commit) in branches {
+        // A second branch for one worktree has a longer name, and so comes later.
+        match branch[site.branch.len()..].split('-').nth(1).map(str::to_owned) {
             Some(worktree) => closed.kept.push(Kept { worktree, branch, commit }),
             None => closed.tip = Some(commit),
         }
@@ -122,7 +127,7 @@ pub(super) fn clear_leftover(state: &Path, folder: &str, runner: Runner, dry_run
     let clear = || match read_record::<Claim>(&root.join(CLAIM_FILE))? {
         _ if dry_run => Ok(Closed::default()),
         Some(claim) => {
-            let site = Site::new(state, (&claim.repository, folder, &claim.branch), runner);
+            let site = Site::new(state, (&claim.repository, folder, &claim.branch), runner)?;
             site.repository.require_top_folder()?;
             close(&site, Some(&site.repository.branch_tip(&site.branch)?.unwrap_or(claim.head.tip)), &[])
         }

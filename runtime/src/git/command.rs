@@ -77,11 +77,27 @@ pub(super) struct Runner {
     env: Vec<(OsString, OsString)>,
     pub cancel: Cancel,
     has_credentials: bool,
+    /// Those that the config declares, such as `hook.lint`.
+    hooks: Vec<String>,
 }
 
 impl Runner {
     pub fn new(env: Vec<(OsString, OsString)>, cancel: Cancel) -> Self {
-        Self { env, cancel, has_credentials: false }
+        Self { env, cancel, has_credentials: false, hooks: Vec::new() }
+    }
+
+    /// Since 2.54 a hook can be declared in the config, and then runs whatever `core.hooksPath` says.
+    pub fn without_hooks_of(self, repository: &Path) -> Result<Self> {
+        let list =
+            self.git(repository, &["config", "-z", "--name-only", "--get-regexp", r"^hook\..*\.event$"]);
+        let keys = match list.answer() {
+            // The job itself will say what is wrong with the repository.
+            Err(Fault::Lasting(_)) => String::new(),
+            keys => keys?.unwrap_or_default(),
+        };
+        let hooks =
+            keys.split('\0').filter_map(|key| key.strip_suffix(".event")).map(str::to_owned).collect();
+        Ok(Self { hooks, ..self })
     }
 
     pub fn with_credentials(&self) -> Self {
@@ -114,9 +130,11 @@ impl Runner {
     }
 
     pub fn git(&self, folder: &Path, args: &[&str]) -> Call {
-        let settings = SETTINGS.iter().flat_map(|setting| ["-c", setting]);
+        let hooks_off = self.hooks.iter().map(|hook| format!("{hook}.enabled=false"));
+        let settings = SETTINGS.map(str::to_owned).into_iter().chain(hooks_off);
         let command =
-            self.program("git", folder).args(settings).args(args).stdout(Output::head(OUTPUT_BYTES));
+            self.program("git", folder).args(settings.flat_map(|setting| ["-c".to_owned(), setting]));
+        let command = command.args(args).stdout(Output::head(OUTPUT_BYTES));
         Call {
             name: args.first().copied().unwrap_or_default().to_owned(),
             command,

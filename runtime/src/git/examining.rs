@@ -67,10 +67,10 @@ impl Examination<'_> {
             .ok()
     }
 
-    fn is_tracked(&self, commit: &str, path: &str) -> bool {
-        let found =
-            self.repository.git(&["cat-file", "-e", &format!("{commit}:{}", path.trim_start_matches("./"))]);
-        found.run().is_ok()
+    /// None if the commit does not have it.
+    fn mode_of(&self, commit: &str, path: &str) -> Option<String> {
+        let entry = self.repository.git(&["ls-tree", commit, "--", &format!("./{path}")]).text().ok()?;
+        entry.split_once(' ').map(|(mode, _)| mode.to_owned())
     }
 
     fn commands(&mut self, commit: &str) {
@@ -92,8 +92,14 @@ impl Examination<'_> {
             let problem = match Path::new(program) {
                 path if path.is_absolute() => (!path.is_file()).then_some("does not exist"),
                 _ if !program.contains('/') => (!self.is_on_path(program)).then_some("is not on the PATH"),
-                _ => (!may_come_later && !self.is_tracked(commit, program))
-                    .then_some("is not committed, so no worktree has it"),
+                _ if may_come_later => None,
+                _ => match self.mode_of(commit, program).as_deref() {
+                    None => Some("is not committed, so no worktree has it"),
+                    Some("100644") if cfg!(unix) => {
+                        Some("is not committed as a program. Run chmod +x on it, and commit")
+                    }
+                    Some(_) => None,
+                },
             };
             if let Some(problem) = problem {
                 self.note(Severity::Error, key, format!("{program} {problem}."));
@@ -109,7 +115,7 @@ impl Examination<'_> {
 
     fn copies(&mut self, commit: &str) {
         for (index, path) in self.project.furnishing.copy.iter().enumerate() {
-            let doubt = if self.is_tracked(commit, path) {
+            let doubt = if self.mode_of(commit, path).is_some() {
                 "is tracked by git, so worktrees get the committed version. Name only ignored files"
             } else if !self.repository.path.join(path).exists() {
                 "is not in the repository's folder, so there is nothing to copy"

@@ -31,6 +31,7 @@ impl Fault {
             |line: &&str| line.starts_with("fatal:") || line.starts_with("error:") || line.contains("[re");
         let causes = Vec::from_iter(stderr.lines().filter(is_cause));
         let words = if causes.is_empty() { stderr.trim().to_owned() } else { last(&causes, 3).join(" ") };
+        let words = without_passwords(&words);
         match PASSING.iter().find(|(mark, _)| stderr.contains(mark)) {
             // The file that found no room differs from try to try, and the chat is told of each new cause.
             Some((_, FULL_DISK)) => Self::Passing(FULL_DISK.to_owned()),
@@ -54,6 +55,15 @@ impl Fault {
     pub fn full_disk_in(output: &str) -> Option<Self> {
         Some(Self::of_git("", output)).filter(Self::is_full_disk)
     }
+}
+
+/// Takes the user and the password out of each URL in a text. A token is often given as the user.
+pub(super) fn without_passwords(text: &str) -> String {
+    let parts = text.split("://").enumerate().map(|(index, part)| {
+        let authority = part.split(['/', ' ']).next().filter(|_| index > 0).unwrap_or_default();
+        &part[authority.rfind('@').map_or(0, |at| at + 1)..]
+    });
+    Vec::from_iter(parts).join("://")
 }
 
 fn last<T>(items: &[T], count: usize) -> &[T] {

@@ -1,21 +1,26 @@
 //! Lists and searches a worktree's files for a member that cannot run commands.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use serde_json::{Value, json};
 use troupe_core::git::FileQuery;
 
 use super::command::{Call, Runner};
 use super::fault::{Result, fail};
-use super::worktree::git_dir_of;
-use crate::exec::Output;
+use super::worktree::{git_dir_of, locate};
 use crate::files::real_path;
 
+const LIST: [&str; 5] = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
 const LISTED: usize = 200;
 const MATCHES: usize = 100;
+const PATH_BYTES: usize = 4096;
 const LINE_CHARS: usize = 200;
-const READ_BYTES: usize = 8 << 20;
+const FILE_BYTES: u64 = 16 << 20;
+/// Git takes a file for binary if it has a NUL this early.
+const SNIFFED_BYTES: u64 = 8000;
 /// A tool's reply may have 12,000 characters.
 const ROOM: usize = 11_000;
 
@@ -28,6 +33,9 @@ fn answer(runner: &Runner, FileQuery { worktree, path, text }: &FileQuery) -> Re
     let top = Path::new(worktree);
     // Models write "/" for the top, and full paths too.
     let asked = path.as_deref().filter(|path| *path != "/").unwrap_or(".");
+    if asked.len() > PATH_BYTES {
+        fail!("That path is too long.");
+    }
     let wanted = real_path(&top.join(asked));
     let Some(relative) = wanted.strip_prefix(top).ok().filter(|it| !it.iter().any(|part| part == ".git"))
     else {
@@ -36,22 +44,18 @@ fn answer(runner: &Runner, FileQuery { worktree, path, text }: &FileQuery) -> Re
     if !wanted.exists() {
         fail!("There is no {asked} in your folder. Leave out \"path\" to see what there is.");
     }
-    // The path is a model's, so it is where git starts, and no argument.
-    let start = if wanted.is_dir() { relative } else { relative.parent().unwrap_or(relative) };
     let places = [("GIT_DIR", git_dir_of(top)?), ("GIT_WORK_TREE", top.to_owned())];
-    let git = |args: &[&str]| runner.git(&top.join(start), args).with(|command| command.envs(places.clone()));
-    let from_top = |found: &str| Some(start.join(found)).filter(|path| path.starts_with(relative));
+    // The path and the text are a model's, so they are matched here, and are no arguments of git's.
+    let mut files = files_in(runner, top, runner.git(top, &LIST).with(|command| command.envs(places)))?;
+    files.retain(|file| Path::new(file).starts_with(relative));
+    files.sort();
+    // A file in conflict is listed for each side.
+    files.dedup();
     let (key, lines) = match text {
-        Some(text) => ("matches", search(git(&["grep"]), text, from_top)?),
+        Some(text) => ("matches", search(top, &files, text.trim())?),
         None => {
-            let mut files =
-                git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).entries()?;
-            // A file in conflict is listed for each side.
-            files.dedup();
-            let is_there =
-                |file: &&String| from_top(file).is_some_and(|path| top.join(path).symlink_metadata().is_ok());
-            let lines = outline(files.iter().filter(is_there).map(String::as_str), LISTED);
-            ("files", lines.iter().map(|line| start.join(line).display().to_string()).collect())
+            files.retain(|file| locate(top, file).symlink_metadata().is_ok());
+            ("files", outline(&files, relative.iter().count(), LISTED))
         }
     };
     let fits = |size: &mut usize, line: &String| {
@@ -67,51 +71,64 @@ fn answer(runner: &Runner, FileQuery { worktree, path, text }: &FileQuery) -> Re
     Ok(reply)
 }
 
-fn search(grep: Call, text: &str, from_top: impl Fn(&str) -> Option<PathBuf>) -> Result<Vec<String>> {
-    if text.trim().is_empty() || text.trim().contains(['\n', '\0']) {
+/// With those of submodules, which git lists as one entry each.
+fn files_in(runner: &Runner, folder: &Path, list: Call) -> Result<Vec<String>> {
+    let has_submodules = folder.join(".gitmodules").exists();
+    let unfold = |entry: String| {
+        let inner = folder.join(&entry);
+        let is_submodule = has_submodules && inner.join(".git").is_dir() && real_path(&inner) == inner;
+        match is_submodule.then(|| files_in(runner, &inner, runner.git(&inner, &LIST))) {
+            Some(Ok(files)) => {
+                files.iter().map(|file| format!("{}/{file}", entry.trim_end_matches('/'))).collect()
+            }
+            _ => vec![entry],
+        }
+    };
+    Ok(list.entries()?.into_iter().flat_map(unfold).collect())
+}
+
+fn search(top: &Path, files: &[String], text: &str) -> Result<Vec<String>> {
+    if text.is_empty() || text.contains(['\n', '\0']) {
         fail!("Search for one line of text.");
     }
-    let options = [
-        "--no-index",
-        "--exclude-standard",
-        "--no-textconv",
-        "--no-full-name",
-        "--no-column",
-        "-zniIF",
-        "-f",
-        "-",
-    ];
-    // In git's own locale, only ASCII has a letter case.
-    let limited = |command: crate::exec::Command| {
-        command.stdout(Output::head(READ_BYTES)).envs([("LC_ALL", "C.UTF-8")])
+    let wanted = text.to_lowercase();
+    let matches_in = |file: &String| {
+        let path = locate(top, file);
+        // A tracked folder may have been replaced by a link.
+        let has_it = |body: &String| body.to_lowercase().contains(&wanted) && real_path(&path) == path;
+        let body = read_text(&path).filter(has_it).unwrap_or_default();
+        let lines = (1..).zip(body.lines()).filter(|(_, line)| line.to_lowercase().contains(&wanted));
+        let shown = |(number, line): (usize, &str)| {
+            format!("{file}:{number}: {}", String::from_iter(line.trim().chars().take(LINE_CHARS)))
+        };
+        Vec::from_iter(lines.take(MATCHES + 1).map(shown))
     };
-    let found = grep.args(options).input(text.trim()).with(limited).attempt()?;
-    let output = if found.code == 1 { found } else { found.succeeded()? }.stdout;
-    let read = |line: &str| {
-        let mut fields = line.splitn(3, '\0');
-        let (path, number, words) = (from_top(fields.next()?)?, fields.next()?, fields.next()?);
-        Some(format!(
-            "{}:{number}: {}",
-            path.display(),
-            String::from_iter(words.trim().chars().take(LINE_CHARS))
-        ))
-    };
-    Ok(output.text().lines().filter_map(read).take(MATCHES + 1).collect())
+    Ok(files.iter().flat_map(matches_in).take(MATCHES + 1).collect())
+}
+
+/// None for a binary file, a link and the like.
+fn read_text(path: &Path) -> Option<String> {
+    path.symlink_metadata().ok().filter(|found| found.is_file())?;
+    let (file, mut bytes) = (File::open(path).ok()?, Vec::new());
+    (&file).take(SNIFFED_BYTES).read_to_end(&mut bytes).ok().filter(|_| !bytes.contains(&0))?;
+    file.take(FILE_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// About `room` lines: every file if they fit, and otherwise folders with their counts, as deep as fits.
-pub(super) fn outline<'f>(files: impl Iterator<Item = &'f str> + Clone, room: usize) -> Vec<String> {
+/// All of them are in one folder, `least_depth` down.
+pub(super) fn outline(files: &[String], least_depth: usize, room: usize) -> Vec<String> {
     let at_depth = |depth: usize| {
         let mut counts = BTreeMap::new();
-        for file in files.clone() {
+        for file in files.iter().map(String::as_str) {
             *counts
                 .entry(file.match_indices('/').nth(depth).map_or(file, |(at, _)| &file[..=at]))
                 .or_insert(0) += 1;
         }
         counts
     };
-    let mut best = at_depth(0);
-    for depth in 1.. {
+    let mut best = at_depth(least_depth);
+    for depth in least_depth + 1.. {
         let deeper = best.keys().any(|name| name.ends_with('/')).then(|| at_depth(depth));
         match deeper.filter(|deeper| deeper.len() <= room && *deeper != best) {
             Some(deeper) => best = deeper,

@@ -70,7 +70,11 @@ impl Git {
 
     /// Does a job, and waits for its end.
     pub fn carry_out(&self, job: &GitJob, cancel: &Cancel) -> GitReport {
-        let site = Site::new(&self.state, (&job.repository, &job.folder, &job.branch), self.runner(cancel));
+        let site =
+            match Site::new(&self.state, (&job.repository, &job.folder, &job.branch), self.runner(cancel)) {
+                Ok(site) => site,
+                Err(fault) => return GitReport { outcome: fault.into(), stash: None },
+            };
         let outcome = take_step(&site, &job.step).unwrap_or_else(GitOutcome::from);
         // These come before and after members' turns.
         let is_near_turn =

@@ -38,7 +38,7 @@ pub(super) fn prepare(
     Ok(GitOutcome::Prepared {
         folder: worktree.folder.display().to_string(),
         guide: GUIDES.iter().find_map(|file| read_guide(&worktree.folder, file)),
-        listing: outline(files.iter().map(String::as_str), LISTED),
+        listing: outline(&files, 0, LISTED),
         conflicts: worktree.conflicts().to_vec(),
     })
 }

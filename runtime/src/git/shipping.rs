@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use serde::Deserialize;
 use troupe_core::git::{GitOutcome, PullRequest};
 
-use super::fault::{Fault, Result, fail};
+use super::fault::{Fault, Result, fail, without_passwords};
 use super::repository::Repository;
 use super::site::Site;
 use crate::exec::{Input, Outcome, StartErrorKind};
@@ -26,7 +26,7 @@ pub(super) fn ship(site: &Site, request: &Request<'_>, may_publish_base: bool) -
     let commits = if may_publish_base {
         0
     } else {
-        owners_commits(repository, (&remote, &push_url), request, &commit)?
+        owners_commits(repository, (&remote, &push_url), (&site.branch, &commit), request)?
     };
     if commits > 0 {
         return Ok(GitOutcome::BaseUnpublished { remote, commits });
@@ -62,15 +62,15 @@ fn remote_for(repository: &Repository, base: &str) -> Result<String> {
 fn owners_commits(
     repository: &Repository,
     (remote, url): (&str, &str),
+    (branch, commit): (&str, &str),
     request: &Request<'_>,
-    commit: &str,
 ) -> Result<usize> {
-    let base = format!("refs/heads/{}", request.base);
-    let listed = repository.git(&["ls-remote", "--", url, &base]).text()?;
-    let theirs = listed.lines().find_map(|line| line.split_once('\t').filter(|(_, name)| *name == base));
-    let published = match theirs {
-        Some((theirs, _)) if repository.has_commit(theirs)? => theirs.to_owned(),
-        Some((theirs, _)) => {
+    let [base, own] = [request.base, branch].map(|name| format!("refs/heads/{name}"));
+    let listed = repository.git(&["ls-remote", "--", url, &base, &own]).text()?;
+    let theirs = |name| listed.lines().find_map(|line| line.strip_suffix(name)?.strip_suffix('\t'));
+    let published = match theirs(&base) {
+        Some(theirs) if repository.has_commit(theirs)? => theirs.to_owned(),
+        Some(theirs) => {
             // By its address, so that none of the owner's remote-tracking branches moves.
             let fetch =
                 ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--"];
@@ -79,10 +79,8 @@ fn owners_commits(
         None => format!("--remotes={remote}"),
     };
     let count = |also_without: &[&str]| {
-        let counted = repository
-            .git(&["rev-list", "--count", commit, "--not", &published])
-            .args(also_without)
-            .text()?;
+        let list = repository.git(&["rev-list", "--count", "--ignore-missing", commit, "--not", &published]);
+        let counted = list.args(theirs(&own)).args(also_without).text()?;
         Ok(counted.parse::<usize>().unwrap_or_default())
     };
     Ok(count(&[])?.saturating_sub(count(&[request.base_commit, "--exclude=troupe/*", "--branches"])?))
@@ -153,10 +151,7 @@ fn address_for_gh(repository: &Repository, (remote, push_url): (&str, &str)) -> 
     let Some(address) = urls.into_iter().flatten().find(is_hosted).or(by_variable) else {
         fail!("{remote} is not on GitHub");
     };
-    Ok(match address.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1))) {
-        Some((scheme, without_password)) => format!("{scheme}://{without_password}"),
-        None => address,
-    })
+    Ok(without_passwords(&address))
 }
 
 fn gh(repository: &Repository, args: &[&str], input: &str) -> Result<String> {

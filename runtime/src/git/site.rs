@@ -35,13 +35,18 @@ pub(super) struct Claim {
 }
 
 impl Site {
-    pub fn new(state: &Path, (repository, folder, branch): (&str, &str, &str), runner: Runner) -> Self {
-        Self {
+    pub fn new(
+        state: &Path,
+        (repository, folder, branch): (&str, &str, &str),
+        runner: Runner,
+    ) -> Result<Self> {
+        let runner = runner.without_hooks_of(repository.as_ref())?;
+        Ok(Self {
             repository: Repository { path: repository.into(), runner },
             branch: branch.to_owned(),
             root: state.join(WORKTREES).join(folder),
             saved: state.join("deliverables").join(folder),
-        }
+        })
     }
 
     /// The branch as it stands. If someone has deleted it, it is made again at `known`.

@@ -9,6 +9,7 @@ use std::process::Command;
 use tempfile::TempDir;
 use troupe_runtime::git::Git;
 
+const FOLDERS: [&str; 4] = ["home", "bin", "my répo", "the état"];
 const IDENTITY: &str =
     "[user]\nname = Olive Owner\nemail = olive@example.com\n[init]\ndefaultBranch = main\n";
 const FIRST_COMMIT: &str = r"
@@ -18,7 +19,7 @@ const FIRST_COMMIT: &str = r"
     git add -A; git commit -qm first";
 
 pub struct Project {
-    _folder: TempDir,
+    _folder: Option<TempDir>,
     /// Scripts have it as `$ROOT`.
     pub root: PathBuf,
     pub path: PathBuf,
@@ -30,16 +31,21 @@ impl Project {
     /// A folder that is no repository yet.
     pub fn empty() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
-        let [home, bin, path, state] = ["home", "bin", "my répo", "the état"].map(|name| root.join(name));
-        [&home, &bin, &path, &state].into_iter().for_each(|folder| fs::create_dir(folder).unwrap());
-        fs::write(home.join(".gitconfig"), IDENTITY).unwrap();
+        let project = Self::at(folder.path().canonicalize().unwrap());
+        FOLDERS.iter().for_each(|name| fs::create_dir(project.root.join(name)).unwrap());
+        fs::write(project.root.join("home/.gitconfig"), IDENTITY).unwrap();
+        Self { _folder: Some(folder), ..project }
+    }
+
+    /// One that another process has made.
+    pub fn at(root: PathBuf) -> Self {
+        let [home, bin, path, state] = FOLDERS.map(|name| root.join(name));
         let env = BTreeMap::from([
             ("HOME", home.display().to_string()),
             ("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap())),
             ("GIT_CONFIG_NOSYSTEM", "1".to_owned()),
         ]);
-        Self { _folder: folder, root, path, state, env }
+        Self { _folder: None, root, path, state, env }
     }
 
     /// With `a.txt`, `src/b.txt` and a `.gitignore` for `.env` and `build/`.

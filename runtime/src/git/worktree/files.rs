@@ -1,10 +1,19 @@
-//! Copies, moves and removes whole folders. A link is never followed.
+//! Finds files, and copies, moves and removes whole folders. A link is never followed.
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::git::fault::{At, Result};
+
+/// A path of git's, in which U+FFFD stands for bytes that are not UTF-8.
+pub(in crate::git) fn locate(folder: &Path, path: &str) -> PathBuf {
+    path.split('/').fold(folder.to_owned(), |folder, part| {
+        let entries = part.contains('\u{fffd}').then(|| folder.read_dir().ok()).flatten();
+        let mut names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
+        folder.join(names.find(|name| name.to_string_lossy() == part).unwrap_or_else(|| part.into()))
+    })
+}
 
 /// A file or a folder, if it is there.
 pub(in crate::git) fn remove_all(path: &Path) -> Result<()> {

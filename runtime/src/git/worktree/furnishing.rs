@@ -71,8 +71,13 @@ impl Worktree<'_> {
         fs::create_dir_all(to.parent().unwrap_or(&to)).and_then(|()| copy_all(&from, &to)).at(&from)
     }
 
+    /// For a tracked file that has changed.
+    pub(super) fn is_as_setup_left_it(&self, path: &str) -> bool {
+        self.record.from_setup.get(path).is_some_and(|stamp| *stamp == Some(self.stamp(path)))
+    }
+
     /// It changes when the file does.
-    pub(super) fn stamp(&self, path: &str) -> String {
+    fn stamp(&self, path: &str) -> String {
         let found = self.folder.join(path).symlink_metadata().ok();
         format!("{:?}", found.map(|found| (found.len(), found.modified().ok())))
     }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::files::{move_into, remove_all};
+pub(super) use self::files::{locate, move_into, remove_all};
 pub(super) use self::furnishing::Setup;
 pub(super) use self::making::Start;
 pub(super) use self::snapshot::{is_own_message, own_message};

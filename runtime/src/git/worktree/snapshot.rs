@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
+use super::files::locate;
 use super::head::REBASES;
 use super::status::{Change, Kind, Status};
 use super::strays::{Stray, Strays};
@@ -27,6 +28,7 @@ pub(in crate::git) struct Snapshot {
     head: String,
     to_stage: Vec<u8>,
     to_drop: Vec<u8>,
+    to_unstage: Vec<u8>,
     has_changes: bool,
     pub left_out: BTreeSet<String>,
     /// Work that a commit cannot hold.
@@ -59,13 +61,11 @@ impl Worktree<'_> {
                          in it, or the whole folder, and hand in again."
                     ));
                 }
-                None if self
-                    .record
-                    .from_setup
-                    .get(&*name)
-                    .is_some_and(|stamp| *stamp == Some(self.stamp(&name))) =>
-                {
-                    snapshot.has_changes |= change.is_staged();
+                None if self.is_as_setup_left_it(&name) => {
+                    // During a merge, what is staged may be the other side's.
+                    if change.is_staged() && !self.is_merging() {
+                        snapshot.to_unstage.extend(change.path.iter().chain(&[0]));
+                    }
                 }
                 None => match submodules::objection(self, change)? {
                     Some(objection) => snapshot.outside_commit = Some(objection),
@@ -82,6 +82,9 @@ impl Worktree<'_> {
     pub fn commit(&self, snapshot: &Snapshot, message: &str) -> Result<String> {
         if !snapshot.to_drop.is_empty() {
             self.git(&["update-index", "--force-remove", "-z", "--stdin"]).input(&*snapshot.to_drop).run()?;
+        }
+        if !snapshot.to_unstage.is_empty() {
+            self.unstage(&snapshot.to_unstage)?;
         }
         if !snapshot.to_stage.is_empty() {
             self.stage(&snapshot.to_stage)?;
@@ -103,10 +106,14 @@ impl Worktree<'_> {
         let added = self.git(&add).input(paths).attempt()?;
         // Git has then staged files as they are, though the filter might have encrypted them.
         if added.code == 0 && added.has_failed_filter() {
-            let undo = self.git(&["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"]);
-            undo.with(|command| command.envs([("GIT_LITERAL_PATHSPECS", "1")])).input(paths).run()?;
+            self.unstage(paths)?;
         }
         added.succeeded().map(drop)
+    }
+
+    fn unstage(&self, paths: &[u8]) -> Result<()> {
+        let reset = self.git(&["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"]);
+        reset.with(|command| command.envs([("GIT_LITERAL_PATHSPECS", "1")])).input(paths).run()
     }
 
     /// During a merge, the other side's new files look like the member's own.
@@ -136,7 +143,7 @@ impl Worktree<'_> {
     }
 
     fn has_markers(&self, path: &str) -> bool {
-        let path = self.folder.join(path);
+        let path = locate(&self.folder, path);
         let file = path.symlink_metadata().is_ok_and(|found| found.is_file()).then(|| File::open(&path).ok());
         let mut lines = file
             .flatten()
