@@ -21,6 +21,8 @@ const STOP_GRACE_MS = 90_000;
 export interface GatewayOptions extends ConfigOptions {
   /** Extra variables for the gateway and the CLI. */
   env?: Record<string, string>;
+  /** Where its folder is made. Default: the temporary folder. */
+  parent?: string;
 }
 
 export interface CliOptions {
@@ -42,9 +44,9 @@ interface Launched {
 }
 
 export class Gateway {
-  readonly dir = mkdtempSync(join(tmpdir(), "troupe-"));
-  readonly stateDir = join(this.dir, "state");
-  readonly configPath = join(this.stateDir, "openclaw.json");
+  readonly dir: string;
+  readonly stateDir: string;
+  readonly configPath: string;
   readonly token = randomUUID();
   readonly port: number;
   readonly #env: NodeJS.ProcessEnv;
@@ -59,6 +61,9 @@ export class Gateway {
 
   private constructor(options: GatewayOptions, port: number) {
     this.port = port;
+    this.dir = mkdtempSync(join(options.parent ?? tmpdir(), "troupe-"));
+    this.stateDir = join(this.dir, "state");
+    this.configPath = join(this.stateDir, "openclaw.json");
     process.on("exit", this.#destroy);
     for (const signal of SIGNALS) process.on(signal, exitOn);
     for (const name of ["home", "tmp", "state"]) mkdirSync(join(this.dir, name), { mode: 0o700 });

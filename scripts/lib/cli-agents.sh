@@ -17,6 +17,7 @@ install_cli_agents() {
 }
 
 on_loopback true || fail "These tests need Linux with user namespaces, and the commands unshare and ip."
+command -v git > /dev/null || fail "These tests need git. Install it with your system's package manager."
 [[ $(pwd -P) != /tmp/* ]] ||
   fail "These tests need a clone outside /tmp: they check that Codex cannot write to it, and its sandbox includes /tmp."
 

@@ -7,8 +7,9 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { startCliModel } from "../../sandbox/cli-model.ts";
 import { PATIENCE_MS } from "../../sandbox/journal.ts";
+import { writeFiles } from "../gateway/support/repository.ts";
 import { cliTeam } from "../wrapper/support/cli-team.ts";
-import { newUser, PROGRAMS, writeFiles } from "./programs.ts";
+import { newUser, PROGRAMS } from "./programs.ts";
 
 const TEAM_TOOLS = ["team_run", "team_task", "team_memory", "team_send", "team_inbox"];
 const VERIFY = `

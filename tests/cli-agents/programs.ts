@@ -1,8 +1,9 @@
 // The real programs, each with a home of its own and pointed at a scripted model.
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
+import { writeFiles } from "../gateway/support/repository.ts";
 
 const TOOLS = join(import.meta.dirname, "../../.tools/cli-agents");
 export const BIN = join(TOOLS, "node_modules", ".bin");
@@ -96,13 +97,6 @@ export const PROGRAMS = {
     shell: (command) => ({ call: "run_shell_command", args: { command } }),
   },
 };
-
-export function writeFiles(folder, files) {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-}
 
 /** Gives the whole environment of a new user. Codex does not fully work in a home under the temporary folder. */
 export function newUser(t, { files, env }) {

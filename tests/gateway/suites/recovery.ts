@@ -1,5 +1,11 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
+import {
+  assertMergedOnce,
+  assertShippedOnce,
+  stallMerging,
+  stallShipping,
+} from "../support/project-crash.ts";
 import { finish, hang, play, playRole, seat, update } from "../support/script.ts";
 import { boot, broadcast, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
 import { posted, rpc, say, settled, start, timesEnded, turnsOf } from "../support/world.ts";
@@ -38,19 +44,35 @@ export function recoverySuite() {
   describe("recovery", () => {
     before(ensureSetUp);
 
-    test("after SIGKILL, only the interrupted turns are redone, with tools or without", async () => {
-      const run = await startAndStall("a novel");
+    // A restart is slow, so one crash interrupts everything.
+    describe("after SIGKILL", () => {
+      let run, toolless, shipping, merging;
       let calls = 0;
-      playRole(POET, () => (calls++ === 0 ? hang() : { say: "It rose again." }));
-      const toolless = await start("verse", "an ode to the phoenix");
-      await model.waitFor(({ system, prompt }) => system === POET && prompt.includes("phoenix"));
-      await gateway.kill();
-      await boot();
-      await assertRecovers(run);
-      await posted(new RegExp(`${toolless}: .*needs your approval`));
-      await say("/team approve", /^Approved/);
-      assert.match((await completed(toolless)).text, /It rose again\./);
-      assert.equal(calls, 2);
+
+      before(async () => {
+        shipping = await stallShipping();
+        merging = await stallMerging();
+        run = await startAndStall("a novel");
+        playRole(POET, () => (calls++ === 0 ? hang() : { say: "It rose again." }));
+        toolless = await start("verse", "an ode to the phoenix");
+        await model.waitFor(({ system, prompt }) => system === POET && prompt.includes("phoenix"));
+        await gateway.kill();
+        await boot();
+      });
+
+      test("only the interrupted turns are redone, with tools or without", async () => {
+        await assertRecovers(run);
+        await posted(new RegExp(`${toolless}: .*needs your approval`));
+        await say("/team approve", /^Approved/);
+        assert.match((await completed(toolless)).text, /It rose again\./);
+        assert.equal(calls, 2);
+      });
+
+      test("work that had reached its branch, and not the database, is on the branch once", () =>
+        assertMergedOnce(merging));
+
+      test("a pull request whose answer was lost is found, and no second is opened", () =>
+        assertShippedOnce(shipping));
     });
 
     test("a run outlives a plugin reload between turns", async () => {

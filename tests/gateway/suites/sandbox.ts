@@ -6,6 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { PATIENCE_MS } from "../../../sandbox/journal.ts";
+import { site } from "../support/projects.ts";
 import { play, update } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, editConfig, ending, ensureSetUp, folder, gateway } from "../support/world.ts";
@@ -18,13 +19,16 @@ const handIn = (turn, path) =>
   update(turn, "COMPLETED", { result: "Noted.", deliverables: [{ type: "file", path }] });
 
 /** Puts team solo's member in a sandbox, with a new one for each session, and behind this gate. */
-function confine(t, gate) {
+function confine(t, gate, projects) {
   return editConfig(t, ({ agents, plugins }) => {
     const command = join(import.meta.dirname, "../../../sandbox/stand-in-ssh");
     const ssh = { target: "localhost", command, workspaceRoot: remote };
     agents.entries[AGENT].sandbox = { mode: "all", backend: "ssh", scope: "session", ssh };
     agents.entries[AGENT].tools = { sandbox: { tools: { alsoAllow: ["troupe"] } } };
-    plugins.entries.troupe.config.teams.solo.workflow = { gates: { COMPLETED: gate } };
+    Object.assign(plugins.entries.troupe.config.teams.solo, {
+      workflow: { gates: { COMPLETED: gate } },
+      projects,
+    });
   });
 }
 
@@ -93,6 +97,17 @@ export function sandboxSuite() {
       play("solo", (turn) => [update(turn, "COMPLETED", { result: "Done." })][turn.step]);
       const { text } = await ending(await start("solo", "a check that cannot run"));
       assert.match(text, /failed.*sandbox has no no-such-checker.*verify_on_host/s);
+    });
+
+    test("fails a run in a project, with the fix, before its model is called", SLOW, async (t) => {
+      await confine(t, {}, ["site"]);
+      const run = await start("solo", "a page");
+      const { text } = await ending(run);
+      assert.match(
+        text,
+        new RegExp(`failed.*is sandboxed.*agents\\.entries\\.${AGENT}\\.sandbox\\.mode`, "s"),
+      );
+      assert.deepEqual([callsOf(run), site.worktrees()], [[], [site.path]]);
     });
   });
 }

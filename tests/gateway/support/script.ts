@@ -1,6 +1,6 @@
 // The scripted model. The requester does as it is told, and each test says how the members behave.
 const MEMBER = /You are (\S+) in team (\S+), run (\w+)\./;
-const ORDER = /Have team (\S+) do: ([^\n]+)/;
+const ORDER = /Have team (\S+)(?: in (\S+))? do: ([^\n]+)/;
 const SUMMARY = ["Decisions", "Open TODOs", "Constraints/Rules", "Pending user asks", "Exact identifiers"]
   .map((heading) => `## ${heading}\nNone.`)
   .join("\n\n");
@@ -9,7 +9,8 @@ const behaviours = new Map();
 const improvisations = new Map();
 const roles = new Map();
 
-export const order = (team, goal) => `Have team ${team} do: ${goal}`;
+export const order = (team, goal, project) =>
+  `Have team ${team}${project ? ` in ${project}` : ""} do: ${goal}`;
 export const isSummary = (call) => call.tools.length === 0 && !roles.has(call.system);
 export const toolNames = (call) => call.tools.map(({ name }) => name);
 
@@ -41,9 +42,9 @@ export async function script(call) {
   const who = seat(call);
   if (who.team) return (await behaviours.get(who.team)?.({ ...call, ...who })) ?? { say: "Over." };
   for (const [prompt, behave] of improvisations) if (prompt.test(call.prompt)) return behave(call);
-  const [, team, goal] = ORDER.exec(call.prompt) ?? [];
+  const [, team, project, goal] = ORDER.exec(call.prompt) ?? [];
   if (!team) return { say: "pong" };
-  if (call.step === 0) return { call: "team_run", args: { action: "start", team, goal } };
+  if (call.step === 0) return { call: "team_run", args: { action: "start", team, goal, project } };
   const { error, run_id } = JSON.parse(call.toolResults[0]);
   return { say: error ? `Refused: ${error}` : `Started ${run_id}.` };
 }

@@ -1,6 +1,7 @@
 // The teams of the shared gateway.
 import { JOB_TEAMS } from "../../../scripts/benchmarks/gateway/jobs.ts";
 import { CLI_TEAMS } from "./cli-teams.ts";
+import { PROJECT_TEAMS } from "./projects.ts";
 
 const solo = (description, rest = {}) => ({
   description,
@@ -72,4 +73,5 @@ export const TEAMS = {
   }),
   ...JOB_TEAMS,
   ...CLI_TEAMS,
+  ...PROJECT_TEAMS,
 };

@@ -9,6 +9,7 @@ import { connect } from "../../../sandbox/rpc.ts";
 import { startTelegram, USER } from "../../../sandbox/telegram.ts";
 import { chatIn, shown } from "./chat.ts";
 import { configEditor, installTroupe } from "./operator.ts";
+import { github, PROJECT_ENV, PROJECTS } from "./projects.ts";
 import { order, script, seat } from "./script.ts";
 import { TEAMS } from "./teams.ts";
 
@@ -20,6 +21,7 @@ export const telegram = await startTelegram();
 export const gateway = await Gateway.create({
   model: { url: model.url, ids: ["default", "planner", "front", "back", "own"] },
   telegram,
+  env: PROJECT_ENV,
   config: {
     channels: { telegram: { allowFrom: [`${USER}`, `${GUEST}`] } },
     commands: { allowFrom: { telegram: [`${USER}`] } },
@@ -33,7 +35,8 @@ export let rpc;
 export async function open() {
   await installTroupe(gateway);
   gateway.editConfig(
-    (config) => (config.plugins.entries.troupe.config = { teams: TEAMS, teamDirs: ["teams"] }),
+    (config) =>
+      (config.plugins.entries.troupe.config = { projects: PROJECTS, teams: TEAMS, teamDirs: ["teams"] }),
   );
   await boot();
 }
@@ -46,7 +49,7 @@ export async function boot() {
 export async function close() {
   rpc?.close();
   await gateway.dispose();
-  await Promise.all([model.close(), telegram.close()]);
+  await Promise.all([model.close(), telegram.close(), github.close()]);
 }
 
 /** Lets a suite run by itself, under --test-name-pattern. */
