@@ -44,17 +44,17 @@ test("Claude Code and Codex each edit a file in a worktree, and the branch gets 
     codex.shell("cat home.txt && git log -1 --format=%s"),
     { call: "apply_patch", args: PATCH },
   ]);
-  let gateway;
-  t.after(async () => {
-    if (!t.passed) t.diagnostic(gateway?.failure(t.name).message);
-    await gateway?.dispose();
-    await Promise.all([model, ofClaude, ofCodex, telegram].map((server) => server.close()));
+  t.after(() => Promise.all([model, ofClaude, ofCodex, telegram].map((server) => server.close())));
+  // Before the home that it is in is removed.
+  t.after(() => {
+    if (!t.passed) t.diagnostic(gateway.failure(t.name).message);
+    return gateway.dispose();
   });
   const users = [claude.user(ofClaude.url, "dummy"), codex.user(ofCodex.url, "dummy")];
   const [files, variables] = ["files", "env"].map((key) => Object.assign({}, ...users.map((it) => it[key])));
   const { env } = newUser(t, { files, env: { ...variables, GIT_CONFIG_NOSYSTEM: "1" } });
   // Codex may write anywhere in the temporary folder, so a worktree there would prove nothing.
-  gateway = await Gateway.create({ model: { url: model.url }, telegram, env, parent: env.HOME });
+  const gateway = await Gateway.create({ model: { url: model.url }, telegram, env, parent: env.HOME });
 
   const site = makeRepository(env.HOME, "site", FILES);
   const owners = site.ownersState();
