@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use troupe_core::git::GitStep;
-use troupe_core::{NoticeKind, calls};
+use troupe_core::{Effect, NoticeKind, calls};
 
 use crate::shop::*;
 
@@ -110,4 +110,24 @@ fn a_shipment_that_is_never_reported_is_not_said_to_have_failed() {
     shop.advance(DAY);
     has(last_result(&shop), "It is not known whether troupe/r0001 was pushed");
     shop.require_nothing_live();
+}
+
+#[test]
+fn a_result_that_the_chat_has_not_had_is_not_dropped_for_the_news_of_its_shipping() {
+    let mut shop = Shop::running(plain(), json!([task("web")]));
+    shop.confirms = false;
+    shop.deliver("web", "page", "A form");
+    shop.command("ship r0001").unwrap();
+    shop.drain();
+    let Some(Effect::Notify { id, .. }) =
+        shop.effects.iter().rfind(|it| matches!(it, Effect::Notify { .. })).cloned()
+    else {
+        panic!("nothing was posted")
+    };
+    shop.send(calls::notice_ended(&id, Some("the chat is down"))).unwrap();
+    shop.notices.clear();
+    shop.confirms = true;
+    shop.advance(60 * SECOND);
+    has(shop.posted(NoticeKind::Result)[0], "is complete");
+    has(last_result(&shop), "Pushed");
 }

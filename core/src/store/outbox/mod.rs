@@ -124,7 +124,12 @@ impl Outbox {
         let (mut is_before_awaited, mut is_before_result) = (false, false);
         for id in self.posts.by().queued.all(queue).iter().rev() {
             let post = &self.posts[id];
-            let is_overtaken = if post.is_awaited() { is_before_result } else { is_before_awaited };
+            let is_overtaken = match post.notice_kind() {
+                // A run's result may be followed by another, on how its shipping went.
+                Some(NoticeKind::Result) => false,
+                Some(NoticeKind::Question) => is_before_result,
+                _ => is_before_awaited,
+            };
             is_before_awaited |= post.is_awaited();
             is_before_result |= post.notice_kind() == Some(NoticeKind::Result);
             if is_overtaken {
