@@ -60,3 +60,19 @@ fn a_run_outside_a_project_has_no_diff() {
     refused(shop.command("diff"), "No recent run from this chat has worked in a project");
     refused(shop.command("diff main"), "Say what to show");
 }
+
+#[test]
+fn a_bystander_in_the_runs_group_sees_its_board_and_not_its_code() {
+    let mut shop = Shop::new(plain());
+    let start = json!({ "action": "start", "goal": "Build", "tasks": [task("web")] });
+    shop.call_from(&stranger(), "team_run", start).unwrap();
+    shop.drain();
+    shop.deliver("web", "page", "A form");
+    let mut bystander = stranger();
+    bystander.sender = Some("100".into());
+    let mut ask = |line| shop.send(calls::command(&bystander, "team", line, false));
+    for line in ["diff", "diff r0001", "diff t0001"] {
+        refused(ask(line), "Only an authorised sender, or the one who started r0001");
+    }
+    lacks(&ask("status r0001").unwrap().to_string(), "page (+1");
+}

@@ -28,6 +28,18 @@ fn a_member_with_no_tools_gets_the_diff_and_no_worktree() {
 }
 
 #[test]
+fn a_member_with_no_tools_does_not_hand_in_the_files_that_another_left() {
+    let config = with_members(json!({ "qa": { "tools": "none" } }));
+    let mut shop = Shop::running(config, json!([task("web")]));
+    shop.deliver("web", "page", "bug");
+    shop.update("requester", "t0001", json!({ "assign_to": "qa" })).unwrap();
+    shop.end_with("qa", "The page needs no change after all.");
+    shop.drain();
+    has(shop.result(), "is complete");
+    assert_eq!([shop.on(BRANCH), shop.on("troupe/r0001-t0001")], ["", "page=bug"]);
+}
+
+#[test]
 fn a_command_line_member_works_in_the_worktree_whatever_its_cwd() {
     let config = with_members(json!({ "web": { "cli": "codex" } }));
     let mut shop = Shop::running(config, json!([task("web")]));

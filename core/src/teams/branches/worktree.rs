@@ -49,6 +49,8 @@ pub(crate) struct Worktree {
     pub conflicts: Vec<String>,
     /// Its last commit, or the one that it is to go on from.
     pub commit: Option<String>,
+    /// Whether its latest hand-in came from a turn in this folder.
+    pub has_handed_in_files: bool,
     /// Its work has been handed in, and is not yet in that commit.
     pub awaits_commit: bool,
     /// The files in it that were kept out of that commit.
@@ -111,6 +113,7 @@ impl Worktree {
             listing: Vec::new(),
             conflicts: Vec::new(),
             commit: None,
+            has_handed_in_files: false,
             awaits_commit: false,
             left_out: Vec::new(),
             trial: None,
@@ -191,10 +194,11 @@ impl Worktrees {
         }
     }
 
-    /// An author with no tools had no folder, and so has nothing to commit.
+    /// An author with no tools has not been in it. What an earlier one left there stays, and is not merged.
     pub fn begin_hand_in(&mut self, place: Place) {
         self.edit(place, |it| {
-            (it.awaits_commit, it.trial, it.conflicts) = (it.folder.is_some(), None, Vec::new())
+            it.has_handed_in_files = it.ready_at.is_some();
+            (it.awaits_commit, it.trial, it.conflicts) = (it.has_handed_in_files, None, Vec::new());
         });
     }
 
@@ -220,7 +224,9 @@ impl Worktrees {
 
     /// Its work is on the branch. A revision would be briefed afresh, so the briefing's texts can go.
     pub fn note_landing(&mut self, place: Place) {
-        self.edit(place, |it| (it.landed, it.guide, it.listing) = (it.commit.clone(), None, Vec::new()));
+        if self[&place].has_handed_in_files {
+            self.edit(place, |it| (it.landed, it.guide, it.listing) = (it.commit.clone(), None, Vec::new()));
+        }
     }
 
     /// What an earlier run kept is still all there is of a worktree that was never made.

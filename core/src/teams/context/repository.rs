@@ -60,7 +60,9 @@ impl World<'_> {
         self.branches.get(&run)?;
         let task = match *job {
             Job::Work(id) => Some(id),
-            Job::Review(id) => self.worktrees.folder_of(Place::of_task(run, id)).map(|_| id),
+            Job::Review(id) => {
+                self.worktrees.get(&Place::of_task(run, id)).filter(|it| it.has_handed_in_files).map(|_| id)
+            }
             Job::Lead(_) | Job::Reply(_) | Job::Mail(..) => None,
         };
         Some(Place { run, task })

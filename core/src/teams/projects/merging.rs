@@ -114,12 +114,12 @@ fn take_step<'a>(cx: &mut (impl WritesBranches<'a> + WritesTasks<'a>), place: Pl
 
 fn merge<'a>(cx: &mut impl WritesBranches<'a>, place: Place, id: TaskId) {
     let (tip, worktree) = (cx.branches[&place.run].opened().tip.clone(), &cx.worktrees[&place]);
-    match worktree.commit.clone().filter(|_| worktree.folder.is_some()) {
+    match worktree.commit.clone().filter(|_| worktree.has_handed_in_files) {
         Some(commit) => {
             let step = GitStep::Merge { commit, tip, message: commit_message(cx, id) };
             ask_git(cx, Lane::Branch(place.run), Some(id), step);
         }
-        // Its author has no tools, and so had no worktree.
+        // Its author has no tools, and so changed no file.
         None => {
             let trial =
                 Trial { onto: tip.clone(), commit: tip.clone(), tip, stage: Stage::Checkout, tested: None };

@@ -1,6 +1,6 @@
 //! Makes a worktree ready just before the turn that needs it, so that it has the branch as it stands.
 
-use super::operations::ask_git;
+use super::operations::{ask_git, drop_operation};
 use super::{is_in_use, project_of};
 use crate::base::ids::RunId;
 use crate::protocol::git::GitStep;
@@ -11,7 +11,14 @@ use crate::teams::terms::Job;
 
 /// Whether a member can be woken for this job now. If not, what it waits for has been asked for.
 pub(crate) fn make_ready<'a>(cx: &mut impl WritesBranches<'a>, member: &Member, job: &Job) -> bool {
-    let Some(place) = cx.place_of(cx.duties[job].run, job).filter(|_| !member.is_bare()) else { return true };
+    let Some(place) = cx.place_of(cx.duties[job].run, job) else { return true };
+    if member.is_bare() {
+        if matches!(job, Job::Work(_)) {
+            drop_operation(cx, Lane::Worktree(place));
+            cx.worktrees_mut().mark_stale(place);
+        }
+        return true;
+    }
     if cx.operations.get(&Lane::Worktree(place)).is_some() {
         return false;
     }
