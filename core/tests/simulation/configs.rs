@@ -9,6 +9,7 @@ use crate::dice::Dice;
 use crate::support::merged;
 
 pub const TEAMS: [&str; 2] = ["dev", "ops"];
+pub const PROJECT: &str = "shop";
 /// Whoever may be in a team. qa is configured in some teams, and may be spawned in others.
 pub const MEMBERS: [&str; 6] = ["web", "api", "pm", "qa", "ann", "bob"];
 pub const SPAWNED: [&str; 5] = ["ann", "ann", "ann", "bob", "qa"];
@@ -30,23 +31,38 @@ pub struct Setup {
 
 #[derive(Default)]
 pub struct Configs {
+    has_project: bool,
     group: Option<u64>,
     setups: Vec<Setup>,
 }
 
 impl Configs {
+    /// The team `dev` works in a repository. `ops`, if there is one, does not.
+    pub fn with_project() -> Self {
+        Self { has_project: true, ..Self::default() }
+    }
+
     pub fn of(&mut self, seed: u64) -> &[Setup] {
         let group = seed / SEEDS_SHARING;
         if self.group != Some(group) {
             let dice = &mut Dice(!group);
-            (self.group, self.setups) = (Some(group), (0..5).map(|index| setup(dice, index == 4)).collect());
+            let setups = (0..5).map(|index| setup(dice, index == 4, self.has_project));
+            (self.group, self.setups) = (Some(group), setups.collect());
         }
         &self.setups
     }
 }
 
-fn setup(dice: &mut Dice, has_typo: bool) -> Setup {
+fn setup(dice: &mut Dice, has_typo: bool, has_project: bool) -> Setup {
     let mut settings = json!({ "teams": { "dev": team(dice) } });
+    if has_project {
+        let verify = (!dice.one_in(6)).then_some(["test"]);
+        settings["projects"][PROJECT] =
+            json!({ "path": "/repo", "verify": verify, "timeout": dice.maybe(3, 60) });
+        let gates = json!({ "COMPLETED": { "verify": dice.maybe(3, ["lint"].as_slice()) } });
+        let more = json!({ "projects": [PROJECT], "workflow": { "gates": gates } });
+        settings["teams"]["dev"] = merged(settings["teams"]["dev"].take(), more);
+    }
     if has_typo {
         settings["teams"]["dev"][TYPO] = "all".into();
     }

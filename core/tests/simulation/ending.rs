@@ -69,7 +69,10 @@ impl World<'_> {
             self.tick();
         } else if let Some(id) = self.host.checks.pop() {
             self.send(calls::check_ended(&id, CheckOutcome::Passed, ""));
+        } else if let Some(report) = self.host.git.next_good_report() {
+            self.send(report);
         } else if let Some(turn) = self.host.turns.first().cloned() {
+            self.host.git.resolve_conflicts(&turn);
             match turn.task.as_ref().filter(|_| conduct == Conduct::Work && turn.member.is_some()) {
                 Some(task) if turn.reason == WakeReason::Review => {
                     self.set_status(&turn.origin, task, "COMPLETED")

@@ -1,9 +1,12 @@
 //! The host's side of the effects. It carries some out twice, and reports late, twice or out of order.
 
 use serde_json::json;
-use troupe_core::{CheckOutcome, Effect, Origin, PostOutcome, Request, TurnOutcome, WakeReason, calls};
+use troupe_core::{
+    CheckOutcome, Effect, Launch, Origin, PostOutcome, Request, TurnOutcome, WakeReason, calls,
+};
 
 use crate::dice::Dice;
+use crate::projects::Git;
 use crate::rooms::Rooms;
 use crate::world::World;
 
@@ -20,6 +23,8 @@ pub struct Turn {
     /// None in a hand-off.
     pub member: Option<String>,
     pub is_bare: bool,
+    /// Its worktree.
+    pub folder: Option<String>,
     pub has_acted: bool,
 }
 
@@ -33,13 +38,16 @@ pub struct Host {
     pub posts: Vec<String>,
     pub reported: Vec<Request>,
     pub rooms: Rooms,
+    pub git: Git,
 }
 
 impl Host {
     /// A crash ends everything. After a mere reload, some of it still reports.
     pub fn lose_work(&mut self, dice: &mut Dice) {
         self.past_turns.append(&mut self.turns);
-        if !dice.one_in(3) {
+        let is_crash = !dice.one_in(3);
+        self.git.lose_work(is_crash);
+        if is_crash {
             [&mut self.checks, &mut self.notices, &mut self.posts].into_iter().for_each(Vec::clear);
             self.rooms.lose_turns();
         }
@@ -55,10 +63,18 @@ impl Host {
                 let mut origin = Origin::agent(agent).in_session(session);
                 origin.workspace = Some("/ws".into());
                 let member = to.split_once('/').map(|(_, member)| member.to_owned());
-                let is_bare = launch.is_some_and(|launch| launch.bare == Some(true));
-                self.turns.push(Turn { id, origin, reason, run, task, member, is_bare, has_acted: false });
+                let Launch { bare, folder, .. } = launch.unwrap_or_default();
+                let (is_bare, has_acted) = (bare == Some(true), false);
+                self.turns.push(Turn { id, origin, reason, run, task, member, is_bare, folder, has_acted });
             }
             Effect::Abort { id, .. } => self.retire(&id),
+            Effect::Git { id, job, .. } => self.git.take_on(id, job),
+            Effect::CancelGit { id, .. } => self.git.cancel(&id, dice),
+            Effect::Check { id, command, cwd: Some(cwd), .. }
+                if self.git.repository.worktrees.contains_key(&cwd) =>
+            {
+                self.git.check(&id, &command, &cwd, dice);
+            }
             Effect::Check { id, .. } => self.checks.push(id),
             // The verdict may be on its way already.
             Effect::CancelCheck { id, .. } => self.checks.retain(|check| *check != id || dice.one_in(2)),
@@ -73,6 +89,9 @@ impl Host {
 impl World<'_> {
     pub fn carry_out(&mut self, effects: Vec<Effect>) {
         for effect in effects {
+            if let Effect::Wake { launch: Some(Launch { folder: Some(folder), .. }), .. } = &effect {
+                self.machine.store.files.push(format!("{folder}/made.txt"));
+            }
             if self.strikes("effect doubled") {
                 self.host.take_on(effect.clone(), &mut self.dice);
             }

@@ -20,6 +20,9 @@ mod machine;
 mod members;
 mod oracle;
 mod people;
+mod projects;
+#[path = "../support/repository.rs"]
+mod repository;
 mod rights;
 mod rooms;
 #[path = "../support/mod.rs"]
@@ -35,6 +38,7 @@ use world::World;
 const DEFAULT_SEEDS: u64 = 300;
 /// Most seeds are short, so that there can be many.
 const STEPS: [usize; 4] = [30, 40, 60, 200];
+const PROJECT_STEPS: [usize; 3] = [40, 80, 160];
 
 fn play(world: &mut World<'_>) {
     // A seed that leaves some features out goes deeper into the others.
@@ -55,6 +59,24 @@ fn play(world: &mut World<'_>) {
             1 => world.requester_acts(),
             2 => world.room_stirs(),
             3 => world.bot_acts(),
+            4 => world.host_reports(),
+            5 => world.time_passes(),
+            _ => world.operator_acts(),
+        }
+    }
+    world.wind_down();
+}
+
+/// A task takes many more steps here, so these seeds are all about teams.
+fn play_in_project(world: &mut World<'_>) {
+    world.start();
+    for _ in 0..world.dice.pick(&PROJECT_STEPS) {
+        let git = if world.host.git.is_busy() { 90 } else { 0 };
+        match world.dice.weighted(&[60, 10, git, 8, 12, 4, 1]) {
+            0 => world.member_acts(),
+            1 => world.requester_acts(),
+            2 => world.git_works(),
+            3 => world.owner_acts(),
             4 => world.host_reports(),
             5 => world.time_passes(),
             _ => world.operator_acts(),
@@ -96,6 +118,17 @@ fn no_rule_is_broken_whatever_agents_and_the_host_do() {
     play_seeds(
         |seed, coverage, is_traced| play(&mut World::new(seed, configs.of(seed), coverage, is_traced)),
         Coverage::missing,
+    );
+}
+
+#[test]
+fn only_checked_and_approved_work_lands_whatever_happens_to_the_repository() {
+    let mut configs = Configs::with_project();
+    play_seeds(
+        |seed, coverage, is_traced| {
+            play_in_project(&mut World::new(seed, configs.of(seed), coverage, is_traced))
+        },
+        |coverage| coverage.lacks(projects::REQUIRED),
     );
 }
 

@@ -26,6 +26,7 @@ const RESULT: &str = "It is done, and this says so at such length that it is kep
 impl World<'_> {
     pub fn member_acts(&mut self) {
         let Some(turn) = self.some_turn(false) else { return self.requester_acts() };
+        self.write_files(&turn);
         if turn.is_bare && self.dice.one_in(self.mischief_odds) {
             self.end_turn_anyhow(&turn.id);
         } else if turn.is_bare || (turn.task.is_some() && self.dice.one_in(6)) {

@@ -63,7 +63,7 @@ impl World<'_> {
         );
     }
 
-    fn resume(&mut self) {
+    pub fn resume(&mut self) {
         let Some(run) = self.dice.any(self.oracle.runs.all()).cloned() else { return };
         let is_resumed = self.command(&format!("resume {run}")).is_some();
         self.coverage.note_if(is_resumed, "run resumed");

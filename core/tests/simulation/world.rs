@@ -106,7 +106,8 @@ impl<'a> World<'a> {
         if let Input::Reconfigure(setup) = input {
             self.setup = setup;
         }
-        let step = Step { input, now: self.now, was_due, outcome: &outcome, settings: &self.setup.settings };
+        let (settings, repository) = (&self.setup.settings, &self.host.git.repository);
+        let step = Step { input, now: self.now, was_due, outcome: &outcome, settings, repository };
         self.oracle.judge(&step, self.coverage);
         let Outcome { reply, changes, mut effects, .. } = outcome;
         self.machine.store.apply(changes);
@@ -128,11 +129,13 @@ impl<'a> World<'a> {
         reply.ok()
     }
 
-    fn restart(&mut self) {
+    pub fn restart(&mut self) {
         self.host.lose_work(&mut self.dice);
         self.now = self.now.plus(self.dice.pick(&[0, SECOND, DAY]));
         self.machine.reopen(self.setup);
         while self.feed(&Input::Recover).is_none() {
+            // No job goes on beside its own repeat.
+            self.host.git.lose_work(false);
             self.machine.reopen(self.setup);
         }
     }

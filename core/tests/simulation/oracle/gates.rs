@@ -12,11 +12,13 @@ use crate::coverage::Coverage;
 pub(super) struct Review {
     author: String,
     /// A gate is owed if every config since the task was handed in has had it.
-    owes_check: bool,
+    pub owes_check: bool,
     owes_approval: bool,
     /// The only check whose verdict counts.
     check: Option<String>,
     has_passed_check: bool,
+    /// Only in a project does a task stay in review once it is approved.
+    pub is_approved: bool,
 }
 
 fn gate(team: &Value) -> &Value {
@@ -80,14 +82,33 @@ impl Review {
         if !self.owes_approval {
             return;
         }
-        let by_person = was_asked
-            && matches!(step.request(), Some(Request::Command { args, .. }) if args.starts_with(&format!("approve {id}")));
-        let by_member = step.accepted_call().is_some_and(|(origin, args, _)| {
-            args["task_id"] == id
-                && args["status"] == "COMPLETED"
-                && turns.member_in(origin) == self.approver(team)
-        });
+        let (by_person, by_member) = self.approvals_in(step, id, team, turns, was_asked);
         require!(by_person || by_member, "no gate is passed unchecked", "{id} was not approved");
         coverage.note(if by_person { "gate: approved by a person" } else { "gate: approved by a member" });
+    }
+
+    pub fn is_cleared(&self) -> bool {
+        self.is_approved || !self.owes_approval
+    }
+
+    /// Whether this step approves it: by a person, and by its approver.
+    pub fn approvals_in(
+        &self,
+        step: &Step<'_>,
+        id: &str,
+        team: &Value,
+        turns: &Turns,
+        was_asked: bool,
+    ) -> (bool, bool) {
+        let by_person = was_asked
+            && step.outcome.reply.is_ok()
+            && matches!(step.request(), Some(Request::Command { args, .. }) if args.starts_with(&format!("approve {id}")));
+        let by_member = step.accepted_call().is_some_and(|(origin, args, reply)| {
+            args["task_id"] == id
+                && args["status"] == "COMPLETED"
+                && reply["unread"].is_null()
+                && turns.member_in(origin) == self.approver(team)
+        });
+        (by_person, by_member)
     }
 }

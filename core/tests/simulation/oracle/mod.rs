@@ -1,6 +1,7 @@
 //! Judges each stored step from the outside: by its input, its reply, its effects and its changes, and by
 //! the config as it was written. It shares no code with the engine.
 
+mod branches;
 mod chains;
 mod gates;
 mod holds;
@@ -9,6 +10,7 @@ mod runs;
 mod tasks;
 mod turns;
 mod words;
+mod worktrees;
 
 use std::collections::BTreeSet;
 
@@ -19,6 +21,7 @@ use troupe_core::{Origin, Outcome, Request, Timestamp};
 use crate::configs::TYPO;
 use crate::coverage::Coverage;
 use crate::machine::Input;
+use crate::repository::Repository;
 
 const REPLY_CHARS: usize = 12_000;
 
@@ -29,6 +32,7 @@ pub struct Step<'a> {
     pub was_due: bool,
     pub outcome: &'a Outcome,
     pub settings: &'a Value,
+    pub repository: &'a Repository,
 }
 
 impl Step<'_> {
@@ -80,7 +84,9 @@ pub struct Oracle {
     holds: holds::Holds,
     posts: posts::Posts,
     chains: chains::Chains,
-    /// The turns and checks whose end has been reported.
+    branches: branches::Branches,
+    worktrees: worktrees::Worktrees,
+    /// The turns, checks and git jobs whose end has been reported.
     reported: BTreeSet<String>,
     logged: u64,
 }
@@ -92,12 +98,14 @@ impl Oracle {
         self.words.hear(&self.tasks);
         self.runs.hear(step);
         self.turns.hear(step, &mut self.tasks, coverage);
-        self.tasks.hear(step, coverage);
+        self.tasks.hear(step, &self.turns, coverage);
+        self.branches.hear(step, &self.tasks, coverage);
         for entry in step.log() {
             coverage.note(&entry.kind);
             self.logged += 1;
             require!(entry.id == self.logged, "the log has no gap", "{entry:?}");
             self.runs.read(entry, step, &self.tasks, coverage);
+            self.branches.read(entry, step, &self.tasks, coverage);
             self.tasks.read(entry, step, &self.turns, coverage);
         }
         self.tasks.watch(step);
@@ -105,7 +113,12 @@ impl Oracle {
         self.posts.watch(step, coverage);
         self.runs.watch(step, &mut self.tasks, &self.posts);
         self.words.watch(step, &self.tasks, coverage);
-        self.turns.require_nobody_idle(step, &self.tasks, &self.runs);
+        self.branches.watch(step, &self.tasks, coverage);
+        self.worktrees.watch(step, &self.tasks, &self.branches, coverage);
+        self.worktrees.read_posts(&self.posts);
+        if !self.worktrees.may_keep_turns_waiting() {
+            self.turns.require_nobody_idle(step, &self.tasks, &self.runs);
+        }
         self.holds.watch(step, coverage);
         self.chains.watch(step, &self.posts, coverage);
     }
@@ -113,9 +126,9 @@ impl Oracle {
     fn judge_reply(&mut self, step: &Step<'_>, coverage: &mut Coverage) {
         let outcome = step.outcome;
         let is_repeat = match step.request() {
-            Some(Request::TurnEnded { id, .. } | Request::CheckEnded { id, .. }) => {
-                !self.reported.insert(id.clone())
-            }
+            Some(
+                Request::TurnEnded { id, .. } | Request::CheckEnded { id, .. } | Request::GitEnded { id, .. },
+            ) => !self.reported.insert(id.clone()),
             _ => false,
         };
         coverage.note_if(is_repeat, "repeated report");
@@ -147,6 +160,7 @@ impl Oracle {
     pub fn require_all_ended(&self) {
         self.runs.require_results_delivered(&self.posts);
         self.turns.require_none_open();
+        self.worktrees.require_all_ended();
         self.holds.require_none();
         self.chains.require_all_ended(&self.posts);
     }

@@ -29,6 +29,13 @@ pub(super) struct Post {
     has_stand_in: bool,
 }
 
+impl Post {
+    /// How shipping went is posted as a result too, after the run's id and a colon.
+    pub fn is_runs_result(&self) -> bool {
+        self.kind == "result" && !self.text.split(' ').nth(1).is_some_and(|id| id.ends_with(':'))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum State {
     Waiting,

@@ -85,7 +85,7 @@ impl Runs {
                     self.by_id.insert(id.clone(), Run { team: entry.team.clone(), ..Run::default() });
                 require!(earlier.is_none(), "a run's id is its own", "{id}");
             }
-            "run_instructed" => {}
+            "run_instructed" | "run_shipped" => {}
             "budget_renewed" => {
                 let run = self.get(id);
                 (run.unasked_turns, run.unasked_tokens, run.pause) = (0, 0, None);
@@ -147,9 +147,9 @@ impl Runs {
                 step.team(team).is_null() || step.team(team)["members"][member].is_object()
             });
         }
-        for Post { number, kind, queue: run, text, .. } in posts.fresh() {
+        for post @ Post { number, kind, queue: run, text, .. } in posts.fresh() {
             match kind.as_str() {
-                "result" => {
+                "result" if post.is_runs_result() => {
                     let run = self.get(run);
                     require!(
                         run.has_ended && run.result.replace(*number).is_none(),
@@ -157,6 +157,8 @@ impl Runs {
                         "{text}"
                     );
                 }
+                // Git's obstacles pass by themselves.
+                "question" if text.contains("It waits, because") => {}
                 "question" => self.note_question(*number, run, text, tasks),
                 _ => {}
             }

@@ -27,7 +27,8 @@ pub struct Task {
     pub(super) has_failed: bool,
     /// It was handed in with no result, by a turn that goes on.
     pub(super) awaits_words: bool,
-    review: Review,
+    pub(super) is_in_project: bool,
+    pub(super) review: Review,
 }
 
 /// A task as it is stored.
@@ -40,6 +41,8 @@ pub(super) struct Row {
     #[serde(default)]
     pub said: Vec<String>,
     awaits_words: Option<IgnoredAny>,
+    #[serde(default)]
+    waiting: Value,
     pub deliverables: Vec<IgnoredAny>,
 }
 
@@ -49,7 +52,7 @@ pub struct Tasks {
     /// Those that this step stores.
     pub(super) rows: BTreeMap<String, Row>,
     /// What a task's creator asked for. For a stage or a resumed task, what was first stored.
-    dependencies: BTreeMap<String, Vec<String>>,
+    pub(super) dependencies: BTreeMap<String, Vec<String>>,
 }
 
 impl Tasks {
@@ -66,7 +69,7 @@ impl Tasks {
     }
 
     /// Takes in what a step says before its log does.
-    pub(super) fn hear(&mut self, step: &Step<'_>, coverage: &mut Coverage) {
+    pub(super) fn hear(&mut self, step: &Step<'_>, turns: &Turns, coverage: &mut Coverage) {
         if let Some((_, args, reply)) = step.accepted_call() {
             self.note_plan(args, reply);
         }
@@ -79,6 +82,11 @@ impl Tasks {
                 self.dependencies.entry(record.key.clone()).or_insert_with(|| row.depends_on.clone());
                 self.rows.insert(record.key.clone(), row);
             }
+        }
+        for task in self.by_id.values_mut().filter(|task| task.status == InReview && task.is_in_project) {
+            let (team, was_asked) = (step.team(&task.team), task.question.is_some() || step.was_due);
+            task.review.is_approved |=
+                task.review.approvals_in(step, &task.id, team, turns, was_asked) != (false, false);
         }
         let mut reviews = self.by_id.values_mut().filter(|task| task.status == InReview);
         match step.request() {
@@ -107,7 +115,7 @@ impl Tasks {
     pub(super) fn read(&mut self, entry: &Activity, step: &Step<'_>, turns: &Turns, coverage: &mut Coverage) {
         let (Some(status), Some(id)) = (entry.metadata.get("status"), &entry.target_id) else { return };
         let status = TaskStatus::deserialize(status).expect("it is a status");
-        let task = self.by_id.entry(id.clone()).or_insert_with(|| Task::new(entry, status));
+        let task = self.by_id.entry(id.clone()).or_insert_with(|| Task::new(entry, status, step));
         task.assignee = entry.metadata["assigned_to"].as_str().expect("it is a name").to_owned();
         let before = std::mem::replace(&mut task.status, status);
         if before == status {
@@ -126,7 +134,15 @@ impl Tasks {
                 "no gate is passed unchecked",
                 "{id} was {before}"
             );
-            task.review.require_passed(id, step.team(&task.team), step, turns, was_asked, coverage);
+            if task.is_in_project {
+                require!(
+                    before == InReview && task.review.is_cleared(),
+                    "no gate is passed unchecked",
+                    "{id}"
+                );
+            } else {
+                task.review.require_passed(id, step.team(&task.team), step, turns, was_asked, coverage);
+            }
         }
         if matches!((before, status), (Pending | RevisionRequested, Working) | (Completed, RevisionRequested))
         {
@@ -154,6 +170,7 @@ impl Tasks {
             require!(task.status == row.status, "the log tells what is stored", "{id} is {}", row.status);
             task.assignee.clone_from(&row.assignee);
             task.awaits_words = row.awaits_words.is_some();
+            task.question.take_if(|_| task.is_in_project && row.waiting != "person");
         }
         if !self.rows.is_empty() {
             let is_stuck = |task: &&Task| task.status == Blocked && self.unmet_dependency(&task.id).is_none();
@@ -162,7 +179,7 @@ impl Tasks {
         }
         for effect in &step.outcome.effects {
             match effect {
-                Effect::Check { id, task, .. } => {
+                Effect::Check { id, task, .. } if !self.by_id[task].is_in_project => {
                     let task = self.get(task);
                     task.review.begin_check(id);
                     // A change of gates may start a review again, which withdraws its question.
@@ -182,7 +199,7 @@ impl Task {
         self.status == InReview && self.review.has_check()
     }
 
-    fn new(entry: &Activity, status: TaskStatus) -> Self {
+    fn new(entry: &Activity, status: TaskStatus, step: &Step<'_>) -> Self {
         let (assignee, question, worker, has_failed, awaits_words, review) = Default::default();
         let [id, run] = [&entry.target_id, &entry.run].map(|id| id.clone().expect("a task's entry has it"));
         Self {
@@ -195,6 +212,7 @@ impl Task {
             worker,
             has_failed,
             awaits_words,
+            is_in_project: step.settings["teams"][&entry.team]["projects"].is_array(),
             review,
         }
     }

@@ -54,6 +54,7 @@ impl World<'_> {
                     ("team_run", json!({ "action": "status", "run_id": task.replace('t', "r") })),
                     ("team_inbox", json!({ "topic": "*" })),
                     ("team_inbox", json!({})),
+                    ("team_files", json!({ "action": "diff", "task_id": task })),
                 ]);
                 self.call(turn, tool, args).ok();
             }

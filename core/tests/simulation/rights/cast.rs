@@ -9,7 +9,7 @@ use crate::configs::Setup;
 use crate::support::merged;
 
 /// Only the first lets nobody run a command.
-pub const TEAMS: [&str; 4] = ["safe", "tools", "checked", "cli"];
+pub const TEAMS: [&str; 5] = ["safe", "tools", "checked", "cli", "coders"];
 /// Only `ops` can run commands. It answers the developer's direct chat, and the group "desk" by the host's routing.
 pub const AGENTS: [&str; 3] = ["main", "desk", "ops"];
 
@@ -126,7 +126,9 @@ fn setup(facts: Facts, mistake: Value) -> Setup {
             "tools": team(&json!({ "role": "r", "max_parallel": 4 }), json!({ "requesters": listed })),
             "checked": team(&harmless, json!({ "workflow": gate })),
             "cli": team(&json!({ "role": "r", "cli": "claude" }), json!({})),
+            "coders": team(&harmless, json!({ "projects": ["shop"] })),
         },
+        "projects": { "shop": { "path": "/repo" } },
         "switching": merged(json!({ "rules": rules, "allow": allow }), mistake.clone()),
         "handoff": { "maxChatWords": 20 },
     });

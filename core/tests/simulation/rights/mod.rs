@@ -9,7 +9,7 @@ mod people;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use troupe_core::{Effect, Origin, Request, Timestamp};
+use troupe_core::{Effect, Origin, Request, Timestamp, calls};
 
 pub use cast::setups;
 use cast::{Chat, Person, Setups};
@@ -18,11 +18,12 @@ use oracle::Oracle;
 use crate::coverage::Coverage;
 use crate::dice::Dice;
 use crate::machine::{Input, Machine};
+use crate::repository::Repository;
 use crate::support::Store;
 
 pub const REQUIRED: &str = "start refused, commands run for the owner, commands run for another, \
     briefed with an earlier run, read of another chat, initiator starts a run, file read, file refused, \
-    switched to commands, message turned away, draft read beside another";
+    switched to commands, message turned away, draft read beside another, diff read, shipped";
 
 const STEPS: usize = 150;
 const NOW: Timestamp = Timestamp(1_767_225_600_000);
@@ -47,6 +48,7 @@ struct World<'a> {
     coverage: &'a mut Coverage,
     turns: Vec<Turn>,
     files: Vec<String>,
+    repository: Repository,
     is_traced: bool,
 }
 
@@ -54,8 +56,8 @@ pub fn play(seed: u64, setups: &[Setups], coverage: &mut Coverage, is_traced: bo
     let mut dice = Dice(seed);
     let setups = &setups[dice.below(setups.len())];
     let (machine, oracle) = (Machine::open(Store::default(), &setups.sound), Oracle::new(setups.facts));
-    let (turns, files) = Default::default();
-    let mut world = World { dice, machine, setups, oracle, coverage, turns, files, is_traced };
+    let (turns, files, repository) = Default::default();
+    let mut world = World { dice, machine, setups, oracle, coverage, turns, files, repository, is_traced };
     for _ in 0..STEPS {
         match world.dice.weighted(&[20, 24, 1]) {
             0 => world.person_acts(),
@@ -85,13 +87,19 @@ impl World<'_> {
         if let Some(id) = reply.as_ref().ok().and_then(|reply| reply["run_id"].as_str()) {
             self.oracle.cause_of(id, cause);
         }
-        let mut posts = Vec::new();
+        let mut reports: Vec<Request> = Vec::new();
         for effect in outcome.effects {
             match effect {
-                Effect::Wake { id, to, run, agent, session, message, system, .. } => {
+                Effect::Wake { id, to, run, agent, session, message, system, launch, .. } => {
                     let cause = self.oracle.cause_of(&run, cause);
                     let marks =
                         self.oracle.judge_wake(&to, cause, &format!("{system} {message}"), self.coverage);
+                    // A member writes down all that it is told, in a file that is named after it too.
+                    if let Some(folder) = launch.and_then(|launch| launch.folder) {
+                        let files =
+                            &mut self.repository.worktrees.get_mut(&folder).expect("it is there").files;
+                        files.extend(marks.iter().map(|mark| (mark.clone(), mark.clone())));
+                    }
                     let mut origin = Origin::agent(agent).in_session(session);
                     origin.owner = Some(false);
                     self.turns.push(Turn {
@@ -106,14 +114,17 @@ impl World<'_> {
                 Effect::Abort { id, .. } => self.turns.retain(|turn| turn.id != id),
                 Effect::Notify { id, text, to, .. } | Effect::Post { id, text, to, .. } => {
                     self.oracle.judge_post(Chat::of(&to), &text);
-                    posts.push(id);
+                    reports.push(calls::notice_ended(&id, None).into());
+                }
+                Effect::Git { id, job, .. } => {
+                    reports.push(calls::git_ended(&id, self.repository.carry_out(&job)).into())
                 }
                 _ => {}
             }
         }
         // Each post waits for the one before it.
-        for id in posts {
-            self.send(cause, troupe_core::calls::notice_ended(&id, None)).expect("a report is taken");
+        for report in reports {
+            self.send(cause, report).expect("a report is taken");
         }
         reply
     }

@@ -47,7 +47,7 @@ impl World<'_> {
     }
 
     pub(super) fn any_team(&mut self) -> &'static str {
-        TEAMS[self.dice.weighted(&[6, 3, 1, 1])]
+        TEAMS[self.dice.weighted(&[6, 3, 1, 1, 3])]
     }
 
     fn start(&mut self, cause: Cause) {
@@ -70,6 +70,10 @@ impl World<'_> {
         let words = self.words(cause.0, chat);
         let tasks = self.send(cause, calls::tasks(&run)).expect("the run exists");
         let task = tasks["tasks"][0]["id"].as_str().expect("a run has a task").to_owned();
+        let has_shipped = self.command(cause, &format!("ship {run}")).is_ok();
+        let may_ship = cause.0.is_authorized() && self.oracle.may_change(cause, &run);
+        require!(may_ship || !has_shipped, "a run is shipped only by its own", "{cause:?} {run}");
+        self.coverage.note_if(has_shipped, "shipped");
         let reply = match self.dice.below(8) {
             0 => self.command(cause, &format!("stop {run}")),
             1 => self.command(cause, &format!("tell {run} {words}")),
@@ -106,6 +110,9 @@ impl World<'_> {
             format!("result {run}"),
             format!("result {task}"),
             format!("why {task}"),
+            "diff".to_owned(),
+            format!("diff {run}"),
+            format!("diff {task}"),
         ]);
         let (tool, args) = self.dice.pick(&[
             ("team_run", json!({ "action": "status", "team": team })),
@@ -118,7 +125,8 @@ impl World<'_> {
                 json!({ "action": "get", "team": team, "key": format!("learnings:insight:{task}") }),
             ),
         ]);
-        self.command(cause, &line).ok();
+        let has_diff = self.command(cause, &line).is_ok_and(|reply| reply.to_string().contains("+++"));
+        self.coverage.note_if(has_diff, "diff read");
         self.ask(cause, tool, args).ok();
         let context = self.send(cause, calls::context(&cause.0.origin_in(cause.1)));
         self.oracle.judge_reply(cause, &format!("{context:?}"), self.coverage);
