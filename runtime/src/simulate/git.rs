@@ -38,5 +38,8 @@ pub(super) fn report(effect: &str, job: &GitJob, given: Value) -> serde_json::Re
     for (key, value) in given.as_object().into_iter().flatten() {
         report[key] = value.clone();
     }
+    if let Value::String(outcome) = &mut report["outcome"] {
+        outcome.make_ascii_lowercase();
+    }
     serde_json::from_value(report)
 }
