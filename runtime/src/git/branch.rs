@@ -1,6 +1,7 @@
 //! Makes and moves a run's branch.
 
 use std::fmt::Display;
+use std::path::PathBuf;
 
 use troupe_core::git::{EarlierBranch, GitOutcome, Head};
 
@@ -57,44 +58,49 @@ fn require_free_name(site: &Site) -> Result<()> {
     Ok(())
 }
 
-/// The branch as it stands, once no member has it checked out. Nobody would tell a member to let go of it.
-pub(super) fn reclaim(site: &Site, known: &str) -> Result<String> {
-    let Some((tip, checkout)) = site.repository.branch(&site.branch)? else { return site.tip(known) };
+/// The branch as it stands, and where it is checked out. It is first taken from any member that has it, since
+/// nobody would tell a member to let go.
+pub(super) fn reclaim(site: &Site, known: &str) -> Result<(String, Option<PathBuf>)> {
+    let Some((tip, checkout)) = site.repository.branch(&site.branch)? else {
+        return Ok((site.tip(known)?, None));
+    };
     let Some(name) = checkout.as_deref().and_then(|path| path.strip_prefix(&site.root).ok()?.to_str()) else {
-        return Ok(tip);
+        return Ok((tip, checkout));
     };
     Worktree::named(site, name)?.let_go_of_branch(known)?;
-    site.tip(known)
+    Ok((site.tip(known)?, None))
 }
 
 pub(super) fn advance(site: &Site, onto: &str, commit: &str, base_commit: &str) -> Result<GitOutcome> {
-    let tip = reclaim(site, onto)?;
+    let (tip, checkout) = reclaim(site, onto)?;
     if tip != commit && tip != onto {
         return Ok(GitOutcome::Moved);
     }
     // Nothing may fail once the branch has moved.
     let diff = diff(&site.repository, base_commit, commit)?;
     if tip != commit {
+        // Before 2.35, git itself looks only at the checkout that it runs in.
+        checkout.map_or(Ok(()), |place| Err(in_use(&site.branch, place.display())))?;
         move_branch(site, &site.branch, commit)?;
     }
     Ok(GitOutcome::Advanced { diff })
 }
 
+/// Unlike `update-ref`, `branch` refuses one that is checked out, or being rebased or bisected.
 pub(super) fn move_branch(site: &Site, name: &str, commit: &str) -> Result<()> {
-    let in_use = |place: &dyn Display| {
-        Err(Fault::Passing(format!(
-            "{name} is checked out in {place}, and moving it would change that checkout. Switch to another branch there"
-        )))
-    };
-    // Before 2.35, git itself looks only at the checkout that it runs in.
-    if let Some((_, Some(checkout))) = site.repository.branch(name)? {
-        return in_use(&checkout.display());
-    }
-    // Unlike `update-ref`, this also refuses a branch that is being rebased or bisected.
     let _list = WORKTREE_LIST.lock();
     let moved = site.repository.git(&["branch", "--force", "--no-track", name, commit]).attempt()?;
     if moved.stderr.to_ascii_lowercase().contains("cannot force update") {
-        return in_use(&moved.stderr.trim().split_once(" at ").map_or("the repository", |(_, place)| place));
+        return Err(in_use(
+            name,
+            moved.stderr.trim().split_once(" at ").map_or("the repository", |(_, place)| place),
+        ));
     }
     moved.succeeded().map(drop)
+}
+
+fn in_use(branch: &str, place: impl Display) -> Fault {
+    Fault::Passing(format!(
+        "{branch} is checked out in {place}, and moving it would change that checkout. Switch to another branch there"
+    ))
 }

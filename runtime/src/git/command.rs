@@ -11,7 +11,7 @@ const TIMEOUT: Duration = Duration::from_secs(600);
 const OUTPUT_BYTES: usize = 256 << 20;
 
 /// Worktrees share the owner's config, so nothing is ever written there.
-const SETTINGS: [&str; 22] = [
+const SETTINGS: [&str; 23] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
     "core.askPass=",
@@ -22,6 +22,8 @@ const SETTINGS: [&str; 22] = [
     // The database must never name a commit that a power cut has taken.
     "core.fsync=committed",
     "core.fsyncMethod=batch",
+    // One for each core.
+    "checkout.workers=0",
     "gc.auto=0",
     "maintenance.auto=false",
     "commit.gpgSign=false",
@@ -40,8 +42,10 @@ const SETTINGS: [&str; 22] = [
 ];
 
 /// `LC_ALL` keeps git's errors in the words that [`Fault`] knows.
-const FIXED: [(&str, &str); 6] = [
+const FIXED: [(&str, &str); 7] = [
     ("LC_ALL", "C"),
+    // `status` would rewrite the index, which the next call does anyway.
+    ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GCM_INTERACTIVE", "never"),
     ("SSH_ASKPASS_REQUIRE", "never"),

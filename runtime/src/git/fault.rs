@@ -16,14 +16,11 @@ pub(super) enum Fault {
     Lasting(String),
 }
 
-/// Git's words for what may pass, and what a person can do about it.
-const PASSING: [(&str, &str); 4] = [
-    ("No space left on device", FULL_DISK),
-    ("Out of diskspace", FULL_DISK),
-    ("Disk quota exceeded", FULL_DISK),
-    (".lock': File exists", "git finds a lock file. If no git command is running there, delete that file"),
-];
 const FULL_DISK: &str = "the disk is full. Make room on it";
+const NO_ROOM: [&str; 3] = ["No space left on device", "Out of diskspace", "Disk quota exceeded"];
+/// For a branch, an index or a checked-out file, git does not say why it could not write.
+const NOT_WRITTEN: [&str; 4] = ["couldn't write", "could not write", "unable to write", "failed to write"];
+const OTHER_CAUSES: [&str; 5] = ["permission", "not permitted", "read-only", "too long", "invalid"];
 
 impl Fault {
     pub fn of_git(command: &str, stderr: &str) -> Self {
@@ -32,11 +29,20 @@ impl Fault {
         let causes = Vec::from_iter(stderr.lines().filter(is_cause));
         let words = if causes.is_empty() { stderr.trim().to_owned() } else { last(&causes, 3).join(" ") };
         let words = without_passwords(&words);
-        match PASSING.iter().find(|(mark, _)| stderr.contains(mark)) {
-            // The file that found no room differs from try to try, and the chat is told of each new cause.
-            Some((_, FULL_DISK)) => Self::Passing(FULL_DISK.to_owned()),
-            Some((_, advice)) => Self::Passing(format!("{advice} ({words})")),
-            None => Self::Lasting(format!("git {command} failed: {words}")),
+        let mentions = |marks: &[&str]| marks.iter().any(|mark| stderr.to_ascii_lowercase().contains(mark));
+        // The file that found no room differs from try to try, and the chat is told of each new cause.
+        if let Some(fault) = Self::full_disk_in(stderr) {
+            fault
+        } else if stderr.contains(".lock': File exists") {
+            Self::Passing(format!(
+                "git finds a lock file. If no git command is running there, delete that file ({words})"
+            ))
+        } else if mentions(&NOT_WRITTEN) && !mentions(&OTHER_CAUSES) {
+            Self::Passing(
+                "git cannot write, most likely because the disk is full. Make room on it".to_owned(),
+            )
+        } else {
+            Self::Lasting(format!("git {command} failed: {words}"))
         }
     }
 
@@ -47,13 +53,9 @@ impl Fault {
         }
     }
 
-    pub fn is_full_disk(&self) -> bool {
-        matches!(self, Self::Passing(cause) if cause == FULL_DISK)
-    }
-
-    /// A command of the project's has failed with this output.
+    /// A program has failed with this output.
     pub fn full_disk_in(output: &str) -> Option<Self> {
-        Some(Self::of_git("", output)).filter(Self::is_full_disk)
+        NO_ROOM.iter().any(|mark| output.contains(mark)).then(|| Self::Passing(FULL_DISK.to_owned()))
     }
 }
 

@@ -117,13 +117,14 @@ fn read_text(path: &Path) -> Option<String> {
 
 /// About `room` lines: every file if they fit, and otherwise folders with their counts, as deep as fits.
 /// All of them are in one folder, `least_depth` down.
-pub(super) fn outline(files: &[String], least_depth: usize, room: usize) -> Vec<String> {
+pub(super) fn outline<'f>(files: &'f [String], least_depth: usize, room: usize) -> Vec<String> {
     let at_depth = |depth: usize| {
         let mut counts = BTreeMap::new();
-        for file in files.iter().map(String::as_str) {
-            *counts
-                .entry(file.match_indices('/').nth(depth).map_or(file, |(at, _)| &file[..=at]))
-                .or_insert(0) += 1;
+        let shorten =
+            |file: &'f String| file.match_indices('/').nth(depth).map_or(&file[..], |(at, _)| &file[..=at]);
+        let names = Vec::from_iter(files.iter().map(shorten));
+        for same in names.chunk_by(|one, next| one == next) {
+            *counts.entry(same[0]).or_insert(0) += same.len();
         }
         counts
     };

@@ -124,7 +124,7 @@ fn take_step(site: &Site, step: &GitStep) -> Result<GitOutcome> {
             message,
         ),
         GitStep::Merge { commit, tip, message } => {
-            merging::merge(site, commit, &branch::reclaim(site, tip)?, message)
+            merging::merge(site, commit, &branch::reclaim(site, tip)?.0, message)
         }
         GitStep::Stage { commit, furnishing } => merging::stage(site, commit, furnishing),
         GitStep::Advance { onto, commit, base_commit } => branch::advance(site, onto, commit, base_commit),

@@ -127,6 +127,11 @@ impl Repository {
     }
 
     pub fn stash(&self) -> Result<Vec<String>> {
+        // Most have none, and then no call is needed.
+        let logs = self.path.join(".git/logs/refs");
+        if logs.is_dir() && !logs.join("stash").exists() {
+            return Ok(Vec::new());
+        }
         let listed = self
             .git(&["log", "--walk-reflogs", "--ignore-missing", "--format=%H", "refs/stash", "--"])
             .text()?;

@@ -136,16 +136,21 @@ fn closing_and_going_on_from_kept_work() {
 #[test]
 fn a_full_disk_holds_each_job_up_and_loses_nothing() {
     let project = Project::new();
+    // As git 2.47 has it on a full disk.
     let fail = format!(
-        r#"case $name in {ONLY_READ} | status) exec "$GIT" "$@" ;; esac
-        echo "fatal: sha1 file 'tmp_$$' write error: No space left on device" >&2; exit 128"#
+        r#"case $name in {ONLY_READ} | status | worktree) exec "$GIT" "$@" ;; esac
+        case $name in
+        update-ref | branch) echo "fatal: cannot update ref 'refs/heads/b': couldn't write 'b.lock'" ;;
+        read-tree | checkout) echo "error: unable to write file a.txt" ;;
+        *) echo "fatal: sha1 file 'tmp_$$' write error: No space left on device" ;;
+        esac >&2; exit 128"#
     );
     let mut run = Run::unopened(&project, "r0001");
     project.sh("echo 0 > ../calls");
     run.carry_out = Box::new(|job| {
         project.install("git", &format!("{COUNT}\n{fail}"));
         let outcome = project.git().carry_out(job, &Cancel::default()).outcome;
-        assert_eq!(outcome, GitOutcome::Blocked { cause: "the disk is full. Make room on it".into() });
+        assert_cause!(outcome, Blocked, "the disk is full. Make room on it");
         project.uninstall("git");
         project.git().carry_out(job, &Cancel::default())
     });

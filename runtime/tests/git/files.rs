@@ -83,6 +83,17 @@ fn with_filter(is_required: bool) -> Project {
 }
 
 #[test]
+fn a_worktree_has_the_keys_where_git_crypt_looks_for_them() {
+    let project = with_filter(true);
+    project.sh(r#"mkdir .git/git-crypt; echo 'tr A-Z a-z' > .git/git-crypt/key
+        git config filter.crypt.smudge 'sh "$(git rev-parse --git-dir)/git-crypt/key"'"#);
+    let run = Run::start(&project);
+    run.turn("t1", "grep -q key secret.txt");
+    run.close();
+    project.sh("test -e .git/git-crypt/key");
+}
+
+#[test]
 fn a_filter_that_fails_in_a_checkout_is_named_and_leaves_no_worktree() {
     for (is_required, named) in [(true, "filter crypt failed"), (false, "tr A-Z a-z' failed")] {
         let project = with_filter(is_required);

@@ -66,8 +66,7 @@ impl Worktree<'_> {
 
     /// During a rebase, HEAD lacks the commits that are still to be applied. This one has them.
     pub fn head_before_rebase(&self) -> Option<String> {
-        let read = |name| std::fs::read_to_string(self.record.git_dir.join(name).join("orig-head")).ok();
-        REBASES.into_iter().find_map(read).map(|commit| commit.trim().to_owned())
+        REBASES.iter().find_map(|name| self.commit_named_in(&format!("{name}/orig-head")))
     }
 }
 

@@ -187,8 +187,21 @@ impl Worktree<'_> {
         }
         let unlinked = || Fault::Lasting(format!("git made no worktree in {}", self.folder.display()));
         self.record.git_dir = self.linked_git_dir().ok_or_else(unlinked)?;
+        #[cfg(unix)]
+        self.share_keys()?;
         let checked_out = self.git(&["read-tree", "--reset", "-u", "HEAD"]).run();
         checked_out.or_else(|fault| self.discard().and(Err(fault)))
+    }
+
+    /// git-crypt looks for its keys in each worktree's own folder.
+    #[cfg(unix)]
+    fn share_keys(&self) -> Result<()> {
+        let (keys, link) = ("../../git-crypt", self.record.git_dir.join("git-crypt"));
+        if self.record.git_dir.join(keys).is_dir() {
+            std::os::unix::fs::symlink(keys, &link).at(&link)
+        } else {
+            Ok(())
+        }
     }
 
     fn discard(&self) -> Result<()> {

@@ -76,7 +76,14 @@ impl<'s> Worktree<'s> {
     }
 
     pub fn head(&self) -> Result<String> {
-        self.git(&["rev-parse", "--verify", "HEAD"]).text()
+        let written = self.commit_named_in("HEAD");
+        written.map_or_else(|| self.git(&["rev-parse", "--verify", "HEAD"]).text(), Ok)
+    }
+
+    /// Reading one of git's own files saves a call. None if it has anything but a commit's id.
+    fn commit_named_in(&self, file: &str) -> Option<String> {
+        let id = std::fs::read_to_string(self.record.git_dir.join(file)).ok()?.trim().to_owned();
+        (id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
     }
 
     pub fn is_merging(&self) -> bool {
@@ -85,8 +92,7 @@ impl<'s> Worktree<'s> {
 
     /// Whether it has this commit, or is in the middle of merging it.
     pub fn has_taken_in(&self, commit: &str) -> Result<bool> {
-        let merging = std::fs::read_to_string(self.record.git_dir.join("MERGE_HEAD")).unwrap_or_default();
-        Ok(merging.trim() == commit
+        Ok(["HEAD", "MERGE_HEAD"].iter().any(|file| self.commit_named_in(file).as_deref() == Some(commit))
             || self.git(&["merge-base", "--is-ancestor", commit, "HEAD"]).attempt()?.code == 0)
     }
 
@@ -119,7 +125,11 @@ impl<'s> Worktree<'s> {
             return merged.succeeded().map(|_| Vec::new());
         }
         let files = self.git(&["diff-files", "-z", "--name-only", "--diff-filter=U"]).entries()?;
-        if files.is_empty() || merged.fault().is_full_disk() { Err(merged.fault()) } else { Ok(files) }
+        if files.is_empty() || matches!(merged.fault(), Fault::Passing(_)) {
+            Err(merged.fault())
+        } else {
+            Ok(files)
+        }
     }
 
     /// Brings the run's branch in. All of the worktree's own work must be committed.
