@@ -24,6 +24,7 @@ const CALLERS: &[&str] = &[
     "led/temp",
     "gated/dev",
     "staged/dev",
+    "coded/dev",
     "receiver",
     "agent:nova",
 ];
@@ -42,6 +43,9 @@ const COMMANDS: &[&str] = &[
     "logs led/api",
     "stop-agent led/web",
     "start led/web",
+    "diff r0005",
+    "ship r0005 anyway",
+    "resume r0005",
 ];
 
 #[derive(Debug, Clone)]
@@ -177,7 +181,9 @@ fn no_request_panics_and_a_refusal_changes_nothing_and_a_reply_fits_a_model() {
             }
             reached.extend(outcome.reply.is_ok().then(|| label(&json)));
             let reply = world.absorb(outcome).unwrap_or_else(|error| json!({ "error": error })).to_string();
-            let is_for_model = json["type"] == "tool" || json["type"] == "relay";
+            // The runtime reads such a reply, and gives the model its own.
+            let is_look = reply.starts_with(r#"{"worktree":"#);
+            let is_for_model = (json["type"] == "tool" && !is_look) || json["type"] == "relay";
             assert!(!is_for_model || reply.encode_utf16().count() <= 12_000, "too long: {reply:.300}");
         }
         world.engine(&config).recover(&world.store, world.now).reply.unwrap();

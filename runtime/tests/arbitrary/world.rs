@@ -15,8 +15,12 @@ pub fn host_config() -> Value {
     });
     let peers = |workflow| json!({ "description": "d", "coordination": "peer", "members": { "dev": { "agent": "nova" } }, "workflow": workflow });
     let stages = json!([{ "name": "build", "role": "dev" }, { "name": "test", "skills": ["qa"] }]);
+    let mut coded = peers(json!({}));
+    coded["projects"] = json!(["app"]);
     let config = json!({
+        "projects": { "app": { "path": "/app", "base": "main", "verify": ["true"], "setup": ["make"], "copy": [".env"], "timeout": 60 } },
         "teams": {
+            "coded": coded,
             "led": {
                 "description": "d", "coordination": "orchestrator", "orchestrator": "pm", "members": members, "notify": "all",
                 "dynamic": { "max_members": 6, "models": ["p/m"] }, "requesters": ["main", "telegram:42"],
@@ -104,6 +108,30 @@ impl Store {
     }
 }
 
+fn report_on(job: &Value) -> Option<Value> {
+    let diff = json!({ "from": "c1", "to": "c3", "files_changed": 1, "added": 1, "files": [{ "path": "a", "lines": [1, 0] }], "patch": "+a\n".repeat(9000) });
+    Some(match job["step"].as_str()? {
+        "open" => {
+            json!({ "outcome": "opened", "head": { "base": "main", "base_commit": "c1", "tip": "c1" }, "diff": diff })
+        }
+        "prepare" => {
+            json!({ "outcome": "prepared", "folder": "/w/t", "guide": { "file": "AGENTS.md", "text": "Be brief" }, "listing": ["a"], "stash": ["s1"] })
+        }
+        "commit" => {
+            json!({ "outcome": "committed", "commit": "c2", "left_out": ["node_modules"], "stash": [] })
+        }
+        "merge" => json!({ "outcome": "merged", "onto": job["tip"], "commit": "c3", "diff": diff }),
+        "stage" => json!({ "outcome": "staged", "folder": "/w/verify" }),
+        "advance" => json!({ "outcome": "advanced", "diff": diff }),
+        "close" => {
+            json!({ "outcome": "closed", "tip": job["tip"], "kept": [{ "worktree": "shared", "branch": "b", "commit": "c2" }] })
+        }
+        _ => {
+            json!({ "outcome": "shipped", "remote": "origin", "request": { "state": "opened", "url": "https://h/1" } })
+        }
+    })
+}
+
 /// All that it takes to start an engine where another left off.
 #[derive(Clone, Default)]
 pub struct World {
@@ -111,7 +139,8 @@ pub struct World {
     pub now: Timestamp,
     /// Every wake so far.
     pub wakes: Vec<Value>,
-    /// The latest id of each type of effect, and the latest verdict and cursor.
+    /// The latest id of each type of effect, the latest verdict and cursor, and a good report on the
+    /// latest git job.
     pub latest: BTreeMap<String, Value>,
 }
 
@@ -148,8 +177,15 @@ impl World {
             ("main", "team_handoff", send("rex")),
             ("main", "team_handoff", send("nova")),
             ("agent:nova", "team_handoff", json!({ "action": "ask", "message": "Which?" })),
+            ("main", "team_run", start("coded")),
         ] {
             let request = json!({ "type": "tool", "origin": world.origin(who), "tool": tool, "args": args });
+            let outcome = world.store.feed(&mut engine, serde_json::from_value(request).unwrap(), world.now);
+            world.absorb(outcome).unwrap();
+        }
+        while world.turn("coded/dev").is_null() {
+            let request =
+                json!({ "type": "git_ended", "id": world.latest["git"], "report": world.latest["report"] });
             let outcome = world.store.feed(&mut engine, serde_json::from_value(request).unwrap(), world.now);
             world.absorb(outcome).unwrap();
         }
@@ -164,6 +200,7 @@ impl World {
         outcome.changes.into_iter().for_each(|change| self.store.apply(change));
         for effect in outcome.effects.iter().map(|effect| json!(effect)) {
             self.latest.insert(effect["type"].as_str().unwrap().to_owned(), effect["id"].clone());
+            self.latest.extend(report_on(&effect["job"]).map(|report| ("report".into(), report)));
             self.wakes.extend((effect["type"] == "wake").then_some(effect));
         }
         let reply = outcome.reply.map_err(|refusal| refusal.to_string())?;
