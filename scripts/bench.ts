@@ -5,6 +5,7 @@ import { measureCost } from "./benchmarks/cost.ts";
 import type { Figure } from "./benchmarks/figure.ts";
 import { measureFootprint } from "./benchmarks/footprint.ts";
 import { measureGateway } from "./benchmarks/gateway.ts";
+import { measureProject } from "./benchmarks/project.ts";
 import { measurePrompts } from "./benchmarks/prompts.ts";
 import { measureScale } from "./benchmarks/scale.ts";
 import { measureWrites } from "./benchmarks/writes.ts";
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   footprint: measureFootprint,
   prompts: measurePrompts,
   cost: measureCost,
+  project: measureProject,
   gateway: measureGateway,
 };
 const NAMES = Object.keys(BENCHMARKS);
