@@ -18,7 +18,7 @@ import { median, type Figure } from "./figure.ts";
 import { configOf, inScratchFolder, Rig, task, timed } from "./rig.ts";
 
 const [FOLDERS, FILES_EACH] = [200, 50];
-const ROUNDS = 11;
+const ROUNDS = 9;
 const [MEMORY, ROOM_BYTES] = ["/dev/shm", 2 ** 29];
 const TEAM = {
   description: "Builds features",
@@ -44,12 +44,14 @@ const BY_HAND = {
     git branch -q --force $1 $work`,
   close: `git worktree remove "$2/0"
     git worktree remove "$2/1"
+    git worktree remove "$2/2"
     git worktree remove --force "$2/verify"`,
 };
 
 /**
- * Of a run with two tasks in turn, in microseconds. Only the second counts as a task, since Troupe makes the
- * checkout for verify during the first. Each of the three worktrees has a third of the time for their removal.
+ * Of a run with three tasks in turn, in microseconds. Only the last counts as a task: the checkout for verify
+ * is made during the first, and git reads all of a new checkout once more when it is next used. Each of the four
+ * worktrees has a quarter of the time for their removal.
  */
 interface Times {
   task: number;
@@ -153,11 +155,11 @@ function edit(worktree: string, page: number): void {
 
 async function requireLanded(path: string, branch: string): Promise<void> {
   const { stdout } = await run("git", ["diff", "--shortstat", "main", branch], { cwd: path });
-  if (!stdout.includes("6 files changed")) throw new Error(`${branch} does not have both tasks' work.`);
+  if (!stdout.includes("9 files changed")) throw new Error(`${branch} does not have every task's work.`);
 }
 
 async function withRemoval({ task, run }: Times, close: () => Promise<unknown>): Promise<Times> {
-  const share = (await timed(close)) / 3;
+  const share = (await timed(close)) / 4;
   return { task: task + share, run: run + share };
 }
 
@@ -166,7 +168,7 @@ async function byHand(path: string, round: number, folder: string): Promise<Time
   const script = (part: keyof typeof BY_HAND, page = 0): Promise<unknown> =>
     run("sh", ["-ec", BY_HAND[part], "sh", branch, folder, String(page)], { cwd: path });
   const times = { run: await timed(() => script("open")), task: 0 };
-  for (const page of [0, 1]) {
+  for (const page of [0, 1, 2]) {
     times.task = await timed(() => script("prepare", page));
     edit(join(folder, String(page)), page);
     times.task += await timed(() => script("land", page));
@@ -181,7 +183,8 @@ async function byTroupe(rig: Rig, state: string, path: string): Promise<Times> {
   let [landed, since] = [0, performance.now()];
   const tasks = [
     { ...task(0, "web"), name: "first" },
-    { ...task(1, "web"), depends_on: ["first"] },
+    { ...task(1, "web"), name: "second", depends_on: ["first"] },
+    { ...task(2, "web"), depends_on: ["second"] },
   ];
   const id = await rig.start({ tasks });
   for (;;) {
@@ -199,8 +202,8 @@ async function byTroupe(rig: Rig, state: string, path: string): Promise<Times> {
     await carryOut(rig, state, effect);
     const time = (performance.now() - since) * 1000;
     since = performance.now();
-    if (landed === 1) times.task += time;
-    else if (step === "open" || step === "stage") times.run += time;
+    if (landed === 2) times.task += time;
+    else if (step === "open" || (step === "stage" && landed === 0)) times.run += time;
     if (step === "advance") landed++;
   }
 }
