@@ -46,8 +46,16 @@ pub enum GitStep {
     /// Keeps unmerged work on branches, and removes the worktrees. Ends as `Closed`.
     /// `tip` is None if the branch was never made.
     Close { tip: Option<String>, worktrees: Vec<Leaving> },
-    /// Pushes the branch and opens a pull request. Ends as `Shipped` or `BaseUnpublished`.
-    Ship { base: String, base_commit: String, title: String, body: String, may_publish_base: bool },
+    /// Pushes the branch and opens a pull request. Ends as `Shipped` or `BaseUnpublished`. `body` is about
+    /// the commit `described`.
+    Ship {
+        base: String,
+        base_commit: String,
+        described: String,
+        title: String,
+        body: String,
+        may_publish_base: bool,
+    },
 }
 
 /// The worktree of the turns that have no task: planning, answering and reading mail.

@@ -83,6 +83,38 @@ fn a_verify_that_cannot_start_is_no_pass_and_no_revision() {
 }
 
 #[test]
+fn a_script_that_starts_on_the_base_and_not_on_the_work_is_the_authors_to_mend() {
+    for starts_on_base in [true, false] {
+        let config = with_project(plain(), json!({ "verify": ["./test"] }));
+        let mut shop = Shop::running(config, json!([task("web")]));
+        shop.hand_in("web", "page", "A form");
+        for outcome in [
+            CheckOutcome::NotStarted,
+            if starts_on_base { CheckOutcome::Passed } else { CheckOutcome::NotStarted },
+        ] {
+            let check = shop.until("./test");
+            shop.send(calls::check_ended(&check.id, outcome, "EACCES")).unwrap();
+        }
+        shop.drain();
+        match starts_on_base {
+            true => has(&shop.turn("web").message, "It could not start: EACCES"),
+            false => has(shop.result(), "the verify command could not start (EACCES)"),
+        }
+    }
+}
+
+#[test]
+fn work_that_breaks_setup_does_not_land_though_there_is_no_verify() {
+    let config = with_project(plain(), json!({ "verify": null, "setup": ["install"] }));
+    let mut shop = Shop::running(config, json!([task("web")]));
+    shop.hand_in("web", "page", "A form");
+    shop.end_as("stage", json!({ "outcome": "setup_failed", "output": "stale lock file" }));
+    shop.drain();
+    has(&shop.turn("web").message, "stale lock file");
+    assert_eq!(shop.on(BRANCH), "");
+}
+
+#[test]
 fn a_verify_that_never_reports_has_failed() {
     let mut shop = Shop::running(with_project(plain(), json!({ "timeout": 60 })), json!([task("web")]));
     shop.hand_in("web", "page", "A loop");

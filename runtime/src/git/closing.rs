@@ -33,7 +33,7 @@ pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Resu
     let files = names_in(&site.root);
     let names =
         files.iter().filter(|name| !name.starts_with("run.")).filter_map(|name| name.split('.').next());
-    for name in BTreeSet::from_iter(names) {
+    for name in BTreeSet::from_iter(names.filter(|name| !name.is_empty())) {
         match put_away(site, name, tip, leaving.iter().find(|it| it.worktree == name)) {
             // If it is a full disk, removing the others may make the room.
             Err(fault @ Fault::Passing(_)) => obstacle = Some(fault),
@@ -89,7 +89,7 @@ fn put_away(site: &Site, name: &str, known_tip: Option<&str>, leaving: Option<&L
     worktree.remove()
 }
 
-fn keep(site: &Site, name: &str, commit: &str) -> Result<()> {
+pub(super) fn keep(site: &Site, name: &str, commit: &str) -> Result<()> {
     let (repository, branch) = (&site.repository, format!("{}-{name}", site.branch));
     if repository.branch_tip(&site.branch)?.map_or(Ok(false), |tip| repository.is_ancestor(commit, &tip))? {
         return Ok(());

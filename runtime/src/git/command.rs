@@ -55,7 +55,8 @@ const FIXED: [(&str, &str); 7] = [
 
 /// The starts of the names by which git finds its config, its identity and the network. `GIT_DIR` and its like
 /// are not among them, since they would point it at another repository.
-const FOR_GIT: [&str; 16] = [
+const FOR_GIT: [&str; 17] = [
+    "DO_NOT_TRACK",
     "XDG_",
     "GIT_AUTHOR_",
     "GIT_COMMITTER_",

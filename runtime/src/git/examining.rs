@@ -48,6 +48,7 @@ pub(super) fn examine(runner: Runner, project: &ProjectSettings) -> Vec<Finding>
             examination.copies(&commit);
         }
         examination.shared_build_folders();
+        examination.installed_python_package();
     }
     examination.findings
 }
@@ -117,12 +118,25 @@ impl Examination<'_> {
         for (index, path) in self.project.furnishing.copy.iter().enumerate() {
             let doubt = if self.mode_of(commit, path).is_some() {
                 "is tracked by git, so worktrees get the committed version. Name only ignored files"
+            } else if self.repository.path.join(path).join("pyvenv.cfg").exists() {
+                "is a Python environment, whose copy would still use your checkout. Have setup make one instead"
             } else if !self.repository.path.join(path).exists() {
                 "is not in the repository's folder, so there is nothing to copy"
             } else {
                 continue;
             };
             self.note(Severity::Warning, &format!("copy[{index}]"), format!("{path} {doubt}."));
+        }
+    }
+
+    /// With its package under `src/`, Python finds the one that is installed, which is the owner's.
+    fn installed_python_package(&mut self) {
+        let ProjectSettings { verify, furnishing, .. } = self.project;
+        let uses_own_python =
+            verify.first().is_some_and(|program| program == "pytest" || program.starts_with("python"));
+        if uses_own_python && furnishing.setup.is_empty() && self.repository.path.join("src").is_dir() {
+            let message = "If your package is installed, this tests that and not the team's work. Put \"env\", \"PYTHONPATH=src\" first.";
+            self.note(Severity::Warning, "verify", message.to_owned());
         }
     }
 

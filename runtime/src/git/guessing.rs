@@ -8,15 +8,18 @@ use serde_json::Value;
 use super::command::Runner;
 use crate::files::read_file;
 
+const CARGO: &str = "cargo test";
+const PYTEST: &str = "python3 -m pytest";
+
 /// A file that gives a tool away, with that tool's test and setup commands. The first that is there counts.
 const TOOLS: [(&str, &str, &str); 12] = [
-    ("Cargo.toml", "cargo test", ""),
+    ("Cargo.toml", CARGO, ""),
     ("go.mod", "go test ./...", ""),
-    ("uv.lock", "uv run pytest", ""),
+    ("uv.lock", "uv run --locked pytest", ""),
     ("poetry.lock", "poetry run pytest", "poetry install"),
-    ("pytest.ini", "python3 -m pytest", ""),
-    ("pyproject.toml", "python3 -m pytest", ""),
-    ("setup.py", "python3 -m pytest", ""),
+    ("pytest.ini", PYTEST, ""),
+    ("pyproject.toml", PYTEST, ""),
+    ("setup.py", PYTEST, ""),
     ("gradlew", "./gradlew test", ""),
     ("pom.xml", "mvn --batch-mode test", ""),
     ("mix.exs", "mix test", "mix deps.get"),
@@ -27,7 +30,7 @@ const TOOLS: [(&str, &str, &str); 12] = [
 /// The same for a `package.json` with a test script, by its lock file.
 const NODE_TOOLS: [(&str, &str, &str); 4] = [
     ("pnpm-lock.yaml", "pnpm test", "pnpm install --frozen-lockfile"),
-    ("yarn.lock", "yarn test", "yarn install"),
+    ("yarn.lock", "yarn test", "yarn install --frozen-lockfile"),
     ("bun.lock", "bun run test", "bun install --frozen-lockfile"),
     ("package-lock.json", "npm test", "npm ci"),
 ];
@@ -51,6 +54,14 @@ pub(super) fn guess(runner: &Runner, folder: &Path) -> Option<Guess> {
         .or_else(|| commands_in(top, &TOOLS))
         .or_else(|| make_commands(top))
         .unwrap_or_default();
+    let is_tracked = |file| runner.git(top, &["ls-files", "--error-unmatch", file]).run().is_ok();
+    let verify = match verify {
+        // Otherwise it would mend a stale lock file, and pass on files that the commit does not have.
+        CARGO if is_tracked("Cargo.lock") => "cargo test --locked",
+        // Otherwise an editable install would have it test the owner's checkout.
+        PYTEST if top.join("src").is_dir() => "env PYTHONPATH=src python3 -m pytest",
+        other => other,
+    };
     let words = |command: &str| command.split_whitespace().map(str::to_owned).collect();
     Some(Guess { verify: words(verify), setup: words(setup), path })
 }

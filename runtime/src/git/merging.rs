@@ -22,7 +22,7 @@ pub(super) fn commit(site: &Site, name: &str, start: &Start<'_>, message: &str) 
         return Ok(GitOutcome::Returned { cause: REMADE.to_owned() });
     }
     let snapshot = worktree.snapshot(start.tip)?;
-    if let Some(cause) = snapshot.objection().cloned() {
+    if let Some(cause) = snapshot.objection().cloned().or(worktree.objection_to_stash()?) {
         return Ok(GitOutcome::Returned { cause });
     }
     let commit = worktree.commit(&snapshot, message)?;
@@ -45,7 +45,7 @@ pub(super) fn merge(site: &Site, work: &str, onto: &str, message: &str) -> Resul
     } else {
         let mut worktree = Worktree::named(site, VERIFY_WORKTREE)?;
         worktree.check_out_clean(onto)?;
-        let files = worktree.merge(work, &["--no-ff"])?;
+        let files = worktree.merge_into_clean(work, &["--no-ff"])?;
         if !files.is_empty() {
             return Ok(GitOutcome::Conflicted { files });
         }

@@ -131,8 +131,8 @@ fn take_step(site: &Site, step: &GitStep) -> Result<GitOutcome> {
         GitStep::Close { tip, worktrees } => {
             closing::close(site, tip.as_deref(), worktrees).map(GitOutcome::Closed)
         }
-        GitStep::Ship { base, base_commit, title, body, may_publish_base } => {
-            let request = shipping::Request { base, base_commit, title, body };
+        GitStep::Ship { base, base_commit, described, title, body, may_publish_base } => {
+            let request = shipping::Request { base, base_commit, described, title, body };
             shipping::ship(site, &request, *may_publish_base)
         }
     }

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use troupe_core::git::{GitOutcome, Guide};
+use troupe_core::git::{GitOutcome, Guide, SHARED_WORKTREE};
 
+use super::closing::keep;
 use super::fault::Result;
 use super::looking::outline;
 use super::site::Site;
@@ -26,10 +27,15 @@ pub(super) fn prepare(
     let mut worktree = Worktree::named(site, name)?;
     worktree.ensure(start)?;
     worktree.set_remade(false)?;
+    worktree.note_stash()?;
     if !worktree.has_taken_in(start.tip)? {
         let snapshot = worktree.snapshot(start.tip)?;
-        // The member has to see to that first.
-        if snapshot.objection().is_none() {
+        if name == SHARED_WORKTREE {
+            // It is to show only merged work, so whatever was written there goes on a branch.
+            keep(site, name, &worktree.commit(&snapshot, "Work outside any task")?)?;
+            worktree.catch_up(true, start)?;
+        } else if snapshot.objection().is_none() {
+            // After an objection, the member has to see to that first.
             let commit = worktree.commit(&snapshot, "Work in progress")?;
             worktree.catch_up(landed == Some(&commit), start)?;
         }

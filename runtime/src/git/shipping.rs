@@ -13,6 +13,7 @@ use crate::exec::{Input, Outcome, StartErrorKind};
 pub(super) struct Request<'a> {
     pub base: &'a str,
     pub base_commit: &'a str,
+    pub described: &'a str,
     pub title: &'a str,
     pub body: &'a str,
 }
@@ -32,6 +33,13 @@ pub(super) fn ship(site: &Site, request: &Request<'_>, may_publish_base: bool) -
         return Ok(GitOutcome::BaseUnpublished { remote, commits });
     }
     push(repository, &remote, &site.branch, &commit)?;
+    let caveat = (commit != request.described).then(|| {
+        format!(
+            "The branch has changed since Troupe handed it over. What follows is about {} only.\n\n",
+            request.described
+        )
+    });
+    let request = &Request { body: &(caveat.unwrap_or_default() + request.body), ..*request };
     let request = pull_request(repository, (&remote, &push_url), (&site.branch, &commit), request)
         .unwrap_or_else(|fault| PullRequest::NotOpened { cause: fault.to_string() });
     Ok(GitOutcome::Shipped { remote, request })
@@ -58,7 +66,7 @@ fn remote_for(repository: &Repository, base: &str) -> Result<String> {
     }
 }
 
-/// How many commits that the run did not make would be published with it.
+/// How many commits of the base would be published with it.
 fn owners_commits(
     repository: &Repository,
     (remote, url): (&str, &str),
@@ -83,7 +91,7 @@ fn owners_commits(
         let counted = list.args(theirs(&own)).args(also_without).text()?;
         Ok(counted.parse::<usize>().unwrap_or_default())
     };
-    Ok(count(&[])?.saturating_sub(count(&[request.base_commit, "--exclude=troupe/*", "--branches"])?))
+    Ok(count(&[])?.saturating_sub(count(&[request.base_commit, &base])?))
 }
 
 fn push(repository: &Repository, remote: &str, branch: &str, commit: &str) -> Result<()> {

@@ -101,14 +101,27 @@ fn a_build_folder_that_worktrees_would_share_is_warned_of() {
 }
 
 #[test]
+fn python_that_would_test_the_owners_checkout_gets_a_warning() {
+    let project = Project::new();
+    project.sh("mkdir .venv; touch .venv/pyvenv.cfg");
+    project.install("pytest", "");
+    let warnings =
+        ["Warning copy[0]: .venv is a Python environment", "Warning verify: If your package is installed"];
+    assert_finds(&project, json!({ "verify": ["pytest"], "copy": [".venv"] }), &warnings);
+    assert_finds(&project, json!({ "verify": ["env", "PYTHONPATH=src", "pytest"] }), &[]);
+}
+
+#[test]
 fn the_test_command_is_guessed_from_the_top_of_the_repository() {
     assert_eq!(Project::empty().git().guess(&Project::empty().path), None);
     let project = Project::new();
     for (script, verify, setup) in [
         ("", "", ""),
         (r"printf 'all:\ncheck: all\n' > Makefile", "make check", ""),
-        ("touch Cargo.toml", "cargo test", ""),
-        (r#"echo '{"scripts":{"test":"echo no test specified"}}' > package.json"#, "cargo test", ""),
+        ("touch pyproject.toml", "env PYTHONPATH=src python3 -m pytest", ""),
+        ("touch Cargo.toml Cargo.lock", "cargo test", ""),
+        ("git add Cargo.lock", "cargo test --locked", ""),
+        (r#"echo '{"scripts":{"test":"echo no test specified"}}' > package.json"#, "cargo test --locked", ""),
         (r#"echo '{"scripts":{"test":"node --test"}}' > package.json"#, "npm test", ""),
         ("touch package-lock.json", "npm test", "npm ci"),
     ] {

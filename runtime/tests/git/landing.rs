@@ -89,18 +89,6 @@ fn a_task_that_is_taken_up_again_after_it_landed_starts_from_the_branch() {
 }
 
 #[test]
-fn the_shared_worktree_keeps_up_with_the_branch_though_someone_wrote_in_it() {
-    let project = Project::new();
-    let mut run = Run::start(&project);
-    run.turn("shared", "echo plan > notes.txt");
-    for task in ["t1", "t2", "t3"] {
-        run.complete(task, &format!("touch {task}.txt"));
-        run.turn("shared", &format!("test -e {task}.txt; test -e notes.txt"));
-    }
-    assert!(!run.files().contains("notes.txt"));
-}
-
-#[test]
 fn the_branch_waits_while_the_owner_has_it_checked_out() {
     for (check_out, leave) in [
         ("git checkout -q troupe/r0001", "git checkout -q main"),

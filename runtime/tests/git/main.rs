@@ -8,6 +8,7 @@ mod engine;
 mod examining;
 mod files;
 mod furnishing;
+mod habits;
 mod landing;
 mod looking;
 mod members;

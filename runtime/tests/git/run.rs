@@ -209,9 +209,9 @@ impl<'p> Run<'p> {
     }
 
     pub fn shipping(&self, may_publish_base: bool) -> GitStep {
-        let Head { base, base_commit, .. } = self.head.clone();
+        let Head { base, base_commit, tip: described } = self.head.clone();
         let (title, body) = ("--A title".to_owned(), "The body.\n".to_owned());
-        GitStep::Ship { base, base_commit, title, body, may_publish_base }
+        GitStep::Ship { base, base_commit, described, title, body, may_publish_base }
     }
 
     /// The names of the files on its branch.

@@ -168,3 +168,22 @@ fn it_says_what_is_missing() {
     project.sh("git branch -qD troupe/r0001");
     assert_cause!(ship(&run), Failed, "the branch has been deleted");
 }
+
+#[test]
+fn a_members_own_branch_is_not_taken_for_the_owners_unpushed_work() {
+    let project = hosted();
+    let mut run = Run::start(&project);
+    run.complete("t1", "git checkout -qb feature; touch new.txt; git add -A; git commit -qm Mine");
+    run.close();
+    assert!(matches!(ship(&run), GitOutcome::Shipped { .. }));
+}
+
+#[test]
+fn the_request_says_so_if_the_branch_has_changed_since_it_was_checked() {
+    let project = hosted();
+    let run = finished(&project);
+    project.sh("git checkout -q troupe/r0001; git commit -q --allow-empty -m Later; git checkout -q main");
+    assert!(matches!(ship(&run), GitOutcome::Shipped { .. }));
+    let opening = project.log("body").remove(0);
+    assert!(opening.contains("has changed") && opening.contains(&run.head.tip), "{opening}");
+}

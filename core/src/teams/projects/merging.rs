@@ -82,7 +82,10 @@ fn take_step<'a>(cx: &mut (impl WritesBranches<'a> + WritesTasks<'a>), place: Pl
     let of_project = project.verify.as_ref().filter(|_| trial.moves_branch());
     let of_gate = cx.team_of(place.run).workflow.completion().and_then(|gate| gate.verify.as_ref());
     let check_out = |commit| GitStep::Stage { commit, furnishing: project.furnishing.clone() };
+    // Work that breaks `setup` would leave every later task without a worktree.
+    let needs_setup = trial.moves_branch() && !project.furnishing.setup.is_empty();
     match (trial.stage.clone(), of_project, of_gate) {
+        (Stage::Checkout, ..) if needs_setup => ask_git(cx, lane, Some(id), check_out(trial.commit)),
         (Stage::Checkout, None, None) | (Stage::GateVerify { .. }, _, None) => {
             cx.worktrees_mut().set_stage(place, Stage::Passed);
         }

@@ -35,8 +35,9 @@ pub(crate) fn ship<'a>(
         refuse!(Conflict, "{} is being shipped already.", branch.name());
     }
     let (title, body) = shipments::pull_request(run, &branch);
-    let step =
-        GitStep::Ship { base: head.base, base_commit: head.base_commit, title, body, may_publish_base };
+    let (base, base_commit, described) =
+        (head.base, head.base_commit, closed.tip.clone().unwrap_or(head.tip));
+    let step = GitStep::Ship { base, base_commit, described, title, body, may_publish_base };
     let operation = Operation::new(lane, None, Work::Git(Box::new(branch.job(step))));
     begin_try(cx, Operation { asked_by: Some(person.clone()), ..operation });
     Ok(branch.name())

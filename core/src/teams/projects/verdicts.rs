@@ -63,6 +63,15 @@ pub(super) fn judge_check<'a>(
         output: tail(output.trim(), QUOTED_CHARS).into(),
     };
     match (outcome, stage) {
+        // The work may have removed or broken a script of the repository's.
+        (CheckOutcome::NotStarted, Stage::ProjectVerify { .. }) if is_in_repository(&command[0]) => {
+            find_whose_fault(
+                cx,
+                id,
+                "The project's verify command",
+                &format!("It could not start: {output}"),
+            );
+        }
         (CheckOutcome::NotStarted, _) => {
             cx.announce(Event::CheckUnusable { run: place.run, cause: one_line(output, 300) });
         }
@@ -87,6 +96,10 @@ pub(super) fn judge_check<'a>(
             workflow::send_back(cx, id, &feedback);
         }
     }
+}
+
+fn is_in_repository(program: &str) -> bool {
+    program.contains('/') && !program.starts_with('/')
 }
 
 /// The work goes back only once it is known how the branch does without it.

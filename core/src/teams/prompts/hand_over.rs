@@ -15,7 +15,8 @@ pub(crate) fn hand_over(run: &Run, branch: &Branch) -> Option<String> {
         let (name, project) = (branch.name(), &branch.project);
         lines.push(format!("Branch {name} in {project}, from {}: {}.", head.base, totals(&branch.changes)));
         lines.extend(file_lines(&branch.changes).into_iter().map(|line| format!("- {line}")));
-        lines.extend(verdict(branch));
+        // After a blank line, or Markdown would make it part of the list.
+        lines.extend(verdict(branch).map(|verdict| format!("\n{verdict}")));
     }
     lines.extend(leftovers(closed));
     lines.extend((!branch.lost_from_stash.is_empty()).then(|| stash_loss(&branch.lost_from_stash)));

@@ -61,7 +61,16 @@ impl Worktree<'_> {
         let added = ["log", "-z", "-c", "--format=", "--name-only", "--no-renames", "--diff-filter=A"];
         let paths = self.git(&added).args([head, "--not", tip, "--"]).entries()?;
         let mut strays = Strays::of(self);
-        Ok(paths.iter().any(|path| strays.judge(path.trim_start_matches('\n')).is_some()).then_some(fork))
+        let has_stray = paths.iter().any(|path| strays.judge(path.trim_start_matches('\n')).is_some());
+        Ok((has_stray || self.has_committed_setups_changes(&fork, head)?).then_some(fork))
+    }
+
+    fn has_committed_setups_changes(&self, fork: &str, head: &str) -> Result<bool> {
+        if self.record.from_setup.values().all(Option::is_none) {
+            return Ok(false);
+        }
+        let changed = self.git(&["diff-tree", "-r", "-z", "--name-only", fork, head]).entries()?;
+        Ok(changed.iter().any(|path| self.is_as_setup_left_it(path)))
     }
 
     /// During a rebase, HEAD lacks the commits that are still to be applied. This one has them.

@@ -5,12 +5,14 @@ mod furnishing;
 mod head;
 mod making;
 mod snapshot;
+mod stash;
 mod status;
 mod strays;
 mod submodules;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +47,11 @@ struct Record {
     copied: Vec<String>,
     /// What `setup` made or changed, and git does not ignore. A tracked file has its size and time.
     from_setup: BTreeMap<String, Option<String>>,
+    /// What git ignored once `setup` had ended, and when that was. A member may change the rules later.
+    ignored_after_setup: Vec<String>,
+    furnished_at: Option<SystemTime>,
+    /// The entries that the repository's stash had before the latest turn.
+    stash: Vec<String>,
     /// The files that may still have conflict markers.
     conflicts: Vec<String>,
 }
@@ -115,7 +122,7 @@ impl<'s> Worktree<'s> {
     }
 
     /// Merges a commit into the files, and commits nothing. Gives the files that conflict.
-    pub fn merge(&self, commit: &str, options: &[&str]) -> Result<Vec<String>> {
+    fn merge(&self, commit: &str, options: &[&str]) -> Result<Vec<String>> {
         let merged = self
             .git(&["merge", "--quiet", "--no-commit", "--no-verify"])
             .args(options)
@@ -132,6 +139,19 @@ impl<'s> Worktree<'s> {
         }
     }
 
+    /// The same, where no tracked file has a change to keep. One that was committed with other line endings than
+    /// its attributes ask for looks changed all the same, and git merges into it only if it is missing.
+    pub fn merge_into_clean(&self, commit: &str, options: &[&str]) -> Result<Vec<String>> {
+        let changed = self.git(&["diff-files", "-z", "--name-only", "--ignore-submodules=all"]).entries()?;
+        changed.iter().try_for_each(|path| remove_all(&self.folder.join(path)))?;
+        let conflicts = self.merge(commit, options)?;
+        if !changed.is_empty() {
+            // It writes the missing files, and exits with 1 for those that are there.
+            self.git(&["checkout-index", "--all", "--quiet"]).answer()?;
+        }
+        Ok(conflicts)
+    }
+
     /// Brings the run's branch in. All of the worktree's own work must be committed.
     pub fn catch_up(&mut self, has_landed: bool, start: &Start<'_>) -> Result<()> {
         let tip = start.tip;
@@ -145,7 +165,7 @@ impl<'s> Worktree<'s> {
             // What `setup` left was in the way.
             Err(_) => {
                 self.reset()?;
-                let conflicts = self.merge(tip, &[])?;
+                let conflicts = self.merge_into_clean(tip, &[])?;
                 // It may fail for the conflicts that the member is about to resolve.
                 self.furnish(start.furnishing)?;
                 conflicts

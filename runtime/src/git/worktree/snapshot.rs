@@ -127,6 +127,7 @@ impl Worktree<'_> {
         let unmerged = status.changes.iter().filter(|change| change.kind == Kind::Unmerged);
         let suspects =
             unmerged.map(|change| change.name().into_owned()).chain(self.record.conflicts.iter().cloned());
+        let suspects = suspects.chain(self.staged_as_resolved(status)?);
         let marked = Vec::from_iter(BTreeSet::from_iter(suspects.filter(|path| self.has_markers(path))));
         let names = marked[..marked.len().min(NAMED)].join(", ");
         if marked != self.record.conflicts {
@@ -140,6 +141,17 @@ impl Worktree<'_> {
                 format!("These files still have conflict markers: {names}. Resolve each, and hand in again.")
             })
         })
+    }
+
+    /// The files of a conflict that the member's own git command ran into.
+    fn staged_as_resolved(&self, status: &Status) -> Result<Vec<String>> {
+        if status.head.as_ref() == Some(&self.record.cut_from)
+            && !status.changes.iter().any(Change::is_staged)
+        {
+            return Ok(Vec::new());
+        }
+        let entries = self.git(&["ls-files", "-z", "--resolve-undo"]).entries()?;
+        Ok(entries.iter().filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect())
     }
 
     fn has_markers(&self, path: &str) -> bool {

@@ -43,12 +43,32 @@ impl<'w> Strays<'w> {
         Self { worktree, marked_folders: HashMap::new() }
     }
 
+    /// Such as the `.env.bak` that `sed -i.bak` leaves.
+    fn is_twin_of_a_copy(&self, path: &str) -> bool {
+        let Worktree { folder, record, site, .. } = self.worktree;
+        let size =
+            |path: &Path| path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
+        let file = folder.join(path);
+        let mut copies =
+            record.copied.iter().flat_map(|copied| [site.repository.path.join(copied), folder.join(copied)]);
+        copies.any(|copy| {
+            size(&copy).is_some_and(|len| len > 0 && size(&file) == Some(len))
+                && fs::read(copy).ok() == fs::read(&file).ok()
+        })
+    }
+
     /// For a path that the run's branch does not have.
     pub fn judge(&mut self, path: &str) -> Option<Stray> {
         let Worktree { folder, record, .. } = self.worktree;
         let is_copied = record.copied.iter().any(|copied| Path::new(path).starts_with(copied));
-        if is_copied || record.from_setup.get(path) == Some(&None) {
+        let is_from_setup = record.from_setup.get(path) == Some(&None);
+        let was_ignored =
+            || record.ignored_after_setup.iter().any(|ignored| Path::new(path).starts_with(ignored));
+        if is_copied || ((is_from_setup || was_ignored()) && self.worktree.is_older_than_setup(path)) {
             return Some(Stray::Furnished);
+        }
+        if is_from_setup || self.is_twin_of_a_copy(path) {
+            return Some(Stray::Left(path.to_owned()));
         }
         for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]) {
             let part = &path[..end];
