@@ -578,7 +578,8 @@ fn what_was_found_in_a_repository_keeps_its_severity_and_names_its_key() {
 
 #[test]
 fn only_a_member_whose_turns_are_sandboxed_cannot_work_in_a_project() {
-    let members = json!({ "b": { "role": "B", "cli": "claude" }, "c": { "role": "C", "tools": "none" } });
+    let coder = json!({ "role": "B", "cli": "claude", "cli_options": { "edit": true } });
+    let members = json!({ "b": coder, "c": { "role": "C", "tools": "none" } });
     let sandbox = json!({ "agents": { "defaults": { "sandbox": { "mode": "non-main" } } } });
     let host = Host::before_setup(in_a_project(members)).edit(sandbox.clone());
     host.fires("projects", &["Error", "dev/a is sandboxed", "agents.entries.at--dev--a.sandbox.mode off"]);
@@ -588,6 +589,15 @@ fn only_a_member_whose_turns_are_sandboxed_cannot_work_in_a_project() {
     assert!(planned.notes.iter().any(|note| note.contains("dev/a is sandboxed")));
     host.set_up().edit(agent("at--dev--a", json!({ "sandbox": { "mode": "off" } }))).quiet("projects");
     Host::with(team(json!({}))).edit(sandbox).quiet("projects");
+}
+
+#[test]
+fn a_command_line_member_that_may_not_edit_is_named_in_a_project() {
+    let coder = |edit| {
+        in_a_project(json!({ "b": { "role": "B", "cli": "claude", "cli_options": { "edit": edit } } }))
+    };
+    Host::with(coder(false)).fires("projects", &["Warning", "dev/b may not change files"]);
+    Host::with(coder(true)).quiet("projects");
 }
 
 #[test]

@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { runCheck } from "../../ts-wrapper/src/native/exec.ts";
 import type { Effect } from "../../ts-wrapper/src/native/generated.ts";
@@ -19,6 +20,7 @@ import { configOf, inScratchFolder, Rig, task, timed } from "./rig.ts";
 
 const [FOLDERS, FILES_EACH] = [200, 50];
 const ROUNDS = 9;
+const TURN_MS = 1100;
 const [MEMORY, ROOM_BYTES] = ["/dev/shm", 2 ** 29];
 const TEAM = {
   description: "Builds features",
@@ -146,8 +148,12 @@ async function makeRepository(path: string): Promise<void> {
   await run("sh", ["-ec", script], { cwd: path });
 }
 
-/** What the member does. */
-function edit(worktree: string, page: number): void {
+/**
+ * What the member does. Like any real turn it takes over a second. Within the second of a checkout, git reads
+ * every file again at each call, so either side's time would depend on where the second happened to end.
+ */
+async function edit(worktree: string, page: number): Promise<void> {
+  await sleep(TURN_MS);
   const line = `// Page ${page}, in ${worktree}\n`;
   writeFileSync(join(worktree, "src", `new-page-${page}.ts`), line);
   for (const part of [1, 2]) appendFileSync(join(worktree, "src", `part-${part}`, `page-${page}.ts`), line);
@@ -170,7 +176,7 @@ async function byHand(path: string, round: number, folder: string): Promise<Time
   const times = { run: await timed(() => script("open")), task: 0 };
   for (const page of [0, 1, 2]) {
     times.task = await timed(() => script("prepare", page));
-    edit(join(folder, String(page)), page);
+    await edit(join(folder, String(page)), page);
     times.task += await timed(() => script("land", page));
   }
   await requireLanded(path, branch);

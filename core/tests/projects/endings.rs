@@ -8,7 +8,7 @@ use crate::shop::*;
 #[test]
 fn the_hand_over_names_the_branch_the_files_the_verdict_and_the_tokens() {
     let mut shop = Shop::finished();
-    let hand_over = "Branch troupe/r0001 in shop, from main: 1 file changed (+1 -0).\n- page (+1 -0)\n\
+    let hand_over = "Branch troupe/r0001 in shop, from main: 1 file changed (+1 -0).\n- page (+1 -0)\n\n\
         verify (test) passed:\n```\n7 passed\n```\nUsed 100 tokens in 1 turn.\n\
         /team diff r0001 shows the changes, and /team ship r0001 opens a pull request.";
     assert_eq!(shop.result(), format!("dev r0001 is complete.\n\n{hand_over}\n\nDone"));
@@ -93,4 +93,42 @@ fn pruning_leaves_no_record_and_waits_for_a_shipment() {
     assert_eq!(shop.send(prune).unwrap()["runs"], 1);
     assert_eq!(shop.store.archived.keys().next(), None);
     assert!(shop.command("diff r0001").is_err() && shop.command("ship r0001").is_err());
+}
+
+#[test]
+fn dropping_work_that_failed_verify_does_not_complete_the_run() {
+    let mut shop = Shop::running(plain(), json!([task("web"), task("api")]));
+    shop.deliver("web", "page", "A form");
+    shop.deliver("api", "route", "bug");
+    shop.set("requester", "t0002", "CANCELED").unwrap();
+    shop.drain();
+    has(shop.result(), "was canceled: t0002 was canceled without having passed its gate");
+}
+
+#[test]
+fn work_that_was_merged_and_then_dropped_is_named_as_being_on_the_branch() {
+    let mut shop = Shop::running(plain(), json!([task("web"), task("api")]));
+    shop.deliver("web", "__init__.py", "A form");
+    shop.set("requester", "t0001", "REVISION_REQUESTED").unwrap();
+    shop.set("requester", "t0001", "CANCELED").unwrap();
+    shop.deliver("api", "route", "POST");
+    let warning = "The branch has work of tasks that were not completed in the end: t0001.";
+    has(shop.result(), warning);
+    has(shop.result(), "- `__init__.py` (+1 -0)");
+    shop.command("ship r0001").unwrap();
+    assert!(shop.effects.iter().any(|effect| json!(effect)["job"]["body"].to_string().contains(warning)));
+}
+
+#[test]
+fn an_approvers_worktree_is_seen_to_again_after_its_turn_has_failed() {
+    let mut shop = Shop::running(gated(json!({ "approver": "qa" })), json!([task("web")]));
+    shop.deliver("web", "page", "A form");
+    shop.crash("qa");
+    shop.advance(10_000);
+    assert_eq!(shop.waiting(), "prepare");
+    shop.drain();
+    shop.report("qa", json!({ "status": "COMPLETED" }));
+    shop.drain();
+    assert_eq!(shop.on(BRANCH), "page=A form");
+    lacks(shop.result(), "not merged");
 }

@@ -42,10 +42,8 @@ const SETTINGS: [&str; 23] = [
 ];
 
 /// `LC_ALL` keeps git's errors in the words that [`Fault`] knows.
-const FIXED: [(&str, &str); 7] = [
+const FIXED: [(&str, &str); 6] = [
     ("LC_ALL", "C"),
-    // `status` would rewrite the index, which the next call does anyway.
-    ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GCM_INTERACTIVE", "never"),
     ("SSH_ASKPASS_REQUIRE", "never"),

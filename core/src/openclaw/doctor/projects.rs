@@ -3,6 +3,8 @@
 use super::facts::ProjectFinding;
 use super::{Case, Finding, error, warning};
 use crate::openclaw::setup::sandboxed_in_projects;
+use crate::teams::Member;
+use crate::teams::config::Approver;
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let of_repository = |ProjectFinding { path, is_error, message }: &ProjectFinding| {
@@ -11,5 +13,25 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
         if *is_error { error(message, fix) } else { warning(message, fix) }
     };
     let sandboxed = sandboxed_in_projects(case.config, case.host).map(|snag| error(snag.cause, snag.fix));
-    case.facts.projects.iter().map(of_repository).chain(sandboxed).collect()
+    case.facts.projects.iter().map(of_repository).chain(sandboxed).chain(unable_to_edit(case)).collect()
+}
+
+/// Whoever plans or approves need only read.
+fn unable_to_edit(case: &Case<'_>) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for team in case.config.teams.valid.iter().filter(|team| !team.projects.is_empty()) {
+        let approver = team.workflow.completion().and_then(|gate| gate.keeper());
+        for Member { name, .. } in team.members.iter().filter(|it| it.cli().is_some_and(|cli| !cli.edit)) {
+            if !team.is_led_by(name) && approver != Some(Approver::Member(name.clone())) {
+                found.push(warning(
+                    format!(
+                        "{}/{name} may not change files, so its tasks in a project change nothing.",
+                        team.name
+                    ),
+                    "Set its cli_options.edit, unless it is only to read.",
+                ));
+            }
+        }
+    }
+    found
 }

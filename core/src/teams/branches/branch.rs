@@ -31,6 +31,8 @@ pub(crate) struct Branch {
     /// Every entry that the repository's stash has had during the run, oldest first.
     pub stash: Vec<String>,
     pub lost_from_stash: Vec<String>,
+    /// The tasks that have work on it, and were then reopened or stopped and never completed.
+    pub unfinished: Vec<TaskId>,
     /// None until its worktrees are gone.
     pub closed: Option<Closed>,
     pub shipment: Option<Shipment>,
@@ -75,6 +77,7 @@ impl Branch {
             merging: None,
             stash: Vec::new(),
             lost_from_stash: Vec::new(),
+            unfinished: Vec::new(),
             closed: None,
             shipment: None,
         }
@@ -174,8 +177,11 @@ impl Branches {
         lost
     }
 
-    pub fn close(&mut self, run: RunId, closed: Closed) {
-        self.0.update(&run, |branch| (branch.closed, branch.stash) = (Some(closed), Vec::new()));
+    pub fn close(&mut self, run: RunId, closed: Closed, unfinished: Vec<TaskId>) {
+        self.0.update(&run, |branch| {
+            (branch.closed, branch.stash) = (Some(closed), Vec::new());
+            branch.unfinished.extend(unfinished);
+        });
     }
 
     /// Gives the change to make in the archive, where a closed branch is.

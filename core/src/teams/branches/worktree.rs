@@ -58,6 +58,8 @@ pub(crate) struct Worktree {
     pub trial: Option<Trial>,
     /// Its last commit that reached the branch.
     pub landed: Option<String>,
+    /// Whether the branch has any of its task's work.
+    pub has_moved_branch: bool,
     /// What its latest hand-in changes, and the task under whose id the whole diff is stored.
     pub changes: Option<(Diff, TaskId)>,
     pub kept: Option<Kept>,
@@ -118,6 +120,7 @@ impl Worktree {
             left_out: Vec::new(),
             trial: None,
             landed: None,
+            has_moved_branch: false,
             changes: None,
             kept: None,
         }
@@ -125,7 +128,12 @@ impl Worktree {
 
     /// What outlasts its folder.
     fn remains(&self, place: Place) -> Self {
-        Self { changes: self.changes.clone(), kept: self.kept.clone(), ..Self::new(place) }
+        Self {
+            has_moved_branch: self.has_moved_branch,
+            changes: self.changes.clone(),
+            kept: self.kept.clone(),
+            ..Self::new(place)
+        }
     }
 }
 
@@ -227,6 +235,10 @@ impl Worktrees {
         if self[&place].has_handed_in_files {
             self.edit(place, |it| (it.landed, it.guide, it.listing) = (it.commit.clone(), None, Vec::new()));
         }
+    }
+
+    pub fn note_move_of_branch(&mut self, place: Place) {
+        self.edit(place, |worktree| worktree.has_moved_branch = true);
     }
 
     /// What an earlier run kept is still all there is of a worktree that was never made.

@@ -33,7 +33,9 @@ fn leaving(world: &World<'_>, Worktree { place, landed, .. }: &Worktree) -> Leav
 
 pub(super) fn hand_over<'a>(cx: &mut impl WritesBranches<'a>, run: RunId, closed: Closed) {
     cx.worktrees_mut().note_kept(run, &closed.kept);
-    cx.branches_mut().close(run, closed);
+    let merged = cx.worktrees.of_run(run).filter(|it| it.has_moved_branch).filter_map(|it| it.place.task);
+    let unfinished = merged.filter(|id| cx.task(*id).status != Status::Completed).collect();
+    cx.branches_mut().close(run, closed, unfinished);
     cx.announce(Event::HandedOver(run));
 }
 

@@ -32,7 +32,10 @@ pub(crate) fn carry_over_branch<'a>(
             team.name
         );
     };
-    let branch = Branch::new(new, project, &cx.ledger().instance).going_on_from(&branch);
+    // The others are taken up again.
+    let unfinished = branch.unfinished.iter().copied().filter(|id| !new_ids.contains_key(id)).collect();
+    let branch =
+        Branch { unfinished, ..Branch::new(new, project, &cx.ledger().instance).going_on_from(&branch) };
     cx.branches_mut().add(branch);
     for (before, after) in new_ids {
         if let Some(worktree) = cx.load_worktree(Place::of_task(old, *before))? {

@@ -1,10 +1,13 @@
 //! Keeps worktrees and operations in step with tasks, runs and restarts.
 
+use super::is_in_use;
 use super::operations::{begin_try, drop_operation};
-use crate::base::ids::{RunId, TaskId};
+use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::teams::branches::{Lane, Place};
 use crate::teams::context::{Event, WritesBranches};
 use crate::teams::tasks::{Status, TaskEvent, Waiting};
+use crate::teams::terms::Job;
+use crate::teams::turns::{DutyState, Session};
 
 pub(crate) fn keep_repository_in_step<'a>(cx: &mut impl WritesBranches<'a>, event: &Event) {
     match *event {
@@ -12,6 +15,7 @@ pub(crate) fn keep_repository_in_step<'a>(cx: &mut impl WritesBranches<'a>, even
         Event::Task(TaskEvent::Moved { id, to, .. }) if cx.branches.get(&cx.task(id).run).is_some() => {
             follow_status(cx, Place::of_task(cx.task(id).run, id), to);
         }
+        Event::AttemptReplaced(attempt) => doubt_worktree_of(cx, attempt),
         Event::RunEnded { run, .. } => {
             cx.operations.by().run.all(&run).into_iter().for_each(|lane| drop_operation(cx, lane));
         }
@@ -20,6 +24,15 @@ pub(crate) fn keep_repository_in_step<'a>(cx: &mut impl WritesBranches<'a>, even
             cx.journal_mut().store(branch.into_iter().chain(worktrees));
         }
         _ => {}
+    }
+}
+
+/// The attempt may have failed because its folder is gone. A task's own status sees to that for its author.
+fn doubt_worktree_of<'a>(cx: &mut impl WritesBranches<'a>, attempt: AttemptId) {
+    let Session { run, ref job, .. } = cx.sessions[&attempt];
+    let is_owed = !matches!(job, Job::Work(_)) && cx.duties.state_of(job) == Some(DutyState::Queued);
+    if let Some(place) = cx.place_of(run, job).filter(|place| is_owed && !is_in_use(cx, *place)) {
+        cx.worktrees_mut().mark_stale(place);
     }
 }
 

@@ -132,6 +132,7 @@ fn land<'a>(cx: &mut impl Judges<'a>, operation: &Operation, commit: &str, diff:
     cx.journal_mut().store([diff_record(run, &diff)]);
     cx.branches_mut().advance(run, commit, summary_of(diff), tested);
     cx.worktrees_mut().note_landing(place);
+    cx.worktrees_mut().note_move_of_branch(place);
     let why = format!("its work is on {}", cx.branches[&run].name());
     cx.log_task(id, "task_merged", &format!("{commit}: {why}"));
     if !operation.is_dropped {

@@ -15,11 +15,20 @@ pub(super) fn totals(diff: &Diff) -> String {
     }
 }
 
+/// A chat would show `__init__.py` in bold, and without its underscores.
+fn as_written(path: String) -> String {
+    if path.contains(['_', '*', '~', '[', '<', '@', '|', '`']) {
+        format!("`{}`", path.replace('`', "'"))
+    } else {
+        path
+    }
+}
+
 pub(super) fn file_lines(diff: &Diff) -> Vec<String> {
     let line = |FileChange { path, lines }: &FileChange| {
         let size =
             lines.map_or_else(|| "binary".to_owned(), |(added, removed)| format!("+{added} -{removed}"));
-        format!("{} ({size})", one_line(path, 200))
+        format!("{} ({size})", as_written(one_line(path, 200)))
     };
     let more = diff.files_changed.saturating_sub(diff.files.len());
     diff.files.iter().map(line).chain((more > 0).then(|| format!("and {more} more"))).collect()

@@ -3,7 +3,7 @@
 use super::changes::{file_lines, totals};
 use super::sections::fenced;
 use crate::base::text::{count, list, one_line};
-use crate::protocol::git::Closed;
+use crate::protocol::git::{Closed, SHARED_WORKTREE};
 use crate::teams::branches::Branch;
 use crate::teams::runs::Run;
 
@@ -18,6 +18,7 @@ pub(crate) fn hand_over(run: &Run, branch: &Branch) -> Option<String> {
         // After a blank line, or Markdown would make it part of the list.
         lines.extend(verdict(branch).map(|verdict| format!("\n{verdict}")));
     }
+    lines.extend(unfinished_work(branch));
     lines.extend(leftovers(closed));
     lines.extend((!branch.lost_from_stash.is_empty()).then(|| stash_loss(&branch.lost_from_stash)));
     let used = run.total_usage();
@@ -47,10 +48,19 @@ pub(super) fn verdict(branch: &Branch) -> Option<String> {
     }
 }
 
+pub(super) fn unfinished_work(branch: &Branch) -> Option<String> {
+    let tasks = list(&branch.unfinished);
+    (!branch.unfinished.is_empty())
+        .then(|| format!("The branch has work of tasks that were not completed in the end: {tasks}."))
+}
+
 fn leftovers(Closed { kept, saved_in, left, .. }: &Closed) -> Vec<String> {
     let branches = list(kept.iter().map(|kept| &kept.branch));
     let lines = [
         (!kept.is_empty()).then(|| format!("Work that was not merged is kept on {branches}.")),
+        kept.iter().any(|kept| kept.worktree == SHARED_WORKTREE).then(|| {
+            "Files were changed outside any task. Those changes were neither tested nor merged.".to_owned()
+        }),
         saved_in.as_ref().map(|folder| format!("Deliverables that git ignores are saved in {folder}.")),
     ];
     let left = left.iter().take(5).map(|cause| format!("Not cleaned up: {}", one_line(cause, 400)));

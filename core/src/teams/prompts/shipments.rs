@@ -1,7 +1,7 @@
 //! A pull request's words, and how shipping ended.
 
 use super::changes::totals;
-use super::hand_over::verdict;
+use super::hand_over::{unfinished_work, verdict};
 use super::sections::fenced;
 use crate::base::text::{clip, count, one_line};
 use crate::protocol::RunStatus;
@@ -23,6 +23,7 @@ pub(crate) fn pull_request(run: &Run, branch: &Branch) -> (String, String) {
     };
     let parts = [
         Some(format!("Made by Troupe in run {}: {}.{ending}", run.id, totals(&branch.changes))),
+        unfinished_work(branch),
         Some(section("Goal", &run.goal)),
         run.end.as_ref().and_then(|end| Some(section("Result", end.result.as_ref()?))),
         verdict(branch).map(|verdict| format!("## Checks\n\n{verdict}")),

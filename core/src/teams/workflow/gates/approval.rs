@@ -30,6 +30,8 @@ pub(crate) fn ask_person_to_approve<'a>(cx: &mut impl WritesTasks<'a>, id: TaskI
 /// The tasks that were handed in to a gate, and then canceled on purpose.
 pub(crate) fn canceled_at_gate<'s>(world: &'s World<'_>, run: RunId) -> impl Iterator<Item = &'s Task> {
     let team = world.configured_team_of(run);
-    let is_gated = team.is_some_and(|team| team.workflow.needs_a_task(None));
+    let project = team.zip(world.branches.get(&run)).and_then(|(team, branch)| team.project(&branch.project));
+    let is_gated = team.is_some_and(|team| team.workflow.needs_a_task(None))
+        || project.is_some_and(|it| it.verify.is_some());
     world.tasks.of_run(run).filter(move |task| is_gated && task.dropped && task.submitted_by.is_some())
 }
