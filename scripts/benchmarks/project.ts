@@ -19,7 +19,7 @@ import { median, type Figure } from "./figure.ts";
 import { configOf, inScratchFolder, Rig, task, timed } from "./rig.ts";
 
 const [FOLDERS, FILES_EACH] = [200, 50];
-const ROUNDS = 9;
+const ROUNDS = 15;
 const TURN_MS = 1100;
 const [MEMORY, ROOM_BYTES] = ["/dev/shm", 2 ** 29];
 const TEAM = {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::thread;
 
 use serde::Serialize;
 use troupe_core::git::{Closed, Furnishing, Kept, Leaving};
@@ -14,6 +15,8 @@ use super::merging::VERIFY_WORKTREE;
 use super::site::{CLAIM_FILE, Claim, Site, WORKTREES, make_folder, names_in, read_record};
 use super::worktree::{Start, Worktree, move_into, remove_all};
 use crate::files::real_path;
+
+const DELETED_AT_ONCE: usize = 8;
 
 /// What `prune` did with the worktrees that a run left behind.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -33,13 +36,25 @@ pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Resu
     let files = names_in(&site.root);
     let names =
         files.iter().filter(|name| !name.starts_with("run.")).filter_map(|name| name.split('.').next());
-    for name in BTreeSet::from_iter(names.filter(|name| !name.is_empty())) {
-        match put_away(site, name, tip, leaving.iter().find(|it| it.worktree == name)) {
-            // If it is a full disk, removing the others may make the room.
-            Err(fault @ Fault::Passing(_)) => obstacle = Some(fault),
-            Err(fault) => closed.left.push(format!("{}, because {fault}", site.root.join(name).display())),
-            Ok(()) => {}
-        }
+    let names = Vec::from_iter(BTreeSet::from_iter(names.filter(|name| !name.is_empty())));
+    // Deleting files is most of the time, and needs no git, so it goes on beside the next worktree.
+    for batch in names.chunks(DELETED_AT_ONCE) {
+        thread::scope(|scope| {
+            let deletions = Vec::from_iter(batch.iter().map(|name| {
+                let retired = put_away(site, name, tip, leaving.iter().find(|it| it.worktree == *name));
+                (name, scope.spawn(|| remove_all(&retired?)))
+            }));
+            for (name, deletion) in deletions {
+                match deletion.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+                    // If it is a full disk, removing the others may make the room.
+                    Err(fault @ Fault::Passing(_)) => obstacle = Some(fault),
+                    Err(fault) => {
+                        closed.left.push(format!("{}, because {fault}", site.root.join(name).display()))
+                    }
+                    Ok(()) => {}
+                }
+            }
+        });
     }
     obstacle.map_or(Ok(()), Err)?;
     if closed.left.is_empty() {
@@ -65,10 +80,11 @@ pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Resu
     Ok(closed)
 }
 
-fn put_away(site: &Site, name: &str, known_tip: Option<&str>, leaving: Option<&Leaving>) -> Result<()> {
+/// Gives the folder that is left to delete.
+fn put_away(site: &Site, name: &str, known_tip: Option<&str>, leaving: Option<&Leaving>) -> Result<PathBuf> {
     let mut worktree = Worktree::named(site, name)?;
     if name == VERIFY_WORKTREE || !(worktree.may_hold_work() || worktree.was_being_mended()) {
-        return worktree.remove();
+        return worktree.retire();
     }
     let Some(tip) = known_tip else { fail!("the run has no branch to compare it with") };
     worktree.ensure(&Start { tip, from: None, furnishing: &Furnishing::default() })?;
@@ -86,7 +102,7 @@ fn put_away(site: &Site, name: &str, known_tip: Option<&str>, leaving: Option<&L
             "it has work inside a submodule or a nested repository, which no branch can hold. Take that, and delete the folder"
         );
     }
-    worktree.remove()
+    worktree.retire()
 }
 
 pub(super) fn keep(site: &Site, name: &str, commit: &str) -> Result<()> {

@@ -67,8 +67,8 @@ impl Worktree<'_> {
         self.beside("aside").exists() || (self.record.phase == Phase::Making && self.record.from.is_some())
     }
 
-    /// It needs no room on the disk.
-    pub fn remove(self) -> Result<()> {
+    /// Makes git forget it, which needs no room on the disk. Gives the folder that is left to delete.
+    pub fn retire(self) -> Result<PathBuf> {
         // If this is cut off, what is left must not pass for a member's deletions.
         let (gone, git_dirs) = (self.beside("gone"), self.git_dirs());
         remove_all(&gone)?;
@@ -77,7 +77,7 @@ impl Worktree<'_> {
         }
         forget(&git_dirs)?;
         remove_all(&self.record_file())?;
-        remove_all(&gone)
+        Ok(gone)
     }
 
     pub fn is_whole(&self) -> bool {
