@@ -19,6 +19,7 @@ async function startService(t, repository, run) {
   const onboarded = fakeHost(t);
   await onboarded.init("software", { yes: true, project: repository.path });
   onboarded.sections().projects.shop.verify = [process.execPath, "check.cjs"];
+  onboarded.sections().teams.software.members.developer.max_parallel = 2;
   const [notices, faults] = [new Journal("the notices", ({ text }) => text), []];
   const service = await Service.start({
     stateDir: newFolder(),
