@@ -13,6 +13,8 @@ export function configEditor(gateway) {
     const rpc = await connect(gateway);
     try {
       const outcome = await change();
+      if (outcome?.code)
+        throw gateway.failure(`The command changed nothing:\n${outcome.stdout}${outcome.stderr}`);
       await gateway.waitForLog(/config change detected/, { since });
       // The log does not say when a change is in force, if it needed nothing reloaded.
       await rpc.waitFor(({ event }) => event === "config.changed");
