@@ -2,7 +2,7 @@
 // Stands in for Claude Code: it takes its arguments, prints its events, and is a real MCP client. Instead of
 // asking a model, it takes orders from the socket that its last argument names (see stand-ins.ts).
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { closeSync, readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
@@ -45,6 +45,7 @@ async function obey(order: Order): Promise<unknown> {
   if ("stderr" in order) return new Promise((done) => process.stderr.write(order.stderr, done));
   if ("ignore" in order) return void (signalled = new Promise((done) => process.on(order.ignore, done)));
   if ("await" in order) return signalled;
+  if ("close" in order) return closeSync(process.stdout.fd);
   if ("exit" in order) return new Promise(() => process.stdout.write("", () => process.exit(order.exit)));
   const child = `
     process.on("SIGTERM", () => {});

@@ -26,6 +26,8 @@ export type Order =
   /** Answers once the ignored signal has come. */
   | { await: "signal" }
   | { exit: number }
+  /** Closes its stdout, and goes on taking orders. */
+  | { close: "stdout" }
   /** Starts a child that ignores SIGTERM, and that shows up as the next process. */
   | { fork: "same group" | "own group" };
 

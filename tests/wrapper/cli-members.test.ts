@@ -106,6 +106,21 @@ describe("a turn", LIMIT, () => {
     assert.match(text, /exited with code 7.*out of memory/);
   });
 
+  test("that closes its output well before it exits still has its exit code and last words told", async (t) => {
+    const { team, cli } = await started(t);
+    await cli.order({ close: "stdout" });
+    await cli.order({ stderr: "out of memory" });
+    await cli.order({ exit: 7 });
+    assert.match((await team.report()).text, /exited with code 7.*out of memory/);
+  });
+
+  test("that closes its output and never exits is stopped", async (t) => {
+    const { team, cli } = await started(t);
+    await cli.order({ close: "stdout" });
+    assert.match((await team.report()).text, /stopped answering/);
+    await cli.dead;
+  });
+
   test("ends well even if something that escaped its group holds its output open", async (t) => {
     const { team, cli, next } = await started(t);
     const escaped = await fork(cli, next, "own group");

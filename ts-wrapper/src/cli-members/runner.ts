@@ -1,6 +1,7 @@
 // Runs one turn of a command-line member, as one process.
 import { mkdir, mkdtemp, realpath, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { Process, type Command, type Exit, type StartError } from "../native/exec.ts";
 import type { CliKind, CliLaunch } from "../native/generated.ts";
@@ -22,6 +23,7 @@ type Wake = EffectOf<"wake">;
 
 const DRIVERS: Record<CliKind, Driver> = { claude, codex, gemini };
 const STDERR_CHARS = { kept: 8_000, shown: 400 };
+const EXIT_PATIENCE_MS = 5_000;
 const ABORTED: Ending = { outcome: "error", text: "aborted" };
 
 export async function runTurn(
@@ -118,6 +120,8 @@ async function runProcess(
     turn.log.detail("error", messageOf(error));
     return undefined;
   });
+  // A program's output ends before the program does. Stopped in between, it would lose its exit code.
+  if (!ending) await Promise.race([child.ended, delay(EXIT_PATIENCE_MS, undefined, { ref: false })]);
   end();
   const exit = await child.ended;
   signal.removeEventListener("abort", end);
