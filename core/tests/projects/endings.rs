@@ -96,6 +96,22 @@ fn pruning_leaves_no_record_and_waits_for_a_shipment() {
 }
 
 #[test]
+fn a_resumed_run_keeps_its_tasks_diffs_when_the_old_run_is_pruned() {
+    let mut shop = Shop::running(plain(), json!([task("web"), task("api")]));
+    shop.deliver("web", "page", "A form");
+    shop.command("stop r0001").unwrap();
+    shop.drain();
+    shop.command("resume r0001").unwrap();
+    shop.drain();
+    let prune = calls::prune(shop.now.plus(DAY), None);
+    assert_eq!(shop.send(prune.clone()).unwrap()["runs"], 1);
+    has(&shop.command("diff t0003").unwrap(), "+A form");
+    shop.deliver("api", "route", "POST");
+    assert_eq!(shop.send(prune).unwrap()["runs"], 1);
+    assert_eq!(shop.store.archived.keys().next(), None);
+}
+
+#[test]
 fn dropping_work_that_failed_verify_does_not_complete_the_run() {
     let mut shop = Shop::running(plain(), json!([task("web"), task("api")]));
     shop.deliver("web", "page", "A form");

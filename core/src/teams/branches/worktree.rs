@@ -60,8 +60,8 @@ pub(crate) struct Worktree {
     pub landed: Option<String>,
     /// Whether the branch has any of its task's work.
     pub has_moved_branch: bool,
-    /// What its latest hand-in changes, and the task under whose id the whole diff is stored.
-    pub changes: Option<(Diff, TaskId)>,
+    /// What its latest hand-in changes, in short.
+    pub changes: Option<Diff>,
     pub kept: Option<Kept>,
 }
 
@@ -214,7 +214,7 @@ impl Worktrees {
         self.edit(place, |it| (it.commit, it.awaits_commit, it.left_out) = (Some(commit), false, left_out));
     }
 
-    pub fn begin_trial(&mut self, place: Place, trial: Trial, changes: Option<(Diff, TaskId)>) {
+    pub fn begin_trial(&mut self, place: Place, trial: Trial, changes: Option<Diff>) {
         self.edit(place, |worktree| (worktree.trial, worktree.changes) = (Some(trial), changes));
     }
 

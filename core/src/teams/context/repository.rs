@@ -24,13 +24,13 @@ impl World<'_> {
 
     /// All that has reached a run's branch, or a task's latest hand-in.
     pub fn load_diff(&self, run: RunId, task: Option<TaskId>) -> Result<Option<Diff>> {
-        let key = match task {
-            None => Some(run.to_string()),
-            Some(id) => {
-                self.load_worktree(Place::of_task(run, id))?.and_then(|it| Some(it.changes?.1.into()))
-            }
-        };
-        let Some(key) = key else { return Ok(None) };
+        // If its latest hand-in had no files, what is stored is from an earlier one.
+        if let Some(id) = task
+            && self.load_worktree(Place::of_task(run, id))?.is_none_or(|it| it.changes.is_none())
+        {
+            return Ok(None);
+        }
+        let key = task.map_or_else(|| run.to_string(), String::from);
         // An approver may be asked in the very request that brings the diff.
         match self.journal.archived(DIFF_KIND, &key) {
             Some(body) => Ok(serde_json::from_str(body).ok()),

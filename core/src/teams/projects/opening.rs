@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
-use crate::teams::branches::{Branch, Place};
+use crate::teams::branches::{Branch, DIFF_KIND, Place, diff_record};
 use crate::teams::config::{Project, Team};
 use crate::teams::context::{World, WritesBranches};
 
@@ -40,6 +40,10 @@ pub(crate) fn carry_over_branch<'a>(
     for (before, after) in new_ids {
         if let Some(worktree) = cx.load_worktree(Place::of_task(old, *before))? {
             cx.worktrees_mut().carry_over(&worktree, Place::of_task(new, *after));
+        }
+        // Copied, since the old run may be pruned first.
+        if let Some(diff) = cx.load_archived(DIFF_KIND, &before.to_string())? {
+            cx.journal_mut().store([diff_record(after, &diff)]);
         }
     }
     Ok(())

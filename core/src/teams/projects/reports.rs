@@ -115,7 +115,7 @@ fn go_on_with_task<'a>(cx: &mut impl Judges<'a>, id: TaskId, step: GitStep, outc
         (GitStep::Merge { tip, .. }, GitOutcome::Merged { onto, commit, diff }) => {
             cx.journal_mut().store([diff_record(id, &diff)]);
             let trial = Trial { tip, onto, commit, stage: Stage::Checkout, tested: None };
-            cx.worktrees_mut().begin_trial(place, trial, Some((summary_of(diff), id)));
+            cx.worktrees_mut().begin_trial(place, trial, Some(summary_of(diff)));
         }
         (GitStep::Merge { .. }, GitOutcome::Conflicted { files }) => judge_conflict(cx, id, &files),
         (GitStep::Stage { .. }, GitOutcome::Staged { folder }) => judge_checkout(cx, id, folder.into()),

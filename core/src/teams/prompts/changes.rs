@@ -38,8 +38,8 @@ pub(super) fn file_lines(diff: &Diff) -> Vec<String> {
 pub(super) fn files_of(world: &World<'_>, task: &Task) -> String {
     let worktree = world.worktrees.get(&Place::of_task(task.run, task.id));
     let changes =
-        worktree.and_then(|worktree| worktree.changes.as_ref()).filter(|(diff, _)| diff.files_changed > 0);
-    changes.map(|(diff, _)| format!("\nFiles changed: {}", file_lines(diff).join(", "))).unwrap_or_default()
+        worktree.and_then(|worktree| worktree.changes.as_ref()).filter(|diff| diff.files_changed > 0);
+    changes.map(|diff| format!("\nFiles changed: {}", file_lines(diff).join(", "))).unwrap_or_default()
 }
 
 /// A diff with its totals, in at most about `most` characters.

@@ -27,7 +27,7 @@ fn task_view(world: &World<'_>, task: &Task, most: usize) -> Result<view::Task> 
         .map(|item| view::Deliverable { kind: item.kind, location: clip(&item.location, most).into_owned() });
     let worktree = world.load_worktree(Place::of_task(task.run, task.id))?;
     Ok(view::Task {
-        files_changed: worktree.and_then(|worktree| Some(worktree.changes?.0.files_changed)),
+        files_changed: worktree.and_then(|worktree| Some(worktree.changes?.files_changed)),
         id: task.id.into(),
         run: task.run.into(),
         description: clip(&task.description, most).into_owned(),
