@@ -38,10 +38,7 @@ export async function run(
   refuseAgents();
   const { project } = options;
   const params = { team, goal: await readGoal(goal), ...(project === undefined ? {} : { project }) };
-  const started = await call("troupe.run", params).catch((error: unknown) => {
-    // The engine names the tool's argument.
-    throw new Error(messageOf(error).replace(/(?<=as |Leave )"project"/, "--project"));
-  });
+  const started = await call("troupe.run", params);
   const id = started.run_id as string;
   try {
     if (!options.detach) return await watch(folder, call, id, options);

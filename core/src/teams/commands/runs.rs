@@ -36,12 +36,9 @@ pub(super) fn start<'a>(
 ) -> Result<Started> {
     let (team, goal) = (permit.team(), stated(&command.goal, "goal", "what the team should achieve")?);
     require_descriptions(&command.tasks)?;
-    let project = team.choose_project(
-        command
-            .project
-            .as_deref()
-            .filter(|name| !is_nothing(name) || team.project(&Name::new(name)).is_some()),
-    )?;
+    let is_meant = |name: &&str| !is_nothing(name) || team.project(&Name::new(name)).is_some();
+    let argument = if permit.caller().asker.origin.is_operator() { "--project" } else { "\"project\"" };
+    let project = team.choose_project(command.project.as_deref().filter(is_meant), argument)?;
     let run = lifecycle::start_run(cx, permit.caller(), (goal, project), &command.tasks)?;
     scheduling::settle(cx);
     let (listed, rest) = list_created(cx, &cx.tasks.by().run.all(&run), &command.tasks);

@@ -181,21 +181,21 @@ impl Team {
         self.projects.iter().find(|project| project.name == *name)
     }
 
-    /// The project of a new run. None if the team has none.
-    pub fn choose_project(&self, wanted: Option<&str>) -> Result<Option<&Project>> {
+    /// The project of a new run. None if the team has none. `argument` is how the caller names one.
+    pub fn choose_project(&self, wanted: Option<&str>, argument: &str) -> Result<Option<&Project>> {
         let (team, names) = (&self.name, || self.projects.iter().map(|project| project.name.as_str()));
         match (wanted, &self.projects[..]) {
             (None, []) => Ok(None),
             (None, [only]) => Ok(Some(only)),
             (None, _) => refuse!(
                 Invalid,
-                "Team {team} has several projects. Name one as \"project\": {}.",
+                "Team {team} has several projects. Name one as {argument}: {}.",
                 list(names())
             ),
             (Some(_), []) => {
                 refuse!(
                     NotFound,
-                    "Team {team} has no project. Leave \"project\" out, or have the owner list one in teams.{team}.projects."
+                    "Team {team} has no project. Leave {argument} out, or have the owner list one in teams.{team}.projects."
                 )
             }
             (Some(wanted), _) => self.project(&Name::new(wanted)).map(Some).ok_or_else(|| {
