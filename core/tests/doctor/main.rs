@@ -1,130 +1,14 @@
 //! Each of the doctor's checks, where it must speak and where it must not.
 
+mod host;
+mod projects;
+
+use host::*;
 use serde_json::{Value, json};
-use troupe_core::doctor::{Report, examine, needs};
-use troupe_core::setup::{Receipt, plan};
+use troupe_core::doctor::{examine, needs};
+use troupe_core::setup::plan;
 use troupe_core::storage::Record;
 use troupe_core::{Config, NoFiles};
-
-fn merged(mut base: Value, over: Value) -> Value {
-    let (Value::Object(fields), Value::Object(changes)) = (&mut base, &over) else { return over };
-    for (key, change) in changes {
-        let old = fields.get(key).cloned().unwrap_or_default();
-        fields.insert(key.clone(), merged(old, change.clone()));
-    }
-    base
-}
-
-fn entry(entry: Value) -> Value {
-    json!({ "plugins": { "entries": { "troupe": entry } } })
-}
-
-fn agent(id: &str, entry: Value) -> Value {
-    json!({ "agents": { "entries": { id: entry } } })
-}
-
-fn team(changes: Value) -> Value {
-    let team = json!({ "description": "d", "coordination": "orchestrator", "orchestrator": "a", "members": { "a": { "role": "A" } } });
-    json!({ "teams": { "dev": merged(team, changes) } })
-}
-
-fn room() -> Value {
-    json!({ "turns": { "companions": { "main": {}, "rex": {} } }, "handoff": { "agents": ["main", "rex"] } })
-}
-
-#[derive(Clone)]
-struct Host {
-    config: Value,
-    facts: Value,
-    records: Vec<Record>,
-}
-
-impl Host {
-    /// Two agents with a bot each that only its owner may talk to, on a healthy machine.
-    fn before_setup(sections: Value) -> Self {
-        let telegram =
-            json!({ "groupAllowFrom": [1], "groups": { "*": {} }, "accounts": { "main": {}, "rex": {} } });
-        let bind = |id| json!({ "agentId": id, "match": { "channel": "telegram", "accountId": id } });
-        let config = json!({
-            "agents": { "entries": { "main": {}, "rex": {} }, "defaults": { "model": "p/m" } },
-            "channels": { "telegram": telegram },
-            "commands": { "ownerAllowFrom": ["telegram:1"] },
-            "bindings": [bind("main"), bind("rex")],
-        });
-        let facts = json!({
-            "host_version": "2026.9.6", "config_faults": [], "missing": [], "folder": "/s", "is_writable": true,
-            "gateway": { "state": "answering", "pid": 7, "host_version": "2026.9.6", "folder": "/s", "plugins": [], "ready_teams": ["dev"] },
-            "lock": { "pid": 7 }, "free_bytes": 1u64 << 40, "database_bytes": 4096,
-        });
-        let bot = |id: &str| Record {
-            kind: "bot".into(),
-            key: id.into(),
-            body: json!({ "channel": "telegram", "account": id, "handles": [format!("{id}_bot"), "99"] })
-                .to_string(),
-        };
-        Self {
-            config: merged(config, entry(json!({ "config": sections }))),
-            facts,
-            records: vec![bot("main"), bot("rex")],
-        }
-    }
-
-    fn set_up(&self) -> Self {
-        let planned = plan(&Config::load(&self.config, &NoFiles), &self.config, &Receipt::default(), "/ws");
-        Self { config: planned.unwrap().config, ..self.clone() }
-    }
-
-    fn with(sections: Value) -> Self {
-        Self::before_setup(sections).set_up()
-    }
-
-    fn edit(&self, change: Value) -> Self {
-        Self { config: merged(self.config.clone(), change), ..self.clone() }
-    }
-
-    fn telegram(&self, change: Value) -> Self {
-        self.edit(json!({ "channels": { "telegram": change } }))
-    }
-
-    fn tools(&self, tools: Value) -> Self {
-        self.edit(json!({ "tools": tools }))
-    }
-
-    fn fact(&self, change: Value) -> Self {
-        Self { facts: merged(self.facts.clone(), change), ..self.clone() }
-    }
-
-    fn report(&self) -> Report {
-        let facts = serde_json::from_value(self.facts.clone()).unwrap();
-        examine(&Config::load(&self.config, &NoFiles), &self.config, &facts, &self.records)
-    }
-
-    fn said(&self, id: &str) -> Vec<String> {
-        let report = self.report();
-        let check = report.checks.into_iter().find(|check| check.id == id).unwrap();
-        // A way to more tools is a warning if it is open, and a note if it is closed.
-        let closed =
-            report.notes.into_iter().filter(|note| id == "exposure" && note.contains("only the owner can"));
-        check
-            .problems
-            .iter()
-            .map(|found| format!("{:?}: {} Fix: {}", found.severity, found.message, found.fix))
-            .chain(closed.map(|note| format!("Note: {note}")))
-            .collect()
-    }
-
-    /// One problem of the check has all of the parts.
-    #[track_caller]
-    fn fires(&self, id: &str, parts: &[&str]) {
-        let said = self.said(id);
-        assert!(said.iter().any(|line| parts.iter().all(|part| line.contains(part))), "{said:#?}");
-    }
-
-    #[track_caller]
-    fn quiet(&self, id: &str) {
-        assert_eq!(self.said(id), [""; 0]);
-    }
-}
 
 #[test]
 fn a_healthy_host_has_no_problem_and_the_counts_follow_the_checks() {
@@ -546,7 +430,7 @@ fn a_sandboxed_members_verify_is_noted_and_not_looked_for_on_the_gateway() {
 
 #[test]
 fn tools_that_the_setup_of_0_1_0_gave_to_outsiders_are_named_and_taken_back() {
-    let old: Value = serde_json::from_str(include_str!("../../tests/releases/0.1.0/set-up.json")).unwrap();
+    let old: Value = serde_json::from_str(include_str!("../../../tests/releases/0.1.0/set-up.json")).unwrap();
     let host = Host { config: old["config"].clone(), ..Host::with(room()) };
     let warning = ["Warning", "An earlier setup gave the team tools to", "counsel"];
     host.fact(json!({ "receipt": old["receipt"] })).fires("tools", &warning);
@@ -557,69 +441,4 @@ fn tools_that_the_setup_of_0_1_0_gave_to_outsiders_are_named_and_taken_back() {
     assert!(again.changes.iter().any(|line| line.starts_with("+ agents.entries.counsel.tools.deny")));
     let mended = Host { config: again.config, ..host }.fact(json!({ "receipt": again.receipt }));
     assert!(!mended.said("tools").join("").contains("earlier setup"));
-}
-
-fn in_a_project(members: Value) -> Value {
-    let projects = json!({ "projects": { "shop": { "path": "/shop" } } });
-    merged(projects, team(json!({ "projects": ["shop"], "members": members })))
-}
-
-#[test]
-fn what_was_found_in_a_repository_keeps_its_severity_and_names_its_key() {
-    let host = Host::with(in_a_project(json!({})));
-    host.quiet("projects");
-    let finding = |key: &str, is_error| json!({ "path": key, "is_error": is_error, "message": "It is odd." });
-    let found = host.fact(
-        json!({ "projects": [finding("projects.shop.base", true), finding("projects.shop.verify", false)] }),
-    );
-    found.fires("projects", &["Error", "projects.shop.base: It is odd.", "config.projects.shop.base"]);
-    found.fires("projects", &["Warning", "projects.shop.verify: It is odd."]);
-}
-
-#[test]
-fn only_a_member_whose_turns_are_sandboxed_cannot_work_in_a_project() {
-    let coder = json!({ "role": "B", "cli": "claude", "cli_options": { "edit": true } });
-    let members = json!({ "b": coder, "c": { "role": "C", "tools": "none" } });
-    let sandbox = json!({ "agents": { "defaults": { "sandbox": { "mode": "non-main" } } } });
-    let host = Host::before_setup(in_a_project(members)).edit(sandbox.clone());
-    host.fires("projects", &["Error", "dev/a is sandboxed", "agents.entries.at--dev--a.sandbox.mode off"]);
-    assert_eq!(host.said("projects").len(), 1);
-    let planned =
-        plan(&Config::load(&host.config, &NoFiles), &host.config, &Receipt::default(), "/ws").unwrap();
-    assert!(planned.notes.iter().any(|note| note.contains("dev/a is sandboxed")));
-    host.set_up().edit(agent("at--dev--a", json!({ "sandbox": { "mode": "off" } }))).quiet("projects");
-    Host::with(team(json!({}))).edit(sandbox).quiet("projects");
-}
-
-#[test]
-fn a_command_line_member_that_may_not_edit_is_named_in_a_project() {
-    let coder = |edit| {
-        in_a_project(json!({ "b": { "role": "B", "cli": "claude", "cli_options": { "edit": edit } } }))
-    };
-    Host::with(coder(false)).fires("projects", &["Warning", "dev/b may not change files"]);
-    Host::with(coder(true)).quiet("projects");
-}
-
-#[test]
-fn setup_grants_team_files_and_a_member_who_is_denied_it_is_named() {
-    let five = json!(["team_run", "team_task", "team_memory", "team_send", "team_inbox"]);
-    let rex = Host::before_setup(in_a_project(json!({ "b": { "agent": "rex" } })));
-    let lists = [agent("rex", json!({ "tools": { "allow": five } })), json!({ "tools": { "allow": five } })];
-    for list in lists {
-        let host = rex.set_up().edit(list);
-        host.fires("tools", &["Warning", "keeps team_files from dev/b", "troupe setup"]);
-        host.set_up().quiet("tools");
-    }
-    let denial = json!({ "deny": ["team_files"] });
-    rex.set_up().tools(denial.clone()).fires("tools", &["Warning", "tools.deny keeps team_files from dev/a"]);
-    Host::with(team(json!({}))).tools(denial.clone()).quiet("tools");
-    let with_exec = in_a_project(json!({ "a": { "tools": { "allow": ["exec"] } } }));
-    Host::with(with_exec).tools(denial).quiet("tools");
-}
-
-#[test]
-fn a_command_line_members_cwd_is_not_needed_in_a_project() {
-    let coder = json!({ "b": { "role": "B", "cli": "claude", "cli_options": { "cwd": "~/shop" } } });
-    let missing = json!({ "missing": [{ "kind": "folder", "name": "~/shop" }] });
-    Host::with(in_a_project(coder)).fact(missing).quiet("programs");
 }
