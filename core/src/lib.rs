@@ -33,6 +33,8 @@ pub use base::json::parse_request;
 pub use base::limits::{CONFIG_BYTES as MAX_CONFIG_BYTES, REQUEST_BYTES as MAX_REQUEST_BYTES};
 pub use base::problem::{Problem, Severity};
 pub use base::refusal::{Refusal, RefusalKind};
+#[doc(hidden)]
+pub use base::text::tail;
 pub use base::time::Timestamp;
 pub use engine::config::Config;
 #[doc(hidden)]

@@ -46,7 +46,7 @@ pub(crate) fn one_line(text: &str, max: usize) -> String {
 }
 
 /// The last `max` characters.
-pub(crate) fn tail(text: &str, max: usize) -> &str {
+pub fn tail(text: &str, max: usize) -> &str {
     text.char_indices().rev().nth(max.saturating_sub(1)).map_or(text, |(at, _)| &text[at..])
 }
 

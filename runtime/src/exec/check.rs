@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
-use troupe_core::CheckOutcome;
+use troupe_core::{CheckOutcome, tail};
 
 use super::{Cancel, Command, Finished, Input, Outcome, Output, StartError};
 
@@ -82,10 +82,8 @@ fn verdict(Finished { outcome, stdout, .. }: &Finished, timeout: Duration) -> Ve
         // No revision would mend this either.
         Outcome::Lost => return not_started("its exit code was lost. The host must not ignore SIGCHLD"),
     };
-    let text = stdout.text();
-    let start = text.char_indices().nth_back(KEPT_CHARS - 1).map_or(0, |(index, _)| index);
     Verdict {
         outcome: if *outcome == Outcome::Exited(0) { CheckOutcome::Passed } else { CheckOutcome::Failed },
-        output: format!("{}\n({ending})", text[start..].trim_end()),
+        output: format!("{}\n({ending})", tail(&stdout.text(), KEPT_CHARS).trim_end()),
     }
 }

@@ -1,4 +1,4 @@
-//! Makes and moves a run's branch.
+//! Makes and moves a run's branch, and those that keep its unmerged work.
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -86,8 +86,22 @@ pub(super) fn advance(site: &Site, onto: &str, commit: &str, base_commit: &str) 
     Ok(GitOutcome::Advanced { diff })
 }
 
+/// Puts a worktree's commit on a branch of its own, unless the run's branch has it.
+pub(super) fn keep(site: &Site, name: &str, commit: &str) -> Result<()> {
+    let (repository, branch) = (&site.repository, format!("{}-{name}", site.branch));
+    if repository.branch_tip(&site.branch)?.map_or(Ok(false), |tip| repository.is_ancestor(commit, &tip))? {
+        return Ok(());
+    }
+    match repository.branch_tip(&branch)? {
+        None => site.create_branch(&branch, commit),
+        Some(earlier) if repository.is_ancestor(commit, &earlier)? => Ok(()),
+        Some(earlier) if repository.is_ancestor(&earlier, commit)? => move_branch(site, &branch, commit),
+        Some(_) => move_branch(site, &format!("{branch}-{}", &commit[..8]), commit),
+    }
+}
+
 /// Unlike `update-ref`, `branch` refuses one that is checked out, or being rebased or bisected.
-pub(super) fn move_branch(site: &Site, name: &str, commit: &str) -> Result<()> {
+fn move_branch(site: &Site, name: &str, commit: &str) -> Result<()> {
     let _list = WORKTREE_LIST.lock();
     let moved = site.repository.git(&["branch", "--force", "--no-track", name, commit]).attempt()?;
     if moved.stderr.to_ascii_lowercase().contains("cannot force update") {

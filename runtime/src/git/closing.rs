@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::thread;
 
 use serde::Serialize;
 use troupe_core::git::{Closed, Furnishing, Kept, Leaving};
 
-use super::branch::move_branch;
+use super::branch::keep;
 use super::command::Runner;
 use super::fault::{Fault, Result, fail};
 use super::merging::VERIFY_WORKTREE;
@@ -32,31 +33,7 @@ pub struct Leftover {
 
 /// `tip` is where Troupe last left the branch, if it ever made one.
 pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Result<Closed> {
-    let (mut closed, mut obstacle) = (Closed::default(), None);
-    let files = names_in(&site.root);
-    let names =
-        files.iter().filter(|name| !name.starts_with("run.")).filter_map(|name| name.split('.').next());
-    let names = Vec::from_iter(BTreeSet::from_iter(names.filter(|name| !name.is_empty())));
-    // Deleting files is most of the time, and needs no git, so it goes on beside the next worktree.
-    for batch in names.chunks(DELETED_AT_ONCE) {
-        thread::scope(|scope| {
-            let deletions = Vec::from_iter(batch.iter().map(|name| {
-                let retired = put_away(site, name, tip, leaving.iter().find(|it| it.worktree == *name));
-                (name, scope.spawn(|| remove_all(&retired?)))
-            }));
-            for (name, deletion) in deletions {
-                match deletion.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
-                    // If it is a full disk, removing the others may make the room.
-                    Err(fault @ Fault::Passing(_)) => obstacle = Some(fault),
-                    Err(fault) => {
-                        closed.left.push(format!("{}, because {fault}", site.root.join(name).display()))
-                    }
-                    Ok(()) => {}
-                }
-            }
-        });
-    }
-    obstacle.map_or(Ok(()), Err)?;
+    let mut closed = Closed { left: remove_worktrees(site, tip, leaving)?, ..Closed::default() };
     if closed.left.is_empty() {
         remove_all(&site.root)?;
     }
@@ -78,6 +55,41 @@ pub(super) fn close(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Resu
     }
     closed.saved_in = site.saved.exists().then(|| site.saved.display().to_string());
     Ok(closed)
+}
+
+/// Names those that have to stay, each with its cause.
+fn remove_worktrees(site: &Site, tip: Option<&str>, leaving: &[Leaving]) -> Result<Vec<String>> {
+    let files = names_in(&site.root);
+    let names =
+        files.iter().filter(|name| !name.starts_with("run.")).filter_map(|name| name.split('.').next());
+    let names = Vec::from_iter(BTreeSet::from_iter(names.filter(|name| !name.is_empty())));
+    // All are tried before any fault counts: if it is a full disk, removing the others may make the room.
+    let removals = Vec::from_iter(
+        names.chunks(DELETED_AT_ONCE).flat_map(|batch| remove_batch(site, batch, tip, leaving)),
+    );
+    let mut left = Vec::new();
+    for (name, removal) in names.iter().zip(removals) {
+        match removal {
+            Err(fault @ Fault::Passing(_)) => return Err(fault),
+            Err(fault) => left.push(format!("{}, because {fault}", site.root.join(name).display())),
+            Ok(()) => {}
+        }
+    }
+    Ok(left)
+}
+
+/// Deleting files is most of the time, and needs no git, so it goes on beside the next worktree.
+fn remove_batch(site: &Site, names: &[&str], tip: Option<&str>, leaving: &[Leaving]) -> Vec<Result<()>> {
+    thread::scope(|scope| {
+        let deletions = Vec::from_iter(names.iter().map(|name| {
+            let retired = put_away(site, name, tip, leaving.iter().find(|it| it.worktree == *name));
+            scope.spawn(|| remove_all(&retired?))
+        }));
+        deletions
+            .into_iter()
+            .map(|deletion| deletion.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect()
+    })
 }
 
 /// Gives the folder that is left to delete.
@@ -103,19 +115,6 @@ fn put_away(site: &Site, name: &str, known_tip: Option<&str>, leaving: Option<&L
         );
     }
     worktree.retire()
-}
-
-pub(super) fn keep(site: &Site, name: &str, commit: &str) -> Result<()> {
-    let (repository, branch) = (&site.repository, format!("{}-{name}", site.branch));
-    if repository.branch_tip(&site.branch)?.map_or(Ok(false), |tip| repository.is_ancestor(commit, &tip))? {
-        return Ok(());
-    }
-    match repository.branch_tip(&branch)? {
-        None => site.create_branch(&branch, commit),
-        Some(earlier) if repository.is_ancestor(commit, &earlier)? => Ok(()),
-        Some(earlier) if repository.is_ancestor(&earlier, commit)? => move_branch(site, &branch, commit),
-        Some(_) => move_branch(site, &format!("{branch}-{}", &commit[..8]), commit),
-    }
 }
 
 fn save_if_uncommitted(site: &Site, worktree: &Worktree<'_>, name: &str, path: &str) -> Result<()> {

@@ -22,7 +22,11 @@ pub(super) fn commit(site: &Site, name: &str, start: &Start<'_>, message: &str) 
         return Ok(GitOutcome::Returned { cause: REMADE.to_owned() });
     }
     let snapshot = worktree.snapshot(start.tip)?;
-    if let Some(cause) = snapshot.objection().cloned().or(worktree.objection_to_stash()?) {
+    let objection = match snapshot.objection() {
+        Some(cause) => Some(cause.clone()),
+        None => worktree.objection_to_stash()?,
+    };
+    if let Some(cause) = objection {
         return Ok(GitOutcome::Returned { cause });
     }
     let commit = worktree.commit(&snapshot, message)?;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use troupe_core::git::{GitOutcome, Guide, SHARED_WORKTREE};
 
-use super::closing::keep;
+use super::branch::keep;
 use super::fault::Result;
 use super::looking::outline;
 use super::site::Site;

@@ -126,15 +126,21 @@ impl Repository {
         self.git(&["config", "--get", key]).answer()
     }
 
+    /// The commits of the stash's entries.
     pub fn stash(&self) -> Result<Vec<String>> {
+        self.stash_as("%H")
+    }
+
+    /// A line for each entry, in a format of `git log`'s.
+    pub fn stash_as(&self, format: &str) -> Result<Vec<String>> {
         // Most have none, and then no call is needed.
         let logs = self.path.join(".git/logs/refs");
         if logs.is_dir() && !logs.join("stash").exists() {
             return Ok(Vec::new());
         }
-        let listed = self
-            .git(&["log", "--walk-reflogs", "--ignore-missing", "--format=%H", "refs/stash", "--"])
-            .text()?;
+        let format = format!("--format={format}");
+        let listed =
+            self.git(&["log", "--walk-reflogs", "--ignore-missing", &format, "refs/stash", "--"]).text()?;
         Ok(listed.lines().map(str::to_owned).collect())
     }
 }

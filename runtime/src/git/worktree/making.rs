@@ -4,12 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use troupe_core::git::Furnishing;
+use troupe_core::tail;
 
 use super::files::{move_into, remove_all};
 use super::{Phase, Setup, Worktree, submodules};
 use crate::files::real_path;
 use crate::git::fault::{At, Fault, Result, fail};
 use crate::git::site::{WORKTREE_LIST, names_in};
+
+const QUOTED_CHARS: usize = 700;
 
 /// What a worktree is made from, if it has to be made.
 pub(in crate::git) struct Start<'a> {
@@ -156,7 +159,7 @@ impl Worktree<'_> {
     fn fill(&mut self, start: &Start<'_>) -> Result<()> {
         self.record.cut_from = start.tip.to_owned();
         if let Setup::Failed(output) = self.furnish(start.furnishing)? {
-            let end = end_of(&output);
+            let end = tail(&output, QUOTED_CHARS);
             fail!("the project's setup command fails in a new worktree. Its output ended with: {end}");
         }
         let Some(from) = self.record.from.clone().or(start.from.map(str::to_owned)) else { return Ok(()) };
@@ -220,8 +223,4 @@ impl Worktree<'_> {
 fn forget(git_dirs: &[PathBuf]) -> Result<()> {
     let _list = WORKTREE_LIST.lock();
     git_dirs.iter().try_for_each(|git_dir| remove_all(git_dir))
-}
-
-fn end_of(output: &str) -> &str {
-    &output[output.char_indices().nth_back(700).map_or(0, |(at, _)| at)..]
 }

@@ -21,14 +21,13 @@ impl Worktree<'_> {
         let Ok(reset_from) = fs::read_to_string(self.record.git_dir.join("ORIG_HEAD")) else {
             return Ok(None);
         };
-        let list = ["log", "--walk-reflogs", "--ignore-missing", "--format=%H %P %s", "refs/stash", "--"];
-        let entries = self.site.repository.git(&list).text()?;
+        let entries = self.site.repository.stash_as("%H %P %s")?;
         let is_own = |(commit, rest): &(&str, &str)| {
             rest.starts_with(reset_from.trim())
                 && rest.contains("(no branch)")
                 && !self.record.stash.iter().any(|known| known == commit)
         };
-        Ok(entries.lines().filter_map(|entry| entry.split_once(' ')).find(is_own).map(|(commit, _)| {
+        Ok(entries.iter().filter_map(|entry| entry.split_once(' ')).find(is_own).map(|(commit, _)| {
             format!(
                 "You seem to have left work in git's stash, where it would not be merged. If it belongs to your task, \
                  run git stash apply {commit}. Then hand in again."
