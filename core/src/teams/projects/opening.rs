@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
-use crate::teams::branches::{Branch, DIFF_KIND, Place, diff_record};
+use crate::store::storage::{Change, Record};
+use crate::teams::branches::{Branch, DIFF_KIND, Place};
 use crate::teams::config::{Project, Team};
 use crate::teams::context::{World, WritesBranches};
 
@@ -42,8 +43,9 @@ pub(crate) fn carry_over_branch<'a>(
             cx.worktrees_mut().carry_over(&worktree, Place::of_task(new, *after));
         }
         // Copied, since the old run may be pruned first.
-        if let Some(diff) = cx.load_archived(DIFF_KIND, &before.to_string())? {
-            cx.journal_mut().store([diff_record(after, &diff)]);
+        if let Some(body) = cx.read_archive(DIFF_KIND, &before.to_string())? {
+            let copy = Record { kind: DIFF_KIND.to_owned(), key: after.to_string(), body };
+            cx.journal_mut().store([Change::Archive(copy)]);
         }
     }
     Ok(())
