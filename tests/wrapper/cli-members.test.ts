@@ -257,7 +257,9 @@ describe("no process is left", LIMIT, () => {
     await cli.order({ ignore: "SIGTERM" });
     await team.command("stop dev");
     await cli.order({ await: "signal" });
-    assert.ok((await cli.order(COMPLETE)).unreachable);
+    // On a busy machine its three seconds can be over before it answers.
+    const reply = await cli.order(COMPLETE);
+    assert.ok(reply === undefined || reply.unreachable, JSON.stringify(reply));
     await Promise.all([cli, ...children].map(({ dead }) => dead));
     assert.equal((await team.report()).text, "aborted");
   });

@@ -1,4 +1,4 @@
-// `openclaw troupe doctor` on real files, locks and databases. core/tests/doctor.rs has the rules.
+// `openclaw troupe doctor` on real files, locks and databases. core/tests/doctor/ has the rules.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";

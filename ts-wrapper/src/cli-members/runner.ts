@@ -121,7 +121,8 @@ async function runProcess(
     return undefined;
   });
   // A program's output ends before the program does. Stopped in between, it would lose its exit code.
-  if (!ending) await Promise.race([child.ended, delay(EXIT_PATIENCE_MS, undefined, { ref: false })]);
+  if (!ending || child.stdout.readableEnded)
+    await Promise.race([child.ended, delay(EXIT_PATIENCE_MS, undefined, { ref: false })]);
   end();
   const exit = await child.ended;
   signal.removeEventListener("abort", end);
