@@ -18,8 +18,8 @@ impl Caller<'_> {
         match self.stage {
             Some(stage) => stage.chain == chain.id,
             // Several people's direct chats may share one session.
-            None if self.origin.sender.is_some() && chain.origin.sender.is_some() => {
-                chain.is_in_chat_of(self.origin)
+            None if self.person.sender.is_some() && chain.origin.sender.is_some() => {
+                chain.is_in_chat_of(&self.person)
             }
             None => chain.is_in_chat_of(self.origin) || chain.is_in_session_of(self.origin),
         }

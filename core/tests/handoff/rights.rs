@@ -81,3 +81,27 @@ fn a_policy_that_is_tightened_ends_the_hand_offs_that_it_forbids() {
     ));
     has(world.only("[ERROR]"), "agentToAgent.enabled is false");
 }
+
+#[test]
+fn a_turn_for_one_direct_chats_question_reaches_nothing_of_another_that_shares_its_session() {
+    let mut world = World::new(json!({}));
+    let direct = |id: &str| {
+        aria(
+            json!({ "session": "agent:main:main", "conversation": id, "sender": id, "group": false, "authorized": false }),
+        )
+    };
+    let say = |action: &str| json!({ "action": action, "message": "Which one?" });
+    world.call_from(&direct("1"), send("rex")).unwrap();
+    world.call("rex", say("ask")).unwrap();
+    world.end("main", "");
+    world.call_from(&direct("2"), send("nova")).unwrap();
+    world.call("nova", say("ask")).unwrap();
+    // The person is quicker than the turn that was woken for it.
+    world.call_from(&direct("2"), say("answer")).unwrap();
+
+    refused(world.call("main", say("answer")), "No question is waiting");
+    refused(world.call("main", say("ask")), "not working on a hand-off");
+    refused(world.call("main", json!({ "action": "read", "id": "h0001-1" })), "There is no hand-off");
+    assert!(world.call("main", json!({ "action": "read", "id": "h0002-1" })).is_ok());
+    assert_eq!(world.call_from(&direct("1"), say("answer")).unwrap()["id"], "h0001-1");
+}
