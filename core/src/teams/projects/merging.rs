@@ -84,12 +84,12 @@ fn take_step<'a>(cx: &mut (impl WritesBranches<'a> + WritesTasks<'a>), place: Pl
     let check_out = |commit| GitStep::Stage { commit, furnishing: project.furnishing.clone() };
     // Work that breaks `setup` would leave every later task without a worktree.
     let needs_setup = trial.moves_branch() && !project.furnishing.setup.is_empty();
+    let needs_checkout = needs_setup || of_project.is_some() || of_gate.is_some();
     match (trial.stage.clone(), of_project, of_gate) {
-        (Stage::Checkout, ..) if needs_setup => ask_git(cx, lane, Some(id), check_out(trial.commit)),
-        (Stage::Checkout, None, None) | (Stage::GateVerify { .. }, _, None) => {
+        (Stage::Checkout, ..) if needs_checkout => ask_git(cx, lane, Some(id), check_out(trial.commit)),
+        (Stage::Checkout, ..) | (Stage::GateVerify { .. }, _, None) => {
             cx.worktrees_mut().set_stage(place, Stage::Passed);
         }
-        (Stage::Checkout, ..) => ask_git(cx, lane, Some(id), check_out(trial.commit)),
         (Stage::CheckoutOnto { .. }, ..) => ask_git(cx, lane, Some(id), check_out(trial.onto)),
         (Stage::ProjectVerify { folder }, None, _) => {
             cx.worktrees_mut().set_stage(place, Stage::GateVerify { folder });

@@ -6,10 +6,10 @@ use crate::protocol::Effect;
 use crate::protocol::git::{GitOutcome, GitStep};
 use crate::teams::branches::{Lane, Operation, Work};
 use crate::teams::context::{Event, World, WritesBranches};
+use crate::teams::workflow::CHECK_GRACE_MS;
 
 /// The runtime limits each command. This covers a host that never reports.
 const GIT_PATIENCE_MS: u64 = 3_600_000;
-const CHECK_GRACE_MS: u64 = 5000;
 const RETRY_MS: u64 = 10_000;
 const CAUSE_CHARS: usize = 1000;
 /// A cause may read differently each time, as when it names a temporary file.

@@ -3,7 +3,7 @@
 use super::operations::{begin_try, cause_of};
 use crate::base::refusal::{Result, refuse};
 use crate::protocol::Origin;
-use crate::protocol::git::{GitOutcome, GitStep};
+use crate::protocol::git::{GitOutcome, GitStep, Head};
 use crate::teams::branches::{Branches, Lane, Operation, Work};
 use crate::teams::context::{Event, WritesBranches};
 use crate::teams::prompts::shipments;
@@ -26,8 +26,9 @@ pub(crate) fn ship<'a>(
     if branch.head.is_some() && closed.tip.is_none() {
         refuse!(Conflict, "{} was deleted before its run ended, so there is nothing to ship.", branch.name());
     }
-    let Some(head) =
-        branch.head.clone().filter(|head| closed.tip.as_ref().is_some_and(|tip| *tip != head.base_commit))
+    let ends = branch.head.clone().zip(closed.tip.clone());
+    let Some((Head { base, base_commit, .. }, described)) =
+        ends.filter(|(head, tip)| *tip != head.base_commit)
     else {
         refuse!(Conflict, "No work of run {id} reached its branch, so there is nothing to ship.");
     };
@@ -35,8 +36,6 @@ pub(crate) fn ship<'a>(
         refuse!(Conflict, "{} is being shipped already.", branch.name());
     }
     let (title, body) = shipments::pull_request(run, &branch);
-    let (base, base_commit, described) =
-        (head.base, head.base_commit, closed.tip.clone().unwrap_or(head.tip));
     let step = GitStep::Ship { base, base_commit, described, title, body, may_publish_base };
     let operation = Operation::new(lane, None, Work::Git(Box::new(branch.job(step))));
     begin_try(cx, Operation { asked_by: Some(person.clone()), ..operation });

@@ -7,9 +7,8 @@ use crate::protocol::CheckOutcome;
 use crate::teams::branches::{Checked, Place, Stage, Tested, Trial};
 use crate::teams::context::{Event, World, WritesBranches, WritesRuns, WritesTasks};
 use crate::teams::tasks::Edit;
-use crate::teams::workflow;
+use crate::teams::workflow::{self, OUTPUT_TAIL_CHARS};
 
-const FEEDBACK_CHARS: usize = 3000;
 const QUOTED_CHARS: usize = 400;
 
 pub(super) trait Judges<'a>: WritesBranches<'a> + WritesTasks<'a> + WritesRuns<'a> {}
@@ -125,7 +124,7 @@ fn feedback(world: &World<'_>, id: TaskId, command: &str, output: &str) -> Strin
     format!(
         "{command} failed on your work, merged with the run's branch. It ran in a clean checkout, without your \
          ignored files.{left_out} Its output ended with:\n{}",
-        tail(output.trim_end(), FEEDBACK_CHARS)
+        tail(output.trim_end(), OUTPUT_TAIL_CHARS)
     )
 }
 

@@ -23,9 +23,9 @@ pub(crate) use escalation::{
     decide_by_default, escalate_failure, escalate_question, put_before_orchestrator,
 };
 pub(crate) use gates::{
-    Workspace, apply_verdict, approve_task, ask_person_to_approve, begin_review, canceled_at_gate,
-    check_gate, check_output, deliverable_exists, end_check, keep_checks_in_step, pass_merge,
-    review_still_applies, start_waiting_checks, submit,
+    CHECK_GRACE_MS, OUTPUT_TAIL_CHARS, Workspace, apply_verdict, approve_task, ask_person_to_approve,
+    begin_review, canceled_at_gate, check_gate, check_output, deliverable_exists, end_check,
+    keep_checks_in_step, pass_merge, review_still_applies, start_waiting_checks, submit,
 };
 pub(crate) use late_words::{add_late_words, give_up_on_late_words};
 pub(crate) use order::{awaits_input, inputs_of, later_stages, stages_in_order};

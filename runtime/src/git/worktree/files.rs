@@ -15,6 +15,10 @@ pub(in crate::git) fn locate(folder: &Path, path: &str) -> PathBuf {
     })
 }
 
+pub(super) fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir())
+}
+
 /// A file or a folder, if it is there.
 pub(in crate::git) fn remove_all(path: &Path) -> Result<()> {
     let removed = match path.symlink_metadata() {
@@ -42,7 +46,6 @@ fn make_writable(folder: &Path) -> io::Result<()> {
 
 /// Moves a file or a folder. Two folders are combined, and anything else at `to` is replaced.
 pub(in crate::git) fn move_into(from: &Path, to: &Path) -> Result<()> {
-    let is_folder = |path: &Path| path.symlink_metadata().is_ok_and(|found| found.is_dir());
     if !is_folder(from) || !is_folder(to) {
         remove_all(to)?;
         return fs::rename(from, to).at(from);

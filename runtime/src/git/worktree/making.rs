@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use troupe_core::git::Furnishing;
 use troupe_core::tail;
 
-use super::files::{move_into, remove_all};
+use super::files::{is_folder, move_into, remove_all};
 use super::{Phase, Setup, Worktree, submodules};
 use crate::files::real_path;
 use crate::git::fault::{At, Fault, Result, fail};
@@ -86,7 +86,7 @@ impl Worktree<'_> {
     pub fn is_whole(&self) -> bool {
         matches!(self.record.phase, Phase::Ready | Phase::Updating)
             && self.is_ours(&self.record.git_dir)
-            && self.folder.symlink_metadata().is_ok_and(|folder| folder.is_dir())
+            && is_folder(&self.folder)
             && self.link().symlink_metadata().is_ok_and(|link| link.is_file())
     }
 
@@ -142,7 +142,7 @@ impl Worktree<'_> {
             self.record.from =
                 self.git_without_files(&["rev-parse", "--quiet", "--verify", "HEAD"]).answer()?;
         }
-        if self.folder.symlink_metadata().is_ok_and(|folder| folder.is_dir()) {
+        if is_folder(&self.folder) {
             move_into(&self.folder, &self.beside("aside"))?;
         }
         self.save(Phase::Making)

@@ -89,10 +89,11 @@ impl Worktree<'_> {
         if !snapshot.to_stage.is_empty() {
             self.stage(&snapshot.to_stage)?;
         }
-        if snapshot.has_changes {
-            self.commit_index(message)?;
+        if !snapshot.has_changes {
+            return Ok(snapshot.head.clone());
         }
-        if snapshot.has_changes { self.head() } else { Ok(snapshot.head.clone()) }
+        self.commit_index(message)?;
+        self.head()
     }
 
     pub(super) fn commit_index(&self, message: &str) -> Result<()> {

@@ -27,10 +27,14 @@ fn submodules_in(folder: &Path, list: impl FnOnce() -> Call) -> Result<Vec<(Stri
     Ok(list().entries()?.iter().filter_map(read).collect())
 }
 
+fn submodules_of(worktree: &Worktree<'_>) -> Result<Vec<(String, String)>> {
+    submodules_in(&worktree.folder, || worktree.git(&LIST))
+}
+
 /// Puts each submodule at the commit that the worktree's index has for it.
 pub(super) fn check_out(worktree: &Worktree<'_>) -> Result<()> {
     let Repository { path: owners, runner } = &worktree.site.repository;
-    let submodules = submodules_in(&worktree.folder, || worktree.git(&LIST))?;
+    let submodules = submodules_of(worktree)?;
     submodules
         .iter()
         .try_for_each(|(path, commit)| clone(runner, &owners.join(path), &worktree.folder.join(path), commit))
@@ -59,7 +63,7 @@ fn clone(runner: &Runner, owners: &Path, folder: &Path, commit: &str) -> Result<
 
 /// `git clean` does not reach into them.
 pub(super) fn empty(worktree: &Worktree<'_>) -> Result<()> {
-    for (path, _) in submodules_in(&worktree.folder, || worktree.git(&LIST))? {
+    for (path, _) in submodules_of(worktree)? {
         let folder = worktree.folder.join(path);
         remove_all(&folder)?;
         fs::create_dir_all(&folder).at(&folder)?;
@@ -73,7 +77,7 @@ pub(super) fn objection_to_hidden_files(worktree: &Worktree<'_>) -> Result<Optio
         let names = names_in(&worktree.folder.join(path));
         !names.is_empty() && !names.iter().any(|name| name == ".git")
     };
-    let submodules = submodules_in(&worktree.folder, || worktree.git(&LIST))?;
+    let submodules = submodules_of(worktree)?;
     Ok(submodules.into_iter().find(hides_files).map(|(path, _)| objection_to(&path)))
 }
 

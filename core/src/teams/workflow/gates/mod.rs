@@ -13,5 +13,5 @@ pub(crate) use review::{
     apply_verdict, approve_task, begin_review, end_check, pass_merge, review_still_applies, seek_approval,
     start_waiting_checks, submit,
 };
-pub(crate) use verify::keep_checks_in_step;
+pub(crate) use verify::{CHECK_GRACE_MS, OUTPUT_TAIL_CHARS, keep_checks_in_step};
 pub(crate) use workspace::Workspace;

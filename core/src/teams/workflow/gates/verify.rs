@@ -10,8 +10,8 @@ use crate::teams::context::{DirectsHost, Event, World, WritesTasks};
 use crate::teams::tasks::{Edit, Task, TaskEvent, Waiting};
 
 /// The host kills a check at its timeout and reports the output. This covers a host that does not.
-const CHECK_GRACE_MS: u64 = 5000;
-pub(super) const OUTPUT_TAIL_CHARS: usize = 3000;
+pub(crate) const CHECK_GRACE_MS: u64 = 5000;
+pub(crate) const OUTPUT_TAIL_CHARS: usize = 3000;
 
 pub(super) fn verify_of(team: &Team) -> Option<&Verify> {
     team.workflow.completion()?.verify.as_ref()
