@@ -30,7 +30,10 @@ pub use base::json::parse_document;
 #[doc(hidden)]
 pub use base::json::parse_request;
 #[doc(hidden)]
-pub use base::limits::{CONFIG_BYTES as MAX_CONFIG_BYTES, REQUEST_BYTES as MAX_REQUEST_BYTES};
+pub use base::limits::{
+    COMMAND_OUTPUT_BYTES as MAX_COMMAND_OUTPUT_BYTES, CONFIG_BYTES as MAX_CONFIG_BYTES,
+    REQUEST_BYTES as MAX_REQUEST_BYTES,
+};
 pub use base::problem::{Problem, Severity};
 pub use base::refusal::{Refusal, RefusalKind};
 #[doc(hidden)]
@@ -45,9 +48,9 @@ pub use feature::{ConfigFiles, NoFiles};
 pub use openclaw::{doctor, import, setup};
 pub use protocol::view;
 pub use protocol::{
-    Attempt, CheckOutcome, CliKind, CliLaunch, Effect, Grant, HistoryPost, HistoryQuery, Launch, Message,
-    NoticeKind, Origin, PostOutcome, Pruned, Request, SaidOutcome, ToolDefinition, Turn, TurnOutcome,
-    Verdict, WakeReason,
+    Attempt, CheckOutcome, CliKind, CliLaunch, Effect, Given, Grant, HistoryPost, HistoryQuery, Launch,
+    Message, NoticeKind, Origin, PostOutcome, Pruned, Request, SaidOutcome, ToolDefinition, Turn,
+    TurnOutcome, Verdict, WakeReason,
 };
 #[doc(hidden)]
 pub use protocol::{FILES_TOOL, git};

@@ -121,11 +121,10 @@ fn what_agent_teams_ignored_is_dropped_by_name() {
         "members.ann.tools",
         "shared_memory.stores.kv.ttl",
         "workflow.gates.DONE",
-        "workflow.template.stages[0].role",
         "workflow.template.fail_handlers.a",
     ];
     assert_eq!(subjects(&plan.dropped), dropped.map(|path| format!("teams.t.{path}")));
-    let template = json!({ "stages": [{ "name": "a" }], "fail_handlers": {} });
+    let template = json!({ "stages": [{ "name": "a", "role": "nobody" }], "fail_handlers": {} });
     assert_eq!(
         config["teams"]["t"]["workflow"],
         json!({ "gates": { "COMPLETED": {} }, "template": template })

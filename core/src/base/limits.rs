@@ -22,6 +22,13 @@ pub(crate) const KEY_CHARS: usize = 200;
 pub(crate) const MEMBERS: usize = 64;
 pub(crate) const GRANTED_TOOLS: usize = 100;
 pub(crate) const TASKS_PER_RUN: usize = 10_000;
+pub(crate) const ITEMS_PER_STAGE: usize = 1000;
+pub(crate) const INPUTS_PER_TEAM: usize = 100;
+/// A stage's instructions with their values put in, and those of all its items together.
+pub(crate) const RENDERED_BYTES: usize = MIB;
+pub(crate) const RENDERED_BYTES_PER_STAGE: usize = 32 * MIB;
+/// The most that the command of a stage may print, in bytes.
+pub const COMMAND_OUTPUT_BYTES: usize = TEXT_BYTES;
 pub(crate) const DELIVERABLES_PER_TASK: usize = 100;
 pub(crate) const QUESTIONS_PER_TASK: usize = 10;
 pub(crate) const NOTES_PER_TASK: usize = 20;

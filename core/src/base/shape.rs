@@ -153,7 +153,9 @@ impl Fitter<'_> {
                 Value::Null => &schema["additionalProperties"],
                 property => property,
             };
-            if self.writer == Writer::Model && stands_for_nothing(key, &value, property) {
+            // In a map the writer chose the key, so it is no padding.
+            let is_field = schema["additionalProperties"][KEEP_EMPTY] != true;
+            if self.writer == Writer::Model && is_field && stands_for_nothing(key, &value, property) {
                 continue;
             } else if property.is_object() {
                 let Some(value) = self.fit(value, property, &path) else { continue };

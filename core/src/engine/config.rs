@@ -175,6 +175,11 @@ impl Config {
         self.teams.valid.iter().map(|team| team.name.as_str())
     }
 
+    /// A Mermaid flowchart of the stages of each valid team that has a template, with the team's name.
+    pub fn graphs(&self) -> impl Iterator<Item = (&str, String)> {
+        self.teams.valid.iter().filter_map(|team| Some((team.name.as_str(), team.mermaid()?)))
+    }
+
     /// The projects that are valid as written.
     #[doc(hidden)]
     pub fn projects(&self) -> Vec<ProjectSettings> {

@@ -1,5 +1,7 @@
 //! What the engine asks its host to do.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::git::GitJob;
@@ -96,12 +98,12 @@ pub enum Effect {
         #[cfg_attr(test, ts(optional))]
         parts_sent: Option<u32>,
     },
-    /// Run the operator's `verify` command, with no shell, then send [`Request::CheckEnded`](super::Request::CheckEnded).
+    /// Run the operator's `verify` command or a stage's `run`, with no shell, then send [`Request::CheckEnded`](super::Request::CheckEnded).
     #[non_exhaustive]
     Check {
         /// The check's id.
         id: String,
-        /// The task under review.
+        /// The task under review, or the stage's.
         task: String,
         /// The program and its arguments.
         command: Vec<String>,
@@ -120,8 +122,12 @@ pub enum Effect {
         on_host: Option<bool>,
         /// When to kill the command.
         timeout_ms: u64,
+        /// What a stage's command is given. Absent for `verify`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        given: Option<Given>,
     },
-    /// Kill a `verify` command whose verdict is no longer wanted.
+    /// Kill a command whose verdict is no longer wanted.
     #[non_exhaustive]
     CancelCheck {
         /// The check's id.
@@ -154,6 +160,18 @@ pub enum Effect {
         /// Whether it answers or drops the message. Never [`Turn::Hold`].
         turn: Turn,
     },
+}
+
+/// The values for the command of a stage. If it passes, report as its output all that it wrote to stdout, and
+/// nothing else. If that is over [`MAX_COMMAND_OUTPUT_BYTES`](crate::MAX_COMMAND_OUTPUT_BYTES), it has failed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Given {
+    /// Variables to add to its environment.
+    pub env: BTreeMap<String, String>,
+    /// Texts to write to files that last as long as the command. Each key is a variable, to be set to the path.
+    pub files: BTreeMap<String, String>,
 }
 
 /// Why a member is woken.

@@ -27,7 +27,7 @@ pub use attempt::Attempt;
 pub use command::BuiltCommand;
 pub(crate) use command::{Command, PostsCommand, SwitchCommand};
 pub(crate) use command_reply::{CommandReply, ProcessFact, ProcessQuery};
-pub use effect::{Effect, NoticeKind, WakeReason};
+pub use effect::{Effect, Given, NoticeKind, WakeReason};
 pub use launch::{CliKind, CliLaunch, Grant, Launch};
 pub use message::{HistoryPost, HistoryQuery, Message, SaidOutcome, Turn, Verdict};
 pub use origin::Origin;

@@ -79,6 +79,7 @@ impl<'a> Context<'a> for Step<'a> {
         lifecycle::keep_run_in_step(self, event);
         remembering::log_task_event(self, event);
         remembering::learn_from(self, event);
+        workflow::keep_items_in_step(self, event);
         workflow::free_dependents(self, event);
         remembering::keep_mail_in_step(self, event);
         staffing::forget_drained_members(self, event);

@@ -76,7 +76,7 @@ fn each_mistake_is_one_error_with_its_path_and_a_fix() {
             "workflow.template.stages[1].name: The same name",
         ),
         (
-            template(json!([{ "name": "a", "role": "ops" }]), json!({})),
+            template(json!([{ "name": "a", "role": "ops", "run": ["make"] }]), json!({})),
             "workflow.template.stages[0].role: No member has",
         ),
         (

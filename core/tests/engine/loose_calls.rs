@@ -20,7 +20,7 @@ fn other_spellings_mean_the_same_as_the_clean_call() {
     for (tool, loose, meant) in [
         (
             "team_task",
-            json!({ "action": "update", "taskId": "t0001", "Status": "done", "output": 4417 }),
+            json!({ "action": "update", "taskId": "t0001", "Status": "done", "answer": 4417 }),
             &with_id,
         ),
         (

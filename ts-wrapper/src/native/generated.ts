@@ -385,7 +385,7 @@ parts_sent?: number, } | { "type": "check",
  */
 id: string, 
 /**
- * The task under review.
+ * The task under review, or the stage's.
  */
 task: string, 
 /**
@@ -412,7 +412,11 @@ on_host?: boolean,
 /**
  * When to kill the command.
  */
-timeout_ms: number, } | { "type": "cancel_check", 
+timeout_ms: number, 
+/**
+ * What a stage's command is given. Absent for `verify`.
+ */
+given?: Given, } | { "type": "cancel_check", 
 /**
  * The check's id.
  */
@@ -455,6 +459,16 @@ path: string,
  * How many lines were added and removed. None for a binary file.
  */
 lines: [number, number] | null, };
+
+export type Given = { 
+/**
+ * Variables to add to its environment.
+ */
+env: { [key in string]: string }, 
+/**
+ * Texts to write to files that last as long as the command. Each key is a variable, to be set to the path.
+ */
+files: { [key in string]: string }, };
 
 export type Grant = { 
 /**
@@ -773,6 +787,16 @@ authorized?: boolean,
  */
 workspace?: string, };
 
+export type PartView = { "type": "skipped", } | { "type": "command", } | { "type": "fan_out", } | { "type": "item", 
+/**
+ * The id of the stage's task.
+ */
+of: string, 
+/**
+ * Its place in the list, from 1. None once a new list has left it out.
+ */
+position: number | null, };
+
 export type PostOutcome = "sent" | "failed" | "refused" | "abandoned";
 
 export type Problem = { 
@@ -1089,6 +1113,10 @@ team: string,
  */
 goal: string, 
 /**
+ * Its inputs, defaults included, each as a template would show it. Absent if it has none.
+ */
+inputs?: { [key in string]: string }, 
+/**
  * Whether and how it has ended.
  */
 status: RunStatus, 
@@ -1231,7 +1259,7 @@ status: TaskStatus,
  */
 explanation: string, 
 /**
- * The member who does it.
+ * The member who does it, or "Troupe" for a command and for a stage as the whole of its items.
  */
 assignee: string, 
 /**
@@ -1246,6 +1274,14 @@ depends_on: Array<string>,
  * The workflow's stage that it stands for.
  */
 stage: string | null, 
+/**
+ * What it is in its workflow. Absent for a member's ordinary task or stage.
+ */
+part?: PartView, 
+/**
+ * Its stage's instructions with their values put in, once it has begun.
+ */
+instructions?: string, 
 /**
  * What was handed in.
  */

@@ -41,17 +41,18 @@ fn of_run(run: &str) -> Subject {
 
 /// Gives a team a goal.
 pub fn start_run(requester: &Origin, team: &str, goal: &str) -> Call<Started> {
-    Call::of_team(
-        requester,
-        in_team(team),
-        StartRun { goal: goal.to_owned(), tasks: Vec::new(), project: None },
-    )
+    Call::of_team(requester, in_team(team), StartRun { goal: goal.to_owned(), ..StartRun::default() })
 }
 
 impl Call<Started> {
     /// A ready-made plan.
     pub fn tasks(self, tasks: impl IntoIterator<Item = NewTask>) -> Self {
         self.with(|start: &mut StartRun| start.tasks = Vec::from_iter(tasks))
+    }
+
+    /// A value for one of the team's inputs, as a person would type it. A list or an object is written in JSON.
+    pub fn input(self, name: &str, value: impl ToString) -> Self {
+        self.with(|start: &mut StartRun| drop(start.inputs.insert(name.to_owned(), value.to_string())))
     }
 
     /// Which of the team's projects it works in. A team with only one needs none.
@@ -114,6 +115,11 @@ impl Call<TaskState> {
     /// The outcome of the work, which later tasks receive.
     pub fn result(self, result: &str) -> Self {
         self.with(|update: &mut UpdateTask| update.result = given_result(result))
+    }
+
+    /// The output of a stage that has a schema.
+    pub fn output(self, output: &serde_json::Value) -> Self {
+        self.with(|update: &mut UpdateTask| update.output = Some(output.to_string()))
     }
 
     /// The cause of a failure, a question, an answer, or feedback.

@@ -69,7 +69,7 @@ use serde_json::{Map, Value, json};
 
 pub use chats::{Companion, Handoff, Rule, Switching, TurnMode, Turns};
 pub use teams::{
-    CliOptions, EventRetention, Gate, HandIn, LearningRetention, Member, Notify, Project, Stage, Team,
+    CliOptions, EventRetention, Gate, HandIn, Input, LearningRetention, Member, Notify, Project, Stage, Team,
 };
 
 use crate::base::refusal::Refusal;

@@ -29,6 +29,7 @@ builder! {
         reply_timeout: seconds = "workflow.reply_timeout",
         max_turns: value<u64> = "workflow.budget.max_turns",
         max_tokens: value<u64> = "workflow.budget.max_tokens",
+        input: named<Input> = "workflow.inputs",
         stage: added<Stage> = "workflow.template.stages",
         fail_handler: named<&str> = "workflow.template.fail_handlers",
         consolidation: value<bool> = "knowledge.consolidation",
@@ -111,7 +112,7 @@ builder! {
 }
 
 builder! {
-    /// The conditions of [`Team::gate`].
+    /// The conditions of [`Team::gate`] and [`Stage::gate`].
     #[derive(Default)]
     Gate {
         require_result: value<bool> = "require_result",
@@ -130,6 +131,41 @@ builder! {
     Stage {
         role: text = "role",
         skills: texts = "skills",
+        instructions: text = "instructions",
+        instructions_file: text = "instructions_file",
+        depends_on: texts = "depends_on",
+        output: value<serde_json::Value> = "output",
+        for_each: text = "for_each",
+        max_parallel: value<u32> = "max_parallel",
+        max_failures: value<u32> = "max_failures",
+        when: text = "when",
+        fail_if: text = "fail_if",
+        run: texts = "run",
+        run_timeout: seconds = "run_timeout",
+        run_cwd: text = "run_cwd",
+        run_on_host: value<bool> = "run_on_host",
+        repeatable: value<bool> = "repeatable",
+        gate: value<Gate> = "gate",
+    }
+}
+
+builder! {
+    /// A value that the runs of a [`Team`] are started with. Begin with [`Input::new`].
+    Input {}
+}
+
+impl Input {
+    /// A required input, with what it is for.
+    pub fn new(description: &str) -> Self {
+        let mut input = Self(Default::default());
+        input.0.set("description", description);
+        input
+    }
+
+    /// Sets `default`, which makes it optional and gives it its type.
+    pub fn or(mut self, default: impl Into<serde_json::Value>) -> Self {
+        self.0.set("default", default.into());
+        self
     }
 }
 

@@ -16,12 +16,15 @@ fn with_every_method() -> Settings {
         .max_parallel(2).hand_in(HandIn::Reply).no_tools().allow_tools(["t"]).deny_tools(["u"]).host_skills(["h"]).cli(CliKind::Codex).cli_options(cli);
     let gate = Gate::default().require_result(true).require_deliverables(true).approver("m").reviewer("m")
         .verify(["v"]).verify_timeout(SECOND).verify_cwd("d").verify_on_host(true);
+    let stage = Stage::new("s").role("m").skills(["s"]).instructions("i").instructions_file("f").depends_on(["d"])
+        .output(json!({})).for_each("l").max_parallel(1).max_failures(1).when("w").fail_if("f").run(["r"])
+        .run_timeout(SECOND).run_cwd("d").run_on_host(true).repeatable(true).gate(gate.clone());
     let team = Team::led_by("m", "d").member("m", member).max_members(3).dynamic_models(["p/m"]).requesters(["main"])
         .projects(["p"])
         .notify(Notify::All).fallback("reject").shared_memory(true).max_entries(1).entry_ttl(SECOND).max_events(1)
         .event_retention(EventRetention::CurrentTask).max_documents_mb(1.5).document_types(["text/plain"])
         .max_rounds(1).max_attempts(1).timeout(SECOND).task_timeout(SECOND).reply_timeout(SECOND).max_turns(1)
-        .max_tokens(1).gate(TaskStatus::Completed, gate).stage(Stage::new("s").role("m").skills(["s"]))
+        .max_tokens(1).gate(TaskStatus::Completed, gate).stage(stage).input("i", Input::new("d").or(1))
         .fail_handler("s", "s").consolidation(true).consolidation_timeout(SECOND).notify_leader(true)
         .learning_retention(LearningRetention::CurrentRun);
     let rule = Rule::to("a").id("i").channels(["c"]).conversations(["1"]).senders(["c:1"]).prefix(["p"])

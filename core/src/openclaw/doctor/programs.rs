@@ -66,11 +66,11 @@ fn withheld_key(case: &Case<'_>, team: &Team, member: &Member) -> Option<Finding
     })
 }
 
-/// The members whose work the team's `verify` command checks inside their sandbox.
+/// The members in whose sandbox the team's `verify` or `run` commands may run.
 pub(super) fn verified_in_sandbox<'t>(case: &Case<'_>, team: &'t Team) -> Vec<&'t Name> {
-    let verify = team.workflow.completion().and_then(|gate| gate.verify.as_ref());
+    let may_be_inside = team.workflow.commands().any(|(.., command)| command.on_host != Some(true));
     let is_inside = |member: &&Member| {
-        verify.is_some_and(|verify| verify.on_host != Some(true))
+        may_be_inside
             && team.projects.is_empty()
             && member.cli().is_none()
             && Policy::of(case.host, &member.agent).is_sandboxed(Seat::Subagent)
@@ -95,13 +95,17 @@ fn wants(team: &Team, path: &str, is_verified_here: bool) -> Vec<(Need, Finding)
             (Need::Folder(cwd.clone()), error(message, "Make it, or correct cli_options.cwd."))
         }));
     }
-    let verify = team.workflow.completion().and_then(|gate| gate.verify.as_ref()?.command.first());
-    let verify = verify.filter(|_| is_verified_here);
-    // A relative path starts in a workspace, where the task itself may put the program.
-    if let Some(program) = verify.filter(|program| program.starts_with('/') || !program.contains('/')) {
-        let message = format!("Team {} verifies work with {}.", team.name, absent(program));
-        let fix = "Install it, or give its full path in the gate's \"verify\".";
-        wants.push((Need::Program(program.clone()), error(message, fix)));
+    for (at, key, command) in team.workflow.commands().filter(|_| is_verified_here) {
+        // A relative path starts in a workspace, where the task itself may put the program.
+        if let Some(program) = command.command.first().filter(|it| it.starts_with('/') || !it.contains('/')) {
+            let (does, place) = match key {
+                "run" => ("runs", format!("{at}.run")),
+                _ => ("verifies work with", "the gate's \"verify\"".to_owned()),
+            };
+            let message = format!("Team {} {does} {}.", team.name, absent(program));
+            let fix = format!("Install it, or give its full path in {place}.");
+            wants.push((Need::Program(program.clone()), error(message, fix)));
+        }
     }
     wants
 }

@@ -4,7 +4,6 @@ use super::facts::ProjectFinding;
 use super::{Case, Finding, error, warning};
 use crate::openclaw::setup::sandboxed_in_projects;
 use crate::teams::Member;
-use crate::teams::config::Approver;
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let of_repository = |ProjectFinding { path, is_error, message }: &ProjectFinding| {
@@ -20,9 +19,8 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
 fn unable_to_edit(case: &Case<'_>) -> Vec<Finding> {
     let mut found = Vec::new();
     for team in case.config.teams.valid.iter().filter(|team| !team.projects.is_empty()) {
-        let approver = team.workflow.completion().and_then(|gate| gate.keeper());
         for Member { name, .. } in team.members.iter().filter(|it| it.cli().is_some_and(|cli| !cli.edit)) {
-            if !team.is_led_by(name) && approver != Some(Approver::Member(name.clone())) {
+            if !team.is_led_by(name) && !team.workflow.is_judged_by(name) {
                 found.push(warning(
                     format!(
                         "{}/{name} may not change files, so its tasks in a project change nothing.",

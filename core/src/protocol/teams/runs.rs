@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::tasks::{LearningCategory, NewTask, Rest, TaskState};
 use crate::base::ids::RunId;
@@ -17,13 +17,15 @@ topic! {
     RunReply: Started, RunFound, RunCompletion, Told, Canceled, Resumed
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct StartRun {
     pub goal: String,
     /// A ready-made plan.
     pub tasks: Vec<NewTask>,
     /// The name of one of the team's projects.
     pub project: Option<String>,
+    /// Values for the team's inputs, as a person would type them.
+    pub inputs: BTreeMap<String, String>,
 }
 
 /// The reply of [`start_run`](crate::calls::start_run).
@@ -76,6 +78,7 @@ pub(crate) struct RunSummary<'a> {
     pub run_id: RunId,
     pub status: RunStatus,
     pub goal: &'a str,
+    pub inputs: Option<&'a Map<String, Value>>,
     pub instructions: Option<&'a [Text]>,
     pub orchestrator: Option<&'a Name>,
     pub started_at: String,

@@ -111,6 +111,8 @@ pub(crate) struct Rest {
 pub(crate) struct UpdateTask {
     pub status: Option<TaskStatus>,
     pub result: Option<String>,
+    /// The JSON that a stage's schema asks for.
+    pub output: Option<String>,
     /// The cause of a failure, a question, an answer, feedback or a note.
     pub message: Option<String>,
     pub assign_to: Option<String>,
@@ -252,7 +254,7 @@ pub(crate) struct ListedTask<'a> {
     pub task_id: TaskId,
     pub description: Cow<'a, str>,
     pub status: TaskStatus,
-    pub assigned_to: &'a Name,
+    pub assigned_to: &'a str,
     pub routing_reason: &'a str,
     pub depends_on: &'a [TaskId],
     pub result: Option<Cow<'a, str>>,
@@ -261,6 +263,7 @@ pub(crate) struct ListedTask<'a> {
     pub revision_count: Option<u32>,
     pub deliverables_count: usize,
     pub workflow_stage: Option<&'a Name>,
+    pub skipped: Option<bool>,
     pub created_at: String,
     pub updated_at: String,
     pub shortened: Option<&'static str>,
@@ -270,6 +273,8 @@ pub(crate) struct ListedTask<'a> {
 pub(crate) struct WholeTask<'a> {
     #[serde(flatten)]
     pub listed: ListedTask<'a>,
+    pub instructions: Option<&'a str>,
+    pub item: Option<&'a Value>,
     pub deliverables: Vec<Delivered<'a>>,
     pub said: Option<String>,
     pub approval: Option<Remark<'a>>,
@@ -329,8 +334,10 @@ pub(crate) struct Reject {
 #[derive(Serialize)]
 pub(crate) struct Rejected {
     pub task_id: TaskId,
-    /// None if the run had no rounds left, and has ended.
+    /// None if the run had no rounds left and has ended, or if it was a command's work, whose stage has failed.
     pub sent_back_to: Option<Name>,
+    #[serde(skip)]
+    pub is_command: bool,
 }
 
 /// A person answers a task's question.
@@ -342,5 +349,5 @@ pub(crate) struct Answer {
 #[derive(Serialize)]
 pub(crate) struct Answered {
     pub task_id: TaskId,
-    pub assigned_to: Name,
+    pub assigned_to: String,
 }

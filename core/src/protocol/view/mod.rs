@@ -11,8 +11,8 @@ pub use super::diff::{Diff, FileChange};
 pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch, Unposted};
 pub use projects::{Branch, Shipment};
 pub use teams::{
-    ActivityPage, Deliverable, Member, MemberUsage, Need, Run, RunPage, Task, Tasks, Team, Teams, TurnEnd,
-    TurnRecord, Turns,
+    ActivityPage, Deliverable, Member, MemberUsage, Need, Part, Run, RunPage, Task, Tasks, Team, Teams,
+    TurnEnd, TurnRecord, Turns,
 };
 
 pub use super::{DeliverableKind, RunStatus, TaskStatus};

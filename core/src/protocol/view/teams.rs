@@ -75,6 +75,10 @@ pub struct Run {
     pub team: String,
     /// What was asked for.
     pub goal: String,
+    /// Its inputs, defaults included, each as a template would show it. Absent if it has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub inputs: Option<BTreeMap<String, String>>,
     /// Whether and how it has ended.
     pub status: RunStatus,
     /// When it started.
@@ -187,7 +191,7 @@ pub struct Task {
     pub status: TaskStatus,
     /// What it waits for or how it ended, in a sentence.
     pub explanation: String,
-    /// The member who does it.
+    /// The member who does it, or "Troupe" for a command and for a stage as the whole of its items.
     pub assignee: String,
     /// Why that member, such as `skill_exact_match`.
     pub routing_reason: String,
@@ -195,6 +199,14 @@ pub struct Task {
     pub depends_on: Vec<String>,
     /// The workflow's stage that it stands for.
     pub stage: Option<String>,
+    /// What it is in its workflow. Absent for a member's ordinary task or stage.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub part: Option<Part>,
+    /// Its stage's instructions with their values put in, once it has begun.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub instructions: Option<String>,
     /// What was handed in.
     pub result: Option<String>,
     /// What its assignee said besides, and did not hand in.
@@ -219,6 +231,31 @@ pub struct Task {
     pub created_at: Timestamp,
     /// When it last changed.
     pub updated_at: Timestamp,
+}
+
+/// What a [`Task`] is in its workflow.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "PartView"))]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Part {
+    /// A stage whose `when` was false. Its status is COMPLETED.
+    #[non_exhaustive]
+    Skipped {},
+    /// A stage that runs a command.
+    #[non_exhaustive]
+    Command {},
+    /// A stage with `for_each`. It is WORKING until its items have ended.
+    #[non_exhaustive]
+    FanOut {},
+    /// One item of such a stage.
+    #[non_exhaustive]
+    Item {
+        /// The id of the stage's task.
+        of: String,
+        /// Its place in the list, from 1. None once a new list has left it out.
+        position: Option<usize>,
+    },
 }
 
 /// Something that a [`Task`] produced.

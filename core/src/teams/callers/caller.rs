@@ -67,9 +67,9 @@ impl<'a> Caller<'a> {
 
     pub fn is(&self, party: Party, task: &Task) -> bool {
         let name = self.seat().map(|seat| &seat.member.name);
-        let reviewer = self.team.workflow.reviewer();
+        let reviewer = self.team.workflow.reviewer(task.stage.as_ref());
         match party {
-            Party::Assignee => name == Some(&task.assignee),
+            Party::Assignee => task.is_for_member() && name == Some(&task.assignee),
             Party::Manager => self.is_in_charge() || self.author() == task.creator,
             Party::Approver => {
                 matches!(&task.waiting, Some(Waiting::Approver(approver)) if name == Some(approver))

@@ -77,7 +77,7 @@ pub(super) fn result(
     };
     let page = pages::page(&prompts::account(world, run, task), page, task.id)?;
     let page = if page.is_empty() { "It has no result." } else { &page };
-    Ok(Board { text: format!("{} by {} is {}.\n\n{page}", task.id, task.assignee, task.status) })
+    Ok(Board { text: format!("{} by {} is {}.\n\n{page}", task.id, task.doer(), task.status) })
 }
 
 fn result_of(run: &Run) -> Option<&str> {

@@ -10,9 +10,9 @@ use crate::feature::tools::required;
 use crate::protocol::WakeReason;
 use crate::protocol::teams::tasks::{Aftermath, Rework, UpdateTask};
 use crate::teams::callers::Caller;
-use crate::teams::context::{Schedules, WritesRuns, WritesTasks, WritesTurns};
+use crate::teams::context::{Schedules, World, WritesRuns, WritesTasks, WritesTurns};
 use crate::teams::projects;
-use crate::teams::tasks::{Edit, Party, Status, Task, Transition};
+use crate::teams::tasks::{Edit, Kind, Note, Party, Status, Task, Transition};
 use crate::teams::terms::Job;
 use crate::teams::workflow::{self, Workspace};
 
@@ -41,8 +41,14 @@ pub(super) fn make_move<'a>(
         }
         Status::Failed => return Ok(fail(cx, id, words.map(String::as_str), command.lesson().is_none())),
         Status::Pending => {
+            workflow::require_live_stage(cx, &task)?;
             workflow::spend_round(cx, task.run)?;
             cx.move_task(id, Transition::Retry { advice: command.message.as_deref() });
+            // Its items are shown its notes, and not the causes that the others failed for.
+            if let Some(advice) = message.filter(|_| task.flow.kind == Kind::FanOut) {
+                let note = Note { from: caller.author(), text: advice.as_str().into(), is_seen: true };
+                cx.edit_task(id, Edit::Note(note));
+            }
         }
         Status::RevisionRequested => {
             let feedback = required(verdict.as_ref(), "message", "what must change")?;
@@ -61,10 +67,18 @@ pub(super) fn make_move<'a>(
     Ok(None)
 }
 
-fn hand_in<'a>(cx: &mut impl WritesTasks<'a>, caller: &Caller<'_>, task: &Task, command: &UpdateTask) {
-    // The result that it has may be one that was sent back, or that news has overtaken.
-    let is_stale = task.feedback.is_some() || cx.duties[&Job::Work(task.id)].cue == WakeReason::Message;
-    let is_due = command.result.is_none() && (task.result.is_none() || is_stale);
+/// Whether the result that a WORKING task has is one that was sent back, or that news has overtaken.
+pub(super) fn has_stale_result(world: &World<'_>, task: &Task) -> bool {
+    task.feedback.is_some() || world.duties[&Job::Work(task.id)].cue == WakeReason::Message
+}
+
+fn hand_in<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    caller: &Caller<'_>,
+    task: &Task,
+    command: &UpdateTask,
+) {
+    let is_due = command.result.is_none() && (task.result.is_none() || has_stale_result(cx, task));
     let awaits_words = caller.seat().filter(|_| is_due).map(|seat| seat.attempt);
     cx.edit_task(task.id, Edit::Closing { message: command.message.as_deref(), awaits_words });
     let is_cli = caller.seat().is_some_and(|seat| seat.member.cli().is_some());
@@ -81,9 +95,12 @@ fn take_up<'a>(
     let running = caller.seat().filter(|seat| cx.sessions[&seat.attempt].running.is_some());
     let seat =
         running.ok_or_else(|| refusal!(Conflict, "Your turn is over. You will be woken for {}.", task.id))?;
-    let is_in_its_worktree =
+    let is_in_its_session =
         cx.sessions[&seat.attempt].job == Job::Work(task.id) && task.status == Status::InputRequired;
-    if cx.has_worktrees(task.run) && !is_in_its_worktree {
+    if (task.flow.is_scripted || task.awaits_opening()) && !is_in_its_session {
+        refuse!(Conflict, "{} has a briefing of its own. End your turn: you will be woken with it.", task.id);
+    }
+    if cx.has_worktrees(task.run) && !is_in_its_session {
         refuse!(
             Conflict,
             "{} is done in a folder of its own. End your turn: you will be woken there.",
@@ -113,12 +130,7 @@ fn fail<'a>(
     learn: bool,
 ) -> Option<Aftermath> {
     let teaches = learn && cause.is_some();
-    cx.move_task(id, Transition::Fail { cause: cause.unwrap_or("no cause was given"), teaches });
-    let Some(target) = workflow::loopback_target(cx, id) else {
-        workflow::escalate_failure(cx, id, false);
-        return None;
-    };
-    let mut back = workflow::loop_back(cx, id, target)?;
+    let mut back = workflow::fail_task(cx, id, cause.unwrap_or("no cause was given"), teaches)?;
     back.reblocked.truncate(100);
     let rework =
         Rework { rework_task_id: back.task, rework_stage: back.stage, reblocked_tasks: back.reblocked };
@@ -132,6 +144,10 @@ fn request_revision<'a>(
 ) -> Result<()> {
     let id = task.id;
     if task.status == Status::Completed {
+        workflow::require_live_stage(cx, task)?;
+        if task.flow.is_skipped {
+            refuse!(Conflict, "{id} was skipped, so it has no work to revise. Create a follow-up task.");
+        }
         let dependents = cx.tasks.by().dependents.iter(&id).copied();
         let stages = workflow::later_stages(&cx.tasks, id)
             .into_iter()

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::parties::authorize_output;
 use crate::base::ids::TaskId;
 use crate::base::limits::DELIVERABLES_PER_TASK;
+use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::one_line;
 use crate::feature::tools::required;
@@ -18,6 +19,29 @@ use crate::teams::memory::document_key;
 use crate::teams::remembering::{self, Lesson};
 use crate::teams::tasks::{Deliverable, Edit, Status, Task};
 use crate::teams::workflow;
+
+/// With a schema, `output` is the result, and words beside it are a note. With none, it is another word for it.
+pub(super) fn fold_output(world: &World<'_>, task: &Task, mut command: UpdateTask) -> UpdateTask {
+    let has_schema = world.stage_of(task).is_some_and(|stage| stage.output.is_some());
+    let is_padding = |text: &String| is_nothing(text) || ["{}", "[]"].contains(&text.trim());
+    let is_meant =
+        |text: &String| !is_padding(text) || (has_schema && workflow::misfit_of(world, task, text).is_none());
+    let Some(output) =
+        command.output.take().filter(|text| is_meant(text) || (has_schema && command.result.is_none()))
+    else {
+        return command;
+    };
+    let words = command.result.take().filter(|words| *words != output);
+    let joined = |texts: [Option<String>; 2]| {
+        texts.into_iter().flatten().reduce(|all, next| format!("{all}\n\n{next}"))
+    };
+    match has_schema && task.status == Status::Working {
+        true => {
+            UpdateTask { result: Some(output), message: joined([words, command.message.take()]), ..command }
+        }
+        false => UpdateTask { result: joined([words, Some(output)]), ..command },
+    }
+}
 
 pub(super) fn store_output<'a>(
     cx: &mut impl WritesTasks<'a>,
@@ -93,7 +117,7 @@ fn deliverable(
     let description = command.description.as_deref().map(Into::into);
     let (created_by, created_at) = (caller.author(), world.now());
     let item = Deliverable { kind, location: location.into(), description, created_by, created_at };
-    let is_gated = caller.team.workflow.gates.values().any(|gate| gate.require_deliverables);
+    let is_gated = caller.team.workflow.asks_for_deliverables();
     if is_gated && !workflow::deliverable_exists(world, task, &item) {
         refuse!(
             NotFound,

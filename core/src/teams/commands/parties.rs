@@ -8,7 +8,7 @@ use crate::base::text::list;
 use crate::teams::callers::Caller;
 use crate::teams::context::World;
 use crate::teams::prompts;
-use crate::teams::tasks::{Party, Status, Task};
+use crate::teams::tasks::{Kind, Party, Status, Task};
 use crate::teams::terms::Job;
 
 pub(super) fn authorize_move(world: &World<'_>, caller: &Caller<'_>, task: &Task, to: Status) -> Result<()> {
@@ -27,6 +27,16 @@ pub(super) fn authorize_move(world: &World<'_>, caller: &Caller<'_>, task: &Task
         };
         refuse!(Conflict, "{id} {problem}. {advice}");
     };
+    if !task.is_for_member()
+        && matches!(from, Status::Working | Status::InputRequired)
+        && to != Status::Canceled
+    {
+        refuse!(
+            Conflict,
+            "No member works on {id}, so it can only be canceled. {}",
+            prompts::explain_status(world, task)
+        );
+    }
     match parties.iter().find(|party| caller.is(**party, task)) {
         Some(Party::Assignee) if from == Status::Working => require_own_attempt(world, caller, task),
         Some(_) => Ok(()),
@@ -69,6 +79,7 @@ pub(super) fn authorize_note(caller: &Caller<'_>, task: &Task) -> Result<()> {
     if task.status == Status::InReview && caller.is(Party::Approver, task) {
         refuse!(Conflict, "{} waits for your approval. {}", task.id, ask_for_verdict(task.id));
     }
+    refuse_if_for_no_member(task, "nobody would read this")?;
     if !caller.is(Party::Assignee, task) && !caller.is(Party::Manager, task) {
         refuse!(
             Forbidden,
@@ -82,6 +93,7 @@ pub(super) fn authorize_note(caller: &Caller<'_>, task: &Task) -> Result<()> {
 
 pub(super) fn authorize_reassignment(caller: &Caller<'_>, task: &Task) -> Result<()> {
     let id = task.id;
+    refuse_if_for_no_member(task, "it cannot be reassigned")?;
     if !caller.is(Party::Manager, task) {
         refuse!(
             Forbidden,
@@ -121,6 +133,16 @@ pub(super) fn authorize_output(
     Ok(())
 }
 
+fn refuse_if_for_no_member(task: &Task, so: &str) -> Result<()> {
+    match task.flow.kind {
+        Kind::Member => Ok(()),
+        Kind::Command => refuse!(Conflict, "{} runs a command, so {so}.", task.id),
+        Kind::FanOut => {
+            refuse!(Conflict, "{} stands for the items of its stage, so {so}. Name one of those.", task.id)
+        }
+    }
+}
+
 fn ask_for_verdict(id: TaskId) -> String {
     let approval = json!({ "action": "update", "task_id": id, "status": Status::Completed });
     format!(
@@ -129,7 +151,7 @@ fn ask_for_verdict(id: TaskId) -> String {
 }
 
 fn party_name(party: Party, caller: &Caller<'_>, task: &Task) -> String {
-    match (party, &caller.team.orchestrator, caller.team.workflow.reviewer()) {
+    match (party, &caller.team.orchestrator, caller.team.workflow.reviewer(task.stage.as_ref())) {
         (Party::Assignee, ..) => format!("its assignee, {},", task.assignee),
         (Party::Manager, Some(lead), _) => format!("{lead}, the requester or its creator"),
         (Party::Manager, None, _) => "the requester or its creator".to_owned(),

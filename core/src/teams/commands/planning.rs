@@ -71,7 +71,7 @@ fn describe(world: &World<'_>, id: TaskId, name: Option<&str>) -> TaskState {
     let task = world.task(id);
     TaskState {
         id: id.into(),
-        assignee: task.assignee.to_string(),
+        assignee: task.doer().to_owned(),
         status: task.status,
         routing_reason: clip(&task.placement.reason, 60).into(),
         name: name.map(|name| clip(name, 40).into()),

@@ -57,7 +57,7 @@ fn candidates<'s>(
 }
 
 fn matches(task: &Task, caller: &Caller<'_>, query: &QueryTasks) -> bool {
-    let is_mine = caller.seat().is_some_and(|seat| seat.member.name == task.assignee);
+    let is_mine = caller.seat().is_some_and(|seat| seat.member.name == task.assignee && task.is_for_member());
     let passes_filter = match query.filter {
         None => true,
         Some(TaskFilter::Mine) => is_mine,
@@ -76,7 +76,7 @@ fn listed(task: &Task, most: usize) -> ListedTask<'_> {
         task_id: task.id,
         description: clip(&task.description, most),
         status: task.status,
-        assigned_to: &task.assignee,
+        assigned_to: task.doer(),
         routing_reason: &task.placement.reason,
         depends_on: &task.depends_on,
         result,
@@ -85,6 +85,7 @@ fn listed(task: &Task, most: usize) -> ListedTask<'_> {
         revision_count: Some(task.revisions).filter(|count| *count > 0),
         deliverables_count: task.deliverables.len(),
         workflow_stage: task.stage.as_ref(),
+        skipped: task.flow.is_skipped.then_some(true),
         created_at: task.created_at.iso(),
         updated_at: task.updated_at.iso(),
         shortened: is_cut.then_some("Query with this task_id for the whole text."),
@@ -94,6 +95,8 @@ fn listed(task: &Task, most: usize) -> ListedTask<'_> {
 fn in_full(task: &Task) -> WholeTask<'_> {
     WholeTask {
         listed: listed(task, usize::MAX),
+        instructions: task.flow.instructions.as_deref(),
+        item: task.flow.item.as_ref().map(|item| &*item.value),
         deliverables: task.deliverables.iter().map(delivered).collect(),
         said: task.said.joined(),
         approval: task.approval.as_ref().map(remark),

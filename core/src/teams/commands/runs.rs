@@ -37,9 +37,13 @@ pub(super) fn start<'a>(
     let (team, goal) = (permit.team(), stated(&command.goal, "goal", "what the team should achieve")?);
     require_descriptions(&command.tasks)?;
     let is_meant = |name: &&str| !is_nothing(name) || team.project(&Name::new(name)).is_some();
-    let argument = if permit.caller().asker.origin.is_operator() { "--project" } else { "\"project\"" };
+    let (argument, how) = match permit.caller().asker.origin.is_operator() {
+        true => ("--project", "with --input name=value"),
+        false => ("\"project\"", "in \"inputs\", and ask the user for what you do not know"),
+    };
+    let inputs = team.read_inputs(&command.inputs, how)?;
     let project = team.choose_project(command.project.as_deref().filter(is_meant), argument)?;
-    let run = lifecycle::start_run(cx, permit.caller(), (goal, project), &command.tasks)?;
+    let run = lifecycle::start_run(cx, permit.caller(), (goal, inputs, project), &command.tasks)?;
     scheduling::settle(cx);
     let (listed, rest) = list_created(cx, &cx.tasks.by().run.all(&run), &command.tasks);
     let (tasks, workflow_tasks) =
@@ -106,6 +110,7 @@ fn summary<'r>(world: &World<'_>, caller: &Caller<'r>, run: &'r Run) -> Result<R
         run_id: run.id,
         status: run.status(),
         goal: &run.goal,
+        inputs: Some(&*run.inputs).filter(|inputs| may_read && !inputs.is_empty()),
         instructions: Some(&run.instructions[..]).filter(|given| may_read && !given.is_empty()),
         orchestrator: caller.team.orchestrator.as_ref(),
         started_at: run.started_at.iso(),

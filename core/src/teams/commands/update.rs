@@ -1,8 +1,8 @@
 //! Changing a task: works out what the caller asks for, and has each part of it judged and done.
 
 use super::finding::only_task_of;
-use super::moves::make_move;
-use super::output::{store_learning, store_output};
+use super::moves::{has_stale_result, make_move};
+use super::output::{fold_output, store_learning, store_output};
 use super::parties::{authorize_move, authorize_note, authorize_reassignment};
 use super::rights::Permit;
 use super::turn_end::{closing, is_done};
@@ -26,7 +26,8 @@ pub(super) fn update<'a>(
     permit: &Permit<'_>,
     command: UpdateTask,
 ) -> Result<TaskUpdate> {
-    let (caller, task, command) = (permit.caller(), permit.task(), &command);
+    let (caller, task) = (permit.caller(), permit.task());
+    let command = &fold_output(cx, task, command);
     let id = task.id;
     let holder = caller.seat().filter(|seat| only_task_of(cx, seat.attempt) == Some(id));
     let target = prepare(cx, caller, task, command)?;
@@ -39,6 +40,13 @@ pub(super) fn update<'a>(
     let learning_captured = store_learning(cx, id, target, command).then_some(true);
     let mut aftermath = None;
     if let Some(to) = target {
+        if (task.status, to) == (Status::Working, Status::Completed) {
+            workflow::require_output(
+                cx,
+                cx.task(id),
+                command.result.is_none() && has_stale_result(cx, task),
+            )?;
+        }
         workflow::check_gate(cx, caller, id, to)?;
         // The caller must read its news before it hands in or approves.
         if let Some(seat) = caller.seat().filter(|_| to == Status::Completed)

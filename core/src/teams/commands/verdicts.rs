@@ -32,11 +32,12 @@ pub(super) fn reject<'a>(
     }
     workflow::send_back(cx, id, &feedback);
     let task = cx.task(id);
-    Ok(Rejected { task_id: id, sent_back_to: cx.runs.is_working(task.run).then(|| task.assignee.clone()) })
+    let sent_back_to = (cx.runs.is_working(task.run) && task.is_for_member()).then(|| task.assignee.clone());
+    Ok(Rejected { task_id: id, sent_back_to, is_command: !task.is_for_member() })
 }
 
 pub(super) fn answer<'a>(
-    cx: &mut impl WritesTasks<'a>,
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     permit: &Permit<'_>,
     Answer { answer }: Answer,
 ) -> Result<Answered> {
@@ -44,6 +45,9 @@ pub(super) fn answer<'a>(
     if answer.is_empty() {
         refuse!(Invalid, "Give the answer: /team answer {id} followed by it.");
     }
-    workflow::answer(cx, id, &answer);
-    Ok(Answered { task_id: id, assigned_to: cx.task(id).assignee.clone() })
+    match permit.task().is_for_member() {
+        true => workflow::answer(cx, id, &answer),
+        false => workflow::decide_on_cut_command(cx, id, &answer)?,
+    }
+    Ok(Answered { task_id: id, assigned_to: cx.task(id).doer().to_owned() })
 }

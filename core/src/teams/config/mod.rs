@@ -20,7 +20,9 @@ pub(crate) use requesters::Requesters;
 pub(crate) use settings::Settings;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
 pub(crate) use validate::name_problem;
-pub(crate) use workflow::{Approver, Gate, Stage, Verify, Workflow};
+pub(crate) use workflow::{
+    Approver, FILE_SUFFIX, Formula, Gate, Inputs, Scope, Stage, Verify, Workflow, shown, variable_for,
+};
 
 use crate::base::limits::KEY_CHARS;
 use crate::base::name::Name;

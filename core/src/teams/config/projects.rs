@@ -164,14 +164,17 @@ impl Validator<'_> {
 
     /// Such a check would pass or fail on other files than the merged work.
     pub(super) fn refuse_check_outside_checkout(&mut self, team: &Team) {
-        let cwd = team.workflow.completion().and_then(|gate| gate.verify.as_ref()?.cwd.as_ref());
         let leads_out = |part| !matches!(part, Component::Normal(_) | Component::CurDir);
-        if !team.projects.is_empty() && cwd.is_some_and(|cwd| Path::new(cwd).components().any(leads_out)) {
-            self.error(
-                "workflow.gates.COMPLETED.verify_cwd",
-                "In a project, verify runs in a checkout of the merged work. Give a folder inside the \
-                 repository, from its top folder, or leave this out.",
-            );
+        for (at, key, command) in team.workflow.commands().filter(|_| !team.projects.is_empty()) {
+            if command.cwd.as_ref().is_some_and(|cwd| Path::new(cwd).components().any(leads_out)) {
+                self.error(
+                    &format!("{at}.{key}_cwd"),
+                    format!(
+                        "In a project, {key} runs in a checkout of the merged work. Give a folder inside the \
+                         repository, from its top folder, or leave this out."
+                    ),
+                );
+            }
         }
     }
 }

@@ -109,8 +109,8 @@ impl Team {
         };
         // The command may run what a member wrote.
         let of_verify = || {
-            self.workflow.completion()?.verify.as_ref()?;
-            Some(("its verify command".to_owned(), Barrier::Lacks(asker.lacks(own, Target::Command)?)))
+            let (_, key, _) = self.workflow.commands().next()?;
+            Some((format!("its {key} command"), Barrier::Lacks(asker.lacks(own, Target::Command)?)))
         };
         // So may a project's, and its members show them the repository.
         let of_project = || {

@@ -2,8 +2,7 @@
 
 use super::spec::{HandIn, MemberSpec};
 use super::validate::Validator;
-use super::workflow::Stage;
-use super::{Approver, Member, Team};
+use super::{Approver, Gate, Member, Team};
 use crate::base::name::Name;
 use crate::base::shape::join;
 use crate::protocol::TaskStatus as Status;
@@ -53,24 +52,27 @@ impl Validator<'_> {
                 refuse(&join(&at, "require_deliverables"), &member.name, "hand in deliverables");
             }
         }
-        for stage in team.workflow.stages.iter().filter(|stage| stage.on_failure.is_some()) {
-            let candidates = candidates(team, stage);
-            if let Some(member) =
-                candidates.first().filter(|_| candidates.iter().all(|member| member.is_bare()))
+        for stage in &team.workflow.stages {
+            let (at, of_team) =
+                (join(&stage.path, "gate"), team.workflow.completion().and_then(Gate::keeper));
+            let keeper = stage.gate.as_ref().and_then(Gate::keeper).filter(|it| Some(it) != of_team.as_ref());
+            if let Some(Approver::Member(name)) = keeper {
+                refuse(&at, &name, "approve work or send it back");
+            }
+            let candidates = stage.candidates(&team.members);
+            for member in
+                candidates.iter().filter(|_| stage.gate.as_ref().is_some_and(|it| it.require_deliverables))
+            {
+                refuse(&join(&at, "require_deliverables"), &member.name, "hand in deliverables");
+            }
+            let fails_otherwise = stage.fail_if.is_some() || stage.run.is_some() || stage.for_each.is_some();
+            if stage.on_failure.is_some()
+                && !fails_otherwise
+                && candidates.iter().all(|member| member.is_bare())
             {
                 let at = join("workflow.template.fail_handlers", stage.name.as_str());
-                refuse(&at, &member.name, "fail its stage");
+                candidates.first().inspect(|it| refuse(&at, &it.name, "fail its stage without a fail_if"));
             }
         }
     }
-}
-
-/// Those whom a stage may be given to.
-fn candidates<'t>(team: &'t Team, stage: &Stage) -> Vec<&'t Member> {
-    let fit = |member: &Member| match &stage.role {
-        Some((_, name)) => usize::from(member.name == *name),
-        None => stage.skills.iter().filter(|skill| member.skills.contains(skill)).count(),
-    };
-    let best = team.members.iter().map(fit).max();
-    team.members.iter().filter(|member| Some(fit(member)) == best).collect()
 }

@@ -72,6 +72,19 @@ impl Validator<'_> {
         self.problems.push(Problem::warning(&self.full_path(at), message));
     }
 
+    /// The value, unless there is a cause against it, which is reported.
+    pub fn accept<T>(&mut self, at: &str, found: Result<T, String>) -> Option<T> {
+        found.map_err(|why| self.error(at, why)).ok()
+    }
+
+    /// The text of a file that the config names.
+    pub fn text_file(&self, file: &str) -> Result<String, String> {
+        if ![".md", ".txt"].iter().any(|ending| fold(file).ends_with(ending)) {
+            return Err("The file's name must end in .md or .txt.".to_owned());
+        }
+        self.files.read(file).map_err(|why| format!("Cannot use {file}: {why}."))
+    }
+
     /// Whether the team has so many errors that looking for more, each with its suggestion, is a waste.
     pub fn has_seen_enough(&self) -> bool {
         self.problems
@@ -110,6 +123,8 @@ impl Validator<'_> {
         if description.is_none() {
             self.missing("description", "Required. Say what the team is for.");
         }
+        let unset = spec.members.iter().filter(|(_, member)| member.max_parallel.is_none());
+        let unset = Vec::from_iter(unset.take(MEMBERS).map(|(name, _)| Name::new(&clip(name, NAME_CHARS))));
         let mut members = self.members(&name, spec.members);
         let orchestrator = self.orchestrator(spec.coordination, spec.orchestrator.as_deref(), &members);
         if let Some(dynamic) = spec.dynamic {
@@ -123,7 +138,7 @@ impl Validator<'_> {
             // The members that an orchestrator spawns get no tool that its own agent lacks.
             member.looks_at_files = member.spawning.is_some() || !member.surely_runs_commands();
         }
-        let team = Team {
+        let mut team = Team {
             name,
             projects,
             description: description.unwrap_or_default(),
@@ -137,6 +152,7 @@ impl Validator<'_> {
             members,
             not_ready: None,
         };
+        self.widen_members(&team.workflow.stages, &mut team.members, &unset);
         self.refuse_work_that_needs_tools(&team);
         self.refuse_check_outside_checkout(&team);
         team

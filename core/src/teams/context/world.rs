@@ -11,7 +11,7 @@ use crate::base::text::Text;
 use crate::base::time::{Timestamp, Uptime};
 use crate::store::ledger::Ledger;
 use crate::store::storage::Archive;
-use crate::teams::config::{Settings, Team};
+use crate::teams::config::{Gate, Settings, Stage, Team};
 use crate::teams::memory::{Document, Entry, Message, Shelf, document_key};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Task;
@@ -56,6 +56,16 @@ impl<'a> World<'a> {
     /// The team of a run that [can move](Self::can_move).
     pub fn team_of(&self, run: RunId) -> &'a Team {
         self.configured_team_of(run).expect("a working run's team is configured")
+    }
+
+    /// The stage of a live run's task, if the config has it.
+    pub fn stage_of(&self, task: &Task) -> Option<&'a Stage> {
+        self.configured_team_of(task.run)?.workflow.stage(task.stage.as_ref()?)
+    }
+
+    /// The COMPLETED gate of a live run's task.
+    pub fn gate_of(&self, task: &Task) -> Option<&'a Gate> {
+        self.configured_team_of(task.run)?.workflow.completion_of(task.stage.as_ref())
     }
 
     /// Whether it has not ended, and its team's config can be used.

@@ -34,6 +34,7 @@ pub(crate) fn stop_if_unaffordable<'a>(cx: &mut (impl WritesTasks<'a> + WritesRu
     let is_busy = cx.sessions.by().running_in_run.any(&run)
         || tasks.checking.any(&run)
         || tasks.to_check.any(&run)
+        || tasks.to_launch.any(&run)
         || tasks.merging.any(&run);
     if is_busy || !cx.duties.by().owed.any(&run) {
         return;

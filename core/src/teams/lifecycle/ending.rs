@@ -102,12 +102,13 @@ fn verdict(world: &World<'_>, run: RunId, has_result: bool) -> (RunStatus, Optio
         let cause = notices::excerpt(task.failure.as_deref().unwrap_or_default(), 250, task.id);
         format!("{} ({}) failed: {cause}", task.id, one_line(&task.description, 60))
     };
-    let mut failures = world.tasks.of_run(run).filter(|task| task.is_unrepaired_failure()).peekable();
+    // A stage answers for its items.
+    let wholes = || world.tasks.of_run(run).filter(|task| task.whole().is_none());
+    let mut failures = wholes().filter(|task| task.is_unrepaired_failure()).peekable();
     if failures.peek().is_some() {
         return (RunStatus::Failed, Some(list(failures.map(describe))));
     }
-    if let Some(stage) = world.tasks.of_run(run).find_map(|task| task.stage.as_ref().filter(|_| task.dropped))
-    {
+    if let Some(stage) = wholes().find_map(|task| task.stage.as_ref().filter(|_| task.dropped)) {
         return (RunStatus::Canceled, Some(format!("stage {stage} was canceled")));
     }
     // Other work that passed earlier must not stand in for what never did.

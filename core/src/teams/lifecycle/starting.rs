@@ -7,7 +7,7 @@ use crate::chat::rights::Asker;
 use crate::protocol::teams::tasks::NewTask;
 use crate::protocol::{Origin, RunStatus};
 use crate::teams::callers::Caller;
-use crate::teams::config::{Project, Team};
+use crate::teams::config::{Inputs, Project, Team};
 use crate::teams::context::{Context, Event, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
 use crate::teams::members::Spawned;
 use crate::teams::runs::Run;
@@ -17,11 +17,11 @@ use crate::teams::{projects, staffing, workflow};
 pub(crate) fn start_run<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>),
     caller: &Caller<'_>,
-    (goal, project): (&str, Option<&Project>),
+    (goal, inputs, project): (&str, Inputs, Option<&Project>),
     plan: &[NewTask],
 ) -> Result<RunId> {
     let team = caller.team;
-    let run = draft_run(cx, team, caller.asker, goal.into())?;
+    let run = Run { inputs: inputs.into(), ..draft_run(cx, team, caller.asker, goal.into())? };
     let run = open_run(cx, run);
     project.into_iter().for_each(|project| projects::add_branch(cx, run, project));
     if !team.workflow.stages.is_empty() {
@@ -61,7 +61,10 @@ pub(crate) fn resume_run<'a>(
         refuse!(Conflict, "Run {} has already been resumed, as {later}. Use that run.", old.id);
     }
     let mut tasks = cx.load_tasks(old).collect::<Result<Vec<_>>>()?;
-    tasks.retain(|task| !task.dropped || task.stage.is_some());
+    tasks.retain(|task| match &task.flow.item {
+        Some(item) => item.position.is_some(),
+        None => !task.dropped || task.stage.is_some(),
+    });
     let asker = cx.config.asker(origin);
     let run = draft_run(cx, team, asker, old.goal.clone())?.going_on_from(old, team, asker);
     let run = open_run(cx, run);
@@ -76,6 +79,7 @@ pub(crate) fn resume_run<'a>(
     for task in tasks {
         cx.add_task(task.carried_over(run, &new_ids));
     }
+    workflow::reopen_gaps(cx, run);
     // A task may depend on a completed one that comes after it in the plan.
     for id in cx.tasks.by().status.all(&(run, Status::Blocked)) {
         workflow::unblock_if_ready(cx, id);

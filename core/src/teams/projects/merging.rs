@@ -55,7 +55,7 @@ fn commit_message(world: &World<'_>, id: TaskId) -> String {
     let task = world.task(id);
     let first_line = task.description.trim().lines().next().unwrap_or_default();
     let subject = one_line(&first_line.replace(char::is_control, " "), SUBJECT_CHARS);
-    format!("{subject}\n\nBy {} in run {}, as task {id}.", task.assignee, task.run)
+    format!("{subject}\n\nBy {} in run {}, as task {id}.", task.doer(), task.run)
 }
 
 /// Gives the branch to the next task. Approved work goes first, while its trial still holds.
@@ -80,7 +80,7 @@ fn take_step<'a>(cx: &mut (impl WritesBranches<'a> + WritesTasks<'a>), place: Pl
     let Some(trial) = cx.worktrees[&place].trial.clone() else { return merge(cx, place, id) };
     let (lane, project) = (Lane::Branch(place.run), project_of(cx, place.run));
     let of_project = project.verify.as_ref().filter(|_| trial.moves_branch());
-    let of_gate = cx.team_of(place.run).workflow.completion().and_then(|gate| gate.verify.as_ref());
+    let of_gate = cx.gate_of(cx.task(id)).and_then(|gate| gate.verify.as_ref());
     let check_out = |commit| GitStep::Stage { commit, furnishing: project.furnishing.clone() };
     // Work that breaks `setup` would leave every later task without a worktree.
     let needs_setup = trial.moves_branch() && !project.furnishing.setup.is_empty();

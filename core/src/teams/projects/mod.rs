@@ -23,7 +23,7 @@ mod verdicts;
 pub(crate) use closing::{close_ended_runs, discard_records};
 pub(crate) use merging::{drive, require_not_landing};
 pub(crate) use opening::{add_branch, carry_over_branch, has_its_project};
-pub(crate) use preparing::{can_have_turns, make_ready};
+pub(crate) use preparing::{can_have_turns, make_ready, make_ready_for_command};
 pub(crate) use reactions::{halt_checks, keep_repository_in_step, restart_operations};
 pub(crate) use reports::{end_git, end_project_check, fire_timer};
 pub(crate) use shipping::ship;

@@ -43,6 +43,7 @@ pub(super) fn begin_try<'a>(cx: &mut impl WritesBranches<'a>, operation: Operati
                 session: None,
                 on_host: None,
                 timeout_ms,
+                given: None,
             };
             (check, timeout_ms.saturating_add(CHECK_GRACE_MS))
         }

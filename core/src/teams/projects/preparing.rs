@@ -2,9 +2,9 @@
 
 use super::operations::{ask_git, drop_operation};
 use super::{is_in_use, project_of};
-use crate::base::ids::RunId;
+use crate::base::ids::{RunId, TaskId};
 use crate::protocol::git::GitStep;
-use crate::teams::branches::Lane;
+use crate::teams::branches::{Lane, Place};
 use crate::teams::config::Member;
 use crate::teams::context::{World, WritesBranches};
 use crate::teams::terms::Job;
@@ -19,6 +19,16 @@ pub(crate) fn make_ready<'a>(cx: &mut impl WritesBranches<'a>, member: &Member, 
         }
         return true;
     }
+    prepare(cx, place)
+}
+
+/// The same, for a stage's command.
+pub(crate) fn make_ready_for_command<'a>(cx: &mut impl WritesBranches<'a>, id: TaskId) -> bool {
+    let run = cx.task(id).run;
+    cx.branches.get(&run).is_none() || (can_have_turns(cx, run) && prepare(cx, Place::of_task(run, id)))
+}
+
+fn prepare<'a>(cx: &mut impl WritesBranches<'a>, place: Place) -> bool {
     if cx.operations.get(&Lane::Worktree(place)).is_some() {
         return false;
     }

@@ -1,7 +1,7 @@
 //! All that a person can be shown of a task: its question or its work, and what was said of that.
 
 use super::changes::diff_of_task;
-use super::notices::output;
+use super::notices::{output, results};
 use super::results::remarks;
 use crate::base::limits::DOCUMENT_BYTES;
 use crate::protocol::DeliverableKind;
@@ -9,12 +9,22 @@ use crate::store::table::Row;
 use crate::teams::context::World;
 use crate::teams::memory::Document;
 use crate::teams::runs::Run;
-use crate::teams::tasks::{Status, Task};
+use crate::teams::tasks::{Kind, Status, Task};
 
 pub(crate) fn account(world: &World<'_>, run: &Run, task: &Task) -> String {
     let is_handed_in = matches!(task.status, Status::InReview | Status::Completed);
     let diff = is_handed_in.then(|| diff_of_task(world, task, usize::MAX)).flatten();
-    Vec::from_iter(texts(task).chain(documents_of(world, run, task)).chain(diff)).join("\n\n")
+    let items =
+        (task.flow.kind == Kind::FanOut).then(|| items_of(world, run, task)).filter(|it| !it.is_empty());
+    Vec::from_iter(texts(task).chain(items).chain(documents_of(world, run, task)).chain(diff)).join("\n\n")
+}
+
+/// The results of a stage's items. Its run may have left memory.
+fn items_of(world: &World<'_>, run: &Run, whole: &Task) -> String {
+    let mut items = Vec::from_iter(world.load_tasks(run).flatten().filter(|it| it.whole() == Some(whole.id)));
+    items.retain(|item| item.status == Status::Completed);
+    items.sort_by_key(|task| task.flow.item.as_ref().map(|item| item.position));
+    results(&Vec::from_iter(&items)).unwrap_or_default()
 }
 
 /// A result may be no more than "It is in the document", and a person has no tool to read that with.

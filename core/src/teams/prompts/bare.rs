@@ -2,8 +2,9 @@
 //! use ids, teammates or rules for reporting, so it gets none.
 
 use super::news::add_instructions;
-use super::results::{outcome, remarks, title_of};
+use super::results::{remarks, results_built_on, title_of};
 use super::sections::{Briefing, Sections, Shown, fair_share};
+use super::stage::{add_inputs, add_item, add_schema, has_schema, notes_for};
 use super::worktree::add_diff_so_far;
 use crate::base::text::{clip, is_longer_than};
 use crate::teams::config::Member;
@@ -11,10 +12,10 @@ use crate::teams::context::World;
 use crate::teams::memory::{Learning, LearningSource};
 use crate::teams::tasks::Task;
 use crate::teams::terms::Job;
-use crate::teams::workflow;
 
 /// About what the largest models can read. Past it, the longest results are cut, and say so.
 const RESULTS_CHARS: usize = 600_000;
+const AS_JSON: &str = "Reply with only your answer, as JSON that fits the schema. Do not repeat the schema.";
 const MESSAGES_SHOWN: usize = 20;
 const LEARNINGS_SHOWN: usize = 3;
 
@@ -22,8 +23,9 @@ pub(super) fn brief_bare(world: &World<'_>, member: &Member, job: &Job) -> Brief
     let duty = &world.duties[job];
     let mut message = Sections::default();
     message.quote("Goal", &world.runs[&duty.run].goal);
+    add_inputs(world, &mut message, job, usize::MAX);
     if let Job::Work(id) = job {
-        add_inputs(world, &mut message, world.task(*id));
+        add_results(world, &mut message, world.task(*id));
         add_diff_so_far(world, &mut message, member, world.task(*id));
         let is_stated = |learning: &Learning| learning.source == LearningSource::Stated;
         let lessons = world.learnings.relevant(
@@ -52,11 +54,8 @@ pub(super) fn brief_bare(world: &World<'_>, member: &Member, job: &Job) -> Brief
     Briefing { message: message.finish(), system: member.role.to_string(), shown }
 }
 
-fn add_inputs(world: &World<'_>, message: &mut Sections, task: &Task) {
-    let inputs: Vec<_> = workflow::inputs_of(&world.tasks, task)
-        .into_iter()
-        .map(|id| (world.task(id), outcome(world.task(id))))
-        .collect();
+fn add_results(world: &World<'_>, message: &mut Sections, task: &Task) {
+    let inputs = results_built_on(world, task);
     let share = fair_share(inputs.iter().map(|(_, text)| text.chars().count()), RESULTS_CHARS);
     for (input, text) in inputs {
         let cut = if is_longer_than(&text, share) { "\n(Cut short.)" } else { "" };
@@ -69,11 +68,17 @@ fn add_bare_task(world: &World<'_>, message: &mut Sections, task: &Task) {
     if task.stage.is_none() && task.description != world.runs[&task.run].goal {
         message.quote("Your task", &task.description);
     }
-    message.add_lines("Notes on the task", task.notes.iter().map(|note| note.text.to_string()));
+    message.quote("Your task", task.flow.instructions.as_deref().unwrap_or_default());
+    add_item(world, message, task);
+    message.add_lines("Notes on the task", notes_for(world, task).map(|note| note.text.to_string()));
     message.quote("Your last reply", task.result.as_deref().unwrap_or_default());
     message.quote("An earlier reply, which could not be used", &task.said.joined().unwrap_or_default());
     message.quote("Feedback to act on", task.feedback.as_deref().unwrap_or_default());
-    message.say(match (&task.stage, &task.result) {
+    add_schema(world, message, task);
+    message.say(match (task.stage.as_ref().filter(|_| task.flow.instructions.is_none()), &task.result) {
+        (Some(stage), None) if has_schema(world, task) => format!("Do the {stage} stage. {AS_JSON}"),
+        (_, Some(_)) if has_schema(world, task) => format!("Revise your last reply. {AS_JSON}"),
+        _ if has_schema(world, task) => AS_JSON.to_owned(),
         (_, Some(_)) => "Revise your last reply. Reply with only the whole new result.".to_owned(),
         (Some(stage), None) => format!("Do the {stage} stage. Reply with only its result."),
         (None, None) => "Reply with only the result.".to_owned(),

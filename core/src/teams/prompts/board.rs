@@ -15,7 +15,7 @@ use crate::teams::callers;
 use crate::teams::config::Team;
 use crate::teams::context::World;
 use crate::teams::runs::Run;
-use crate::teams::tasks::{Status, Task, Waiting};
+use crate::teams::tasks::{Kind, Status, Task, Waiting};
 use crate::teams::terms::Job;
 use crate::teams::turns::{DutyState, Session};
 
@@ -49,6 +49,11 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
         (_, Some(Waiting::Approver(name)), _) => format!("It waits for {name} to approve it."),
         (_, Some(Waiting::Member { name, .. }), _) => format!("It waits for {name} to answer: {note}"),
         (_, Some(Waiting::Check { .. }), _) => "It waits for the verify command.".to_owned(),
+        (_, Some(Waiting::Command { .. }), _) => "Its command is running.".to_owned(),
+        (_, Some(Waiting::Launch), _) => world
+            .operations
+            .obstacle_in(task.run)
+            .map_or_else(|| "Its command is about to start.".to_owned(), obstacle),
         (_, Some(Waiting::Merge { is_cleared }), _) => match world.operations.obstacle_in(task.run) {
             Some(cause) => obstacle(cause),
             None if *is_cleared => "It has passed, and is about to be put on the run's branch.".to_owned(),
@@ -63,12 +68,21 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
         (Status::InReview, ..) => {
             format!("It waits for the end of {assignee}'s turn, which may give its result.")
         }
+        (Status::Blocked, ..) if task.whole().is_some() => {
+            format!("It waits for its stage, {}, to start it.", task.node())
+        }
+        (Status::Working, ..) if task.flow.kind == Kind::FanOut => {
+            let (done, all) =
+                (world.tasks.count_items(id, &[Status::Completed]), world.tasks.by().items.count(&id));
+            format!("It waits for its items: {done} of {all} are completed.")
+        }
+        (Status::Completed, ..) if task.flow.is_skipped => format!("It was skipped, since {note}."),
         (Status::Blocked, ..) => {
             let dependencies = task.depends_on.iter().filter_map(|id| world.tasks.get(id));
             let open = dependencies.filter(|other| other.status != Status::Completed);
             format!("It waits for {}.", list(open.map(|other| format!("{} ({})", other.id, other.status))))
         }
-        (Status::Completed, ..) => format!("{assignee} completed it."),
+        (Status::Completed, ..) => format!("{} completed it.", task.doer()),
         (Status::Failed, ..) => format!("It failed: {note}"),
         (Status::Canceled, ..) if task.failure.is_some() => {
             format!("It failed and was given up: {note}")
@@ -223,7 +237,8 @@ pub(crate) fn run_board(world: &World<'_>, run: &Run) -> Result<String> {
     for id in &ids {
         lines.extend(world.load_task(*id)?.map(|task| {
             let title = one_line(&task.description, 50);
-            format!("{id} {} {}: {title}", task.status, task.assignee)
+            let status = if task.flow.is_skipped { "SKIPPED" } else { task.status.as_str() };
+            format!("{id} {status} {}: {title}", task.doer())
         }));
     }
     lines.extend((total > ids.len()).then(|| format!("And {} more.", total - ids.len())));

@@ -5,9 +5,10 @@ use super::bare::brief_bare;
 use super::instructions::{next_step, rules};
 use super::news::{add_instructions, brief_learnings, brief_mail};
 use super::notices;
-use super::results::{add_results, outcome, query_for, remarks, title_of};
+use super::results::{add_results, add_results_built_on, outcome, query_for, remarks, title_of};
 use super::roster::roster_lines;
 use super::sections::{Briefing, Sections, bounded};
+use super::stage::{add_inputs, add_item, add_schema, notes_for};
 use super::worktree::{
     add_conflicts, add_diff_so_far, add_diff_to_review, add_folder, add_guide, add_listing,
 };
@@ -66,6 +67,9 @@ pub(crate) fn brief(
     if !is_reminder {
         shown.has_new_learnings = brief_learnings(world, &mut message, team, job);
     }
+    if let Job::Work(id) = job {
+        add_schema(world, &mut message, world.task(*id));
+    }
     message.add("What to do", &next_step(world, team, member, job, agenda));
     Briefing { message: message.finish(), system: system_prompt(world, team, member, job, duty.run), shown }
 }
@@ -76,11 +80,12 @@ fn system_prompt(world: &World<'_>, team: &Team, member: &Member, job: &Job, run
     // Whoever plans needs to know everyone.
     let room = if matches!(job, Job::Lead(_)) { usize::MAX } else { ROSTER_CHARS };
     system.add_lines("Team", roster_lines(team, &world.members.roster(team, run), member, room));
-    system.add("How to report", &rules(team, member, job));
+    system.add("How to report", &rules(world, team, member, job));
     add_guide(world, &mut system, job);
     system.say(format!("You are {} in team {}, run {run}.", member.name, team.name));
     add_folder(world, &mut system, team, job);
     system.quote("Goal", &bounded(&world.runs[&run].goal, INPUT_CHARS, "team_run status"));
+    add_inputs(world, &mut system, job, INPUT_CHARS);
     if let Some(id) = job.task() {
         system.quote(
             &format!("Task {id} (team_task query gives it in full)"),
@@ -96,34 +101,33 @@ fn add_description(world: &World<'_>, message: &mut Sections, title: &str, task:
             .into_iter()
             .filter_map(|id| world.task(id).stage.as_ref())
     };
-    match &task.stage {
-        Some(stage) => message.quote(
+    match (&task.stage, &task.flow.instructions) {
+        (Some(stage), Some(instructions)) => message.quote(&format!("{title}, stage {stage}"), instructions),
+        (Some(stage), None) => message.quote(
             title,
             &format!("[{stage}] Do only the {stage} stage of the goal. The stages are: {}.", list(stages())),
         ),
         // Only a heading: a small model hands in, as its result, any sentence that stands for the goal.
-        None if task.description == world.runs[&task.run].goal => {
+        (None, _) if task.description == world.runs[&task.run].goal => {
             message.say(format!("## {title} (the whole goal)"))
         }
-        None => message.quote(title, &from_task(task, &task.description, INPUT_CHARS)),
+        (None, _) => message.quote(title, &from_task(task, &task.description, INPUT_CHARS)),
     }
+    add_item(world, message, task);
 }
 
 fn add_task_and_notes(world: &World<'_>, message: &mut Sections, task: &Task) {
     add_description(world, message, &format!("Your task: {}", task.id), task);
-    let line = |note: &Note| {
-        format!(
-            "From {}: {}",
-            note.from.in_words(),
-            from_task(task, &note.text, INPUT_CHARS / task.notes.len())
-        )
+    let notes = Vec::from_iter(notes_for(world, task));
+    let line = |note: &&Note| {
+        format!("From {}: {}", note.from.in_words(), from_task(task, &note.text, INPUT_CHARS / notes.len()))
     };
-    message.add_lines("Notes on the task", task.notes.iter().map(line));
+    message.add_lines("Notes on the task", notes.iter().map(line));
 }
 
 fn brief_work(world: &World<'_>, message: &mut Sections, member: &Member, task: &Task, is_fresh: bool) {
     add_task_and_notes(world, message, task);
-    add_results(world, message, "Results that it builds on", &workflow::inputs_of(&world.tasks, task));
+    add_results_built_on(world, message, task);
     add_diff_so_far(world, message, member, task);
     if task.result.is_some() {
         let room = if is_fresh { INPUT_CHARS } else { 4000 };
@@ -146,7 +150,7 @@ fn brief_work(world: &World<'_>, message: &mut Sections, member: &Member, task: 
 }
 
 fn brief_review(world: &World<'_>, message: &mut Sections, task: &Task) {
-    add_description(world, message, &format!("To review: {}, by {}", task.id, task.assignee), task);
+    add_description(world, message, &format!("To review: {}, by {}", task.id, task.doer()), task);
     message.add_lines(
         "Notes on the task",
         task.notes.iter().map(|note| from_task(task, &note.text, INPUT_CHARS / task.notes.len())),
@@ -167,6 +171,7 @@ fn brief_lead(world: &World<'_>, message: &mut Sections, run: RunId, agenda: Wak
     let tasks = world.tasks.by();
     if agenda == WakeReason::WrapUp {
         let mut ids = tasks.run.all(&run);
+        ids.retain(|id| world.task(*id).flow.item.as_ref().is_none_or(|item| item.position.is_some()));
         // The end of the list is what a long digest keeps.
         ids.sort_by_key(|id| world.task(*id).is_unrepaired_failure());
         return add_results(world, message, "How the tasks ended", &ids);
@@ -177,7 +182,7 @@ fn brief_lead(world: &World<'_>, message: &mut Sections, run: RunId, agenda: Wak
             _ => ("asks", task.message.as_deref().unwrap_or_default().to_owned()),
         };
         let words = from_task(task, &words, 2000);
-        format!("{} ({}), with {}, {what}: {words}", task.id, title_of(world, task, 300), task.assignee)
+        format!("{} ({}), with {}, {what}: {words}", task.id, title_of(world, task, 300), task.doer())
     };
     let waiting = tasks.for_orchestrator.iter(&run).map(|id| world.task(*id));
     let told = waiting.filter(|task| task.waiting == Some(Waiting::Orchestrator { told: true }));
@@ -189,9 +194,8 @@ fn brief_lead(world: &World<'_>, message: &mut Sections, run: RunId, agenda: Wak
 /// What an old session would remember, and a new one or a new process does not.
 fn brief_fresh_session(world: &World<'_>, message: &mut Sections, job: &Job, agenda: WakeReason) {
     let duty = &world.duties[job];
-    let line = |task: &Task| {
-        format!("{} {} {}: {}", task.id, task.status, task.assignee, title_of(world, task, 200))
-    };
+    let line =
+        |task: &Task| format!("{} {} {}: {}", task.id, task.status, task.doer(), title_of(world, task, 200));
     let is_cut_short = matches!(job, Job::Lead(run) if world.runs[run].plan_is_open);
     if is_cut_short {
         message.say("Your last turn was cut off while you added tasks, so the plan may be incomplete. Do not create these again.");

@@ -2,11 +2,13 @@
 
 use super::hand_over::hand_over;
 use super::notices;
-use crate::base::ids::RunId;
+use super::results::holders_of;
+use crate::base::graph::reached;
+use crate::base::ids::{RunId, TaskId};
 use crate::base::text::Text;
 use crate::protocol::RunStatus;
 use crate::teams::context::World;
-use crate::teams::tasks::{Status, Task};
+use crate::teams::tasks::{Kind, Status, Task};
 use crate::teams::terms::{Author, Job};
 use crate::teams::workflow;
 
@@ -28,12 +30,28 @@ pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
 pub(crate) fn final_results(world: &World<'_>, run: RunId) -> Option<String> {
     let is_done = |task: &Task| task.status == Status::Completed;
     let has_output = |task: &Task| is_done(task) && (task.result.is_some() || !task.deliverables.is_empty());
+    // These pass on what came before them.
+    let is_silent =
+        |task: &Task| is_done(task) && !has_output(task) && (task.flow.is_skipped || !task.is_for_member());
     let is_final = |task: &&Task| {
-        let builds_on_it = |later: &Task| has_output(later) && later.updated_at >= task.updated_at;
-        has_output(task)
-            && !world.tasks.by().dependents.iter(&task.id).any(|id| builds_on_it(world.task(*id)))
+        let next = |id: TaskId| {
+            world
+                .tasks
+                .by()
+                .dependents
+                .iter(&id)
+                .copied()
+                .filter(move |_| id == task.id || is_silent(world.task(id)))
+        };
+        let builds_on_it = |later: &Task| {
+            has_output(later) && (later.updated_at >= task.updated_at || task.flow.kind == Kind::FanOut)
+        };
+        has_output(task) && !reached(task.id, next).into_iter().any(|id| builds_on_it(world.task(id)))
     };
-    notices::results(&world.tasks.of_run(run).filter(is_final).collect::<Vec<_>>())
+    // The items of a stage that did not finish stand for themselves.
+    let stands_alone = |task: &&Task| task.whole().is_none_or(|whole| !is_done(world.task(whole)));
+    let finals = world.tasks.of_run(run).filter(stands_alone).filter(is_final);
+    notices::results(&Vec::from_iter(finals.flat_map(|task| holders_of(world, task))))
 }
 
 /// Adds what members said in turns that came to nothing, so that a run's end loses no answer.
@@ -52,5 +70,8 @@ pub(crate) fn with_unreported_words(world: &World<'_>, run: RunId, result: Optio
 fn is_unread_approval(world: &World<'_>, task: &Task) -> bool {
     let is_led = world.configured_team_of(task.run).is_some_and(|team| team.orchestrator.is_some());
     let is_members = task.approval.as_ref().is_some_and(|note| matches!(note.from, Author::Member(_)));
-    is_members && !is_led && task.status == Status::Completed && !world.tasks.by().dependents.any(&task.id)
+    is_members
+        && !is_led
+        && task.status == Status::Completed
+        && !world.tasks.by().dependents.any(&task.node())
 }

@@ -1,10 +1,12 @@
 //! Tells a woken member what to do and how to report it.
 
+use super::stage::has_schema;
 use crate::base::ids::TaskId;
 use crate::base::text::list;
 use crate::protocol::WakeReason;
 use crate::teams::config::{Manner, Member, Spawning, Team};
 use crate::teams::context::World;
+use crate::teams::tasks::Task;
 use crate::teams::terms::Job;
 
 const LEADING: &str = "Plan with team_task create, and finish with team_run complete. Tasks start by themselves, and you \
@@ -30,9 +32,9 @@ const MAIL: &str =
     "Read the messages. Reply with team_send only if one asks you something, then end your turn.";
 
 /// What holds for every turn of this sort. It names no run or task, so that it can be cached.
-pub(super) fn rules(team: &Team, member: &Member, job: &Job) -> String {
+pub(super) fn rules(world: &World<'_>, team: &Team, member: &Member, job: &Job) -> String {
     match job {
-        Job::Work(_) => work_rules(team, member),
+        Job::Work(id) => work_rules(world, team, member, world.task(*id)),
         Job::Review(_) => {
             "Give your verdict with team_task update: status COMPLETED, or REVISION_REQUESTED.".to_owned()
         }
@@ -79,19 +81,28 @@ pub(super) fn next_step(
 
 fn hand_in_step(world: &World<'_>, team: &Team, id: TaskId, replies: bool) -> String {
     let task = world.task(id);
-    let mut text = match replies {
-        true => "Do the task, and reply with only its result.".to_owned(),
-        false => format!(
+    let mut text = match (replies, has_schema(world, task)) {
+        (true, false) => "Do the task, and reply with only its result.".to_owned(),
+        (true, true) => "Do the task, and reply with only JSON that fits the schema.".to_owned(),
+        (false, true) => format!(
+            "Do the task, then call team_task with action \"update\", task_id \"{id}\", status COMPLETED and, in \
+             \"output\", JSON that fits the schema."
+        ),
+        (false, false) => format!(
             "Do the task, then call team_task with action \"update\", task_id \"{id}\", status COMPLETED and your whole \
              answer in \"result\"."
         ),
     };
-    if team.workflow.completion().is_some_and(|gate| gate.require_deliverables) {
+    if world.gate_of(task).is_some_and(|gate| gate.require_deliverables) {
         text += " List what you made in team_task's \"deliverables\": each file or document must exist.";
     }
     let target = task
         .stage
         .as_ref()
+        // With fail_if its output says so, and an item fails only itself.
+        .filter(|_| {
+            task.whole().is_none() && world.stage_of(task).is_some_and(|stage| stage.fail_if.is_none())
+        })
         .and_then(|stage| team.workflow.handler_of(stage).filter(|target| *target != stage));
     if let Some(target) = target {
         text += &format!(
@@ -113,14 +124,15 @@ fn spawn_first(rules: &Spawning) -> String {
     )
 }
 
-fn work_rules(team: &Team, member: &Member) -> String {
+fn work_rules(world: &World<'_>, team: &Team, member: &Member, task: &Task) -> String {
     let mut text = match member.manner {
+        Manner::Calls if has_schema(world, task) => "Hand in with team_task update: status COMPLETED and \"output\". If the task cannot be done, use",
         Manner::Calls => "Hand in with team_task update: status COMPLETED and \"result\". If the task cannot be done, use",
         _ => "Your last reply is handed in as your result. If the task cannot be done, call team_task update with",
     }
     .to_owned();
     text += " status FAILED, or INPUT_REQUIRED to ask something, and say why in \"message\".";
-    if let Some(verify) = team.workflow.completion().and_then(|gate| gate.verify.as_ref()) {
+    if let Some(verify) = world.gate_of(task).and_then(|gate| gate.verify.as_ref()) {
         text += &format!(" Your work must then pass this command: {}", verify.command.join(" "));
     }
     if team.orchestrator.is_none() && team.members.len() > 1 && team.workflow.stages.is_empty() {

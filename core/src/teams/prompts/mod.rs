@@ -17,6 +17,7 @@ mod results;
 mod roster;
 mod sections;
 pub(super) mod shipments;
+mod stage;
 mod worktree;
 
 pub(crate) use account::account;

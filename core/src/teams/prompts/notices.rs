@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::pages::{fitted, leading_pages, result_command};
 use super::sections::{bounded, fair_share};
 use crate::base::ids::{RunId, TaskId};
-use crate::base::limits::{ALLOWED_TOKENS, ALLOWED_TURNS};
+use crate::base::limits::{ALLOWED_TOKENS, ALLOWED_TURNS, ITEMS_PER_STAGE};
 use crate::base::name::Name;
 use crate::base::text::{Text, count, is_longer_than, list, one_line, quoted};
 use crate::protocol::{DeliverableKind, RunStatus};
@@ -15,7 +15,7 @@ use crate::teams::tasks::{Status, Task};
 
 /// A result that is put together from tasks' is stored a second time, so it has limits.
 const RESULTS_CHARS: usize = 1_000_000;
-const RESULTS_SHOWN: usize = 500;
+const RESULTS_SHOWN: usize = 2 * ITEMS_PER_STAGE;
 const UNREPORTED_CHARS: usize = 60_000;
 const UNREPORTED_SHOWN: usize = 30;
 const APPROVALS_CHARS: usize = 2000;
@@ -25,7 +25,7 @@ const PLAN_SHOWN: usize = 20;
 
 pub(crate) fn question(run: &Run, task: &Task, account: &str) -> Vec<String> {
     let (id, about) = (task.id, one_line(&task.description, 80));
-    let opening = format!("{} has a question about {id} ({about}):", task.assignee);
+    let opening = format!("{} has a question about {id} ({about}):", task.doer());
     request(run, task, account, &opening, &format!("Reply with /team answer {id} followed by your answer."))
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn approval(run: &Run, task: &Task, account: &str, instead_of: Option
     let why =
         instead_of.map(|why| format!(" The team's approver could not give it: {}.", one_line(why, 300)));
     let opening =
-        format!("{id} ({about}) by {} needs your approval.{}", task.assignee, why.unwrap_or_default());
+        format!("{id} ({about}) by {} needs your approval.{}", task.doer(), why.unwrap_or_default());
     let closing = format!("Reply /team approve {id}, or /team reject {id} followed by what to change.");
     request(run, task, account, &opening, &closing)
 }
@@ -90,8 +90,15 @@ pub(crate) fn held(team: &Name, member: &Name) -> String {
 
 /// A task's result and deliverables.
 pub(super) fn output(task: &Task) -> String {
-    let mut text =
-        task.result.as_deref().or(task.message.as_deref()).unwrap_or("(no result given)").to_owned();
+    let none = match &task.flow {
+        flow if flow.is_skipped => {
+            return format!("It was skipped, since {}.", task.message.as_deref().unwrap_or_default());
+        }
+        flow if flow.is_output_lost => "(its command was cut off, and what it printed is lost)",
+        _ if task.is_for_member() => task.message.as_deref().unwrap_or("(no result given)"),
+        _ => "(its command printed nothing)",
+    };
+    let mut text = task.result.as_deref().unwrap_or(none).to_owned();
     if let Some(said) = task.said.joined() {
         text += &format!("\n\nSaid before handing in:\n{said}");
     }
@@ -107,6 +114,15 @@ pub(super) fn output(task: &Task) -> String {
 
 /// The result of a run that nobody summed up.
 pub(super) fn results(tasks: &[&Task]) -> Option<String> {
+    // Words cannot be part of JSON, so they come beside it.
+    let output = |task: &Task| match task
+        .message
+        .as_ref()
+        .filter(|_| task.flow.is_structured && task.approval.is_none())
+    {
+        Some(words) => format!("{}\n\n{words}", output(task)),
+        None => output(task),
+    };
     match tasks {
         [] => None,
         [only] => Some(output(only)),
@@ -118,7 +134,7 @@ pub(super) fn results(tasks: &[&Task]) -> Option<String> {
                     "{} ({}, {}):\n{}",
                     one_line(&task.description, 80),
                     task.id,
-                    task.assignee,
+                    task.doer(),
                     bounded(&output(task), share, &result_command(task.id))
                 )
             };
@@ -155,7 +171,7 @@ pub(super) fn unreported(of_lead: Option<(&Name, String)>, of_tasks: &[(&Task, S
     let (shown, rest) = of_tasks.split_at(of_tasks.len().min(UNREPORTED_SHOWN));
     let share = fair_share(shown.iter().map(|(_, words)| words.chars().count()), UNREPORTED_CHARS);
     let of_tasks = shown.iter().map(|(task, words)| {
-        (format!("{} ({})", task.assignee, task.id), bounded(words, share, &result_command(task.id)))
+        (format!("{} ({})", task.doer(), task.id), bounded(words, share, &result_command(task.id)))
     });
     let said = of_lead.map(|(lead, words)| (lead.to_string(), words)).into_iter().chain(of_tasks);
     let sections = said.map(|(who, words)| format!("What {who} said, and did not hand in:\n{words}"));
@@ -213,6 +229,12 @@ pub(super) fn ending(
     let reason = end.reason.as_deref().unwrap_or_default().trim_end_matches('.');
     let mut text = match end.status {
         RunStatus::Completed if is_all_done => format!("{team} {id} is complete."),
+        RunStatus::Completed if counts.contains_key(&Status::Failed) => {
+            format!(
+                "{team} {id} is complete. {tally} It went on without {}.",
+                count(counts[&Status::Failed], "failed item")
+            )
+        }
         RunStatus::Completed => format!("{team} {id} is complete. {tally} The rest were canceled."),
         RunStatus::Failed => {
             format!("{team} {id} failed: {reason}.\n{tally} /team resume {id} picks it up from there.")

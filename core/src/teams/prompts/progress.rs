@@ -17,18 +17,22 @@ pub(crate) fn progress_in(world: &World<'_>, event: &Event) -> Option<(RunId, No
         Event::Task(TaskEvent::Started(id)) => of_task(id, NotifyLevel::All, &|task| {
             format!("{} started {id} ({}).", task.assignee, title(task))
         }),
-        Event::Task(TaskEvent::Moved { id, to: Status::Completed, .. }) => match &world.task(id).stage {
-            Some(stage) => of_task(id, NotifyLevel::Milestones, &|_| format!("Stage {stage} is done.")),
-            None => of_task(id, NotifyLevel::All, &|task| {
-                format!("{} finished {id} ({}).", task.assignee, title(task))
-            }),
-        },
+        Event::Task(TaskEvent::Moved { id, to: Status::Completed, .. }) => {
+            match world.task(id).stage.as_ref().filter(|_| world.task(id).whole().is_none()) {
+                Some(stage) => of_task(id, NotifyLevel::Milestones, &|task| {
+                    format!("Stage {stage} is {}.", if task.flow.is_skipped { "skipped" } else { "done" })
+                }),
+                None => of_task(id, NotifyLevel::All, &|task| {
+                    format!("{} finished {id} ({}).", task.doer(), title(task))
+                }),
+            }
+        }
         Event::Escalated(id) => of_task(id, NotifyLevel::All, &|task| {
             let cause = notices::excerpt(task.message.as_deref().unwrap_or_default(), 200, id);
-            format!("{id} ({}) failed: {cause}", task.assignee)
+            format!("{id} ({}) failed: {cause}", task.doer())
         }),
         Event::SentBack(id) => of_task(id, NotifyLevel::Milestones, &|task| {
-            format!("{id} goes back to {} for a revision.", task.assignee)
+            format!("{id} goes back to {} for a revision.", task.doer())
         }),
         Event::LoopedBack { failed, target } => {
             let (stage, redone) = (world.task(failed).stage.as_ref()?, world.task(target).stage.as_ref()?);

@@ -4,7 +4,7 @@ use super::changes::{diff_of_task, diff_text};
 use super::sections::{Sections, bounded};
 use crate::base::text::list;
 use crate::teams::branches::{Place, Worktree};
-use crate::teams::config::{Approver, Member, Team};
+use crate::teams::config::{Member, Team};
 use crate::teams::context::World;
 use crate::teams::tasks::Task;
 use crate::teams::terms::Job;
@@ -81,9 +81,7 @@ pub(super) fn add_diff_so_far(world: &World<'_>, message: &mut Sections, member:
     if world.branches.get(&task.run).is_none_or(|branch| branch.changes.files_changed == 0) {
         return;
     }
-    let rules = &world.team_of(task.run).workflow;
-    let reviews = rules.reviewer() == Some(&member.name)
-        || rules.completion().and_then(|gate| gate.keeper()) == Some(Approver::Member(member.name.clone()));
+    let reviews = world.team_of(task.run).workflow.is_judged_by(&member.name);
     if (task.stage.is_some() || reviews || member.is_bare())
         && !workflow::inputs_of(&world.tasks, task).is_empty()
     {

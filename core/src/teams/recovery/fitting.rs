@@ -114,7 +114,8 @@ fn fit_task<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, id: TaskId) {
     if !matches!(task.status, Status::Completed | Status::Canceled)
         && let Some(route) = staffing::new_route(cx, team, task, task.status != Status::InReview)
     {
-        cx.reassign_task(id, route);
+        // A command that is under way has no turn to take from anyone.
+        if task.is_for_member() { cx.reassign_task(id, route) } else { cx.edit_task(id, Edit::Route(route)) }
     }
     if cx.task(id).status == Status::InReview && !workflow::review_still_applies(cx, team, cx.task(id)) {
         workflow::begin_review(cx, id);

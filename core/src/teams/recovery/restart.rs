@@ -2,6 +2,7 @@
 
 use super::fitting::fit_to_config;
 use crate::teams::context::{Schedules, WritesMembers, WritesTeams};
+use crate::teams::tasks::Waiting;
 use crate::teams::{projects, scheduling, workflow};
 
 pub(crate) fn recover<'a>(cx: &mut (impl Schedules<'a> + WritesMembers<'a> + WritesTeams<'a>)) {
@@ -20,8 +21,10 @@ pub(crate) fn recover<'a>(cx: &mut (impl Schedules<'a> + WritesMembers<'a> + Wri
         }
     }
     for (id, before) in checks {
-        if cx.task(id).waiting == before {
-            workflow::begin_review(cx, id);
+        match before {
+            _ if cx.task(id).waiting != before => {}
+            Some(Waiting::Command { .. }) => workflow::stop_command(cx, id, "the gateway restarted"),
+            _ => workflow::begin_review(cx, id),
         }
     }
 }

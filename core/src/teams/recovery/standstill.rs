@@ -16,6 +16,10 @@ pub(super) fn stand_still<'a>(cx: &mut impl Schedules<'a>, run: RunId) {
         );
     }
     for id in cx.tasks.by().checking.all(&run) {
+        if matches!(cx.task(id).waiting, Some(Waiting::Command { .. })) {
+            workflow::stop_command(cx, id, "an error in the config stopped its command");
+            continue;
+        }
         cx.edit_task(id, Edit::StopWaiting);
         cx.edit_task(id, Edit::Wait(Waiting::Workspace));
     }

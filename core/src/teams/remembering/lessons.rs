@@ -27,11 +27,15 @@ impl<'l> Lesson<'l> {
 }
 
 pub(crate) fn learn_from<'a>(cx: &mut impl WritesLearnings<'a>, event: &Event) {
+    // One item's result says nothing about another's, and a command learns nothing.
+    let teaches = |id: TaskId| cx.task(id).is_for_member() && cx.task(id).whole().is_none();
     match *event {
-        Event::Task(TaskEvent::Moved { id, to: Status::Completed, .. } | TaskEvent::ResultArrived(id)) => {
+        Event::Task(TaskEvent::Moved { id, to: Status::Completed, .. } | TaskEvent::ResultArrived(id))
+            if teaches(id) =>
+        {
             learn_from_result(cx, id);
         }
-        Event::Task(TaskEvent::TaughtByFailure(id)) => {
+        Event::Task(TaskEvent::TaughtByFailure(id)) if teaches(id) => {
             let cause = cx.task(id).message.clone().unwrap_or_default();
             learn(cx, id, &Lesson::automatic(&cause, LearningCategory::Failure, LearningSource::Failure));
         }

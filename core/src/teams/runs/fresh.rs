@@ -17,6 +17,7 @@ impl Run {
             id,
             team,
             goal,
+            inputs: Default::default(),
             instructions: Vec::new(),
             origin: Origin { workspace: None, ..asker.origin.clone() },
             homes: asker.homes(),
@@ -47,6 +48,7 @@ impl Run {
         Self {
             began_as: Some(old.first_id()),
             homes: if homes.is_empty() { self.homes } else { homes },
+            inputs: old.inputs.clone(),
             instructions: old.instructions.clone(),
             plan_is_open: old.plan_is_open && team.orchestrator.is_some(),
             ..self

@@ -1,6 +1,7 @@
 //! A run: one goal, from its start to its result.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,7 @@ use crate::base::time::{Timestamp, Uptime};
 use crate::chat::rights::Home;
 use crate::protocol::{Origin, RunStatus};
 use crate::store::table::{Groups, Row};
+use crate::teams::config::Inputs;
 use crate::teams::members::Spawned;
 use crate::teams::tasks::{Status, TaskSet};
 
@@ -19,6 +21,8 @@ pub(crate) struct Run {
     pub id: RunId,
     pub team: Name,
     pub goal: Text,
+    #[serde(default, skip_serializing_if = "Inputs::is_empty")]
+    pub inputs: Arc<Inputs>,
     /// What the requester has added to the goal since.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub instructions: Vec<Text>,

@@ -32,6 +32,23 @@ fn follow_task<'a>(cx: &mut impl WritesTurns<'a>, event: &TaskEvent) {
             follow_status(cx, id, Status::Pending);
             cx.duties_mut().retry(&Job::Work(id), failures, None);
         }
+        // What it builds on no longer stands, so a turn that is busy with it is stopped.
+        TaskEvent::Moved {
+            id,
+            from: Status::Working | Status::InputRequired | Status::InReview,
+            to: Status::Blocked,
+            ..
+        } => {
+            follow_status(cx, id, Status::Canceled);
+        }
+        // Troupe has skipped it, failed it or taken it on, so no member has it to do.
+        TaskEvent::Moved { id, from, to, .. }
+            if from.is_about_to_start()
+                && (to.has_ended() && to != Status::Canceled || !cx.task(id).is_for_member())
+                && !to.is_about_to_start() =>
+        {
+            withdraw_work(cx, id);
+        }
         TaskEvent::Created { .. } | TaskEvent::Moved { .. } | TaskEvent::Reassigned { .. } => {
             event.entered().into_iter().for_each(|(id, status)| follow_status(cx, id, status));
         }

@@ -56,7 +56,12 @@ fn hand_in_reply<'a>(
 ) {
     let task = cx.task(id).clone();
     let (run, assignee) = (task.run, task.assignee.clone());
-    let result = with_referent(task.result.as_deref().filter(|_| task.feedback.is_none()), reply);
+    let draft = task.result.as_deref().filter(|_| task.feedback.is_none());
+    let has_schema = cx.stage_of(&task).is_some_and(|stage| stage.output.is_some());
+    let result = if has_schema { reply.to_owned() } else { with_referent(draft, reply) };
+    if let Some(misfit) = workflow::misfit_of(cx, &task, &result) {
+        return cx.edit_task(id, Edit::Flow(&|flow| flow.misfit = Some(misfit.as_str().into())));
+    }
     let handed_in = Task { result: Some(result.as_str().into()), ..task };
     if workflow::check_output(cx, cx.team_of(run), &handed_in, Status::Completed).is_err() {
         return;

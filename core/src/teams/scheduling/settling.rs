@@ -14,6 +14,7 @@ use crate::teams::lifecycle;
 use crate::teams::members::Spawned;
 use crate::teams::projects;
 use crate::teams::runs::Run;
+use crate::teams::tasks::Task;
 use crate::teams::terms::{Author, Job, Seat};
 use crate::teams::turns::DutyState;
 use crate::teams::workflow::{self, Workspace};
@@ -26,9 +27,7 @@ pub(crate) fn settle<'a>(cx: &mut impl Schedules<'a>) {
         if cx.can_move(run) {
             workflow::give_up_on_late_words(cx, run);
         }
-        if cx.can_move(run) {
-            projects::drive(cx, run);
-        }
+        while cx.can_move(run) && work_without_models(cx, run) {}
         if cx.can_move(run) {
             end_pauses(cx, run);
             steer(cx, run);
@@ -51,6 +50,20 @@ pub(crate) fn settle<'a>(cx: &mut impl Schedules<'a>) {
         }
     }
     cx.journal_mut().author = author;
+}
+
+/// Says whether any stage moved, after which there may be more to do.
+fn work_without_models<'a>(cx: &mut impl Schedules<'a>, run: RunId) -> bool {
+    projects::drive(cx, run);
+    let mut has_moved = workflow::advance(cx, run);
+    for id in cx.tasks.by().to_launch.all(&run) {
+        if cx.can_move(run) && workflow::has_room(cx, cx.task(id)) && projects::make_ready_for_command(cx, id)
+        {
+            workflow::launch_command(cx, id);
+            has_moved = true;
+        }
+    }
+    has_moved
 }
 
 fn end_pauses<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
@@ -127,7 +140,12 @@ fn next_job(world: &World<'_>, workspace: Workspace<'_>, seat: &Seat, preparing:
 fn can_start(world: &World<'_>, job: &Job) -> bool {
     let duty = &world.duties[job];
     let is_mid_turn = duty.attempt.is_some_and(|attempt| world.sessions.is_running(attempt));
-    let is_early = matches!(job, Job::Work(id) if workflow::awaits_input(&world.tasks, *id));
+    let must_wait = |task: &Task| {
+        task.awaits_opening()
+            || workflow::awaits_input(&world.tasks, task.id)
+            || !workflow::has_room(world, task)
+    };
+    let is_early = matches!(job, Job::Work(id) if must_wait(world.task(*id)));
     !is_mid_turn && !is_early && may_wake_in(world, duty.run, &duty.member)
 }
 

@@ -4,7 +4,6 @@ use super::run_clock::time_out;
 use super::setbacks::{Setback, fail_attempt};
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::time::Uptime;
-use crate::protocol::CheckOutcome;
 use crate::store::table::Groups;
 use crate::teams::branches::Lane;
 use crate::teams::context::{Schedules, State};
@@ -47,9 +46,7 @@ pub(crate) fn fire_next_timer<'a>(cx: &mut impl Schedules<'a>) {
         Timer::Turn(attempt) => {
             fail_attempt(cx, attempt, &Setback::Stall("the attempt timed out (workflow.task_timeout)"));
         }
-        Timer::Check(task) => {
-            workflow::apply_verdict(cx, task, CheckOutcome::Failed, "The command timed out.")
-        }
+        Timer::Check(task) => workflow::time_out_check(cx, task),
         Timer::Operation(lane) => projects::fire_timer(cx, lane),
         Timer::Reply(task) => {
             let was_woken = cx.duties.attempt_of(&Job::Reply(task)).is_some();

@@ -120,8 +120,15 @@ fn conclude_duty<'a>(
         Job::Lead(run) => fail_unplanned(cx, run, cause("it ended two turns without a plan")),
         Job::Review(task) => workflow::ask_person_to_approve(cx, task, Some("it did not decide")),
         Job::Reply(task) => workflow::leave_unanswered(cx, task, "it ended two turns without one"),
-        Job::Work(_) => {
-            fail_duties(cx, attempt, &[job], &Setback::Stall(cause("it ended two turns without reporting")));
+        Job::Work(id) => {
+            let misfit = cx
+                .task(id)
+                .flow
+                .misfit
+                .as_ref()
+                .map(|misfit| format!("its reply breaks the schema. {misfit}"));
+            let cause = misfit.as_deref().unwrap_or(cause("it ended two turns without reporting"));
+            fail_duties(cx, attempt, &[job], &Setback::Stall(cause));
         }
     }
 }

@@ -27,8 +27,9 @@ pub(super) fn of_one(reply: TeamReply) -> CommandReply {
             format!("Resumed {old} as {new}, keeping {}.", count(tasks_kept, "completed task"))
         }
         Task(TaskReply::Approved(Approved { task_id })) => format!("Approved {task_id}."),
-        Task(TaskReply::Rejected(Rejected { task_id, sent_back_to })) => match sent_back_to {
+        Task(TaskReply::Rejected(Rejected { task_id, sent_back_to, is_command })) => match sent_back_to {
             Some(assignee) => format!("Sent {task_id} back to {assignee}."),
+            None if is_command => format!("Rejected {task_id}. It ran a command, so its stage has failed."),
             None => format!("Rejected {task_id}. The run had no rounds left, so it has ended."),
         },
         Task(TaskReply::Answered(Answered { task_id, assigned_to })) => {

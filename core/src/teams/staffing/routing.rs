@@ -57,8 +57,18 @@ pub(crate) fn route_anywhere(world: &World<'_>, team: &Team, run: RunId, skills:
     route(world, team, run, skills).unwrap_or_else(|_| route_by_load(world, team, run, "No skill matched"))
 }
 
+/// For a command that names no member.
+pub(crate) fn in_workspace_of(member: &Name) -> Route {
+    route_to(member, "workflow_command", format!("Its command runs in the workspace of {member}."))
+}
+
 pub(crate) fn route_stage(world: &World<'_>, team: &Team, run: RunId, stage: &Stage) -> Route {
-    let Some((role, member)) = &stage.role else { return route_anywhere(world, team, run, &stage.skills) };
+    let Some((role, member)) = &stage.role else {
+        return match stage.run.is_some() && stage.skills.is_empty() {
+            true => in_workspace_of(&team.members[0].name),
+            false => route_anywhere(world, team, run, &stage.skills),
+        };
+    };
     let explanation = format!("Stage {} is for the role {role}, which is {member}'s.", stage.name);
     route_to(member, &format!("{}{role}", Placement::BY_ROLE), explanation)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::flow::Flow;
 use super::status::Status;
 use super::task::{Route, Task};
 use crate::base::ids::{RunId, TaskId};
@@ -33,6 +34,7 @@ impl Task {
             skills: Vec::new(),
             depends_on: Vec::new(),
             stage: None,
+            flow: Flow::default(),
             result: None,
             said: Said::default(),
             awaits_words: None,
@@ -55,14 +57,18 @@ impl Task {
         }
     }
 
-    /// Its copy for a run that goes on from its own. A completed task stays completed.
+    /// Its copy for a run that goes on from its own. A completed task stays completed, and an item that
+    /// someone has canceled stays canceled.
     pub fn carried_over(self, run: RunId, new_ids: &BTreeMap<TaskId, TaskId>) -> Self {
         let depends_on = self.depends_on.iter().filter_map(|id| new_ids.get(id).copied()).collect();
         let created_for = self.created_for.as_ref().and_then(Job::task).and_then(|id| new_ids.get(&id));
         let created_for = created_for.map(|id| Job::Work(*id));
         let mut copy =
             Self { id: new_ids[&self.id], run, depends_on, created_for, awaits_words: None, ..self };
-        if copy.status != Status::Completed {
+        copy.flow.item.iter_mut().for_each(|item| item.of = new_ids[&item.of]);
+        copy.flow.sources.iter_mut().for_each(|(source, _)| *source = new_ids[source]);
+        if copy.status != Status::Completed && !(copy.dropped && copy.whole().is_some()) {
+            copy.flow.is_open = false;
             let cause = copy.failure.as_ref();
             copy.feedback =
                 cause.map(|cause| format!("An earlier run failed here: {cause}").into()).or(copy.feedback);

@@ -2,6 +2,7 @@
 
 use super::Tasks;
 use super::events::TaskEvent;
+use super::flow::Flow;
 use super::status::Status;
 use super::task::{Deliverable, Note, Route, Task, Waiting};
 use crate::base::ids::{AttemptId, TaskId};
@@ -45,6 +46,16 @@ pub(crate) enum Edit<'a> {
     /// The turn that handed it in with no result has ended with these words.
     LateWords(&'a str),
     Approval(Option<Note>),
+    /// The result as its stage's schema passed it, and the words that stood around that.
+    Output {
+        json: &'a str,
+        remark: &'a str,
+    },
+    /// What it handed in is kept elsewhere, or is no longer its result.
+    DropResult,
+    Flow(&'a dyn Fn(&mut Flow)),
+    Description(Text),
+    DependOn(TaskId),
     Skill(Name),
     /// It has another assignee, before anyone has been told of it.
     Route(Route),
@@ -63,6 +74,7 @@ pub(crate) enum Edit<'a> {
 impl Edit<'_> {
     fn apply_to(self, task: &mut Task, now: Timestamp) -> Option<TaskEvent> {
         let id = task.id;
+        task.flow.is_structured &= !matches!(self, Self::Result(_) | Self::Reply(_) | Self::LateWords(_));
         match self {
             Self::Message(text) => task.message = Some(text.into()),
             Self::Progress(text) => (task.message, task.updated_at) = (Some(text.into()), now),
@@ -103,6 +115,19 @@ impl Edit<'_> {
                 task.message = task.message.take().or_else(|| Some(note.as_ref()?.text.clone()));
                 task.approval = note;
             }
+            Self::Output { json, remark } => {
+                (task.result, task.flow.is_structured) = (Some(json.into()), true);
+                let words = [remark, task.message.as_deref().unwrap_or_default()];
+                task.message =
+                    Some(words.join("\n").trim()).filter(|words| !words.is_empty()).map(Into::into);
+                // Replies that broke the schema are not part of the work.
+                (task.said, task.flow.misfit) = Default::default();
+            }
+            Self::DropResult => task.result = None,
+            Self::Flow(edit) => edit(&mut task.flow),
+            Self::Description(text) => task.description = text,
+            Self::DependOn(other) if task.depends_on.contains(&other) => {}
+            Self::DependOn(other) => task.depends_on.push(other),
             Self::Skill(skill) => task.skills.push(skill),
             Self::Route(route) => (task.assignee, task.placement) = route,
             Self::Wait(waiting) => {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::flow::{Item, Kind};
 use super::status::Status;
 use super::task::{Task, Waiting};
 use crate::base::ids::{RunId, TaskId};
@@ -21,6 +22,13 @@ pub(crate) struct TaskIndex {
     pub unmatched: Groups<(RunId, Name), TaskId>,
     pub dependents: Groups<TaskId, TaskId>,
     pub stage: Groups<RunId, TaskId>,
+    pub to_open: Groups<RunId, TaskId>,
+    /// The stages whose items are under way.
+    pub gathering: Groups<RunId, TaskId>,
+    /// These two are by the stage's task, and give each item's position too.
+    pub items: Groups<TaskId, (usize, TaskId)>,
+    pub item_status: Groups<(TaskId, Status), (usize, TaskId)>,
+    pub to_launch: Groups<RunId, TaskId>,
     /// By its label, or its stage's name.
     pub named: Groups<(RunId, Name), TaskId>,
     pub created_for: Groups<Job, TaskId>,
@@ -81,13 +89,24 @@ impl Row for Task {
         if matches!(self.status, Status::Blocked | Status::Pending) && self.placement.is_fallback() {
             self.skills.iter().for_each(|skill| index.unmatched.set((run, skill.clone()), id, present));
         }
-        if !self.status.has_ended() {
+        if !self.status.has_ended() && self.is_for_member() {
             index.load.set((run, self.assignee.clone()), id, present);
         }
-        if self.stage.is_some() {
+        let stage = self.stage.as_ref().filter(|_| self.whole().is_none());
+        if stage.is_some() {
             index.stage.set(run, id, present);
         }
-        if let Some(name) = self.label.as_ref().or(self.stage.as_ref()) {
+        if self.awaits_opening() {
+            index.to_open.set(run, id, present);
+        }
+        if self.flow.kind == Kind::FanOut && self.status == Status::Working {
+            index.gathering.set(run, id, present);
+        }
+        if let Some(Item { of, position: Some(position), .. }) = self.flow.item {
+            index.items.set(of, (position, id), present);
+            index.item_status.set((of, self.status), (position, id), present);
+        }
+        if let Some(name) = self.label.as_ref().or(stage) {
             index.named.set((run, name.clone()), id, present);
         }
         if let Some(job) = &self.created_for {
@@ -109,6 +128,11 @@ impl Row for Task {
             Some(Waiting::Check { deadline, .. }) => {
                 index.checking.set(run, id, present);
                 index.checking_for.set(self.assignee.clone(), id, present);
+                index.check_deadline.set(deadline, id, present);
+            }
+            Some(Waiting::Launch) => index.to_launch.set(run, id, present),
+            Some(Waiting::Command { deadline, .. }) => {
+                index.checking.set(run, id, present);
                 index.check_deadline.set(deadline, id, present);
             }
             Some(Waiting::Workspace) => {

@@ -4,6 +4,7 @@
 mod drafts;
 mod edits;
 mod events;
+mod flow;
 mod index;
 mod status;
 mod task;
@@ -12,6 +13,7 @@ mod transitions;
 
 pub(crate) use edits::Edit;
 pub(crate) use events::TaskEvent;
+pub(crate) use flow::{Flow, Item, Kind};
 pub(crate) use index::merged;
 #[cfg(test)]
 pub(crate) use status::diagram;
@@ -38,7 +40,7 @@ impl Tasks {
     /// Adds a task to its run, ready if nothing holds it back.
     #[must_use]
     pub fn add(&mut self, mut task: Task) -> Vec<TaskEvent> {
-        if task.status == Status::Blocked && self.dependencies_met(&task) {
+        if self.is_ready(&task) {
             task.status = Status::Pending;
         }
         let created = TaskEvent::Created { id: task.id, status: task.status };
@@ -56,6 +58,25 @@ impl Tasks {
 
     pub fn of_run(&self, run: RunId) -> impl Iterator<Item = &Task> {
         self.by().run.iter(&run).map(|id| &self[id])
+    }
+
+    /// Whether it is BLOCKED, and need not be.
+    pub fn is_ready(&self, task: &Task) -> bool {
+        task.status == Status::Blocked && !task.is_held_item() && self.dependencies_met(task)
+    }
+
+    /// The items of a stage, in the order of its list.
+    pub fn items_of(&self, whole: TaskId) -> impl DoubleEndedIterator<Item = &Task> {
+        self.by().items.iter(&whole).map(|(_, id)| &self[id])
+    }
+
+    /// Those of them that have this status.
+    pub fn items_in(&self, whole: TaskId, status: Status) -> impl Iterator<Item = &Task> {
+        self.by().item_status.iter(&(whole, status)).map(|(_, id)| &self[id])
+    }
+
+    pub fn count_items(&self, whole: TaskId, statuses: &[Status]) -> usize {
+        statuses.iter().map(|status| self.by().item_status.count(&(whole, *status))).sum()
     }
 
     pub fn dependencies_met(&self, task: &Task) -> bool {

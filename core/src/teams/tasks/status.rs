@@ -24,25 +24,35 @@ const MOVES: &[(Status, Status, &[Party])] = &[
     (Blocked, Pending, &[]), // Its dependencies completed.
     (Blocked, Canceled, &[Manager]),
     (Pending, Working, &[Assignee]),
-    (Pending, Blocked, &[]), // A dependency was reopened.
+    (Pending, Blocked, &[]),   // A dependency was reopened.
+    (Pending, Completed, &[]), // Its stage is skipped.
+    (Pending, Failed, &[]),    // Its stage's condition, list or instructions cannot be worked out.
     (Pending, Canceled, &[Manager]),
     (Working, Completed, &[Assignee]),
     (Working, InReview, &[]), // Completed, but a gate has yet to pass it.
     (Working, Failed, &[Assignee]),
     (Working, InputRequired, &[Assignee]),
     (Working, Pending, &[]), // Another attempt.
+    (Working, Blocked, &[]), // An earlier stage is being redone.
     (Working, Canceled, &[Manager]),
     (InputRequired, Working, &[Assignee, Manager]),
     (InputRequired, Failed, &[Assignee, Manager]),
+    (InputRequired, Blocked, &[]), // An earlier stage is being redone.
     (InputRequired, Canceled, &[Manager]),
     (InReview, Completed, &[Approver]),
     (InReview, RevisionRequested, &[Approver]),
+    (InReview, Failed, &[]),  // What a command did has not passed.
+    (InReview, Blocked, &[]), // An earlier stage is being redone.
     (InReview, Canceled, &[Manager]),
     (RevisionRequested, Working, &[Assignee]),
-    (RevisionRequested, Blocked, &[]), // A dependency was reopened.
+    (RevisionRequested, Blocked, &[]),   // A dependency was reopened.
+    (RevisionRequested, Completed, &[]), // Its stage is skipped.
+    (RevisionRequested, Failed, &[]),    // As from PENDING.
     (RevisionRequested, Canceled, &[Manager]),
     (Completed, RevisionRequested, &[Reviewer]),
-    (Completed, Blocked, &[]), // An earlier stage is being redone.
+    (Completed, Blocked, &[]),  // An earlier stage is being redone.
+    (Completed, Working, &[]),  // One of its items is being redone.
+    (Completed, Canceled, &[]), // A new list has left this item out.
     (Failed, Pending, &[Manager]),
     (Failed, Blocked, &[]),  // An earlier stage is being redone.
     (Failed, Canceled, &[]), // Given up.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::flow::{Flow, Kind, is_default};
 use super::status::Status;
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
@@ -28,6 +29,8 @@ pub(crate) struct Task {
     pub skills: Vec<Name>,
     pub depends_on: Vec<TaskId>,
     pub stage: Option<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flow: Flow,
     pub result: Option<Text>,
     /// What its assignee said and did not hand in.
     #[serde(default, skip_serializing_if = "Said::is_empty")]
@@ -123,10 +126,26 @@ pub(crate) enum Waiting {
         serial: u64,
         deadline: Uptime,
     },
+    /// Its stage's command starts once its folder is ready, and its stage has room.
+    Launch,
+    Command {
+        serial: u64,
+        deadline: Uptime,
+    },
     /// Its work is on its way to the run's branch. Once cleared, it has only to be put there.
     Merge {
         is_cleared: bool,
     },
+}
+
+impl Waiting {
+    pub fn check(&self) -> Option<u64> {
+        if let Self::Check { serial, .. } | Self::Command { serial, .. } = self {
+            Some(*serial)
+        } else {
+            None
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -140,6 +159,37 @@ pub(crate) struct Deliverable {
 }
 
 impl Task {
+    pub fn is_for_member(&self) -> bool {
+        self.flow.kind == Kind::Member
+    }
+
+    /// Who does it, in words.
+    pub fn doer(&self) -> &str {
+        if self.is_for_member() { self.assignee.as_str() } else { "Troupe" }
+    }
+
+    /// The task of the stage that it is an item of.
+    pub fn whole(&self) -> Option<TaskId> {
+        Some(self.flow.item.as_ref()?.of)
+    }
+
+    /// The task that has its place among the stages.
+    pub fn node(&self) -> TaskId {
+        self.whole().unwrap_or(self.id)
+    }
+
+    /// Whether it is a stage or an item that is ready, and that Troupe has to do something for first.
+    pub fn awaits_opening(&self) -> bool {
+        self.stage.is_some()
+            && self.status.is_about_to_start()
+            && !(self.flow.is_open && self.is_for_member())
+    }
+
+    /// Whether it has only to be started by its stage. An item has no dependencies of its own.
+    pub(super) fn is_held_item(&self) -> bool {
+        self.status == Status::Blocked && self.whole().is_some()
+    }
+
     /// What its assignee wrote and never handed in: a draft of the result, and the words that ended turns.
     pub fn unreported(&self) -> Option<String> {
         let mut all = self.said.clone();
@@ -149,6 +199,11 @@ impl Task {
 
     pub fn asked_member(&self) -> Option<&Name> {
         if let Some(Waiting::Member { name, .. }) = &self.waiting { Some(name) } else { None }
+    }
+
+    /// The serial number of the check or the command that the host runs for it.
+    pub fn running_check(&self) -> Option<u64> {
+        self.waiting.as_ref()?.check()
     }
 
     pub fn is_unrepaired_failure(&self) -> bool {

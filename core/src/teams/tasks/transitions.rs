@@ -3,6 +3,7 @@
 use super::Tasks;
 use super::edits::stop_waiting;
 use super::events::TaskEvent;
+use super::flow::Kind;
 use super::status::Status;
 use super::task::{Route, Task};
 use crate::base::ids::TaskId;
@@ -19,6 +20,19 @@ pub(crate) enum Transition<'a> {
     },
     /// Its assignee is woken for it.
     Start,
+    /// Troupe takes it on, as it is for no member.
+    Begin {
+        why: &'a str,
+    },
+    Skip {
+        why: &'a str,
+    },
+    /// An item waits for its stage to start it, and keeps what it has.
+    Hold {
+        feedback: Option<&'a str>,
+    },
+    /// A new list has left this item out.
+    LeaveOut,
     /// Its assignee starts it in a turn that it already has. `answer` settles its own open question.
     TakeUp {
         answer: Option<&'a str>,
@@ -72,13 +86,36 @@ impl Transition<'_> {
     /// Writes what goes with the move. Gives the new status, and why in words.
     fn apply_to(&self, task: &mut Task) -> (Status, String) {
         match *self {
+            Self::Unblock if task.whole().is_some() => (Status::Pending, "its stage has room for it".into()),
             Self::Unblock => (Status::Pending, "its dependencies are complete".into()),
             Self::Block { redone } => {
                 // What a stage found was about work that no longer stands.
-                task.result.take_if(|_| task.status.has_ended());
+                task.result.take_if(|_| !task.status.is_about_to_start());
+                if !task.status.has_ended() && !task.status.is_about_to_start() {
+                    (task.said, task.message) = Default::default();
+                }
                 (Status::Blocked, format!("{redone} is being redone"))
             }
             Self::Start => (Status::Working, "its assignee was woken".into()),
+            Self::Begin { why } => {
+                (task.message, task.result) = (None, None);
+                (Status::Working, why.into())
+            }
+            Self::Skip { why } => {
+                (task.result, task.failure, task.feedback, task.approval) = Default::default();
+                (task.said, task.deliverables) = Default::default();
+                (task.flow.is_skipped, task.flow.instructions, task.message) = (true, None, Some(why.into()));
+                (Status::Completed, format!("skipped: {why}"))
+            }
+            Self::Hold { feedback } => {
+                task.feedback = feedback.map(Into::into).or(task.feedback.take());
+                (Status::Blocked, "it waits for its stage".into())
+            }
+            Self::LeaveOut => {
+                let why = "its stage's list no longer has it";
+                (task.message, task.failure, task.dropped) = (Some(why.into()), None, true);
+                (Status::Canceled, why.into())
+            }
             Self::TakeUp { answer } => {
                 if task.status == Status::InputRequired {
                     record_answer(task, answer.unwrap_or("(withdrawn)"));
@@ -99,6 +136,7 @@ impl Transition<'_> {
             Self::Review => (Status::InReview, "handed in".into()),
             Self::Complete { why } => {
                 task.failure = None;
+                task.feedback.take_if(|_| task.flow.kind == Kind::FanOut);
                 (Status::Completed, why.into())
             }
             Self::Revise { feedback } => {
@@ -185,6 +223,11 @@ impl Tasks {
         assert!(from.parties_for(to).is_some(), "{from} to {to} is not in the table of moves");
         let mut events = Vec::from_iter(stop_waiting(&mut task));
         (task.status, task.updated_at) = (to, now);
+        // An item is opened with its stage. A stage that is sent back keeps the instructions that it worked to.
+        let begins_afresh = to == Status::Blocked || from == Status::Failed || task.flow.is_skipped;
+        task.flow.is_open &= !begins_afresh || task.whole().is_some();
+        task.flow.is_skipped &= to == Status::Completed;
+        task.flow.misfit.take_if(|_| to == Status::Blocked);
         task.awaits_words.take_if(|_| !matches!(to, Status::InReview | Status::Completed));
         events.push(TaskEvent::Moved { id, from, to, why });
         if to.is_about_to_start() && !self.dependencies_met(&task) {

@@ -1,13 +1,15 @@
 //! Which tools an agent is offered. A member sees only the actions and fields that it has a use for.
 
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use super::{FILES_TOOL, MEMBER_TOOL, files, inbox, member, memory, run, send, task};
 use crate::base::text::{list, one_line};
 use crate::chat::host::is_generated_agent;
 use crate::protocol::{Origin, ToolDefinition};
-use crate::teams::config::{Approver, Member, Settings, Team};
+use crate::teams::config::{Member, Settings, Team};
 use crate::teams::turns::{Rank, Session};
+
+const TEAMS_SHOWN: usize = 20;
 
 pub(crate) fn offered_tools(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     match origin.session.as_deref().and_then(Session::member_part) {
@@ -26,10 +28,15 @@ fn for_requester(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     let valid = open.iter().map(|team| {
         let names = list(team.projects.iter().map(|project| &project.name));
         let projects = if team.projects.is_empty() { String::new() } else { format!("; projects: {names}") };
-        format!("{} ({}{projects})", team.name, one_line(&team.description, 120))
+        let inputs = Vec::from_iter(team.workflow.inputs.iter().map(ToString::to_string)).join(", ");
+        let inputs = if inputs.is_empty() { inputs } else { format!("; inputs: {inputs}") };
+        format!("{} ({}{projects}{inputs})", team.name, one_line(&team.description, 120))
     });
     let disabled = teams.disabled.iter().map(|(name, _)| format!("{name} (disabled)"));
-    let run = format!("{} Teams: {}.", run::FOR_REQUESTERS, list(valid.chain(disabled)));
+    let (entries, shown) = (Vec::from_iter(valid.chain(disabled)), TEAMS_SHOWN);
+    let more = (entries.len() > shown).then(|| format!(" and {} more", entries.len() - shown));
+    let named = entries[..entries.len().min(shown)].join(", ") + &more.unwrap_or_default();
+    let run = format!("{} Teams: {named}.", run::FOR_REQUESTERS);
     let offers = [
         (!open.is_empty() || explains_errors, "team_run", run.as_str()),
         (!open.is_empty(), "team_task", task::FOR_REQUESTERS),
@@ -37,8 +44,11 @@ fn for_requester(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     ];
     let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);
     let has_choice = open.iter().any(|team| team.projects.len() > 1);
-    let hidden: &[_] = if has_choice { &["final", "name"] } else { &["final", "name", "project"] };
-    offered.map(|(_, name, about)| config.tools.define(name, about.to_owned()).without(hidden)).collect()
+    let hidden: &[_] =
+        if has_choice { &["final", "name", "output"] } else { &["final", "name", "output", "project"] };
+    let define =
+        |name, about: &str| config.tools.define(name, about.to_owned()).without(hidden).with_inputs_of(&open);
+    offered.map(|(_, name, about)| define(name, about)).collect()
 }
 
 fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefinition> {
@@ -66,8 +76,9 @@ fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefiniti
             run.without_choices("action", &["start", "complete", "cancel", "tell"])
         }
     };
-    let must_deliver =
-        seats.iter().any(|(team, _)| team.workflow.gates.values().any(|gate| gate.require_deliverables));
+    let must_deliver = seats.iter().any(|(team, _)| team.workflow.asks_for_deliverables());
+    let has_schema =
+        seats.iter().any(|(team, _)| team.workflow.stages.iter().any(|stage| stage.output.is_some()));
     // Whoever shares out work gets the list of tasks, and anyone else the fields of one.
     let task = define("team_task", if leads { task::FOR_LEADS } else { task::FOR_MEMBERS })
         .without(&["run_id", "name", "required_skills", "filter", "filter_status", "limit"])
@@ -75,9 +86,11 @@ fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefiniti
         .without(if delegates { &[] } else { &["assign_to"] })
         .without(if leads { &["learning"] } else { &["final"] })
         .without(if leads && !must_deliver { &["deliverables"] } else { &[] })
+        .without(if has_schema { &[] } else { &["output"] })
         .without_choices("status", &["BLOCKED"])
         .without_choices("status", if reviews { &[] } else { &["REVISION_REQUESTED"] });
-    let mut tools = vec![run.without(&["goal", "tasks", "project", "run_id", "reason", "message"]), task];
+    let mut tools =
+        vec![run.without(&["goal", "tasks", "project", "inputs", "run_id", "reason", "message"]), task];
     tools.extend(
         seats
             .iter()
@@ -93,9 +106,8 @@ fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefiniti
 }
 
 fn may_send_back(team: &Team, member: &Member) -> bool {
-    let approver = team.workflow.completion().and_then(|gate| gate.keeper());
-    approver == Some(Approver::Member(member.name.clone()))
-        || team.workflow.reviewer().map_or(team.orchestrator.is_none(), |name| *name == member.name)
+    team.workflow.is_judged_by(&member.name)
+        || (team.workflow.reviewer(None).is_none() && team.orchestrator.is_none())
 }
 
 impl ToolDefinition {
@@ -103,6 +115,17 @@ impl ToolDefinition {
     fn without(mut self, fields: &[&str]) -> Self {
         if let Some(properties) = self.parameters["properties"].as_object_mut() {
             properties.retain(|name, _| !fields.contains(&name.as_str()));
+        }
+        self
+    }
+
+    /// Some providers refuse an object with no properties, or a property with no type.
+    fn with_inputs_of(mut self, teams: &[&Team]) -> Self {
+        let inputs = teams.iter().flat_map(|team| &team.workflow.inputs);
+        let fields = Map::from_iter(inputs.map(|input| (input.name.clone(), json!({ "type": "string" }))));
+        match self.parameters["properties"].get_mut("inputs").filter(|_| !fields.is_empty()) {
+            Some(inputs) => inputs["properties"] = fields.into(),
+            None => return self.without(&["inputs"]),
         }
         self
     }

@@ -1,5 +1,7 @@
 //! `team_run`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -37,6 +39,10 @@ pub(super) struct Args {
     tasks: Vec<NewTask>,
     /// start: needed only to choose among the team's projects.
     project: Option<String>,
+    /// start: values for the team's inputs, by name.
+    #[serde(default)]
+    #[schemars(extend("additionalProperties" = { "type": "string", "x-keep-empty": true }))]
+    inputs: BTreeMap<String, String>,
     run_id: Option<String>,
     result: Option<String>,
     /// cancel: why.
@@ -57,9 +63,11 @@ enum Action {
 }
 
 pub(super) fn read(args: Args) -> (Subject, TeamCommand) {
-    let Args { action, team, goal, tasks, project, run_id, result, reason, message, cursor } = args;
+    let Args { action, team, goal, tasks, project, inputs, run_id, result, reason, message, cursor } = args;
     let command = match action {
-        Action::Start => StartRun { goal: goal.or(message).unwrap_or_default(), tasks, project }.into(),
+        Action::Start => {
+            StartRun { goal: goal.or(message).unwrap_or_default(), tasks, project, inputs }.into()
+        }
         Action::Status => QueryRun { cursor }.into(),
         Action::Complete => CompleteRun { result, message }.into(),
         Action::Cancel => CancelRun { reason: reason.or(message) }.into(),

@@ -49,6 +49,8 @@ pub(super) struct Args {
     task_id: Option<String>,
     status: Option<Status>,
     result: Option<String>,
+    /// JSON, if your task has a schema.
+    output: Option<String>,
     message: Option<String>,
     #[serde(default)]
     deliverables: Vec<NewDeliverable>,
@@ -111,8 +113,8 @@ fn creation(args: Args, has_id: bool) -> Result<TeamCommand> {
 }
 
 fn update(args: Args) -> UpdateTask {
-    let Args { status, result, message, assign_to, deliverables, learning, is_final, .. } = args;
+    let Args { status, result, output, message, assign_to, deliverables, learning, is_final, .. } = args;
     let has_other_tasks = !args.tasks.is_empty();
     let restated = Restated { description: args.description, depends_on: args.depends_on, has_other_tasks };
-    UpdateTask { status, result, message, assign_to, deliverables, learning, restated, is_final }
+    UpdateTask { status, result, output, message, assign_to, deliverables, learning, restated, is_final }
 }

@@ -8,6 +8,7 @@ use crate::base::refusal::{Result, refusal};
 use crate::base::text::{clip, quoted};
 use crate::protocol::{RunStatus, view};
 use crate::store::storage::ActivityQuery;
+use crate::teams::config::shown;
 use crate::teams::context::World;
 use crate::teams::prompts;
 use crate::teams::runs::Run;
@@ -64,10 +65,13 @@ fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
         turns: used.turns,
         tokens: used.tokens,
     });
+    let inputs =
+        run.inputs.iter().map(|(name, value)| (name.clone(), clip(&shown(value), most).into_owned()));
     Ok(view::Run {
         id: run.id.into(),
         team: run.team.to_string(),
         goal: clip(&run.goal, most).into_owned(),
+        inputs: (!run.inputs.is_empty()).then(|| inputs.collect()),
         status: run.status(),
         started_at: run.started_at,
         ended_at: end.map(|end| end.at),

@@ -8,7 +8,7 @@ use crate::protocol::view;
 use crate::teams::branches::Place;
 use crate::teams::context::World;
 use crate::teams::prompts;
-use crate::teams::tasks::Task;
+use crate::teams::tasks::{Kind, Task};
 
 pub(crate) fn view_tasks(world: &World<'_>, run: &str, most: usize) -> Result<view::Tasks> {
     let run = required_run(world, run)?;
@@ -18,6 +18,16 @@ pub(crate) fn view_tasks(world: &World<'_>, run: &str, most: usize) -> Result<vi
 
 pub(crate) fn view_task(world: &World<'_>, id: &str) -> Result<view::Task> {
     task_view(world, &world.load_named_task(id)?.ok_or_else(|| no_such("task", id))?, usize::MAX)
+}
+
+fn part_of(Task { flow, .. }: &Task) -> Option<view::Part> {
+    match (&flow.item, flow.kind) {
+        (Some(item), _) => Some(view::Part::Item { of: item.of.into(), position: item.position }),
+        _ if flow.is_skipped => Some(view::Part::Skipped {}),
+        (None, Kind::Command) => Some(view::Part::Command {}),
+        (None, Kind::FanOut) => Some(view::Part::FanOut {}),
+        (None, Kind::Member) => None,
+    }
 }
 
 fn task_view(world: &World<'_>, task: &Task, most: usize) -> Result<view::Task> {
@@ -33,10 +43,12 @@ fn task_view(world: &World<'_>, task: &Task, most: usize) -> Result<view::Task> 
         description: clip(&task.description, most).into_owned(),
         status: task.status,
         explanation: prompts::explain_status(world, task),
-        assignee: task.assignee.to_string(),
+        assignee: task.doer().to_owned(),
         routing_reason: task.placement.reason.to_string(),
         depends_on: names(&task.depends_on),
         stage: task.stage.as_ref().map(Name::to_string),
+        part: part_of(task),
+        instructions: cut(&task.flow.instructions, most),
         result: cut(&task.result, most),
         said: cut(&task.said.joined().map(Text::from), most),
         comment: cut(&task.comment, most),

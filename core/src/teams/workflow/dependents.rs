@@ -6,7 +6,7 @@ use crate::teams::tasks::{Status, TaskEvent, Transition};
 
 pub(crate) fn free_dependents<'a>(cx: &mut impl WritesTasks<'a>, event: &Event) {
     let Event::Task(TaskEvent::Moved { id, to: Status::Completed, .. }) = *event else { return };
-    if let Some(stage) = &cx.task(id).stage {
+    if let Some(stage) = cx.task(id).stage.as_ref().filter(|_| cx.task(id).whole().is_none()) {
         cx.log_task(id, "workflow_stage_advanced", &format!("Stage {stage} is done"));
     }
     for dependent in cx.tasks.by().dependents.all(&id) {
@@ -15,7 +15,7 @@ pub(crate) fn free_dependents<'a>(cx: &mut impl WritesTasks<'a>, event: &Event) 
 }
 
 pub(crate) fn unblock_if_ready<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
-    if cx.task(id).status == Status::Blocked && cx.tasks.dependencies_met(cx.task(id)) {
+    if cx.tasks.is_ready(cx.task(id)) {
         cx.move_task(id, Transition::Unblock);
     }
 }
@@ -32,13 +32,21 @@ pub(super) fn block_dependents<'a>(cx: &mut impl WritesTasks<'a>, redone: TaskId
 /// Cancels a task and everything that depends on it. Returns how many that was.
 pub(crate) fn cancel_task<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, why: &str) -> usize {
     cx.move_task(id, Transition::Cancel { why });
-    let (dropped, mut canceled, mut causes) = (cx.task(id).dropped, 1, vec![id]);
+    1 + cancel_dependents(cx, id)
+}
+
+/// Cancels all that depends on a canceled task, and its items.
+pub(super) fn cancel_dependents<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) -> usize {
+    let (dropped, mut canceled, mut causes) = (cx.task(id).dropped, 0, vec![id]);
     while let Some(cause) = causes.pop() {
-        for dependent in cx.tasks.by().dependents.all(&cause) {
+        let items = cx.tasks.items_of(cause).map(|item| item.id);
+        for dependent in Vec::from_iter(cx.tasks.by().dependents.iter(&cause).copied().chain(items)) {
             if cx.task(dependent).status.has_ended() {
                 continue;
             }
             let why = &format!("it depends on {cause}, which will not be completed");
+            // An item that goes with its stage is wanted again if that is.
+            let dropped = dropped && cx.task(dependent).whole().is_none();
             cx.move_task(dependent, Transition::CancelAlong { why, dropped });
             cx.log_task(dependent, "dependency_cascaded", why);
             canceled += 1;

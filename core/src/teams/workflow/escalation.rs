@@ -13,11 +13,21 @@ const DECISIONS_PER_TURN: usize = 20;
 pub(crate) fn escalate_failure<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, attempts_exhausted: bool) {
     let run = cx.task(id).run;
     cx.announce(Event::Escalated(id));
+    // Its stage decides what an item's failure means.
+    if cx.task(id).whole().is_some() {
+        return;
+    }
     if cx.team_of(run).orchestrator.is_some() {
         cx.edit_task(id, Edit::Wait(Waiting::Orchestrator { told: false }));
     } else if attempts_exhausted && cx.tasks.by().active(run).next().is_some() {
         give_up(cx, id);
     }
+}
+
+/// Fails a stage for a cause that is in the config or the inputs. No handler runs, as it would only come again.
+pub(super) fn fail_unworkable<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, cause: &str) {
+    cx.move_task(id, Transition::Fail { cause, teaches: false });
+    escalate_failure(cx, id, false);
 }
 
 fn give_up<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {

@@ -1,23 +1,24 @@
 //! What a task builds on and what is built on it. All order among tasks comes from their dependencies.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use crate::base::graph;
 use crate::base::ids::{RunId, TaskId};
 use crate::teams::tasks::{Task, Tasks};
 
 /// A run's stages, each after those that it depends on.
 pub(crate) fn stages_in_order(tasks: &Tasks, run: RunId) -> Vec<TaskId> {
-    in_order(tasks, tasks.by().stage.iter(&run).copied().collect())
+    in_order(tasks, &tasks.by().stage.iter(&run).copied().collect())
 }
 
 /// The stages that this one depends on, directly or through others.
 pub(super) fn earlier_stages(tasks: &Tasks, id: TaskId) -> Vec<TaskId> {
-    in_order(tasks, stages_reached(tasks, id, |task| task.depends_on.clone()))
+    stages_reached(tasks, id, |task| task.depends_on.clone())
 }
 
 /// The stages that depend on this one, directly or through others.
 pub(crate) fn later_stages(tasks: &Tasks, id: TaskId) -> Vec<TaskId> {
-    in_order(tasks, stages_reached(tasks, id, |task| tasks.by().dependents.all(&task.id)))
+    stages_reached(tasks, id, |task| tasks.by().dependents.all(&task.id))
 }
 
 /// The tasks whose results this one is given. A stage needs more than the last one's word: what to ship is in
@@ -34,56 +35,18 @@ pub(crate) fn awaits_input(tasks: &Tasks, id: TaskId) -> bool {
 
 /// A cycle among these tasks, with its first task repeated at the end.
 pub(super) fn find_cycle(tasks: &Tasks, ids: &[TaskId]) -> Option<Vec<TaskId>> {
-    let mut stuck = BTreeSet::from_iter(ids.iter().copied());
-    for id in in_order(tasks, stuck.clone()) {
-        stuck.remove(&id);
-    }
-    let mut path = vec![*stuck.first()?];
-    let mut places = BTreeMap::from([(path[0], 0)]);
-    loop {
-        let next = *tasks[path.last()?].depends_on.iter().find(|id| stuck.contains(id))?;
-        let seen = places.insert(next, path.len());
-        path.push(next);
-        if let Some(start) = seen {
-            return Some(path.split_off(start));
-        }
-    }
+    graph::find_cycle(ids.iter().copied().collect(), |id| &tasks[&id].depends_on)
 }
 
-/// A task that is no stage reaches none.
-fn stages_reached(
-    tasks: &Tasks,
-    from: TaskId,
-    neighbours: impl Fn(&Task) -> Vec<TaskId>,
-) -> BTreeSet<TaskId> {
+/// A task that is no stage reaches none. An item reaches those that its stage does.
+fn stages_reached(tasks: &Tasks, from: TaskId, neighbours: impl Fn(&Task) -> Vec<TaskId>) -> Vec<TaskId> {
     let is_stage = |id: &TaskId| tasks.get(id).is_some_and(|task| task.stage.is_some());
-    let (mut reached, mut frontier) = (BTreeSet::new(), Vec::from_iter(Some(from).filter(is_stage)));
-    while let Some(id) = frontier.pop() {
-        frontier.extend(
-            neighbours(&tasks[&id]).into_iter().filter(|next| is_stage(next) && reached.insert(*next)),
-        );
-    }
-    reached
+    let next = |id: TaskId| neighbours(&tasks[&id]).into_iter().filter(is_stage);
+    if is_stage(&from) { in_order(tasks, &graph::reached(tasks[&from].node(), next)) } else { Vec::new() }
 }
 
-/// Each after those of them that it depends on, and otherwise oldest first. Those in or behind a cycle are left out.
-fn in_order(tasks: &Tasks, ids: BTreeSet<TaskId>) -> Vec<TaskId> {
-    let open_dependencies =
-        |id: &TaskId| tasks[id].depends_on.iter().filter(|other| ids.contains(other)).count();
-    let mut waiting: BTreeMap<_, _> = ids.iter().map(|id| (*id, open_dependencies(id))).collect();
-    let mut free: BTreeSet<_> = waiting.iter().filter(|(_, count)| **count == 0).map(|(id, _)| *id).collect();
-    let mut ordered = Vec::new();
-    while let Some(id) = free.pop_first() {
-        ordered.push(id);
-        for dependent in tasks.by().dependents.iter(&id) {
-            let Some(count) = waiting.get_mut(dependent) else { continue };
-            *count -= 1;
-            if *count == 0 {
-                free.insert(*dependent);
-            }
-        }
-    }
-    ordered
+fn in_order(tasks: &Tasks, ids: &BTreeSet<TaskId>) -> Vec<TaskId> {
+    graph::in_order(ids, |id| &tasks[&id].depends_on)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Creates tasks: a template's stages, or a batch, which is checked and routed, and added whole or not at all.
+//! Creates tasks: a batch, which is checked and routed, and added whole or not at all.
 
 use super::asking::task_in_hand;
 use super::dependencies::{Names, batch_names, resolve_dependencies};
@@ -12,7 +12,6 @@ use crate::base::refusal::{Refusal, Result, refuse};
 use crate::base::text::{Text, clip, list};
 use crate::protocol::teams::tasks::NewTask;
 use crate::teams::callers::{Caller, Seated};
-use crate::teams::config::Team;
 use crate::teams::context::{Context, Event, World, WritesRuns, WritesTasks};
 use crate::teams::staffing;
 use crate::teams::tasks::{Route, Task};
@@ -22,18 +21,6 @@ use crate::teams::terms::Job;
 pub(crate) fn draft_task<'a>(cx: &mut impl Context<'a>, run: RunId, description: Text, route: Route) -> Task {
     let id = cx.journal_mut().next_task_id();
     Task::draft((id, run), description, route, cx.journal.author.clone(), cx.now())
-}
-
-pub(crate) fn add_stages<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, run: RunId, goal: &str) {
-    let mut previous = None;
-    for stage in &team.workflow.stages {
-        let route = staffing::route_stage(cx, team, run, stage);
-        let draft = draft_task(cx, run, format!("[{}] {goal}", stage.name).into(), route);
-        let depends_on = Vec::from_iter(previous);
-        let task =
-            Task { stage: Some(stage.name.clone()), skills: stage.skills.clone(), depends_on, ..draft };
-        previous = Some(cx.add_task(task));
-    }
 }
 
 pub(crate) fn create_tasks<'a>(

@@ -1,6 +1,7 @@
 //! Sends work back: revisions, and a failed stage's loop to an earlier one. Each costs a round.
 
 use super::dependents::block_dependents;
+use super::escalation::escalate_failure;
 use super::order::{earlier_stages, later_stages};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
@@ -48,9 +49,12 @@ fn spend_round_or_fail<'a>(
     spent
 }
 
-/// Asks the assignee to redo a task that is IN_REVIEW or COMPLETED.
+/// Asks the assignee to redo a task that is IN_REVIEW or COMPLETED. A command cannot act on feedback, and
+/// would only have its side effects again, so one that a gate stops has failed.
 pub(crate) fn send_back<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: TaskId, feedback: &str) {
-    if spend_round_or_fail(cx, id, feedback) {
+    if !cx.task(id).is_for_member() && cx.task(id).status == Status::InReview {
+        fail_task(cx, id, feedback, false);
+    } else if spend_round_or_fail(cx, id, feedback) {
         reblock_later_stages(cx, id);
         reopen(cx, id, feedback);
         cx.announce(Event::SentBack(id));
@@ -63,27 +67,49 @@ fn reopen<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, feedback: &str) {
 }
 
 /// What later stages found was about work that no longer stands, so they run again.
-fn reblock_later_stages<'a>(cx: &mut impl WritesTasks<'a>, redone: TaskId) -> Vec<TaskId> {
+pub(super) fn reblock_later_stages<'a>(cx: &mut impl WritesTasks<'a>, redone: TaskId) -> Vec<TaskId> {
+    let has_begun = |task: &Task| !matches!(task.status, Status::Blocked | Status::Canceled);
     let mut later = later_stages(&cx.tasks, redone);
-    later.retain(|id| matches!(cx.task(*id).status, Status::Completed | Status::Failed));
+    later.retain(|id| has_begun(cx.task(*id)));
     for id in &later {
-        cx.move_task(*id, Transition::Block { redone });
-        block_dependents(cx, *id);
+        let items = cx.tasks.items_of(*id).map(|item| item.id);
+        for id in Vec::from_iter([*id].into_iter().chain(items)) {
+            if has_begun(cx.task(id)) {
+                cx.move_task(id, Transition::Block { redone });
+            }
+            block_dependents(cx, id);
+        }
     }
     later
 }
 
-/// The task of the stage to redo when this one fails, if it has a handler.
-pub(crate) fn loopback_target(world: &World<'_>, failed: TaskId) -> Option<TaskId> {
-    let task = world.task(failed);
+/// Fails a task, and has its stage's handler redo what it names. With none, the failure is escalated.
+pub(crate) fn fail_task<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    id: TaskId,
+    cause: &str,
+    teaches: bool,
+) -> Option<Loopback> {
+    cx.move_task(id, Transition::Fail { cause, teaches });
+    let Some(target) = loopback_target(cx, id) else {
+        escalate_failure(cx, id, false);
+        return None;
+    };
+    loop_back(cx, id, target)
+}
+
+/// The task of the stage to redo when this one fails. Redoing one that was skipped would change nothing.
+fn loopback_target(world: &World<'_>, failed: TaskId) -> Option<TaskId> {
+    let task = Some(world.task(failed)).filter(|task| task.whole().is_none())?;
     let target = world.team_of(task.run).workflow.handler_of(task.stage.as_ref()?)?;
     let mut candidates = earlier_stages(&world.tasks, failed).into_iter().chain([failed]);
     let found = candidates.find(|id| world.task(*id).stage.as_ref() == Some(target))?;
-    (found == failed || world.task(found).status == Status::Completed).then_some(found)
+    let was_done = world.task(found).status == Status::Completed && !world.task(found).flow.is_skipped;
+    (found == failed || was_done).then_some(found)
 }
 
 /// Redoes `target` with the failure as feedback. The stages from there to the failed one run again.
-pub(crate) fn loop_back<'a>(
+fn loop_back<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     failed: TaskId,
     target: TaskId,

@@ -43,13 +43,19 @@ fn require_reader(world: &World<'_>, team: &Team, run: RunId) -> Result<()> {
     }
     let tasks = world.tasks.by();
     let awaits_member = |id: &TaskId| {
-        let approver = team.workflow.completion().and_then(|gate| approver_of(gate, world.task(*id)));
+        let approver = world.gate_of(world.task(*id)).and_then(|gate| approver_of(gate, world.task(*id)));
         matches!(approver, Some(Approver::Member(_)))
             && !matches!(world.task(*id).waiting, Some(Waiting::Person | Waiting::Merge { is_cleared: true }))
     };
+    let needs_member = |id: &TaskId| {
+        let task = world.task(*id);
+        let is_yet_to_fan_out =
+            task.status == Status::Blocked && world.stage_of(task).is_some_and(|it| it.run.is_none());
+        task.is_for_member() || is_yet_to_fan_out || awaits_member(id)
+    };
     let has_turn_ahead = |status: &Status| match status {
         Status::InReview => tasks.status.iter(&(run, *status)).any(awaits_member),
-        _ => !status.has_ended(),
+        _ => !status.has_ended() && tasks.status.iter(&(run, *status)).any(needs_member),
     };
     if team.orchestrator.is_some() || tasks.counts(run).keys().any(has_turn_ahead) {
         return Ok(());

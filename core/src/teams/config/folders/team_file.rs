@@ -96,12 +96,30 @@ fn fill(team: &mut TeamDefinition, document: Value, pools: &Pools<'_>, files: &d
         spec.skills.get_or_insert_default();
         team.members.push(spec);
     }
+    read_instructions(&mut settings, folder, files, &mut Findings::new(&mut team.problems));
     let texts =
         [&settings["description"], &settings["name"]].map(|text| text.as_str().unwrap_or_default().trim());
     let description = texts.into_iter().find(|text| !text.is_empty()).unwrap_or(&team.name).to_owned();
     settings["description"] = description.into();
     settings.as_object_mut().map(|settings| settings.shift_remove("name"));
     team.translate(settings, pools);
+}
+
+/// Puts the text of each stage's `instructions_file` in its place.
+fn read_instructions(
+    settings: &mut Value,
+    folder: &str,
+    files: &dyn ConfigFiles,
+    findings: &mut Findings<'_>,
+) {
+    let stages = settings.pointer_mut("/workflow/template/stages").and_then(Value::as_array_mut);
+    for (index, stage) in stages.into_iter().flatten().enumerate() {
+        if let Some(file) = stage["instructions_file"].as_str().filter(|_| stage["instructions"].is_null()) {
+            let at = format!("workflow.template.stages[{index}].instructions_file");
+            stage["instructions"] = findings.check(&at, prompt_file(file, folder, files).map(Some)).into();
+            stage["instructions_file"].take();
+        }
+    }
 }
 
 /// Inline, in the file that it names, or else in `members/<name>.md` if there is one.

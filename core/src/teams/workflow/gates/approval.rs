@@ -8,7 +8,8 @@ use crate::teams::terms::Job;
 
 /// Who must approve this task. An approver's own work needs no second word from them.
 pub(crate) fn approver_of(gate: &Gate, task: &Task) -> Option<Approver> {
-    gate.keeper().filter(|keeper| task.submitted_by.clone().map(Approver::Member).as_ref() != Some(keeper))
+    let author = task.submitted_by.clone().filter(|_| task.is_for_member()).map(Approver::Member);
+    gate.keeper().filter(|keeper| author.as_ref() != Some(keeper))
 }
 
 pub(super) fn ask_approver<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, approver: Approver) {
@@ -33,5 +34,9 @@ pub(crate) fn canceled_at_gate<'s>(world: &'s World<'_>, run: RunId) -> impl Ite
     let project = team.zip(world.branches.get(&run)).and_then(|(team, branch)| team.project(&branch.project));
     let is_gated = team.is_some_and(|team| team.workflow.needs_a_task(None))
         || project.is_some_and(|it| it.verify.is_some());
-    world.tasks.of_run(run).filter(move |task| is_gated && task.dropped && task.submitted_by.is_some())
+    let is_left_out = |task: &Task| task.flow.item.as_ref().is_some_and(|item| item.position.is_none());
+    world
+        .tasks
+        .of_run(run)
+        .filter(move |task| is_gated && task.dropped && task.submitted_by.is_some() && !is_left_out(task))
 }

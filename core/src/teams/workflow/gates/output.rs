@@ -13,8 +13,8 @@ use crate::teams::tasks::{Deliverable, Status, Task};
 
 /// Refuses a caller's move that the gate on its target status does not allow.
 pub(crate) fn check_gate(world: &World<'_>, caller: &Caller<'_>, id: TaskId, to: Status) -> Result<()> {
-    let Some(gate) = caller.team.workflow.gates.get(&to) else { return Ok(()) };
     check_output(world, caller.team, world.task(id), to)?;
+    let Some(gate) = caller.team.workflow.gates.get(&to) else { return Ok(()) };
     // These two have an approver and a reviewer of their own in the table of moves.
     let has_own_party = matches!(to, Status::Completed | Status::RevisionRequested);
     if let Some(Approver::Member(keeper)) = gate.keeper().filter(|_| !has_own_party)
@@ -26,7 +26,8 @@ pub(crate) fn check_gate(world: &World<'_>, caller: &Caller<'_>, id: TaskId, to:
 }
 
 pub(crate) fn check_output(world: &World<'_>, team: &Team, task: &Task, to: Status) -> Result<()> {
-    let (Some(gate), id) = (team.workflow.gates.get(&to), task.id) else { return Ok(()) };
+    let gate = if to == Status::Completed { world.gate_of(task) } else { team.workflow.gates.get(&to) };
+    let (Some(gate), id) = (gate, task.id) else { return Ok(()) };
     if gate.require_result && task.result.is_none() {
         refuse!(Invalid, "{id} needs a result before it is {to}. Call again with \"result\".");
     }

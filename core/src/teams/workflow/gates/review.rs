@@ -1,15 +1,14 @@
 //! Takes work that is handed in through the gates, in their order.
 
 use super::approval::{approver_of, ask_approver};
-use super::verify::{OUTPUT_TAIL_CHARS, start_check, task_checked_by, verify_of};
+use super::verify::{OUTPUT_TAIL_CHARS, start_check};
 use super::workspace::{Workspace, is_workspace_busy};
 use crate::base::ids::TaskId;
 use crate::base::text::{one_line, tail};
-use crate::protocol::{CheckOutcome, WakeReason};
+use crate::protocol::CheckOutcome;
 use crate::teams::config::{Approver, Team, Verify};
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
 use crate::teams::tasks::{Edit, Note, Task, Transition, Waiting};
-use crate::teams::terms::Job;
 use crate::teams::workflow::rework::send_back;
 
 /// A gate that has to wait, with what the team's config says of it.
@@ -23,10 +22,11 @@ enum Hurdle<'t> {
 
 /// The hurdles that this task has to take, in their order.
 fn hurdles<'t>(world: &World<'_>, team: &'t Team, task: &Task) -> impl Iterator<Item = Hurdle<'t>> + use<'t> {
-    let approver = team.workflow.completion().and_then(|gate| approver_of(gate, task));
+    let gate = team.workflow.completion_of(task.stage.as_ref());
+    let approver = gate.and_then(|gate| approver_of(gate, task));
     let (first, last) = match world.branches.get(&task.run) {
         Some(_) => (Some(Hurdle::Merge), Some(Hurdle::Landing)),
-        None => (verify_of(team).map(Hurdle::Verify), None),
+        None => (gate.and_then(|gate| gate.verify.as_ref()).map(Hurdle::Verify), None),
     };
     [first, approver.map(Hurdle::Approval), last].into_iter().flatten()
 }
@@ -43,12 +43,8 @@ fn go_on<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, passed: fn(&Hurdle<'_>) 
     }
 }
 
-/// The assignee hands in a WORKING task. `folder` is where it worked, if the host does not know that.
-pub(crate) fn submit<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, folder: Option<&str>) {
-    let duty = &cx.duties[&Job::Work(id)];
-    let session = duty.attempt.filter(|_| folder.is_none()).and_then(|attempt| cx.sessions.get(&attempt));
-    let session = session.map(|session| session.host_key(cx.ledger()));
-    cx.edit_task(id, Edit::HandIn { session, folder, was_nudged: duty.cue == WakeReason::Nudge });
+/// Takes a WORKING task that has been handed in to its first gate, or completes it.
+pub(in crate::teams::workflow) fn enter_gates<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
     let task = cx.task(id);
     if hurdles(cx, cx.team_of(task.run), task).next().is_none() {
         return cx.move_task(id, Transition::Complete { why: "handed in" });
@@ -91,19 +87,6 @@ pub(crate) fn start_waiting_checks<'a>(cx: &mut impl WritesTasks<'a>, workspace:
         && !is_workspace_busy(cx, workspace.team, id)
     {
         begin_review(cx, id);
-    }
-}
-
-/// The host reports on a check.
-pub(crate) fn end_check<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
-    check: &str,
-    outcome: CheckOutcome,
-    output: &str,
-) {
-    if let Some(id) = task_checked_by(cx, check) {
-        cx.edit_task(id, Edit::CheckEnded);
-        apply_verdict(cx, id, outcome, output);
     }
 }
 

@@ -1,6 +1,10 @@
 //! A team as the operator writes it. The doc comments become the manifest's descriptions.
 //! Every field is optional here, so that validation can go on and report all that is missing.
 
+mod workflow;
+
+pub(super) use workflow::{Budget, GateSpec, InputSpec, StageSpec, TemplateSpec, WorkflowSpec};
+
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -82,7 +86,7 @@ pub(crate) struct MemberSpec {
     pub skills: Vec<String>,
     /// Whether the member may assign tasks to others. Default: false.
     pub can_delegate: bool,
-    /// How many turns the member may have at once. Default: 1.
+    /// How many turns the member may have at once. Default: 1, or the max_parallel of a stage of its own.
     #[schemars(range(min = 1, max = 64))]
     pub max_parallel: Option<u32>,
     /// Limits on the member's host tools. With "none" it has no tools at all, and a turn is one bare completion.
@@ -229,83 +233,6 @@ pub(crate) struct DocsSpec {
     /// The content types allowed. Default: plain text, Markdown, CSV and JSON.
     #[schemars(extend("x-commas" = true))]
     pub allowed_types: Option<Vec<String>>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub(crate) struct WorkflowSpec {
-    /// How often work may be sent back or planned again in one run. Default: 10. 0 is no limit.
-    pub max_rounds: Option<u32>,
-    /// How often a task is tried before it fails. Default: 3.
-    #[schemars(range(min = 1))]
-    pub max_attempts: Option<u32>,
-    /// Seconds for a whole run. Unset, only 600 idle seconds end one. 0 is no limit.
-    pub timeout: Option<u64>,
-    /// Seconds for one attempt at a task. Default: 1800. 0 is no limit.
-    pub task_timeout: Option<u64>,
-    /// Seconds that a task waits for a teammate's answer. Default: 600.
-    #[schemars(range(min = 1))]
-    pub reply_timeout: Option<u64>,
-    /// What one run may spend.
-    pub budget: Budget,
-    /// Conditions for giving a task a status, by that status.
-    pub gates: IndexMap<String, GateSpec>,
-    /// Fixed stages that every run goes through.
-    pub template: Option<TemplateSpec>,
-    /// The same as the team's notify.
-    pub notify: Option<NotifyLevel>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub(crate) struct Budget {
-    /// Turns, over all members. 0 is no limit. Default: ask the requester at every 200.
-    pub max_turns: Option<u64>,
-    /// Tokens, over all members. 0 is no limit. Default: ask the requester at every 20 million.
-    pub max_tokens: Option<u64>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub(crate) struct GateSpec {
-    /// The task must have a result.
-    pub require_result: bool,
-    /// The task must have a deliverable, and each file or document named must exist.
-    pub require_deliverables: bool,
-    /// Who decides: a member, "orchestrator", or (for COMPLETED) "human".
-    pub approver: Option<String>,
-    /// Who may request a revision: a member or "orchestrator".
-    pub reviewer: Option<String>,
-    /// For COMPLETED: a program and its arguments, run with no shell. It must exit with 0.
-    pub verify: Option<Vec<String>>,
-    /// Seconds that verify may take. Default: 300.
-    #[schemars(range(min = 1, max = 86400))]
-    pub verify_timeout: Option<u64>,
-    /// The folder that verify runs in. Default: the assignee's workspace.
-    pub verify_cwd: Option<String>,
-    /// Run verify on the gateway's machine even for a sandboxed member. Default: false, in its sandbox.
-    pub verify_on_host: Option<bool>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub(crate) struct TemplateSpec {
-    /// The stages, in order.
-    pub stages: Vec<StageSpec>,
-    /// For a stage that fails, the stage to redo.
-    pub fail_handlers: IndexMap<String, String>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub(crate) struct StageSpec {
-    /// The stage's name. Required.
-    pub name: Option<String>,
-    /// Who does it: a member's name or role, or the start of one.
-    pub role: Option<String>,
-    /// Skills to route it by, if it has no role.
-    #[schemars(extend("x-commas" = true))]
-    pub skills: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -1,0 +1,47 @@
+//! What a member is told of its stage: the instructions, its item, the inputs, and the form of its output.
+
+use serde_json::Value;
+
+use super::sections::{Sections, bounded};
+use crate::teams::config::shown;
+use crate::teams::context::World;
+use crate::teams::tasks::{Note, Task};
+use crate::teams::terms::Job;
+
+pub(super) fn has_schema(world: &World<'_>, task: &Task) -> bool {
+    world.stage_of(task).is_some_and(|stage| stage.output.is_some())
+}
+
+/// An item is left out if the instructions have put it in.
+pub(super) fn add_item(world: &World<'_>, message: &mut Sections, task: &Task) {
+    let template = world.stage_of(task).and_then(|stage| stage.instructions.as_ref());
+    if let Some(item) = task.flow.item.as_ref().filter(|_| template.is_none_or(|it| !it.reads_any("item"))) {
+        message.quote("The item. Other tasks do the rest of the list", &shown(&item.value));
+    }
+}
+
+/// A stage's instructions say which inputs matter. Any other work is shown them all, but for an item's list.
+pub(super) fn add_inputs(world: &World<'_>, message: &mut Sections, job: &Job, most: usize) {
+    let (run, task) = (world.duties[job].run, job.task().map(|id| world.task(id)));
+    let list = task.and_then(|task| world.stage_of(task)?.for_each.as_ref());
+    let is_wanted = |(name, _): &(&String, &Value)| {
+        task.is_none_or(|task| task.flow.instructions.is_none())
+            && list.is_none_or(|list| list.paths_in("inputs", name).next().is_none())
+    };
+    let line = |(name, value)| format!("{name}: {}", bounded(&shown(value), most, "team_run status"));
+    message.add_lines(
+        "Inputs",
+        world.team_of(run).with_defaults(&world.runs[&run].inputs).filter(is_wanted).map(line),
+    );
+}
+
+/// An item has those of its stage too.
+pub(super) fn notes_for<'w>(world: &'w World<'_>, task: &'w Task) -> impl Iterator<Item = &'w Note> {
+    task.whole().into_iter().flat_map(|whole| &world.task(whole).notes).chain(&task.notes)
+}
+
+pub(super) fn add_schema(world: &World<'_>, message: &mut Sections, task: &Task) {
+    let Some(schema) = world.stage_of(task).and_then(|stage| stage.output.as_ref()) else { return };
+    message.add("Your output must fit this JSON Schema", &schema.written.to_string());
+    message.quote("Why your last reply was refused", task.flow.misfit.as_deref().unwrap_or_default());
+}

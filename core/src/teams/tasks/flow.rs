@@ -1,0 +1,68 @@
+//! What a task is in its run's workflow. For a task that is no stage, all of it is as by default.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::ids::TaskId;
+use crate::base::text::Text;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Flow {
+    #[serde(skip_serializing_if = "is_default")]
+    pub kind: Kind,
+    /// Its stage says more than who does it, so it cannot be done without that stage's config.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_scripted: bool,
+    /// Its `when` and its instructions have been worked out from the results that now stand.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_open: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_skipped: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub instructions: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub item: Option<Item>,
+    /// The stages that its list came from, each with the rest of its output. An item is shown only that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<(TaskId, Option<Text>)>,
+    /// Its result is JSON that has passed its stage's schema.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_structured: bool,
+    /// Why its assignee's last reply did not pass that schema.
+    #[serde(skip_serializing_if = "is_default")]
+    pub misfit: Option<Text>,
+    /// Its command was started, and nobody has said how it ended.
+    #[serde(skip_serializing_if = "is_default")]
+    pub may_have_run: bool,
+    /// A person has said that its command did its work, but what that printed is not known.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_output_lost: bool,
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Who does a task.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    #[default]
+    Member,
+    /// The host runs it, in its assignee's workspace.
+    Command,
+    /// Its items do the work.
+    FanOut,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Item {
+    /// The task of the stage as a whole.
+    pub of: TaskId,
+    /// Its place in the list, from 1. None once a new list has left it out.
+    pub position: Option<usize>,
+    pub value: Arc<Value>,
+}

@@ -1,0 +1,42 @@
+//! The values that a stage's command gets. None is ever part of its command line.
+
+use crate::protocol::Given;
+use crate::teams::config::{FILE_SUFFIX, shown, variable_for};
+use crate::teams::context::World;
+use crate::teams::tasks::Task;
+use crate::teams::workflow::order::earlier_stages;
+use crate::teams::workflow::scope::output_of;
+
+/// A longer value is only in its file. Windows takes 32,767 characters in a variable, and a sandbox's client
+/// passes them all on one command line.
+const VARIABLE_BYTES: usize = 16 * 1024;
+const VARIABLES_BYTES: usize = 64 * 1024;
+
+pub(in crate::teams::workflow) fn given_to(world: &World<'_>, task: &Task) -> Given {
+    let run = &world.runs[&task.run];
+    let own = [("TROUPE_GOAL", run.goal.to_string()), ("TROUPE_RUN", run.id.to_string())];
+    let item = task.flow.item.iter().map(|item| ("TROUPE_ITEM", shown(&item.value)));
+    let inputs = world.team_of(run.id).with_defaults(&run.inputs);
+    let inputs = inputs.map(|(name, value)| (variable_for("INPUT", name), shown(value)));
+    // An item has its own part of the list, and would otherwise cost as much as all of it.
+    let sources = &world.task(task.node()).flow.sources;
+    let stages = earlier_stages(&world.tasks, task.id).into_iter().rev().filter_map(|id| {
+        let stage = Some(world.task(id)).filter(|it| !it.flow.is_skipped && !it.flow.is_output_lost)?;
+        let value = match sources.iter().find(|(source, _)| *source == id && task.whole().is_some()) {
+            Some((_, rest)) => rest.as_deref()?.to_owned(),
+            None => shown(&output_of(world, stage)),
+        };
+        Some((variable_for("STAGE", stage.stage.as_ref()?.as_str()), value))
+    });
+    let (mut given, mut room) = (Given::default(), VARIABLES_BYTES);
+    for (name, value) in
+        item.chain(own).map(|(name, value)| (name.to_owned(), value)).chain(inputs).chain(stages)
+    {
+        if value.len() <= VARIABLE_BYTES.min(room) && !value.contains('\0') {
+            room -= value.len();
+            given.env.insert(name.clone(), value.clone());
+        }
+        given.files.insert(name + FILE_SUFFIX, value);
+    }
+    given
+}
