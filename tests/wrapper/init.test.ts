@@ -27,6 +27,17 @@ for (const starter of ["software", "research", "writing"]) {
   });
 }
 
+test("the command that it suggests has each input that a run must be given", async (t) => {
+  const host = fakeHost(t);
+  const inputs = { "part no": {}, publish: { default: false }, size: {} };
+  const from = fileWith(host, JSON.stringify({ teams: { mine: { ...MINE, workflow: { inputs } } } }));
+  const last = (await host.init(undefined, { yes: true, from })).split("\n").at(-2);
+  assert.equal(
+    last,
+    `  openclaw troupe run mine "<goal>" --input 'part no'='<value>' --input size='<value>'`,
+  );
+});
+
 test("with no name the starters are listed, and a wrong name or --yes alone is refused", async (t) => {
   const host = fakeHost(t);
   assert.match(await host.init(undefined, {}), /1\. software .*\n.*research .*\n.*writing .*\n.*room /);

@@ -1,4 +1,4 @@
-// Each starter, and each team in the skill, as `init` writes it, played to its end by `troupe simulate`.
+// Each starter, the triage example and the skill's teams, as `init` writes them, played by `troupe simulate`.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -54,7 +54,25 @@ async function runTeam(t, host, { tasks, objects = () => undefined }) {
   const [result, ...more] = effects.filter(({ kind }) => kind === "result");
   assert.deepEqual(more, []);
   assert.match(result.text, new RegExp(`is complete[^]*By ${turns.at(-1)}`));
-  return { turns: turns.join(" "), effects };
+  return { turns: turns.join(" ") };
+}
+
+/** Each member gives its replies in order, and the run must ask for exactly those. */
+async function runStages(t, host, replies, inputs = {}) {
+  const { play, effects } = simulate(t, host);
+  const wakes = () => effects.filter(({ type }) => type === "wake");
+  const turns = [];
+  await play({ as: "requester", tool: "team_run", args: { action: "start", goal: "The goal", inputs } });
+  for (const { type, to, attempt, message } of effects) {
+    if (type !== "wake") continue;
+    const member = to.split("/")[1];
+    const reply = replies[member].shift() ?? assert.fail(`${member} has one turn too many:\n${message}`);
+    turns.push({ member, message, running: wakes().length - turns.length });
+    const text = typeof reply === "string" ? reply : JSON.stringify(reply);
+    await play({ turn_ended: to, attempt, text, tokens: 50_000 });
+  }
+  assert.deepEqual(Object.values(replies).flat(), []);
+  return { turns, result: effects.find(({ kind }) => kind === "result").text };
 }
 
 async function started(t, starter, config) {
@@ -74,19 +92,68 @@ test("software: no task is done until the reviewer approves it", async (t) => {
   assert.equal(turns, `lead ${"developer reviewer ".repeat(3)}lead`);
 });
 
-test("research: the parts run at once, and the checker sees them all", async (t) => {
-  const parts = ["a", "b", "c"];
-  const check = { description: "Check", assign_to: "checker", depends_on: parts };
-  const tasks = [...parts.map((name) => ({ name, description: `Part ${name}` })), check];
-  const { turns, effects } = await runTeam(t, await started(t, "research"), { tasks });
-  assert.equal(turns, "lead researcher researcher researcher checker lead");
-  assert.equal(effects.find(({ to }) => to === "research/checker").message.match(/By researcher/g).length, 3);
+test("research: the questions are researched at once, checked, and joined into the answer", async (t) => {
+  const questions = ["Who?", "When?", "Where?"];
+  const { turns, result } = await runStages(t, await started(t, "research"), {
+    lead: [{ questions: ["Only one?"] }, { questions }, "The answer"],
+    researcher: ["Ada", "In 1843", "In London"],
+    checker: ["All confirmed"],
+  });
+  const [, again, ...rest] = turns;
+  const [answer, check, finds] = [rest.pop(), rest.pop(), rest];
+  assert.match(again.message, /output\.questions: .*less than 2 items/);
+  assert.deepEqual(
+    finds.map(({ message, running }) => [questions.filter((it) => message.includes(it)), running]),
+    [
+      [["Who?"], 3],
+      [["When?"], 2],
+      [["Where?"], 1],
+    ],
+  );
+  assert.match(check.message, /Ada[^]*In 1843[^]*In London/);
+  assert.match(answer.message, /Ada[^]*In 1843[^]*In London[^]*All confirmed/);
+  assert.equal(result, "research r0001 is complete.\n\nThe answer");
 });
 
-test("writing: a draft that the editor fails is written again", async (t) => {
-  const objects = (member) => (member === "editor" ? "FAILED" : undefined);
-  const { turns } = await runTeam(t, await started(t, "writing"), { objects });
-  assert.equal(turns, "planner writer editor writer editor proofreader");
+test("writing: a draft is written again until the editor finds it ready", async (t) => {
+  const { turns, result } = await runStages(t, await started(t, "writing"), {
+    planner: ["The outline"],
+    writer: ["First draft", "Second draft"],
+    editor: [
+      { changes: ["Add an example"], ready: false },
+      { changes: ["Drop a comma"], ready: true },
+    ],
+    proofreader: ["The piece"],
+  });
+  assert.equal(
+    turns.map(({ member }) => member).join(" "),
+    "planner writer editor writer editor proofreader",
+  );
+  assert.match(turns[3].message, /First draft[^]*Add an example/);
+  assert.match(turns[5].message, /Second draft[^]*Drop a comma/);
+  assert.doesNotMatch(turns[5].message, /First draft|Add an example/);
+  assert.equal(result, "writing r0001 is complete.\n\nThe piece");
+});
+
+test("triage: each report is sorted, and an alert is written only if one is urgent", async (t) => {
+  const host = fakeHost(t);
+  await host.init(undefined, { yes: true, from: "examples/triage.json" });
+  const inputs = { reports: ["Add a dark mode", "Checkout crashes"] };
+  const sorted = (urgent) => [
+    { summary: "Wants it dark", kind: "idea", urgent: false },
+    { summary: "Cannot pay", kind: "bug", urgent },
+  ];
+  const busy = await runStages(
+    t,
+    host,
+    { sorter: sorted(true), writer: ["The alert", "The digest"] },
+    inputs,
+  );
+  assert.match(busy.turns[2].message, /urgent reports:\s+- Checkout crashes\n\n/);
+  assert.match(busy.turns[3].message, /Wants it dark[^]*Cannot pay/);
+  assert.match(busy.result, /is complete[^]*The alert[^]*The digest$/);
+  const calm = await runStages(t, host, { sorter: sorted(false), writer: ["The digest"] }, inputs);
+  assert.equal(calm.result, "triage r0001 is complete.\n\nThe digest");
 });
 
 test("room: the bots answer in order, and a hand-off between them finishes", async (t) => {

@@ -93,8 +93,11 @@ export function onboardingSuite() {
         const { members } = gateway.readConfig().plugins.entries.troupe.config.teams.writing;
         for (const name of ["writer", "proofreader"])
           playRole(members[name].role, () => ({ say: `Text by ${name}` }));
+        const verdicts = [false, true].map((ready) => JSON.stringify({ changes: [], ready }));
+        playRole(members.editor.role, () => ({ say: verdicts.shift() }));
         const { stdout, stderr } = await gateway.cli("troupe", "run", "writing", "A note on tea");
         assert.equal(stdout, "Text by proofreader\n", stderr);
+        assert.deepEqual(verdicts, []);
       },
     );
 

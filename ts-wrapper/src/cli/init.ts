@@ -49,6 +49,7 @@ interface Starter {
 interface Starting {
   plan: SetupPlan;
   teams: string[];
+  required_inputs: Record<string, string[]>;
   project: PlannedProject | null;
 }
 
@@ -65,12 +66,10 @@ export async function init(
 ): Promise<void> {
   const starter = await choose(wanted, options);
   if (!starter) return print("Add one with: openclaw troupe init <starter>");
-  let teams: string[] = [];
-  let runOptions = "";
+  let runs: string[] = [];
   const outcome = await change(file, stateDir, options, async (ground) => {
     const starting = await planWithProject(starter, { ...ground, stateDir, folder }, options);
-    teams = starting.teams;
-    if (starting.project && options.project) runOptions = ` --project ${shellWord(starting.project.name)}`;
+    runs = starting.teams.map((team) => runCommand(team, starting, options));
     return starting.plan;
   });
   if (outcome === "previewed") return;
@@ -78,9 +77,17 @@ export async function init(
     outcome === "written" ? "Done." : "Nothing to change.",
     "Next:",
     "  openclaw troupe doctor",
-    ...teams.map((team) => `  openclaw troupe run ${shellWord(team)} "<goal>"${runOptions}`),
+    ...runs.map((command) => `  ${command}`),
     ...(starter.fits_room ? ["  Add the bots to one group chat, and say hello there."] : []),
   );
+}
+
+function runCommand(team: string, { required_inputs, project }: Starting, options: InitOptions): string {
+  return [
+    `openclaw troupe run ${shellWord(team)} "<goal>"`,
+    ...(required_inputs[team] ?? []).map((name) => `--input ${shellWord(name)}='<value>'`),
+    ...(project && options.project ? [`--project ${shellWord(project.name)}`] : []),
+  ].join(" ");
 }
 
 /** Only a person at a terminal is asked about the current repository. For anyone else it is part of the plan. */

@@ -1,5 +1,7 @@
 //! Plans `openclaw troupe init`: a starter joins the operator's config, and setup follows in the same write.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -42,6 +44,8 @@ pub struct Starting {
     pub plan: Plan,
     /// The starter's teams.
     pub teams: Vec<String>,
+    /// For each of those, the inputs that a run must be given.
+    pub required_inputs: BTreeMap<String, Vec<String>>,
     /// None if no team got the starter's repository.
     pub project: Option<StarterProject>,
 }
@@ -104,7 +108,14 @@ pub fn plan_starter(
     let mut plan = plan(&after, &merged, receipt, workspaces)?;
     plan.changes = describe(host, &plan.config);
     plan.notes.splice(0..0, notes);
-    Ok(Starting { plan, teams: teams.into_iter().map(|(name, _)| name).collect(), project })
+    let teams = Vec::from_iter(teams.into_iter().map(|(name, _)| name));
+    let required_inputs = teams.iter().map(|team| (team.clone(), required_inputs(&after, team))).collect();
+    Ok(Starting { plan, teams, required_inputs, project })
+}
+
+fn required_inputs(config: &Config, team: &str) -> Vec<String> {
+    let inputs = config.teams.get(&Name::new(team)).into_iter().flat_map(|team| &team.workflow.inputs);
+    inputs.filter(|input| input.default.is_none()).map(|input| input.name.clone()).collect()
 }
 
 impl Starter {
