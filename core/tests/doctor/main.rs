@@ -345,6 +345,21 @@ fn programs_and_folders_that_a_team_needs_are_looked_for() {
 }
 
 #[test]
+fn the_programs_of_a_workflows_stages_are_looked_for() {
+    let stages = json!([
+        { "name": "build", "gate": { "verify": ["make"] } },
+        { "name": "pack", "run": ["tar"] },
+        { "name": "own", "run": ["./made-by-build"] },
+    ]);
+    let host = Host::with(team(json!({ "workflow": { "template": { "stages": stages } } })));
+    host.quiet("programs");
+    let bare = host.fact(json!({ "missing": needs(&Config::load(&host.config, &NoFiles)) }));
+    bare.fires("programs", &["Error", "runs \"tar\"", "stages[1].run"]);
+    bare.fires("programs", &["Error", "verifies work with \"make\""]);
+    assert_eq!(bare.said("programs").len(), 2);
+}
+
+#[test]
 fn only_the_gateway_may_hold_the_lock() {
     let host = Host::with(room());
     host.fact(json!({ "lock": { "pid": 8 } })).fires("lock", &["Error", "Process 8"]);

@@ -25,6 +25,7 @@ mod routing;
 mod runs;
 mod scheduling;
 mod setup;
+mod stages;
 mod standstill;
 mod states;
 #[path = "../support/mod.rs"]

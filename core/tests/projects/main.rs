@@ -18,6 +18,7 @@ mod obstacles;
 mod repository;
 mod shipping;
 mod shop;
+mod stages;
 #[path = "../support/mod.rs"]
 mod support;
 mod worktrees;

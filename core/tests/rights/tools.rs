@@ -90,6 +90,37 @@ fn a_member_with_no_more_than_the_senders_bot_needs_no_list() {
 }
 
 #[test]
+fn a_stages_command_needs_the_right_to_run_commands_even_among_members_with_no_tools() {
+    let staged = |stage: Value| {
+        let workflow = json!({ "template": { "stages": [{ "name": "ask" }, stage] } });
+        gateway(team(json!({ "members": { "ana": { "tools": "none" } }, "workflow": workflow })))
+    };
+    assert!(starts(&staged(json!({ "name": "sum" })), &in_group(7)));
+    for (key, stage) in [
+        ("run", json!({ "name": "pack", "run": ["tar"] })),
+        ("run", json!({ "name": "pack", "run": ["tar"], "when": "false" })),
+        ("verify", json!({ "name": "sum", "gate": { "verify": ["make"] } })),
+    ] {
+        let host = staged(stage);
+        refused(World::new(host.clone()).start(&in_group(7), "Work"), &format!("its {key} command"));
+        assert!(starts(&host, &in_group(1)));
+        assert!(starts(&with_main(host, json!({})), &in_group(7)));
+    }
+}
+
+#[test]
+fn a_command_that_the_config_gains_is_not_run_for_a_sender_without_the_right() {
+    let staged = |last: Value| {
+        let workflow = json!({ "template": { "stages": [{ "name": "ask" }, last] } });
+        gateway(team(json!({ "members": { "ana": { "agent": "desk" } }, "workflow": workflow })))
+    };
+    let mut world = World::new(staged(json!({ "name": "pack" })));
+    world.start(&in_group(7), "Work").unwrap();
+    world.restart(staged(json!({ "name": "pack", "run": ["tar"] })));
+    assert!(world.turns.is_empty(), "the run stands still");
+}
+
+#[test]
 fn verify_and_a_command_line_member_count_as_exec() {
     let verified = json!({ "members": { "ana": { "tools": { "allow": ["read"] } } }, "workflow": { "gates": { "COMPLETED": { "verify": ["make"] } } } });
     for host in [gateway(team(verified)), member(json!({ "cli": "claude" }))] {

@@ -1,0 +1,14 @@
+//! Workflows, as docs/workflows.md describes them.
+
+mod commands;
+mod conditions;
+mod config;
+mod formulas;
+mod gates;
+mod inputs;
+mod interruptions;
+mod lists;
+mod order;
+mod output;
+mod play;
+mod whole_jobs;
