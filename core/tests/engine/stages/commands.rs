@@ -164,3 +164,12 @@ fn commands_alone_cannot_loop_for_ever() {
     assert_eq!(world.commands_started(), 11);
     world.failed_with("max_rounds");
 }
+
+#[test]
+fn no_member_has_a_finished_command_run_again() {
+    let beside = stage("write", "api", json!({ "depends_on": [] }));
+    let mut world = begin(staged(json!([command(json!({})), beside])));
+    world.print("Packed");
+    drop(world.set("api", "t0001", "REVISION_REQUESTED"));
+    assert_eq!(world.commands_started(), 1);
+}

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use troupe_core::Severity;
+use troupe_core::{Config, ConfigFiles, Severity};
 
 use super::play::*;
 
@@ -181,4 +181,46 @@ fn the_graph_is_mermaid_in_which_no_name_is_markup() {
     s2 --> s3"#;
     assert_eq!(Vec::from_iter(config.graphs()), [("dev", graph.to_owned())]);
     assert_eq!(load(&peers(json!({}))).graphs().count(), 0);
+}
+
+#[test]
+fn a_role_is_a_whole_name_or_role_before_the_start_of_a_name_before_that_of_a_role() {
+    let roles = json!({ "web": { "role": "Qa of apis" }, "api": { "role": "We" }, "qa": { "role": "Ap" } });
+    for (role, member) in [("QA", "qa"), ("we", "api"), ("a", "api"), ("qa of", "web")] {
+        let world = begin(with_team(staged(json!([plain("it", role)])), json!({ "members": roles })));
+        assert_eq!(world.woken(), [member], "{role}");
+    }
+}
+
+/// The team `teams/dev`, whose stage has its instructions in this file.
+struct Folder(&'static str);
+
+impl ConfigFiles for Folder {
+    fn read(&self, path: &str) -> Result<String, String> {
+        let lead = json!({ "type": "orchestrator", "provider": "anthropic", "model_id": "sonnet", "system_prompt": "Plans" });
+        let team = json!({ "description": "Builds", "members": [lead] });
+        match path {
+            "teams/dev/TEAM.json" => {
+                Ok(merged(team, template(json!([{ "name": "it", "instructions_file": self.0 }]))).to_string())
+            }
+            "teams/dev/it.md" => Ok("Plan: {{ goal }}".into()),
+            _ => Err("no such file".into()),
+        }
+    }
+
+    fn list(&self, path: &str) -> Result<Option<Vec<String>>, String> {
+        let inside = [("teams", "dev"), ("teams/dev", "TEAM.json")].into_iter().find(|(at, _)| *at == path);
+        Ok(inside.map(|(_, name)| vec![name.to_owned()]))
+    }
+}
+
+#[test]
+fn a_team_in_a_folder_reads_its_instructions_from_there() {
+    let config = |file| Config::load(&json!({ "teamDirs": ["teams"] }), &Folder(file));
+    let mut world = World::with(config("it.md"));
+    world.start(json!([]));
+    has(&world.on(1).message, "Plan: Build the login");
+    for file in ["gone.md", "../other/it.md"] {
+        has(&config(file).problems()[0].to_string(), "stages[0].instructions_file");
+    }
 }

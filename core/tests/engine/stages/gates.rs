@@ -181,3 +181,18 @@ fn an_orchestrator_cannot_complete_the_run_past_a_stages_gate() {
     world.call("pm", "team_run", complete).unwrap_err();
     assert_eq!(world.status("t0002"), "IN_REVIEW");
 }
+
+#[test]
+fn verify_waits_for_a_command_in_the_same_workspace() {
+    let checked = stage("build", "web", json!({ "depends_on": [], "gate": { "verify": ["test"] } }));
+    let mut world = begin(staged(json!([{ "name": "make", "run": ["make"], "role": "web" }, checked])));
+    if world.busy() == [2] {
+        world.done(2, "Built");
+    }
+    assert_eq!(world.checks.len(), 1);
+    world.print("Made");
+    if world.busy() == [2] {
+        world.done(2, "Built");
+    }
+    assert_eq!(world.check()["command"], json!(["test"]));
+}

@@ -106,3 +106,12 @@ fn the_same_goal_with_other_inputs_is_another_run() {
         ["cells", "bolts"].map(|part| world.start_with(json!({ "part": part })).unwrap()["run_id"].take());
     assert_eq!(runs, ["r0001", "r0002"]);
 }
+
+#[test]
+fn a_resumed_run_keeps_its_inputs() {
+    let mut world = shop();
+    world.start_with(json!({ "part": "cells" })).unwrap();
+    world.fail(1, "No shop");
+    world.resume();
+    has(&world.on(1).message, "Buy cells.");
+}

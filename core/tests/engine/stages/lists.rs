@@ -346,3 +346,13 @@ fn a_canceled_item_stays_out_when_the_run_is_resumed() {
     world.resume();
     assert_eq!(world.busy(), [3]);
 }
+
+#[test]
+fn a_list_that_is_its_own_handler_tries_only_what_is_missing() {
+    let mut world = picked(handled(joined(json!({})), json!({ "quote": "quote" })), THREE);
+    world.done(4, "Price A");
+    world.fail(5, "No website");
+    world.done(5, "Price B");
+    world.done(6, "Price C");
+    in_order(&world.command("result t0002").unwrap(), &["Price A", "Price B", "Price C"]);
+}

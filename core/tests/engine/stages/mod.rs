@@ -3,6 +3,7 @@
 mod commands;
 mod conditions;
 mod config;
+mod deadlines;
 mod formulas;
 mod gates;
 mod inputs;
