@@ -40,6 +40,64 @@ fn check_lets_no_control_character_of_a_file_reach_the_terminal() {
     }
 }
 
+/// Gives the exit code, stdout and stderr.
+fn graph(teams: Value, team: &[&str]) -> (Option<i32>, String, String) {
+    let folder = tempdir().unwrap();
+    let file = folder.path().join("config.json");
+    fs::write(&file, json!({ "teams": teams }).to_string()).unwrap();
+    let output = troupe().arg("check").arg(file).arg("--graph").args(team).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code(), text(output.stdout), text(output.stderr))
+}
+
+fn team_with(workflow: Value) -> Value {
+    let members = json!({ "hand": { "role": "Works" } });
+    json!({ "description": "Works", "coordination": "peer", "members": members, "workflow": workflow })
+}
+
+#[test]
+fn check_with_graph_prints_only_mermaid_on_stdout() {
+    let stages = json!([
+        { "name": "end", "role": "hand", "output": { "type": "array" } },
+        { "name": "調べる #1", "role": "nobody", "for_each": "stages.end.output" },
+        { "name": "pack", "run": ["echo", "\"<b>\""], "depends_on": ["end"], "when": "stages.end.output" },
+    ]);
+    let team = team_with(json!({ "template": { "stages": stages, "fail_handlers": { "pack": "end" } } }));
+    let (code, stdout, stderr) = graph(json!({ "shop": team, "plain": team_with(json!({})) }), &[]);
+    let expected = r#"flowchart LR
+    %% Team shop
+    s0["end<br>by hand"]
+    s1[["調べる #35;1<br>for each of stages.end.output"]]
+    s2[/"pack<br>runs echo #34;#60;b#62;#34;<br>when stages.end.output"/]
+    s0 --> s1
+    s0 --> s2
+    s2 -. fails .-> s0
+"#;
+    assert_eq!((code, stdout.as_str()), (Some(0), expected), "{stderr}");
+    assert!(stderr.starts_with("warning: teams.shop.") && stderr.contains("\nValid. "), "{stderr}");
+}
+
+#[test]
+fn check_with_graph_draws_one_team_or_says_why_not() {
+    let staged = |stage: Value| team_with(json!({ "template": { "stages": [stage] } }));
+    let good = staged(json!({ "name": "work", "role": "hand" }));
+    let several = json!({ "one": good, "two": good, "plain": team_with(json!({})) });
+    let (code, stdout, _) = graph(several.clone(), &["TWO"]);
+    assert!(code == Some(0) && stdout.contains("Team two") && !stdout.contains("Team one"), "{stdout}");
+
+    let broken = staged(json!({ "name": "work", "role": "hand", "depends_on": ["nothing"] }));
+    let cases: [(Value, &[&str], &str); 4] = [
+        (several.clone(), &[], "Name one after --graph: one, two."),
+        (several, &["plain"], "No team called \"plain\" has a workflow. These have one: one, two."),
+        (json!({ "plain": team_with(json!({})) }), &[], "No team has a workflow.template"),
+        (json!({ "one": good, "broken": broken }), &["one"], "is not valid"),
+    ];
+    for (teams, team, cause) in cases {
+        let (code, stdout, stderr) = graph(teams, team);
+        assert!(code == Some(1) && stdout.is_empty() && stderr.contains(cause), "{stdout}{stderr}");
+    }
+}
+
 struct Session(Child, BufReader<ChildStdout>);
 
 impl Session {

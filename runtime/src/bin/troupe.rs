@@ -18,7 +18,13 @@ use troupe_runtime::{Simulation, load_config};
 #[command(name = "troupe", version)]
 enum Command {
     /// Report every mistake in a config. Exits 1 if any is an error.
-    Check { config: PathBuf },
+    Check {
+        config: PathBuf,
+        /// Print a team's workflow as a Mermaid flowchart, and all else on stderr. Name the team if several
+        /// have one.
+        #[arg(long, value_name = "TEAM")]
+        graph: Option<Option<String>>,
+    },
     /// Run the engine on a virtual clock, with no model: one JSON line out for each line in.
     Simulate {
         config: PathBuf,
@@ -34,7 +40,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Check { config } => check(&config),
+        Command::Check { config, graph: None } => check(&config),
+        Command::Check { config, graph: Some(team) } => draw(&config, team.as_deref()),
         Command::Simulate { config, state } => simulate(&config, state.as_deref()),
         #[cfg(unix)]
         Command::Mcp => troupe_runtime::relay_mcp().map_err(Into::into),
@@ -55,7 +62,8 @@ fn report(config: &Config) -> bool {
     config.problems().iter().any(|problem| problem.severity == Severity::Error)
 }
 
-fn check(path: &Path) -> Result<(), Box<dyn Error>> {
+/// Prints its problems, and fails if any is an error.
+fn load_valid(path: &Path) -> Result<Config, Box<dyn Error>> {
     let config = load_config(path)?;
     let findings =
         Vec::from_iter(config.projects().iter().flat_map(|project| Git::new(path).examine(project)));
@@ -69,8 +77,35 @@ fn check(path: &Path) -> Result<(), Box<dyn Error>> {
     if has_errors || findings.iter().any(|finding| finding.severity == Severity::Error) {
         return Err(format!("{} is not valid.", path.display()).into());
     }
-    writeln!(io::stdout(), "Valid. {}", without_controls(&config.summary()))?;
-    Ok(())
+    Ok(config)
+}
+
+fn verdict(config: &Config) -> String {
+    format!("Valid. {}", without_controls(&config.summary()))
+}
+
+fn check(path: &Path) -> Result<(), Box<dyn Error>> {
+    Ok(writeln!(io::stdout(), "{}", verdict(&load_valid(path)?))?)
+}
+
+/// Mermaid reads one diagram from a file, so this never prints two.
+fn draw(path: &Path, team: Option<&str>) -> Result<(), Box<dyn Error>> {
+    let config = load_valid(path)?;
+    eprintln!("{}", verdict(&config));
+    let graphs = Vec::from_iter(config.graphs());
+    let names = Vec::from_iter(graphs.iter().map(|(name, _)| *name)).join(", ");
+    let (_, graph) = match (team, graphs.as_slice()) {
+        (_, []) => return Err("No team has a workflow.template, so there is no graph to print.".into()),
+        (None, [only]) => only,
+        (None, _) => {
+            return Err(format!("Several teams have a workflow. Name one after --graph: {names}.").into());
+        }
+        (Some(team), _) => graphs
+            .iter()
+            .find(|(name, _)| name.to_lowercase() == team.to_lowercase())
+            .ok_or_else(|| format!("No team called \"{team}\" has a workflow. These have one: {names}."))?,
+    };
+    Ok(writeln!(io::stdout(), "{graph}")?)
 }
 
 fn simulate(path: &Path, state: Option<&Path>) -> Result<(), Box<dyn Error>> {
