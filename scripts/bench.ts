@@ -2,6 +2,7 @@
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { measureChat } from "./benchmarks/chat.ts";
 import { measureCost } from "./benchmarks/cost.ts";
+import { measureFanOut } from "./benchmarks/fan-out.ts";
 import type { Figure } from "./benchmarks/figure.ts";
 import { measureFootprint } from "./benchmarks/footprint.ts";
 import { measureGateway } from "./benchmarks/gateway.ts";
@@ -14,6 +15,7 @@ import { main } from "./project.ts";
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   writes: measureWrites,
   scale: measureScale,
+  "fan-out": measureFanOut,
   chat: measureChat,
   footprint: measureFootprint,
   prompts: measurePrompts,

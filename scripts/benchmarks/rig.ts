@@ -102,8 +102,8 @@ export class Rig {
     return this.next((effect): effect is Wake => effect.type === "wake" && effect.to.endsWith(`/${member}`));
   }
 
-  async endTurn({ id }: Wake): Promise<void> {
-    await this.call({ type: "turn_ended", id, outcome: "ok", text: "Done.", tokens: 900 });
+  async endTurn({ id }: Wake, text = "Done."): Promise<void> {
+    await this.call({ type: "turn_ended", id, outcome: "ok", text, tokens: 900 });
   }
 
   /** Confirms the notices up to the next result of a run. Each waits for the one before it. */
