@@ -5,6 +5,7 @@ import { duration } from "../../ts-wrapper/src/tab/page/format.ts";
 import { gridFor, heightOf, leftOf, strokes, topOf } from "../../ts-wrapper/src/tab/page/grid.ts";
 import { lanesOf, ticksOf } from "../../ts-wrapper/src/tab/page/lanes.ts";
 import { layOut } from "../../ts-wrapper/src/tab/page/layout.ts";
+import { foldItems } from "../../ts-wrapper/src/tab/page/stages.ts";
 
 const upTo = (count) => [...Array(count).keys()];
 const graph = (count, needsOf) =>
@@ -58,6 +59,25 @@ describe("the graph", () => {
       assert.ok(all.length > 50 && new Set(all).size < 500, `${new Set(all).size} strokes`);
     }
   });
+});
+
+test("a stage's items fold into its node, in the order of their list", () => {
+  const item = (id, position) => ({ id, depends_on: [], part: { type: "item", of: "quote", position } });
+  const { nodes, items, nodeOf } = foldItems([
+    { id: "quote", depends_on: [], part: { type: "fan_out" } },
+    { id: "report", depends_on: ["quote"] },
+    item("second", 2),
+    item("removed", null),
+    item("first", 1),
+    { id: "follow-up", depends_on: ["second"] },
+  ]);
+  const needs = nodes.map(({ id, depends_on }) => [id, ...depends_on]);
+  assert.deepEqual(needs, [["quote"], ["report", "quote"], ["follow-up", "quote"]]);
+  assert.deepEqual(
+    items.get("quote").map(({ id }) => id),
+    ["first", "second"],
+  );
+  assert.deepEqual(["removed", "report"].map(nodeOf), ["quote", "report"]);
 });
 
 function checkDrawing(tasks, room) {

@@ -12,6 +12,23 @@ import { inTopic, switchOff, switchTo, telegramChat } from "../support/switching
 const PATH = "/plugins/troupe/tab";
 const MARKUP = `<img src=x onerror="document.title='run'"><b>bold</b> &amp; </script>`;
 
+const BUYING = {
+  inputs: { part: { description: "What to buy" }, vendors: { default: [] }, risky: { default: false } },
+  template: {
+    stages: [
+      {
+        name: "quote",
+        role: "hand",
+        for_each: "inputs.vendors",
+        max_failures: 1,
+        instructions: "Price {{ item }} for {{ inputs.part }}",
+      },
+      { name: "customs", role: "hand", depends_on: [], when: "inputs.risky" },
+      { name: "file", run: ["true"], depends_on: ["quote", "customs"] },
+    ],
+  },
+};
+
 const bearer = () => ({ authorization: `Bearer ${gateway.token}` });
 
 /** Calls `team_run` as the requester, with no turn of its own. */
@@ -221,6 +238,45 @@ export function tabSuite() {
         .getByText("Step 9999")
         .waitFor();
       assert.ok((await tab.locator(".task").count()) < 400);
+      await cancel(run);
+    });
+
+    test("draws a workflow's stages, and keeps 1,000 items within reach", SLOW, async (t) => {
+      await editConfig(t, (config) => {
+        const { teams } = config.plugins.entries.troupe.config;
+        teams.errands.workflow = BUYING;
+      });
+      const release = block(t, { prompt: /Price Vendor 1 / });
+      block(t, { prompt: /Price Vendor 2 / });
+      const vendors = Array.from({ length: 1000 }, (_, index) => `Vendor ${index + 1}`);
+      const inputs = { part: MARKUP, vendors };
+      const { run_id: run } = await teamRun({ action: "start", team: "errands", goal: "Restock", inputs });
+      await openRun(run);
+      await region("Inputs").getByText(MARKUP).waitFor();
+      assert.deepEqual(await tab.locator(".task .what").allInnerTexts(), ["quote", "customs", "file"]);
+      assert.deepEqual(await tab.locator(".task .who").allInnerTexts(), [
+        "1,000 items",
+        "skipped",
+        "command",
+      ]);
+
+      await box("quote").click();
+      const items = region("Items of quote");
+      await items.getByLabel("Page").selectOption("Page 100");
+      await items.getByText("Vendor 1000").click();
+      await region(/^Task t/)
+        .getByText(`Price Vendor 1000 for ${MARKUP}`)
+        .waitFor();
+      assert.equal(await box("quote").getAttribute("aria-pressed"), "true");
+
+      release((call) => update(seat(call), "FAILED", { message: "No site" }));
+      await tab.getByRole("button", { name: /Restock, Failed 1, Working 1, Ready 998$/ }).waitFor();
+      await items.getByText("991 to 1,000 of 1,000").waitFor();
+      await items.getByRole("button", { name: "Failed 1" }).click();
+      assert.deepEqual(await items.locator(".fill").allInnerTexts(), ["[quote 1] Vendor 1"]);
+      await region("Tasks").getByRole("button", { name: "Ready 998", exact: true }).click();
+      await items.locator("tr[aria-current]", { hasText: "Vendor 3" }).waitFor();
+      assert.equal(await tab.locator("#app :is(img, b, script)").count(), 0);
       await cancel(run);
     });
 

@@ -9,6 +9,9 @@ export interface Choices {
   /** The `before` of each page of runs after the first, up to the one on show. */
   pages: string[];
   task?: string;
+  /** The word for the state that the chosen stage's items are narrowed to, and their page from 0. */
+  itemState?: string;
+  itemPage: number;
   /** The run or the task whose diff is on show. */
   diff?: string;
   /** How many times more of the activity was asked for. */

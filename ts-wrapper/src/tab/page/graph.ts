@@ -1,20 +1,22 @@
 // The dependency graph.
-import type { RunView, TaskStatus, TasksView, TaskView } from "../../native/generated.ts";
+import type { RunView, TasksView, TaskView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
+import { box } from "./box.ts";
 import { h, svg, type Child } from "./dom.ts";
 import type { Answer } from "./feed.ts";
-import { number } from "./format.ts";
 import { gridFor, heightOf, leftOf, strokes, topOf, type Band, type Grid } from "./grid.ts";
+import { placeOfItem } from "./items.ts";
 import { layOut, type Cell, type Layout } from "./layout.ts";
 import { card, empty, loaded } from "./parts.ts";
-import { sign, tally, TASK_LOOKS } from "./states.ts";
+import { foldItems, type Stages } from "./stages.ts";
+import { byLook, countButton } from "./states.ts";
 
 const MOST_ROOMY = 30;
 /** Of a larger graph, only the part near the visible one is drawn. */
 const MOST_DRAWN_WHOLE = 400;
 const SCROLL_STEP = 400;
 
-type Plan = Layout<TaskView> & { grid: Grid };
+type Plan = Layout<TaskView> & { grid: Grid; stages: Stages };
 
 /** Works anew only for other arguments, since the page is drawn every second while a run goes on. */
 function remembering<Args extends unknown[], Value>(
@@ -27,9 +29,12 @@ function remembering<Args extends unknown[], Value>(
   };
 }
 
+export const stagesOf = remembering(foldItems);
+
 const planFor = remembering((tasks: TaskView[], room: number): Plan => {
-  const grid = gridFor(room, tasks.length > MOST_ROOMY);
-  return { grid, ...layOut(tasks, grid.columns) };
+  const stages = stagesOf(tasks);
+  const grid = gridFor(room, stages.nodes.length > MOST_ROOMY);
+  return { grid, stages, ...layOut(stages.nodes, grid.columns) };
 });
 
 /** The cells and edges between two heights, and apart from them the chosen task's edges. */
@@ -50,7 +55,7 @@ export function graphCard(app: App, run: RunView, answer: Answer<TasksView>): Ch
       : empty("It had no tasks");
   return card(
     "Tasks",
-    legend(app, run, answer.view?.tasks ?? []),
+    legend(app, answer.view?.tasks ?? []),
     loaded(answer, ({ tasks }) => (tasks.length > 0 ? graph(app, tasks) : none)),
   );
 }
@@ -65,48 +70,41 @@ export function measureGraph({ choices, choose }: App): void {
 
 /** Chooses a task, and scrolls the graph to it if it is out of sight. */
 export function showTask({ choices, choose }: App, tasks: TaskView[], id: string): void {
-  choose({ task: id });
-  const { grid, cells } = planFor(tasks, choices.graphWidth);
-  const [pane, cell] = [document.getElementById("graph"), cells.get(id)];
+  choose({ task: id, ...placeOfItem(stagesOf(tasks), id, choices.itemState) });
+  const { grid, cells, stages } = planFor(tasks, choices.graphWidth);
+  const [pane, cell] = [document.getElementById("graph"), cells.get(stages.nodeOf(id))];
   if (!pane || !cell) return;
   const top = topOf(grid, cell.row);
   if (top < pane.scrollTop || top + grid.height > pane.scrollTop + pane.clientHeight)
     pane.scrollTop = top - (pane.clientHeight - grid.height) / 2;
 }
 
-/** Each entry steps through the tasks that have its status. */
-function legend(app: App, run: RunView, tasks: TaskView[]): Child {
-  function showNext(status: TaskStatus): void {
-    const alike = tasks.filter((task) => task.status === status);
+/** Each entry steps through the tasks that have its look. */
+function legend(app: App, tasks: TaskView[]): Child {
+  function showNext(alike: TaskView[]): void {
     const next = alike[(alike.findIndex(({ id }) => id === app.choices.task) + 1) % alike.length];
     if (next) showTask(app, tasks, next.id);
   }
-  return tally(run).map(([status, count]) => {
-    const look = TASK_LOOKS[status];
-    const props = { class: `badge ${look.tone}`, "data-key": status, title: "Go to the next one" };
-    return h(
-      "button",
-      { ...props, onclick: () => showNext(status) },
-      sign(look),
-      `${look.word} ${number(count)}`,
-    );
-  });
+  return byLook(tasks).map(([look, alike]) =>
+    countButton(look, alike.length, { title: "Go to the next one", onclick: () => showNext(alike) }),
+  );
 }
 
 function graph(app: App, tasks: TaskView[]): Child {
-  const { graphTop, graphWidth, task: chosen = "" } = app.choices;
+  const { graphTop, graphWidth, task = "" } = app.choices;
   // The first drawing only measures the pane.
   if (graphWidth === 0) return h("div", { id: "graph" });
   const plan = planFor(tasks, graphWidth);
-  const { grid } = plan;
+  const { grid, cells, stages } = plan;
+  const chosen = stages.nodeOf(task);
   const height = heightOf(grid, plan.rows.length);
   const part =
-    tasks.length <= MOST_DRAWN_WHOLE
+    cells.size <= MOST_DRAWN_WHOLE
       ? partOf(plan, 0, height, chosen)
       : partOf(plan, graphTop - SCROLL_STEP, graphTop + innerHeight + SCROLL_STEP, chosen);
   return h(
     "div",
-    { id: "graph", onscroll: () => measureGraph(app), class: tasks.length > MOST_ROOMY && "dense" },
+    { id: "graph", onscroll: () => measureGraph(app), class: cells.size > MOST_ROOMY && "dense" },
     h(
       "div",
       { class: "sheet", style: `height: ${height}px; --width: ${grid.width}px; --height: ${grid.height}px` },
@@ -116,7 +114,7 @@ function graph(app: App, tasks: TaskView[]): Child {
         svg("path", { class: "edges", d: part.edges }),
         svg("path", { class: "edges chosen", d: part.chosenEdges }),
       ),
-      part.cells.map((cell) => box(app, grid, cell)),
+      part.cells.map((cell) => placedBox(app, plan, cell)),
     ),
   );
 }
@@ -131,28 +129,12 @@ function outline(grid: Grid, edges: Edge[], band: Band): string {
   return [...new Set(edges.flatMap(([from, to]) => strokes(grid, from, to, band)))].join("");
 }
 
-function box({ choices, choose }: App, grid: Grid, { task, row, column }: Cell<TaskView>): Child {
-  const look = TASK_LOOKS[task.status];
-  const isChosen = task.id === choices.task;
-  return h(
-    "button",
-    {
-      class: `task ${look.tone}`,
-      style: `left: ${leftOf(grid, column)}px; top: ${topOf(grid, row)}px`,
-      title: `${look.word}: ${task.description}`,
-      "aria-label": `${task.id}, ${look.word}, ${task.assignee}: ${task.description}`,
-      "aria-pressed": String(isChosen),
-      "data-key": task.id,
-      "data-status": task.status,
-      onclick: () => choose({ task: isChosen ? undefined : task.id }),
-    },
-    h(
-      "span",
-      { class: "line" },
-      sign(look),
-      h("span", { class: "id" }, task.id),
-      h("span", { class: "who" }, task.assignee),
-    ),
-    h("span", { class: "what" }, task.description),
-  );
+function placedBox(app: App, { grid, stages }: Plan, { task, row, column }: Cell<TaskView>): Child {
+  const { task: chosen = "" } = app.choices;
+  return box(task, stages.items.get(task.id) ?? [], {
+    style: `left: ${leftOf(grid, column)}px; top: ${topOf(grid, row)}px`,
+    "aria-pressed": String(task.id === stages.nodeOf(chosen)),
+    onclick: () =>
+      app.choose({ task: task.id === chosen ? undefined : task.id, itemState: undefined, itemPage: 0 }),
+  });
 }

@@ -20,7 +20,7 @@ const REFUSED =
   "The browser may be blocking third-party cookies, as a private window does. The Control UI shows this tab in a sandbox, so the gateway's own cookie counts as one. Allow them for this site, and reload.";
 
 const root = document.getElementById("app")!;
-const choices: Choices = { pages: [], moreActivity: 0, graphTop: 0, graphWidth: 0 };
+const choices: Choices = { pages: [], itemPage: 0, moreActivity: 0, graphTop: 0, graphWidth: 0 };
 const feed = new Feed(draw);
 const app: App = { feed, choices, choose };
 let following = new AbortController();

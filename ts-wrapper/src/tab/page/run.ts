@@ -4,8 +4,9 @@ import type { App } from "./app.ts";
 import { branchCard, diffCard } from "./branch.ts";
 import { h, type Child } from "./dom.ts";
 import { clock, count, date, duration, sum, words } from "./format.ts";
-import { graphCard, showTask } from "./graph.ts";
-import { card, empty, loaded, notice } from "./parts.ts";
+import { graphCard, showTask, stagesOf } from "./graph.ts";
+import { itemsCard } from "./items.ts";
+import { card, empty, loaded, notice, prose } from "./parts.ts";
 import { badge, runLook } from "./states.ts";
 import { taskCard, taskLink } from "./task.ts";
 import { timelineCard } from "./timeline.ts";
@@ -33,7 +34,13 @@ export function runPage(app: App, id: string): Child {
       h(
         "div",
         { class: "columns", "data-key": "columns" },
-        h("div", {}, graphCard(app, run, tasks), timelineCard(app, run, turns, show)),
+        h(
+          "div",
+          {},
+          graphCard(app, run, tasks),
+          itemsCard(app, stagesOf(all)),
+          timelineCard(app, run, turns, show),
+        ),
         h("aside", {}, taskCard(app, all, show), activityCard(app, run, show)),
       ),
     ];
@@ -60,7 +67,16 @@ function summary(run: RunView, now: number): Child {
       h("span", {}, h("strong", {}, run.team), " ", h("span", { class: "id" }, run.id)),
       facts.map((fact) => fact && h("span", {}, fact)),
     ),
+    run.inputs && inputs(run.inputs),
   );
+}
+
+function inputs(values: Record<string, string>): Child {
+  const pairs = Object.entries(values).map(([name, value]) => [
+    h("span", { class: "muted who", title: name }, name),
+    value ? prose(value) : h("em", { class: "muted" }, "empty"),
+  ]);
+  return h("section", { class: "inputs", "aria-label": "Inputs" }, pairs);
 }
 
 function outcome({ waiting, reason, result, status }: RunView): Child {

@@ -1,6 +1,7 @@
 // How each state looks. Every one has a sign and a word as well as a colour.
-import type { HandoffStatus, RunView, TaskStatus } from "../../native/generated.ts";
-import { h, svg, type Child } from "./dom.ts";
+import type { HandoffStatus, RunView, TaskStatus, TaskView } from "../../native/generated.ts";
+import { h, svg, type Child, type Props } from "./dom.ts";
+import { number } from "./format.ts";
 
 export type Tone = "ok" | "busy" | "attention" | "review" | "danger" | "idle";
 
@@ -30,6 +31,18 @@ export const TASK_LOOKS: Record<TaskStatus, Look> = {
   CANCELED: { word: "Canceled", tone: "idle", sign: `${RING}M4.2 11.8l7.6-7.6` },
 };
 
+const SKIPPED: Look = { word: "Skipped", tone: "idle", sign: "M3 4l4 4-4 4M9 4l4 4-4 4" };
+
+export function lookOf({ status, part }: TaskView): Look {
+  return part?.type === "skipped" && status === "COMPLETED" ? SKIPPED : TASK_LOOKS[status];
+}
+
+/** The looks that some tasks have, each with those tasks. */
+export function byLook(tasks: TaskView[]): [Look, TaskView[]][] {
+  const order = [...Object.values(TASK_LOOKS), SKIPPED];
+  return [...Map.groupBy(tasks, lookOf)].sort(([one], [other]) => order.indexOf(one) - order.indexOf(other));
+}
+
 export const HANDOFF_LOOKS: Record<HandoffStatus, Look> = {
   working: TASK_LOOKS.WORKING,
   asking: TASK_LOOKS.INPUT_REQUIRED,
@@ -56,6 +69,11 @@ export function sign(look: Look): Child {
     { class: "sign", viewBox: "0 0 16 16", "aria-hidden": "true" },
     svg("path", { d: look.sign }),
   );
+}
+
+export function countButton(look: Look, count: number, props: Props): Child {
+  const own = { class: `badge ${look.tone}`, "data-key": look.word };
+  return h("button", { ...own, ...props }, sign(look), `${look.word} ${number(count)}`);
 }
 
 export function badge(look: Look): Child {

@@ -4,8 +4,10 @@ import type { App } from "./app.ts";
 import { diffButton } from "./branch.ts";
 import { h, type Child } from "./dom.ts";
 import { count, number, words } from "./format.ts";
+import { stagesOf } from "./graph.ts";
+import { scrollToItems } from "./items.ts";
 import { card, notice, prose } from "./parts.ts";
-import { badge, TASK_LOOKS } from "./states.ts";
+import { badge, lookOf } from "./states.ts";
 
 const LINKS_SHOWN = 200;
 
@@ -25,8 +27,10 @@ export function taskCard(app: App, tasks: TaskView[], show: Show): Child {
   if (!task) return null;
   const close = h("button", { onclick: () => choose({ task: undefined }) }, "Close");
   const dependents = tasks.filter(({ depends_on }) => depends_on.includes(task.id)).map(({ id }) => id);
+  const items = stagesOf(tasks).items.get(task.id);
   const fields: [string, Child][] = [
     ["To do", prose(task.description)],
+    ["Instructions", task.instructions && prose(task.instructions)],
     ["Now", prose(task.explanation)],
     ["Result", task.result && prose(task.result)],
     ["Also said", task.said && prose(task.said)],
@@ -35,8 +39,10 @@ export function taskCard(app: App, tasks: TaskView[], show: Show): Child {
     ["Feedback", task.feedback && prose(task.feedback)],
     ["Handed in", task.deliverables.length > 0 && prose(deliverables(task))],
     ["Changes", task.files_changed ? diffButton(app, task.id, task.files_changed) : null],
-    ["Member", `${task.assignee} (${words(task.routing_reason)})`],
+    doer(task),
     ["Stage", task.stage],
+    ["Items", items && h("button", { class: "link", onclick: scrollToItems }, count(items.length, "item"))],
+    ["Item of", itemOf(task, show)],
     ["Sent back", task.revisions > 0 && count(task.revisions, "time")],
     ["Needs", links(task.depends_on, show)],
     ["Needed by", links(dependents, show)],
@@ -44,7 +50,18 @@ export function taskCard(app: App, tasks: TaskView[], show: Show): Child {
   const rows = fields.map(
     ([name, value]) => value && h("div", { "data-key": name }, h("dt", {}, name), h("dd", {}, value)),
   );
-  return card(`Task ${task.id}`, [badge(TASK_LOOKS[task.status]), close], h("dl", {}, rows));
+  return card(`Task ${task.id}`, [badge(lookOf(task)), close], h("dl", {}, rows));
+}
+
+function doer({ part, assignee, routing_reason }: TaskView): [string, Child] {
+  if (part?.type === "skipped" || part?.type === "fan_out") return ["Member", null];
+  if (part && assignee === "Troupe") return ["Done by", "A command, with no model"];
+  return ["Member", `${assignee} (${words(routing_reason)})`];
+}
+
+function itemOf({ part }: TaskView, show: Show): Child {
+  if (part?.type !== "item") return null;
+  return [taskLink(part.of, show), part.position === null && ", until a new list left it out"];
 }
 
 function deliverables(task: TaskView): string {
