@@ -137,6 +137,9 @@ void troupe_string_free(char *text);
  * of the effect's `agent`, or with NULL the working folder. Troupe reports the verdict itself, and
  * troupe_complete does nothing for such a check. One that is passed twice runs once, and one that is not
  * passed is yours to run. troupe_close stops those that are running.
+ *
+ * A check with `given` is a stage's command. It gets those variables and files, its stdout is the stage's
+ * output, and `workspace` is made for it if need be.
  */
 TroupeStatus troupe_carry_out_check(const Troupe *handle,
                                     const char *effect,
@@ -215,6 +218,8 @@ TroupeStatus troupe_poll(const Troupe *handle, int64_t timeout_ms, char **out);
  * `text`, which may be NULL, is a turn's last words, a check's output or the cause of a failure, and
  * `tokens` is what a turn used. For an effect that needs no report it does nothing, so every effect can
  * be passed to it.
+ *
+ * If you ran a check that has `given` yourself and it passed, `text` is all of its stdout and nothing else.
  */
 TroupeStatus troupe_complete(const Troupe *handle,
                              const char *effect,

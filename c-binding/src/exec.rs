@@ -1,4 +1,4 @@
-//! The supervisor of child processes: for a gate's check, and for any other program.
+//! The supervisor of child processes: for a check, and for any other program.
 
 use std::ffi::c_char;
 use std::path::Path;
@@ -23,6 +23,9 @@ pub struct TroupeProcess(PolledProcess);
 /// of the effect's `agent`, or with NULL the working folder. Troupe reports the verdict itself, and
 /// troupe_complete does nothing for such a check. One that is passed twice runs once, and one that is not
 /// passed is yours to run. troupe_close stops those that are running.
+///
+/// A check with `given` is a stage's command. It gets those variables and files, its stdout is the stage's
+/// output, and `workspace` is made for it if need be.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_carry_out_check(
     handle: *const Troupe,

@@ -120,6 +120,8 @@ pub unsafe extern "C" fn troupe_poll(
 /// `text`, which may be NULL, is a turn's last words, a check's output or the cause of a failure, and
 /// `tokens` is what a turn used. For an effect that needs no report it does nothing, so every effect can
 /// be passed to it.
+///
+/// If you ran a check that has `given` yourself and it passed, `text` is all of its stdout and nothing else.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_complete(
     handle: *const Troupe,

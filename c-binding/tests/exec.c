@@ -134,11 +134,35 @@ static void a_gate(void) {
   assert(revisions == 1 && stat("workspace/runs", &runs) == 0 && runs.st_size == 2);
 }
 
+/* The state folder is a relative path, and the workspace is not there yet. */
+static void a_stage_that_is_a_command(void) {
+  static const char *CONFIG =
+      "{ teams: { t: { description: 'd', coordination: 'peer', members: { a: { role: 'r' } }, workflow: { template: {"
+      "  stages: [{ name: 's', run: ['sh', '-c', 'echo noise >&2; echo $TROUPE_GOAL; cat $TROUPE_GOAL_FILE'] }]"
+      "} } } } }";
+  Troupe *troupe;
+  char *effect;
+  assert(troupe_open(CONFIG, NULL, "stage-state", &troupe, NULL) == TROUPE_STATUS_OK);
+  assert(troupe_call(troupe,
+                     "{\"type\":\"tool\",\"origin\":{\"agent\":\"app\"},\"tool\":\"team_run\","
+                     "\"args\":{\"action\":\"start\",\"goal\":\"$(date)\"}}",
+                     NULL) == TROUPE_STATUS_OK);
+  for (;; troupe_string_free(effect)) {
+    assert(troupe_poll(troupe, -1, &effect) == TROUPE_STATUS_OK);
+    if (strstr(effect, "\"kind\":\"result\"")) break;
+    assert(troupe_carry_out_check(troupe, effect, "new-workspace", NULL) == TROUPE_STATUS_OK);
+    assert(troupe_complete(troupe, effect, TROUPE_OUTCOME_OK, NULL, 0, NULL) == TROUPE_STATUS_OK);
+  }
+  has(TROUPE_STATUS_OK, TROUPE_STATUS_OK, &effect, "$(date)\\n$(date)\"");
+  troupe_free(troupe);
+}
+
 int main(void) {
   a_host_that_is_killed();
   a_conversation();
   other_endings();
   a_gate();
+  a_stage_that_is_a_command();
   puts("kept");
   return 0;
 }

@@ -10,6 +10,7 @@ use napi::Env;
 use napi::bindgen_prelude::{Buffer, Object};
 use napi_derive::napi;
 use serde::Deserialize;
+use troupe_core::Given;
 use troupe_runtime::exec::polled::PolledProcess;
 use troupe_runtime::exec::{self, Cancel};
 
@@ -77,9 +78,17 @@ struct CheckSpec {
     env: BTreeMap<String, String>,
     timeout_ms: u64,
     lifeline: bool,
+    stage: Option<StageSpec>,
 }
 
-/// One run of a `verify` command.
+#[derive(Deserialize)]
+struct StageSpec {
+    given: Given,
+    workspace: PathBuf,
+    state: PathBuf,
+}
+
+/// One run of a `verify` or `run` command.
 #[napi]
 #[derive(Default)]
 pub struct Check(Cancel);
@@ -95,8 +104,11 @@ impl Check {
     #[napi(catch_unwind)]
     pub fn run<'env>(&self, env: &'env Env, spec: String) -> Result<Object<'env>> {
         let (spec, cancel): (CheckSpec, _) = (from_json(&spec)?, self.0.clone());
-        let check =
+        let mut check =
             exec::Check::new(&spec.command, spec.cwd, spec.env, Duration::from_millis(spec.timeout_ms));
+        if let Some(StageSpec { given, workspace, state }) = spec.stage {
+            check = check.for_stage(given, &workspace, &state);
+        }
         let run = if spec.lifeline { exec::Check::run_with_lifeline } else { exec::Check::run };
         in_background(env, move || to_json(&run(check, &cancel)))
     }

@@ -41,6 +41,13 @@ export interface TurnEnding {
   tokens?: number;
 }
 
+export interface CheckEnding {
+  /** What the command printed. */
+  output?: string;
+  /** Any but 0 fails it. */
+  exitCode?: number;
+}
+
 interface NativeSimulation {
   play(line: string): string;
   close(): void;
@@ -75,8 +82,8 @@ export class Simulation {
   }
 
   /** Starts a run, and gives its id. It is asked for by the agent `main`, or by `agent:<id>`. */
-  start(team: string, goal: string, as = "requester"): string {
-    return this.call(as, "team_run", { action: "start", team, goal }).run_id as string;
+  start(team: string, goal: string, as = "requester", inputs?: Record<string, JsonValue>): string {
+    return this.call(as, "team_run", { action: "start", team, goal, inputs }).run_id as string;
   }
 
   /** Calls a tool as `requester`, `team/member` or `agent:<id>`. */
@@ -92,6 +99,11 @@ export class Simulation {
   /** Ends the oldest running turn of `team/member`. */
   endTurn(member: string, ending: TurnEnding = {}): void {
     this.#expect({ turn_ended: member, ...ending });
+  }
+
+  /** Ends the `check` effect with this id: a gate's `verify`, or a stage's `run`. */
+  endCheck(id: string, { output, exitCode }: CheckEnding = {}): void {
+    this.#expect({ effect_done: id, output, exit_code: exitCode });
   }
 
   /** Lets time pass. Each deadline on the way fires at its own time. */

@@ -1,35 +1,33 @@
-//! A gate's `verify` command, from its words to its verdict.
+//! A gate's `verify` or a stage's `run`, from its words to its verdict.
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Serialize;
-use troupe_core::{CheckOutcome, tail};
+use troupe_core::{Given, MAX_COMMAND_OUTPUT_BYTES};
 
-use super::{Cancel, Command, Finished, Input, Outcome, Output, StartError};
+use super::given::GivenFiles;
+use super::verdict::KEPT_CHARS;
+use super::{Cancel, Command, Finished, Input, Output, Verdict};
 
-const KEPT_CHARS: usize = 8_000;
 /// Short, since a member may be waiting for the workspace, and the engine waits only 5 seconds past the timeout.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// A `verify` command, for a host that decides itself where and how it runs. Others use
+/// The command of a `check` effect, for a host that decides itself where and how it runs. Others use
 /// [`Service::carry_out_check`](crate::Service::carry_out_check).
 #[must_use]
 pub struct Check {
     command: Command,
+    folder: PathBuf,
     timeout: Duration,
+    stage: Option<Stage>,
 }
 
-/// What [`check_ended`](troupe_core::calls::check_ended) needs.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Verdict {
-    /// Whether it passed.
-    pub outcome: CheckOutcome,
-    /// The end of what it printed and how it ended, or why it could not start.
-    pub output: String,
+struct Stage {
+    given: Given,
+    workspace: PathBuf,
+    state: PathBuf,
 }
 
 impl Check {
@@ -40,50 +38,65 @@ impl Check {
         env: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
         timeout: Duration,
     ) -> Self {
-        let command = Command::new(words.first().map_or("", String::as_str), folder)
+        let folder = folder.into();
+        let command = Command::new(words.first().map_or("", String::as_str), &folder)
             .args(words.iter().skip(1))
             .envs(env)
-            .stdout(Output::tail(KEPT_CHARS * size_of::<char>()))
-            .stderr_to_stdout()
             .timeout(timeout)
             .grace(GRACE);
-        Self { command, timeout }
+        Self { command, folder, timeout, stage: None }
+    }
+
+    /// Makes it a stage's command, which gets the effect's `given`, and whose stdout is its result.
+    ///
+    /// It may come before its member's first turn, so `workspace` is made if it is to run there. Its files are
+    /// in a private folder under `state` while it runs. The next [`Service`](crate::Service) to open that state
+    /// folder removes any that a crash has left.
+    pub fn for_stage(self, given: Given, workspace: &Path, state: &Path) -> Self {
+        Self { stage: Some(Stage { given, workspace: workspace.into(), state: state.into() }), ..self }
     }
 
     /// Runs it to its end.
     pub fn run(self, cancel: &Cancel) -> Verdict {
-        verdict(&self.command.canceled_by(cancel).run(), self.timeout)
+        self.run_by(|command| command.canceled_by(cancel).run())
     }
 
     /// [`run`](Self::run), for a client such as `ssh` that runs the real command out of the supervisor's reach.
     /// Its stdin gets one empty line and then stays open, so that the far side can take the end of it for the
     /// end of this process.
     pub fn run_with_lifeline(self, cancel: &Cancel) -> Verdict {
-        let finished = match self.command.stdin(Input::Stream).canceled_by(cancel).start() {
+        self.run_by(|command| match command.stdin(Input::Stream).canceled_by(cancel).start() {
             Ok(mut process) => {
                 let mut lifeline = process.take_input();
                 lifeline.as_mut().map(|line| line.write_all(b"\n"));
                 process.wait()
             }
             Err(error) => error.into(),
-        };
-        verdict(&finished, self.timeout)
+        })
     }
-}
 
-fn verdict(Finished { outcome, stdout, .. }: &Finished, timeout: Duration) -> Verdict {
-    let not_started = |cause: &str| Verdict { outcome: CheckOutcome::NotStarted, output: cause.to_owned() };
-    let ending = match outcome {
-        Outcome::Exited(code) => format!("exit code {code}"),
-        Outcome::Signaled(signal) => format!("killed by {signal}"),
-        Outcome::TimedOut => format!("timed out after {} s", timeout.as_millis() as f64 / 1000.0),
-        Outcome::Canceled => "stopped".to_owned(),
-        Outcome::NotStarted(StartError { message, .. }) => return not_started(message),
-        // No revision would mend this either.
-        Outcome::Lost => return not_started("its exit code was lost. The host must not ignore SIGCHLD"),
-    };
-    Verdict {
-        outcome: if *outcome == Outcome::Exited(0) { CheckOutcome::Passed } else { CheckOutcome::Failed },
-        output: format!("{}\n({ending})", tail(&stdout.text(), KEPT_CHARS).trim_end()),
+    fn run_by(self, run: impl FnOnce(Command) -> Finished) -> Verdict {
+        let Self { command, folder, timeout, stage } = self;
+        let its_end = Output::tail(KEPT_CHARS * size_of::<char>());
+        let Some(Stage { given, workspace, state }) = stage else {
+            return Verdict::of_verify(&run(command.stdout(its_end).stderr_to_stdout()), timeout);
+        };
+        if folder.starts_with(&workspace)
+            && let Err(error) = std::fs::create_dir_all(&workspace)
+        {
+            return Verdict::not_started(format!("{} cannot be made: {error}", workspace.display()));
+        }
+        let files = match GivenFiles::write(&state, given.files) {
+            Ok(files) => files,
+            Err(error) => {
+                let state = state.display();
+                return Verdict::not_started(format!("its values cannot be written in {state}: {error}"));
+            }
+        };
+        let command = command.envs(given.env).envs(files.paths.iter().cloned());
+        Verdict::of_stage(
+            &run(command.stdout(Output::tail(MAX_COMMAND_OUTPUT_BYTES)).stderr(its_end)),
+            timeout,
+        )
     }
 }

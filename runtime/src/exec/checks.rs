@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use troupe_core::{CheckOutcome, Effect};
+use troupe_core::Effect;
 
 use super::process::in_background;
 use super::{Cancel, Check, Verdict, inherited_environment};
@@ -41,13 +41,18 @@ impl Checks {
         &self,
         effect: &Effect,
         workspace: &Path,
+        state: &Path,
         report: impl Fn(&str, &Verdict) -> Reported + Clone + Send + 'static,
     ) -> bool {
         match effect {
-            Effect::Check { id, command, cwd, timeout_ms, .. } => {
+            Effect::Check { id, command, cwd, timeout_ms, given, .. } => {
                 let folder = cwd.as_ref().map_or_else(|| workspace.to_owned(), |cwd| workspace.join(cwd));
                 let timeout = Duration::from_millis(*timeout_ms);
-                self.start_check(id, Check::new(command, folder, inherited_environment(), timeout), report);
+                let mut check = Check::new(command, folder, inherited_environment(), timeout);
+                if let Some(given) = given {
+                    check = check.for_stage(given.clone(), workspace, state);
+                }
+                self.start_check(id, check, report);
             }
             Effect::CancelCheck { id, .. } => self.0.lock().end(id),
             _ => return false,
@@ -77,8 +82,7 @@ impl Checks {
         check: Check,
         report: impl Fn(&str, &Verdict) -> Reported + Clone + Send + 'static,
     ) {
-        let not_started = |output| Verdict { outcome: CheckOutcome::NotStarted, output };
-        self.start(id, |cancel| check.run(cancel), not_started, report);
+        self.start(id, |cancel| check.run(cancel), Verdict::not_started, report);
     }
 
     pub fn start<R>(
@@ -125,6 +129,8 @@ impl State {
 #[cfg(all(test, unix))]
 mod tests {
     use std::sync::mpsc;
+
+    use troupe_core::CheckOutcome;
 
     use super::*;
 

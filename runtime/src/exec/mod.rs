@@ -15,7 +15,7 @@
 //! # }
 //! ```
 //!
-//! For a gate's `verify` command, [`Service::carry_out_check`](crate::Service::carry_out_check) does it all.
+//! For a gate's `verify` or a stage's `run`, [`Service::carry_out_check`](crate::Service::carry_out_check) does it all.
 //!
 //! # What ends with the program
 //!
@@ -40,6 +40,7 @@ mod check;
 mod checks;
 mod command;
 mod environment;
+mod given;
 mod outcome;
 mod output;
 mod patience;
@@ -49,12 +50,15 @@ mod process;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+mod verdict;
 
 pub use cancel::Cancel;
-pub use check::{Check, Verdict};
+pub use check::Check;
 pub(crate) use checks::{Checks, Reported};
 pub use command::{Command, Input};
 pub use environment::{inherited_environment, is_inherited};
+pub(crate) use given::clear_given_files;
 pub use outcome::{Finished, Outcome, Signal, StartError, StartErrorKind};
 pub use output::{Captured, Output};
 pub use process::{InputStream, Process};
+pub use verdict::Verdict;

@@ -6,7 +6,7 @@ mod one_shot;
 pub mod runtime;
 
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Weak};
 use std::thread::{JoinHandle, ThreadId};
@@ -19,7 +19,7 @@ use troupe_core::calls::{self, Call};
 use troupe_core::git::{GitOutcome, GitReport};
 use troupe_core::{Config, Effect, FILES_TOOL, Origin, Refusal, Request, Timestamp, ToolDefinition};
 
-use crate::exec::{Checks, Reported, Verdict};
+use crate::exec::{Checks, Reported, Verdict, clear_given_files};
 use crate::git::Git;
 use crate::service::clock::{Clock, HEARTBEAT, wall_time};
 use crate::service::one_shot::one_shot;
@@ -43,6 +43,7 @@ pub struct Service {
     config: Mutex<Arc<Config>>,
     /// The thread's own, so that the folder is released when the thread ends.
     runtime: Weak<Mutex<Runtime>>,
+    folder: PathBuf,
     checks: Checks,
     git: Git,
 }
@@ -86,9 +87,11 @@ impl Service {
     ) -> Result<Self, Error> {
         let began = wall_time();
         let clock = Clock::new(began);
+        runtime.folder.as_deref().inspect(|folder| clear_given_files(folder));
         on_effects(runtime.handle(vec![Input::Recover], began)?.remove(0).effects);
         let config = Mutex::new(runtime.engine()?.config().clone());
-        let git = Git::new(runtime.folder.as_deref().unwrap_or(Path::new(".")));
+        let folder = runtime.folder.clone().unwrap_or_else(|| ".".into());
+        let git = Git::new(&folder);
         let (sender, jobs) = mpsc::channel();
         let served = Arc::new(Mutex::new(runtime));
         let runtime = Arc::downgrade(&served);
@@ -103,6 +106,7 @@ impl Service {
             thread_id,
             config,
             runtime,
+            folder,
             checks: Checks::default(),
             git,
         })
@@ -134,11 +138,18 @@ impl Service {
     /// [inherited variables](crate::exec::inherited_environment). `workspace` is the folder of the effect's
     /// `agent`, from which its `cwd` starts; a cancel needs none. The service reports the verdict itself. A check
     /// that is passed twice runs once.
+    ///
+    /// A stage's command also gets what the effect has as `given`, and `workspace` is made for it if need be.
     pub fn carry_out_check(&self, effect: &Effect, workspace: &Path) -> bool {
         let report = self.reporter();
-        self.checks.carry_out(effect, workspace, move |id: &str, Verdict { outcome, output }: &Verdict| {
-            report(calls::check_ended(id, *outcome, output).into())
-        })
+        self.checks.carry_out(
+            effect,
+            workspace,
+            &self.folder,
+            move |id: &str, Verdict { outcome, output }: &Verdict| {
+                report(calls::check_ended(id, *outcome, output).into())
+            },
+        )
     }
 
     /// Carries out an [`Effect::Git`] or an [`Effect::CancelGit`], does not wait, and reports how it ended. For

@@ -5,4 +5,5 @@ mod checks;
 mod endings;
 mod hosts;
 mod running;
+mod stages;
 mod witness;

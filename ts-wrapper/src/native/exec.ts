@@ -2,7 +2,7 @@
 import { Readable, Writable } from "node:stream";
 import { messageOf } from "../base/util.ts";
 import { encode } from "./addon.ts";
-import type { CheckOutcome } from "./generated.ts";
+import type { CheckOutcome, Given } from "./generated.ts";
 import { loadAddon } from "./loader.ts";
 
 interface NativeProcess {
@@ -32,6 +32,16 @@ export interface Check extends Omit<Command, "env"> {
   env?: NodeJS.ProcessEnv;
   /** For such a program: its stdin gets one line, and ends only when the program or the gateway does. */
   lifeline?: boolean;
+  /** Makes it a stage's command, whose stdout is its result. */
+  stage?: Stage;
+}
+
+export interface Stage {
+  given: Given;
+  /** Is made if the command is to run there. */
+  workspace: string;
+  /** Troupe's state folder, which has the command's files while it runs. */
+  state: string;
 }
 
 export interface Verdict {
@@ -66,9 +76,9 @@ export function childEnvironment(isNeeded?: (name: string) => boolean): NodeJS.P
   return { ...Object.fromEntries(passed), OPENCLAW_SHELL: "exec" };
 }
 
-/** Runs a gate's `verify` command. Never rejects. */
+/** Runs a gate's `verify` or a stage's `run`. Never rejects. */
 export async function runCheck(
-  { command, cwd, timeoutMs, env = childEnvironment(), lifeline = false }: Check,
+  { command, cwd, timeoutMs, env = childEnvironment(), lifeline = false, stage }: Check,
   signal: AbortSignal,
 ): Promise<Verdict> {
   const check = new (native().Check)();
@@ -77,7 +87,7 @@ export async function runCheck(
   signal.addEventListener("abort", cancel);
   try {
     return JSON.parse(
-      await check.run(encode({ command, cwd, env, timeout_ms: timeoutMs, lifeline })),
+      await check.run(encode({ command, cwd, env, timeout_ms: timeoutMs, lifeline, stage })),
     ) as Verdict;
   } catch (error) {
     return { outcome: "not_started", output: messageOf(error) };

@@ -78,8 +78,10 @@ export class EffectRunner {
   }
 
   async #check(effect: EffectOf<"check">, signal: AbortSignal): Promise<Request> {
-    const { id, command, cwd, agent, timeout_ms } = effect;
-    const check = { command, cwd: resolve(this.#host.workspaceOf(agent), cwd ?? "."), timeoutMs: timeout_ms };
+    const { id, command, cwd, agent, timeout_ms, given } = effect;
+    const workspace = resolve(this.#host.workspaceOf(agent));
+    const stage = given && { given, workspace, state: troupeFolder(this.#host.stateDir) };
+    const check = { command, cwd: resolve(workspace, cwd ?? "."), timeoutMs: timeout_ms, stage };
     const verdict = (await this.#host.checkSandboxed?.(effect, signal)) ?? (await runCheck(check, signal));
     return { type: "check_ended", id, ...verdict };
   }
