@@ -7,7 +7,7 @@ import type { Origin, Request } from "../native/generated.ts";
 import type { Upkeep } from "../native/state-folder.ts";
 
 interface Params {
-  "troupe.run": { team: string; goal: string; project?: string };
+  "troupe.run": { team: string; goal: string; project?: string; inputs?: Record<string, string> };
   "troupe.team": { words: string };
   "troupe.upkeep": { packed: string };
 }
@@ -32,6 +32,7 @@ export const METHODS: Record<Method, (params: Given) => Request | Promise<Reques
       team: textOf(params, "team"),
       goal: textOf(params, "goal"),
       ...(params.project === undefined ? {} : { project: textOf(params, "project") }),
+      ...(params.inputs === undefined ? {} : { inputs: inputsOf(params) }),
     },
   }),
   "troupe.team": (params) => ({
@@ -54,6 +55,14 @@ async function unpack(packed: string): Promise<Upkeep> {
   const request = JSON.parse(json.toString()) as Request | null;
   if (request?.type === "prune" || request?.type === "import") return request;
   throw new Error("troupe.upkeep only prunes and imports.");
+}
+
+/** The engine gives each its type. */
+function inputsOf({ inputs }: Given): Record<string, string> {
+  const isObject = typeof inputs === "object" && inputs !== null && !Array.isArray(inputs);
+  if (isObject && Object.values(inputs).every((value) => typeof value === "string"))
+    return inputs as Record<string, string>;
+  throw new Error('"inputs" must be an object whose values are text.');
 }
 
 function textOf(params: Given, name: string): string {
