@@ -24,6 +24,7 @@ import { steeringSuite } from "./suites/steering.ts";
 import { teamFolderSuite, writeTeamFolder } from "./suites/team-folders.ts";
 import { toollessSuite } from "./suites/toolless.ts";
 import { wordsSuite } from "./suites/words.ts";
+import { workflowsSuite } from "./suites/workflows.ts";
 import { close, gateway, open } from "./support/world.ts";
 
 before(writeTeamFolder);
@@ -43,6 +44,7 @@ deliverySuite();
 toollessSuite();
 costSuite();
 gatesSuite();
+workflowsSuite();
 projectsSuite();
 projectMishapsSuite();
 sandboxSuite();

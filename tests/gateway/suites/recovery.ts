@@ -6,14 +6,19 @@ import {
   stallMerging,
   stallShipping,
 } from "../support/project-crash.ts";
-import { finish, hang, play, playRole, seat, update } from "../support/script.ts";
+import { finish, hang, play, playRole, seat, stageOf, update } from "../support/script.ts";
 import { boot, broadcast, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
 import { posted, rpc, say, settled, start, timesEnded, turnsOf } from "../support/world.ts";
 import { SLOW } from "../support/slow.ts";
 import { POET } from "../support/teams.ts";
+import {
+  assertAsksBeforeRepeating,
+  assertFanOutGoesOn,
+  stallCommands,
+  stallFanOut,
+} from "../support/workflows.ts";
 
 const reload = () => rpc.call("plugins.reload", { plugins: [{ pluginId: "troupe" }] });
-const stageOf = ({ prompt }) => /## Your task: \w+\n\[(\w+)\]/.exec(prompt)?.[1];
 
 /** Starts draft, edit and ship, and comes back while the first turn at edit waits for the model. */
 async function startAndStall(goal) {
@@ -46,7 +51,7 @@ export function recoverySuite() {
 
     // A restart is slow, so one crash interrupts everything.
     describe("after SIGKILL", () => {
-      let run, toolless, shipping, merging;
+      let run, toolless, shipping, merging, fanOut, commands;
       let calls = 0;
 
       before(async () => {
@@ -56,17 +61,25 @@ export function recoverySuite() {
         playRole(POET, () => (calls++ === 0 ? hang() : { say: "It rose again." }));
         toolless = await start("verse", "an ode to the phoenix");
         await model.waitFor(({ system, prompt }) => system === POET && prompt.includes("phoenix"));
+        fanOut = await stallFanOut();
+        commands = await stallCommands();
         await gateway.kill();
         await boot();
       });
 
       test("only the interrupted turns are redone, with tools or without", async () => {
         await assertRecovers(run);
-        await posted(new RegExp(`${toolless}: .*needs your approval`));
-        await say("/team approve", /^Approved/);
+        const { text } = await posted(new RegExp(`${toolless}: .*needs your approval`));
+        await say(`/team approve ${/\bt\d+\b/.exec(text)[0]}`, /^Approved/);
         assert.match((await completed(toolless)).text, /It rose again\./);
         assert.equal(calls, 2);
       });
+
+      test("a workflow goes on from its fan-out to its approval, and no finished item is redone", () =>
+        assertFanOutGoesOn(fanOut));
+
+      test("a command that was cut off waits for a person, unless it is repeatable", () =>
+        assertAsksBeforeRepeating(commands));
 
       test("work that had reached its branch, and not the database, is on the branch once", () =>
         assertMergedOnce(merging));

@@ -13,6 +13,7 @@ export const order = (team, goal, project) =>
   `Have team ${team}${project ? ` in ${project}` : ""} do: ${goal}`;
 export const isSummary = (call) => call.tools.length === 0 && !roles.has(call.system);
 export const toolNames = (call) => call.tools.map(({ name }) => name);
+export const stageOf = ({ prompt }) => /## Your task: \w+(?:, stage |\n\[)(\w+)/.exec(prompt)?.[1];
 
 /** Who a model call is from. Empty for a requester. */
 export function seat({ system }) {
