@@ -149,6 +149,7 @@ test("triage: each report is sorted, and an alert is written only if one is urge
     { sorter: sorted(true), writer: ["The alert", "The digest"] },
     inputs,
   );
+  assert.match(busy.turns[0].message, /JSON object with these keys: "summary", "kind", "urgent"\.$/);
   assert.match(busy.turns[2].message, /urgent reports:\s+- Checkout crashes\n\n/);
   assert.match(busy.turns[3].message, /Wants it dark[^]*Cannot pay/);
   assert.match(busy.result, /is complete[^]*The alert[^]*The digest$/);

@@ -4,7 +4,7 @@
 use super::news::add_instructions;
 use super::results::{remarks, results_built_on, title_of};
 use super::sections::{Briefing, Sections, Shown, fair_share};
-use super::stage::{add_inputs, add_item, add_schema, has_schema, notes_for};
+use super::stage::{add_inputs, add_item, add_schema, ask_for_json, notes_for};
 use super::worktree::add_diff_so_far;
 use crate::base::text::{clip, is_longer_than};
 use crate::teams::config::Member;
@@ -15,7 +15,6 @@ use crate::teams::terms::Job;
 
 /// About what the largest models can read. Past it, the longest results are cut, and say so.
 const RESULTS_CHARS: usize = 600_000;
-const AS_JSON: &str = "Reply with only your answer, as JSON that fits the schema. Do not repeat the schema.";
 const MESSAGES_SHOWN: usize = 20;
 const LEARNINGS_SHOWN: usize = 3;
 
@@ -75,12 +74,11 @@ fn add_bare_task(world: &World<'_>, message: &mut Sections, task: &Task) {
     message.quote("An earlier reply, which could not be used", &task.said.joined().unwrap_or_default());
     message.quote("Feedback to act on", task.feedback.as_deref().unwrap_or_default());
     add_schema(world, message, task);
-    message.say(match (task.stage.as_ref().filter(|_| task.flow.instructions.is_none()), &task.result) {
-        (Some(stage), None) if has_schema(world, task) => format!("Do the {stage} stage. {AS_JSON}"),
-        (_, Some(_)) if has_schema(world, task) => format!("Revise your last reply. {AS_JSON}"),
-        _ if has_schema(world, task) => AS_JSON.to_owned(),
-        (_, Some(_)) => "Revise your last reply. Reply with only the whole new result.".to_owned(),
-        (Some(stage), None) => format!("Do the {stage} stage. Reply with only its result."),
-        (None, None) => "Reply with only the result.".to_owned(),
-    });
+    let stage = task.stage.as_ref().filter(|_| task.flow.instructions.is_none());
+    let (lead, as_text) = match (stage, &task.result) {
+        (_, Some(_)) => ("Revise your last reply. ".to_owned(), "Reply with only the whole new result."),
+        (Some(stage), None) => (format!("Do the {stage} stage. "), "Reply with only its result."),
+        (None, None) => (String::new(), "Reply with only the result."),
+    };
+    message.say(lead + ask_for_json(world, task).as_deref().unwrap_or(as_text));
 }

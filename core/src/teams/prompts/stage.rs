@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::sections::{Sections, bounded};
+use crate::base::text::list;
 use crate::teams::config::shown;
 use crate::teams::context::World;
 use crate::teams::tasks::{Note, Task};
@@ -44,4 +45,21 @@ pub(super) fn add_schema(world: &World<'_>, message: &mut Sections, task: &Task)
     let Some(schema) = world.stage_of(task).and_then(|stage| stage.output.as_ref()) else { return };
     message.add("Your output must fit this JSON Schema", &schema.written.to_string());
     message.quote("Why your last reply was refused", task.flow.misfit.as_deref().unwrap_or_default());
+}
+
+/// A small model tends to wrap its answer in the schema's own keys, unless it is told which keys to write.
+pub(super) fn ask_for_json(world: &World<'_>, task: &Task) -> Option<String> {
+    let schema = &world.stage_of(task)?.output.as_ref()?.written;
+    let form = match fixed_keys(schema) {
+        Some(keys) => format!("a JSON object with these keys: {}", list(keys)),
+        None => "JSON that fits the schema. Do not repeat the schema".to_owned(),
+    };
+    Some(format!("Reply with only your answer, as {form}."))
+}
+
+/// None unless it asks for an object that has all of its properties.
+fn fixed_keys(schema: &Value) -> Option<&Vec<Value>> {
+    let (properties, required) = (schema["properties"].as_object()?, schema["required"].as_array()?);
+    let is_fixed = !required.is_empty() && properties.keys().all(|key| required.iter().any(|it| it == key));
+    (schema["type"] == "object" && is_fixed).then_some(required)
 }
