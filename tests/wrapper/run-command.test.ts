@@ -211,3 +211,100 @@ describe("run", { concurrency: 2 }, () => {
     assert.deepEqual(desk.effects, []);
   });
 });
+
+describe("run, with a workflow", { concurrency: 2 }, () => {
+  const HUMAN = { approver: "human" };
+  const stage = (name, rest) => ({ name, role: "hand", ...rest });
+  function deskWith(t, stages, inputs) {
+    const team = { description: "Works", coordination: "peer", members: { hand: { agent: "worker" } } };
+    return openDesk(t, {
+      sections: { teams: { flow: { ...team, workflow: { inputs, template: { stages } } } } },
+    });
+  }
+
+  test("takes inputs as name=value, and refuses a bad one by name", async (t) => {
+    const declared = { part: { description: "What" }, note: { default: "none" }, rush: { default: true } };
+    const instructions =
+      "Buy <{{ inputs.part }}> <{{ inputs.note }}> {{ 'now' if inputs.rush else 'later' }}";
+    const desk = await deskWith(t, [stage("buy", { instructions })], declared);
+    const start = (...input) => run(desk, "flow", { input, detach: true }).ended;
+    for (const [input, cause] of [
+      [["part"], /^--input takes name=value, but "part" has no "="/],
+      [["=x"], /"=x" has no name/],
+      [["part=a", "part=a"], /^The input "part" is given twice/],
+      [["part=a", "__proto__=b"], /"__proto__"/],
+      [["note=a"], /\bpart\b/],
+    ]) {
+      const { code, stderr } = await start(...input);
+      assert.equal(code, 1);
+      assert.match(stderr, cause);
+    }
+    for (const inputs of [null, "part=a", ["a"], { part: 7 }])
+      await assert.rejects(
+        desk.method("troupe.run", { team: "flow", goal: "Go", inputs }),
+        /"inputs" must be/,
+      );
+
+    assert.equal((await start("part=a=b c", "note=", "rush=false")).stdout, "r0001\n");
+    assert.match((await desk.nextTurn()).message, /Buy <a=b c> <> later/);
+    const { stdout } = await desk.command("status", "r0001", {});
+    for (const line of ["part: a=b c", "note: (empty)", "rush: false"])
+      assert.ok(stdout.includes(`\nInput ${line}\n`), stdout);
+  });
+
+  test("gives an item a line only when it ends, also among 1,000, and marks what is skipped", async (t) => {
+    const desk = await deskWith(t, [
+      stage("pick", { output: { type: "object" } }),
+      stage("quote", { for_each: "stages.pick.output.vendors", max_failures: 1 }),
+      stage("customs", { depends_on: ["pick"], when: "stages.pick.output.risky" }),
+    ]);
+    const command = run(desk, "flow");
+    const vendors = Array.from({ length: 1000 }, (_, index) => `Vendor ${index + 1}`);
+    await (await desk.nextTurn()).report("COMPLETED", { output: { vendors, risky: false } });
+    await command.sees(/t0002 Troupe: PENDING → WORKING: it has 1,?000 items.*t0003 hand: .*skipped/s);
+    await (await desk.nextTurn()).report("FAILED", { message: "No site" });
+    await (await desk.nextTurn()).report("COMPLETED", { result: "12 euros" });
+    await command.sees(/t0004 hand: \[quote 1\] Vendor 1: WORKING → FAILED: No site\n/);
+    await command.sees(/t0005 hand: \[quote 2\] Vendor 2: done \(1\/1000\)\n/);
+
+    const { stdout } = await desk.command("status", "r0001", {});
+    assert.match(
+      stdout,
+      /^t0002 +WORKING +Troupe +t0001 +\[quote\] 1,000 items: 1 FAILED, 1 COMPLETED, 1 WORKING, 997 PENDING$/m,
+    );
+    assert.match(stdout, /^· t0004 +FAILED.*\n· t0006 +WORKING.*\n.*998 items not shown.*\nt0003 +skipped/m);
+    await desk.steer("stop r0001");
+    const { stderr } = await command.ended;
+    assert.deepEqual(stderr.match(/Vendor \d+(?=:)/g), ["Vendor 1", "Vendor 2", "Vendor 3"]);
+    assert.ok(stderr.split("\n").length < 30, stderr);
+  });
+
+  test("on a terminal, asks for two approvals one after the other", async (t) => {
+    const desk = await deskWith(t, [
+      stage("left", { gate: HUMAN }),
+      stage("right", { gate: HUMAN, depends_on: [] }),
+    ]);
+    await desk.start("flow", "Sweep");
+    await (await desk.nextTurn()).report("COMPLETED", { result: "Left swept" });
+    await (await desk.nextTurn()).report("COMPLETED", { result: "Right swept" });
+    const command = desk.launch("watch", ["r0001", {}], TERMINAL);
+    await command.sees(/> Left swept\r\n[^>]*Approve t0001\? /);
+    command.type("y\r");
+    await command.sees(/Approved t0001.*> Right swept.*Approve t0002\? /s);
+    command.type("y\r");
+    assert.equal((await command.ended).code, 0);
+  });
+
+  test("on a terminal, asks about a command that was cut off until the answer is one", async (t) => {
+    const desk = await deskWith(t, [{ name: "wait", run: ["sleep", "600"] }]);
+    const command = run(desk, "flow", {}, TERMINAL);
+    await command.sees(/t0001 Troupe: PENDING → WORKING: it runs a command/);
+    await desk.shutDown();
+    await desk.boot();
+    await command.sees(/> The command was cut off.*sleep 600.*Your answer for t0001: /s);
+    command.type("perhaps\r");
+    await command.sees(/"perhaps" is no answer for t0001.*Your answer for t0001: /s);
+    command.type("done\r");
+    assert.equal((await command.ended).code, 0);
+  });
+});

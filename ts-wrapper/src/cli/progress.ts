@@ -1,6 +1,7 @@
 // What has happened in a run, a line for each thing.
 import type { Activity, RunView, TurnRecord, WakeReason } from "../native/generated.ts";
 import type { StateFolder } from "../native/state-folder.ts";
+import { isAboutTask, TaskLines } from "./task-lines.ts";
 import { oneLine } from "./text.ts";
 import { timeOfDay, used } from "./wording.ts";
 
@@ -25,6 +26,7 @@ const DOINGS: Partial<Record<WakeReason, string>> = {
 
 export class Progress {
   readonly #folder: StateFolder;
+  readonly #taskLines = new TaskLines();
   #lastEntry = 0;
   #lastTurn = 0;
 
@@ -37,13 +39,19 @@ export class Progress {
     const hasNewTurns = used(run, "turns") > this.#lastTurn;
     const turns = hasNewTurns ? this.#folder.view({ of: "turns", run: run.id }).turns : [];
     const entries = this.#newEntries(run.id);
+    this.#taskLines.prepare(this.#folder, run.id, entries);
     const lines = [
-      ...entries.filter(({ kind }) => !UNTOLD.test(kind)).map(entryLine),
+      ...entries.filter(({ kind }) => !UNTOLD.test(kind)).flatMap((entry) => this.#entryLines(entry)),
       ...turns.filter(({ number }) => number > this.#lastTurn).flatMap(turnLines),
     ];
     this.#lastEntry = entries.at(-1)?.id ?? this.#lastEntry;
     this.#lastTurn = turns.at(-1)?.number ?? this.#lastTurn;
     return lines.sort((a, b) => a.at - b.at).map(({ at, text }) => `${timeOfDay(at)}  ${oneLine(text)}`);
+  }
+
+  #entryLines(entry: Activity): Line[] {
+    const text = isAboutTask(entry) ? this.#taskLines.tell(entry) : otherNews(entry);
+    return text === null ? [] : [{ at: entry.timestamp, text }];
   }
 
   #newEntries(run: string): Activity[] {
@@ -57,13 +65,9 @@ export class Progress {
   }
 }
 
-function entryLine({ timestamp: at, kind, agent, description, target_id, metadata }: Activity): Line {
-  const { assigned_to: assignee } = metadata;
-  if (kind === "message_sent") return { at, text: `${agent} to ${target_id}: ${description}` };
-  if (typeof assignee !== "string")
-    return { at, text: agent.startsWith("__") ? description : `${agent}: ${description}` };
-  const lead = { task_created: "new task: ", deliverable_added: "deliverable: " }[kind] ?? "";
-  return { at, text: `${target_id} ${assignee}: ${lead}${description}` };
+function otherNews({ kind, agent, description, target_id }: Activity): string {
+  if (kind === "message_sent") return `${agent} to ${target_id}: ${description}`;
+  return agent.startsWith("__") ? description : `${agent}: ${description}`;
 }
 
 function turnLines({ started_at: at, member, reason, task }: TurnRecord): Line[] {

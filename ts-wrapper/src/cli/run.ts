@@ -19,6 +19,8 @@ export interface RunOptions {
   json?: boolean;
   detach?: boolean;
   project?: string;
+  /** Each as `name=value`. */
+  input?: string[];
 }
 
 /** 1 is for a run that could not start, as it is for a mistake on the command line. */
@@ -36,8 +38,9 @@ export async function run(
   options: RunOptions,
 ): Promise<number> {
   refuseAgents();
-  const { project } = options;
-  const params = { team, goal: await readGoal(goal), ...(project === undefined ? {} : { project }) };
+  const { project, input } = options;
+  const inputs = input && readInputs(input);
+  const params = { team, goal: await readGoal(goal), project, inputs };
   const started = await call("troupe.run", params);
   const id = started.run_id as string;
   try {
@@ -58,6 +61,18 @@ const waysOn = (id: string): string =>
 function lostSight(id: string, error: unknown): number {
   remark(`Lost sight of ${id}, which may still be under way. ${messageOf(error)}`, waysOn(id));
   return LOST_SIGHT;
+}
+
+function readInputs(pairs: string[]): Record<string, string> {
+  const inputs = new Map<string, string>();
+  for (const pair of pairs) {
+    const at = pair.indexOf("=");
+    if (at < 1) throw new Error(`--input takes name=value, but "${pair}" has no ${at < 0 ? '"="' : "name"}.`);
+    const name = pair.slice(0, at);
+    if (inputs.has(name)) throw new Error(`The input "${name}" is given twice.`);
+    inputs.set(name, pair.slice(at + 1));
+  }
+  return Object.fromEntries(inputs);
 }
 
 async function readGoal(given: string | undefined): Promise<string> {

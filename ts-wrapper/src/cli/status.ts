@@ -4,14 +4,14 @@ import type {
   ChatsView,
   MemberView,
   RunView,
-  TaskView,
   TeamView,
   UnpostedView,
 } from "../native/generated.ts";
 import type { StateFolder } from "../native/state-folder.ts";
 import { describeNeed, remedy } from "./needs.ts";
 import { runTable, statusOf } from "./run-list.ts";
-import { table } from "./table.ts";
+import { clip, table } from "./table.ts";
+import { taskTable } from "./task-table.ts";
 import { print, printJson } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
 import { count, dateTime, duration, inTerminalWords, tally, TROUPE } from "./wording.ts";
@@ -133,6 +133,9 @@ function aboutRun(run: RunView): string {
     run.reason && `Reason: ${inTerminalWords(oneLine(run.reason))}`,
     run.resumed_as && `Resumed as ${run.resumed_as}.`,
     `Goal:\n${quoted(run.goal)}`,
+    ...Object.entries(run.inputs ?? {}).map(
+      ([name, value]) => `Input ${oneLine(name)}: ${clip(oneLine(value), LINE_CHARS) || "(empty)"}`,
+    ),
   ];
   return lines.filter(Boolean).join("\n");
 }
@@ -148,16 +151,6 @@ function aboutBranch(run: string, branch: BranchView): (string | null)[] {
     hand_over === null ? soFar + hint : inTerminalWords(hand_over),
     is_shipping ? `${name} is being pushed.` : shipment && inTerminalWords(shipment.text),
   ];
-}
-
-function taskTable(tasks: TaskView[]): string {
-  return table(tasks, {
-    TASK: (task) => task.id,
-    STATUS: (task) => task.status,
-    MEMBER: (task) => task.assignee,
-    AFTER: (task) => task.depends_on.join(","),
-    DESCRIPTION: (task) => task.description,
-  });
 }
 
 function usageTable({ usage }: RunView): string {

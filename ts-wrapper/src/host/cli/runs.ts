@@ -44,6 +44,10 @@ export function addRuns(troupe: Command, api: OpenClawPluginApi): void {
   for (const add of [addWorking, addLooking, addBranches, addKeeping]) add(troupe, api);
 }
 
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 function addWorking(troupe: Command, api: OpenClawPluginApi): void {
   troupe
     .command("run")
@@ -51,6 +55,7 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .argument("<team>")
     .argument("[goal]", "what to achieve; without it, or as -, it is read from stdin")
     .option("--project <name>", "the project to work in, if the team has several")
+    .option("--input <name=value>", "an input of the team's workflow; repeat it for each", collect)
     .option("-d, --detach", "print the run's id and do not wait")
     .option(...JSON_FLAG)
     .addHelpText("after", EXIT_CODES)
