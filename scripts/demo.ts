@@ -5,6 +5,7 @@ import { Gateway } from "../sandbox/gateway.ts";
 import { startModel } from "../sandbox/model.ts";
 import { connect, type ChatMessage, type Rpc } from "../sandbox/rpc.ts";
 import { messageOf } from "../ts-wrapper/src/base/util.ts";
+import { shellWord } from "../ts-wrapper/src/cli/wording.ts";
 import { Board } from "./demo-board.ts";
 import { demoScript } from "./demo-model.ts";
 import { HELP, readOptions, type Options } from "./demo-options.ts";
@@ -69,23 +70,23 @@ async function runTeam(rpc: Rpc, stateDir: string, goal: string): Promise<boolea
 }
 
 /** From the terminal, since a model that cannot call tools cannot start a run from a chat either. */
-async function runStages(gateway: Gateway, goal: string): Promise<boolean> {
-  console.log(`\n$ openclaw troupe run notes ${JSON.stringify(goal)}`);
-  const { code, stdout, stderr } = await gateway.cliWith(PATIENCE, "troupe", "run", "notes", "--", goal);
+async function runStages(gateway: Gateway, run: string[], goal: string): Promise<boolean> {
+  console.log(`\n$ openclaw troupe run ${run.map(shellWord).join(" ")} ${JSON.stringify(goal)}`);
+  const { code, stdout, stderr } = await gateway.cliWith(PATIENCE, "troupe", "run", ...run, "--", goal);
   console.log(`${stderr}\n${stdout}`.trim());
   return code === 0;
 }
 
 async function demo(
-  { goal, usesTools }: Options,
+  { goal, example, run }: Options,
   { url, id, apiKey }: NonNullable<Options["model"]>,
 ): Promise<boolean> {
   const gateway = await Gateway.create({ model: { url, apiKey, ids: [id] }, config: { tools: TOOLS } });
   try {
-    await prepare(gateway, usesTools ? "product.json" : "local.json");
-    return await (usesTools
-      ? runTeam(await connect(gateway), gateway.stateDir, goal)
-      : runStages(gateway, goal));
+    await prepare(gateway, example);
+    return await (run
+      ? runStages(gateway, run, goal)
+      : runTeam(await connect(gateway), gateway.stateDir, goal));
   } finally {
     await gateway.dispose();
   }

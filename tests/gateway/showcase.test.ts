@@ -30,6 +30,8 @@ test("the demo explains its options", async (t) => {
   const half = await demo(t, "--model", "small");
   assert.equal(half.code, 1);
   assert.match(half.stderr, /both --endpoint and --model/);
+  assert.match((await demo(t, "--triage")).stderr, /both --endpoint and --model/);
+  assert.match((await demo(t, "--triage", "--tools")).stderr, /not both/);
 });
 
 test("the scripted demo shows the board and the result", { ...SLOW, timeout: 600_000 }, async (t) => {
@@ -51,6 +53,16 @@ test("with an endpoint, two stages take two requests", { ...SLOW, timeout: 600_0
     model.log.map(({ tools }) => tools),
     [[], []],
   );
+});
+
+test("with --triage, each of four reports takes one request", { ...SLOW, timeout: 600_000 }, async (t) => {
+  const sorted = JSON.stringify({ summary: "A remark", kind: "idea", urgent: false });
+  const model = await startModel(({ prompt }) => ({ say: prompt.includes("A remark") ? "Ideas." : sorted }));
+  t.after(() => model.close());
+  const { code, stdout, stderr } = await demo(t, "--endpoint", model.url, "--model", "small", "--triage");
+  assert.equal(code, 0, stdout + stderr);
+  assert.match(stdout, /\nIdeas\.\n$/);
+  assert.equal(model.log.length, 5);
 });
 
 test(
