@@ -24,6 +24,8 @@ const NOT_NULL: &str = "x-not-null";
 const SWITCH: &str = "x-switch";
 /// Schema keyword: this word may stand in place of the object, and is kept as it is.
 const OR_WORD: &str = "x-or-word";
+/// Schema keyword: any other value stands for its own JSON, as text.
+const OR_JSON: &str = "x-or-json";
 /// Schema keyword: a text with commas, in place of this list, is several entries.
 const COMMAS: &str = "x-commas";
 /// Schema keyword: each entry of this list is one word, so one with commas or spaces is several.
@@ -145,7 +147,9 @@ impl Fitter<'_> {
             if self.has_given_up() {
                 return Ok(fitted.into());
             }
-            if is_comment(&written) {
+            // The writer of such a map chose each key, so none is a comment or padding.
+            let is_field = schema["additionalProperties"][KEEP_EMPTY] != true;
+            if is_field && is_comment(&written) {
                 continue;
             }
             let (path, key) = (join(path, &written), self.key_for(&written, schema));
@@ -153,8 +157,6 @@ impl Fitter<'_> {
                 Value::Null => &schema["additionalProperties"],
                 property => property,
             };
-            // In a map the writer chose the key, so it is no padding.
-            let is_field = schema["additionalProperties"][KEEP_EMPTY] != true;
             if self.writer == Writer::Model && is_field && stands_for_nothing(key, &value, property) {
                 continue;
             } else if property.is_object() {
@@ -231,7 +233,7 @@ impl Fitter<'_> {
                 return Err("This number is too large to be kept exactly. Put it in quotes.".into());
             }
             Value::Number(number) => number.to_string(),
-            other if self.writer == Writer::Model => other.to_string(),
+            other if self.writer == Writer::Model || schema[OR_JSON] == true => other.to_string(),
             other => return Err(expected("text, in quotes", &other)),
         };
         if schema["enum"].is_null() {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::git::GitJob;
-use super::{Launch, Origin, Turn};
+use super::{CliLaunch, Launch, Origin, Turn};
 
 /// Something for the host to do, once the changes that came with it are stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -126,6 +126,10 @@ pub enum Effect {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         given: Option<Given>,
+        /// The command-line member whose own folder takes the place of the workspace, before its first hand-in.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        cli: Option<Box<CliLaunch>>,
     },
     /// Kill a command whose verdict is no longer wanted.
     #[non_exhaustive]

@@ -33,6 +33,9 @@ pub enum GitStep {
         from: Option<String>,
         /// Its last commit that reached the branch.
         landed: Option<String>,
+        /// It is to have just `tip`, and nothing that an earlier try changed.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        afresh: bool,
         furnishing: Furnishing,
     },
     /// Commits what is in a worktree. Ends as `Committed` or `Returned`.

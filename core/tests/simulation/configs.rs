@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use troupe_core::{Config, NoFiles};
 
 use crate::dice::Dice;
+use crate::graphs;
 use crate::support::merged;
 
 pub const TEAMS: [&str; 2] = ["dev", "ops"];
@@ -21,7 +22,7 @@ pub const AGENTS: [&str; 4] = ["main", "rex", "nova", "coder"];
 /// A key that disables its team or section. Only the last of a seed's configs has it.
 pub const TYPO: &str = "notfy";
 
-const SEEDS_SHARING: u64 = 16;
+pub const SEEDS_SHARING: u64 = 16;
 
 pub struct Setup {
     /// As the operator wrote them. The oracle reads these, and not what the engine made of them.
@@ -32,6 +33,7 @@ pub struct Setup {
 #[derive(Default)]
 pub struct Configs {
     has_project: bool,
+    has_graphs: bool,
     group: Option<u64>,
     setups: Vec<Setup>,
 }
@@ -42,19 +44,37 @@ impl Configs {
         Self { has_project: true, ..Self::default() }
     }
 
+    /// The team `dev` has a random workflow. One of a seed's configs has another than the rest.
+    pub fn with_graphs(self) -> Self {
+        Self { has_graphs: true, ..self }
+    }
+
     pub fn of(&mut self, seed: u64) -> &[Setup] {
         let group = seed / SEEDS_SHARING;
         if self.group != Some(group) {
             let dice = &mut Dice(!group);
-            let setups = (0..5).map(|index| setup(dice, index == 4, self.has_project));
+            let graphs = self.has_graphs.then(|| [graphs::template(dice), graphs::template(dice)]);
+            let graph = |index| graphs.as_ref().map(|graphs| &graphs[usize::from(index == 3)]);
+            let setups = (0..5).map(|index| setup(dice, index == 4, self.has_project, graph(index)));
             (self.group, self.setups) = (Some(group), setups.collect());
         }
         &self.setups
     }
 }
 
-fn setup(dice: &mut Dice, has_typo: bool, has_project: bool) -> Setup {
+fn setup(dice: &mut Dice, has_typo: bool, has_project: bool, graph: Option<&Value>) -> Setup {
     let mut settings = json!({ "teams": { "dev": team(dice) } });
+    if let Some(graph) = graph {
+        settings["teams"]["dev"]["workflow"]["template"] = graph.clone();
+        // With no limit, a stage that is sent back for ever would be as its config says.
+        settings["teams"]["dev"]["workflow"]["max_rounds"] = dice.pick(&[2, 10, 10]).into();
+        settings["teams"]["dev"]["members"]["qa"] = Value::Null;
+        if dice.one_in(2) {
+            settings["teams"]["dev"]["members"]["qa"] =
+                json!({ "role": "Tester", "skills": ["css"], "tools": "none", "max_parallel": 2 });
+            settings["teams"]["dev"]["workflow"]["gates"]["COMPLETED"]["require_deliverables"] = false.into();
+        }
+    }
     if has_project {
         let verify = (!dice.one_in(6)).then_some(["test"]);
         settings["projects"][PROJECT] =

@@ -4,7 +4,6 @@ use troupe_core::view::{self, TaskStatus};
 use troupe_core::{CheckOutcome, PostOutcome, TurnOutcome, WakeReason, calls};
 
 use crate::configs::{MEMBERS, TEAMS};
-use crate::host::WORDS;
 use crate::people::requester;
 use crate::world::{DAY, World};
 
@@ -68,7 +67,8 @@ impl World<'_> {
         } else if conduct == Conduct::Hang && has_deadline {
             self.tick();
         } else if let Some(id) = self.host.checks.pop() {
-            self.send(calls::check_ended(&id, CheckOutcome::Passed, ""));
+            let output = self.printed_by(&id);
+            self.send(calls::check_ended(&id, CheckOutcome::Passed, &output));
         } else if let Some(report) = self.host.git.next_good_report() {
             self.send(report);
         } else if let Some(turn) = self.host.turns.first().cloned() {
@@ -78,10 +78,11 @@ impl World<'_> {
                     self.set_status(&turn.origin, task, "COMPLETED")
                 }
                 Some(_) if turn.is_bare => {
-                    self.end_turn(&turn.id, TurnOutcome::Ok, WORDS);
+                    let reply = self.reply_in(&turn);
+                    self.end_turn(&turn.id, TurnOutcome::Ok, &reply);
                     return true;
                 }
-                Some(task) => self.hand_in(&turn.origin, task),
+                Some(task) => self.hand_in(&turn, task),
                 None => {}
             }
             self.end_turn(
@@ -106,6 +107,7 @@ impl World<'_> {
         let asked = self.oracle.tasks.of(run).find(|task| task.question.is_some());
         let line = asked.map(|task| match task.status {
             TaskStatus::InReview => format!("approve {}", task.id),
+            _ if !task.is_for_member => format!("answer {} again", task.id),
             _ => format!("answer {} Yes.", task.id),
         });
         let line =

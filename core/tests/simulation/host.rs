@@ -1,11 +1,14 @@
 //! The host's side of the effects. It carries some out twice, and reports late, twice or out of order.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 use troupe_core::{
     CheckOutcome, Effect, Launch, Origin, PostOutcome, Request, TurnOutcome, WakeReason, calls,
 };
 
 use crate::dice::Dice;
+use crate::graphs;
 use crate::projects::Git;
 use crate::rooms::Rooms;
 use crate::world::World;
@@ -23,6 +26,7 @@ pub struct Turn {
     /// None in a hand-off.
     pub member: Option<String>,
     pub is_bare: bool,
+    pub has_schema: bool,
     /// Its worktree.
     pub folder: Option<String>,
     pub has_acted: bool,
@@ -34,6 +38,8 @@ pub struct Host {
     /// Turns that ended, were aborted or were cut off. Their models may not have noticed.
     pub past_turns: Vec<Turn>,
     pub checks: Vec<String>,
+    /// Those of all checks that run a stage's command.
+    pub commands: BTreeSet<String>,
     pub notices: Vec<String>,
     pub posts: Vec<String>,
     pub reported: Vec<Request>,
@@ -59,15 +65,31 @@ impl Host {
 
     fn take_on(&mut self, effect: Effect, dice: &mut Dice) {
         match effect {
-            Effect::Wake { id, to, reason, run, task, agent, session, launch, .. } => {
+            Effect::Wake { id, to, reason, run, task, agent, session, launch, message, .. } => {
                 let mut origin = Origin::agent(agent).in_session(session);
                 origin.workspace = Some("/ws".into());
                 let member = to.split_once('/').map(|(_, member)| member.to_owned());
                 let Launch { bare, folder, .. } = launch.unwrap_or_default();
                 let (is_bare, has_acted) = (bare == Some(true), false);
-                self.turns.push(Turn { id, origin, reason, run, task, member, is_bare, folder, has_acted });
+                let has_schema = message.contains("JSON Schema");
+                self.turns.push(Turn {
+                    id,
+                    origin,
+                    reason,
+                    run,
+                    task,
+                    member,
+                    is_bare,
+                    has_schema,
+                    folder,
+                    has_acted,
+                });
             }
             Effect::Abort { id, .. } => self.retire(&id),
+            Effect::Check { id, given: Some(_), .. } => {
+                self.commands.insert(id.clone());
+                self.checks.push(id);
+            }
             Effect::Git { id, job, .. } => self.git.take_on(id, job),
             Effect::CancelGit { id, .. } => self.git.cancel(&id, dice),
             Effect::Check { id, command, cwd: Some(cwd), .. }
@@ -127,6 +149,20 @@ impl World<'_> {
         self.end_turn(id, outcome, text);
     }
 
+    pub fn printed_by(&mut self, check: &str) -> String {
+        let is_json = self.host.commands.contains(check) && !self.dice.one_in(10);
+        if is_json { graphs::output(&mut self.dice) } else { "output".to_owned() }
+    }
+
+    /// The last words of a turn that does its job by replying.
+    pub fn reply_in(&mut self, turn: &Turn) -> String {
+        if turn.has_schema && !self.dice.one_in(6) {
+            graphs::output(&mut self.dice)
+        } else {
+            WORDS.to_owned()
+        }
+    }
+
     pub fn retry_posts(&mut self) {
         self.send(calls::command(&Origin::agent("main"), "team", "posts retry", true));
     }
@@ -135,7 +171,8 @@ impl World<'_> {
         if let Some(id) = self.dice.take(&mut self.host.checks) {
             let outcomes = [CheckOutcome::Passed, CheckOutcome::Failed, CheckOutcome::NotStarted];
             let outcome = outcomes[self.dice.weighted(&[20, 9, 1])];
-            self.report(calls::check_ended(&id, outcome, "output"));
+            let output = self.printed_by(&id);
+            self.report(calls::check_ended(&id, outcome, &output));
         }
         if let Some(id) = self.dice.take(&mut self.host.notices) {
             let error = self.dice.one_in(3).then_some("the chat is down");

@@ -14,6 +14,7 @@ mod configs;
 mod coverage;
 mod dice;
 mod ending;
+mod graphs;
 mod handoffs;
 mod host;
 mod machine;
@@ -31,7 +32,7 @@ mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use configs::Configs;
+use configs::{Configs, SEEDS_SHARING};
 use coverage::Coverage;
 use world::World;
 
@@ -39,6 +40,7 @@ const DEFAULT_SEEDS: u64 = 300;
 /// Most seeds are short, so that there can be many.
 const STEPS: [usize; 4] = [30, 40, 60, 200];
 const PROJECT_STEPS: [usize; 3] = [40, 80, 160];
+const WORKFLOW_STEPS: [usize; 3] = [30, 60, 150];
 
 fn play(world: &mut World<'_>) {
     // A seed that leaves some features out goes deeper into the others.
@@ -79,6 +81,21 @@ fn play_in_project(world: &mut World<'_>) {
             3 => world.owner_acts(),
             4 => world.host_reports(),
             5 => world.time_passes(),
+            _ => world.operator_acts(),
+        }
+    }
+    world.wind_down();
+}
+
+/// These seeds are all about one team's workflow.
+fn play_workflow(world: &mut World<'_>) {
+    world.start();
+    for _ in 0..world.dice.pick(&WORKFLOW_STEPS) {
+        match world.dice.weighted(&[60, 14, 20, 2, 2]) {
+            0 => world.member_acts(),
+            1 => world.requester_acts(),
+            2 => world.host_reports(),
+            3 => world.time_passes(),
             _ => world.operator_acts(),
         }
     }
@@ -129,6 +146,19 @@ fn only_checked_and_approved_work_lands_whatever_happens_to_the_repository() {
             play_in_project(&mut World::new(seed, configs.of(seed), coverage, is_traced))
         },
         |coverage| coverage.lacks(projects::REQUIRED),
+    );
+}
+
+#[test]
+fn no_stage_starts_early_or_stands_on_redone_work_in_any_graph() {
+    let (mut plain, mut in_project) =
+        (Configs::default().with_graphs(), Configs::with_project().with_graphs());
+    play_seeds(
+        |seed, coverage, is_traced| match seed / SEEDS_SHARING % 4 {
+            3 => play_in_project(&mut World::new(seed, in_project.of(seed), coverage, is_traced)),
+            _ => play_workflow(&mut World::new(seed, plain.of(seed), coverage, is_traced)),
+        },
+        |coverage| coverage.lacks(graphs::REQUIRED),
     );
 }
 

@@ -5,7 +5,8 @@ use troupe_core::view::TaskStatus;
 use troupe_core::{Origin, TurnOutcome, WakeReason, calls};
 
 use crate::configs::{MEMBERS, SKILLS, SPAWNED};
-use crate::host::{Turn, WORDS};
+use crate::graphs;
+use crate::host::Turn;
 use crate::world::World;
 
 const STATUSES: [&str; 11] = [
@@ -30,7 +31,8 @@ impl World<'_> {
         if turn.is_bare && self.dice.one_in(self.mischief_odds) {
             self.end_turn_anyhow(&turn.id);
         } else if turn.is_bare || (turn.task.is_some() && self.dice.one_in(6)) {
-            self.end_turn(&turn.id, TurnOutcome::Ok, WORDS);
+            let reply = self.reply_in(&turn);
+            self.end_turn(&turn.id, TurnOutcome::Ok, &reply);
         } else if self.dice.one_in(self.mischief_odds) {
             self.make_mischief(&turn);
         } else if !turn.has_acted {
@@ -58,7 +60,7 @@ impl World<'_> {
                 self.set_status(origin, task, verdict);
             }
             (_, Some(task)) => match self.dice.weighted(&[12, 3, 2, 2, 2, 1]) {
-                0 => self.hand_in(origin, task),
+                0 => self.hand_in(turn, task),
                 1 => self.set_status(origin, task, "FAILED"),
                 2 => self.set_status(origin, task, "INPUT_REQUIRED"),
                 3 => self.write_to_anyone(origin, true),
@@ -126,9 +128,10 @@ impl World<'_> {
         }
     }
 
-    pub fn hand_in(&mut self, origin: &Origin, task: &str) {
+    pub fn hand_in(&mut self, Turn { origin, has_schema, .. }: &Turn, task: &str) {
         let file = json!([{ "type": "file", "path": "made.txt" }]);
-        let args = json!({ "action": "update", "task_id": task, "status": "COMPLETED", "result": RESULT, "deliverables": file });
+        let output = has_schema.then(|| graphs::output(&mut self.dice));
+        let args = json!({ "action": "update", "task_id": task, "status": "COMPLETED", "result": RESULT, "output": output, "deliverables": file });
         self.call(origin, "team_task", args);
     }
 

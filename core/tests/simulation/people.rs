@@ -80,7 +80,10 @@ impl World<'_> {
             TaskStatus::InReview => self.dice.pick(&["approve", "approve", "reject"]),
             _ => "answer",
         };
-        self.command(&format!("{verb} {} Words.", task.id));
+        let is_choice = verb == "answer" && !task.is_for_member;
+        let words =
+            if is_choice { self.dice.pick(&["again", "again", "done", "fail", "Words."]) } else { "Words." };
+        self.command(&format!("{verb} {} {words}", task.id));
     }
 
     /// Reads that go through the indexes, for the twin to agree with.

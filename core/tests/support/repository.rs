@@ -113,7 +113,8 @@ impl Repository {
     pub fn carry_out(&mut self, job: &GitJob) -> GitReport {
         let mut fields = match &job.step {
             GitStep::Open { base, resumes } => self.open(job, base.as_deref(), resumes.as_ref()),
-            GitStep::Prepare { worktree, from, landed, .. } => {
+            GitStep::Prepare { worktree, from, landed, afresh, .. } => {
+                self.worktrees.retain(|folder, _| !afresh || *folder != folder_of(job, worktree));
                 self.prepare(job, worktree, from.as_deref(), landed.as_deref())
             }
             GitStep::Commit { worktree, .. } => {

@@ -111,11 +111,11 @@ impl Git {
 fn take_step(site: &Site, step: &GitStep) -> Result<GitOutcome> {
     match step {
         GitStep::Open { base, resumes } => branch::open(site, base.as_deref(), resumes.as_ref()),
-        GitStep::Prepare { worktree, tip, from, landed, furnishing } => {
+        GitStep::Prepare { worktree, tip, from, landed, afresh, furnishing } => {
             // The branch has landed work as another commit.
             let from = from.as_deref().filter(|_| from != landed);
             let start = worktree::Start { tip: &site.tip(tip)?, from, furnishing };
-            preparing::prepare(site, worktree, &start, landed.as_deref())
+            preparing::prepare(site, worktree, &start, landed.as_deref(), *afresh)
         }
         GitStep::Commit { worktree, tip, from, message, furnishing } => merging::commit(
             site,

@@ -23,12 +23,17 @@ pub(super) fn prepare(
     name: &str,
     start: &Start<'_>,
     landed: Option<&str>,
+    afresh: bool,
 ) -> Result<GitOutcome> {
     let mut worktree = Worktree::named(site, name)?;
     worktree.ensure(start)?;
     worktree.set_remade(false)?;
     worktree.note_stash()?;
-    if !worktree.has_taken_in(start.tip)? {
+    if afresh {
+        let snapshot = worktree.snapshot(start.tip)?;
+        worktree.commit(&snapshot, "What an earlier try left")?;
+        worktree.catch_up(true, start)?;
+    } else if !worktree.has_taken_in(start.tip)? {
         let snapshot = worktree.snapshot(start.tip)?;
         if name == SHARED_WORKTREE {
             // It is to show only merged work, so whatever was written there goes on a branch.

@@ -102,3 +102,25 @@ fn a_hidden_file_beside_the_worktrees_is_taken_for_none_of_them() {
     let closed = run.close();
     assert_eq!((closed.kept.len(), closed.left.len(), run.root().exists()), (0, 0, false));
 }
+
+#[test]
+fn a_worktree_that_is_made_afresh_has_the_branch_and_nothing_of_an_earlier_try() {
+    let project = Project::new();
+    let mut run = Run::start(&project);
+    for (earlier, other) in
+        [("echo half > a.txt; touch stray", ""), ("echo half > a.txt", "echo new > a.txt")]
+    {
+        run.turn("t1", earlier);
+        if !other.is_empty() {
+            run.complete("t2", other);
+        }
+        let mut step = run.preparing("t1");
+        if let troupe_core::git::GitStep::Prepare { afresh, .. } = &mut step {
+            *afresh = true;
+        }
+        assert!(fields!(run.step(step), Prepared { conflicts }).is_empty());
+        assert_eq!(run.sh("t1", "git status --porcelain; test ! -e stray; cat a.txt"), run.show("a.txt"));
+    }
+    run.complete("t1", "touch made");
+    assert_eq!((&*run.files(), &*run.show("a.txt")), (".gitignore a.txt made src/b.txt", "new"));
+}

@@ -110,6 +110,7 @@ impl<'p> Run<'p> {
 
     pub fn preparing(&self, task: &str) -> GitStep {
         GitStep::Prepare {
+            afresh: false,
             worktree: task.to_owned(),
             tip: self.head.tip.clone(),
             from: self.commits.get(task).cloned(),

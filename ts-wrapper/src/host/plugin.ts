@@ -1,5 +1,6 @@
 // The plugin's entry point: registers Troupe with OpenClaw.
 import type { OpenClawPluginApi, OpenClawPluginDefinition } from "openclaw/plugin-sdk/plugin-entry";
+import { workingFolder } from "../cli-members/folders.ts";
 import { Service } from "../service/service.ts";
 import { introduceBots } from "./chat/bots.ts";
 import { registerChat } from "./hooks/chat.ts";
@@ -32,7 +33,10 @@ function registerService(api: OpenClawPluginApi): void {
         turns: memberTurns(api, stateDir),
         config: troupeConfig(api),
         deliver: async (post) => (await messaging()).deliver(api, post),
-        workspaceOf: (agent) => api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
+        workspaceOf: (agent, cli) =>
+          cli
+            ? workingFolder(stateDir, cli)
+            : api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
         checkSandboxed: (check, signal) => checkSandboxed(api, check, signal),
       });
       if (api.pluginConfig?.handoff) introduceBots(api);

@@ -416,7 +416,11 @@ timeout_ms: number,
 /**
  * What a stage's command is given. Absent for `verify`.
  */
-given?: Given, } | { "type": "cancel_check", 
+given?: Given, 
+/**
+ * The command-line member whose own folder takes the place of the workspace, before its first hand-in.
+ */
+cli?: CliLaunch, } | { "type": "cancel_check", 
 /**
  * The check's id.
  */
@@ -1278,6 +1282,10 @@ stage: string | null,
  * What it is in its workflow. Absent for a member's ordinary task or stage.
  */
 part?: PartView, 
+/**
+ * The name of the stage that is redone if this one fails.
+ */
+on_failure?: string, 
 /**
  * Its stage's instructions with their values put in, once it has begun.
  */

@@ -79,7 +79,7 @@ export class EffectRunner {
 
   async #check(effect: EffectOf<"check">, signal: AbortSignal): Promise<Request> {
     const { id, command, cwd, agent, timeout_ms, given } = effect;
-    const workspace = resolve(this.#host.workspaceOf(agent));
+    const workspace = resolve(this.#host.workspaceOf(agent, effect.cli));
     const stage = given && { given, workspace, state: troupeFolder(this.#host.stateDir) };
     const check = { command, cwd: resolve(workspace, cwd ?? "."), timeoutMs: timeout_ms, stage };
     const verdict = (await this.#host.checkSandboxed?.(effect, signal)) ?? (await runCheck(check, signal));

@@ -1,5 +1,5 @@
 // What the wrapper needs from a host. `host/` provides it from OpenClaw.
-import type { Effect, Request } from "../native/generated.ts";
+import type { CliLaunch, Effect, Request } from "../native/generated.ts";
 
 export type EffectOf<Type extends Effect["type"]> = Extract<Effect, { type: Type }>;
 
@@ -25,7 +25,8 @@ export interface Host {
   config(): object;
   /** A second call with the same effect does not repeat it. Any error but `Undelivered` is worth a retry. */
   deliver(post: Post): Promise<void>;
-  workspaceOf(agent: string): string;
+  /** With `cli`, the folder of that command-line member. */
+  workspaceOf(agent: string, cli?: CliLaunch): string;
   /** Runs the check if its member has a sandbox, and otherwise gives undefined. Never rejects. */
   checkSandboxed?(check: EffectOf<"check">, signal: AbortSignal): Promise<Report<"check_ended"> | undefined>;
 }

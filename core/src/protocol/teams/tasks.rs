@@ -118,7 +118,7 @@ pub(crate) struct UpdateTask {
     pub assign_to: Option<String>,
     pub deliverables: Vec<NewDeliverable>,
     pub learning: Option<StatedLesson>,
-    pub restated: Restated,
+    pub restated: Box<Restated>,
     pub is_final: bool,
 }
 
@@ -350,4 +350,7 @@ pub(crate) struct Answer {
 pub(crate) struct Answered {
     pub task_id: TaskId,
     pub assigned_to: String,
+    /// What becomes of a command, if the question was about one.
+    #[serde(skip)]
+    pub decision: Option<&'static str>,
 }

@@ -145,6 +145,12 @@ fn request_revision<'a>(
     let id = task.id;
     if task.status == Status::Completed {
         workflow::require_live_stage(cx, task)?;
+        if cx.stage_of(task).is_some_and(|stage| stage.run.is_some()) {
+            refuse!(
+                Conflict,
+                "{id} ran a command, which cannot act on feedback. Revise a stage before it, or create a follow-up task."
+            );
+        }
         if task.flow.is_skipped {
             refuse!(Conflict, "{id} was skipped, so it has no work to revise. Create a follow-up task.");
         }

@@ -23,11 +23,15 @@ use crate::teams::workflow;
 /// With a schema, `output` is the result, and words beside it are a note. With none, it is another word for it.
 pub(super) fn fold_output(world: &World<'_>, task: &Task, mut command: UpdateTask) -> UpdateTask {
     let has_schema = world.stage_of(task).is_some_and(|stage| stage.output.is_some());
+    let hands_in = matches!(command.status, Some(Status::Completed | Status::InReview));
     let is_padding = |text: &String| is_nothing(text) || ["{}", "[]"].contains(&text.trim());
-    let is_meant =
-        |text: &String| !is_padding(text) || (has_schema && workflow::misfit_of(world, task, text).is_none());
-    let Some(output) =
-        command.output.take().filter(|text| is_meant(text) || (has_schema && command.result.is_none()))
+    let is_meant = |text: &String| {
+        !is_padding(text) || (has_schema && hands_in && workflow::misfit_of(world, task, text).is_none())
+    };
+    let Some(output) = command
+        .output
+        .take()
+        .filter(|text| is_meant(text) || (has_schema && command.result.is_none() && hands_in))
     else {
         return command;
     };

@@ -13,6 +13,16 @@ use crate::teams::terms::Job;
 
 pub(super) fn authorize_move(world: &World<'_>, caller: &Caller<'_>, task: &Task, to: Status) -> Result<()> {
     let (id, from) = (task.id, task.status);
+    if !task.is_for_member()
+        && matches!(from, Status::Working | Status::InputRequired)
+        && to != Status::Canceled
+    {
+        refuse!(
+            Conflict,
+            "No member works on {id}, so it can only be canceled. {}",
+            prompts::explain_status(world, task)
+        );
+    }
     let Some(parties) = from.parties_for(to).filter(|parties| !parties.is_empty()) else {
         let problem =
             if from == to { format!("is already {from}") } else { format!("cannot go from {from} to {to}") };
@@ -27,16 +37,6 @@ pub(super) fn authorize_move(world: &World<'_>, caller: &Caller<'_>, task: &Task
         };
         refuse!(Conflict, "{id} {problem}. {advice}");
     };
-    if !task.is_for_member()
-        && matches!(from, Status::Working | Status::InputRequired)
-        && to != Status::Canceled
-    {
-        refuse!(
-            Conflict,
-            "No member works on {id}, so it can only be canceled. {}",
-            prompts::explain_status(world, task)
-        );
-    }
     match parties.iter().find(|party| caller.is(**party, task)) {
         Some(Party::Assignee) if from == Status::Working => require_own_attempt(world, caller, task),
         Some(_) => Ok(()),
@@ -93,7 +93,9 @@ pub(super) fn authorize_note(caller: &Caller<'_>, task: &Task) -> Result<()> {
 
 pub(super) fn authorize_reassignment(caller: &Caller<'_>, task: &Task) -> Result<()> {
     let id = task.id;
-    refuse_if_for_no_member(task, "it cannot be reassigned")?;
+    if task.flow.kind != Kind::FanOut || task.status != Status::Failed {
+        refuse_if_for_no_member(task, "it cannot be reassigned")?;
+    }
     if !caller.is(Party::Manager, task) {
         refuse!(
             Forbidden,

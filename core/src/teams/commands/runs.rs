@@ -37,18 +37,21 @@ pub(super) fn start<'a>(
     let (team, goal) = (permit.team(), stated(&command.goal, "goal", "what the team should achieve")?);
     require_descriptions(&command.tasks)?;
     let is_meant = |name: &&str| !is_nothing(name) || team.project(&Name::new(name)).is_some();
-    let (argument, how) = match permit.caller().asker.origin.is_operator() {
-        true => ("--project", "with --input name=value"),
-        false => ("\"project\"", "in \"inputs\", and ask the user for what you do not know"),
-    };
-    let inputs = team.read_inputs(&command.inputs, how)?;
+    let is_operator = permit.caller().asker.origin.is_operator();
+    let argument = if is_operator { "--project" } else { "\"project\"" };
+    let inputs = team.read_inputs(&command.inputs, is_operator)?;
     let project = team.choose_project(command.project.as_deref().filter(is_meant), argument)?;
     let run = lifecycle::start_run(cx, permit.caller(), (goal, inputs, project), &command.tasks)?;
     scheduling::settle(cx);
     let (listed, rest) = list_created(cx, &cx.tasks.by().run.all(&run), &command.tasks);
     let (tasks, workflow_tasks) =
         if team.workflow.stages.is_empty() { (listed, Vec::new()) } else { (Vec::new(), listed) };
-    let note = "The result will be posted to this conversation. Tell the user that the team has started, and end your turn.";
+    let note = match cx.runs.is_working(run) {
+        true => {
+            "The result will be posted to this conversation. Tell the user that the team has started, and end your turn."
+        }
+        false => "The run has already ended, and its result is posted to this conversation. End your turn.",
+    };
     Ok(Started {
         run: run.into(),
         status: cx.runs[&run].status(),

@@ -82,7 +82,7 @@ fn prepare<'a>(
     refuse_fixed_fields(task, &command.restated)?;
     let named = cx.members.unless_nobody(caller.team, task.run, &command.assign_to);
     let named = named.map(|name| cx.members.find(caller.team, task.run, name)).transpose()?;
-    let new_assignee = named.filter(|name| *name != task.assignee);
+    let new_assignee = named.filter(|name| *name != task.assignee || !task.is_for_member());
     let target = target_status(caller, task, command, new_assignee.is_some());
     match target {
         Some(to) => authorize_move(cx, caller, task, to)?,
@@ -187,6 +187,11 @@ fn hand_over<'a>(
             Conflict,
             "{id} is {status}, so it cannot be reassigned. Request a revision, or create a new task."
         ),
+    }
+    let unfinished =
+        cx.tasks.items_of(id).filter(|item| item.is_for_member() && item.status != Status::Completed);
+    for item in Vec::from_iter(unfinished.map(|item| item.id)) {
+        cx.edit_task(item, Edit::Route(route.clone()));
     }
     cx.reassign_task(id, route);
     if let Some(note) = command.message.as_ref().filter(|_| target.is_none()) {

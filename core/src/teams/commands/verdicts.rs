@@ -37,7 +37,7 @@ pub(super) fn reject<'a>(
 }
 
 pub(super) fn answer<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    cx: &mut impl WritesTasks<'a>,
     permit: &Permit<'_>,
     Answer { answer }: Answer,
 ) -> Result<Answered> {
@@ -45,9 +45,10 @@ pub(super) fn answer<'a>(
     if answer.is_empty() {
         refuse!(Invalid, "Give the answer: /team answer {id} followed by it.");
     }
+    let mut decision = None;
     match permit.task().is_for_member() {
         true => workflow::answer(cx, id, &answer),
-        false => workflow::decide_on_cut_command(cx, id, &answer)?,
+        false => decision = Some(workflow::decide_on_cut_command(cx, id, &answer)?),
     }
-    Ok(Answered { task_id: id, assigned_to: cx.task(id).doer().to_owned() })
+    Ok(Answered { task_id: id, assigned_to: cx.task(id).doer().to_owned(), decision })
 }

@@ -34,7 +34,7 @@ pub(crate) trait Context<'a>: Deref<Target = World<'a>> {
 
     fn log_task_as(&mut self, id: TaskId, status: Status, kind: &str, description: &str) {
         let task = self.task(id);
-        let details = json!({ "run_id": task.run, "status": status, "assigned_to": task.assignee });
+        let details = json!({ "run_id": task.run, "status": status, "assigned_to": task.doer() });
         let team = self.runs[&task.run].team.clone();
         self.journal_mut().log(&team, kind, id, description, details);
     }

@@ -61,10 +61,7 @@ pub(crate) fn resume_run<'a>(
         refuse!(Conflict, "Run {} has already been resumed, as {later}. Use that run.", old.id);
     }
     let mut tasks = cx.load_tasks(old).collect::<Result<Vec<_>>>()?;
-    tasks.retain(|task| match &task.flow.item {
-        Some(item) => item.position.is_some(),
-        None => !task.dropped || task.stage.is_some(),
-    });
+    tasks.retain(|task| !task.is_left_out() && (!task.dropped || task.stage.is_some()));
     let asker = cx.config.asker(origin);
     let run = draft_run(cx, team, asker, old.goal.clone())?.going_on_from(old, team, asker);
     let run = open_run(cx, run);

@@ -44,6 +44,7 @@ pub(super) fn begin_try<'a>(cx: &mut impl WritesBranches<'a>, operation: Operati
                 on_host: None,
                 timeout_ms,
                 given: None,
+                cli: None,
             };
             (check, timeout_ms.saturating_add(CHECK_GRACE_MS))
         }

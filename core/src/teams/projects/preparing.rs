@@ -19,16 +19,17 @@ pub(crate) fn make_ready<'a>(cx: &mut impl WritesBranches<'a>, member: &Member, 
         }
         return true;
     }
-    prepare(cx, place)
+    prepare(cx, place, false)
 }
 
-/// The same, for a stage's command.
+/// The same, for a stage's command. It starts from the branch, and not from what an earlier try left.
 pub(crate) fn make_ready_for_command<'a>(cx: &mut impl WritesBranches<'a>, id: TaskId) -> bool {
-    let run = cx.task(id).run;
-    cx.branches.get(&run).is_none() || (can_have_turns(cx, run) && prepare(cx, Place::of_task(run, id)))
+    let (run, will_run) = (cx.task(id).run, cx.task(id).flow.last_try.is_none());
+    cx.branches.get(&run).is_none()
+        || (can_have_turns(cx, run) && prepare(cx, Place::of_task(run, id), will_run))
 }
 
-fn prepare<'a>(cx: &mut impl WritesBranches<'a>, place: Place) -> bool {
+fn prepare<'a>(cx: &mut impl WritesBranches<'a>, place: Place, afresh: bool) -> bool {
     if cx.operations.get(&Lane::Worktree(place)).is_some() {
         return false;
     }
@@ -40,7 +41,14 @@ fn prepare<'a>(cx: &mut impl WritesBranches<'a>, place: Place) -> bool {
     if !is_ready {
         let (from, landed) = worktree.map(|it| (it.commit.clone(), it.landed.clone())).unwrap_or_default();
         let furnishing = project_of(cx, place.run).furnishing.clone();
-        let step = GitStep::Prepare { worktree: place.name(), tip, from, landed, furnishing };
+        let step = GitStep::Prepare {
+            worktree: place.name(),
+            tip,
+            from: from.filter(|_| !afresh),
+            landed,
+            afresh,
+            furnishing,
+        };
         ask_git(cx, Lane::Worktree(place), place.task, step);
     }
     is_ready

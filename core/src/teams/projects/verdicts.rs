@@ -23,10 +23,13 @@ fn trial_of(world: &World<'_>, id: TaskId) -> Trial {
 }
 
 pub(super) fn judge_conflict<'a>(cx: &mut impl Judges<'a>, id: TaskId, files: &[String]) {
-    let feedback = format!(
-        "Your work conflicts with work that has reached the run's branch, in: {}. Combine the two, and hand in again.",
-        list(files)
-    );
+    let (files, reached) = (list(files), "work that has reached the run's branch");
+    let feedback = match cx.task(id).is_for_member() {
+        true => {
+            format!("Your work conflicts with {reached}, in: {files}. Combine the two, and hand in again.")
+        }
+        false => format!("what its command changed conflicts with {reached}, in: {files}"),
+    };
     workflow::send_back(cx, id, &feedback);
 }
 

@@ -3,6 +3,7 @@
 use super::changes::diff_of_task;
 use super::notices::{output, results};
 use super::results::remarks;
+use super::stage::command_of;
 use crate::base::limits::DOCUMENT_BYTES;
 use crate::protocol::DeliverableKind;
 use crate::store::table::Row;
@@ -16,7 +17,11 @@ pub(crate) fn account(world: &World<'_>, run: &Run, task: &Task) -> String {
     let diff = is_handed_in.then(|| diff_of_task(world, task, usize::MAX)).flatten();
     let items =
         (task.flow.kind == Kind::FanOut).then(|| items_of(world, run, task)).filter(|it| !it.is_empty());
-    Vec::from_iter(texts(task).chain(items).chain(documents_of(world, run, task)).chain(diff)).join("\n\n")
+    let command = command_of(world, task).filter(|_| task.status == Status::InReview);
+    Vec::from_iter(
+        command.into_iter().chain(texts(task)).chain(items).chain(documents_of(world, run, task)).chain(diff),
+    )
+    .join("\n\n")
 }
 
 /// The results of a stage's items. Its run may have left memory.

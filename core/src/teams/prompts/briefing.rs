@@ -8,7 +8,7 @@ use super::notices;
 use super::results::{add_results, add_results_built_on, outcome, query_for, remarks, title_of};
 use super::roster::roster_lines;
 use super::sections::{Briefing, Sections, bounded};
-use super::stage::{add_inputs, add_item, add_schema, notes_for};
+use super::stage::{add_inputs, add_item, add_schema, command_of, notes_for};
 use super::worktree::{
     add_conflicts, add_diff_so_far, add_diff_to_review, add_folder, add_guide, add_listing,
 };
@@ -101,6 +101,10 @@ fn add_description(world: &World<'_>, message: &mut Sections, title: &str, task:
             .into_iter()
             .filter_map(|id| world.task(id).stage.as_ref())
     };
+    if let Some(command) = command_of(world, task) {
+        message.quote(title, &command);
+        return add_item(world, message, task);
+    }
     match (&task.stage, &task.flow.instructions) {
         (Some(stage), Some(instructions)) => message.quote(&format!("{title}, stage {stage}"), instructions),
         (Some(stage), None) => message.quote(
@@ -145,7 +149,11 @@ fn brief_work(world: &World<'_>, message: &mut Sections, member: &Member, task: 
         format!("Question: {}\n  Answer: {answer}", from_task(task, question, 500))
     };
     message.add_lines("Questions and answers", task.answers.iter().map(exchange));
-    let latest = task.message.as_ref().filter(|text| task.notes.iter().all(|note| note.text != **text));
+    let is_said = |text: &Text| {
+        task.notes.iter().any(|note| note.text == *text)
+            || task.feedback.as_ref().is_some_and(|it| it.contains(&**text))
+    };
+    let latest = task.message.as_ref().filter(|text| !is_said(text));
     message.quote("Latest note on the task", &from_task(task, latest.map_or("", |text| text), 2000));
 }
 
@@ -171,7 +179,7 @@ fn brief_lead(world: &World<'_>, message: &mut Sections, run: RunId, agenda: Wak
     let tasks = world.tasks.by();
     if agenda == WakeReason::WrapUp {
         let mut ids = tasks.run.all(&run);
-        ids.retain(|id| world.task(*id).flow.item.as_ref().is_none_or(|item| item.position.is_some()));
+        ids.retain(|id| !world.task(*id).is_left_out());
         // The end of the list is what a long digest keeps.
         ids.sort_by_key(|id| world.task(*id).is_unrepaired_failure());
         return add_results(world, message, "How the tasks ended", &ids);

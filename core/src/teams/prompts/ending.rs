@@ -1,5 +1,7 @@
 //! A run's result, where no orchestrator gave one, and the notice of its end.
 
+use std::collections::BTreeMap;
+
 use super::hand_over::hand_over;
 use super::notices;
 use super::results::holders_of;
@@ -23,7 +25,14 @@ pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
     let postscript =
         notices::approvals(&unread) + &notices::documents(&done) + &notices::dropped_at_gate(&dropped);
     let branch = world.branches.get(&id).and_then(|branch| hand_over(run, branch));
-    notices::ending(run, end, world.unread_instructions(id), branch, &postscript)
+    // Items that a new list left out are not missing.
+    let mut counts = BTreeMap::new();
+    world
+        .tasks
+        .of_run(id)
+        .filter(|task| !task.is_left_out())
+        .for_each(|it| *counts.entry(it.status).or_default() += 1);
+    notices::ending(run, (end, counts), world.unread_instructions(id), branch, &postscript)
 }
 
 /// The results that no completed task has built on.
@@ -51,7 +60,9 @@ pub(crate) fn final_results(world: &World<'_>, run: RunId) -> Option<String> {
     // The items of a stage that did not finish stand for themselves.
     let stands_alone = |task: &&Task| task.whole().is_none_or(|whole| !is_done(world.task(whole)));
     let finals = world.tasks.of_run(run).filter(stands_alone).filter(is_final);
-    notices::results(&Vec::from_iter(finals.flat_map(|task| holders_of(world, task))))
+    let results = notices::results(&Vec::from_iter(finals.flat_map(|task| holders_of(world, task))));
+    let skipped = || Vec::from_iter(world.tasks.of_run(run).filter(|task| task.flow.is_skipped));
+    results.or_else(|| notices::results(&skipped()))
 }
 
 /// Adds what members said in turns that came to nothing, so that a run's end loses no answer.

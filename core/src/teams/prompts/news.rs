@@ -61,7 +61,11 @@ pub(super) fn brief_learnings(world: &World<'_>, message: &mut Sections, team: &
         Job::Mail(..) | Job::Reply(_) => false,
         _ if learning.run != run => true,
         Job::Lead(_) => false,
-        Job::Work(id) | Job::Review(id) => learning.source != LearningSource::Result && learning.task != *id,
+        Job::Work(id) | Job::Review(id) => {
+            let is_feedback =
+                world.task(*id).feedback.as_ref().is_some_and(|it| it.contains(&*learning.content));
+            learning.source != LearningSource::Result && learning.task != *id && !is_feedback
+        }
     };
     let relevant = world.learnings.relevant(&world.runs[&run], subject, LEARNINGS_SHOWN, admit);
     let mut room = LEARNINGS_CHARS;

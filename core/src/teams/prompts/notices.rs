@@ -218,13 +218,13 @@ pub(super) fn tally(counts: &BTreeMap<Status, usize>) -> String {
 
 pub(super) fn ending(
     run: &Run,
-    end: &RunEnd,
+    (end, counts): (&RunEnd, BTreeMap<Status, usize>),
     unread: &[Text],
     hand_over: Option<String>,
     approvals: &str,
 ) -> String {
     let (team, id) = (&run.team, run.id);
-    let counts = end.counts();
+
     let (tally, is_all_done) = (tally(&counts), counts.keys().all(|status| *status == Status::Completed));
     let reason = end.reason.as_deref().unwrap_or_default().trim_end_matches('.');
     let mut text = match end.status {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::sections::{Sections, bounded};
+use super::sections::{Sections, bounded, fair_share};
 use crate::base::text::list;
 use crate::teams::config::shown;
 use crate::teams::context::World;
@@ -17,7 +17,11 @@ pub(super) fn has_schema(world: &World<'_>, task: &Task) -> bool {
 pub(super) fn add_item(world: &World<'_>, message: &mut Sections, task: &Task) {
     let template = world.stage_of(task).and_then(|stage| stage.instructions.as_ref());
     if let Some(item) = task.flow.item.as_ref().filter(|_| template.is_none_or(|it| !it.reads_any("item"))) {
-        message.quote("The item. Other tasks do the rest of the list", &shown(&item.value));
+        let text = Some(shown(&item.value)).filter(|text| !text.trim().is_empty());
+        message.quote(
+            "The item. Other tasks do the rest of the list",
+            &text.unwrap_or_else(|| item.value.to_string()),
+        );
     }
 }
 
@@ -29,11 +33,19 @@ pub(super) fn add_inputs(world: &World<'_>, message: &mut Sections, job: &Job, m
         task.is_none_or(|task| task.flow.instructions.is_none())
             && list.is_none_or(|list| list.paths_in("inputs", name).next().is_none())
     };
-    let line = |(name, value)| format!("{name}: {}", bounded(&shown(value), most, "team_run status"));
-    message.add_lines(
-        "Inputs",
-        world.team_of(run).with_defaults(&world.runs[&run].inputs).filter(is_wanted).map(line),
-    );
+    let inputs = world.team_of(run).with_defaults(&world.runs[&run].inputs).filter(is_wanted);
+    let inputs = Vec::from_iter(inputs.map(|(name, value)| (name, shown(value))));
+    let share = fair_share(inputs.iter().map(|(_, text)| text.chars().count()), most);
+    let line =
+        |(name, text): &(&String, String)| format!("{name}: {}", bounded(text, share, "team_run status"));
+    message.add_lines("Inputs", inputs.iter().map(line));
+}
+
+/// For whoever judges what a command did.
+pub(super) fn command_of(world: &World<'_>, task: &Task) -> Option<String> {
+    let team = world.runs.get(&task.run).and_then(|run| world.config.teams.get(&run.team))?;
+    let run = team.workflow.stage(task.stage.as_ref()?)?.run.as_ref()?;
+    Some(format!("It ran this command: {}", run.command.join(" ")))
 }
 
 /// An item has those of its stage too.

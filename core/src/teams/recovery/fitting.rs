@@ -117,7 +117,10 @@ fn fit_task<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, id: TaskId) {
         // A command that is under way has no turn to take from anyone.
         if task.is_for_member() { cx.reassign_task(id, route) } else { cx.edit_task(id, Edit::Route(route)) }
     }
-    if cx.task(id).status == Status::InReview && !workflow::review_still_applies(cx, team, cx.task(id)) {
+    if cx.task(id).status == Status::InReview
+        && !workflow::fail_if_stage_is_gone(cx, id)
+        && !workflow::review_still_applies(cx, team, cx.task(id))
+    {
         workflow::begin_review(cx, id);
     }
 }

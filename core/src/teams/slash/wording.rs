@@ -32,7 +32,10 @@ pub(super) fn of_one(reply: TeamReply) -> CommandReply {
             None if is_command => format!("Rejected {task_id}. It ran a command, so its stage has failed."),
             None => format!("Rejected {task_id}. The run had no rounds left, so it has ended."),
         },
-        Task(TaskReply::Answered(Answered { task_id, assigned_to })) => {
+        Task(TaskReply::Answered(Answered { task_id, decision: Some(decision), .. })) => {
+            format!("{task_id} {decision}.")
+        }
+        Task(TaskReply::Answered(Answered { task_id, assigned_to, .. })) => {
             format!("Passed your answer to {assigned_to} for {task_id}.")
         }
         Member(MemberReply::Held(Held { member, turns_ended })) => {

@@ -73,6 +73,22 @@ pub(crate) fn route_stage(world: &World<'_>, team: &Team, run: RunId, stage: &St
     route_to(member, &format!("{}{role}", Placement::BY_ROLE), explanation)
 }
 
+/// For an item that is about to start, and that several members could do: the one with the most room now.
+pub(crate) fn route_item(world: &World<'_>, stage: &Stage, item: &Task) -> Option<Route> {
+    let (team, reason) = (world.team_of(item.run), &item.placement.reason);
+    let is_free_to_go = reason.starts_with("skill_") || **reason == *"peer_auto_assign";
+    let share_taken = |member: &&Member| {
+        let count = |status| world.tasks.by().assignee.count(&(item.run, member.name.clone(), status));
+        let working = world.tasks.by().assignee.iter(&(item.run, member.name.clone(), Status::Working));
+        let working = working.filter(|id| world.task(**id).is_for_member()).count();
+        let started = count(Status::Pending) + working + count(Status::RevisionRequested);
+        (world.teams.is_held(&team.name, &member.name), started / member.max_parallel, started)
+    };
+    let best = stage.candidates(&team.members).into_iter().min_by_key(share_taken);
+    let best = &best.filter(|best| is_free_to_go && item.is_for_member() && best.name != item.assignee)?.name;
+    Some(route_to(best, reason, format!("Of the members that fit its stage, {best} had the most room.")))
+}
+
 /// Where a task goes if its assignee has left, or if it `follows_template` and that now names another.
 pub(crate) fn new_route(
     world: &World<'_>,

@@ -34,9 +34,12 @@ pub(crate) struct Flow {
     /// Why its assignee's last reply did not pass that schema.
     #[serde(skip_serializing_if = "is_default")]
     pub misfit: Option<Text>,
-    /// Its command was started, and nobody has said how it ended.
+    /// What its command may have done already. None if it has not run on these results, or has failed.
     #[serde(skip_serializing_if = "is_default")]
-    pub may_have_run: bool,
+    pub last_try: Option<Try>,
+    /// In a resumed run: later stages stand on its results, though some of its items are being tried again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_built_on: bool,
     /// A person has said that its command did its work, but what that printed is not known.
     #[serde(skip_serializing_if = "is_default")]
     pub is_output_lost: bool,
@@ -44,6 +47,21 @@ pub(crate) struct Flow {
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Try {
+    /// It was started, and nobody has said how it ended.
+    Started,
+    Succeeded,
+}
+
+impl Flow {
+    /// Its command is to run again, unasked unless it was cut off.
+    pub fn forget_success(&mut self) {
+        self.last_try.take_if(|it| *it == Try::Succeeded);
+    }
 }
 
 /// Who does a task.

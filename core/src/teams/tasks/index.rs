@@ -43,9 +43,10 @@ pub(crate) struct TaskIndex {
     pub merging: Groups<RunId, TaskId>,
     /// Those of them that have passed every gate.
     pub cleared: Groups<RunId, TaskId>,
-    /// These two are by the assignee's name, which members of several teams may have.
+    /// These three are by the assignee's name, which members of several teams may have.
     pub checking_for: Groups<Name, TaskId>,
     pub to_check_for: Groups<Name, TaskId>,
+    pub commanding_for: Groups<Name, TaskId>,
 }
 
 impl TaskIndex {
@@ -132,6 +133,7 @@ impl Row for Task {
             }
             Some(Waiting::Launch) => index.to_launch.set(run, id, present),
             Some(Waiting::Command { deadline, .. }) => {
+                index.commanding_for.set(self.assignee.clone(), id, present);
                 index.checking.set(run, id, present);
                 index.check_deadline.set(deadline, id, present);
             }

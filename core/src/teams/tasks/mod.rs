@@ -13,7 +13,7 @@ mod transitions;
 
 pub(crate) use edits::Edit;
 pub(crate) use events::TaskEvent;
-pub(crate) use flow::{Flow, Item, Kind};
+pub(crate) use flow::{Flow, Item, Kind, Try};
 pub(crate) use index::merged;
 #[cfg(test)]
 pub(crate) use status::diagram;

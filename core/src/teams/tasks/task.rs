@@ -173,6 +173,11 @@ impl Task {
         Some(self.flow.item.as_ref()?.of)
     }
 
+    /// Whether it is an item that a new list has left out.
+    pub fn is_left_out(&self) -> bool {
+        self.flow.item.as_ref().is_some_and(|item| item.position.is_none())
+    }
+
     /// The task that has its place among the stages.
     pub fn node(&self) -> TaskId {
         self.whole().unwrap_or(self.id)

@@ -3,7 +3,7 @@
 use super::Tasks;
 use super::edits::stop_waiting;
 use super::events::TaskEvent;
-use super::flow::Kind;
+use super::flow::{Kind, Try};
 use super::status::Status;
 use super::task::{Route, Task};
 use crate::base::ids::TaskId;
@@ -89,6 +89,8 @@ impl Transition<'_> {
             Self::Unblock if task.whole().is_some() => (Status::Pending, "its stage has room for it".into()),
             Self::Unblock => (Status::Pending, "its dependencies are complete".into()),
             Self::Block { redone } => {
+                task.flow.forget_success();
+                task.message.take_if(|_| task.status == Status::Completed && task.stage.is_some());
                 // What a stage found was about work that no longer stands.
                 task.result.take_if(|_| !task.status.is_about_to_start());
                 if !task.status.has_ended() && !task.status.is_about_to_start() {
@@ -98,7 +100,8 @@ impl Transition<'_> {
             }
             Self::Start => (Status::Working, "its assignee was woken".into()),
             Self::Begin { why } => {
-                (task.message, task.result) = (None, None);
+                task.message = None;
+                task.result.take_if(|_| task.flow.last_try != Some(Try::Succeeded));
                 (Status::Working, why.into())
             }
             Self::Skip { why } => {
@@ -108,6 +111,9 @@ impl Transition<'_> {
                 (Status::Completed, format!("skipped: {why}"))
             }
             Self::Hold { feedback } => {
+                if task.status == Status::Completed {
+                    task.flow.forget_success();
+                }
                 task.feedback = feedback.map(Into::into).or(task.feedback.take());
                 (Status::Blocked, "it waits for its stage".into())
             }
@@ -140,6 +146,7 @@ impl Transition<'_> {
                 (Status::Completed, why.into())
             }
             Self::Revise { feedback } => {
+                task.flow.forget_success();
                 (task.feedback, task.revisions) = (Some(feedback.into()), task.revisions + 1);
                 (Status::RevisionRequested, feedback.into())
             }
@@ -159,6 +166,7 @@ impl Transition<'_> {
                 (Status::Pending, "retried".into())
             }
             Self::Redo { feedback } => {
+                task.flow.forget_success();
                 task.feedback = Some(feedback.into());
                 (Status::Pending, feedback.into())
             }

@@ -115,6 +115,7 @@ fn creation(args: Args, has_id: bool) -> Result<TeamCommand> {
 fn update(args: Args) -> UpdateTask {
     let Args { status, result, output, message, assign_to, deliverables, learning, is_final, .. } = args;
     let has_other_tasks = !args.tasks.is_empty();
-    let restated = Restated { description: args.description, depends_on: args.depends_on, has_other_tasks };
+    let restated =
+        Box::new(Restated { description: args.description, depends_on: args.depends_on, has_other_tasks });
     UpdateTask { status, result, output, message, assign_to, deliverables, learning, restated, is_final }
 }

@@ -20,6 +20,12 @@ pub(crate) fn view_task(world: &World<'_>, id: &str) -> Result<view::Task> {
     task_view(world, &world.load_named_task(id)?.ok_or_else(|| no_such("task", id))?, usize::MAX)
 }
 
+fn handler_of(world: &World<'_>, task: &Task) -> Result<Option<String>> {
+    let Some(stage) = task.stage.as_ref().filter(|_| task.whole().is_none()) else { return Ok(None) };
+    let team = world.load_run(task.run)?.and_then(|run| world.config.teams.get(&run.team));
+    Ok(team.and_then(|team| team.workflow.handler_of(stage)).map(Name::to_string))
+}
+
 fn part_of(Task { flow, .. }: &Task) -> Option<view::Part> {
     match (&flow.item, flow.kind) {
         (Some(item), _) => Some(view::Part::Item { of: item.of.into(), position: item.position }),
@@ -48,6 +54,7 @@ fn task_view(world: &World<'_>, task: &Task, most: usize) -> Result<view::Task> 
         depends_on: names(&task.depends_on),
         stage: task.stage.as_ref().map(Name::to_string),
         part: part_of(task),
+        on_failure: handler_of(world, task)?,
         instructions: cut(&task.flow.instructions, most),
         result: cut(&task.result, most),
         said: cut(&task.said.joined().map(Text::from), most),

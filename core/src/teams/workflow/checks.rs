@@ -75,6 +75,7 @@ fn check_of(world: &World<'_>, id: TaskId, serial: u64) -> Effect {
         on_host: command.on_host,
         timeout_ms: command.timeout_ms,
         given: (!is_verify).then(|| given_to(world, task)),
+        cli: member.cli().filter(|_| !is_verify && task.submitted_in.is_none()).cloned().map(Box::new),
     }
 }
 

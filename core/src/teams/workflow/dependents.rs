@@ -7,7 +7,8 @@ use crate::teams::tasks::{Status, TaskEvent, Transition};
 pub(crate) fn free_dependents<'a>(cx: &mut impl WritesTasks<'a>, event: &Event) {
     let Event::Task(TaskEvent::Moved { id, to: Status::Completed, .. }) = *event else { return };
     if let Some(stage) = cx.task(id).stage.as_ref().filter(|_| cx.task(id).whole().is_none()) {
-        cx.log_task(id, "workflow_stage_advanced", &format!("Stage {stage} is done"));
+        let how = if cx.task(id).flow.is_skipped { "skipped" } else { "done" };
+        cx.log_task(id, "workflow_stage_advanced", &format!("Stage {stage} is {how}"));
     }
     for dependent in cx.tasks.by().dependents.all(&id) {
         unblock_if_ready(cx, dependent);

@@ -30,6 +30,15 @@ pub(super) fn fail_unworkable<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, cau
     escalate_failure(cx, id, false);
 }
 
+/// A stage that says more than who does it cannot be done, or passed, without its config.
+pub(crate) fn fail_if_stage_is_gone<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) -> bool {
+    let is_gone = cx.task(id).flow.is_scripted && cx.stage_of(cx.task(id)).is_none();
+    if is_gone {
+        fail_unworkable(cx, id, "the config no longer has this stage");
+    }
+    is_gone
+}
+
 fn give_up<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
     cancel_task(cx, id, "given up");
 }

@@ -1,6 +1,6 @@
 //! Work is handed in: it must fit its stage's schema, may fail on its own output, and then goes to the gates.
 
-use super::escalation::fail_unworkable;
+use super::escalation::{fail_if_stage_is_gone, fail_unworkable};
 use super::gates::enter_gates;
 use super::rework::fail_task;
 use super::scope::own_scope;
@@ -45,6 +45,9 @@ pub(crate) fn submit<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: T
 
 /// For a WORKING task whose result fits its stage's schema.
 pub(super) fn judge_output<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: TaskId) {
+    if fail_if_stage_is_gone(cx, id) {
+        return;
+    }
     let (stage, result) = (cx.stage_of(cx.task(id)), cx.task(id).result.clone().unwrap_or_default());
     if let Some(output) = stage.and_then(|stage| stage.output.as_ref()?.read(&result).ok()) {
         cx.edit_task(id, Edit::Output { json: &output.json.to_string(), remark: &output.remark });
@@ -56,7 +59,7 @@ pub(super) fn judge_output<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
             let Task { result, message, .. } = cx.task(id);
             let words =
                 Vec::from_iter([result, message].into_iter().flatten().map(|text| &**text)).join("\n");
-            let cause = format!("{} is true of its output:\n{words}", fail_if.source);
+            let cause = format!("its fail_if ({}) is true. Its output was:\n{words}", fail_if.source);
             cx.edit_task(id, Edit::DropResult);
             fail_task(cx, id, &cause, false);
         }

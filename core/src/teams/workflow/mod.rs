@@ -25,7 +25,7 @@ pub(crate) use asking::{
 pub(crate) use checks::{end_check, keep_checks_in_step, time_out_check};
 pub(crate) use dependents::{cancel_task, free_dependents, unblock_if_ready};
 pub(crate) use escalation::{
-    decide_by_default, escalate_failure, escalate_question, put_before_orchestrator,
+    decide_by_default, escalate_failure, escalate_question, fail_if_stage_is_gone, put_before_orchestrator,
 };
 pub(crate) use gates::{
     CHECK_GRACE_MS, OUTPUT_TAIL_CHARS, Workspace, approve_task, ask_person_to_approve, begin_review,

@@ -7,7 +7,7 @@ use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refuse};
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
-use crate::teams::tasks::{Edit, Status, Task, Transition};
+use crate::teams::tasks::{Edit, Flow, Status, Task, Transition};
 
 pub(crate) struct Loopback {
     pub task: TaskId,
@@ -69,18 +69,21 @@ fn reopen<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, feedback: &str) {
 /// What later stages found was about work that no longer stands, so they run again.
 pub(super) fn reblock_later_stages<'a>(cx: &mut impl WritesTasks<'a>, redone: TaskId) -> Vec<TaskId> {
     let has_begun = |task: &Task| !matches!(task.status, Status::Blocked | Status::Canceled);
-    let mut later = later_stages(&cx.tasks, redone);
-    later.retain(|id| has_begun(cx.task(*id)));
-    for id in &later {
-        let items = cx.tasks.items_of(*id).map(|item| item.id);
-        for id in Vec::from_iter([*id].into_iter().chain(items)) {
+    let later = later_stages(&cx.tasks, redone);
+    let reblocked = Vec::from_iter(later.iter().copied().filter(|id| has_begun(cx.task(*id))));
+    for id in later {
+        // In a resumed run, a stage that waits may have completed items, or a command that has succeeded.
+        let items = cx.tasks.items_of(id).map(|item| item.id);
+        for id in Vec::from_iter([id].into_iter().chain(items)) {
             if has_begun(cx.task(id)) {
                 cx.move_task(id, Transition::Block { redone });
+                block_dependents(cx, id);
+            } else if cx.task(id).flow.last_try.is_some() {
+                cx.edit_task(id, Edit::Flow(&Flow::forget_success));
             }
-            block_dependents(cx, id);
         }
     }
-    later
+    reblocked
 }
 
 /// Fails a task, and has its stage's handler redo what it names. With none, the failure is escalated.

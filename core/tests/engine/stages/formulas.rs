@@ -72,6 +72,13 @@ fn the_usual_jinja_works() {
 }
 
 #[test]
+fn a_value_can_be_sliced_and_a_loop_can_have_its_own_item() {
+    let formula = "{% for item in stages.a.output.v[:2] %}<{{ item }}>{% endfor %} {{ goal[:5] }}.";
+    let mut world = after_output(json!({ "v": [1, 2, 3] }), json!({ "instructions": formula }));
+    assert!(world.on(2).message.contains("<1><2> Build."));
+}
+
+#[test]
 fn a_missing_value_fails_the_stage_by_name() {
     for (key, formula) in [
         ("when", "stages.a.output.gone"),

@@ -151,7 +151,9 @@ impl Branches {
                     self.judge_job(run, &job.step, step, tasks, coverage);
                     self.jobs.insert(id.clone(), (run.clone(), GitJob::clone(job)));
                 }
-                Effect::Check { id, task, command, cwd, .. } if tasks.by_id[task].is_in_project => {
+                Effect::Check { id, task, command, cwd, given: None, .. }
+                    if tasks.by_id[task].is_in_project =>
+                {
                     let commit = &step.repository.worktrees[cwd.as_ref().expect("it has a folder")].base;
                     self.checks.insert(id.clone(), (command[0].clone(), commit.clone()));
                 }

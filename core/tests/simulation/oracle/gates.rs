@@ -4,13 +4,16 @@ use serde_json::Value;
 use troupe_core::Request;
 
 use super::Step;
-use super::tasks::Row;
+use super::stages::spec_of;
+use super::tasks::{Row, Task};
 use super::turns::Turns;
 use crate::coverage::Coverage;
 
 #[derive(Default)]
 pub(super) struct Review {
-    author: String,
+    /// None for a command.
+    author: Option<String>,
+    stage: Option<String>,
     /// A gate is owed if every config since the task was handed in has had it.
     pub owes_check: bool,
     owes_approval: bool,
@@ -21,32 +24,43 @@ pub(super) struct Review {
     pub is_approved: bool,
 }
 
-fn gate(team: &Value) -> &Value {
-    &team["workflow"]["gates"]["COMPLETED"]
-}
-
 impl Review {
-    pub fn begin(id: &str, author: &str, row: &Row, team: &Value) -> Self {
-        let lacks = |rule: &str, has: bool| gate(team)[rule] == true && !has;
+    /// A key of its stage's gate, or else of its team's.
+    fn rule<'t>(&self, team: &'t Value, key: &str) -> &'t Value {
+        let own = &spec_of(team, self.stage.as_deref())["gate"][key];
+        if own.is_null() { &team["workflow"]["gates"]["COMPLETED"][key] } else { own }
+    }
+
+    pub fn begin(task: &Task, row: &Row, team: &Value) -> Self {
+        let (id, author) = (&task.id, task.is_for_member.then(|| task.assignee.clone()));
+        let mut review = Self {
+            author,
+            stage: task.stage.clone(),
+            owes_check: true,
+            owes_approval: true,
+            ..Self::default()
+        };
+        let lacks = |rule: &str, has: bool| task.is_for_member && *review.rule(team, rule) == true && !has;
         let is_lacking = lacks("require_result", row.result.is_some())
             || lacks("require_deliverables", !row.deliverables.is_empty());
         require!(!is_lacking, "no gate is passed unchecked", "{id} lacks its output");
-        let mut review =
-            Self { author: author.to_owned(), owes_check: true, owes_approval: true, ..Self::default() };
+        let has_schema = task.is_for_member && spec_of(team, task.stage.as_deref())["output"].is_object();
+        let fits = row.result.as_ref().is_some_and(|result| result.starts_with(r#"{"list":"#));
+        require!(fits || !has_schema, "no output breaks its schema", "{id} has {:?}", row.result);
         review.fit_to(team);
         review
     }
 
     pub fn fit_to(&mut self, team: &Value) {
-        self.owes_check &= gate(team)["verify"].is_array();
+        self.owes_check &= self.rule(team, "verify").is_array();
         self.owes_approval &= self.approver(team).is_some();
     }
 
     fn approver<'t>(&self, team: &'t Value) -> Option<&'t str> {
-        gate(team)["approver"]
+        self.rule(team, "approver")
             .as_str()
-            .or(gate(team)["reviewer"].as_str())
-            .filter(|name| *name != self.author)
+            .or(self.rule(team, "reviewer").as_str())
+            .filter(|name| Some(*name) != self.author.as_deref())
     }
 
     pub fn has_check(&self) -> bool {

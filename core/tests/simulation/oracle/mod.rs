@@ -7,6 +7,7 @@ mod gates;
 mod holds;
 mod posts;
 mod runs;
+mod stages;
 mod tasks;
 mod turns;
 mod words;
@@ -79,6 +80,7 @@ impl Step<'_> {
 pub struct Oracle {
     pub runs: runs::Runs,
     pub tasks: tasks::Tasks,
+    stages: stages::Stages,
     turns: turns::Turns,
     words: words::Words,
     holds: holds::Holds,
@@ -97,6 +99,7 @@ impl Oracle {
         self.judge_reply(step, coverage);
         self.words.hear(&self.tasks);
         self.runs.hear(step);
+        self.stages.hear(step, &self.tasks);
         self.turns.hear(step, &mut self.tasks, coverage);
         self.tasks.hear(step, &self.turns, coverage);
         self.branches.hear(step, &self.tasks, coverage);
@@ -106,9 +109,12 @@ impl Oracle {
             require!(entry.id == self.logged, "the log has no gap", "{entry:?}");
             self.runs.read(entry, step, &self.tasks, coverage);
             self.branches.read(entry, step, &self.tasks, coverage);
+            let before = entry.target_id.as_ref().and_then(|id| Some(self.tasks.by_id.get(id)?.status));
             self.tasks.read(entry, step, &self.turns, coverage);
+            self.stages.read(entry, before, step, &self.tasks, coverage);
         }
         self.tasks.watch(step);
+        self.stages.watch(step, &mut self.tasks, coverage);
         self.turns.watch(step, &mut self.tasks, &mut self.runs, coverage);
         self.posts.watch(step, coverage);
         self.runs.watch(step, &mut self.tasks, &self.posts);

@@ -104,7 +104,8 @@ impl Runs {
         let has_stalled = entry.description.contains("nothing under way");
         require!(!has_stalled, "every run ends or waits on a visible question", "{id} stalled");
         for task in tasks.of(id) {
-            let is_honest = task.status.has_ended() && !(task.has_failed && entry.kind == "run_completed");
+            let is_honest = task.status.has_ended()
+                && !(task.has_failed && task.item.is_none() && entry.kind == "run_completed");
             require!(is_honest, "a run's end is honest", "{} is {} at {}", task.id, task.status, entry.kind);
         }
     }

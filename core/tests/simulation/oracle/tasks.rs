@@ -29,6 +29,13 @@ pub struct Task {
     pub(super) awaits_words: bool,
     pub(super) is_in_project: bool,
     pub(super) review: Review,
+    pub(super) stage: Option<String>,
+    pub(super) item: Option<Item>,
+    pub is_for_member: bool,
+    pub(super) is_fan_out: bool,
+    pub(super) result: Option<String>,
+    /// The check that runs its stage's command, while that is wanted.
+    pub(super) command: Option<String>,
 }
 
 /// A task as it is stored.
@@ -44,6 +51,22 @@ pub(super) struct Row {
     #[serde(default)]
     waiting: Value,
     pub deliverables: Vec<IgnoredAny>,
+    stage: Option<String>,
+    #[serde(default)]
+    flow: Flow,
+}
+
+#[derive(Default, Deserialize)]
+struct Flow {
+    kind: Option<String>,
+    item: Option<Item>,
+}
+
+#[derive(Clone, Deserialize)]
+pub(super) struct Item {
+    pub of: String,
+    pub position: Option<usize>,
+    pub value: Value,
 }
 
 #[derive(Default)]
@@ -80,6 +103,7 @@ impl Tasks {
             {
                 let row: Row = serde_json::from_str(&record.body).expect("it is a task");
                 self.dependencies.entry(record.key.clone()).or_insert_with(|| row.depends_on.clone());
+                self.by_id.get_mut(&record.key).into_iter().for_each(|task| task.take_in(&row));
                 self.rows.insert(record.key.clone(), row);
             }
         }
@@ -115,7 +139,8 @@ impl Tasks {
     pub(super) fn read(&mut self, entry: &Activity, step: &Step<'_>, turns: &Turns, coverage: &mut Coverage) {
         let (Some(status), Some(id)) = (entry.metadata.get("status"), &entry.target_id) else { return };
         let status = TaskStatus::deserialize(status).expect("it is a status");
-        let task = self.by_id.entry(id.clone()).or_insert_with(|| Task::new(entry, status, step));
+        let task =
+            self.by_id.entry(id.clone()).or_insert_with(|| Task::new(entry, status, step, &self.rows[id]));
         task.assignee = entry.metadata["assigned_to"].as_str().expect("it is a name").to_owned();
         let before = std::mem::replace(&mut task.status, status);
         if before == status {
@@ -125,10 +150,13 @@ impl Tasks {
         coverage.note_if((before, status) == (Working, Pending), "task tried again");
         let was_asked = task.question.take().is_some();
         task.has_failed = status == Failed || (task.has_failed && status != Completed);
-        if before == Working && matches!(status, InReview | Completed) {
-            task.review = Review::begin(id, &task.assignee, &self.rows[id], step.team(&task.team));
+        if before == Working && matches!(status, InReview | Completed) && !task.is_fan_out {
+            task.review = Review::begin(task, &self.rows[id], step.team(&task.team));
         }
-        if status == Completed {
+        // The oracle of stages judges one that is skipped, and one whose items have had the gates.
+        let has_no_work =
+            task.stage.is_some() && (matches!(before, Pending | RevisionRequested) || task.is_fan_out);
+        if status == Completed && !has_no_work {
             require!(
                 matches!(before, Working | InReview),
                 "no gate is passed unchecked",
@@ -173,13 +201,15 @@ impl Tasks {
             task.question.take_if(|_| task.is_in_project && row.waiting != "person");
         }
         if !self.rows.is_empty() {
-            let is_stuck = |task: &&Task| task.status == Blocked && self.unmet_dependency(&task.id).is_none();
+            let is_stuck = |task: &&Task| {
+                task.status == Blocked && task.item.is_none() && self.unmet_dependency(&task.id).is_none()
+            };
             let stuck = self.all().find(is_stuck).map(|task| &task.id);
             require!(stuck.is_none(), "a ready task is not left blocked", "{stuck:?}");
         }
         for effect in &step.outcome.effects {
             match effect {
-                Effect::Check { id, task, .. } if !self.by_id[task].is_in_project => {
+                Effect::Check { id, task, given: None, .. } if !self.by_id[task].is_in_project => {
                     let task = self.get(task);
                     task.review.begin_check(id);
                     // A change of gates may start a review again, which withdraws its question.
@@ -199,10 +229,23 @@ impl Task {
         self.status == InReview && self.review.has_check()
     }
 
-    fn new(entry: &Activity, status: TaskStatus, step: &Step<'_>) -> Self {
+    fn take_in(&mut self, row: &Row) {
+        (self.stage, self.item, self.result) = (row.stage.clone(), row.flow.item.clone(), row.result.clone());
+        (self.is_for_member, self.is_fan_out) =
+            (row.flow.kind.is_none(), row.flow.kind.as_deref() == Some("fan_out"));
+    }
+
+    fn new(entry: &Activity, status: TaskStatus, step: &Step<'_>, row: &Row) -> Self {
+        let (stage, item, is_for_member, is_fan_out, result, command) = Default::default();
         let (assignee, question, worker, has_failed, awaits_words, review) = Default::default();
         let [id, run] = [&entry.target_id, &entry.run].map(|id| id.clone().expect("a task's entry has it"));
-        Self {
+        let mut task = Self {
+            stage,
+            item,
+            is_for_member,
+            is_fan_out,
+            result,
+            command,
             id,
             run,
             team: entry.team.clone(),
@@ -214,6 +257,8 @@ impl Task {
             awaits_words,
             is_in_project: step.settings["teams"][&entry.team]["projects"].is_array(),
             review,
-        }
+        };
+        task.take_in(row);
+        task
     }
 }

@@ -7,6 +7,7 @@ use troupe_core::{Effect, Origin, Request, WakeReason};
 
 use super::Step;
 use super::runs::Runs;
+use super::stages::spec_of;
 use super::tasks::{Task, Tasks};
 use crate::coverage::Coverage;
 
@@ -83,7 +84,7 @@ impl Turns {
                     coverage.note(&format!("wake: {reason:?}"));
                     require!(self.ever_woken.insert(id.clone()), "a turn's id is its own", "{id}");
                     if !to.starts_with("agent:") {
-                        self.wake(effect, step, tasks, runs);
+                        self.wake(effect, step, tasks, runs, coverage);
                     }
                 }
                 Effect::Abort { id, to, session, .. } if !to.starts_with("agent:") => {
@@ -101,7 +102,14 @@ impl Turns {
         require!(left.is_none(), "a restart replaces every turn", "{left:?}");
     }
 
-    fn wake(&mut self, wake: &Effect, step: &Step<'_>, tasks: &mut Tasks, runs: &mut Runs) {
+    fn wake(
+        &mut self,
+        wake: &Effect,
+        step: &Step<'_>,
+        tasks: &mut Tasks,
+        runs: &mut Runs,
+        coverage: &mut Coverage,
+    ) {
         let Effect::Wake { id, to, reason, run, task, session, .. } = wake else { return };
         let (_, member) = to.split_once('/').expect("a member is team/member");
         self.members_by_session.insert(session.clone(), member.to_owned());
@@ -124,6 +132,14 @@ impl Turns {
         });
         if let Some(task) = &work {
             tasks.get(task).worker = Some(session.clone());
+            let task = &tasks.by_id[task];
+            require!(task.is_for_member || step.was_due, "no model is woken for control", "{}", task.id);
+            require!(
+                step.was_due || self.room_in_list(step, tasks, task) != Some(0),
+                "a list keeps to max_parallel",
+                "{id}"
+            );
+            coverage.note_if(self.room_in_list(step, tasks, task) == Some(1), "list: at max_parallel");
         }
         require!(
             self.has_room(step, to, run),
@@ -150,6 +166,19 @@ impl Turns {
         (taken.count() as u64) < member["max_parallel"].as_u64().unwrap_or(1)
     }
 
+    /// How many more items of this one's stage may be worked on, if the stage limits that.
+    fn room_in_list(&self, step: &Step<'_>, tasks: &Tasks, task: &Task) -> Option<usize> {
+        let whole = &task.item.as_ref()?.of;
+        let most = spec_of(step.team(&task.team), task.stage.as_deref())["max_parallel"].as_u64()? as usize;
+        let busy = self.open.values().filter_map(|turn| tasks.by_id.get(turn.work.as_ref()?));
+        let is_rival = |other: &&Task| {
+            other.id != task.id
+                && other.status == TaskStatus::Working
+                && other.item.as_ref().is_some_and(|it| it.of == *whole)
+        };
+        Some(most.saturating_sub(busy.filter(is_rival).count()))
+    }
+
     fn require_no_rival(&self, new: &Turn) {
         for turn in self.open.values() {
             require!(turn.session != new.session, "a session has one turn at a time", "{turn:?}");
@@ -168,6 +197,7 @@ impl Turns {
             let is_free = self.has_room(step, &seat, &task.run)
                 && !is_being_checked(step, tasks, &seat, &task.run)
                 && runs.may_wake(&task.run, &seat, step)
+                && self.room_in_list(step, tasks, task) != Some(0)
                 && !tasks.builds_on_words_to_come(&task.id);
             require!(
                 !is_free,

@@ -66,7 +66,7 @@ impl Words {
     fn judge_hand_ins(&self, step: &Step<'_>, tasks: &Tasks, coverage: &mut Coverage) {
         for (id, (before, worker, _)) in &self.before {
             let task = &tasks.by_id[id];
-            if *before != Working || !matches!(task.status, InReview | Completed) {
+            if *before != Working || !task.is_for_member || !matches!(task.status, InReview | Completed) {
                 continue;
             }
             for text in self.instructions.get(&task.run).into_iter().flatten() {
@@ -77,7 +77,7 @@ impl Words {
             }
             if let Some(Request::TurnEnded { outcome, text, .. }) = step.request() {
                 require!(
-                    *outcome == TurnOutcome::Ok && text == WORDS,
+                    *outcome == TurnOutcome::Ok && (text == WORDS || text.starts_with(r#"{"list":"#)),
                     "only an answer is a result",
                     "{id}: {text}"
                 );

@@ -104,6 +104,7 @@ pub(crate) struct StageSpec {
     /// A JSON Schema that its output must fit.
     pub output: Option<Value>,
     /// An expression that gives a list. The stage is done once for each item.
+    #[schemars(extend("x-or-json" = true))]
     pub for_each: Option<String>,
     /// With for_each: how many items are worked on at once. Default: the member's max_parallel, and 1 with run.
     #[schemars(range(min = 1, max = 64))]
@@ -111,6 +112,7 @@ pub(crate) struct StageSpec {
     /// With for_each: how many items may fail without failing the stage. Default: 0.
     pub max_failures: Option<usize>,
     /// An expression. If it is false, the stage is skipped, and what follows goes on.
+    #[schemars(extend("x-or-json" = true))]
     pub when: Option<String>,
     /// An expression about the stage's own output. If it is true, the stage fails.
     pub fail_if: Option<String>,

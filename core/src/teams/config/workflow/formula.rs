@@ -1,20 +1,16 @@
 //! The operator's templates and expressions. Only their own text is ever parsed, and never a value.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use minijinja::value::{Serde, ValueKind};
-use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value};
+use minijinja::{Error, ErrorKind, Value};
 use serde_json::Value as Json;
 
+use super::jinja::{TOO_LONG, as_json, cause_of, environment, shown, syntax_problem};
 use super::reads::{Read, VALUES, reads_of};
 use crate::base::json::parse_embedded;
 use crate::base::limits::RENDERED_BYTES;
-use crate::base::text::{fold, one_line, quoted};
-
-/// Enough to go through the largest values several times, and used up in about a second.
-const FUEL: u64 = 20_000_000;
-const TOO_LONG: &str = "with its values put in, it is longer than 1 MiB";
+use crate::base::text::{fold, quoted};
 
 pub(crate) struct Formula {
     pub source: String,
@@ -41,55 +37,12 @@ impl Scope {
     }
 }
 
-/// A value in a text: a text as it is, and anything else as JSON.
-pub(crate) fn shown(value: &Json) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
-
-fn environment() -> Environment<'static> {
-    let mut environment = Environment::new();
-    environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_auto_escape_callback(|_| AutoEscape::None);
-    environment.set_fuel(Some(FUEL));
-    // It makes an error name what is undefined.
-    environment.set_debug(true);
-    let written = AtomicUsize::new(0);
-    environment.set_formatter(move |out, _, value| {
-        let text = match value.kind() {
-            // Only an `if` with no `else` gets this far.
-            ValueKind::Undefined => String::new(),
-            _ => shown(&as_json(value)?),
-        };
-        if written.fetch_add(text.len(), Ordering::Relaxed) > RENDERED_BYTES {
-            return Err(Error::new(ErrorKind::InvalidOperation, TOO_LONG));
-        }
-        Ok(out.write_str(&text)?)
-    });
-    environment
-}
-
-fn as_json(value: &Value) -> Result<Json, Error> {
-    serde_json::to_value(value).map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
-}
-
-fn cause_of(error: &Error) -> String {
-    let line = error.line().filter(|line| *line > 1).map(|line| format!(" (line {line})"));
-    let cause = match (error.kind(), error.detail()) {
-        (ErrorKind::OutOfFuel, _) => "it takes too many steps".to_owned(),
-        (_, Some(detail)) => one_line(detail, 300),
-        (kind, None) => kind.to_string(),
-    };
-    cause + &line.unwrap_or_default()
-}
-
 impl Formula {
     pub(super) fn template(source: &str) -> Result<Self, String> {
         let environment = environment();
         let template = environment.template_from_str(source).map_err(|error| {
-            let cause = cause_of(&error);
-            format!(
-                "It is not a valid template: {cause}. For braces as text, use {{% raw %}}…{{% endraw %}}."
-            )
+            let advice = "For braces as text, use {% raw %}…{% endraw %}.";
+            format!("It is not a valid template: {}", syntax_problem(&error, source, advice))
         })?;
         let reads = reads_of(&environment, source, false, &template.undeclared_variables(false))?;
         Ok(Self { source: source.to_owned(), reads })
@@ -101,10 +54,8 @@ impl Formula {
             source.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).map_or(source, str::trim);
         let environment = environment();
         let expression = environment.compile_expression(source).map_err(|error| {
-            format!(
-                "It is not a valid expression: {}. One looks like this: inputs.size > 3 and not inputs.draft",
-                cause_of(&error)
-            )
+            let advice = "One looks like this: inputs.size > 3 and not inputs.draft";
+            format!("It is not a valid expression: {}", syntax_problem(&error, source, advice))
         })?;
         let reads = reads_of(&environment, source, true, &expression.undeclared_variables(false))?;
         Ok(Self { source: source.to_owned(), reads })
@@ -117,6 +68,15 @@ impl Formula {
     /// Whether it reads this value, or a part of it.
     pub fn reads_any(&self, name: &str) -> bool {
         self.reads.iter().any(|read| read.path[0] == name)
+    }
+
+    /// The path of the value that it is, if it is no more than that.
+    pub(super) fn only_read(&self) -> Option<&[String]> {
+        self.is_just_a_read(&self.source).then(|| &self.reads[0].path[..])
+    }
+
+    fn is_just_a_read(&self, text: &str) -> bool {
+        matches!(&self.reads[..], [only] if only.to_string() == text.trim().replace('\'', "\""))
     }
 
     /// What it reads of one of the `stages` or `inputs`: the paths below that. An empty one may be any of it.
@@ -137,7 +97,15 @@ impl Formula {
     }
 
     pub fn holds(&self, scope: &Scope) -> Result<bool, String> {
-        let value = self.evaluate(scope)?;
+        // So that a condition and its opposite are never both false.
+        if let Some(rest) = self.source.strip_prefix("not ").filter(|rest| self.is_just_a_read(rest)) {
+            return Ok(!self.is_true(rest, scope)?);
+        }
+        self.is_true(&self.source, scope)
+    }
+
+    fn is_true(&self, source: &str, scope: &Scope) -> Result<bool, String> {
+        let value = self.evaluate(source, scope)?;
         // Any text is true in Jinja, but nobody means that of these.
         let says_no = value
             .as_str()
@@ -146,7 +114,8 @@ impl Formula {
     }
 
     pub fn list(&self, scope: &Scope) -> Result<Vec<Json>, String> {
-        let value = as_json(&self.evaluate(scope)?).map_err(|error| cause_of(&error))?;
+        let value =
+            as_json(&self.evaluate(&self.source, scope)?).map_err(|error| self.explain(&error, scope))?;
         let written = value.as_str().and_then(|text| parse_embedded(text).ok()?);
         match written.unwrap_or(value) {
             Json::Array(items) => Ok(items),
@@ -154,9 +123,9 @@ impl Formula {
         }
     }
 
-    fn evaluate(&self, scope: &Scope) -> Result<Value, String> {
+    fn evaluate(&self, source: &str, scope: &Scope) -> Result<Value, String> {
         let environment = environment();
-        let value = environment.compile_expression(&self.source).and_then(|it| it.eval(scope.0.clone()));
+        let value = environment.compile_expression(source).and_then(|it| it.eval(scope.0.clone()));
         let value = value
             .and_then(|it| if it.is_undefined() { Err(ErrorKind::UndefinedError.into()) } else { Ok(it) });
         value.map_err(|error| self.explain(&error, scope))
@@ -167,8 +136,9 @@ impl Formula {
         // Some of what is missing may have a default.
         let named =
             missing.iter().find(|read| error.detail().is_some_and(|it| it.contains(&read.to_string())));
-        let Some(read) = named.or(missing.first()).filter(|_| error.kind() == ErrorKind::UndefinedError)
-        else {
+        let may_be_cause =
+            |_: &&&Read| error.kind() == ErrorKind::UndefinedError || !self.source.contains("default");
+        let Some(read) = named.or(missing.first()).filter(may_be_cause) else {
             return cause_of(error);
         };
         let stage = read.path.get(1).filter(|_| read.path[0] == "stages");

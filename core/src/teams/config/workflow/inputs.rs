@@ -23,6 +23,8 @@ pub(crate) struct Input {
     pub description: Option<String>,
     /// None if it is required.
     pub default: Option<Value>,
+    /// A stage goes through it, so it has to be a list.
+    pub(super) is_list: bool,
 }
 
 /// For whoever starts a run.
@@ -46,7 +48,11 @@ impl Input {
             refuse!(Limit, "The input {} is over 256 KiB. Put it in a file, and give the path.", self.name);
         }
         let written = || parse_embedded(text).ok().flatten();
-        let (value, wanted) = match &self.default {
+        let (value, wanted) = match self
+            .default
+            .as_ref()
+            .or(self.is_list.then_some(&Value::Array(Vec::new())))
+        {
             None => {
                 let value = parse_losslessly(text).filter(|value| !value.is_string() && !value.is_null());
                 return Ok(value.unwrap_or_else(|| text.into()));
@@ -73,8 +79,8 @@ fn truth_of(text: &str) -> Option<bool> {
 }
 
 impl Team {
-    /// The inputs of a new run. `how` says how the caller gives one.
-    pub fn read_inputs(&self, given: &BTreeMap<String, String>, how: &str) -> Result<Inputs> {
+    /// The inputs of a new run, from the operator's command line or else from a call.
+    pub fn read_inputs(&self, given: &BTreeMap<String, String>, is_operator: bool) -> Result<Inputs> {
         let (team, declared, mut values) = (&self.name, &self.workflow.inputs, Inputs::new());
         for (name, text) in given {
             match declared.iter().find(|input| Name::new(&input.name) == Name::new(name)) {
@@ -83,7 +89,7 @@ impl Team {
                 }
                 Some(_) => {}
                 // A model fills in the inputs of every team that its tool lists.
-                None if text.is_empty() => {}
+                None if text.is_empty() && !is_operator => {}
                 None if declared.is_empty() => {
                     refuse!(Invalid, "Team {team} takes no inputs. Put {} in the goal.", quoted(name))
                 }
@@ -97,6 +103,10 @@ impl Team {
             declared.iter().filter(|it| it.default.is_none() && !values.contains_key(&it.name)),
         );
         if !missing.is_empty() {
+            let how = match is_operator {
+                true => "with --input name=value",
+                false => "in \"inputs\", and ask the user for what you do not know",
+            };
             refuse!(Invalid, "Team {team} needs these inputs: {}. Give each {how}.", list(missing));
         }
         let value_of =
@@ -122,7 +132,7 @@ impl Validator<'_> {
             if key.contains('=') {
                 self.error(&at, "An input's name cannot contain =, which ends it in --input name=value.");
             }
-            Input { name: self.name(&at, &key, &mut names).to_string(), description, default }
+            Input { name: self.name(&at, &key, &mut names).to_string(), description, default, is_list: false }
         };
         specs.into_iter().take(INPUTS_PER_TEAM).map(input).collect()
     }

@@ -3,6 +3,7 @@
 mod formula;
 mod gates;
 mod inputs;
+mod jinja;
 mod links;
 mod mermaid;
 mod output_schema;
@@ -12,9 +13,10 @@ mod roles;
 mod stages;
 mod variables;
 
-pub(crate) use formula::{Formula, Scope, shown};
+pub(crate) use formula::{Formula, Scope};
 pub(crate) use gates::{Approver, Gate, Verify};
 pub(crate) use inputs::{Input, Inputs};
+pub(crate) use jinja::shown;
 pub(crate) use stages::Stage;
 pub(crate) use variables::{FILE_SUFFIX, variable_for};
 
@@ -123,9 +125,17 @@ impl Validator<'_> {
         members: &[Member],
     ) -> Workflow {
         let gates = self.gates(spec.gates, orchestrator, members);
-        let inputs = self.inputs(spec.inputs);
+        let mut inputs = self.inputs(spec.inputs);
         let completion = gates.get(&Status::Completed);
         let stages = spec.template.map(|it| self.stages(it, (completion, &inputs), orchestrator, members));
+        let stages = stages.unwrap_or_default();
+        let lists = stages
+            .iter()
+            .filter(|stage| stage.when.is_none())
+            .filter_map(|it| it.for_each.as_ref()?.only_read());
+        for list in lists {
+            inputs.iter_mut().for_each(|input| input.is_list |= list == ["inputs", &input.name]);
+        }
         Workflow {
             max_rounds: Some(spec.max_rounds.unwrap_or(10)).filter(|&rounds| rounds > 0),
             max_attempts: spec.max_attempts.unwrap_or(3),
@@ -135,7 +145,7 @@ impl Validator<'_> {
             budget: spec.budget,
             gates,
             inputs,
-            stages: stages.unwrap_or_default(),
+            stages,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The JSON Schema of a stage's output, and how JSON is found in what a member hands in.
 
+use std::ops::Range;
+
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
@@ -7,6 +9,7 @@ use crate::base::json::{is_too_deep, parse_embedded, unfenced};
 use crate::base::text::{list, one_line, quoted};
 
 const FAULTS_SHOWN: usize = 5;
+const TYPES: &str = "object, array, string, number, integer, boolean and null";
 /// A schema with none of these lets nearly anything through.
 const KEYWORDS: [&str; 9] =
     ["type", "properties", "items", "enum", "const", "$ref", "anyOf", "oneOf", "allOf"];
@@ -24,7 +27,7 @@ pub(crate) struct Output {
 }
 
 impl OutputSchema {
-    pub(super) fn new(written: Value) -> Result<Self, String> {
+    pub(super) fn new(mut written: Value) -> Result<Self, String> {
         const EXAMPLE: &str =
             r#"{"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}"#;
         let says_something = |keys: &serde_json::Map<_, _>| {
@@ -33,13 +36,21 @@ impl OutputSchema {
         if !written.as_object().is_some_and(says_something) {
             return Err(format!("Give a JSON Schema, such as {EXAMPLE}."));
         }
+        // Without a type, these would say nothing about a value of any other.
+        for (keyword, kind) in [("properties", "object"), ("items", "array")] {
+            if written["type"].is_null() && !written[keyword].is_null() {
+                written["type"] = kind.into();
+            }
+        }
         let validator = jsonschema::options().offline().should_validate_formats(true).build(&written);
         let invalid = |error: ValidationError<'_>| {
-            format!(
-                "It is not a valid JSON Schema: at {}, {}.",
-                path_of(&error),
-                one_line(&error.to_string(), 300)
-            )
+            let (path, cause) = (path_of(&error), one_line(&error.to_string(), 300));
+            let cause = if path.ends_with(".type") {
+                format!("{} is not one of {TYPES}", error.instance())
+            } else {
+                cause
+            };
+            format!("It is not a valid JSON Schema: at {path}, {cause}.")
         };
         Ok(Self { validator: validator.map_err(invalid)?, written })
     }
@@ -49,19 +60,19 @@ impl OutputSchema {
     pub fn read(&self, text: &str) -> Result<Output, String> {
         let whole = |json| Output { json, remark: String::new() };
         let fits = |output: &Output| self.validator.is_valid(&output.json);
-        let found = json_in(unfenced(text)).map(whole).or_else(|cause| amid_words(text).ok_or(cause));
+        let as_json = json_in(unfenced(text));
+        let unquoted = as_json.as_ref().ok().and_then(|json| json_in(json.as_str()?).ok());
+        let exact = Vec::from_iter(as_json.clone().into_iter().chain(unquoted).map(whole));
+        let amid = if exact.is_empty() { amid_words(text) } else { Vec::new() };
         // A schema may ask for a text, which nobody puts in quotes.
-        let as_text = Some(whole(text.trim().into())).filter(fits);
-        match (found, as_text) {
-            (Ok(output), None) if fits(&output) => Ok(output),
-            (Ok(output), Some(_)) if fits(&output) && output.remark.is_empty() => Ok(output),
-            (_, Some(output)) => Ok(output),
-            (Ok(output), None) => Err(self.faults_of(&output.json)),
-            (Err(_), None) if self.written["type"] == "string" || !self.written["enum"].is_null() => {
-                Err(self.faults_of(&text.trim().into()))
-            }
-            (Err(cause), None) => Err(cause),
-        }
+        let as_text = whole(text.trim().into());
+        let is_for_text = self.written["type"] == "string" || !self.written["enum"].is_null();
+        let nearest =
+            exact.last().or(amid.first().filter(|_| !is_for_text)).or(is_for_text.then_some(&as_text));
+        let nearest = nearest.map(|output| output.json.clone());
+        let refusal =
+            || nearest.map_or_else(|| as_json.err().unwrap_or_default(), |json| self.faults_of(&json));
+        exact.into_iter().chain([as_text]).chain(amid).find(fits).ok_or_else(refusal)
     }
 
     fn faults_of(&self, json: &Value) -> String {
@@ -93,17 +104,21 @@ fn json_in(text: &str) -> Result<Value, String> {
     }
 }
 
-/// The one block of code in a text, or else its one object. With two, either could be meant.
-fn amid_words(text: &str) -> Option<Output> {
-    let span = match Vec::from_iter(text.match_indices("```").map(|(at, _)| at))[..] {
-        [open, close] => open..close + 3,
-        [] => text.find(['{', '['])?..text.rfind(['}', ']'])? + 1,
-        _ => return None,
+/// The one block of code in a text, or else its one object or list. With two, either could be meant.
+fn amid_words(text: &str) -> Vec<Output> {
+    let between = |open: char, close: char| Some(text.find(open)?..text.rfind(close)? + 1);
+    let spans = match Vec::from_iter(text.match_indices("```").map(|(at, _)| at))[..] {
+        [open, close] => [Some(open..close + 3), None],
+        [] => [between('[', ']'), between('{', '}')],
+        _ => [None, None],
     };
-    let (before, after) = (text[..span.start].trim(), text[span.end..].trim());
-    let inner = text.get(span)?;
-    // "See [1]" is words.
-    if inner.starts_with('[') && !before.is_empty() && !before.ends_with(':') {
+    spans.into_iter().flatten().filter_map(|span| output_at(text, span)).collect()
+}
+
+fn output_at(text: &str, span: Range<usize>) -> Option<Output> {
+    let (before, after, inner) = (text[..span.start].trim(), text[span.end..].trim(), text.get(span)?);
+    // "See [1]" is words, and a list inside an object is only a part.
+    if inner.starts_with('[') && !before.is_empty() && (!before.ends_with(':') || before.contains('{')) {
         return None;
     }
     let json = json_in(unfenced(inner)).ok()?;

@@ -44,6 +44,12 @@ pub(super) fn reads_of(
     let (tokens, spans): (Vec<_>, Vec<_>) =
         tokenize(source, is_expression, Default::default()).flatten().unzip();
     let is_built_in = |name: &str| environment.globals().any(|(global, _)| global == name);
+    // MiniJinja's own list lacks what is only read before a slice, as in `inputs.names[:3]`.
+    let is_set = |name: &str| {
+        tokens.windows(2).any(|pair| matches!(pair, [Token::Ident("for" | "set" | "with") | Token::Comma, Token::Ident(it)] if *it == name))
+    };
+    let given =
+        VALUES.map(|name| Some(name).filter(|name| !["item", "output"].contains(name) || !is_set(name)));
     let mut reads = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         let Token::Ident(name) = *token else { continue };
@@ -60,7 +66,15 @@ pub(super) fn reads_of(
                     return Err(format!("There is no filter {}.", quoted(name)));
                 }
             }
-            _ if outer.contains(name) && !is_built_in(name) => {
+            ([.., Token::Ident("is")] | [.., Token::Ident("is"), Token::Ident("not")], _)
+                if name != "not" =>
+            {
+                let tried = environment.empty_state().perform_test(name, &[]);
+                if tried.is_err_and(|error| error.kind() == ErrorKind::UnknownTest) {
+                    return Err(format!("There is no test {}.", quoted(name)));
+                }
+            }
+            _ if given.contains(&Some(name)) || (outer.contains(name) && !is_built_in(name)) => {
                 reads.push(read_at(name, &tokens[at..], &spans[at..], source))
             }
             _ => {}

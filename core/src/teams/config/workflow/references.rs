@@ -78,10 +78,10 @@ impl Reader<'_> {
                 wrong("Only fail_if has the stage's own output. For another's, write stages.<name>.output.")
             }
             _ => {
-                let inputs =
-                    Vec::from_iter(self.inputs.iter().map(|it| spell(&["inputs".into(), it.name.clone()])));
-                let known = match self.inputs.iter().position(|input| input.name == root) {
-                    Some(index) => format!("Write {}.", inputs[index]),
+                let is_input = self.inputs.iter().any(|input| input.name == root);
+                let is_stage = self.stages.iter().any(|stage| stage.name.as_str() == root);
+                let known = match is_input.then_some("inputs").or(is_stage.then_some("stages")) {
+                    Some(group) => format!("Write {}.", spell(&[group.into(), root.into()])),
                     None => suggest(root, ["goal", "inputs", "item", "stages"]),
                 };
                 wrong(&format!("There is no value {}. {known}", quoted(root)))

@@ -10,7 +10,7 @@ use crate::teams::config::{Member, role_key};
 
 impl Stage {
     /// Those whom it may be given to.
-    pub(in crate::teams::config) fn candidates<'m>(&self, members: &'m [Member]) -> Vec<&'m Member> {
+    pub fn candidates<'m>(&self, members: &'m [Member]) -> Vec<&'m Member> {
         match &self.role {
             Some((_, name)) => members.iter().filter(|member| member.name == *name).collect(),
             None => best_skilled(members, &self.skills),
@@ -27,16 +27,13 @@ fn best_skilled<'m>(members: &'m [Member], skills: &[Name]) -> Vec<&'m Member> {
 /// The members whose name or role is `role`; else whose name, then whose role, starts with it.
 fn in_role<'m>(members: &'m [Member], role: &str) -> Vec<&'m Member> {
     let wanted = role_key(role);
-    let tests: [&dyn Fn(&str, &str) -> bool; 3] =
-        [&|name, role| name == wanted || role == wanted, &|name, _| name.starts_with(&wanted), &|_, role| {
-            role.starts_with(&wanted)
-        }];
-    let passing = |test: &&dyn Fn(&str, &str) -> bool| {
-        Vec::from_iter(
-            members.iter().filter(|it| !wanted.is_empty() && test(it.name.folded(), &role_key(&it.role))),
-        )
+    let rank = |member: &Member| {
+        let (name, role) = (member.name.folded(), role_key(&member.role));
+        let tests = [name == wanted || role == wanted, name.starts_with(&wanted), role.starts_with(&wanted)];
+        tests.iter().position(|passes| *passes && !wanted.is_empty())
     };
-    tests.iter().map(passing).find(|found| !found.is_empty()).unwrap_or_default()
+    let best = members.iter().filter_map(rank).min();
+    members.iter().filter(|member| best.is_some() && rank(member) == best).collect()
 }
 
 impl Validator<'_> {

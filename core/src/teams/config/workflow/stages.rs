@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::json;
+
 use super::formula::Formula;
 use super::gates::{Gate, Verify};
 use super::inputs::Input;
@@ -107,9 +109,11 @@ impl Validator<'_> {
             depends_on: Vec::new(),
             on_failure: None,
             instructions,
-            output: spec
-                .output
-                .and_then(|schema| self.accept(&join(&at, "output"), OutputSchema::new(schema))),
+            // One that lets anything through stands in for a bad one, or what reads it would be blamed too.
+            output: spec.output.and_then(|schema| {
+                self.accept(&join(&at, "output"), OutputSchema::new(schema))
+                    .or_else(|| OutputSchema::new(json!({})).ok())
+            }),
             for_each,
             max_parallel: spec.max_parallel,
             max_failures: spec.max_failures.unwrap_or(0),

@@ -34,9 +34,9 @@ pub(crate) fn canceled_at_gate<'s>(world: &'s World<'_>, run: RunId) -> impl Ite
     let project = team.zip(world.branches.get(&run)).and_then(|(team, branch)| team.project(&branch.project));
     let is_gated = team.is_some_and(|team| team.workflow.needs_a_task(None))
         || project.is_some_and(|it| it.verify.is_some());
-    let is_left_out = |task: &Task| task.flow.item.as_ref().is_some_and(|item| item.position.is_none());
+
     world
         .tasks
         .of_run(run)
-        .filter(move |task| is_gated && task.dropped && task.submitted_by.is_some() && !is_left_out(task))
+        .filter(move |task| is_gated && task.dropped && task.submitted_by.is_some() && !task.is_left_out())
 }

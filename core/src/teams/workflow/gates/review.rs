@@ -47,7 +47,12 @@ fn go_on<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, passed: fn(&Hurdle<'_>) 
 pub(in crate::teams::workflow) fn enter_gates<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
     let task = cx.task(id);
     if hurdles(cx, cx.team_of(task.run), task).next().is_none() {
-        return cx.move_task(id, Transition::Complete { why: "handed in" });
+        return cx.move_task(
+            id,
+            Transition::Complete {
+                why: if task.is_for_member() { "handed in" } else { "its command has ended" },
+            },
+        );
     }
     cx.move_task(id, Transition::Review);
     begin_review(cx, id);

@@ -43,7 +43,7 @@ impl<'w> Workspace<'w> {
         let mut turns = world.sessions.by().running_for_seat.iter(&seat);
         turns.any(|id| {
             self.serves(world.sessions[id].run) && !world.duties.active_in(*id).iter().all(Job::is_mail)
-        })
+        }) || self.first_of(world, &world.tasks.by().commanding_for).is_some()
     }
 
     fn first_of(self, world: &World<'_>, index: &Groups<Name, TaskId>) -> Option<TaskId> {
@@ -53,7 +53,7 @@ impl<'w> Workspace<'w> {
     }
 }
 
-/// Whether another check, or a turn that has something left to do, uses the folder of this task's check.
+/// Whether another check, a command, or a turn that has something left to do, uses the folder of this task's check.
 pub(super) fn is_workspace_busy(world: &World<'_>, team: &Team, id: TaskId) -> bool {
     let task = world.task(id);
     let Some(member) = world.members.member(team, task.run, &task.assignee) else { return false };

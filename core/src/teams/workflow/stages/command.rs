@@ -6,41 +6,58 @@ use crate::base::refusal::{Result, refuse};
 use crate::base::text::{fold, one_line, quoted, tail};
 use crate::protocol::CheckOutcome;
 use crate::teams::branches::Place;
+use crate::teams::config::Stage;
 use crate::teams::context::{World, WritesRuns, WritesTasks};
 use crate::teams::staffing;
-use crate::teams::tasks::{Edit, Status, Task, Transition, Waiting};
+use crate::teams::tasks::{Edit, Status, Task, Transition, Try, Waiting};
 use crate::teams::workflow::escalation::fail_unworkable;
-use crate::teams::workflow::gates::{CHECK_GRACE_MS, OUTPUT_TAIL_CHARS, enter_gates};
+use crate::teams::workflow::gates::{CHECK_GRACE_MS, OUTPUT_TAIL_CHARS};
 use crate::teams::workflow::handing_in::{judge_output, misfit_of};
 use crate::teams::workflow::order::earlier_stages;
 use crate::teams::workflow::rework::fail_task;
 
-const CHOICES: &str =
-    "Answer \"again\" to run it again, \"done\" if it did its work, or \"fail\" to fail the stage.";
+const CHOICES: &str = "\"again\" to run it again, \"done\" if it did its work, or \"fail\" to fail the stage";
 
 pub(super) fn begin_command<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
-    let (stage, may_have_run) = (cx.stage_of(cx.task(id)), cx.task(id).flow.may_have_run);
+    let (task, stage) = (cx.task(id), cx.stage_of(cx.task(id)));
+    let doubt = match task.flow.last_try {
+        Some(Try::Started) => Some("was cut off, and may have done some or all of its work"),
+        Some(Try::Succeeded) if task.failure.is_some() => {
+            Some("has run already, though its stage then failed")
+        }
+        _ => None,
+    };
     cx.move_task(id, Transition::Begin { why: "it runs a command" });
-    match stage.filter(|stage| may_have_run && !stage.is_repeatable).and_then(|stage| stage.run.as_ref()) {
-        Some(run) => {
-            let command = one_line(&run.command.join(" "), 200);
-            let question = format!(
-                "The command was cut off, and may have done some or all of its work: {command}\n{CHOICES}"
-            );
+    match (doubt, stage.filter(|stage| !stage.is_repeatable).and_then(|stage| stage.run.as_ref())) {
+        (Some(doubt), Some(run)) => {
+            let question =
+                format!("The command {doubt}: {}\nAnswer {CHOICES}.", one_line(&run.command.join(" "), 200));
             cx.move_task(id, Transition::Ask { question: &question, of: None });
             cx.edit_task(id, Edit::AskPerson { comment: None, instead_of: None });
         }
-        None => cx.edit_task(id, Edit::Wait(Waiting::Launch)),
+        (Some(_), None) => run_again(cx, id),
+        (None, _) => cx.edit_task(id, Edit::Wait(Waiting::Launch)),
     }
 }
 
-/// For a task that waits for its launch, once its folder is ready.
-pub(crate) fn launch_command<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
+fn run_again<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
+    cx.edit_task(id, Edit::Flow(&|flow| flow.last_try = None));
+    cx.edit_task(id, Edit::Wait(Waiting::Launch));
+}
+
+/// For a task that waits for its launch, once its folder is ready. One whose command has succeeded, and whose
+/// run ended before its gates had passed it, is only handed in.
+pub(crate) fn launch_command<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: TaskId) {
     let Some(run) = cx.stage_of(cx.task(id)).and_then(|stage| stage.run.as_ref()) else {
         return fail_unworkable(cx, id, "the config no longer has this stage's run");
     };
     choose_site(cx, id);
-    cx.edit_task(id, Edit::Flow(&|flow| (flow.may_have_run, flow.is_output_lost) = (true, false)));
+    cx.edit_task(id, Edit::StopWaiting);
+    if cx.task(id).flow.last_try == Some(Try::Succeeded) {
+        return hand_in_output(cx, id);
+    }
+    cx.edit_task(id, Edit::DropResult);
+    cx.edit_task(id, Edit::Flow(&|flow| (flow.last_try, flow.is_output_lost) = (Some(Try::Started), false)));
     let (serial, deadline) =
         (cx.journal_mut().next_serial(), cx.uptime().plus(run.timeout_ms + CHECK_GRACE_MS));
     cx.edit_task(id, Edit::Wait(Waiting::Command { serial, deadline }));
@@ -59,9 +76,8 @@ fn choose_site<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
     let before = work_before(cx, id).find(has_files);
     let (session, folder) =
         before.map(|it| (it.submitted_from.clone(), it.submitted_in.clone())).unwrap_or_default();
-    let own_folder = member_of(before.unwrap_or(task)).and_then(|member| member.cli()?.cwd.clone());
     let worktree = cx.worktrees.folder_of(Place::of_task(task.run, id)).map(str::to_owned);
-    let folder = worktree.or(folder.as_deref().map(str::to_owned)).or(own_folder);
+    let folder = worktree.or(folder.as_deref().map(str::to_owned));
     if let Some(member) = before.filter(|_| !is_named).map(|before| before.assignee.clone()) {
         cx.edit_task(id, Edit::Route(staffing::in_workspace_of(&member)));
     }
@@ -82,20 +98,26 @@ pub(in crate::teams::workflow) fn end_command<'a>(
     outcome: CheckOutcome,
     output: &str,
 ) {
-    cx.edit_task(id, Edit::Flow(&|flow| flow.may_have_run = false));
-    let cause = match outcome {
+    let last_try = (outcome == CheckOutcome::Passed).then_some(Try::Succeeded);
+    cx.edit_task(id, Edit::Flow(&|flow| flow.last_try = last_try));
+    match outcome {
         CheckOutcome::NotStarted => {
-            return fail_unworkable(
-                cx,
-                id,
-                &format!("its command could not start: {}", one_line(output, 300)),
-            );
+            fail_unworkable(cx, id, &format!("its command could not start: {}", one_line(output, 300)));
         }
         CheckOutcome::Failed => {
-            format!("its command failed. Its output ended with:\n{}", tail(output.trim(), OUTPUT_TAIL_CHARS))
+            let cause = format!(
+                "its command failed. Its output ended with:\n{}",
+                tail(output.trim(), OUTPUT_TAIL_CHARS)
+            );
+            fail_task(cx, id, &cause, false);
         }
         CheckOutcome::Passed if output.len() > COMMAND_OUTPUT_BYTES => {
-            "its command printed more than 256 KiB. Have it write a file, and print the path".to_owned()
+            fail_task(
+                cx,
+                id,
+                "its command printed more than 256 KiB. Have it write a file, and print the path",
+                false,
+            );
         }
         CheckOutcome::Passed => {
             // As a shell takes a command's output.
@@ -103,16 +125,18 @@ pub(in crate::teams::workflow) fn end_command<'a>(
             if !output.is_empty() {
                 cx.edit_task(id, Edit::Result(output));
             }
-            let lacks_result =
-                output.is_empty() && cx.gate_of(cx.task(id)).is_some_and(|gate| gate.require_result);
-            match misfit_of(cx, cx.task(id), output) {
-                Some(misfit) => format!("what its command printed breaks the schema. {misfit}"),
-                None if lacks_result => {
-                    "its command printed nothing, and its gate requires a result".to_owned()
-                }
-                None => return judge_output(cx, id),
-            }
+            hand_in_output(cx, id);
         }
+    }
+}
+
+fn hand_in_output<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: TaskId) {
+    let task = cx.task(id);
+    let lacks_result = task.result.is_none() && cx.gate_of(task).is_some_and(|gate| gate.require_result);
+    let cause = match misfit_of(cx, task, task.result.as_deref().unwrap_or_default()) {
+        Some(misfit) => format!("what its command printed breaks the schema. {misfit}"),
+        None if lacks_result => "its command printed nothing, and its gate requires a result".to_owned(),
+        None => return judge_output(cx, id),
     };
     fail_task(cx, id, &cause, false);
 }
@@ -122,37 +146,47 @@ pub(crate) fn stop_command<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, why: &
     cx.move_task(id, Transition::Restart { note: why, why });
 }
 
-/// A person says what becomes of a command that was cut off.
+/// A person says what becomes of a command that may have done its work. Gives that in words.
 pub(crate) fn decide_on_cut_command<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    cx: &mut impl WritesTasks<'a>,
     id: TaskId,
     answer: &str,
-) -> Result<()> {
-    let word = fold(&one_line(answer, 40));
+) -> Result<&'static str> {
+    let (word, is_lost) = (fold(&one_line(answer, 40)), cx.task(id).result.is_none());
     match word.trim_matches(|c: char| c.is_ascii_punctuation()) {
         "again" | "retry" | "run it again" => {
             cx.move_task(id, Transition::Begin { why: "a person has it run again" });
-            cx.edit_task(id, Edit::Wait(Waiting::Launch));
+            run_again(cx, id);
+            Ok("runs again")
         }
         "done" => {
-            if cx.stage_of(cx.task(id)).is_some_and(|stage| stage.output.is_some() || stage.fail_if.is_some())
-            {
+            let is_needed = |stage: &Stage| {
+                stage.output.is_some()
+                    || stage.fail_if.is_some()
+                    || stage.gate.as_ref().is_some_and(|it| it.require_result)
+            };
+            if is_lost && cx.stage_of(cx.task(id)).is_some_and(is_needed) {
                 refuse!(
                     Conflict,
                     "The output of {id} was lost, and its stage needs that. Answer \"again\" or \"fail\"."
                 );
             }
+            cx.edit_task(
+                id,
+                Edit::Flow(&|flow| (flow.last_try, flow.is_output_lost) = (Some(Try::Succeeded), is_lost)),
+            );
             cx.move_task(id, Transition::Begin { why: "a person says that it did its work" });
-            cx.edit_task(id, Edit::Flow(&|flow| (flow.may_have_run, flow.is_output_lost) = (false, true)));
-            enter_gates(cx, id);
+            cx.edit_task(id, Edit::Wait(Waiting::Launch));
+            Ok("counts as done")
         }
         "fail" => {
-            cx.edit_task(id, Edit::Flow(&|flow| flow.may_have_run = false));
-            fail_unworkable(cx, id, "its command was cut off, and a person failed it");
+            fail_unworkable(cx, id, "a person chose not to run its command again");
+            Ok("has failed")
         }
-        _ => {
-            refuse!(Invalid, "{} is no answer for {id}, whose command was cut off. {CHOICES}", quoted(answer))
-        }
+        _ => refuse!(
+            Invalid,
+            "{} is no answer for {id}, which runs a command. Answer {CHOICES}.",
+            quoted(answer)
+        ),
     }
-    Ok(())
 }

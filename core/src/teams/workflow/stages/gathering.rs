@@ -4,6 +4,7 @@ use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{count, list, one_line};
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
+use crate::teams::staffing;
 use crate::teams::tasks::{Edit, Kind, Status, Task, TaskEvent, Transition};
 use crate::teams::terms::Job;
 use crate::teams::workflow::dependents::block_dependents;
@@ -33,7 +34,14 @@ pub(super) fn gather<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: T
     let moved = Vec::from_iter(cx.tasks.items_in(id, from).take(most).map(|item| item.id));
     let is_over = count_of(&STARTED) + count_of(&WAITING) == 0
         && cx.tasks.by().awaiting_words.iter(&run).all(|other| cx.task(*other).whole() != Some(id));
-    moved.iter().for_each(|item| cx.move_task(*item, transition()));
+    for item in moved.iter().copied() {
+        if let Some(route) =
+            stage.filter(|_| !is_lost).and_then(|it| staffing::route_item(cx, it, cx.task(item)))
+        {
+            cx.edit_task(item, Edit::Route(route));
+        }
+        cx.move_task(item, transition());
+    }
     match stage {
         _ if !moved.is_empty() || !is_over => return !moved.is_empty(),
         None => fail_unworkable(cx, id, "the config no longer has this stage's for_each"),
@@ -111,13 +119,13 @@ pub(crate) fn require_live_stage(world: &World<'_>, task: &Task) -> Result<()> {
 pub(crate) fn keep_items_in_step<'a>(cx: &mut impl WritesTasks<'a>, event: &Event) {
     let Event::Task(TaskEvent::Moved { id, to, .. }) = *event else { return };
     let Some(whole) = cx.task(id).whole() else { return };
-    let is_built_on =
-        || cx.tasks.by().dependents.iter(&whole).any(|it| cx.task(*it).status == Status::Completed);
+
     if to.is_about_to_start() && cx.task(whole).status == Status::Completed {
         cx.move_task(whole, Transition::Begin { why: &format!("{id} is being redone") });
         reblock_later_stages(cx, whole);
         block_dependents(cx, whole);
-    } else if to == Status::Completed && is_built_on() {
+    } else if to == Status::Completed && cx.task(whole).flow.is_built_on {
+        cx.edit_task(whole, Edit::Flow(&|flow| flow.is_built_on = false));
         reblock_later_stages(cx, whole);
     }
 }
@@ -131,12 +139,11 @@ pub(crate) fn reopen_gaps<'a>(cx: &mut impl WritesTasks<'a>, run: RunId) {
             continue;
         }
         cx.move_task(id, Transition::Block { redone: id });
+        cx.edit_task(id, Edit::Flow(&|flow| flow.is_built_on = true));
         for later in later_stages(&cx.tasks, id) {
-            if cx.task(later).status != Status::Completed {
-                cx.edit_task(later, Edit::DependOn(id));
-            }
+            cx.edit_task(later, Edit::DependOn(id));
             if cx.task(later).status.is_about_to_start() {
-                cx.move_task(later, Transition::Block { redone: id });
+                cx.move_task(later, Transition::Hold { feedback: None });
             }
         }
         block_dependents(cx, id);

@@ -7,7 +7,7 @@ use crate::teams::config::{Stage, Team};
 use crate::teams::context::WritesTasks;
 use crate::teams::staffing;
 use crate::teams::tasks::{Edit, Flow, Kind, Task, Transition};
-use crate::teams::workflow::escalation::fail_unworkable;
+use crate::teams::workflow::escalation::{fail_if_stage_is_gone, fail_unworkable};
 use crate::teams::workflow::order::awaits_input;
 use crate::teams::workflow::planning::draft_task;
 use crate::teams::workflow::rework::reblock_later_stages;
@@ -38,6 +38,9 @@ fn kind_of(stage: &Stage) -> Kind {
 
 /// False if it has to wait for the last words of a turn.
 pub(super) fn open<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) -> bool {
+    if fail_if_stage_is_gone(cx, id) {
+        return true;
+    }
     let task = cx.task(id);
     let opened = match cx.stage_of(task) {
         // Its stage has opened it, so it is a command.
@@ -47,7 +50,7 @@ pub(super) fn open<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) -> bool {
         }
         Some(stage) if !stage.is_plain() && awaits_input(&cx.tasks, id) => return false,
         Some(stage) => open_stage(cx, stage, id),
-        None if task.flow.is_scripted => Err("the config no longer has this stage".to_owned()),
+
         None => {
             cx.edit_task(id, Edit::Flow(&|flow| flow.is_open = true));
             Ok(())
