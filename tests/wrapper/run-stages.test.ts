@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, describe, test } from "node:test";
 import { Simulation } from "../../ts-wrapper/src/harness.ts";
-import "./support/staged.ts";
+import { cliTeam } from "./support/cli-team.ts";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "troupe-")));
 after(() => rmSync(root, { recursive: true, force: true }));
@@ -41,6 +41,14 @@ test("the harness plays a command, and a member's output", () => {
   team.endCheck(send.id, { output: "No stamps", exitCode: 1 });
   assert.equal(team.view({ of: "run", run }).status, "FAILED");
   assert.match(team.takeEffects().at(-1).text, /No stamps/);
+});
+
+test("it runs in the folder of a command-line member that has had no turn", async (t) => {
+  const stages = [{ name: "where", role: "coder", run: [process.execPath, "-p", "process.cwd()"] }];
+  const team = await cliTeam(t, { cli: "claude" }, { workflow: { template: { stages } } });
+  await team.start();
+  const result = await team.result();
+  assert.ok(result.endsWith(team.workspace), result);
 });
 
 describe("in a sandbox", { skip: process.platform !== "linux" && "needs Linux" }, () => {

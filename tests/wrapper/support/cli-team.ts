@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Journal } from "../../../sandbox/journal.ts";
+import { workingFolder } from "../../../ts-wrapper/src/cli-members/folders.ts";
 import { cliTurns } from "../../../ts-wrapper/src/cli-members/turns.ts";
 import { ask, Service } from "../../../ts-wrapper/src/service/service.ts";
 import { DIST } from "./staged.ts";
@@ -33,7 +34,7 @@ export async function cliTeam(t, member, { team, workflow, state = "state", trou
     log,
     config: () => config,
     deliver: async (notice) => notices.add(notice),
-    workspaceOf: () => root,
+    workspaceOf: (_, cli) => (cli ? workingFolder(stateDir, cli) : root),
     turns: {
       async run(turn, signal) {
         const report = await runCli(turn, turn.launch.cli, signal);
