@@ -32,7 +32,7 @@ export function box(task: TaskView, items: TaskView[], props: Props): Child {
       h("span", { class: "who" }, role),
     ),
     // Every stage's description is the run's goal.
-    h("span", { class: "what" }, task.stage ?? task.description),
+    h("span", { class: "what" }, task.stage ?? task.description, task.on_failure && ` ↺ ${task.on_failure}`),
     tally.length > 0 &&
       h(
         "span",

@@ -41,6 +41,7 @@ export function taskCard(app: App, tasks: TaskView[], show: Show): Child {
     ["Changes", task.files_changed ? diffButton(app, task.id, task.files_changed) : null],
     doer(task),
     ["Stage", task.stage],
+    ["If it fails", task.on_failure && `Stage ${task.on_failure} is redone`],
     ["Items", items && h("button", { class: "link", onclick: scrollToItems }, count(items.length, "item"))],
     ["Item of", itemOf(task, show)],
     ["Sent back", task.revisions > 0 && count(task.revisions, "time")],
