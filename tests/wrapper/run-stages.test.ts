@@ -118,7 +118,7 @@ describe("in a sandbox", { skip: process.platform !== "linux" && "needs Linux" }
 
   test("too much output fails it", async () => {
     const { outcome, output } = await run('console.log("x".repeat(300_000))');
-    assert.equal(outcome, "failed");
+    assert.equal(outcome, "unclear");
     assert.match(output, /printed 300001 bytes/);
   });
 

@@ -232,6 +232,9 @@ impl Fitter<'_> {
             Value::Number(_) if has_inexact_number(&value) => {
                 return Err("This number is too large to be kept exactly. Put it in quotes.".into());
             }
+            _ if has_inexact_number(&value) => {
+                return Err("A number in it is too large to be kept exactly. Put that in quotes.".into());
+            }
             Value::Number(number) => number.to_string(),
             other if self.writer == Writer::Model || schema[OR_JSON] == true => other.to_string(),
             other => return Err(expected("text, in quotes", &other)),

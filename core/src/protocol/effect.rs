@@ -167,7 +167,8 @@ pub enum Effect {
 }
 
 /// The values for the command of a stage. If it passes, report as its output all that it wrote to stdout, and
-/// nothing else. If that is over [`MAX_COMMAND_OUTPUT_BYTES`](crate::MAX_COMMAND_OUTPUT_BYTES), it has failed.
+/// nothing else. If that is over [`MAX_COMMAND_OUTPUT_BYTES`](crate::MAX_COMMAND_OUTPUT_BYTES), its outcome is
+/// [`Unclear`](super::CheckOutcome::Unclear).
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]

@@ -18,7 +18,7 @@ pub enum TurnOutcome {
     CutOff,
 }
 
-/// How a `verify` command ended.
+/// How a `verify` command or a stage's command ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
@@ -30,6 +30,9 @@ pub enum CheckOutcome {
     Failed,
     /// It could not be started, which no revision can mend.
     NotStarted,
+    /// For a stage's command: it may have done its work, but has no output to go on with. It ran out of time,
+    /// was killed, or printed what cannot be used. For `verify` this is the same as `Failed`.
+    Unclear,
 }
 
 /// What became of a post.

@@ -171,7 +171,10 @@ impl World<'_> {
         if let Some(id) = self.dice.take(&mut self.host.checks) {
             let outcomes = [CheckOutcome::Passed, CheckOutcome::Failed, CheckOutcome::NotStarted];
             let outcome = outcomes[self.dice.weighted(&[20, 9, 1])];
-            let output = self.printed_by(&id);
+            let is_unclear =
+                outcome == CheckOutcome::Failed && self.host.commands.contains(&id) && self.dice.one_in(3);
+            let (outcome, output) =
+                (if is_unclear { CheckOutcome::Unclear } else { outcome }, self.printed_by(&id));
             self.report(calls::check_ended(&id, outcome, &output));
         }
         if let Some(id) = self.dice.take(&mut self.host.notices) {

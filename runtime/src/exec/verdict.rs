@@ -35,11 +35,13 @@ impl Verdict {
     }
 
     pub(super) fn of_stage(Finished { outcome, stdout, stderr }: &Finished, timeout: Duration) -> Self {
+        let has_said_no = matches!(outcome, Outcome::Exited(code) if *code != 0);
         let failed = |printed: &str, ending: String| Self {
-            outcome: CheckOutcome::Failed,
+            outcome: if has_said_no { CheckOutcome::Failed } else { CheckOutcome::Unclear },
             output: format!("{}\n({ending})", ends_of(printed, &stderr.text())),
         };
         match (ending(outcome, timeout), whole_text(stdout)) {
+            (Err(cause), _) if *outcome == Outcome::Lost => failed(&stdout.text(), cause.to_owned()),
             (Err(cause), _) => Self::not_started(cause),
             (Ok(ending), _) if *outcome != Outcome::Exited(0) => failed(&stdout.text(), ending),
             (Ok(ending), Err(fault)) => {

@@ -61,7 +61,7 @@ fn output_that_cannot_be_kept_whole_fails() {
         ),
         (verdict(r"printf 'caf\351'"), "is not UTF-8 text, from byte 4"),
     ] {
-        assert_eq!(outcome, CheckOutcome::Failed);
+        assert_eq!(outcome, CheckOutcome::Unclear);
         assert!(output.contains(cause), "{output}");
     }
 }
@@ -73,7 +73,10 @@ fn a_failure_has_the_end_of_both_streams_however_long_either_is() {
         verdict("echo so far; echo oh >&2; exit 3"),
         failed("stdout:\nso far\nstderr:\noh\n(exit code 3)")
     );
-    assert_eq!(verdict("echo oh >&2; kill $$"), failed("oh\n(killed by SIGTERM)"));
+    assert_eq!(
+        verdict("echo oh >&2; kill $$"),
+        (CheckOutcome::Unclear, "oh\n(killed by SIGTERM)".to_owned())
+    );
     let (_, long) = verdict("yes | head -n 200000; echo out; yes | head -n 200000 >&2; echo err >&2; exit 1");
     assert!(long.contains("y\nout\nstderr:\n") && long.ends_with("y\nerr\n(exit code 1)"), "{long}");
     assert!(long.len() < 3000);

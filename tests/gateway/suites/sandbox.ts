@@ -65,7 +65,7 @@ export function sandboxSuite() {
       assert.ok(!existsSync(`/proc/${left}/cwd`), "nothing that it started is left");
     });
 
-    test("has a stage's command run there, before its first turn and on the files of that turn", async (t) => {
+    test("has a stage's command run there, before its first turn and on the files of that turn", SLOW, async (t) => {
       const first = 'echo noise >&2; printf "%s %s" "$IN_SANDBOX" "$TROUPE_INPUT_PART"';
       const last = 'cat notes.txt "$TROUPE_STAGE_FIRST_FILE" > seen; echo "$TROUPE_GOAL_FILE" > path';
       const stages = [

@@ -98,7 +98,7 @@ export async function assertAsksBeforeRepeating({ run, calls, ends, server, valu
   await settled(run);
   assert.deepEqual(calls.entries.slice(2), ["count"]);
 
-  await say(`/team answer ${/\bt\d+\b/.exec(text)[0]} again`, /^Passed your answer/);
+  await say(`/team answer ${/\bt\d+\b/.exec(text)[0]} again`, / runs again\.$/);
   await completed(run);
   server.close();
   assert.deepEqual(calls.entries.slice(2), ["count", "send"]);

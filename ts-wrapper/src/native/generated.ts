@@ -114,7 +114,7 @@ chains: Array<ChainView>,
  */
 unposted: Array<UnpostedView>, };
 
-export type CheckOutcome = "passed" | "failed" | "not_started";
+export type CheckOutcome = "passed" | "failed" | "not_started" | "unclear";
 
 export type CliKind = "claude" | "codex" | "gemini";
 

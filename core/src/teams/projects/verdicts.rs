@@ -87,13 +87,13 @@ pub(super) fn judge_check<'a>(
             workflow::send_back(cx, id, &failure);
         }
         (CheckOutcome::Passed, _) => cx.worktrees_mut().set_stage(place, Stage::Passed),
-        (CheckOutcome::Failed, Stage::ProjectVerify { .. }) => {
+        (CheckOutcome::Failed | CheckOutcome::Unclear, Stage::ProjectVerify { .. }) => {
             find_whose_fault(cx, id, "The project's verify command", output);
         }
-        (CheckOutcome::Failed, Stage::VerifyOnto { failure, .. }) => {
+        (CheckOutcome::Failed | CheckOutcome::Unclear, Stage::VerifyOnto { failure, .. }) => {
             blame_branch(cx, id, &failure, "verify", output)
         }
-        (CheckOutcome::Failed, _) => {
+        (CheckOutcome::Failed | CheckOutcome::Unclear, _) => {
             let feedback = feedback(cx, id, "The team's verify command", output);
             workflow::send_back(cx, id, &feedback);
         }

@@ -224,7 +224,6 @@ pub(super) fn ending(
     approvals: &str,
 ) -> String {
     let (team, id) = (&run.team, run.id);
-
     let (tally, is_all_done) = (tally(&counts), counts.keys().all(|status| *status == Status::Completed));
     let reason = end.reason.as_deref().unwrap_or_default().trim_end_matches('.');
     let mut text = match end.status {

@@ -37,7 +37,10 @@ pub(crate) struct Flow {
     /// What its command may have done already. None if it has not run on these results, or has failed.
     #[serde(skip_serializing_if = "is_default")]
     pub last_try: Option<Try>,
-    /// In a resumed run: later stages stand on its results, though some of its items are being tried again.
+    /// It failed on the merits of its work, and not through an error, silence or its config.
+    #[serde(skip_serializing_if = "is_default")]
+    pub failed_on_merits: bool,
+    /// Later stages stand on its results, though some of its items are being tried again.
     #[serde(skip_serializing_if = "is_default")]
     pub is_built_on: bool,
     /// A person has said that its command did its work, but what that printed is not known.
@@ -52,7 +55,7 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Try {
-    /// It was started, and nobody has said how it ended.
+    /// It was started, and it is not known how far it came.
     Started,
     Succeeded,
 }

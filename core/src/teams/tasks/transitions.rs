@@ -151,6 +151,7 @@ impl Transition<'_> {
                 (Status::RevisionRequested, feedback.into())
             }
             Self::Fail { cause, .. } => {
+                task.flow.failed_on_merits = false;
                 (task.message, task.failure) = (Some(cause.into()), Some(cause.into()));
                 (Status::Failed, cause.into())
             }

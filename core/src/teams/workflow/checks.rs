@@ -37,7 +37,7 @@ pub(crate) fn end_check<'a>(
 }
 
 pub(crate) fn time_out_check<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: TaskId) {
-    conclude(cx, id, CheckOutcome::Failed, "The command timed out.");
+    conclude(cx, id, CheckOutcome::Unclear, "The command timed out.");
 }
 
 fn conclude<'a>(

@@ -94,6 +94,9 @@ pub(crate) fn fail_task<'a>(
     teaches: bool,
 ) -> Option<Loopback> {
     cx.move_task(id, Transition::Fail { cause, teaches });
+    if cx.task(id).whole().is_some() {
+        cx.edit_task(id, Edit::Flow(&|flow| flow.failed_on_merits = true));
+    }
     let Some(target) = loopback_target(cx, id) else {
         escalate_failure(cx, id, false);
         return None;

@@ -95,6 +95,10 @@ fn its_failure_runs_the_handler_unless_it_could_not_start() {
         end(&mut world);
         has(&world.on(1).message, words);
         world.done(1, "Built again");
+        if ["timed out", "256 KiB"].contains(&words) {
+            assert_eq!(world.commands_started(), 1, "it may have done its work");
+            world.command("answer again").unwrap();
+        }
         assert_eq!(
             (world.checks.len(), world.given().env["TROUPE_STAGE_BUILD"].as_str()),
             (1, "Built again")
@@ -172,4 +176,34 @@ fn no_member_has_a_finished_command_run_again() {
     world.print("Packed");
     drop(world.set("api", "t0001", "REVISION_REQUESTED"));
     assert_eq!(world.commands_started(), 1);
+}
+
+#[test]
+fn one_that_may_have_done_its_work_is_not_resumed_unasked() {
+    for (outcome, started) in [(CheckOutcome::Unclear, 1), (CheckOutcome::Failed, 2)] {
+        let mut world = begin(staged(json!([command(json!({}))])));
+        world.end_check(outcome, "(it ended)");
+        world.resume();
+        assert_eq!(world.commands_started(), started, "{outcome:?}");
+    }
+}
+
+#[test]
+fn an_item_is_not_given_the_input_that_its_list_is() {
+    let config = staged(json!([command(json!({ "for_each": "inputs.names" }))]));
+    let inputs = json!({ "inputs": { "names": { "default": ["a", "b"] }, "others": { "default": ["c"] } } });
+    let given = begin(with_workflow(config, inputs)).given();
+    assert_eq!((&*given.env["TROUPE_ITEM"], &*given.env["TROUPE_INPUT_OTHERS"]), ("a", r#"["c"]"#));
+    assert!(!given.files.contains_key("TROUPE_INPUT_NAMES_FILE"));
+}
+
+#[test]
+fn a_number_that_would_be_rounded_fails_it() {
+    let config = staged(json!([command(json!({ "output": { "type": "object" } }))]));
+    let mut world = begin(config.clone());
+    world.print(r#"{"id": 123456789012345678901234}"#);
+    world.failed_with("Put it in quotes");
+    let mut world = begin(config);
+    world.print(r#"{"id": 12345678901234567890, "key": "123456789012345678901234"}"#);
+    has(world.last(troupe_core::NoticeKind::Result), "12345678901234567890,");
 }

@@ -6,7 +6,7 @@ use super::play::*;
 fn after_output(output: Value, keys: Value) -> World {
     let first = stage("a", "web", json!({ "output": { "type": "object" } }));
     let mut world = begin(staged(json!([first, stage("b", "api", keys)])));
-    world.put_out(1, output);
+    world.put_out(1, output.to_string().into());
     world
 }
 
@@ -74,7 +74,7 @@ fn the_usual_jinja_works() {
 #[test]
 fn a_value_can_be_sliced_and_a_loop_can_have_its_own_item() {
     let formula = "{% for item in stages.a.output.v[:2] %}<{{ item }}>{% endfor %} {{ goal[:5] }}.";
-    let mut world = after_output(json!({ "v": [1, 2, 3] }), json!({ "instructions": formula }));
+    let world = after_output(json!({ "v": [1, 2, 3] }), json!({ "instructions": formula }));
     assert!(world.on(2).message.contains("<1><2> Build."));
 }
 
@@ -95,6 +95,9 @@ fn a_missing_value_fails_the_stage_by_name() {
         ("when", "stages.a.output.gone | int > 3"),
         ("when", "stages.a.output.gone | lower == 'a'"),
         ("when", "stages.a.output.gone.deeper"),
+        ("when", "stages.a.output.gone is true"),
+        ("when", "stages.a.output.gone is not none"),
+        ("when", "stages.a.output.gone is eq('a')"),
         ("for_each", "stages.a.output.gone"),
         ("for_each", "stages.a.output.gone | list"),
         ("for_each", "stages.a.output.gone[:3]"),

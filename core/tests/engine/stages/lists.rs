@@ -31,7 +31,7 @@ fn without_max_parallel_the_members_own_holds() {
     assert_eq!(picked(with_team(staged(joined(json!({}))), wide.clone()), THREE).busy(), [4, 5]);
     assert_eq!(picked(with_team(staged(joined(json!({ "max_parallel": 1 }))), wide), THREE).busy(), [4]);
     let by_skill = json!({ "role": null, "skills": ["css"], "max_parallel": 2 });
-    assert_eq!(picked(staged(joined(by_skill)), THREE).woken()[1..], ["web", "qa"]);
+    assert_eq!(picked(staged(joined(by_skill)), THREE).woken()[1..], ["qa", "web"]);
 }
 
 #[test]
@@ -355,4 +355,65 @@ fn a_list_that_is_its_own_handler_tries_only_what_is_missing() {
     world.done(5, "Price B");
     world.done(6, "Price C");
     in_order(&world.command("result t0002").unwrap(), &["Price A", "Price B", "Price C"]);
+}
+
+fn two_items(keys: Value) -> Value {
+    stage("each", "api", merged(json!({ "for_each": ["a", "b"] }), keys))
+}
+
+#[test]
+fn what_was_built_on_a_list_stands_if_a_retried_item_fails_again() {
+    let stages = json!([two_items(json!({ "max_failures": 1 })), { "name": "send", "run": ["mail"] }, plain("last", "qa")]);
+    let mut world = begin(staged(stages));
+    world.done(4, "A");
+    world.fail(5, "No B");
+    world.print("sent");
+    world.set("requester", "t0005", "PENDING").unwrap();
+    world.fail(5, "Still no B");
+    assert_eq!((world.commands_started(), world.busy()), (1, vec![3]));
+    world.set("requester", "t0005", "PENDING").unwrap();
+    world.done(5, "B");
+    assert_eq!((world.commands_started(), world.busy()), (2, vec![]));
+}
+
+#[test]
+fn an_outage_in_an_item_has_no_earlier_stage_redone() {
+    let config =
+        handled(json!([{ "name": "pay", "run": ["pay"] }, two_items(json!({}))]), json!({ "each": "pay" }));
+    let mut world = begin(with_workflow(config, json!({ "max_attempts": 1 })));
+    world.print("paid");
+    world.end_turn(&world.on(3), TurnOutcome::Error, "503", 0);
+    world.failed_with("503");
+    assert_eq!(world.commands_started(), 1);
+}
+
+#[test]
+fn a_handler_gets_all_that_a_failed_item_said() {
+    let mut world =
+        begin(handled(json!([plain("build", "web"), two_items(json!({}))]), json!({ "each": "build" })));
+    world.done(1, "Built");
+    world.fail(3, &format!("{}and this last", "Mend this, ".repeat(100)));
+    has(&world.on(1).message, "and this last");
+}
+
+#[test]
+fn canceling_an_item_does_not_take_its_stage_past_a_person() {
+    let gated = two_items(json!({ "for_each": ["a"], "gate": { "approver": "human" } }));
+    let mut world = begin(staged(json!([gated, { "name": "ship", "run": ["ship"] }])));
+    world.done(3, "A");
+    world.set("requester", "t0003", "CANCELED").unwrap();
+    world.failed_with("1 of 1 item failed");
+    world.resume();
+    world.done(4, "A");
+    assert_eq!(world.commands_started(), 0);
+    world.command("approve").unwrap();
+    assert_eq!(world.commands_started(), 1);
+}
+
+#[test]
+fn an_item_keeps_a_text_that_its_list_only_depends_on() {
+    let each = two_items(json!({ "for_each": "['a'] if stages.note.output | length > 3 else []" }));
+    let mut world = begin(staged(json!([plain("note", "web"), each])));
+    world.done(1, "Mind the gap");
+    has(&world.on(3).message, "Mind the gap");
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use troupe_core::Request;
+use troupe_core::view::TaskStatus;
 
 use super::Step;
 use super::stages::spec_of;
@@ -40,11 +41,15 @@ impl Review {
             owes_approval: true,
             ..Self::default()
         };
-        let lacks = |rule: &str, has: bool| task.is_for_member && *review.rule(team, rule) == true && !has;
+        // The config may have made it a command since its member began, or this very step may have it redone.
+        let is_members = task.is_for_member
+            && row.status != TaskStatus::Blocked
+            && spec_of(team, task.stage.as_deref())["run"].is_null();
+        let lacks = |rule: &str, has: bool| is_members && *review.rule(team, rule) == true && !has;
         let is_lacking = lacks("require_result", row.result.is_some())
             || lacks("require_deliverables", !row.deliverables.is_empty());
         require!(!is_lacking, "no gate is passed unchecked", "{id} lacks its output");
-        let has_schema = task.is_for_member && spec_of(team, task.stage.as_deref())["output"].is_object();
+        let has_schema = is_members && spec_of(team, task.stage.as_deref())["output"].is_object();
         let fits = row.result.as_ref().is_some_and(|result| result.starts_with(r#"{"list":"#));
         require!(fits || !has_schema, "no output breaks its schema", "{id} has {:?}", row.result);
         review.fit_to(team);

@@ -99,7 +99,7 @@ impl Oracle {
         self.judge_reply(step, coverage);
         self.words.hear(&self.tasks);
         self.runs.hear(step);
-        self.stages.hear(step, &self.tasks);
+        self.stages.hear(step, &mut self.tasks);
         self.turns.hear(step, &mut self.tasks, coverage);
         self.tasks.hear(step, &self.turns, coverage);
         self.branches.hear(step, &self.tasks, coverage);

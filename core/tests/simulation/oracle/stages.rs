@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use troupe_core::storage::Activity;
 use troupe_core::view::TaskStatus::{self, *};
-use troupe_core::{Effect, Request};
+use troupe_core::{CheckOutcome, Effect, Request};
 
 use super::Step;
 use super::tasks::{Task, Tasks};
@@ -86,15 +86,13 @@ fn value_of(formula: &Value, tasks: &Tasks, run: &str) -> Value {
 }
 
 impl Stages {
-    pub fn hear(&mut self, step: &Step<'_>, tasks: &Tasks) {
+    pub fn hear(&mut self, step: &Step<'_>, tasks: &mut Tasks) {
         self.reopened.clear();
-        match step.request() {
-            Some(Request::CheckEnded { id, .. })
-                if tasks.all().any(|task| task.command.as_ref() == Some(id)) =>
-            {
-                self.unreported.remove(id);
-            }
-            _ => {}
+        if let Some(Request::CheckEnded { id, outcome, .. }) = step.request()
+            && tasks.by_id.values_mut().any(|task| task.command.take_if(|it| it == id).is_some())
+            && *outcome != CheckOutcome::Unclear
+        {
+            self.unreported.remove(id);
         }
     }
 
@@ -135,7 +133,7 @@ impl Stages {
             Canceled => {
                 coverage.note_if(entry.description.contains("no longer has it"), "list: item left out")
             }
-            Failed => self.forget_command_of(task),
+
             _ => {}
         }
         if before == InputRequired && !task.is_for_member {
@@ -230,7 +228,7 @@ impl Stages {
         (self.by_run[&task.run].first_run.clone(), task.stage.clone().expect("it is a stage"), item)
     }
 
-    /// Someone has said what became of it, or it has timed out.
+    /// Someone has said what became of it.
     fn forget_command_of(&mut self, task: &Task) {
         let work = self.work_of(task);
         self.unreported.retain(|_, other| *other != work);

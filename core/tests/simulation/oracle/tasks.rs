@@ -41,7 +41,7 @@ pub struct Task {
 /// A task as it is stored.
 #[derive(Deserialize)]
 pub(super) struct Row {
-    status: TaskStatus,
+    pub status: TaskStatus,
     assignee: String,
     depends_on: Vec<String>,
     pub result: Option<String>,
@@ -141,7 +141,10 @@ impl Tasks {
         let status = TaskStatus::deserialize(status).expect("it is a status");
         let task =
             self.by_id.entry(id.clone()).or_insert_with(|| Task::new(entry, status, step, &self.rows[id]));
-        task.assignee = entry.metadata["assigned_to"].as_str().expect("it is a name").to_owned();
+        // The log does not say in whose workspace a command runs.
+        let doer = entry.metadata["assigned_to"].as_str().expect("it is a name");
+        let stored = self.rows.get(id).map(|row| row.assignee.as_str()).unwrap_or(&task.assignee);
+        task.assignee = if doer == "Troupe" { stored } else { doer }.to_owned();
         let before = std::mem::replace(&mut task.status, status);
         if before == status {
             return;

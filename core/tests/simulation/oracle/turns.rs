@@ -196,6 +196,7 @@ impl Turns {
             let seat = format!("{}/{}", task.team, task.assignee);
             let is_free = self.has_room(step, &seat, &task.run)
                 && !is_being_checked(step, tasks, &seat, &task.run)
+                && !may_wait_to_be_checked(tasks, task)
                 && runs.may_wake(&task.run, &seat, step)
                 && self.room_in_list(step, tasks, task) != Some(0)
                 && !tasks.builds_on_words_to_come(&task.id);
@@ -221,4 +222,10 @@ fn is_being_checked(step: &Step<'_>, tasks: &Tasks, seat: &str, run: &str) -> bo
         |task: &&Task| task.team == team && task.assignee == name && (member.is_object() || task.run == run);
     member["max_parallel"].as_u64().unwrap_or(1) == 1
         && tasks.all().filter(is_own).any(Task::is_being_checked)
+}
+
+/// A check that waits for a command to leave this task's workspace goes before any turn there.
+fn may_wait_to_be_checked(tasks: &Tasks, task: &Task) -> bool {
+    let there = || tasks.all().filter(|other| other.team == task.team && other.assignee == task.assignee);
+    there().any(|other| other.command.is_some()) && there().any(|other| other.status == TaskStatus::InReview)
 }

@@ -32,7 +32,7 @@ impl Words {
 
     pub fn watch(&mut self, step: &Step<'_>, tasks: &Tasks, coverage: &mut Coverage) {
         // A deadline's changes cannot be told from the request's.
-        if !step.was_due {
+        if !step.was_due && step.request().is_some() {
             self.judge_hand_ins(step, tasks, coverage);
             self.judge_turn_end(step, tasks, coverage);
         }

@@ -14,6 +14,10 @@ use crate::base::text::{one_line, quoted};
 const FUEL: u64 = 1_000_000;
 pub(super) const TOO_LONG: &str = "with its values put in, it is longer than 1 MiB";
 
+/// These would say no to what is missing. Only `defined` and `undefined` may be asked of that.
+const TESTS: &str = "none true false boolean number integer int float string sequence iterable mapping odd even \
+    divisibleby sameas eq equalto == ne != lt lessthan < le <= gt greaterthan > ge >= in";
+
 type Selector = fn(
     &mut State,
     Value,
@@ -62,6 +66,12 @@ pub(super) fn environment() -> Environment<'static> {
             None => Ok(mapped),
         }
     });
+    for name in TESTS.split(' ') {
+        environment.add_test(name, move |args: Rest<Value>| match args.iter().any(Value::is_undefined) {
+            true => Err(Error::from(ErrorKind::UndefinedError)),
+            false => Environment::new().empty_state().perform_test(name, &args),
+        });
+    }
     let written = AtomicUsize::new(0);
     environment.set_formatter(move |out, _, value| {
         let text = match value.kind() {

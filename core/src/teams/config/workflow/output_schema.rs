@@ -72,7 +72,16 @@ impl OutputSchema {
         let nearest = nearest.map(|output| output.json.clone());
         let refusal =
             || nearest.map_or_else(|| as_json.err().unwrap_or_default(), |json| self.faults_of(&json));
-        exact.into_iter().chain([as_text]).chain(amid).find(fits).ok_or_else(refusal)
+        let output = exact.into_iter().chain([as_text]).chain(amid).find(fits).ok_or_else(refusal)?;
+        let too_long =
+            text.split(|c: char| !c.is_ascii_digit()).find(|it| it.len() > 19 && it.parse::<u64>().is_err());
+        match too_long.filter(|_| has_rounded_number(&output.json)) {
+            Some(digits) => Err(format!(
+                "output: {} is too large to be kept exactly. Put it in quotes",
+                one_line(digits, 60)
+            )),
+            None => Ok(output),
+        }
     }
 
     fn faults_of(&self, json: &Value) -> String {
@@ -81,6 +90,16 @@ impl OutputSchema {
             format!("{}: {}", path_of(&error), one_line(&error.masked_with(value).to_string(), 300))
         };
         list(self.validator.iter_errors(json).take(FAULTS_SHOWN).map(fault))
+    }
+}
+
+/// A whole number past 64 bits is read as the nearest float.
+fn has_rounded_number(json: &Value) -> bool {
+    match json {
+        Value::Number(number) => number.is_f64() && number.as_f64().is_some_and(|it| it.abs() >= 1e19),
+        Value::Array(items) => items.iter().any(has_rounded_number),
+        Value::Object(fields) => fields.values().any(has_rounded_number),
+        _ => false,
     }
 }
 

@@ -34,7 +34,6 @@ pub(crate) fn canceled_at_gate<'s>(world: &'s World<'_>, run: RunId) -> impl Ite
     let project = team.zip(world.branches.get(&run)).and_then(|(team, branch)| team.project(&branch.project));
     let is_gated = team.is_some_and(|team| team.workflow.needs_a_task(None))
         || project.is_some_and(|it| it.verify.is_some());
-
     world
         .tasks
         .of_run(run)

@@ -106,7 +106,7 @@ pub(crate) fn apply_verdict<'a>(
             cx.log_task(id, "task_updated", "The verify command passed");
             go_on(cx, id, |hurdle| matches!(hurdle, Hurdle::Verify(_)));
         }
-        CheckOutcome::Failed => {
+        CheckOutcome::Failed | CheckOutcome::Unclear => {
             let output = tail(output.trim_end(), OUTPUT_TAIL_CHARS);
             send_back(cx, id, &format!("The team's verify command failed. Its output ended with:\n{output}"));
         }

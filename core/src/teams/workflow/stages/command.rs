@@ -98,13 +98,17 @@ pub(in crate::teams::workflow) fn end_command<'a>(
     outcome: CheckOutcome,
     output: &str,
 ) {
-    let last_try = (outcome == CheckOutcome::Passed).then_some(Try::Succeeded);
+    let last_try = match outcome {
+        CheckOutcome::Passed if output.len() <= COMMAND_OUTPUT_BYTES => Some(Try::Succeeded),
+        CheckOutcome::Passed | CheckOutcome::Unclear => Some(Try::Started),
+        CheckOutcome::Failed | CheckOutcome::NotStarted => None,
+    };
     cx.edit_task(id, Edit::Flow(&|flow| flow.last_try = last_try));
     match outcome {
         CheckOutcome::NotStarted => {
             fail_unworkable(cx, id, &format!("its command could not start: {}", one_line(output, 300)));
         }
-        CheckOutcome::Failed => {
+        CheckOutcome::Failed | CheckOutcome::Unclear => {
             let cause = format!(
                 "its command failed. Its output ended with:\n{}",
                 tail(output.trim(), OUTPUT_TAIL_CHARS)

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::gathering::failing;
 use crate::base::ids::TaskId;
+use crate::base::json::parse_embedded;
 use crate::base::limits::{ITEMS_PER_STAGE, RENDERED_BYTES_PER_STAGE, TASKS_PER_RUN};
 use crate::base::text::{Text, count, one_line, quoted};
 use crate::teams::config::{Formula, Stage, shown};
@@ -85,7 +87,10 @@ fn match_tasks(world: &World<'_>, whole: TaskId, entries: &mut [Entry]) -> Vec<T
         value.to_string()
     };
     let mut by_value = BTreeMap::<String, VecDeque<TaskId>>::new();
-    for task in world.tasks.items_of(whole) {
+    // A canceled item that keeps its stage from passing gets a new task.
+    let is_void =
+        |task: &&Task| task.status == Status::Canceled && failing(world, task).contains(&task.status);
+    for task in world.tasks.items_of(whole).filter(|task| !is_void(task)) {
         task.flow
             .item
             .iter()
@@ -94,7 +99,8 @@ fn match_tasks(world: &World<'_>, whole: TaskId, entries: &mut [Entry]) -> Vec<T
     for entry in entries {
         entry.task = by_value.get_mut(&key(&entry.value)).and_then(VecDeque::pop_front);
     }
-    by_value.into_values().flatten().collect()
+    let void = world.tasks.items_of(whole).filter(is_void).map(|task| task.id);
+    by_value.into_values().flatten().chain(void).collect()
 }
 
 /// Takes items out of their stage. Says whether there were any.
@@ -146,7 +152,10 @@ fn sources_of(world: &World<'_>, whole: &Task, list: &Formula) -> Vec<(TaskId, O
         let paths = Vec::from_iter(list.paths_in("stages", earlier.stage.as_ref()?.as_str()));
         paths.first().filter(|_| !earlier.flow.is_skipped)?;
         let mut output = output_of(world, earlier);
-        let Value::Object(_) = output else { return Some((earlier.id, None)) };
+        if !output.is_object() {
+            let written = output.as_str().and_then(|text| parse_embedded(text).ok()?);
+            return written.unwrap_or(output).is_array().then_some((earlier.id, None));
+        }
         for (last, keys) in paths.iter().filter_map(|path| path.get(1..)?.split_last()) {
             let holder = keys.iter().try_fold(&mut output, |value, key| value.get_mut(key));
             holder

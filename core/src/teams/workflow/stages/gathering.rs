@@ -2,7 +2,8 @@
 
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
-use crate::base::text::{count, list, one_line};
+use crate::base::text::{count, one_line};
+use crate::teams::config::{Approver, Gate};
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
 use crate::teams::staffing;
 use crate::teams::tasks::{Edit, Kind, Status, Task, TaskEvent, Transition};
@@ -12,6 +13,7 @@ use crate::teams::workflow::escalation::fail_unworkable;
 use crate::teams::workflow::order::later_stages;
 use crate::teams::workflow::rework::{fail_task, reblock_later_stages};
 
+const CAUSES_CHARS: usize = 20_000;
 const STARTED: [Status; 3] = [Status::Pending, Status::Working, Status::RevisionRequested];
 /// These wait for someone's word, and leave their room to others meanwhile.
 const WAITING: [Status; 2] = [Status::InputRequired, Status::InReview];
@@ -21,7 +23,7 @@ pub(super) fn gather<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: T
     let Some(whole) = Some(cx.task(id)).filter(|task| task.status == Status::Working) else { return false };
     let (stage, run) = (cx.stage_of(whole).filter(|stage| stage.for_each.is_some()), whole.run);
     let count_of = |statuses: &[Status]| cx.tasks.count_items(id, statuses);
-    let is_lost = stage.is_none_or(|stage| count_of(&[Status::Failed]) > stage.max_failures);
+    let is_lost = stage.is_none_or(|stage| count_of(failing(cx, whole)) > stage.max_failures);
     let room = stage
         .and_then(|stage| stage.items_at_once())
         .unwrap_or(usize::MAX)
@@ -52,7 +54,11 @@ pub(super) fn gather<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: T
                 stage.max_failures,
                 causes(cx, id)
             );
-            fail_task(cx, id, &cause, false);
+            let on_merits = cx.tasks.items_in(id, Status::Failed).filter(|item| item.flow.failed_on_merits);
+            match on_merits.count() > stage.max_failures {
+                true => drop(fail_task(cx, id, &cause, false)),
+                false => fail_unworkable(cx, id, &cause),
+            }
         }
         Some(_) => {
             cx.edit_task(id, Edit::Result(&summary(cx, id)));
@@ -62,23 +68,36 @@ pub(super) fn gather<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: T
     true
 }
 
+/// The statuses of the items that count against `max_failures`. Behind a gate a canceled one does, or whoever
+/// may cancel could let the stage pass without its approver.
+pub(super) fn failing(world: &World<'_>, whole: &Task) -> &'static [Status] {
+    let lead = world.team_of(whole.run).orchestrator.clone().map(Approver::Member);
+    let is_gated = |gate: &Gate| gate.verify.is_some() || gate.keeper().is_some_and(|it| Some(it) != lead);
+    if world.gate_of(whole).is_some_and(is_gated) {
+        &[Status::Failed, Status::Canceled]
+    } else {
+        &[Status::Failed]
+    }
+}
+
 fn failures(world: &World<'_>, whole: TaskId) -> String {
-    let (failed, all) =
-        (world.tasks.count_items(whole, &[Status::Failed]), world.tasks.by().items.count(&whole));
+    let (failed, all) = (
+        world.tasks.count_items(whole, failing(world, world.task(whole))),
+        world.tasks.by().items.count(&whole),
+    );
     format!("{failed} of {} failed", count(all, "item"))
 }
 
+/// A line for each item that is missing. They may be the feedback of a fail handler, so a few are given whole.
 fn causes(world: &World<'_>, whole: TaskId) -> String {
-    let cause = |item: &Task| {
-        let cause = one_line(item.failure.as_deref().or(item.message.as_deref()).unwrap_or_default(), 250);
-        format!("{} {}: {cause}", item.id, one_line(&item.description, 80))
+    let missing = [Status::Failed, Status::Canceled];
+    let share = CAUSES_CHARS / world.tasks.count_items(whole, &missing).max(1);
+    let line = |item: &Task| {
+        let cause = item.failure.as_deref().or(item.message.as_deref()).unwrap_or_default();
+        one_line(&format!("{} {}: {cause}", item.id, one_line(&item.description, 80)), share)
     };
-    list(
-        [Status::Failed, Status::Canceled]
-            .into_iter()
-            .flat_map(|status| world.tasks.items_in(whole, status))
-            .map(cause),
-    )
+    let items = missing.into_iter().flat_map(|status| world.tasks.items_in(whole, status));
+    Vec::from_iter(items.map(line)).join("\n")
 }
 
 /// The results stay with the items.
@@ -117,12 +136,15 @@ pub(crate) fn require_live_stage(world: &World<'_>, task: &Task) -> Result<()> {
 
 /// What was built on a stage's results is redone when one of its items is.
 pub(crate) fn keep_items_in_step<'a>(cx: &mut impl WritesTasks<'a>, event: &Event) {
-    let Event::Task(TaskEvent::Moved { id, to, .. }) = *event else { return };
+    let Event::Task(TaskEvent::Moved { id, from, to, .. }) = *event else { return };
     let Some(whole) = cx.task(id).whole() else { return };
 
     if to.is_about_to_start() && cx.task(whole).status == Status::Completed {
         cx.move_task(whole, Transition::Begin { why: &format!("{id} is being redone") });
-        reblock_later_stages(cx, whole);
+        match from {
+            Status::Failed => hold_later_stages(cx, whole),
+            _ => drop(reblock_later_stages(cx, whole)),
+        }
         block_dependents(cx, whole);
     } else if to == Status::Completed && cx.task(whole).flow.is_built_on {
         cx.edit_task(whole, Edit::Flow(&|flow| flow.is_built_on = false));
@@ -130,8 +152,7 @@ pub(crate) fn keep_items_in_step<'a>(cx: &mut impl WritesTasks<'a>, event: &Even
     }
 }
 
-/// In a resumed run, the items that a stage went on without are tried again. What is unfinished waits for them.
-/// What is finished stands, unless one of them now completes.
+/// In a resumed run, the items that a stage went on without are tried again.
 pub(crate) fn reopen_gaps<'a>(cx: &mut impl WritesTasks<'a>, run: RunId) {
     for id in cx.tasks.by().stage.all(&run) {
         let is_whole = cx.task(id).flow.kind == Kind::FanOut && cx.task(id).status == Status::Completed;
@@ -139,13 +160,19 @@ pub(crate) fn reopen_gaps<'a>(cx: &mut impl WritesTasks<'a>, run: RunId) {
             continue;
         }
         cx.move_task(id, Transition::Block { redone: id });
-        cx.edit_task(id, Edit::Flow(&|flow| flow.is_built_on = true));
-        for later in later_stages(&cx.tasks, id) {
-            cx.edit_task(later, Edit::DependOn(id));
-            if cx.task(later).status.is_about_to_start() {
-                cx.move_task(later, Transition::Hold { feedback: None });
-            }
-        }
+        hold_later_stages(cx, id);
         block_dependents(cx, id);
+    }
+}
+
+/// While a stage tries for its missing items, no later stage starts. What is finished stands, unless one of
+/// those items completes.
+fn hold_later_stages<'a>(cx: &mut impl WritesTasks<'a>, whole: TaskId) {
+    cx.edit_task(whole, Edit::Flow(&|flow| flow.is_built_on = true));
+    for later in later_stages(&cx.tasks, whole) {
+        cx.edit_task(later, Edit::DependOn(whole));
+        if cx.task(later).status.is_about_to_start() {
+            cx.move_task(later, Transition::Hold { feedback: None });
+        }
     }
 }

@@ -17,8 +17,11 @@ pub(in crate::teams::workflow) fn given_to(world: &World<'_>, task: &Task) -> Gi
     let own = [("TROUPE_GOAL", run.goal.to_string()), ("TROUPE_RUN", run.id.to_string())];
     let item = task.flow.item.iter().map(|item| ("TROUPE_ITEM", shown(&item.value)));
     let inputs = world.team_of(run.id).with_defaults(&run.inputs);
-    let inputs = inputs.map(|(name, value)| (variable_for("INPUT", name), shown(value)));
     // An item has its own part of the list, and would otherwise cost as much as all of it.
+    let list = world.stage_of(task).and_then(|stage| stage.for_each.as_ref());
+    let is_its_list = |name: &str| list.is_some_and(|list| list.paths_in("inputs", name).next().is_some());
+    let inputs = inputs.filter(|(name, value)| !(value.is_array() && is_its_list(name)));
+    let inputs = inputs.map(|(name, value)| (variable_for("INPUT", name), shown(value)));
     let sources = &world.task(task.node()).flow.sources;
     let stages = earlier_stages(&world.tasks, task.id).into_iter().rev().filter_map(|id| {
         let stage = Some(world.task(id)).filter(|it| !it.flow.is_skipped && !it.flow.is_output_lost)?;

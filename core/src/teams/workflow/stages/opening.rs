@@ -50,7 +50,6 @@ pub(super) fn open<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) -> bool {
         }
         Some(stage) if !stage.is_plain() && awaits_input(&cx.tasks, id) => return false,
         Some(stage) => open_stage(cx, stage, id),
-
         None => {
             cx.edit_task(id, Edit::Flow(&|flow| flow.is_open = true));
             Ok(())
