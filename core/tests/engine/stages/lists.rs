@@ -363,17 +363,18 @@ fn two_items(keys: Value) -> Value {
 
 #[test]
 fn what_was_built_on_a_list_stands_if_a_retried_item_fails_again() {
-    let stages = json!([two_items(json!({ "max_failures": 1 })), { "name": "send", "run": ["mail"] }, plain("last", "qa")]);
+    let stages = json!([two_items(json!({ "max_failures": 1 })), { "name": "send", "run": ["mail"] }, stage("aside", "qa", json!({ "depends_on": [] }))]);
     let mut world = begin(staged(stages));
     world.done(4, "A");
     world.fail(5, "No B");
+    has(&world.set("requester", "t0005", "PENDING").unwrap_err(), "while t0002 build on its stage");
     world.print("sent");
     world.set("requester", "t0005", "PENDING").unwrap();
     world.fail(5, "Still no B");
     assert_eq!((world.commands_started(), world.busy()), (1, vec![3]));
     world.set("requester", "t0005", "PENDING").unwrap();
     world.done(5, "B");
-    assert_eq!((world.commands_started(), world.busy()), (2, vec![]));
+    assert_eq!((world.commands_started(), world.busy()), (2, vec![3]));
 }
 
 #[test]

@@ -169,7 +169,8 @@ impl Turns {
     /// How many more items of this one's stage may be worked on, if the stage limits that.
     fn room_in_list(&self, step: &Step<'_>, tasks: &Tasks, task: &Task) -> Option<usize> {
         let whole = &task.item.as_ref()?.of;
-        let most = spec_of(step.team(&task.team), task.stage.as_deref())["max_parallel"].as_u64()? as usize;
+        let spec = spec_of(step.team(&task.team), task.stage.as_deref());
+        let most = spec["max_parallel"].as_u64().or(spec["run"].is_array().then_some(1))? as usize;
         let busy = self.open.values().filter_map(|turn| tasks.by_id.get(turn.work.as_ref()?));
         let is_rival = |other: &&Task| {
             other.id != task.id

@@ -2,7 +2,7 @@
 
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
-use crate::base::text::{count, one_line};
+use crate::base::text::{count, list, one_line};
 use crate::teams::config::{Approver, Gate};
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
 use crate::teams::staffing;
@@ -122,16 +122,29 @@ pub(crate) fn has_room(world: &World<'_>, task: &Task) -> bool {
     world.tasks.items_in(whole, Status::Working).filter(is_running).nth(most - 1).is_none()
 }
 
-/// Refuses to redo an item on its own where its stage would not take it up.
+/// Refuses to redo an item on its own where its stage would not take it up, or later ones are at work.
 pub(crate) fn require_live_stage(world: &World<'_>, task: &Task) -> Result<()> {
-    match task.whole().map(|whole| world.task(whole)) {
-        Some(Task { id, status: status @ (Status::Failed | Status::Canceled), .. }) => refuse!(
+    let Some(Task { id, status, .. }) = task.whole().map(|whole| world.task(whole)) else { return Ok(()) };
+    if matches!(status, Status::Failed | Status::Canceled) {
+        refuse!(
             Conflict,
             "{} is an item of {id}, which is {status}. Retrying a failed stage tries all its failed items again.",
             task.id
-        ),
-        _ => Ok(()),
+        );
     }
+    let mut at_work = later_stages(&world.tasks, *id);
+    at_work.retain(|later| {
+        !world.task(*later).status.has_ended() && world.task(*later).status != Status::Blocked
+    });
+    if !at_work.is_empty() {
+        refuse!(
+            Conflict,
+            "{} cannot be redone while {} build on its stage. Let them end first.",
+            task.id,
+            list(at_work)
+        );
+    }
+    Ok(())
 }
 
 /// What was built on a stage's results is redone when one of its items is.
