@@ -8,7 +8,7 @@ use crate::base::refusal::{Result, refuse};
 use crate::base::text::list;
 use crate::teams::config::{Fallback, Member, Stage, Team};
 use crate::teams::context::{Event, World, WritesTasks};
-use crate::teams::tasks::{Edit, Placement, Route, Status, Task};
+use crate::teams::tasks::{Edit, Kind, Placement, Route, Status, Task};
 
 pub(crate) fn route_to(member: &Name, reason: &str, explanation: String) -> Route {
     (member.clone(), Placement { reason: reason.into(), explanation: explanation.into() })
@@ -150,7 +150,9 @@ fn load_of(world: &World<'_>, run: RunId, member: &Member) -> usize {
 pub(crate) fn reroute_reopened_task<'a>(cx: &mut impl WritesTasks<'a>, event: &Event) {
     let Event::Task(event) = event else { return };
     let Some((id, status)) = event.entered().filter(|(_, status)| !status.has_ended()) else { return };
-    let (task, is_yet_to_start) = (cx.task(id), status.is_about_to_start() || status == Status::Blocked);
+    let task = cx.task(id);
+    let is_yet_to_start =
+        status.is_about_to_start() || status == Status::Blocked || task.flow.kind == Kind::FanOut;
     if let Some(route) =
         cx.configured_team_of(task.run).and_then(|team| new_route(cx, team, task, is_yet_to_start))
     {

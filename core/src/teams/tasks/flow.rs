@@ -28,6 +28,9 @@ pub(crate) struct Flow {
     /// The stages that its list came from, each with the rest of its output. An item is shown only that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<(TaskId, Option<Text>)>,
+    /// The items that have left its list after their commands may have run. One that returns is asked about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub doubtful_items: Vec<Arc<Value>>,
     /// Its result is JSON that has passed its stage's schema.
     #[serde(skip_serializing_if = "is_default")]
     pub is_structured: bool,

@@ -55,7 +55,10 @@ pub(crate) fn send_back<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id
     if !cx.task(id).is_for_member() && cx.task(id).status == Status::InReview {
         fail_task(cx, id, feedback, false);
     } else if spend_round_or_fail(cx, id, feedback) {
-        reblock_later_stages(cx, id);
+        // Nothing is built on work that is still at its gate.
+        if cx.task(id).status == Status::Completed {
+            reblock_later_stages(cx, id);
+        }
         reopen(cx, id, feedback);
         cx.announce(Event::SentBack(id));
     }

@@ -207,3 +207,15 @@ fn a_number_that_would_be_rounded_fails_it() {
     world.print(r#"{"id": 12345678901234567890, "key": "123456789012345678901234"}"#);
     has(world.last(troupe_core::NoticeKind::Result), "12345678901234567890,");
 }
+
+#[test]
+fn an_item_that_ran_and_was_canceled_at_its_gate_is_not_run_again_unasked() {
+    let mut world =
+        begin(staged(json!([command(json!({ "for_each": ["a"], "gate": { "approver": "human" } }))])));
+    world.print("sent");
+    world.set("requester", "t0002", "CANCELED").unwrap();
+    world.resume();
+    assert_eq!(world.commands_started(), 1);
+    world.command("answer again").unwrap();
+    assert_eq!(world.commands_started(), 2);
+}

@@ -30,8 +30,8 @@ pub(super) struct Stages {
     reopened: BTreeSet<(String, String)>,
     /// The stages that this step has blocked, each with the status that it had. The log names the cause later.
     blocked: Vec<(String, TaskStatus)>,
-    /// The commands that were started and have not reported in time: by check, what each was for.
-    unreported: BTreeMap<String, Work>,
+    /// The commands that were started and have not reported in time: by check, what each was for, and its task.
+    unreported: BTreeMap<String, (Work, String)>,
 }
 
 /// A first run, a stage and an item's place and value: the same work, in whichever run it is resumed.
@@ -120,6 +120,10 @@ impl Stages {
         let spec = spec_of(step.team(&task.team), Some(stage));
         if matches!(before, Pending | RevisionRequested) && matches!(task.status, Working | Completed) {
             self.judge_start(task, spec, tasks, coverage);
+            if spec["repeatable"] == true {
+                coverage.note_if(self.was_cut_off(task), "command: repeated by itself");
+                self.forget_command_of(task);
+            }
         }
         if before == Completed || (task.item.is_some() && matches!(task.status, Completed | Canceled)) {
             self.reopened.insert((task.run.clone(), stage.clone()));
@@ -228,21 +232,32 @@ impl Stages {
         (self.by_run[&task.run].first_run.clone(), task.stage.clone().expect("it is a stage"), item)
     }
 
-    /// Someone has said what became of it.
+    fn was_cut_off(&self, task: &Task) -> bool {
+        self.unreported.values().any(|(other, _)| *other == self.work_of(task))
+    }
+
+    /// It is repeatable, or someone has said what became of it.
     fn forget_command_of(&mut self, task: &Task) {
         let work = self.work_of(task);
-        self.unreported.retain(|_, other| *other != work);
+        self.unreported.retain(|_, (other, _)| *other != work);
     }
 
     pub fn watch(&mut self, step: &Step<'_>, tasks: &mut Tasks, coverage: &mut Coverage) {
         for (id, before) in std::mem::take(&mut self.blocked) {
             self.judge_redoing(&tasks.by_id[&id], before, step, coverage);
         }
+        // A new list may have put an item in another place.
+        for (check, (_, id)) in self.unreported.clone() {
+            let task = &tasks.by_id[&id];
+            if task.status != Canceled {
+                self.unreported.insert(check, (self.work_of(task), id));
+            }
+        }
         for effect in &step.outcome.effects {
             match effect {
                 Effect::Check { id, task, command, given: Some(_), .. } => {
                     require!(command == &["./do"], "no value is part of a command line", "{command:?}");
-                    self.judge_command(id, tasks.get(task), step, coverage);
+                    self.judge_command(id, tasks.get(task), coverage);
                 }
                 Effect::CancelCheck { id, .. } => {
                     tasks.by_id.values_mut().for_each(|task| _ = task.command.take_if(|it| it == id));
@@ -250,24 +265,17 @@ impl Stages {
                 _ => {}
             }
         }
-        // An item that a new list has moved or dropped is other work, as far as this can tell.
-        for task in tasks.all().filter(|task| task.item.is_some() && task.status == Canceled) {
-            let work = self.work_of(task);
-            let is_dropped = task.item.as_ref().is_some_and(|item| item.position.is_none());
-            self.unreported.retain(|_, other| !is_dropped || (&other.0, &other.1) != (&work.0, &work.1));
-        }
     }
 
-    fn judge_command(&mut self, check: &str, task: &mut Task, step: &Step<'_>, coverage: &mut Coverage) {
+    fn judge_command(&mut self, check: &str, task: &mut Task, coverage: &mut Coverage) {
         coverage.note("command: started");
-        let work = self.work_of(task);
-        if self.unreported.values().any(|other| *other == work) {
-            coverage.note("command: repeated by itself");
-            let is_repeatable = spec_of(step.team(&task.team), task.stage.as_deref())["repeatable"] == true;
-            require!(is_repeatable, "a command that was cut off is not repeated unasked", "{}", task.id);
-        }
-        self.forget_command_of(task);
-        self.unreported.insert(check.to_owned(), work);
+        require!(
+            !self.was_cut_off(task),
+            "a command that was cut off is not repeated unasked",
+            "{}",
+            task.id
+        );
+        self.unreported.insert(check.to_owned(), (self.work_of(task), task.id.clone()));
         task.command = Some(check.to_owned());
     }
 }

@@ -201,7 +201,8 @@ impl Tasks {
             require!(task.status == row.status, "the log tells what is stored", "{id} is {}", row.status);
             task.assignee.clone_from(&row.assignee);
             task.awaits_words = row.awaits_words.is_some();
-            task.question.take_if(|_| task.is_in_project && row.waiting != "person");
+            task.question
+                .take_if(|_| (task.is_in_project && row.waiting != "person") || row.waiting == "workspace");
         }
         if !self.rows.is_empty() {
             let is_stuck = |task: &&Task| {

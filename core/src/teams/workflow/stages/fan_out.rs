@@ -14,7 +14,7 @@ use crate::base::text::{Text, count, one_line, quoted};
 use crate::teams::config::{Formula, Stage, shown};
 use crate::teams::context::{World, WritesTasks};
 use crate::teams::staffing;
-use crate::teams::tasks::{Edit, Flow, Item, Kind, Status, Task, Transition};
+use crate::teams::tasks::{Edit, Flow, Item, Kind, Status, Task, Transition, Try};
 use crate::teams::workflow::dependents::cancel_dependents;
 use crate::teams::workflow::order::earlier_stages;
 use crate::teams::workflow::planning::draft_task;
@@ -105,6 +105,13 @@ fn match_tasks(world: &World<'_>, whole: TaskId, entries: &mut [Entry]) -> Vec<T
 
 /// Takes items out of their stage. Says whether there were any.
 pub(super) fn leave_out<'a>(cx: &mut impl WritesTasks<'a>, items: &[TaskId]) -> bool {
+    let doubtful = Vec::from_iter(
+        items.iter().map(|id| &cx.task(*id).flow).filter_map(|it| it.last_try.and(it.item.clone())),
+    );
+    if let Some(first) = doubtful.first() {
+        let values = || doubtful.iter().map(|item| item.value.clone());
+        cx.edit_task(first.of, Edit::Flow(&|flow| flow.doubtful_items.extend(values())));
+    }
     for id in items.iter().copied() {
         cx.edit_task(id, Edit::Flow(&|flow| flow.item.iter_mut().for_each(|item| item.position = None)));
         if cx.task(id).status != Status::Canceled {
@@ -142,6 +149,10 @@ fn place<'a>(cx: &mut impl WritesTasks<'a>, stage: &Stage, whole: &Task, entry: 
     let draft = draft_task(cx, whole.run, description, route);
     let mut task = Task { stage: whole.stage.clone(), skills: whole.skills.clone(), ..draft };
     open(&mut task.flow);
+    if let Some(at) = cx.task(whole.id).flow.doubtful_items.iter().position(|value| *value == item.value) {
+        task.flow.last_try = Some(Try::Started);
+        cx.edit_task(whole.id, Edit::Flow(&|flow| drop(flow.doubtful_items.remove(at))));
+    }
     cx.add_task(task);
 }
 
