@@ -239,7 +239,7 @@ impl Stages {
     /// It is repeatable, or someone has said what became of it.
     fn forget_command_of(&mut self, task: &Task) {
         let work = self.work_of(task);
-        self.unreported.retain(|_, (other, _)| *other != work);
+        self.unreported.retain(|_, (other, id)| *other != work && *id != task.id);
     }
 
     pub fn watch(&mut self, step: &Step<'_>, tasks: &mut Tasks, coverage: &mut Coverage) {
