@@ -65,24 +65,28 @@ export function sandboxSuite() {
       assert.ok(!existsSync(`/proc/${left}/cwd`), "nothing that it started is left");
     });
 
-    test("has a stage's command run there, before its first turn and on the files of that turn", SLOW, async (t) => {
-      const first = 'echo noise >&2; printf "%s %s" "$IN_SANDBOX" "$TROUPE_INPUT_PART"';
-      const last = 'cat notes.txt "$TROUPE_STAGE_FIRST_FILE" > seen; echo "$TROUPE_GOAL_FILE" > path';
-      const stages = [
-        { name: "first", run: ["sh", "-c", first] },
-        { name: "note", role: "hand" },
-        { name: "last", run: ["sh", "-c", last] },
-      ];
-      await confineWith(t, { workflow: { inputs: { part: { description: "d" } }, template: { stages } } });
-      play("solo", (turn) => [write("Noted: "), update(turn, "COMPLETED", { result: "Done." })][turn.step]);
-      await completed(runIn((await request("solo", { part: ODD })).reply));
+    test(
+      "has a stage's command run there, before its first turn and on the files of that turn",
+      SLOW,
+      async (t) => {
+        const first = 'echo noise >&2; printf "%s %s" "$IN_SANDBOX" "$TROUPE_INPUT_PART"';
+        const last = 'cat notes.txt "$TROUPE_STAGE_FIRST_FILE" > seen; echo "$TROUPE_GOAL_FILE" > path';
+        const stages = [
+          { name: "first", run: ["sh", "-c", first] },
+          { name: "note", role: "hand" },
+          { name: "last", run: ["sh", "-c", last] },
+        ];
+        await confineWith(t, { workflow: { inputs: { part: { description: "d" } }, template: { stages } } });
+        play("solo", (turn) => [write("Noted: "), update(turn, "COMPLETED", { result: "Done." })][turn.step]);
+        await completed(runIn((await request("solo", { part: ODD })).reply));
 
-      const left = (name) => readFileSync(globSync(join(remote, "**", name))[0], "utf8");
-      assert.equal(left("seen"), `Noted: yes ${ODD}`);
-      assert.match(left("path"), /^\/tmp\/troupe-given-/);
-      assert.ok(!existsSync(dirname(left("path"))));
-      assert.deepEqual(globSync(join(remote, "**", "ran")), []);
-    });
+        const left = (name) => readFileSync(globSync(join(remote, "**", name))[0], "utf8");
+        assert.equal(left("seen"), `Noted: yes ${ODD}`);
+        assert.match(left("path"), /^\/tmp\/troupe-given-/);
+        assert.ok(!existsSync(dirname(left("path"))));
+        assert.deepEqual(globSync(join(remote, "**", "ran")), []);
+      },
+    );
 
     test("has a command and its values removed by a gateway that crashes", SLOW, async (t) => {
       const server = createServer().listen(0, "127.0.0.1");
