@@ -160,6 +160,9 @@ pub fn shaped(schema: &Value) -> BoxedStrategy<Value> {
         return select(choices.clone()).boxed();
     }
     match schema["type"].as_str() {
+        Some("object") if schema["properties"].is_null() => {
+            vec((text(), text()), 0..2).prop_map(Value::from_iter).boxed()
+        }
         Some("object") => {
             let field = |(key, property): (&String, &Value)| {
                 let is_required =
