@@ -22,7 +22,7 @@ use crate::teams::workflow;
 
 /// With a schema, `output` is the result, and words beside it are a note. With none, it is another word for it.
 pub(super) fn fold_output(world: &World<'_>, task: &Task, mut command: UpdateTask) -> UpdateTask {
-    let has_schema = world.stage_of(task).is_some_and(|stage| stage.output.is_some());
+    let has_schema = world.has_schema(task);
     let hands_in = matches!(command.status, Some(Status::Completed | Status::InReview));
     let is_padding = |text: &String| is_nothing(text) || ["{}", "[]"].contains(&text.trim());
     let is_meant = |text: &String| {

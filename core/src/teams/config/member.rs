@@ -2,7 +2,7 @@
 
 use super::agent_id::agent_id;
 use super::spec::{HandIn, MemberSpec, ToolChoice, ToolsSpec};
-use super::validate::Validator;
+use super::validate::{Validator, require_text_ending};
 use super::{Manner, Member, Player};
 use crate::base::limits::TEXT_BYTES;
 use crate::base::name::Name;
@@ -80,10 +80,7 @@ impl Validator<'_> {
         let mut role = spec.role.as_deref().and_then(filled);
         if let Some(file) = &spec.role_file {
             let at = join(at, "role_file");
-            if ![".md", ".txt"].iter().any(|ending| fold(file).ends_with(ending)) {
-                self.error(&at, "The file's name must end in .md or .txt.");
-                return None;
-            }
+            self.accept(&at, require_text_ending(file))?;
             match self.files.read(file).and_then(|text| filled(&text).ok_or("it is empty".to_owned())) {
                 Ok(text) => role = Some(text),
                 Err(why) if role.is_some() => {

@@ -79,9 +79,7 @@ impl Validator<'_> {
 
     /// The text of a file that the config names.
     pub fn text_file(&self, file: &str) -> Result<String, String> {
-        if ![".md", ".txt"].iter().any(|ending| fold(file).ends_with(ending)) {
-            return Err("The file's name must end in .md or .txt.".to_owned());
-        }
+        require_text_ending(file)?;
         self.files.read(file).map_err(|why| format!("Cannot use {file}: {why}."))
     }
 
@@ -261,6 +259,13 @@ impl Validator<'_> {
             pool_bytes: (pool_mib * 1024.0 * 1024.0) as usize,
             document_types: given.unwrap_or_else(defaults),
         }
+    }
+}
+
+pub(super) fn require_text_ending(file: &str) -> Result<(), String> {
+    match [".md", ".txt"].iter().any(|ending| fold(file).ends_with(ending)) {
+        true => Ok(()),
+        false => Err("The file's name must end in .md or .txt.".to_owned()),
     }
 }
 

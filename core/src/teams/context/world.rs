@@ -63,6 +63,10 @@ impl<'a> World<'a> {
         self.configured_team_of(task.run)?.workflow.stage(task.stage.as_ref()?)
     }
 
+    pub fn has_schema(&self, task: &Task) -> bool {
+        self.stage_of(task).is_some_and(|stage| stage.output.is_some())
+    }
+
     /// The COMPLETED gate of a live run's task.
     pub fn gate_of(&self, task: &Task) -> Option<&'a Gate> {
         self.configured_team_of(task.run)?.workflow.completion_of(task.stage.as_ref())

@@ -1,6 +1,5 @@
 //! Tells a woken member what to do and how to report it.
 
-use super::stage::has_schema;
 use crate::base::ids::TaskId;
 use crate::base::text::list;
 use crate::protocol::WakeReason;
@@ -81,7 +80,7 @@ pub(super) fn next_step(
 
 fn hand_in_step(world: &World<'_>, team: &Team, id: TaskId, replies: bool) -> String {
     let task = world.task(id);
-    let mut text = match (replies, has_schema(world, task)) {
+    let mut text = match (replies, world.has_schema(task)) {
         (true, false) => "Do the task, and reply with only its result.".to_owned(),
         (true, true) => "Do the task, and reply with only JSON that fits the schema.".to_owned(),
         (false, true) => format!(
@@ -126,7 +125,7 @@ fn spawn_first(rules: &Spawning) -> String {
 
 fn work_rules(world: &World<'_>, team: &Team, member: &Member, task: &Task) -> String {
     let mut text = match member.manner {
-        Manner::Calls if has_schema(world, task) => "Hand in with team_task update: status COMPLETED and \"output\". If the task cannot be done, use",
+        Manner::Calls if world.has_schema(task) => "Hand in with team_task update: status COMPLETED and \"output\". If the task cannot be done, use",
         Manner::Calls => "Hand in with team_task update: status COMPLETED and \"result\". If the task cannot be done, use",
         _ => "Your last reply is handed in as your result. If the task cannot be done, call team_task update with",
     }

@@ -9,10 +9,6 @@ use crate::teams::context::World;
 use crate::teams::tasks::{Note, Task};
 use crate::teams::terms::Job;
 
-pub(super) fn has_schema(world: &World<'_>, task: &Task) -> bool {
-    world.stage_of(task).is_some_and(|stage| stage.output.is_some())
-}
-
 /// An item is left out if the instructions have put it in.
 pub(super) fn add_item(world: &World<'_>, message: &mut Sections, task: &Task) {
     let template = world.stage_of(task).and_then(|stage| stage.instructions.as_ref());

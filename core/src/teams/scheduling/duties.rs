@@ -38,9 +38,7 @@ fn follow_task<'a>(cx: &mut impl WritesTurns<'a>, event: &TaskEvent) {
             from: Status::Working | Status::InputRequired | Status::InReview,
             to: Status::Blocked,
             ..
-        } => {
-            follow_status(cx, id, Status::Canceled);
-        }
+        } => drop_work(cx, id),
         // Troupe has skipped it, failed it or taken it on, so no member has it to do.
         TaskEvent::Moved { id, from, to, .. }
             if from.is_about_to_start()
@@ -83,14 +81,17 @@ fn follow_status<'a>(cx: &mut impl WritesTurns<'a>, id: TaskId, status: Status) 
         Status::RevisionRequested => enqueue_work(cx, id, WakeReason::Revision),
         // Whoever starts the work also says which turn has it.
         Status::Working => {}
-        Status::Canceled => {
-            withdraw_work(cx, id);
-            dismiss(cx, &Job::Review(id));
-        }
+        Status::Canceled => drop_work(cx, id),
         Status::Blocked | Status::InputRequired | Status::InReview | Status::Completed | Status::Failed => {
             cx.duties_mut().park(&Job::Work(id));
         }
     }
+}
+
+/// Neither its assignee nor its approver has anything left to do for it.
+fn drop_work<'a>(cx: &mut impl WritesTurns<'a>, id: TaskId) {
+    withdraw_work(cx, id);
+    dismiss(cx, &Job::Review(id));
 }
 
 pub(crate) fn enqueue<'a>(

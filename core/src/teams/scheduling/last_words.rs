@@ -57,8 +57,7 @@ fn hand_in_reply<'a>(
     let task = cx.task(id).clone();
     let (run, assignee) = (task.run, task.assignee.clone());
     let draft = task.result.as_deref().filter(|_| task.feedback.is_none());
-    let has_schema = cx.stage_of(&task).is_some_and(|stage| stage.output.is_some());
-    let result = if has_schema { reply.to_owned() } else { with_referent(draft, reply) };
+    let result = if cx.has_schema(&task) { reply.to_owned() } else { with_referent(draft, reply) };
     if let Some(misfit) = workflow::misfit_of(cx, &task, &result) {
         return cx.edit_task(id, Edit::Flow(&|flow| flow.misfit = Some(misfit.as_str().into())));
     }

@@ -151,7 +151,6 @@ pub(crate) fn require_live_stage(world: &World<'_>, task: &Task) -> Result<()> {
 pub(crate) fn keep_items_in_step<'a>(cx: &mut impl WritesTasks<'a>, event: &Event) {
     let Event::Task(TaskEvent::Moved { id, from, to, .. }) = *event else { return };
     let Some(whole) = cx.task(id).whole() else { return };
-
     if to.is_about_to_start() && cx.task(whole).status == Status::Completed {
         cx.move_task(whole, Transition::Begin { why: &format!("{id} is being redone") });
         match from {
