@@ -94,6 +94,18 @@ pub enum Request {
         text: String,
         /// The tokens that the turn used.
         tokens: u64,
+        /// How many of those were read from the provider's cache.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        cached_tokens: Option<u64>,
+        /// What it cost, in US dollars. Leave it out if the price is unknown: 0 means free.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        usd: Option<f64>,
+        /// If true, `usd` is for a part of the turn, and what the rest cost is unknown.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        is_partial: Option<bool>,
         /// The folder that a command-line member worked in, from which `verify` starts.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]

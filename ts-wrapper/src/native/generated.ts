@@ -975,6 +975,18 @@ text: string,
  */
 tokens: number, 
 /**
+ * How many of those were read from the provider's cache.
+ */
+cached_tokens?: number, 
+/**
+ * What it cost, in US dollars. Leave it out if the price is unknown: 0 means free.
+ */
+usd?: number, 
+/**
+ * If true, `usd` is for a part of the turn, and what the rest cost is unknown.
+ */
+is_partial?: boolean, 
+/**
  * The folder that a command-line member worked in, from which `verify` starts.
  */
 folder?: string, } | { "type": "check_ended", 

@@ -10,7 +10,36 @@ use crate::protocol::{
 
 /// The turn of an [`Effect::Wake`](crate::Effect::Wake) is over. `text` is its last words, or the error.
 pub fn turn_ended(id: &str, outcome: TurnOutcome, text: &str, tokens: u64) -> Call<Done> {
-    Call::new(Request::TurnEnded { id: id.to_owned(), outcome, text: text.to_owned(), tokens, folder: None })
+    let (id, text) = (id.to_owned(), text.to_owned());
+    let (cached_tokens, usd, is_partial, folder) = Default::default();
+    Call::new(Request::TurnEnded { id, outcome, text, tokens, cached_tokens, usd, is_partial, folder })
+}
+
+/// These add to a [`turn_ended`], and change no other call.
+impl Call<Done> {
+    /// What the turn cost, in US dollars. Without it, the price is unknown.
+    pub fn usd(mut self, cost: f64) -> Self {
+        if let Request::TurnEnded { usd, .. } = &mut self.request {
+            *usd = Some(cost);
+        }
+        self
+    }
+
+    /// The cost is for a part of the turn, and what the rest cost is unknown.
+    pub fn partial(mut self) -> Self {
+        if let Request::TurnEnded { is_partial, .. } = &mut self.request {
+            *is_partial = Some(true);
+        }
+        self
+    }
+
+    /// How many of its tokens were read from the provider's cache.
+    pub fn cached_tokens(mut self, count: u64) -> Self {
+        if let Request::TurnEnded { cached_tokens, .. } = &mut self.request {
+            *cached_tokens = Some(count);
+        }
+        self
+    }
 }
 
 /// The command of an [`Effect::Check`](crate::Effect::Check) is over.

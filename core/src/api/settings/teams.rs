@@ -71,6 +71,7 @@ builder! {
         role_file: text = "role_file",
         agent: text = "agent",
         model: text = "model.primary",
+        fallback_models: texts = "model.fallbacks",
         skills: texts = "skills",
         can_delegate: value<bool> = "can_delegate",
         max_parallel: value<u32> = "max_parallel",

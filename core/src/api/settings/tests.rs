@@ -12,7 +12,7 @@ const SECOND: Duration = Duration::from_secs(1);
 fn with_every_method() -> Settings {
     let cli = CliOptions::default().command("c").cwd("d").edit(true).trust_folder(true).thinking(true)
         .verbose(true).extra_args(["a"]).env(["E"]);
-    let member = Member::new("r").role_file("f").agent("a").model("p/m").skills(["s"]).can_delegate(true)
+    let member = Member::new("r").role_file("f").agent("a").model("p/m").fallback_models(["p/n"]).skills(["s"]).can_delegate(true)
         .max_parallel(2).hand_in(HandIn::Reply).no_tools().allow_tools(["t"]).deny_tools(["u"]).host_skills(["h"]).cli(CliKind::Codex).cli_options(cli);
     let gate = Gate::default().require_result(true).require_deliverables(true).approver("m").reviewer("m")
         .verify(["v"]).verify_timeout(SECOND).verify_cwd("d").verify_on_host(true);

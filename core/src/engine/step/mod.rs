@@ -53,7 +53,7 @@ impl Step<'_> {
                 return Ok(Reply::words(self.turns().briefing(&id, &history)));
             }
             Request::Said { origin, ids, outcome, text } => self.said(&origin, ids, outcome, &text),
-            Request::TurnEnded { id, outcome, text, tokens, folder } => {
+            Request::TurnEnded { id, outcome, text, tokens, folder, .. } => {
                 self.teams(|step| {
                     teams::end_turn(
                         step,

@@ -86,7 +86,7 @@ pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
     }
     let own = |keys: &[&str]| agent_path(host, &member.agent, keys);
     let mut edits = Vec::new();
-    if let Player::Generated { model, tools, host_skills } = &member.player {
+    if let Player::Generated { model, tools, host_skills, .. } = &member.player {
         if let Some(skills) = host_skills {
             edits.extend(Edit::towards(host, own(&["skills"]), json!(skills), false));
         }

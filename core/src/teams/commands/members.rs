@@ -7,7 +7,7 @@ use crate::base::refusal::{Result, refuse};
 use crate::protocol::teams::members::{Held, HoldMember, ListMembers, ReleaseMember, Released, ShowLog};
 use crate::protocol::{CommandReply, ProcessFact, ProcessQuery};
 use crate::teams::config::{Member, Team};
-use crate::teams::context::{Schedules, World, WritesTeams};
+use crate::teams::context::{TakesTurns, World, WritesTeams};
 use crate::teams::prompts::{self, pages};
 use crate::teams::scheduling;
 
@@ -54,7 +54,7 @@ pub(super) fn show_log(world: &World<'_>, permit: &Permit<'_>, _: ShowLog) -> Re
 }
 
 pub(super) fn hold<'a>(
-    cx: &mut (impl Schedules<'a> + WritesTeams<'a>),
+    cx: &mut (impl TakesTurns<'a> + WritesTeams<'a>),
     permit: &Permit<'_>,
     _: HoldMember,
 ) -> Result<Held> {
@@ -67,7 +67,7 @@ pub(super) fn hold<'a>(
 }
 
 pub(super) fn release<'a>(
-    cx: &mut (impl Schedules<'a> + WritesTeams<'a>),
+    cx: &mut (impl TakesTurns<'a> + WritesTeams<'a>),
     permit: &Permit<'_>,
     _: ReleaseMember,
 ) -> Result<Released> {

@@ -10,14 +10,14 @@ use crate::feature::tools::required;
 use crate::protocol::WakeReason;
 use crate::protocol::teams::tasks::{Aftermath, Rework, UpdateTask};
 use crate::teams::callers::Caller;
-use crate::teams::context::{Schedules, World, WritesRuns, WritesTasks, WritesTurns};
+use crate::teams::context::{TakesTurns, World, WritesRuns, WritesTasks, WritesTurns};
 use crate::teams::projects;
 use crate::teams::tasks::{Edit, Kind, Note, Party, Status, Task, Transition};
 use crate::teams::terms::Job;
 use crate::teams::workflow::{self, Workspace};
 
 pub(super) fn make_move<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     caller: &Caller<'_>,
     id: TaskId,
     to: Status,

@@ -10,7 +10,7 @@ use crate::base::text::clip;
 use crate::protocol::teams::tasks::{
     CreateTask, CreateTasks, Created, CreatedOne, CreatedSeveral, NewTask, Rest, TaskState,
 };
-use crate::teams::context::{Schedules, World};
+use crate::teams::context::{TakesTurns, World};
 use crate::teams::{scheduling, workflow};
 
 /// How many new tasks a reply lists.
@@ -19,7 +19,7 @@ const CREATED_SHOWN: usize = 25;
 const CREATED_CHARS: usize = 5500;
 
 pub(super) fn create_one<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     permit: &Permit<'_>,
     command: CreateTask,
 ) -> Result<CreatedOne> {
@@ -29,7 +29,7 @@ pub(super) fn create_one<'a>(
 }
 
 pub(super) fn create<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     permit: &Permit<'_>,
     command: CreateTasks,
 ) -> Result<CreatedSeveral> {
@@ -41,7 +41,7 @@ pub(super) fn create<'a>(
     Ok(closing(cx, permit.caller(), command.is_final, Created { count: ids.len(), tasks, rest }))
 }
 
-fn add<'a>(cx: &mut impl Schedules<'a>, permit: &Permit<'_>, tasks: &[NewTask]) -> Result<Vec<TaskId>> {
+fn add<'a>(cx: &mut impl TakesTurns<'a>, permit: &Permit<'_>, tasks: &[NewTask]) -> Result<Vec<TaskId>> {
     require_descriptions(tasks)?;
     let ids = workflow::create_tasks(cx, permit.caller(), permit.run().id, tasks)?;
     scheduling::settle(cx);

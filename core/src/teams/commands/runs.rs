@@ -21,7 +21,7 @@ use crate::protocol::teams::runs::{
 };
 use crate::teams::branches::Branch;
 use crate::teams::callers::{self, Caller};
-use crate::teams::context::{Schedules, World, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
+use crate::teams::context::{TakesTurns, World, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
 use crate::teams::lifecycle::{self, Abort};
 use crate::teams::prompts::{self, notices};
 use crate::teams::runs::Run;
@@ -30,7 +30,7 @@ use crate::teams::terms::Job;
 use crate::teams::{scheduling, workflow};
 
 pub(super) fn start<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     permit: &Permit<'_>,
     command: StartRun,
 ) -> Result<Started> {
@@ -128,7 +128,7 @@ fn summary<'r>(world: &World<'_>, caller: &Caller<'r>, run: &'r Run) -> Result<R
 }
 
 pub(super) fn complete<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     permit: &Permit<'_>,
     command: CompleteRun,
 ) -> Result<RunCompletion> {

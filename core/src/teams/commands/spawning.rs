@@ -17,7 +17,7 @@ use crate::protocol::teams::members::{
 };
 use crate::protocol::teams::runs::Spent;
 use crate::teams::config::{Member, Player, Spawning, Team, name_problem};
-use crate::teams::context::{Schedules, World, WritesMembers, WritesTasks};
+use crate::teams::context::{TakesTurns, World, WritesMembers, WritesTasks};
 use crate::teams::{members, recovery, scheduling, staffing, workflow};
 
 /// How many tasks a reply lists.
@@ -83,7 +83,7 @@ fn target(world: &World<'_>, permit: &Permit<'_>, name: &String) -> Result<Name>
 }
 
 pub(super) fn destroy<'a>(
-    cx: &mut (impl Schedules<'a> + WritesMembers<'a>),
+    cx: &mut (impl TakesTurns<'a> + WritesMembers<'a>),
     permit: &Permit<'_>,
     command: DestroyMember,
 ) -> Result<Destroyed> {
@@ -102,7 +102,7 @@ pub(super) fn destroy<'a>(
 }
 
 pub(super) fn interrupt<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     permit: &Permit<'_>,
     command: InterruptMember,
 ) -> Result<Interrupted> {

@@ -12,7 +12,7 @@ use crate::base::refusal::{Result, refuse};
 use crate::base::text::{clip, list};
 use crate::protocol::teams::tasks::{Restated, TaskUpdate, UpdateTask, Updated};
 use crate::teams::callers::Caller;
-use crate::teams::context::{Schedules, World, WritesLearnings, WritesRuns, WritesTasks};
+use crate::teams::context::{TakesTurns, World, WritesLearnings, WritesRuns, WritesTasks};
 use crate::teams::tasks::{Edit, Party, Status, Task};
 use crate::teams::terms::Job;
 use crate::teams::tools::TASK_TOOL;
@@ -22,7 +22,7 @@ pub(super) const NOT_HANDED_IN: &str =
     "Nothing was handed in, because these came while you worked. Act on them, then call again.";
 
 pub(super) fn update<'a>(
-    cx: &mut (impl Schedules<'a> + WritesLearnings<'a>),
+    cx: &mut (impl TakesTurns<'a> + WritesLearnings<'a>),
     permit: &Permit<'_>,
     command: UpdateTask,
 ) -> Result<TaskUpdate> {

@@ -1,7 +1,7 @@
 //! Validates one member: its role, who plays it, and how its turns go.
 
 use super::agent_id::agent_id;
-use super::spec::{HandIn, MemberSpec, ToolChoice, ToolsSpec};
+use super::spec::{HandIn, MemberSpec, ModelSpec, ToolChoice, ToolsSpec};
 use super::validate::{Validator, require_text_ending};
 use super::{Manner, Member, Player};
 use crate::base::limits::TEXT_BYTES;
@@ -44,8 +44,8 @@ impl Validator<'_> {
                     (ToolsSpec { allow: Some(Vec::new()), deny: Vec::new() }, Some(Vec::new()))
                 }
             };
-            let model = spec.model.and_then(|model| model.primary);
-            (agent_id(team, &name), Player::Generated { model, tools, host_skills })
+            let ModelSpec { primary: model, fallbacks } = spec.model.unwrap_or_default();
+            (agent_id(team, &name), Player::Generated { model, fallbacks, tools, host_skills })
         };
         Member {
             name,

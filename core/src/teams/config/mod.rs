@@ -105,6 +105,8 @@ pub(crate) enum Player {
     /// An agent that setup writes into the host's config.
     Generated {
         model: Option<String>,
+        /// None means the host's default ones.
+        fallbacks: Option<Vec<String>>,
         tools: ToolsSpec,
         host_skills: Option<Vec<String>>,
     },

@@ -18,7 +18,7 @@ mod world;
 pub(crate) use events::Event;
 pub(crate) use journal::Journal;
 pub(crate) use parts::{
-    Context, DirectsHost, Schedules, WritesBranches, WritesLearnings, WritesMail, WritesMembers, WritesRuns,
+    Context, DirectsHost, TakesTurns, WritesBranches, WritesLearnings, WritesMail, WritesMembers, WritesRuns,
     WritesShelves, WritesTasks, WritesTeams, WritesTurns,
 };
 pub(crate) use state::State;

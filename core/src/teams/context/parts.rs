@@ -92,9 +92,9 @@ pub(crate) trait WritesLearnings<'a>: Context<'a> {
 }
 
 /// The parts that starting or ending a turn changes.
-pub(crate) trait Schedules<'a>:
+pub(crate) trait TakesTurns<'a>:
     WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>
 {
 }
 
-impl<'a, T: WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>> Schedules<'a> for T {}
+impl<'a, T: WritesTurns<'a> + WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>> TakesTurns<'a> for T {}

@@ -7,7 +7,7 @@ use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
 use crate::chat::rights::Barrier;
 use crate::teams::config::Team;
-use crate::teams::context::{Schedules, World, WritesMembers, WritesTasks, WritesTeams};
+use crate::teams::context::{TakesTurns, World, WritesMembers, WritesTasks, WritesTeams};
 use crate::teams::lifecycle::{self, Abort};
 use crate::teams::tasks::{Edit, Status};
 use crate::teams::terms::Job;
@@ -21,7 +21,7 @@ struct Work {
     tasks: Vec<TaskId>,
 }
 
-pub(crate) fn fit_to_config<'a>(cx: &mut (impl Schedules<'a> + WritesMembers<'a> + WritesTeams<'a>)) {
+pub(crate) fn fit_to_config<'a>(cx: &mut (impl TakesTurns<'a> + WritesMembers<'a> + WritesTeams<'a>)) {
     let teams = cx.config.teams;
     teams.valid.iter().for_each(|team| cx.teams_mut().drop_stale_holds(team));
     for run in Vec::from_iter(cx.runs.rows().map(|run| run.id)) {
@@ -50,7 +50,7 @@ fn is_outranked(world: &World<'_>, team: &Team, id: RunId) -> bool {
     !run.homes.is_empty() && barrier.is_some_and(|(_, why)| !matches!(why, Barrier::Unknown(_)))
 }
 
-fn fit_run<'a>(cx: &mut (impl Schedules<'a> + WritesMembers<'a>), team: &Team, run: RunId) {
+fn fit_run<'a>(cx: &mut (impl TakesTurns<'a> + WritesMembers<'a>), team: &Team, run: RunId) {
     end_standstill(cx, run);
     lifecycle::fit_allowance(cx, team, run);
     workflow::start_reply_clocks(cx, run);
@@ -62,7 +62,7 @@ fn fit_run<'a>(cx: &mut (impl Schedules<'a> + WritesMembers<'a>), team: &Team, r
 
 /// Takes a spawned member out of its run, and routes its tasks again.
 pub(crate) fn remove_member<'a>(
-    cx: &mut (impl Schedules<'a> + WritesMembers<'a>),
+    cx: &mut (impl TakesTurns<'a> + WritesMembers<'a>),
     team: &Team,
     run: RunId,
     name: &Name,
@@ -83,7 +83,7 @@ pub(crate) fn remove_member<'a>(
     fit_work(cx, team, run, Work { attempts, jobs, tasks: tasks.into_iter().collect() });
 }
 
-fn fit_work<'a>(cx: &mut impl Schedules<'a>, team: &Team, run: RunId, work: Work) {
+fn fit_work<'a>(cx: &mut impl TakesTurns<'a>, team: &Team, run: RunId, work: Work) {
     // Its limits may have changed.
     cx.runs_mut().touch(run);
     for attempt in work.attempts {

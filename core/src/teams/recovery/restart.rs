@@ -1,11 +1,11 @@
 //! Replaces the turns, the checks and the git jobs that the last process left.
 
 use super::fitting::fit_to_config;
-use crate::teams::context::{Schedules, WritesMembers, WritesTeams};
+use crate::teams::context::{TakesTurns, WritesMembers, WritesTeams};
 use crate::teams::tasks::Waiting;
 use crate::teams::{projects, scheduling, workflow};
 
-pub(crate) fn recover<'a>(cx: &mut (impl Schedules<'a> + WritesMembers<'a> + WritesTeams<'a>)) {
+pub(crate) fn recover<'a>(cx: &mut (impl TakesTurns<'a> + WritesMembers<'a> + WritesTeams<'a>)) {
     let runs = Vec::from_iter(cx.runs.rows().map(|run| run.id));
     let checking = runs.iter().flat_map(|run| cx.tasks.by().checking.iter(run));
     let checks = Vec::from_iter(checking.map(|id| (*id, cx.task(*id).waiting.clone())));

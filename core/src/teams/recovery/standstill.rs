@@ -2,12 +2,12 @@
 //! goes on once that is mended.
 
 use crate::base::ids::RunId;
-use crate::teams::context::{Event, Schedules, WritesRuns};
+use crate::teams::context::{Event, TakesTurns, WritesRuns};
 use crate::teams::tasks::{Edit, Waiting};
 use crate::teams::{projects, scheduling, workflow};
 
 /// Leaves the run with no turn, check or deadline, since each of those would need its team.
-pub(super) fn stand_still<'a>(cx: &mut impl Schedules<'a>, run: RunId) {
+pub(super) fn stand_still<'a>(cx: &mut impl TakesTurns<'a>, run: RunId) {
     for attempt in cx.sessions.by().running_in_run.all(&run) {
         scheduling::interrupt(
             cx,

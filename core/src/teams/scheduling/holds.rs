@@ -8,11 +8,15 @@ use super::attempts::interrupt;
 use crate::base::ids::RunId;
 use crate::base::name::Name;
 use crate::teams::config::Team;
-use crate::teams::context::{Event, Schedules, World, WritesRuns, WritesTeams};
+use crate::teams::context::{Event, TakesTurns, World, WritesRuns, WritesTeams};
 use crate::teams::turns::DutyState;
 
 /// Returns how many turns that ended.
-pub(crate) fn hold<'a>(cx: &mut (impl Schedules<'a> + WritesTeams<'a>), team: &Team, member: &Name) -> usize {
+pub(crate) fn hold<'a>(
+    cx: &mut (impl TakesTurns<'a> + WritesTeams<'a>),
+    team: &Team,
+    member: &Name,
+) -> usize {
     set_held(cx, team, member, true);
     let running = cx.sessions.by().running_for_seat.all(&(team.name.clone(), member.clone()));
     for attempt in &running {

@@ -8,7 +8,7 @@ use crate::base::reading::{Flaw, LastWords, is_pointer, with_referent};
 use crate::base::refusal::{Result, refuse};
 use crate::protocol::WakeReason;
 use crate::teams::config::{Manner, Member};
-use crate::teams::context::{Schedules, World, WritesTasks, WritesTurns};
+use crate::teams::context::{TakesTurns, World, WritesTasks, WritesTurns};
 use crate::teams::tasks::{Edit, Status, Task};
 use crate::teams::terms::Job;
 use crate::teams::turns::DutyState;
@@ -16,7 +16,7 @@ use crate::teams::workflow;
 
 /// Takes the last words of a member that hands in by replying. What that leaves open is nudged.
 pub(super) fn take_reply<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     attempt: AttemptId,
     member: &Member,
     words: &LastWords,
@@ -48,7 +48,7 @@ fn may_be_meant_for_tool(world: &World<'_>, member: &Member, job: &Job, reply: &
 }
 
 fn hand_in_reply<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     attempt: AttemptId,
     id: TaskId,
     reply: &str,

@@ -1,13 +1,13 @@
 //! What becomes of a run when its orchestrator has no more to say.
 
 use crate::base::ids::RunId;
-use crate::teams::context::{Schedules, WritesRuns, WritesTasks};
+use crate::teams::context::{TakesTurns, WritesRuns, WritesTasks};
 use crate::teams::lifecycle::{self, Abort};
 use crate::teams::terms::Job;
 use crate::teams::workflow;
 
 /// The orchestrator's turn is over, so what it did not decide is decided for it.
-pub(super) fn conclude_lead<'a>(cx: &mut impl Schedules<'a>, run: RunId, reply: Option<&str>) {
+pub(super) fn conclude_lead<'a>(cx: &mut impl TakesTurns<'a>, run: RunId, reply: Option<&str>) {
     let job = Job::Lead(run);
     cx.runs_mut().set_plan_open(run, false);
     match reply {

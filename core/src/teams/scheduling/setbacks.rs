@@ -5,7 +5,7 @@ use super::leading::{conclude_lead, fail_unplanned};
 use crate::base::ids::AttemptId;
 use crate::base::text::count;
 use crate::base::time::back_off_ms;
-use crate::teams::context::{Event, Schedules};
+use crate::teams::context::{Event, TakesTurns};
 use crate::teams::tasks::{Status, Transition};
 use crate::teams::terms::Job;
 use crate::teams::turns::{Duty, DutyState};
@@ -21,14 +21,14 @@ pub(crate) enum Setback<'a> {
     Lasting(&'a str),
 }
 
-pub(super) fn fail_attempt<'a>(cx: &mut impl Schedules<'a>, attempt: AttemptId, setback: &Setback<'_>) {
+pub(super) fn fail_attempt<'a>(cx: &mut impl TakesTurns<'a>, attempt: AttemptId, setback: &Setback<'_>) {
     let jobs = cx.duties.active_in(attempt);
     fail_duties(cx, attempt, &jobs, setback);
 }
 
 /// Replaces an attempt, which counts against these of its duties.
 pub(super) fn fail_duties<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     attempt: AttemptId,
     jobs: &[Job],
     setback: &Setback<'_>,
@@ -42,7 +42,7 @@ pub(super) fn fail_duties<'a>(
     }
 }
 
-fn retry_or_escalate<'a>(cx: &mut impl Schedules<'a>, duty: &Duty, setback: &Setback<'_>) {
+fn retry_or_escalate<'a>(cx: &mut impl TakesTurns<'a>, duty: &Duty, setback: &Setback<'_>) {
     let (Setback::Error(cause) | Setback::Stall(cause) | Setback::Lasting(cause)) = *setback;
     let (is_lasting, failures) = (matches!(setback, Setback::Lasting(_)), duty.failures + 1);
     let verdict = &format!("{cause} ({})", count(failures as usize, "attempt"));
@@ -59,7 +59,7 @@ fn retry_or_escalate<'a>(cx: &mut impl Schedules<'a>, duty: &Duty, setback: &Set
     cx.duties_mut().retry(&duty.job, failures, not_before);
 }
 
-fn escalate<'a>(cx: &mut impl Schedules<'a>, duty: &Duty, cause: &str, is_lasting: bool) {
+fn escalate<'a>(cx: &mut impl TakesTurns<'a>, duty: &Duty, cause: &str, is_lasting: bool) {
     match duty.job {
         Job::Mail(..) => cx.duties_mut().park(&duty.job),
         Job::Work(task) => {

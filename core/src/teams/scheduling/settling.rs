@@ -9,7 +9,7 @@ use super::waking::wake;
 use crate::base::ids::RunId;
 use crate::base::name::Name;
 use crate::teams::config::Member;
-use crate::teams::context::{Schedules, World, WritesRuns};
+use crate::teams::context::{TakesTurns, World, WritesRuns};
 use crate::teams::lifecycle;
 use crate::teams::members::Spawned;
 use crate::teams::projects;
@@ -19,7 +19,7 @@ use crate::teams::terms::{Author, Job, Seat};
 use crate::teams::turns::DutyState;
 use crate::teams::workflow::{self, Workspace};
 
-pub(crate) fn settle<'a>(cx: &mut impl Schedules<'a>) {
+pub(crate) fn settle<'a>(cx: &mut impl TakesTurns<'a>) {
     let author = std::mem::replace(&mut cx.journal_mut().author, Author::Engine);
     let mut teams = BTreeSet::new();
     for run in cx.touched_runs() {
@@ -53,7 +53,7 @@ pub(crate) fn settle<'a>(cx: &mut impl Schedules<'a>) {
 }
 
 /// Says whether any stage moved, after which there may be more to do.
-fn work_without_models<'a>(cx: &mut impl Schedules<'a>, run: RunId) -> bool {
+fn work_without_models<'a>(cx: &mut impl TakesTurns<'a>, run: RunId) -> bool {
     projects::drive(cx, run);
     let mut has_moved = workflow::advance(cx, run);
     for id in cx.tasks.by().to_launch.all(&run) {
@@ -74,7 +74,7 @@ fn end_pauses<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
 }
 
 /// Calls the orchestrator when it is needed, or ends a peer run that can go no further.
-fn steer<'a>(cx: &mut impl Schedules<'a>, run: RunId) {
+fn steer<'a>(cx: &mut impl TakesTurns<'a>, run: RunId) {
     let agenda = workflow::agenda(cx, run);
     let Some(lead) = &cx.team_of(run).orchestrator else {
         if agenda.is_some() {
@@ -90,14 +90,14 @@ fn steer<'a>(cx: &mut impl Schedules<'a>, run: RunId) {
     }
 }
 
-fn fill_spawned_turns<'a>(cx: &mut impl Schedules<'a>, run: RunId) {
+fn fill_spawned_turns<'a>(cx: &mut impl TakesTurns<'a>, run: RunId) {
     let team = cx.team_of(run);
     for member in &Vec::from_iter(cx.members.spawned_in(run).map(Spawned::member)) {
         fill_free_turns(cx, Workspace { team, member, only_run: Some(run) });
     }
 }
 
-fn fill_free_turns<'a>(cx: &mut impl Schedules<'a>, workspace: Workspace<'_>) {
+fn fill_free_turns<'a>(cx: &mut impl TakesTurns<'a>, workspace: Workspace<'_>) {
     workflow::start_waiting_checks(cx, workspace);
     let Workspace { team, member, .. } = workspace;
     let seat = (team.name.clone(), member.name.clone());

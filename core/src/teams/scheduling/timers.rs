@@ -6,7 +6,7 @@ use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::time::Uptime;
 use crate::store::table::Groups;
 use crate::teams::branches::Lane;
-use crate::teams::context::{Schedules, State};
+use crate::teams::context::{State, TakesTurns};
 use crate::teams::terms::Job;
 use crate::teams::{projects, workflow};
 
@@ -39,7 +39,7 @@ fn next_timer(state: &State) -> Option<(Uptime, Timer)> {
     earliest.into_iter().flatten().min_by_key(|(at, _)| *at)
 }
 
-pub(crate) fn fire_next_timer<'a>(cx: &mut impl Schedules<'a>) {
+pub(crate) fn fire_next_timer<'a>(cx: &mut impl TakesTurns<'a>) {
     let Some((_, timer)) = next_timer(cx) else { return };
     match timer {
         Timer::Run(run) => time_out(cx, run),

@@ -12,7 +12,7 @@ use crate::feature::tools::read_last_words;
 use crate::protocol::view::TurnEnd;
 use crate::protocol::{TurnOutcome, WakeReason};
 use crate::teams::config::Manner;
-use crate::teams::context::{Event, Schedules, World, WritesTurns};
+use crate::teams::context::{Event, TakesTurns, World, WritesTurns};
 use crate::teams::tasks::{Status, Waiting};
 use crate::teams::terms::Job;
 use crate::teams::turns::Session;
@@ -28,7 +28,7 @@ pub(crate) struct TurnReport<'r> {
     pub folder: Option<&'r str>,
 }
 
-pub(crate) fn end_turn<'a>(cx: &mut impl Schedules<'a>, id: &str, report: &TurnReport<'_>) {
+pub(crate) fn end_turn<'a>(cx: &mut impl TakesTurns<'a>, id: &str, report: &TurnReport<'_>) {
     let Some((attempt, number)) = Session::parse_turn_id(id, cx.ledger()) else { return };
     let is_news = |session: &&Session| session.turns == number && session.turns_counted < number;
     let Some(Session { run, member, running, .. }) = cx.sessions.get(&attempt).filter(is_news).cloned()
@@ -56,7 +56,7 @@ pub(crate) fn end_turn<'a>(cx: &mut impl Schedules<'a>, id: &str, report: &TurnR
     }
 }
 
-fn conclude_turn<'a>(cx: &mut impl Schedules<'a>, attempt: AttemptId, report: &TurnReport<'_>) {
+fn conclude_turn<'a>(cx: &mut impl TakesTurns<'a>, attempt: AttemptId, report: &TurnReport<'_>) {
     let Session { run, ref member, .. } = cx.sessions[&attempt];
     let member = cx.runs.is_working(run).then(|| cx.members.member(cx.team_of(run), run, member)).flatten();
     let Some(member) = member else { return remember_turn(cx, attempt, "") };
@@ -97,7 +97,7 @@ fn is_unfinished(world: &World<'_>, job: &Job) -> bool {
 }
 
 fn conclude_duty<'a>(
-    cx: &mut impl Schedules<'a>,
+    cx: &mut impl TakesTurns<'a>,
     attempt: AttemptId,
     job: Job,
     words: &LastWords,

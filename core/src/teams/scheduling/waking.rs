@@ -4,14 +4,14 @@ use crate::base::ids::AttemptId;
 use crate::protocol::view::TurnRecord;
 use crate::protocol::{Effect, Launch, WakeReason};
 use crate::teams::config::{Member, Team};
-use crate::teams::context::{Event, Schedules, World, WritesRuns, WritesTasks, WritesTurns};
+use crate::teams::context::{Event, TakesTurns, World, WritesRuns, WritesTasks, WritesTurns};
 use crate::teams::prompts::{self, Briefing, Shown};
 use crate::teams::tasks::{Edit, Status, Transition};
 use crate::teams::terms::Job;
 use crate::teams::turns::Duty;
 use crate::teams::workflow;
 
-pub(super) fn wake<'a>(cx: &mut impl Schedules<'a>, team: &Team, member: &Member, job: &Job) {
+pub(super) fn wake<'a>(cx: &mut impl TakesTurns<'a>, team: &Team, member: &Member, job: &Job) {
     let duty = cx.duties[job].clone();
     let (run, reason) = (duty.run, reason_for(cx, &duty));
     let attempt = duty.attempt.unwrap_or_else(|| {
@@ -102,7 +102,7 @@ fn begin_job<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), job: &Job) {
 }
 
 /// Records what a briefing holds: the run's instructions, its task's notes, mail and learnings.
-fn mark_briefed<'a>(cx: &mut impl Schedules<'a>, attempt: AttemptId, job: &Job, shown: Shown) {
+fn mark_briefed<'a>(cx: &mut impl TakesTurns<'a>, attempt: AttemptId, job: &Job, shown: Shown) {
     let run = cx.sessions[&attempt].run;
     let given = cx.runs[&run].instructions.len();
     cx.sessions_mut().set_instructions_seen(attempt, given);

@@ -109,6 +109,9 @@ pub(crate) struct MemberSpec {
 pub(crate) struct ModelSpec {
     /// The model, as "provider/model".
     pub primary: Option<String>,
+    /// Models to try in turn when that one fails. Default: the host's default fallbacks. [] is none.
+    #[schemars(extend("x-commas" = true))]
+    pub fallbacks: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
