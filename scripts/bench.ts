@@ -6,6 +6,7 @@ import { measureFanOut } from "./benchmarks/fan-out.ts";
 import type { Figure } from "./benchmarks/figure.ts";
 import { measureFootprint } from "./benchmarks/footprint.ts";
 import { measureGateway } from "./benchmarks/gateway.ts";
+import { measureHandoffs } from "./benchmarks/handoffs.ts";
 import { measureProject } from "./benchmarks/project.ts";
 import { measurePrompts } from "./benchmarks/prompts.ts";
 import { measureScale } from "./benchmarks/scale.ts";
@@ -16,6 +17,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   writes: measureWrites,
   scale: measureScale,
   "fan-out": measureFanOut,
+  handoffs: measureHandoffs,
   chat: measureChat,
   footprint: measureFootprint,
   prompts: measurePrompts,

@@ -11,7 +11,6 @@ use crate::chat::{Place, Room, WEBCHAT};
 use crate::protocol::Origin;
 use crate::protocol::view::HandoffStatus;
 use crate::store::ledger::Ledger;
-use crate::store::table::{Groups, Row};
 
 /// `h0007-2`: a chain, and a place among its stages.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,13 +29,15 @@ pub(super) struct Chain {
     /// The times that bots had called on each other in the chat, if one of those began it.
     pub earlier_hops: usize,
     pub has_met_limit: bool,
+    /// While it is live they are rows of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<Stage>,
     /// The stage that gave the latest result.
     pub last_finished: Option<usize>,
     /// Others who have answered its questions. It has only the rights that they all have.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub answered_by: Vec<Origin>,
-    /// The shared files that it was given, which its chat may read from then on.
+    /// The shared files that 0.1.0 noted for the whole chain. A stage has its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
 }
@@ -49,6 +50,9 @@ pub(super) struct Stage {
     pub task: Text,
     /// The file that holds its content. The content itself is archived.
     pub file: Option<String>,
+    /// The shared files that its question, answer or result named, which its chat may read from then on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub named_files: Vec<String>,
     pub state: StageState,
     pub deadline: Uptime,
     /// How many turns it has woken, the initiator's included.
@@ -168,7 +172,9 @@ impl Chain {
     }
 
     pub fn sent_by(&self, parent: StageId) -> impl Iterator<Item = (StageId, &Stage)> {
-        self.numbered().filter(move |(_, stage)| stage.parent == Some(parent.index))
+        let later = self.stages.iter().enumerate().skip(parent.index + 1);
+        let sent = later.filter(move |(_, stage)| stage.parent == Some(parent.index));
+        sent.map(|(index, stage)| (self.stage_id(index), stage))
     }
 
     pub fn involves(&self, agent: &str) -> bool {
@@ -226,38 +232,4 @@ pub(super) fn room_of(origin: &Origin) -> Room {
 
 pub(super) fn is_group(origin: &Origin) -> bool {
     origin.group != Some(false) && Place::of(origin).is_some_and(|place| place.room.channel != WEBCHAT)
-}
-
-#[derive(Default)]
-pub(super) struct ChainIndex {
-    pub room: Groups<Room, ChainId>,
-    pub deadline: Groups<Uptime, StageId>,
-    /// By initiator, the stages whose question is open or is being answered.
-    pub asking: Groups<String, StageId>,
-}
-
-impl Row for Chain {
-    const KIND: &'static str = "chain";
-    type Key = ChainId;
-    type Index = ChainIndex;
-
-    fn key(&self) -> ChainId {
-        self.id
-    }
-
-    fn storage_key(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn index(&self, index: &mut ChainIndex, present: bool) {
-        index.room.set(self.room.clone(), self.id, present);
-        for (id, stage) in self.numbered() {
-            if stage.is_live() && stage.standstill.is_none() {
-                index.deadline.set(stage.deadline, id, present);
-            }
-            if stage.question().is_some() || stage.answering.is_some() {
-                index.asking.set(self.initiator().to_owned(), id, present);
-            }
-        }
-    }
 }

@@ -1,8 +1,10 @@
 //! The live chains, and the way to those that have ended.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use super::chain::{Chain, ChainId, Stage, StageId};
+use super::live::{CHAIN, LiveChains, record};
 use crate::base::refusal::{Result, refusal};
 use crate::base::text::{Text, fold};
 use crate::base::time::{Timestamp, Uptime};
@@ -10,19 +12,19 @@ use crate::chat::Room;
 use crate::protocol::{Attempt, Origin, view};
 use crate::store::ledger::Ledger;
 use crate::store::storage::{Archive, Change};
-use crate::store::table::{AnyTable, Row, Table};
+use crate::store::table::AnyTable;
 
 /// The archive's kind for the content of a stage.
 pub(super) const CONTENT: &str = "handoff_content";
 
 #[derive(Default)]
-pub(super) struct Chains(Table<Chain>);
+pub(super) struct Chains(LiveChains);
 
 impl Index<ChainId> for Chains {
     type Output = Chain;
 
     fn index(&self, id: ChainId) -> &Chain {
-        &self.0[&id]
+        self.get(id).expect("a chain is referred to but missing")
     }
 }
 
@@ -32,15 +34,15 @@ impl Chains {
     }
 
     pub fn get(&self, id: ChainId) -> Option<&Chain> {
-        self.0.get(&id)
+        self.0.get(id).map(Arc::as_ref)
     }
 
     pub fn ids(&self) -> Vec<ChainId> {
-        self.0.rows().map(Row::key).collect()
+        self.0.all().map(|chain| chain.id).collect()
     }
 
     pub fn in_room<'s>(&'s self, room: &Room) -> impl Iterator<Item = &'s Chain> + use<'s> {
-        self.0.by().room.iter(room).map(|id| &self.0[id])
+        self.0.by().room.iter(room).map(|id| &self[*id])
     }
 
     pub fn count_in(&self, room: &Room) -> usize {
@@ -57,7 +59,11 @@ impl Chains {
     }
 
     pub fn live_stages(&self, chain: ChainId) -> Vec<StageId> {
-        self.0[&chain].numbered().filter(|(_, stage)| stage.is_live()).map(|(id, _)| id).collect()
+        self.0.by().live.all(&chain)
+    }
+
+    pub fn has_live_stage(&self, chain: ChainId) -> bool {
+        self.0.by().live.any(&chain)
     }
 
     pub fn all_live_stages(&self) -> Vec<StageId> {
@@ -87,38 +93,45 @@ impl Chains {
     }
 
     pub fn add(&mut self, chain: Chain) {
-        self.0.put(chain);
+        self.0.open(chain);
     }
 
+    pub fn add_stage(&mut self, chain: ChainId, stage: Stage) {
+        self.0.extend(chain, stage);
+    }
+
+    /// For all but its stages.
     pub fn update(&mut self, id: ChainId, update: impl FnOnce(&mut Chain)) {
-        self.0.update(&id, update);
+        self.0.update(id, update);
     }
 
     pub fn edit(&mut self, id: StageId, edit: impl FnOnce(&mut Stage)) {
-        self.0.update(&id.chain, |chain| edit(&mut chain.stages[id.index]));
+        let mut stage = self.stage(id).clone();
+        edit(&mut stage);
+        self.0.replace(id, stage);
     }
 
-    pub fn share_file(&mut self, chain: ChainId, path: String) {
-        if self.0.get(&chain).is_some_and(|chain| !chain.files.contains(&path)) {
-            self.0.update(&chain, |chain| chain.files.push(path));
+    pub fn share_file(&mut self, id: StageId, path: String) {
+        if self.get_stage(id).is_some_and(|stage| !stage.named_files.contains(&path)) {
+            self.edit(id, |stage| stage.named_files.push(path));
         }
     }
 
     /// Moves a chain that has ended to the archive.
     pub fn archive(&mut self, id: ChainId, changes: &mut Vec<Change>) {
-        changes.push(Change::Archive(self[id].record()));
-        self.0.remove(&id);
+        changes.push(Change::Archive(record(CHAIN, id, &self[id])));
+        self.0.remove(id);
     }
 
     /// A chain that is live or has ended.
-    pub fn find(&self, id: ChainId, archive: &dyn Archive) -> Result<Option<Chain>> {
-        if let Some(chain) = self.0.get(&id) {
+    pub fn find(&self, id: ChainId, archive: &dyn Archive) -> Result<Option<Arc<Chain>>> {
+        if let Some(chain) = self.0.get(id) {
             return Ok(Some(chain.clone()));
         }
         let parse = |body: String| {
             serde_json::from_str(&body).map_err(|error| refusal!(Storage, "{id} is damaged: {error}"))
         };
-        archived(Chain::KIND, id, archive)?.map(parse).transpose()
+        Ok(archived(CHAIN, id, archive)?.map(parse).transpose()?.map(Arc::new))
     }
 
     /// What deletes an ended chain with its content, if it began before a time.
@@ -128,17 +141,17 @@ impl Chains {
         before: Timestamp,
         archive: &dyn Archive,
     ) -> Result<Option<Vec<Change>>> {
-        let is_old = |chain: &Chain| self.get(id).is_none() && chain.began < before;
+        let is_old = |chain: &Arc<Chain>| self.get(id).is_none() && chain.began < before;
         let Some(chain) = self.find(id, archive)?.filter(is_old) else { return Ok(None) };
         let contents = chain.numbered().map(|(stage, _)| (CONTENT, stage.to_string()));
-        let records = contents.chain([(Chain::KIND, id.to_string())]);
+        let records = contents.chain([(CHAIN, id.to_string())]);
         Ok(Some(records.map(|(kind, key)| Change::Discard { kind: kind.to_owned(), key }).collect()))
     }
 
     /// An agent's turns in live chains, oldest first.
     pub fn attempts(&self, agent: &str, ledger: &Ledger) -> Vec<Attempt> {
         let (agent, mut attempts) = (fold(agent), Vec::new());
-        for chain in self.0.rows() {
+        for chain in self.0.all() {
             for (id, stage) in chain.numbered() {
                 let own = stage
                     .running
@@ -161,7 +174,7 @@ impl Chains {
     }
 
     pub fn view(&self) -> Vec<view::Chain> {
-        self.0.rows().map(chain_view).collect()
+        self.0.all().map(chain_view).collect()
     }
 }
 

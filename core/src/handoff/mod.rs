@@ -4,7 +4,7 @@
 //! *stage* of it, which the receiver works on in a session of its own, and may hand on from.
 //!
 //! [`commands`] first puts a call to [`access`], which only reads. [`stages`] then makes the change, with
-//! [`turns`] to wake an agent and [`posts`] to tell the chat. [`chains`] and [`echoes`] each own a table.
+//! [`turns`] to wake an agent and [`posts`] to tell the chat. [`chains`] and [`echoes`] each own a table, the first of them in [`live`].
 
 mod access;
 mod args;
@@ -17,6 +17,7 @@ mod echoes;
 mod files;
 mod hearing;
 mod identity;
+mod live;
 mod offer;
 mod policy;
 mod posts;

@@ -9,6 +9,7 @@ mod mentions;
 mod questions;
 mod rights;
 mod silence;
+mod storage;
 #[path = "../support/mod.rs"]
 mod support;
 mod world;

@@ -1,5 +1,7 @@
 //! Each shared file is for the chat that it came from.
 
+use std::sync::Arc;
+
 use super::Access;
 use crate::base::refusal::{Result, refusal};
 use crate::base::text::quoted;
@@ -33,15 +35,16 @@ impl Access<'_> {
             _ if asker.sees_all() => true,
             Some(Source::Chain(id)) => {
                 let is_open =
-                    |chain: Chain| self.may_see(caller, &chain) || chain.is_in_chat_of(&caller.person);
+                    |chain: Arc<Chain>| self.may_see(caller, &chain) || chain.is_in_chat_of(&caller.person);
                 self.chains.find(id, self.archive)?.is_some_and(is_open)
             }
             Some(Source::Reply(name)) => name.contains(&mark_of(&asker.here())),
             // An agent or the operator put it there, and this agent could read it without Troupe.
             None => asker.may_read_files(),
         };
-        let has_it = |chain: &Chain| {
-            chain.files.iter().chain(chain.stages.iter().flat_map(|stage| &stage.file)).any(|own| own == path)
+        let has_it = |chain: &Arc<Chain>| {
+            let of_stages = chain.stages.iter().flat_map(|stage| stage.file.iter().chain(&stage.named_files));
+            chain.files.iter().chain(of_stages).any(|own| own == path)
         };
         Ok(is_theirs || self.chains_at(caller)?.iter().any(has_it))
     }

@@ -6,6 +6,8 @@ mod sending;
 
 pub(super) use sending::{Cleared, Destination, Parcel};
 
+use std::sync::Arc;
+
 use super::caller::{Caller, is_helper};
 use super::chain::{Chain, StageId, room_of};
 use super::chains::Chains;
@@ -66,7 +68,7 @@ impl Access<'_> {
             self.identities.account_of(&chain, &fold(&origin.agent)).or(chain.origin.account.clone());
         // With several people's words in it, it is none of theirs.
         let person = match chain.answered_by.is_empty() {
-            true => chain.origin,
+            true => chain.origin.clone(),
             false => Origin { owner: Some(false), ..chain.origin.without_sender() },
         };
         Origin {
@@ -127,7 +129,7 @@ impl Access<'_> {
             || (caller.stage.is_none() && (asker.sees_all() || asker.is_behind(&chain.origin)))
     }
 
-    pub fn chains_at(&self, caller: &Caller<'_>) -> Result<Vec<Chain>> {
+    pub fn chains_at(&self, caller: &Caller<'_>) -> Result<Vec<Arc<Chain>>> {
         let room = room_of(if caller.stage.is_some() { &caller.person } else { caller.origin });
         let mut ids = Vec::from_iter(self.chains.in_room(&room).map(|chain| chain.id));
         ids.extend(self.echoes.ended(&room));

@@ -79,6 +79,7 @@ impl Access<'_> {
             to,
             task: clip(parcel.task, TASK_CHARS).into(),
             file,
+            named_files: Vec::new(),
             state: StageState::Working,
             deadline: self.ledger.uptime.plus(handoff.timeout_ms),
             turns: 0,

@@ -2,6 +2,8 @@
 //! Whom work may be handed to, and which files may be read, depend on a command's own fields, so `access`
 //! judges those.
 
+use std::sync::Arc;
+
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, quoted};
 use crate::handoff::access::Access;
@@ -32,7 +34,7 @@ pub(super) struct Permit<'a> {
     pub caller: Caller<'a>,
     stage: Option<StageId>,
     /// The chain that it may see, which may have ended.
-    pub chain: Option<Chain>,
+    pub chain: Option<Arc<Chain>>,
 }
 
 impl Permit<'_> {
@@ -96,7 +98,7 @@ fn own_stage(access: Access<'_>, caller: &Caller<'_>, named: Option<&String>) ->
 }
 
 /// The stage that a call names, or else the caller's own or its chat's latest.
-fn visible(access: Access<'_>, caller: &Caller<'_>, named: Option<&String>) -> Result<(Chain, StageId)> {
+fn visible(access: Access<'_>, caller: &Caller<'_>, named: Option<&String>) -> Result<(Arc<Chain>, StageId)> {
     let unknown = |id: &str| {
         refusal!(NotFound, "There is no hand-off {} here. \"status\" lists those that there are.", quoted(id))
     };

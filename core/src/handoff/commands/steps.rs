@@ -45,7 +45,9 @@ pub(super) fn answer(tx: &mut Tx<'_>, permit: &Permit<'_>, answer: Statement) ->
         && !asker.is_behind(&tx.state.chains[id.chain].origin)
     {
         let person = Origin { workspace: None, ..person.clone() };
-        tx.state.chains.update(id.chain, |chain| chain.answered_by.push(person));
+        if !tx.state.chains[id.chain].answered_by.contains(&person) {
+            tx.state.chains.update(id.chain, |chain| chain.answered_by.push(person));
+        }
     }
     tx.stages().answer(id, &answer);
     Ok(moved(id, HandoffStatus::Working, prose::DONE))
@@ -83,7 +85,7 @@ fn text_of(
     if let Some(file) = statement.file {
         let (path, _) = tx.access().read_file(permit.handoff, &permit.caller, &file)?;
         parts.push(format!("File: `{path}`"));
-        tx.state.chains.share_file(permit.caller.stage.unwrap_or(permit.stage()).chain, path);
+        tx.state.chains.share_file(permit.caller.stage.unwrap_or(permit.stage()), path);
     }
     let text = (!parts.is_empty()).then(|| parts.join("\n\n"));
     required(text.as_ref(), key, what).map(str::to_owned)

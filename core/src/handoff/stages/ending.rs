@@ -103,7 +103,7 @@ impl Stages<'_> {
 
     fn end_stage(&mut self, id: StageId, end: StageState) {
         self.chains.edit(id, |stage| (stage.state, stage.running) = (end, None));
-        if self.chains.live_stages(id.chain).is_empty() {
+        if !self.chains.has_live_stage(id.chain) {
             self.end_chain(id.chain);
         }
     }

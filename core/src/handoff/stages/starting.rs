@@ -28,9 +28,6 @@ impl Stages<'_> {
             }
         };
         parent.into_iter().for_each(|parent| self.chains.edit(parent, |stage| stage.note(Deed::Sent)));
-        if let Some(path) = self.chains.stage(id).file.clone() {
-            self.chains.share_file(id.chain, path);
-        }
         let Stage { to, file, .. } = self.chains.stage(id);
         let (id, to, file) = (id.to_string(), to.clone(), file.clone());
         Ok(Sending::Sent(HandedOff { id, to, status: "sent".into(), file, next: SENT.into() }))
@@ -83,7 +80,7 @@ impl Stages<'_> {
             self.identities.name(&to),
             body.trim_end()
         );
-        self.chains.update(chain, |chain| chain.stages.push(stage));
+        self.chains.add_stage(chain, stage);
         if !content.is_empty() {
             let record = Record { kind: CONTENT.to_owned(), key: id.to_string(), body: content.to_owned() };
             self.changes.push(Change::Archive(record));
