@@ -8,6 +8,7 @@ pub(crate) mod limits;
 pub(crate) mod name;
 pub(crate) mod page;
 pub(crate) mod problem;
+pub(crate) mod quoting;
 pub(crate) mod reading;
 pub(crate) mod refusal;
 pub(crate) mod shape;

@@ -3,6 +3,7 @@
 use super::chain::{Chain, Stage, StageId, StageState};
 use super::config::Handoff;
 use super::identity::Identities;
+use crate::base::quoting::{after_label, enclosed};
 use crate::base::text::{clip, count, list, one_line};
 use crate::chat::host::Catalog;
 use crate::chat::spelled_chat;
@@ -85,15 +86,16 @@ impl Prose<'_> {
 
     pub fn assignment(&self, id: StageId, content: &str) -> String {
         let stage = &self.chain.stages[id.index];
-        let mut text = format!("{}\n\nTask: {}", self.envelope(id, self.chain.sender_of(stage)), stage.task);
+        let envelope = self.envelope(id, self.chain.sender_of(stage));
+        let mut text = format!("{envelope}\n\nTask: {}", after_label(&stage.task));
         let source = stage.file.as_ref().map(|path| format!(" (saved in {path})")).unwrap_or_default();
         match content.char_indices().nth(INLINE_CHARS) {
             _ if content.is_empty() => {}
-            None => text += &format!("\n\nContent{source}:\n{content}"),
+            None => text += &format!("\n\nContent{source}:\n{}", enclosed(content)),
             Some((end, _)) => {
                 text += &format!(
                     "\n\nContent{source}:\n{}\n\n(Cut short. To read on, call team_handoff with action \"read\" and cursor \"{INLINE_CHARS}:\".)",
-                    &content[..end]
+                    enclosed(&content[..end])
                 );
             }
         }
@@ -101,11 +103,13 @@ impl Prose<'_> {
     }
 
     pub fn assignment_after_restart(&self, id: StageId, content: Option<&str>) -> String {
-        let content = content.unwrap_or("(Call team_handoff with action \"read\" for it.)");
-        let mut text = self.assignment(id, content);
+        let mut text = self.assignment(id, content.unwrap_or_default());
+        if content.is_none() {
+            text += "\n\n(Call team_handoff with action \"read\" for the content.)";
+        }
         text += "\n\nThe gateway restarted during this work. Go on from where you were.";
         if let Some(answer) = &self.chain.stages[id.index].answer {
-            text += &format!("\nThe answer to your question: {answer}");
+            text += &format!("\nThe answer to your question: {}", after_label(answer));
         }
         let sent = self.chain.sent_by(id);
         let sent: Vec<_> = sent.map(|(id, stage)| format!("{id} to {}", stage.to)).collect();
@@ -116,7 +120,7 @@ impl Prose<'_> {
     }
 
     pub fn resumption(&self, id: StageId) -> String {
-        let answer = self.chain.stages[id.index].answer.as_deref().unwrap_or_default();
+        let answer = after_label(self.chain.stages[id.index].answer.as_deref().unwrap_or_default());
         format!(
             "{}\n\nThe answer to your question: {answer}\n\nGo on with the task.",
             self.envelope(id, self.chain.initiator())
@@ -130,8 +134,8 @@ impl Prose<'_> {
              can tell, call team_handoff with action \"ask\" to put it to them, and with \"answer\" once they have replied.",
             self.envelope(id, &stage.to),
             self.identities.name(&stage.to),
-            clip(&stage.task, 1000),
-            stage.question().map_or("", |question| question),
+            after_label(&clip(&stage.task, 1000)),
+            after_label(stage.question().map_or("", |question| question)),
         )
     }
 

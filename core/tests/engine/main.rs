@@ -17,6 +17,7 @@ mod loose_config;
 mod memory;
 mod messages;
 mod permissions;
+mod posing;
 mod prompts;
 mod questions;
 mod recovery;

@@ -61,7 +61,8 @@ fn a_huge_content_can_be_read_on_from_where_the_message_stops() {
     let mut world = World::new(json!({}));
     world.begin(merged(send("rex"), json!({ "content": content }))).unwrap();
     let message = world.turn("rex").message;
-    let (start, rest) = message.split_once("):\n").unwrap().1.rsplit_once("\n\n(Cut short.").unwrap();
+    let (start, rest) =
+        message.split_once("):\n<text>\n").unwrap().1.rsplit_once("\n</text>\n\n(Cut short.").unwrap();
     let (mut read, mut cursor) = (start.to_owned(), json!(rest.rsplit('"').nth(1)));
     while !cursor.is_null() {
         let page = world.call("rex", json!({ "action": "read", "cursor": cursor })).unwrap();
@@ -78,7 +79,7 @@ fn a_file_is_handed_over_by_its_text() {
     refused(world.begin(merged(send("rex"), json!({ "file": "other.md" }))), "no such file");
     refused(world.begin(merged(send("rex"), json!({ "file": "notes.md", "content": "x" }))), "not both");
     world.begin(merged(send("rex"), json!({ "file": "notes.md" }))).unwrap();
-    has(&world.turn("rex").message, "(saved in /srv/share/notes.md):\nThe notes");
+    has(&world.turn("rex").message, "(saved in /srv/share/notes.md):\n<text>\nThe notes");
     assert!(!world.only("[HANDOFF]").contains("The notes"));
     assert_eq!(world.begin(json!({ "action": "read", "file": "notes.md" })).unwrap()["content"], "The notes");
 }

@@ -2,7 +2,7 @@
 //! use ids, teammates or rules for reporting, so it gets none.
 
 use super::news::add_instructions;
-use super::results::{remarks, results_built_on, title_of};
+use super::results::{results_built_on, title_of, with_remarks};
 use super::sections::{Briefing, Sections, Shown, fair_share};
 use super::stage::{add_inputs, add_item, add_schema, ask_for_json, notes_for};
 use super::worktree::add_diff_so_far;
@@ -59,7 +59,7 @@ fn add_results(world: &World<'_>, message: &mut Sections, task: &Task) {
     for (input, text) in inputs {
         let cut = if is_longer_than(&text, share) { "\n(Cut short.)" } else { "" };
         let title = format!("Result of {}", title_of(world, input, 100));
-        message.quote(&title, &format!("{}{cut}{}", clip(&text, share), remarks(input, usize::MAX)));
+        message.add(&title, &with_remarks(&format!("{}{cut}", clip(&text, share)), input, usize::MAX));
     }
 }
 

@@ -76,7 +76,10 @@ pub(crate) fn brief(
 
 fn system_prompt(world: &World<'_>, team: &Team, member: &Member, job: &Job, run: RunId) -> String {
     let mut system = Sections::default();
-    system.add("Your role", &member.role);
+    match world.members.is_spawned(run, &member.name) {
+        true => system.quote("Your role", &member.role),
+        false => system.add("Your role", &member.role),
+    }
     // Whoever plans needs to know everyone.
     let room = if matches!(job, Job::Lead(_)) { usize::MAX } else { ROSTER_CHARS };
     system.add_lines("Team", roster_lines(team, &world.members.roster(team, run), member, room));

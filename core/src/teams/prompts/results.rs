@@ -1,9 +1,12 @@
 //! How other tasks ended, for whoever builds on them, reviews them or sums up.
 
+use std::borrow::Cow;
+
 use super::changes::files_of;
 use super::notices;
-use super::sections::{Sections, as_data, bounded, fair_share};
+use super::sections::{Sections, bounded, fair_share};
 use crate::base::ids::TaskId;
+use crate::base::quoting::{after_label, as_data};
 use crate::base::text::{Text, clip, is_longer_than, one_line};
 use crate::teams::context::World;
 use crate::teams::tasks::{Status, Task};
@@ -14,6 +17,8 @@ const RESULTS_CHARS: usize = 24_000;
 const RESULTS_SHOWN: usize = 60;
 const JOINED_CHARS: usize = 300_000;
 const REMARK_CHARS: usize = 2000;
+/// How the lines start that follow a result.
+const LABELS: [&str; 3] = ["notefrom", "approvedby", "fileschanged:"];
 
 /// A few words for a task, which do not repeat the goal.
 pub(super) fn title_of(world: &World<'_>, task: &Task, most: usize) -> String {
@@ -67,16 +72,9 @@ fn add_outcomes(world: &World<'_>, message: &mut Sections, title: &str, all: &[(
             _ if task.is_unrepaired_failure() => Status::Failed.as_str(),
             status => status.as_str(),
         };
-        let body = bounded(text, share, &query_for(task))
-            + &remarks(task, remarks_share)
+        let body = with_remarks(&bounded(text, share, &query_for(task)), task, remarks_share)
             + &clip(&files_of(world, task), remarks_share);
-        format!(
-            "### {} ({}), by {}: {status}\n{}",
-            task.id,
-            title_of(world, task, 100),
-            task.doer(),
-            as_data(&body)
-        )
+        format!("### {} ({}), by {}: {status}\n{body}", task.id, title_of(world, task, 100), task.doer())
     };
     let left_out = (all.len() > shown.len())
         .then(|| format!("{} tasks are left out. team_task query lists them.", all.len() - shown.len()));
@@ -96,8 +94,17 @@ pub(super) fn outcome(task: &Task) -> String {
     cause.to_owned() + &said.unwrap_or_default()
 }
 
+/// For a model. Neither the result nor a remark can pass for another remark.
+pub(super) fn with_remarks(result: &str, task: &Task, most: usize) -> String {
+    as_data(result, &LABELS).into_owned() + &remarks_as(task, most, after_label)
+}
+
 /// The caveats of its author and its approver. They stand apart, so that cutting a long result keeps them.
 pub(super) fn remarks(task: &Task, most: usize) -> String {
+    remarks_as(task, most, |text| text.into())
+}
+
+fn remarks_as(task: &Task, most: usize, shown: fn(&str) -> Cow<'_, str>) -> String {
     if !matches!(task.status, Status::Completed | Status::InReview) {
         return String::new();
     }
@@ -115,7 +122,7 @@ pub(super) fn remarks(task: &Task, most: usize) -> String {
         } else {
             String::new()
         };
-        format!("\n{label}: {}{rest}", clip(text, most))
+        format!("\n{label}: {}{rest}", shown(&clip(text, most)))
     };
     own.into_iter().chain(approval).map(line).collect()
 }

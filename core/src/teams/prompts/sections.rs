@@ -1,7 +1,6 @@
 //! Lays out a prompt, so that what others wrote stays apart from Troupe's own words.
 
-use std::borrow::Cow;
-
+use crate::base::quoting::as_data;
 use crate::base::text::{clip, is_longer_than};
 
 /// The prompt of one turn.
@@ -37,34 +36,18 @@ impl Sections {
 
     /// A section in a model's or a person's words.
     pub fn quote(&mut self, title: &str, text: &str) {
-        self.add(title, &as_data(text));
+        self.add(title, &as_data(text, &[]));
     }
 
     pub fn add_lines(&mut self, title: &str, lines: impl IntoIterator<Item = String>) {
-        let items = lines.into_iter().map(|line| format!("- {}", as_data(&line)));
+        // A line of its own that starts as an entry does could pass for someone else's.
+        let items = lines.into_iter().map(|line| format!("- {}", as_data(&line, &["-"])));
         self.add(title, &items.collect::<Vec<_>>().join("\n"));
     }
 
     pub fn finish(self) -> String {
         self.0.join("\n\n")
     }
-}
-
-const LINE_BREAKS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
-
-/// A text with a heading of its own goes inside a tag that it cannot close. It is never altered, since it
-/// may be a draft to work on.
-pub(super) fn as_data(text: &str) -> Cow<'_, str> {
-    let is_markup =
-        |line: &str| ["#", "<text", "</text"].iter().any(|start| line.trim_start().starts_with(start));
-    if !text.split(LINE_BREAKS).any(is_markup) {
-        return text.into();
-    }
-    let lower = text.to_ascii_lowercase();
-    let dashes =
-        lower.split("</text").skip(1).map(|rest| 1 + rest.bytes().take_while(|c| *c == b'-').count());
-    let tag = format!("text{}", "-".repeat(dashes.max().unwrap_or(0)));
-    format!("<{tag}>\n{text}\n</{tag}>").into()
 }
 
 /// A block of code in Markdown, which the text cannot close.
