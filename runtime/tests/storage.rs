@@ -178,7 +178,11 @@ fn the_activity_log_is_filtered_and_paged_from_disk() {
 }
 
 #[test]
-fn a_file_deliverable_is_looked_for_on_disk() {
+fn a_deliverable_is_a_file_on_disk_or_a_folder_with_some_that_is_not_the_workspace() {
+    ["a.txt", "site"].into_iter().for_each(hand_in_on_disk);
+}
+
+fn hand_in_on_disk(accepted: &'static str) {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("a.txt"), "").unwrap();
     let workflow = json!({ "gates": { "COMPLETED": { "require_deliverables": true } } });
@@ -187,10 +191,24 @@ fn a_file_deliverable_is_looked_for_on_disk() {
         &mut Simulation::open(Config::load(&json!({ "teams": { "t": team } }), &troupe_core::NoFiles), None)
             .unwrap();
     call(simulation, "requester", "team_run", json!({ "action": "start", "goal": "Go" }));
-    let statuses = ["b.txt", "a.txt"].map(|path| {
+    let mut hand_in = |path| {
         let args = json!({ "action": "update", "task_id": "t0001", "status": "COMPLETED", "deliverables": { "type": "file", "path": path } });
         let line = json!({ "as": "t/a", "tool": "team_task", "workspace": folder.path(), "args": args });
-        simulation.play(&line.to_string())["reply"]["status"].take()
-    });
-    assert_eq!(statuses, [Value::Null, "COMPLETED".into()]);
+        simulation.play(&line.to_string())["reply"].to_string()
+    };
+    fs::create_dir(folder.path().join("empty")).unwrap();
+    let mut refused =
+        vec![("b.txt", "does not exist"), ("empty", "an empty folder"), ("empty/..", "whole folder")];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(folder.path(), folder.path().join("here")).unwrap();
+        refused.extend([("here", "whole folder"), ("here/..", "whole folder"), ("/dev/null", "a device")]);
+    }
+    for (path, why) in refused {
+        let reply = hand_in(path);
+        assert!(reply.contains(why), "{path}: {reply}");
+    }
+    fs::create_dir_all(folder.path().join("site")).unwrap();
+    fs::write(folder.path().join("site/index.html"), "Hello").unwrap();
+    assert!(hand_in(accepted).contains("COMPLETED"));
 }

@@ -83,6 +83,16 @@ pub trait Archive {
     /// Whether a file or folder that a member names as a deliverable exists.
     fn file_exists(&self, path: &str) -> bool;
 
+    /// Whether such a path leads to this folder or to one above it, by way of links too.
+    fn encloses(&self, _path: &str, _folder: &str) -> bool {
+        false
+    }
+
+    /// Whether such a path leads to an empty folder, or to something that is neither a file nor a folder.
+    fn is_hollow(&self, _path: &str) -> bool {
+        false
+    }
+
     /// The full path and the text of a file in the hand-offs' shared folder. The path comes from a
     /// model: one that leaves the folder, by `..` or a link too, must be refused.
     fn read_shared(&self, _folder: &str, _path: &str) -> Result<(String, String), String> {

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use troupe_core::{CheckOutcome, Effect, NoticeKind, WakeReason, calls};
+use troupe_core::{CheckOutcome, Effect, NoticeKind, Severity, WakeReason, calls};
 
 use crate::harness::*;
 
@@ -190,9 +190,37 @@ fn any_peer_may_ask_for_a_revision() {
 
 #[test]
 fn other_statuses_can_be_gated_too() {
-    let mut world = gated(json!({ "FAILED": { "require_result": true }, "CANCELED": { "approver": "pm" } }));
+    let gates = json!({ "FAILED": { "require_result": true }, "CANCELED": { "approver": "pm" } });
+    let mut world = World::with(load(&led(json!({ "workflow": { "gates": gates } }))));
+    world.start(json!([task("web")]));
     refused(world.set("web", "t0001", "FAILED"), "needs a result");
     refused(world.set("requester", "t0001", "CANCELED"), "only pm may");
+}
+
+#[test]
+fn a_gate_on_a_status_that_troupe_sets_unasked_is_warned_of_and_its_team_runs() {
+    for status in ["PENDING", "WORKING", "INPUT_REQUIRED", "FAILED", "CANCELED"] {
+        let with = |gate: Value| load(&led(json!({ "workflow": { "gates": { status: gate } } })));
+        assert_eq!(with(json!({ "require_result": false })).problems(), []);
+        for gate in [json!({ "approver": "qa" }), json!({ "require_deliverables": true })] {
+            let config = with(gate);
+            let [problem] = config.problems() else { panic!("{:?}", config.problems()) };
+            assert_eq!(problem.severity, Severity::Warning);
+            has(&problem.to_string(), &format!("gates.{status}: Troupe itself sets {status} when"));
+            let mut world = World::with(config);
+            world.start(json!([task("web")]));
+            assert_eq!(world.woken(), ["web"]);
+        }
+    }
+}
+
+#[test]
+fn the_workspace_is_no_deliverable_by_any_spelling() {
+    let mut world = completion(json!({ "require_deliverables": true }));
+    for path in [".", "./", "src/..", "..", "../ws", "/ws", "/ws/", "//ws/./", "/"] {
+        let item = json!({ "status": "COMPLETED", "deliverables": { "type": "file", "path": path } });
+        refused(world.update("web", "t0001", item), "is your whole folder, or one above it");
+    }
 }
 
 #[test]

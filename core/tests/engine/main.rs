@@ -21,6 +21,7 @@ mod posing;
 mod prompts;
 mod questions;
 mod recovery;
+mod redoing;
 mod results;
 mod routing;
 mod runs;

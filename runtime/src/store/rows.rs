@@ -2,6 +2,7 @@
 
 mod activity;
 
+use std::fs;
 use std::path::Path;
 
 use rusqlite::{OptionalExtension, Row, ToSql, params};
@@ -9,7 +10,7 @@ use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 
 use super::{Database, unreadable};
 use crate::Error;
-use crate::files::shared_folder;
+use crate::files::{real_path, shared_folder};
 
 impl Database {
     pub fn live_records(&self) -> Result<Vec<Record>, Error> {
@@ -82,6 +83,19 @@ impl Archive for Database {
 
     fn file_exists(&self, path: &str) -> bool {
         Path::new(path).exists()
+    }
+
+    fn encloses(&self, path: &str, folder: &str) -> bool {
+        real_path(Path::new(folder)).starts_with(real_path(Path::new(path)))
+    }
+
+    fn is_hollow(&self, path: &str) -> bool {
+        match fs::metadata(path) {
+            Ok(found) if found.is_dir() => {
+                fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
+            }
+            found => found.is_ok_and(|found| !found.is_file()),
+        }
     }
 
     fn read_shared(&self, folder: &str, path: &str) -> Result<(String, String), String> {

@@ -69,7 +69,7 @@ pub(super) fn make_move<'a>(
 
 /// Whether the result that a WORKING task has is one that was sent back, or that news has overtaken.
 pub(super) fn has_stale_result(world: &World<'_>, task: &Task) -> bool {
-    task.feedback.is_some() || world.duties[&Job::Work(task.id)].cue == WakeReason::Message
+    task.lacks_new_result() || world.duties[&Job::Work(task.id)].cue == WakeReason::Message
 }
 
 fn hand_in<'a>(

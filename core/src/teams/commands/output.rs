@@ -1,13 +1,13 @@
 //! What an update adds to a task: its result, deliverables and lesson.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use super::parties::authorize_output;
 use crate::base::ids::TaskId;
 use crate::base::limits::DELIVERABLES_PER_TASK;
 use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
-use crate::base::text::one_line;
+use crate::base::text::{digest, one_line};
 use crate::feature::tools::required;
 use crate::protocol::DeliverableKind;
 use crate::protocol::teams::tasks::{LearningCategory, NewDeliverable, UpdateTask};
@@ -67,6 +67,9 @@ pub(super) fn store_output<'a>(
     }
     if let Some(result) = &command.result {
         cx.edit_task(id, Edit::Result(result));
+        if task.feedback.is_some() {
+            cx.edit_task(id, Edit::Flow(&|flow| flow.redraft.result = Some(digest(result))));
+        }
     }
     Ok(())
 }
@@ -74,6 +77,9 @@ pub(super) fn store_output<'a>(
 fn add_deliverable<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, item: Deliverable) -> Result<()> {
     cx.log_task(id, "deliverable_added", &item.location);
     cx.edit_task(id, Edit::Deliverable(item));
+    if cx.task(id).is_being_redone() {
+        cx.edit_task(id, Edit::Flow(&|flow| flow.redraft.has_deliverable = true));
+    }
     if cx.task(id).deliverables.len() > DELIVERABLES_PER_TASK {
         refuse!(
             Limit,
@@ -122,6 +128,9 @@ fn deliverable(
     let (created_by, created_at) = (caller.author(), world.now());
     let item = Deliverable { kind, location: location.into(), description, created_by, created_at };
     let is_gated = caller.team.workflow.asks_for_deliverables();
+    if is_gated && kind == DeliverableKind::File {
+        require_own_work(world, caller, task, &item.location)?;
+    }
     if is_gated && !workflow::deliverable_exists(world, task, &item) {
         refuse!(
             NotFound,
@@ -130,6 +139,41 @@ fn deliverable(
         );
     }
     Ok(item)
+}
+
+/// Refuses a path that would be there had the member done nothing.
+fn require_own_work(world: &World<'_>, caller: &Caller<'_>, task: &Task, location: &str) -> Result<()> {
+    let worktree = world.worktrees.folder_of(Place::of_task(task.run, task.id));
+    let path = Path::new(worktree.unwrap_or_default()).join(location);
+    let (spelled, plain) = (path.to_string_lossy(), without_dots(&path));
+    let holds = |folder: &str| {
+        without_dots(Path::new(folder)).starts_with(&plain) || world.archive.encloses(&spelled, folder)
+    };
+    let mut folders = [worktree, caller.asker.origin.workspace.as_deref()].into_iter().flatten();
+    let flaw = if plain.file_name().is_none() || folders.any(holds) {
+        "is your whole folder, or one above it"
+    } else if world.archive.is_hollow(&spelled) {
+        "is an empty folder, or a device"
+    } else {
+        return Ok(());
+    };
+    refuse!(
+        Invalid,
+        "The deliverable {} {flaw}. Name the files that you made, or a folder that you made them in.",
+        one_line(&spelled, 200)
+    )
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(plain.pop()),
+            part => plain.push(part),
+        }
+    }
+    plain
 }
 
 pub(super) fn store_learning<'a>(

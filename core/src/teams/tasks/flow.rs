@@ -1,4 +1,4 @@
-//! What a task is in its run's workflow. For a task that is no stage, all of it is as by default.
+//! What a task is in its run's workflow. For a task that is no stage, nearly all of it is as by default.
 
 use std::sync::Arc;
 
@@ -49,6 +49,16 @@ pub(crate) struct Flow {
     /// A person has said that its command did its work, but what that printed is not known.
     #[serde(skip_serializing_if = "is_default")]
     pub is_output_lost: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub redraft: Redraft,
+}
+
+/// What has been added to work that is being redone, and not yet handed in.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Redraft {
+    /// The digest of its new result. A hand-in that is put off brings the old one back.
+    pub result: Option<u64>,
+    pub has_deliverable: bool,
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -6,6 +6,7 @@ mod edits;
 mod events;
 mod flow;
 mod index;
+mod redoing;
 mod status;
 mod task;
 mod task_set;
@@ -13,7 +14,7 @@ mod transitions;
 
 pub(crate) use edits::Edit;
 pub(crate) use events::TaskEvent;
-pub(crate) use flow::{Flow, Item, Kind, Try};
+pub(crate) use flow::{Flow, Item, Kind, Redraft, Try};
 pub(crate) use index::merged;
 #[cfg(test)]
 pub(crate) use status::diagram;

@@ -8,7 +8,7 @@ use crate::base::ids::TaskId;
 use crate::base::refusal::{Result, refuse};
 use crate::protocol::WakeReason;
 use crate::teams::context::{World, WritesRuns, WritesTasks};
-use crate::teams::tasks::{Edit, Task};
+use crate::teams::tasks::{Edit, Redraft, Task};
 use crate::teams::terms::Job;
 
 /// Why a text cannot be this task's result, if its stage has a schema.
@@ -40,6 +40,7 @@ pub(crate) fn submit<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), id: T
     let session = duty.attempt.filter(|_| folder.is_none()).and_then(|attempt| cx.sessions.get(&attempt));
     let session = session.map(|session| session.host_key(cx.ledger()));
     cx.edit_task(id, Edit::HandIn { session, folder, was_nudged: duty.cue == WakeReason::Nudge });
+    cx.edit_task(id, Edit::Flow(&|flow| flow.redraft = Redraft::default()));
     judge_output(cx, id);
 }
 

@@ -57,6 +57,18 @@ impl Gate {
     }
 }
 
+/// When Troupe gives a task this status with no call that a gate could refuse.
+fn set_unasked(status: Status) -> Option<&'static str> {
+    match status {
+        Status::Pending => Some("when a task is ready"),
+        Status::Working => Some("when it wakes the assignee"),
+        Status::InputRequired => Some("when the assignee asks a teammate"),
+        Status::Failed => Some("when a task has used up its attempts"),
+        Status::Canceled => Some("when a task's run ends, or one that it depends on is canceled"),
+        _ => None,
+    }
+}
+
 impl Validator<'_> {
     pub(super) fn gates(
         &mut self,
@@ -83,6 +95,14 @@ impl Validator<'_> {
                 self.error(&at, format!("Only Troupe sets {status}, so it has no gate. Use COMPLETED."));
             }
             let gate = self.gate(&at, status, spec, orchestrator, members);
+            let has_rule = gate.require_result || gate.require_deliverables || gate.keeper().is_some();
+            if let Some(when) = set_unasked(status).filter(|_| has_rule) {
+                let message = format!(
+                    "Troupe itself sets {status} {when}, and this gate does not hold that back. It only judges a \
+                     call that asks for {status}. To have work checked before more is done, use COMPLETED."
+                );
+                self.warn(&at, message);
+            }
             if gates.insert(status, gate).is_some() {
                 self.error(&at, format!("{status} has two gates. Merge them."));
             }

@@ -13,7 +13,17 @@ use crate::teams::tasks::{Deliverable, Status, Task};
 
 /// Refuses a caller's move that the gate on its target status does not allow.
 pub(crate) fn check_gate(world: &World<'_>, caller: &Caller<'_>, id: TaskId, to: Status) -> Result<()> {
-    check_output(world, caller.team, world.task(id), to)?;
+    let task = world.task(id);
+    check_output(world, caller.team, task, to)?;
+    if is_handed_in(task, to)
+        && task.lacks_new_result()
+        && world.gate_of(task).is_some_and(|it| it.require_result)
+    {
+        refuse!(
+            Invalid,
+            "The result that {id} has was not accepted. Act on the feedback, and call again with the whole new \"result\"."
+        );
+    }
     let Some(gate) = caller.team.workflow.gates.get(&to) else { return Ok(()) };
     // These two have an approver and a reviewer of their own in the table of moves.
     let has_own_party = matches!(to, Status::Completed | Status::RevisionRequested);
@@ -35,6 +45,12 @@ pub(crate) fn check_output(world: &World<'_>, team: &Team, task: &Task, to: Stat
         if task.deliverables.is_empty() {
             refuse!(Invalid, "{id} needs a deliverable before it is {to}. Call again with \"deliverables\".");
         }
+        if is_handed_in(task, to) && task.lacks_new_deliverable() {
+            refuse!(
+                Invalid,
+                "The deliverables of {id} are from before it was redone. Call again with \"deliverables\", and name them again if you have mended them."
+            );
+        }
         if let Some(gone) = task.deliverables.iter().find(|item| !deliverable_exists(world, task, item)) {
             refuse!(
                 NotFound,
@@ -44,6 +60,10 @@ pub(crate) fn check_output(world: &World<'_>, team: &Team, task: &Task, to: Stat
         }
     }
     Ok(())
+}
+
+fn is_handed_in(task: &Task, to: Status) -> bool {
+    (task.status, to) == (Status::Working, Status::Completed)
 }
 
 pub(crate) fn deliverable_exists(world: &World<'_>, task: &Task, item: &Deliverable) -> bool {
