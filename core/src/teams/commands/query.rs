@@ -22,7 +22,8 @@ const LISTED_TEXT_CHARS: usize = 1000;
 pub(super) fn query(world: &World<'_>, permit: &Permit<'_>, query: QueryTasks) -> Result<TasksFound> {
     let (caller, run, from) = (permit.caller(), permit.run(), Cursor::parse(query.cursor.as_ref())?);
     let found = if let Some(task) = &permit.task {
-        page([Ok((task.id.0, json!(in_full(task))))], &from, 1)?
+        let (description, instructions) = (world.whole_description(task)?, world.whole_instructions(task)?);
+        page([Ok((task.id.0, json!(in_full(task, &description, instructions.as_deref()))))], &from, 1)?
     } else {
         let tasks = candidates(world, caller, run, &query, TaskId(from.number().unwrap_or(0)));
         let wanted = tasks.filter(|task| task.as_ref().map_or(true, |task| matches(task, caller, &query)));
@@ -92,10 +93,10 @@ fn listed(task: &Task, most: usize) -> ListedTask<'_> {
     }
 }
 
-fn in_full(task: &Task) -> WholeTask<'_> {
+fn in_full<'t>(task: &'t Task, description: &'t str, instructions: Option<&'t str>) -> WholeTask<'t> {
     WholeTask {
-        listed: listed(task, usize::MAX),
-        instructions: task.flow.instructions.as_deref(),
+        listed: ListedTask { description: description.into(), ..listed(task, usize::MAX) },
+        instructions,
         item: task.flow.item.as_ref().map(|item| &*item.value),
         deliverables: task.deliverables.iter().map(delivered).collect(),
         said: task.said.joined(),

@@ -7,11 +7,12 @@ use serde::de::DeserializeOwned;
 use super::world::World;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Refusal, Result, refusal};
+use crate::base::text::Text;
 use crate::protocol::view::TurnRecord;
 use crate::store::storage::{Activity, ActivityQuery};
 use crate::store::table::{Row, Table};
 use crate::teams::runs::{Run, RunEnd};
-use crate::teams::tasks::{Status, Task, merged};
+use crate::teams::tasks::{Source, Status, Task, fill, merged};
 use crate::teams::turns::{TURN_KIND, turn_key};
 
 impl World<'_> {
@@ -26,6 +27,32 @@ impl World<'_> {
     /// The task whose id someone wrote.
     pub fn load_named_task(&self, id: &str) -> Result<Option<Task>> {
         TaskId::parse(id).map_or(Ok(None), |id| self.load_task(id))
+    }
+
+    /// A stage's description has the goal, which is stored only with its run.
+    pub fn whole_description(&self, task: &Task) -> Result<Text> {
+        match task.stage.as_ref().filter(|_| task.flow.is_description_cut) {
+            Some(stage) => Ok(format!("[{stage}] {}", self.run_of(task)?.goal).into()),
+            None => Ok(task.description.clone()),
+        }
+    }
+
+    pub fn whole_instructions(&self, task: &Task) -> Result<Option<Text>> {
+        let (Some(left), gaps @ [_, ..]) = (&task.flow.instructions, &task.flow.gaps[..]) else {
+            return Ok(task.flow.instructions.clone());
+        };
+        let (run, whole) = (self.run_of(task)?, task.whole().map_or(Ok(None), |id| self.load_task(id))?);
+        let text_of = |source: &Source| match source {
+            Source::Goal => Some(&*run.goal),
+            Source::Input(name) => run.inputs.get(name)?.as_str(),
+            Source::Stage(place) => Some(&**whole.as_ref()?.flow.shared.get(*place)?),
+        };
+        let damaged = || refusal!(Storage, "The stored instructions of {} are damaged.", task.id);
+        fill(left, gaps, text_of).map(Some).ok_or_else(damaged)
+    }
+
+    fn run_of(&self, task: &Task) -> Result<Run> {
+        self.load_run(task.run)?.ok_or_else(|| refusal!(Storage, "The run of {} is not stored.", task.id))
     }
 
     /// How many tasks a run has in each state.

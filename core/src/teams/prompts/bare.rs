@@ -4,7 +4,7 @@
 use super::news::add_instructions;
 use super::results::{results_built_on, title_of, with_remarks};
 use super::sections::{Briefing, Sections, Shown, fair_share};
-use super::stage::{add_inputs, add_item, add_schema, ask_for_json, notes_for};
+use super::stage::{add_inputs, add_item, add_schema, ask_for_json, instructions_of, notes_for};
 use super::worktree::add_diff_so_far;
 use crate::base::text::{clip, is_longer_than};
 use crate::teams::config::Member;
@@ -67,7 +67,7 @@ fn add_bare_task(world: &World<'_>, message: &mut Sections, task: &Task) {
     if task.stage.is_none() && task.description != world.runs[&task.run].goal {
         message.quote("Your task", &task.description);
     }
-    message.quote("Your task", task.flow.instructions.as_deref().unwrap_or_default());
+    message.quote("Your task", &instructions_of(world, task).unwrap_or_default());
     add_item(world, message, task);
     message.add_lines("Notes on the task", notes_for(world, task).map(|note| note.text.to_string()));
     message.quote("Your last reply", task.result.as_deref().unwrap_or_default());

@@ -8,7 +8,7 @@ use super::notices;
 use super::results::{add_results, add_results_built_on, outcome, query_for, remarks, title_of};
 use super::roster::roster_lines;
 use super::sections::{Briefing, Sections, bounded};
-use super::stage::{add_inputs, add_item, add_schema, command_of, notes_for};
+use super::stage::{add_inputs, add_item, add_schema, command_of, instructions_of, notes_for};
 use super::worktree::{
     add_conflicts, add_diff_so_far, add_diff_to_review, add_folder, add_guide, add_listing,
 };
@@ -108,7 +108,7 @@ fn add_description(world: &World<'_>, message: &mut Sections, title: &str, task:
         message.quote(title, &command);
         return add_item(world, message, task);
     }
-    match (&task.stage, &task.flow.instructions) {
+    match (&task.stage, &instructions_of(world, task)) {
         (Some(stage), Some(instructions)) => message.quote(&format!("{title}, stage {stage}"), instructions),
         (Some(stage), None) => message.quote(
             title,

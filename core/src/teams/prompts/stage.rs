@@ -3,11 +3,15 @@
 use serde_json::Value;
 
 use super::sections::{Sections, bounded, fair_share};
-use crate::base::text::list;
+use crate::base::text::{Text, list};
 use crate::teams::config::shown;
 use crate::teams::context::World;
 use crate::teams::tasks::{Note, Task};
 use crate::teams::terms::Job;
+
+pub(super) fn instructions_of(world: &World<'_>, task: &Task) -> Option<Text> {
+    world.whole_instructions(task).unwrap_or_else(|why| Some(why.to_string().into()))
+}
 
 /// An item is left out if the instructions have put it in.
 pub(super) fn add_item(world: &World<'_>, message: &mut Sections, task: &Task) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::gaps::Gap;
 use crate::base::ids::TaskId;
 use crate::base::text::Text;
 
@@ -21,8 +22,17 @@ pub(crate) struct Flow {
     pub is_open: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub is_skipped: bool,
+    /// Its description has only the start of the goal. `World::whole_description` gives it all.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_description_cut: bool,
+    /// Without what belongs in the `gaps`. `World::whole_instructions` gives it all.
     #[serde(skip_serializing_if = "is_default")]
     pub instructions: Option<Text>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
+    /// The long texts from earlier stages that its items' instructions quote.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<Text>,
     #[serde(skip_serializing_if = "is_default")]
     pub item: Option<Item>,
     /// The stages that its list came from, each with the rest of its output. An item is shown only that.

@@ -5,6 +5,7 @@ mod drafts;
 mod edits;
 mod events;
 mod flow;
+mod gaps;
 mod index;
 mod redoing;
 mod status;
@@ -15,6 +16,7 @@ mod transitions;
 pub(crate) use edits::Edit;
 pub(crate) use events::TaskEvent;
 pub(crate) use flow::{Flow, Item, Kind, Redraft, Try};
+pub(crate) use gaps::{Gap, SHARED_BYTES, Source, cut_out, fill};
 pub(crate) use index::merged;
 #[cfg(test)]
 pub(crate) use status::diagram;

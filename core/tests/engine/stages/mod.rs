@@ -9,6 +9,7 @@ mod gates;
 mod inputs;
 mod interruptions;
 mod lists;
+mod long_texts;
 mod order;
 mod output;
 mod play;

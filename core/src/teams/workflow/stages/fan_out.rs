@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::gathering::failing;
+use super::quotes::{quotable, shared_by};
 use crate::base::ids::TaskId;
 use crate::base::json::parse_embedded;
 use crate::base::limits::{ITEMS_PER_STAGE, RENDERED_BYTES_PER_STAGE, TASKS_PER_RUN};
@@ -14,7 +15,7 @@ use crate::base::text::{Text, count, one_line, quoted};
 use crate::teams::config::{Formula, Stage, shown};
 use crate::teams::context::{World, WritesTasks};
 use crate::teams::staffing;
-use crate::teams::tasks::{Edit, Flow, Item, Kind, Status, Task, Transition, Try};
+use crate::teams::tasks::{Edit, Flow, Gap, Item, Kind, Status, Task, Transition, Try, cut_out};
 use crate::teams::workflow::dependents::cancel_dependents;
 use crate::teams::workflow::order::earlier_stages;
 use crate::teams::workflow::planning::draft_task;
@@ -24,6 +25,7 @@ use crate::teams::workflow::scope::{output_of, scope_for};
 struct Entry {
     value: Arc<Value>,
     instructions: Option<Text>,
+    gaps: Vec<Gap>,
     /// The task that an earlier list gave this value.
     task: Option<TaskId>,
 }
@@ -39,7 +41,8 @@ pub(super) fn fan_out<'a>(cx: &mut impl WritesTasks<'a>, stage: &Stage, id: Task
         return Err(format!("with its {new} items the run would have more than {TASKS_PER_RUN} tasks"));
     }
     let sources = sources_of(cx, &whole, list);
-    cx.edit_task(id, Edit::Flow(&|flow| flow.sources = sources.clone()));
+    let shared = cut_out_quotes(cx, stage, &whole, &mut entries);
+    cx.edit_task(id, Edit::Flow(&|flow| (flow.sources, flow.shared) = (sources.clone(), shared.clone())));
     cx.move_task(id, Transition::Begin { why: &format!("it has {}", count(entries.len(), "item")) });
     if leave_out(cx, &gone) {
         reblock_later_stages(cx, id);
@@ -74,9 +77,29 @@ fn entries_of(world: &World<'_>, stage: &Stage, whole: &Task, list: &Formula) ->
         if bytes > RENDERED_BYTES_PER_STAGE {
             return Err("the instructions of its items are together longer than 32 MiB".to_owned());
         }
-        Ok(Entry { value: value.into(), instructions, task: None })
+        Ok(Entry { value: value.into(), instructions, gaps: Vec::new(), task: None })
     };
     values.into_iter().map(entry).collect()
+}
+
+/// Takes the long texts out of the entries' instructions. Gives those that the stage has to keep for them.
+fn cut_out_quotes(world: &World<'_>, stage: &Stage, whole: &Task, entries: &mut [Entry]) -> Vec<Text> {
+    let shared = match (&stage.instructions, &*entries) {
+        (Some(template), [first, .., last]) => shared_by(
+            world,
+            whole,
+            template,
+            [first, last].map(|it| it.instructions.as_deref().unwrap_or_default()),
+        ),
+        _ => whole.flow.shared.clone(),
+    };
+    let quotable = quotable(&world.runs[&whole.run], &shared);
+    for Entry { instructions, gaps, .. } in entries {
+        if let Some(text) = instructions {
+            (*text, *gaps) = cut_out(text, &quotable);
+        }
+    }
+    shared
 }
 
 /// Gives each entry the task that its value had. Returns the tasks that are left over.
@@ -140,6 +163,7 @@ fn place<'a>(cx: &mut impl WritesTasks<'a>, stage: &Stage, whole: &Task, entry: 
     let open = |flow: &mut Flow| {
         (flow.kind, flow.is_scripted, flow.is_open) = (kind, true, true);
         (flow.item, flow.instructions) = (Some(item.clone()), entry.instructions.clone());
+        flow.gaps.clone_from(&entry.gaps);
     };
     if let Some(id) = entry.task {
         cx.edit_task(id, Edit::Description(description));

@@ -8,6 +8,7 @@ mod fan_out;
 mod gathering;
 mod given;
 mod opening;
+mod quotes;
 
 pub(super) use command::end_command;
 pub(crate) use command::{decide_on_cut_command, launch_command, stop_command};

@@ -2,19 +2,25 @@
 
 use super::command::begin_command;
 use super::fan_out::{fan_out, leave_out};
+use super::quotes::quotable;
 use crate::base::ids::{RunId, TaskId};
+use crate::base::text::{clip, is_longer_than};
 use crate::teams::config::{Stage, Team};
 use crate::teams::context::WritesTasks;
 use crate::teams::staffing;
-use crate::teams::tasks::{Edit, Flow, Kind, Task, Transition};
+use crate::teams::tasks::{Edit, Flow, Kind, Task, Transition, cut_out};
 use crate::teams::workflow::escalation::{fail_if_stage_is_gone, fail_unworkable};
 use crate::teams::workflow::order::awaits_input;
 use crate::teams::workflow::planning::draft_task;
 use crate::teams::workflow::rework::reblock_later_stages;
 use crate::teams::workflow::scope::scope_for;
 
+/// How much of the goal a stage keeps in its description: enough for titles, lists and finding lessons.
+const GOAL_CHARS: usize = 2000;
+
 pub(crate) fn add_stages<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, run: RunId, goal: &str) {
     let first = cx.ledger().tasks.last() + 1;
+    let (goal, is_description_cut) = (clip(goal, GOAL_CHARS), is_longer_than(goal, GOAL_CHARS));
     for stage in &team.workflow.stages {
         let route = staffing::route_stage(cx, team, run, stage);
         let draft = draft_task(cx, run, format!("[{}] {goal}", stage.name).into(), route);
@@ -22,7 +28,12 @@ pub(crate) fn add_stages<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, run: Ru
             stage: Some(stage.name.clone()),
             skills: stage.skills.clone(),
             depends_on: stage.depends_on.iter().map(|place| TaskId(first + *place as u64)).collect(),
-            flow: Flow { kind: kind_of(stage), is_scripted: !stage.is_plain(), ..Flow::default() },
+            flow: Flow {
+                kind: kind_of(stage),
+                is_scripted: !stage.is_plain(),
+                is_description_cut,
+                ..Flow::default()
+            },
             ..draft
         });
     }
@@ -67,11 +78,13 @@ fn open_stage<'a>(cx: &mut impl WritesTasks<'a>, stage: &Stage, id: TaskId) -> R
     let template = stage.instructions.as_ref().filter(|_| holds && kind == Kind::Member);
     let instructions = template.map(|template| template.render(&scope_for(cx, task, template))).transpose();
     let instructions = instructions.map_err(|why| format!("its instructions cannot be filled in: {why}"))?;
+    let (instructions, gaps) =
+        instructions.map(|text| cut_out(&text, &quotable(&cx.runs[&task.run], &[]))).unzip();
     cx.edit_task(
         id,
         Edit::Flow(&|flow| {
             (flow.kind, flow.is_scripted, flow.is_open) = (kind, !stage.is_plain(), true);
-            flow.instructions = instructions.as_deref().map(Into::into);
+            (flow.instructions, flow.gaps) = (instructions.clone(), gaps.clone().unwrap_or_default());
         }),
     );
     if !holds || kind != Kind::FanOut {
