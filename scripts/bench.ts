@@ -7,6 +7,7 @@ import type { Figure } from "./benchmarks/figure.ts";
 import { measureFootprint } from "./benchmarks/footprint.ts";
 import { measureGateway } from "./benchmarks/gateway.ts";
 import { measureHandoffs } from "./benchmarks/handoffs.ts";
+import { measureMemory } from "./benchmarks/memory.ts";
 import { measureProject } from "./benchmarks/project.ts";
 import { measurePrompts } from "./benchmarks/prompts.ts";
 import { measureScale } from "./benchmarks/scale.ts";
@@ -18,6 +19,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   scale: measureScale,
   "fan-out": measureFanOut,
   handoffs: measureHandoffs,
+  memory: measureMemory,
   chat: measureChat,
   footprint: measureFootprint,
   prompts: measurePrompts,

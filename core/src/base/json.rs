@@ -9,12 +9,10 @@ use serde::de::{
 };
 use serde_json::{Map, Value};
 
+use crate::base::digits::{LARGEST_EXACT, has_altered_number, keep_in_request};
 use crate::base::limits::{CONFIG_BYTES, JSON_DEPTH, JSON_VALUES, REQUEST_BYTES};
 use crate::base::refusal::{Refusal, refusal, refuse};
 use crate::base::text::{clip, quoted};
-
-/// Past this, JavaScript no longer holds every integer exactly.
-const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;
 
 /// Parses a config file: JSON or JSON5, with or without a byte-order mark.
 ///
@@ -38,7 +36,7 @@ pub fn parse_document(text: &str) -> Result<Value, Refusal> {
 /// The text is malformed, too large or nested too deeply. The words are a cause, not a sentence.
 pub fn parse_request<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
     check_size(text)?;
-    serde_json::from_str(text).map_err(|error| match is_recursion(&error) {
+    serde_json::from_str(&keep_in_request(text)).map_err(|error| match is_recursion(&error) {
         true => refusal!(Limit, "{}", too_deep()),
         false => refusal!(Invalid, "{}", clip(&error.to_string(), 500)),
     })
@@ -140,6 +138,11 @@ pub(crate) fn parse_losslessly(text: &str) -> Option<Value> {
     let value: Value = serde_json::from_str(text).ok()?;
     let respelled = value.as_number().is_some_and(|number| number.to_string() != text.trim());
     (!respelled && !is_too_deep(&value) && !has_inexact_number(&value)).then_some(value)
+}
+
+/// A stored text as JSON, unless that would alter a number anywhere in it. Else it is given as text.
+pub(crate) fn read_stored(text: &str) -> Value {
+    parse_losslessly(text).filter(|_| !has_altered_number(text)).unwrap_or_else(|| text.into())
 }
 
 struct Document(Value);

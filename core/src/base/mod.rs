@@ -1,6 +1,7 @@
 //! What every layer builds on: names, time, text, JSON, limits, paging and errors.
 
 pub(crate) mod chat_text;
+pub(crate) mod digits;
 pub(crate) mod graph;
 pub(crate) mod ids;
 pub(crate) mod json;

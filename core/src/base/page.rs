@@ -1,11 +1,11 @@
 //! Keeps a reply within its limit. A list stops between items, and an item that is too long by
 //! itself comes in pieces. Either way a cursor leads to the rest.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::base::limits::REPLY_CHARS;
-use crate::base::refusal::{Result, refusal, refuse};
+use crate::base::refusal::{Refusal, Result, refusal};
 use crate::base::text::{digest, quoted};
 
 /// What is left for items, after the fields around them.
@@ -14,12 +14,14 @@ const ROOM: usize = REPLY_CHARS - 2200;
 const SHORT_FIELD: usize = 300;
 /// Few enough digits for a model to copy.
 const VERSIONS: u64 = 1_000_000;
+/// Several pages, so that a text has few parts, and not so many that reading one for each page is slow.
+const PART_BYTES: usize = 64 * 1024;
 
 #[derive(Default)]
 pub(crate) struct Cursor {
     /// The item to start at. Empty for the first.
     pub position: String,
-    /// How many characters of its long fields have been given.
+    /// How many characters of its long fields have been given. For a [`piece`], how many bytes of its part.
     offset: usize,
     /// A digest of those fields, by which a change since is noticed.
     version: Option<u64>,
@@ -75,10 +77,7 @@ pub(crate) fn page<P: ToString>(
         let long = if used > ROOM { take_long_fields(&mut item) } else { Vec::new() };
         let version = long.iter().fold(0, |sum: u64, (_, text)| sum.rotate_left(1) ^ digest(text)) % VERSIONS;
         if offset > 0 && from.version.is_some_and(|read| read != version) {
-            refuse!(
-                Conflict,
-                "The text has changed since its first piece was read. Read it again, with no cursor."
-            );
+            return Err(changed());
         }
         let rest = if used > ROOM { cut(&mut item, long, offset) } else { None };
         page.items.push(item);
@@ -97,6 +96,71 @@ pub(crate) fn single(item: Value, cursor: Option<&String>) -> Result<Value> {
     let mut reply = page.items.remove(0);
     reply["cursor"] = page.cursor.into();
     Ok(reply)
+}
+
+/// How a text is stored that is too long to be read whole for each of its pages.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Parts {
+    pub count: usize,
+    version: u64,
+}
+
+impl Parts {
+    /// Gives None, and the text whole, if one part holds it.
+    pub fn split(text: &str) -> (Option<Self>, Vec<&str>) {
+        let (mut parts, mut rest) = (Vec::new(), text);
+        while rest.len() > PART_BYTES {
+            let end = (0..=PART_BYTES).rfind(|end| rest.is_char_boundary(*end)).unwrap_or_default();
+            parts.push(&rest[..end]);
+            rest = &rest[end..];
+        }
+        parts.push(rest);
+        ((parts.len() > 1).then(|| Self { count: parts.len(), version: digest(text) % VERSIONS }), parts)
+    }
+}
+
+/// As [`single`], for a reply whose one long field is stored in parts. It reads only those that it gives.
+pub(crate) fn piece(
+    mut reply: Value,
+    field: &str,
+    parts: Option<Parts>,
+    read: impl Fn(usize) -> Result<String>,
+    from: &Cursor,
+) -> Result<Value> {
+    let is_first = from.version.is_none() && from.offset == 0;
+    let count = parts.map_or(1, |parts| parts.count);
+    let number = if is_first { Some(0) } else { from.position.parse().ok() };
+    let mut number = number.filter(|number| *number < count).ok_or_else(changed)?;
+    let (mut part, mut offset) = (read(number)?, from.offset);
+    let version = parts.map_or_else(|| digest(&part) % VERSIONS, |parts| parts.version);
+    if !is_first && (from.version != Some(version) || !part.is_char_boundary(offset)) {
+        return Err(changed());
+    }
+    drop_empty_fields(&mut reply);
+    if is_first && count == 1 && size(&reply) + size(&json!(part)) - size(&json!("")) < ROOM {
+        reply[field] = part.into();
+        return Ok(reply);
+    }
+    reply["partial"] = true.into();
+    let (mut text, mut room) = (String::new(), ROOM.saturating_sub(size(&reply)));
+    let cursor = loop {
+        let mut fits =
+            |character| room.checked_sub(escaped_size(character)).map(|left| room = left).is_some();
+        let end = part[offset..].find(|character| !fits(character)).map(|length| offset + length);
+        text += &part[offset..end.unwrap_or(part.len())];
+        if end.is_some() || number + 1 == count {
+            break end.map(|end| format!("{end}.{version}:{number}"));
+        }
+        number += 1;
+        (part, offset) = (read(number)?, 0);
+    };
+    reply[field] = text.into();
+    reply["cursor"] = cursor.into();
+    Ok(reply)
+}
+
+fn changed() -> Refusal {
+    refusal!(Conflict, "The text has changed since its first piece was read. Read it again, with no cursor.")
 }
 
 /// A stored null is a value. Any other is a field with nothing to say.

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::base::json::{is_too_deep, parse_embedded};
+use crate::base::digits::{ENVELOPES, keep_in_arguments};
+use crate::base::json::{is_too_deep, parse_embedded, unfenced};
 use crate::base::limits::{JSON_DEPTH, TEXT_BYTES};
 use crate::base::reading::{LastWords, is_silence};
 use crate::base::refusal::{Result, refusal, refuse};
@@ -93,12 +94,12 @@ impl Tools {
 
 /// The arguments themselves, where a model has sent them as text or inside the envelope of a call.
 fn unwrapped(tool: &str, args: Value) -> Value {
-    let parsed = |value: Value| value.as_str().and_then(|text| parse_embedded(text).ok()?).unwrap_or(value);
+    let parse = |text: &str| parse_embedded(&keep_in_arguments(tool, unfenced(text))).ok()?;
+    let parsed = |value: Value| value.as_str().and_then(parse).unwrap_or(value);
     let mut args = if args.is_null() || args == "" { json!({}) } else { parsed(args) };
     let is_envelope =
         args.as_object().is_some_and(|fields| fields.len() == 1 + usize::from(args["name"] == tool));
-    let inner =
-        ["arguments", "parameters", "args"].into_iter().find(|key| is_envelope && !args[key].is_null());
+    let inner = ENVELOPES.into_iter().find(|key| is_envelope && !args[key].is_null());
     inner.map(|key| parsed(args[key].take())).unwrap_or(args)
 }
 

@@ -80,9 +80,10 @@ fn import_item<'a>(
         Content::Document { content_type } => {
             let content_type = admitted_type(&capacity.document_types, Some(content_type))?;
             let (slot, size_bytes) = (Slot::first(document_key(&key)), item.text.len());
-            let document = Document { team, slot, content_type, size_bytes, written_by, updated_at };
+            let document =
+                Document { team, slot, content_type, size_bytes, written_by, updated_at, parts: None };
             let stored = cx.documents_mut().put(document, &item.text, capacity.pool_bytes)?;
-            cx.journal_mut().store([stored]);
+            cx.journal_mut().store(stored);
             Ok(())
         }
         Content::Learning { category, confidence } => import_learning(cx, team, item, category, *confidence),

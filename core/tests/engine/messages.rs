@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 use troupe_core::WakeReason;
 
 use crate::harness::*;
+use crate::support::merged;
 
 fn send(world: &mut World, from: &str, to: &str, text: &str) -> Value {
     world.call(from, "team_send", json!({ "to": to, "message": text })).unwrap()
@@ -9,6 +10,14 @@ fn send(world: &mut World, from: &str, to: &str, text: &str) -> Value {
 
 fn texts(reply: &Value, list: &str) -> Vec<String> {
     reply[list].as_array().unwrap().iter().map(|item| item["message"].as_str().unwrap().to_owned()).collect()
+}
+
+fn cancel(world: &mut World) {
+    world.call("requester", "team_run", json!({ "action": "cancel", "reason": "Not now" })).unwrap();
+}
+
+fn copies_stored(world: &World, text: &str) -> usize {
+    world.store.live.values().filter(|body| body.contains(text)).count()
 }
 
 #[test]
@@ -104,7 +113,97 @@ fn mail_is_kept_for_the_run_that_it_was_sent_in() {
     world.start(json!([task("api")]));
     assert!(!world.turn("api").message.contains("first run"));
     world.finish("web", "Done");
-    assert_eq!(world.call("api", "team_inbox", json!({})).unwrap()["count"], 1, "it outlives its run");
+    let left = world.call("api", "team_inbox", json!({})).unwrap();
+    assert_eq!((&left["count"], &left["messages"][0]["from_other_run"]), (&json!(1), &json!("r0001")));
+}
+
+#[test]
+fn no_briefing_has_or_counts_the_mail_of_an_ended_run() {
+    for member in [json!({}), json!({ "tools": "none" })] {
+        let config = peers(json!({ "members": { "api": member } }));
+        let mut world = World::running(config, json!([task("web"), after("api", &["web"])]));
+        (0..25).for_each(|_| drop(send(&mut world, "web", "all", "Drop the tables")));
+        cancel(&mut world);
+        world.start(json!([task("api")]));
+        ["Drop the tables", "more, or cut short"]
+            .iter()
+            .for_each(|words| lacks(&world.turn("api").message, words));
+    }
+}
+
+#[test]
+fn a_resumed_run_has_the_mail_that_was_unread_or_shown_to_an_aborted_turn() {
+    let mut world = World::running(peers(json!({})), json!([task("web"), after("api", &["web"])]));
+    send(&mut world, "web", "all", "Use port 80");
+    cancel(&mut world);
+    world.command("resume r0001").unwrap();
+    send(&mut world, "web", "all", "And TLS");
+    world.finish("web", "Done");
+    has(&world.turn("api").message, "And TLS");
+    cancel(&mut world);
+    world.command("resume r0002").unwrap();
+    assert_eq!(world.woken(), ["web", "web", "api", "api"]);
+    ["Use port 80", "And TLS"].iter().for_each(|words| has(&world.turn("api").message, words));
+
+    world.start(json!([task("qa")]));
+    assert_eq!(world.call("qa", "team_inbox", json!({})).unwrap()["count"], 0, "it is the resumed run's");
+}
+
+#[test]
+fn only_the_last_twenty_runs_keep_unread_mail() {
+    let mut world = World::new(peers(json!({})));
+    let note = |run: usize| format!("Note {run}: {}", "x".repeat(300));
+    for run in 0..23 {
+        world.start(json!([task("web")]));
+        send(&mut world, "web", "all", &note(run));
+        world.finish("web", "Done");
+    }
+    assert_eq!([2, 3].map(|run| copies_stored(&world, &note(run))), [0, 1]);
+    world.start(json!([task("api")]));
+    let left = world.call("api", "team_inbox", json!({ "limit": 0 })).unwrap();
+    assert_eq!(texts(&left, "messages"), Vec::from_iter((3..23).map(note)));
+}
+
+#[test]
+fn a_text_for_many_is_stored_once_until_its_last_reader_and_its_topic_are_done_with_it() {
+    let config = peers(json!({ "shared_memory": { "stores": { "events": { "max_backlog": 1 } } } }));
+    let long = "Use port 80. ".repeat(50) + "That is all.";
+    for steps in [["api", "qa", "backlog"], ["backlog", "api", "qa"]] {
+        let mut world = World::running(config.clone(), json!([task("web"), task("api"), task("qa")]));
+        world.call("web", "team_send", json!({ "to": "all", "topic": "ports", "message": long })).unwrap();
+        for step in steps {
+            assert_eq!(copies_stored(&world, &long), 1);
+            if step == "backlog" {
+                let events = world.call("web", "team_inbox", json!({ "topic": "ports" })).unwrap();
+                assert_eq!(texts(&events, "events"), [&*long]);
+                world.call("web", "team_send", json!({ "topic": "ports", "message": "Next" })).unwrap();
+            } else {
+                assert_eq!(texts(&world.call(step, "team_inbox", json!({})).unwrap(), "messages"), [&*long]);
+            }
+        }
+        assert_eq!(copies_stored(&world, &long), 0);
+    }
+}
+
+#[test]
+fn a_shared_text_survives_a_restart_and_none_is_left_without_a_reader() {
+    let config =
+        peers(json!({ "shared_memory": { "stores": { "events": { "retention": "current-task" } } } }));
+    let mut world = World::running(config.clone(), json!([task("web"), task("api")]));
+    let long = "Which port? ".repeat(50) + "Say.";
+    let mut send_long =
+        |args| world.call("web", "team_send", merged(json!({ "message": long }), args)).unwrap();
+    send_long(json!({ "to": "api" }));
+    send_long(json!({ "topic": "ports" }));
+    send_long(json!({ "to": "api", "expect_reply": true }));
+    let shared = |world: &World| world.store.live.keys().filter(|(kind, _)| kind == "message_text").count();
+    assert_eq!(shared(&world), 2, "a question is kept with its task");
+    world.restart(config, 0);
+    let origin = world.wakes.iter().rfind(|wake| wake.member == "api").unwrap().origin.clone();
+    assert_eq!(texts(&world.call_from(&origin, "team_inbox", json!({})).unwrap(), "messages"), [long]);
+    cancel(&mut world);
+    world.start(json!([task("web")]));
+    assert_eq!(shared(&world), 0);
 }
 
 #[test]

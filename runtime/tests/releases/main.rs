@@ -90,7 +90,7 @@ fn census(rows: &[Row]) -> BTreeMap<String, usize> {
 impl Row {
     /// None if its body is plain text.
     fn json(&self) -> Option<Value> {
-        const TEXTS: [&str; 3] = ["document", "handoff_content", "imported"];
+        const TEXTS: [&str; 4] = ["document", "document_part", "handoff_content", "imported"];
         let is_text = self.table == "archive" && TEXTS.contains(&self.kind.as_str());
         (!is_text).then(|| serde_json::from_str(&self.body).unwrap())
     }

@@ -103,6 +103,8 @@ pub(crate) struct MailRead {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mail {
+    #[serde(skip_deserializing)]
+    pub(crate) from_other_run: Option<RunId>,
     /// Who sent it.
     pub from: String,
     /// What it says.

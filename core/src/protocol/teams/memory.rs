@@ -82,7 +82,7 @@ pub(crate) struct Lookup<'a> {
 pub(crate) enum Kept<'a> {
     Value { value: Value, written_by: String, from_other_run: Option<RunId>, ttl_remaining: Option<u64> },
     Lesson { value: LessonValue<'a> },
-    Document { from_other_run: Option<RunId>, content: String, content_type: &'a str, written_by: String },
+    Document { from_other_run: Option<RunId>, content: &'a str, content_type: &'a str, written_by: String },
 }
 
 #[derive(Serialize)]

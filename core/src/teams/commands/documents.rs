@@ -1,17 +1,15 @@
 //! The store of documents. Bodies stay on disk.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::base::ids::TaskId;
-use crate::base::page::{Cursor, Page, page};
-use crate::base::refusal::{Result, refusal, refuse};
-use crate::base::text::quoted;
+use crate::base::page::{Cursor, Page, page, piece};
+use crate::base::refusal::{Result, refuse};
 use crate::protocol::DeliverableKind;
-use crate::protocol::teams::memory::{Kept, MemoryEntry, Remembered};
-use crate::store::table::Row;
+use crate::protocol::teams::memory::{Kept, Lookup, MemoryEntry, Remembered};
 use crate::teams::config::Team;
 use crate::teams::context::{World, WritesShelves};
-use crate::teams::memory::{Document, Shelf, Slot, admitted_type, document_key};
+use crate::teams::memory::{Document, Shelf, Slot, admitted_type, composed, document_key};
 use crate::teams::tasks::{Deliverable, Status};
 
 pub(super) fn set<'a>(
@@ -26,15 +24,16 @@ pub(super) fn set<'a>(
     let key = document_key(given_key);
     let document = Document {
         team: team.name.clone(),
-        slot: shelf.slot(&key),
+        slot: shelf.slot_in(&cx.documents, &key, cx.now()),
         content_type: content_type.clone(),
         size_bytes: body.len(),
         written_by: cx.journal.author.clone(),
         updated_at: cx.now(),
+        parts: None,
     };
     remove_documents(cx, shelf, &document.slot)?;
     let stored = cx.documents_mut().put(document, body, team.memory.pool_bytes)?;
-    cx.journal_mut().store([stored]);
+    cx.journal_mut().store(stored);
     Ok(Remembered {
         warning: (key != given_key).then(|| format!("The key was changed to {key}.")),
         key,
@@ -44,18 +43,16 @@ pub(super) fn set<'a>(
     })
 }
 
-/// The key that it is under, and the document.
-pub(super) fn get<'s>(world: &'s World<'_>, shelf: &Shelf, key: &str) -> Result<Option<(&'s str, Kept<'s>)>> {
-    let Some(document) = world.document(shelf, key) else { return Ok(None) };
-    let missing =
-        || refusal!(Storage, "The text of {} is missing from the database. Store it again.", quoted(key));
+/// The piece of a document that starts at the cursor.
+pub(super) fn get(world: &World<'_>, shelf: &Shelf, document: &Document, from: &Cursor) -> Result<Value> {
     let kept = Kept::Document {
         from_other_run: shelf.other_live_run(&document.slot, &world.runs),
-        content: world.read_archive(Document::KIND, &document.storage_key())?.ok_or_else(missing)?,
+        content: "",
         content_type: &document.content_type,
         written_by: document.written_by.to_string(),
     };
-    Ok(Some((&document.slot.key, kept)))
+    let reply = json!(Lookup { found: true, key: &document.slot.key, kept: Some(kept) });
+    piece(reply, "content", document.parts, |number| world.document_part(document, number), from)
 }
 
 pub(super) fn delete<'a>(cx: &mut impl WritesShelves<'a>, shelf: &Shelf, key: &str) -> Result<bool> {
@@ -89,7 +86,7 @@ fn remove_documents<'a>(cx: &mut impl WritesShelves<'a>, shelf: &Shelf, slot: &S
             );
         }
         let discarded = cx.documents_mut().remove(old);
-        cx.journal_mut().store([discarded]);
+        cx.journal_mut().store(discarded);
     }
     Ok(!displaced.is_empty())
 }
@@ -98,6 +95,8 @@ fn remove_documents<'a>(cx: &mut impl WritesShelves<'a>, shelf: &Shelf, slot: &S
 fn task_reviewed_with(world: &World<'_>, Document { team, slot, .. }: &Document) -> Option<TaskId> {
     let mut in_review =
         world.tasks.by().status.iter(&(world.runs.live_heir(team, slot.run?)?, Status::InReview));
-    let is_it = |item: &Deliverable| item.kind == DeliverableKind::Doc && *item.location == slot.key;
+    let is_it = |item: &Deliverable| {
+        item.kind == DeliverableKind::Doc && composed(&item.location) == composed(&slot.key)
+    };
     in_review.find(|id| world.task(**id).deliverables.iter().any(is_it)).copied()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::rights::Permit;
-use crate::base::json::parse_losslessly;
+use crate::base::json::read_stored;
 use crate::base::name::Name;
 use crate::base::page::{Cursor, page};
 use crate::base::refusal::Result;
@@ -15,7 +15,7 @@ use crate::protocol::teams::mail::{
     EventsRead, ListTopics, ListedEvent, Mail, MailRead, ReadEvents, ReadMail, TopicsListed,
 };
 use crate::teams::context::{World, WritesMail};
-use crate::teams::memory::{Message, TopicEvent};
+use crate::teams::memory::{TopicEvent, Tray};
 
 pub(super) fn read_mail<'a>(
     cx: &mut impl WritesMail<'a>,
@@ -23,10 +23,19 @@ pub(super) fn read_mail<'a>(
     ReadMail { window, ack }: ReadMail,
 ) -> Result<MailRead> {
     let (seat, from) = (permit.seat(), Cursor::parse(window.cursor.as_ref())?);
-    let first = from.number().unwrap_or(0);
-    let unread = cx.unread(seat.run, &seat.member.name).skip_while(|message| message.serial < first);
-    let items = unread.map(|Message { serial, from, text, sent_at, .. }| {
-        Ok((serial, json!(Mail { from: from.to_string(), text: text.to_string(), time: sent_at.iso() })))
+    let (run, member) = (&cx.runs[&seat.run], &seat.member.name);
+    let inbox = match cx.members.is_spawned(run.id, member) {
+        true => cx.inbox(run.id, member),
+        false => cx.mail.inbox_with_leftovers(run, member, &cx.runs),
+    };
+    let items = inbox.read(Tray::All, from.number().unwrap_or(0)).map(|message| {
+        let listed = Mail {
+            from_other_run: (message.run != run.id).then_some(message.run),
+            from: message.from.to_string(),
+            text: cx.mail.text(&message.text).to_owned(),
+            time: message.sent_at.iso(),
+        };
+        Ok((message.serial, json!(listed)))
     });
     let found = page(items, &from, window.limit)?;
     if ack {
@@ -64,8 +73,8 @@ pub(super) fn read_events(
             from_other_run: (event.run != own).then_some(event.run),
             topic: &event.topic,
             from: &event.from,
-            message: &event.text,
-            data: event.data.as_deref().map(|data| parse_losslessly(data).unwrap_or_else(|| data.into())),
+            message: world.mail.text(&event.text),
+            data: event.data.as_deref().map(read_stored),
             timestamp: event.sent_at.iso(),
         };
         Ok((event.serial, json!(listed)))

@@ -32,14 +32,17 @@ pub(super) fn set<'a>(
 
 pub(super) fn get(world: &World<'_>, permit: &Permit<'_>, command: GetMemory) -> Result<MemoryPiece> {
     let (shelf, key) = (&shelf_of(world, permit), key_in(&command.key)?);
-    let found = match command.store {
-        Store::Kv => values::get(world, shelf, key).map(|kept| (key, kept)),
-        Store::Docs => documents::get(world, shelf, key)?,
+    let kept = match command.store {
+        Store::Kv => values::get(world, shelf, key),
+        Store::Docs => match world.document(shelf, key) {
+            Some(document) => {
+                let from = Cursor::parse(command.cursor.as_ref())?;
+                return documents::get(world, shelf, document, &from).map(MemoryPiece);
+            }
+            None => None,
+        },
     };
-    let lookup = match found {
-        Some((key, kept)) => Lookup { found: true, key, kept: Some(kept) },
-        None => Lookup { found: false, key, kept: None },
-    };
+    let lookup = Lookup { found: kept.is_some(), key, kept };
     single(json!(lookup), command.cursor.as_ref()).map(MemoryPiece)
 }
 

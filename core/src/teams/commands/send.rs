@@ -1,6 +1,7 @@
 //! Direct messages, questions, broadcasts and topic events.
 
-use serde_json::{Value, json};
+use serde::de::IgnoredAny;
+use serde_json::json;
 
 use super::rights::Permit;
 use super::stated;
@@ -16,7 +17,7 @@ use crate::protocol::teams::mail::{Delivery, Published, SendMail, Sent};
 use crate::teams::callers::Seated;
 use crate::teams::config::{Member, Team};
 use crate::teams::context::{WritesMail, WritesTasks, WritesTeams, WritesTurns};
-use crate::teams::memory::{Message, TopicEvent};
+use crate::teams::memory::{Body, Message, TopicEvent, Tray};
 use crate::teams::terms::Job;
 use crate::teams::{scheduling, workflow};
 
@@ -29,22 +30,27 @@ pub(super) fn send<'a>(
 ) -> Result<Sent> {
     let (team, seat, text) =
         (permit.team(), permit.seat(), stated(&command.message, "message", "what to say")?);
+    let body = Body::own(text).unwrap_or_else(|| {
+        let serial = cx.journal_mut().next_serial();
+        cx.mail_mut().share(serial, text, command.topic.is_some())
+    });
     let direct = match cx.members.unless_nobody(team, seat.run, &command.to) {
         to if command.expect_reply => Some(send_question(cx, team, seat, to, text)?),
         None if command.topic.is_none() => {
             refuse!(Invalid, "Give \"to\" (a member, or \"all\"), \"topic\", or both.")
         }
         None => None,
-        Some(to) if fold(to) == "all" => Some(broadcast(cx, team, seat, text)?),
-        Some(to) => Some(send_direct(cx, team, seat, to, text)?),
+        Some(to) if fold(to) == "all" => Some(broadcast(cx, team, seat, &body)?),
+        Some(to) => Some(send_direct(cx, team, seat, to, text, &body)?),
     };
     let event = match &command.topic {
-        Some(topic) => Some(publish(cx, team, seat, topic, &command)?),
+        Some(topic) => Some(publish(cx, team, seat, topic, &body, command.data.as_deref())?),
         None if command.data.as_deref().is_some_and(|data| data.trim() != "{}") => {
             refuse!(Invalid, "\"data\" goes with a topic. For a member, put it in the message.")
         }
         None => None,
     };
+    cx.mail_mut().release(&body);
     let is_woken_to_answer = matches!(cx.sessions[&seat.attempt].job, Job::Reply(_));
     let may_end =
         command.expect_reply || (is_woken_to_answer && matches!(direct, Some(Delivery::Answer { .. })));
@@ -64,13 +70,13 @@ fn broadcast<'a>(
     cx: &mut impl WritesMail<'a>,
     team: &Team,
     seat: &Seated<'_>,
-    text: &str,
+    body: &Body,
 ) -> Result<Delivery> {
     let roster = cx.members.roster(team, seat.run);
     let others: Vec<_> =
         roster.iter().map(|member| &member.name).filter(|name| **name != seat.member.name).collect();
     for name in &others {
-        deliver(cx, team, seat, name, text, false)?;
+        deliver(cx, team, seat, name, body, false)?;
     }
     let recipients = leading(others.iter().copied().cloned(), RECIPIENTS_CHARS);
     Ok(Delivery::Broadcast { sent: true, broadcast: true, recipients, count: others.len() })
@@ -97,6 +103,7 @@ fn send_direct<'a>(
     seat: &Seated<'_>,
     to: &str,
     text: &str,
+    body: &Body,
 ) -> Result<Delivery> {
     let to = &cx.members.find(team, seat.run, to)?;
     if let Some(task) = workflow::question_answered_by(cx, seat, to) {
@@ -113,7 +120,7 @@ fn send_direct<'a>(
             "{to} has no tools and no task, so it would never read this. Ask with expect_reply, or make it a task."
         );
     }
-    deliver(cx, team, seat, to, text, !is_thanks)?;
+    deliver(cx, team, seat, to, body, !is_thanks)?;
     let may_wake =
         !is_thanks && !is_bare && cx.runs.is_working(seat.run) && cx.runs[&seat.run].may_wake_for_mail();
     let note = if team.is_led_by(to) {
@@ -132,7 +139,8 @@ fn publish<'a>(
     team: &Team,
     seat: &Seated<'_>,
     topic: &str,
-    command: &SendMail,
+    body: &Body,
+    data: Option<&str>,
 ) -> Result<Published> {
     // Its folded form, in which one character can become 18, goes into cursors.
     let is_long = is_longer_than(topic, NAME_CHARS) || is_longer_than(&fold(topic), KEY_CHARS);
@@ -142,8 +150,8 @@ fn publish<'a>(
             "Name the topic with a few words: one line, at most {NAME_CHARS} characters, and not \"*\"."
         );
     }
-    let serial = put_event(cx, team, seat, topic, command);
-    let is_text = command.data.as_deref().is_some_and(|data| serde_json::from_str::<Value>(data).is_err());
+    let serial = put_event(cx, team, seat, topic, body, data);
+    let is_text = data.is_some_and(|data| serde_json::from_str::<IgnoredAny>(data).is_err());
     Ok(Published {
         published: true,
         topic: topic.to_owned(),
@@ -157,11 +165,10 @@ fn deliver<'a>(
     team: &Team,
     seat: &Seated<'_>,
     to: &Name,
-    text: &str,
+    body: &Body,
     direct: bool,
 ) -> Result<()> {
-    let may_be_full = cx.mail.by().inbox.count(&(team.name.clone(), to.clone())) >= UNREAD_MESSAGES;
-    if may_be_full && cx.unread(seat.run, to).count() >= UNREAD_MESSAGES {
+    if cx.inbox(seat.run, to).count(Tray::All) >= UNREAD_MESSAGES {
         refuse!(
             Limit,
             "{to} has {UNREAD_MESSAGES} unread messages, which is the limit. Send no more until they are read."
@@ -171,12 +178,16 @@ fn deliver<'a>(
         serial: cx.journal_mut().next_serial(),
         team: team.name.clone(),
         run: seat.run,
+        began_as: cx.runs[&seat.run].began_as,
         home: cx.runs[&seat.run].home(),
         from: seat.member.name.clone(),
         to: to.clone(),
-        text: text.into(),
+        text: body.clone(),
         sent_at: cx.now(),
         direct,
+        directs_all: !direct
+            && team.is_led_by(&seat.member.name)
+            && !is_bare_thanks(cx.mail.text(body), to.as_str()),
         shown_in: None,
         previewed: false,
     };
@@ -190,7 +201,8 @@ fn put_event<'a>(
     team: &Team,
     seat: &Seated<'_>,
     topic: &str,
-    command: &SendMail,
+    body: &Body,
+    data: Option<&str>,
 ) -> u64 {
     let serial = cx.journal_mut().next_serial();
     let event = TopicEvent {
@@ -200,12 +212,13 @@ fn put_event<'a>(
         home: cx.runs[&seat.run].home(),
         topic: Name::new(topic),
         from: seat.member.name.clone(),
-        text: command.message.as_str().into(),
-        data: command.data.as_deref().map(Into::into),
+        text: body.clone(),
+        data: data.map(Into::into),
         sent_at: cx.now(),
     };
-    if let Some(until) = cx.topics_mut().publish(event, team.memory.max_events) {
-        cx.teams_mut().note_dropped_events(&team.name, until);
+    for dropped in cx.topics_mut().publish(event, team.memory.max_events) {
+        cx.teams_mut().note_dropped_events(&team.name, dropped.sent_at);
+        cx.mail_mut().unpublish(&dropped.text);
     }
     serial
 }

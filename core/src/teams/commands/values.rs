@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::base::json::parse_losslessly;
+use crate::base::json::read_stored;
 use crate::base::page::{Cursor, Page, page};
 use crate::base::refusal::Result;
 use crate::protocol::teams::memory::{Kept, LessonValue, MemoryEntry, Remembered};
@@ -23,7 +23,7 @@ pub(super) fn set<'a>(
     let now = cx.now();
     let entry = Entry {
         team: team.name.clone(),
-        slot: shelf.slot(key),
+        slot: shelf.slot_in(&cx.values, key, now),
         value: value.into(),
         written_by: cx.journal.author.clone(),
         updated_at: now,
@@ -40,7 +40,7 @@ pub(super) fn get<'s>(world: &'s World<'_>, shelf: &Shelf, key: &str) -> Option<
         return Some(Kept::Lesson { value: LessonValue { content, confidence, category } });
     }
     world.entry(shelf, key).map(|entry| Kept::Value {
-        value: parse_losslessly(&entry.value).unwrap_or_else(|| json!(entry.value)),
+        value: read_stored(&entry.value),
         written_by: entry.written_by.to_string(),
         from_other_run: shelf.other_live_run(&entry.slot, &world.runs),
         ttl_remaining: entry.expires_at.map(|at| at.since(world.now()).div_ceil(1000)),

@@ -7,12 +7,13 @@ use super::journal::Journal;
 use super::state::State;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
-use crate::base::text::Text;
+use crate::base::refusal::{Result, refusal};
+use crate::base::text::{Text, quoted};
 use crate::base::time::{Timestamp, Uptime};
 use crate::store::ledger::Ledger;
 use crate::store::storage::Archive;
 use crate::teams::config::{Gate, Settings, Stage, Team};
-use crate::teams::memory::{Document, Entry, Message, Shelf, document_key};
+use crate::teams::memory::{Document, Entry, Inbox, Message, Shelf, Tray, document_key};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Task;
 
@@ -90,15 +91,17 @@ impl<'a> World<'a> {
         runs.filter(|run| self.runs.get(run).is_some()).collect()
     }
 
-    /// A member's unread messages, oldest first, without those of other live runs and of other chats.
+    /// A member's mail in a run. That of a resumed run goes on, unless it was for a spawned member.
+    pub fn inbox(&self, run: RunId, member: &Name) -> Inbox<'_> {
+        match self.members.is_spawned(run, member) {
+            true => self.mail.inbox_in(run, member),
+            false => self.mail.inbox(&self.runs[&run], member),
+        }
+    }
+
+    /// The messages in its [inbox](Self::inbox), oldest first.
     pub fn unread(&self, run: RunId, member: &Name) -> impl Iterator<Item = &Message> + use<'_> {
-        let state: &State = self;
-        let seat = (state.runs[&run].team.clone(), member.clone());
-        let inbox = state.mail.by().inbox.iter(&seat).map(|serial| &state.mail[serial]);
-        let (inherits, home) = (!state.members.is_spawned(run, member), state.runs[&run].home());
-        inbox.filter(move |message| {
-            message.run == run || (inherits && message.home == home && !state.runs.is_working(message.run))
-        })
+        self.inbox(run, member).read(Tray::All, 0)
     }
 
     /// The instructions that no member has been shown.
@@ -114,6 +117,18 @@ impl<'a> World<'a> {
 
     pub fn document(&self, shelf: &Shelf, key: &str) -> Option<&Document> {
         shelf.find(&self.documents, &document_key(key), self.now())
+    }
+
+    pub fn document_part(&self, document: &Document, part: usize) -> Result<String> {
+        let (kind, key) = document.place_of(part);
+        self.read_archive(kind, &key)?.ok_or_else(|| {
+            let key = quoted(&document.slot.key);
+            refusal!(Storage, "The text of {key} is missing from the database. Store it again.")
+        })
+    }
+
+    pub fn document_body(&self, document: &Document) -> Result<String> {
+        (0..document.part_count()).map(|part| self.document_part(document, part)).collect()
     }
 
     /// A document as a run's members have it, unless it is the work of another run that is under way.

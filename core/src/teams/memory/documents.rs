@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::shelf::{Shelved, Slot};
+use super::shelf::{Shelved, Slot, SlotIndex};
 use crate::base::limits::DOCUMENT_BYTES;
 use crate::base::name::Name;
+use crate::base::page::Parts;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{fold, list, quoted};
 use crate::base::time::Timestamp;
 use crate::chat::rights::Home;
 use crate::store::storage::{Change, Record};
-use crate::store::table::{Groups, Row, Table, read_only};
+use crate::store::table::{Row, Table, read_only};
 use crate::teams::terms::Author;
 
-/// A document's description. Its body is in the archive, under the same key.
+/// The kind of each part of a body after the first.
+const PART_KIND: &str = "document_part";
+
+/// A document's description. Its body is in the archive.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Document {
     pub team: Name,
@@ -25,11 +29,28 @@ pub(crate) struct Document {
     pub size_bytes: usize,
     pub written_by: Author,
     pub updated_at: Timestamp,
+    /// None if its body is one record. [`Documents::put`] sets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parts: Option<Parts>,
+}
+
+impl Document {
+    pub fn part_count(&self) -> usize {
+        self.parts.map_or(1, |parts| parts.count)
+    }
+
+    /// The kind and the key that a part of its body is archived under.
+    pub fn place_of(&self, part: usize) -> (&'static str, String) {
+        match part {
+            0 => (Self::KIND, self.storage_key()),
+            _ => (PART_KIND, format!("{part}/{}", self.storage_key())),
+        }
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct DocumentIndex {
-    pub team: Groups<Name, Slot>,
+    pub slots: SlotIndex,
     pub pool_bytes: BTreeMap<(Name, Home), usize>,
 }
 
@@ -39,15 +60,15 @@ impl Row for Document {
     keyed_by_team_and_slot!();
 
     fn index(&self, index: &mut DocumentIndex, present: bool) {
-        index.team.set(self.team.clone(), self.slot.clone(), present);
+        index.slots.set(&self.team, &self.slot, present);
         let used = index.pool_bytes.entry((self.team.clone(), self.slot.home.clone())).or_default();
         *used = if present { *used + self.size_bytes } else { *used - self.size_bytes };
     }
 }
 
 impl Shelved for Document {
-    fn slots(index: &Self::Index) -> &Groups<Name, Slot> {
-        &index.team
+    fn slots(index: &Self::Index) -> &SlotIndex {
+        &index.slots
     }
 
     fn slot(&self) -> &Slot {
@@ -65,8 +86,8 @@ pub(crate) struct Documents(Table<Document>);
 read_only!(Documents, Document);
 
 impl Documents {
-    /// Stores the document, unless it or the pool would be too large. Gives the change that stores its body.
-    pub fn put(&mut self, document: Document, body: &str, pool_bytes: usize) -> Result<Change> {
+    /// Stores the document, unless it or the pool would be too large. Gives the changes that store its body.
+    pub fn put(&mut self, mut document: Document, body: &str, pool_bytes: usize) -> Result<Vec<Change>> {
         if body.len() > DOCUMENT_BYTES {
             refuse!(
                 Limit,
@@ -83,16 +104,23 @@ impl Documents {
                 body.len()
             );
         }
-        let record = Record { kind: Document::KIND.into(), key: document.storage_key(), body: body.into() };
+        let (parts, texts) = Parts::split(body);
+        document.parts = parts;
+        let archive = |(part, text): (usize, &str)| {
+            let (kind, key) = document.place_of(part);
+            Change::Archive(Record { kind: kind.into(), key, body: text.into() })
+        };
+        let changes = texts.into_iter().enumerate().map(archive).collect();
         self.0.put(document);
-        Ok(Change::Archive(record))
+        Ok(changes)
     }
 
-    /// Gives the change that discards its body.
+    /// Gives the changes that discard its body.
     #[must_use]
-    pub fn remove(&mut self, document: &Document) -> Change {
+    pub fn remove(&mut self, document: &Document) -> Vec<Change> {
         self.0.remove(&document.key());
-        Change::Discard { kind: Document::KIND.into(), key: document.storage_key() }
+        let places = (0..document.part_count()).map(|part| document.place_of(part));
+        places.map(|(kind, key)| Change::Discard { kind: kind.into(), key }).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::learning::{Learning, LearningSource, by_worth};
-use super::shelf::Shelf;
+use super::shelf::{Shelf, composed};
 use crate::base::limits::LEARNINGS;
 use crate::base::name::Name;
 use crate::base::text::{clip, fold, words};
@@ -35,7 +35,8 @@ impl Learnings {
     /// The one that `team_memory` has under this key.
     pub fn find(&self, shelf: &Shelf, key: &str) -> Option<&Learning> {
         let mut learnings = self.of_team(&shelf.team).take_while(|_| key.starts_with(Learning::KEY_PREFIX));
-        learnings.find(|learning| shelf.has(&learning.home) && learning.memory_key() == key)
+        learnings
+            .find(|learning| shelf.has(&learning.home) && composed(&learning.memory_key()) == composed(key))
     }
 
     /// Gives the key of the one that had to go: its task's of the same category, or in a full store the least.

@@ -1,10 +1,12 @@
 //! The part of a team's values and documents that one caller has. Each chat has its own under a key, and so
 //! has each live run, so that none reads or overwrites another's.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::iter::from_fn;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::base::ids::RunId;
 use crate::base::limits::KEY_CHARS;
@@ -42,8 +44,36 @@ impl Slot {
     }
 }
 
+/// The form in which two keys are equal if they are the same letters, however those were typed. Case counts,
+/// and so does the difference between `m²` and `m2`.
+pub(crate) fn composed(key: &str) -> Cow<'_, str> {
+    if is_nfc(key) { key.into() } else { key.nfc().collect::<String>().into() }
+}
+
+/// The slots of a store.
+#[derive(Default)]
+pub(crate) struct SlotIndex {
+    team: Groups<Name, Slot>,
+    /// Those whose key is not in its [`composed`] form, under that form.
+    decomposed: Groups<(Name, String), Slot>,
+}
+
+impl SlotIndex {
+    pub(super) fn set(&mut self, team: &Name, slot: &Slot, present: bool) {
+        self.team.set(team.clone(), slot.clone(), present);
+        if let Cow::Owned(key) = composed(&slot.key) {
+            self.decomposed.set((team.clone(), key), slot.clone(), present);
+        }
+    }
+}
+
 pub(crate) fn check_key(key: &str) -> Result<&str> {
-    if is_longer_than(key, KEY_CHARS) || key.contains(char::is_control) {
+    // One composed character is at most four.
+    let is_long = |most| is_longer_than(key, most);
+    if is_long(4 * KEY_CHARS)
+        || (is_long(KEY_CHARS) && is_longer_than(&composed(key), KEY_CHARS))
+        || key.contains(char::is_control)
+    {
         refuse!(Invalid, "A key is one line of at most {KEY_CHARS} characters. Choose a shorter one.");
     }
     Ok(key)
@@ -59,7 +89,7 @@ pub(crate) struct Shelf {
 
 /// A value or a document.
 pub(crate) trait Shelved: Row<Key = (Name, Slot)> {
-    fn slots(index: &Self::Index) -> &Groups<Name, Slot>;
+    fn slots(index: &Self::Index) -> &SlotIndex;
     fn slot(&self) -> &Slot;
     fn updated_at(&self) -> Timestamp;
     fn has_expired(&self, _now: Timestamp) -> bool {
@@ -101,8 +131,17 @@ impl Shelf {
         Slot { key: key.to_owned(), home: self.homes[0].clone(), run: self.run }
     }
 
+    /// The key may be in any Unicode form. A home that has it in several gives the one that was asked for.
     pub fn find<'t, R: Shelved>(&self, table: &'t Table<R>, key: &str, now: Timestamp) -> Option<&'t R> {
-        self.nearest(self.versions(table, key), now)
+        let composed = composed(key);
+        let decomposed = R::slots(table.by()).decomposed.iter(&(self.team.clone(), composed.to_string()));
+        let decomposed = decomposed.map(|slot| &table[&(self.team.clone(), slot.clone())]);
+        self.nearest(self.versions(table, &composed).chain(decomposed), key, now)
+    }
+
+    /// Where to write a key: under the spelling that it has, if it is there.
+    pub fn slot_in<R: Shelved>(&self, table: &Table<R>, key: &str, now: Timestamp) -> Slot {
+        self.slot(self.find(table, key, now).map_or(key, |row| &row.slot().key))
     }
 
     /// One for each key, from `first` on.
@@ -112,11 +151,11 @@ impl Shelf {
         first: &str,
         now: Timestamp,
     ) -> impl Iterator<Item = &'t R> + use<'t, R> {
-        let mut slots = R::slots(table.by()).iter_from(&self.team, Slot::first(first)).peekable();
+        let mut slots = R::slots(table.by()).team.iter_from(&self.team, Slot::first(first)).peekable();
         let of_next_key = move || {
-            let key = &slots.peek().copied()?.key;
-            let same = from_fn(|| slots.next_if(|slot| slot.key == *key));
-            Some(self.nearest(same.map(|slot| &table[&(self.team.clone(), slot.clone())]), now))
+            let key = &slots.next()?.key;
+            while slots.next_if(|slot| slot.key == *key).is_some() {}
+            Some(self.find(table, key, now).filter(|row| row.slot().key == *key))
         };
         from_fn(of_next_key).flatten()
     }
@@ -137,18 +176,19 @@ impl Shelf {
     fn nearest<'t, R: Shelved>(
         &self,
         versions: impl Iterator<Item = &'t R>,
+        asked: &str,
         now: Timestamp,
     ) -> Option<&'t R> {
         let readable = versions.filter(|row| self.has(&row.slot().home) && !row.has_expired(now));
         readable.min_by_key(|row| {
-            let Slot { home, run, .. } = row.slot();
+            let Slot { key, home, run } = row.slot();
             let distance = self.homes.iter().position(|own| own == home).unwrap_or(usize::MAX);
-            (distance, run.is_none() || *run != self.run, Reverse((row.updated_at(), *run)))
+            (distance, key != asked, run.is_none() || *run != self.run, Reverse((row.updated_at(), *run)))
         })
     }
 
     fn versions<'t, R: Shelved>(&self, table: &'t Table<R>, key: &str) -> impl Iterator<Item = &'t R> {
-        let slots = R::slots(table.by()).iter_from(&self.team, Slot::first(key));
+        let slots = R::slots(table.by()).team.iter_from(&self.team, Slot::first(key));
         slots.take_while(move |slot| slot.key == key).map(|slot| &table[&(self.team.clone(), slot.clone())])
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::message::Body;
 use crate::base::ids::RunId;
 use crate::base::name::Name;
 use crate::base::text::Text;
@@ -19,7 +20,7 @@ pub(crate) struct TopicEvent {
     pub home: Home,
     pub topic: Name,
     pub from: Name,
-    pub text: Text,
+    pub text: Body,
     pub data: Option<Text>,
     pub sent_at: Timestamp,
 }
@@ -45,21 +46,23 @@ impl Topics {
         self.by().iter(&(run.team.clone(), run.home())).map(|serial| &self[serial])
     }
 
-    /// Keeps the last `most` of its chat. If any fell out, this says when the newest of those was sent.
+    /// Keeps the last `most` of its chat, and gives those that fell out, oldest first.
     #[must_use]
-    pub fn publish(&mut self, event: TopicEvent, most: usize) -> Option<Timestamp> {
+    pub fn publish(&mut self, event: TopicEvent, most: usize) -> Vec<TopicEvent> {
         let backlog = (event.team.clone(), event.home.clone());
         self.0.put(event);
         let excess = self.by().count(&backlog).saturating_sub(most);
-        let oldest = Vec::from_iter(self.by().iter(&backlog).take(excess).copied());
-        let dropped_until = oldest.last().map(|serial| self[serial].sent_at);
-        oldest.iter().for_each(|serial| self.0.remove(serial));
-        dropped_until
+        self.take_out(self.by().iter(&backlog).take(excess).map(|serial| self[serial].clone()).collect())
     }
 
-    pub fn clear(&mut self, team: &Name) {
-        for serial in Vec::from_iter(self.rows().filter(|event| event.team == *team).map(Row::key)) {
-            self.0.remove(&serial);
-        }
+    /// Gives the events that it held.
+    #[must_use]
+    pub fn clear(&mut self, team: &Name) -> Vec<TopicEvent> {
+        self.take_out(self.rows().filter(|event| event.team == *team).cloned().collect())
+    }
+
+    fn take_out(&mut self, events: Vec<TopicEvent>) -> Vec<TopicEvent> {
+        events.iter().for_each(|event| self.0.remove(&event.serial));
+        events
     }
 }

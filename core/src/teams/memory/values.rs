@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::learning::Learning;
-use super::shelf::{Shelved, Slot};
+use super::shelf::{Shelved, Slot, SlotIndex};
 use crate::base::limits::KV_VALUE_BYTES;
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refuse};
@@ -27,7 +27,7 @@ pub(crate) struct Entry {
 
 #[derive(Default)]
 pub(crate) struct EntryIndex {
-    pub team: Groups<Name, Slot>,
+    pub slots: SlotIndex,
     pub home: Groups<(Name, Home), Slot>,
     pub expiry: Groups<Name, (Timestamp, Slot)>,
 }
@@ -38,7 +38,7 @@ impl Row for Entry {
     keyed_by_team_and_slot!();
 
     fn index(&self, index: &mut EntryIndex, present: bool) {
-        index.team.set(self.team.clone(), self.slot.clone(), present);
+        index.slots.set(&self.team, &self.slot, present);
         index.home.set((self.team.clone(), self.slot.home.clone()), self.slot.clone(), present);
         if let Some(at) = self.expires_at {
             index.expiry.set(self.team.clone(), (at, self.slot.clone()), present);
@@ -47,8 +47,8 @@ impl Row for Entry {
 }
 
 impl Shelved for Entry {
-    fn slots(index: &Self::Index) -> &Groups<Name, Slot> {
-        &index.team
+    fn slots(index: &Self::Index) -> &SlotIndex {
+        &index.slots
     }
 
     fn slot(&self) -> &Slot {

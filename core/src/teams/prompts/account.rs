@@ -6,9 +6,7 @@ use super::results::remarks;
 use super::stage::command_of;
 use crate::base::limits::DOCUMENT_BYTES;
 use crate::protocol::DeliverableKind;
-use crate::store::table::Row;
 use crate::teams::context::World;
-use crate::teams::memory::Document;
 use crate::teams::runs::Run;
 use crate::teams::tasks::{Kind, Status, Task};
 
@@ -47,9 +45,9 @@ fn documents_of<'s>(world: &'s World<'_>, run: &'s Run, task: &'s Task) -> impl 
             );
         };
         room = left;
-        match world.read_archive(Document::KIND, &document.storage_key()) {
-            Ok(Some(body)) => format!("The document {key}, as it is now:\n{body}"),
-            Ok(None) | Err(_) => format!("The document {key} could not be read from the database."),
+        match world.document_body(document) {
+            Ok(body) => format!("The document {key}, as it is now:\n{body}"),
+            Err(_) => format!("The document {key} could not be read from the database."),
         }
     })
 }

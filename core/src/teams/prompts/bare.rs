@@ -9,7 +9,7 @@ use super::worktree::add_diff_so_far;
 use crate::base::text::{clip, is_longer_than};
 use crate::teams::config::Member;
 use crate::teams::context::World;
-use crate::teams::memory::{Learning, LearningSource};
+use crate::teams::memory::{Learning, LearningSource, Message, Tray};
 use crate::teams::tasks::Task;
 use crate::teams::terms::Job;
 
@@ -35,9 +35,10 @@ pub(super) fn brief_bare(world: &World<'_>, member: &Member, job: &Job) -> Brief
         );
         message.add_lines("Learned earlier", lessons.iter().map(|lesson| lesson.content.to_string()));
     }
-    let unseen = world.unread(duty.run, &duty.member).filter(|mail| mail.shown_in.is_none());
+    let unseen = world.inbox(duty.run, &duty.member).read(Tray::Unshown, 0);
     let mail: Vec<_> = unseen.take(MESSAGES_SHOWN).collect();
-    message.add_lines("Messages", mail.iter().map(|mail| format!("From {}: {}", mail.from, mail.text)));
+    let line = |mail: &&Message| format!("From {}: {}", mail.from, world.mail.text(&mail.text));
+    message.add_lines("Messages", mail.iter().map(line));
     let shown = Shown { whole_mail: mail.iter().map(|mail| mail.serial).collect(), ..Shown::default() };
     add_instructions(world, &mut message, duty.run);
     match job {

@@ -5,7 +5,7 @@ use crate::base::ids::RunId;
 use crate::base::text::{Text, clip, one_line};
 use crate::teams::config::Team;
 use crate::teams::context::World;
-use crate::teams::memory::{Learning, LearningSource, STATED_CHARS, TopicEvent};
+use crate::teams::memory::{Learning, LearningSource, STATED_CHARS, TopicEvent, Tray};
 use crate::teams::terms::Job;
 
 const MESSAGES_SHOWN: usize = 20;
@@ -18,14 +18,14 @@ const EVENTS_SHOWN: usize = 3;
 
 pub(super) fn brief_mail(world: &World<'_>, message: &mut Sections, job: &Job) -> Shown {
     let duty = &world.duties[job];
-    let unseen = || world.unread(duty.run, &duty.member).filter(|mail| mail.shown_in.is_none());
-    let fresh = |own: bool| unseen().filter(move |mail| !mail.previewed && (mail.run == duty.run) == own);
-    let listed: Vec<_> = fresh(true).chain(fresh(false)).take(MESSAGES_SHOWN).collect();
-    let mut waiting = unseen().count() - listed.len();
+    let inbox = world.inbox(duty.run, &duty.member);
+    let listed: Vec<_> = inbox.read(Tray::Fresh, 0).take(MESSAGES_SHOWN).collect();
+    let mut waiting = inbox.count(Tray::Unshown) - listed.len();
     let (mut lines, mut shown) = (Vec::new(), Shown::default());
     for mail in listed {
-        let text = clip(&mail.text, MESSAGE_CHARS);
-        if *text == *mail.text {
+        let whole = world.mail.text(&mail.text);
+        let text = clip(whole, MESSAGE_CHARS);
+        if text == whole {
             shown.whole_mail.push(mail.serial);
         } else {
             shown.previewed_mail.push(mail.serial);
@@ -41,8 +41,9 @@ pub(super) fn brief_mail(world: &World<'_>, message: &mut Sections, job: &Job) -
         .for_run(&world.runs[&duty.run])
         .rev()
         .filter(|event| event.run == duty.run && event.from != duty.member);
-    let line =
-        |event: &TopicEvent| format!("[{}] {}: {}", event.topic, event.from, one_line(&event.text, 160));
+    let line = |event: &TopicEvent| {
+        format!("[{}] {}: {}", event.topic, event.from, one_line(world.mail.text(&event.text), 160))
+    };
     message.add_lines("Latest events (team_inbox has all)", events.take(EVENTS_SHOWN).map(line));
     shown
 }

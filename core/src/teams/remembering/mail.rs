@@ -18,10 +18,17 @@ pub(crate) fn keep_mail_in_step<'a>(cx: &mut impl WritesMail<'a>, event: &Event)
                 cx.mail_mut().remove(serial);
             }
         }
+        Event::RunDrained(run) => {
+            for serial in cx.mail.outdated_by(&cx.runs[&run], &cx.runs) {
+                cx.mail_mut().remove(serial);
+            }
+        }
         Event::RunOpening(ref team) => {
             let is_kept = cx.config.teams.get(team).is_some_and(|team| team.memory.events_outlive_runs);
             if !is_kept && !cx.runs.by().working.any(team) {
-                cx.topics_mut().clear(team);
+                for dropped in cx.topics_mut().clear(team) {
+                    cx.mail_mut().unpublish(&dropped.text);
+                }
             }
         }
         _ => {}

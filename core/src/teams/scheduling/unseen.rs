@@ -8,7 +8,7 @@ use crate::base::limits::INSTRUCTION_CHARS;
 use crate::base::page::leading;
 use crate::base::text::{clip, is_longer_than};
 use crate::teams::context::{Event, World, WritesTasks, WritesTurns};
-use crate::teams::memory::Message;
+use crate::teams::memory::{Message, Tray};
 use crate::teams::tasks::{Edit, Note};
 
 /// The room for them in a reply. The longest instruction fits, even if each character takes two.
@@ -19,7 +19,7 @@ const PREVIEW_CHARS: usize = 1200;
 enum Unseen<'s> {
     Instruction(&'s str),
     Note(TaskId, &'s Note),
-    Mail(&'s Message),
+    Mail(&'s Message, &'s str),
 }
 
 fn unseen<'s>(
@@ -32,12 +32,9 @@ fn unseen<'s>(
     let notes = task.into_iter().flat_map(|id| {
         world.task(id).notes.iter().filter(|note| !note.is_seen).map(move |note| Unseen::Note(id, note))
     });
-    let team = world.team_of(session.run);
-    let mail = world.unread(session.run, &session.member).filter(move |mail| {
-        let is_new = mail.run == session.run && mail.shown_in.is_none() && !mail.previewed;
-        is_new && mail.from != session.member && mail.may_correct(team.is_led_by(&mail.from))
-    });
-    instructions.map(|text| Unseen::Instruction(text)).chain(notes).chain(mail.map(Unseen::Mail))
+    let mail = world.mail.inbox_in(session.run, &session.member).read(Tray::Corrections, 0);
+    let mail = mail.map(|mail| Unseen::Mail(mail, world.mail.text(&mail.text)));
+    instructions.map(|text| Unseen::Instruction(text)).chain(notes).chain(mail)
 }
 
 pub(crate) fn has_unseen(
@@ -46,7 +43,7 @@ pub(crate) fn has_unseen(
     task: Option<TaskId>,
     counts_mail: bool,
 ) -> bool {
-    unseen(world, attempt, task).next().is_some_and(|first| counts_mail || !matches!(first, Unseen::Mail(_)))
+    unseen(world, attempt, task).next().is_some_and(|first| counts_mail || !matches!(first, Unseen::Mail(..)))
 }
 
 /// What an attempt has yet to see, as far as a reply holds it. It then counts as seen.
@@ -61,8 +58,8 @@ pub(crate) fn show_unseen<'a>(
         match item {
             Unseen::Instruction(_) => instructions += 1,
             Unseen::Note(..) => notes += 1,
-            Unseen::Mail(mail) if is_longer_than(&mail.text, PREVIEW_CHARS) => in_part.push(mail.serial),
-            Unseen::Mail(mail) => whole.push(mail.serial),
+            Unseen::Mail(mail, text) if is_longer_than(text, PREVIEW_CHARS) => in_part.push(mail.serial),
+            Unseen::Mail(mail, _) => whole.push(mail.serial),
         }
     }
     shown.first()?;
@@ -78,9 +75,9 @@ impl Unseen<'_> {
         let (from, text, source) = match self {
             Self::Instruction(text) => return json!({ "from": "the requester", "message": text }),
             Self::Note(id, note) => {
-                (note.from.in_words(), &note.text, format!("team_task query with task_id {id}"))
+                (note.from.in_words(), &*note.text, format!("team_task query with task_id {id}"))
             }
-            Self::Mail(mail) => (mail.from.as_str(), &mail.text, "team_inbox".to_owned()),
+            Self::Mail(mail, text) => (mail.from.as_str(), *text, "team_inbox".to_owned()),
         };
         let mut item = json!({ "from": from, "message": clip(text, PREVIEW_CHARS) });
         if is_longer_than(text, PREVIEW_CHARS) {
