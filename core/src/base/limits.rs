@@ -39,5 +39,11 @@ pub(crate) const MESSAGE_WAKES_PER_RUN: u32 = 50;
 /// What a run may spend before it asks a person, for each key of its budget that is not set.
 pub(crate) const ALLOWED_TURNS: u64 = 200;
 pub(crate) const ALLOWED_TOKENS: u64 = 20_000_000;
+pub(crate) const LIVE_RUNS_PER_TEAM: usize = 5000;
+pub(crate) const WAIT_SECONDS: u64 = 90 * 24 * 3600;
+pub(crate) const SCHEDULES: usize = 1000;
+/// The times of one schedule that may wait for its live run.
+pub(crate) const QUEUED_TIMES: usize = 10;
+pub(crate) const LAST_RESULT_CHARS: usize = 24_000;
 pub(crate) const LEARNINGS: usize = 200;
 pub(crate) const REPLY_CHARS: usize = 12_000;

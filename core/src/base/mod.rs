@@ -1,11 +1,13 @@
 //! What every layer builds on: names, time, text, JSON, limits, paging and errors.
 
+pub(crate) mod calendar;
 pub(crate) mod chat_text;
 pub(crate) mod digits;
 pub(crate) mod graph;
 pub(crate) mod ids;
 pub(crate) mod json;
 pub(crate) mod limits;
+pub(crate) mod money;
 pub(crate) mod name;
 pub(crate) mod page;
 pub(crate) mod problem;

@@ -23,9 +23,13 @@ impl Timestamp {
         self.0.saturating_sub(earlier.0)
     }
 
-    pub(crate) fn iso(self) -> String {
+    pub(super) fn exact(self) -> jiff::Timestamp {
         let time = i64::try_from(self.0).ok().and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok());
-        format!("{:.3}", time.unwrap_or(jiff::Timestamp::MAX))
+        time.unwrap_or(jiff::Timestamp::MAX)
+    }
+
+    pub(crate) fn iso(self) -> String {
+        format!("{:.3}", self.exact())
     }
 
     /// For people: the day and the minute, in UTC.

@@ -11,6 +11,7 @@ use crate::base::problem::{Problem, Severity, is_within};
 use crate::base::refusal::{Refusal, refuse};
 use crate::base::shape::{Fitter, Writer, schema_of};
 use crate::base::text::list;
+use crate::base::time::Timestamp;
 use crate::chat::Place;
 use crate::chat::host::{self, Catalog};
 use crate::chat::rights::Rights;
@@ -22,7 +23,10 @@ use crate::protocol::{Origin, ToolDefinition};
 use crate::rooms::{Turns, TurnsSpec, hide_malformed_token};
 use crate::switching::{self, Switching, SwitchingSpec};
 use crate::teams::config::folders::{TeamDefinition, load_team_dirs};
-use crate::teams::config::{Project, ProjectSpec, Projects};
+use crate::teams::config::schedules::{ScheduleSpec, Surroundings};
+use crate::teams::config::{
+    GatewayBudget, GatewayBudgetSpec, Models, Project, ProjectSpec, Projects, Schedules,
+};
 use crate::teams::{self, TeamSpec, Teams};
 
 /// Troupe's settings.
@@ -36,6 +40,10 @@ struct Sections {
     team_dirs: Option<Vec<String>>,
     /// Git repositories that teams may work in, by name.
     projects: Option<IndexMap<String, ProjectSpec>>,
+    /// Runs that start by the clock, by name.
+    schedules: Option<IndexMap<String, ScheduleSpec>>,
+    /// What all teams together may spend.
+    budget: Option<GatewayBudgetSpec>,
     /// Which agent answers a chat: /agent, and rules.
     switching: Option<SwitchingSpec>,
     /// Turn-taking between bots that share a room.
@@ -109,6 +117,12 @@ impl Config {
         teams.is_partial = problems.iter().any(may_hide_teams);
         let mut catalog = Catalog::load(host);
         teams.introduce_agents(&catalog);
+        teams.models = Models::load(host, &catalog);
+        load_budget(&mut fitted, host, &mut teams, &mut problems);
+        let around = Surroundings { teams: &teams, host, catalog: &catalog, files };
+        teams.schedules =
+            Schedules::load(fitted.get_mut("schedules").map(Value::take), around, &mut problems);
+        teams.schedules.is_partial = problems.iter().any(may_hide_schedules);
         let switching = Section::load("switching", &mut fitted, &mut problems, |spec, findings| {
             Switching::validate(spec, &mut catalog, findings)
         });
@@ -129,7 +143,8 @@ impl Config {
             Some(_) => Section::Disabled(problems.last().map(Problem::to_string).unwrap_or_default()),
             None => Section::Absent,
         };
-        let teams = Teams { is_partial: true, ..Teams::default() };
+        let schedules = Schedules { is_partial: true, ..Schedules::default() };
+        let teams = Teams { is_partial: true, schedules, ..Teams::default() };
         Self { teams, switching, catalog: Catalog::load(host), problems, ..Self::default() }.completed(host)
     }
 
@@ -150,6 +165,7 @@ impl Config {
             refuse!(Conflict, "There is a team named {} already.", team.name());
         }
         self.problems.extend(team.add_to(&mut self.teams, None));
+        self.teams.enforce_budget_errors();
         Ok(())
     }
 
@@ -180,6 +196,15 @@ impl Config {
         self.teams.valid.iter().filter_map(|team| Some((team.name.as_str(), team.mermaid()?)))
     }
 
+    /// A line for each valid schedule, with its next three times.
+    pub fn next_times(&self, now: Timestamp) -> impl Iterator<Item = String> {
+        self.teams.schedules.valid.values().map(move |schedule| {
+            let (times, zone) = (&schedule.times, &schedule.times.zone);
+            let next = list(times.after(now).take(3).map(|time| zone.show(time)));
+            format!("Schedule {} ({} in {}): {next}", schedule.name, times.written, zone.name())
+        })
+    }
+
     /// The projects that are valid as written.
     #[doc(hidden)]
     pub fn projects(&self) -> Vec<ProjectSettings> {
@@ -190,9 +215,11 @@ impl Config {
     pub fn summary(&self) -> String {
         let teams = (!self.teams.valid.is_empty()).then(|| format!("Teams: {}.", list(self.team_names())));
         let projects = Vec::from_iter(self.projects().into_iter().map(|project| project.name));
+        let schedules = &self.teams.schedules.valid;
         let sentences = [
             teams,
             (!projects.is_empty()).then(|| format!("Projects: {}.", list(&projects))),
+            (!schedules.is_empty()).then(|| format!("Schedules: {}.", list(schedules.keys()))),
             self.switching.valid().map(Switching::summary),
             self.turns.valid().map(Turns::summary),
             self.handoff.valid().map(Handoff::summary),
@@ -251,14 +278,31 @@ impl Config {
     }
 }
 
+fn load_budget(fitted: &mut Value, host: Option<&Value>, teams: &mut Teams, problems: &mut Vec<Problem>) {
+    let budget = Section::load("budget", fitted, problems, |spec, findings| {
+        GatewayBudget::validate(spec, host, findings)
+    });
+    teams.budget = GatewayBudget::unlimited(host);
+    match budget.or_misspelt("budget", problems) {
+        Section::Valid(budget) => teams.budget = budget,
+        Section::Disabled(errors) => teams.budget_errors = Some(errors),
+        Section::Absent => {}
+    }
+    teams.enforce_budget_errors();
+}
+
 /// Whether it is an error in the config as a whole, or in a key that may be a section's, misspelled.
 fn may_hide_sections(problem: &Problem) -> bool {
-    let is_known =
-        ["teams", "teamDirs", "projects", "switching", "turns", "handoff"].contains(&&*problem.path);
+    let is_known = ["teams", "teamDirs", "projects", "schedules", "budget", "switching", "turns", "handoff"]
+        .contains(&&*problem.path);
     problem.severity == Severity::Error && !is_known && !problem.path.contains(['.', '['])
 }
 
 fn may_hide_teams(problem: &Problem) -> bool {
     let is_about_all = problem.path == "teams" || is_within(&problem.path, "teamDirs");
     may_hide_sections(problem) || (problem.severity == Severity::Error && is_about_all)
+}
+
+fn may_hide_schedules(problem: &Problem) -> bool {
+    may_hide_sections(problem) || (problem.severity == Severity::Error && problem.path == "schedules")
 }

@@ -144,7 +144,7 @@ impl Engine {
 
     /// When the engine next has something to do by itself.
     pub fn next_deadline(&self) -> Option<Timestamp> {
-        let due = self.state.next_deadline()?;
+        let due = self.state.next_deadline(&self.ledger)?;
         Some(self.ledger.now.plus(due.since(self.ledger.uptime)))
     }
 

@@ -2,6 +2,7 @@
 
 use crate::base::time::Uptime;
 use crate::chat::Bots;
+use crate::store::ledger::Ledger;
 use crate::store::outbox::Outbox;
 use crate::store::storage::Change;
 use crate::store::table::AnyTable;
@@ -38,8 +39,8 @@ impl State {
         self.switching.routed.roll_back();
     }
 
-    pub fn next_deadline(&self) -> Option<Uptime> {
-        let of_teams = teams::next_deadline(&self.teams);
+    pub fn next_deadline(&self, ledger: &Ledger) -> Option<Uptime> {
+        let of_teams = teams::next_deadline(&self.teams, ledger);
         let deadlines =
             [of_teams, self.turns.next_deadline(), self.handoff.next_deadline(), self.outbox.next_deadline()];
         deadlines.into_iter().flatten().min()

@@ -4,6 +4,7 @@ use crate::engine::state::State;
 use crate::protocol::view::{Diff, TurnRecord};
 use crate::store::ledger::Ledger;
 use crate::store::table::rewrite_as;
+use crate::teams;
 
 /// Reads a row, and writes it again.
 pub fn rewrite(kind: &str, body: &str) -> serde_json::Result<String> {
@@ -11,6 +12,7 @@ pub fn rewrite(kind: &str, body: &str) -> serde_json::Result<String> {
         (_, Some(table)) => table.rewrite(body),
         (Ledger::KIND, _) => rewrite_as::<Ledger>(body),
         ("diff", _) => rewrite_as::<Diff>(body),
+        (teams::KEY_KIND, _) => rewrite_as::<teams::KeyUse>(body),
         ("turn", _) => rewrite_as::<TurnRecord>(body),
         _ => Err(serde::de::Error::custom(format!("there are no {kind} rows"))),
     }

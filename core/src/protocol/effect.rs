@@ -98,12 +98,12 @@ pub enum Effect {
         #[cfg_attr(test, ts(optional))]
         parts_sent: Option<u32>,
     },
-    /// Run the operator's `verify` command or a stage's `run`, with no shell, then send [`Request::CheckEnded`](super::Request::CheckEnded).
+    /// Run the operator's `verify` command, a stage's `run` or a schedule's `only_if`, with no shell, then send [`Request::CheckEnded`](super::Request::CheckEnded).
     #[non_exhaustive]
     Check {
         /// The check's id.
         id: String,
-        /// The task under review, or the stage's.
+        /// The task under review, or the stage's. For an `only_if`, `schedule:<name>`.
         task: String,
         /// The program and its arguments.
         command: Vec<String>,
@@ -122,7 +122,7 @@ pub enum Effect {
         on_host: Option<bool>,
         /// When to kill the command.
         timeout_ms: u64,
-        /// What a stage's command is given. Absent for `verify`.
+        /// What a stage's command or an `only_if` is given. Absent for `verify`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         given: Option<Given>,
@@ -209,6 +209,8 @@ pub enum WakeReason {
     Handoff,
     /// To answer a teammate's question, or one about a hand-off.
     Question,
+    /// To go on with a task, after the wait that it asked for.
+    WaitOver,
 }
 
 /// What a notice to the requester is about.
@@ -223,6 +225,6 @@ pub enum NoticeKind {
     Question,
     /// The run ended.
     Result,
-    /// It is about a chat's message, such as one that nobody answered, and belongs to no run.
+    /// It belongs to no run. It is about a schedule, a budget, or a chat's message that nobody answered.
     Chat,
 }

@@ -57,6 +57,10 @@ impl Origin {
         Self { session: Some(session.into()), ..self }
     }
 
+    pub(crate) fn operator() -> Self {
+        Self::agent(OPERATOR)
+    }
+
     pub(crate) fn is_operator(&self) -> bool {
         self.agent == OPERATOR && self.session.is_none() && self.channel.is_none()
     }

@@ -30,6 +30,8 @@ pub(crate) enum Reply {
     Turns(view::Turns),
     Activity(view::ActivityPage),
     Chats(view::Chats),
+    Schedules(super::view::Schedules),
+    Costs(super::view::Costs),
 }
 
 /// The reply of a call that has nothing to tell.

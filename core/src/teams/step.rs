@@ -11,16 +11,19 @@ use crate::store::storage::{Archive, Change};
 use crate::teams::branches::{Branches, Operations, Worktrees};
 use crate::teams::config::Settings;
 use crate::teams::context::{
-    Context, DirectsHost, Event, Journal, State, World, WritesBranches, WritesLearnings, WritesMail,
-    WritesMembers, WritesRuns, WritesShelves, WritesTasks, WritesTeams, WritesTurns,
+    Context, DirectsHost, Event, Journal, State, World, WritesBranches, WritesCosts, WritesLearnings,
+    WritesMail, WritesMembers, WritesRuns, WritesSchedules, WritesShelves, WritesTasks, WritesTeams,
+    WritesTurns,
 };
+use crate::teams::costs::{Totals, UnreportedTurns};
 use crate::teams::members::{Members, TeamRecords};
 use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
 use crate::teams::notifying::{self, Notifies, Progress};
 use crate::teams::runs::Runs;
+use crate::teams::schedules::{Reports, Timetable};
 use crate::teams::tasks::{Edit, Route, Task, TaskEvent, Transition};
-use crate::teams::turns::{Duties, Sessions};
-use crate::teams::{lifecycle, projects, remembering, scheduling, staffing, workflow};
+use crate::teams::turns::{Duties, Outages, Rotations, Sessions};
+use crate::teams::{accounting, lifecycle, projects, recurring, remembering, scheduling, staffing, workflow};
 
 pub(crate) struct Step<'a> {
     world: World<'a>,
@@ -45,6 +48,7 @@ impl<'a> Step<'a> {
     pub fn finish(mut self) -> (Vec<Change>, Vec<Effect>) {
         scheduling::settle(&mut self);
         projects::close_ended_runs(&mut self);
+        lifecycle::post_costed_results(&mut self);
         lifecycle::archive_drained_runs(&mut self);
         notifying::post_progress(&mut self);
         (self.world.journal.into_changes(), self.effects)
@@ -74,7 +78,9 @@ impl<'a> Context<'a> for Step<'a> {
         staffing::reroute_reopened_task(self, event);
         workflow::keep_checks_in_step(self, event);
         projects::keep_repository_in_step(self, event);
+        lifecycle::report_ended_run(self, event);
         notifying::notify(self, event);
+        accounting::book_stopped_turn(self, event);
         scheduling::keep_duties_in_step(self, event);
         lifecycle::keep_run_in_step(self, event);
         remembering::log_task_event(self, event);
@@ -84,6 +90,7 @@ impl<'a> Context<'a> for Step<'a> {
         remembering::keep_mail_in_step(self, event);
         staffing::forget_drained_members(self, event);
         lifecycle::note_last_run(self, event);
+        recurring::note_scheduled_end(self, event);
     }
 }
 
@@ -152,7 +159,10 @@ macro_rules! lends {
 lends!(WritesRuns: runs_mut -> runs: Runs);
 lends!(WritesMembers: members_mut -> members: Members);
 lends!(WritesTeams: teams_mut -> teams: TeamRecords);
-lends!(WritesTurns: duties_mut -> duties: Duties, sessions_mut -> sessions: Sessions);
+lends!(WritesTurns: duties_mut -> duties: Duties, sessions_mut -> sessions: Sessions,
+    rotations_mut -> rotations: Rotations, outages_mut -> outages: Outages);
+lends!(WritesCosts: totals_mut -> totals: Totals, unreported_mut -> unreported: UnreportedTurns);
+lends!(WritesSchedules: timetable_mut -> timetable: Timetable, reports_mut -> reports: Reports);
 lends!(WritesBranches:
     branches_mut -> branches: Branches, worktrees_mut -> worktrees: Worktrees, operations_mut -> operations: Operations);
 lends!(WritesMail: mail_mut -> mail: Mail, topics_mut -> topics: Topics);

@@ -4,11 +4,12 @@ use std::error::Error;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::SystemTime;
 
 use clap::Parser;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::json;
-use troupe_core::{Config, MAX_REQUEST_BYTES, Severity, without_controls};
+use troupe_core::{Config, MAX_REQUEST_BYTES, Severity, Timestamp, without_controls};
 use troupe_runtime::git::{Finding, Git};
 use troupe_runtime::{Simulation, load_config};
 
@@ -17,7 +18,7 @@ use troupe_runtime::{Simulation, load_config};
 #[derive(Parser)]
 #[command(name = "troupe", version)]
 enum Command {
-    /// Report every mistake in a config. Exits 1 if any is an error.
+    /// Report every mistake in a config, and each schedule's next three times. Exits 1 if any is an error.
     Check {
         config: PathBuf,
         /// Print a team's workflow as a Mermaid flowchart, and all else on stderr. Name the team if several
@@ -85,7 +86,12 @@ fn verdict(config: &Config) -> String {
 }
 
 fn check(path: &Path) -> Result<(), Box<dyn Error>> {
-    Ok(writeln!(io::stdout(), "{}", verdict(&load_valid(path)?))?)
+    let config = load_valid(path)?;
+    let now = Timestamp(SystemTime::UNIX_EPOCH.elapsed()?.as_millis().try_into()?);
+    let lines = [verdict(&config)]
+        .into_iter()
+        .chain(config.next_times(now).map(|line| without_controls(&line).to_string()));
+    Ok(writeln!(io::stdout(), "{}", Vec::from_iter(lines).join("\n"))?)
 }
 
 /// Mermaid reads one diagram from a file, so this never prints two.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use troupe_core::calls::Call;
 use troupe_core::{CheckOutcome, Effect, Request, calls, parse_request};
 
 use super::chat::Room;
@@ -36,6 +37,10 @@ struct TurnLine {
     outcome: Option<Value>,
     text: Option<String>,
     tokens: Option<u64>,
+    cached_tokens: Option<u64>,
+    usd: Option<f64>,
+    #[serde(default)]
+    is_partial: bool,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +49,8 @@ struct EffectLine {
     effect_done: String,
     ok: Option<bool>,
     exit_code: Option<i64>,
+    /// A check's, in place of the two above.
+    outcome: Option<CheckOutcome>,
     #[serde(default)]
     output: String,
     /// Fields of a git job's report.
@@ -158,7 +165,13 @@ impl Simulation {
         let attempts = self.attempts(&line.turn_ended, line.attempt.as_deref())?;
         let attempt = attempts.into_iter().find(|attempt| attempt.running || line.attempt.is_some());
         let turn = attempt.ok_or_else(|| misuse(format!("{} has no turn running.", line.turn_ended)))?.turn;
-        self.send(calls::turn_ended(&turn, parse(outcome)?, &text, line.tokens.unwrap_or(0)))
+        if line.usd.is_some_and(|usd| usd < 0.0) {
+            return Err(misuse("usd cannot be negative."));
+        }
+        let report = calls::turn_ended(&turn, parse(outcome)?, &text, line.tokens.unwrap_or(0));
+        let report =
+            line.usd.into_iter().fold(report.cached_tokens(line.cached_tokens.unwrap_or(0)), Call::usd);
+        self.send(if line.is_partial { report.partial() } else { report })
     }
 
     fn end_effect(&mut self, line: EffectLine) -> Played {
@@ -178,7 +191,8 @@ impl Simulation {
                 )),
             };
         }
-        let outcome = if has_failed { CheckOutcome::Failed } else { CheckOutcome::Passed };
+        let outcome =
+            line.outcome.unwrap_or(if has_failed { CheckOutcome::Failed } else { CheckOutcome::Passed });
         self.send(calls::check_ended(&line.effect_done, outcome, &line.output))
     }
 }

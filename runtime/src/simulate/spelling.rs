@@ -6,8 +6,15 @@ use serde_json::Value;
 const LOWER_CASE: [&str; 6] =
     ["/tool", "/outcome", "/view/of", "/room/channel", "/chat/channel", "/said/channel"];
 const CALLERS: [&str; 3] = ["/as", "/turn_ended", "/finish"];
-const NUMBERS: [&str; 6] =
-    ["/advance_ms", "/tokens", "/exit_code", "/view/limit", "/view/after", "/view/max_chars"];
+const NUMBERS: [&str; 7] = [
+    "/advance_ms",
+    "/tokens",
+    "/cached_tokens",
+    "/exit_code",
+    "/view/limit",
+    "/view/after",
+    "/view/max_chars",
+];
 /// Past this, a number with a point no longer says which whole number it is.
 const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;
 

@@ -104,6 +104,23 @@ pub fn chats() -> Call<view::Chats> {
     view(Query::Chats {})
 }
 
+/// The configured schedules, and how each stands.
+pub fn schedules() -> Call<view::Schedules> {
+    view(Query::Schedules {})
+}
+
+/// What the teams have cost this month.
+pub fn costs() -> Call<view::Costs> {
+    view(Query::Costs { month: None, now: None })
+}
+
+impl Call<view::Costs> {
+    narrow! {
+        /// Another month, such as `2027-01`.
+        Costs.month: &str
+    }
+}
+
 /// Deletes some of the runs and chains that are older than a time. Call again with each reply's cursor.
 pub fn prune(before: Timestamp, cursor: Option<u64>) -> Call<Pruned> {
     Call::new(Request::Prune { before, dry_run: false, cursor })

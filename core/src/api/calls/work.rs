@@ -55,6 +55,11 @@ impl Call<Started> {
         self.with(|start: &mut StartRun| drop(start.inputs.insert(name.to_owned(), value.to_string())))
     }
 
+    /// Makes a repeat of this start, with the same key, goal and inputs, give the same run.
+    pub fn key(self, key: &str) -> Self {
+        self.with(|start: &mut StartRun| start.key = given(key))
+    }
+
     /// Which of the team's projects it works in. A team with only one needs none.
     pub fn project(self, name: &str) -> Self {
         self.with(|start: &mut StartRun| start.project = given(name))
@@ -115,6 +120,11 @@ impl Call<TaskState> {
     /// The outcome of the work, which later tasks receive.
     pub fn result(self, result: &str) -> Self {
         self.with(|update: &mut UpdateTask| update.result = given_result(result))
+    }
+
+    /// Has the task rest for this long, after which its assignee is woken again. It needs a message.
+    pub fn wait(self, time: std::time::Duration) -> Self {
+        self.with(|update: &mut UpdateTask| update.wait_seconds = Some(time.as_secs_f64().ceil() as u64))
     }
 
     /// The output of a stage that has a schema.

@@ -63,6 +63,7 @@ macro_rules! setter {
 
 mod chats;
 mod teams;
+mod unattended;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -71,6 +72,7 @@ pub use chats::{Companion, Handoff, Rule, Switching, TurnMode, Turns};
 pub use teams::{
     CliOptions, EventRetention, Gate, HandIn, Input, LearningRetention, Member, Notify, Project, Stage, Team,
 };
+pub use unattended::{Budget, Overlap, Schedule};
 
 use crate::base::refusal::Refusal;
 use crate::engine::config::Config;
@@ -83,6 +85,8 @@ builder! {
         team: named<Team> = "teams",
         team_dirs: texts = "teamDirs",
         project: named<Project> = "projects",
+        schedule: named<Schedule> = "schedules",
+        budget: value<Budget> = "budget",
         switching: value<Switching> = "switching",
         turns: value<Turns> = "turns",
         handoff: value<Handoff> = "handoff",

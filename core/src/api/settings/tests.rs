@@ -20,7 +20,7 @@ fn with_every_method() -> Settings {
         .output(json!({})).for_each("l").max_parallel(1).max_failures(1).when("w").fail_if("f").run(["r"])
         .run_timeout(SECOND).run_cwd("d").run_on_host(true).repeatable(true).gate(gate.clone());
     let team = Team::led_by("m", "d").member("m", member).max_members(3).dynamic_models(["p/m"]).requesters(["main"])
-        .projects(["p"])
+        .projects(["p"]).max_runs(1).max_live_runs(1).extend_on_progress(true).max_usd(1.0).per_day(1.0).per_month(1.0)
         .notify(Notify::All).fallback("reject").shared_memory(true).max_entries(1).entry_ttl(SECOND).max_events(1)
         .event_retention(EventRetention::CurrentTask).max_documents_mb(1.5).document_types(["text/plain"])
         .max_rounds(1).max_attempts(1).timeout(SECOND).task_timeout(SECOND).reply_timeout(SECOND).max_turns(1)
@@ -36,7 +36,10 @@ fn with_every_method() -> Settings {
         .identity("a", "@a").spill_long_replies(true);
     let switching = Switching::default().default_agent("a").rule(rule).allow("a", &["c:1"]);
     let project = Project::at("p").base("main").verify(["v"]).setup(["s"]).copy([".env"]).timeout(SECOND);
-    Settings::default().team("t", team).team_dirs(["d"]).project("p", project)
+    let schedule = Schedule::new("@daily", "t", "g").timezone("UTC").input("i", json!(1)).project("p").to("irc:#a")
+        .account("a").overlap(Overlap::Queue).only_if(["c"]).only_if_timeout(SECOND).only_if_cwd("d").max_failures(1);
+    let budget = Budget::default().per_day(1.0).per_month(1.0).timezone("UTC");
+    Settings::default().schedule("s", schedule).budget(budget).team("t", team).team_dirs(["d"]).project("p", project)
         .switching(switching).turns(turns).handoff(handoff)
 }
 
@@ -61,8 +64,8 @@ fn every_key_has_a_method_and_every_method_fits_the_schema() {
     let fitted = fitter.fit(json!(with_every_method()), &schema(), "").unwrap();
     assert_eq!(problems, []);
     find_unset(&schema(), &fitted, "", &mut unset);
-    // One is another name for `notify`, and only the plugin reads the other.
-    assert_eq!(unset, [".teams.*.workflow.notify", ".turns.discordBotToken"]);
+    // Two are other names for keys, and only the plugin reads the last.
+    assert_eq!(unset, [".teams.*.budget", ".teams.*.workflow.notify", ".turns.discordBotToken"]);
 }
 
 #[test]

@@ -8,6 +8,8 @@ use crate::base::text::{clip, is_longer_than};
 
 /// The host's word for a reply that is not to be posted.
 pub(crate) const SILENCE: &str = "NO_REPLY";
+/// A scheduled run's result that is not to be posted. Unlike the others, it counts as a result.
+pub(crate) const NOTHING_TO_REPORT: &str = "NOTHING_TO_REPORT";
 const SILENCES: [&str; 4] = [SILENCE, "ANNOUNCE_SKIP", "REPLY_SKIP", "HEARTBEAT_OK"];
 
 /// How model families open a call in their own chat formats, in lower case.
@@ -87,6 +89,11 @@ pub(crate) fn is_silence(text: &str) -> bool {
     let token = || text.trim_matches(|c: char| c.is_ascii_punctuation() || c.is_whitespace());
     text.is_empty()
         || (!is_longer_than(text, 100) && SILENCES.iter().any(|word| token().eq_ignore_ascii_case(word)))
+}
+
+pub(crate) fn reports_nothing(result: &str) -> bool {
+    let letters = |text: &str| String::from_iter(text.chars().filter(|c| c.is_alphanumeric()));
+    !is_longer_than(result, 100) && letters(result).eq_ignore_ascii_case(&letters(NOTHING_TO_REPORT))
 }
 
 /// Takes off a token that stands on a line of its own, before or after the words.

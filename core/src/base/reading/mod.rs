@@ -4,14 +4,17 @@ mod front_matter;
 mod last_words;
 mod padding;
 mod pointers;
+mod provider_errors;
 mod receipts;
+mod stated_times;
 mod synonyms;
 mod thanks;
 
 pub(crate) use front_matter::FrontMatter;
-pub(crate) use last_words::{Flaw, LastWords, SILENCE, is_silence};
+pub(crate) use last_words::{Flaw, LastWords, NOTHING_TO_REPORT, SILENCE, is_silence, reports_nothing};
 pub(crate) use padding::{is_nothing, stands_for_nothing};
 pub(crate) use pointers::{is_pointer, with_referent};
+pub(crate) use provider_errors::{ProviderError, Trouble};
 pub(crate) use receipts::is_bare_receipt;
 pub(crate) use synonyms::{choice_key, meant_choice, meant_key};
 pub(crate) use thanks::is_bare_thanks;

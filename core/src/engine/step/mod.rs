@@ -8,6 +8,7 @@ mod upkeep;
 mod views;
 
 use crate::base::chat_text::as_chat_text;
+use crate::base::money::Money;
 use crate::base::refusal::Result;
 use crate::engine::config::Config;
 use crate::engine::state::State;
@@ -53,12 +54,18 @@ impl Step<'_> {
                 return Ok(Reply::words(self.turns().briefing(&id, &history)));
             }
             Request::Said { origin, ids, outcome, text } => self.said(&origin, ids, outcome, &text),
-            Request::TurnEnded { id, outcome, text, tokens, folder, .. } => {
+            Request::TurnEnded { id, outcome, text, tokens, cached_tokens, usd, is_partial, folder } => {
+                let charge = teams::Charge {
+                    tokens,
+                    cached_tokens: cached_tokens.unwrap_or(0).min(tokens),
+                    cost: usd.and_then(Money::from_usd),
+                    is_partial: is_partial == Some(true),
+                };
                 self.teams(|step| {
                     teams::end_turn(
                         step,
                         &id,
-                        &teams::TurnReport { outcome, text: &text, tokens, folder: folder.as_deref() },
+                        &teams::TurnReport { outcome, text: &text, charge, folder: folder.as_deref() },
                     )
                 });
                 self.handoff().end_turn(&id, outcome, &text);
@@ -67,6 +74,7 @@ impl Step<'_> {
                 self.teams(|step| {
                     teams::end_check(step, &id, outcome, &output);
                     teams::end_project_check(step, &id, (outcome, &output));
+                    teams::end_poll(step, &id, outcome, &output);
                 });
             }
             Request::GitEnded { id, report } => self.try_teams(|step| teams::end_git(step, &id, *report))?,

@@ -24,10 +24,10 @@ impl Step<'_> {
     }
 
     pub fn fire_next_timer(&mut self) {
-        match self.state.next_deadline() {
+        match self.state.next_deadline(self.ledger) {
             due if due == self.state.turns.next_deadline() => self.turns().fire_next_timer(),
             due if due == self.state.handoff.next_deadline() => self.handoff().fire_next_timer(),
-            due if due == teams::next_deadline(&self.state.teams) => {
+            due if due == teams::next_deadline(&self.state.teams, self.ledger) => {
                 self.teams(|step| teams::fire_next_timer(step))
             }
             _ => self.fire_post_timer(),

@@ -25,6 +25,10 @@ impl Step<'_> {
             Query::Activity { run, after, limit } => teams(&|world| {
                 teams::view_activity(world, &run, after, limit.unwrap_or(200)).map(Reply::Activity)
             }),
+            Query::Schedules {} => teams(&|world| Ok(Reply::Schedules(teams::view_schedules(world)))),
+            Query::Costs { month, now } => {
+                teams(&|world| teams::view_costs(world, month.as_deref(), now).map(Reply::Costs))
+            }
             Query::Chats {} => Ok(Reply::Chats(Chats {
                 switches: self.state.switching.view(),
                 chains: self.state.handoff.view(),

@@ -15,6 +15,7 @@ impl Config {
     #[doc(hidden)]
     pub fn load_live(host: &Value, files: &dyn ConfigFiles) -> Self {
         let mut config = Self::load(host, files);
+        config.teams.is_metered = true;
         for team in &mut config.teams.valid {
             team.not_ready = obstacle(team, host);
         }

@@ -54,6 +54,7 @@ pub(crate) mod members;
 pub(crate) mod memory;
 pub(crate) mod projects;
 pub(crate) mod runs;
+pub(crate) mod schedules;
 pub(crate) mod tasks;
 
 use serde::{Deserialize, Serialize};
@@ -97,6 +98,7 @@ pub(crate) enum TeamCommand {
     Member(members::MemberCommand),
     Board(boards::BoardCommand),
     Project(projects::ProjectCommand),
+    Schedule(schedules::ScheduleCommand),
 }
 
 /// The struct of one command.
@@ -115,6 +117,7 @@ pub(crate) enum TeamReply {
     Member(members::MemberReply),
     Board(boards::BoardReply),
     Project(projects::ProjectReply),
+    Schedule(schedules::ScheduleReply),
 }
 
 /// What a model or a program is told.

@@ -26,6 +26,8 @@ pub(crate) struct StartRun {
     pub project: Option<String>,
     /// Values for the team's inputs, as a person would type them.
     pub inputs: BTreeMap<String, String>,
+    /// A start that is repeated with this gives the same run.
+    pub key: Option<String>,
 }
 
 /// The reply of [`start_run`](crate::calls::start_run).
@@ -85,12 +87,24 @@ pub(crate) struct RunSummary<'a> {
     pub tasks: BTreeMap<TaskStatus, usize>,
     pub round_count: u32,
     pub usage: Spent,
+    pub cost: Option<String>,
+    pub schedule: Option<Scheduled<'a>>,
+    pub delay: Option<String>,
     pub waiting_for_user: Option<Vec<String>>,
     pub completed_at: Option<String>,
     pub reason: Option<&'a str>,
     pub result: Option<&'a str>,
     pub branch: Option<String>,
     pub hand_over: Option<String>,
+}
+
+/// What a schedule has given its run.
+#[derive(Serialize)]
+pub(crate) struct Scheduled<'a> {
+    pub name: &'a Name,
+    pub due: &'a str,
+    pub last_result: Option<&'a str>,
+    pub only_if_output: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -194,7 +208,7 @@ pub(crate) struct ResumeRun;
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(crate) enum Resumed {
-    /// It was paused, and may spend more.
+    /// It was paused or waited for a provider, and goes on.
     Unpaused {
         notice: String,
     },

@@ -118,6 +118,8 @@ pub(crate) struct UpdateTask {
     pub assign_to: Option<String>,
     pub deliverables: Vec<NewDeliverable>,
     pub learning: Option<StatedLesson>,
+    /// How long the task is to rest, before its assignee is woken for it again.
+    pub wait_seconds: Option<u64>,
     pub restated: Box<Restated>,
     pub is_final: bool,
 }

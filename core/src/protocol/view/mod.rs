@@ -2,18 +2,24 @@
 //! not cut to a model's size, and it shows every team to whoever asks.
 
 mod chats;
+mod costs;
 mod projects;
+mod schedules;
 mod teams;
 
 use serde::{Deserialize, Serialize};
 
 pub use super::diff::{Diff, FileChange};
 pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch, Unposted};
+pub use costs::{Cost, Costs, MemberCost, Spending, TeamCosts};
 pub use projects::{Branch, Shipment};
+pub use schedules::{Schedule, ScheduleOutcome, Schedules};
 pub use teams::{
     ActivityPage, Deliverable, Member, MemberUsage, Need, Part, Run, RunPage, Task, Tasks, Team, Teams,
     TurnEnd, TurnRecord, Turns,
 };
+
+use crate::base::time::Timestamp;
 
 pub use super::{DeliverableKind, RunStatus, TaskStatus};
 
@@ -83,4 +89,15 @@ pub enum Query {
     /// The switches and hand-offs in force, as [`Chats`].
     #[non_exhaustive]
     Chats {},
+    /// The configured [`Schedules`].
+    #[non_exhaustive]
+    Schedules {},
+    /// What the teams have cost in a month, as [`Costs`].
+    #[non_exhaustive]
+    Costs {
+        /// Such as `2027-01`. The default is this month.
+        month: Option<String>,
+        /// The time that says which day it is. The default is the engine's, which stands still while it is down.
+        now: Option<Timestamp>,
+    },
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Branch, DeliverableKind, RunStatus, TaskStatus};
+use super::{Branch, Cost, DeliverableKind, RunStatus, TaskStatus};
 use crate::base::time::Timestamp;
 use crate::protocol::{Activity, WakeReason};
 
@@ -91,6 +91,17 @@ pub struct Run {
     pub rounds: u32,
     /// What each member has used.
     pub usage: Vec<MemberUsage>,
+    /// What it has cost so far.
+    #[serde(default)]
+    pub cost: Cost,
+    /// The schedule that started it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub schedule: Option<String>,
+    /// What it waits for by itself, in words: a place under `max_runs`, or a model's provider.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub delay: Option<String>,
     /// How many turns are under way. One may outlast the run by a moment, and adds its tokens then.
     pub running: usize,
     /// What it waits for a person to do.
@@ -137,7 +148,7 @@ pub enum Need {
         /// The member's name.
         member: String,
     },
-    /// Let it spend more, with `/team resume`.
+    /// Let it go on after a pause, with `/team resume`.
     #[non_exhaustive]
     Resume {
         /// When it paused, which tells one pause from the next.
@@ -165,6 +176,9 @@ pub struct MemberUsage {
     pub turns: u64,
     /// The tokens of those that have ended.
     pub tokens: u64,
+    /// What those have cost.
+    #[serde(default)]
+    pub cost: Cost,
 }
 
 /// A run's tasks.
@@ -303,6 +317,18 @@ pub struct TurnRecord {
     pub end: Option<TurnEnd>,
     /// The tokens that it used.
     pub tokens: u64,
+    /// How many of those were read from the provider's cache, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub cached_tokens: Option<u64>,
+    /// What it cost, in US dollars. Absent if that is unknown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub usd: Option<f64>,
+    /// If true, `usd` is for a part of the turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub is_partial: Option<bool>,
 }
 
 /// How a [`TurnRecord`] ended.

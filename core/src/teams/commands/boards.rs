@@ -11,7 +11,7 @@ use crate::protocol::teams::boards::{
 };
 use crate::teams::callers;
 use crate::teams::context::World;
-use crate::teams::prompts::{self, hand_over, pages};
+use crate::teams::prompts::{self, costs, hand_over, pages};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
 
@@ -31,15 +31,22 @@ pub(super) fn overview(world: &World<'_>, permit: &Permit<'_>, _: ShowOverview) 
     for run in &halted {
         boards.push(prompts::run_board(world, run)?);
     }
+    let costs = costs::period_lines(world, person, all.iter());
     if boards.is_empty() {
-        return Ok(Board { text: prompts::list_teams(world, person) });
+        return Ok(with_costs(prompts::list_teams(world, person), costs));
     }
     let runs = runs.chain(halted.iter().map(|run| run.id)).collect();
-    Ok(Board { text: prompts::boards_or_lines(world, boards.join("\n\n"), runs) })
+    Ok(with_costs(prompts::boards_or_lines(world, boards.join("\n\n"), runs), costs))
+}
+
+fn with_costs(mut text: String, costs: Vec<String>) -> Board {
+    text.extend((!costs.is_empty()).then(|| format!("\n\n{}", costs.join("\n"))));
+    Board { text }
 }
 
 pub(super) fn team(world: &World<'_>, permit: &Permit<'_>, _: ShowTeam) -> Result<Board> {
-    Ok(Board { text: prompts::team_board(world, permit.asker, permit.team())? })
+    let costs = costs::period_lines(world, permit.asker, [permit.team()].into_iter());
+    Ok(with_costs(prompts::team_board(world, permit.asker, permit.team())?, costs))
 }
 
 pub(super) fn run(world: &World<'_>, permit: &Permit<'_>, _: ShowRun) -> Result<Board> {

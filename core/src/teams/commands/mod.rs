@@ -19,12 +19,14 @@ mod projects;
 mod query;
 mod rights;
 mod runs;
+mod schedules;
 mod send;
 mod spawning;
 mod turn_end;
 mod update;
 mod values;
 mod verdicts;
+mod waits;
 
 use crate::base::ids::AttemptId;
 use crate::base::refusal::Result;
@@ -37,12 +39,13 @@ use crate::protocol::teams::members::MemberCommand;
 use crate::protocol::teams::memory::MemoryCommand;
 use crate::protocol::teams::projects::ProjectCommand;
 use crate::protocol::teams::runs::RunCommand;
+use crate::protocol::teams::schedules::ScheduleCommand;
 use crate::protocol::teams::tasks::TaskCommand;
 use crate::protocol::teams::{CallReply, Subject, TeamCommand, TeamReply};
 use crate::protocol::{Actor, Origin, Role};
 use crate::teams::context::World;
 use crate::teams::step::Step;
-use crate::teams::{callers, workflow};
+use crate::teams::{callers, scheduling, workflow};
 use rights::Level::{Close, Read, Resume, See, Steer, Stop};
 use rights::{Reach, Who};
 
@@ -125,6 +128,11 @@ pub(super) fn dispatch(
             // It publishes with the gateway's credentials.
             ShipRun:         Authorised("ship"),    Run(Resume)      => projects::ship(step, permit, it);
         }
+        Schedule(ScheduleCommand) {
+            ListSchedules:   Person,                Nothing          => schedules::list(step, permit, it);
+            // Its runs have the operator's rights.
+            SteerSchedule:   Owner("schedules"),    Nothing          => schedules::steer(step, permit, it);
+        }
         Board(BoardCommand) {
             ListTeams:       Person,                Nothing          => boards::teams(step, permit, it);
             ShowOverview:    Person,                Nothing          => boards::overview(step, permit, it);
@@ -144,6 +152,9 @@ pub(crate) fn call(
     command: TeamCommand,
 ) -> Result<CallReply> {
     let actor = callers::actor_of(step, origin)?;
+    if let Role::Member(attempt) = actor.role {
+        scheduling::note_answer(step, attempt);
+    }
     let reply = dispatch(step, actor, about, command)?;
     let question =
         if let Role::Member(attempt) = actor.role { question_waiting_for(step, attempt) } else { None };

@@ -10,20 +10,21 @@ use super::update::NOT_HANDED_IN;
 use crate::base::ids::RunId;
 use crate::base::name::Name;
 use crate::base::page::single;
-use crate::base::reading::is_nothing;
+use crate::base::reading::{NOTHING_TO_REPORT, is_nothing};
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{clip, list, list_of, one_line, quoted};
 use crate::chat::rights::Claim;
 use crate::protocol::RunStatus;
 use crate::protocol::teams::runs::{
     ActiveRun, ActiveRuns, CancelRun, Canceled, CompleteRun, Consolidation, KeptLesson, QueryRun, ResumeRun,
-    Resumed, RunCompletion, RunFound, RunSummary, Spent, StartRun, Started, TellRun, Told,
+    Resumed, RunCompletion, RunFound, RunSummary, Scheduled, Spent, StartRun, Started, TellRun, Told,
 };
 use crate::teams::branches::Branch;
 use crate::teams::callers::{self, Caller};
-use crate::teams::context::{TakesTurns, World, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
-use crate::teams::lifecycle::{self, Abort};
-use crate::teams::prompts::{self, notices};
+use crate::teams::config::Team;
+use crate::teams::context::{TakesTurns, World, WritesMembers, WritesRuns, WritesTasks};
+use crate::teams::lifecycle::{self, Abort, Order, StartKey};
+use crate::teams::prompts::{self, costs, notices};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
 use crate::teams::terms::Job;
@@ -41,27 +42,46 @@ pub(super) fn start<'a>(
     let argument = if is_operator { "--project" } else { "\"project\"" };
     let inputs = team.read_inputs(&command.inputs, is_operator)?;
     let project = team.choose_project(command.project.as_deref().filter(is_meant), argument)?;
-    let run = lifecycle::start_run(cx, permit.caller(), (goal, inputs, project), &command.tasks)?;
+    let key = command.key.as_deref().filter(|key| !is_nothing(key));
+    let key = key.map(|key| StartKey::new(permit.caller(), key, (goal, &inputs, project))).transpose()?;
+    if let Some(earlier) = key.as_ref().map(|key| key.earlier_run(cx)).transpose()?.flatten() {
+        let note = match earlier.end {
+            Some(_) => {
+                "This key has already started this run, and it has ended. Action \"status\" gives its result."
+            }
+            None => "This key has already started this run, so nothing new was started. End your turn.",
+        };
+        return Ok(started(team, &earlier, note));
+    }
+    let order = Order { goal, inputs, project, plan: &command.tasks, key, occasion: None };
+    let run = lifecycle::start_run(cx, permit.caller(), order)?;
     scheduling::settle(cx);
     let (listed, rest) = list_created(cx, &cx.tasks.by().run.all(&run), &command.tasks);
     let (tasks, workflow_tasks) =
         if team.workflow.stages.is_empty() { (listed, Vec::new()) } else { (Vec::new(), listed) };
     let note = match cx.runs.is_working(run) {
+        true if cx.runs[&run].is_queued => {
+            "The team is busy, so the run is queued and begins by itself. Tell the user, and end your turn."
+        }
         true => {
             "The result will be posted to this conversation. Tell the user that the team has started, and end your turn."
         }
         false => "The run has already ended, and its result is posted to this conversation. End your turn.",
     };
-    Ok(Started {
-        run: run.into(),
-        status: cx.runs[&run].status(),
+    Ok(Started { tasks, workflow_tasks, rest, ..started(team, &cx.runs[&run], note) })
+}
+
+fn started(team: &Team, run: &Run, note: &str) -> Started {
+    Started {
+        run: run.id.into(),
+        status: run.status(),
         orchestrator: team.orchestrator.clone(),
         team_agents: team.members.iter().map(|member| clip(member.name.as_str(), 40).into()).collect(),
         note: Some(note.into()),
-        tasks,
-        workflow_tasks,
-        rest,
-    })
+        tasks: Vec::new(),
+        workflow_tasks: Vec::new(),
+        rest: None,
+    }
 }
 
 /// A run that is not there is an answer here, and no refusal.
@@ -120,6 +140,14 @@ fn summary<'r>(world: &World<'_>, caller: &Caller<'r>, run: &'r Run) -> Result<R
         tasks: Status::ALL.map(|status| (status, counts.get(&status).copied().unwrap_or(0))).into(),
         round_count: run.rounds,
         usage: Spent { turns: usage.turns, tokens: usage.tokens },
+        cost: costs::if_reported(costs::all_ended_turns(world, run)).map(costs::price),
+        schedule: run.occasion.as_ref().filter(|_| may_read).map(|occasion| Scheduled {
+            name: &occasion.schedule,
+            due: &occasion.due_in_words,
+            last_result: occasion.last_result.as_ref().map(|(_, text)| &**text),
+            only_if_output: occasion.printed.as_deref(),
+        }),
+        delay: prompts::delay_of(world, run),
         waiting_for_user: Some(waiting).filter(|waiting| !waiting.is_empty()),
         completed_at: end.map(|end| end.at.iso()),
         reason: end.and_then(|end| end.reason.as_deref()),
@@ -136,7 +164,8 @@ pub(super) fn complete<'a>(
     if permit.run().status() == RunStatus::Completed {
         return Ok(RunCompletion::Already { run_id: run, status: "already_completed" });
     }
-    let result = command.result.as_deref().or(command.message.as_deref());
+    let is_meant = |result: &&str| *result != NOTHING_TO_REPORT || permit.run().occasion.is_some();
+    let result = command.result.as_deref().filter(is_meant).or(command.message.as_deref());
     require_work_done(cx, caller, run, result)?;
     scheduling::require_referent(
         cx,
@@ -157,7 +186,7 @@ pub(super) fn complete<'a>(
             let result = cx.duties.with_said(&Job::Lead(run), result);
             lifecycle::close_run(cx, run, Some(&result));
         }
-        None => lifecycle::close_without_result(cx, run),
+        None => lifecycle::close_without_result(cx, run, None),
     }
     Ok(describe_end(cx, caller, run))
 }
@@ -232,7 +261,7 @@ pub(super) fn tell<'a>(
         told: true,
         note: "Members see it before they hand in. Work that is already completed is not redone.",
         team: run.team.clone(),
-        halt: prompts::halt_of(run),
+        halt: prompts::halt_of(cx, run).or_else(|| prompts::delay_of(cx, run)),
     })
 }
 
@@ -251,14 +280,15 @@ pub(super) fn cancel<'a>(
 }
 
 pub(super) fn resume<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesMembers<'a> + WritesBranches<'a>),
+    cx: &mut (impl TakesTurns<'a> + WritesMembers<'a>),
     permit: &Permit<'_>,
     _: ResumeRun,
 ) -> Result<Resumed> {
     let (person, old) = (permit.asker, permit.run());
-    if old.end.is_none() && old.has_used_allowance(permit.team()) {
-        lifecycle::let_go_on(cx, old.id);
-        return Ok(Resumed::Unpaused { notice: notices::goes_on(old, permit.team()) });
+    if old.end.is_none()
+        && let Some(notice) = go_on(cx, permit)?
+    {
+        return Ok(Resumed::Unpaused { notice });
     }
     let is_as_before = person.is_behind(&old.origin) && reports_here(old, person);
     let new = lifecycle::resume_run(
@@ -269,4 +299,21 @@ pub(super) fn resume<'a>(
     )?;
     let tasks_kept = cx.tasks.by().status.count(&(new, Status::Completed));
     Ok(Resumed::Restarted { old: old.id, new, tasks_kept })
+}
+
+/// Lets a live run past what holds it, and says so. None if nothing does.
+fn go_on<'a>(cx: &mut impl TakesTurns<'a>, permit: &Permit<'_>) -> Result<Option<String>> {
+    let (team, run) = (permit.team(), permit.run());
+    let mut notice = None;
+    if run.has_used_allowance(team) {
+        lifecycle::let_go_on(cx, run.id);
+        notice = Some(notices::goes_on(run, team));
+    }
+    if run.pause.is_some() || cx.limits_reached(run.id).next().is_some() {
+        notice = Some(costs::let_past(team, run.id, &lifecycle::lift_pause(cx, permit.asker, run.id)?));
+    }
+    if notice.is_none() && scheduling::retry_for(cx, run.id) {
+        notice = Some(format!("{} {} tries its provider again now.", team.name, run.id));
+    }
+    Ok(notice)
 }

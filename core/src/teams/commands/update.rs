@@ -6,20 +6,25 @@ use super::output::{fold_output, store_learning, store_output};
 use super::parties::{authorize_move, authorize_note, authorize_reassignment};
 use super::rights::Permit;
 use super::turn_end::{closing, is_done};
+use super::waits::declared_wait;
 use crate::base::ids::TaskId;
 use crate::base::reading::is_nothing;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{clip, list};
 use crate::protocol::teams::tasks::{Restated, TaskUpdate, UpdateTask, Updated};
 use crate::teams::callers::Caller;
-use crate::teams::context::{TakesTurns, World, WritesLearnings, WritesRuns, WritesTasks};
+use crate::teams::context::{TakesTurns, World, WritesLearnings};
 use crate::teams::tasks::{Edit, Party, Status, Task};
 use crate::teams::terms::Job;
 use crate::teams::tools::TASK_TOOL;
+use crate::teams::turns::DutyState;
 use crate::teams::{prompts, scheduling, workflow};
 
 pub(super) const NOT_HANDED_IN: &str =
     "Nothing was handed in, because these came while you worked. Act on them, then call again.";
+
+const NOT_WAITING: &str =
+    "The wait has not begun, because these came while you worked. Act on them, then call again.";
 
 pub(super) fn update<'a>(
     cx: &mut (impl TakesTurns<'a> + WritesLearnings<'a>),
@@ -30,6 +35,7 @@ pub(super) fn update<'a>(
     let command = &fold_output(cx, task, command);
     let id = task.id;
     let holder = caller.seat().filter(|seat| only_task_of(cx, seat.attempt) == Some(id));
+    let wait = declared_wait(cx, caller, task, command)?;
     let target = prepare(cx, caller, task, command)?;
     store_output(cx, caller, task, target, command)?;
     let dependents = cx.tasks.by().dependents.iter(&id).copied();
@@ -59,6 +65,15 @@ pub(super) fn update<'a>(
         }
         aftermath = make_move(cx, caller, id, to, command)?;
     }
+    if let Some(seconds) = wait {
+        if let Some(seat) = caller.seat()
+            && let Some(unread) = scheduling::show_unseen(cx, seat.attempt, Some(id))
+        {
+            let (status, assigned_to) = (task.status, task.assignee.clone());
+            return Ok(TaskUpdate::PutOff { task_id: id, status, assigned_to, unread, note: NOT_WAITING });
+        }
+        scheduling::wait(cx, id, seconds);
+    }
     unblocked.retain(|id| cx.task(*id).status == Status::Pending);
     unblocked.truncate(100);
     scheduling::settle(cx);
@@ -74,7 +89,7 @@ pub(super) fn update<'a>(
 
 /// Judges the update, makes any note or change of assignee, and gives the status that is asked for.
 fn prepare<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    cx: &mut impl TakesTurns<'a>,
     caller: &Caller<'_>,
     task: &Task,
     command: &UpdateTask,
@@ -103,7 +118,8 @@ fn describe(world: &World<'_>, id: TaskId) -> Updated {
     let note = if task.awaits_words.is_some() {
         Some("It has no result yet. Give it now, as your reply, and end your turn.".into())
     } else {
-        (task.waiting.is_some() && task.status != Status::Failed).then(|| {
+        let is_asleep = matches!(world.duties.state_of(&Job::Work(id)), Some(DutyState::Asleep(_)));
+        (is_asleep || (task.waiting.is_some() && task.status != Status::Failed)).then(|| {
             format!(
                 "{} End your turn: you are woken if you are needed.",
                 prompts::explain_status(world, task)
@@ -127,7 +143,7 @@ fn describe(world: &World<'_>, id: TaskId) -> Updated {
 
 /// An update that changes neither status nor assignee.
 fn add_note<'a>(
-    cx: &mut impl WritesTasks<'a>,
+    cx: &mut impl TakesTurns<'a>,
     caller: &Caller<'_>,
     task: &Task,
     command: &UpdateTask,
@@ -154,9 +170,12 @@ fn add_note<'a>(
     Ok(())
 }
 
-fn set_note<'a>(cx: &mut impl WritesTasks<'a>, caller: &Caller<'_>, id: TaskId, note: &str) -> Result<()> {
+fn set_note<'a>(cx: &mut impl TakesTurns<'a>, caller: &Caller<'_>, id: TaskId, note: &str) -> Result<()> {
     if !caller.is(Party::Assignee, cx.task(id)) {
         workflow::add_note_for_assignee(cx, id, note)?;
+        scheduling::end_wait(cx, id);
+    } else if caller.seat().map(|seat| seat.attempt) == cx.duties.attempt_of(&Job::Work(id)) {
+        scheduling::note_progress(cx, id, note);
     }
     cx.edit_task(id, Edit::Progress(note));
     cx.log_task(id, "task_updated", note);
@@ -164,7 +183,7 @@ fn set_note<'a>(cx: &mut impl WritesTasks<'a>, caller: &Caller<'_>, id: TaskId, 
 }
 
 fn hand_over<'a>(
-    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    cx: &mut impl TakesTurns<'a>,
     caller: &Caller<'_>,
     task: &Task,
     name: &str,
@@ -220,6 +239,7 @@ fn refuse_fixed_fields(task: &Task, restated: &Restated) -> Result<()> {
 fn target_status(caller: &Caller<'_>, task: &Task, command: &UpdateTask, reassigns: bool) -> Option<Status> {
     let answers = command.message.is_some() && !reassigns && !caller.is(Party::Assignee, task);
     match (task.status, command.status) {
+        (Status::Working, Some(Status::Working)) if command.wait_seconds.is_some() => None,
         (Status::Working, Some(Status::InReview)) => Some(Status::Completed),
         (Status::Failed, None | Some(Status::Pending)) if reassigns => Some(Status::Pending),
         (_, Some(Status::Pending)) if reassigns => None,

@@ -1,12 +1,15 @@
 //! A validated team: every name resolved and every default filled in.
 
 mod agent_id;
+mod budget;
 mod cli;
 mod dynamic;
 pub(crate) mod folders;
 mod member;
+mod models;
 mod projects;
 mod requesters;
+pub(crate) mod schedules;
 mod settings;
 mod spec;
 mod toolless;
@@ -14,9 +17,12 @@ mod validate;
 mod workflow;
 
 pub(crate) use agent_id::member_folder;
+pub(crate) use budget::{GatewayBudget, GatewayBudgetSpec};
 pub(crate) use dynamic::Spawning;
+pub(crate) use models::{Models, Supply};
 pub(crate) use projects::{Project, ProjectSpec};
 pub(crate) use requesters::Requesters;
+pub(crate) use schedules::{Overlap, Schedule, Schedules};
 pub(crate) use settings::Settings;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
 pub(crate) use validate::name_problem;
@@ -41,6 +47,13 @@ pub(crate) struct Teams {
     pub is_partial: bool,
     /// None for a team that is checked by itself, whose config is not known.
     pub projects: Option<Projects>,
+    pub schedules: Schedules,
+    pub budget: GatewayBudget,
+    /// The errors in the gateway's budget, which keep every team from running.
+    pub budget_errors: Option<String>,
+    pub models: Models,
+    /// The host reports what turns cost, where it knows.
+    pub is_metered: bool,
 }
 
 #[derive(Default)]
@@ -59,6 +72,10 @@ pub(crate) struct Team {
     /// The repositories that it may work in.
     pub projects: Vec<Project>,
     pub requesters: Option<Requesters>,
+    /// How many of its runs work at once.
+    pub max_runs: Option<usize>,
+    /// The same, with those that are queued.
+    pub max_live_runs: usize,
     pub notify: NotifyLevel,
     pub fallback: Fallback,
     pub memory: Memory,
@@ -185,6 +202,13 @@ impl Teams {
                 member.role = role.into();
                 member.summary = Some(role.into());
             }
+        }
+    }
+
+    /// A budget that cannot be read must not become no budget.
+    pub fn enforce_budget_errors(&mut self) {
+        if let Some(errors) = &self.budget_errors {
+            self.disabled.extend(self.valid.drain(..).map(|team| (team.name, errors.clone())));
         }
     }
 

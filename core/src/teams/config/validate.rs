@@ -9,7 +9,7 @@ use super::spec::{
     Coordination, EventRetention, KnowledgeSpec, LearningRetention, MemberSpec, MemorySpec, TeamSpec,
 };
 use super::{Fallback, Knowledge, Member, Memory, Projects, Requesters, Team, Teams, find_member};
-use crate::base::limits::{MEMBERS, NAME_CHARS};
+use crate::base::limits::{LIVE_RUNS_PER_TEAM, MEMBERS, NAME_CHARS};
 use crate::base::name::Name;
 use crate::base::problem::{Problem, Severity, errors_within, is_within};
 use crate::base::reading::choice_key;
@@ -141,10 +141,12 @@ impl Validator<'_> {
             projects,
             description: description.unwrap_or_default(),
             requesters: spec.requesters.map(|entries| self.requesters(&entries)),
+            max_runs: spec.max_runs,
+            max_live_runs: spec.max_live_runs.unwrap_or(LIVE_RUNS_PER_TEAM),
             notify: spec.notify.or(spec.workflow.notify).unwrap_or_default(),
             fallback: self.fallback(spec.routing.fallback.as_deref(), orchestrator.as_ref(), &members),
             memory: self.memory(spec.shared_memory),
-            workflow: self.workflow(spec.workflow, orchestrator.as_ref(), &members),
+            workflow: self.workflow((spec.workflow, spec.budget), orchestrator.as_ref(), &members),
             knowledge: knowledge(&spec.knowledge),
             orchestrator,
             members,

@@ -1,8 +1,10 @@
 //! What one folder says has happened, for others to react to.
 
+use super::Gauge;
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
 use crate::protocol::Origin;
+use crate::teams::config::Supply;
 use crate::teams::tasks::TaskEvent;
 
 pub(crate) enum Event {
@@ -62,6 +64,8 @@ pub(crate) enum Event {
         run: RunId,
         is_aborted: bool,
     },
+    /// It is time to post an ended run's result.
+    ResultReady(RunId),
     /// An ended run's last turn is over, and it is about to leave memory.
     RunDrained(RunId),
     /// A spawned member is about to leave its run.
@@ -69,6 +73,8 @@ pub(crate) enum Event {
         run: RunId,
         name: Name,
     },
+    /// Troupe has ended this attempt's turn, before the host reported on it.
+    TurnStopped(AttemptId),
     /// An attempt has lost its right to act.
     AttemptReplaced(AttemptId),
     /// A turn has ended well. With `is_forgotten`, its member goes on with the work and remembers nothing.
@@ -82,8 +88,26 @@ pub(crate) enum Event {
         whole: Vec<u64>,
         in_part: Vec<u64>,
     },
-    /// The run needs a turn that it cannot pay for until a person lets it.
+    /// The run takes no more turns until a person lets it, or its budget has room.
     Paused(RunId),
+    BudgetHasRoom(RunId),
+    /// A turn of this run has taken the spending near a limit. The run may have left memory.
+    BudgetRunsLow {
+        run: RunId,
+        team: Name,
+        to: Box<Origin>,
+        gauge: Gauge,
+    },
+    /// The run waits for an outage that its chat has not heard of.
+    ProviderAwaited {
+        run: RunId,
+        supply: Supply,
+    },
+    ScheduleNews {
+        name: Name,
+        to: Box<Origin>,
+        text: String,
+    },
     /// The run needs a member whom a person has stopped.
     HeldUp {
         run: RunId,

@@ -1,5 +1,7 @@
 //! What one request stores besides the rows that it changes, and the ids and the time that it goes by.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::base::ids::{AttemptId, RunId, TaskId};
@@ -17,13 +19,25 @@ pub(crate) struct Journal<'a> {
     pub author: Author,
     /// The run of the member who acts.
     pub acting_in: Option<RunId>,
+    /// Runs that the scheduler is to look at, though nothing of theirs has changed.
+    pub stirred: BTreeSet<RunId>,
     /// Changes to the archive and the log. Those to live tables are tracked by the tables.
     changes: Vec<Change>,
 }
 
 impl<'a> Journal<'a> {
     pub fn new(ledger: &'a mut Ledger) -> Self {
-        Self { ledger, author: Author::Engine, acting_in: None, changes: Vec::new() }
+        Self {
+            ledger,
+            author: Author::Engine,
+            acting_in: None,
+            stirred: BTreeSet::new(),
+            changes: Vec::new(),
+        }
+    }
+
+    pub fn stir(&mut self, runs: impl IntoIterator<Item = RunId>) {
+        self.stirred.extend(runs);
     }
 
     pub fn store(&mut self, changes: impl IntoIterator<Item = Change>) {

@@ -100,7 +100,7 @@ impl World<'_> {
             .map_or_else(|| self.load_archived(R::KIND, &key.to_string()), |row| Ok(Some(row.clone())))
     }
 
-    pub(super) fn load_archived<T: DeserializeOwned>(&self, kind: &str, key: &str) -> Result<Option<T>> {
+    pub fn load_archived<T: DeserializeOwned>(&self, kind: &str, key: &str) -> Result<Option<T>> {
         let row = self.read_archive(kind, key)?.map(|body| serde_json::from_str(&body)).transpose();
         row.map_err(|error| refusal!(Storage, "The stored {kind} {key} is damaged: {error}"))
     }

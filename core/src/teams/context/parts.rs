@@ -10,11 +10,13 @@ use super::world::World;
 use crate::base::ids::{RunId, TaskId};
 use crate::protocol::Effect;
 use crate::teams::branches::{Branches, Operations, Worktrees};
+use crate::teams::costs::{Totals, UnreportedTurns};
 use crate::teams::members::{Members, TeamRecords};
 use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
 use crate::teams::runs::Runs;
+use crate::teams::schedules::{Reports, Timetable};
 use crate::teams::tasks::{Edit, Route, Status, Task, Transition};
-use crate::teams::turns::{Duties, Sessions};
+use crate::teams::turns::{Duties, Outages, Rotations, Sessions};
 
 /// What every rule may do: read, write the journal, and say what has happened.
 pub(crate) trait Context<'a>: Deref<Target = World<'a>> {
@@ -69,6 +71,18 @@ pub(crate) trait WritesTeams<'a>: Context<'a> {
 pub(crate) trait WritesTurns<'a>: DirectsHost<'a> {
     fn duties_mut(&mut self) -> &mut Duties;
     fn sessions_mut(&mut self) -> &mut Sessions;
+    fn rotations_mut(&mut self) -> &mut Rotations;
+    fn outages_mut(&mut self) -> &mut Outages;
+}
+
+pub(crate) trait WritesCosts<'a>: Context<'a> {
+    fn totals_mut(&mut self) -> &mut Totals;
+    fn unreported_mut(&mut self) -> &mut UnreportedTurns;
+}
+
+pub(crate) trait WritesSchedules<'a>: Context<'a> {
+    fn timetable_mut(&mut self) -> &mut Timetable;
+    fn reports_mut(&mut self) -> &mut Reports;
 }
 
 pub(crate) trait WritesBranches<'a>: DirectsHost<'a> {

@@ -3,11 +3,13 @@
 use crate::base::ids::RunId;
 use crate::store::table::AnyTable;
 use crate::teams::branches::{Branches, Operations, Worktrees};
+use crate::teams::costs::{Totals, UnreportedTurns};
 use crate::teams::members::{Members, TeamRecords};
 use crate::teams::memory::{Documents, Learnings, Mail, Topics, Values};
 use crate::teams::runs::{Run, Runs};
+use crate::teams::schedules::{Reports, Timetable};
 use crate::teams::tasks::Tasks;
-use crate::teams::turns::{Duties, Sessions};
+use crate::teams::turns::{Duties, Outages, Rotations, Sessions};
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -15,6 +17,12 @@ pub(crate) struct State {
     pub tasks: Tasks,
     pub duties: Duties,
     pub sessions: Sessions,
+    pub rotations: Rotations,
+    pub outages: Outages,
+    pub totals: Totals,
+    pub unreported: UnreportedTurns,
+    pub timetable: Timetable,
+    pub reports: Reports,
     pub branches: Branches,
     pub worktrees: Worktrees,
     pub operations: Operations,
@@ -38,12 +46,18 @@ impl State {
             || (self.runs.is_working(run) && waits(&self.runs[&run]))
     }
 
-    pub fn tables(&mut self) -> [&mut dyn AnyTable; 14] {
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 20] {
         [
             self.runs.storage(),
             self.tasks.storage(),
             self.duties.storage(),
             self.sessions.storage(),
+            self.rotations.storage(),
+            self.outages.storage(),
+            self.totals.storage(),
+            self.unreported.storage(),
+            self.timetable.storage(),
+            self.reports.storage(),
             self.branches.storage(),
             self.worktrees.storage(),
             self.operations.storage(),

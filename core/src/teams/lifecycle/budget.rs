@@ -1,7 +1,8 @@
-//! A run that cannot pay for its next turn. A limit in the config cancels it. Where the config has none, it
-//! pauses when its allowance is used, and asks its requester.
+//! A run that cannot pay for its next turn. A limit on turns or tokens cancels it. Where the config has none, it
+//! pauses when its allowance is used, and asks its requester. It does so at a limit on money too.
 
 use super::ending::{Abort, abort_run, close_without_result};
+use super::pausing::{pause_at, review_pause};
 use crate::base::ids::RunId;
 use crate::protocol::WakeReason;
 use crate::teams::config::Team;
@@ -21,6 +22,7 @@ pub(crate) fn let_go_on<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), ru
 
 /// A run that was paused goes on if the config now sets a limit that it is within.
 pub(crate) fn fit_allowance<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), team: &Team, run: RunId) {
+    review_pause(cx, run);
     if cx.runs[&run].allowance.is_none() {
         renew_allowance(cx, run);
     } else if !cx.runs[&run].has_used_allowance(team) {
@@ -39,19 +41,23 @@ pub(crate) fn stop_if_unaffordable<'a>(cx: &mut (impl WritesTasks<'a> + WritesRu
     if is_busy || !cx.duties.by().owed.any(&run) {
         return;
     }
+    let reached = cx.limits_reached(run).next().filter(|_| cx.runs[&run].pause.is_none());
     match cx.runs[&run].exhausted_budget(team) {
         // Only the summing-up is missing, unless it had an instruction to take in.
         Some(_)
             if workflow::agenda(cx, run) == Some(WakeReason::WrapUp)
                 && cx.unread_instructions(run).is_empty() =>
         {
-            close_without_result(cx, run);
+            close_without_result(cx, run, None);
         }
         Some(why) => {
             abort_run(cx, run, Abort::OverBudget, &why);
         }
-        None if cx.runs[&run].has_used_allowance(team) => ask_to_go_on(cx, run),
-        None => {}
+        None => match reached {
+            Some(gauge) => pause_at(cx, run, gauge),
+            None if cx.runs[&run].has_used_allowance(team) => ask_to_go_on(cx, run),
+            None => {}
+        },
     }
 }
 

@@ -40,6 +40,9 @@ pub(crate) fn keep_run_in_step<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'
             if let Some((id, _)) = event.entered().filter(|(_, status)| !status.has_ended()) {
                 let run = cx.task(id).run;
                 cx.runs_mut().stop_wrapping_up(run);
+            } else if let Some((id, _)) = event.entered() {
+                let run = cx.task(id).run;
+                cx.runs_mut().set_restarts(run, 0);
             }
         }
         Event::OutOfRounds { task, ref feedback } => {
@@ -74,14 +77,19 @@ pub(crate) fn close_run<'a>(
         RunStatus::Canceled => "run_canceled",
         _ => "run_completed",
     };
-    end_run(cx, run, (status, kind), reason.as_deref(), result);
+    end_run(cx, run, (status, kind, false), reason.as_deref(), result);
     cx.announce(Event::RunEnded { run, is_aborted: false });
 }
 
-/// Closes a run for an orchestrator that gave no result.
-pub(crate) fn close_without_result<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), run: RunId) {
+/// Closes a run for an orchestrator that gave no result. `cause` is what kept it from giving one.
+pub(crate) fn close_without_result<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    run: RunId,
+    cause: Option<&str>,
+) {
     let last_words = cx.duties.said_for(&Job::Lead(run)).unwrap_or_default();
     let result = format!("{last_words}\n\n{}", prompts::final_results(cx, run).unwrap_or_default());
+    let result = format!("{}\n\n{}", cause.map(notices::no_summary).unwrap_or_default(), result.trim());
     close_run(cx, run, Some(result.trim()).filter(|result| !result.is_empty()));
 }
 
@@ -92,7 +100,8 @@ pub(crate) fn abort_run<'a>(
     abort: Abort,
     reason: &str,
 ) -> usize {
-    let canceled = end_run(cx, run, abort.outcome(), Some(reason), None);
+    let (status, kind) = abort.outcome();
+    let canceled = end_run(cx, run, (status, kind, matches!(abort, Abort::Canceled)), Some(reason), None);
     cx.announce(Event::RunEnded { run, is_aborted: true });
     canceled
 }
@@ -133,7 +142,7 @@ fn verdict(world: &World<'_>, run: RunId, has_result: bool) -> (RunStatus, Optio
 fn end_run<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     run: RunId,
-    (status, kind): (RunStatus, &str),
+    (status, kind, was_stopped): (RunStatus, &str, bool),
     reason: Option<&str>,
     result: Option<Text>,
 ) -> usize {
@@ -151,7 +160,8 @@ fn end_run<'a>(
     let ids_in = |status| (status, index.status.iter(&(run, status)).copied().collect());
     let tasks = index.counts(run).into_keys().map(ids_in).collect();
     let spawned = cx.members.spawned_in(run).cloned().collect();
-    let end = RunEnd { status, at: cx.now(), reason: reason.map(Text::from), result, tasks, spawned };
+    let end =
+        RunEnd { status, at: cx.now(), reason: reason.map(Text::from), was_stopped, result, tasks, spawned };
     cx.runs_mut().end(run, end);
     canceled
 }

@@ -1,5 +1,6 @@
 //! What is kept of a run once it has ended, until it is pruned.
 
+use super::keys::KEY_KIND;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::Result;
 use crate::base::time::Timestamp;
@@ -58,7 +59,8 @@ fn discard_run<'a>(cx: &mut impl WritesTeams<'a>, run: &Run) {
     let tasks =
         Vec::from_iter(cx.task_ids(run, &Status::ALL, TaskId(0)).map(|task| (Task::KIND, task.to_string())));
     let turns = (1..=run.total_usage().turns).map(|number| (TURN_KIND, turn_key(id, number)));
-    let records = tasks.into_iter().chain(turns).chain([(Run::KIND, id.to_string())]);
+    let key = run.start_key.clone().map(|key| (KEY_KIND, key));
+    let records = tasks.into_iter().chain(turns).chain(key).chain([(Run::KIND, id.to_string())]);
     cx.journal_mut().store(records.map(|(kind, key)| Change::Discard { kind: kind.to_owned(), key }));
     cx.journal_mut().store([Change::Unlog { run: id.to_string() }]);
     if cx.teams.last_ended_run(&run.team) == Some(id) {

@@ -1,5 +1,7 @@
 //! Starts a run: from a plan, a template, a bare goal, or what an earlier run left undone.
 
+use super::admission::{must_queue, require_room};
+use super::keys::StartKey;
 use crate::base::ids::RunId;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::Text;
@@ -10,19 +12,32 @@ use crate::teams::callers::Caller;
 use crate::teams::config::{Inputs, Project, Team};
 use crate::teams::context::{Context, Event, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
 use crate::teams::members::Spawned;
-use crate::teams::runs::Run;
+use crate::teams::runs::{Occasion, Run};
 use crate::teams::tasks::Status;
 use crate::teams::{projects, staffing, workflow};
+
+/// What a new run is to do.
+#[derive(Default)]
+pub(crate) struct Order<'o> {
+    pub goal: &'o str,
+    pub inputs: Inputs,
+    pub project: Option<&'o Project>,
+    pub plan: &'o [NewTask],
+    pub key: Option<StartKey>,
+    pub occasion: Option<Occasion>,
+}
 
 pub(crate) fn start_run<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>),
     caller: &Caller<'_>,
-    (goal, inputs, project): (&str, Inputs, Option<&Project>),
-    plan: &[NewTask],
+    Order { goal, inputs, project, plan, key, occasion }: Order<'_>,
 ) -> Result<RunId> {
     let team = caller.team;
-    let run = Run { inputs: inputs.into(), ..draft_run(cx, team, caller.asker, goal.into())? };
+    let start_key = key.as_ref().map(|key| key.stored_as.clone());
+    let run =
+        Run { inputs: inputs.into(), occasion, start_key, ..draft_run(cx, team, caller.asker, goal.into())? };
     let run = open_run(cx, run);
+    cx.journal_mut().store(key.map(|key| key.record(run)));
     project.into_iter().for_each(|project| projects::add_branch(cx, run, project));
     if !team.workflow.stages.is_empty() {
         if !plan.is_empty() {
@@ -65,7 +80,7 @@ pub(crate) fn resume_run<'a>(
     let asker = cx.config.asker(origin);
     let run = draft_run(cx, team, asker, old.goal.clone())?.going_on_from(old, team, asker);
     let run = open_run(cx, run);
-    let archived = cx.runs_mut().mark_resumed(old, run);
+    let archived = cx.runs_mut().rewrite(Run { resumed_as: Some(run), ..old.clone() });
     cx.journal_mut().store(archived);
     for spawned in old.end.iter().flat_map(|end| &end.spawned) {
         cx.members_mut().add(Spawned { run, ..spawned.clone() });
@@ -89,8 +104,9 @@ fn draft_run<'a>(cx: &mut impl Context<'a>, team: &Team, asker: Asker<'_>, goal:
     if let Some(obstacle) = &team.not_ready {
         refuse!(Config, "{obstacle}");
     }
+    require_room(cx, team)?;
     let id = cx.journal_mut().next_run_id();
-    Ok(Run::new(id, team.name.clone(), goal, asker, cx.now()))
+    Ok(Run { is_queued: must_queue(cx, team), ..Run::new(id, team.name.clone(), goal, asker, cx.now()) })
 }
 
 fn open_run<'a>(cx: &mut impl WritesRuns<'a>, run: Run) -> RunId {

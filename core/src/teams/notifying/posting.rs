@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::json;
+
 use crate::base::ids::{RunId, TaskId};
 use crate::base::text::{clip, is_longer_than};
-use crate::protocol::NoticeKind;
+use crate::protocol::{NoticeKind, Origin};
 use crate::store::outbox::Draft;
+use crate::teams::config::NotifyLevel;
 use crate::teams::context::{Context, Event};
-use crate::teams::prompts::{self, hand_over, notices};
+use crate::teams::prompts::{self, costs, hand_over, notices};
 use crate::teams::runs::Run;
 use crate::teams::tasks::{Status, TaskEvent, Waiting};
 
@@ -27,6 +30,8 @@ pub(crate) struct Progress(BTreeMap<RunId, Vec<String>>);
 pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
     if let Some((run, level, sentence)) = prompts::progress_in(cx, event)
         && cx.can_move(run)
+        // A scheduled run may turn out to have nothing to say.
+        && (cx.runs[&run].occasion.is_none() || level == NotifyLevel::Result)
         && cx.team_of(run).notify >= level
     {
         cx.progress_mut().0.entry(run).or_default().push(sentence);
@@ -38,15 +43,29 @@ pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
         Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Person }) => {
             cx.withdraw_question(cx.task(id).run, id)
         }
-        // Its result waits for its hand-over.
-        Event::RunEnded { run, .. } if cx.has_worktrees(run) => {}
-        Event::RunEnded { run, .. } | Event::HandedOver(run) => {
+        Event::ResultReady(run) if !prompts::has_nothing_to_report(cx, run) => {
             let text = prompts::ending_notice(cx, run);
             post(cx, run, None, NoticeKind::Result, &text);
         }
         Event::Paused(run) => {
-            let text = notices::pause(&cx.runs[&run], &cx.tasks.by().counts(run));
-            post(cx, run, None, NoticeKind::Question, &text);
+            let (tally, why) =
+                (notices::tally(&cx.tasks.by().counts(run)), prompts::halt_of(cx, &cx.runs[&run]));
+            post_sentence(cx, run, NoticeKind::Question, &format!("{tally} {}", why.unwrap_or_default()));
+        }
+        Event::BudgetHasRoom(run) => {
+            post_sentence(cx, run, NoticeKind::Progress, "Its budget has room again, and it goes on.");
+        }
+        Event::BudgetRunsLow { run, ref team, ref to, ref gauge } => {
+            let text = costs::warning(cx, to, team, gauge);
+            cx.journal_mut().log(team, "budget_warning", run, &text, json!({ "run_id": run }));
+            post_apart(cx, format!("budget:{run}"), to, &format!("{team} {run}: {text}"));
+        }
+        Event::ProviderAwaited { run, ref supply } => {
+            let sentence = prompts::provider_awaited(cx, &cx.runs[&run], &cx.outages[supply]);
+            post_sentence(cx, run, NoticeKind::Progress, &sentence);
+        }
+        Event::ScheduleNews { ref name, ref to, ref text } => {
+            post_apart(cx, format!("schedule:{name}"), to, &format!("Schedule {name}: {text}"));
         }
         Event::HeldUp { run, ref member } => {
             let sentence = notices::held(&cx.runs[&run].team, member);
@@ -101,6 +120,13 @@ fn ask_person<'a>(cx: &mut impl Notifies<'a>, id: TaskId, instead_of: Option<&st
 fn post_sentence<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, sentence: &str) {
     let text = format!("{} {run}: {sentence}", cx.runs[&run].team);
     post(cx, run, None, kind, &text);
+}
+
+/// Posts what is still worth reading when its run has ended, or has no run.
+fn post_apart<'a>(cx: &mut impl Notifies<'a>, about: String, to: &Origin, text: &str) {
+    if !to.is_operator() {
+        cx.post(Draft::of_message(about, to.clone(), text));
+    }
 }
 
 /// Posts in the conversation that started the run. A terminal has none, and follows the views instead.

@@ -3,6 +3,7 @@
 
 use super::news::add_instructions;
 use super::results::{results_built_on, title_of, with_remarks};
+use super::schedules::add_occasion;
 use super::sections::{Briefing, Sections, Shown, fair_share};
 use super::stage::{add_inputs, add_item, add_schema, ask_for_json, instructions_of, notes_for};
 use super::worktree::add_diff_so_far;
@@ -23,6 +24,7 @@ pub(super) fn brief_bare(world: &World<'_>, member: &Member, job: &Job) -> Brief
     let mut message = Sections::default();
     message.quote("Goal", &world.runs[&duty.run].goal);
     add_inputs(world, &mut message, job, usize::MAX);
+    add_occasion(world, &mut message, job, usize::MAX);
     if let Job::Work(id) = job {
         add_results(world, &mut message, world.task(*id));
         add_diff_so_far(world, &mut message, member, world.task(*id));

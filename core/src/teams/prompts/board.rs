@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
+use super::halts::{delay_of, halt_of, provider_awaited};
 use super::hand_over::obstacle;
-use super::notices;
 use super::pages::{is_one_page, result_command};
+use super::{costs, notices};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::Result;
 use crate::base::text::{count, is_longer_than, list, one_line};
@@ -22,14 +23,6 @@ use crate::teams::turns::{DutyState, Session};
 const TASKS_SHOWN: usize = 30;
 const RUNS_SHOWN: usize = 5;
 const NOTE_CHARS: usize = 200;
-
-/// What keeps a whole run from going on.
-pub(crate) fn halt_of(run: &Run) -> Option<String> {
-    match run.awaits_config && run.end.is_none() {
-        true => Some(notices::awaits_config(run.id)),
-        false => run.paused_since().map(|_| notices::paused(run)),
-    }
-}
 
 /// What a task waits for, or how it ended.
 pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
@@ -97,12 +90,25 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
         (_, _, Some(DutyState::Queued)) if world.teams.is_held(&world.runs[&task.run].team, assignee) => {
             notices::held(&world.runs[&task.run].team, assignee)
         }
-        (_, _, Some(DutyState::Queued)) if awaits_worktree(world, task) => {
+        (_, _, Some(DutyState::Queued))
+            if awaits_worktree(world, task) && !world.runs[&task.run].is_queued =>
+        {
             let waits = || "It waits for its worktree to be made ready.".to_owned();
             world.operations.obstacle_in(task.run).map_or_else(waits, obstacle)
         }
         (_, _, Some(DutyState::Queued)) => {
-            halt_of(&world.runs[&task.run]).unwrap_or_else(|| format!("It waits for {assignee} to be free."))
+            let run = &world.runs[&task.run];
+            let outage = || world.outage_holding(run.id, assignee).map(|it| provider_awaited(world, run, it));
+            let delay = || if run.is_queued { delay_of(world, run) } else { outage() };
+            halt_of(world, run)
+                .or_else(delay)
+                .unwrap_or_else(|| format!("It waits for {assignee} to be free."))
+        }
+        (_, _, Some(DutyState::Asleep(until))) => {
+            format!(
+                "It waits until {}, as {assignee} asked: {note}",
+                world.config.teams.budget.zone.show(until.at)
+            )
         }
         _ => format!("{assignee} is working on it."),
     }
@@ -117,7 +123,7 @@ fn awaits_worktree(world: &World<'_>, task: &Task) -> bool {
 pub(crate) fn needs_from_person<'s>(world: &'s World<'_>, run: &'s Run) -> impl Iterator<Item = String> + 's {
     let held = run.held_up_by.iter().filter(|_| run.end.is_none());
     let tasks = world.tasks.by().for_person.iter(&run.id);
-    halt_of(run)
+    halt_of(world, run)
         .into_iter()
         .chain(world.operations.obstacle_in(run.id).map(obstacle))
         .chain(held.map(|member| notices::held(&run.team, member)))
@@ -243,6 +249,9 @@ pub(crate) fn run_board(world: &World<'_>, run: &Run) -> Result<String> {
     }
     lines.extend((total > ids.len()).then(|| format!("And {} more.", total - ids.len())));
     lines.extend(needs_from_person(world, run).take(TASKS_SHOWN));
+    lines.extend(delay_of(world, run));
+    let asleep = world.duties.by().asleep.iter(&run.id).filter_map(Job::task).take(RUNS_SHOWN);
+    lines.extend(asleep.map(|id| format!("{id}: {}", explain_status(world, world.task(id)))));
     let busy = world.sessions.by().running_in_run.iter(&run.id).map(|id| &world.sessions[id].member);
     lines.extend(
         world.sessions.by().running_in_run.any(&run.id).then(|| format!("In a turn: {}.", list(busy))),
@@ -251,6 +260,7 @@ pub(crate) fn run_board(world: &World<'_>, run: &Run) -> Result<String> {
         format!("{name} {} and {} tokens", count(used.turns as usize, "turn"), used.tokens)
     });
     lines.push(format!("Used: {}.", list(usage)));
+    lines.extend(costs::run_line(world, run));
     Ok(lines.join("\n"))
 }
 

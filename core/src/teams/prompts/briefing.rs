@@ -7,6 +7,7 @@ use super::news::{add_instructions, brief_learnings, brief_mail};
 use super::notices;
 use super::results::{add_results, add_results_built_on, outcome, query_for, remarks, title_of};
 use super::roster::roster_lines;
+use super::schedules::add_occasion;
 use super::sections::{Briefing, Sections, bounded};
 use super::stage::{add_inputs, add_item, add_schema, command_of, instructions_of, notes_for};
 use super::worktree::{
@@ -89,6 +90,7 @@ fn system_prompt(world: &World<'_>, team: &Team, member: &Member, job: &Job, run
     add_folder(world, &mut system, team, job);
     system.quote("Goal", &bounded(&world.runs[&run].goal, INPUT_CHARS, "team_run status"));
     add_inputs(world, &mut system, job, INPUT_CHARS);
+    add_occasion(world, &mut system, job, INPUT_CHARS);
     if let Some(id) = job.task() {
         system.quote(
             &format!("Task {id} (team_task query gives it in full)"),
@@ -152,8 +154,11 @@ fn brief_work(world: &World<'_>, message: &mut Sections, member: &Member, task: 
         format!("Question: {}\n  Answer: {answer}", from_task(task, question, 500))
     };
     message.add_lines("Questions and answers", task.answers.iter().map(exchange));
+    let progress = if is_fresh { &task.progress[..] } else { &[] };
+    message.add_lines("Progress notes from earlier turns", progress.iter().map(ToString::to_string));
     let is_said = |text: &Text| {
-        task.notes.iter().any(|note| note.text == *text)
+        progress.contains(text)
+            || task.notes.iter().any(|note| note.text == *text)
             || task.feedback.as_ref().is_some_and(|it| it.contains(&**text))
     };
     let latest = task.message.as_ref().filter(|text| !is_said(text));
@@ -239,6 +244,7 @@ fn headline(member: &Member, job: &Job, reason: WakeReason) -> &'static str {
         WakeReason::WrapUp => "All tasks have ended.",
         WakeReason::Task => "You have a task.",
         WakeReason::Revision => "Your task needs a revision.",
+        WakeReason::WaitOver => "Your wait is over. Go on with your task.",
         WakeReason::Answer => "Your question has been answered.",
         WakeReason::Unanswered => "Your question got no answer. Go on without one.",
         WakeReason::Question => "A teammate waits for your answer.",

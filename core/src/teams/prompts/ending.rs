@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::hand_over::hand_over;
-use super::notices;
 use super::results::holders_of;
+use super::{costs, notices};
 use crate::base::graph::reached;
 use crate::base::ids::{RunId, TaskId};
+use crate::base::reading::reports_nothing;
 use crate::base::text::Text;
 use crate::protocol::RunStatus;
 use crate::teams::context::World;
@@ -25,6 +26,7 @@ pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
     let postscript =
         notices::approvals(&unread) + &notices::documents(&done) + &notices::dropped_at_gate(&dropped);
     let branch = world.branches.get(&id).and_then(|branch| hand_over(run, branch));
+    let cost = costs::if_reported(run.total_usage()).map(costs::bill);
     // Items that a new list left out are not missing.
     let mut counts = BTreeMap::new();
     world
@@ -32,7 +34,18 @@ pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
         .of_run(id)
         .filter(|task| !task.is_left_out())
         .for_each(|it| *counts.entry(it.status).or_default() += 1);
-    notices::ending(run, (end, counts), world.unread_instructions(id), branch, &postscript)
+    notices::ending(run, (end, counts), world.unread_instructions(id), (cost, branch), &postscript)
+}
+
+/// Whether a scheduled run has ended well, and with nothing that its chat would want to hear.
+pub(crate) fn has_nothing_to_report(world: &World<'_>, id: RunId) -> bool {
+    let run = &world.runs[&id];
+    let Some(end) = run.end.as_ref().filter(|_| run.occasion.is_some()) else { return false };
+    end.status == RunStatus::Completed
+        && end.result.as_deref().is_none_or(reports_nothing)
+        && !end.tasks.contains_key(&Status::Failed)
+        && world.branches.get(&id).is_none_or(|branch| branch.changes.files_changed == 0)
+        && run.instructions.is_empty()
 }
 
 /// The results that no completed task has built on.
@@ -60,7 +73,14 @@ pub(crate) fn final_results(world: &World<'_>, run: RunId) -> Option<String> {
     // The items of a stage that did not finish stand for themselves.
     let stands_alone = |task: &&Task| task.whole().is_none_or(|whole| !is_done(world.task(whole)));
     let finals = world.tasks.of_run(run).filter(stands_alone).filter(is_final);
-    let results = notices::results(&Vec::from_iter(finals.flat_map(|task| holders_of(world, task))));
+    let mut finals = Vec::from_iter(finals.flat_map(|task| holders_of(world, task)));
+    if world.runs[&run].occasion.is_some() {
+        finals.retain(|task| {
+            !task.deliverables.is_empty() || !task.result.as_deref().is_some_and(reports_nothing)
+        });
+        return notices::results(&finals);
+    }
+    let results = notices::results(&finals);
     let skipped = || Vec::from_iter(world.tasks.of_run(run).filter(|task| task.flow.is_skipped));
     results.or_else(|| notices::results(&skipped()))
 }

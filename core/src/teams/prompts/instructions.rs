@@ -131,6 +131,9 @@ fn work_rules(world: &World<'_>, team: &Team, member: &Member, task: &Task) -> S
     }
     .to_owned();
     text += " status FAILED, or INPUT_REQUIRED to ask something, and say why in \"message\".";
+    if team.workflow.extends_on_progress {
+        text += " After each step of long work, send an update with only \"message\": it keeps your attempt alive.";
+    }
     if let Some(verify) = world.gate_of(task).and_then(|gate| gate.verify.as_ref()) {
         text += &format!(" Your work must then pass this command: {}", verify.command.join(" "));
     }

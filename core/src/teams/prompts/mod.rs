@@ -5,7 +5,9 @@ mod bare;
 mod board;
 mod briefing;
 mod changes;
+pub(super) mod costs;
 mod ending;
+mod halts;
 pub(super) mod hand_over;
 mod instructions;
 mod members;
@@ -15,6 +17,7 @@ pub(super) mod pages;
 mod progress;
 mod results;
 mod roster;
+pub(super) mod schedules;
 mod sections;
 pub(super) mod shipments;
 mod stage;
@@ -22,12 +25,13 @@ mod worktree;
 
 pub(crate) use account::account;
 pub(crate) use board::{
-    boards_or_lines, explain_status, explain_task, halt_of, list_teams, needs_from_person, prompt_context,
-    run_board, team_board,
+    boards_or_lines, explain_status, explain_task, list_teams, needs_from_person, prompt_context, run_board,
+    team_board,
 };
 pub(crate) use briefing::brief;
 pub(crate) use changes::diff_text;
-pub(crate) use ending::{ending_notice, final_results, with_unreported_words};
+pub(crate) use ending::{ending_notice, final_results, has_nothing_to_report, with_unreported_words};
+pub(crate) use halts::{delay_of, halt_of, provider_awaited};
 pub(crate) use members::{member_line, member_lines};
 pub(crate) use progress::progress_in;
 pub(crate) use sections::{Briefing, Shown};

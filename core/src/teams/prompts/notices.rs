@@ -50,15 +50,15 @@ fn request(run: &Run, task: &Task, account: &str, opening: &str, closing: &str) 
     pages.iter().enumerate().map(notice).collect()
 }
 
-pub(crate) fn pause(run: &Run, tasks: &BTreeMap<Status, usize>) -> String {
-    format!("{} {}: {} {}", run.team, run.id, tally(tasks), paused(run))
+pub(crate) fn no_summary(cause: &str) -> String {
+    format!("The orchestrator gave no summary, because {cause}.")
 }
 
 pub(super) fn paused(run: &Run) -> String {
     let (id, used) = (run.id, run.total_usage());
     format!(
         "It has used {} and {} tokens, and is paused. /team resume {id} lets it spend as much again, and /team stop {id} ends it.",
-        count(used.turns as usize, "turn"),
+        count(used.counted_turns() as usize, "turn"),
         used.tokens
     )
 }
@@ -211,7 +211,7 @@ pub(super) fn dropped_at_gate(tasks: &[&Task]) -> String {
     }
 }
 
-pub(super) fn tally(counts: &BTreeMap<Status, usize>) -> String {
+pub(crate) fn tally(counts: &BTreeMap<Status, usize>) -> String {
     let done = counts.get(&Status::Completed).copied().unwrap_or(0);
     format!("{done} of {} completed.", count(counts.values().sum(), "task"))
 }
@@ -220,10 +220,11 @@ pub(super) fn ending(
     run: &Run,
     (end, counts): (&RunEnd, BTreeMap<Status, usize>),
     unread: &[Text],
-    hand_over: Option<String>,
+    (cost, hand_over): (Option<String>, Option<String>),
     approvals: &str,
 ) -> String {
-    let (team, id) = (&run.team, run.id);
+    let schedule = run.occasion.as_ref().map(|it| format!("Schedule {}: ", it.schedule)).unwrap_or_default();
+    let (team, id) = (format!("{schedule}{}", run.team), run.id);
     let (tally, is_all_done) = (tally(&counts), counts.keys().all(|status| *status == Status::Completed));
     let reason = end.reason.as_deref().unwrap_or_default().trim_end_matches('.');
     let mut text = match end.status {
@@ -248,6 +249,7 @@ pub(super) fn ending(
     if end.result.is_none() && counts.contains_key(&Status::Completed) && end.status != RunStatus::Completed {
         text += &format!(" {} lists the completed work.", result_command(id));
     }
+    text.extend(cost.map(|cost| format!("\nCost: {cost}.")));
     // The result comes last, since only that can be had again in full.
     let result = end.result.as_ref().map(|result| leading_pages(result, 1, id).concat());
     text.extend([hand_over, result].into_iter().flatten().map(|part| format!("\n\n{part}")));

@@ -7,12 +7,12 @@ use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
 use crate::chat::rights::Barrier;
 use crate::teams::config::Team;
-use crate::teams::context::{TakesTurns, World, WritesMembers, WritesTasks, WritesTeams};
+use crate::teams::context::{TakesTurns, World, WritesMembers, WritesSchedules, WritesTasks, WritesTeams};
 use crate::teams::lifecycle::{self, Abort};
 use crate::teams::tasks::{Edit, Status};
 use crate::teams::terms::Job;
 use crate::teams::turns::{Rank, Session};
-use crate::teams::{projects, scheduling, staffing, workflow};
+use crate::teams::{projects, recurring, scheduling, staffing, workflow};
 
 /// The part of a run that a change may have left without a place.
 struct Work {
@@ -21,7 +21,9 @@ struct Work {
     tasks: Vec<TaskId>,
 }
 
-pub(crate) fn fit_to_config<'a>(cx: &mut (impl TakesTurns<'a> + WritesMembers<'a> + WritesTeams<'a>)) {
+pub(crate) fn fit_to_config<'a>(
+    cx: &mut (impl TakesTurns<'a> + WritesMembers<'a> + WritesTeams<'a> + WritesSchedules<'a>),
+) {
     let teams = cx.config.teams;
     teams.valid.iter().for_each(|team| cx.teams_mut().drop_stale_holds(team));
     for run in Vec::from_iter(cx.runs.rows().map(|run| run.id)) {
@@ -40,6 +42,8 @@ pub(crate) fn fit_to_config<'a>(cx: &mut (impl TakesTurns<'a> + WritesMembers<'a
             (None, false) => scheduling::stop_turns(cx, run),
         }
     }
+    scheduling::retry_mended(cx);
+    recurring::fit_schedules(cx);
 }
 
 /// Whether its team now has tools that its sender lacks. A run from before runs carried their sender's
@@ -53,7 +57,9 @@ fn is_outranked(world: &World<'_>, team: &Team, id: RunId) -> bool {
 fn fit_run<'a>(cx: &mut (impl TakesTurns<'a> + WritesMembers<'a>), team: &Team, run: RunId) {
     end_standstill(cx, run);
     lifecycle::fit_allowance(cx, team, run);
-    workflow::start_reply_clocks(cx, run);
+    if cx.runs[&run].pause.is_none() {
+        workflow::start_reply_clocks(cx, run);
+    }
     staffing::retire_ungranted(cx, team, run);
     let attempts = cx.sessions.by().run.all(&run);
     let (jobs, tasks) = (cx.duties.by().run.all(&run), cx.tasks.by().run.all(&run));

@@ -36,6 +36,14 @@ impl Run {
             allowance: Some(Allowance::default()),
             awaits_config: false,
             plan_is_open: false,
+            pause: None,
+            forgiven: Default::default(),
+            waivers: Vec::new(),
+            restarts: 0,
+            is_queued: false,
+            occasion: None,
+            start_key: None,
+            result_due: None,
             end: None,
         }
     }
@@ -49,6 +57,7 @@ impl Run {
             began_as: Some(old.first_id()),
             homes: if homes.is_empty() { self.homes } else { homes },
             inputs: old.inputs.clone(),
+            occasion: old.occasion.clone(),
             instructions: old.instructions.clone(),
             plan_is_open: old.plan_is_open && team.orchestrator.is_some(),
             ..self

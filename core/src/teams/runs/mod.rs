@@ -4,7 +4,7 @@ mod fresh;
 mod run;
 mod spending;
 
-pub(crate) use run::{Run, RunClock, RunEnd};
+pub(crate) use run::{Occasion, Pause, PauseCause, Run, RunClock, RunEnd};
 
 use std::collections::BTreeSet;
 
@@ -15,6 +15,7 @@ use crate::base::time::{Timestamp, Uptime};
 use crate::protocol::WakeReason;
 use crate::store::storage::Change;
 use crate::store::table::{Row, Table, read_only};
+use crate::teams::terms::{Limit, Usage};
 use run::Allowance;
 
 /// The live runs: those that work, and those that have ended and still have a turn under way.
@@ -41,15 +42,22 @@ impl Runs {
         self.0.update(&run, |run| run.end = Some(end));
     }
 
-    /// Notes which run goes on from an ended one. If that is archived, this gives the change to make there.
+    /// Stores a changed copy of a run. If that is archived, this gives the change to make there.
     #[must_use]
-    pub fn mark_resumed(&mut self, old: &Run, by: RunId) -> Option<Change> {
-        let resumed = Run { resumed_as: Some(by), ..old.clone() };
-        if self.get(&old.id).is_none() {
-            return Some(Change::Archive(resumed.record()));
+    pub fn rewrite(&mut self, run: Run) -> Option<Change> {
+        if self.get(&run.id).is_none() {
+            return Some(Change::Archive(run.record()));
         }
-        self.0.put(resumed);
+        self.0.put(run);
         None
+    }
+
+    pub fn admit(&mut self, run: RunId) {
+        self.0.update(&run, |run| run.is_queued = false);
+    }
+
+    pub fn set_result_due(&mut self, run: RunId, due: Option<Uptime>) {
+        self.0.update(&run, |run| run.result_due = due);
     }
 
     /// Moves an ended run out of memory.
@@ -78,13 +86,34 @@ impl Runs {
     }
 
     pub fn count_turn(&mut self, run: RunId, member: &Name) {
-        self.0.update(&run, |run| run.usage.entry(member.clone()).or_default().turns += 1);
+        self.0.update(&run, |run| run.add_usage(member, Usage::ONE_TURN));
     }
 
-    pub fn count_tokens(&mut self, run: RunId, member: &Name, tokens: u64) {
+    pub fn count_lost_turn(&mut self, run: RunId, member: &Name) {
+        self.0.update(&run, |run| run.add_usage(member, Usage { lost_turns: 1, ..Usage::default() }));
+    }
+
+    pub fn set_restarts(&mut self, run: RunId, restarts: u32) {
+        if self[&run].restarts != restarts {
+            self.0.update(&run, |run| run.restarts = restarts);
+        }
+    }
+
+    pub fn set_pause(&mut self, run: RunId, pause: Option<Pause>) {
+        if self[&run].pause != pause {
+            self.0.update(&run, |run| run.pause = pause);
+        }
+    }
+
+    /// Lets it spend its `max_usd` again, from now on.
+    pub fn forgive_spending(&mut self, run: RunId) {
+        self.0.update(&run, |run| run.forgiven = run.total_usage().cost);
+    }
+
+    pub fn waive(&mut self, run: RunId, limit: Limit, period: &str) {
         self.0.update(&run, |run| {
-            let usage = run.usage.entry(member.clone()).or_default();
-            usage.tokens = usage.tokens.saturating_add(tokens);
+            run.waivers.retain(|(other, _)| *other != limit);
+            run.waivers.push((limit, period.to_owned()));
         });
     }
 

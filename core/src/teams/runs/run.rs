@@ -6,15 +6,18 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::ids::{AttemptId, RunId};
+use crate::base::money::Money;
 use crate::base::name::Name;
 use crate::base::text::Text;
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::rights::Home;
 use crate::protocol::{Origin, RunStatus};
+use crate::store::alarms::{Alarm, Alarms};
 use crate::store::table::{Groups, Row};
 use crate::teams::config::Inputs;
 use crate::teams::members::Spawned;
 use crate::teams::tasks::{Status, TaskSet};
+use crate::teams::terms::{Limit, Usage, is_zero};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Run {
@@ -60,14 +63,57 @@ pub(crate) struct Run {
     /// The orchestrator has added tasks in a turn that it has not finished.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub plan_is_open: bool,
+    /// Why it takes no turns, besides its allowance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pause: Option<Pause>,
+    /// What it had cost when a person last let it past `max_usd`.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub forgiven: Money,
+    /// The limits that the owner has let it past, each with its day or month.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub waivers: Vec<(Limit, String)>,
+    /// How often the gateway has restarted under it since anything in it ended.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub restarts: u32,
+    /// It waits for a place under `max_runs`.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub is_queued: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub occasion: Option<Occasion>,
+    /// The archive's key for the `key` that it was started with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_key: Option<String>,
+    /// It has ended, and its result is posted by then, or once its last turn is over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result_due: Option<Uptime>,
     /// An ended run stays in memory until its last turn is over.
     pub end: Option<RunEnd>,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Usage {
-    pub turns: u64,
-    pub tokens: u64,
+/// What a schedule gives the run that it starts.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Occasion {
+    pub schedule: Name,
+    pub due: Timestamp,
+    pub due_in_words: String,
+    pub last_result: Option<(RunId, Text)>,
+    /// The output of its `only_if`.
+    pub printed: Option<Text>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pause {
+    pub cause: PauseCause,
+    pub since: Timestamp,
+    /// The end of the day or the month whose budget is spent.
+    pub recheck: Option<Alarm>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PauseCause {
+    Money(Limit),
+    Restarts,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -99,6 +145,9 @@ pub(crate) struct RunEnd {
     pub at: Timestamp,
     /// Why it failed or was canceled.
     pub reason: Option<Text>,
+    /// Someone canceled it, so it did not go wrong.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub was_stopped: bool,
     pub result: Option<Text>,
     pub tasks: BTreeMap<Status, TaskSet>,
     /// The members that a resumed run starts with, besides its team's.
@@ -129,16 +178,21 @@ impl Run {
         self.end.as_ref().map_or(RunStatus::Working, |end| end.status)
     }
 
-    /// Since when it has waited for a person to let it spend more.
+    /// Since when it has waited for a person to let it go on.
     pub fn paused_since(&self) -> Option<Timestamp> {
-        self.allowance?.asked_at.filter(|_| self.end.is_none())
+        self.pause
+            .map(|pause| pause.since)
+            .or_else(|| self.allowance?.asked_at)
+            .filter(|_| self.end.is_none())
     }
 
     pub fn total_usage(&self) -> Usage {
-        self.usage.values().fold(Usage::default(), |sum, usage| Usage {
-            turns: sum.turns + usage.turns,
-            tokens: sum.tokens.saturating_add(usage.tokens),
-        })
+        self.usage.values().fold(Usage::default(), |sum, usage| sum.plus(*usage))
+    }
+
+    pub fn add_usage(&mut self, member: &Name, used: Usage) {
+        let own = self.usage.entry(member.clone()).or_default();
+        *own = own.plus(used);
     }
 }
 
@@ -146,7 +200,12 @@ impl Run {
 pub(crate) struct RunIndex {
     /// The runs that have not ended.
     pub working: Groups<Name, RunId>,
+    pub queued: Groups<Name, RunId>,
+    /// Those of them that a schedule started, by its name.
+    pub scheduled: Groups<Name, RunId>,
     pub deadline: Groups<Uptime, RunId>,
+    pub result_due: Groups<Uptime, RunId>,
+    pub recheck: Alarms<RunId>,
 }
 
 impl Row for Run {
@@ -168,6 +227,17 @@ impl Row for Run {
             if let Some(at) = self.clock.deadline {
                 index.deadline.set(at, self.id, present);
             }
+            if self.is_queued {
+                index.queued.set(self.team.clone(), self.id, present);
+            }
+            if let Some(occasion) = &self.occasion {
+                index.scheduled.set(occasion.schedule.clone(), self.id, present);
+            }
+            let pause = self.pause.filter(|_| !self.awaits_config);
+            index.recheck.set(pause.and_then(|pause| pause.recheck), self.id, present);
+        }
+        if let Some(at) = self.result_due {
+            index.result_due.set(at, self.id, present);
         }
     }
 }

@@ -12,7 +12,8 @@ impl Run {
     /// The limit in the config that it has reached, in words.
     pub fn exhausted_budget(&self, team: &Team) -> Option<String> {
         let (budget, used) = (team.workflow.budget, self.total_usage());
-        let limits = [("turns", used.turns, budget.max_turns), ("tokens", used.tokens, budget.max_tokens)];
+        let limits =
+            [("turns", used.counted_turns(), budget.max_turns), ("tokens", used.tokens, budget.max_tokens)];
         limits.into_iter().find_map(|(unit, used, most)| {
             let most = most.filter(|most| (1..=used).contains(most))?;
             Some(format!("its budget is spent: {used} {unit} used, and workflow.budget.max_{unit} is {most}"))
@@ -22,7 +23,8 @@ impl Run {
     pub fn has_used_allowance(&self, team: &Team) -> bool {
         let Some(Allowance { from, .. }) = self.allowance else { return false };
         let (budget, used) = (team.workflow.budget, self.total_usage());
-        (budget.max_turns.is_none() && used.turns.saturating_sub(from.turns) >= ALLOWED_TURNS)
+        (budget.max_turns.is_none()
+            && used.counted_turns().saturating_sub(from.counted_turns()) >= ALLOWED_TURNS)
             || (budget.max_tokens.is_none() && used.tokens.saturating_sub(from.tokens) >= ALLOWED_TOKENS)
     }
 

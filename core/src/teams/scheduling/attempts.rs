@@ -5,7 +5,7 @@ use crate::protocol::Effect;
 use crate::protocol::view::TurnEnd;
 use crate::teams::context::{Event, WritesTasks, WritesTurns};
 use crate::teams::tasks::{Status, Transition};
-use crate::teams::terms::Job;
+use crate::teams::terms::{Charge, Job};
 
 /// Takes away an attempt's right to act, and stops its turn. What it was in the middle of is
 /// queued for a new attempt.
@@ -19,16 +19,22 @@ pub(crate) fn replace_attempt<'a>(cx: &mut impl WritesTurns<'a>, attempt: Attemp
             session: session.host_key(cx.ledger()),
         };
         cx.add_effect(abort);
-        record_turn(cx, attempt, TurnEnd::Aborted, 0);
+        record_turn(cx, attempt, TurnEnd::Aborted, Charge::default());
+        cx.announce(Event::TurnStopped(attempt));
     }
     cx.sessions_mut().replace(attempt);
     cx.duties_mut().detach(attempt);
     cx.announce(Event::AttemptReplaced(attempt));
 }
 
-pub(super) fn record_turn<'a>(cx: &mut impl WritesTurns<'a>, attempt: AttemptId, end: TurnEnd, tokens: u64) {
+pub(super) fn record_turn<'a>(
+    cx: &mut impl WritesTurns<'a>,
+    attempt: AttemptId,
+    end: TurnEnd,
+    charge: Charge,
+) {
     let now = cx.now();
-    let record = cx.sessions_mut().record_turn(attempt, end, tokens, now);
+    let record = cx.sessions_mut().record_turn(attempt, end, charge, now);
     cx.journal_mut().store(record);
 }
 

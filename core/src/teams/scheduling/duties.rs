@@ -1,6 +1,7 @@
 //! Keeps duties and attempts in step with tasks and runs.
 
 use super::attempts::{replace_attempt, stop_turns};
+use super::outages::abandon_probe;
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
 use crate::protocol::WakeReason;
@@ -19,6 +20,7 @@ pub(crate) fn keep_duties_in_step<'a>(cx: &mut impl WritesTurns<'a>, event: &Eve
             cx.duties.by().run.all(&run).iter().for_each(|job| cx.duties_mut().remove(job));
             if is_aborted { stop_turns(cx, run) } else { drain_turns(cx, run) }
         }
+        Event::AttemptReplaced(attempt) => abandon_probe(cx, attempt),
         Event::RunDrained(run) => cx.sessions_mut().forget_run(run),
         _ => {}
     }

@@ -6,8 +6,9 @@ use crate::teams::lifecycle::{self, Abort};
 use crate::teams::terms::Job;
 use crate::teams::workflow;
 
-/// The orchestrator's turn is over, so what it did not decide is decided for it.
-pub(super) fn conclude_lead<'a>(cx: &mut impl TakesTurns<'a>, run: RunId, reply: Option<&str>) {
+/// The orchestrator's turn is over, so what it did not decide is decided for it. With no reply, there may be
+/// an error that kept it from giving one.
+pub(super) fn conclude_lead<'a>(cx: &mut impl TakesTurns<'a>, run: RunId, reply: Result<&str, Option<&str>>) {
     let job = Job::Lead(run);
     cx.runs_mut().set_plan_open(run, false);
     match reply {
@@ -15,11 +16,11 @@ pub(super) fn conclude_lead<'a>(cx: &mut impl TakesTurns<'a>, run: RunId, reply:
             let said = cx.duties_mut().conclude(&job);
             workflow::decide_by_default(cx, run, said.as_deref());
         }
-        Some(result) => {
+        Ok(result) => {
             let result = cx.duties.with_said(&job, result);
             lifecycle::close_run(cx, run, Some(&result));
         }
-        None => lifecycle::close_without_result(cx, run),
+        Err(cause) => lifecycle::close_without_result(cx, run, cause),
     }
 }
 

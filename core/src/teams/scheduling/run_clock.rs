@@ -17,9 +17,9 @@ pub(super) fn wind_clock<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
     let is_at_work = cx.sessions.by().running_in_run.any(&run)
         || tasks.checking.any(&run)
         || cx.operations.are_under_way(run)
-        || (cx.duties.by().delayed.any(&run) && is_owed && cx.can_afford_turn(run));
+        || (cx.duties.by().delayed.any(&run) && is_owed && cx.may_spend(run));
     // If time in the queue counted, a busy team would start each run just in time to lose it.
-    let is_queued = is_owed || tasks.to_check.any(&run);
+    let is_queued = is_owed || tasks.to_check.any(&run) || cx.duties.by().asleep.any(&run);
     let is_idle = !is_at_work && !is_queued && !cx.waits_for_person(run);
     let (limit, counts) = match timeout {
         Some(seconds) => (seconds, seconds > 0 && (is_at_work || is_idle)),

@@ -47,7 +47,7 @@ fn retry_or_escalate<'a>(cx: &mut impl TakesTurns<'a>, duty: &Duty, setback: &Se
     let (is_lasting, failures) = (matches!(setback, Setback::Lasting(_)), duty.failures + 1);
     let verdict = &format!("{cause} ({})", count(failures as usize, "attempt"));
     if is_lasting || failures >= cx.team_of(duty.run).workflow.max_attempts {
-        return escalate(cx, duty, verdict, is_lasting);
+        return escalate(cx, duty, verdict, setback);
     }
     if let Job::Work(task) = duty.job {
         cx.move_task(task, Transition::Restart { note: cause, why: verdict });
@@ -59,11 +59,12 @@ fn retry_or_escalate<'a>(cx: &mut impl TakesTurns<'a>, duty: &Duty, setback: &Se
     cx.duties_mut().retry(&duty.job, failures, not_before);
 }
 
-fn escalate<'a>(cx: &mut impl TakesTurns<'a>, duty: &Duty, cause: &str, is_lasting: bool) {
+fn escalate<'a>(cx: &mut impl TakesTurns<'a>, duty: &Duty, cause: &str, setback: &Setback<'_>) {
     match duty.job {
         Job::Mail(..) => cx.duties_mut().park(&duty.job),
         Job::Work(task) => {
-            cx.move_task(task, Transition::Fail { cause, teaches: !is_lasting });
+            // An error of the host's or a provider's says nothing about the work.
+            cx.move_task(task, Transition::Fail { cause, teaches: matches!(setback, Setback::Stall(_)) });
             workflow::escalate_failure(cx, task, true);
         }
         Job::Reply(task) => workflow::leave_unanswered(cx, task, cause),
@@ -72,7 +73,7 @@ fn escalate<'a>(cx: &mut impl TakesTurns<'a>, duty: &Duty, cause: &str, is_lasti
             if cx.runs[&run].plan_is_open {
                 cx.announce(Event::PlanCutShort { run, lead: duty.member.clone(), cause: cause.to_owned() });
             }
-            conclude_lead(cx, run, None);
+            conclude_lead(cx, run, Err(Some(cause)));
         }
         Job::Lead(run) => fail_unplanned(cx, run, cause),
     }

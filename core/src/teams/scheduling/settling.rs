@@ -4,52 +4,73 @@ use std::collections::BTreeSet;
 
 use super::duties::enqueue;
 use super::holds::announce_holds;
+use super::outages::announce_outages;
+use super::queues::{next_job, note_served};
 use super::run_clock::wind_clock;
 use super::waking::wake;
 use crate::base::ids::RunId;
-use crate::base::name::Name;
-use crate::teams::config::Member;
+use crate::teams::config::{Member, Team};
 use crate::teams::context::{TakesTurns, World, WritesRuns};
 use crate::teams::lifecycle;
 use crate::teams::members::Spawned;
 use crate::teams::projects;
-use crate::teams::runs::Run;
-use crate::teams::tasks::Task;
-use crate::teams::terms::{Author, Job, Seat};
+use crate::teams::runs::PauseCause;
+use crate::teams::terms::{Author, Job};
 use crate::teams::turns::DutyState;
 use crate::teams::workflow::{self, Workspace};
 
 pub(crate) fn settle<'a>(cx: &mut impl TakesTurns<'a>) {
     let author = std::mem::replace(&mut cx.journal_mut().author, Author::Engine);
+    // A run that ends makes room for one that is queued.
+    while settle_runs(cx).into_iter().filter(|team| lifecycle::admit_queued_runs(cx, team)).count() > 0 {}
+    cx.journal_mut().author = author;
+}
+
+/// Gives the teams that it has looked at.
+fn settle_runs<'a>(cx: &mut impl TakesTurns<'a>) -> Vec<&'a Team> {
     let mut teams = BTreeSet::new();
-    for run in cx.touched_runs() {
+    for run in runs_to_settle(cx) {
         teams.insert(cx.runs[&run].team.clone());
-        if cx.can_move(run) {
+        if has_begun(cx, run) {
             workflow::give_up_on_late_words(cx, run);
         }
-        while cx.can_move(run) && work_without_models(cx, run) {}
-        if cx.can_move(run) {
+        while has_begun(cx, run) && !may_crash_gateway(cx, run) && work_without_models(cx, run) {}
+        if has_begun(cx, run) {
             end_pauses(cx, run);
             steer(cx, run);
         }
     }
     let config = cx.config;
-    for team in teams.iter().filter_map(|name| config.teams.get(name)) {
+    let teams = Vec::from_iter(teams.iter().filter_map(|name| config.teams.get(name)));
+    for team in &teams {
         for member in &team.members {
             fill_free_turns(cx, Workspace { team, member, only_run: None });
         }
     }
-    for run in cx.touched_runs() {
-        if cx.can_move(run) {
+    for run in runs_to_settle(cx) {
+        if has_begun(cx, run) {
             fill_spawned_turns(cx, run);
             announce_holds(cx, run);
+            announce_outages(cx, run);
             lifecycle::stop_if_unaffordable(cx, run);
         }
-        if cx.can_move(run) {
+        if has_begun(cx, run) {
             wind_clock(cx, run);
         }
     }
-    cx.journal_mut().author = author;
+    teams
+}
+
+fn runs_to_settle(world: &World<'_>) -> BTreeSet<RunId> {
+    &world.touched_runs() | &world.journal.stirred
+}
+
+fn has_begun(world: &World<'_>, run: RunId) -> bool {
+    world.can_move(run) && !world.runs[&run].is_queued
+}
+
+fn may_crash_gateway(world: &World<'_>, run: RunId) -> bool {
+    world.runs[&run].pause.is_some_and(|pause| pause.cause == PauseCause::Restarts)
 }
 
 /// Says whether any stage moved, after which there may be more to do.
@@ -101,7 +122,7 @@ fn fill_free_turns<'a>(cx: &mut impl TakesTurns<'a>, workspace: Workspace<'_>) {
     workflow::start_waiting_checks(cx, workspace);
     let Workspace { team, member, .. } = workspace;
     let seat = (team.name.clone(), member.name.clone());
-    if !cx.duties.by().queue.any(&seat)
+    if !cx.duties.any_queued_for(&seat)
         || cx.teams.is_held(&team.name, &member.name)
         || workspace.is_kept_for_check(cx)
     {
@@ -113,48 +134,12 @@ fn fill_free_turns<'a>(cx: &mut impl TakesTurns<'a>, workspace: Workspace<'_>) {
         match &job {
             Job::Mail(run, _) if !mail_is_worth_a_turn(cx, *run, member) => cx.duties_mut().park(&job),
             _ if !projects::make_ready(cx, member, &job) => preparing.push(job),
-            _ => wake(cx, team, member, &job),
+            _ => {
+                note_served(cx, workspace, &seat, &job);
+                wake(cx, team, member, &job);
+            }
         }
     }
-}
-
-fn next_job(world: &World<'_>, workspace: Workspace<'_>, seat: &Seat, preparing: &[Job]) -> Option<Job> {
-    let (team, member) = seat;
-    // Otherwise each request would walk the whole queue of a run that can start nothing.
-    world.runs.by().working.iter(team).find(|run| may_wake_in(world, **run, member))?;
-    let running = preparing.len()
-        + match workspace.only_run {
-            Some(run) => world.sessions.turns_of(run, member).len(),
-            None => world.sessions.by().running_for_seat.count(seat),
-        };
-    let is_next = |job: &&Job| {
-        workspace.serves(world.duties[job].run)
-            && can_start(world, job)
-            && !preparing.contains(job)
-            && (running == 0 || !job.is_mail())
-    };
-    let queue = world.duties.by().queue.iter(seat);
-    queue.take_while(|_| running < workspace.member.max_parallel).find(is_next).cloned()
-}
-
-fn can_start(world: &World<'_>, job: &Job) -> bool {
-    let duty = &world.duties[job];
-    let is_mid_turn = duty.attempt.is_some_and(|attempt| world.sessions.is_running(attempt));
-    let must_wait = |task: &Task| {
-        task.awaits_opening()
-            || workflow::awaits_input(&world.tasks, task.id)
-            || !workflow::has_room(world, task)
-    };
-    let is_early = matches!(job, Job::Work(id) if must_wait(world.task(*id)));
-    !is_mid_turn && !is_early && may_wake_in(world, duty.run, &duty.member)
-}
-
-fn may_wake_in(world: &World<'_>, run: RunId, member: &Name) -> bool {
-    let Run { paused, awaits_config, .. } = &world.runs[&run];
-    projects::can_have_turns(world, run)
-        && !awaits_config
-        && !paused.contains_key(member)
-        && world.can_afford_turn(run)
 }
 
 fn mail_is_worth_a_turn(world: &World<'_>, run: RunId, member: &Member) -> bool {

@@ -3,49 +3,64 @@
 use super::attempts::record_turn;
 use super::last_words::{keep_words, keep_words_of_resumed, take_reply};
 use super::leading::{conclude_lead, fail_unplanned};
+use super::outages::{note_answer, wait_out};
 use super::setbacks::{Setback, fail_attempt, fail_duties};
 use super::unseen::has_unseen;
 use crate::base::ids::{AttemptId, RunId, TaskId};
-use crate::base::reading::{Flaw, LastWords};
+use crate::base::money::Money;
+use crate::base::reading::{Flaw, LastWords, ProviderError};
 use crate::base::text::one_line;
 use crate::feature::tools::read_last_words;
 use crate::protocol::view::TurnEnd;
 use crate::protocol::{TurnOutcome, WakeReason};
 use crate::teams::config::Manner;
-use crate::teams::context::{Event, TakesTurns, World, WritesTurns};
+use crate::teams::context::{Event, TakesTurns, World, WritesCosts, WritesTurns};
 use crate::teams::tasks::{Status, Waiting};
-use crate::teams::terms::Job;
+use crate::teams::terms::{Charge, Job};
 use crate::teams::turns::Session;
-use crate::teams::workflow;
+use crate::teams::{accounting, workflow};
 
 /// The host's report on a turn.
 pub(crate) struct TurnReport<'r> {
     pub outcome: TurnOutcome,
     /// The model's last words, or the cause of the error.
     pub text: &'r str,
-    pub tokens: u64,
+    pub charge: Charge,
     /// Where a command-line member worked.
     pub folder: Option<&'r str>,
 }
 
-pub(crate) fn end_turn<'a>(cx: &mut impl TakesTurns<'a>, id: &str, report: &TurnReport<'_>) {
+pub(crate) fn end_turn<'a>(
+    cx: &mut (impl TakesTurns<'a> + WritesCosts<'a>),
+    id: &str,
+    report: &TurnReport<'_>,
+) {
     let Some((attempt, number)) = Session::parse_turn_id(id, cx.ledger()) else { return };
-    let is_news = |session: &&Session| session.turns == number && session.turns_counted < number;
-    let Some(Session { run, member, running, .. }) = cx.sessions.get(&attempt).filter(is_news).cloned()
-    else {
-        return;
+    let TurnReport { outcome, text, charge, .. } = *report;
+    let is_awaited = |session: &&Session| session.turns == number && session.running.is_some();
+    let Some(Session { run, member, .. }) = cx.sessions.get(&attempt).filter(is_awaited).cloned() else {
+        // An aborted turn still has a cost, but its work has been dealt with.
+        return accounting::book_late_report(cx, (attempt, number), charge);
     };
-    let TurnReport { outcome, text, tokens, .. } = *report;
     let (is_ok, now) = (matches!(outcome, TurnOutcome::Ok | TurnOutcome::CutOff), cx.uptime());
-    cx.runs_mut().count_tokens(run, &member, tokens);
-    record_turn(cx, attempt, if is_ok { TurnEnd::Ok } else { TurnEnd::Error }, tokens);
+    let error = (outcome == TurnOutcome::Error).then(|| ProviderError::read(text, cx.now())).flatten();
+    // A provider charges nothing for a request that it turns away.
+    let is_free = error.is_some() && charge.tokens == 0;
+    let charge = Charge { cost: charge.cost.or(is_free.then_some(Money::ZERO)), ..charge };
+    accounting::book_turn(cx, attempt, charge);
+    record_turn(cx, attempt, if is_ok { TurnEnd::Ok } else { TurnEnd::Error }, charge);
     cx.sessions_mut().end_turn(attempt, now);
+    cx.runs_mut().set_restarts(run, 0);
     match outcome {
-        // An aborted turn still cost its tokens, but its work has been dealt with.
-        _ if running.is_none() => {}
-        TurnOutcome::Ok | TurnOutcome::CutOff => conclude_turn(cx, attempt, report),
+        TurnOutcome::Ok | TurnOutcome::CutOff => {
+            note_answer(cx, attempt);
+            conclude_turn(cx, attempt, report);
+        }
         TurnOutcome::Error => {
-            fail_attempt(cx, attempt, &Setback::Error(&format!("the turn failed: {}", one_line(text, 500))));
+            let cause = one_line(text, 500);
+            if !error.is_some_and(|error| wait_out(cx, attempt, error, (&cause, !is_free))) {
+                fail_attempt(cx, attempt, &Setback::Error(&format!("the turn failed: {cause}")));
+            }
         }
         TurnOutcome::NotStarted => {
             let cause = format!("{member} cannot start: {}", one_line(text, 500));
@@ -114,7 +129,7 @@ fn conclude_duty<'a>(
             cx.duties_mut().requeue(&job, WakeReason::WrapUp);
         }
         Job::Lead(run) if cx.tasks.by().run.any(&run) && !(must_try_again && is_expected(cx, run)) => {
-            conclude_lead(cx, run, words.answer().filter(|_| manner == Manner::Replies));
+            conclude_lead(cx, run, words.answer().filter(|_| manner == Manner::Replies).ok_or(None));
         }
         _ if !was_nudged => cx.duties_mut().requeue(&job, WakeReason::Nudge),
         Job::Lead(run) => fail_unplanned(cx, run, cause("it ended two turns without a plan")),

@@ -1,5 +1,6 @@
 //! Starts one turn.
 
+use super::outages::begin_probe;
 use crate::base::ids::AttemptId;
 use crate::protocol::view::TurnRecord;
 use crate::protocol::{Effect, Launch, WakeReason};
@@ -20,6 +21,7 @@ pub(super) fn wake<'a>(cx: &mut impl TakesTurns<'a>, team: &Team, member: &Membe
         id
     });
     start_turn(cx, team, attempt, job, reason);
+    begin_probe(cx, member, attempt);
     begin_job(cx, job);
     let Briefing { message, system, shown } = prompts::brief(cx, team, member, job, reason);
     mark_briefed(cx, attempt, job, shown);
@@ -82,6 +84,9 @@ fn start_turn<'a>(
         ended_at: None,
         end: None,
         tokens: 0,
+        cached_tokens: None,
+        usd: None,
+        is_partial: None,
     };
     cx.sessions_mut().start_turn(attempt, record, team.workflow.task_timeout_ms, now);
     cx.duties_mut().activate(job, attempt, reason);

@@ -10,6 +10,7 @@ use crate::protocol::teams::boards::{ExplainTask, ListTeams, ShowOverview, ShowR
 use crate::protocol::teams::members::{HoldMember, ListMembers, ReleaseMember, ShowLog};
 use crate::protocol::teams::projects::{ShipRun, ShowDiff};
 use crate::protocol::teams::runs::{CancelRun, ResumeRun, TellRun};
+use crate::protocol::teams::schedules::{ListSchedules, ScheduleAction, SteerSchedule};
 use crate::protocol::teams::tasks::{Answer, Approve, Reject};
 use crate::protocol::teams::{Subject, TeamCommand};
 use crate::teams::callers;
@@ -17,7 +18,7 @@ use crate::teams::commands::finding::{live_runs_of, named_team, reports_here, vi
 use crate::teams::context::World;
 use crate::teams::runs::Run;
 
-const VERBS: [&str; 17] = [
+const VERBS: [&str; 18] = [
     "list",
     "status",
     "why",
@@ -33,6 +34,7 @@ const VERBS: [&str; 17] = [
     "reject",
     "answer",
     "resume",
+    "schedules",
     "start",
     "stop-agent",
 ];
@@ -49,6 +51,7 @@ pub(super) const HELP: &str = "/team list: the teams\n\
     /team reject [task] FEEDBACK\n\
     /team answer [task] ANSWER\n\
     /team resume RUN: go on from where a run stopped or paused\n\
+    /team schedules [pause, resume or run] [NAME]: the runs that start by the clock\n\
     /team posts [retry or drop]: the posts that did not reach their chat\n\
     /team agents [team]: what each member is doing\n\
     /team logs TEAM/MEMBER: a command-line member's log\n\
@@ -73,9 +76,10 @@ pub(super) fn read(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<A
         "why" => one(Subject::task(rest), ExplainTask),
         "result" => result(rest)?,
         // A team of one of these names came first.
-        "diff" | "ship" if world.config.teams.knows(line) => board(world, line),
+        "diff" | "ship" | "schedules" if world.config.teams.knows(line) => board(world, line),
         "diff" => diff(world, person, rest)?,
         "ship" => ship(rest)?,
+        "schedules" => schedules(rest)?,
         "stop" => stop(world, person, rest)?,
         "tell" => tell(world, person, rest)?,
         "resume" => resume(world, rest)?,
@@ -170,6 +174,24 @@ fn ship(words: &str) -> Result<Asked> {
         (Some(id), rest @ ("" | "anyway")) => Ok(one(Subject::run(id), ShipRun { anyway: !rest.is_empty() })),
         _ => refuse!(Invalid, "Say what to ship: /team ship followed by the id of a run."),
     }
+}
+
+fn schedules(words: &str) -> Result<Asked> {
+    let (word, name) = first_word(words);
+    let action = match fold(word).as_str() {
+        "pause" => ScheduleAction::Pause,
+        "resume" => ScheduleAction::Resume,
+        "run" => ScheduleAction::Run,
+        "" | "list" if name.is_empty() => return Ok(one(Subject::default(), ListSchedules { name: None })),
+        _ => return Ok(one(Subject::default(), ListSchedules { name: Some(words.to_owned()) })),
+    };
+    if name.is_empty() {
+        refuse!(
+            Invalid,
+            "Say which: /team schedules {word} followed by its name. /team schedules lists them."
+        );
+    }
+    Ok(one(Subject::default(), SteerSchedule { name: name.to_owned(), action }))
 }
 
 fn stop(world: &World<'_>, person: Asker<'_>, name: &str) -> Result<Asked> {

@@ -3,11 +3,12 @@
 use crate::base::text::{count, list};
 use crate::protocol::CommandReply;
 use crate::protocol::teams::TeamReply;
-use crate::protocol::teams::TeamReply::{Board, Member, Project, Run, Task};
+use crate::protocol::teams::TeamReply::{Board, Member, Project, Run, Schedule, Task};
 use crate::protocol::teams::boards::BoardReply;
 use crate::protocol::teams::members::{Held, MemberReply, Released};
 use crate::protocol::teams::projects::ProjectReply;
 use crate::protocol::teams::runs::{Resumed, RunReply, Told};
+use crate::protocol::teams::schedules::ScheduleReply;
 use crate::protocol::teams::tasks::{Answered, Approved, Rejected, TaskReply};
 use crate::teams::prompts::pages;
 
@@ -15,6 +16,7 @@ pub(super) fn of_one(reply: TeamReply) -> CommandReply {
     fitted(match reply {
         Member(MemberReply::CommandReply(reply)) => return reply,
         Board(BoardReply::Board(board)) => board.text,
+        Schedule(ScheduleReply::ScheduleText(reply)) => reply.text,
         Project(ProjectReply::ProjectText(reply)) => reply.text,
         Run(RunReply::Told(Told { team, run_id, halt, .. })) => {
             let halt = halt.map(|halt| format!(" {halt}")).unwrap_or_default();

@@ -41,6 +41,7 @@ impl Task {
             approval: None,
             comment: None,
             notes: Vec::new(),
+            progress: Vec::new(),
             message: None,
             feedback: None,
             answers: Vec::new(),

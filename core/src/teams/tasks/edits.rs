@@ -16,6 +16,8 @@ pub(crate) enum Edit<'a> {
     Message(&'a str),
     /// The same, as a sign of progress.
     Progress(&'a str),
+    /// How far its assignee has come.
+    Milestone(&'a str),
     /// From one of its managers, for its assignee.
     Note(Note),
     /// Its assignee has been shown this many more of its notes.
@@ -78,6 +80,10 @@ impl Edit<'_> {
         match self {
             Self::Message(text) => task.message = Some(text.into()),
             Self::Progress(text) => (task.message, task.updated_at) = (Some(text.into()), now),
+            Self::Milestone(text) => {
+                task.progress.drain(..task.progress.len().saturating_sub(NOTES_PER_TASK - 1));
+                task.progress.push(text.into());
+            }
             Self::Note(note) => {
                 task.notes.drain(..task.notes.len().saturating_sub(NOTES_PER_TASK - 1));
                 task.notes.push(note);
@@ -103,6 +109,7 @@ impl Edit<'_> {
             }
             Self::HandIn { session, folder, was_nudged } => {
                 drop_superseded_words(task, was_nudged);
+                task.progress.clear();
                 (task.feedback, task.approval, task.submitted_by) = (None, None, Some(task.assignee.clone()));
                 (task.submitted_from, task.submitted_in) = (session.map(Into::into), folder.map(Into::into));
             }

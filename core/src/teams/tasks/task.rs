@@ -47,6 +47,9 @@ pub(crate) struct Task {
     /// What its managers have told its assignee.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
+    /// Its assignee's latest notes on how far it has come, for any later attempt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub progress: Vec<Text>,
     /// The latest note: a question, the cause of a failure, or a word on progress.
     pub message: Option<Text>,
     /// What to do differently. It is kept until the work is handed in again.

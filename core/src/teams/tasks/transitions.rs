@@ -94,7 +94,7 @@ impl Transition<'_> {
                 // What a stage found was about work that no longer stands.
                 task.result.take_if(|_| !task.status.is_about_to_start());
                 if !task.status.has_ended() && !task.status.is_about_to_start() {
-                    (task.said, task.message) = Default::default();
+                    (task.said, task.message, task.progress) = Default::default();
                 }
                 (Status::Blocked, format!("{redone} is being redone"))
             }

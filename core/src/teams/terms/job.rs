@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 
-/// In the order in which a member's queued duties are served: those that unblock others go first.
+/// In the order in which a member's queued duties in one run are served.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Job {
@@ -25,9 +25,25 @@ impl Job {
         }
     }
 
+    pub fn urgency(&self) -> Urgency {
+        match self {
+            Self::Lead(_) | Self::Reply(_) => Urgency::Unblocks,
+            Self::Review(_) | Self::Work(_) => Urgency::Work,
+            Self::Mail(..) => Urgency::Mail,
+        }
+    }
+
     pub fn is_mail(&self) -> bool {
         matches!(self, Self::Mail(..))
     }
+}
+
+/// In the order in which a member's queued duties are served, whichever run they are in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Urgency {
+    Unblocks,
+    Work,
+    Mail,
 }
 
 /// A member, among all teams.

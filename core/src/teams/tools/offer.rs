@@ -44,8 +44,11 @@ fn for_requester(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     ];
     let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);
     let has_choice = open.iter().any(|team| team.projects.len() > 1);
-    let hidden: &[_] =
-        if has_choice { &["final", "name", "output"] } else { &["final", "name", "output", "project"] };
+    let hidden: &[_] = if has_choice {
+        &["final", "name", "output", "wait_seconds"]
+    } else {
+        &["final", "name", "output", "wait_seconds", "project"]
+    };
     let define =
         |name, about: &str| config.tools.define(name, about.to_owned()).without(hidden).with_inputs_of(&open);
     offered.map(|(_, name, about)| define(name, about)).collect()
@@ -89,8 +92,10 @@ fn for_member(config: Settings<'_>, agent: &str, rank: Rank) -> Vec<ToolDefiniti
         .without(if has_schema { &[] } else { &["output"] })
         .without_choices("status", &["BLOCKED"])
         .without_choices("status", if reviews { &[] } else { &["REVISION_REQUESTED"] });
-    let mut tools =
-        vec![run.without(&["goal", "tasks", "project", "inputs", "run_id", "reason", "message"]), task];
+    let mut tools = vec![
+        run.without(&["goal", "tasks", "project", "inputs", "key", "run_id", "reason", "message"]),
+        task,
+    ];
     tools.extend(
         seats
             .iter()

@@ -43,6 +43,8 @@ pub(super) struct Args {
     #[serde(default)]
     #[schemars(extend("additionalProperties" = { "type": "string", "x-keep-empty": true }))]
     inputs: BTreeMap<String, String>,
+    /// start: optional. A start that is repeated with the same key is one run.
+    key: Option<String>,
     run_id: Option<String>,
     result: Option<String>,
     /// cancel: why.
@@ -63,10 +65,11 @@ enum Action {
 }
 
 pub(super) fn read(args: Args) -> (Subject, TeamCommand) {
-    let Args { action, team, goal, tasks, project, inputs, run_id, result, reason, message, cursor } = args;
+    let Args { action, team, goal, tasks, project, inputs, key, run_id, result, reason, message, cursor } =
+        args;
     let command = match action {
         Action::Start => {
-            StartRun { goal: goal.or(message).unwrap_or_default(), tasks, project, inputs }.into()
+            StartRun { goal: goal.or(message).unwrap_or_default(), tasks, project, inputs, key }.into()
         }
         Action::Status => QueryRun { cursor }.into(),
         Action::Complete => CompleteRun { result, message }.into(),

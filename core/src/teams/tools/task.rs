@@ -25,7 +25,7 @@ pub(in crate::teams) const TOOL: Tool = declare::<Args>(
 
 pub(super) const FOR_LEADS: &str = "Plan tasks (create), decide on one (update) or look them up (query).";
 pub(super) const FOR_MEMBERS: &str =
-    "Hand in your task (update), add one (create) or look them up (query). Never poll or wait.";
+    "Hand in your task (update), add one (create) or look them up (query). Never poll.";
 pub(super) const FOR_REQUESTERS: &str = "Look up (query), add (create), or reassign, retry, cancel and answer (update) the tasks of a team's run.";
 
 #[derive(Deserialize, JsonSchema)]
@@ -52,6 +52,8 @@ pub(super) struct Args {
     /// JSON, if your task has a schema.
     output: Option<String>,
     message: Option<String>,
+    /// Sleep this long, then be woken. Give no status.
+    wait_seconds: Option<u64>,
     #[serde(default)]
     deliverables: Vec<NewDeliverable>,
     /// A lesson for later runs.
@@ -114,8 +116,20 @@ fn creation(args: Args, has_id: bool) -> Result<TeamCommand> {
 
 fn update(args: Args) -> UpdateTask {
     let Args { status, result, output, message, assign_to, deliverables, learning, is_final, .. } = args;
+    let wait_seconds = args.wait_seconds.filter(|seconds| *seconds > 0);
     let has_other_tasks = !args.tasks.is_empty();
     let restated =
         Box::new(Restated { description: args.description, depends_on: args.depends_on, has_other_tasks });
-    UpdateTask { status, result, output, message, assign_to, deliverables, learning, restated, is_final }
+    UpdateTask {
+        status,
+        result,
+        output,
+        message,
+        assign_to,
+        deliverables,
+        learning,
+        wait_seconds,
+        restated,
+        is_final,
+    }
 }

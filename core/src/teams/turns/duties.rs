@@ -5,8 +5,9 @@ use crate::base::ids::{AttemptId, RunId};
 use crate::base::reading::with_referent;
 use crate::base::time::Uptime;
 use crate::protocol::WakeReason;
+use crate::store::alarms::Alarm;
 use crate::store::table::{Table, read_only};
-use crate::teams::terms::{Job, Said, Seat};
+use crate::teams::terms::{Job, Said, Seat, Urgency};
 
 #[derive(Default)]
 pub(crate) struct Duties(Table<Duty>);
@@ -24,6 +25,12 @@ impl Duties {
 
     pub fn is_active(&self, job: &Job) -> bool {
         self.state_of(job) == Some(DutyState::Active)
+    }
+
+    pub fn any_queued_for(&self, seat: &Seat) -> bool {
+        [Urgency::Unblocks, Urgency::Work, Urgency::Mail]
+            .iter()
+            .any(|it| self.by().queue.any(&(seat.clone(), *it)))
     }
 
     /// What an attempt's running turn has in hand.
@@ -45,7 +52,7 @@ impl Duties {
     pub fn enqueue(&mut self, job: Job, run: RunId, (team, member): Seat, cue: WakeReason) {
         let attempt = self.get(&job).filter(|duty| duty.member == member).and_then(|duty| duty.attempt);
         let (state, said) = (DutyState::Queued, Said::default());
-        self.0.put(Duty { job, run, team, member, state, attempt, cue, failures: 0, said });
+        self.0.put(Duty { job, run, team, member, state, attempt, cue, failures: 0, outages_begun: 0, said });
     }
 
     /// Queues it for another turn in the same session.
@@ -57,6 +64,14 @@ impl Duties {
     pub fn retry(&mut self, job: &Job, failures: u32, not_before: Option<Uptime>) {
         let state = not_before.map_or(DutyState::Queued, DutyState::Delayed);
         self.0.update(job, |duty| (duty.state, duty.failures) = (state, failures));
+    }
+
+    pub fn put_to_sleep(&mut self, job: &Job, until: Alarm) {
+        self.0.update(job, |duty| duty.state = DutyState::Asleep(until));
+    }
+
+    pub fn count_outage(&mut self, job: &Job) {
+        self.0.update(job, |duty| duty.outages_begun += 1);
     }
 
     pub fn activate(&mut self, job: &Job, attempt: AttemptId, cue: WakeReason) {

@@ -7,8 +7,9 @@ use crate::base::ids::{AttemptId, RunId};
 use crate::base::name::Name;
 use crate::base::time::Uptime;
 use crate::protocol::WakeReason;
+use crate::store::alarms::{Alarm, Alarms};
 use crate::store::table::{Groups, Row};
-use crate::teams::terms::{Job, Said, Seat};
+use crate::teams::terms::{Job, Said, Seat, Urgency, is_zero};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Duty {
@@ -23,6 +24,9 @@ pub(crate) struct Duty {
     pub cue: WakeReason,
     /// Failed attempts since it was last queued afresh.
     pub failures: u32,
+    /// How often a provider that served others first seemed to be down in its turn.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub outages_begun: u32,
     /// What its turns said instead of doing it. For work, the task has that.
     #[serde(default, skip_serializing_if = "Said::is_empty")]
     pub said: Said,
@@ -35,6 +39,8 @@ pub(crate) enum DutyState {
     Queued,
     /// Waits out the back-off after an error.
     Delayed(Uptime),
+    /// Waits for as long as its member asked.
+    Asleep(Alarm),
     /// A running turn has it.
     Active,
     /// Nothing is owed for now.
@@ -46,12 +52,14 @@ pub(crate) struct DutyIndex {
     pub run: Groups<RunId, Job>,
     pub member: Groups<(RunId, Name), Job>,
     pub attempt: Groups<AttemptId, Job>,
-    pub queue: Groups<Seat, Job>,
+    pub queue: Groups<(Seat, Urgency), (RunId, Job)>,
     /// Queued or delayed duties that the run needs. Mail is left out: it cannot keep a run alive.
     pub owed: Groups<RunId, Job>,
     pub owed_by: Groups<(RunId, Name), Job>,
     pub retry: Groups<Uptime, Job>,
     pub delayed: Groups<RunId, Job>,
+    pub alarms: Alarms<Job>,
+    pub asleep: Groups<RunId, Job>,
 }
 
 impl Row for Duty {
@@ -81,11 +89,16 @@ impl Row for Duty {
         }
         match self.state {
             DutyState::Queued => {
-                index.queue.set((self.team.clone(), self.member.clone()), self.key(), present)
+                let seat = (self.team.clone(), self.member.clone());
+                index.queue.set((seat, self.job.urgency()), (self.run, self.key()), present);
             }
             DutyState::Delayed(until) => {
                 index.retry.set(until, self.key(), present);
                 index.delayed.set(self.run, self.key(), present);
+            }
+            DutyState::Asleep(alarm) => {
+                index.alarms.set(Some(alarm), self.key(), present);
+                return index.asleep.set(self.run, self.key(), present);
             }
             DutyState::Active | DutyState::Parked => return,
         }

@@ -11,7 +11,7 @@ use crate::protocol::view::TurnRecord;
 use crate::store::ledger::Ledger;
 use crate::store::table::{Groups, Row};
 use crate::teams::config::{Member, Player};
-use crate::teams::terms::{Job, Seat};
+use crate::teams::terms::{Job, Seat, is_zero};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Session {
@@ -23,9 +23,8 @@ pub(crate) struct Session {
     pub rank: Rank,
     /// What it was opened for.
     pub job: Job,
-    /// The number of its latest turn, and of the latest whose tokens were counted.
+    /// The number of its latest turn.
     pub turns: u32,
-    pub turns_counted: u32,
     pub running: Option<Turn>,
     /// Its latest turn, as the history has it.
     pub latest: Option<TurnRecord>,
@@ -38,10 +37,6 @@ pub(crate) struct Session {
     pub instructions_seen: usize,
     /// A replaced attempt can change nothing.
     pub replaced: bool,
-}
-
-fn is_zero(count: &usize) -> bool {
-    *count == 0
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 use super::duty::Duty;
 use super::session::{Rank, Session, Turn};
 use crate::base::ids::{AttemptId, RunId};
+use crate::base::money::Money;
 use crate::base::name::Name;
 use crate::base::text::clip;
 use crate::base::time::{Timestamp, Uptime};
@@ -11,6 +12,7 @@ use crate::protocol::view::{TurnEnd, TurnRecord};
 use crate::store::storage::{Change, Record};
 use crate::store::table::{Table, read_only};
 use crate::teams::config::Member;
+use crate::teams::terms::Charge;
 
 #[derive(Default)]
 pub(crate) struct Sessions(Table<Session>);
@@ -37,7 +39,6 @@ impl Sessions {
             rank: Rank::of(member),
             job: duty.job.clone(),
             turns: 0,
-            turns_counted: 0,
             running: None,
             latest: None,
             spent_ms: 0,
@@ -59,33 +60,36 @@ impl Sessions {
         });
     }
 
-    /// The host has reported on its latest turn, which may have been aborted before.
+    /// The host has reported on its latest turn.
     pub fn end_turn(&mut self, attempt: AttemptId, now: Uptime) {
         self.0.update(&attempt, |session| {
-            session.turns_counted = session.turns;
             session.spent_ms += session.running.take().map_or(0, |turn| now.since(turn.started));
         });
     }
 
-    /// Gives the record of its latest turn, for the archive. An aborted one is given again when its tokens are known.
+    /// Gives the record of its latest turn, for the archive.
     #[must_use]
     pub fn record_turn(
         &mut self,
         attempt: AttemptId,
         end: TurnEnd,
-        tokens: u64,
+        charge: Charge,
         now: Timestamp,
     ) -> Option<Change> {
         self.0.update(&attempt, |session| {
-            if let Some(turn) = &mut session.latest {
-                (turn.ended_at, turn.end) = (turn.ended_at.or(Some(now)), turn.end.or(Some(end)));
-                turn.tokens = tokens;
-            }
+            let ended = |turn| TurnRecord { ended_at: Some(now), end: Some(end), ..charged(turn, charge) };
+            session.latest = session.latest.take().map(ended);
         });
         let Session { run, latest, .. } = &self[&attempt];
-        let turn = latest.as_ref()?;
-        let body = serde_json::to_string(turn).expect("a turn is plain data");
-        Some(Change::Archive(Record { kind: TURN_KIND.to_owned(), key: turn_key(*run, turn.number), body }))
+        Some(archived_turn(*run, latest.as_ref()?))
+    }
+
+    /// Gives its running turn all of its time again.
+    pub fn renew_time(&mut self, attempt: AttemptId, limit_ms: u64, now: Uptime) {
+        self.0.update(&attempt, |session| {
+            let Some(turn) = &mut session.running else { return };
+            (*turn, session.spent_ms) = (Turn { started: now, deadline: Some(now.plus(limit_ms)) }, 0);
+        });
     }
 
     /// Brings the deadline of its running turn forward to `latest`.
@@ -118,4 +122,19 @@ pub(crate) const TURN_KIND: &str = "turn";
 
 pub(crate) fn turn_key(run: RunId, number: u64) -> String {
     format!("{run}/{number}")
+}
+
+pub(crate) fn charged(turn: TurnRecord, charge: Charge) -> TurnRecord {
+    TurnRecord {
+        tokens: charge.tokens,
+        cached_tokens: Some(charge.cached_tokens).filter(|count| *count > 0),
+        usd: charge.cost.map(Money::usd),
+        is_partial: (charge.is_partial && charge.cost.is_some()).then_some(true),
+        ..turn
+    }
+}
+
+pub(crate) fn archived_turn(run: RunId, turn: &TurnRecord) -> Change {
+    let body = serde_json::to_string(turn).expect("a turn is plain data");
+    Change::Archive(Record { kind: TURN_KIND.to_owned(), key: turn_key(run, turn.number), body })
 }

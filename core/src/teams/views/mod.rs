@@ -1,14 +1,18 @@
 //! What programs, the tab and the commands are shown of teams. It checks no rights.
 
 mod attempts;
+mod costs;
 mod fields;
 mod projects;
 mod runs;
+mod schedules;
 mod tasks;
 mod teams;
 
 pub(crate) use attempts::attempts;
+pub(crate) use costs::view_costs;
 pub(crate) use projects::view_diff;
 pub(crate) use runs::{view_activity, view_run, view_runs, view_turns};
+pub(crate) use schedules::view_schedules;
 pub(crate) use tasks::{view_task, view_tasks};
 pub(crate) use teams::view_teams;

@@ -1,5 +1,6 @@
 //! Runs, with their turns and their activity.
 
+use super::costs::cost_view;
 use super::fields::{cut, required_run};
 use super::projects::branch_view;
 use crate::base::ids::{RunId, TaskId};
@@ -11,6 +12,7 @@ use crate::store::storage::ActivityQuery;
 use crate::teams::config::shown;
 use crate::teams::context::World;
 use crate::teams::prompts;
+use crate::teams::prompts::costs::{all_ended_turns, ended_turns};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
 
@@ -60,11 +62,13 @@ pub(crate) fn view_run(world: &World<'_>, id: &str) -> Result<view::Run> {
 
 fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
     let end = run.end.as_ref();
-    let usage = run.usage.iter().map(|(member, used)| view::MemberUsage {
-        member: member.to_string(),
-        turns: used.turns,
-        tokens: used.tokens,
-    });
+    let usage =
+        run.usage.iter().zip(ended_turns(world, run)).map(|((member, used), (_, ended))| view::MemberUsage {
+            member: member.to_string(),
+            turns: used.turns,
+            tokens: used.tokens,
+            cost: cost_view(ended),
+        });
     let inputs =
         run.inputs.iter().map(|(name, value)| (name.clone(), clip(&shown(value), most).into_owned()));
     Ok(view::Run {
@@ -78,6 +82,9 @@ fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
         tasks: world.task_counts(run),
         rounds: run.rounds,
         usage: usage.collect(),
+        cost: cost_view(all_ended_turns(world, run)),
+        schedule: run.occasion.as_ref().map(|occasion| occasion.schedule.to_string()),
+        delay: prompts::delay_of(world, run),
         running: world.sessions.by().running_in_run.count(&run.id),
         waiting: prompts::needs_from_person(world, run).take(NEEDS_SHOWN).collect(),
         needs: needs(world, run).take(NEEDS_SHOWN).collect(),

@@ -3,7 +3,7 @@
 
 mod workflow;
 
-pub(super) use workflow::{Budget, GateSpec, InputSpec, StageSpec, TemplateSpec, WorkflowSpec};
+pub(super) use workflow::{BudgetSpec, GateSpec, InputSpec, StageSpec, TemplateSpec, WorkflowSpec};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -30,6 +30,14 @@ pub(crate) struct TeamSpec {
     /// Agent ids, and senders as "channel:id", who may start or steer a run. Default: anyone.
     #[schemars(extend("x-commas" = true))]
     pub requesters: Option<Vec<String>>,
+    /// How many runs work at once. Later ones are queued. Default: no limit.
+    #[schemars(range(min = 1))]
+    pub max_runs: Option<usize>,
+    /// How many runs may be under way or queued. A start past that is refused. Default: 5000.
+    #[schemars(range(min = 1))]
+    pub max_live_runs: Option<usize>,
+    /// The same as workflow.budget.
+    pub budget: BudgetSpec,
     /// What the requester's chat is told: "all", "milestones" (default) or "result".
     pub notify: Option<NotifyLevel>,
     /// Where a task goes when no skill matches.

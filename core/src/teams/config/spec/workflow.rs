@@ -22,8 +22,10 @@ pub(crate) struct WorkflowSpec {
     /// Seconds that a task waits for a teammate's answer. Default: 600.
     #[schemars(range(min = 1))]
     pub reply_timeout: Option<u64>,
-    /// What one run may spend.
-    pub budget: Budget,
+    /// Whether each new progress note starts task_timeout afresh. Default: false.
+    pub extend_on_progress: bool,
+    /// What one run, and the team in a day or a month, may spend.
+    pub budget: BudgetSpec,
     /// Conditions for giving a task a status, by that status.
     pub gates: IndexMap<String, GateSpec>,
     /// The values that a run is started with, by name.
@@ -36,11 +38,17 @@ pub(crate) struct WorkflowSpec {
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(crate) struct Budget {
+pub(crate) struct BudgetSpec {
     /// Turns, over all members. 0 is no limit. Default: ask the requester at every 200.
     pub max_turns: Option<u64>,
     /// Tokens, over all members. 0 is no limit. Default: ask the requester at every 20 million.
     pub max_tokens: Option<u64>,
+    /// US dollars for one run. It then pauses and asks.
+    pub max_usd: Option<f64>,
+    /// US dollars for all of the team's runs in a day. They then pause and ask.
+    pub per_day: Option<f64>,
+    /// The same for a calendar month.
+    pub per_month: Option<f64>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

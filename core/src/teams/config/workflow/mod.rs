@@ -23,7 +23,8 @@ pub(crate) use variables::{FILE_SUFFIX, variable_for};
 use std::collections::BTreeMap;
 
 use super::Member;
-use super::spec::{Budget, WorkflowSpec};
+use super::budget::Budget;
+use super::spec::{BudgetSpec, WorkflowSpec};
 use super::validate::Validator;
 use crate::base::name::Name;
 use crate::base::time::seconds_to_ms;
@@ -35,6 +36,7 @@ pub(crate) struct Workflow {
     /// As written: None is the idle limit, and 0 is no limit.
     pub timeout_seconds: Option<u64>,
     pub task_timeout_ms: Option<u64>,
+    pub extends_on_progress: bool,
     pub reply_timeout_ms: u64,
     pub budget: Budget,
     pub gates: BTreeMap<Status, Gate>,
@@ -120,7 +122,7 @@ impl Workflow {
 impl Validator<'_> {
     pub fn workflow(
         &mut self,
-        spec: WorkflowSpec,
+        (spec, teams_budget): (WorkflowSpec, BudgetSpec),
         orchestrator: Option<&Name>,
         members: &[Member],
     ) -> Workflow {
@@ -142,7 +144,8 @@ impl Validator<'_> {
             timeout_seconds: spec.timeout,
             task_timeout_ms: Some(seconds_to_ms(spec.task_timeout.unwrap_or(1800))).filter(|&ms| ms > 0),
             reply_timeout_ms: seconds_to_ms(spec.reply_timeout.unwrap_or(600)),
-            budget: spec.budget,
+            extends_on_progress: spec.extend_on_progress,
+            budget: self.budget(teams_budget, spec.budget),
             gates,
             inputs,
             stages,

@@ -1,0 +1,78 @@
+//! A start that is repeated with the same key is one run. A key is its chat's, and lasts as long as its run is kept.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::base::ids::RunId;
+use crate::base::limits::KEY_CHARS;
+use crate::base::refusal::{Result, refuse};
+use crate::base::text::{digest, fold, is_longer_than, one_line, quoted};
+use crate::store::storage::{Change, Record};
+use crate::teams::callers::Caller;
+use crate::teams::config::{Inputs, Project};
+use crate::teams::context::World;
+use crate::teams::runs::Run;
+
+pub(crate) const KEY_KIND: &str = "start_key";
+
+/// What a key was used for.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct KeyUse {
+    run: RunId,
+    request: u64,
+}
+
+/// A key, with what is asked for under it.
+pub(crate) struct StartKey {
+    written: String,
+    pub(super) stored_as: String,
+    request: u64,
+}
+
+impl StartKey {
+    pub fn new(
+        caller: &Caller<'_>,
+        key: &str,
+        (goal, inputs, project): (&str, &Inputs, Option<&Project>),
+    ) -> Result<Self> {
+        if is_longer_than(key, KEY_CHARS) {
+            refuse!(Limit, "\"key\" has at most {KEY_CHARS} characters. Shorten it.");
+        }
+        let project = project.map(|project| project.name.folded());
+        Ok(Self {
+            written: key.to_owned(),
+            stored_as: json!([caller.team.name.folded(), caller.asker.homes()[0], fold(key)]).to_string(),
+            request: digest(&json!([one_line(&fold(goal), usize::MAX), inputs, project]).to_string()),
+        })
+    }
+
+    /// The run that this key has started, or the one that goes on from that. A model may fill in the same key for
+    /// every start, so other work is never taken for a repeat.
+    pub fn earlier_run(&self, world: &World<'_>) -> Result<Option<Run>> {
+        let Some(KeyUse { run: mut id, request }) = world.load_archived(KEY_KIND, &self.stored_as)? else {
+            return Ok(None);
+        };
+        if request != self.request {
+            refuse!(
+                Conflict,
+                "The key {} belongs to {id}, which has another goal or other inputs, so nothing was started. If you mean that run, it exists already. For a new one, give another key or none.",
+                quoted(&self.written)
+            );
+        }
+        let mut latest = None;
+        while let Some(run) = world.load_run(id)? {
+            let next = latest.insert(run).resumed_as;
+            let Some(next) = next else { break };
+            id = next;
+        }
+        if latest.is_none() {
+            refuse!(Conflict, "The key {} has started {id}, which has just ended.", quoted(&self.written));
+        }
+        Ok(latest)
+    }
+
+    pub(super) fn record(&self, run: RunId) -> Change {
+        let body = json!(KeyUse { run, request: self.request }).to_string();
+        Change::Archive(Record { kind: KEY_KIND.to_owned(), key: self.stored_as.clone(), body })
+    }
+}
