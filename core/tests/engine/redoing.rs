@@ -71,6 +71,22 @@ fn what_passed_in_one_revision_does_not_in_the_next() {
 }
 
 #[test]
+fn nor_does_what_an_attempt_named_before_it_broke_down() {
+    let [_, mut world, _] = redoing(json!({ "require_deliverables": true }));
+    world.update("web", "t0001", output()).unwrap();
+    for attempt in 1.. {
+        if world.status("t0001") == "FAILED" {
+            break;
+        }
+        assert!(attempt < 10, "it never fails");
+        world.end_turn(&world.turn("web"), troupe_core::TurnOutcome::Error, "400 prompt is too long", 0);
+        world.advance(60_000);
+    }
+    world.set("pm", "t0001", "PENDING").unwrap();
+    refused(hand_in(&mut world, json!({ "result": "Better" })), "from before it was redone");
+}
+
+#[test]
 fn a_hand_in_that_is_put_off_does_not_clear_the_old_result() {
     let [mut world, ..] = redoing(json!({ "require_result": true }));
     world.update("requester", "t0001", json!({ "message": "Use euros" })).unwrap();

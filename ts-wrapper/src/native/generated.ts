@@ -170,6 +170,32 @@ export type CommandReply = { text: string,
  */
 processes?: Array<ProcessQuery>, };
 
+export type CostView = { 
+/**
+ * How many turns.
+ */
+turns: number, 
+/**
+ * Their tokens, the cached ones included.
+ */
+tokens: number, 
+/**
+ * The tokens that were read from a provider's cache.
+ */
+cached_tokens: number, 
+/**
+ * In US dollars, as far as it is known. None if nothing is known.
+ */
+usd: number | null, 
+/**
+ * The turns whose price is unknown, in whole or in part.
+ */
+unpriced_turns: number, 
+/**
+ * The price in words: `$0.42`, `at least $0.42` or `unknown`.
+ */
+text: string, };
+
 export type DeliverableKind = "file" | "url" | "artifact" | "doc";
 
 export type DeliverableView = { 
@@ -385,7 +411,7 @@ parts_sent?: number, } | { "type": "check",
  */
 id: string, 
 /**
- * The task under review, or the stage's.
+ * The task under review, or the stage's. For an `only_if`, `schedule:<name>`.
  */
 task: string, 
 /**
@@ -414,7 +440,7 @@ on_host?: boolean,
  */
 timeout_ms: number, 
 /**
- * What a stage's command is given. Absent for `verify`.
+ * What a stage's command or an `only_if` is given. Absent for `verify`.
  */
 given?: Given, 
 /**
@@ -650,7 +676,11 @@ turns: number,
 /**
  * The tokens of those that have ended.
  */
-tokens: number, };
+tokens: number, 
+/**
+ * What those have cost.
+ */
+cost: CostView, };
 
 export type MemberView = { 
 /**
@@ -891,7 +921,15 @@ after?: number,
 /**
  * How many to give. The default is 200.
  */
-limit?: number, } | { "of": "chats", };
+limit?: number, } | { "of": "chats", } | { "of": "schedules", } | { "of": "costs", 
+/**
+ * Such as `2027-01`. The default is this month.
+ */
+month?: string, 
+/**
+ * The time that says which day it is. The default is the engine's, which stands still while it is down.
+ */
+now?: Timestamp, };
 
 export type Request = { "type": "tool", 
 /**
@@ -1156,6 +1194,18 @@ rounds: number,
  * What each member has used.
  */
 usage: Array<MemberUsage>, 
+/**
+ * What it has cost so far.
+ */
+cost: CostView, 
+/**
+ * The schedule that started it.
+ */
+schedule?: string, 
+/**
+ * What it waits for by itself, in words: a place under `max_runs`, or a model's provider.
+ */
+delay?: string, 
 /**
  * How many turns are under way. One may outlast the run by a moment, and adds its tokens then.
  */
@@ -1439,7 +1489,19 @@ end: TurnEnd | null,
 /**
  * The tokens that it used.
  */
-tokens: number, };
+tokens: number, 
+/**
+ * How many of those were read from the provider's cache, if any.
+ */
+cached_tokens?: number, 
+/**
+ * What it cost, in US dollars. Absent if that is unknown.
+ */
+usd?: number, 
+/**
+ * If true, `usd` is for a part of the turn.
+ */
+is_partial?: boolean, };
 
 export type TurnsView = { 
 /**
@@ -1511,4 +1573,4 @@ confined?: boolean,
  */
 history?: HistoryQuery, };
 
-export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "unanswered" | "review" | "nudge" | "message" | "handoff" | "question";
+export type WakeReason = "plan" | "decide" | "wrap_up" | "task" | "revision" | "answer" | "unanswered" | "review" | "nudge" | "message" | "handoff" | "question" | "wait_over";

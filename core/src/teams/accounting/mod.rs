@@ -21,14 +21,15 @@ pub(crate) fn book_stopped_turn<'a>(cx: &mut impl WritesCosts<'a>, event: &Event
     }
 }
 
-/// For a turn that has ended by itself.
+/// For a turn that has ended by itself. `is_lost` says that its provider failed.
 pub(crate) fn book_turn<'a>(
     cx: &mut (impl WritesCosts<'a> + WritesRuns<'a>),
     attempt: AttemptId,
     charge: Charge,
+    is_lost: bool,
 ) {
     let turn = describe(cx, attempt);
-    add_to_totals(cx, &turn, Usage::ONE_TURN);
+    add_to_totals(cx, &turn, Usage { lost_turns: is_lost.into(), ..Usage::ONE_TURN });
     book(cx, &turn, charge);
 }
 

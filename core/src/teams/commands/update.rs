@@ -94,7 +94,7 @@ fn prepare<'a>(
     task: &Task,
     command: &UpdateTask,
 ) -> Result<Option<Status>> {
-    refuse_fixed_fields(task, &command.restated)?;
+    refuse_fixed_fields(cx, task, &command.restated)?;
     let named = cx.members.unless_nobody(caller.team, task.run, &command.assign_to);
     let named = named.map(|name| cx.members.find(caller.team, task.run, name)).transpose()?;
     let new_assignee = named.filter(|name| *name != task.assignee || !task.is_for_member());
@@ -219,12 +219,14 @@ fn hand_over<'a>(
     Ok(())
 }
 
-fn refuse_fixed_fields(task: &Task, restated: &Restated) -> Result<()> {
+fn refuse_fixed_fields(world: &World<'_>, task: &Task, restated: &Restated) -> Result<()> {
     let is_new = |wanted: &String| {
         !is_nothing(wanted) && TaskId::parse(wanted).is_none_or(|id| !task.depends_on.contains(&id))
     };
-    let is_reworded =
-        restated.description.as_deref().is_some_and(|text| text != &*task.description && !is_nothing(text));
+    let is_reworded = match restated.description.as_deref().filter(|text| !is_nothing(text)) {
+        Some(text) => *text != *world.whole_description(task)?,
+        None => false,
+    };
     if is_reworded || restated.depends_on.iter().any(is_new) || restated.has_other_tasks {
         refuse!(
             Invalid,

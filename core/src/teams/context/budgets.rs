@@ -1,6 +1,7 @@
 //! How much of each limit on money is used.
 
 use super::world::World;
+use crate::base::calendar::Period;
 use crate::base::ids::RunId;
 use crate::base::money::Money;
 use crate::base::time::Timestamp;
@@ -49,6 +50,13 @@ impl World<'_> {
         let is_waived =
             |gauge: &Gauge| run.waivers.iter().any(|it| *it == (gauge.limit, gauge.period.clone()));
         self.gauges(run).filter(move |gauge| gauge.spent >= gauge.most && !is_waived(gauge))
+    }
+
+    /// Whether the host may say what a live run's turns cost. A program that reports no prices does not.
+    pub fn expects_a_price(&self, run: RunId) -> bool {
+        let (teams, run) = (self.config.teams, &self.runs[&run]);
+        let month = self.totals.of_team(&run.team, &teams.budget.zone.label(Period::Month, self.now()));
+        teams.is_metered || run.total_usage().plus(month).has_a_price()
     }
 
     /// Whether no limit of any kind keeps a live run from its next turn.

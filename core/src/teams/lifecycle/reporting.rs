@@ -1,9 +1,8 @@
 //! When an ended run's result is posted. The turn that ends a run is over a moment later, and only then is its
 //! cost known.
 
-use crate::base::calendar::Period;
 use crate::base::ids::RunId;
-use crate::teams::context::{Event, World, WritesRuns};
+use crate::teams::context::{Event, WritesRuns};
 
 const COST_AWAITED_MS: u64 = 10_000;
 
@@ -15,20 +14,12 @@ pub(crate) fn report_ended_run<'a>(cx: &mut impl WritesRuns<'a>, event: &Event) 
         Event::HandedOver(run) => (run, false),
         _ => return,
     };
-    if !is_aborted && cx.sessions.by().running_in_run.any(&run) && expects_a_price(cx, run) {
+    if !is_aborted && cx.sessions.by().running_in_run.any(&run) && cx.expects_a_price(run) {
         let due = cx.uptime().plus(COST_AWAITED_MS);
         cx.runs_mut().set_result_due(run, Some(due));
     } else {
         cx.announce(Event::ResultReady(run));
     }
-}
-
-/// A program that reports no prices is not made to wait for one.
-fn expects_a_price(world: &World<'_>, run: RunId) -> bool {
-    let (teams, run) = (world.config.teams, &world.runs[&run]);
-    let month = teams.budget.zone.label(Period::Month, world.now());
-    teams.is_metered
-        || run.total_usage().priced_turns + world.totals.of_team(&run.team, &month).priced_turns > 0
 }
 
 /// Posts the results whose cost has come.

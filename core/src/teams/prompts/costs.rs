@@ -45,7 +45,7 @@ pub(crate) fn all_ended_turns(world: &World<'_>, run: &Run) -> Usage {
 
 /// None if the host has reported nothing at all.
 pub(crate) fn if_reported(used: Usage) -> Option<Usage> {
-    (used.tokens > 0 || used.priced_turns > 0 || used.cost > Money::ZERO).then_some(used)
+    (used.tokens > 0 || used.has_a_price()).then_some(used)
 }
 
 pub(super) fn run_line(world: &World<'_>, run: &Run) -> Option<String> {

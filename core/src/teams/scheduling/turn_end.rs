@@ -47,7 +47,7 @@ pub(crate) fn end_turn<'a>(
     // A provider charges nothing for a request that it turns away.
     let is_free = error.is_some() && charge.tokens == 0;
     let charge = Charge { cost: charge.cost.or(is_free.then_some(Money::ZERO)), ..charge };
-    accounting::book_turn(cx, attempt, charge);
+    accounting::book_turn(cx, attempt, charge, error.is_some());
     record_turn(cx, attempt, if is_ok { TurnEnd::Ok } else { TurnEnd::Error }, charge);
     cx.sessions_mut().end_turn(attempt, now);
     cx.runs_mut().set_restarts(run, 0);

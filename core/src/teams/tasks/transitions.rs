@@ -151,7 +151,7 @@ impl Transition<'_> {
                 (Status::RevisionRequested, feedback.into())
             }
             Self::Fail { cause, .. } => {
-                task.flow.failed_on_merits = false;
+                (task.flow.failed_on_merits, task.flow.redraft) = Default::default();
                 (task.message, task.failure) = (Some(cause.into()), Some(cause.into()));
                 (Status::Failed, cause.into())
             }

@@ -55,6 +55,11 @@ impl Usage {
         self.turns.saturating_sub(self.lost_turns)
     }
 
+    /// A turn that an outage ended may be known to be free though the host reports no prices.
+    pub fn has_a_price(self) -> bool {
+        self.cost > Money::ZERO || self.priced_turns > self.lost_turns
+    }
+
     pub fn unpriced_turns(self) -> u64 {
         self.turns.saturating_sub(self.priced_turns)
     }

@@ -7,7 +7,7 @@ use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refuse};
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
-use crate::teams::tasks::{Edit, Flow, Redraft, Status, Task, Transition};
+use crate::teams::tasks::{Edit, Flow, Status, Task, Transition};
 
 pub(crate) struct Loopback {
     pub task: TaskId,
@@ -97,7 +97,6 @@ pub(crate) fn fail_task<'a>(
     teaches: bool,
 ) -> Option<Loopback> {
     cx.move_task(id, Transition::Fail { cause, teaches });
-    cx.edit_task(id, Edit::Flow(&|flow| flow.redraft = Redraft::default()));
     if cx.task(id).whole().is_some() {
         cx.edit_task(id, Edit::Flow(&|flow| flow.failed_on_merits = true));
     }

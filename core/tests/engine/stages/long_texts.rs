@@ -36,7 +36,14 @@ fn stages_refer_to_the_goal_also_in_a_resumed_run() {
         let task = world.task(&id);
         assert_eq!(task["description"], format!("[s2] {}", long("THE GOAL")));
         assert_eq!(task["instructions"], instructions);
+        let view = json!(world.send(troupe_core::calls::task(&id)).unwrap());
+        assert_eq!(
+            [&view["description"], &view["instructions"]],
+            [&task["description"], &task["instructions"]]
+        );
     }
+    let description = format!("[s2] {}", long("THE GOAL"));
+    world.submit(2, json!({ "result": "Done", "description": description })).unwrap();
 }
 
 #[test]

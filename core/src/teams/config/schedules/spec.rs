@@ -17,6 +17,7 @@ pub(crate) struct ScheduleSpec {
     /// What each run should achieve. Required.
     pub goal: Option<String>,
     /// Values for the team's inputs, by name.
+    #[schemars(extend("additionalProperties" = { "description": "Its value.", "x-keep-empty": true }))]
     pub inputs: IndexMap<String, Value>,
     /// Which of the team's projects the runs work in. Needed only if it has several.
     pub project: Option<String>,
