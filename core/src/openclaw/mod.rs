@@ -2,4 +2,5 @@
 
 pub mod doctor;
 pub mod import;
+mod models;
 pub mod setup;

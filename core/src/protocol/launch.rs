@@ -23,6 +23,9 @@ pub struct Launch {
     /// The worktree that the turn runs in, in place of its agent's workspace or a command-line member's `cwd`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
+    /// If true, the turn's deadline moves while it makes progress, and no limit of the host's should end it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_extensible: Option<bool>,
 }
 
 /// What a spawned member may use.
@@ -71,6 +74,9 @@ pub struct CliLaunch {
     /// The model, as the program names it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
+    /// The models that the program is to fall back to, in order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallbacks: Option<Vec<String>>,
     /// `team/member` in a form that is safe as a relative path, for the member's own files.
     pub folder: String,
     /// The folder to run in, as the operator wrote it. Absent, it is the member's own workspace.

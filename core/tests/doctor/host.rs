@@ -71,7 +71,8 @@ impl Host {
 
     pub fn set_up(&self) -> Self {
         let planned = plan(&Config::load(&self.config, &NoFiles), &self.config, &Receipt::default(), "/ws");
-        Self { config: planned.unwrap().config, ..self.clone() }
+        let planned = planned.unwrap();
+        Self { config: planned.config, ..self.fact(json!({ "receipt": planned.receipt })) }
     }
 
     pub fn with(sections: Value) -> Self {

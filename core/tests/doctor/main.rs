@@ -1,6 +1,7 @@
 //! Each of the doctor's checks, where it must speak and where it must not.
 
 mod host;
+mod models;
 mod projects;
 
 use host::*;

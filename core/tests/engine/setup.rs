@@ -278,3 +278,101 @@ fn a_members_sandbox_list_is_its_own_and_keeps_what_the_global_one_gave_it() {
     start_on(&done.config).unwrap();
     assert_eq!(plan_removal(&done.config, &done.receipt).config, before);
 }
+
+fn with_default_fallbacks(member: Value) -> Value {
+    let models = json!({ "model": { "primary": "p/main", "fallbacks": ["p/x", "why"] }, "models": { "p/y": { "alias": "Why" } } });
+    host(json!({ "members": { "a": member } }), json!({ "agents": { "defaults": models } }))
+}
+
+fn model_of(plan: &Plan) -> &Value {
+    &plan.config["agents"]["entries"]["at--dev--a"]["model"]
+}
+
+#[test]
+fn a_member_that_names_a_model_keeps_the_default_fallbacks_unless_it_lists_its_own() {
+    for (model, fallbacks) in [
+        (json!("p/m"), json!(["p/x", "why"])),
+        (json!({ "primary": "p/m", "fallbacks": ["p/z"] }), json!(["p/z"])),
+        (json!({ "primary": "p/m", "fallbacks": [] }), json!([])),
+    ] {
+        let before = with_default_fallbacks(json!({ "model": model }));
+        let first = set_up(&before, &Receipt::default());
+        assert_eq!(model_of(&first), &json!({ "primary": "p/m", "fallbacks": fallbacks }));
+        start_on(&first.config).unwrap();
+        assert_eq!(set_up(&first.config, &first.receipt).changes, [""; 0]);
+        assert_eq!(plan_removal(&first.config, &first.receipt).config, before);
+    }
+}
+
+#[test]
+fn a_new_order_of_fallbacks_is_a_change() {
+    let listing =
+        |models| with_default_fallbacks(json!({ "model": { "primary": "p/m", "fallbacks": models } }));
+    let first = set_up(&listing(["p/x", "p/z"]), &Receipt::default());
+    let edited = merged(first.config.clone(), listing(["p/z", "p/x"]));
+    refused(start_on(&edited), "out of date");
+    let second = set_up(&edited, &first.receipt);
+    has(&second.changes.join("\n"), r#"+ agents.entries.at--dev--a.model.fallbacks: ["p/z","p/x"]"#);
+    start_on(&second.config).unwrap();
+}
+
+#[test]
+fn a_team_starts_without_the_fallbacks_that_it_would_only_inherit() {
+    for member in [json!({}), json!({ "tools": "none" })] {
+        let first = set_up(&host(json!({ "members": { "a": member } }), json!({})), &Receipt::default());
+        let edited = merged(first.config, with_default_fallbacks(member));
+        start_on(&edited).unwrap();
+        assert_eq!(model_of(&set_up(&edited, &first.receipt))["fallbacks"], json!(["p/x", "why"]));
+    }
+}
+
+#[test]
+fn what_the_operator_wrote_in_an_agents_model_survives_setup() {
+    for (own, fallbacks) in
+        [(json!("p/m"), json!(["p/x", "why"])), (json!({ "fallbacks": ["p/own"] }), json!(["p/own"]))]
+    {
+        let entries = json!({ "agents": { "entries": { "main": {}, "at--dev--a": { "model": own } } } });
+        let first = set_up(&merged(with_default_fallbacks(json!({})), entries), &Receipt::default());
+        assert_eq!(model_of(&first), &json!({ "primary": "p/m", "fallbacks": fallbacks }));
+        assert_eq!(set_up(&first.config, &first.receipt).changes, [""; 0]);
+    }
+}
+
+#[test]
+fn troupe_gets_leave_to_choose_just_the_fallbacks_that_it_must_try_itself() {
+    let entry =
+        |host: &Value| set_up(host, &Receipt::default()).config["plugins"]["entries"]["troupe"].clone();
+    let bare = with_default_fallbacks(json!({ "tools": "none" }));
+    let leave =
+        json!({ "allowAgentIdOverride": true, "allowedModels": ["p/x", "p/y"], "allowModelOverride": true });
+    assert_eq!(entry(&bare)["llm"], leave);
+    let refusal =
+        json!({ "plugins": { "entries": { "troupe": { "llm": { "allowModelOverride": false } } } } });
+    assert_eq!(
+        entry(&merged(bare, refusal))["llm"],
+        json!({ "allowModelOverride": false, "allowAgentIdOverride": true })
+    );
+    assert_eq!(entry(&with_default_fallbacks(json!({})))["llm"], Value::Null);
+
+    let dynamic =
+        json!({ "coordination": "orchestrator", "orchestrator": "a", "dynamic": { "models": ["p/cheap"] } });
+    let spawner = merged(with_default_fallbacks(json!({})), host(dynamic, json!({})));
+    assert_eq!(entry(&spawner)["subagent"]["allowedModels"], json!(["p/cheap", "p/x", "p/y"]));
+}
+
+#[test]
+fn fallbacks_that_cannot_be_used_are_refused() {
+    let problems = |member: Value| {
+        let config = host(json!({ "members": { "b": merged(json!({ "role": "B" }), member) } }), json!({}));
+        Config::load(&config, &troupe_core::NoFiles)
+            .problems()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<String>()
+    };
+    let on = |cli, models: &[&str]| problems(json!({ "cli": cli, "model": { "fallbacks": models } }));
+    has(&on("codex", &["m"]), "codex has no option for fallback models");
+    has(&on("gemini", &["m"]), "members.b.model.fallbacks");
+    has(&on("claude", &["m", " "]), "has no name");
+    assert_eq!(on("claude", &["m"]) + &on("codex", &[]), "");
+}

@@ -130,7 +130,7 @@ command: string,
 /**
  * The model, as the program names it.
  */
-model?: string, 
+model?: string, fallbacks?: Array<string>,
 /**
  * `team/member` in a form that is safe as a relative path, for the member's own files.
  */
@@ -662,7 +662,7 @@ bare?: boolean,
 /**
  * The worktree that the turn runs in, in place of its agent's workspace or a command-line member's `cwd`.
  */
-folder?: string, };
+folder?: string, is_extensible?: boolean, };
 
 export type MemberUsage = { 
 /**

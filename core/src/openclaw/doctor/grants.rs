@@ -8,7 +8,8 @@ use crate::chat::host;
 use crate::chat::rights::{Block, Policy, Seat, covers, host_tools_in};
 use crate::handoff;
 use crate::openclaw::setup::{
-    RUN_SETUP, Snag, given_too_much, hook_refusal, members_not_set_up, unenforceable, weaknesses_of_turns,
+    RUN_SETUP, Snag, given_too_much, hook_refusal, members_not_set_up, refused_fallbacks, short_of_fallbacks,
+    unenforceable, weaknesses_of_turns,
 };
 use crate::protocol::{FILES_TOOL, MEMBER_TOOL, TOOL_NAMES};
 use crate::teams::{Member, Player, Team};
@@ -21,7 +22,27 @@ pub(super) fn agents(case: &Case<'_>) -> Vec<Finding> {
             format!("Team {name} cannot start: the agents for {lacking} are missing or out of date.");
         Some(error(message, RUN_SETUP))
     };
-    case.config.teams.valid.iter().filter_map(report).collect()
+    let teams = case.config.teams.valid.iter();
+    teams.flat_map(|team| report(team).map_or_else(|| fallbacks(case, team), |found| vec![found])).collect()
+}
+
+fn fallbacks(case: &Case<'_>, team: &Team) -> Vec<Finding> {
+    let mut found: Vec<_> = team
+        .members
+        .iter()
+        .filter_map(|member| refused_fallbacks(case.host, member))
+        .map(warning_of)
+        .collect();
+    let short = short_of_fallbacks(team, case.host, &case.redone);
+    if !short.is_empty() {
+        let message = format!(
+            "In team {}, the fallback models of {} are missing or out of date.",
+            team.name,
+            list(short)
+        );
+        found.push(warning(message, RUN_SETUP));
+    }
+    found
 }
 
 pub(super) fn hooks(case: &Case<'_>) -> Vec<Finding> {

@@ -16,14 +16,14 @@ mod projects;
 mod rooms;
 mod state;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::problem::Severity;
 use crate::chat::host::{Account, accounts};
 use crate::chat::rights::strings;
 use crate::engine::config::Config;
-use crate::openclaw::setup::{Snag, mended};
+use crate::openclaw::setup::{Receipt, Snag, mended, plan};
 use crate::store::storage::Record;
 pub use facts::Facts;
 pub use programs::{Need, needs};
@@ -75,6 +75,8 @@ struct Case<'a> {
     host: &'a Value,
     /// The host's config as setup would leave it.
     mended: Value,
+    /// The same, but with what an earlier setup wrote taken back first.
+    redone: Value,
     accounts: Vec<Account<'a>>,
     facts: &'a Facts,
     records: &'a [Record],
@@ -107,7 +109,10 @@ const CHECKS: [(&str, &str, Rule); 19] = [
 
 /// Makes every check. `config` is loaded from `host` with [`Config::load`], and `records` are the live ones.
 pub fn examine(config: &Config, host: &Value, facts: &Facts, records: &[Record]) -> Report {
-    let case = Case { config, host, mended: mended(config, host), accounts: accounts(host), facts, records };
+    let receipt = Receipt::deserialize(&facts.receipt).unwrap_or_default();
+    let redone = plan(config, host, &receipt, "").map_or_else(|_| mended(config, host), |plan| plan.config);
+    let case =
+        Case { config, host, mended: mended(config, host), redone, accounts: accounts(host), facts, records };
     let checks = CHECKS.map(|(id, title, rule)| Check { id, title, problems: distinct(rule(&case)) });
     let count = |severity| {
         checks.iter().flat_map(|check| &check.problems).filter(|found| found.severity == severity).count()

@@ -28,11 +28,17 @@ fn existing(root: &Value, path: &[String]) -> usize {
     (1..=path.len()).take_while(|length| !at(root, &path[..*length]).is_null()).count()
 }
 
-/// The lists that setup writes are sets, and `describe` shows no change of order.
-fn is_same(one: &Value, other: &Value) -> bool {
+/// The other lists that setup writes are sets, and `describe` shows no change of their order.
+fn is_ordered(path: &[String]) -> bool {
+    path.last().is_some_and(|key| key == "fallbacks")
+}
+
+fn is_same(path: &[String], one: &Value, other: &Value) -> bool {
     let holds_all = |list: &[Value], items: &[Value]| items.iter().all(|item| list.contains(item));
     match (one, other) {
-        (Value::Array(one), Value::Array(other)) => holds_all(one, other) && holds_all(other, one),
+        (Value::Array(one), Value::Array(other)) if !is_ordered(path) => {
+            holds_all(one, other) && holds_all(other, one)
+        }
         _ => one == other,
     }
 }
@@ -44,7 +50,7 @@ impl Edit {
         let is_there = if appended {
             current.as_array().is_some_and(|items| items.contains(&value))
         } else {
-            is_same(current, &value)
+            is_same(&path, current, &value)
         };
         let previous = Some(current.clone()).filter(|previous| !appended && !previous.is_null());
         (!is_there).then(|| Self { existing: existing(root, &path), path, value, appended, previous })
@@ -77,8 +83,10 @@ impl Edit {
             // The operator has taken all else off this allowlist, and an empty one would allow everything.
             (Some(Value::Array(items)), _) if self.is_last_allowed(items) => {}
             (Some(Value::Array(items)), _) if self.appended => items.retain(|item| *item != self.value),
-            (Some(node), Some(previous)) if is_same(node, &self.value) => *node = previous.clone(),
-            (Some(node), None) if is_same(node, &self.value) => *node = Map::new().into(),
+            (Some(node), Some(previous)) if is_same(&self.path, node, &self.value) => {
+                *node = previous.clone()
+            }
+            (Some(node), None) if is_same(&self.path, node, &self.value) => *node = Map::new().into(),
             _ => {}
         }
         for length in (self.existing + 1..=self.path.len()).rev() {
@@ -103,7 +111,9 @@ pub(super) fn additions(before: &Value, after: &Value) -> Vec<Edit> {
                     collect(before, child, &[path, std::slice::from_ref(key)].concat(), edits);
                 }
             }
-            Value::Array(items) if !items.is_empty() || at(before, path).is_array() => {
+            Value::Array(items)
+                if !is_ordered(path) && (!items.is_empty() || at(before, path).is_array()) =>
+            {
                 edits.extend(
                     items.iter().filter_map(|item| Edit::towards(before, path.to_vec(), item.clone(), true)),
                 );

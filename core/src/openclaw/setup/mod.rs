@@ -1,6 +1,7 @@
 //! Plans the changes to `openclaw.json` that `openclaw troupe setup` makes, and their removal.
 
 mod edits;
+mod fallbacks;
 mod handoff;
 mod live;
 mod needs;
@@ -15,12 +16,15 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::base::name::Name;
 use crate::base::problem::Severity;
 use crate::base::refusal::{Refusal, refuse};
 use crate::chat::host::{self, is_generated_agent};
 use crate::engine::config::Config;
-use crate::teams::Player;
+use crate::openclaw::models::fallbacks_of;
+use crate::teams::{Member, Player, Team};
 use edits::{Edit, additions, describe};
+pub(crate) use fallbacks::refused_fallbacks;
 pub(crate) use needs::{members_not_set_up, obstacle, unenforceable};
 pub(crate) use projects::sandboxed_in_projects;
 #[doc(hidden)]
@@ -120,6 +124,15 @@ pub(crate) fn mended(config: &Config, host: &Value) -> Value {
     draft.config
 }
 
+/// The members that run, but without all the fallback models that setup would give them.
+pub(crate) fn short_of_fallbacks<'t>(team: &'t Team, host: &Value, after_setup: &Value) -> Vec<&'t Name> {
+    let is_short = |member: &&Member| {
+        fallbacks_of(host, &member.agent) != fallbacks_of(after_setup, &member.agent)
+            || !fallbacks::inherited(host, member).is_empty()
+    };
+    team.members.iter().filter(is_short).map(|member| &member.name).collect()
+}
+
 /// The agents in no team that have team tools only because an earlier setup opened a list.
 pub(crate) fn given_too_much(config: &Config, host: &Value, receipt: &Receipt) -> Vec<String> {
     plan(config, host, receipt, "").map_or(Vec::new(), |plan| outsiders::gainers(config, &plan.config, host))
@@ -189,6 +202,7 @@ impl Draft {
                 }
                 self.make(|host| needs::workspace(host, team, member, workspaces));
                 self.make(|host| needs::for_member(host, member).into_iter().next());
+                self.make(|host| fallbacks::inherited(host, member).into_iter().next());
             }
             self.make(|host| needs::for_requesters(host, team));
         }

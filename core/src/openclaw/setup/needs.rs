@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Snag;
 use super::edits::{Edit, Path, at};
+use super::{Snag, fallbacks};
 use crate::base::name::Name;
 use crate::base::text::list;
 use crate::chat::host::{self, PLUGIN_ID, pattern_covers};
@@ -107,6 +107,7 @@ pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
                 .filter_map(|tool| Edit::towards(host, own(&["tools", "deny"]), json!(tool), true)),
         );
     }
+    edits.extend(fallbacks::declared(host, member));
     if member.is_bare() {
         let leave = Edit::towards(host, completion_grant(), true.into(), false);
         edits.extend(leave.filter(|edit| edit.previous.is_none()));

@@ -37,11 +37,21 @@ impl Validator<'_> {
                 "Give only the names of variables. Their values come from the gateway's environment.";
             self.error(&format!("{at}.cli_options.env"), message);
         }
+        let fallbacks =
+            spec.model.as_ref().and_then(|model| model.fallbacks.clone()).filter(|it| !it.is_empty());
+        if fallbacks.is_some() && kind != CliKind::Claude {
+            let message = format!(
+                "{} has no option for fallback models. Remove this: the member then waits when its model is at a limit.",
+                kind.command()
+            );
+            self.error(&format!("{at}.model.fallbacks"), message);
+        }
         let is_filled = |text: &String| !text.trim().is_empty();
         CliLaunch {
             kind,
             command: options.command.filter(is_filled).unwrap_or_else(|| kind.command().to_owned()),
             model: spec.model.as_ref().and_then(|model| model.primary.clone()),
+            fallbacks,
             folder: member_folder(seat.0, seat.1),
             cwd: options.cwd.filter(is_filled),
             thinking: options.thinking,

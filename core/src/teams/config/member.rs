@@ -22,6 +22,13 @@ impl Validator<'_> {
         if spec.cli.is_none() && spec.cli_options.is_some() {
             self.warn(&join(at, "cli_options"), "Ignored, because the member has no cli.");
         }
+        let mut fallbacks = spec.model.iter().flat_map(|model| model.fallbacks.iter().flatten());
+        if fallbacks.any(|name| name.trim().is_empty()) {
+            self.error(
+                &format!("{at}.model.fallbacks"),
+                "One of the models has no name. For none, write [].",
+            );
+        }
         let manner = match (&spec.tools, spec.hand_in) {
             (ToolChoice::None, _) => {
                 self.refuse_keys_that_need_tools(at, &spec);
