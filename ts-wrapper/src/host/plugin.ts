@@ -20,6 +20,8 @@ import { registerTab } from "./tab.ts";
 import { registerTools } from "./tools/tools.ts";
 import { watchTurnStarts } from "./gateway/transcript-writes.ts";
 
+const DEAF_SECTIONS = ["teams", "teamDirs", "schedules", "budget", "retention"];
+
 function registerService(api: OpenClawPluginApi): void {
   let service: Service | undefined;
   api.registerService({
@@ -70,7 +72,7 @@ const plugin: OpenClawPluginDefinition = {
     // The mere presence of a dispatch hook makes the host stop saving webchat messages for a restart.
     // An unknown key may be a mistyped "switching".
     const sections = Object.entries(api.pluginConfig ?? {});
-    const hearsChats = sections.some(([key, section]) => section && !["teams", "teamDirs"].includes(key));
+    const hearsChats = sections.some(([key, section]) => section && !DEAF_SECTIONS.includes(key));
     registerCommands(api, hearsChats);
     if (!hearsChats) return;
     registerChat(api);

@@ -48,9 +48,12 @@ export function messageOrigin(context: Inbound, sender: string | undefined): Ori
 }
 
 /** The same for a chat's messages and its commands, which put different prefixes before its id. */
-export function chatKey({ channel, account, conversation = "", thread }: Omit<Origin, "agent">): string {
-  const chat = conversation.replace(`${channel}:`, "").replace(/^(channel|group|user):/, "");
-  return JSON.stringify([channel, account, chat, thread]);
+export function chatKey(place: Omit<Origin, "agent">): string {
+  return JSON.stringify([place.channel, place.account, chatId(place), place.thread]);
+}
+
+export function chatId({ channel, conversation = "" }: Omit<Origin, "agent">): string {
+  return conversation.replace(`${channel}:`, "").replace(/^(channel|group|user):/, "");
 }
 
 function agentOf({ agentId, sessionKey }: { agentId?: string; sessionKey?: string }): string {

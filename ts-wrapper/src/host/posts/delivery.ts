@@ -13,6 +13,7 @@ import { liveConfig } from "../gateway/config.ts";
 import { WEBCHAT } from "../chat/inbound.ts";
 import { inert } from "./inert.ts";
 import { acrossReloads } from "../gateway/reload.ts";
+import { sessionOfChat } from "../chat/chat-session.ts";
 import { asShown } from "../chat/switched-context.ts";
 import { whenNoTurnStarts } from "../gateway/transcript-writes.ts";
 
@@ -36,8 +37,9 @@ interface TranscriptRuntime {
 /** A quoted notice stays in the agent's context, and is paid for on every later turn. */
 const QUOTE_LIMIT = 12_000;
 
-export async function deliverNotice(api: OpenClawPluginApi, notice: Notice): Promise<void> {
-  if (!notice.text.trim()) return;
+export async function deliverNotice(api: OpenClawPluginApi, sent: Notice): Promise<void> {
+  if (!sent.text.trim()) return;
+  const notice = { ...sent, to: await inOwnSession(api, sent.to) };
   const isForAgentToo = notice.kind === "question" || notice.kind === "result";
   const lead = `A team's ${notice.kind} was sent to the user in this chat.`;
   // First, so that the agent knows by the time the user can answer.
@@ -74,6 +76,11 @@ export async function show(api: OpenClawPluginApi, line: Line): Promise<void> {
   const { to } = line;
   if (!isOnChannel(to)) return append(api, line);
   return postOnChannel(api, { ...line, to }, sessionOf(api, to));
+}
+
+/** A schedule names only a chat. The agent's main session is someone else's, and must not hear of it. */
+async function inOwnSession(api: OpenClawPluginApi, to: Origin): Promise<Origin> {
+  return to.session || !isOnChannel(to) ? to : { ...to, session: await sessionOfChat(liveConfig(api), to) };
 }
 
 function sessionOf(api: OpenClawPluginApi, { session, agent }: Origin): string {
