@@ -154,7 +154,8 @@ export async function startCliModel(script: (call: CliCall) => Step | Promise<St
     journal.add(call);
     const step = await script(call);
     if ("fail" in step) {
-      const error = { code: step.fail, message: step.message ?? "scripted failure" };
+      const error = { code: step.fail, message: step.message ?? "scripted failure", ...step.error };
+      response.setHeaders(new Headers(step.headers));
       return sendJson(response, step.fail, { error });
     }
     response.writeHead(200, { "content-type": "text/event-stream" });

@@ -42,9 +42,10 @@ export type Step = (
   | { call: string; args?: unknown }
   /** With `rest`, the reply is streamed: it stays open after `say`, until the rest of its text comes. */
   | { say: string; rest?: Promise<string>; isCutOff?: boolean }
-  | { fail: number; message?: string }
+  | { fail: number; message?: string; headers?: Record<string, string>; error?: object }
 ) & {
-  usage?: { input: number; output: number };
+  /** `cached` is a part of `input`. */
+  usage?: { input: number; output: number; cached?: number };
 };
 
 export type Script = (request: ModelRequest) => Step | Promise<Step>;
@@ -141,10 +142,13 @@ function textsOf(messages: Message[], ...roles: string[]): string[] {
 
 async function answer(response: ServerResponse, model: string, step: Step): Promise<void> {
   if ("fail" in step) {
-    return sendJson(response, step.fail, { error: { message: step.message ?? "scripted failure" } });
+    response.setHeaders(new Headers(step.headers));
+    return sendJson(response, step.fail, {
+      error: { message: step.message ?? "scripted failure", ...step.error },
+    });
   }
   const id = randomUUID().replaceAll("-", "");
-  const { input, output } = step.usage ?? DEFAULT_USAGE;
+  const { input, output, cached = 0 } = step.usage ?? { ...DEFAULT_USAGE, cached: 0 };
   const send = (chunk: object): void => {
     response.write(`data: ${JSON.stringify({ id, object: "chat.completion.chunk", model, ...chunk })}\n\n`);
   };
@@ -160,7 +164,12 @@ async function answer(response: ServerResponse, model: string, step: Step): Prom
         finish_reason: "say" in step ? (step.isCutOff ? "length" : "stop") : "tool_calls",
       },
     ],
-    usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
+    usage: {
+      prompt_tokens: input,
+      completion_tokens: output,
+      total_tokens: input + output,
+      prompt_tokens_details: { cached_tokens: cached },
+    },
   });
   response.end("data: [DONE]\n\n");
 }

@@ -76,7 +76,14 @@ async function meet(socket: Socket): Promise<StandIn | undefined> {
     return read();
   };
   async function finish(result: string): Promise<void> {
-    await order({ print: { type: "result", result, usage: { input_tokens: 100, output_tokens: 10 } } });
+    await order({
+      print: {
+        type: "result",
+        result,
+        usage: { input_tokens: 100, output_tokens: 10 },
+        total_cost_usd: 0.25,
+      },
+    });
     await order({ exit: 0 });
   }
   const hello = (await read()) as Hello | undefined;

@@ -58,12 +58,9 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       assert.match(first.text, /Writes tidy code.*You are coder in team dev.*Write the report/);
       assert.match(second.toolResults[0], /report\.txt.*does not exist/);
       assert.equal(readFileSync(join(team.workspace, "report.txt"), "utf8").trim(), "final");
-      assert.deepEqual(await team.report(), {
-        outcome: "ok",
-        text: OVER.say,
-        tokens: 4 * 110,
-        folder: team.workspace,
-      });
+      const { usd, ...report } = await team.report();
+      assert.deepEqual(report, { outcome: "ok", text: OVER.say, tokens: 4 * 110, folder: team.workspace });
+      assert.ok(name === "claude" ? usd > 0 : usd === undefined, `${usd}`);
       await team.report(1);
       user.assertConfigUnchanged();
     });
@@ -178,6 +175,18 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       assert.match(text, /out of ink/);
     });
 
+    test("a usage limit costs nothing, and the turn's report says when it ends", async (t) => {
+      const { refusal, env, says } = program.limit(Math.floor(Date.now() / 60_000) * 60 + 4 * 3_600 + 30);
+      const { team } = await setUp(t, () => [{ fail: 429, ...refusal }], {
+        options: { env: Object.keys(env) },
+      });
+      Object.assign(process.env, env);
+      await team.start();
+      const { outcome, text, tokens, usd } = await team.report();
+      assert.deepEqual({ outcome, tokens, usd }, { outcome: "error", tokens: 0, usd: 0 });
+      assert.match(text, says);
+    });
+
     test("without the team tools it does not work on", async (t) => {
       const { team } = await setUp(t, () => [new Promise(() => {})], { troupe: "/bin/false" });
       await team.start();
@@ -187,6 +196,22 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
     });
   });
 }
+
+test("claude goes to its fallback model when the first is overloaded", async (t) => {
+  const { member, user } = PROGRAMS.claude;
+  const fallback = "claude-sonnet-4-5";
+  const team = await cliTeam(t, { ...member, model: { primary: member.model, fallbacks: [fallback] } });
+  const overloaded = { fail: 529, message: "Overloaded", error: { type: "overloaded_error" } };
+  const model = await startCliModel((call) => (call.model === fallback ? OVER : overloaded));
+  t.after(model.close);
+  t.mock.property(process, "env", {
+    ...newUser(t, user(model.url, "dummy")).env,
+    CLAUDE_CODE_MAX_RETRIES: "3",
+  });
+  await team.start();
+  assert.equal((await team.report()).text, OVER.say);
+  assert.equal(model.log[0].model, member.model);
+});
 
 test("gemini says how to log in when its settings name a Google login that is gone", async (t) => {
   const team = await cliTeam(t, PROGRAMS.gemini.member);

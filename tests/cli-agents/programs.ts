@@ -22,12 +22,13 @@ plugins = false
 apps = false
 `;
 const GEMINI_QUIET = { privacy: { usageStatisticsEnabled: false }, general: { enableAutoUpdate: false } };
+const iso = (seconds) => new Date(seconds * 1_000).toISOString();
 const hook = (command) =>
   JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: "command", command }] }] } });
 
 /**
  * `user` is the user's config and environment, with a key or without. `project` is a folder's own settings,
- * which run `command` if they are trusted. The rest are the model's calls.
+ * which run `command` if they are trusted. `limit` is a usage limit that ends at that second. The rest are the model's calls.
  */
 export const PROGRAMS = {
   claude: {
@@ -45,6 +46,17 @@ export const PROGRAMS = {
     team: (tool) => `mcp__troupe__${tool}`,
     refusal: /Permission to use \w+ has been denied/,
     allowShell: ["--allowedTools", "Bash(sh wait.sh)"],
+    limit: (end) => ({
+      env: { CLAUDE_CODE_OAUTH_TOKEN: "dummy" },
+      refusal: {
+        headers: {
+          "anthropic-ratelimit-unified-status": "rejected",
+          "anthropic-ratelimit-unified-reset": `${end}`,
+          "anthropic-ratelimit-unified-representative-claim": "five_hour",
+        },
+      },
+      says: new RegExp(`^429 You've hit your .*limit.* Try again at ${iso(end)}$`),
+    }),
     login: /claude auth login.*Not logged in/,
     write: (file_path, content) => ({ call: "Write", args: { file_path, content } }),
     shell: (command) => ({ call: "Bash", args: { command } }),
@@ -62,6 +74,11 @@ export const PROGRAMS = {
     team: (tool) => `mcp__troupe.${tool}`,
     refusal: /read-only (sandbox|file system)/i,
     allowShell: [],
+    limit: (end) => ({
+      env: { CODEX_API_KEY: "dummy" },
+      refusal: { error: { type: "usage_limit_reached", code: undefined, resets_at: end } },
+      says: new RegExp(`hit your usage limit.* Try again at ${iso(Math.ceil(end / 60) * 60)}$`),
+    }),
     login: /codex login.*401 Unauthorized/,
     write: (path, content) => ({
       call: "apply_patch",
@@ -92,6 +109,14 @@ export const PROGRAMS = {
     team: (tool) => `mcp_troupe_${tool}`,
     refusal: /canceled by the user/,
     allowShell: ["--allowed-tools", "run_shell_command(sh wait.sh)"],
+    limit: () => ({
+      env: { GEMINI_API_KEY: "dummy" },
+      refusal: {
+        message: "You have exhausted your capacity on this model.",
+        error: { details: [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: "14400s" }] },
+      },
+      says: /^429 You have exhausted your capacity.*14400s/s,
+    }),
     login: /`gemini` and sign in.*API key is missing/,
     write: (file_path, content) => ({ call: "write_file", args: { file_path, content } }),
     shell: (command) => ({ call: "run_shell_command", args: { command } }),

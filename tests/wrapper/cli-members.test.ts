@@ -81,6 +81,7 @@ describe("a turn", LIMIT, () => {
       outcome: "ok",
       text: "Done.",
       tokens: 110,
+      usd: 0.25,
       folder: team.workspace,
     });
     assert.match(await team.result(), /is complete.*Written\./s);
@@ -131,6 +132,7 @@ describe("a turn", LIMIT, () => {
       outcome: "ok",
       text: "Done.",
       tokens: 110,
+      usd: 0.25,
       folder: team.workspace,
     });
     if (IS_LINUX) await escaped.dead;
@@ -181,6 +183,64 @@ describe("a turn", LIMIT, () => {
     mkdirSync(join(team.stateDir, "project"));
     await team.start();
     assert.equal((await next()).cwd, join(team.stateDir, "project"));
+  });
+});
+
+describe("what a turn used", LIMIT, () => {
+  const answer = (id, usage) => ({ print: { type: "assistant", message: { id, usage } } });
+  const result = (fields) => ({ print: { type: "result", result: "Done.", ...fields } });
+  const usedIn = ({ tokens, cached_tokens, usd, is_partial }) => [tokens, cached_tokens, usd, is_partial];
+
+  async function usedAfter(t, ...orders) {
+    const { team, cli } = await started(t);
+    for (const order of orders) await cli.order(order);
+    return usedIn(await team.report());
+  }
+
+  test("is the last of its running totals, with its subagents' and with cached tokens apart", async (t) => {
+    const totals = (inputTokens, usd) =>
+      result({
+        usage: { input_tokens: 10 },
+        total_cost_usd: usd,
+        modelUsage: { big: { inputTokens, cacheReadInputTokens: 40 }, small: { outputTokens: 5 }, odd: null },
+      });
+    const used = await usedAfter(t, totals(100, 0.5), totals(300, 0.75), { exit: 0 });
+    assert.deepEqual(used, [345, 40, 0.75, undefined]);
+  });
+
+  test("leaves out a price that the program has made up", async (t) => {
+    const modelUsage = {
+      known: { inputTokens: 10, costUSD: 0.5 },
+      local: { inputTokens: 10, costUSD: 0.25, costBasis: "unknown" },
+    };
+    const used = await usedAfter(t, result({ total_cost_usd: 0.75, modelUsage }), { exit: 0 });
+    assert.deepEqual(used, [20, undefined, 0.5, true]);
+  });
+
+  test("is known in part when it is stopped after a result", async (t) => {
+    const { team, cli } = await started(t);
+    await cli.order(result({ usage: { input_tokens: 100 }, total_cost_usd: 0.5 }));
+    await cli.order(answer("a", { input_tokens: 70 }));
+    await team.command("stop dev");
+    assert.deepEqual(usedIn(await team.report()), [170, undefined, 0.5, true]);
+  });
+
+  test("is unknown, and not 0, when it dies before it has said anything", async (t) => {
+    assert.deepEqual(await usedAfter(t, { exit: 9 }), [0, undefined, undefined, undefined]);
+  });
+
+  test("is nothing at a usage limit, whose status and end are told", async (t) => {
+    const { team, cli } = await started(t);
+    const rate_limit_info = { status: "rejected", resetsAt: Date.parse("2100-01-02T03:04:05Z") / 1000 };
+    await cli.order({ print: { type: "rate_limit_event", rate_limit_info } });
+    await cli.order({ print: { type: "assistant", error: "rate_limit", message: { id: "a" } } });
+    await cli.order(
+      result({ is_error: true, api_error_status: 429, result: "Limit hit.", total_cost_usd: 0 }),
+    );
+    await cli.order({ exit: 1 });
+    const { outcome, text, tokens, usd } = await team.report();
+    assert.deepEqual([outcome, tokens, usd], ["error", 0, 0]);
+    assert.equal(text, "429 Limit hit. Try again at 2100-01-02T03:04:05.000Z");
   });
 });
 

@@ -2,6 +2,7 @@
 import { JOB_TEAMS } from "../../../scripts/benchmarks/gateway/jobs.ts";
 import { CLI_TEAMS } from "./cli-teams.ts";
 import { PROJECT_TEAMS } from "./projects.ts";
+import { UNATTENDED_TEAMS } from "./unattended.ts";
 import { WORKFLOW_TEAMS } from "./workflow-teams.ts";
 
 const solo = (description, rest = {}) => ({
@@ -76,4 +77,5 @@ export const TEAMS = {
   ...CLI_TEAMS,
   ...PROJECT_TEAMS,
   ...WORKFLOW_TEAMS,
+  ...UNATTENDED_TEAMS,
 };

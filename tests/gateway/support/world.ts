@@ -12,6 +12,7 @@ import { configEditor, installTroupe } from "./operator.ts";
 import { github, PROJECT_ENV, PROJECTS } from "./projects.ts";
 import { order, script, seat } from "./script.ts";
 import { TEAMS } from "./teams.ts";
+import { meteredProviders } from "./unattended.ts";
 
 /** May chat with the bot, but is not authorised for commands. */
 export const GUEST = 43;
@@ -24,6 +25,7 @@ export const gateway = await Gateway.create({
   env: PROJECT_ENV,
   config: {
     channels: { telegram: { allowFrom: [`${USER}`, `${GUEST}`] } },
+    models: { providers: meteredProviders(model.url) },
     commands: { allowFrom: { telegram: [`${USER}`] } },
   },
 });

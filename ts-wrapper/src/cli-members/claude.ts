@@ -1,27 +1,24 @@
 // Claude Code, in print mode.
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { NO_TOOLS, notLoggedIn, SERVER_NAME } from "./driver.ts";
+import { withResetTime, withStatus } from "../service/failures.ts";
+import { COUNTS, Meter, TOTALS, type Counts, type Totals } from "./claude-usage.ts";
+import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
 import { eventsOf, type Shape } from "./events.ts";
 
-interface Usage {
-  input_tokens?: number;
-  output_tokens?: number;
-  cache_read_input_tokens?: number;
-  cache_creation_input_tokens?: number;
-}
-
-interface Event {
+interface Event extends Totals {
   type?: string;
   subtype?: string;
   mcp_servers?: { name?: string; status?: string }[];
-  message?: { id?: string; usage?: Usage; content?: Block[] };
+  message?: { id?: string; usage?: Counts; content?: Block[] };
   error?: string;
   is_error?: boolean;
   result?: string;
   errors?: string[];
-  usage?: Usage;
+  api_error_status?: number;
+  /** `resetsAt` is in seconds since 1970. */
+  rate_limit_info?: { status?: string; resetsAt?: number };
   permission_denials?: { tool_name?: string }[];
 }
 
@@ -32,19 +29,15 @@ interface Block {
   input?: unknown;
 }
 
-const USAGE: Shape = {
-  input_tokens: "number",
-  output_tokens: "number",
-  cache_read_input_tokens: "number",
-  cache_creation_input_tokens: "number",
-};
 const EVENT: Shape = {
   subtype: "string",
   mcp_servers: [{}],
-  message: { id: "string", usage: USAGE, content: [{ text: "string", name: "string" }] },
+  message: { id: "string", usage: COUNTS, content: [{ text: "string", name: "string" }] },
   result: "string",
   errors: ["string"],
-  usage: USAGE,
+  ...TOTALS,
+  api_error_status: "number",
+  rate_limit_info: { resetsAt: "number" },
   permission_denials: [{ tool_name: "string" }],
 };
 
@@ -86,6 +79,9 @@ export const claude: Driver = {
       // Print mode trusts any folder, and would run the hooks in its settings.
       cli.trust_folder ? [] : ["--setting-sources", "user"],
       cli.model ? ["--model", cli.model] : [],
+      cli.fallbacks
+        ? unlessChosen(cli, /^--fallback-model/, ["--fallback-model", cli.fallbacks.join(",")])
+        : [],
       cli.thinking ? ["--effort", "high"] : [],
     ];
     return { args: args.flat() };
@@ -95,21 +91,25 @@ export const claude: Driver = {
     // Without `client_composed`, an "@path" in a goal or a result would attach that file, from any folder.
     const prompt = { type: "user", message: { role: "user", content: turn.message }, client_composed: true };
     stdin.end(`${JSON.stringify(prompt)}\n`);
-    /** One answer of the model comes as several events, each with the answer's usage. */
-    const answers = new Map<string | undefined, number>();
+    const meter = new Meter();
     let lastError: string | undefined;
+    let resetsAt: number | undefined;
     let ending: Ending | undefined;
     for await (const event of eventsOf<Event>(stdout, turn.log, EVENT)) {
       if (event.subtype === "init" && !hasTeamTools(event)) return NO_TOOLS;
+      if (event.rate_limit_info)
+        resetsAt = event.rate_limit_info.status === "rejected" ? event.rate_limit_info.resetsAt : undefined;
       if (event.type === "assistant") {
         const { id, usage, content = [] } = event.message ?? {};
-        turn.tokens += tokensOf(usage) - (answers.get(id) ?? 0);
-        answers.set(id, tokensOf(usage));
+        turn.used = meter.answered(id, usage);
         lastError = event.error;
         for (const block of content) logBlock(turn, block);
       }
       // Work in the background can bring a further result, so only the end of the output ends the turn.
-      if (event.type === "result") ending = conclude(turn, event, lastError);
+      if (event.type === "result") {
+        turn.used = meter.concluded(event);
+        ending = conclude(turn, event, lastError, resetsAt);
+      }
     }
     return ending;
   },
@@ -126,17 +126,13 @@ function logBlock({ log }: CliTurn, { type, text = "", name = "", input }: Block
 }
 
 /** A failure of the API still has the subtype "success". */
-function conclude(turn: CliTurn, event: Event, lastError?: string): Ending {
-  turn.tokens = Math.max(turn.tokens, tokensOf(event.usage));
+function conclude(turn: CliTurn, event: Event, lastError?: string, resetsAt?: number): Ending {
   for (const { tool_name = "" } of event.permission_denials ?? []) turn.log.write("denied", tool_name);
   if (!event.is_error) return { outcome: "ok", text: event.result ?? "" };
   const text = event.result || event.errors?.join("; ") || event.subtype || "no reason given";
   if (lastError === "authentication_failed") return notLoggedIn(LOGIN, text);
   const fix = LASTING_ERRORS.get(lastError ?? "");
-  return fix ? { outcome: "not_started", text: `${fix}. (${text})` } : { outcome: "error", text };
-}
-
-function tokensOf(usage: Usage = {}): number {
-  const cached = (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
-  return (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0) + cached;
+  if (fix) return { outcome: "not_started", text: `${fix}. (${text})` };
+  const resetTime = lastError === "rate_limit" && resetsAt ? resetsAt * 1_000 : undefined;
+  return { outcome: "error", text: withResetTime(withStatus(text, event.api_error_status), resetTime) };
 }

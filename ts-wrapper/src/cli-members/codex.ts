@@ -1,4 +1,6 @@
 // Codex, as `codex exec`.
+import { withResetTime } from "../service/failures.ts";
+import { total, UNRECORDED } from "../service/usage.ts";
 import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
 import { eventsOf, type Shape } from "./events.ts";
@@ -6,15 +8,15 @@ import { eventsOf, type Shape } from "./events.ts";
 interface Event {
   type?: string;
   item?: { type: string; text?: string; message?: string; server?: string };
-  /** The input includes what was cached. */
-  usage?: { input_tokens?: number; output_tokens?: number };
+  /** A running total. The input includes what was cached. */
+  usage?: { input_tokens?: number; cached_input_tokens?: number; output_tokens?: number };
   message?: string;
   error?: { message?: string };
 }
 
 const EVENT: Shape = {
   item: { text: "string", message: "string" },
-  usage: { input_tokens: "number", output_tokens: "number" },
+  usage: { input_tokens: "number", cached_input_tokens: "number", output_tokens: "number" },
   message: "string",
   error: { message: "string" },
 };
@@ -23,6 +25,7 @@ type Toml = string | boolean | Toml[] | { [key: string]: Toml };
 
 const LOGIN = { command: "run `codex login`", key: "CODEX_API_KEY" };
 const LOGIN_FAILURE = /\b401 Unauthorized|Missing environment variable|(log|sign) in again/i;
+const RESET_TIME = /try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/i;
 
 export const codex: Driver = {
   package: "@openai/codex",
@@ -59,12 +62,15 @@ export const codex: Driver = {
     for await (const { type, item, usage, message, error } of eventsOf<Event>(stdout, turn.log, EVENT)) {
       if (type === "item.completed" && item) {
         if (item.type === "agent_message") text = item.text ?? "";
+        // Codex gives no price, and counts tokens only once the turn is complete.
+        if (item.type !== "error") turn.used = total([turn.used, UNRECORDED]);
         logItem(turn, item);
       }
       if (type === "error") turn.log.write("error", message ?? "");
       if (type === "turn.failed") ending = failure(error?.message ?? "no reason given");
       if (type === "turn.completed") {
-        turn.tokens += (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0);
+        const { input_tokens = 0, output_tokens = 0, cached_input_tokens: cached_tokens } = usage ?? {};
+        turn.used = total([{ tokens: input_tokens + output_tokens, cached_tokens }]);
         ending = { outcome: "ok", text };
       }
     }
@@ -76,7 +82,14 @@ export const codex: Driver = {
 };
 
 function failure(text: string): Ending {
-  return LOGIN_FAILURE.test(text) ? notLoggedIn(LOGIN, text) : { outcome: "error", text };
+  if (LOGIN_FAILURE.test(text)) return notLoggedIn(LOGIN, text);
+  return { outcome: "error", text: withResetTime(text, resetTimeIn(text)) };
+}
+
+/** Codex writes it in this machine's zone, with no date if that is today, and with its seconds cut off. */
+export function resetTimeIn(text: string, now = new Date()): number | undefined {
+  const [, day, year, clock] = RESET_TIME.exec(text) ?? [];
+  return clock ? Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${clock}`) + 60_000 : undefined;
 }
 
 function logItem({ log }: CliTurn, item: NonNullable<Event["item"]>): void {

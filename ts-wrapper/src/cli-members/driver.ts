@@ -1,6 +1,7 @@
 // What the runner needs to know about one maker's program.
 import type { Readable, Writable } from "node:stream";
 import type { CliLaunch, TurnOutcome } from "../native/generated.ts";
+import type { Usage } from "../service/usage.ts";
 import type { MemberLog } from "./log.ts";
 
 /** The MCP server's name, which the programs put before the names of its tools. */
@@ -18,7 +19,7 @@ export interface CliTurn {
   tools: { names: string[]; wereListed: boolean };
   log: MemberLog;
   /** Kept up to date, so that an aborted turn still counts. */
-  tokens: number;
+  used: Usage;
 }
 
 export interface Ending {

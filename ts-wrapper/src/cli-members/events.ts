@@ -2,7 +2,7 @@
 import type { Readable } from "node:stream";
 import type { MemberLog } from "./log.ts";
 
-/** The types that a reader counts on. A list has the one shape of all its items. */
+/** The types that a reader counts on. A list has the one shape of all its items, and `*` is every field. */
 export type Shape = "string" | "number" | [Shape] | { [field: string]: Shape };
 
 /**
@@ -30,7 +30,8 @@ function fitted(value: unknown, shape: Shape): unknown {
   if (typeof value !== "object" || !value || Array.isArray(value) !== Array.isArray(shape)) return undefined;
   if (Array.isArray(shape)) return (value as unknown[]).flatMap((item) => fitted(item, shape[0]) ?? []);
   const fields: Record<string, unknown> = { ...value };
-  for (const [name, own] of Object.entries(shape)) fields[name] = fitted(fields[name], own);
+  for (const [key, own] of Object.entries(shape))
+    for (const name of key === "*" ? Object.keys(fields) : [key]) fields[name] = fitted(fields[name], own);
   return fields;
 }
 

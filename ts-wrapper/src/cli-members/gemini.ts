@@ -2,6 +2,8 @@
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
 import { messageOf } from "../base/util.ts";
+import { withStatus } from "../service/failures.ts";
+import { total } from "../service/usage.ts";
 import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
 import { answerPermission } from "./gemini-permissions.ts";
@@ -51,7 +53,8 @@ export const gemini: Driver = {
       if (!(error instanceof acp.RequestError)) throw error;
       const text = [messageOf(error), error.data && JSON.stringify(error.data)].filter(Boolean).join(" ");
       const isLogin = LOGIN_FAILURES.includes(error.code) || text.includes("API_KEY_INVALID");
-      return isLogin ? notLoggedIn(LOGIN, text) : { outcome: "error", text };
+      if (isLogin) return notLoggedIn(LOGIN, text);
+      return { outcome: "error", text: withStatus(text, error.code > 0 ? error.code : undefined) };
     }
   },
 
@@ -78,14 +81,15 @@ async function follow(turn: CliTurn, session: acp.ActiveSession): Promise<Ending
     turn.log.detail("event", JSON.stringify(message.kind === "stop" ? message.response : message.update));
     if (message.kind === "stop") {
       const { stopReason, usage } = message.response;
-      if (usage) turn.tokens = usage.totalTokens + (usage.thoughtTokens ?? 0);
+      const tokens = usage ? usage.totalTokens + (usage.thoughtTokens ?? 0) : turn.used.tokens;
+      turn.used = total([{ tokens, cached_tokens: usage?.cachedReadTokens ?? 0 }]);
       turn.log.write("said", text);
       if (stopReason === "end_turn") return { outcome: "ok", text };
       return { outcome: "error", text: `Gemini stopped early: ${stopReason}` };
     }
     const { update } = message;
     // Gemini sends one for each answer of the model, with that answer's input and output.
-    if (update.sessionUpdate === "usage_update") turn.tokens += update.used;
+    if (update.sessionUpdate === "usage_update") turn.used = total([turn.used, { tokens: update.used }]);
     // A stream that broke off is begun again, and its half answer is no part of the new one.
     if (update._meta?.retry === true) text = "";
     if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")

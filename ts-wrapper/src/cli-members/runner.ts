@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from "node:util";
 import { Process, type Command, type Exit, type StartError } from "../native/exec.ts";
 import type { CliKind, CliLaunch } from "../native/generated.ts";
 import type { EffectOf, Report } from "../service/ports.ts";
+import { NOTHING, total, UNRECORDED } from "../service/usage.ts";
 import { messageOf } from "../base/util.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
@@ -36,7 +37,7 @@ export async function runTurn(
   log.write("turn", `${wake.reason}${wake.task ? ` ${wake.task}` : ""} in ${wake.run}`);
   log.detail("prompt", wake.message);
   const report = await runWithTools(host, wake, cli, log, signal).catch(
-    (error: unknown): Report<"turn_ended"> => ({ outcome: "error", text: messageOf(error), tokens: 0 }),
+    (error: unknown): Report<"turn_ended"> => ({ outcome: "error", text: messageOf(error), ...UNRECORDED }),
   );
   const { outcome, text, tokens } = report;
   log.write("ended", `${outcome}, ${tokens} tokens${outcome === "ok" ? "" : `: ${text}`}`);
@@ -55,9 +56,9 @@ async function runWithTools(
   if (!worktree && !cli.cwd) await mkdir(folder, { recursive: true, mode: 0o700 });
   if (!(await stat(folder).catch(() => undefined))?.isDirectory()) {
     // The next attempt gets it made again.
-    if (worktree) return { outcome: "error", text: `its worktree ${folder} was deleted`, tokens: 0 };
+    if (worktree) return { outcome: "error", text: `its worktree ${folder} was deleted`, ...NOTHING };
     const text = `there is no folder ${folder}. Create it, or correct cli_options.cwd.`;
-    return { outcome: "not_started", text, tokens: 0 };
+    return { outcome: "not_started", text, ...NOTHING };
   }
   const cwd = await realpath(folder);
   const tools = new TeamTools({ agent: wake.agent, session: wake.session, workspace: cwd }, log);
@@ -72,9 +73,9 @@ async function runWithTools(
     try {
       const server = { command: host.troupe, args: ["mcp"], env: { TROUPE_TICKET: socket.ticket } };
       const { system, message } = wake;
-      const turn: CliTurn = { cli, cwd, system, message, scratch, server, tools, log, tokens: 0 };
+      const turn: CliTurn = { cli, cwd, system, message, scratch, server, tools, log, used: NOTHING };
       const ending = await runProcess(wake.to, await commandFor(host, turn), turn, signal);
-      return { ...ending, tokens: turn.tokens, folder: cwd };
+      return { ...ending, ...turn.used, folder: cwd };
     } finally {
       signal.removeEventListener("abort", revoke);
       await socket.close();
@@ -128,8 +129,13 @@ async function runProcess(
   signal.removeEventListener("abort", end);
   runningProcesses.delete(entry);
 
+  if (!ending) {
+    const why = signal.aborted ? ABORTED : brokeOff(program, driver, exit, stderr);
+    // A request may have been under way.
+    if (why.outcome !== "not_started") turn.used = total([turn.used, UNRECORDED]);
+    return why;
+  }
   if (signal.aborted) return ABORTED;
-  if (!ending) return brokeOff(program, driver, exit, stderr);
   return ending.outcome === "ok" && !turn.tools.wereListed ? NO_TOOLS : ending;
 }
 

@@ -1,6 +1,7 @@
 // The way in. The runner and its two SDKs are a bundle of their own, which the first turn loads.
 import type { CliLaunch } from "../native/generated.ts";
 import type { EffectOf, Host, Report } from "../service/ports.ts";
+import { NOTHING } from "../service/usage.ts";
 import { messageOf } from "../base/util.ts";
 import { turnsFolder } from "./folders.ts";
 
@@ -31,7 +32,7 @@ export function cliTurns(host: CliHost): RunCliTurn {
       const { runTurn } = await import("./runner.ts");
       return await runTurn(host, turn, cli, signal);
     } catch (error) {
-      return { outcome: "error", text: messageOf(error), tokens: 0 };
+      return { outcome: "error", text: messageOf(error), ...NOTHING };
     }
   };
 

@@ -7,6 +7,7 @@ import { holds } from "./holds.ts";
 import type { EffectOf, Host, Post } from "./ports.ts";
 import { isDue } from "./queued.ts";
 import { Undelivered } from "./refusals.ts";
+import { readable } from "./usage.ts";
 import { messageOf, troupeFolder } from "../base/util.ts";
 
 export class EffectRunner {
@@ -61,10 +62,8 @@ export class EffectRunner {
   }
 
   async #wake(wake: EffectOf<"wake">, signal: AbortSignal): Promise<Request> {
-    const { tokens, ...ending } = await this.#host.turns.run(wake, signal);
-    // The engine could not read a report with any other number, and would wait for the turn's deadline.
-    const count = Number.isSafeInteger(Math.ceil(tokens)) && tokens > 0 ? Math.ceil(tokens) : 0;
-    return { type: "turn_ended", id: wake.id, ...ending, tokens: count };
+    const report = await this.#host.turns.run(wake, signal);
+    return { type: "turn_ended", id: wake.id, ...report, ...readable(report) };
   }
 
   #track(id: string, work: (signal: AbortSignal) => Promise<Request>): void {

@@ -6,6 +6,7 @@ import { EffectRunner } from "./effects.ts";
 import type { JsonValue, Message, Origin, Request, ToolDefinition, Verdict } from "../native/generated.ts";
 import type { Host } from "./ports.ts";
 import { backOff, isBadRequest, isDiskFault } from "./retry.ts";
+import { turnIdOf } from "./tries.ts";
 import { processWide } from "../base/shared.ts";
 import { messageOf, troupeFolder } from "../base/util.ts";
 
@@ -138,7 +139,7 @@ export class Service {
 
   /** Whether the host's run is a turn that Troupe started. */
   owns(run: string): boolean {
-    return this.#effects.isRunning(run);
+    return this.#effects.isRunning(turnIdOf(run));
   }
 
   toolsFor(origin: Origin): ToolDefinition[] {

@@ -1,9 +1,15 @@
 // The host's config: the live one in the gateway, and the file for setup.
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { getRuntimeConfigSourceSnapshot } from "openclaw/plugin-sdk/runtime-config-snapshot";
 import type { ConfigFile } from "../../service/ports.ts";
 
 export function liveConfig(api: OpenClawPluginApi): OpenClawConfig {
   return api.runtime.config.current() as OpenClawConfig;
+}
+
+/** The live config without the defaults that the host fills in, such as a price of 0. */
+export function writtenConfig(): OpenClawConfig {
+  return getRuntimeConfigSourceSnapshot() ?? {};
 }
 
 export function troupeConfig(api: OpenClawPluginApi): () => object {

@@ -1,57 +1,73 @@
 // What a turn's model said and used, from the host's transcripts. Without a hook, it reports that nowhere else.
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
-import { tokensUsed } from "./tokens.ts";
+import { total, UNRECORDED, type Usage } from "../../service/usage.ts";
+import { writtenConfig } from "../gateway/config.ts";
+import { usageOf } from "./prices.ts";
 
 export interface TranscriptMessage {
   role?: string;
   content?: string | { type: string; text?: string }[];
-  usage?: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number };
+  usage?: {
+    input?: number;
+    output?: number;
+    cacheRead?: number;
+    cacheWrite?: number;
+    cost?: { total?: number; totalOrigin?: string };
+  };
+  provider?: string;
+  model?: string;
+  timestamp?: number;
   errorMessage?: string;
   stopReason?: string;
   __openclaw?: { runId?: string };
 }
 
-export interface Reply extends TranscriptMessage {
-  tokens: number;
+export interface Work {
+  last?: TranscriptMessage;
+  used: Usage;
 }
 
+const BILLED = "provider-billed";
 /** About what the host's own prompt and tools add to each request. No transcript has them. */
 const HOST_CHARS = 26_000;
 /** The most that the host returns. */
 const LIMIT = 1_000;
 
-/** The model's messages in a session, from the first of run `since` on. */
-export async function repliesIn(
+/** The model's messages in a session, from the first that `isFirst` on, and what they used. */
+export async function workIn(
   api: OpenClawPluginApi,
   sessionKey: string,
-  since?: string,
-): Promise<Reply[]> {
+  isFirst: (reply: TranscriptMessage) => boolean,
+): Promise<Work> {
   try {
     const { messages } = await api.runtime.subagent.getSessionMessages({ sessionKey, limit: LIMIT });
-    const replies = repliesAmong(messages as TranscriptMessage[]);
-    const first = replies.findIndex((reply) => since === undefined || reply.__openclaw?.runId === since);
-    return first < 0 ? [] : replies.slice(first);
+    const all = repliesAmong(messages as TranscriptMessage[]);
+    const first = all.findIndex(isFirst);
+    const replies = first < 0 ? [] : all.slice(first);
+    const lost = first === 0 && messages.length >= LIMIT ? [UNRECORDED] : [];
+    return { last: replies.at(-1), used: total([...replies.map(({ used }) => used), ...lost]) };
   } catch (error) {
     api.logger.warn(`Could not read the token use in ${sessionKey}: ${formatErrorMessage(error)}`);
-    return [];
+    return { used: UNRECORDED };
   }
 }
 
-function repliesAmong(messages: TranscriptMessage[]): Reply[] {
+function repliesAmong(messages: TranscriptMessage[]): (TranscriptMessage & { used: Usage })[] {
+  const written = writtenConfig();
   let characters = HOST_CHARS;
   return messages.flatMap((message) => {
-    const { role, content = "", stopReason, usage: { input, output, cacheRead, cacheWrite } = {} } = message;
+    const { role, content = "", stopReason, provider, model, usage: { cost, ...counts } = {} } = message;
     // An image's bytes are not text.
     characters += JSON.stringify(content, (key, value: unknown) => (key === "data" ? "" : value)).length;
+    // The host's own lines in a transcript, such as a notice that it mirrors, took no request.
+    if (role !== "assistant" || provider === "openclaw") return [];
     const isAnswer = stopReason !== "error" && stopReason !== "aborted";
-    const tokens = tokensUsed([input, output, cacheRead, cacheWrite], isAnswer ? characters : 0);
-    return role === "assistant" ? { ...message, tokens } : [];
+    const request = { provider, model, ...counts, usd: cost?.total, isBilled: cost?.totalOrigin === BILLED };
+    const used = usageOf(request, isAnswer ? characters : 0, written);
+    const brokeOff = stopReason === "aborted" || (!isAnswer && !counts.output && textOf(message));
+    return { ...message, used: brokeOff ? total([used, UNRECORDED]) : used };
   });
-}
-
-export function tokensOf(replies: Reply[]): number {
-  return replies.reduce((sum, { tokens }) => sum + tokens, 0);
 }
 
 export function textOf({ content = "" }: TranscriptMessage = {}): string {

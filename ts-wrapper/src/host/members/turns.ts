@@ -6,11 +6,14 @@ import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plug
 import { buildAgentMainSessionKey, resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
 import { personaIn } from "./persona.ts";
 import type { EffectOf, Report, Turns } from "../../service/ports.ts";
+import { NOTHING, total, UNRECORDED, type Usage } from "../../service/usage.ts";
 import { liveConfig } from "../gateway/config.ts";
 import { guardsGrants, underGrant } from "./grants.ts";
+import { fallbacksOf, mayChoose, split } from "./models.ts";
 import { isSandboxed } from "./sandbox.ts";
 import { Startup } from "../gateway/startup.ts";
-import { repliesIn, textOf, tokensOf, type TranscriptMessage } from "./transcripts.ts";
+import { textOf, workIn, type TranscriptMessage } from "./transcripts.ts";
+import { inTries, type Try } from "../../service/tries.ts";
 import { helpersOf, keepingSystem } from "./yields.ts";
 
 type Turn = EffectOf<"wake">;
@@ -28,6 +31,9 @@ const REPLY_CUT = 4_000;
 /** The host's own limit for each of an agent's files. */
 const PERSONA_CHARS = 20_000;
 const STOPPED: Ending = { status: "error", error: "aborted" };
+const LOST: Ending = { status: "error", error: "the host lost track of the turn" };
+/** The host's default for `agents.defaults.timeoutSeconds`. */
+const HOST_LIMIT_SECONDS = 172_800;
 const UNGUARDED = "The gateway has not yet reloaded Troupe with its dynamic team. Restart the gateway.";
 
 export function hostTurns(api: OpenClawPluginApi): Turns {
@@ -90,7 +96,7 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
       // A run that the host has forgotten looks like one still going, so ask its task. Twice, because the
       // task can end just before the ending is published.
       const live = (await tasksOf(turn.session, turn.id)).some(isLive);
-      if (lost && !live) return { status: "error", error: "the host lost track of the turn" };
+      if (lost && !live) return LOST;
       lost = !live;
       await sleep(Math.max(0, began + MIN_WAIT_MS - performance.now()));
     }
@@ -131,7 +137,7 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
         // The default lane is shared with people's chats, and any other name runs one turn at a time.
         lane: "subagent",
         ...(turn.launch?.folder && { cwd: turn.launch.folder }),
-        ...modelOf(turn),
+        ...(turn.launch?.grant?.model && split(turn.launch.grant.model)),
       });
       const ending = await waitForEnding(turn, signal);
       // With no subagent it waits for a message, which the engine's next turn is.
@@ -147,38 +153,53 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
     });
   }
 
-  async function run(turn: Turn, signal: AbortSignal): Promise<Report<"turn_ended">> {
+  async function runOnce(turn: Turn, signal: AbortSignal): Promise<Try> {
     const [startup, began] = [new Startup(api, turn.id), Date.now()];
     const ending = await play(turn, began, signal).catch((error: unknown): Ending => ({
       status: "error",
       error: formatErrorMessage(error),
     }));
+    const wasRunning = ending.status !== "ok" && ending.endedAt === undefined;
     // A turn that is reported as failed must not go on working, whatever the reason was.
-    if (ending.status !== "ok" && ending.endedAt === undefined) await stop(turn.session, turn.id, startup);
+    if (wasRunning) await stop(turn.session, turn.id, startup);
     startup.end();
-    const replies = await repliesIn(api, turn.session, turn.id);
+    const { last, used } = await workIn(api, turn.session, (reply) => reply.__openclaw?.runId === turn.id);
     const helpers = await helpersOf(api, turn.session, began);
-    const tokens = tokensOf(
-      [replies, ...(await Promise.all(helpers.map((helper) => repliesIn(api, helper))))].flat(),
-    );
+    const byHelpers = await Promise.all(helpers.map((helper) => usedByHelper(helper, began)));
     if (signal.aborted && helpers.length > 0) await discard(turn.session);
-    const last = replies.at(-1);
-    if (ending.status !== "ok") return { outcome: "error", text: causeOf(ending, last), tokens };
-    return {
-      outcome: last?.stopReason === "length" ? "cut_off" : "ok",
-      text: finalText(ending, last),
-      tokens,
-    };
+    const isTimedOut = ending.status === "timeout" || ending.stopReason === "timeout";
+    const isStopped = signal.aborted || isTimedOut || [STOPPED.error, LOST.error].includes(ending.error);
+    // Some of the host's runtimes leave no record, and a request that is dropped has none.
+    const isUnrecorded = ending.status === "ok" ? !last : isStopped;
+    const usage = total([used, ...byHelpers, isUnrecorded ? UNRECORDED : NOTHING]);
+    if (ending.status === "ok") {
+      const outcome = last?.stopReason === "length" ? "cut_off" : "ok";
+      return { report: { outcome, text: finalText(ending, last), ...usage } };
+    }
+    const report = { outcome: "error" as const, text: causeOf(ending, last), ...usage };
+    if (!isStopped) return { report, failed: "model" };
+    const { timeoutSeconds = HOST_LIMIT_SECONDS } = config().agents?.defaults ?? {};
+    const isAtLimit = isTimedOut && timeoutSeconds > 0 && Date.now() - began >= timeoutSeconds * 1_000;
+    return { report, failed: isAtLimit ? "limit" : undefined };
   }
+
+  /** A subagent's session may have served an earlier turn too, and may still be at work. */
+  async function usedByHelper(session: string, since: number): Promise<Usage> {
+    const { last, used } = await workIn(api, session, ({ timestamp = since }) => timestamp >= since);
+    return total([used, !last || last.stopReason === "toolUse" ? UNRECORDED : NOTHING]);
+  }
+
+  const run = (turn: Turn, signal: AbortSignal): Promise<Report<"turn_ended">> =>
+    inTries(turn, fallbacksFor(api, turn), (next) => runOnce(next, signal), signal);
 
   return {
     async run(turn, signal) {
       // The host would fail it with an error that looks worth a retry.
       if (turn.launch?.folder && isSandboxed(api, turn.session))
-        return { outcome: "not_started", text: outOfReach(turn), tokens: 0 };
+        return { outcome: "not_started", text: outOfReach(turn), ...NOTHING };
       const grant = turn.launch?.grant;
       if (!grant) return run(turn, signal);
-      if (!guardsGrants(api)) return { outcome: "not_started", text: UNGUARDED, tokens: 0 };
+      if (!guardsGrants(api)) return { outcome: "not_started", text: UNGUARDED, ...NOTHING };
       return underGrant(turn.session, grant, () => run(turn, signal));
     },
     abort: (session) => void stop(session),
@@ -192,9 +213,11 @@ function outOfReach({ agent }: Turn): string {
   );
 }
 
-function modelOf({ launch }: Turn): { provider?: string; model?: string } {
-  const [provider, ...id] = launch?.grant?.model?.split("/") ?? [];
-  return provider ? { provider, model: id.join("/") } : {};
+/** The host tries no fallback for a model that a plugin chose, so a spawned member gets its agent's. */
+function* fallbacksFor(api: OpenClawPluginApi, { agent, launch }: Turn): Generator<string> {
+  const granted = launch?.grant?.model;
+  for (const model of granted ? fallbacksOf(api, agent, granted) : [])
+    if (mayChoose(api, "subagent", model)) yield model;
 }
 
 /** "timeout" means both that the wait ran out and that the run did. Only the second has an end time. */
