@@ -49,7 +49,7 @@ fn silence_an_error_or_half_an_answer_is_a_failed_attempt() {
         ok("NO_REPLY"),
         ok("<think>Hm"),
         ok(call),
-        (TurnOutcome::Error, "429"),
+        (TurnOutcome::Error, "400 Bad request"),
         (TurnOutcome::CutOff, "A dra"),
     ] {
         let mut world = World::running(stages(json!({ "max_attempts": 2 })), json!([]));

@@ -378,13 +378,13 @@ fn what_was_built_on_a_list_stands_if_a_retried_item_fails_again() {
 }
 
 #[test]
-fn an_outage_in_an_item_has_no_earlier_stage_redone() {
+fn a_failed_turn_in_an_item_has_no_earlier_stage_redone() {
     let config =
         handled(json!([{ "name": "pay", "run": ["pay"] }, two_items(json!({}))]), json!({ "each": "pay" }));
     let mut world = begin(with_workflow(config, json!({ "max_attempts": 1 })));
     world.print("paid");
-    world.end_turn(&world.on(3), TurnOutcome::Error, "503", 0);
-    world.failed_with("503");
+    world.end_turn(&world.on(3), TurnOutcome::Error, "400 Bad request", 0);
+    world.failed_with("400 Bad request");
     assert_eq!(world.commands_started(), 1);
 }
 
