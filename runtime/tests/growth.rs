@@ -1,11 +1,11 @@
-//! A call's work follows what it changes, and not the size of its run. Work is counted in allocations.
+//! A call's work follows what it changes, and not the size of its run or chain. Work is counted in allocations.
 
 mod desk;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use desk::{Desk, chat, dev};
+use desk::{Desk, bots, chat, dev};
 use serde_json::{Value, json};
 
 thread_local! {
@@ -68,4 +68,25 @@ fn a_call_costs_no_more_among_thirty_times_the_tasks() {
     for ((args, few), (_, many)) in costs(100).into_iter().zip(costs(3000)) {
         assert!(many <= few * 13 / 10, "{args}: {many} allocations against {few}");
     }
+}
+
+#[test]
+fn a_hand_off_costs_no_more_at_the_end_of_a_long_chain() {
+    let mut host = bots();
+    host["plugins"]["entries"]["troupe"]["config"]["handoff"]["maxHops"] = 100.into();
+    let mut desk = Desk::new(&host);
+    let send = |to| json!({ "action": "send", "to": to, "task": "Check the figures" });
+    desk.tool(&chat(), "team_handoff", send("rex"));
+    let hop = |to| {
+        let (wake, before) = (desk.last("wake"), ALLOCATIONS.get());
+        assert_eq!(desk.act(&wake, "team_handoff", send(to))["status"], "sent");
+        desk.end_turn(&wake, "ok", 1);
+        for _ in ["[HANDOFF]", "[ACK]"] {
+            desk.send(json!({ "type": "post_ended", "id": desk.last("post")["id"], "outcome": "sent" }));
+        }
+        ALLOCATIONS.get() - before
+    };
+    let costs = Vec::from_iter(["main", "rex"].into_iter().cycle().take(99).map(hop));
+    let [early, late] = [&costs[10..20], &costs[89..]].map(|hops| hops.iter().sum::<usize>());
+    assert!(late <= early * 11 / 10, "{late} allocations against {early}");
 }

@@ -47,7 +47,11 @@ async function play(rig: Rig, hops: number): Promise<void> {
   }
   for (let hop = 0; hop < hops; hop++) {
     const sender = wakes.at(-1);
-    await rig.tool(sender ?? REQUESTER, "team_handoff", { action: "send", to: hop % 2 ? "nova" : "rex", task: TASK });
+    await rig.tool(sender ?? REQUESTER, "team_handoff", {
+      action: "send",
+      to: hop % 2 ? "nova" : "rex",
+      task: TASK,
+    });
     if (sender) await rig.endTurn(sender, "Handed on.");
     await confirmUntil("[ACK]");
   }

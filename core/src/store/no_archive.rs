@@ -32,6 +32,14 @@ impl Archive for NoArchive {
         self.miss().unwrap_or(false)
     }
 
+    fn encloses(&self, _: &str, _: &str) -> bool {
+        self.miss().unwrap_or(false)
+    }
+
+    fn is_hollow(&self, _: &str) -> bool {
+        self.miss().unwrap_or(false)
+    }
+
     fn read_shared(&self, _: &str, _: &str) -> Result<(String, String), String> {
         self.miss()
     }
