@@ -2,6 +2,7 @@
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { getRuntimeConfigSourceSnapshot } from "openclaw/plugin-sdk/runtime-config-snapshot";
 import type { ConfigFile } from "../../service/ports.ts";
+import { channelRules } from "./channel-rules.ts";
 
 export function liveConfig(api: OpenClawPluginApi): OpenClawConfig {
   return api.runtime.config.current() as OpenClawConfig;
@@ -19,13 +20,28 @@ export function troupeConfig(api: OpenClawPluginApi): () => object {
     const current = liveConfig(api);
     if (current === whole) return parts;
     whole = current;
-    const { agents, bindings, diagnostics, models, skills, surfaces, tools, plugins } = current;
+    const {
+      agents,
+      bindings,
+      channels,
+      commands,
+      diagnostics,
+      models,
+      session,
+      skills,
+      surfaces,
+      tools,
+      plugins,
+    } = current;
     const latest = {
       agents,
       bindings,
+      channels: channelRules(channels),
+      commands: { allowFrom: commands?.allowFrom, ownerAllowFrom: commands?.ownerAllowFrom },
       diagnostics: { enabled: diagnostics?.enabled },
       // Only the providers' ids, since their settings hold secrets.
       models: { providers: Object.fromEntries(Object.keys(models?.providers ?? {}).map((id) => [id, {}])) },
+      session,
       skills: { load: { extraDirs: skills?.load?.extraDirs } },
       surfaces,
       tools,
