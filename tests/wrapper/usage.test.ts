@@ -1,8 +1,10 @@
 // What the wrapper makes of the host's figures, and of a turn that takes several runs.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { resetTimeIn } from "../../ts-wrapper/src/cli-members/codex.ts";
-import { usageOf } from "../../ts-wrapper/src/host/members/prices.ts";
+import { pricedModels } from "../../ts-wrapper/src/host/gateway/catalog.ts";
+import { usageOf } from "../../ts-wrapper/src/host/gateway/prices.ts";
 import { inTries, turnIdOf } from "../../ts-wrapper/src/service/tries.ts";
 import { NOTHING, readable, total, UNRECORDED } from "../../ts-wrapper/src/service/usage.ts";
 
@@ -42,6 +44,24 @@ describe("the host's cost of 0", () => {
     assert.equal(usdOn("https://models.example", undefined, { input: 0 }), 0);
     assert.equal(usdOn("https://models.example", undefined, { isBilled: true }), 0);
   });
+});
+
+test("a model's price is the config's, or else that of the catalog that the host ships with", () => {
+  const command = join(import.meta.dirname, "../../node_modules/.bin/openclaw");
+  const providers = {
+    openai: { models: [{ id: "gpt-5.5", cost: ZEROS }, { id: "gpt-5.4" }] },
+    own: {
+      baseUrl: "http://localhost",
+      models: [{ id: "free", cost: ZEROS }, { id: "paid", cost: { input: 1 } }, { id: "vague" }],
+    },
+  };
+  const priced = pricedModels({ models: { providers } }, command);
+  const asked = ["anthropic/claude-opus-5", "openai/gpt-5.4", "own/free", "own/paid"];
+  const unpriced = ["google/gemini-2.5-pro", "openai/gpt-5.5", "own/vague"];
+  assert.deepEqual(
+    [...asked, ...unpriced].filter((model) => priced.includes(model)),
+    asked,
+  );
 });
 
 test("a sum keeps what is known, and never turns an unknown cost into 0", () => {

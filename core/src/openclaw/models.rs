@@ -37,3 +37,21 @@ pub(super) fn fallbacks_of<'h>(host: &'h Value, agent: &str) -> Vec<&'h str> {
     let names = if has_own { fallbacks_in(own) } else { default_fallbacks(host) };
     names.into_iter().map(|name| resolved(host, agent, name)).collect()
 }
+
+/// Its model, if the config names one, and then its fallbacks.
+pub(super) fn models_of<'h>(host: &'h Value, agent: &str) -> Vec<&'h str> {
+    let primary =
+        primary_in(&entry(host, agent)["model"]).or(primary_in(&host["agents"]["defaults"]["model"]));
+    primary.map(|name| resolved(host, agent, name)).into_iter().chain(fallbacks_of(host, agent)).collect()
+}
+
+/// The runtime that the config names for a model, from the narrowest setting to the widest.
+pub(super) fn runtime_of<'h>(host: &'h Value, agent: &str, model: &str) -> Option<&'h str> {
+    let (provider, id) = model.split_once('/')?;
+    let (own, default) = (&entry(host, agent)["models"], &host["agents"]["defaults"]["models"]);
+    let (settings, all) = (&host["models"]["providers"][provider], format!("{provider}/*"));
+    let listed = settings["models"].as_array().into_iter().flatten().find(|listed| listed["id"] == id);
+    let scopes =
+        [&own[model], &default[model], listed.unwrap_or(&Value::Null), &own[&all], &default[&all], settings];
+    scopes.into_iter().find_map(|scope| scope["agentRuntime"]["id"].as_str())
+}

@@ -3,6 +3,7 @@
 mod host;
 mod models;
 mod projects;
+mod schedules;
 
 use host::*;
 use serde_json::{Value, json};

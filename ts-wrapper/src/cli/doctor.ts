@@ -20,6 +20,8 @@ export interface Patient {
   stateDir: string;
   hostVersion: string;
   config(): Promise<{ config: object; faults: string[] }>;
+  /** The models whose price it knows, as `provider/model`. */
+  pricedModels?(config: object): string[];
   /** Never rejects. */
   gateway(): Promise<GatewayFacts>;
 }
@@ -85,6 +87,7 @@ async function examine(patient: Patient, config: object, faults: string[]): Prom
     config_faults: faults,
     gateway,
     missing: needs.filter((need) => !isMet(need, stateDir, path)),
+    priced_models: faults.length > 0 ? [] : patient.pricedModels?.(config),
     projects: projectFacts(host, stateDir, gateway),
     ...folderFacts(stateDir),
   };

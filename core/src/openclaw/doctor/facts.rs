@@ -27,6 +27,9 @@ pub struct Facts {
     /// The names of this command's environment variables, which stand in for those of a gateway that is stopped.
     #[serde(default)]
     pub(super) variables: Vec<String>,
+    /// The models whose price the host knows, as `provider/model`.
+    #[serde(default)]
+    pub(super) priced_models: Vec<String>,
     /// What is wrong or doubtful in the projects' repositories.
     #[serde(default)]
     pub(super) projects: Vec<ProjectFinding>,

@@ -9,11 +9,13 @@ mod exposure;
 mod facts;
 mod grants;
 mod installation;
+mod money;
 mod notes;
 mod posts;
 mod programs;
 mod projects;
 mod rooms;
+mod schedules;
 mod state;
 
 use serde::{Deserialize, Serialize};
@@ -82,9 +84,16 @@ struct Case<'a> {
     records: &'a [Record],
 }
 
+impl Case<'_> {
+    /// Where programs were looked for.
+    fn path(&self) -> &'static str {
+        if self.facts.health().is_some() { "the gateway's PATH" } else { "this shell's PATH" }
+    }
+}
+
 type Rule = fn(&Case<'_>) -> Vec<Finding>;
 
-const CHECKS: [(&str, &str, Rule); 19] = [
+const CHECKS: [(&str, &str, Rule); 21] = [
     ("host", "OpenClaw's version", installation::host_version),
     // No rule here could run without it.
     ("addon", "The addon for this platform", |_| Vec::new()),
@@ -101,6 +110,8 @@ const CHECKS: [(&str, &str, Rule); 19] = [
     ("bots", "Bots and their handles", rooms::bots),
     ("programs", "Command-line programs", programs::check),
     ("projects", "Projects", projects::check),
+    ("money", "Budgets in dollars", money::check),
+    ("schedules", "Schedules", schedules::check),
     ("posts", "Posts to chats", posts::check),
     ("lock", "The state folder's lock", state::lock),
     ("disk", "Disk space", state::disk),

@@ -24,12 +24,12 @@ pub enum Need {
 
 /// What to look for, to fill in the [`Facts`](super::Facts).
 pub fn needs(config: &Config) -> Vec<Need> {
-    let of_team = |team| wants(team, "", true).into_iter().map(|(need, _)| need);
-    config.teams.valid.iter().flat_map(of_team).collect()
+    let of_teams = config.teams.valid.iter().flat_map(|team| wants(team, "", true));
+    of_teams.chain(super::schedules::wants(config, "")).map(|(need, _)| need).collect()
 }
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let path = if case.facts.health().is_some() { "the gateway's PATH" } else { "this shell's PATH" };
+    let path = case.path();
     let all = case
         .config
         .teams
@@ -80,14 +80,10 @@ pub(super) fn verified_in_sandbox<'t>(case: &Case<'_>, team: &'t Team) -> Vec<&'
 
 /// Each need of a team, with what to say if it is not met.
 fn wants(team: &Team, path: &str, is_verified_here: bool) -> Vec<(Need, Finding)> {
-    let absent = |program: &str| match program.contains('/') {
-        true => format!("{}, which is not a file that can be run", quoted(program)),
-        false => format!("{}, which is not on {path}", quoted(program)),
-    };
     let mut wants = Vec::new();
     for (member, cli) in team.members.iter().filter_map(|member| Some((&member.name, member.cli()?))) {
         let who = format!("{}/{member}", team.name);
-        let message = format!("{who} runs {}.", absent(&cli.command));
+        let message = format!("{who} runs {}.", absent(&cli.command, path));
         wants.push((Need::Program(cli.command.clone()), error(message, installation(cli))));
         // In a project it works in a worktree instead.
         wants.extend(cli.cwd.iter().filter(|_| team.projects.is_empty()).map(|cwd| {
@@ -102,12 +98,19 @@ fn wants(team: &Team, path: &str, is_verified_here: bool) -> Vec<(Need, Finding)
                 "run" => ("runs", format!("{at}.run")),
                 _ => ("verifies work with", "the gate's \"verify\"".to_owned()),
             };
-            let message = format!("Team {} {does} {}.", team.name, absent(program));
+            let message = format!("Team {} {does} {}.", team.name, absent(program, path));
             let fix = format!("Install it, or give its full path in {place}.");
             wants.push((Need::Program(program.clone()), error(message, fix)));
         }
     }
     wants
+}
+
+pub(super) fn absent(program: &str, path: &str) -> String {
+    match program.contains('/') {
+        true => format!("{}, which is not a file that can be run", quoted(program)),
+        false => format!("{}, which is not on {path}", quoted(program)),
+    }
 }
 
 fn installation(cli: &CliLaunch) -> String {

@@ -49,8 +49,9 @@ export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
     .action(
       action(async (options: DoctorOptions) => {
         const { doctor } = await import("../../cli/doctor.ts");
+        const { pricedModels } = await import("../gateway/catalog.ts");
         const host = { stateDir: stateDir(), hostVersion: api.runtime.version };
-        return doctor({ ...host, config: inspectConfig, gateway: askGateway }, options);
+        return doctor({ ...host, config: inspectConfig, gateway: askGateway, pricedModels }, options);
       }),
     );
 }

@@ -6,7 +6,7 @@ import type { EffectOf, Report } from "../../service/ports.ts";
 import { NOTHING, total, UNRECORDED, type Usage } from "../../service/usage.ts";
 import { writtenConfig } from "../gateway/config.ts";
 import { fallbacksOf, hasOwnRuntime, mayChoose, primaryOf } from "./models.ts";
-import { usageOf } from "./prices.ts";
+import { usageOf } from "../gateway/prices.ts";
 
 type Turn = EffectOf<"wake">;
 type Completion = Awaited<ReturnType<OpenClawPluginApi["runtime"]["llm"]["complete"]>>;

@@ -3,7 +3,7 @@ import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { total, UNRECORDED, type Usage } from "../../service/usage.ts";
 import { writtenConfig } from "../gateway/config.ts";
-import { usageOf } from "./prices.ts";
+import { usageOf } from "../gateway/prices.ts";
 
 export interface TranscriptMessage {
   role?: string;
