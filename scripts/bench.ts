@@ -10,6 +10,7 @@ import { measureHandoffs } from "./benchmarks/handoffs.ts";
 import { measureMemory } from "./benchmarks/memory.ts";
 import { measureProject } from "./benchmarks/project.ts";
 import { measurePrompts } from "./benchmarks/prompts.ts";
+import { measureRuns } from "./benchmarks/runs.ts";
 import { measureScale } from "./benchmarks/scale.ts";
 import { measureWrites } from "./benchmarks/writes.ts";
 import { main } from "./project.ts";
@@ -17,6 +18,7 @@ import { main } from "./project.ts";
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   writes: measureWrites,
   scale: measureScale,
+  runs: measureRuns,
   "fan-out": measureFanOut,
   handoffs: measureHandoffs,
   memory: measureMemory,

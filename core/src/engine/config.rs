@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde_json::Value;
 
+use super::retention::{Retention, RetentionSpec};
 use super::tools::all_tools;
 use crate::base::json::is_too_deep;
 use crate::base::limits::{JSON_DEPTH, MISTAKES};
@@ -44,6 +45,8 @@ struct Sections {
     schedules: Option<IndexMap<String, ScheduleSpec>>,
     /// What all teams together may spend.
     budget: Option<GatewayBudgetSpec>,
+    /// Deletes old runs and hand-offs. Default: nothing is deleted.
+    retention: Option<RetentionSpec>,
     /// Which agent answers a chat: /agent, and rules.
     switching: Option<SwitchingSpec>,
     /// Turn-taking between bots that share a room.
@@ -62,6 +65,7 @@ pub struct Config {
     pub(crate) switching: Section<Switching>,
     pub(crate) turns: Section<Turns>,
     pub(crate) handoff: Section<Handoff>,
+    pub(super) retention: Section<Retention>,
     pub(crate) catalog: Catalog,
     pub(crate) rights: Rights,
     pub(crate) tools: Tools,
@@ -71,9 +75,20 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        let (teams, switching, turns, handoff, catalog, rights, problems) = Default::default();
+        let (teams, switching, turns, handoff, retention, catalog, rights, problems) = Default::default();
         let tools = all_tools();
-        Self { teams, switching, turns, handoff, catalog, rights, tools, problems, may_lack_sections: false }
+        Self {
+            teams,
+            switching,
+            turns,
+            handoff,
+            retention,
+            catalog,
+            rights,
+            tools,
+            problems,
+            may_lack_sections: false,
+        }
     }
 }
 
@@ -133,7 +148,9 @@ impl Config {
         let handoff = Section::load("handoff", &mut fitted, &mut problems, |spec, findings| {
             Handoff::validate(spec, host, &mut catalog, files, findings)
         });
-        Self { teams, switching, turns, handoff, catalog, problems, ..Self::default() }.completed(host)
+        let retention = Section::load("retention", &mut fitted, &mut problems, Retention::validate);
+        Self { teams, switching, turns, handoff, retention, catalog, problems, ..Self::default() }
+            .completed(host)
     }
 
     /// Nothing runs, but no run is ended, and no chat reaches an agent that switching kept it from.
@@ -293,8 +310,18 @@ fn load_budget(fitted: &mut Value, host: Option<&Value>, teams: &mut Teams, prob
 
 /// Whether it is an error in the config as a whole, or in a key that may be a section's, misspelled.
 fn may_hide_sections(problem: &Problem) -> bool {
-    let is_known = ["teams", "teamDirs", "projects", "schedules", "budget", "switching", "turns", "handoff"]
-        .contains(&&*problem.path);
+    let is_known = [
+        "teams",
+        "teamDirs",
+        "projects",
+        "schedules",
+        "budget",
+        "retention",
+        "switching",
+        "turns",
+        "handoff",
+    ]
+    .contains(&&*problem.path);
     problem.severity == Severity::Error && !is_known && !problem.path.contains(['.', '['])
 }
 

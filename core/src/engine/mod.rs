@@ -2,6 +2,7 @@
 
 pub(crate) mod config;
 mod progress;
+mod retention;
 pub(crate) mod state;
 mod step;
 pub mod stored;

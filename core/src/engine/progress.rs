@@ -6,6 +6,7 @@ use super::config::Config;
 use super::{Engine, Outcome};
 use crate::base::time::Timestamp;
 use crate::protocol::{Effect, Reply, Request};
+use crate::store::pending::Pending;
 use crate::store::saves::{Saves, SharedFile};
 use crate::store::storage::{Archive, Change};
 
@@ -112,9 +113,10 @@ impl Engine {
 
 impl<'e> Pass<'e> {
     fn run(mut self, input: Input) -> Progress<'e> {
-        let (archive, now) = (self.archive, self.now);
+        let (stored, now) = (self.archive, self.now);
         while matches!(input, Input::Request(_)) && self.engine.next_deadline().is_some_and(|due| due <= now)
         {
+            let archive = &Pending { stored, changes: &self.changes };
             let fired = self.engine.step(archive, &self.saves, now, false, |step| {
                 step.fire_next_timer();
                 Ok(Reply::DONE)
@@ -128,6 +130,7 @@ impl<'e> Pass<'e> {
         // Only hand-offs save files, so without them no input is taken twice.
         let spare = self.engine.config.handoff.valid().map(|_| input.clone());
         let always_store_clock = matches!(input, Input::Request(Request::Tick) | Input::Recover);
+        let archive = &Pending { stored, changes: &self.changes };
         let outcome = self.engine.step(archive, &self.saves, now, always_store_clock, |step| {
             match input {
                 Input::Request(request) => return step.dispatch(request),

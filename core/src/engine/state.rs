@@ -1,5 +1,6 @@
 //! The features' tables, which are stored or rolled back together.
 
+use super::retention::Sweeps;
 use crate::base::time::Uptime;
 use crate::chat::Bots;
 use crate::store::ledger::Ledger;
@@ -17,11 +18,13 @@ pub(crate) struct State {
     pub(super) turns: rooms::State,
     pub(super) handoff: handoff::State,
     pub(super) bots: Bots,
+    pub(super) sweeps: Sweeps,
 }
 
 impl State {
     pub fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
-        let own: [&mut dyn AnyTable; 3] = [self.outbox.table(), &mut self.switching.switches, &mut self.bots];
+        let own: [&mut dyn AnyTable; 4] =
+            [self.outbox.table(), &mut self.switching.switches, &mut self.bots, &mut self.sweeps];
         self.teams.tables().into_iter().chain(own).chain(self.turns.tables()).chain(self.handoff.tables())
     }
 
@@ -43,6 +46,10 @@ impl State {
         let of_teams = teams::next_deadline(&self.teams, ledger);
         let deadlines =
             [of_teams, self.turns.next_deadline(), self.handoff.next_deadline(), self.outbox.next_deadline()];
-        deadlines.into_iter().flatten().min()
+        deadlines.into_iter().chain([self.next_sweep()]).flatten().min()
+    }
+
+    pub fn next_sweep(&self) -> Option<Uptime> {
+        self.sweeps.get(&()).map(|sweep| sweep.due)
     }
 }

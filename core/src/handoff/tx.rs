@@ -110,6 +110,10 @@ impl Tx<'_> {
         self.stages().fit_to_config();
     }
 
+    pub fn start_of_chain(&self, number: u64) -> Result<Option<Timestamp>> {
+        Ok(self.state.chains.find(ChainId(number), self.archive)?.map(|chain| chain.began))
+    }
+
     /// Deletes an ended chain, if it began before a time. Says whether it did.
     pub fn prune_chain(&mut self, number: u64, before: Timestamp, dry_run: bool) -> Result<bool> {
         let Some(changes) = self.state.chains.pruning(ChainId(number), before, self.archive)? else {

@@ -4,6 +4,7 @@ pub(crate) mod alarms;
 pub(crate) mod ledger;
 pub(crate) mod no_archive;
 pub(crate) mod outbox;
+pub(crate) mod pending;
 pub(crate) mod saves;
 pub mod storage;
 pub(crate) mod table;

@@ -130,7 +130,11 @@ command: string,
 /**
  * The model, as the program names it.
  */
-model?: string, fallbacks?: Array<string>,
+model?: string, 
+/**
+ * The models that the program is to fall back to, in order.
+ */
+fallbacks?: Array<string>, 
 /**
  * `team/member` in a form that is safe as a relative path, for the member's own files.
  */
@@ -662,7 +666,11 @@ bare?: boolean,
 /**
  * The worktree that the turn runs in, in place of its agent's workspace or a command-line member's `cwd`.
  */
-folder?: string, is_extensible?: boolean, };
+folder?: string, 
+/**
+ * If true, the turn's deadline moves while it makes progress, and no limit of the host's should end it.
+ */
+is_extensible?: boolean, };
 
 export type MemberUsage = { 
 /**

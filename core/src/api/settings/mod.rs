@@ -87,6 +87,7 @@ builder! {
         project: named<Project> = "projects",
         schedule: named<Schedule> = "schedules",
         budget: value<Budget> = "budget",
+        retention_days: value<u32> = "retention.days",
         switching: value<Switching> = "switching",
         turns: value<Turns> = "turns",
         handoff: value<Handoff> = "handoff",

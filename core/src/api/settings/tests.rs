@@ -39,7 +39,7 @@ fn with_every_method() -> Settings {
     let schedule = Schedule::new("@daily", "t", "g").timezone("UTC").input("i", json!(1)).project("p").to("irc:#a")
         .account("a").overlap(Overlap::Queue).only_if(["c"]).only_if_timeout(SECOND).only_if_cwd("d").max_failures(1);
     let budget = Budget::default().per_day(1.0).per_month(1.0).timezone("UTC");
-    Settings::default().schedule("s", schedule).budget(budget).team("t", team).team_dirs(["d"]).project("p", project)
+    Settings::default().schedule("s", schedule).budget(budget).retention_days(1).team("t", team).team_dirs(["d"]).project("p", project)
         .switching(switching).turns(turns).handoff(handoff)
 }
 

@@ -4,6 +4,7 @@ mod chat;
 mod commands;
 mod features;
 mod posts;
+mod pruning;
 mod upkeep;
 mod views;
 

@@ -91,13 +91,13 @@ pub(super) fn query(
     QueryRun { cursor }: QueryRun,
 ) -> Result<RunFound> {
     let (caller, team) = (permit.caller(), &permit.team().name);
-    let working = working_for(world, caller);
+    let working = if permit.about.run.is_some() { Vec::new() } else { working_for(world, caller) };
     let run = match (&permit.about.run, caller.seat(), working.len()) {
         (Some(id), ..) => match team_run(world, caller, id)? {
             Some(run) => run,
             None => {
-                let message =
-                    format!("Team {team} has no run {}. Working now: {}.", quoted(id), list(&working));
+                let working = list(working_for(world, caller));
+                let message = format!("Team {team} has no run {}. Working now: {working}.", quoted(id));
                 return Ok(RunFound::NotFound { message });
             }
         },

@@ -31,7 +31,7 @@ pub(crate) fn admit_queued_runs<'a>(cx: &mut impl WritesRuns<'a>, team: &Team) -
     let first_queued = |world: &World<'_>| world.runs.by().queued.iter(&team.name).next().copied();
     while let Some(run) = first_queued(cx).filter(|_| has_place(cx, team)) {
         cx.runs_mut().admit(run);
-        cx.log_run(run, "run_admitted", "It has a place, and begins");
+        cx.log_run(run, "place_given", "It has a place, and begins");
         has_admitted = true;
     }
     has_admitted

@@ -65,9 +65,6 @@ impl StartKey {
             let Some(next) = next else { break };
             id = next;
         }
-        if latest.is_none() {
-            refuse!(Conflict, "The key {} has started {id}, which has just ended.", quoted(&self.written));
-        }
         Ok(latest)
     }
 

@@ -42,7 +42,7 @@ fn pause<'a>(
                 cx.log_run(run, "budget_paused", &format!("It has reached {}", limit.key()))
             }
             PauseCause::Restarts => {
-                cx.log_run(run, "run_paused", "The gateway kept restarting while it worked")
+                cx.log_run(run, "restarts_paused", "The gateway kept restarting while it worked")
             }
         }
         cx.announce(Event::Paused(run));
@@ -59,7 +59,7 @@ pub(crate) fn review_pause<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
         Some(gauge) => pause_at(cx, run, gauge),
         None => {
             unpause(cx, run);
-            cx.log_run(run, "budget_renewed", "Its budget has room again");
+            cx.log_run(run, "budget_has_room", "Its budget has room again");
             cx.announce(Event::BudgetHasRoom(run));
         }
     }
@@ -86,7 +86,7 @@ pub(crate) fn lift_pause<'a>(
     }
     cx.runs_mut().set_restarts(run, 0);
     unpause(cx, run);
-    cx.log_run(run, "budget_renewed", "A person let it go on");
+    cx.log_run(run, "pause_lifted", "A person let it go on");
     Ok(reached)
 }
 

@@ -83,8 +83,7 @@ pub(crate) fn remove_member<'a>(
         }
     }
     tasks.extend(cx.tasks.by().for_member.iter(&run));
-    let seated = cx.sessions.by().unreplaced_for_seat.iter(&(team.name.clone(), name.clone()));
-    let attempts = seated.copied().filter(|id| cx.sessions[id].run == run).collect();
+    let attempts = cx.sessions.by().unreplaced_for_member.all(&(run, name.clone()));
     let jobs = cx.duties.by().member.all(&(run, name.clone()));
     fit_work(cx, team, run, Work { attempts, jobs, tasks: tasks.into_iter().collect() });
 }

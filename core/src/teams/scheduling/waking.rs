@@ -48,12 +48,11 @@ pub(super) fn wake<'a>(cx: &mut impl TakesTurns<'a>, team: &Team, member: &Membe
 
 fn launch_for(world: &World<'_>, member: &Member, job: &Job) -> Option<Launch> {
     let place = world.place_of(world.duties[job].run, job).filter(|_| !member.is_bare());
-    match place.and_then(|place| world.worktrees.folder_of(place)) {
-        Some(folder) => {
-            Some(Launch { folder: Some(folder.to_owned()), ..member.launch().unwrap_or_default() })
-        }
-        None => member.launch(),
-    }
+    let folder = place.and_then(|place| world.worktrees.folder_of(place)).map(str::to_owned);
+    let extends = world.team_of(world.duties[job].run).workflow.extends_on_progress;
+    let is_extensible = (extends && matches!(job, Job::Work(_)) && !member.forgets()).then_some(true);
+    Some(Launch { folder, is_extensible, ..member.launch().unwrap_or_default() })
+        .filter(|it| *it != Launch::default())
 }
 
 fn reason_for(world: &World<'_>, Duty { job, run, cue, .. }: &Duty) -> WakeReason {

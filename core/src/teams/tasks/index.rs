@@ -44,9 +44,9 @@ pub(crate) struct TaskIndex {
     /// Those of them that have passed every gate.
     pub cleared: Groups<RunId, TaskId>,
     /// These three are by the assignee's name, which members of several teams may have.
-    pub checking_for: Groups<Name, TaskId>,
-    pub to_check_for: Groups<Name, TaskId>,
-    pub commanding_for: Groups<Name, TaskId>,
+    pub checking_for: Groups<Name, (RunId, TaskId)>,
+    pub to_check_for: Groups<Name, (RunId, TaskId)>,
+    pub commanding_for: Groups<Name, (RunId, TaskId)>,
 }
 
 impl TaskIndex {
@@ -128,18 +128,18 @@ impl Row for Task {
             }
             Some(Waiting::Check { deadline, .. }) => {
                 index.checking.set(run, id, present);
-                index.checking_for.set(self.assignee.clone(), id, present);
+                index.checking_for.set(self.assignee.clone(), (run, id), present);
                 index.check_deadline.set(deadline, id, present);
             }
             Some(Waiting::Launch) => index.to_launch.set(run, id, present),
             Some(Waiting::Command { deadline, .. }) => {
-                index.commanding_for.set(self.assignee.clone(), id, present);
+                index.commanding_for.set(self.assignee.clone(), (run, id), present);
                 index.checking.set(run, id, present);
                 index.check_deadline.set(deadline, id, present);
             }
             Some(Waiting::Workspace) => {
                 index.to_check.set(run, id, present);
-                index.to_check_for.set(self.assignee.clone(), id, present);
+                index.to_check_for.set(self.assignee.clone(), (run, id), present);
             }
             Some(Waiting::Merge { is_cleared }) => {
                 index.merging.set(run, id, present);

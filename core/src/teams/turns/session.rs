@@ -112,6 +112,7 @@ impl Session {
 pub(crate) struct SessionIndex {
     pub run: Groups<RunId, AttemptId>,
     pub unreplaced_for_seat: Groups<Seat, AttemptId>,
+    pub unreplaced_for_member: Groups<(RunId, Name), AttemptId>,
     pub running_in_run: Groups<RunId, AttemptId>,
     pub running_for_seat: Groups<Seat, AttemptId>,
     pub deadline: Groups<Uptime, AttemptId>,
@@ -133,6 +134,7 @@ impl Row for Session {
     fn index(&self, index: &mut SessionIndex, present: bool) {
         index.run.set(self.run, self.id, present);
         if !self.replaced {
+            index.unreplaced_for_member.set((self.run, self.member.clone()), self.id, present);
             index.unreplaced_for_seat.set((self.team.clone(), self.member.clone()), self.id, present);
         }
         let Some(turn) = self.running else { return };

@@ -26,7 +26,9 @@ pub(crate) fn attempts(
             || state.sessions.by().run.iter(run).any(|id| state.sessions[id].member == name)
     };
     let mut runs = state.runs.rows().filter(|run| run.team == team.name).map(|run| &run.id);
-    let is_known = team.member(&name).is_some() || runs.any(has_sat);
+    let is_known = team.member(&name).is_some()
+        || state.sessions.by().unreplaced_for_seat.any(&(team.name.clone(), name.clone()))
+        || runs.any(has_sat);
     let name = if is_known { name } else { team.find_member(member)?.name.clone() };
     let describe = |session: &Session| Attempt {
         id: session.id.to_string(),

@@ -80,18 +80,17 @@ pub(in crate::teams) fn working_for(world: &World<'_>, caller: &Caller<'_>) -> V
 /// working, else the last one that ended.
 pub(in crate::teams) fn select_run(world: &World<'_>, caller: &Caller<'_>, id: Option<&str>) -> Result<Run> {
     let team = &caller.team.name;
+    if let Some(id) = id {
+        let working = || list(working_for(world, caller));
+        let unknown =
+            || refusal!(NotFound, "Team {team} has no run {}. Working now: {}.", quoted(id), working());
+        return team_run(world, caller, id)?.ok_or_else(unknown);
+    }
     let working = working_for(world, caller);
-    let chosen = match (id, caller.seat(), &working[..]) {
-        (Some(id), ..) => {
-            let unknown = || {
-                refusal!(NotFound, "Team {team} has no run {}. Working now: {}.", quoted(id), list(&working))
-            };
-            return team_run(world, caller, id)?.ok_or_else(unknown);
-        }
-        (None, Some(seat), _) => Some(seat.run),
-        (None, None, [only]) => Some(*only),
-        (None, None, []) => callers::last_ended_run(world, caller.asker, team)?,
-        (None, None, _) => {
+    let chosen = match working[..] {
+        [only] => Some(only),
+        [] => callers::last_ended_run(world, caller.asker, team)?,
+        _ => {
             refuse!(Invalid, "Team {team} has several runs. Give run_id: {}.", list(&working))
         }
     };

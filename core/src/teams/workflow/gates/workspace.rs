@@ -22,7 +22,7 @@ impl<'w> Workspace<'w> {
         Self { team, member, only_run: world.members.is_spawned(run, &member.name).then_some(run) }
     }
 
-    pub fn serves(self, run: RunId) -> bool {
+    fn serves(self, run: RunId) -> bool {
         self.only_run.is_none_or(|only| only == run)
     }
 
@@ -40,16 +40,18 @@ impl<'w> Workspace<'w> {
 
     fn has_work_under_way(self, world: &World<'_>) -> bool {
         let seat = (self.team.name.clone(), self.member.name.clone());
-        let mut turns = world.sessions.by().running_for_seat.iter(&seat);
-        turns.any(|id| {
-            self.serves(world.sessions[id].run) && !world.duties.active_in(*id).iter().all(Job::is_mail)
-        }) || self.first_of(world, &world.tasks.by().commanding_for).is_some()
+        let turns = match self.only_run {
+            Some(run) => world.sessions.turns_of(run, &self.member.name),
+            None => world.sessions.by().running_for_seat.all(&seat),
+        };
+        turns.into_iter().any(|id| !world.duties.active_in(id).iter().all(Job::is_mail))
+            || self.first_of(world, &world.tasks.by().commanding_for).is_some()
     }
 
-    fn first_of(self, world: &World<'_>, index: &Groups<Name, TaskId>) -> Option<TaskId> {
-        let is_own =
-            |run: RunId| world.runs[&run].team == self.team.name && world.can_move(run) && self.serves(run);
-        index.iter(&self.member.name).copied().find(|id| is_own(world.task(*id).run))
+    fn first_of(self, world: &World<'_>, index: &Groups<Name, (RunId, TaskId)>) -> Option<TaskId> {
+        let is_own = |run: RunId| world.runs[&run].team == self.team.name && world.can_move(run);
+        let of_name = index.iter_from(&self.member.name, (self.only_run.unwrap_or(RunId(0)), TaskId(0)));
+        of_name.take_while(|(run, _)| self.serves(*run)).find(|(run, _)| is_own(*run)).map(|(_, id)| *id)
     }
 }
 
