@@ -219,3 +219,26 @@ fn an_item_that_ran_and_was_canceled_at_its_gate_is_not_run_again_unasked() {
     world.command("answer again").unwrap();
     assert_eq!(world.commands_started(), 2);
 }
+
+#[test]
+fn a_scheduled_runs_command_gets_the_last_result_and_what_only_if_printed() {
+    let schedule = json!({
+        "cron": "0 * * * *", "timezone": "UTC", "team": "dev", "goal": "Pack", "to": "telegram:7", "only_if": ["look"],
+    });
+    let config = merged(staged(json!([command(json!({}))])), json!({ "schedules": { "hourly": schedule } }));
+    let mut world = World::new(config.clone());
+    world.restart(config, 0);
+    for (printed, is_first) in [("3 tickets", true), ("", false)] {
+        world.advance(3_600_000);
+        world.print(printed);
+        let given = world.given();
+        let (last, only_if) = (&given.env["TROUPE_LAST_RESULT"], &given.env["TROUPE_ONLY_IF"]);
+        assert_eq!((last.is_empty(), last.contains("Packed")), (is_first, !is_first), "{last}");
+        assert_eq!(only_if, printed);
+        assert_eq!(
+            [&given.files["TROUPE_LAST_RESULT_FILE"], &given.files["TROUPE_ONLY_IF_FILE"]],
+            [last, only_if]
+        );
+        world.print("Packed");
+    }
+}

@@ -15,6 +15,12 @@ const VARIABLES_BYTES: usize = 64 * 1024;
 pub(in crate::teams::workflow) fn given_to(world: &World<'_>, task: &Task) -> Given {
     let run = &world.runs[&task.run];
     let own = [("TROUPE_GOAL", run.goal.to_string()), ("TROUPE_RUN", run.id.to_string())];
+    let scheduled = run.occasion.iter().flat_map(|occasion| {
+        let last = occasion.last_result.as_ref().map(|(_, text)| &**text);
+        [("TROUPE_LAST_RESULT", last), ("TROUPE_ONLY_IF", occasion.printed.as_deref())]
+    });
+    let own =
+        own.into_iter().chain(scheduled.map(|(name, text)| (name, text.unwrap_or_default().to_owned())));
     let item = task.flow.item.iter().map(|item| ("TROUPE_ITEM", shown(&item.value)));
     let inputs = world.team_of(run.id).with_defaults(&run.inputs);
     // An item has its own part of the list, and would otherwise cost as much as all of it.
