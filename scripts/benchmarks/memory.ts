@@ -1,7 +1,7 @@
 // What a team's mail and documents cost at ten times the size.
 import { join } from "node:path";
 import { type Figure, median } from "./figure.ts";
-import { type Args, configOf, CREW, inScratchFolder, REQUESTER, Rig, task, type Wake } from "./rig.ts";
+import { type Args, configOf, CREW, inScratchFolder, REQUESTER, Rig, task, tasks, type Wake } from "./rig.ts";
 
 const ROUNDS = 3;
 const KIB = 1024;
@@ -32,13 +32,12 @@ async function fillInbox(rig: Rig, messages: number): Promise<Wake> {
   return api;
 }
 
-function workWithUnreadMail(rig: Rig, messages: number): Promise<number> {
+async function workWithUnreadMail(rig: Rig, messages: number): Promise<number> {
+  let api = await fillInbox(rig, messages);
+  // A briefing shows 20 messages, so these turns read half of them.
+  const turns = messages / 40;
+  await rig.tool(REQUESTER, "team_task", { action: "create", tasks: tasks(turns, "api") });
   return cpuTime(async () => {
-    let api = await fillInbox(rig, messages);
-    // A briefing shows 20 messages, so these turns read half of them.
-    const turns = messages / 40;
-    const more = Array.from({ length: turns }, (_, index) => task(index + 2, "api"));
-    await rig.tool(REQUESTER, "team_task", { action: "create", tasks: more });
     for (let turn = 0; turn < turns; turn++) {
       await rig.completePage(api, turn);
       api = await rig.wakeOf("api");
@@ -74,7 +73,7 @@ async function readAll(
 
 const JOBS: Job[] = [
   {
-    name: "Sending 8,000 messages and working with them unread, against 800",
+    name: "200 turns with 8,000 unread messages, against 20 with 800",
     small: 800,
     play: workWithUnreadMail,
   },
