@@ -221,6 +221,46 @@ fn a_call_at_rest_needs_the_folder_and_moves_no_deadline() {
     assert!(matches!(prune_at_rest(&Desk::new(&json!({})), 0), Err(Error::Locked(_))));
 }
 
+fn hourly(overlap: &str) -> Value {
+    let mut config = dev(json!({}));
+    config["schedules"] =
+        json!({ "sweep": { "cron": "@hourly", "team": "dev", "goal": "Sweep", "overlap": overlap } });
+    config
+}
+
+#[test]
+fn a_call_at_rest_starts_no_run_of_a_schedule_that_was_due_when_the_owner_stopped() {
+    let mut desk = Desk::new(&hourly("queue"));
+    desk.advance(DAY);
+    let wake = desk.last("wake");
+    desk.advance(DAY);
+    desk.update(&wake, "COMPLETED", "Swept");
+    assert_eq!(desk.next_deadline(), Some(desk.now));
+    desk.close();
+    prune_at_rest(&desk, 0).unwrap();
+    assert_eq!(desk.run_ids(), json!(["r0001"]));
+    desk.open();
+    assert_eq!(desk.run_ids(), json!(["r0002", "r0001"]));
+}
+
+#[test]
+fn a_schedule_can_be_paused_at_rest_but_not_resumed_or_run() {
+    let mut desk = Desk::new(&hourly("skip"));
+    desk.close();
+    desk.now += DAY;
+    let at_rest = |verb: &str| {
+        let args = format!("schedules {verb} sweep");
+        let request = json!({ "type": "command", "name": "team", "origin": operator(), "authorized": true, "args": args });
+        maintenance::call_at_rest(desk.path(), desk.config.clone(), serde_json::from_value(request).unwrap())
+    };
+    at_rest("pause").unwrap().unwrap();
+    assert!(["resume", "run"].iter().all(|verb| matches!(at_rest(verb), Err(Error::Misuse(_)))));
+    desk.open();
+    desk.team("schedules resume sweep");
+    assert_eq!(desk.run_ids(), json!([]));
+    assert_eq!(desk.next_deadline(), Some(desk.now + DAY / 24));
+}
+
 #[test]
 fn a_backup_made_during_writes_is_whole_and_has_all_that_was_acknowledged() {
     let mut desk = Desk::new(&dev(json!({})));

@@ -13,7 +13,6 @@ use crate::store::storage::{Archive, Change};
 /// One thing for the engine to take in.
 #[derive(Clone)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "nearly every input is the large one")]
 pub enum Input {
     /// A call, or news from the host.
     Request(Request),
@@ -21,6 +20,9 @@ pub enum Input {
     Reconfigure(Arc<Config>),
     /// Take up what the last owner left. It comes first, and once.
     Recover,
+    /// A request from outside the engine's owner, which acts on no deadline.
+    #[doc(hidden)]
+    AtRest(Request),
 }
 
 /// How far the engine has come with an [`Input`].
@@ -102,7 +104,7 @@ impl Engine {
     /// ```
     pub fn begin<'e>(&'e mut self, input: Input, archive: &'e dyn Archive, now: Timestamp) -> Progress<'e> {
         match &input {
-            Input::Request(_) => {}
+            Input::Request(_) | Input::AtRest(_) => {}
             Input::Reconfigure(config) => self.config = config.clone(),
             Input::Recover => self.ledger.now = now,
         }
@@ -133,7 +135,7 @@ impl<'e> Pass<'e> {
         let archive = &Pending { stored, changes: &self.changes };
         let outcome = self.engine.step(archive, &self.saves, now, always_store_clock, |step| {
             match input {
-                Input::Request(request) => return step.dispatch(request),
+                Input::Request(request) | Input::AtRest(request) => return step.dispatch(request),
                 Input::Reconfigure(_) => step.fit_to_config(),
                 Input::Recover => step.recover(),
             }

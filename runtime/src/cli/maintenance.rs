@@ -106,8 +106,8 @@ fn create_private(file: &Path) -> std::io::Result<File> {
     options.write(true).create_new(true).open(file)
 }
 
-/// Owns the folder for one [`Request::Prune`] or [`Request::Import`]. Interrupted work is left for the next
-/// start, and no deadline comes nearer.
+/// Owns the folder for one [`Request::Prune`], [`Request::Import`] or `/team schedules pause`. Interrupted work is
+/// left for the next start, and no deadline comes nearer or is acted on.
 ///
 /// # Errors
 /// As for [`Runtime::open`], or the change could not be stored.
@@ -117,7 +117,11 @@ pub fn call_at_rest(
     config: Arc<Config>,
     request: Request,
 ) -> Result<Result<Value, Refusal>, Error> {
-    if !matches!(request, Request::Prune { .. } | Request::Import { .. }) {
+    let needs_no_clock = match &request {
+        Request::Command { name, args, .. } => name == "team" && args.starts_with("schedules pause "),
+        other => matches!(other, Request::Prune { .. } | Request::Import { .. }),
+    };
+    if !needs_no_clock {
         return Err(Error::Misuse(
             "This request may have effects, so it needs a running service.".to_owned(),
         ));

@@ -122,7 +122,7 @@ impl Runtime {
     /// the last owner stopped.
     pub(crate) fn handle_at_rest(&mut self, request: Request) -> Result<Result<Value, Refusal>, Error> {
         let then = self.engine()?.last_active();
-        Ok(self.handle(vec![Input::Request(request)], then)?.remove(0).reply)
+        Ok(self.handle(vec![Input::AtRest(request)], then)?.remove(0).reply)
     }
 
     /// The reply to a request that needs neither a read nor a write. Any other is left unhandled.

@@ -200,6 +200,30 @@ unpriced_turns: number,
  */
 text: string, };
 
+export type CostsView = { 
+/**
+ * Such as `2027-01`.
+ */
+month: string, 
+/**
+ * The time zone in which days and months turn.
+ */
+timezone: string, 
+/**
+ * All teams together.
+ */
+gateway: SpendingView, 
+/**
+ * The configured teams, and any other that has had a turn in the month.
+ */
+teams: Array<TeamCosts>, 
+/**
+ * The months that have had a turn, oldest first.
+ */
+months: Array<string>, };
+
+export type DelayKind = "queued" | "limit" | "down" | "no_credit" | "bad_key";
+
 export type DeliverableKind = "file" | "url" | "artifact" | "doc";
 
 export type DeliverableView = { 
@@ -672,6 +696,16 @@ folder?: string,
  */
 is_extensible?: boolean, };
 
+export type MemberCost = { 
+/**
+ * Its name.
+ */
+member: string, 
+/**
+ * What it has used.
+ */
+cost: CostView, };
+
 export type MemberUsage = { 
 /**
  * The member.
@@ -774,7 +808,11 @@ member: string, } | { "type": "resume",
 /**
  * When it paused, which tells one pause from the next.
  */
-since: Timestamp, } | { "type": "config", } | { "type": "git", 
+since: Timestamp, 
+/**
+ * Why. The first of the run's [`waiting`](Run::waiting) says so in words.
+ */
+cause: PauseKind, } | { "type": "config", } | { "type": "git", 
 /**
  * What that is.
  */
@@ -838,6 +876,8 @@ of: string,
  * Its place in the list, from 1. None once a new list has left it out.
  */
 position: number | null, };
+
+export type PauseKind = "allowance" | "run_budget" | "period_budget" | "restarts";
 
 export type PostOutcome = "sent" | "failed" | "refused" | "abandoned";
 
@@ -1215,6 +1255,10 @@ schedule?: string,
  */
 delay?: string, 
 /**
+ * The same, for a program.
+ */
+delay_kind?: DelayKind, 
+/**
  * How many turns are under way. One may outlast the run by a moment, and adds its tokens then.
  */
 running: number, 
@@ -1244,6 +1288,76 @@ resumed_as: string | null,
 branch?: BranchView, };
 
 export type SaidOutcome = "ok" | "error" | "stopped";
+
+export type ScheduleOutcome = "started" | "nothing_to_do" | "skipped" | "completed" | "failed" | "stopped";
+
+export type ScheduleView = { 
+/**
+ * Its name.
+ */
+name: string, 
+/**
+ * Whether its config has an error.
+ */
+disabled: boolean, 
+/**
+ * The team that does it.
+ */
+team: string, 
+/**
+ * Its cron expression.
+ */
+cron: string, 
+/**
+ * The time zone of that.
+ */
+timezone: string, 
+/**
+ * The conversation that hears of it.
+ */
+to: string | null, 
+/**
+ * Whether a person or its failures have paused it.
+ */
+paused: boolean, 
+/**
+ * Its next time, which is past if the gateway was down then.
+ */
+next: Timestamp | null, 
+/**
+ * The same in words, in its time zone.
+ */
+next_text: string | null, 
+/**
+ * The id of its run that is under way.
+ */
+working: string | null, 
+/**
+ * The id of the last run that it started.
+ */
+last_run: string | null, 
+/**
+ * What last came of it.
+ */
+last: ScheduleOutcome | null, 
+/**
+ * How many times it has skipped, since a run was in the way.
+ */
+skips: number, 
+/**
+ * How often it has failed in a row.
+ */
+failures: number, 
+/**
+ * How it stands, in a few sentences.
+ */
+explanation: string, };
+
+export type SchedulesView = { 
+/**
+ * The valid ones by name, then the disabled ones.
+ */
+schedules: Array<ScheduleView>, };
 
 export type SetupPlan = { 
 /**
@@ -1282,6 +1396,24 @@ pull_request: string | null,
  * The same in words, with the cause of any failure.
  */
 text: string, };
+
+export type SpendingView = { 
+/**
+ * In the month.
+ */
+month: CostView, 
+/**
+ * None unless the month is this one.
+ */
+today: CostView | null, 
+/**
+ * The budget for a day as it is now, in US dollars.
+ */
+per_day: number | null, 
+/**
+ * The same for a month.
+ */
+per_month: number | null, };
 
 export type SwitchView = { 
 /**
@@ -1406,6 +1538,20 @@ export type TasksView = {
  * Oldest first.
  */
 tasks: Array<TaskView>, };
+
+export type TeamCosts = { 
+/**
+ * Its name.
+ */
+team: string, 
+/**
+ * The whole team's.
+ */
+spending: SpendingView, 
+/**
+ * Each member's in the month. Spawned members are together, as `(spawned)`.
+ */
+members: Array<MemberCost>, };
 
 export type TeamView = { 
 /**

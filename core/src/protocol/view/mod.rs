@@ -15,8 +15,8 @@ pub use costs::{Cost, Costs, MemberCost, Spending, TeamCosts};
 pub use projects::{Branch, Shipment};
 pub use schedules::{Schedule, ScheduleOutcome, Schedules};
 pub use teams::{
-    ActivityPage, Deliverable, Member, MemberUsage, Need, Part, Run, RunPage, Task, Tasks, Team, Teams,
-    TurnEnd, TurnRecord, Turns,
+    ActivityPage, DelayKind, Deliverable, Member, MemberUsage, Need, Part, PauseKind, Run, RunPage, Task,
+    Tasks, Team, Teams, TurnEnd, TurnRecord, Turns,
 };
 
 use crate::base::time::Timestamp;

@@ -102,6 +102,10 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub delay: Option<String>,
+    /// The same, for a program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub delay_kind: Option<DelayKind>,
     /// How many turns are under way. One may outlast the run by a moment, and adds its tokens then.
     pub running: usize,
     /// What it waits for a person to do.
@@ -153,6 +157,9 @@ pub enum Need {
     Resume {
         /// When it paused, which tells one pause from the next.
         since: Timestamp,
+        /// Why. The first of the run's [`waiting`](Run::waiting) says so in words.
+        #[serde(default)]
+        cause: PauseKind,
     },
     /// Fix the error in its team's config.
     #[non_exhaustive]
@@ -163,6 +170,41 @@ pub enum Need {
         /// What that is.
         cause: String,
     },
+}
+
+/// Why a [`Run`] is paused.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PauseKind {
+    /// It has used the turns or tokens that a run with no such limit may use before it asks.
+    #[default]
+    Allowance,
+    /// It has reached `max_usd`.
+    RunBudget,
+    /// Its team or the gateway has reached `per_day` or `per_month`. This pause also ends by itself.
+    PeriodBudget,
+    /// The gateway kept restarting while it worked.
+    Restarts,
+}
+
+/// What a [`Run`] waits for by itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DelayKind {
+    /// A place under `max_runs`.
+    Queued,
+    /// The end of a provider's rate or usage limit.
+    Limit,
+    /// A provider that cannot be reached.
+    Down,
+    /// Credit for a provider's account.
+    NoCredit,
+    /// A key that the provider takes.
+    BadKey,
 }
 
 /// What one member has used in a [`Run`].

@@ -42,7 +42,7 @@ pub(super) fn start<'a>(
     let argument = if is_operator { "--project" } else { "\"project\"" };
     let inputs = team.read_inputs(&command.inputs, is_operator)?;
     let project = team.choose_project(command.project.as_deref().filter(is_meant), argument)?;
-    let key = command.key.as_deref().filter(|key| !is_nothing(key));
+    let key = command.key.as_deref().filter(|key| is_operator || !is_nothing(key));
     let key = key.map(|key| StartKey::new(permit.caller(), key, (goal, &inputs, project))).transpose()?;
     if let Some(earlier) = key.as_ref().map(|key| key.earlier_run(cx)).transpose()?.flatten() {
         let note = match earlier.end {

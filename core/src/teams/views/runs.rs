@@ -5,6 +5,7 @@ use super::fields::{cut, required_run};
 use super::projects::branch_view;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
+use crate::base::reading::Trouble;
 use crate::base::refusal::{Result, refusal};
 use crate::base::text::{clip, quoted};
 use crate::protocol::{RunStatus, view};
@@ -13,8 +14,9 @@ use crate::teams::config::shown;
 use crate::teams::context::World;
 use crate::teams::prompts;
 use crate::teams::prompts::costs::{all_ended_turns, ended_turns};
-use crate::teams::runs::Run;
+use crate::teams::runs::{PauseCause, Run};
 use crate::teams::tasks::Status;
+use crate::teams::terms::Limit;
 
 const LINE_CHARS: usize = 200;
 const NEEDS_SHOWN: usize = 100;
@@ -85,6 +87,7 @@ fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
         cost: cost_view(all_ended_turns(world, run)),
         schedule: run.occasion.as_ref().map(|occasion| occasion.schedule.to_string()),
         delay: prompts::delay_of(world, run),
+        delay_kind: delay_kind(world, run),
         running: world.sessions.by().running_in_run.count(&run.id),
         waiting: prompts::needs_from_person(world, run).take(NEEDS_SHOWN).collect(),
         needs: needs(world, run).take(NEEDS_SHOWN).collect(),
@@ -93,6 +96,27 @@ fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
         resumed_as: run.resumed_as.map(String::from),
         branch: branch_view(world, run)?,
     })
+}
+
+fn delay_kind(world: &World<'_>, run: &Run) -> Option<view::DelayKind> {
+    if run.is_queued && run.end.is_none() {
+        return Some(view::DelayKind::Queued);
+    }
+    world.outages_holding(run.id).first().map(|outage| match outage.trouble {
+        Trouble::Limit => view::DelayKind::Limit,
+        Trouble::Down => view::DelayKind::Down,
+        Trouble::NoCredit => view::DelayKind::NoCredit,
+        Trouble::BadKey => view::DelayKind::BadKey,
+    })
+}
+
+fn pause_kind(run: &Run) -> view::PauseKind {
+    match run.pause.map(|pause| pause.cause) {
+        None => view::PauseKind::Allowance,
+        Some(PauseCause::Money(Limit::Run)) => view::PauseKind::RunBudget,
+        Some(PauseCause::Money(_)) => view::PauseKind::PeriodBudget,
+        Some(PauseCause::Restarts) => view::PauseKind::Restarts,
+    }
 }
 
 fn needs<'s>(world: &'s World<'_>, run: &'s Run) -> impl Iterator<Item = view::Need> + 's {
@@ -106,7 +130,7 @@ fn needs<'s>(world: &'s World<'_>, run: &'s Run) -> impl Iterator<Item = view::N
     };
     let halt = match run.awaits_config && run.end.is_none() {
         true => Some(view::Need::Config {}),
-        false => run.paused_since().map(|since| view::Need::Resume { since }),
+        false => run.paused_since().map(|since| view::Need::Resume { since, cause: pause_kind(run) }),
     };
     halt.into_iter()
         .chain(world.operations.obstacle_in(run.id).map(|cause| view::Need::Git { cause: cause.to_owned() }))
