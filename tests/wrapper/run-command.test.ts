@@ -21,15 +21,18 @@ describe("run", { concurrency: 2 }, () => {
     await command.sees(/^\d\d:\d\d:\d\d {2}t0001 hand: new task: Hall .*t0001 hand: PENDING → WORKING/ms);
     await (await desk.nextTurn()).report("COMPLETED", { result: "Swept" });
     await command.sees(/WORKING → COMPLETED.*hand is summing up/s);
-    await (
-      await desk.nextTurn()
-    ).tool("team_run", { action: "complete", result: `All\r\n\x1b[1mclean${ESCAPES}` });
+    const summing = await desk.nextTurn();
+    await summing.tool("team_run", { action: "complete", result: `All\r\n\x1b[1mclean${ESCAPES}` });
+    await summing.end();
 
     const { code, stdout, stderr } = await command.ended;
     assert.deepEqual([code, stdout], [0, `All\r\n\x1b[1mclean${ESCAPES}\n`]);
     const shown = await desk.launch("watch", ["r0001", {}], TERMINAL).ended;
     assert.match(shown.stdout, /All\r?\nclean�]0;title��\[2J�2J�over�/);
-    assert.match(stderr, /led r0001 completed after \d+s, with 1\/1 tasks done\.\n$/);
+    assert.match(
+      stderr,
+      /led r0001 completed after \d+s, with 1\/1 tasks done\.\nCost: unknown \(3 turns, 3,600 tokens\)\.\n$/,
+    );
     assert.doesNotMatch(stderr, /[\p{Cc}--\n]/v);
     assert.equal(stderr.match(/is planning|new task/g).length, 2);
     assert.ok(desk.effects.every(({ type }) => type === "wake"));
@@ -41,7 +44,10 @@ describe("run", { concurrency: 2 }, () => {
     await (await desk.nextTurn()).report("FAILED", { message: "No broom" });
     const failed = await failing.ended;
     assert.deepEqual([failed.code, failed.stdout], [2, ""]);
-    assert.match(failed.stderr, /r0001 failed .*No broom\.\n.*openclaw troupe team resume r0001\n$/);
+    assert.match(
+      failed.stderr,
+      /r0001 failed .*No broom\.\nCost: .*\n.*openclaw troupe team resume r0001\n$/,
+    );
 
     const stopping = run(desk, "solo");
     await stopping.sees(/r0002 is under way/);

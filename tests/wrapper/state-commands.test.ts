@@ -65,7 +65,7 @@ describe("the commands", { concurrency: 2 }, () => {
     assert.match(all, new RegExp(`^Troupe is running in process ${process.pid}\\.`));
     assert.match(all, /^solo {3}working on 1 run {2}1 +- +Works\n/m);
     assert.match(all, /^開発 {3}idle {14}1 +r0001 +作る\n/m);
-    assert.match(all, /^r0002 {2}solo {2}WORKING \(needs you\) .* 0\/1 +1,200 +Mop\n/m);
+    assert.match(all, /^r0002 {2}solo {2}WORKING \(needs you\) .* 0\/1 +1,200 +unknown +Mop\n/m);
     assert.match(all, /> Which room\?\nTo answer: openclaw troupe team answer t0002/);
     assert.match(all, /^worker .*telegram:-100\n.*^h0001-1 +working +main +worker .*Check\n/ms);
     const live = await data(desk.command("status", null, { json: true }));

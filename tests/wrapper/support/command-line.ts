@@ -106,8 +106,8 @@ export async function openDesk(t, { running = true, sections = SECTIONS, env: sh
     taken = effects.entries.indexOf(wake) + 1;
     const origin = { agent: wake.agent, session: wake.session };
     const tool = (tool, args) => engine.call({ type: "tool", origin, tool, args });
-    const end = (tokens = 1200) =>
-      engine.call({ type: "turn_ended", id: wake.id, outcome: "ok", text: "", tokens });
+    const end = (tokens = 1200, more = {}) =>
+      engine.call({ type: "turn_ended", id: wake.id, outcome: "ok", text: "", tokens, ...more });
     const update = (status, fields) =>
       tool("team_task", { action: "update", task_id: wake.task, status, ...fields });
     return {

@@ -20,6 +20,7 @@ const leading = {
   run: [folder, call],
   watch: [folder, call],
   team: [folder, call],
+  schedules: [folder, call],
   ship: [folder, call],
   prune: [folder, send],
 };

@@ -3,7 +3,7 @@ import { watch } from "node:fs";
 import type { Need, RunView } from "../native/generated.ts";
 import type { StateFolder } from "../native/state-folder.ts";
 import { messageOf } from "../base/util.ts";
-import { askFor, describeNeed, isQuestion, type Question, remedy } from "./needs.ts";
+import { askFor, describeDelay, describeNeed, isQuestion, type Question, remedy } from "./needs.ts";
 import { Progress } from "./progress.ts";
 import { remark } from "./terminal.ts";
 
@@ -12,8 +12,8 @@ export type Steer = (words: string) => Promise<string>;
 
 interface Until {
   isAwaited: (run: RunView) => boolean;
-  /** Whether to wait for its last turn to end too. */
-  drained?: boolean;
+  /** How long after its end to wait for its last turn to end too. */
+  drainMs?: number;
   /** Said first, once Ctrl-C is safe to press. */
   greeting?: string | false;
 }
@@ -35,6 +35,9 @@ export class Follower {
   readonly #progress: Progress | null;
   /** The needs that the person has been shown. */
   readonly #shown = new Set<string>();
+  /** The questions that the person chose to leave open. */
+  readonly #declined = new Set<string>();
+  #delay?: { kind: RunView["delay_kind"]; done?: number };
   #question?: { key: string; withdrawal: AbortController; done: Promise<void> };
   #hasGateway = true;
   #hasLeft = false;
@@ -52,26 +55,30 @@ export class Follower {
     this.#wake();
   }
 
-  /** Gives the run once it is no longer awaited. Null if the person left. */
-  async follow(id: string, { isAwaited, drained = false, greeting }: Until): Promise<RunView | null> {
+  /** Gives the run once it is no longer awaited. Null if the person left before that. */
+  async follow(id: string, { isAwaited, drainMs = 0, greeting }: Until): Promise<RunView | null> {
     // The host's launcher kills a command a second or two after Ctrl-C, too soon to be sure of stopping a run.
     const leave = (): void => this.#leave();
     process.on("SIGINT", leave);
     if (greeting) remark(greeting);
     const stopWatching = this.#watchFolder();
+    let over: RunView | null = null;
     try {
       for (let failures = 0; !this.#hasLeft;) {
         const change = new Promise<void>((resolve) => (this.#wake = resolve));
         try {
           const run = await this.#look(id, isAwaited);
-          if (!isAwaited(run) && !(drained && run.running > 0 && this.#hasGateway)) return run;
+          const isDraining =
+            run.running > 0 && this.#hasGateway && Date.now() - (run.ended_at ?? 0) < drainMs;
+          over = isAwaited(run) ? null : run;
+          if (over && !isDraining) return over;
           failures = 0;
         } catch (error) {
           if (++failures >= FAILED_LOOKS) throw error;
         }
         await change;
       }
-      return null;
+      return over;
     } finally {
       stopWatching();
       await this.#withdraw();
@@ -103,6 +110,7 @@ export class Follower {
     await this.#withdraw();
     remark(...(this.#progress?.news(run) ?? []));
     this.#noteGateway(run, isAwaited(run));
+    this.#noteDelay(run);
     this.#raiseNeeds(run);
     return run;
   }
@@ -114,15 +122,28 @@ export class Follower {
     remark(had ? `No gateway is running. ${run.id} goes on when one starts.` : "The gateway is back.");
   }
 
+  /** A delay lifts for each try of the provider. It is news again only if work has got done meanwhile. */
+  #noteDelay(run: RunView): void {
+    const [text, done] = [describeDelay(run), run.tasks.COMPLETED];
+    if (text === null) {
+      if (done !== this.#delay?.done) this.#delay = undefined;
+      return;
+    }
+    if (run.delay_kind !== this.#delay?.kind) remark(text);
+    this.#delay = { kind: run.delay_kind, done };
+  }
+
   #raiseNeeds(run: RunView): void {
     const canAsk = process.stdin.isTTY && process.stderr.isTTY && !this.#hasLeft;
-    const asked = canAsk ? run.needs.find(isQuestion) : undefined;
+    const asked = canAsk
+      ? run.needs.filter(isQuestion).find((need) => !this.#declined.has(keyOf(need)))
+      : undefined;
     for (const need of run.needs) {
       // A terminal is shown each question when its turn comes.
       if (this.#shown.has(keyOf(need)) || (canAsk && isQuestion(need) && need !== asked)) continue;
       remark(
         describeNeed(this.#folder, run, need, { withDiff: true }),
-        ...(need === asked ? [] : [remedy(run, need)]),
+        ...(need === asked ? [] : remedy(run, need)),
       );
       this.#shown.add(keyOf(need));
     }
@@ -132,8 +153,9 @@ export class Follower {
   }
 
   async #ask(run: string, need: Question, withdrawal: AbortSignal): Promise<void> {
-    const words = await askFor(run, need, withdrawal).catch(() => null);
+    const words = await askFor(run, need, withdrawal).catch(() => undefined);
     if (words) remark(await this.#steer(words).catch(messageOf));
+    else if (words === null) this.#declined.add(keyOf(need));
     else if (!withdrawal.aborted) this.#leave();
     this.#question = undefined;
     this.#wake();

@@ -1,11 +1,11 @@
 // What a run waits for a person to do: how it is shown, and how it is asked on a terminal.
-import type { Need, RunView, TaskView } from "../native/generated.ts";
+import type { Need, PauseKind, RunView, TaskView } from "../native/generated.ts";
 import type { StateFolder } from "../native/state-folder.ts";
 import { excerptOfDiff } from "./diff.ts";
 import { prompt } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
 import { clip } from "./table.ts";
-import { count, shellWord, tally, TROUPE, used } from "./wording.ts";
+import { count, inTerminalWords, shellWord, tally, TROUPE, used } from "./wording.ts";
 
 /** What can be settled with a reply on the terminal. */
 export type Question = Extract<Need, { type: "answer" | "approval" | "resume" }>;
@@ -15,6 +15,18 @@ export function isQuestion(need: Need): need is Question {
 }
 
 const TITLE_COLUMNS = 60;
+/** What `resume` does for each kind of pause. */
+const RESUMING: Record<PauseKind, string> = {
+  allowance: "spend as much again",
+  run_budget: "spend as much again",
+  period_budget: "go past that budget",
+  restarts: "try again",
+};
+
+/** What a run waits for by itself, if anything. */
+export function describeDelay({ id, delay }: RunView): string | null {
+  return delay ? `${id}: ${inTerminalWords(oneLine(delay))}` : null;
+}
 
 /** The question or the work, in full. Without `withDiff`, a diff is only pointed to. */
 export function describeNeed(
@@ -27,6 +39,8 @@ export function describeNeed(
   if (need.type === "config") return `${run.id} stands still, because the config has an error.`;
   if (need.type === "git") return `${run.id} waits, because ${oneLine(need.cause).replace(/\.$/, "")}.`;
   if (need.type === "resume") {
+    const [why] = run.waiting;
+    if (need.cause !== "allowance") return `${run.id}: ${inTerminalWords(oneLine(why ?? "It is paused."))}`;
     const spent = `${count(used(run, "turns"), "turn")} and ${count(used(run, "tokens"), "token")}`;
     return `${run.id} has used ${spent}, with ${tally(run)} tasks done, and is paused.`;
   }
@@ -64,8 +78,12 @@ function handedIn({ result, message, deliverables }: TaskView): string {
   return [result ?? message ?? "(no result given)", ...items].join("\n");
 }
 
-/** The commands that meet it. */
-export function remedy(run: RunView, need: Need): string {
+/** The commands that meet it, unless its description names them. */
+export function remedy(run: RunView, need: Need): string[] {
+  return need.type === "resume" && need.cause !== "allowance" ? [] : [commandsFor(run, need)];
+}
+
+function commandsFor(run: RunView, need: Need): string {
   const team = `${TROUPE} team`;
   switch (need.type) {
     case "start":
@@ -83,8 +101,8 @@ export function remedy(run: RunView, need: Need): string {
   }
 }
 
-/** Asks until there is an answer, and gives it in `/team`'s words. Rejects as `prompt` does. */
-export async function askFor(run: string, need: Question, signal: AbortSignal): Promise<string> {
+/** Asks until there is an answer, and gives it in `/team`'s words, or null to leave the run waiting. Rejects as `prompt` does. */
+export async function askFor(run: string, need: Question, signal: AbortSignal): Promise<string | null> {
   const insist = async (question: string, fits = /./): Promise<string> => {
     for (;;) {
       const reply = await prompt(question, signal);
@@ -93,8 +111,12 @@ export async function askFor(run: string, need: Question, signal: AbortSignal): 
   };
   const agrees = async (question: string): Promise<boolean> =>
     /^y/i.test(await insist(`${question} [y/n] `, /^(y|yes|n|no)$/i));
-  if (need.type === "resume")
-    return `${(await agrees("Let it spend as much again? If not, it is canceled.")) ? "resume" : "stop"} ${run}`;
+  if (need.type === "resume") {
+    const endsByItself = need.cause === "period_budget";
+    const otherwise = endsByItself ? "it waits" : "it is canceled";
+    if (await agrees(`Let it ${RESUMING[need.cause]}? If not, ${otherwise}.`)) return `resume ${run}`;
+    return endsByItself ? null : `stop ${run}`;
+  }
   const { type, task } = need;
   if (type === "answer") return `answer ${task} ${await insist(`Your answer for ${task}: `)}`;
   if (await agrees(`Approve ${task}?`)) return `approve ${task}`;

@@ -12,7 +12,7 @@ interface Line {
 
 const PAGE = 500;
 /** The command says these in its own words, or they are about a chat. */
-const UNTOLD = /^(run_|requester_|budget_paused|config_awaited)/;
+const UNTOLD = /^(run_|requester_|budget_paused|restarts_paused|config_awaited|provider_unavailable)/;
 /** The turns that move no task when they start, and so are not in the log. */
 const DOINGS: Partial<Record<WakeReason, string>> = {
   plan: "is planning",
@@ -22,6 +22,7 @@ const DOINGS: Partial<Record<WakeReason, string>> = {
   nudge: "is reminded to report",
   message: "is reading a message",
   question: "is answering a teammate",
+  wait_over: "goes on after its wait",
 };
 
 export class Progress {

@@ -1,9 +1,9 @@
 // `openclaw troupe runs`.
-import type { RunStatus, RunView } from "../native/generated.ts";
+import type { DelayKind, RunStatus, RunView } from "../native/generated.ts";
 import type { StateFolder } from "../native/state-folder.ts";
 import { table } from "./table.ts";
 import { print, printJson, remark } from "./terminal.ts";
-import { dateTime, duration, tally, used } from "./wording.ts";
+import { dateTime, duration, price, tally, used } from "./wording.ts";
 
 export interface ListOptions {
   status?: string;
@@ -13,6 +13,13 @@ export interface ListOptions {
 }
 
 const STATUSES: RunStatus[] = ["WORKING", "COMPLETED", "FAILED", "CANCELED"];
+const DELAYS: Record<DelayKind, string> = {
+  queued: "queued",
+  limit: "rate limit",
+  down: "provider down",
+  no_credit: "no credit",
+  bad_key: "bad key",
+};
 
 export function listRuns(folder: StateFolder, team: string | undefined, options: ListOptions): void {
   const { before, json } = options;
@@ -32,12 +39,14 @@ export function runTable(runs: RunView[]): string {
     TIME: duration,
     TASKS: tally,
     TOKENS: (run) => used(run, "tokens").toLocaleString("en"),
+    COST: (run) => price(run.cost),
     GOAL: (run) => run.goal,
   });
 }
 
-export function statusOf({ status, needs }: RunView): string {
-  return needs.length > 0 ? `${status} (needs you)` : status;
+export function statusOf({ status, needs, delay_kind }: RunView): string {
+  const aside = needs.length > 0 ? "needs you" : delay_kind && DELAYS[delay_kind];
+  return aside ? `${status} (${aside})` : status;
 }
 
 function statusNamed(name: string): RunStatus {

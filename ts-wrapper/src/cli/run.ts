@@ -10,7 +10,7 @@ import { refuseAgents } from "./operator-only.ts";
 import { steer } from "./steer.ts";
 import { print, printJson, printResult, remark } from "./terminal.ts";
 import { oneLine } from "./text.ts";
-import { duration, inTerminalWords, tally, TROUPE } from "./wording.ts";
+import { bill, duration, inTerminalWords, tally, TROUPE } from "./wording.ts";
 
 /** Calls the running gateway. Throws a refusal. */
 export type Call = <Name extends Method>(method: Name, params: ParamsOf<Name>) => Promise<Reply>;
@@ -19,6 +19,7 @@ export interface RunOptions {
   json?: boolean;
   detach?: boolean;
   project?: string;
+  key?: string;
   /** Each as `name=value`. */
   input?: string[];
 }
@@ -30,6 +31,9 @@ const ENDINGS: Record<Exclude<RunStatus, "WORKING">, { code: number; verb: strin
   CANCELED: { code: 3, verb: "was canceled" },
 };
 
+/** How long a person waits for the cost of a run's last turn, as its notice in a chat does. */
+const LAST_FIGURES_MS = 10_000;
+
 /** Gives the exit code. Throws if the run could not start. */
 export async function run(
   folder: StateFolder,
@@ -38,14 +42,17 @@ export async function run(
   options: RunOptions,
 ): Promise<number> {
   refuseAgents();
-  const { project, input } = options;
+  const { project, input, key } = options;
   const inputs = input && readInputs(input);
-  const params = { team, goal: await readGoal(goal), project, inputs };
+  const params = { team, goal: await readGoal(goal), project, inputs, key };
+  const askedAt = Date.now();
   const started = await call("troupe.run", params);
   const id = started.run_id as string;
   try {
+    const isRepeat = key !== undefined && folder.view({ of: "run", run: id }).started_at < askedAt;
+    if (isRepeat) remark(`This key has already started ${id}, so nothing new was started.`);
     if (!options.detach) return await watch(folder, call, id, options);
-    remark(`Started ${id}. To follow it: ${TROUPE} watch ${id}`);
+    remark(`${isRepeat ? "" : `Started ${id}. `}To follow it: ${TROUPE} watch ${id}`);
     if (options.json) printJson(folder.view({ of: "run", run: id }));
     else print(id);
     return 0;
@@ -93,8 +100,11 @@ export async function watch(
   const follower = new Follower(folder, (words) => steer(call, words));
   const greeting = status === "WORKING" && `${oneLine(team)} ${id} is under way. Ctrl-C leaves it running.`;
   try {
-    // A script gets the last turn's tokens too. A person need not wait for them.
-    const ended = await follower.follow(id, { isAwaited: isUnfinished, drained: json, greeting });
+    const ended = await follower.follow(id, {
+      isAwaited: isUnfinished,
+      drainMs: json ? Infinity : LAST_FIGURES_MS,
+      greeting,
+    });
     if (ended) return conclude(ended, json);
     remark(`\n${id} goes on in the gateway.`, waysOn(id));
     return INTERRUPTED;
@@ -113,11 +123,19 @@ function conclude(run: RunView, json: boolean): number {
   remark(
     `${oneLine(run.team)} ${run.id} ${verb} after ${duration(run)}, with ${tally(run)} tasks done${cause}.`,
   );
+  if (run.cost.turns + run.running > 0) remark(costLine(run));
   if (run.resumed_as) remark(`It was resumed as ${run.resumed_as}.`);
   else if (code !== 0) remark(`To go on from there: ${TROUPE} team resume ${run.id}`);
   if (json) printJson(run);
   else printOutcome(run);
   return code;
+}
+
+function costLine({ id, cost, usage, running }: RunView): string {
+  if (running > 0) return `Its last turn has not ended. To see the cost then: ${TROUPE} status ${id}`;
+  const shares = usage.map(({ member, cost }) => `${oneLine(member)} ${cost.text}`);
+  const byMember = cost.usd !== null && shares.length > 1 ? ` By member: ${shares.join(", ")}.` : "";
+  return `Cost: ${bill(cost)}.${byMember}`;
 }
 
 function printOutcome({ result, branch }: RunView): void {

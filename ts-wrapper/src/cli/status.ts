@@ -8,13 +8,13 @@ import type {
   UnpostedView,
 } from "../native/generated.ts";
 import type { StateFolder } from "../native/state-folder.ts";
-import { describeNeed, remedy } from "./needs.ts";
+import { describeDelay, describeNeed, remedy } from "./needs.ts";
 import { runTable, statusOf } from "./run-list.ts";
 import { clip, table } from "./table.ts";
 import { taskTable } from "./task-table.ts";
 import { print, printJson } from "./terminal.ts";
-import { oneLine, quoted } from "./text.ts";
-import { count, dateTime, duration, inTerminalWords, tally, TROUPE } from "./wording.ts";
+import { folded, oneLine, quoted } from "./text.ts";
+import { bill, count, dateTime, duration, inTerminalWords, price, tally, TROUPE } from "./wording.ts";
 
 /** What a script gets, and the paragraphs that a person gets. */
 interface Status {
@@ -45,10 +45,6 @@ function choose(folder: StateFolder, name: string | undefined, json?: boolean): 
   return ofTeam(folder, name, team);
 }
 
-function folded(name: string): string {
-  return name.trim().normalize("NFKC").toUpperCase().toLowerCase();
-}
-
 function overview(folder: StateFolder, teams: TeamView[]): Status {
   const { runs } = folder.view({ of: "runs", status: "WORKING", limit: ALL });
   const chats = folder.view({ of: "chats" });
@@ -58,7 +54,7 @@ function overview(folder: StateFolder, teams: TeamView[]): Status {
       teams.length > 0 ? teamTable(teams) : `No team is configured. \`${TROUPE} init\` writes one.`,
       ...teams.map(({ name, obstacle }) => obstacle && `${name}: ${obstacle}`),
       runs.length > 0 && runTable(runs),
-      ...runs.flatMap((run) => needsOf(folder, run)),
+      ...waitsOf(folder, runs),
       ...chatTables(chats),
       ...aboutUnposted(chats.unposted),
     ],
@@ -76,7 +72,7 @@ function ofTeam(folder: StateFolder, name: string, team: TeamView | undefined): 
     paragraphs: () => [
       ...(team ? aboutTeam(team) : [`${name} is no longer in the config.`]),
       runs.length > 0 ? runTable(runs) : "No runs.",
-      ...working.flatMap((run) => needsOf(folder, run)),
+      ...waitsOf(folder, working),
       ...aboutUnposted(unposted),
     ],
   };
@@ -92,7 +88,7 @@ function ofRun(folder: StateFolder, id: string, maxChars: number | undefined): S
       aboutRun(run),
       tasks.length > 0 && taskTable(tasks),
       run.usage.length > 0 && usageTable(run),
-      ...needsOf(folder, run),
+      ...waitsOf(folder, [run]),
       ...aboutUnposted(unposted),
       run.result && `Result:\n${quoted(run.result)}`,
       ...(run.branch ? aboutBranch(run.id, run.branch) : []),
@@ -101,7 +97,13 @@ function ofRun(folder: StateFolder, id: string, maxChars: number | undefined): S
 }
 
 function needsOf(folder: StateFolder, run: RunView): string[] {
-  return run.needs.map((need) => `${describeNeed(folder, run, need)}\n${remedy(run, need)}`);
+  return run.needs.map((need) => [describeNeed(folder, run, need), ...remedy(run, need)].join("\n"));
+}
+
+/** An outage or a queue may hold thousands of runs, so only a team's oldest with each kind of delay says why. */
+function waitsOf(folder: StateFolder, runs: RunView[]): (string | null)[] {
+  const oldest = new Map(runs.map((run) => [`${run.delay_kind} ${run.team}`, run])).values();
+  return [...runs.flatMap((run) => needsOf(folder, run)), ...oldest.map(describeDelay)];
 }
 
 function teamTable(teams: TeamView[]): string {
@@ -127,9 +129,11 @@ function aboutTeam({ name, description, obstacle, orchestrator, members }: TeamV
 }
 
 function aboutRun(run: RunView): string {
+  const starter = run.schedule ? ` by schedule ${oneLine(run.schedule)}` : "";
   const lines = [
     `${oneLine(run.team)} ${run.id} ${statusOf(run)}`,
-    `Started ${dateTime(run.started_at)}; ${tally(run)} tasks done in ${duration(run)}.`,
+    `Started ${dateTime(run.started_at)}${starter}; ${tally(run)} tasks done in ${duration(run)}.`,
+    run.cost.turns > 0 && `Cost: ${bill(run.cost)}.`,
     run.reason && `Reason: ${inTerminalWords(oneLine(run.reason))}`,
     run.resumed_as && `Resumed as ${run.resumed_as}.`,
     `Goal:\n${quoted(run.goal)}`,
@@ -158,6 +162,8 @@ function usageTable({ usage }: RunView): string {
     MEMBER: ({ member }) => member,
     TURNS: ({ turns }) => turns,
     TOKENS: ({ tokens }) => tokens.toLocaleString("en"),
+    CACHED: ({ cost }) => cost.cached_tokens.toLocaleString("en"),
+    COST: ({ cost }) => price(cost),
   });
 }
 

@@ -20,6 +20,11 @@ export function oneLine(text: string): string {
   return harmless(text).replace(/\s+/g, " ").trim();
 }
 
+/** For comparing names, in which case does not count. */
+export function folded(name: string): string {
+  return name.trim().normalize("NFKC").toUpperCase().toLowerCase();
+}
+
 /** Marks each line as someone else's, so that none can pass for Troupe's own. */
 export function quoted(text: string): string {
   return harmless(text).trim().replace(/^/gm, "  > ");

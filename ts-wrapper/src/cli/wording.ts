@@ -1,5 +1,5 @@
 // Numbers, times and commands, as the command line writes them.
-import type { RunView } from "../native/generated.ts";
+import type { CostView, RunView } from "../native/generated.ts";
 
 export const TROUPE = "openclaw troupe";
 
@@ -40,11 +40,28 @@ export function used({ usage }: RunView, what: "turns" | "tokens"): number {
   return usage.reduce((sum, member) => sum + member[what], 0);
 }
 
+/** Null until a turn has ended. */
+export function price({ turns, text }: CostView): string | null {
+  return turns > 0 ? text : null;
+}
+
+/** Such as `$0.42 (6 turns, 81,000 tokens, 60,000 of them cached)`. */
+export function bill({ text, turns, tokens, cached_tokens, usd, unpriced_turns }: CostView): string {
+  const parts = [
+    count(turns, "turn"),
+    count(tokens, "token"),
+    cached_tokens > 0 && `${cached_tokens.toLocaleString("en")} of them cached`,
+    usd !== null && unpriced_turns > 0 && `no price for ${count(unpriced_turns, "turn")}`,
+  ];
+  return `${text} (${parts.filter(Boolean).join(", ")})`;
+}
+
 /** The engine names commands as they are written in a chat. */
 export function inTerminalWords(text: string): string {
   return text
     .replace(/(?<=^|\s)\/team ship (r\d+) anyway\b/gm, `${TROUPE} ship $1 --anyway`)
     .replace(/(?<=^|\s)\/team (?=(diff|ship) [rt]\d+\b(?! \d))/gm, `${TROUPE} `)
+    .replace(/(?<=^|\s)\/team (?=schedules (pause|resume|run) )/gm, `${TROUPE} `)
     .replace(/(?<=^|\s)\/team(?= |$)/gm, `${TROUPE} team`);
 }
 

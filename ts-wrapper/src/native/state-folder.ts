@@ -57,8 +57,8 @@ export class StateFolder {
     this.#native.backUp(this.path, file);
   }
 
-  /** Throws if it has an owner. */
-  callAtRest(request: Upkeep): Reply {
+  /** Throws if it has an owner. The only command that it takes is a schedule's pause. */
+  callAtRest(request: Upkeep | Extract<Request, { type: "command" }>): Reply {
     return parseReply(this.#native.callAtRest(this.path, this.#config.native, encode(request)));
   }
 }

@@ -12,6 +12,8 @@ interface Views {
   turns: Generated.TurnsView;
   activity: Generated.ActivityPage;
   chats: Generated.ChatsView;
+  schedules: Generated.SchedulesView;
+  costs: Generated.CostsView;
 }
 
 export type ViewOf<Asked extends Generated.Query> = Views[Asked["of"]];

@@ -7,7 +7,13 @@ import type { Origin, Request } from "../native/generated.ts";
 import type { Upkeep } from "../native/state-folder.ts";
 
 interface Params {
-  "troupe.run": { team: string; goal: string; project?: string; inputs?: Record<string, string> };
+  "troupe.run": {
+    team: string;
+    goal: string;
+    project?: string;
+    inputs?: Record<string, string>;
+    key?: string;
+  };
   "troupe.team": { words: string };
   "troupe.upkeep": { packed: string };
 }
@@ -33,17 +39,17 @@ export const METHODS: Record<Method, (params: Given) => Request | Promise<Reques
       goal: textOf(params, "goal"),
       ...(params.project === undefined ? {} : { project: textOf(params, "project") }),
       ...(params.inputs === undefined ? {} : { inputs: inputsOf(params) }),
+      ...(params.key === undefined ? {} : { key: textOf(params, "key") }),
     },
   }),
-  "troupe.team": (params) => ({
-    type: "command",
-    name: "team",
-    origin: OPERATOR,
-    authorized: true,
-    args: textOf(params, "words"),
-  }),
+  "troupe.team": (params) => asOperator(textOf(params, "words")),
   "troupe.upkeep": (params) => unpack(textOf(params, "packed")),
 };
+
+/** `/team`, from the terminal. */
+export function asOperator(words: string): Extract<Request, { type: "command" }> {
+  return { type: "command", name: "team", origin: OPERATOR, authorized: true, args: words };
+}
 
 /** The gateway takes 25 MiB in a message, which a document can exceed once JSON has escaped it. */
 export function pack(request: Upkeep): string {

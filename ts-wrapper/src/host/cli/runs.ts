@@ -2,6 +2,7 @@
 import { getRootOptionAwareCommandPath } from "openclaw/plugin-sdk/cli-argv";
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { Config } from "../../native/addon.ts";
+import type { CostsOptions } from "../../cli/costs.ts";
 import type { PruneOptions } from "../../cli/prune.ts";
 import type { ListOptions } from "../../cli/run-list.ts";
 import type { Call, RunOptions } from "../../cli/run.ts";
@@ -41,7 +42,7 @@ export function reservesStdout({
 }
 
 export function addRuns(troupe: Command, api: OpenClawPluginApi): void {
-  for (const add of [addWorking, addLooking, addBranches, addKeeping]) add(troupe, api);
+  for (const add of [addWorking, addLooking, addUnattended, addBranches, addKeeping]) add(troupe, api);
 }
 
 function collect(value: string, earlier: string[] = []): string[] {
@@ -56,6 +57,7 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .argument("[goal]", "what to achieve; without it, or as -, it is read from stdin")
     .option("--project <name>", "the project to work in, if the team has several")
     .option("--input <name=value>", "an input of the team's workflow; repeat it for each", collect)
+    .option("--key <key>", "a start that is repeated with the same key gives the same run")
     .option("-d, --detach", "print the run's id and do not wait")
     .option(...JSON_FLAG)
     .addHelpText("after", EXIT_CODES)
@@ -133,6 +135,28 @@ function addLooking(troupe: Command, api: OpenClawPluginApi): void {
         commands.listRuns(folder, team, options),
       ),
     );
+}
+
+function addUnattended(troupe: Command, api: OpenClawPluginApi): void {
+  troupe
+    .command("schedules")
+    .description("List the schedules with their next times, or pause, resume or run one")
+    .argument("[action]", "pause, resume or run")
+    .argument("[name]", "the schedule")
+    .option(...JSON_FLAG)
+    .action(
+      acting(
+        api,
+        ({ commands, folder, call }, action: string | undefined, name: string | undefined, options: Json) =>
+          commands.schedules(folder, call, { action, name }, options),
+      ),
+    );
+  troupe
+    .command("costs")
+    .description("Show what the teams and their members have cost, against their budgets")
+    .option("--month <month>", "such as 2027-01; without it, this month")
+    .option(...JSON_FLAG)
+    .action(acting(api, ({ commands, folder }, options: CostsOptions) => commands.costs(folder, options)));
 }
 
 function addKeeping(troupe: Command, api: OpenClawPluginApi): void {

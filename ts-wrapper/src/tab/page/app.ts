@@ -8,6 +8,8 @@ export interface Choices {
   status?: RunStatus;
   /** The `before` of each page of runs after the first, up to the one on show. */
   pages: string[];
+  /** The month whose costs are on show, if not this one. */
+  month?: string;
   task?: string;
   /** The word for the state that the chosen stage's items are narrowed to, and their page from 0. */
   itemState?: string;

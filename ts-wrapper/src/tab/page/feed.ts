@@ -12,6 +12,8 @@ interface Slot {
   query: Query;
   /** Whether it can no longer change. */
   final: boolean;
+  /** The minute in which it was asked for, if the clock alone can change it. */
+  minute: number | null;
   answer: Answer<unknown>;
   /** The answer as it came, so that one that has not changed stays the same object. */
   text?: string;
@@ -25,6 +27,9 @@ const REST = 4;
 /** A refresh is also slow when the gateway is busy with something else, as with an agent's first turn. */
 const LONGEST_PAUSE_MS = 3_000;
 const LONGEST_RETRY_MS = 15_000;
+const MINUTE_MS = 60_000;
+/** Lets the gateway act on a new minute first. */
+const MINUTE_LAG_MS = 2_000;
 
 export class Feed {
   /** It is "refused" if the page came, but its data never did. */
@@ -53,13 +58,26 @@ export class Feed {
     return drawn;
   }
 
-  /** What is known now. While a changed query about the same run or task loads, the old answer stands. */
-  read<Asked extends Query>(query: Asked, { final = false } = {}): Answer<ViewOf<Asked>> {
+  /** Whether a view on show has to be read again as time passes. */
+  followsClock(): boolean {
+    return [...this.#slots.values()].some(({ minute }) => minute !== null);
+  }
+
+  /**
+   * What is known now. While a changed query about the same run or task loads, the old answer stands.
+   * A view that goes `byClock` is also fetched each minute, since a new day or a skipped time is not announced.
+   */
+  read<Asked extends Query>(query: Asked, { final = false, byClock = false } = {}): Answer<ViewOf<Asked>> {
     this.#used.add(query.of);
     let slot = this.#slots.get(query.of);
-    if (slot?.final !== final || JSON.stringify(slot.query) !== JSON.stringify(query)) {
+    const minute = byClock ? Math.floor((this.now() - MINUTE_LAG_MS) / MINUTE_MS) : null;
+    if (
+      slot?.final !== final ||
+      slot.minute !== minute ||
+      JSON.stringify(slot.query) !== JSON.stringify(query)
+    ) {
       const answer = slot && subjectOf(slot.query) === subjectOf(query) ? slot.answer : {};
-      this.#slots.set(query.of, (slot = { query, final, answer, asked: 0 }));
+      this.#slots.set(query.of, (slot = { query, final, minute, answer, asked: 0 }));
       void this.#loadNew(slot);
     }
     return slot.answer as Answer<ViewOf<Asked>>;

@@ -1,4 +1,6 @@
 // Numbers and times, for people.
+import { dollars } from "../../base/money.ts";
+import type { TurnRecord } from "../../native/generated.ts";
 
 const WHOLE = new Intl.NumberFormat();
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
@@ -18,6 +20,21 @@ export function count(value: number, noun: string): string {
 
 export function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
+}
+
+/** Such as "81,000 tokens (60,000 cached)". */
+export function tokenCount(tokens: number, cached: number): string {
+  return count(tokens, "token") + (cached > 0 ? ` (${number(cached)} cached)` : "");
+}
+
+/** In the words of a view's cost, which a turn does not have. Null if none of them has ended. */
+export function priceOf(turns: TurnRecord[]): string | null {
+  const ended = turns.filter(({ end }) => end !== null);
+  if (ended.length === 0) return null;
+  const known = ended.flatMap(({ usd }) => usd ?? []);
+  const isWhole = known.length === ended.length && !ended.some(({ is_partial }) => is_partial);
+  if (isWhole) return dollars(sum(known));
+  return sum(known) > 0 ? `at least ${dollars(sum(known))}` : "unknown";
 }
 
 /** In its two largest units. */

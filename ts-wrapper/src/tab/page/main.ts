@@ -1,12 +1,14 @@
 // The tab's page. It is drawn whole from the feed and the reader's choices, and patched into the document.
 import type { App, Choices } from "./app.ts";
 import { chatsPage } from "./chats.ts";
+import { costsPage } from "./costs.ts";
 import { h, patch, type Child } from "./dom.ts";
 import { Feed } from "./feed.ts";
 import { measureGraph } from "./graph.ts";
 import { notice } from "./parts.ts";
 import { runPage } from "./run.ts";
 import { runsPage } from "./runs.ts";
+import { schedulesPage } from "./schedules.ts";
 import { followTheme } from "./theme.ts";
 
 const CONNECTIONS = {
@@ -15,6 +17,13 @@ const CONNECTIONS = {
   lost: { word: "Offline", tone: "danger" },
   refused: { word: "Offline", tone: "danger" },
 };
+const RUNS = { href: "#runs", words: "Runs", show: runsPage };
+const PAGES = [
+  RUNS,
+  { href: "#schedules", words: "Schedules", show: schedulesPage },
+  { href: "#costs", words: "Costs", show: costsPage },
+  { href: "#chats", words: "Switches and hand-offs", show: chatsPage },
+];
 const LOST = "What is shown may be out of date. The tab keeps trying.";
 const REFUSED =
   "The browser may be blocking third-party cookies, as a private window does. The Control UI shows this tab in a sandbox, so the gateway's own cookie counts as one. Allow them for this site, and reload.";
@@ -37,18 +46,14 @@ function draw(): void {
 
 function page(): Child {
   const [, run] = /^#runs\/(\w+)$/.exec(location.hash) ?? [];
-  const inChats = location.hash === "#chats";
+  const current = PAGES.find(({ href }) => href === location.hash) ?? RUNS;
   const { word, tone } = CONNECTIONS[feed.status];
-  const body = (): Child => (run ? runPage(app, run) : inChats ? chatsPage(app) : runsPage(app));
-  const link = (href: string, isCurrent: boolean, words: string): Child =>
-    h("a", { href, "aria-current": isCurrent && "page" }, words);
+  const body = (): Child => (run ? runPage(app, run) : current.show(app));
+  const links = PAGES.map(({ href, words }) =>
+    h("a", { href, "aria-current": href === current.href && "page" }, words),
+  );
   return [
-    h(
-      "header",
-      {},
-      h("nav", {}, link("#runs", !inChats, "Runs"), link("#chats", inChats, "Switches and hand-offs")),
-      h("span", { class: `connection ${tone}`, role: "status" }, word),
-    ),
+    h("header", {}, h("nav", {}, links), h("span", { class: `connection ${tone}`, role: "status" }, word)),
     h(
       "main",
       { "data-key": location.hash },
@@ -69,6 +74,9 @@ addEventListener("hashchange", () => choose({ task: undefined, diff: undefined, 
 addEventListener("resize", draw);
 document.addEventListener("visibilitychange", followWhileVisible);
 // Durations and running turns grow by themselves, which takes no request.
-setInterval(() => !document.hidden && document.querySelector("[data-ticking]") && draw(), 1000);
+setInterval(
+  () => !document.hidden && (feed.followsClock() || document.querySelector("[data-ticking]")) && draw(),
+  1000,
+);
 followWhileVisible();
 draw();

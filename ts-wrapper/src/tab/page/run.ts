@@ -3,11 +3,11 @@ import type { Activity, RunView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
 import { branchCard, diffCard } from "./branch.ts";
 import { h, type Child } from "./dom.ts";
-import { clock, count, date, duration, sum, words } from "./format.ts";
+import { clock, count, date, duration, sum, tokenCount, words } from "./format.ts";
 import { graphCard, showTask, stagesOf } from "./graph.ts";
 import { itemsCard } from "./items.ts";
 import { card, empty, loaded, notice, prose } from "./parts.ts";
-import { badge, runLook } from "./states.ts";
+import { badge, DELAY_LOOKS, runLook } from "./states.ts";
 import { taskCard, taskLink } from "./task.ts";
 import { timelineCard } from "./timeline.ts";
 
@@ -52,7 +52,9 @@ function summary(run: RunView, now: number): Child {
     `Started ${date(run.started_at)}`,
     duration((run.ended_at ?? now) - run.started_at),
     count(sum(run.usage.map(({ turns }) => turns)), "turn"),
-    count(sum(run.usage.map(({ tokens }) => tokens)), "token"),
+    tokenCount(run.cost.tokens, run.cost.cached_tokens),
+    run.cost.turns > 0 && `Cost: ${run.cost.text}`,
+    run.schedule && h("a", { href: "#schedules" }, `Schedule ${run.schedule}`),
     run.rounds > 0 && `${count(run.rounds, "round")} of rework`,
     run.resumed_as && h("a", { href: `#runs/${run.resumed_as}` }, `Resumed as ${run.resumed_as}`),
   ];
@@ -79,9 +81,11 @@ function inputs(values: Record<string, string>): Child {
   return h("section", { class: "inputs", "aria-label": "Inputs" }, pairs);
 }
 
-function outcome({ waiting, reason, result, status }: RunView): Child {
+function outcome({ waiting, delay, delay_kind, reason, result, status }: RunView): Child {
+  const look = delay_kind && DELAY_LOOKS[delay_kind];
   return [
     waiting.length > 0 && notice("attention", "Waiting for you", ...waiting),
+    look && delay && notice(look.tone, look.word, delay),
     reason &&
       (status === "FAILED"
         ? notice("danger", "Why it failed", reason)

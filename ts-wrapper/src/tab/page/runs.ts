@@ -8,7 +8,7 @@ import { badge, runLook, tally, TASK_LOOKS } from "./states.ts";
 
 const PAGE = 25;
 const STATUSES: RunStatus[] = ["WORKING", "COMPLETED", "FAILED", "CANCELED"];
-const HEADINGS = ["Run", "Status", "Team", "Goal", "Tasks", "Tokens", "Started", "Time"];
+const HEADINGS = ["Run", "Status", "Team", "Goal", "Tasks", "Tokens", "Cost", "Started", "Time"];
 
 export function runsPage(app: App): Child {
   const { team, status, pages } = app.choices;
@@ -79,6 +79,7 @@ function row(run: RunView, now: number): Child {
     h("td", { class: "fill", title: run.goal }, run.goal),
     h("td", {}, progress(run)),
     h("td", {}, number(sum(run.usage.map(({ tokens }) => tokens)))),
+    h("td", {}, run.cost.turns > 0 && run.cost.text),
     h("td", { class: "muted" }, date(run.started_at)),
     h(
       "td",

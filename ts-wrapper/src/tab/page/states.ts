@@ -1,5 +1,6 @@
 // How each state looks. Every one has a sign and a word as well as a colour.
-import type { HandoffStatus, RunView, TaskStatus, TaskView } from "../../native/generated.ts";
+import type { DelayKind, HandoffStatus, RunView, TaskStatus, TaskView } from "../../native/generated.ts";
+import type { ScheduleState } from "../../native/schedule-state.ts";
 import { h, svg, type Child, type Props } from "./dom.ts";
 import { number } from "./format.ts";
 
@@ -13,6 +14,7 @@ export interface Look {
 }
 
 const RING = "M8 2.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 1 0 0-11";
+const CLOCK = `${RING}M8 5.5V8l1.7 1.2`;
 
 /** In the order of the legend and of a progress bar. */
 export const TASK_LOOKS: Record<TaskStatus, Look> = {
@@ -51,10 +53,25 @@ export const HANDOFF_LOOKS: Record<HandoffStatus, Look> = {
   failed: TASK_LOOKS.FAILED,
 };
 
-export function runLook(run: RunView): Look {
-  return run.waiting.length > 0
-    ? { ...TASK_LOOKS.INPUT_REQUIRED, word: "Needs you" }
-    : TASK_LOOKS[run.status];
+export const SCHEDULE_LOOKS: Record<ScheduleState, Look> = {
+  active: { word: "Active", tone: "ok", sign: CLOCK },
+  working: TASK_LOOKS.WORKING,
+  paused: { ...TASK_LOOKS.BLOCKED, word: "Paused", tone: "attention" },
+  disabled: { ...TASK_LOOKS.FAILED, word: "Disabled" },
+  "not loaded": { ...TASK_LOOKS.PENDING, word: "Not loaded" },
+};
+
+export const DELAY_LOOKS: Record<DelayKind, Look> = {
+  queued: { word: "Queued", tone: "idle", sign: CLOCK },
+  limit: { word: "Rate limit", tone: "attention", sign: CLOCK },
+  down: { word: "Provider down", tone: "attention", sign: CLOCK },
+  no_credit: { word: "No credit", tone: "danger", sign: CLOCK },
+  bad_key: { word: "Bad key", tone: "danger", sign: CLOCK },
+};
+
+export function runLook({ waiting, delay_kind, status }: RunView): Look {
+  if (waiting.length > 0) return { ...TASK_LOOKS.INPUT_REQUIRED, word: "Needs you" };
+  return delay_kind ? DELAY_LOOKS[delay_kind] : TASK_LOOKS[status];
 }
 
 /** The statuses that a run's tasks have, each with its count. */

@@ -1,9 +1,9 @@
-// What each member did when, and the tokens that it used.
-import type { MemberUsage, RunView, TurnEnd, TurnRecord, TurnsView } from "../../native/generated.ts";
+// What each member did when, and what that cost.
+import type { CostView, RunView, TurnEnd, TurnRecord, TurnsView } from "../../native/generated.ts";
 import type { App } from "./app.ts";
 import { h, type Child } from "./dom.ts";
 import type { Answer } from "./feed.ts";
-import { clock, count, duration, number, sum, words } from "./format.ts";
+import { clock, count, duration, number, priceOf, sum, tokenCount, words } from "./format.ts";
 import { lanesOf, ticksOf, type Bar } from "./lanes.ts";
 import { card, empty, loaded } from "./parts.ts";
 import { sign, TASK_LOOKS, type Look } from "./states.ts";
@@ -36,8 +36,8 @@ export function timelineCard(app: App, run: RunView, answer: Answer<TurnsView>, 
     const span = Math.max(1000, end - run.started_at);
     const scale = { start: run.started_at, span, now, mostTokens, chosen: app.choices.task, show };
     const rows = [...Map.groupBy(turns, ({ member }) => member)].map(([member, own]) => {
-      const usage = run.usage.find((each) => each.member === member) ?? { member, turns: 0, tokens: 0 };
-      return memberRow(usage, own, scale);
+      const cost = run.usage.find((each) => each.member === member)?.cost;
+      return memberRow(member, cost, own, scale);
     });
     return h("div", { class: "timeline", "data-ticking": run.running > 0 }, axis(span), rows);
   };
@@ -56,10 +56,12 @@ function axis(span: number): Child {
     h("span"),
     h("div", { class: "lane" }, ticks),
     h("span", { class: "use" }, "Tokens"),
+    h("span", { class: "price" }, "Cost"),
   );
 }
 
-function memberRow({ member, tokens }: MemberUsage, turns: TurnRecord[], scale: Scale): Child {
+function memberRow(member: string, cost: CostView | undefined, turns: TurnRecord[], scale: Scale): Child {
+  const { tokens = 0, cached_tokens = 0 } = cost ?? {};
   const lanes = lanesOf(turns, scale.now, scale.span / MOST_BARS_IN_LANE);
   const share = h("i", { class: "busy", style: `width: ${percent(tokens, scale.mostTokens)}` });
   return h(
@@ -83,7 +85,13 @@ function memberRow({ member, tokens }: MemberUsage, turns: TurnRecord[], scale: 
         ),
       ),
     ),
-    h("span", { class: "use" }, h("span", { class: "meter" }, share), number(tokens)),
+    h(
+      "span",
+      { class: "use", title: tokenCount(tokens, cached_tokens) },
+      h("span", { class: "meter" }, share),
+      number(tokens),
+    ),
+    h("span", { class: "price" }, cost && cost.turns > 0 && cost.text),
   );
 }
 
@@ -93,8 +101,19 @@ function bar({ start, end, turns }: Bar, scale: Scale): Child {
     TURN_LOOKS.find(([how]) => turns.some((turn) => turn.end === how)) ?? [];
   const about = [first.task, first.reason !== "task" && words(first.reason)].filter(Boolean).join(" ");
   const label = turns.length > 1 ? count(turns.length, "turn") : about;
-  const tokens = count(sum(turns.map((turn) => turn.tokens)), "token");
-  const title = [label, look.word, `from ${clock(start)}`, duration(end - start), tokens].join(", ");
+  const tokens = tokenCount(
+    sum(turns.map((turn) => turn.tokens)),
+    sum(turns.map((turn) => turn.cached_tokens ?? 0)),
+  );
+  const price = priceOf(turns);
+  const title = [
+    label,
+    look.word,
+    `from ${clock(start)}`,
+    duration(end - start),
+    tokens,
+    ...(price ? [`cost ${price}`] : []),
+  ].join(", ");
   return h(
     "button",
     {
