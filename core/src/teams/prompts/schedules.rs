@@ -37,6 +37,7 @@ pub(crate) fn standing(world: &World<'_>, schedule: &Schedule) -> String {
     let mut sentences = vec![match (entry.pause, entry.next) {
         (Some(Pause::ByPerson), _) => "It is paused.".to_owned(),
         (Some(Pause::AfterFailures), _) => "It is paused, because it kept failing.".to_owned(),
+        _ if entry.version != schedule.version => "Its edit holds once the gateway has loaded it.".to_owned(),
         (None, Some(next)) => format!("Next: {}.", zone.show(next)),
         (None, None) => "It has no next time.".to_owned(),
     }];

@@ -82,15 +82,16 @@ pub(super) fn keep_words<'a>(cx: &mut (impl WritesTasks<'a> + WritesTurns<'a>), 
     }
 }
 
-/// A question can be answered before the turn that asked it ends. The task then awaits its next turn.
+/// A question can be answered before the turn that asked it ends. The task then awaits its next turn, as
+/// does one that has declared a wait.
 pub(super) fn keep_words_of_resumed<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesTurns<'a>),
     attempt: AttemptId,
     words: &str,
 ) {
     for job in cx.duties.by().attempt.all(&attempt) {
-        let is_queued = cx.duties[&job].state == DutyState::Queued;
-        if is_queued && matches!(job, Job::Work(id) if cx.task(id).status == Status::Working) {
+        let goes_on = matches!(cx.duties[&job].state, DutyState::Queued | DutyState::Asleep(_));
+        if goes_on && matches!(job, Job::Work(id) if cx.task(id).status == Status::Working) {
             keep_words(cx, &job, words);
         }
     }

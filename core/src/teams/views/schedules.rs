@@ -20,7 +20,7 @@ pub(crate) fn view_schedules(world: &World<'_>) -> view::Schedules {
 
 fn schedule_view(world: &World<'_>, schedule: &Schedule) -> view::Schedule {
     let (entry, times) = (world.timetable.get(&schedule.name), &schedule.times);
-    let next = entry.and_then(|entry| entry.next);
+    let next = entry.filter(|entry| entry.version == schedule.version).and_then(|entry| entry.next);
     view::Schedule {
         name: schedule.name.to_string(),
         disabled: false,

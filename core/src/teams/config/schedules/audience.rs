@@ -25,6 +25,7 @@ pub(super) fn origin_of(
     }
     let mut origin = Origin::default().in_chat(&channel, format!("{channel}:{chat}"));
     let is_a_chat = spelled_chat(&origin).is_some_and(|id| !id.is_empty() && !id.contains('*'));
+    let is_a_chat = is_a_chat && (channel != "telegram" || spelled_chat(&origin).is_some_and(is_telegram_id));
     if !is_a_chat
         || chat.contains(char::is_whitespace)
         || (bots.is_empty() && !catalog.may_have_channel(&channel))
@@ -44,6 +45,10 @@ pub(super) fn origin_of(
     origin.group = Some(!is_direct(&channel, chat));
     origin.agent = catalog.route(Place::of(&origin).as_ref()).to_owned();
     Ok(origin)
+}
+
+fn is_telegram_id(id: &str) -> bool {
+    id.parse::<i64>().is_ok() || id.starts_with('@')
 }
 
 fn is_direct(channel: &str, chat: &str) -> bool {
