@@ -221,19 +221,21 @@ fn a_call_at_rest_needs_the_folder_and_moves_no_deadline() {
     assert!(matches!(prune_at_rest(&Desk::new(&json!({})), 0), Err(Error::Locked(_))));
 }
 
-fn hourly(overlap: &str) -> Value {
+const MINUTE: u64 = 60_000;
+
+fn each_minute(overlap: &str) -> Value {
     let mut config = dev(json!({}));
     config["schedules"] =
-        json!({ "sweep": { "cron": "@hourly", "team": "dev", "goal": "Sweep", "overlap": overlap } });
+        json!({ "sweep": { "cron": "* * * * *", "team": "dev", "goal": "Sweep", "overlap": overlap } });
     config
 }
 
 #[test]
 fn a_call_at_rest_starts_no_run_of_a_schedule_that_was_due_when_the_owner_stopped() {
-    let mut desk = Desk::new(&hourly("queue"));
-    desk.advance(DAY);
+    let mut desk = Desk::new(&each_minute("queue"));
+    desk.advance(MINUTE);
     let wake = desk.last("wake");
-    desk.advance(DAY);
+    desk.advance(MINUTE);
     desk.update(&wake, "COMPLETED", "Swept");
     assert_eq!(desk.next_deadline(), Some(desk.now));
     desk.close();
@@ -245,7 +247,7 @@ fn a_call_at_rest_starts_no_run_of_a_schedule_that_was_due_when_the_owner_stoppe
 
 #[test]
 fn a_schedule_can_be_paused_at_rest_but_not_resumed_or_run() {
-    let mut desk = Desk::new(&hourly("skip"));
+    let mut desk = Desk::new(&each_minute("skip"));
     desk.close();
     desk.now += DAY;
     let at_rest = |verb: &str| {
@@ -258,7 +260,7 @@ fn a_schedule_can_be_paused_at_rest_but_not_resumed_or_run() {
     desk.open();
     desk.team("schedules resume sweep");
     assert_eq!(desk.run_ids(), json!([]));
-    assert_eq!(desk.next_deadline(), Some(desk.now + DAY / 24));
+    assert_eq!(desk.next_deadline(), Some(desk.now + MINUTE));
 }
 
 #[test]
