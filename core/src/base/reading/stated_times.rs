@@ -2,6 +2,7 @@
 
 use jiff::SpanRelativeTo;
 use jiff::fmt::friendly::SpanParser;
+use jiff::fmt::rfc2822;
 
 use crate::base::time::Timestamp;
 
@@ -46,11 +47,18 @@ fn moment(words: &[&str]) -> Option<Timestamp> {
         [day, "at", time, "utc", ..] | [day, time, "utc", ..] => {
             Timestamp::from_iso(&format!("{day}T{time}Z"))
         }
+        // The date of a Retry-After header.
+        [weekday, day, month, year, time, "gmt", ..] => {
+            let date = format!("{weekday}, {day} {month} {year} {time} GMT");
+            rfc2822::DateTimeParser::new().parse_timestamp(date).ok().and_then(from_exact)
+        }
         _ => None,
     };
-    in_utc.or_else(|| {
-        Some(Timestamp(words.first()?.parse::<jiff::Timestamp>().ok()?.as_millisecond().try_into().ok()?))
-    })
+    in_utc.or_else(|| from_exact(words.first()?.parse().ok()?))
+}
+
+fn from_exact(time: jiff::Timestamp) -> Option<Timestamp> {
+    time.as_millisecond().try_into().ok().map(Timestamp)
 }
 
 /// The most words that make a length of time. A number with no unit is seconds, as in the header.
