@@ -47,3 +47,5 @@ pub(crate) const QUEUED_TIMES: usize = 10;
 pub(crate) const LAST_RESULT_CHARS: usize = 24_000;
 pub(crate) const LEARNINGS: usize = 200;
 pub(crate) const REPLY_CHARS: usize = 12_000;
+/// So many restarts with nothing finished in between suggest that the work itself brings the gateway down.
+pub(crate) const RESTARTS_IN_A_ROW: u32 = 8;

@@ -52,11 +52,12 @@ impl World<'_> {
         self.gauges(run).filter(move |gauge| gauge.spent >= gauge.most && !is_waived(gauge))
     }
 
-    /// Whether the host may say what a live run's turns cost. A program that reports no prices does not.
+    /// Whether a live run's cost is worth waiting for and telling. Mostly it is not, where no prices are reported.
     pub fn expects_a_price(&self, run: RunId) -> bool {
         let (teams, run) = (self.config.teams, &self.runs[&run]);
         let month = self.totals.of_team(&run.team, &teams.budget.zone.label(Period::Month, self.now()));
-        teams.is_metered || run.total_usage().plus(month).has_a_price()
+        let is_watched = run.occasion.is_some() || self.gauges(run).next().is_some();
+        teams.is_metered || is_watched || run.total_usage().plus(month).has_a_price()
     }
 
     /// Whether no limit of any kind keeps a live run from its next turn.

@@ -49,7 +49,7 @@ impl StartKey {
     /// The run that this key has started, or the one that goes on from that. A model may fill in the same key for
     /// every start, so other work is never taken for a repeat.
     pub fn earlier_run(&self, world: &World<'_>) -> Result<Option<Run>> {
-        let Some(KeyUse { run: mut id, request }) = world.load_archived(KEY_KIND, &self.stored_as)? else {
+        let Some(KeyUse { run: id, request }) = world.load_archived(KEY_KIND, &self.stored_as)? else {
             return Ok(None);
         };
         if request != self.request {
@@ -59,17 +59,26 @@ impl StartKey {
                 quoted(&self.written)
             );
         }
-        let mut latest = None;
-        while let Some(run) = world.load_run(id)? {
-            let next = latest.insert(run).resumed_as;
-            let Some(next) = next else { break };
-            id = next;
-        }
-        Ok(latest)
+        world.load_run(id)
     }
 
     pub(super) fn record(&self, run: RunId) -> Change {
-        let body = json!(KeyUse { run, request: self.request }).to_string();
-        Change::Archive(Record { kind: KEY_KIND.to_owned(), key: self.stored_as.clone(), body })
+        KeyUse { run, request: self.request }.record(&self.stored_as)
     }
+}
+
+impl KeyUse {
+    fn record(&self, key: &str) -> Change {
+        Change::Archive(Record {
+            kind: KEY_KIND.to_owned(),
+            key: key.to_owned(),
+            body: json!(self).to_string(),
+        })
+    }
+}
+
+/// Gives a run's key to the run that goes on from it, since the older one is deleted first.
+pub(super) fn pass_key_on(world: &World<'_>, old: &Run, run: RunId) -> Result<Option<Change>> {
+    let Some(key) = &old.start_key else { return Ok(None) };
+    Ok(world.load_archived(KEY_KIND, key)?.map(|used| KeyUse { run, ..used }.record(key)))
 }

@@ -1,6 +1,7 @@
 //! A run that stops taking turns until a person lets it go on, or until the limit on money that it met is lifted.
 
 use crate::base::ids::RunId;
+use crate::base::limits::RESTARTS_IN_A_ROW;
 use crate::base::refusal::{Result, refuse};
 use crate::chat::rights::Asker;
 use crate::store::alarms::Alarm;
@@ -8,9 +9,6 @@ use crate::teams::context::{Event, Gauge, WritesRuns, WritesTasks};
 use crate::teams::runs::{Pause, PauseCause};
 use crate::teams::terms::Limit;
 use crate::teams::workflow;
-
-/// So many restarts with nothing finished in between suggest that the run's own work brings the gateway down.
-const RESTARTS_IN_A_ROW: u32 = 8;
 
 pub(super) fn pause_at<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), run: RunId, gauge: Gauge) {
     let recheck = gauge.until.map(|until| Alarm::new(until, cx.ledger()));

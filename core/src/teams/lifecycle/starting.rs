@@ -1,7 +1,7 @@
 //! Starts a run: from a plan, a template, a bare goal, or what an earlier run left undone.
 
 use super::admission::{must_queue, require_room};
-use super::keys::StartKey;
+use super::keys::{StartKey, pass_key_on};
 use crate::base::ids::RunId;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::Text;
@@ -80,8 +80,9 @@ pub(crate) fn resume_run<'a>(
     let asker = cx.config.asker(origin);
     let run = draft_run(cx, team, asker, old.goal.clone())?.going_on_from(old, team, asker);
     let run = open_run(cx, run);
-    let archived = cx.runs_mut().rewrite(Run { resumed_as: Some(run), ..old.clone() });
-    cx.journal_mut().store(archived);
+    let archived = cx.runs_mut().rewrite(Run { resumed_as: Some(run), start_key: None, ..old.clone() });
+    let key = pass_key_on(cx, old, run)?;
+    cx.journal_mut().store(archived.into_iter().chain(key));
     for spawned in old.end.iter().flat_map(|end| &end.spawned) {
         cx.members_mut().add(Spawned { run, ..spawned.clone() });
     }

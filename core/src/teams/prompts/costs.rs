@@ -5,6 +5,7 @@ use crate::base::ids::RunId;
 use crate::base::money::Money;
 use crate::base::name::Name;
 use crate::base::text::{count, list};
+use crate::chat::WEBCHAT;
 use crate::chat::rights::Asker;
 use crate::protocol::Origin;
 use crate::teams::config::Team;
@@ -93,6 +94,12 @@ fn period_line(world: &World<'_>, team: Option<&Team>) -> Option<String> {
     })
 }
 
+/// What is said of a run is read by its whole chat, whoever started it.
+pub(super) fn is_for_owner_alone(world: &World<'_>, to: &Origin) -> bool {
+    let is_group = to.group.unwrap_or_else(|| to.channel.as_ref().is_some_and(|it| it != WEBCHAT));
+    !is_group && world.config.asker(to).keeps_gateway()
+}
+
 /// Others than the owner are told shares, and not what the gateway spends.
 fn standing(world: &World<'_>, to: &Origin, team: &Name, gauge: &Gauge) -> String {
     let (who, whose) = match gauge.limit {
@@ -104,8 +111,8 @@ fn standing(world: &World<'_>, to: &Origin, team: &Name, gauge: &Gauge) -> Strin
         Period::Day => " for the day",
         Period::Month => " for the month",
     });
-    let shows_amounts = gauge.limit == Limit::Run || world.config.asker(to).keeps_gateway();
-    let amounts = shows_amounts.then(|| format!(": {} of {}", gauge.spent, gauge.most)).unwrap_or_default();
+    let shows_amounts = gauge.limit == Limit::Run || is_for_owner_alone(world, to);
+    let amounts = if shows_amounts { format!(": {} of {}", gauge.spent, gauge.most) } else { String::new() };
     let percent = gauge.spent.percent_of(gauge.most);
     format!("{who} used {percent}% of {whose}{period}{amounts} ({}).", gauge.limit.key())
 }

@@ -26,9 +26,8 @@ pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
     let postscript =
         notices::approvals(&unread) + &notices::documents(&done) + &notices::dropped_at_gate(&dropped);
     let branch = world.branches.get(&id).and_then(|branch| hand_over(run, branch));
-    let is_of_interest =
-        world.expects_a_price(id) || run.occasion.is_some() || world.gauges(run).next().is_some();
-    let cost = Some(run.total_usage()).filter(|used| is_of_interest && used.turns > 0).map(costs::bill);
+    let cost =
+        Some(run.total_usage()).filter(|used| world.expects_a_price(id) && used.turns > 0).map(costs::bill);
     // Items that a new list left out are not missing.
     let mut counts = BTreeMap::new();
     world

@@ -54,6 +54,6 @@ pub(crate) fn provider_awaited(world: &World<'_>, run: &Run, outage: &Outage) ->
     };
     // The words may have an account's id or part of a key, and may be from another chat's turn.
     let words =
-        world.config.asker(&run.origin).keeps_gateway().then(|| format!(" The error: {}", outage.cause));
+        costs::is_for_owner_alone(world, &run.origin).then(|| format!(" The error: {}", outage.cause));
     format!("{what} Nothing is lost, and it goes on by itself. {next}{}", words.unwrap_or_default())
 }

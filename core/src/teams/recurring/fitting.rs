@@ -2,8 +2,9 @@
 
 use super::StartsRuns;
 use super::firing::tend;
-use super::outcomes::tell;
+use super::outcomes::{fail, tell};
 use super::polling::cancel_poll;
+use crate::base::limits::RESTARTS_IN_A_ROW;
 use crate::base::name::Name;
 use crate::teams::config::Schedule;
 use crate::teams::prompts::schedules;
@@ -11,8 +12,17 @@ use crate::teams::schedules::Entry;
 
 /// An `only_if` that a restart cut off has started nothing, so it is asked again.
 pub(crate) fn restart_polls<'a>(cx: &mut impl StartsRuns<'a>) {
-    for name in Vec::from_iter(cx.timetable.rows().map(|entry| entry.name.clone())) {
+    let polling = cx.timetable.rows().filter(|entry| entry.poll.is_some());
+    for name in Vec::from_iter(polling.map(|entry| entry.name.clone())) {
         cancel_poll(cx, &name);
+        cx.timetable_mut().edit(&name, |entry| entry.restarts += 1);
+        let is_to_blame = cx.timetable[&name].restarts >= RESTARTS_IN_A_ROW;
+        if let Some(schedule) = cx.config.teams.schedules.valid.get(&name).filter(|_| is_to_blame) {
+            cx.timetable_mut().edit(&name, |entry| (entry.restarts, entry.due) = (0, entry.due.split_off(1)));
+            let cause =
+                format!("The gateway restarted {RESTARTS_IN_A_ROW} times in a row while its only_if ran.");
+            fail(cx, schedule, &cause, true);
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::base::limits::LAST_RESULT_CHARS;
 use crate::base::name::Name;
 use crate::base::text::{clip, one_line};
 use crate::base::time::Timestamp;
+use crate::chat::Place;
 use crate::protocol::RunStatus;
 use crate::protocol::view::ScheduleOutcome;
 use crate::store::alarms::Alarm;
@@ -101,7 +102,11 @@ fn judge<'a>(cx: &mut impl WritesSchedules<'a>, name: &Name, run: RunId) {
             return record(cx, name, ScheduleOutcome::Completed, &format!("{run} had nothing to report."));
         };
         let text = (*clip(&result, LAST_RESULT_CHARS)).into();
-        cx.reports_mut().keep(Report { schedule: name.clone(), run, text });
+        // An edit may have given the schedule to another chat meanwhile.
+        let room = |origin| Place::of(origin).map(|place| place.room);
+        if room(&cx.runs[&run].origin) == room(&cx.timetable[name].to) {
+            cx.reports_mut().keep(Report { schedule: name.clone(), run, text });
+        }
         return record(cx, name, ScheduleOutcome::Completed, &format!("{run} is complete."));
     }
     match cx.config.teams.schedules.valid.get(name).filter(|_| !end.was_stopped) {

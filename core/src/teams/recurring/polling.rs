@@ -34,7 +34,8 @@ pub(super) fn cancel_poll<'a>(cx: &mut (impl WritesSchedules<'a> + DirectsHost<'
 
 fn conclude<'a>(cx: &mut impl StartsRuns<'a>, name: &Name, outcome: CheckOutcome, output: &str) {
     let Some(schedule) = cx.config.teams.schedules.valid.get(name) else { return };
-    let said = one_line(&tail(output, 300), 320);
+    cx.timetable_mut().edit(name, |entry| entry.restarts = 0);
+    let said = one_line(tail(output, 300), 320);
     let failure = match outcome {
         CheckOutcome::Passed if output.len() <= COMMAND_OUTPUT_BYTES => {
             start(cx, schedule, Some(output));

@@ -58,6 +58,7 @@ impl Run {
             homes: if homes.is_empty() { self.homes } else { homes },
             inputs: old.inputs.clone(),
             occasion: old.occasion.clone(),
+            start_key: old.start_key.clone(),
             instructions: old.instructions.clone(),
             plan_is_open: old.plan_is_open && team.orchestrator.is_some(),
             ..self

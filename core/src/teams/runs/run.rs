@@ -178,6 +178,10 @@ impl Run {
         self.end.as_ref().map_or(RunStatus::Working, |end| end.status)
     }
 
+    pub fn may_crash_gateway(&self) -> bool {
+        self.pause.is_some_and(|pause| pause.cause == PauseCause::Restarts)
+    }
+
     /// Since when it has waited for a person to let it go on.
     pub fn paused_since(&self) -> Option<Timestamp> {
         self.pause

@@ -29,6 +29,9 @@ pub(crate) struct Entry {
     pub due: Vec<Timestamp>,
     /// Its `only_if`, while that runs for the first of those.
     pub poll: Option<Poll>,
+    /// The restarts in a row that have cut that off.
+    #[serde(default)]
+    pub restarts: u32,
     pub pause: Option<Pause>,
     /// Its config has an error, and its chat has been told.
     pub is_broken: bool,
@@ -76,6 +79,7 @@ impl Entry {
             alarm: None,
             due: Vec::new(),
             poll: None,
+            restarts: 0,
             pause: None,
             is_broken: false,
             failed_starts: 0,

@@ -6,6 +6,7 @@ use crate::protocol::view::TurnEnd;
 use crate::teams::context::{Event, WritesTasks, WritesTurns};
 use crate::teams::tasks::{Status, Transition};
 use crate::teams::terms::{Charge, Job};
+use crate::teams::turns::DutyState;
 
 /// Takes away an attempt's right to act, and stops its turn. What it was in the middle of is
 /// queued for a new attempt.
@@ -55,6 +56,7 @@ pub(crate) fn interrupt<'a>(
     for job in jobs {
         if let Job::Work(id) = job
             && cx.task(id).status == Status::Working
+            && !matches!(cx.duties.state_of(&job), Some(DutyState::Asleep(_)))
         {
             cx.move_task(id, Transition::Restart { note, why: note });
         }

@@ -42,6 +42,7 @@ pub(super) fn wait_out<'a>(
         }
         jobs.iter().for_each(|job| cx.duties_mut().count_outage(job));
     }
+    let is_probe = cx.outages.by().probed_by.any(&attempt);
     note_failure(cx, attempt, supply, error, cause);
     cx.runs_mut().count_lost_turn(run, &name);
     cx.log_run(run, "provider_unavailable", &format!("{name} waits for its provider: {cause}"));
@@ -49,12 +50,14 @@ pub(super) fn wait_out<'a>(
         // Its session has what it did so far, which would otherwise be paid for again.
         (true, false) => {
             cx.announce(Event::TurnConcluded { attempt, is_forgotten: true });
+            cx.sessions_mut().give_back_time(attempt);
             for job in &jobs {
                 let cue = cx.duties[job].cue;
                 cx.duties_mut().requeue(job, cue);
             }
         }
-        (_, true) if has_worked => {
+        // A program may count its tokens only when a turn ends well.
+        (_, true) if has_worked || !is_probe => {
             interrupt(cx, attempt, "the provider failed, so part of the work may already be done")
         }
         _ => replace_attempt(cx, attempt),

@@ -14,12 +14,14 @@ const IDLE_SECONDS: u64 = 600;
 pub(super) fn wind_clock<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
     let (tasks, timeout) = (cx.tasks.by(), cx.team_of(run).workflow.timeout_seconds);
     let is_owed = is_owed_by_a_free_member(cx, run);
-    let is_at_work = cx.sessions.by().running_in_run.any(&run)
+    // A probe is part of the wait, and the host may take minutes to give one up.
+    let turns = &cx.sessions.by().running_in_run;
+    let is_at_work = turns.iter(&run).any(|attempt| !cx.outages.by().probed_by.any(attempt))
         || tasks.checking.any(&run)
         || cx.operations.are_under_way(run)
         || (cx.duties.by().delayed.any(&run) && is_owed && cx.may_spend(run));
     // If time in the queue counted, a busy team would start each run just in time to lose it.
-    let is_queued = is_owed || tasks.to_check.any(&run) || cx.duties.by().asleep.any(&run);
+    let is_queued = is_owed || turns.any(&run) || tasks.to_check.any(&run) || cx.duties.by().asleep.any(&run);
     let is_idle = !is_at_work && !is_queued && !cx.waits_for_person(run);
     let (limit, counts) = match timeout {
         Some(seconds) => (seconds, seconds > 0 && (is_at_work || is_idle)),

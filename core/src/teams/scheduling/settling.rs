@@ -14,7 +14,6 @@ use crate::teams::context::{TakesTurns, World, WritesRuns};
 use crate::teams::lifecycle;
 use crate::teams::members::Spawned;
 use crate::teams::projects;
-use crate::teams::runs::PauseCause;
 use crate::teams::terms::{Author, Job};
 use crate::teams::turns::DutyState;
 use crate::teams::workflow::{self, Workspace};
@@ -34,7 +33,7 @@ fn settle_runs<'a>(cx: &mut impl TakesTurns<'a>) -> Vec<&'a Team> {
         if has_begun(cx, run) {
             workflow::give_up_on_late_words(cx, run);
         }
-        while has_begun(cx, run) && !may_crash_gateway(cx, run) && work_without_models(cx, run) {}
+        while has_begun(cx, run) && !cx.runs[&run].may_crash_gateway() && work_without_models(cx, run) {}
         if has_begun(cx, run) {
             end_pauses(cx, run);
             steer(cx, run);
@@ -67,10 +66,6 @@ fn runs_to_settle(world: &World<'_>) -> BTreeSet<RunId> {
 
 fn has_begun(world: &World<'_>, run: RunId) -> bool {
     world.can_move(run) && !world.runs[&run].is_queued
-}
-
-fn may_crash_gateway(world: &World<'_>, run: RunId) -> bool {
-    world.runs[&run].pause.is_some_and(|pause| pause.cause == PauseCause::Restarts)
 }
 
 /// Says whether any stage moved, after which there may be more to do.

@@ -67,6 +67,11 @@ impl Sessions {
         });
     }
 
+    /// An outage has ended its turn, which takes nothing from the time of a nudge.
+    pub fn give_back_time(&mut self, attempt: AttemptId) {
+        self.0.update(&attempt, |session| session.spent_ms = 0);
+    }
+
     /// Gives the record of its latest turn, for the archive.
     #[must_use]
     pub fn record_turn(

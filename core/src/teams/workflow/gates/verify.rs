@@ -11,7 +11,7 @@ pub(crate) const CHECK_GRACE_MS: u64 = 5000;
 pub(crate) const OUTPUT_TAIL_CHARS: usize = 3000;
 
 pub(super) fn start_check<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, verify: &Verify, id: TaskId) {
-    if is_workspace_busy(cx, team, id) {
+    if is_workspace_busy(cx, team, id) || cx.runs[&cx.task(id).run].may_crash_gateway() {
         return cx.edit_task(id, Edit::Wait(Waiting::Workspace));
     }
     let serial = cx.journal_mut().next_serial();

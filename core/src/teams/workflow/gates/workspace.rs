@@ -49,7 +49,11 @@ impl<'w> Workspace<'w> {
     }
 
     fn first_of(self, world: &World<'_>, index: &Groups<Name, (RunId, TaskId)>) -> Option<TaskId> {
-        let is_own = |run: RunId| world.runs[&run].team == self.team.name && world.can_move(run);
+        let is_own = |run: RunId| {
+            world.runs[&run].team == self.team.name
+                && world.can_move(run)
+                && !world.runs[&run].may_crash_gateway()
+        };
         let of_name = index.iter_from(&self.member.name, (self.only_run.unwrap_or(RunId(0)), TaskId(0)));
         of_name.take_while(|(run, _)| self.serves(*run)).find(|(run, _)| is_own(*run)).map(|(_, id)| *id)
     }
