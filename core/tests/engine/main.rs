@@ -39,6 +39,7 @@ mod toolless;
 mod transcripts;
 mod turn_ends;
 mod turns;
+mod unattended;
 mod unfinished;
 mod words;
 mod workflows;

@@ -21,4 +21,5 @@ mod shop;
 mod stages;
 #[path = "../support/mod.rs"]
 mod support;
+mod unattended;
 mod worktrees;
