@@ -38,7 +38,10 @@ test("the scripted demo shows the board and the result", { ...SLOW, timeout: 600
   const { code, stdout, stderr } = await demo(t);
   assert.equal(code, 0, stdout + stderr);
   assert.match(stdout, /the model is a script/);
-  assert.match(stdout, /t0004 BLOCKED web.*t0004 COMPLETED web.*is complete\.\n\nThe to-do app is ready/s);
+  assert.match(
+    stdout,
+    /t0004 BLOCKED web.*t0004 COMPLETED web.*is complete\.\nCost: [^\n]+\n\nThe to-do app is ready/s,
+  );
 });
 
 test("with an endpoint, two stages take two requests", { ...SLOW, timeout: 600_000 }, async (t) => {

@@ -17,6 +17,7 @@ import {
   settled,
   start,
   telegram,
+  withoutCost,
 } from "../support/world.ts";
 
 const postsWith = (words) => telegram.log.map(shown).filter((text) => text.includes(words));
@@ -30,7 +31,7 @@ export function deliverySuite() {
       const refusalsLeft = telegram.refuse(2, 500, "Internal Server Error", /It returns Vec/);
       play("talker", () => ({ say: result }));
       const run = await start("talker", "name the type");
-      assert.equal((await completed(run)).text, `talker ${run} is complete.\n\n${result}`);
+      assert.equal(withoutCost((await completed(run)).text), `talker ${run} is complete.\n\n${result}`);
       assert.equal(refusalsLeft(), 0);
       assert.doesNotMatch(await settled(run), /A post of/, "nothing is left to be tried again");
       assert.equal(postsWith("It returns Vec").length, 1);

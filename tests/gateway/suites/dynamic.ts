@@ -4,7 +4,16 @@ import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { finish, hang, order, play, seat, toolNames, update } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
-import { boot, callsOf, completed, editConfig, ensureSetUp, folder, gateway } from "../support/world.ts";
+import {
+  boot,
+  callsOf,
+  completed,
+  editConfig,
+  ensureSetUp,
+  folder,
+  gateway,
+  withoutCost,
+} from "../support/world.ts";
 import { model, posted, say, settled, start, turnsOf } from "../support/world.ts";
 
 /** The team tools, and Tool Search's, behind which the host keeps the rarer ones. */
@@ -66,7 +75,7 @@ export function dynamicSuite() {
       });
 
       test("finishes its run, with no change to the config", () => {
-        assert.equal(result.text, `crew ${run} is complete.\n\nThe shed stands.`);
+        assert.equal(withoutCost(result.text), `crew ${run} is complete.\n\nThe shed stands.`);
         const members = turnsOf(run).map((turn) => seat(turn).member);
         assert.deepEqual(members.sort(), ["builder", "checker", "chief", "chief"]);
         assert.equal(readFileSync(gateway.configPath, "utf8"), config);

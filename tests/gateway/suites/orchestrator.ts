@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { USER } from "../../../sandbox/telegram.ts";
 import { play, seat, toolNames, update } from "../support/script.ts";
-import { callsOf, completed, ensureSetUp, model, say, start, timesEnded, turnsOf } from "../support/world.ts";
+import {
+  callsOf,
+  completed,
+  ensureSetUp,
+  model,
+  say,
+  start,
+  timesEnded,
+  turnsOf,
+  withoutCost,
+} from "../support/world.ts";
 
 // As sloppy as models are: null for a field left out, and one string for a list.
 const DIAMOND = [
@@ -39,7 +49,7 @@ export function orchestratorSuite() {
     });
 
     test("delivers its result to the chat, once", () => {
-      assert.equal(result.text, `product ${run} is complete.\n\nThe shop is open.`);
+      assert.equal(withoutCost(result.text), `product ${run} is complete.\n\nThe shop is open.`);
       assert.equal(result.chat, USER);
       assert.equal(timesEnded(run), 1);
     });

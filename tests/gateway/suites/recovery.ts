@@ -6,6 +6,7 @@ import {
   stallMerging,
   stallShipping,
 } from "../support/project-crash.ts";
+import { assertScheduleReports, stallSchedule } from "../support/schedules.ts";
 import { finish, hang, play, playRole, seat, stageOf, update } from "../support/script.ts";
 import { boot, broadcast, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
 import { posted, rpc, say, settled, start, timesEnded, turnsOf } from "../support/world.ts";
@@ -51,10 +52,11 @@ export function recoverySuite() {
 
     // A restart is slow, so one crash interrupts everything.
     describe("after SIGKILL", () => {
-      let run, toolless, shipping, merging, fanOut, commands;
+      let run, toolless, shipping, merging, fanOut, commands, scheduled;
       let calls = 0;
 
       before(async () => {
+        const scheduledRun = await stallSchedule();
         shipping = await stallShipping();
         merging = await stallMerging();
         run = await startAndStall("a novel");
@@ -63,6 +65,7 @@ export function recoverySuite() {
         await model.waitFor(({ system, prompt }) => system === POET && prompt.includes("phoenix"));
         fanOut = await stallFanOut();
         commands = await stallCommands();
+        scheduled = await scheduledRun();
         await gateway.kill();
         await boot();
       });
@@ -74,6 +77,9 @@ export function recoverySuite() {
         assert.match((await completed(toolless)).text, /It rose again\./);
         assert.equal(calls, 2);
       });
+
+      test("a scheduled run posts its result and its cost in its group, and only that group's session hears", () =>
+        assertScheduleReports(scheduled));
 
       test("a workflow goes on from its fan-out to its approval, and no finished item is redone", () =>
         assertFanOutGoesOn(fanOut));

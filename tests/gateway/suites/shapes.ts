@@ -3,7 +3,15 @@ import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { FORUM } from "../../../sandbox/telegram.ts";
 import { finish, order, play, seat, toolNames, update } from "../support/script.ts";
-import { callsOf, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
+import {
+  callsOf,
+  completed,
+  editConfig,
+  ensureSetUp,
+  gateway,
+  model,
+  withoutCost,
+} from "../support/world.ts";
 import { reconfigure, rpc, runIn, say, settled, start } from "../support/world.ts";
 import { SLOW } from "../support/slow.ts";
 
@@ -46,7 +54,7 @@ export function shapesSuite() {
       await settled(run);
       const results = (await rpc.history(key)).filter(({ text }) => text.includes("Dusted."));
       assert.deepEqual(
-        results.map(({ role, text }) => [role, text]),
+        results.map(({ role, text }) => [role, withoutCost(text)]),
         [["assistant", `solo ${run} is complete.\n\nDusted.`]],
       );
     });

@@ -191,6 +191,12 @@ export function tabSuite() {
       await region("Members")
         .getByRole("button", { name: /Ended.*110 tokens/ })
         .waitFor();
+      await goTo("Costs");
+      await region("Costs")
+        .getByRole("row", { name: /^errands unknown/ })
+        .waitFor();
+      await goTo("Schedules");
+      await region("Schedules").getByText("No schedules").waitFor();
     });
 
     test("shows a switch and a chain of hand-offs while they last", async (t) => {

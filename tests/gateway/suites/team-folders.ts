@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { before, describe, test } from "node:test";
 import { finish, play, seat, toolNames } from "../support/script.ts";
-import { callsOf, completed, ensureSetUp, gateway, start } from "../support/world.ts";
+import { callsOf, completed, ensureSetUp, gateway, start, withoutCost } from "../support/world.ts";
 
 const skill = (name) => `---\nname: ${name}\ndescription: How to do ${name}\n---\nCarefully.\n`;
 const members = [
@@ -54,7 +54,7 @@ export function teamFolderSuite() {
         return [turn.prompt.includes("Plan the work.") ? plan : wrapUp][turn.step];
       });
       const run = await start("bakery", "bread");
-      assert.equal((await completed(run)).text, `bakery ${run} is complete.\n\nA loaf.`);
+      assert.equal(withoutCost((await completed(run)).text), `bakery ${run} is complete.\n\nA loaf.`);
 
       const [lead, baker] = ["orchestrator", "Bo"].map((name) =>
         callsOf(run).find((call) => seat(call).member === name),

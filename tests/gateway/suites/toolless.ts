@@ -36,10 +36,10 @@ export function toollessSuite() {
     });
 
     test("hands in neither a provider's error nor an empty reply", async () => {
-      const calls = reply({ say: " " }, ...Array(10).fill({ fail: 429, message: "usage limit" }));
+      const calls = reply({ say: " " }, ...Array(10).fill({ fail: 400, message: "out of ink" }));
       const run = await start("verse", "a sonnet");
-      assert.match((await ending(run)).text, /failed.*provider gave an error/s);
-      assert.equal(calls.length, 2);
+      assert.match((await ending(run)).text, /failed.*400 out of ink/s);
+      assert.equal(calls.length, 3, "the last asks for the provider's words");
     });
 
     test("hands in no reply that was cut off, and stops at the budget", async () => {

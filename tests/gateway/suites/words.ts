@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { order, play, update } from "../support/script.ts";
-import { callsOf, completed, ending, ensureSetUp, rpc, runIn, settled, start } from "../support/world.ts";
+import {
+  callsOf,
+  completed,
+  ending,
+  ensureSetUp,
+  rpc,
+  runIn,
+  settled,
+  start,
+  withoutCost,
+} from "../support/world.ts";
 
 export function wordsSuite() {
   describe("a member's words", () => {
@@ -14,7 +24,7 @@ export function wordsSuite() {
       const run = runIn(await rpc.chat(key, order("talker", "an essay")));
       const { text } = await rpc.waitForMessage(key, ({ text }) => text.includes(`${run} is complete`));
       await settled(run);
-      assert.equal(text, `talker ${run} is complete.\n\n${essay}`);
+      assert.equal(withoutCost(text), `talker ${run} is complete.\n\n${essay}`);
       assert.equal(callsOf(run).length, 1);
     });
 

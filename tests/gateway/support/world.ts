@@ -12,7 +12,7 @@ import { configEditor, installTroupe } from "./operator.ts";
 import { github, PROJECT_ENV, PROJECTS } from "./projects.ts";
 import { order, script, seat } from "./script.ts";
 import { TEAMS } from "./teams.ts";
-import { meteredProviders } from "./unattended.ts";
+import { meteredProviders, SCHEDULES } from "./unattended.ts";
 
 /** May chat with the bot, but is not authorised for commands. */
 export const GUEST = 43;
@@ -38,9 +38,19 @@ export async function open() {
   await installTroupe(gateway);
   gateway.editConfig(
     (config) =>
-      (config.plugins.entries.troupe.config = { projects: PROJECTS, teams: TEAMS, teamDirs: ["teams"] }),
+      (config.plugins.entries.troupe.config = {
+        projects: PROJECTS,
+        teams: TEAMS,
+        teamDirs: ["teams"],
+        schedules: SCHEDULES,
+      }),
   );
   await boot();
+  await steerSchedule("pause");
+}
+
+export async function steerSchedule(action) {
+  assert.match(await rpc.chat("agent:main:board", `/team schedules ${action} nightly`), /nightly/);
 }
 
 export async function boot() {
@@ -79,6 +89,7 @@ export function runIn(reply) {
 }
 
 const endingOf = (run) => new RegExp(`^\\S+ ${run} (is complete|failed|was canceled)`);
+export const withoutCost = (text) => text.replace(/\nCost: .*/, "");
 export const ending = (run) => posted(endingOf(run));
 export const callsOf = (run) => model.log.filter((call) => seat(call).run === run);
 export const turnsOf = (run) => callsOf(run).filter(({ step }) => step === 0);
