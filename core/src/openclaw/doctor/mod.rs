@@ -28,7 +28,7 @@ use crate::engine::config::Config;
 use crate::openclaw::setup::{Receipt, Snag, mended, plan};
 use crate::store::storage::Record;
 pub use facts::Facts;
-pub use programs::{Need, needs};
+pub use programs::Need;
 
 /// What an examination found.
 #[derive(Debug, Serialize)]
@@ -117,6 +117,11 @@ const CHECKS: [(&str, &str, Rule); 21] = [
     ("disk", "Disk space", state::disk),
     ("database", "The database", state::database),
 ];
+
+/// What to look for, to fill in the [`Facts`].
+pub fn needs(config: &Config) -> Vec<Need> {
+    programs::wanted(config).chain(schedules::wants(config, "")).map(|(need, _)| need).collect()
+}
 
 /// Makes every check. `config` is loaded from `host` with [`Config::load`], and `records` are the live ones.
 pub fn examine(config: &Config, host: &Value, facts: &Facts, records: &[Record]) -> Report {

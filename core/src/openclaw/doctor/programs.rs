@@ -22,10 +22,8 @@ pub enum Need {
     Folder(String),
 }
 
-/// What to look for, to fill in the [`Facts`](super::Facts).
-pub fn needs(config: &Config) -> Vec<Need> {
-    let of_teams = config.teams.valid.iter().flat_map(|team| wants(team, "", true));
-    of_teams.chain(super::schedules::wants(config, "")).map(|(need, _)| need).collect()
+pub(super) fn wanted(config: &Config) -> impl Iterator<Item = (Need, Finding)> {
+    config.teams.valid.iter().flat_map(|team| wants(team, "", true))
 }
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Snag;
 use super::edits::{Edit, at};
-use super::needs::{agent_path, own_setting};
+use super::paths::{agent_path, own_setting};
 use crate::openclaw::models::{default_fallbacks, fallbacks_of};
 use crate::teams::{Member, Player};
 

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::edits::Edit;
-use super::needs::{agent_path, allow, allow_in_sandbox, path, subagents_list};
+use super::needs::{allow, allow_in_sandbox, subagents_list};
+use super::paths::{agent_path, path};
 use crate::handoff::{Handoff, TOOL};
 
 /// Adds the tool, which only participants are offered, to the shared allowlists and to those of the agents

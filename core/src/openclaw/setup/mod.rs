@@ -6,6 +6,7 @@ mod handoff;
 mod live;
 mod needs;
 mod outsiders;
+mod paths;
 mod projects;
 mod rooms;
 mod starter;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::edits::{Edit, Path, at};
+use super::paths::{agent_path, own_setting, path};
 use super::{Snag, fallbacks};
 use crate::base::name::Name;
 use crate::base::text::list;
@@ -10,15 +11,6 @@ use crate::chat::host::{self, PLUGIN_ID, pattern_covers};
 use crate::handoff;
 use crate::protocol::{FILES_TOOL, MEMBER_TOOL, TOOL_NAMES};
 use crate::teams::{Member, Player, Spawning, Team, member_folder};
-
-pub(super) fn path(keys: &[&str]) -> Path {
-    keys.iter().map(|key| (*key).to_owned()).collect()
-}
-
-pub(super) fn agent_path(host: &Value, id: &str, keys: &[&str]) -> Path {
-    let spelled = host::agent(host, id).map_or(id, |(spelled, _)| spelled);
-    path(&[&["agents", "entries", spelled], keys].concat())
-}
 
 fn patterns<'v>(host: &'v Value, list: &[String]) -> impl Iterator<Item = &'v str> + Clone + use<'v> {
     at(host, list).as_array().into_iter().flatten().filter_map(Value::as_str)
@@ -118,10 +110,6 @@ pub(super) fn for_member(host: &Value, member: &Member) -> Vec<Edit> {
     edits.extend(allow_in_sandbox(host, &member.agent, &TOOL_NAMES));
     edits.extend(member.spawning.iter().flat_map(|rules| for_spawning(host, rules)));
     edits
-}
-
-pub(super) fn own_setting(keys: &[&str]) -> Path {
-    path(&[&["plugins", "entries", PLUGIN_ID], keys].concat())
 }
 
 /// Lets Troupe ask for a completion from a member's own model.

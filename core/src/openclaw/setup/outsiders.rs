@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::edits::{Edit, at};
-use super::needs::{agent_path, named_requesters};
+use super::needs::named_requesters;
+use super::paths::agent_path;
 use crate::chat::host::{self, PLUGIN_ID, is_generated_agent};
 use crate::chat::rights::{Block, Policy, Seat};
 use crate::engine::config::Config;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Snag;
 use super::edits::{Edit, at};
-use super::needs::{agent_path, own_setting};
+use super::paths::{agent_path, own_setting};
 use crate::base::name::Name;
 use crate::chat::rights::{Policy, Seat};
 use crate::engine::config::Config;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::edits::Edit;
-use super::needs::path;
+use super::paths::path;
 use super::{RUN_SETUP, Snag};
 use crate::chat::host::{Account, Catalog, PLUGIN_ID};
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::edits::{Edit, describe};
-use super::needs::path;
+use super::paths::path;
 use super::projects::{Repository, StarterProject, key_of};
 use super::{Plan, Receipt, listed_errors, plan, undone, without_a_bot};
 use crate::base::json::{is_comment, parse_document};
