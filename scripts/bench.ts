@@ -13,6 +13,7 @@ import { measurePrompts } from "./benchmarks/prompts.ts";
 import { measureRuns } from "./benchmarks/runs.ts";
 import { measureScale } from "./benchmarks/scale.ts";
 import { measureWrites } from "./benchmarks/writes.ts";
+import { measureYear } from "./benchmarks/year.ts";
 import { main } from "./project.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
@@ -24,6 +25,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   memory: measureMemory,
   chat: measureChat,
   footprint: measureFootprint,
+  year: measureYear,
   prompts: measurePrompts,
   cost: measureCost,
   project: measureProject,
