@@ -97,7 +97,8 @@ export function unattendedSuite() {
       "goes on in its session when the host's time limit cuts off a turn that may be extended",
       SLOW,
       async (t) => {
-        await editConfig(t, ({ agents }) => (agents.defaults.timeoutSeconds = 1));
+        // It also bounds the wait for each answer of the model.
+        await editConfig(t, ({ agents }) => (agents.defaults.timeoutSeconds = 20));
         play("tireless", async (turn) => {
           if (turn.prompt.includes("time limit interrupted you")) return finish(turn, "Dug.");
           await sleep(5_000);
