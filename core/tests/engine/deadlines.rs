@@ -134,5 +134,6 @@ fn an_orchestrator_that_does_not_close_the_run_has_it_closed() {
     let mut world = World::running(led(json!({})), json!([task("web")]));
     world.finish("web", "The form");
     world.advance(DAY);
-    assert_eq!(world.result(), "dev r0001 is complete.\n\nThe form");
+    let why = "The orchestrator gave no summary, because the attempt timed out (workflow.task_timeout) (3 attempts).";
+    assert_eq!(world.result(), format!("dev r0001 is complete.\n\n{why}\n\nThe form"));
 }

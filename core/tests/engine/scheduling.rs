@@ -31,7 +31,10 @@ fn a_diamond_takes_a_plan_four_tasks_and_a_wrap_up() {
     assert_eq!(world.woken(), ["pm", "api", "web", "qa", "api", "pm"]);
     assert_eq!(world.result(), "dev r0001 is complete.\n\nLogin works");
     assert_eq!(world.run("r0001")["usage"], json!({ "turns": 6, "tokens": 600 }));
-    assert_eq!(world.store.live.keys().map(|key| key.0.as_str()).collect::<Vec<_>>(), ["ledger", "team"]);
+    assert_eq!(
+        world.store.live.keys().map(|key| key.0.as_str()).collect::<Vec<_>>(),
+        ["cost_total", "cost_total", "ledger", "team"]
+    );
 }
 
 #[test]

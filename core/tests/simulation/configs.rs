@@ -130,6 +130,7 @@ fn team(dice: &mut Dice) -> Value {
         "description": "Builds",
         "coordination": "peer",
         "members": members,
+        "max_runs": dice.maybe(5, 1),
         "notify": dice.maybe_of(2, &["all", "result"]),
         "routing": { "fallback": dice.maybe_of(3, &["least-loaded", "reject", "web"]) },
         "shared_memory": { "stores": { "kv": { "max_entries": 2 }, "events": { "max_backlog": 2, "retention": dice.maybe(2, "current-task") } } },
@@ -173,7 +174,8 @@ fn workflow(dice: &mut Dice, senior: &str) -> Value {
         "timeout": dice.maybe_of(3, &[0, 200, 3000]),
         "task_timeout": dice.maybe_of(3, &[0, 60, 60]),
         "reply_timeout": dice.maybe(3, 20),
-        "budget": { "max_turns": dice.maybe_of(5, &[4, 12]), "max_tokens": dice.maybe(8, 600) },
+        "budget": { "max_turns": dice.maybe_of(5, &[4, 12]), "max_tokens": dice.maybe(8, 600), "max_usd": dice.maybe(8, 0.05), "per_day": dice.maybe(8, 0.1) },
+        "extend_on_progress": dice.one_in(3),
     })
 }
 

@@ -5,7 +5,8 @@ use std::fmt;
 
 /// Kinds of activity, reasons for a wake, tags of posts, and what the oracle and the host note.
 const REQUIRED: &str = "run_completed, run_failed, run_canceled, run_timeout, run_budget_exceeded, \
-    budget_paused, budget_renewed, config_awaited, config_restored, \
+    budget_paused, budget_warning, place_given, provider_unavailable, task_waits, wake: WaitOver, \
+    budget_renewed, config_awaited, config_restored, \
     run_max_rounds_exceeded, dependency_resolved, dependency_blocked, dependency_cascaded, \
     workflow_stage_advanced, workflow_fail_loopback, task_revision_restarted, member_spawned, \
     member_destroyed, member_interrupted, member_stopped, member_unavailable, \

@@ -9,7 +9,7 @@ use crate::world::{DAY, World};
 
 const MOST_STEPS: usize = 5000;
 /// The kinds of live record that are meant to outlast runs, rounds and chains. Each has a limit of its own.
-const LASTING: [&str; 11] = [
+const LASTING: [&str; 15] = [
     "ledger",
     "team",
     "message",
@@ -21,6 +21,10 @@ const LASTING: [&str; 11] = [
     "bot",
     "talk",
     "handoff_room",
+    "cost_total",
+    "outage",
+    "rotation",
+    "unreported_turn",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +57,9 @@ impl World<'_> {
         for run in Vec::from_iter(self.oracle.runs.working().cloned()) {
             self.coverage.note("run waits on a question");
             let view = self.view(&run);
-            self.oracle.require_visible_questions(&view);
+            if !self.oracle.limits.is_queued(&run) {
+                self.oracle.require_visible_questions(&view);
+            }
         }
     }
 

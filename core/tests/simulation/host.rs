@@ -14,6 +14,8 @@ use crate::rooms::Rooms;
 use crate::world::World;
 
 pub const WORDS: &str = "Some last words, and a few more.";
+const CENT: f64 = 0.01;
+const OUTAGES: [&str; 3] = ["429 Try again in 2 minutes.", "503 Service Unavailable", "401 Invalid API key"];
 const WRITTEN_CALL: &str = r#"{"name": "team_task", "arguments": {}}"#;
 
 #[derive(Clone)]
@@ -139,13 +141,21 @@ impl World<'_> {
             self.host.past_turns.push(self.host.turns.remove(index));
         }
         let tokens = if self.dice.one_in(25) { 15_000_000 } else { 100 };
-        self.report(calls::turn_ended(id, outcome, text, tokens));
+        let tokens = if OUTAGES.contains(&text) && self.dice.one_in(2) { 0 } else { tokens };
+        let report = calls::turn_ended(id, outcome, text, tokens);
+        let is_priced = tokens > 0 && !self.dice.one_in(5);
+        self.report(if is_priced { report.usd(CENT) } else { report });
     }
 
     pub fn end_turn_anyhow(&mut self, id: &str) {
         let outcomes = [TurnOutcome::Ok, TurnOutcome::Error, TurnOutcome::NotStarted, TurnOutcome::CutOff];
         let outcome = outcomes[self.dice.weighted(&[14, 5, 1, 1])];
         let text = self.dice.pick(&["", "NO_REPLY", WORDS, WORDS, WRITTEN_CALL]);
+        let text = if outcome == TurnOutcome::Error && self.dice.one_in(3) {
+            self.dice.pick(&OUTAGES)
+        } else {
+            text
+        };
         self.end_turn(id, outcome, text);
     }
 

@@ -59,12 +59,13 @@ impl World<'_> {
                 let verdict = self.dice.pick(&["COMPLETED", "COMPLETED", "REVISION_REQUESTED"]);
                 self.set_status(origin, task, verdict);
             }
-            (_, Some(task)) => match self.dice.weighted(&[12, 3, 2, 2, 2, 1]) {
+            (_, Some(task)) => match self.dice.weighted(&[12, 3, 2, 2, 2, 1, 1]) {
                 0 => self.hand_in(turn, task),
                 1 => self.set_status(origin, task, "FAILED"),
                 2 => self.set_status(origin, task, "INPUT_REQUIRED"),
                 3 => self.write_to_anyone(origin, true),
                 4 => self.set_status(origin, task, "COMPLETED"),
+                5 => self.report_progress(origin, task),
                 _ => self.add_tasks(origin, run),
             },
             (WakeReason::Decide, _) => self.steer(origin, run),
@@ -132,6 +133,12 @@ impl World<'_> {
         let file = json!([{ "type": "file", "path": "made.txt" }]);
         let output = has_schema.then(|| graphs::output(&mut self.dice));
         let args = json!({ "action": "update", "task_id": task, "status": "COMPLETED", "result": RESULT, "output": output, "deliverables": file });
+        self.call(origin, "team_task", args);
+    }
+
+    fn report_progress(&mut self, origin: &Origin, task: &str) {
+        let (step, wait) = (self.dice.below(3), self.dice.pick(&[0, 10, 600]));
+        let args = json!({ "action": "update", "task_id": task, "message": format!("Step {step}."), "wait_seconds": wait });
         self.call(origin, "team_task", args);
     }
 

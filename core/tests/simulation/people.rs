@@ -56,10 +56,11 @@ impl World<'_> {
         let team = TEAMS[self.dice.weighted(&[4, 1])];
         let has_stages = self.setup.settings["teams"][team]["workflow"]["template"].is_object();
         let tasks = if has_stages || self.dice.one_in(2) { Value::Null } else { self.plan(&[]) };
+        let key = self.dice.maybe(4, "monday");
         self.call(
             origin,
             "team_run",
-            json!({ "action": "start", "team": team, "goal": "Build it", "tasks": tasks }),
+            json!({ "action": "start", "team": team, "goal": "Build it", "tasks": tasks, "key": key }),
         );
     }
 

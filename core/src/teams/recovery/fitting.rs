@@ -116,8 +116,10 @@ fn fit_task<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, id: TaskId) {
         workflow::leave_unanswered(cx, id, "it has left the team");
     }
     let task = cx.task(id);
+    // These go to their stage's new member if they are reopened.
+    let follows_template = !matches!(task.status, Status::InReview | Status::Failed);
     if !matches!(task.status, Status::Completed | Status::Canceled)
-        && let Some(route) = staffing::new_route(cx, team, task, task.status != Status::InReview)
+        && let Some(route) = staffing::new_route(cx, team, task, follows_template)
     {
         // A command that is under way has no turn to take from anyone.
         if task.is_for_member() { cx.reassign_task(id, route) } else { cx.edit_task(id, Edit::Route(route)) }

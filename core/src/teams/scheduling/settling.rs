@@ -130,7 +130,9 @@ fn fill_free_turns<'a>(cx: &mut impl TakesTurns<'a>, workspace: Workspace<'_>) {
             Job::Mail(run, _) if !mail_is_worth_a_turn(cx, *run, member) => cx.duties_mut().park(&job),
             _ if !projects::make_ready(cx, member, &job) => preparing.push(job),
             _ => {
-                note_served(cx, workspace, &seat, &job);
+                if preparing.is_empty() {
+                    note_served(cx, workspace, &seat, &job);
+                }
                 wake(cx, team, member, &job);
             }
         }

@@ -5,6 +5,7 @@ mod branches;
 mod chains;
 mod gates;
 mod holds;
+mod limits;
 mod posts;
 mod runs;
 mod stages;
@@ -80,6 +81,7 @@ impl Step<'_> {
 pub struct Oracle {
     pub runs: runs::Runs,
     pub tasks: tasks::Tasks,
+    pub limits: limits::Limits,
     stages: stages::Stages,
     turns: turns::Turns,
     words: words::Words,
@@ -99,6 +101,7 @@ impl Oracle {
         self.judge_reply(step, coverage);
         self.words.hear(&self.tasks);
         self.runs.hear(step);
+        self.limits.judge(step);
         self.stages.hear(step, &mut self.tasks);
         self.turns.hear(step, &mut self.tasks, coverage);
         self.tasks.hear(step, &self.turns, coverage);
@@ -123,7 +126,7 @@ impl Oracle {
         self.worktrees.watch(step, &self.tasks, &self.branches, coverage);
         self.worktrees.read_posts(&self.posts);
         if !self.worktrees.may_keep_turns_waiting() {
-            self.turns.require_nobody_idle(step, &self.tasks, &self.runs);
+            self.turns.require_nobody_idle(step, &self.tasks, &self.runs, &self.limits);
         }
         self.holds.watch(step, coverage);
         self.chains.watch(step, &self.posts, coverage);

@@ -90,6 +90,11 @@ impl Runs {
                 let run = self.get(id);
                 (run.unasked_turns, run.unasked_tokens, run.pause) = (0, 0, None);
             }
+            "budget_has_room" | "pause_lifted" => self.get(id).pause = None,
+            "provider_unavailable" => {
+                let run = self.get(id);
+                (run.turns, run.unasked_turns) = (run.turns - 1, run.unasked_turns.saturating_sub(1));
+            }
             kind if kind.starts_with("run_") => {
                 let is_stopped = matches!(step.request(), Some(Request::Command { .. }));
                 require!(is_stopped || !step.has_typo(&entry.team), "a typo ends no run", "{id}");
