@@ -58,12 +58,13 @@ fn a_run_is_seen_working_draining_and_archived() {
 
     desk.end_turn(&wake, "ok", 70);
     desk.close();
+    let cost = json!({ "turns": 1, "tokens": 70, "cached_tokens": 0, "usd": null, "unpriced_turns": 1, "text": "unknown" });
     assert_eq!(
         desk.run("r0001"),
         json!({
             "id": "r0001", "team": "dev", "goal": "Sweep", "status": "COMPLETED", "started_at": START,
             "ended_at": START + 1000, "tasks": { "COMPLETED": 1 }, "rounds": 0, "running": 0,
-            "usage": [{ "member": "ann", "turns": 1, "tokens": 70 }], "waiting": [], "needs": [],
+            "usage": [{ "member": "ann", "turns": 1, "tokens": 70, "cost": cost }], "cost": cost, "waiting": [], "needs": [],
             "reason": null, "result": "Swept", "resumed_as": null,
         })
     );
@@ -199,7 +200,8 @@ fn an_aborted_turn_keeps_its_end_when_its_tokens_come_late() {
     assert_eq!(each(&turns, "end"), json!(["aborted", "aborted"]));
     assert_eq!(each(&turns, "ended_at"), json!([START + 10_000, START + 10_700]));
     assert_eq!(each(&turns, "tokens"), json!([40, 0]));
-    assert_eq!(desk.run("r0001")["usage"], json!([{ "member": "ann", "turns": 2, "tokens": 40 }]));
+    let usage = desk.run("r0001")["usage"].take();
+    assert_eq!((each(&usage, "turns"), each(&usage, "tokens")), (json!([2]), json!([40])));
 }
 
 #[test]

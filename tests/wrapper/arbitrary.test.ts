@@ -65,7 +65,7 @@ function turnIn(folder) {
     server,
     tools: { wereListed: true },
     log,
-    tokens: 0,
+    used: { tokens: 0, usd: 0 },
   };
 }
 
@@ -114,7 +114,7 @@ for (const [name, { driver, events, last }] of Object.entries(STREAMS)) {
       const turn = turnIn(folder);
       const ending = await driver.converse(turn, { stdin: new PassThrough(), stdout });
       assert.deepEqual(
-        [ending, typeof turn.tokens],
+        [ending, typeof turn.used.tokens],
         [{ outcome: "ok", text: "Done" }, "number"],
         lines.join(""),
       );

@@ -107,6 +107,7 @@ describe("a turn of several runs", () => {
     const { report, runs } = await play(granted, [failing("model", "429"), ok]);
     assert.deepEqual(report, { outcome: "ok", text: "Done.", tokens: 11, usd: 0.75 });
     assert.deepEqual(runs[1].launch, { grant: { tools: ["read"], model: "p/b" } });
+    assert.match(runs[1].message, /another has taken over/);
     assert.notEqual(runs[1].id, runs[0].id);
     assert.equal(turnIdOf(runs[1].id), "w1");
   });

@@ -107,7 +107,7 @@ impl World<'_> {
 
     pub fn report(&mut self, Turn { id, member, ending, .. }: Turn) {
         let bill = match ending {
-            Ending::Outage(..) if !self.dice.one_in(10) => Bill::default(),
+            Ending::Outage(..) if !self.dice.one_in(10) => Bill { micros: Some(0), ..Bill::default() },
             _ => self.bill(&member),
         };
         let (outcome, text) = match ending {

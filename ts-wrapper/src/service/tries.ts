@@ -15,6 +15,9 @@ export interface Try {
 const GO_ON =
   "The host's time limit interrupted you. Check what your last step left behind, and go on with the same work.";
 
+const TAKE_OVER =
+  "Your model failed, and another has taken over. Check what your last step left behind, and go on with the same work.";
+
 export async function inTries(
   turn: Turn,
   fallbacks: Iterator<string, void>,
@@ -37,6 +40,8 @@ export async function inTries(
     failures.push({ model: grant?.model ?? "", cause: report.text });
     const { value: model } = fallbacks.next();
     if (!grant || !model) return { ...ended, text: allFailed(failures) };
+    // The briefing again would read as a new order.
+    if (ended.tokens > 0) next.message = TAKE_OVER;
     next.launch = { ...next.launch, grant: { ...grant, model } };
   }
 }

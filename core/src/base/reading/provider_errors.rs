@@ -111,7 +111,10 @@ impl ProviderError {
         let text = fold(&clip(text, READ_CHARS));
         let parts =
             if text.contains("all models failed") { Vec::from_iter(text.split(" | ")) } else { vec![&*text] };
+        // If the first model answers, and refuses this request, no key for a fallback is worth waiting for.
+        let first_answers = Self::of_one_model(parts[0], now).is_none();
         let errors = parts.into_iter().filter_map(|part| Self::of_one_model(part, now));
+        let errors = errors.filter(|error| !(first_answers && error.trouble.needs_a_person()));
         errors.min_by_key(|error| (error.trouble.needs_a_person(), error.until, error.trouble))
     }
 

@@ -64,6 +64,7 @@ fn fit<'a>(cx: &mut impl StartsRuns<'a>, schedule: &Schedule) {
     // What one chat was told is not for another.
     if cx.timetable[name].to.conversation != schedule.to.conversation {
         cx.reports_mut().forget(name);
+        cx.timetable_mut().edit(name, |entry| entry.last = None);
     }
     cx.timetable_mut().edit(name, |entry| {
         (entry.name, entry.version, entry.is_broken) = (name.clone(), schedule.version, false);

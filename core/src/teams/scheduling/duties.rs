@@ -30,9 +30,11 @@ fn follow_task<'a>(cx: &mut impl WritesTurns<'a>, event: &TaskEvent) {
     match *event {
         TaskEvent::Moved { id, from: Status::Working, to: Status::Pending, .. } => {
             // A retry by the engine keeps count of the failures; one by a manager starts afresh.
-            let failures = cx.duties.get(&Job::Work(id)).map_or(0, |duty| duty.failures);
+            let (failures, outages) =
+                cx.duties.get(&Job::Work(id)).map_or((0, 0), |duty| (duty.failures, duty.outages_begun));
             follow_status(cx, id, Status::Pending);
             cx.duties_mut().retry(&Job::Work(id), failures, None);
+            cx.duties_mut().count_outages(&Job::Work(id), outages);
         }
         // What it builds on no longer stands, so a turn that is busy with it is stopped.
         TaskEvent::Moved {

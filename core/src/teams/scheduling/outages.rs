@@ -40,7 +40,7 @@ pub(super) fn wait_out<'a>(
         if jobs.iter().any(|job| cx.duties[job].outages_begun >= OUTAGES_PER_DUTY) {
             return false;
         }
-        jobs.iter().for_each(|job| cx.duties_mut().count_outage(job));
+        jobs.iter().for_each(|job| cx.duties_mut().count_outages(job, 1));
     }
     let is_probe = cx.outages.by().probed_by.any(&attempt);
     note_failure(cx, attempt, supply, error, cause);

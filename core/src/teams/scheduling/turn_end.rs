@@ -7,7 +7,6 @@ use super::outages::{note_answer, wait_out};
 use super::setbacks::{Setback, fail_attempt, fail_duties};
 use super::unseen::has_unseen;
 use crate::base::ids::{AttemptId, RunId, TaskId};
-use crate::base::money::Money;
 use crate::base::reading::{Flaw, LastWords, ProviderError};
 use crate::base::text::one_line;
 use crate::feature::tools::read_last_words;
@@ -37,16 +36,14 @@ pub(crate) fn end_turn<'a>(
 ) {
     let Some((attempt, number)) = Session::parse_turn_id(id, cx.ledger()) else { return };
     let TurnReport { outcome, text, charge, .. } = *report;
-    let is_awaited = |session: &&Session| session.turns == number && session.running.is_some();
+    let is_awaited =
+        |session: &&Session| session.turns == number && session.turns_counted < number && !session.replaced;
     let Some(Session { run, member, .. }) = cx.sessions.get(&attempt).filter(is_awaited).cloned() else {
         // An aborted turn still has a cost, but its work has been dealt with.
         return accounting::book_late_report(cx, (attempt, number), charge);
     };
     let (is_ok, now) = (matches!(outcome, TurnOutcome::Ok | TurnOutcome::CutOff), cx.uptime());
     let error = (outcome == TurnOutcome::Error).then(|| ProviderError::read(text, cx.now())).flatten();
-    // A provider charges nothing for a request that it turns away.
-    let is_free = error.is_some() && charge.tokens == 0;
-    let charge = Charge { cost: charge.cost.or(is_free.then_some(Money::ZERO)), ..charge };
     accounting::book_turn(cx, attempt, charge, error.is_some());
     record_turn(cx, attempt, if is_ok { TurnEnd::Ok } else { TurnEnd::Error }, charge);
     cx.sessions_mut().end_turn(attempt, now);
@@ -58,7 +55,7 @@ pub(crate) fn end_turn<'a>(
         }
         TurnOutcome::Error => {
             let cause = one_line(text, 500);
-            if !error.is_some_and(|error| wait_out(cx, attempt, error, (&cause, !is_free))) {
+            if !error.is_some_and(|error| wait_out(cx, attempt, error, (&cause, charge.tokens > 0))) {
                 fail_attempt(cx, attempt, &Setback::Error(&format!("the turn failed: {cause}")));
             }
         }

@@ -70,8 +70,8 @@ impl Duties {
         self.0.update(job, |duty| duty.state = DutyState::Asleep(until));
     }
 
-    pub fn count_outage(&mut self, job: &Job) {
-        self.0.update(job, |duty| duty.outages_begun += 1);
+    pub fn count_outages(&mut self, job: &Job, count: u32) {
+        self.0.update(job, |duty| duty.outages_begun += count);
     }
 
     pub fn activate(&mut self, job: &Job, attempt: AttemptId, cue: WakeReason) {

@@ -23,8 +23,9 @@ pub(crate) struct Session {
     pub rank: Rank,
     /// What it was opened for.
     pub job: Job,
-    /// The number of its latest turn.
+    /// The number of its latest turn, and of the latest that has ended by itself.
     pub turns: u32,
+    pub turns_counted: u32,
     pub running: Option<Turn>,
     /// Its latest turn, as the history has it.
     pub latest: Option<TurnRecord>,

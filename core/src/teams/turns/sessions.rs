@@ -39,6 +39,7 @@ impl Sessions {
             rank: Rank::of(member),
             job: duty.job.clone(),
             turns: 0,
+            turns_counted: 0,
             running: None,
             latest: None,
             spent_ms: 0,
@@ -63,6 +64,7 @@ impl Sessions {
     /// The host has reported on its latest turn.
     pub fn end_turn(&mut self, attempt: AttemptId, now: Uptime) {
         self.0.update(&attempt, |session| {
+            session.turns_counted = session.turns;
             session.spent_ms += session.running.take().map_or(0, |turn| now.since(turn.started));
         });
     }

@@ -133,7 +133,9 @@ fn a_turn_counts_in_the_day_and_month_in_which_it_ends() {
 fn a_request_that_the_provider_turned_away_is_free_and_makes_no_unknown_price_known() {
     for (usd, words) in [(Some(0.2), "Cost: $0.20 ("), (None, "Cost: unknown (")] {
         let mut world = plain(tasks("web", 1));
-        world.turn_fails(RATE_LIMIT);
+        let refused = calls::turn_ended(&world.oldest().id, TurnOutcome::Error, RATE_LIMIT, 0).usd(0.0);
+        world.running.clear();
+        world.send(refused).unwrap();
         world.await_turn();
         match usd {
             Some(usd) => world.spend(usd),

@@ -325,3 +325,10 @@ fn a_clock_that_is_set_back_does_not_lengthen_the_wait() {
     world.jump(30 * DAY, false);
     assert_eq!(world.await_turn(), 4 * HOUR);
 }
+
+#[test]
+fn a_failed_turn_with_no_price_is_not_taken_for_free() {
+    let mut world = World::running(workflow(json!({})), tasks("web", 1));
+    world.end_turn(&world.oldest(), TurnOutcome::Error, RATE_LIMIT, 0);
+    has(&world.as_owner("status r0001").unwrap(), "Cost: unknown");
+}

@@ -145,6 +145,7 @@ fn any_other_error_is_a_failed_attempt() {
             "400 Invalid schema for function 'get_quota': 'rate_limit' is not of type 'object'",
             "LLM request rejected (422 Unknown field \"unauthorized\")",
             "EDQUOT: disk quota exceeded, write",
+            "All models failed (2): a/b: 400 Bad tool call (format) | c/d: No API key found (auth)",
             "It wrote 429 lines, and 503 more are missing",
             "Unexpected token in JSON at position 401",
             "All models failed (2): a/b: 400 Bad tool call (format) | c/d: 404 No such model (model_not_found)",

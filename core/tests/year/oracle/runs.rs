@@ -155,7 +155,7 @@ impl Oracle<'_> {
         self.coverage.note("turn timed out");
     }
 
-    pub(super) fn report(&mut self, id: &str, ending: Ending, mut bill: Bill) {
+    pub(super) fn report(&mut self, id: &str, ending: Ending, bill: Bill) {
         let Turn { payer, task, stopped, .. } = self.turns.remove(id).expect("the turn was woken");
         let provider = &mut self.providers[model_of(&payer.member)];
         match ending {
@@ -167,8 +167,6 @@ impl Oracle<'_> {
             }
             Ending::Outage(trouble, stated) => {
                 provider.fail(id, (trouble, stated), self.now, self.coverage);
-                // A request that was turned away is known to be free.
-                bill.micros = bill.micros.or((bill.tokens == 0).then_some(0));
             }
         }
         if stopped.is_none() {

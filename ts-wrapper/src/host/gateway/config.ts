@@ -1,6 +1,5 @@
 // The host's config: the live one in the gateway, and the file for setup.
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
-import { getRuntimeConfigSourceSnapshot } from "openclaw/plugin-sdk/runtime-config-snapshot";
 import type { ConfigFile } from "../../service/ports.ts";
 import { channelRules } from "./channel-rules.ts";
 
@@ -9,7 +8,9 @@ export function liveConfig(api: OpenClawPluginApi): OpenClawConfig {
 }
 
 /** The live config without the defaults that the host fills in, such as a price of 0. */
-export function writtenConfig(): OpenClawConfig {
+export async function writtenConfig(): Promise<OpenClawConfig> {
+  // It is slow to load, and no command needs it.
+  const { getRuntimeConfigSourceSnapshot } = await import("openclaw/plugin-sdk/runtime-config-snapshot");
   return getRuntimeConfigSourceSnapshot() ?? {};
 }
 

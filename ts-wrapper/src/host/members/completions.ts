@@ -85,7 +85,7 @@ class Asking {
     const messages: [{ role: "user"; content: string }] = [{ role: "user", content: message }];
     const request = { agentId, purpose: "troupe.member", systemPrompt, messages, signal: this.#signal };
     try {
-      return this.#read(await this.#api.runtime.llm.complete({ ...request, ...options }));
+      return await this.#read(await this.#api.runtime.llm.complete({ ...request, ...options }));
     } catch (error) {
       const failure = this.#signal.aborted ? ABORTED : failureOf(error);
       const wasAnswered = codeOf(error) === "LLM_COMPLETION_OUTPUT_REJECTED" && !failure.isFromProvider;
@@ -94,13 +94,13 @@ class Asking {
     }
   }
 
-  #read({ text, stopReason, usage, provider, model }: Completion): Ending {
+  async #read({ text, stopReason, usage, provider, model }: Completion): Promise<Ending> {
     const { system, message } = this.#turn;
     const { inputTokens: input, outputTokens: output, costUsd: usd } = usage;
     const { cacheReadTokens: cacheRead, cacheWriteTokens: cacheWrite } = usage;
     const characters = stopReason === "error" && !text ? 0 : system.length + message.length + text.length;
     const request = { provider, model, input, output, cacheRead, cacheWrite, usd };
-    this.used.push(usageOf(request, stopReason === "aborted" ? 0 : characters, writtenConfig()));
+    this.used.push(usageOf(request, stopReason === "aborted" ? 0 : characters, await writtenConfig()));
     // The host does not throw for these, and the text may be half an answer.
     if (stopReason === "error") return UNEXPLAINED;
     if (stopReason !== "aborted") return { outcome: stopReason === "length" ? "cut_off" : "ok", text };

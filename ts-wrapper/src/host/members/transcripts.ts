@@ -1,6 +1,6 @@
 // What a turn's model said and used, from the host's transcripts. Without a hook, it reports that nowhere else.
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
-import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { total, UNRECORDED, type Usage } from "../../service/usage.ts";
 import { writtenConfig } from "../gateway/config.ts";
 import { usageOf } from "../gateway/prices.ts";
@@ -42,7 +42,7 @@ export async function workIn(
 ): Promise<Work> {
   try {
     const { messages } = await api.runtime.subagent.getSessionMessages({ sessionKey, limit: LIMIT });
-    const all = repliesAmong(messages as TranscriptMessage[]);
+    const all = repliesAmong(messages as TranscriptMessage[], await writtenConfig());
     const first = all.findIndex(isFirst);
     const replies = first < 0 ? [] : all.slice(first);
     const lost = first === 0 && messages.length >= LIMIT ? [UNRECORDED] : [];
@@ -53,8 +53,10 @@ export async function workIn(
   }
 }
 
-function repliesAmong(messages: TranscriptMessage[]): (TranscriptMessage & { used: Usage })[] {
-  const written = writtenConfig();
+function repliesAmong(
+  messages: TranscriptMessage[],
+  written: OpenClawConfig,
+): (TranscriptMessage & { used: Usage })[] {
   let characters = HOST_CHARS;
   return messages.flatMap((message) => {
     const { role, content = "", stopReason, provider, model, usage: { cost, ...counts } = {} } = message;
