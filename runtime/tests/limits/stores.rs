@@ -25,11 +25,9 @@ fn a_document_may_have_16_mib() {
     let mut session = with_stores(json!({}));
     assert_eq!(session.accepts(set("docs", "k", 16 * MIB))["size_bytes"], 16 * MIB);
     session.refuses(set("docs", "k", 16 * MIB + 1), "has 16777217 bytes, and the limit is 16 MiB");
-    let mut get = json!({ "action": "get", "store": "docs", "key": "k" });
-    let first = session.accepts(call("dev/a", "team_memory", get.clone()));
-    let (_, mark) = first["cursor"].as_str().unwrap().split_once('.').unwrap();
-    get["cursor"] = format!("{}.{mark}", 16 * MIB - 3).into();
-    assert_eq!(session.accepts(call("dev/a", "team_memory", get))["content"], "xxx");
+    let get = json!({ "action": "get", "store": "docs", "key": "k" });
+    let pages = session.pages(call("dev/a", "team_memory", get));
+    assert_eq!(pages.iter().map(|page| page["content"].as_str().unwrap().len()).sum::<usize>(), 16 * MIB);
 }
 
 #[test]
