@@ -48,9 +48,9 @@ pub use feature::{ConfigFiles, NoFiles};
 pub use openclaw::{doctor, import, setup};
 pub use protocol::view;
 pub use protocol::{
-    Attempt, CheckOutcome, CliKind, CliLaunch, Effect, Given, Grant, HistoryPost, HistoryQuery, Launch,
-    Message, NoticeKind, Origin, PostOutcome, Pruned, Request, SaidOutcome, ToolDefinition, Turn,
-    TurnOutcome, Verdict, WakeReason,
+    Attempt, Button, ButtonStyle, CheckOutcome, CliKind, CliLaunch, Effect, Given, Grant, Heard, HistoryPost,
+    HistoryQuery, Launch, Message, NoticeKind, Origin, OutFile, PostOutcome, Pressed, Pruned, Request,
+    SaidOutcome, ToolDefinition, Turn, TurnOutcome, Verdict, WakeReason,
 };
 #[doc(hidden)]
 pub use protocol::{FILES_TOOL, git};

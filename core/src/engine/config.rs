@@ -14,7 +14,7 @@ use crate::base::shape::{Fitter, Writer, schema_of};
 use crate::base::text::list;
 use crate::base::time::Timestamp;
 use crate::chat::Place;
-use crate::chat::host::{self, Catalog};
+use crate::chat::host::{self, Catalog, Platforms};
 use crate::chat::rights::Rights;
 use crate::feature::tools::Tools;
 use crate::feature::{ConfigFiles, Section};
@@ -68,6 +68,7 @@ pub struct Config {
     pub(super) retention: Section<Retention>,
     pub(crate) catalog: Catalog,
     pub(crate) rights: Rights,
+    pub(crate) platforms: Platforms,
     pub(crate) tools: Tools,
     pub(crate) problems: Vec<Problem>,
     may_lack_sections: bool,
@@ -85,6 +86,7 @@ impl Default for Config {
             retention,
             catalog,
             rights,
+            platforms: Platforms::default(),
             tools,
             problems,
             may_lack_sections: false,
@@ -168,6 +170,7 @@ impl Config {
     /// Works out what follows from the sections and their problems.
     fn completed(mut self, host: Option<&Value>) -> Self {
         self.rights = Rights::load(host);
+        self.platforms = Platforms::load(host);
         self.rights.allow_lists = switching::allow_lists(&self.switching);
         self.may_lack_sections = self.problems.iter().any(may_hide_sections);
         self
@@ -280,8 +283,8 @@ impl Config {
 /// What each feature sees of it.
 impl Config {
     pub(crate) fn for_teams(&self) -> teams::Settings<'_> {
-        let Self { teams, rights, tools, problems, .. } = self;
-        teams::Settings { teams, rights, tools, problems }
+        let Self { teams, rights, platforms, tools, problems, .. } = self;
+        teams::Settings { teams, rights, platforms, tools, problems }
     }
 
     pub(crate) fn for_switching(&self) -> switching::Settings<'_> {

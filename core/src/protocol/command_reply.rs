@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::CliLaunch;
+use super::{Button, CliLaunch};
 
 /// The reply to `/team`.
 #[derive(Debug, Serialize)]
@@ -13,11 +13,14 @@ pub(crate) struct CommandReply {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(test, ts(as = "Option<_>"))]
     pub processes: Vec<ProcessQuery>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>"))]
+    pub buttons: Vec<Button>,
 }
 
 impl From<String> for CommandReply {
     fn from(text: String) -> Self {
-        Self { text, processes: Vec::new() }
+        Self { text, processes: Vec::new(), buttons: Vec::new() }
     }
 }
 

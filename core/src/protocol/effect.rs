@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::git::GitJob;
-use super::{CliLaunch, Launch, Origin, Turn};
+use super::{Button, CliLaunch, Launch, Origin, OutFile, Turn};
 
 /// Something for the host to do, once the changes that came with it are stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -66,6 +66,18 @@ pub enum Effect {
         text: String,
         /// Where to post it.
         to: Origin,
+        /// What goes under the text. The text also gives the commands that do the same.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(test, ts(as = "Option<_>", optional))]
+        buttons: Vec<Button>,
+        /// What follows the text.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(test, ts(as = "Option<_>", optional))]
+        files: Vec<OutFile>,
+        /// A message to edit instead, as the host reported it. The text replaces its text and its buttons.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        edits: Option<String>,
         /// How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
         #[serde(skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]

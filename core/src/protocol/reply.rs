@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::handoff::HandoffReply;
 use super::imported::Stored;
 use super::teams::CallReply;
-use super::{CommandReply, Pruned, Verdict, view};
+use super::{CommandReply, Heard, Pressed, Pruned, Verdict, view};
 use crate::base::page::drop_empty_fields;
 
 #[derive(Serialize)]
@@ -18,6 +18,8 @@ pub(crate) enum Reply {
     Handoff(HandoffReply),
     /// To a slash command.
     Chat(CommandReply),
+    Pressed(Pressed),
+    Heard(Heard),
     Verdict(Verdict),
     Imported(Stored),
     Pruned(Pruned),

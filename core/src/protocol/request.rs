@@ -49,6 +49,36 @@ pub enum Request {
         /// What follows the name.
         args: String,
     },
+    /// A person pressed a [`Button`](crate::Button). The reply is [`Pressed`](crate::Pressed).
+    #[non_exhaustive]
+    Press {
+        /// The person and the chat, as for a command.
+        origin: Origin,
+        /// Whether the host authorises this sender to run commands.
+        authorized: bool,
+        /// The button's value.
+        value: String,
+        /// What the person is called in the chat.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        name: Option<String>,
+    },
+    /// A person replied to a message, which may be a team's question. The reply is [`Heard`](crate::Heard).
+    #[non_exhaustive]
+    Replied {
+        /// The person and the chat, as for a command.
+        origin: Origin,
+        /// Whether the host authorises this sender to run commands.
+        authorized: bool,
+        /// The platform's id of the message that they replied to.
+        to: String,
+        /// Their own words.
+        text: String,
+        /// What the person is called in the chat.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        name: Option<String>,
+    },
     /// The host is building an agent's prompt. The reply has `text` if there is something to add.
     #[non_exhaustive]
     Context {
@@ -146,6 +176,10 @@ pub enum Request {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         parts_sent: Option<u32>,
+        /// The platform's ids of the messages that this try posted with its text, in order.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(test, ts(as = "Option<_>", optional))]
+        messages: Vec<String>,
     },
     /// An [`Effect::Post`](super::Effect::Post) was carried out, or failed.
     #[non_exhaustive]

@@ -78,6 +78,22 @@ is_shipping: boolean,
  */
 shipment: ShipmentView | null, };
 
+export type Button = { 
+/**
+ * One line of plain text, of at most 60 characters.
+ */
+label: string, 
+/**
+ * At most 48 ASCII letters, digits, dots and hyphens.
+ */
+value: string, 
+/**
+ * How it stands out, if it does.
+ */
+style?: ButtonStyle, };
+
+export type ButtonStyle = "primary" | "danger";
+
 export type ChainView = { 
 /**
  * Such as `h0007`.
@@ -172,7 +188,7 @@ export type CommandReply = { text: string,
 /**
  * What the host is to add below the text, since only it knows of processes and their logs.
  */
-processes?: Array<ProcessQuery>, };
+processes?: Array<ProcessQuery>, buttons?: Array<Button>, };
 
 export type CostView = { 
 /**
@@ -398,6 +414,18 @@ text: string,
  */
 to: Origin, 
 /**
+ * What goes under the text. The text also gives the commands that do the same.
+ */
+buttons?: Array<Button>, 
+/**
+ * What follows the text.
+ */
+files?: Array<OutFile>, 
+/**
+ * A message to edit instead, as the host reported it. The text replaces its text and its buttons.
+ */
+edits?: string, 
+/**
  * How often it has been reported as failed, if ever. A try that a restart repeats has the same count.
  */
 failures?: number, 
@@ -565,6 +593,16 @@ status: HandoffStatus,
  * Its question, its result, or why it failed.
  */
 text: string | null, };
+
+export type Heard = { 
+/**
+ * If true, it was for a team, and no model is to answer it.
+ */
+is_taken: boolean, 
+/**
+ * What to say in the chat.
+ */
+text?: string, };
 
 export type HistoryPost = { 
 /**
@@ -867,6 +905,12 @@ authorized?: boolean,
  */
 workspace?: string, };
 
+export type OutFile = { 
+/**
+ * What it is called in the chat.
+ */
+name: string, };
+
 export type PartView = { "type": "skipped", } | { "type": "command", } | { "type": "fan_out", } | { "type": "item", 
 /**
  * The id of the stage's task.
@@ -880,6 +924,20 @@ position: number | null, };
 export type PauseKind = "allowance" | "run_budget" | "period_budget" | "restarts";
 
 export type PostOutcome = "sent" | "failed" | "refused" | "abandoned";
+
+export type Pressed = { "outcome": "decided", 
+/**
+ * Who decided what. For the reply to a command, put this in the place of its text and buttons.
+ */
+text: string, 
+/**
+ * Whether the message was the reply to a command, which only the host can edit.
+ */
+is_reply: boolean, } | { "outcome": "refused", 
+/**
+ * Why, for the person who pressed.
+ */
+text: string, };
 
 export type Problem = { 
 /**
@@ -1007,7 +1065,43 @@ authorized: boolean,
 /**
  * What follows the name.
  */
-args: string, } | { "type": "context", 
+args: string, } | { "type": "press", 
+/**
+ * The person and the chat, as for a command.
+ */
+origin: Origin, 
+/**
+ * Whether the host authorises this sender to run commands.
+ */
+authorized: boolean, 
+/**
+ * The button's value.
+ */
+value: string, 
+/**
+ * What the person is called in the chat.
+ */
+name?: string, } | { "type": "replied", 
+/**
+ * The person and the chat, as for a command.
+ */
+origin: Origin, 
+/**
+ * Whether the host authorises this sender to run commands.
+ */
+authorized: boolean, 
+/**
+ * The platform's id of the message that they replied to.
+ */
+to: string, 
+/**
+ * Their own words.
+ */
+text: string, 
+/**
+ * What the person is called in the chat.
+ */
+name?: string, } | { "type": "context", 
 /**
  * The agent and its session.
  */
@@ -1111,7 +1205,11 @@ outcome?: PostOutcome,
 /**
  * If the host split it, how many of its parts have arrived. The next try is told.
  */
-parts_sent?: number, } | { "type": "post_ended", 
+parts_sent?: number, 
+/**
+ * The platform's ids of the messages that this try posted with its text, in order.
+ */
+messages?: Array<string>, } | { "type": "post_ended", 
 /**
  * The post's id.
  */

@@ -60,6 +60,7 @@ pub fn notice_ended(id: &str, error: Option<&str>) -> Call<Done> {
         error: error.map(str::to_owned),
         outcome: None,
         parts_sent: None,
+        messages: Vec::new(),
     })
 }
 

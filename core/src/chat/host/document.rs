@@ -15,7 +15,9 @@ pub(crate) const GENERATED_PREFIX: &str = "at--";
 pub(crate) const IMPLICIT_AGENT: &str = "main";
 
 pub(crate) fn is_host_config(document: &Value) -> bool {
-    ["plugins", "agents", "gateway", "channels", "bindings"].iter().any(|key| document.get(key).is_some())
+    ["plugins", "agents", "gateway", "channels", "bindings", "platforms"]
+        .iter()
+        .any(|key| document.get(key).is_some())
 }
 
 pub(crate) fn is_generated_agent(id: &str) -> bool {

@@ -1,9 +1,11 @@
 //! What the host's config says of its agents, their bots and the bindings between them.
 
+mod abilities;
 mod accounts;
 mod catalog;
 mod document;
 
+pub(crate) use abilities::Platforms;
 pub(crate) use accounts::{Account, account_at, accounts};
 pub(crate) use catalog::Catalog;
 pub(crate) use document::{

@@ -41,6 +41,11 @@ impl Step<'_> {
             Request::Command { name, origin, authorized, args } => {
                 return self.slash_command(&name, Origin { authorized: Some(authorized), ..origin }, &args);
             }
+            Request::Press { .. } => {
+                let text = "That button is no longer in use.".to_owned();
+                return Ok(Reply::Pressed(crate::protocol::Pressed::Refused { text }));
+            }
+            Request::Replied { .. } => return Ok(Reply::Heard(crate::protocol::Heard::default())),
             Request::Context { origin } => {
                 let of_teams = self.try_teams(|step| Ok(teams::prompt_context(step, &origin)))?;
                 let parts = [of_teams, self.handoff().guidance(&origin)].into_iter().flatten();
@@ -79,7 +84,7 @@ impl Step<'_> {
                 });
             }
             Request::GitEnded { id, report } => self.try_teams(|step| teams::end_git(step, &id, *report))?,
-            Request::NoticeEnded { id, error, outcome, parts_sent } => {
+            Request::NoticeEnded { id, error, outcome, parts_sent, messages: _ } => {
                 let outcome =
                     outcome.unwrap_or(if error.is_some() { PostOutcome::Failed } else { PostOutcome::Sent });
                 self.end_post(&id, Report { outcome, error, parts_sent })

@@ -8,7 +8,7 @@ use crate::base::ids::ChainId;
 use crate::base::name::Name;
 use crate::base::text::{clip, is_longer_than, tail};
 use crate::base::time::Uptime;
-use crate::protocol::{Effect, NoticeKind, Origin};
+use crate::protocol::{Effect, NoticeKind, Origin, OutFile};
 use crate::store::ledger::Ledger;
 use crate::store::table::{Groups, Row};
 
@@ -56,6 +56,15 @@ pub(super) struct Notice {
     /// What it asks has been settled while it was first in its queue.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_settled: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<OutFile>,
+}
+
+impl Notice {
+    fn new(kind: NoticeKind, team: Name, run: String, to: Origin) -> Self {
+        let (asks_about, is_settled, files) = Default::default();
+        Self { kind, team, run, to, asks_about, is_settled, files }
+    }
 }
 
 /// What one bot says in a chain of hand-offs.
@@ -86,14 +95,14 @@ impl Draft {
                 "/team status {run} lists its tasks, and /team result with the id of a task or the run shows all of it."
             )
         });
-        Self::notice(text, Notice { kind, team, run, to, asks_about: None, is_settled: false })
+        Self::notice(text, Notice::new(kind, team, run, to))
     }
 
     /// `about` is the host's key for the message.
     pub fn of_message(about: String, to: Origin, text: &str) -> Self {
         let (kind, team) = (NoticeKind::Chat, Name::new(""));
         let text = shortened(text, || "Ask for the rest.".to_owned());
-        Self::notice(text, Notice { kind, team, run: about, to, asks_about: None, is_settled: false })
+        Self::notice(text, Notice::new(kind, team, about, to))
     }
 
     /// The text is posted as it is, since its mention has to stay live.
@@ -105,6 +114,13 @@ impl Draft {
     pub fn about(mut self, task: Option<String>) -> Self {
         if let Subject::Notice(notice) = &mut self.subject {
             notice.asks_about = task;
+        }
+        self
+    }
+
+    pub fn with_files(mut self, files: Vec<OutFile>) -> Self {
+        if let Subject::Notice(notice) = &mut self.subject {
+            notice.files = files;
         }
         self
     }
@@ -185,6 +201,9 @@ impl Post {
                 run: notice.run.clone(),
                 text: as_chat_text(&self.text),
                 to: notice.to.clone(),
+                buttons: Vec::new(),
+                files: notice.files.clone(),
+                edits: None,
                 failures,
                 parts_sent,
             },

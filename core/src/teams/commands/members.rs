@@ -35,7 +35,7 @@ pub(super) fn list(world: &World<'_>, permit: &Permit<'_>, _: ListMembers) -> Re
         processes.truncate(room.saturating_sub(1));
         text = pages::fitted(text + "\nSome processes are left out.", NARROW_DOWN);
     }
-    Ok(CommandReply { text, processes })
+    Ok(CommandReply { processes, ..text.into() })
 }
 
 pub(super) fn show_log(world: &World<'_>, permit: &Permit<'_>, _: ShowLog) -> Result<CommandReply> {
@@ -50,7 +50,7 @@ pub(super) fn show_log(world: &World<'_>, permit: &Permit<'_>, _: ShowLog) -> Re
             seat.1.agent
         );
     };
-    Ok(CommandReply { text: prompts::member_line(world, person, seat.0, seat.1), processes: vec![query] })
+    Ok(CommandReply { processes: vec![query], ..prompts::member_line(world, person, seat.0, seat.1).into() })
 }
 
 pub(super) fn hold<'a>(

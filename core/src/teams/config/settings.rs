@@ -2,6 +2,7 @@
 
 use super::Teams;
 use crate::base::problem::Problem;
+use crate::chat::host::Platforms;
 use crate::chat::rights::{Asker, Rights};
 use crate::feature::tools::Tools;
 use crate::protocol::Origin;
@@ -10,6 +11,7 @@ use crate::protocol::Origin;
 pub(crate) struct Settings<'a> {
     pub teams: &'a Teams,
     pub rights: &'a Rights,
+    pub platforms: &'a Platforms,
     pub tools: &'a Tools,
     /// Those of the whole config, which `/team` lists.
     pub problems: &'a [Problem],

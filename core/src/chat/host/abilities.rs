@@ -1,0 +1,39 @@
+//! What the host can do on each platform besides posting text, as it says in the key `platforms`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::text::fold;
+use crate::protocol::Origin;
+
+/// A host that says nothing gets plain notices.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Abilities {
+    /// Whether it reports the ids of its posts, and can edit them.
+    pub edits: bool,
+    /// How many buttons fit under a post.
+    pub buttons: usize,
+    /// The longest text of one post.
+    pub post_chars: Option<usize>,
+    /// The largest file that it can upload.
+    pub file_bytes: Option<u64>,
+}
+
+/// By the platform's name, or `*` for any other.
+#[derive(Default)]
+pub(crate) struct Platforms(BTreeMap<String, Abilities>);
+
+impl Platforms {
+    pub fn load(host: Option<&Value>) -> Self {
+        let said = host.and_then(|host| host["platforms"].as_object()).into_iter().flatten();
+        Self(said.filter_map(|(name, it)| Some((fold(name), Abilities::deserialize(it).ok()?))).collect())
+    }
+
+    pub fn of(&self, chat: &Origin) -> Abilities {
+        let named = |channel: &String| self.0.get(&fold(channel)).or_else(|| self.0.get("*"));
+        chat.channel.as_ref().and_then(named).copied().unwrap_or_default()
+    }
+}
