@@ -95,8 +95,8 @@ export class EffectRunner {
     const type = post.type === "notify" ? "notice_ended" : "post_ended";
     try {
       const isWanted = post.type === "post" || post.kind !== "chat" || (await isDue(post.run));
-      if (isWanted) await this.#host.deliver(post);
-      return type === "notice_ended" ? { type, id, error: null } : { type, id, outcome: "sent" };
+      const messages = (isWanted && (await this.#host.deliver(post))) || undefined;
+      return type === "notice_ended" ? { type, id, error: null, messages } : { type, id, outcome: "sent" };
     } catch (thrown) {
       const error = messageOf(thrown);
       this.#host.log.warn(`${nameOf(post)} was not delivered: ${error}`);

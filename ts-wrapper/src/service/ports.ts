@@ -23,8 +23,11 @@ export interface Host {
   turns: Turns;
   /** The parts of the live config that Troupe reads. The same object until one of them changes. */
   config(): object;
-  /** A second call with the same effect does not repeat it. Any error but `Undelivered` is worth a retry. */
-  deliver(post: Post): Promise<void>;
+  /**
+   * Gives the platform's ids of the messages with its text, if it has any. A second call with the same effect
+   * does not repeat it. Any error but `Undelivered` is worth a retry.
+   */
+  deliver(post: Post): Promise<string[] | void>;
   /** With `cli`, the folder of that command-line member. */
   workspaceOf(agent: string, cli?: CliLaunch): string;
   /** Runs the check if its member has a sandbox, and otherwise gives undefined. Never rejects. */

@@ -4,6 +4,7 @@ import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import type { Request } from "../../native/generated.ts";
 import { ircNick } from "./accounts.ts";
 import { usableAccount, type Channel } from "./channels.ts";
+import { platformOf } from "./platforms.ts";
 
 type Bot = Omit<Extract<Request, { type: "bot" }>, "type">;
 
@@ -22,8 +23,6 @@ interface Probe {
   botOpenId?: string;
 }
 
-/** Other channels' probes name no bot, and some open a connection that people would see. */
-const PROBED = ["telegram", "discord", "slack", "feishu"];
 const PROBE_TIMEOUT_MS = 15_000;
 const RETRY_MS = 60_000;
 
@@ -37,7 +36,7 @@ export class BotNames {
   }
 
   async refresh(channels: Channel[], cfg: OpenClawConfig): Promise<void> {
-    const named = channels.filter(({ id }) => id === "irc" || PROBED.includes(id));
+    const named = channels.filter(({ id }) => platformOf(id).botNames);
     await Promise.all(
       named.flatMap((channel) =>
         channel.config.listAccountIds(cfg).map((id) => this.#look(channel, cfg, id)),
@@ -71,7 +70,7 @@ export class BotNames {
 async function handlesOf(channel: Channel, cfg: OpenClawConfig, id: string): Promise<string[] | undefined> {
   const account = await usableAccount(channel, cfg, id);
   if (!account) return [];
-  if (channel.id === "irc") return present(ircNick(cfg, id));
+  if (platformOf(channel.id).botNames === "nick") return present(ircNick(cfg, id));
   const probe = (await channel.status?.probeAccount?.({ account, cfg, timeoutMs: PROBE_TIMEOUT_MS })) as
     Probe | undefined;
   if (probe?.ok) return present(probe.bot?.username, probe.bot?.id, probe.user?.id, probe.botOpenId);

@@ -1,6 +1,7 @@
 // The host's config: the live one in the gateway, and the file for setup.
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { ConfigFile } from "../../service/ports.ts";
+import { abilities } from "../chat/platforms.ts";
 import { channelRules } from "./channel-rules.ts";
 
 export function liveConfig(api: OpenClawPluginApi): OpenClawConfig {
@@ -42,6 +43,7 @@ export function troupeConfig(api: OpenClawPluginApi): () => object {
       diagnostics: { enabled: diagnostics?.enabled },
       // Only the providers' ids, since their settings hold secrets.
       models: { providers: Object.fromEntries(Object.keys(models?.providers ?? {}).map((id) => [id, {}])) },
+      platforms: abilities(),
       session,
       skills: { load: { extraDirs: skills?.load?.extraDirs } },
       surfaces,

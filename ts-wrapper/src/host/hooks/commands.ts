@@ -8,15 +8,11 @@ import { inert } from "../posts/inert.ts";
 import { withGroup } from "../chat/known-chats.ts";
 import { messaging } from "./on-demand.ts";
 import { commandOrigin } from "../chat/origin.ts";
+import { channelsWhere } from "../chat/platforms.ts";
 
 type Name = Extract<Request, { type: "command" }>["name"];
 
 const OWN_COMMAND = /^\/(team|agents?)(?=$|[\s@:])/i;
-/**
- * The host has an `/agents` of its own. A plugin's wins where commands are plain text, and is a conflict on a
- * platform with a command menu. The host takes a list of channels, not of exceptions.
- */
-const WITHOUT_MENU = ["webchat", "irc", "signal", "whatsapp", "imessage", "matrix", "googlechat", "msteams"];
 
 export function isOwnCommand(text: string): boolean {
   return OWN_COMMAND.test(text);
@@ -35,7 +31,10 @@ export function registerCommands(api: OpenClawPluginApi, hearsChats: boolean): v
       !hearsChats && runningService()?.watchesChats() ? { text: NOT_RELOADED } : agent.handler(context),
   });
   if (api.pluginConfig?.switching) {
-    api.registerCommand({ ...command(api, "agents", "List the agents"), channels: WITHOUT_MENU });
+    // The host has an `/agents` of its own. A plugin's wins where commands are plain text, and is a conflict
+    // on a platform with a command menu. The host takes a list of channels, not of exceptions.
+    const channels = channelsWhere(({ lacksMenu }) => lacksMenu);
+    api.registerCommand({ ...command(api, "agents", "List the agents"), channels });
   }
 }
 

@@ -1,6 +1,6 @@
 // Spells a text so that the host, which takes it for a model's reply and cleans it up, shows it as written.
 import { findCodeRegions, sanitizeAssistantVisibleText } from "openclaw/plugin-sdk/text-chunking";
-import { WEBCHAT } from "../chat/inbound.ts";
+import { platformOf, type Spelling } from "../chat/platforms.ts";
 import { inert, WORD_JOINER } from "./inert.ts";
 
 /** What the host takes for a model's thoughts, tool calls and control tokens, and deletes on every channel. */
@@ -25,28 +25,30 @@ const asEntities = (text: string): string =>
     (_, slashes: string, mark) => slashes + slashes + (mark === "<" ? "&lt;" : "&amp;"),
   );
 
-/** What each channel needs outside code. Any other is taken to delete whatever looks like a tag. */
-const SPELLINGS: Record<string, (prose: string) => string> = {
-  telegram: (prose) => asEntities(broken(prose, TELEGRAM_TAG)),
-  irc: asEntities,
-  slack: (prose) => broken(prose, SLACK_TOKEN),
-  discord: (prose) => prose,
-  feishu: (prose) => prose,
+/** What a channel needs outside code. */
+const SPELLINGS: Record<Spelling, (prose: string) => string> = {
+  "broken-tags": (prose) => broken(prose, TAG),
+  html: (prose) => asEntities(broken(prose, TELEGRAM_TAG)),
+  entities: asEntities,
+  mrkdwn: (prose) => broken(prose, SLACK_TOKEN),
+  verbatim: (prose) => prose,
   // A transcript shows every post as the agent's, so a line must not pass for the start of another's message.
-  [WEBCHAT]: (prose) => prose.replace(ROLE_HEADER, "`$&`"),
+  transcript: (prose) => prose.replace(ROLE_HEADER, "`$&`"),
 };
 
 /** For a notice, or a line of a hand-off. */
 export function asWritten(text: string, channel: string): string {
-  return spelled(text, SPELLINGS[channel]);
+  return spelled(text, platformOf(channel).spelling);
 }
 
-/** For the reply to a message, such as a command. IRC sends that without reading it as Markdown. */
+/** For the reply to a message, such as a command. */
 export function replyAsWritten(text: string, channel: string): string {
-  return spelled(text, channel === "irc" ? undefined : SPELLINGS[channel]);
+  const { spelling, replySpelling = spelling } = platformOf(channel);
+  return spelled(text, replySpelling);
 }
 
-function spelled(text: string, spell = (prose: string) => broken(prose, TAG)): string {
+function spelled(text: string, spelling: Spelling): string {
+  const spell = SPELLINGS[spelling];
   return outsideCode(inert(text), (prose) => spell(broken(prose, MODEL_MARKUP)).replace(/.+/g, keptLine));
 }
 

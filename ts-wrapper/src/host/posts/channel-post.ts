@@ -6,22 +6,33 @@ import { chunkMarkdownText } from "openclaw/plugin-sdk/reply-runtime";
 import type { Origin } from "../../native/generated.ts";
 import type { EffectOf } from "../../service/ports.ts";
 import { outcomeOf, Undelivered } from "../../service/refusals.ts";
+import { platformOf } from "../chat/platforms.ts";
 import { asWritten } from "./as-written.ts";
 import { liveConfig } from "../gateway/config.ts";
 
-export type Line = Pick<EffectOf<"notify">, "id" | "to" | "text" | "failures" | "parts_sent">;
+/** A file that may leave the machine, and what it is called in the chat. */
+export interface Upload {
+  path: string;
+  name: string;
+}
+
+export type Line = Pick<
+  EffectOf<"notify">,
+  "id" | "to" | "text" | "buttons" | "edits" | "failures" | "parts_sent"
+> & { uploads?: Upload[] };
 
 export const KEY_PREFIX = "troupe:";
 const RECEIPTS = { idPrefix: KEY_PREFIX, maxAgeMs: 7 * 24 * 3_600_000, maxEntries: 2_000 };
 /** Leaves room for the channel's markup. */
 const PART_SHARE = 0.9;
 
-/** Rejects with `Undelivered`. Trying again is then Troupe's job, and never also the host's. */
+/** Gives the ids of its messages. Rejects with `Undelivered`. Trying again is then Troupe's job, and never also the host's. */
 export async function postOnChannel(
   api: OpenClawPluginApi,
   line: Line & { to: Origin & { channel: string; conversation: string } },
   sessionKey: string,
-): Promise<void> {
+): Promise<string[]> {
+  const messages: string[] = [];
   const { agent: agentId, channel, conversation, account, thread } = line.to;
   const cfg = liveConfig(api);
   for (const [index, part] of (await partsOf(api, line.text, channel)).entries()) {
@@ -45,14 +56,15 @@ export async function postOnChannel(
     }).catch((error: unknown) => ({ status: "failed" as const, error }));
     if (result.status === "failed" || result.status === "partial_failed")
       throw undelivered(result.error, result.status === "partial_failed", index);
+    if (result.status === "sent") messages.push(...result.results.map(({ messageId }) => messageId));
   }
+  return messages;
 }
 
 /** The host would split a long text too, but when one part fails it does not say what is left. */
 async function partsOf(api: OpenClawPluginApi, text: string, channel: string): Promise<string[]> {
-  // Each post to IRC opens a connection of its own.
   const limit =
-    channel !== "irc" && (await api.runtime.channel.outbound.loadAdapter(channel))?.textChunkLimit;
+    platformOf(channel).splits && (await api.runtime.channel.outbound.loadAdapter(channel))?.textChunkLimit;
   return limit ? chunkMarkdownText(text, Math.floor(limit * PART_SHARE)) : [text];
 }
 

@@ -37,20 +37,21 @@ interface TranscriptRuntime {
 /** A quoted notice stays in the agent's context, and is paid for on every later turn. */
 const QUOTE_LIMIT = 12_000;
 
-export async function deliverNotice(api: OpenClawPluginApi, sent: Notice): Promise<void> {
-  if (!sent.text.trim()) return;
+export async function deliverNotice(api: OpenClawPluginApi, sent: Notice): Promise<string[]> {
+  if (!sent.text.trim()) return [];
   const notice = { ...sent, to: await inOwnSession(api, sent.to) };
   const isForAgentToo = notice.kind === "question" || notice.kind === "result";
   const lead = `A team's ${notice.kind} was sent to the user in this chat.`;
   // First, so that the agent knows by the time the user can answer.
   if (isForAgentToo)
     await whisper(api, notice.to, quote(notice.text, { lead, tag: "team_notice" }), notice.id);
-  await show(api, notice);
+  const messages = await show(api, notice);
   // For the Control UI's view of the chat. The host's own mirror would not wait for a turn that is starting.
   if (isForAgentToo && isOnChannel(notice.to) && transcriptOf(api, notice.to))
     await append(api, notice).catch((error: unknown) => {
       api.logger.warn(`Could not copy notice ${notice.id} to its session: ${formatErrorMessage(error)}`);
     });
+  return messages;
 }
 
 /** Says something in a chat at once, or else later. Never rejects. */
@@ -72,10 +73,11 @@ export function isOnChannel(to: Origin): to is Origin & { channel: string; conve
   return Boolean(to.channel && to.channel !== WEBCHAT && to.conversation);
 }
 
-export async function show(api: OpenClawPluginApi, line: Line): Promise<void> {
+export async function show(api: OpenClawPluginApi, line: Line): Promise<string[]> {
   const { to } = line;
-  if (!isOnChannel(to)) return append(api, line);
-  return postOnChannel(api, { ...line, to }, sessionOf(api, to));
+  if (isOnChannel(to)) return postOnChannel(api, { ...line, to }, sessionOf(api, to));
+  await append(api, line);
+  return [];
 }
 
 /** A schedule names only a chat. The agent's main session is someone else's, and must not hear of it. */

@@ -9,7 +9,7 @@ import { liveConfig } from "../gateway/config.ts";
 import { deliverNotice, isOnChannel, quote, show, whisper } from "./delivery.ts";
 import { isGroupSession } from "../chat/known-chats.ts";
 
-export function deliver(api: OpenClawPluginApi, post: Post): Promise<void> {
+export function deliver(api: OpenClawPluginApi, post: Post): Promise<string[] | void> {
   return post.type === "notify" ? deliverNotice(api, post) : deliverLine(api, post);
 }
 
@@ -21,7 +21,8 @@ async function deliverLine(api: OpenClawPluginApi, post: EffectOf<"post">): Prom
   // First, so that the agent knows by the time a person can answer.
   if (inform) await tell(inform, "This was posted in this chat about a hand-off of yours.");
   const initiator = parseAgentSessionKey(to.session);
-  if (!isOnChannel(to)) return show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } });
+  if (!isOnChannel(to))
+    return void (await show(api, { id, text, to: { ...to, agent: initiator?.agentId ?? to.agent } }));
 
   const session = isGroupSession(to.session) ? `agent:${to.agent}:${initiator?.rest}` : undefined;
   const poster = { ...to, session };
