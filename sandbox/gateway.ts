@@ -19,7 +19,7 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const STOP_GRACE_MS = 90_000;
 
 export interface GatewayOptions extends ConfigOptions {
-  /** Extra variables for the gateway and the CLI. */
+  /** Extra variables for the gateway and the CLI. `NODE_OPTIONS` is added to the sandbox's own. */
   env?: Record<string, string>;
   /** Where its folder is made. Default: the temporary folder. */
   parent?: string;
@@ -67,7 +67,9 @@ export class Gateway {
     process.on("exit", this.#destroy);
     for (const signal of SIGNALS) process.on(signal, exitOn);
     for (const name of ["home", "tmp", "state"]) mkdirSync(join(this.dir, name), { mode: 0o700 });
-    this.#env = { ...this.#cleanEnv(options.model.url), ...options.env };
+    const own = this.#cleanEnv(options.model.url);
+    const NODE_OPTIONS = [own.NODE_OPTIONS, options.env?.NODE_OPTIONS].join(" ").trim();
+    this.#env = { ...own, ...options.env, NODE_OPTIONS };
     this.#writeConfig(baseConfig(options, { port, token: this.token, log: join(this.dir, "openclaw.log") }));
   }
 

@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { Server as SecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
 
 export interface Served {
@@ -11,9 +12,9 @@ export interface Served {
 /** `gone` fires when the client hangs up before the response is complete. */
 type Handler = (request: IncomingMessage, response: ServerResponse, gone: AbortSignal) => Promise<void>;
 
-/** An HTTP server on a free loopback port. */
-export async function serve(handle: Handler): Promise<Served> {
-  const server = createServer((request, response) => {
+/** An HTTP server on a free loopback port. Pass your own `server` for TLS, or to add WebSockets to it. */
+export async function serve(handle: Handler, server: Server = createServer()): Promise<Served> {
+  server.on("request", (request, response) => {
     const gone = new AbortController();
     response.on("close", () => {
       if (!response.writableEnded) gone.abort();
@@ -30,7 +31,7 @@ export async function serve(handle: Handler): Promise<Served> {
   const { port } = server.address() as AddressInfo;
   return {
     port,
-    url: `http://127.0.0.1:${port}`,
+    url: `${server instanceof SecureServer ? "https" : "http"}://127.0.0.1:${port}`,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
