@@ -8,7 +8,7 @@ const WRAPPER = join(import.meta.dirname, "ts-wrapper/src");
 /** The wrapper's folders. Each imports only from those before it, so they form no cycle. */
 const LAYERS = [
   ...["base", "native", "service", "cli-members", "cli", "tab", "tab/page"],
-  ...["gateway", "chat", "posts", "rooms", "switching", "members", "tools", "hooks", "cli"].map(
+  ...["gateway", "chat", "posts", "presses", "rooms", "switching", "members", "tools", "hooks", "cli"].map(
     (feature) => `host/${feature}`,
   ),
   // The entry points.

@@ -7,12 +7,19 @@ export interface Upload {
   bytes: Buffer;
 }
 
+export interface Keyboard {
+  inline_keyboard?: { text: string; callback_data?: string }[][];
+}
+
 export interface Params {
   chat_id?: number;
   message_id?: number;
   message_thread_id?: number;
   text?: string;
   caption?: string;
+  parse_mode?: string;
+  reply_markup?: Keyboard;
+  callback_query_id?: string;
   file_id?: string;
   offset?: number;
   timeout?: number;
@@ -28,6 +35,7 @@ export async function readParams(request: IncomingMessage): Promise<Params> {
   for (const id of ["chat_id", "message_id", "message_thread_id"]) {
     if (id in fields) fields[id] = Number(fields[id]);
   }
+  if (typeof fields.reply_markup === "string") fields.reply_markup = JSON.parse(fields.reply_markup);
   return fields;
 }
 
@@ -38,7 +46,7 @@ function formFields(body: Buffer, boundary: string): Fields {
     const [, headers = "", content = ""] = /^(.*?)\r\n\r\n(.*)\r\n$/s.exec(part) ?? [];
     const bytes = Buffer.from(content, "latin1");
     const name = /filename="?([^"\r]+)/.exec(headers)?.[1];
-    if (name) fields.upload = { name, bytes };
+    if (name) fields.upload = { name: Buffer.from(name, "latin1").toString(), bytes };
     else fields[/name="([^"]+)/.exec(headers)?.[1] ?? ""] = bytes.toString();
   }
   return fields;

@@ -1,7 +1,10 @@
 // A fake Telegram Bot API, so that the host's real Telegram channel runs on loopback.
 import { EventEmitter, once } from "node:events";
+import { extname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { Journal, type WaitOptions } from "./journal.ts";
 import { sendJson, serve } from "./serve.ts";
+import { asRead, buttonsOf, faultIn, type InlineButton } from "./telegram-content.ts";
 import { readParams, type Params, type Upload } from "./telegram-params.ts";
 
 /** The person who talks by default. A direct chat has the id of its user. */
@@ -34,6 +37,8 @@ export interface Post {
   topic?: number;
   /** As on the wire, so usually HTML. For an upload, its caption. */
   text: string;
+  isHtml?: boolean;
+  buttons?: InlineButton[];
   upload?: Upload;
   at: number;
   /** Set when the bot takes it back, as it may a preview. */
@@ -50,6 +55,8 @@ export interface Origin {
   gapMs?: number;
   /** Sends PHOTO, with the text as its caption. */
   photo?: boolean;
+  /** Sends this file, with the text as its caption. */
+  document?: Upload;
   /** Also gives the chat and the topic their defaults. */
   replyTo?: Post;
 }
@@ -61,6 +68,14 @@ export interface Telegram {
   say(text: string, origin?: Origin): void;
   /** A message that each bot hears only when the returned function is called with its account. */
   prepare(text: string, origin?: Omit<Origin, "accounts" | "gapMs">): (account: string) => void;
+  /** Presses a button, though an edit may have removed it. Only the post's bot hears that. */
+  press(post: Post, data: string, from?: number): void;
+  /** The ids of the presses that no bot has answered. A person sees a spinner for each. */
+  unanswered: Set<string>;
+  /** Turns the group into a forum, and gives the id of a new topic. */
+  addTopic(chat: number): number;
+  /** Calls `listener` for each send, edit and deletion. */
+  watch(listener: (post: Post) => void): void;
   waitFor(matches: (post: Post) => unknown, options?: WaitOptions): Promise<Post>;
   /** Resolves when a bot next shows that it is typing in the chat. */
   waitForTyping(chat: number): Promise<void>;
@@ -76,12 +91,22 @@ export interface Telegram {
   close(): Promise<void>;
 }
 
-interface Update {
-  update_id: number;
-  message: object;
+export interface TelegramOptions {
+  /** Asked once for each send or edit, with its text or its file's name. */
+  isRateLimited?: (text: string) => boolean;
 }
 
-export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
+type Update = { update_id: number } & ({ message: object } | { callback_query: object });
+
+const NOT_MODIFIED =
+  "message is not modified: specified new message content and reply markup are exactly the same as a current content and reply markup of the message";
+const UPLOAD_BYTES = 50 * 2 ** 20;
+const DOWNLOAD_BYTES = 20 * 2 ** 20;
+
+export async function startTelegram(
+  accounts = ["default"],
+  options: TelegramOptions = {},
+): Promise<Telegram> {
   const bots = accounts.map((account, index) => {
     const id = 1001 + index;
     return { account, id, username: `${account}_bot`, token: `${id}:fake`, updates: [] as Update[] };
@@ -95,7 +120,23 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
   const polls = new Journal<string>("the Telegram polls", (account) => account);
   let refusal = { count: 0, status: 500, description: "", matching: /^/ };
   const kicked = new Set<string>();
+  const forums = new Set([FORUM]);
+  const documents = new Map<string, Upload>();
+  const unanswered = new Set<string>();
+  const deletions = new EventEmitter();
   let lastId = 0;
+
+  const chatOf = (id: number): object =>
+    id > 0
+      ? { id, type: "private", first_name: `User${id}` }
+      : { id, type: "supergroup", title: "Room", ...(forums.has(id) && { is_forum: true }) };
+
+  const envelope = (id: number, chat: number, topic?: number): object => ({
+    message_id: id,
+    date: Math.floor(Date.now() / 1000),
+    chat: chatOf(chat),
+    ...(topic !== undefined && { message_thread_id: topic, is_topic_message: true }),
+  });
 
   async function poll(
     bot: Polled,
@@ -118,36 +159,86 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     return bot;
   }
 
-  function record({ account }: Bot, method: string, params: Params): object {
-    const { message_id: id = ++lastId, chat_id: chat = 0, text = params.caption ?? "", upload } = params;
-    // An edit does not name its topic.
-    const topic = params.message_thread_id ?? journal.entries.find((post) => post.id === id)?.topic;
-    const post = { account, method, id, chat, topic, text, ...(upload && { upload }), at: Date.now() };
+  function draft({ account }: Bot, method: string, params: Params, old?: Post): Post {
+    const { chat_id: chat = 0, text = params.caption, upload } = params;
+    // An edit that names no buttons removes them.
+    const buttons = buttonsOf(params.reply_markup);
+    return {
+      account,
+      method,
+      id: old?.id ?? ++lastId,
+      chat,
+      topic: old ? old.topic : params.message_thread_id,
+      text: text ?? old?.text ?? "",
+      isHtml: text === undefined ? old?.isHtml : params.parse_mode === "HTML",
+      ...(buttons.length > 0 && { buttons }),
+      ...(upload && { upload }),
+      at: Date.now(),
+    };
+  }
+
+  /** Gives the message, or else Telegram's words for why it is a bad request. */
+  function record(bot: Bot, method: string, params: Params): object | string {
+    const isEdit = method.startsWith("edit");
+    const versions = journal.entries.filter(
+      ({ id, chat }) => id === params.message_id && chat === params.chat_id,
+    );
+    const old = isEdit ? versions.at(-1) : undefined;
+    if (isEdit && (!old || old.deleted)) return "message to edit not found";
+    if (old && old.account !== bot.account) return "message can't be edited";
+    if (method === "editMessageText" && versions[0]?.upload) return "there is no text in the message to edit";
+    const post = draft(bot, method, params, old);
+    if (old?.text === post.text && isDeepStrictEqual(old.buttons, post.buttons)) return NOT_MODIFIED;
     journal.add(post);
     return messageOf(post);
   }
 
-  function messageOf({ account, id, chat, topic, text }: Post): object {
-    return { ...envelope(id, chat, topic), from: profile(botOf(account)), text };
+  function messageOf({ account, id, chat, topic, text, isHtml, buttons }: Post): object {
+    const inline_keyboard = buttons?.map(({ label, data }) => [{ text: label, callback_data: data }]);
+    return {
+      ...envelope(id, chat, topic),
+      from: profile(botOf(account)),
+      text: isHtml ? asRead(text) : text,
+      ...(inline_keyboard && { reply_markup: { inline_keyboard } }),
+    };
   }
 
   function markDeleted({ message_id }: Params): void {
-    for (const post of journal.entries) if (post.id === message_id) post.deleted = true;
+    const versions = journal.entries.filter(({ id }) => id === message_id);
+    for (const post of versions) post.deleted = true;
     journal.changed();
+    if (versions[0]) deletions.emit("post", versions[0]);
+  }
+
+  function attachmentOf({ photo, document }: Origin): object | undefined {
+    if (photo) return { photo: [{ ...fileOf(`photo${++lastId}`, PHOTO), width: 8, height: 8 }] };
+    if (!document) return undefined;
+    const id = `document${++lastId}`;
+    documents.set(id, document);
+    return { document: { ...fileOf(id, document.bytes), file_name: document.name } };
   }
 
   const server = await serve(async (request, response, gone) => {
     const [, download, token, method = ""] = /^(\/file)?\/bot([^/]+)\/(\w+)/.exec(request.url ?? "") ?? [];
     const params = await readParams(request);
     const ok = (result: unknown): void => sendJson(response, 200, { ok: true, result });
-    const fail = (status: number, description: string): void =>
-      sendJson(response, status, { ok: false, error_code: status, description });
+    const fail = (status: number, description: string, parameters?: object): void =>
+      sendJson(response, status, { ok: false, error_code: status, description, parameters });
 
     const bot = bots.find((candidate) => candidate.token === token);
     if (!bot) return fail(401, "Unauthorized");
-    if (download) return void response.writeHead(200, { "content-type": "image/png" }).end(PHOTO);
-    if (method === "getFile")
-      return ok({ ...fileOf(params.file_id), file_path: `photos/${params.file_id}.png` });
+    const document = documents.get(params.file_id ?? /document\d+/.exec(request.url ?? "")?.[0] ?? "");
+    const bytes = document?.bytes ?? PHOTO;
+    const type = document ? "application/octet-stream" : "image/png";
+    if (download) return void response.writeHead(200, { "content-type": type }).end(bytes);
+    if (method === "getFile") {
+      if (bytes.length > DOWNLOAD_BYTES) return fail(400, "Bad Request: file is too big");
+      const ending = document ? extname(document.name).replace(/[^.\w]/g, "") : ".png";
+      const file_path = `${document ? "documents" : "photos"}/${params.file_id}${ending}`;
+      return ok({ ...fileOf(params.file_id, bytes), file_path });
+    }
+    if (method === "answerCallbackQuery" && !unanswered.delete(params.callback_query_id ?? ""))
+      return fail(400, "Bad Request: query is too old and response timeout expired or query ID is invalid");
     if (method === "deleteMessage") markDeleted(params);
     if (method === "sendChatAction") typing.add(Number(params.chat_id));
     if (method === "getUpdates") return ok(await poll(bot, params, gone));
@@ -161,23 +252,21 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
       refusal.count -= 1;
       return fail(refusal.status, refusal.description);
     }
-    if (visibleLength(params.text) > 4096) return fail(400, "Bad Request: message is too long");
-    ok(record(bot, method, params));
+    if (options.isRateLimited?.(params.upload?.name ?? params.text ?? ""))
+      return fail(429, "Too Many Requests: retry after 1", { retry_after: 1 });
+    if ((params.upload?.bytes.length ?? 0) > UPLOAD_BYTES) return fail(413, "Request Entity Too Large");
+    const result = faultIn(params) ?? record(bot, method, params);
+    return typeof result === "string" ? fail(400, `Bad Request: ${result}`) : ok(result);
   });
 
   function prepare(text: string, origin: Origin = {}): (account: string) => void {
     const { from, chat, topic } = placeOf(origin);
     const entities = entitiesOf(text);
+    const attachment = attachmentOf(origin);
     const message = {
       ...envelope(0, chat, topic),
-      from: { id: from, is_bot: false, first_name: `User${from}`, username: `user${from}` },
-      ...(origin.photo
-        ? {
-            photo: [{ ...fileOf(`photo${++lastId}`), width: 8, height: 8 }],
-            caption: text,
-            caption_entities: entities,
-          }
-        : { text, entities }),
+      from: personOf(from),
+      ...(attachment ? { ...attachment, caption: text, caption_entities: entities } : { text, entities }),
       ...(origin.replyTo && { reply_to_message: messageOf(origin.replyTo) }),
     };
     return (account) => {
@@ -204,6 +293,26 @@ export async function startTelegram(accounts = ["default"]): Promise<Telegram> {
     log: journal.entries,
     say,
     prepare,
+    press(post, data, from = USER) {
+      const id = ++lastId;
+      const query = { id: `${id}`, from: personOf(from), chat_instance: `${post.chat}`, data };
+      unanswered.add(query.id);
+      botOf(post.account).updates.push({
+        update_id: id,
+        callback_query: { ...query, message: messageOf(post) },
+      });
+      arrivals.emit(post.account);
+    },
+    unanswered,
+    addTopic(chat) {
+      forums.add(chat);
+      // 1 is the General topic's.
+      return (lastId += 2);
+    },
+    watch(listener) {
+      journal.watch(listener);
+      deletions.on("post", listener);
+    },
     waitFor: (matches, options) => journal.waitFor(matches, options),
     async waitForBots() {
       await polls.waitFor(() => accounts.every((account) => arrivals.listenerCount(account) > 0));
@@ -234,8 +343,8 @@ function entitiesOf(text: string): object[] | undefined {
   return entities.length > 0 ? entities : undefined;
 }
 
-function fileOf(id?: string): object {
-  return { file_id: id, file_unique_id: id, file_size: PHOTO.length };
+function fileOf(id: string | undefined, bytes: Buffer): object {
+  return { file_id: id, file_unique_id: id, file_size: bytes.length };
 }
 
 function profile({ id, username }: Bot): object {
@@ -243,21 +352,6 @@ function profile({ id, username }: Bot): object {
   return { id, is_bot: true, first_name: username, username, ...groups };
 }
 
-function chatOf(id: number): object {
-  if (id > 0) return { id, type: "private", first_name: `User${id}` };
-  return { id, type: "supergroup", title: "Room", ...(id === FORUM && { is_forum: true }) };
-}
-
-function envelope(id: number, chat: number, topic?: number): object {
-  return {
-    message_id: id,
-    date: Math.floor(Date.now() / 1000),
-    chat: chatOf(chat),
-    ...(topic !== undefined && { message_thread_id: topic, is_topic_message: true }),
-  };
-}
-
-/** Telegram's limit applies after the markup is parsed. */
-function visibleLength(html = ""): number {
-  return html.replace(/<[^>]*>/g, "").replace(/&#?\w+;/g, "&").length;
+function personOf(id: number): object {
+  return { id, is_bot: false, first_name: `User${id}`, username: `user${id}` };
 }

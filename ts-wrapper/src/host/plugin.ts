@@ -3,6 +3,7 @@ import type { OpenClawPluginApi, OpenClawPluginDefinition } from "openclaw/plugi
 import { workingFolder } from "../cli-members/folders.ts";
 import { Service } from "../service/service.ts";
 import { introduceBots } from "./chat/bots.ts";
+import { abilities } from "./chat/platforms.ts";
 import { registerChat } from "./hooks/chat.ts";
 import { checkSandboxed } from "./members/checks.ts";
 import { registerCli } from "./cli/index.ts";
@@ -13,6 +14,7 @@ import { registerHealth } from "./cli/health.ts";
 import { memberTurns } from "./members/members.ts";
 import { registerMethods } from "./cli/methods.ts";
 import { messaging, messagingFault } from "./hooks/on-demand.ts";
+import { hasRepliableChannel, registerPresses, registerReplies } from "./hooks/presses.ts";
 import { registerPromptContext } from "./hooks/prompts.ts";
 import { announceLoad } from "./gateway/reload.ts";
 import { registerRooms } from "./rooms/rooms.ts";
@@ -33,7 +35,7 @@ function registerService(api: OpenClawPluginApi): void {
         stateDir,
         log: logger,
         turns: memberTurns(api, stateDir),
-        config: troupeConfig(api),
+        config: troupeConfig(api, abilities),
         deliver: async (post) => (await messaging()).deliver(api, post),
         workspaceOf: (agent, cli) =>
           cli
@@ -74,6 +76,8 @@ const plugin: OpenClawPluginDefinition = {
     const sections = Object.entries(api.pluginConfig ?? {});
     const hearsChats = sections.some(([key, section]) => section && !DEAF_SECTIONS.includes(key));
     registerCommands(api, hearsChats);
+    registerPresses(api);
+    if (hearsChats || hasRepliableChannel(api)) registerReplies(api);
     if (!hearsChats) return;
     registerChat(api);
     registerRooms(api);

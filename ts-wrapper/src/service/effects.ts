@@ -100,9 +100,10 @@ export class EffectRunner {
     } catch (thrown) {
       const error = messageOf(thrown);
       this.#host.log.warn(`${nameOf(post)} was not delivered: ${error}`);
-      const { outcome, partsSent } =
+      const { outcome, partsSent, messages } =
         thrown instanceof Undelivered ? thrown : new Undelivered(error, "failed");
-      return { type, id, outcome, error, parts_sent: partsSent };
+      const report = { id, outcome, error, parts_sent: partsSent };
+      return type === "notice_ended" ? { type, ...report, messages } : { type, ...report };
     }
   }
 

@@ -24,16 +24,27 @@ const PASSING = [
   /Internal Server Error|Bad Gateway|Service Unavailable|\b(?:internal_error|service_unavailable)\b/i,
 ];
 
+/** The connection failed, whether or not the request got through. */
+const UNREACHED =
+  /\bE(?:CONN\w+|NOTFOUND|AI_AGAIN|TIMEDOUT|PIPE|HOSTUNREACH|NETUNREACH)\b|UND_ERR_|fetch failed|socket hang up|network request|timed? ?out|operation was aborted|draining/i;
+
+/** The platform, or the host, would take the post without its buttons. */
+const BUTTONS =
+  /BUTTON_\w+_INVALID|reply markup|invalid_blocks|components are not supported|Invalid Form Body/i;
+
 type Failure = Exclude<PostOutcome, "sent">;
 
 export class Undelivered extends Error {
   readonly outcome: Failure;
   readonly partsSent: number;
+  /** The ids of the messages that did arrive. */
+  readonly messages: string[];
 
-  constructor(cause: string, outcome: Failure, partsSent = 0) {
+  constructor(cause: string, outcome: Failure, partsSent = 0, messages: string[] = []) {
     super(cause);
     this.outcome = outcome;
     this.partsSent = partsSent;
+    this.messages = messages;
   }
 }
 
@@ -41,4 +52,13 @@ export class Undelivered extends Error {
 export function outcomeOf(cause: string, hasLeft: boolean): Failure {
   if (REFUSALS.some((refusal) => refusal.test(cause))) return "refused";
   return !hasLeft || PASSING.some((passing) => passing.test(cause)) ? "failed" : "abandoned";
+}
+
+/** Whether the same request could succeed later. */
+export function mayPass(cause: string): boolean {
+  return [...PASSING, UNREACHED].some((passing) => passing.test(cause));
+}
+
+export function isAboutButtons(cause: string): boolean {
+  return BUTTONS.test(cause);
 }

@@ -1,5 +1,11 @@
 // What differs between chat platforms, as the host's channel plugins serve them.
+import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
+import type { Button } from "../../native/generated.ts";
+import { settingOf, settingsOf, type Setting } from "./channel-settings.ts";
 import { WEBCHAT } from "./inbound.ts";
+
+/** Begins each button's data. Of Telegram's 64 bytes the host takes 12, and a value may take 48. */
+export const PRESS_NAMESPACE = "trp";
 
 /** How prose is spelled so that it is shown as written. `posts/as-written.ts` has each. */
 export type Spelling = "broken-tags" | "entities" | "html" | "mrkdwn" | "verbatim" | "transcript";
@@ -13,11 +19,23 @@ export interface Platform {
   postChars?: number;
   /** Whether Troupe splits a long text itself. */
   splits: boolean;
+  /** After how many lines the host splits a command's reply. */
+  replyLines?: number;
   /** How many buttons fit under a post. */
   buttons: number;
+  /** Whether an account's settings let it show buttons in a chat. */
+  allowsButtons?: (setting: Setting, conversation: string) => boolean;
+  /** Whether the host hands a press to a plugin's handler. */
+  reportsPresses?: boolean;
+  /** Whether the host says which message a person replied to. */
+  replies?: boolean;
   edits: boolean;
-  /** The largest file that a bot may upload. Without it, no file is sent. */
-  fileBytes?: number;
+  /** The key under the channel's `actions` that turns edits off. */
+  editAction?: string;
+  /** The longest text of an edit, where that is counted in bytes. */
+  editBytes?: number;
+  /** The largest file that a bot may upload. With 0, files are only named. */
+  fileBytes: number;
   /** Where a bot's names come from. Other channels' probes name no bot, and some open a connection that people would see. */
   botNames?: "probe" | "nick";
   /** Whether commands are only ever plain text, with no menu in which two of one name would conflict. */
@@ -25,7 +43,7 @@ export interface Platform {
 }
 
 const MIB = 2 ** 20;
-const OTHER: Platform = { spelling: "broken-tags", splits: true, buttons: 0, edits: false };
+const OTHER: Platform = { spelling: "broken-tags", splits: true, buttons: 0, edits: false, fileBytes: 0 };
 const WITHOUT_MENU: Platform = { ...OTHER, lacksMenu: true };
 
 export const PLATFORMS: Readonly<Record<string, Platform>> = {
@@ -34,7 +52,11 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     postChars: 4000,
     splits: true,
     buttons: 25,
+    allowsButtons: allowsInlineButtons,
+    reportsPresses: true,
+    replies: true,
     edits: true,
+    editAction: "editMessage",
     fileBytes: 50_000_000,
     botNames: "probe",
   },
@@ -42,8 +64,13 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     spelling: "verbatim",
     postChars: 2000,
     splits: true,
+    replyLines: 17,
     buttons: 25,
+    allowsButtons: (setting) => setting("agentComponents", "enabled") !== false,
+    reportsPresses: true,
+    replies: true,
     edits: true,
+    editAction: "messages",
     fileBytes: 10 * MIB,
     botNames: "probe",
   },
@@ -52,7 +79,11 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     postChars: 4000,
     splits: true,
     buttons: 25,
+    reportsPresses: true,
+    replies: true,
     edits: true,
+    editAction: "messages",
+    editBytes: 4000,
     fileBytes: 100 * MIB,
     botNames: "probe",
   },
@@ -62,6 +93,7 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     splits: true,
     buttons: 0,
     edits: false,
+    replies: true,
     fileBytes: 30_000_000,
     botNames: "probe",
   },
@@ -92,11 +124,32 @@ export function channelsWhere(holds: (platform: Platform) => unknown): string[] 
 }
 
 /** What the core is told that the host can do, by channel. `*` stands for any other. */
-export function abilities(): object {
+export function abilities(cfg: OpenClawConfig): object {
   return Object.fromEntries(
     [...Object.keys(PLATFORMS), "*"].map((channel) => {
-      const { edits, buttons, postChars, fileBytes } = platformOf(channel);
-      return [channel, { edits, buttons, postChars, fileBytes }];
+      const { edits, editAction = "", buttons, postChars, fileBytes } = platformOf(channel);
+      const mayEdit = settingsOf(cfg, channel).every((setting) => setting("actions", editAction) !== false);
+      return [channel, { edits: edits && mayEdit, buttons, postChars, fileBytes }];
     }),
   );
+}
+
+/** None if the chat could not pass a press on. */
+export function shownButtons(
+  cfg: OpenClawConfig,
+  { channel, account, conversation }: { channel: string; account?: string; conversation: string },
+  buttons: Button[],
+): Button[] {
+  const { allowsButtons, buttons: room } = platformOf(channel);
+  const isAllowed = allowsButtons?.(settingOf(cfg, channel, account), conversation) ?? true;
+  return isAllowed ? buttons.slice(0, room) : [];
+}
+
+function allowsInlineButtons(setting: Setting, conversation: string): boolean {
+  const list = setting("capabilities");
+  if (Array.isArray(list))
+    return list.length === 0 || list.some((name) => /^inlinebuttons$/i.test(`${name}`));
+  const scope = setting("capabilities", "inlineButtons");
+  // Only a group's id is negative.
+  return scope !== "off" && scope !== (/(^|:)-\d/.test(conversation) ? "dm" : "group");
 }

@@ -1,7 +1,6 @@
 // The host's config: the live one in the gateway, and the file for setup.
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { ConfigFile } from "../../service/ports.ts";
-import { abilities } from "../chat/platforms.ts";
 import { channelRules } from "./channel-rules.ts";
 
 export function liveConfig(api: OpenClawPluginApi): OpenClawConfig {
@@ -15,7 +14,11 @@ export async function writtenConfig(): Promise<OpenClawConfig> {
   return getRuntimeConfigSourceSnapshot() ?? {};
 }
 
-export function troupeConfig(api: OpenClawPluginApi): () => object {
+/** `abilitiesOf` says what the host can do on each platform, which only a gateway needs. */
+export function troupeConfig(
+  api: OpenClawPluginApi,
+  abilitiesOf?: (cfg: OpenClawConfig) => object,
+): () => object {
   let whole: OpenClawConfig | undefined;
   let parts = {};
   return () => {
@@ -43,7 +46,7 @@ export function troupeConfig(api: OpenClawPluginApi): () => object {
       diagnostics: { enabled: diagnostics?.enabled },
       // Only the providers' ids, since their settings hold secrets.
       models: { providers: Object.fromEntries(Object.keys(models?.providers ?? {}).map((id) => [id, {}])) },
-      platforms: abilities(),
+      platforms: abilitiesOf?.(current),
       session,
       skills: { load: { extraDirs: skills?.load?.extraDirs } },
       surfaces,

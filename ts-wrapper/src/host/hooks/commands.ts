@@ -5,6 +5,7 @@ import { describeProcess } from "../../cli-members/facts.ts";
 import type { CommandReply, Request } from "../../native/generated.ts";
 import { ask, runningService } from "../../service/service.ts";
 import { inert } from "../posts/inert.ts";
+import { isInteraction } from "../chat/inbound.ts";
 import { withGroup } from "../chat/known-chats.ts";
 import { messaging } from "./on-demand.ts";
 import { commandOrigin } from "../chat/origin.ts";
@@ -54,14 +55,16 @@ function command(api: OpenClawPluginApi, name: Name, description: string): OpenC
       );
       const origin = withGroup({ ...commandOrigin(context), owner }, context.config);
       const reply = await ask({ type: "command", name, origin, authorized, args });
-      const { processes = [] } = reply as Partial<CommandReply>;
+      const { processes = [], buttons = [] } = reply as Partial<CommandReply>;
       const facts = processes.map((query) => describeProcess(api.runtime.state.resolveStateDir(), query));
       const text = [reply.error ?? reply.text ?? "", ...(await Promise.all(facts)).map(asChatText)].join(
         "\n\n",
       );
       // A command still has to answer on a host whose messaging code does not load.
-      const { replyAsWritten } = await messaging().catch(() => ({ replyAsWritten: inert }));
-      return { text: replyAsWritten(text, context.channel) };
+      const host = await messaging().catch(() => undefined);
+      return (
+        host?.commandReply(api, origin, { text, buttons }, isInteraction(context.to)) ?? { text: inert(text) }
+      );
     },
   };
 }

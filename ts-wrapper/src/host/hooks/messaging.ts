@@ -4,3 +4,6 @@ export { dispatch } from "./dispatch.ts";
 export { deliver } from "../posts/posts.ts";
 export { isOwnersCommand } from "../chat/standing.ts";
 export { passOnStop } from "../switching/stop.ts";
+export { commandReply } from "../posts/command-reply.ts";
+export { hearPress } from "../presses/press.ts";
+export { hearReply } from "../presses/reply.ts";

@@ -1,0 +1,52 @@
+// Lets the engine hear a person's reply to a bot's message, which may answer a team's question.
+import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { Heard } from "../../native/generated.ts";
+import { ask } from "../../service/service.ts";
+import { channelOf, isGroup, type DispatchEvent, type Inbound } from "../chat/inbound.ts";
+import { messageOrigin } from "../chat/origin.ts";
+import { isSwitched } from "../chat/switched-context.ts";
+import { tellChat } from "../posts/delivery.ts";
+import { dialectOf } from "../posts/dialects.ts";
+import { withRights } from "./standing.ts";
+
+/** The mentions with which a reply begins, as each platform writes them. */
+const ADDRESS = /^(?:(?:<@[^>]+>(?: \([^)]*\))?|<at [^>]*>[^<]*<\/at>|@\S+)[,:]?\s+)+/;
+/** Feishu shows a bot only the mentions of others, and by ids that differ for each. */
+const TAGS = /^(?:<at [^>]*>[^<]*<\/at>\s*)+/;
+
+/** Whether it was for a team, so that no model is to answer it. */
+export async function hearReply(
+  api: OpenClawPluginApi,
+  { ctx, isTailDispatch }: DispatchEvent,
+  cfg: OpenClawConfig,
+): Promise<boolean> {
+  const isFromPerson =
+    !ctx.InternalTurnSource && (ctx.InputProvenance?.kind ?? "external_user") === "external_user";
+  if (!isFromPerson || ctx.SenderIsBot || !ctx.SenderId || isTailDispatch || isSwitched(ctx)) return false;
+  // An answer is only words, so the agent gets a message with a file.
+  if (ctx.media?.length) return false;
+  const origin = { ...messageOrigin(ctx, ctx.SenderId), group: isGroup(ctx) };
+  const person = withRights(cfg, origin, ctx.CommandAuthorized);
+  const text = wordsOf(ctx);
+  for (const to of repliedTo(ctx)) {
+    const reply = await ask({ type: "replied", ...person, to, text, name: ctx.SenderName });
+    const heard = reply as Partial<Heard>;
+    if (!heard.is_taken) continue;
+    if (heard.text) await tellChat(api, origin, heard.text);
+    return true;
+  }
+  return false;
+}
+
+/** The engine knows a post by the id that it was told, and a thread by the platform's own. */
+function repliedTo(ctx: Inbound): Set<string> {
+  const { ReplyToId: id = "", NativeChannelId: chat } = ctx;
+  return new Set([dialectOf(channelOf(ctx)).idOf(id, chat), id]);
+}
+
+/** The same for each bot that hears it. A command is left bare, so that the engine knows it for one. */
+function wordsOf(ctx: Inbound): string {
+  const text = (ctx.RawBody ?? "").trim();
+  const rest = text.replace(ADDRESS, "");
+  return rest.startsWith("/") ? rest : text.replace(TAGS, "");
+}
