@@ -23,9 +23,14 @@ pub(crate) struct State {
 
 impl State {
     pub fn tables(&mut self) -> impl Iterator<Item = &mut dyn AnyTable> {
-        let own: [&mut dyn AnyTable; 4] =
-            [self.outbox.table(), &mut self.switching.switches, &mut self.bots, &mut self.sweeps];
-        self.teams.tables().into_iter().chain(own).chain(self.turns.tables()).chain(self.handoff.tables())
+        let own: [&mut dyn AnyTable; 3] = [&mut self.switching.switches, &mut self.bots, &mut self.sweeps];
+        self.teams
+            .tables()
+            .into_iter()
+            .chain(self.outbox.tables())
+            .chain(own)
+            .chain(self.turns.tables())
+            .chain(self.handoff.tables())
     }
 
     pub fn table_of(&mut self, kind: &str) -> Option<&mut dyn AnyTable> {
@@ -46,7 +51,11 @@ impl State {
         let of_teams = teams::next_deadline(&self.teams, ledger);
         let deadlines =
             [of_teams, self.turns.next_deadline(), self.handoff.next_deadline(), self.outbox.next_deadline()];
-        deadlines.into_iter().chain([self.next_sweep()]).flatten().min()
+        deadlines.into_iter().chain([self.next_sweep(), self.next_edit()]).flatten().min()
+    }
+
+    pub fn next_edit(&self) -> Option<Uptime> {
+        self.outbox.next_card().map(|(at, _)| at)
     }
 
     pub fn next_sweep(&self) -> Option<Uptime> {

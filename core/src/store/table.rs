@@ -194,6 +194,10 @@ impl<K: Ord, V: Ord> Groups<K, V> {
         self.0.get(key).map_or(0, BTreeSet::len)
     }
 
+    pub fn contains(&self, key: &K, value: &V) -> bool {
+        self.0.get(key).is_some_and(|group| group.contains(value))
+    }
+
     pub fn any(&self, key: &K) -> bool {
         self.0.contains_key(key)
     }

@@ -46,7 +46,7 @@ pub(crate) use context::{State, World};
 pub(crate) use importing::import;
 pub(crate) use lifecycle::{KEY_KIND, KeyUse, prune_run};
 pub(crate) use memory::STATED_CHARS;
-pub(crate) use notifying::{log_delivery, standing};
+pub(crate) use notifying::{log_delivery, progress_wording, standing};
 pub(crate) use projects::{end_git, end_project_check};
 pub(crate) use prompts::prompt_context;
 pub(crate) use recovery::{fit_to_config, recover};

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use crate::base::ids::{RunId, TaskId};
 use crate::protocol::Effect;
 use crate::store::ledger::Ledger;
-use crate::store::outbox::{Draft, Outbox};
+use crate::store::outbox::{Draft, Outbox, Terms};
 use crate::store::storage::{Archive, Change};
 use crate::teams::branches::{Branches, Operations, Worktrees};
 use crate::teams::config::Settings;
@@ -50,8 +50,14 @@ impl<'a> Step<'a> {
         projects::close_ended_runs(&mut self);
         lifecycle::post_costed_results(&mut self);
         lifecycle::archive_drained_runs(&mut self);
+        notifying::withdraw_settled_offers(&mut self);
         notifying::post_progress(&mut self);
         (self.world.journal.into_changes(), self.effects)
+    }
+
+    fn with_outbox(&mut self, work: impl FnOnce(&mut Outbox, &mut Ledger, &mut Vec<Effect>)) {
+        let ledger = self.world.journal.ledger_for(self.outbox);
+        work(self.outbox, ledger, &mut self.effects);
     }
 
     fn announce_all(&mut self, events: impl IntoIterator<Item = TaskEvent>) {
@@ -132,8 +138,32 @@ impl<'a> WritesTasks<'a> for Step<'a> {
 }
 
 impl<'a> Notifies<'a> for Step<'a> {
+    fn outbox(&self) -> &Outbox {
+        self.outbox
+    }
+
     fn post(&mut self, draft: Draft) {
-        self.world.journal.post(self.outbox, draft, &mut self.effects);
+        self.with_outbox(|outbox, ledger, effects| outbox.put(draft, ledger, effects));
+    }
+
+    fn offer(&mut self, terms: Terms, posts: Vec<Draft>) {
+        self.with_outbox(|outbox, ledger, effects| outbox.offer(terms, posts, ledger, effects));
+    }
+
+    fn withdraw_offer(&mut self, subject: &str, news: Option<&str>) {
+        self.with_outbox(|outbox, ledger, effects| outbox.withdraw_offer(subject, news, ledger, effects));
+    }
+
+    fn open_card(&mut self, draft: Draft) {
+        self.with_outbox(|outbox, ledger, effects| outbox.open_card(draft, ledger, effects));
+    }
+
+    fn stir_card(&mut self, run: RunId) {
+        self.outbox.stir_card(&run.to_string(), self.world.uptime());
+    }
+
+    fn close_card(&mut self, run: RunId, text: String) {
+        self.outbox.close_card(&run.to_string(), self.world.uptime(), text);
     }
 
     fn withdraw_question(&mut self, run: RunId, task: TaskId) {

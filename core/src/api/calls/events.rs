@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::{Call, Done, Words, texts};
 use crate::protocol::git::GitReport;
 use crate::protocol::{
-    CheckOutcome, HistoryPost, Message, Origin, PostOutcome, Request, SaidOutcome, TurnOutcome, Verdict,
+    CheckOutcome, Heard, HistoryPost, Message, Origin, PostOutcome, Pressed, Request, SaidOutcome,
+    TurnOutcome, Verdict,
 };
 
 /// The turn of an [`Effect::Wake`](crate::Effect::Wake) is over. `text` is its last words, or the error.
@@ -64,6 +65,18 @@ pub fn notice_ended(id: &str, error: Option<&str>) -> Call<Done> {
     })
 }
 
+/// An [`Effect::Notify`](crate::Effect::Notify) was delivered, as the messages with these ids in the chat.
+pub fn notice_posted(id: &str, messages: &[&str]) -> Call<Done> {
+    let messages = texts(messages.iter().copied());
+    Call::new(Request::NoticeEnded {
+        id: id.to_owned(),
+        error: None,
+        outcome: None,
+        parts_sent: None,
+        messages,
+    })
+}
+
 /// An [`Effect::Post`](crate::Effect::Post) was carried out, or failed.
 pub fn post_ended(id: &str, outcome: PostOutcome) -> Call<Done> {
     Call::new(Request::PostEnded { id: id.to_owned(), outcome, error: None, parts_sent: None })
@@ -79,6 +92,18 @@ pub fn post_failed(id: &str, outcome: PostOutcome, error: &str, parts_sent: u32)
 pub fn command(origin: &Origin, name: &str, args: &str, authorized: bool) -> Call<Words> {
     let (name, args) = (name.to_owned(), args.to_owned());
     Call::new(Request::Command { name, origin: origin.clone(), authorized, args })
+}
+
+/// A person pressed the [`Button`](crate::Button) with this value. `name` is what the chat calls them.
+pub fn press(origin: &Origin, name: &str, value: &str, authorized: bool) -> Call<Pressed> {
+    let (name, value) = (Some(name.to_owned()), value.to_owned());
+    Call::new(Request::Press { origin: origin.clone(), authorized, value, name })
+}
+
+/// A person replied to the message with the id `to`.
+pub fn replied(origin: &Origin, name: &str, to: &str, text: &str, authorized: bool) -> Call<Heard> {
+    let (name, to, text) = (Some(name.to_owned()), to.to_owned(), text.to_owned());
+    Call::new(Request::Replied { origin: origin.clone(), authorized, to, text, name })
 }
 
 /// What to add to an agent's prompt.

@@ -137,6 +137,11 @@ impl Call<TaskState> {
         self.with(|update: &mut UpdateTask| update.message = given(message))
     }
 
+    /// The answers that a question offers, which a chat shows as buttons.
+    pub fn choices(self, choices: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.with(|update: &mut UpdateTask| update.choices = texts(choices))
+    }
+
     /// The member to give it to.
     pub fn assign_to(self, member: &str) -> Self {
         self.with(|update: &mut UpdateTask| update.assign_to = given(member))

@@ -28,6 +28,7 @@ const KEYS: &Synonyms = &[
     ("status", &["state"]),
     ("key", &["name"]),
     ("type", &["kind"]),
+    ("choices", &["options", "answers"]),
     ("path", &["file", "filepath"]),
 ];
 

@@ -42,7 +42,7 @@ impl Step<'_> {
         Ok(Reply::Chat(CommandReply { text: as_chat_text(&reply.text), ..reply }))
     }
 
-    fn answer_person(&mut self, name: &str, origin: Origin, args: &str) -> Result<CommandReply> {
+    pub(super) fn answer_person(&mut self, name: &str, origin: Origin, args: &str) -> Result<CommandReply> {
         let (verb, rest) = args.trim().split_once(char::is_whitespace).unwrap_or((args.trim(), ""));
         let command = match fold(name).as_str() {
             // A team of that name came first.
@@ -64,7 +64,11 @@ impl Step<'_> {
                 quoted(name)
             ),
         };
-        match self.carry_out(origin, Role::Person, command)? {
+        let lists_agents = matches!(command, Command::Switch(SwitchCommand::List));
+        match self.carry_out(origin.clone(), Role::Person, command)? {
+            Reply::Chat(reply) if lists_agents => {
+                Ok(CommandReply { buttons: self.offer_agents(&origin), ..reply })
+            }
             Reply::Chat(reply) => Ok(reply),
             Reply::Handoff(HandoffReply::Stopped { chains }) => {
                 Ok(format!("Stopped {}.", count(chains, "chain")).into())

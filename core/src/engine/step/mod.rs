@@ -4,10 +4,12 @@ mod chat;
 mod commands;
 mod features;
 mod posts;
+mod presses;
 mod pruning;
 mod upkeep;
 mod views;
 
+use self::presses::Person;
 use crate::base::chat_text::as_chat_text;
 use crate::base::money::Money;
 use crate::base::refusal::Result;
@@ -41,11 +43,12 @@ impl Step<'_> {
             Request::Command { name, origin, authorized, args } => {
                 return self.slash_command(&name, Origin { authorized: Some(authorized), ..origin }, &args);
             }
-            Request::Press { .. } => {
-                let text = "That button is no longer in use.".to_owned();
-                return Ok(Reply::Pressed(crate::protocol::Pressed::Refused { text }));
+            Request::Press { origin, authorized, value, name } => {
+                return Ok(Reply::Pressed(self.press(&Person::new(origin, authorized, name), &value)));
             }
-            Request::Replied { .. } => return Ok(Reply::Heard(crate::protocol::Heard::default())),
+            Request::Replied { origin, authorized, to, text, name } => {
+                return Ok(Reply::Heard(self.hear_reply(&Person::new(origin, authorized, name), &to, &text)));
+            }
             Request::Context { origin } => {
                 let of_teams = self.try_teams(|step| Ok(teams::prompt_context(step, &origin)))?;
                 let parts = [of_teams, self.handoff().guidance(&origin)].into_iter().flatten();
@@ -84,13 +87,13 @@ impl Step<'_> {
                 });
             }
             Request::GitEnded { id, report } => self.try_teams(|step| teams::end_git(step, &id, *report))?,
-            Request::NoticeEnded { id, error, outcome, parts_sent, messages: _ } => {
+            Request::NoticeEnded { id, error, outcome, parts_sent, messages } => {
                 let outcome =
                     outcome.unwrap_or(if error.is_some() { PostOutcome::Failed } else { PostOutcome::Sent });
-                self.end_post(&id, Report { outcome, error, parts_sent })
+                self.end_post(&id, Report { outcome, error, parts_sent, messages })
             }
             Request::PostEnded { id, outcome, error, parts_sent } => {
-                self.end_post(&id, Report { outcome, error, parts_sent })
+                self.end_post(&id, Report { outcome, error, parts_sent, messages: Vec::new() })
             }
             Request::Notice { origin, about, text } => self.tell_chat(origin, about, &text),
             Request::Bot { channel, account, handles } => {

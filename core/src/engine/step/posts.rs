@@ -49,6 +49,12 @@ impl Step<'_> {
         self.log_delivery(ended);
     }
 
+    pub(super) fn edit_progress_message(&mut self) {
+        let Some(run) = self.state.outbox.next_card().map(|(_, run)| run.to_owned()) else { return };
+        let wording = self.try_teams(|step| Ok(teams::progress_wording(step, &run))).unwrap_or_default();
+        self.state.outbox.refresh_card(&run, wording, self.ledger, &mut self.effects);
+    }
+
     fn log_delivery(&mut self, ended: Option<Ended>) {
         if let Some(ended) = ended {
             self.teams(|step| teams::log_delivery(step, &ended));

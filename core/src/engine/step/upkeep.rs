@@ -27,6 +27,7 @@ impl Step<'_> {
                 self.teams(|step| teams::fire_next_timer(step))
             }
             due if due == self.state.next_sweep() => self.sweep(),
+            due if due == self.state.next_edit() => self.edit_progress_message(),
             _ => self.fire_post_timer(),
         }
     }

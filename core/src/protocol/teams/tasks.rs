@@ -115,6 +115,9 @@ pub(crate) struct UpdateTask {
     pub output: Option<String>,
     /// The cause of a failure, a question, an answer, feedback or a note.
     pub message: Option<String>,
+    /// The answers that a question offers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
     pub assign_to: Option<String>,
     pub deliverables: Vec<NewDeliverable>,
     pub learning: Option<StatedLesson>,

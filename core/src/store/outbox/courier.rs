@@ -39,6 +39,12 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
     pub fn take_report(&mut self, key: &str, report: Report) -> Option<Ended> {
         let post = self.outbox.posts.get(&Post::id_in(key, self.ledger)?)?;
         let (id, is_given_up) = (post.id, post.tries.is_given_up());
+        if let Some(notice) =
+            post.subject.notice().filter(|it| it.offer.is_some() && it.edit.is_none()).cloned()
+        {
+            self.outbox.note_offered(&notice, &report.messages, self.ledger, self.effects);
+        }
+        let post = &self.outbox.posts[&id];
         if self.outbox.is_with_host(post) || (is_given_up && report.outcome == PostOutcome::Sent) {
             // One that is given up may have been at fault itself, so those behind it get their own try.
             let spares_others = report.outcome == PostOutcome::Abandoned;
@@ -58,15 +64,22 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
             kind: notice.kind,
             failure: None,
         });
-        if report.outcome == PostOutcome::Sent {
+        let is_sent = report.outcome == PostOutcome::Sent;
+        if is_sent {
             self.discard(id);
-            return ended;
+        } else if post.edit().is_some() {
+            self.outbox.fail_edit(post.clone(), report, self.ledger, self.effects);
+            return None;
+        } else {
+            self.fail(post.clone(), &report, spares_others);
         }
-        self.fail(post.clone(), &report, spares_others);
-        let is_over = self.outbox.posts.get(&id).is_none_or(|post| post.tries.is_given_up());
-        ended
-            .filter(|_| is_over)
-            .map(|ended| Ended { failure: Some(report.error.unwrap_or_default()), ..ended })
+        let ended =
+            ended.filter(|_| self.outbox.posts.get(&id).is_none_or(|post| post.tries.is_given_up()))?;
+        // One that has certainly not arrived may be posted anew.
+        if is_sent || report.outcome == PostOutcome::Abandoned {
+            self.outbox.note_card_posted(&ended.run, id, report.messages.last(), self.ledger.uptime);
+        }
+        Some(Ended { failure: (!is_sent).then(|| report.error.unwrap_or_default()), ..ended })
     }
 
     fn fail(&mut self, mut post: Post, report: &Report, spares_others: bool) {
@@ -88,7 +101,11 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
 
     /// A post's time has come: to be tried again, to be given up for want of a report, or to be deleted.
     pub fn fire_next_timer(&mut self) -> Option<Ended> {
-        let (_, &id) = self.outbox.posts.by().due.first()?;
+        let is_due = |(at, _): &(&_, _)| Some(**at) == self.outbox.next_deadline();
+        let Some((_, &id)) = self.outbox.posts.by().due.first().filter(is_due) else {
+            self.outbox.drop_next_offer();
+            return None;
+        };
         let post = &self.outbox.posts[&id];
         if self.outbox.is_with_host(post) && self.outbox.has_several(&post.queue()) {
             return self.end_try(id, Report::missing(), false);

@@ -10,18 +10,28 @@
 //!   So is one that holds others back for ten minutes with no word from the host.
 //! - **Recovery.** After a restart, the first post of each queue is sent again under the same id.
 //! - **Stale posts.** What is no longer worth reading is dropped, so that it holds nothing up.
+//! - **Edits.** Those of one message have a queue of their own, in which the latest replaces any that waits.
+//!
+//! A question's posts may come with an [`Offer`] of buttons, and a run may have a progress message, its card.
 //!
 //! The engine drives all of that through a [`Courier`].
 
+mod cards;
 mod courier;
+mod edits;
+mod offer;
+mod offers;
 mod post;
 mod tries;
 pub(crate) mod unposted;
 
+pub(crate) use cards::Wording;
 pub(crate) use courier::{Courier, Ended, Standing};
+pub(crate) use offer::{Act, Choice, Offer, Stage, Terms};
 pub(crate) use post::{Draft, Line};
 pub(crate) use tries::Report;
 
+use self::cards::Card;
 use self::post::{Post, Queue};
 use crate::base::time::Uptime;
 use crate::protocol::{Effect, NoticeKind};
@@ -31,12 +41,23 @@ use crate::store::table::{AnyTable, Table};
 #[derive(Default)]
 pub(crate) struct Outbox {
     posts: Table<Post>,
+    offers: Table<Offer>,
+    cards: Table<Card>,
 }
 
 impl Outbox {
     /// Adds a post to the end of its queue.
     pub fn put(&mut self, draft: Draft, ledger: &mut Ledger, effects: &mut Vec<Effect>) {
-        let post = Post::new(ledger.serial.next(), draft);
+        self.put_numbered(draft, ledger, effects);
+    }
+
+    fn put_numbered(&mut self, draft: Draft, ledger: &mut Ledger, effects: &mut Vec<Effect>) -> u64 {
+        let id = ledger.serial.next();
+        self.add(Post::new(id, draft), ledger, effects);
+        id
+    }
+
+    fn add(&mut self, post: Post, ledger: &Ledger, effects: &mut Vec<Effect>) {
         let queue = post.queue();
         let Some(first) = self.first_in(&queue) else { return self.send(post, ledger, effects) };
         let (first, may_clear_the_way) = (first.id, first.tries.is_paused() && post.is_awaited());
@@ -69,11 +90,12 @@ impl Outbox {
     }
 
     pub fn next_deadline(&self) -> Option<Uptime> {
-        self.posts.by().due.first().map(|(at, _)| *at)
+        let (post, offer) = (self.posts.by().due.first(), self.offers.by().dropped_at.first());
+        post.into_iter().chain(offer).map(|(at, _)| *at).min()
     }
 
-    pub fn table(&mut self) -> &mut dyn AnyTable {
-        &mut self.posts
+    pub fn tables(&mut self) -> [&mut dyn AnyTable; 3] {
+        [&mut self.posts, &mut self.offers, &mut self.cards]
     }
 
     fn first_in(&self, queue: &Queue) -> Option<&Post> {

@@ -8,7 +8,7 @@ use crate::base::ids::ChainId;
 use crate::base::name::Name;
 use crate::base::text::{clip, is_longer_than, tail};
 use crate::base::time::Uptime;
-use crate::protocol::{Effect, NoticeKind, Origin, OutFile};
+use crate::protocol::{Button, Effect, NoticeKind, Origin, OutFile};
 use crate::store::ledger::Ledger;
 use crate::store::table::{Groups, Row};
 
@@ -58,12 +58,30 @@ pub(super) struct Notice {
     pub is_settled: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<OutFile>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub buttons: Vec<Button>,
+    /// The offer that a reply to it takes up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offer: Option<u64>,
+    /// It is the post of that offer that later says what was decided.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_face: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edit: Option<Edit>,
+}
+
+/// Makes a notice the new text of a message in the chat.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Edit {
+    pub message: String,
+    /// What to post if the message cannot be edited.
+    pub instead: Option<String>,
 }
 
 impl Notice {
     fn new(kind: NoticeKind, team: Name, run: String, to: Origin) -> Self {
-        let (asks_about, is_settled, files) = Default::default();
-        Self { kind, team, run, to, asks_about, is_settled, files }
+        let (asks_about, is_settled, files, buttons, offer, is_face, edit) = Default::default();
+        Self { kind, team, run, to, asks_about, is_settled, files, buttons, offer, is_face, edit }
     }
 }
 
@@ -86,6 +104,8 @@ pub(super) enum Queue {
     Chain(ChainId),
     /// A notice about a chat's message waits for no other.
     Own(u64),
+    /// By what the message is about, and its id.
+    Edits(String, String),
 }
 
 impl Draft {
@@ -108,6 +128,33 @@ impl Draft {
     /// The text is posted as it is, since its mention has to stay live.
     pub fn of_chain(line: Line, text: String) -> Self {
         Self { text, subject: Subject::Line(line) }
+    }
+
+    /// `about` is the run or the task that the message belongs to.
+    pub(super) fn edit(
+        about: String,
+        to: Origin,
+        message: String,
+        text: String,
+        instead: Option<String>,
+    ) -> Self {
+        let notice = Notice::new(NoticeKind::Progress, Name::new(""), about, to);
+        Self::notice(text, Notice { edit: Some(Edit { message, instead }), ..notice })
+    }
+
+    pub(super) fn of_offer(mut self, offer: u64, is_face: bool, buttons: Vec<Button>) -> Self {
+        if let Subject::Notice(notice) = &mut self.subject {
+            (notice.offer, notice.is_face, notice.buttons) = (Some(offer), is_face, buttons);
+        }
+        self
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn run_and_chat(&self) -> Option<(String, Origin)> {
+        self.subject.notice().map(|notice| (notice.run.clone(), notice.to.clone()))
     }
 
     /// Names the task by which a question can be [withdrawn](super::Outbox::withdraw_question).
@@ -138,6 +185,12 @@ fn shortened(text: &str, way_to_the_rest: impl FnOnce() -> String) -> String {
     format!("{start}\n\n(Cut short here. {})\n\n…{}", way_to_the_rest(), tail(text, ENDING_CHARS))
 }
 
+impl Subject {
+    pub fn notice(&self) -> Option<&Notice> {
+        if let Self::Notice(notice) = self { Some(notice) } else { None }
+    }
+}
+
 impl Post {
     pub fn new(id: u64, Draft { text, subject }: Draft) -> Self {
         Self { id, text, subject, tries: Tries::default() }
@@ -145,6 +198,9 @@ impl Post {
 
     pub fn queue(&self) -> Queue {
         match &self.subject {
+            Subject::Notice(Notice { edit: Some(edit), run, .. }) => {
+                Queue::Edits(run.clone(), edit.message.clone())
+            }
             Subject::Notice(Notice { kind: NoticeKind::Chat, .. }) => Queue::Own(self.id),
             Subject::Notice(notice) => Queue::Run(notice.run.clone()),
             Subject::Line(line) => Queue::Chain(line.chain),
@@ -153,10 +209,11 @@ impl Post {
 
     /// The notice, if it is a run's.
     pub fn of_run(&self) -> Option<&Notice> {
-        match &self.subject {
-            Subject::Notice(notice) if notice.kind != NoticeKind::Chat => Some(notice),
-            _ => None,
-        }
+        self.subject.notice().filter(|notice| notice.kind != NoticeKind::Chat && notice.edit.is_none())
+    }
+
+    pub fn edit(&self) -> Option<&Edit> {
+        self.subject.notice()?.edit.as_ref()
     }
 
     pub fn notice_kind(&self) -> Option<NoticeKind> {
@@ -201,9 +258,9 @@ impl Post {
                 run: notice.run.clone(),
                 text: as_chat_text(&self.text),
                 to: notice.to.clone(),
-                buttons: Vec::new(),
+                buttons: notice.buttons.clone(),
                 files: notice.files.clone(),
-                edits: None,
+                edits: notice.edit.as_ref().map(|edit| edit.message.clone()),
                 failures,
                 parts_sent,
             },

@@ -20,6 +20,8 @@ pub(crate) struct Report {
     pub outcome: PostOutcome,
     pub error: Option<String>,
     pub parts_sent: Option<u32>,
+    /// The platform's ids of what it posted.
+    pub messages: Vec<String>,
 }
 
 impl Report {
@@ -30,7 +32,7 @@ impl Report {
     /// In place of one that never came. The post may have arrived, so it is not repeated.
     pub(super) fn missing() -> Self {
         let error = Some("The host did not say within ten minutes whether it arrived.".to_owned());
-        Self { outcome: PostOutcome::Abandoned, error, parts_sent: None }
+        Self { outcome: PostOutcome::Abandoned, error, parts_sent: None, messages: Vec::new() }
     }
 }
 

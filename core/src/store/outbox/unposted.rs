@@ -28,9 +28,9 @@ impl Outbox {
 }
 
 impl Stuck {
-    /// None if it has not failed.
+    /// None if it has not failed. An edit is nothing that a person has to see to.
     fn of(post: &Post, room_of: fn(&Origin) -> Option<String>) -> Option<Self> {
-        let trouble = post.tries.trouble.as_ref()?;
+        let trouble = post.tries.trouble.as_ref().filter(|_| post.edit().is_none())?;
         let (origin, of) = match &post.subject {
             Subject::Notice(notice) => (&notice.to, post.of_run().map(|notice| notice.run.clone())),
             Subject::Line(line) => (&line.origin, Some(line.chain.to_string())),

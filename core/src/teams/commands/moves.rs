@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::parties::require_own_attempt;
 use crate::base::ids::TaskId;
+use crate::base::limits::{CHOICE_CHARS, CHOICES_PER_QUESTION};
 use crate::base::refusal::{Result, refusal, refuse};
-use crate::base::text::{clip, list};
+use crate::base::text::{Text, clip, is_longer_than, list, one_line};
 use crate::feature::tools::required;
 use crate::protocol::WakeReason;
 use crate::protocol::teams::tasks::{Aftermath, Rework, UpdateTask};
@@ -37,7 +38,8 @@ pub(super) fn make_move<'a>(
         }
         Status::InputRequired => {
             workflow::require_question_left(&task)?;
-            workflow::escalate_question(cx, id, required(message, "message", "your question")?)
+            let question = required(message, "message", "your question")?;
+            workflow::escalate_question(cx, id, question, &offered(&command.choices)?)
         }
         Status::Failed => return Ok(fail(cx, id, words.map(String::as_str), command.lesson().is_none())),
         Status::Pending => {
@@ -65,6 +67,23 @@ pub(super) fn make_move<'a>(
         Status::Blocked | Status::InReview => unreachable!("no party may ask for {to}"),
     }
     Ok(None)
+}
+
+fn offered(written: &[String]) -> Result<Vec<Text>> {
+    let mut choices = Vec::new();
+    for choice in written.iter().filter(|choice| !choice.trim().is_empty()) {
+        let line = Text::from(one_line(choice, CHOICE_CHARS));
+        if !choices.contains(&line) {
+            choices.push(line);
+        }
+        if choices.len() > CHOICES_PER_QUESTION || is_longer_than(choice.trim(), CHOICE_CHARS) {
+            refuse!(
+                Limit,
+                "Give at most {CHOICES_PER_QUESTION} choices, of at most {CHOICE_CHARS} characters each. Explain them in \"message\"."
+            );
+        }
+    }
+    Ok(choices)
 }
 
 /// Whether the result that a WORKING task has is one that was sent back, or that news has overtaken.

@@ -7,9 +7,8 @@ use serde_json::Value;
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::text::one_line;
-use crate::protocol::Effect;
 use crate::store::ledger::Ledger;
-use crate::store::outbox::{Draft, Outbox};
+use crate::store::outbox::Outbox;
 use crate::store::storage::{Activity, Change};
 use crate::teams::terms::Author;
 
@@ -90,9 +89,9 @@ impl<'a> Journal<'a> {
         }));
     }
 
-    /// Numbers a post, for whoever holds the outbox.
-    pub fn post(&mut self, outbox: &mut Outbox, draft: Draft, effects: &mut Vec<Effect>) {
-        outbox.put(draft, self.ledger, effects);
+    /// For whoever holds the outbox, which numbers its posts.
+    pub fn ledger_for(&mut self, _: &Outbox) -> &mut Ledger {
+        self.ledger
     }
 
     pub fn into_changes(self) -> Vec<Change> {

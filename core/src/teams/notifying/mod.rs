@@ -1,7 +1,28 @@
 //! What the requester's chat is told of a run, as things happen in it. The outbox sees to the rest.
 
+mod asking;
 mod delivery;
 mod posting;
+mod progress;
 
+pub(crate) use asking::withdraw_settled_offers;
 pub(crate) use delivery::{log_delivery, standing};
-pub(crate) use posting::{Notifies, Progress, notify, post_progress};
+pub(crate) use posting::notify;
+pub(crate) use progress::{Progress, post_progress, progress_wording};
+
+use crate::base::ids::{RunId, TaskId};
+use crate::store::outbox::{Draft, Outbox, Terms};
+use crate::teams::context::Context;
+
+/// What this folder may change.
+pub(crate) trait Notifies<'a>: Context<'a> {
+    fn outbox(&self) -> &Outbox;
+    fn post(&mut self, draft: Draft);
+    fn offer(&mut self, terms: Terms, posts: Vec<Draft>);
+    fn withdraw_offer(&mut self, subject: &str, news: Option<&str>);
+    fn withdraw_question(&mut self, run: RunId, task: TaskId);
+    fn open_card(&mut self, draft: Draft);
+    fn stir_card(&mut self, run: RunId);
+    fn close_card(&mut self, run: RunId, text: String);
+    fn progress_mut(&mut self) -> &mut Progress;
+}

@@ -1,57 +1,30 @@
-//! Posts a run's progress, its questions and its result.
-
-use std::collections::BTreeMap;
+//! Posts what a run's chat has to know of an event.
 
 use serde_json::json;
 
-use crate::base::ids::{RunId, TaskId};
-use crate::base::text::{clip, is_longer_than};
+use super::Notifies;
+use super::asking::{ask_person, ask_to_go_on, stop_asking};
+use super::progress::note_progress;
+use crate::base::ids::RunId;
 use crate::protocol::{NoticeKind, Origin};
 use crate::store::outbox::Draft;
-use crate::teams::config::NotifyLevel;
-use crate::teams::context::{Context, Event};
+use crate::teams::context::Event;
 use crate::teams::prompts::{self, costs, hand_over, notices};
 use crate::teams::runs::Run;
-use crate::teams::tasks::{Status, TaskEvent, Waiting};
-
-const PROGRESS_CHARS: usize = 3500;
-
-/// What this folder may change.
-pub(crate) trait Notifies<'a>: Context<'a> {
-    fn post(&mut self, draft: Draft);
-    fn withdraw_question(&mut self, run: RunId, task: TaskId);
-    fn progress_mut(&mut self) -> &mut Progress;
-}
-
-/// The sentences of one request's progress notices. A run gets one notice for them all.
-#[derive(Default)]
-pub(crate) struct Progress(BTreeMap<RunId, Vec<String>>);
+use crate::teams::tasks::{TaskEvent, Waiting};
 
 pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
-    if let Some((run, level, sentence)) = prompts::progress_in(cx, event)
-        && cx.can_move(run)
-        // A scheduled run may turn out to have nothing to say.
-        && (cx.runs[&run].occasion.is_none() || level == NotifyLevel::Result)
-        && cx.team_of(run).notify >= level
-    {
-        cx.progress_mut().0.entry(run).or_default().push(sentence);
-    }
+    note_progress(cx, event);
     match *event {
         Event::Task(TaskEvent::PersonAsked { id, ref instead_of }) => {
             ask_person(cx, id, instead_of.as_deref())
         }
-        Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Person }) => {
-            cx.withdraw_question(cx.task(id).run, id)
-        }
+        Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Person }) => stop_asking(cx, id),
         Event::ResultReady(run) if !prompts::has_nothing_to_report(cx, run) => {
             let text = prompts::ending_notice(cx, run);
-            post(cx, run, None, NoticeKind::Result, &text);
+            post(cx, run, NoticeKind::Result, &text);
         }
-        Event::Paused(run) => {
-            let (tally, why) =
-                (notices::tally(&cx.tasks.by().counts(run)), prompts::halt_of(cx, &cx.runs[&run]));
-            post_sentence(cx, run, NoticeKind::Question, &format!("{tally} {}", why.unwrap_or_default()));
-        }
+        Event::Paused(run) => ask_to_go_on(cx, run),
         Event::BudgetHasRoom(run) => {
             post_sentence(cx, run, NoticeKind::Progress, "Its budget has room again, and it goes on.");
         }
@@ -91,35 +64,9 @@ pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
     }
 }
 
-/// Posts what this request has to report.
-pub(crate) fn post_progress<'a>(cx: &mut impl Notifies<'a>) {
-    for (run, sentences) in std::mem::take(&mut cx.progress_mut().0) {
-        // A run that has just ended has said it all in its result.
-        if cx.runs.is_working(run) {
-            let news = sentences.join(" ").replace("\n ", "\n");
-            let mut text = clip(&news, PROGRESS_CHARS).trim_end().to_owned();
-            if is_longer_than(&news, PROGRESS_CHARS) {
-                text += &format!("\n/team status {run} has the board.");
-            }
-            post_sentence(cx, run, NoticeKind::Progress, &text);
-        }
-    }
-}
-
-fn ask_person<'a>(cx: &mut impl Notifies<'a>, id: TaskId, instead_of: Option<&str>) {
-    let task = cx.task(id);
-    let run = &cx.runs[&task.run];
-    let (run_id, account) = (run.id, prompts::account(cx, run, task));
-    let texts = match task.status {
-        Status::InReview => notices::approval(run, task, &account, instead_of),
-        _ => notices::question(run, task, &account),
-    };
-    texts.iter().for_each(|text| post(cx, run_id, Some(id), NoticeKind::Question, text));
-}
-
-fn post_sentence<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, sentence: &str) {
+pub(super) fn post_sentence<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, sentence: &str) {
     let text = format!("{} {run}: {sentence}", cx.runs[&run].team);
-    post(cx, run, None, kind, &text);
+    post(cx, run, kind, &text);
 }
 
 /// Posts what is still worth reading when its run has ended, or has no run.
@@ -130,12 +77,9 @@ fn post_apart<'a>(cx: &mut impl Notifies<'a>, about: String, to: &Origin, text: 
 }
 
 /// Posts in the conversation that started the run. A terminal has none, and follows the views instead.
-fn post<'a>(cx: &mut impl Notifies<'a>, run: RunId, about: Option<TaskId>, kind: NoticeKind, text: &str) {
+fn post<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, text: &str) {
     let Run { team, origin, .. } = &cx.runs[&run];
     if !origin.is_operator() {
-        cx.post(
-            Draft::of_run(kind, team.clone(), run.to_string(), origin.clone(), text)
-                .about(about.map(String::from)),
-        );
+        cx.post(Draft::of_run(kind, team.clone(), run.to_string(), origin.clone(), text));
     }
 }

@@ -23,31 +23,46 @@ const APPROVALS_SHOWN: usize = 10;
 const PAGES_POSTED: usize = 5;
 const PLAN_SHOWN: usize = 20;
 
-pub(crate) fn question(run: &Run, task: &Task, account: &str) -> Vec<String> {
-    let (id, about) = (task.id, one_line(&task.description, 80));
-    let opening = format!("{} has a question about {id} ({about}):", task.doer());
-    request(run, task, account, &opening, &format!("Reply with /team answer {id} followed by your answer."))
+/// What a person is asked to decide.
+pub(crate) struct Request {
+    pub pages: Vec<String>,
+    /// The first line alone.
+    pub heading: String,
+    /// How to reply.
+    pub closing: String,
 }
 
-pub(crate) fn approval(run: &Run, task: &Task, account: &str, instead_of: Option<&str>) -> Vec<String> {
+pub(crate) fn question(run: &Run, task: &Task, account: &str, takes_replies: bool) -> Request {
+    let (id, about) = (task.id, one_line(&task.description, 80));
+    let opening = format!("{} has a question about {id} ({about}):", task.doer());
+    let ways = if takes_replies { "Reply to this message, or send" } else { "Reply with" };
+    request(run, task, account, &opening, format!("{ways} /team answer {id} followed by your answer."))
+}
+
+pub(crate) fn approval(run: &Run, task: &Task, account: &str, instead_of: Option<&str>) -> Request {
     let (id, about) = (task.id, one_line(&task.description, 80));
     let why =
         instead_of.map(|why| format!(" The team's approver could not give it: {}.", one_line(why, 300)));
     let opening =
         format!("{id} ({about}) by {} needs your approval.{}", task.doer(), why.unwrap_or_default());
     let closing = format!("Reply /team approve {id}, or /team reject {id} followed by what to change.");
-    request(run, task, account, &opening, &closing)
+    request(run, task, account, &opening, closing)
 }
 
 /// Whoever decides should have all of it before them, so a long text takes several notices.
-fn request(run: &Run, task: &Task, account: &str, opening: &str, closing: &str) -> Vec<String> {
+fn request(run: &Run, task: &Task, account: &str, opening: &str, closing: String) -> Request {
     let pages = leading_pages(account, PAGES_POSTED, task.id);
     let notice = |(index, page): (usize, &String)| {
         let opening = if index == 0 { opening } else { &format!("{}, continued:", task.id) };
-        let closing = if index + 1 == pages.len() { &format!("\n\n{closing}") } else { "" };
-        format!("{} {}: {opening}\n\n{page}{closing}", run.team, run.id)
+        format!("{} {}: {opening}\n\n{page}", run.team, run.id)
     };
-    pages.iter().enumerate().map(notice).collect()
+    let heading = format!(
+        "{} {}: {}",
+        run.team,
+        run.id,
+        opening.strip_suffix(':').map_or(opening.to_owned(), |it| format!("{it}."))
+    );
+    Request { pages: pages.iter().enumerate().map(notice).collect(), heading, closing }
 }
 
 pub(crate) fn no_summary(cause: &str) -> String {

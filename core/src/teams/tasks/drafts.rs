@@ -40,6 +40,7 @@ impl Task {
             awaits_words: None,
             approval: None,
             comment: None,
+            choices: Vec::new(),
             notes: Vec::new(),
             progress: Vec::new(),
             message: None,

@@ -52,6 +52,9 @@ pub(crate) struct Task {
     pub progress: Vec<Text>,
     /// The latest note: a question, the cause of a failure, or a word on progress.
     pub message: Option<Text>,
+    /// The answers that its latest question offers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<Text>,
     /// What to do differently. It is kept until the work is handed in again.
     pub feedback: Option<Text>,
     /// Questions and their answers, for any later attempt.

@@ -8,6 +8,7 @@ use super::status::Status;
 use super::task::{Route, Task};
 use crate::base::ids::TaskId;
 use crate::base::name::Name;
+use crate::base::text::Text;
 use crate::base::time::Timestamp;
 use crate::protocol::WakeReason;
 
@@ -40,6 +41,7 @@ pub(crate) enum Transition<'a> {
     /// `of` is the teammate who is asked, if one is.
     Ask {
         question: &'a str,
+        choices: &'a [Text],
         of: Option<&'a Name>,
     },
     Resume {
@@ -128,8 +130,8 @@ impl Transition<'_> {
                 }
                 (Status::Working, "its assignee took it up".into())
             }
-            Self::Ask { question, of } => {
-                task.message = Some(question.into());
+            Self::Ask { question, choices, of } => {
+                (task.message, task.choices) = (Some(question.into()), choices.to_vec());
                 (
                     Status::InputRequired,
                     of.map_or_else(|| question.into(), |of| format!("asked {of}: {question}")),

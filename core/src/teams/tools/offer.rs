@@ -45,9 +45,9 @@ fn for_requester(config: Settings<'_>, origin: &Origin) -> Vec<ToolDefinition> {
     let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);
     let has_choice = open.iter().any(|team| team.projects.len() > 1);
     let hidden: &[_] = if has_choice {
-        &["final", "name", "output", "wait_seconds"]
+        &["choices", "final", "name", "output", "wait_seconds"]
     } else {
-        &["final", "name", "output", "wait_seconds", "project"]
+        &["choices", "final", "name", "output", "wait_seconds", "project"]
     };
     let define =
         |name, about: &str| config.tools.define(name, about.to_owned()).without(hidden).with_inputs_of(&open);

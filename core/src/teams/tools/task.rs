@@ -52,6 +52,9 @@ pub(super) struct Args {
     /// JSON, if your task has a schema.
     output: Option<String>,
     message: Option<String>,
+    /// Answers to offer with INPUT_REQUIRED.
+    #[serde(default)]
+    choices: Vec<String>,
     /// Sleep this long, then be woken. Give no status.
     wait_seconds: Option<u64>,
     #[serde(default)]
@@ -125,6 +128,7 @@ fn update(args: Args) -> UpdateTask {
         result,
         output,
         message,
+        choices: args.choices,
         assign_to,
         deliverables,
         learning,

@@ -39,7 +39,7 @@ pub(crate) fn ask_member<'a>(
             one_line(waiter.message.as_deref().unwrap_or_default(), 500)
         );
     }
-    cx.move_task(id, Transition::Ask { question, of: Some(to) });
+    cx.move_task(id, Transition::Ask { question, choices: &[], of: Some(to) });
     let deadline = Some(cx.uptime().plus(cx.team_of(run).workflow.reply_timeout_ms));
     cx.edit_task(id, Edit::Wait(Waiting::Member { name: to.clone(), deadline }));
     Ok(id)

@@ -2,6 +2,7 @@
 
 use super::dependents::cancel_task;
 use crate::base::ids::{RunId, TaskId};
+use crate::base::text::Text;
 use crate::teams::context::{Event, WritesTasks};
 use crate::teams::tasks::{Edit, Status, Transition, Waiting};
 
@@ -44,8 +45,15 @@ fn give_up<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
 }
 
 /// Puts a task's question before the orchestrator, or else a person.
-pub(crate) fn escalate_question<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, question: &str) {
-    cx.move_task(id, Transition::Ask { question, of: None });
+pub(crate) fn escalate_question<'a>(
+    cx: &mut impl WritesTasks<'a>,
+    id: TaskId,
+    question: &str,
+    choices: &[Text],
+) {
+    let listed = (1..).zip(choices).map(|(number, choice)| format!("\n{number}. {choice}"));
+    let question = &format!("{question}{}", String::from_iter(listed));
+    cx.move_task(id, Transition::Ask { question, choices, of: None });
     let task = cx.task(id);
     match &cx.team_of(task.run).orchestrator {
         Some(lead) if *lead != task.assignee => {

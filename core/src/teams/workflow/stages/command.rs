@@ -32,7 +32,8 @@ pub(super) fn begin_command<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
         (Some(doubt), Some(run)) => {
             let question =
                 format!("The command {doubt}: {}\nAnswer {CHOICES}.", one_line(&run.command.join(" "), 200));
-            cx.move_task(id, Transition::Ask { question: &question, of: None });
+            let choices = &["again", "done", "fail"].map(Into::into);
+            cx.move_task(id, Transition::Ask { question: &question, choices, of: None });
             cx.edit_task(id, Edit::AskPerson { comment: None, instead_of: None });
         }
         (Some(_), None) => run_again(cx, id),

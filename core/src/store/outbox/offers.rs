@@ -1,0 +1,150 @@
+//! An offer's life: it is made, its posts arrive, it is decided or lapses, and its post then says so.
+
+use super::offer::{Choice, Offer, Stage, Terms};
+use super::post::Notice;
+use super::{Draft, Outbox};
+use crate::protocol::{Button, Effect, Origin};
+use crate::store::ledger::Ledger;
+
+/// A closed offer is kept for a post that is still on its way, and to tell a late press who decided.
+const CLOSED_KEPT_MS: u64 = 15 * 60_000;
+/// Nothing closes the buttons under a command's reply if nobody presses one.
+const REPLY_KEPT_MS: u64 = 86_400_000;
+const LAPSED: &str = "This is no longer open.";
+
+impl Outbox {
+    /// Posts these in order. Any of them may be replied to, and the last has the buttons.
+    pub fn offer(&mut self, terms: Terms, posts: Vec<Draft>, ledger: &mut Ledger, effects: &mut Vec<Effect>) {
+        self.withdraw_offer(&terms.subject, None, ledger, effects);
+        let (offer, last) = (Offer::new(terms, ledger), posts.len());
+        for (number, draft) in (1..).zip(posts) {
+            let buttons = if number == last { offer.buttons() } else { Vec::new() };
+            self.put(draft.of_offer(offer.id, number == last, buttons), ledger, effects);
+        }
+        self.offers.put(offer);
+    }
+
+    /// Gives the buttons for a command's reply.
+    pub fn offer_in_reply(&mut self, terms: Terms, ledger: &mut Ledger) -> Vec<Button> {
+        self.offers.by().live.all(&terms.subject).iter().for_each(|old| self.offers.remove(old));
+        let mut offer = Offer::new(terms, ledger);
+        offer.dropped_at = Some(ledger.uptime.plus(REPLY_KEPT_MS));
+        let buttons = offer.buttons();
+        self.offers.put(offer);
+        buttons
+    }
+
+    pub fn has_offer(&self, subject: &str) -> bool {
+        self.offers.by().live.any(&subject.to_owned())
+    }
+
+    /// Closes an offer that was not decided from its post.
+    pub fn withdraw_offer(
+        &mut self,
+        subject: &str,
+        news: Option<&str>,
+        ledger: &mut Ledger,
+        effects: &mut Vec<Effect>,
+    ) {
+        for id in self.offers.by().live.all(&subject.to_owned()) {
+            self.set_stage(
+                id,
+                Stage::Closed { news: news.unwrap_or(LAPSED).to_owned(), reply: None },
+                ledger,
+            );
+            self.show_stage(id, None, ledger, effects);
+        }
+    }
+
+    /// Moves an offer on because of a press or a reply. Where its post cannot be edited, a new one tells.
+    pub fn decide(
+        &mut self,
+        id: u64,
+        stage: Stage,
+        can_edit: bool,
+        ledger: &mut Ledger,
+        effects: &mut Vec<Effect>,
+    ) {
+        self.set_stage(id, stage, ledger);
+        let Offer { terms, stage, .. } = &self.offers[&id];
+        let Some(news) = stage.news().filter(|_| terms.kept.is_some()) else { return };
+        let instead = format!("{}: {news}", terms.subject);
+        if !can_edit || self.offers[&id].face.is_none() {
+            return self.post_news(id, terms.to.clone(), &instead, ledger, effects);
+        }
+        self.show_stage(id, Some(instead), ledger, effects);
+    }
+
+    pub(super) fn post_news(
+        &mut self,
+        id: u64,
+        to: Origin,
+        text: &str,
+        ledger: &mut Ledger,
+        effects: &mut Vec<Effect>,
+    ) {
+        let draft = Draft::of_message(format!("offer:{id}"), to, text);
+        self.put(draft.of_offer(id, false, Vec::new()), ledger, effects);
+    }
+
+    pub fn pressed(&self, value: &str) -> Option<(&Offer, &Choice)> {
+        let offer = self.offers.get(&Offer::id_in(value)?)?;
+        Some((offer, offer.choice(value)?))
+    }
+
+    /// The offers, of any chat, that have a post with this id or were made in the thread under it. Newest first.
+    pub fn offers_at(&self, message: &str) -> impl Iterator<Item = &Offer> {
+        self.offers.by().message.iter(&message.to_owned()).rev().map(|id| &self.offers[id])
+    }
+
+    /// Notes the messages that a try has posted. The offer may have closed meanwhile.
+    pub(super) fn note_offered(
+        &mut self,
+        notice: &Notice,
+        messages: &[String],
+        ledger: &mut Ledger,
+        effects: &mut Vec<Effect>,
+    ) {
+        let Some(id) = notice.offer.filter(|id| !messages.is_empty() && self.offers.get(id).is_some()) else {
+            return;
+        };
+        let is_face = notice.is_face;
+        self.offers.update(&id, |offer| {
+            offer.messages.extend_from_slice(messages);
+            offer.face = offer.face.take().or_else(|| messages.last().cloned().filter(|_| is_face));
+        });
+        if is_face {
+            self.show_stage(id, None, ledger, effects);
+        }
+    }
+
+    pub(super) fn drop_next_offer(&mut self) {
+        if let Some((_, &id)) = self.offers.by().dropped_at.first() {
+            self.offers.remove(&id);
+        }
+    }
+
+    fn set_stage(&mut self, id: u64, stage: Stage, ledger: &Ledger) {
+        self.offers.update(&id, |offer| {
+            if matches!(stage, Stage::Closed { .. }) {
+                offer.dropped_at = Some(ledger.uptime.plus(CLOSED_KEPT_MS));
+            }
+            offer.stage = stage;
+        });
+    }
+
+    fn show_stage(
+        &mut self,
+        id: u64,
+        instead: Option<String>,
+        ledger: &mut Ledger,
+        effects: &mut Vec<Effect>,
+    ) {
+        let Offer { terms, stage, face, .. } = &self.offers[&id];
+        if let (Some(face), Some(kept), Some(news)) = (face, &terms.kept, stage.news()) {
+            let text = format!("{kept}\n\n{news}");
+            let draft = Draft::edit(terms.subject.clone(), terms.to.clone(), face.clone(), text, instead);
+            self.put_edit(draft.of_offer(id, false, Vec::new()), ledger, effects);
+        }
+    }
+}
