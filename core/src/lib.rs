@@ -48,12 +48,14 @@ pub use feature::{ConfigFiles, NoFiles};
 pub use openclaw::{doctor, import, setup};
 pub use protocol::view;
 pub use protocol::{
-    Attempt, Button, ButtonStyle, CheckOutcome, CliKind, CliLaunch, Effect, Given, Grant, Heard, HistoryPost,
-    HistoryQuery, Launch, Message, NoticeKind, Origin, OutFile, PostOutcome, Pressed, Pruned, Request,
-    SaidOutcome, ToolDefinition, Turn, TurnOutcome, Verdict, WakeReason,
+    Attached, Attachment, Attempt, Button, ButtonStyle, CheckOutcome, CliKind, CliLaunch, Effect, Given,
+    Grant, Heard, HistoryPost, HistoryQuery, Launch, Message, NoticeKind, Origin, OutFile, PostOutcome,
+    Pressed, Pruned, Request, SaidOutcome, ToolDefinition, Turn, TurnOutcome, Verdict, WakeReason,
 };
 #[doc(hidden)]
 pub use protocol::{FILES_TOOL, git};
+#[doc(hidden)]
+pub use store::copies;
 pub use store::saves::SharedFile;
 pub use store::storage;
 pub use teams::config::folders::{AgentSpec, TeamDefinition, TeamSource};

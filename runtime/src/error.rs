@@ -83,6 +83,8 @@ pub enum ErrorKind {
     Config,
     /// A file or the database cannot be read or written.
     Storage,
+    /// An attachment cannot be read or copied, or would exceed a limit on them.
+    Attachment,
     /// The disk is full or failing, which may pass. Try again later.
     Disk,
     /// Another process owns the state folder.
@@ -108,6 +110,7 @@ impl ErrorKind {
             Self::Limit => "limit",
             Self::Config => "config",
             Self::Storage => "storage",
+            Self::Attachment => "attachment",
             Self::Disk => "disk",
             Self::Locked => "locked",
             Self::Damaged => "damaged",
@@ -127,6 +130,7 @@ impl From<RefusalKind> for ErrorKind {
             RefusalKind::Limit => Self::Limit,
             RefusalKind::Config => Self::Config,
             RefusalKind::Storage => Self::Storage,
+            RefusalKind::Attachment => Self::Attachment,
             _ => Self::Invalid,
         }
     }

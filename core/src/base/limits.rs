@@ -30,6 +30,9 @@ pub(crate) const RENDERED_BYTES_PER_STAGE: usize = 32 * MIB;
 /// The most that the command of a stage may print, in bytes.
 pub const COMMAND_OUTPUT_BYTES: usize = TEXT_BYTES;
 pub(crate) const DELIVERABLES_PER_TASK: usize = 100;
+/// Of one run, or one chain of hand-offs.
+pub(crate) const ATTACHMENTS: usize = 20;
+pub(crate) const ATTACHMENTS_BYTES: u64 = 100 * MIB as u64;
 pub(crate) const QUESTIONS_PER_TASK: usize = 10;
 pub(crate) const CHOICES_PER_QUESTION: usize = 10;
 pub(crate) const CHOICE_CHARS: usize = 200;

@@ -3,6 +3,7 @@
 pub(crate) mod calendar;
 pub(crate) mod chat_text;
 pub(crate) mod digits;
+pub(crate) mod file_name;
 pub(crate) mod graph;
 pub(crate) mod ids;
 pub(crate) mod json;

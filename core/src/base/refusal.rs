@@ -31,6 +31,8 @@ pub enum RefusalKind {
     Config,
     /// What is stored cannot be read, or a file cannot be saved.
     Storage,
+    /// An attachment cannot be read or copied, or would exceed a limit on them.
+    Attachment,
 }
 
 impl Refusal {

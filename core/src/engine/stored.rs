@@ -2,6 +2,7 @@
 
 use crate::engine::state::State;
 use crate::protocol::view::{Diff, TurnRecord};
+use crate::store::copies;
 use crate::store::ledger::Ledger;
 use crate::store::table::rewrite_as;
 use crate::teams;
@@ -13,6 +14,7 @@ pub fn rewrite(kind: &str, body: &str) -> serde_json::Result<String> {
         (Ledger::KIND, _) => rewrite_as::<Ledger>(body),
         ("diff", _) => rewrite_as::<Diff>(body),
         (teams::KEY_KIND, _) => rewrite_as::<teams::KeyUse>(body),
+        (copies::KIND, _) => rewrite_as::<Vec<copies::Wanted>>(body),
         ("turn", _) => rewrite_as::<TurnRecord>(body),
         _ => Err(serde::de::Error::custom(format!("there are no {kind} rows"))),
     }

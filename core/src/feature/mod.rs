@@ -1,5 +1,6 @@
 //! What each feature is built with: a section of the config, and tools for models.
 
+pub(crate) mod attachments;
 mod files;
 mod findings;
 mod section;

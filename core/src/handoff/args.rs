@@ -63,7 +63,13 @@ pub(crate) fn read_call(tx: &Tx<'_>, args: Value) -> Result<Command> {
     let command = match args.action {
         Action::Send => {
             let Args { to, task, message, content, file, .. } = args;
-            HandoffCommand::Send(HandOff { to, task: task.or(message), content, file })
+            HandoffCommand::Send(HandOff {
+                to,
+                task: task.or(message),
+                content,
+                file,
+                attachments: Vec::new(),
+            })
         }
         Action::Ask => HandoffCommand::Ask(statement(args)),
         Action::Answer => HandoffCommand::Answer(statement(args)),
@@ -83,5 +89,5 @@ pub(crate) fn read_call(tx: &Tx<'_>, args: Value) -> Result<Command> {
 fn statement(Args { result, message, content, task, file, .. }: Args) -> Statement {
     let parts = [result, message, content].into_iter().flatten();
     let text = parts.reduce(|first, next| format!("{first}\n\n{next}"));
-    Statement { text: text.or(task.filter(|_| file.is_none())), file }
+    Statement { text: text.or(task.filter(|_| file.is_none())), file, attachments: Vec::new() }
 }

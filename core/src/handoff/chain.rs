@@ -8,6 +8,7 @@ pub(super) use crate::base::ids::ChainId;
 use crate::base::text::{Text, fold};
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::{Place, Room, WEBCHAT};
+use crate::feature::attachments::Attachments;
 use crate::protocol::Origin;
 use crate::protocol::view::HandoffStatus;
 use crate::store::ledger::Ledger;
@@ -40,6 +41,9 @@ pub(super) struct Chain {
     /// The shared files that 0.1.0 noted for the whole chain. A stage has its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
+    /// The person's files, which every receiver is shown.
+    #[serde(default, skip_serializing_if = "Attachments::is_empty")]
+    pub attachments: Attachments,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -145,7 +145,8 @@ impl Chains {
         let Some(chain) = self.find(id, archive)?.filter(is_old) else { return Ok(None) };
         let contents = chain.numbered().map(|(stage, _)| (CONTENT, stage.to_string()));
         let records = contents.chain([(CHAIN, id.to_string())]);
-        Ok(Some(records.map(|(kind, key)| Change::Discard { kind: kind.to_owned(), key }).collect()))
+        let discards = records.map(|(kind, key)| Change::Discard { kind: kind.to_owned(), key });
+        Ok(Some(discards.chain(chain.attachments.discard()).collect()))
     }
 
     /// An agent's turns in live chains, oldest first.

@@ -19,7 +19,7 @@ pub(super) const DONE: &str = "It is posted in the chat for you. End your turn."
 pub(super) const WRITTEN_CALL: &str = "Your last reply was a tool call written as text, which does nothing. Call the tool \
     itself, or reply with only the result, in plain words.";
 
-pub(super) const RECEIVER_RULES: &str = "Another bot has handed you work. Your final reply is posted in its chat as the \
+const RECEIVER_RULES: &str = "Another bot has handed you work. Your final reply is posted in its chat as the \
     result, so make it the result itself. Receipts are posted for you: do not acknowledge, thank or mention anyone. With \
     team_handoff you can hand work on (send), ask the initiator (ask), give up (error) or see what came before (context). \
     After send or ask, end your turn.";
@@ -27,6 +27,13 @@ pub(super) const RECEIVER_RULES: &str = "Another bot has handed you work. Your f
 pub(super) const GUIDANCE: &str = "To have another bot do something, call team_handoff with action send, then end your turn. \
     Mentioning it does not hand it work. Its receipts and result are posted in the chat for you, so do not wait for, \
     repeat or thank it. Put long material in \"content\", not in the chat.";
+
+pub(super) fn receiver_rules(attachments: &str) -> String {
+    match attachments {
+        "" => RECEIVER_RULES.to_owned(),
+        listing => format!("{RECEIVER_RULES}\n\n## Attached files\n{listing}"),
+    }
+}
 
 /// None if there is nobody to hand work to.
 pub(super) fn description(handoff: &Handoff, catalog: &Catalog, own: &str) -> Option<String> {

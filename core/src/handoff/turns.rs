@@ -4,7 +4,7 @@ use super::chain::{Deed, StageId, StageState, Standstill, Turn};
 use super::chains::{Chains, content_of};
 use super::identity::Identities;
 use super::prose::{self, Prose};
-use crate::protocol::{Effect, WakeReason};
+use crate::protocol::{Effect, Launch, WakeReason};
 use crate::store::ledger::Ledger;
 use crate::store::storage::Archive;
 
@@ -47,7 +47,11 @@ impl Turns<'_> {
         });
         let agent = self.chains.stage(id).to.clone();
         let session = id.session(&agent, self.ledger);
-        self.wake(id, reason, (agent, session), message, prose::RECEIVER_RULES);
+        let attachments = &self.chains[id.chain].attachments;
+        let system = prose::receiver_rules(&attachments.listing(self.archive));
+        let launch =
+            attachments.on_disk(self.archive).map(|it| Launch { attached: Some(it), ..Launch::default() });
+        self.wake(id, reason, (agent, session), (message, system), launch);
     }
 
     /// In its own session, which holds what the person asked for.
@@ -57,7 +61,8 @@ impl Turns<'_> {
             stage.turns += 1;
             stage.answering = Some(stage.turns);
         });
-        self.wake(id, WakeReason::Question, self.chains[id.chain].initiator_session(), message, "");
+        let session = self.chains[id.chain].initiator_session();
+        self.wake(id, WakeReason::Question, session, (message, String::new()), None);
     }
 
     pub fn wake_again(&mut self, id: StageId, before: Standstill) {
@@ -87,8 +92,8 @@ impl Turns<'_> {
         id: StageId,
         reason: WakeReason,
         (agent, session): (String, String),
-        message: String,
-        system: &str,
+        (message, system): (String, String),
+        launch: Option<Launch>,
     ) {
         self.effects.push(Effect::Wake {
             id: id.turn_id(self.chains.stage(id).turns, self.ledger),
@@ -100,8 +105,8 @@ impl Turns<'_> {
             agent,
             session,
             message,
-            system: system.to_owned(),
-            launch: None,
+            system,
+            launch,
         });
     }
 

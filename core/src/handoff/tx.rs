@@ -16,7 +16,7 @@ use super::stages::Stages;
 use crate::base::refusal::Result;
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::{Bots, Inbound, Room};
-use crate::protocol::{Attempt, Effect, Origin, TurnOutcome, view};
+use crate::protocol::{Attachment, Attempt, Effect, Origin, TurnOutcome, view};
 use crate::store::ledger::Ledger;
 use crate::store::outbox::Outbox;
 use crate::store::saves::Saves;
@@ -64,13 +64,22 @@ impl Tx<'_> {
         self.access().on_behalf(origin)
     }
 
+    pub fn attachments_for(&self, origin: &Origin) -> Vec<Attachment> {
+        self.access().attachments_for(origin).unwrap_or_default()
+    }
+
     pub fn guidance(&self, origin: &Origin) -> Option<String> {
         offer::guidance(self.identities(), &self.state.chains, origin)
     }
 
     /// What a model is told of its `sessions_send`. None leaves the call to the host.
-    pub fn relay(&mut self, origin: &Origin, args: &Value) -> Result<Option<String>> {
-        let Some(cleared) = self.access().relayed(origin, args)? else { return Ok(None) };
+    pub fn relay(
+        &mut self,
+        origin: &Origin,
+        args: &Value,
+        attachments: &[Attachment],
+    ) -> Result<Option<String>> {
+        let Some(cleared) = self.access().relayed(origin, args, attachments)? else { return Ok(None) };
         let handoff = self.config.valid()?;
         Ok(Some(match self.stages().start(handoff, cleared)? {
             Sending::AtHopLimit { error } => error,

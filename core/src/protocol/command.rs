@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::Attachment;
 use super::handoff::HandoffCommand;
+use super::teams::runs::{StartRun, TellRun};
 use super::teams::{Subject, TeamCommand, Variant};
 use crate::base::limits::{LIST_ENTRIES, TEXT_BYTES};
 use crate::base::refusal::{Result, refuse};
@@ -23,6 +25,18 @@ impl Command {
     /// Its struct, if that is a `C`.
     pub fn fields<C: Variant>(&mut self) -> Option<&mut C> {
         if let Self::Team(_, command) = self { C::of(command) } else { None }
+    }
+
+    /// Its attachments, if it is one of those that pass them on.
+    pub fn attachments(&mut self) -> Option<&mut Vec<Attachment>> {
+        if self.fields::<StartRun>().is_some() {
+            return self.fields::<StartRun>().map(|start| &mut start.attachments);
+        }
+        match self {
+            Self::Handoff(_, HandoffCommand::Send(send)) => Some(&mut send.attachments),
+            Self::Handoff(_, HandoffCommand::Answer(answer)) => Some(&mut answer.attachments),
+            _ => self.fields::<TellRun>().map(|tell| &mut tell.attachments),
+        }
     }
 }
 

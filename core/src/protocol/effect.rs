@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::git::GitJob;
-use super::{Button, CliLaunch, Launch, Origin, OutFile, Turn};
+use super::{Attached, Button, CliLaunch, Launch, Origin, OutFile, Turn};
 
 /// Something for the host to do, once the changes that came with it are stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -189,6 +189,10 @@ pub struct Given {
     pub env: BTreeMap<String, String>,
     /// Texts to write to files that last as long as the command. Each key is a variable, to be set to the path.
     pub files: BTreeMap<String, String>,
+    /// The files that it must be able to read. Their folder is in `TROUPE_ATTACHMENTS`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub attached: Option<Attached>,
 }
 
 /// Why a member is woken.

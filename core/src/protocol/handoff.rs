@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Attachment;
 use super::view::HandoffStatus;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,6 +42,8 @@ pub(crate) struct HandOff {
     pub task: Option<String>,
     pub content: Option<String>,
     pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 /// A question, an answer, a result or a cause: words, a file in the shared folder, or both.
@@ -48,6 +51,9 @@ pub(crate) struct HandOff {
 pub(crate) struct Statement {
     pub text: Option<String>,
     pub file: Option<String>,
+    /// Only an answer has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 #[derive(Serialize)]
@@ -86,6 +92,9 @@ pub struct HandedOff {
     pub(crate) status: Cow<'static, str>,
     /// The file that long content went into.
     pub file: Option<String>,
+    /// The names that the receiver knows the chain's attachments by.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attached: Vec<String>,
     #[serde(skip_deserializing)]
     pub(crate) next: Cow<'static, str>,
 }
@@ -95,6 +104,7 @@ pub struct HandedOff {
 pub(crate) struct Moved {
     pub id: String,
     pub status: HandoffStatus,
+    pub attached: Option<Vec<String>>,
     pub next: &'static str,
     pub ends_turn: Option<bool>,
 }

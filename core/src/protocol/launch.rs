@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Attached;
+
 /// What the host needs for a turn, besides its agent and its session.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -26,6 +28,9 @@ pub struct Launch {
     /// If true, the turn's deadline moves while it makes progress, and no limit of the host's should end it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub is_extensible: Option<bool>,
+    /// The files that the turn must be able to read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attached: Option<Attached>,
 }
 
 /// What a spawned member may use.

@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::git::GitReport;
 use super::view::Query;
 use super::{
-    BuiltCommand, CheckOutcome, HistoryPost, Message, Origin, PostOutcome, SaidOutcome, TurnOutcome,
+    Attachment, BuiltCommand, CheckOutcome, HistoryPost, Message, Origin, PostOutcome, SaidOutcome,
+    TurnOutcome,
 };
 use crate::base::time::Timestamp;
 
@@ -25,6 +26,10 @@ pub enum Request {
         tool: String,
         /// The arguments, as the model wrote them.
         args: Value,
+        /// The files that came with the caller's message. Only a call that passes work on takes them.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(test, ts(as = "Option<_>", optional))]
+        attachments: Vec<Attachment>,
     },
     /// A program asks for what a tool call could. The reply is the same.
     #[doc(hidden)]
@@ -227,6 +232,10 @@ pub enum Request {
         origin: Origin,
         /// The call's arguments.
         args: Value,
+        /// The files that came with the caller's message.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(test, ts(as = "Option<_>", optional))]
+        attachments: Vec<Attachment>,
     },
     /// An agent's reply is about to be posted in a group. The reply's `text`, if any, replaces it.
     #[non_exhaustive]

@@ -1,6 +1,7 @@
 //! How state is kept: tables of rows, the ledger, the outbox and the archive.
 
 pub(crate) mod alarms;
+pub mod copies;
 pub(crate) mod ledger;
 pub(crate) mod no_archive;
 pub(crate) mod outbox;

@@ -32,6 +32,10 @@ impl Archive for NoArchive {
         self.miss().unwrap_or(false)
     }
 
+    fn files(&self) -> Option<&dyn super::copies::Files> {
+        self.miss().ok()
+    }
+
     fn encloses(&self, _: &str, _: &str) -> bool {
         self.miss().unwrap_or(false)
     }

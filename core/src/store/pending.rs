@@ -29,6 +29,10 @@ impl Archive for Pending<'_> {
         self.stored.file_exists(path)
     }
 
+    fn files(&self) -> Option<&dyn super::copies::Files> {
+        self.stored.files()
+    }
+
     fn encloses(&self, path: &str, folder: &str) -> bool {
         self.stored.encloses(path, folder)
     }

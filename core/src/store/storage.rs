@@ -83,6 +83,12 @@ pub trait Archive {
     /// Whether a file or folder that a member names as a deliverable exists.
     fn file_exists(&self, path: &str) -> bool;
 
+    /// Attachments and their copies. Without them, a request that has an attachment is refused.
+    #[doc(hidden)]
+    fn files(&self) -> Option<&dyn super::copies::Files> {
+        None
+    }
+
     /// Whether such a path leads to this folder or to one above it, by way of links too.
     fn encloses(&self, _path: &str, _folder: &str) -> bool {
         false

@@ -1,5 +1,6 @@
 //! Reads the files that operators write.
 
+pub(crate) mod attachments;
 pub mod shared_folder;
 
 use std::collections::BTreeSet;

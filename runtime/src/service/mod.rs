@@ -2,6 +2,7 @@
 //! that arrive together share one sync.
 
 mod clock;
+mod copying;
 mod one_shot;
 pub mod runtime;
 

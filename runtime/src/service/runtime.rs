@@ -10,8 +10,10 @@ use troupe_core::storage::{Activity, Change};
 use troupe_core::{Config, Effect, Engine, Outcome, Progress, Refusal, Request, Timestamp};
 
 use crate::Error;
+use crate::files::attachments::Copies;
 use crate::files::shared_folder;
 use crate::service::clock::Jump;
+use crate::service::copying::Copying;
 use crate::store::Database;
 use crate::store::broadcast::Broadcast;
 
@@ -65,7 +67,8 @@ impl Runtime {
         let absolute = |folder| std::path::absolute(folder).map_err(|error| Error::file(folder, error));
         let folder = folder.map(absolute).transpose()?;
         let folder = folder.as_deref();
-        let database = folder.map_or_else(Database::in_memory, Database::open)?;
+        let mut database = folder.map_or_else(Database::in_memory, Database::open)?;
+        database.copies = Some(Copies::new(folder));
         let broadcast = folder.map(Broadcast::new);
         let mut runtime = Self {
             engine: None,
@@ -148,15 +151,17 @@ impl Runtime {
         inputs: Vec<Input>,
         now: Timestamp,
     ) -> Result<Vec<Result<Response, Error>>, Error> {
+        let mut copying = Copying::default();
         // On any failure this engine is dropped, with whatever it did not get onto the disk.
         let stored = self.take_engine().and_then(|engine| {
             let (config, outage) = (self.config.clone(), self.outage);
             let mut batch = Batch { engine: Some(engine), config, outage, logged: None };
-            let respond = |input| self.respond(&mut batch, input, now);
+            let respond = |input| self.respond(&mut batch, &mut copying, input, now);
             let responses =
                 guarded(|| self.database.transaction(|| inputs.into_iter().map(respond).collect()))??;
             Ok((batch, responses))
         });
+        copying.settle(&self.database, stored.is_ok());
         let (batch, responses) = stored.inspect_err(|_| {
             self.outage = Some((self.outage.map_or(now, |(first, _)| first), now));
         })?;
@@ -168,6 +173,7 @@ impl Runtime {
     fn respond(
         &self,
         batch: &mut Batch,
+        copying: &mut Copying,
         input: Input,
         now: Timestamp,
     ) -> Result<Result<Response, Error>, Error> {
@@ -176,12 +182,17 @@ impl Runtime {
         if matches!(input, Input::Recover) {
             // The last owner may have stopped between a commit and its broadcast.
             batch.logged.get_or_insert_default();
+            copying.sweeps = true;
         }
         let outcome = guarded(|| saving_files(engine.begin(input, &self.database, now)));
         let Outcome { reply, changes, effects, .. } = match outcome {
             Ok(outcome) => outcome,
             Err(bug) => return Ok(Err(bug)),
         };
+        if let Err(refusal) = copying.prepare(&self.database, &changes) {
+            // The engine is dropped, and read again without these changes.
+            return Ok(Ok(Response { reply: Err(refusal), effects: Vec::new() }));
+        }
         for change in changes {
             self.database.apply(&change)?;
             batch.outage = None;

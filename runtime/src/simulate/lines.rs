@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use troupe_core::calls::Call;
-use troupe_core::{CheckOutcome, Effect, Request, calls, parse_request};
+use troupe_core::{Attachment, CheckOutcome, Effect, Request, calls, parse_request};
 
 use super::chat::Room;
 use super::spelling::respell;
@@ -25,6 +25,9 @@ struct ToolLine {
     attempt: Option<String>,
     room: Option<Room>,
     workspace: Option<String>,
+    /// Paths of files.
+    #[serde(default)]
+    attach: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -144,10 +147,11 @@ impl Simulation {
         origin.workspace = line.workspace;
         let action = line.args["action"].as_str().unwrap_or("send").trim().to_ascii_lowercase();
         let is_handoff = ["sessions_send", "team_handoff"].contains(&line.tool.as_str());
-        let reply = match line.tool.as_str() {
-            "sessions_send" => self.send(calls::relay(&origin, line.args)),
-            _ => self.send(calls::tool(&origin, &line.tool, line.args)),
-        }?;
+        let call = match line.tool.as_str() {
+            "sessions_send" => Call::from(Request::from(calls::relay(&origin, line.args))),
+            _ => calls::tool(&origin, &line.tool, line.args),
+        };
+        let reply = self.send(line.attach.into_iter().map(Attachment::new).fold(call, Call::attach))?;
         turn.filter(|_| is_handoff).into_iter().for_each(|turn| self.handoff_turns.note(&turn.turn, &action));
         Ok(reply)
     }

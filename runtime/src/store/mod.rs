@@ -21,6 +21,7 @@ pub(crate) use self::name::FILE_NAME;
 use self::restored::BACKUP_MARK;
 use self::schema::{FIRST_FORMAT, FORMAT, STEPS};
 use crate::Error;
+use crate::files::attachments::Copies;
 
 const DRAFT_NAME: &str = "troupe.sqlite.new";
 /// "Trpe", in the file's header.
@@ -29,14 +30,20 @@ const APPLICATION_ID: u32 = 0x5472_7065;
 pub(crate) struct Database {
     connection: Connection,
     pub path: PathBuf,
+    /// Only its owner has them.
+    pub copies: Option<Copies>,
     /// Dropped after the connection, so the next owner finds the file closed.
     _lock: Option<Lock>,
 }
 
 impl Database {
     pub fn in_memory() -> Result<Self, Error> {
-        let database =
-            Self { connection: Connection::open_in_memory()?, path: ":memory:".into(), _lock: None };
+        let database = Self {
+            connection: Connection::open_in_memory()?,
+            path: ":memory:".into(),
+            copies: None,
+            _lock: None,
+        };
         database.migrate(0)?;
         Ok(database)
     }
@@ -50,7 +57,7 @@ impl Database {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let version = format_version(&connection, &path)?;
         journal::choose(&connection, &path)?;
-        let database = Self { connection, path, _lock: Some(lock) };
+        let database = Self { connection, path, copies: None, _lock: Some(lock) };
         database.renew_if_restored()?;
         database.migrate(version)?;
         Ok(database)
@@ -69,7 +76,8 @@ impl Database {
         whole::forget_index(&whole)?;
         let failed = |error| Error::on_disk(&path, &error);
         let file = File::create(&path).map_err(failed)?;
-        let draft = Self { connection: Connection::open(&path)?, path: path.clone(), _lock: None };
+        let draft =
+            Self { connection: Connection::open(&path)?, path: path.clone(), copies: None, _lock: None };
         draft.connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")?;
         draft.migrate(0)?;
         draft.mark_as_original()?;
@@ -108,7 +116,7 @@ impl Database {
                 "it is from an older Troupe. Start the gateway once, to upgrade it.",
             ));
         }
-        Ok(Self { connection, path, _lock: None })
+        Ok(Self { connection, path, copies: None, _lock: None })
     }
 
     /// Reads every page and index.

@@ -85,6 +85,10 @@ impl Archive for Database {
         Path::new(path).exists()
     }
 
+    fn files(&self) -> Option<&dyn troupe_core::copies::Files> {
+        Some(self.copies.as_ref()?)
+    }
+
     fn encloses(&self, path: &str, folder: &str) -> bool {
         real_path(Path::new(folder)).starts_with(real_path(Path::new(path)))
     }

@@ -62,7 +62,7 @@ export const claude: Driver = {
   variables:
     /^(ANTHROPIC_\w+|CLAUDE_CODE_\w+|CLAUDE_CONFIG_DIR|DISABLE_(TELEMETRY|ERROR_REPORTING|AUTOUPDATER))$/,
 
-  async prepare({ cli, scratch, server, system, tools }) {
+  async prepare({ cli, scratch, attachments, server, system, tools }) {
     const [servers, role] = [join(scratch, "mcp.json"), join(scratch, "system.md")];
     // Without `alwaysLoad` the model gets the tools' names but not their schemas.
     await writeFile(
@@ -73,7 +73,8 @@ export const claude: Driver = {
     const args = [
       ["--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
       ["--mcp-config", servers, "--strict-mcp-config"],
-      ["--allowedTools", tools.names.map((name) => TOOL_PREFIX + name).join(",")],
+      // Unlike --add-dir, a rule leaves the system prompt the same from turn to turn. Two slashes start a full path.
+      ["--allowedTools", tools.names.map((name) => TOOL_PREFIX + name).join(","), `Read(/${attachments}/**)`],
       ["--append-system-prompt-file", role, "--no-session-persistence"],
       ["--permission-mode", cli.edit ? "acceptEdits" : "dontAsk"],
       // Print mode trusts any folder, and would run the hooks in its settings.

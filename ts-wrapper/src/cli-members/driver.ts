@@ -14,6 +14,8 @@ export interface CliTurn {
   message: string;
   /** Private, and deleted when the turn ends. */
   scratch: string;
+  /** The folder in `scratch` that it must be able to read. The requester may add a file to it during the turn. */
+  attachments: string;
   /** How the program starts `troupe mcp`. */
   server: { command: string; args: string[]; env: Record<string, string> };
   tools: { names: string[]; wereListed: boolean };

@@ -24,9 +24,9 @@ export const gemini: Driver = {
 
   loadsEnvFileAbove: true,
 
-  prepare({ cli }) {
+  prepare({ cli, attachments }) {
     const args = [
-      ["--acp"],
+      ["--acp", "--include-directories", attachments],
       // The user's settings may name a mode that approves edits.
       unlessChosen(cli, /^(-y|--yolo|--approval-mode)/, ["--approval-mode", "default"]),
       cli.model ? unlessChosen(cli, /^(-m|--model)/, ["--model", cli.model]) : [],

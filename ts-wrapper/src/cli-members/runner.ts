@@ -5,6 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { Process, type Command, type Exit, type StartError } from "../native/exec.ts";
 import type { CliKind, CliLaunch } from "../native/generated.ts";
+import { localShelf, withLoan } from "../service/loans.ts";
 import type { EffectOf, Report } from "../service/ports.ts";
 import { NOTHING, total, UNRECORDED } from "../service/usage.ts";
 import { messageOf } from "../base/util.ts";
@@ -72,10 +73,28 @@ async function runWithTools(
     signal.addEventListener("abort", revoke);
     try {
       const server = { command: host.troupe, args: ["mcp"], env: { TROUPE_TICKET: socket.ticket } };
-      const { system, message } = wake;
-      const turn: CliTurn = { cli, cwd, system, message, scratch, server, tools, log, used: NOTHING };
-      const ending = await runProcess(wake.to, await commandFor(host, turn), turn, signal);
-      return { ...ending, ...turn.used, folder: cwd };
+      const attachments = join(await realpath(scratch), "attachments");
+      await mkdir(attachments);
+      return await withLoan(
+        wake,
+        () => localShelf(attachments),
+        async ({ system, message }) => {
+          const turn: CliTurn = {
+            cli,
+            cwd,
+            system,
+            message,
+            scratch,
+            attachments,
+            server,
+            tools,
+            log,
+            used: NOTHING,
+          };
+          const ending = await runProcess(wake.to, await commandFor(host, turn), turn, signal);
+          return { ...ending, ...turn.used, folder: cwd };
+        },
+      );
     } finally {
       signal.removeEventListener("abort", revoke);
       await socket.close();

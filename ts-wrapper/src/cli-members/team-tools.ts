@@ -5,6 +5,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonValue, Origin } from "../native/generated.ts";
+import { withLentFiles } from "../service/loans.ts";
 import { ask, runningService } from "../service/service.ts";
 import { messageOf } from "../base/util.ts";
 import { SERVER_NAME } from "./driver.ts";
@@ -54,7 +55,10 @@ export class TeamTools {
 
   async #call(tool: string, args: unknown = {}): Promise<CallToolResult> {
     const reply = this.names.includes(tool)
-      ? await ask({ type: "tool", origin: this.#origin, tool, args: args as JsonValue })
+      ? await withLentFiles(
+          this.#origin,
+          await ask({ type: "tool", origin: this.#origin, tool, args: args as JsonValue }),
+        )
       : { error: `There is no such tool. You have ${this.names.join(", ")}.` };
     const text = JSON.stringify(reply);
     this.#log.write("team", `${tool} ${JSON.stringify(args)}`);

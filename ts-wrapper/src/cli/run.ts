@@ -1,4 +1,5 @@
 // `openclaw troupe run` and `watch`: the commands that follow a run from the terminal.
+import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Reply } from "../native/addon.ts";
 import type { RunStatus, RunView } from "../native/generated.ts";
@@ -22,6 +23,7 @@ export interface RunOptions {
   key?: string;
   /** Each as `name=value`. */
   input?: string[];
+  attach?: string[];
 }
 
 /** 1 is for a run that could not start, as it is for a mistake on the command line. */
@@ -30,6 +32,8 @@ const ENDINGS: Record<Exclude<RunStatus, "WORKING">, { code: number; verb: strin
   FAILED: { code: 2, verb: "failed" },
   CANCELED: { code: 3, verb: "was canceled" },
 };
+
+const OWN_STREAM = /^\/(dev\/(std(in|out|err)$|fd\/)|proc\/(self|thread-self)\/)/;
 
 /** How long a person waits for the cost of a run's last turn, as its notice in a chat does. */
 const LAST_FIGURES_MS = 10_000;
@@ -44,7 +48,8 @@ export async function run(
   refuseAgents();
   const { project, input, key } = options;
   const inputs = input && readInputs(input);
-  const params = { team, goal: await readGoal(goal), project, inputs, key };
+  const attach = options.attach?.map(forGateway);
+  const params = { team, goal: await readGoal(goal), project, inputs, key, attach };
   const askedAt = Date.now();
   const started = await call("troupe.run", params);
   const id = started.run_id as string;
@@ -80,6 +85,15 @@ function readInputs(pairs: string[]): Record<string, string> {
     inputs.set(name, pair.slice(at + 1));
   }
   return Object.fromEntries(inputs);
+}
+
+/** The gateway opens the file, and has another working folder and other streams than this process. */
+function forGateway(given: string): string {
+  if (!given) throw new Error("--attach needs the path of a file.");
+  const path = resolve(given);
+  if (given === "-" || OWN_STREAM.test(path))
+    throw new Error(`--attach takes a file, and ${given} is a stream. Save it in a file first.`);
+  return path;
 }
 
 async function readGoal(given: string | undefined): Promise<string> {

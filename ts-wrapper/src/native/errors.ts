@@ -10,6 +10,7 @@ export type ErrorCode =
   | "limit"
   | "config"
   | "storage"
+  | "attachment"
   | "disk"
   | "locked"
   | "damaged"

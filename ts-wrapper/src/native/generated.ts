@@ -47,6 +47,26 @@ export type ActivityPage = {
  */
 entries: Array<Activity>, };
 
+export type Attached = { 
+/**
+ * Their folder. For a member that cannot read it, copy them, and replace this text in what it is told.
+ */
+folder: string, 
+/**
+ * Their names in it.
+ */
+files: Array<string>, };
+
+export type Attachment = { 
+/**
+ * Where it is. It is copied before the request is answered, and may then be deleted.
+ */
+path: string, 
+/**
+ * What the person calls it, if not the last part of its path.
+ */
+name?: string, };
+
 export type BranchView = { 
 /**
  * The project's name in the config.
@@ -554,7 +574,11 @@ env: { [key in string]: string },
 /**
  * Texts to write to files that last as long as the command. Each key is a variable, to be set to the path.
  */
-files: { [key in string]: string }, };
+files: { [key in string]: string }, 
+/**
+ * The files that it must be able to read. Their folder is in `TROUPE_ATTACHMENTS`.
+ */
+attached?: Attached, };
 
 export type Grant = { 
 /**
@@ -732,7 +756,11 @@ folder?: string,
 /**
  * If true, the turn's deadline moves while it makes progress, and no limit of the host's should end it.
  */
-is_extensible?: boolean, };
+is_extensible?: boolean, 
+/**
+ * The files that the turn must be able to read.
+ */
+attached?: Attached, };
 
 export type MemberCost = { 
 /**
@@ -1049,7 +1077,11 @@ tool: string,
 /**
  * The arguments, as the model wrote them.
  */
-args: JsonValue, } | { "type": "command", 
+args: JsonValue, 
+/**
+ * The files that came with the caller's message. Only a call that passes work on takes them.
+ */
+attachments?: Array<Attachment>, } | { "type": "command", 
 /**
  * The command, without its slash: `team`, `agent`, `agents`, or `stop` for the chat's hand-offs.
  */
@@ -1257,7 +1289,11 @@ origin: Origin,
 /**
  * The call's arguments.
  */
-args: JsonValue, } | { "type": "outgoing", 
+args: JsonValue, 
+/**
+ * The files that came with the caller's message.
+ */
+attachments?: Array<Attachment>, } | { "type": "outgoing", 
 /**
  * The agent and the room.
  */

@@ -1,9 +1,10 @@
 // What the operator's terminal may ask of a running gateway. Each method makes one kind of request, so no
 // client can play a member or report on an effect.
+import { isAbsolute } from "node:path";
 import { promisify } from "node:util";
 import { gunzip, gzipSync } from "node:zlib";
 import { encode } from "../native/addon.ts";
-import type { Origin, Request } from "../native/generated.ts";
+import type { Attachment, Origin, Request } from "../native/generated.ts";
 import type { Upkeep } from "../native/state-folder.ts";
 
 interface Params {
@@ -13,6 +14,8 @@ interface Params {
     project?: string;
     inputs?: Record<string, string>;
     key?: string;
+    /** Full paths. */
+    attach?: string[];
   };
   "troupe.team": { words: string };
   "troupe.upkeep": { packed: string };
@@ -41,6 +44,7 @@ export const METHODS: Record<Method, (params: Given) => Request | Promise<Reques
       ...(params.inputs === undefined ? {} : { inputs: inputsOf(params) }),
       ...(params.key === undefined ? {} : { key: textOf(params, "key") }),
     },
+    ...(params.attach === undefined ? {} : { attachments: attachmentsOf(params) }),
   }),
   "troupe.team": (params) => asOperator(textOf(params, "words")),
   "troupe.upkeep": (params) => unpack(textOf(params, "packed")),
@@ -69,6 +73,12 @@ function inputsOf({ inputs }: Given): Record<string, string> {
   if (isObject && Object.values(inputs).every((value) => typeof value === "string"))
     return inputs as Record<string, string>;
   throw new Error('"inputs" must be an object whose values are text.');
+}
+
+function attachmentsOf({ attach }: Given): Attachment[] {
+  const isPath = (path: unknown): path is string => typeof path === "string" && isAbsolute(path);
+  if (Array.isArray(attach) && attach.every(isPath)) return attach.map((path) => ({ path }));
+  throw new Error('"attach" must be a list of full paths.');
 }
 
 function textOf(params: Given, name: string): string {

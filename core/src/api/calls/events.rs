@@ -138,7 +138,7 @@ pub fn bot(channel: &str, account: &str, handles: impl IntoIterator<Item = impl 
 
 /// A model is about to call OpenClaw's `sessions_send`. See [`Request::Relay`].
 pub fn relay(origin: &Origin, args: Value) -> Call<Words> {
-    Call::new(Request::Relay { origin: origin.clone(), args })
+    Call::new(Request::Relay { origin: origin.clone(), args, attachments: Vec::new() })
 }
 
 /// An agent's reply is about to be posted in a group. The reply's text, if any, replaces it.

@@ -11,7 +11,7 @@ fn unnamed<R>(caller: &Origin, command: HandoffCommand) -> Call<R> {
 }
 
 fn statement(text: Option<String>) -> Statement {
-    Statement { text, file: None }
+    Statement { text, file: None, attachments: Vec::new() }
 }
 
 /// Gives work to another bot.

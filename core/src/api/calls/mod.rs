@@ -38,7 +38,7 @@ pub use crate::protocol::{Done, Words};
 use crate::base::reading::{entries_in, is_silence};
 use crate::base::refusal::{Refusal, refusal};
 use crate::protocol::teams::{Subject, TeamCommand, Variant};
-use crate::protocol::{BuiltCommand, Command, Origin, Request};
+use crate::protocol::{Attachment, BuiltCommand, Command, Origin, Request};
 
 /// A request whose reply is an `R`.
 #[derive(Debug, Clone)]
@@ -59,6 +59,20 @@ impl<R> Call<R> {
 
     fn of_team(origin: &Origin, about: Subject, command: impl Into<TeamCommand>) -> Self {
         Self::command(origin, Command::Team(about, command.into()))
+    }
+
+    /// Gives a file to the run that this call starts or tells, or to the hand-off that it sends or answers.
+    /// Any other call ignores it.
+    pub fn attach(mut self, file: Attachment) -> Self {
+        let attachments = match &mut self.request {
+            Request::Tool { attachments, .. } | Request::Relay { attachments, .. } => Some(attachments),
+            Request::Built { command, .. } => command.0.attachments(),
+            _ => None,
+        };
+        if let Some(attachments) = attachments {
+            attachments.push(file);
+        }
+        self
     }
 
     fn edit_command(mut self, edit: impl FnOnce(&mut Command)) -> Self {
@@ -104,7 +118,7 @@ impl From<Request> for Call<Value> {
 
 /// A tool call as a model wrote it. The reply is what to tell the model.
 pub fn tool(origin: &Origin, name: &str, args: Value) -> Call<Value> {
-    Call::new(Request::Tool { origin: origin.clone(), tool: name.to_owned(), args })
+    Call::new(Request::Tool { origin: origin.clone(), tool: name.to_owned(), args, attachments: Vec::new() })
 }
 
 pub(crate) fn texts(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {

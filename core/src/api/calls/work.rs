@@ -77,7 +77,7 @@ pub fn complete_run(orchestrator: &Origin, result: &str) -> Call<Done> {
 
 /// Adds to what a run is to do. Each member sees it before it hands in.
 pub fn tell_run(requester: &Origin, run: &str, message: &str) -> Call<Done> {
-    Call::of_team(requester, of_run(run), TellRun { message: message.to_owned() })
+    Call::of_team(requester, of_run(run), TellRun { message: message.to_owned(), attachments: Vec::new() })
 }
 
 /// Stops a run.

@@ -8,20 +8,34 @@ use crate::base::chat_text::as_chat_text;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{count, fold, quoted};
 use crate::protocol::handoff::{HandoffCommand, HandoffReply};
-use crate::protocol::{Actor, Command, CommandReply, Origin, Reply, Role, SwitchCommand};
+use crate::protocol::teams::runs::StartRun;
+use crate::protocol::{Actor, Attachment, Command, CommandReply, Origin, Reply, Role, SwitchCommand};
 use crate::{handoff, switching, teams};
 
 impl Step<'_> {
-    pub(super) fn call_tool(&mut self, origin: Origin, tool: &str, args: Value) -> Result<Reply> {
-        let command = match tool {
+    pub(super) fn call_tool(
+        &mut self,
+        origin: Origin,
+        tool: &str,
+        args: Value,
+        attachments: Vec<Attachment>,
+    ) -> Result<Reply> {
+        let mut command = match tool {
             handoff::TOOL => handoff::read_call(&self.handoff(), args)?,
             _ => teams::read_call(tool, self.config.tools.normalize(tool, args)?)?,
         };
+        if let Some(own) = command.attachments() {
+            *own = attachments;
+        }
         self.carry_out(origin, Role::Agent, command)
     }
 
     /// Whether an agent is a member is for the teams to say, from its session.
-    pub(super) fn carry_out(&mut self, origin: Origin, role: Role, command: Command) -> Result<Reply> {
+    pub(super) fn carry_out(&mut self, origin: Origin, role: Role, mut command: Command) -> Result<Reply> {
+        // A bot that has a team do what was handed to it passes the files on too.
+        if let Some(start) = command.fields::<StartRun>() {
+            start.attachments.extend(self.handoff().attachments_for(&origin));
+        }
         let actor = Actor { origin: &origin, role };
         Ok(match command {
             Command::Team(about, command) => {

@@ -36,7 +36,9 @@ pub(crate) struct Step<'a> {
 impl Step<'_> {
     pub fn dispatch(&mut self, request: Request) -> Result<Reply> {
         match request {
-            Request::Tool { origin, tool, args } => return self.call_tool(origin, &tool, args),
+            Request::Tool { origin, tool, args, attachments } => {
+                return self.call_tool(origin, &tool, args, attachments);
+            }
             Request::Built { origin, command } => {
                 return self.carry_out(origin, Role::Agent, command.within_limits()?);
             }
@@ -99,8 +101,8 @@ impl Step<'_> {
             Request::Bot { channel, account, handles } => {
                 self.state.bots.learn(&channel, &account, None, &handles)
             }
-            Request::Relay { origin, args } => {
-                return Ok(Reply::words(self.handoff().relay(&origin, &args)?));
+            Request::Relay { origin, args, attachments } => {
+                return Ok(Reply::words(self.handoff().relay(&origin, &args, &attachments)?));
             }
             Request::Outgoing { origin, text } => {
                 return Ok(Reply::words(

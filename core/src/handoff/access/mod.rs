@@ -16,7 +16,7 @@ use super::echoes::Echoes;
 use super::identity::Identities;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, list, quoted};
-use crate::protocol::Origin;
+use crate::protocol::{Attachment, Origin};
 use crate::store::ledger::Ledger;
 use crate::store::storage::Archive;
 
@@ -47,6 +47,13 @@ impl Access<'_> {
         };
         let stage = StageId::key_in(origin).map(parse).transpose()?;
         Ok(Caller { origin, person: self.on_behalf(origin.clone()), agent, stage })
+    }
+
+    /// The attachments of the chain that a receiver works in.
+    pub fn attachments_for(&self, origin: &Origin) -> Option<Vec<Attachment>> {
+        let own = StageId::parse(self.ledger.id_in(StageId::key_in(origin)?)?)?;
+        let chain = self.chains.find(own.chain, self.archive).ok()??;
+        Some(chain.attachments.to_pass_on(self.archive))
     }
 
     /// A turn that a hand-off woke has no sender of its own. This gives it the chat and the person that it is for.

@@ -9,11 +9,16 @@ use crate::base::refusal::{Result, refuse};
 use crate::base::text::fold;
 use crate::chat::Room;
 use crate::handoff::chain::{is_group, room_of};
-use crate::protocol::Origin;
+use crate::protocol::{Attachment, Origin};
 
 impl Access<'_> {
     /// None leaves the call to the host, which also refuses what it would have.
-    pub fn relayed(&self, origin: &Origin, args: &Value) -> Result<Option<Cleared>> {
+    pub fn relayed(
+        &self,
+        origin: &Origin,
+        args: &Value,
+        attachments: &[Attachment],
+    ) -> Result<Option<Cleared>> {
         let Some(handoff) = self.config.handoff.valid() else { return Ok(None) };
         let Ok(caller) = self.caller(handoff, origin) else { return Ok(None) };
         let is_answering = || !self.chains.answering_in(origin).is_empty();
@@ -43,7 +48,8 @@ impl Access<'_> {
                 );
             }
         }
-        self.clear_to_send(handoff, &caller, &Parcel { to: &to, task, content: "", file: None }).map(Some)
+        self.clear_to_send(handoff, &caller, &Parcel { to: &to, task, content: "", file: None, attachments })
+            .map(Some)
     }
 }
 

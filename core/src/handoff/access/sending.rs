@@ -7,7 +7,7 @@ use crate::handoff::caller::Caller;
 use crate::handoff::chain::{Chain, ChainId, Stage, StageId, StageState, room_of};
 use crate::handoff::chains::content_of;
 use crate::handoff::config::Handoff;
-use crate::protocol::Origin;
+use crate::protocol::{Attachment, Origin};
 
 const CHAINS_PER_ROOM: usize = 100;
 /// A longer task is material, and goes with the content.
@@ -18,6 +18,7 @@ pub(in crate::handoff) struct Parcel<'a> {
     pub task: &'a str,
     pub content: &'a str,
     pub file: Option<&'a str>,
+    pub attachments: &'a [Attachment],
 }
 
 /// A hand-off that has passed every check.
@@ -26,6 +27,7 @@ pub(in crate::handoff) struct Cleared {
     pub parent: Option<StageId>,
     pub stage: Stage,
     pub content: String,
+    pub attachments: Vec<Attachment>,
     pub destination: Destination,
 }
 
@@ -89,7 +91,10 @@ impl Access<'_> {
             answer: None,
             standstill: None,
         };
-        let destination = match (self.repeat_of(&stage, &content, joined, &origin)?, joined) {
+        let repeat = self.repeat_of(&stage, &content, joined, &origin)?;
+        let has_same_files =
+            |id: &StageId| !self.chains[id.chain].attachments.lacks_any(parcel.attachments, self.archive);
+        let destination = match (repeat.filter(has_same_files), joined) {
             (Some(id), _) => Destination::Sent(id),
             (None, Some(chain)) if self.chains[chain].hops() >= handoff.max_hops => {
                 Destination::AtLimit(chain)
@@ -97,7 +102,7 @@ impl Access<'_> {
             (None, Some(chain)) => Destination::Chain(chain),
             (None, None) => self.new_chain(handoff, origin)?,
         };
-        Ok(Cleared { parent, stage, content, destination })
+        Ok(Cleared { parent, stage, content, attachments: parcel.attachments.to_vec(), destination })
     }
 
     /// The agent that a model means by an id, a name or its bot's handle.

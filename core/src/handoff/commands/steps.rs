@@ -17,6 +17,7 @@ pub(super) fn send(tx: &mut Tx<'_>, permit: &Permit<'_>, command: HandOff) -> Re
         task: required(command.task.as_ref(), "task", "what it is to do")?.trim(),
         content: command.content.as_deref().unwrap_or_default(),
         file: command.file.as_deref(),
+        attachments: &command.attachments,
     };
     let cleared = tx.access().clear_to_send(permit.handoff, &permit.caller, &parcel)?;
     tx.stages().start(permit.handoff, cleared)
@@ -36,7 +37,8 @@ pub(super) fn ask(tx: &mut Tx<'_>, permit: &Permit<'_>, question: Statement) -> 
     Ok(ending_turn(moved(id, HandoffStatus::Asking, "End your turn. You are woken with the answer.")))
 }
 
-pub(super) fn answer(tx: &mut Tx<'_>, permit: &Permit<'_>, answer: Statement) -> Result<Moved> {
+pub(super) fn answer(tx: &mut Tx<'_>, permit: &Permit<'_>, mut answer: Statement) -> Result<Moved> {
+    let files = std::mem::take(&mut answer.attachments);
     let (id, answer) = (permit.stage(), text_of(tx, permit, answer, "message", "your answer")?);
     let person = &permit.caller.person;
     let asker = tx.config.rights.asker(person);
@@ -49,8 +51,10 @@ pub(super) fn answer(tx: &mut Tx<'_>, permit: &Permit<'_>, answer: Statement) ->
             tx.state.chains.update(id.chain, |chain| chain.answered_by.push(person));
         }
     }
+    tx.stages().attach(id.chain, &files)?;
+    let attached = (!files.is_empty()).then(|| tx.state.chains[id.chain].attachments.names());
     tx.stages().answer(id, &answer);
-    Ok(moved(id, HandoffStatus::Working, prose::DONE))
+    Ok(Moved { attached, ..moved(id, HandoffStatus::Working, prose::DONE) })
 }
 
 pub(super) fn finish(tx: &mut Tx<'_>, permit: &Permit<'_>, result: Statement) -> Result<Moved> {
@@ -66,7 +70,7 @@ pub(super) fn fail(tx: &mut Tx<'_>, permit: &Permit<'_>, cause: Statement) -> Re
 }
 
 fn moved(id: StageId, status: HandoffStatus, next: &'static str) -> Moved {
-    Moved { id: id.to_string(), status, next, ends_turn: None }
+    Moved { id: id.to_string(), status, attached: None, next, ends_turn: None }
 }
 
 fn ending_turn(moved: Moved) -> Moved {

@@ -9,33 +9,47 @@ use crate::handoff::config::Handoff;
 use crate::handoff::posts::Tag;
 use crate::handoff::prose::{Prose, SENT};
 use crate::handoff::turns::Cue;
-use crate::protocol::Origin;
 use crate::protocol::handoff::{HandedOff, Sending};
+use crate::protocol::{Attachment, Origin};
 use crate::store::storage::{Change, Record};
 
 impl Stages<'_> {
     pub fn start(&mut self, handoff: &Handoff, cleared: Cleared) -> Result<Sending> {
-        let Cleared { parent, stage, content, destination } = cleared;
+        let Cleared { parent, stage, content, attachments, destination } = cleared;
         let id = match destination {
             Destination::Sent(id) => id,
             Destination::AtLimit(chain) => {
                 return Ok(Sending::AtHopLimit { error: self.meet_limit(handoff, chain, parent, &stage) });
             }
-            Destination::Chain(chain) => self.add_stage(handoff, chain, stage, &content)?,
+            Destination::Chain(chain) => {
+                self.attach(chain, &attachments)?;
+                self.add_stage(handoff, chain, stage, &content)?
+            }
             Destination::NewChain { origin, earlier_hops } => {
                 let chain = self.open_chain(*origin, earlier_hops);
+                self.attach(chain, &attachments)?;
                 self.add_stage(handoff, chain, stage, &content)?
             }
         };
         parent.into_iter().for_each(|parent| self.chains.edit(parent, |stage| stage.note(Deed::Sent)));
         let Stage { to, file, .. } = self.chains.stage(id);
+        let attached = self.chains[id.chain].attachments.names();
         let (id, to, file) = (id.to_string(), to.clone(), file.clone());
-        Ok(Sending::Sent(HandedOff { id, to, status: "sent".into(), file, next: SENT.into() }))
+        Ok(Sending::Sent(HandedOff { id, to, status: "sent".into(), file, attached, next: SENT.into() }))
+    }
+
+    pub fn attach(&mut self, chain: ChainId, files: &[Attachment]) -> Result<()> {
+        let mut attachments = self.chains[chain].attachments.clone();
+        if let Some(copying) = attachments.add(files, chain, (self.ledger, self.archive))? {
+            self.changes.push(copying);
+            self.chains.update(chain, |chain| chain.attachments = attachments);
+        }
+        Ok(())
     }
 
     fn open_chain(&mut self, origin: Origin, earlier_hops: usize) -> ChainId {
         let (id, room, began) = (ChainId(self.ledger.chains.next()), room_of(&origin), self.ledger.now);
-        let (has_met_limit, stages, last_finished, answered_by, files) = Default::default();
+        let (has_met_limit, stages, last_finished, answered_by, files, attachments) = Default::default();
         self.chains.add(Chain {
             id,
             origin,
@@ -47,6 +61,7 @@ impl Stages<'_> {
             last_finished,
             answered_by,
             files,
+            attachments,
         });
         id
     }

@@ -9,7 +9,7 @@ use super::tasks::{LearningCategory, NewTask, Rest, TaskState};
 use crate::base::ids::RunId;
 use crate::base::name::Name;
 use crate::base::text::Text;
-use crate::protocol::{RunStatus, TaskStatus};
+use crate::protocol::{Attachment, RunStatus, TaskStatus};
 
 topic! {
     Run;
@@ -28,6 +28,8 @@ pub(crate) struct StartRun {
     pub inputs: BTreeMap<String, String>,
     /// A start that is repeated with this gives the same run.
     pub key: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 /// The reply of [`start_run`](crate::calls::start_run).
@@ -39,6 +41,9 @@ pub struct Started {
     pub run: String,
     /// Its status.
     pub status: RunStatus,
+    /// The names that its members know its attachments by.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attached: Vec<String>,
     #[serde(skip_deserializing)]
     pub(crate) orchestrator: Option<Name>,
     #[serde(skip_deserializing)]
@@ -82,6 +87,7 @@ pub(crate) struct RunSummary<'a> {
     pub goal: &'a str,
     pub inputs: Option<&'a Map<String, Value>>,
     pub instructions: Option<&'a [Text]>,
+    pub attachments: Option<Vec<String>>,
     pub orchestrator: Option<&'a Name>,
     pub started_at: String,
     pub tasks: BTreeMap<TaskStatus, usize>,
@@ -174,6 +180,8 @@ pub(crate) struct Consolidation {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct TellRun {
     pub message: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 #[derive(Serialize)]
@@ -181,6 +189,8 @@ pub(crate) struct Told {
     pub run_id: RunId,
     pub status: RunStatus,
     pub told: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attached: Vec<String>,
     pub note: &'static str,
     #[serde(skip)]
     pub team: Name,

@@ -45,6 +45,13 @@ pub(super) fn start<'a>(
     let key = command.key.as_deref().filter(|key| is_operator || !is_nothing(key));
     let key = key.map(|key| StartKey::new(permit.caller(), key, (goal, &inputs, project))).transpose()?;
     if let Some(earlier) = key.as_ref().map(|key| key.earlier_run(cx)).transpose()?.flatten() {
+        if earlier.attachments.lacks_any(&command.attachments, cx.archive) {
+            refuse!(
+                Conflict,
+                "This key belongs to {}, which has other attachments, so nothing was started. For a new run, give another key or none.",
+                earlier.id
+            );
+        }
         let note = match earlier.end {
             Some(_) => {
                 "This key has already started this run, and it has ended. Action \"status\" gives its result."
@@ -53,7 +60,8 @@ pub(super) fn start<'a>(
         };
         return Ok(started(team, &earlier, note));
     }
-    let order = Order { goal, inputs, project, plan: &command.tasks, key, occasion: None };
+    let (plan, attachments) = (&command.tasks, &command.attachments);
+    let order = Order { goal, inputs, project, plan, attachments, key, occasion: None };
     let run = lifecycle::start_run(cx, permit.caller(), order)?;
     scheduling::settle(cx);
     let (listed, rest) = list_created(cx, &cx.tasks.by().run.all(&run), &command.tasks);
@@ -75,6 +83,7 @@ fn started(team: &Team, run: &Run, note: &str) -> Started {
     Started {
         run: run.id.into(),
         status: run.status(),
+        attached: run.attachments.names(),
         orchestrator: team.orchestrator.clone(),
         team_agents: team.members.iter().map(|member| clip(member.name.as_str(), 40).into()).collect(),
         note: Some(note.into()),
@@ -135,6 +144,7 @@ fn summary<'r>(world: &World<'_>, caller: &Caller<'r>, run: &'r Run) -> Result<R
         goal: &run.goal,
         inputs: Some(&*run.inputs).filter(|inputs| may_read && !inputs.is_empty()),
         instructions: Some(&run.instructions[..]).filter(|given| may_read && !given.is_empty()),
+        attachments: Some(run.attachments.names()).filter(|names| may_read && !names.is_empty()),
         orchestrator: caller.team.orchestrator.as_ref(),
         started_at: run.started_at.iso(),
         tasks: Status::ALL.map(|status| (status, counts.get(&status).copied().unwrap_or(0))).into(),
@@ -251,14 +261,15 @@ fn describe_end(world: &World<'_>, caller: &Caller<'_>, run: RunId) -> RunComple
 pub(super) fn tell<'a>(
     cx: &mut impl WritesRuns<'a>,
     permit: &Permit<'_>,
-    TellRun { message }: TellRun,
+    TellRun { message, attachments }: TellRun,
 ) -> Result<Told> {
     let run = permit.run();
-    workflow::tell(cx, run.id, stated(&message, "message", "what the team must know")?)?;
+    workflow::tell(cx, run.id, stated(&message, "message", "what the team must know")?, &attachments)?;
     Ok(Told {
         run_id: run.id,
         status: RunStatus::Working,
         told: true,
+        attached: if attachments.is_empty() { Vec::new() } else { cx.runs[&run.id].attachments.names() },
         note: "Members see it before they hand in. Work that is already completed is not redone.",
         team: run.team.clone(),
         halt: prompts::halt_of(cx, run).or_else(|| prompts::delay_of(cx, run)),

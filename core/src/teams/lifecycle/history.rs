@@ -62,6 +62,7 @@ fn discard_run<'a>(cx: &mut impl WritesTeams<'a>, run: &Run) {
     let key = run.start_key.clone().map(|key| (KEY_KIND, key));
     let records = tasks.into_iter().chain(turns).chain(key).chain([(Run::KIND, id.to_string())]);
     cx.journal_mut().store(records.map(|(kind, key)| Change::Discard { kind: kind.to_owned(), key }));
+    cx.journal_mut().store(run.attachments.discard().filter(|_| run.resumed_as.is_none()));
     cx.journal_mut().store([Change::Unlog { run: id.to_string() }]);
     if cx.teams.last_ended_run(&run.team) == Some(id) {
         cx.teams_mut().set_last_ended_run(&run.team, None);

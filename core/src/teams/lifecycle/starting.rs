@@ -7,7 +7,7 @@ use crate::base::refusal::{Result, refuse};
 use crate::base::text::Text;
 use crate::chat::rights::Asker;
 use crate::protocol::teams::tasks::NewTask;
-use crate::protocol::{Origin, RunStatus};
+use crate::protocol::{Attachment, Origin, RunStatus};
 use crate::teams::callers::Caller;
 use crate::teams::config::{Inputs, Project, Team};
 use crate::teams::context::{Context, Event, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
@@ -23,6 +23,7 @@ pub(crate) struct Order<'o> {
     pub inputs: Inputs,
     pub project: Option<&'o Project>,
     pub plan: &'o [NewTask],
+    pub attachments: &'o [Attachment],
     pub key: Option<StartKey>,
     pub occasion: Option<Occasion>,
 }
@@ -30,12 +31,14 @@ pub(crate) struct Order<'o> {
 pub(crate) fn start_run<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesBranches<'a>),
     caller: &Caller<'_>,
-    Order { goal, inputs, project, plan, key, occasion }: Order<'_>,
+    Order { goal, inputs, project, plan, attachments, key, occasion }: Order<'_>,
 ) -> Result<RunId> {
     let team = caller.team;
     let start_key = key.as_ref().map(|key| key.stored_as.clone());
-    let run =
+    let mut run =
         Run { inputs: inputs.into(), occasion, start_key, ..draft_run(cx, team, caller.asker, goal.into())? };
+    let copying = run.attachments.add(attachments, run.id, (cx.ledger(), cx.archive))?;
+    cx.journal_mut().store(copying);
     let run = open_run(cx, run);
     cx.journal_mut().store(key.map(|key| key.record(run)));
     project.into_iter().for_each(|project| projects::add_branch(cx, run, project));

@@ -1,6 +1,7 @@
 //! The prompt of a member with no tools. It can look nothing up, so it gets its inputs whole, and it cannot
 //! use ids, teammates or rules for reporting, so it gets none.
 
+use super::attachments::add_contents;
 use super::news::add_instructions;
 use super::results::{results_built_on, title_of, with_remarks};
 use super::schedules::add_occasion;
@@ -23,6 +24,7 @@ pub(super) fn brief_bare(world: &World<'_>, member: &Member, job: &Job) -> Brief
     let duty = &world.duties[job];
     let mut message = Sections::default();
     message.quote("Goal", &world.runs[&duty.run].goal);
+    add_contents(world, &mut message, duty.run);
     add_inputs(world, &mut message, job, usize::MAX);
     add_occasion(world, &mut message, job, usize::MAX);
     if let Job::Work(id) = job {

@@ -1,6 +1,7 @@
 //! The prompt of a turn. The system prompt has what stays the same, most stable first so that providers can
 //! cache it, and it outlasts compaction. The message is rebuilt from state, and has what is new.
 
+use super::attachments::add_attachments;
 use super::bare::brief_bare;
 use super::instructions::{next_step, rules};
 use super::news::{add_instructions, brief_learnings, brief_mail};
@@ -89,6 +90,7 @@ fn system_prompt(world: &World<'_>, team: &Team, member: &Member, job: &Job, run
     system.say(format!("You are {} in team {}, run {run}.", member.name, team.name));
     add_folder(world, &mut system, team, job);
     system.quote("Goal", &bounded(&world.runs[&run].goal, INPUT_CHARS, "team_run status"));
+    add_attachments(world, &mut system, run);
     add_inputs(world, &mut system, job, INPUT_CHARS);
     add_occasion(world, &mut system, job, INPUT_CHARS);
     if let Some(id) = job.task() {

@@ -1,6 +1,7 @@
 //! All words for models and people. It reads, and changes nothing.
 
 mod account;
+mod attachments;
 mod bare;
 mod board;
 mod briefing;

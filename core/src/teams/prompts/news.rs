@@ -2,7 +2,7 @@
 
 use super::sections::{Sections, Shown};
 use crate::base::ids::RunId;
-use crate::base::text::{Text, clip, one_line};
+use crate::base::text::{clip, one_line};
 use crate::teams::config::Team;
 use crate::teams::context::World;
 use crate::teams::memory::{Learning, LearningSource, STATED_CHARS, TopicEvent, Tray};
@@ -84,6 +84,12 @@ pub(super) fn brief_learnings(world: &World<'_>, message: &mut Sections, team: &
 }
 
 pub(super) fn add_instructions(world: &World<'_>, message: &mut Sections, run: RunId) {
-    let given = world.runs[&run].instructions.iter().map(Text::to_string);
+    let run = &world.runs[&run];
+    let given = run.instructions.iter().enumerate().map(|(place, text)| {
+        match &run.attachments.of_instruction(place).names()[..] {
+            [] => text.to_string(),
+            names => format!("{text} (Attached: {})", names.join(", ")),
+        }
+    });
     message.add_lines("The requester has since added", given);
 }

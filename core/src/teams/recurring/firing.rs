@@ -76,6 +76,7 @@ fn poll<'a>(cx: &mut impl StartsRuns<'a>, schedule: &Schedule, only_if: &Verify)
     cx.timetable_mut().edit(name, |entry| entry.poll = Some(Poll { serial, deadline }));
     let last = cx.reports.get(name).map(|report| report.text.to_string()).unwrap_or_default();
     let given = Given {
+        attached: None,
         env: [("TROUPE_SCHEDULE".to_owned(), name.to_string())].into(),
         files: [("TROUPE_LAST_RESULT_FILE".to_owned(), last)].into(),
     };

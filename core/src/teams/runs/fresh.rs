@@ -19,6 +19,7 @@ impl Run {
             goal,
             inputs: Default::default(),
             instructions: Vec::new(),
+            attachments: Default::default(),
             origin: Origin { workspace: None, ..asker.origin.clone() },
             homes: asker.homes(),
             started_at: now,
@@ -60,6 +61,7 @@ impl Run {
             occasion: old.occasion.clone(),
             start_key: old.start_key.clone(),
             instructions: old.instructions.clone(),
+            attachments: old.attachments.clone(),
             plan_is_open: old.plan_is_open && team.orchestrator.is_some(),
             ..self
         }

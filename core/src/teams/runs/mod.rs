@@ -12,6 +12,7 @@ use crate::base::ids::{AttemptId, RunId};
 use crate::base::name::Name;
 use crate::base::text::Text;
 use crate::base::time::{Timestamp, Uptime};
+use crate::feature::attachments::Attachments;
 use crate::protocol::WakeReason;
 use crate::store::storage::Change;
 use crate::store::table::{Row, Table, read_only};
@@ -71,6 +72,10 @@ impl Runs {
     /// Has the scheduler look at it again, which it does only for runs that changed.
     pub fn touch(&mut self, run: RunId) {
         self.0.update(&run, |_| {});
+    }
+
+    pub fn set_attachments(&mut self, run: RunId, attachments: Attachments) {
+        self.0.update(&run, |run| run.attachments = attachments);
     }
 
     pub fn add_instruction(&mut self, run: RunId, text: Text) {

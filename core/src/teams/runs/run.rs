@@ -11,6 +11,7 @@ use crate::base::name::Name;
 use crate::base::text::Text;
 use crate::base::time::{Timestamp, Uptime};
 use crate::chat::rights::Home;
+use crate::feature::attachments::Attachments;
 use crate::protocol::{Origin, RunStatus};
 use crate::store::alarms::{Alarm, Alarms};
 use crate::store::table::{Groups, Row};
@@ -29,6 +30,9 @@ pub(crate) struct Run {
     /// What the requester has added to the goal since.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub instructions: Vec<Text>,
+    /// The requester's files. A run that goes on from this one shares them.
+    #[serde(default, skip_serializing_if = "Attachments::is_empty")]
+    pub attachments: Attachments,
     /// Where notices and the result go.
     pub origin: Origin,
     /// The memory that its members read. They write to the first.

@@ -51,7 +51,9 @@ fn launch_for(world: &World<'_>, member: &Member, job: &Job) -> Option<Launch> {
     let folder = place.and_then(|place| world.worktrees.folder_of(place)).map(str::to_owned);
     let extends = world.team_of(world.duties[job].run).workflow.extends_on_progress;
     let is_extensible = (extends && matches!(job, Job::Work(_)) && !member.forgets()).then_some(true);
-    Some(Launch { folder, is_extensible, ..member.launch().unwrap_or_default() })
+    let attached =
+        world.runs[&world.duties[job].run].attachments.on_disk(world.archive).filter(|_| !member.is_bare());
+    Some(Launch { folder, is_extensible, attached, ..member.launch().unwrap_or_default() })
         .filter(|it| *it != Launch::default())
 }
 

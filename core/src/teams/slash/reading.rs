@@ -240,7 +240,7 @@ fn tell(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
     if text.is_empty() {
         refuse!(Invalid, "Say what to pass on: /team tell {} followed by it.", run.id);
     }
-    Ok(one(Subject::run(run.id), TellRun { message: text.to_owned() }))
+    Ok(one(Subject::run(run.id), TellRun { message: text.to_owned(), attachments: Vec::new() }))
 }
 
 /// The run that a person means by naming none: the only one from this chat.

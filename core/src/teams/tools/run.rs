@@ -67,14 +67,17 @@ enum Action {
 pub(super) fn read(args: Args) -> (Subject, TeamCommand) {
     let Args { action, team, goal, tasks, project, inputs, key, run_id, result, reason, message, cursor } =
         args;
+    // They come from the host, and never from a model.
+    let attachments = Vec::new();
     let command = match action {
         Action::Start => {
-            StartRun { goal: goal.or(message).unwrap_or_default(), tasks, project, inputs, key }.into()
+            StartRun { goal: goal.or(message).unwrap_or_default(), tasks, project, inputs, key, attachments }
+                .into()
         }
         Action::Status => QueryRun { cursor }.into(),
         Action::Complete => CompleteRun { result, message }.into(),
         Action::Cancel => CancelRun { reason: reason.or(message) }.into(),
-        Action::Tell => TellRun { message: message.or(goal).unwrap_or_default() }.into(),
+        Action::Tell => TellRun { message: message.or(goal).unwrap_or_default(), attachments }.into(),
     };
     (Subject { team, run: run_id, ..Subject::default() }, command)
 }

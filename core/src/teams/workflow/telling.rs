@@ -5,11 +5,17 @@ use crate::base::ids::{RunId, TaskId};
 use crate::base::limits::{INSTRUCTION_CHARS, INSTRUCTIONS_PER_RUN, NOTES_PER_TASK};
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::is_longer_than;
+use crate::protocol::Attachment;
 use crate::teams::config::{Approver, Team};
 use crate::teams::context::{World, WritesRuns, WritesTasks};
 use crate::teams::tasks::{Edit, Note, Status, Waiting};
 
-pub(crate) fn tell<'a>(cx: &mut impl WritesRuns<'a>, run: RunId, text: &str) -> Result<()> {
+pub(crate) fn tell<'a>(
+    cx: &mut impl WritesRuns<'a>,
+    run: RunId,
+    text: &str,
+    files: &[Attachment],
+) -> Result<()> {
     if is_longer_than(text, INSTRUCTION_CHARS) {
         refuse!(
             Limit,
@@ -18,7 +24,11 @@ pub(crate) fn tell<'a>(cx: &mut impl WritesRuns<'a>, run: RunId, text: &str) -> 
     }
     let text = text.trim().replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
     let given = &cx.runs[&run].instructions;
-    if given.last().is_some_and(|last| **last == text) {
+    let mut attachments = cx.runs[&run].attachments.clone();
+    let known = attachments.files.len();
+    let copying = attachments.add(files, cx.runs[&run].first_id(), (cx.ledger(), cx.archive))?;
+    attachments.files[known..].iter_mut().for_each(|file| file.instruction = Some(given.len()));
+    if copying.is_none() && given.last().is_some_and(|last| **last == text) {
         return Ok(());
     }
     if given.len() >= INSTRUCTIONS_PER_RUN {
@@ -28,6 +38,8 @@ pub(crate) fn tell<'a>(cx: &mut impl WritesRuns<'a>, run: RunId, text: &str) -> 
         );
     }
     require_reader(cx, cx.team_of(run), run)?;
+    cx.journal_mut().store(copying);
+    cx.runs_mut().set_attachments(run, attachments);
     cx.log_run(run, "run_instructed", &text);
     cx.runs_mut().add_instruction(run, text.into());
     Ok(())

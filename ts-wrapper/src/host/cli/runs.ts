@@ -57,6 +57,7 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .argument("[goal]", "what to achieve; without it, or as -, it is read from stdin")
     .option("--project <name>", "the project to work in, if the team has several")
     .option("--input <name=value>", "an input of the team's workflow; repeat it for each", collect)
+    .option("--attach <file>", "a file for the team to work on; repeat it for each", collect)
     .option("--key <key>", "a start that is repeated with the same key gives the same run")
     .option("-d, --detach", "print the run's id and do not wait")
     .option(...JSON_FLAG)

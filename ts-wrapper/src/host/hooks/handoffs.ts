@@ -1,8 +1,10 @@
 // The hooks that only hand-offs need.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { parseAgentSessionKey } from "openclaw/plugin-sdk/routing";
-import type { JsonValue } from "../../native/generated.ts";
+import type { Reply } from "../../native/addon.ts";
+import type { Attachment, JsonValue } from "../../native/generated.ts";
 import { ask, runningService } from "../../service/service.ts";
+import { passingOn } from "../chat/attachments.ts";
 import { originOfTurn, withGroup, withStanding } from "../chat/known-chats.ts";
 import { messaging } from "./on-demand.ts";
 
@@ -22,10 +24,12 @@ function registerRelay(api: OpenClawPluginApi): void {
       const { channel, accountId: account, senderId: sender, senderIsOwner: owner } = requester;
       const origin = withStanding(originOfTurn({ agent, session, channel, account, sender, owner }));
       // Not `ask`, which makes a fault look like a refusal.
-      const reply = await runningService()
-        ?.call({ type: "relay", origin, args: params as JsonValue })
-        .catch(() => undefined);
-      const blockReason = reply?.error ?? (reply?.text && `Not a failure. ${reply.text}`);
+      const relay = async (attachments?: Attachment[]): Promise<Reply> =>
+        (await runningService()
+          ?.call({ type: "relay", origin, args: params as JsonValue, attachments })
+          .catch(() => undefined)) ?? {};
+      const reply = await passingOn(origin, relay, ({ text }) => text !== undefined);
+      const blockReason = reply.error ?? (reply.text && `Not a failure. ${reply.text}`);
       return blockReason ? { block: true, blockReason } : undefined;
     },
     { matcher: ["sessions_send"] },

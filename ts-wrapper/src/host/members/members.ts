@@ -5,16 +5,20 @@ import { commandPath } from "../../native/loader.ts";
 import type { Turns } from "../../service/ports.ts";
 import { complete } from "./completions.ts";
 import { withCurrentInventory } from "../gateway/inventory.ts";
+import { lendingToSessions } from "./shelves.ts";
 import { hostTurns } from "./turns.ts";
 
 export function memberTurns(api: OpenClawPluginApi, stateDir: string): Turns {
   const onHost = hostTurns(api);
+  const withAttachments = lendingToSessions(api, stateDir);
   const runCli = cliTurns({ stateDir, log: api.logger, troupe: commandPath() });
   return {
     run(turn, signal) {
       if (turn.launch?.cli) return runCli(turn, turn.launch.cli, signal);
       return withCurrentInventory(() =>
-        turn.launch?.bare ? complete(api, turn, signal) : onHost.run(turn, signal),
+        turn.launch?.bare
+          ? complete(api, turn, signal)
+          : withAttachments(turn, (lent) => onHost.run(lent, signal)),
       );
     },
     // A command-line member's process, or a completion, never outlives the instance that started it.

@@ -2,16 +2,20 @@
 import type { AnyAgentTool, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { TOOL_NAMES, type JsonValue, type ToolDefinition } from "../../native/generated.ts";
 import { ask, runningService } from "../../service/service.ts";
+import { withLentFiles } from "../../service/loans.ts";
+import { noteTurnStart, passingOn, registerAttachments } from "../chat/attachments.ts";
 import { withHostPaths } from "./deliverables.ts";
 import { noteTurn, withGroup, withStanding } from "../chat/known-chats.ts";
 import { toolOrigin } from "../chat/origin.ts";
 import { withUpstreamHistory, type Caller } from "./upstream.ts";
 
 export function registerTools(api: OpenClawPluginApi): void {
+  registerAttachments(api);
   api.registerTool(
     (context) => {
       const origin = withGroup(toolOrigin(context), context.config);
       noteTurn(origin);
+      noteTurnStart(origin, context.config);
       const caller = { origin, sandboxed: context.sandboxed === true };
       return runningService()
         ?.toolsFor(origin)
@@ -40,8 +44,13 @@ function hostTool(
       const given = args as JsonValue;
       const placed =
         caller.sandboxed && name === "team_task" ? await withHostPaths(api, origin, given) : given;
-      const answer = await ask({ type: "tool", origin, tool: name, args: placed });
-      const reply = name === "team_handoff" ? await withUpstreamHistory(api, answer, caller) : answer;
+      const answer = await passingOn(origin, (attachments) =>
+        ask({ type: "tool", origin, tool: name, args: placed, attachments }),
+      );
+      const reply =
+        name === "team_handoff"
+          ? await withUpstreamHistory(api, answer, caller)
+          : await withLentFiles(origin, answer);
       // The host reads `details.status` as the call's own, and a task's FAILED is not the call's.
       const details = reply.error ? { status: "error", error: reply.error } : { reply };
       return {

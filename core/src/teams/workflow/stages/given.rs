@@ -47,5 +47,7 @@ pub(in crate::teams::workflow) fn given_to(world: &World<'_>, task: &Task) -> Gi
         }
         given.files.insert(name + FILE_SUFFIX, value);
     }
+    given.attached = run.attachments.on_disk(world.archive);
+    given.env.extend(given.attached.as_ref().map(|it| ("TROUPE_ATTACHMENTS".to_owned(), it.folder.clone())));
     given
 }

@@ -1,0 +1,70 @@
+//! The contract with whatever keeps the copies of attachments.
+//!
+//! The engine only looks at files. It asks for copies with an archived record, which the store must act on before
+//! it commits. So a refused request copies nothing, and no run begins without its files.
+
+use serde::{Deserialize, Serialize};
+
+use super::storage::{Change, Record};
+use crate::base::refusal::{Refusal, refusal};
+
+/// The archive's kind for a folder of copies. Its key is the folder's.
+pub const KIND: &str = "attachments";
+
+/// What the engine may see of attachments and their copies.
+pub trait Files {
+    /// The full path of the folder with this key, which may not exist yet.
+    fn folder(&self, key: &str) -> String;
+
+    /// The size of a file in bytes. Anything but a plain file is an error.
+    fn size(&self, path: &str) -> Result<u64, String>;
+
+    /// Whether two files hold the same bytes.
+    fn are_same(&self, first: &str, second: &str) -> bool;
+
+    /// The first characters of a text file.
+    fn text(&self, path: &str, most_chars: usize) -> Result<String, String>;
+}
+
+/// One file to copy.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Wanted {
+    /// Where it is.
+    pub source: String,
+    /// Its name in the folder.
+    pub name: String,
+    /// The size that it was admitted with.
+    pub bytes: u64,
+}
+
+impl Wanted {
+    /// The reply to a request whose file could not be copied.
+    pub fn refusal(&self, cause: &str) -> Refusal {
+        unusable(&self.name, cause)
+    }
+}
+
+/// What a change asks of the folder with a key.
+pub enum Job<'c> {
+    /// Copy these before the commit. If that fails, drop the outcome and the engine.
+    Add(&'c str, Vec<Wanted>),
+    /// Delete it after the commit.
+    Delete(&'c str),
+}
+
+impl<'c> Job<'c> {
+    /// None for a change that is not about copies.
+    pub fn of(change: &'c Change) -> Option<Self> {
+        match change {
+            Change::Archive(Record { kind, key, body }) if kind == KIND => {
+                Some(Self::Add(key, serde_json::from_str(body).ok()?))
+            }
+            Change::Discard { kind, key } if kind == KIND => Some(Self::Delete(key)),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn unusable(name: &str, cause: &str) -> Refusal {
+    refusal!(Attachment, "The attachment {name} cannot be used: {cause}. Nothing was passed on.")
+}
