@@ -44,7 +44,14 @@ export async function startFeishu(): Promise<Chat> {
     }
   }
 
-  function say(place: Place, text: string, { from = "owner", mention, file, replyTo }: Speech = {}): void {
+  function say(place: Place, text: string, speech: Speech = {}): void {
+    // In a group, Feishu's apps begin a reply with a mention of whom it answers.
+    const {
+      from = "owner",
+      file,
+      replyTo,
+      mention = place.kind === "direct" ? undefined : replyTo?.account,
+    } = speech;
     const write = (type: string, content: object, parent?: Message): Message =>
       tenant.add({ place, sender: from, type, content: JSON.stringify(content), parent });
     const parent = replyTo && tenant.messages.get(replyTo.id);

@@ -12,7 +12,12 @@ import { installTroupe } from "./operator.ts";
 import { script as teams, seat } from "./script.ts";
 
 const AGENTS = [...ACCOUNTS, "coder"];
-const solo = (role, rest) => ({ description: role, coordination: "peer", members: { hand: { role } }, ...rest });
+const solo = (role, rest) => ({
+  description: role,
+  coordination: "peer",
+  members: { hand: { role } },
+  ...rest,
+});
 
 export const model = await startModel((call) =>
   seat(call).team || /Have team/.test(call.prompt) ? teams(call) : echo(call),
@@ -28,7 +33,13 @@ export const gateway = await Gateway.create({ model: { url: model.url, ids: AGEN
 
 const TROUPE = {
   switching: { rules: [{ id: "code", agent: "coder", prefix: ["code"] }] },
-  turns: { channels: [lounge.id], mode: "single", arrivalMs: 10_000, maxHoldMs: 240_000 },
+  turns: {
+    channels: [lounge.id],
+    mode: "single",
+    companions: { aria: {}, rex: {}, nova: {} },
+    arrivalMs: 10_000,
+    maxHoldMs: 240_000,
+  },
   handoff: {},
   teams: {
     solo: solo("Works alone"),

@@ -11,7 +11,7 @@ const REFUSALS = [
   // Slack
   /\b(not_in_channel|channel_not_found|restricted_action|account_inactive|invalid_auth|token_revoked)\b/,
   // Feishu and Matrix
-  /\b230002\b|bot.{0,20} (out of|not in|outside) the (chat|group)|not in room|M_FORBIDDEN/i,
+  /\b2300(?:02|13|35)\b|bot.{0,20} (out of|not in|outside) the (chat|group)|not in room|M_FORBIDDEN/i,
   // The channels' own checks
   /token (is )?(missing|required)|not configured for account/i,
 ];
@@ -20,7 +20,7 @@ const REFUSALS = [
 const PASSING = [
   // An HTTP status, as Telegram, Discord, Slack, Feishu and Matrix write it
   /(?:\(|\[|\b(?:HTTP|status|statusCode|status code|http_status)\W{1,3})(?:429|5\d\d)\b|\b(?:429|5\d\d): [A-Z]/,
-  /Too Many Requests|rate.?limit|M_LIMIT_EXCEEDED|\b(?:230020|11232)\b/i,
+  /Too Many Requests|rate.?limit|M_LIMIT_EXCEEDED|\b(?:230020|11232|99991400)\b/i,
   /Internal Server Error|Bad Gateway|Service Unavailable|\b(?:internal_error|service_unavailable)\b/i,
 ];
 
@@ -30,7 +30,7 @@ const UNREACHED =
 
 /** The platform, or the host, would take the post without its buttons. */
 const BUTTONS =
-  /BUTTON_\w+_INVALID|reply markup|invalid_blocks|components are not supported|Invalid Form Body/i;
+  /BUTTON_\w+_INVALID|reply markup|invalid_blocks|components are not supported|Invalid Form Body|\b230099\b/i;
 
 type Failure = Exclude<PostOutcome, "sent">;
 

@@ -5,6 +5,7 @@ import { processWide } from "../../base/shared.ts";
 import { remember } from "../../base/util.ts";
 import { isGroup, WEBCHAT, type Inbound } from "./inbound.ts";
 import { chatKey, messageOrigin } from "./origin.ts";
+import { channelAuthorizes } from "./platforms.ts";
 
 type Place = Omit<Origin, "agent">;
 
@@ -28,12 +29,12 @@ const roomKey = (place: Place): string => chatKey({ ...place, thread: undefined 
 const personKey = (place: Place): string => JSON.stringify([roomKey(place), place.sender]);
 const turnKey = ({ session, account, sender }: Place): string => JSON.stringify([session, account, sender]);
 
-export function noteMessage(context: Inbound): void {
+export function noteMessage(context: Inbound, cfg: OpenClawConfig): void {
   // Not every dispatch comes from a chat.
   if (!context.ChatType) return;
   const origin = messageOrigin(context, context.SenderId);
   remember(known.isGroup, roomKey(origin), isGroup(context), CAPACITY);
-  if (origin.sender) remember(known.mayCommand, personKey(origin), context.CommandAuthorized, CAPACITY);
+  if (origin.sender) remember(known.mayCommand, personKey(origin), channelAuthorizes(cfg, context), CAPACITY);
 }
 
 /** The host makes a turn's tools as the turn begins, and runs one turn at a time in a session. */

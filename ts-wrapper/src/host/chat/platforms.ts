@@ -2,13 +2,14 @@
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import type { Button } from "../../native/generated.ts";
 import { settingOf, settingsOf, type Setting } from "./channel-settings.ts";
-import { WEBCHAT } from "./inbound.ts";
+import { feishuWouldAuthorize } from "./feishu-rights.ts";
+import { channelOf, WEBCHAT, type Inbound } from "./inbound.ts";
 
 /** Begins each button's data. Of Telegram's 64 bytes the host takes 12, and a value may take 48. */
 export const PRESS_NAMESPACE = "trp";
 
 /** How prose is spelled so that it is shown as written. `posts/as-written.ts` has each. */
-export type Spelling = "broken-tags" | "entities" | "html" | "mrkdwn" | "verbatim" | "transcript";
+export type Spelling = "broken-tags" | "cards" | "entities" | "html" | "mrkdwn" | "verbatim" | "transcript";
 
 export interface Platform {
   /** For a post. */
@@ -27,6 +28,8 @@ export interface Platform {
   allowsButtons?: (setting: Setting, conversation: string) => boolean;
   /** Whether the host hands a press to a plugin's handler. */
   reportsPresses?: boolean;
+  /** Stands in for the channel's word on a sender's right to give commands, where only a command gets that. */
+  wouldAuthorize?: (setting: Setting, message: Inbound) => boolean;
   /** Whether the host says which message a person replied to. */
   replies?: boolean;
   edits: boolean;
@@ -88,13 +91,14 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     botNames: "probe",
   },
   feishu: {
-    spelling: "verbatim",
+    spelling: "cards",
     postChars: 4000,
     splits: true,
-    buttons: 0,
-    edits: false,
+    buttons: 20,
+    wouldAuthorize: feishuWouldAuthorize,
     replies: true,
-    fileBytes: 30_000_000,
+    edits: true,
+    fileBytes: 30 * MIB,
     botNames: "probe",
   },
   irc: {
@@ -143,6 +147,16 @@ export function shownButtons(
   const { allowsButtons, buttons: room } = platformOf(channel);
   const isAllowed = allowsButtons?.(settingOf(cfg, channel, account), conversation) ?? true;
   return isAllowed ? buttons.slice(0, room) : [];
+}
+
+/** Whether the channel would let the sender of this message give commands. */
+export function channelAuthorizes(cfg: OpenClawConfig, message: Inbound): boolean {
+  const channel = channelOf(message);
+  const { wouldAuthorize } = platformOf(channel);
+  return (
+    message.CommandAuthorized ||
+    (wouldAuthorize?.(settingOf(cfg, channel, message.AccountId), message) ?? false)
+  );
 }
 
 function allowsInlineButtons(setting: Setting, conversation: string): boolean {

@@ -11,7 +11,7 @@ export function registerChat(api: OpenClawPluginApi): void {
   api.on(
     "reply_dispatch",
     async (event, hook) => {
-      noteMessage(event.ctx);
+      noteMessage(event.ctx, hook.cfg);
       refreshBots();
       // A chat that switching keeps from the host's agent must not reach it while the engine is down.
       if (!(runningService()?.watchesChats() ?? api.pluginConfig?.switching)) return;

@@ -22,6 +22,7 @@ import {
 } from "../chat/inbound.ts";
 import { noteAuthorized } from "../chat/known-chats.ts";
 import { chatKey, messageOrigin } from "../chat/origin.ts";
+import { channelAuthorizes } from "../chat/platforms.ts";
 import { handBackTurn, takeTurn } from "../rooms/rooms.ts";
 import { mayGoUnswitched } from "../chat/standing.ts";
 import { isSwitched, switchedSession, type Switch } from "../chat/switched-context.ts";
@@ -103,7 +104,7 @@ async function turnAway(api: OpenClawPluginApi, origin: Origin): Promise<Outcome
 }
 
 function describe(ctx: Inbound, cfg: OpenClawConfig, words: string): { origin: Origin; message: Message } {
-  const sender = resolveCommandAuthorization({ ctx, cfg, commandAuthorized: ctx.CommandAuthorized });
+  const sender = resolveCommandAuthorization({ ctx, cfg, commandAuthorized: channelAuthorizes(cfg, ctx) });
   return {
     origin: {
       ...messageOrigin(ctx, sender.senderId),

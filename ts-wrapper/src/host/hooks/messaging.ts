@@ -5,5 +5,6 @@ export { deliver } from "../posts/posts.ts";
 export { isOwnersCommand } from "../chat/standing.ts";
 export { passOnStop } from "../switching/stop.ts";
 export { commandReply } from "../posts/command-reply.ts";
+export { hearCardPress } from "../presses/feishu.ts";
 export { hearPress } from "../presses/press.ts";
 export { hearReply } from "../presses/reply.ts";

@@ -1,6 +1,7 @@
 // The hooks through which a person decides without a command: by a button, or by a reply to a question.
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { messageOf } from "../../base/util.ts";
+import { cardPressIn } from "../chat/feishu-presses.ts";
 import { channelOf } from "../chat/inbound.ts";
 import { noteMessage } from "../chat/known-chats.ts";
 import { channelsWhere, PRESS_NAMESPACE } from "../chat/platforms.ts";
@@ -42,11 +43,13 @@ export function registerReplies(api: OpenClawPluginApi): void {
     "reply_dispatch",
     async (event, hook) => {
       const { ctx } = event;
-      noteMessage(ctx);
+      noteMessage(ctx, hook.cfg);
       noteName(channelOf(ctx), ctx.SenderId, ctx.SenderName);
+      const press = cardPressIn(ctx);
+      if (press) await (await messaging()).hearCardPress(api, ctx, hook.cfg, press);
       // Slack names the thread that a reply is going to open.
-      if (!ctx.ReplyToId || ctx.ReplyToId === ctx.MessageSid) return;
-      if (!(await (await messaging()).hearReply(api, event, hook.cfg))) return;
+      else if (!ctx.ReplyToId || ctx.ReplyToId === ctx.MessageSid) return;
+      else if (!(await (await messaging()).hearReply(api, event, hook.cfg))) return;
       hook.recordProcessed("completed", { reason: "troupe_answer" });
       hook.markIdle("message_completed");
       return { handled: true, queuedFinal: false, counts: hook.dispatcher.getQueuedCounts() };

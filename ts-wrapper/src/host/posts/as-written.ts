@@ -11,6 +11,10 @@ const TAG = /<(?=\/?[a-z])/gi;
 const TELEGRAM_TAG = /<(?=\/?(?:[abisu]|strong|em|ins|strike|del|code|pre|span|blockquote|tg-\w+)[\s/>])/gi;
 /** Where one of Slack's commands could open, once the Markdown after it is gone. Not a person's mention. */
 const SLACK_TOKEN = /(?:<|&lt;|&#0*60;|&#x0*3c;)(?![\s\p{L}\p{N}/=\u200b\u2060]|@[UW]\w+>)/giu;
+/** A hand-off's mention of a bot. The app that posts it knows that bot by another id, and a card would be refused. */
+const FEISHU_MENTION = /<at user_id="ou_[\w-]+">([^<>]*)<\/at>/g;
+/** A card is refused for an image. The host takes a whole text for a card's JSON, or for a picture's path. */
+const CARD_MARKUP = /!(?=\[)|^\s*(?=\{|(?:[a-z]:)?[\\/]\S+\s*$)/gi;
 const ROLE = "(?:system|user|assistant|developer|human|tool)";
 const ROLE_HEADER = new RegExp(
   `(?<=^[ \\t#*_>+\\-\\u200b-\\u200f\\u2060\\ufeff]{0,12})(?:(?:\\[[^\\]\`\\n]{1,160}\\] ?)?${ROLE} ?(?:\\[[^\\]\`\\n]{1,160}\\])?(?:[:：]|(?=[*_]{1,3}[:：]))|[[<]${ROLE}(?: message)?[\\]>])`,
@@ -28,6 +32,7 @@ const asEntities = (text: string): string =>
 /** What a channel needs outside code. */
 const SPELLINGS: Record<Spelling, (prose: string) => string> = {
   "broken-tags": (prose) => broken(prose, TAG),
+  cards: (prose) => broken(broken(prose.replace(FEISHU_MENTION, "@$1"), TAG), CARD_MARKUP),
   html: (prose) => asEntities(broken(prose, TELEGRAM_TAG)),
   entities: asEntities,
   mrkdwn: (prose) => broken(prose, SLACK_TOKEN),

@@ -10,7 +10,7 @@ import { isAboutButtons, mayPass, outcomeOf, Undelivered } from "../../service/r
 import { platformOf, shownButtons } from "../chat/platforms.ts";
 import { liveConfig } from "../gateway/config.ts";
 import { asWritten } from "./as-written.ts";
-import type { Chat } from "./dialect.ts";
+import type { Chat, Content } from "./dialect.ts";
 import { dialectOf } from "./dialects.ts";
 import { editPost } from "./edit.ts";
 import { fitsIn, roomIn, type Room, type Use } from "./room.ts";
@@ -99,13 +99,27 @@ class Sender {
     const isEditable = platformOf(channel).edits && (kind === "progress" || kind === "question");
     if (!isEditable && content.buttons.length === 0) return this.text(key, text);
     try {
-      return await this.#send(key, await dialectOf(channel).payload(content, to));
+      const messages = await this.#send(key, await dialectOf(channel).payload(content, to));
+      await this.#mend(messages.at(-1), content);
+      return messages;
     } catch (error) {
       const cause = formatErrorMessage(error);
       if (error instanceof Undelivered && !isAboutButtons(cause)) throw error;
       // The text gives the commands too.
       this.#api.logger.warn(`${channel} did not take a post's buttons, so it goes without: ${cause}`);
       return this.text(`${key}/plain`, text);
+    }
+  }
+
+  /** The post has arrived, so a failure here must not have it sent again. */
+  async #mend(message: string | undefined, content: Content): Promise<void> {
+    const { to } = this.#line;
+    try {
+      if (message) await dialectOf(to.channel).mend?.(this.#cfg, to, message, content);
+    } catch (error) {
+      this.#api.logger.warn(
+        `A post on ${to.channel} stays as the host spelled it: ${formatErrorMessage(error)}`,
+      );
     }
   }
 

@@ -20,6 +20,8 @@ export interface Dialect {
   /** Such a payload as a reply that the host would split. */
   asLongReply(payload: ReplyPayload): ReplyPayload;
   edit(cfg: OpenClawConfig, to: Chat, message: string, content: Content): Promise<unknown>;
+  /** Puts right what the host has made of such a payload, once it is posted. */
+  mend?(cfg: OpenClawConfig, to: Chat, message: string, content: Content): Promise<unknown>;
   filePayload(path: string): ReplyPayload;
   /** The id by which the engine is to know a message. `chat` is the platform's id of where it is. */
   idOf(message: string, chat?: string): string;

@@ -4,6 +4,7 @@ import type { Heard } from "../../native/generated.ts";
 import { ask } from "../../service/service.ts";
 import { channelOf, isGroup, type DispatchEvent, type Inbound } from "../chat/inbound.ts";
 import { messageOrigin } from "../chat/origin.ts";
+import { channelAuthorizes } from "../chat/platforms.ts";
 import { isSwitched } from "../chat/switched-context.ts";
 import { tellChat } from "../posts/delivery.ts";
 import { dialectOf } from "../posts/dialects.ts";
@@ -26,7 +27,7 @@ export async function hearReply(
   // An answer is only words, so the agent gets a message with a file.
   if (ctx.media?.length) return false;
   const origin = { ...messageOrigin(ctx, ctx.SenderId), group: isGroup(ctx) };
-  const person = withRights(cfg, origin, ctx.CommandAuthorized);
+  const person = withRights(cfg, origin, channelAuthorizes(cfg, ctx));
   const text = wordsOf(ctx);
   for (const to of repliedTo(ctx)) {
     const reply = await ask({ type: "replied", ...person, to, text, name: ctx.SenderName });
