@@ -10,6 +10,7 @@ pub(crate) mod json;
 pub(crate) mod limits;
 pub(crate) mod money;
 pub(crate) mod name;
+pub(crate) mod ornaments;
 pub(crate) mod page;
 pub(crate) mod problem;
 pub(crate) mod quoting;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{account_id, as_handle};
+use super::{Platform, account_id, as_handle};
 use crate::base::limits::NAME_CHARS;
 use crate::base::text::{fold, one_line};
 use crate::protocol::Origin;
@@ -80,7 +80,7 @@ pub(crate) fn is_sent_by(origin: &Origin, channel: &str, handle: &str) -> bool {
     let (sender, handle) = (as_handle(sender), as_handle(handle));
     // If the bot's nick was taken, its handle is a spare one too, and the plain nick is someone else's.
     let is_its_own = |nick: &str| nick == handle || Some(nick) == spare_of(&handle);
-    sender == handle || (channel == "irc" && spare_of(&sender).is_some_and(is_its_own))
+    sender == handle || (Platform::of(channel).has_spare_nicks && spare_of(&sender).is_some_and(is_its_own))
 }
 
 fn spare_of(nick: &str) -> Option<&str> {

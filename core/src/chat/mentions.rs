@@ -1,5 +1,6 @@
 //! Mentions, in each platform's own form.
 
+use super::Platform;
 use crate::base::chat_text::CROWDS;
 
 /// The name or id in `@name` or `<@id>`.
@@ -11,33 +12,13 @@ pub(crate) fn bare_handle(written: &str) -> &str {
 
 /// What a handle has to look like on a platform whose mentions Troupe can write.
 pub(crate) fn handle_form(channel: &str) -> Option<&'static str> {
-    match channel {
-        "telegram" => Some("a username, such as \"@rex_bot\""),
-        "discord" => Some("a user id, all digits"),
-        "slack" => Some("a member id, such as \"U024BE7LH\""),
-        "feishu" => Some("an open id, which starts with \"ou_\""),
-        "irc" => Some("a nick"),
-        _ => None,
-    }
+    Some(Platform::of(channel).mentions.as_ref()?.handle)
 }
 
 /// None if the platform cannot mention anyone by a handle of this form.
 pub(crate) fn mention(channel: &str, handle: &str, name: &str) -> Option<String> {
-    let id = bare_handle(handle);
-    let first = id.chars().next().filter(|_| !is_crowd(id))?;
-    let is_made_of = |others: &str| id.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c));
-    match channel {
-        "telegram" if first.is_ascii_alphabetic() && is_made_of("_") => Some(format!("@{id}")),
-        "discord" if id.chars().all(|c| c.is_ascii_digit()) => Some(format!("<@{id}>")),
-        "slack" if "UW".contains(first) && is_made_of("") && id == id.to_ascii_uppercase() => {
-            Some(format!("<@{id}>"))
-        }
-        "feishu" if id.starts_with("ou_") && is_made_of("_-") => {
-            Some(format!("<at user_id=\"{id}\">{}</at>", name.replace(['<', '>'], "")))
-        }
-        "irc" if !first.is_ascii_digit() && is_made_of("_-[]\\`^{}|") => Some(format!("{id}:")),
-        _ => None,
-    }
+    let (id, form) = (bare_handle(handle), Platform::of(channel).mentions.as_ref()?);
+    (!id.is_empty() && !is_crowd(id) && (form.fits)(id)).then(|| (form.write)(id, name))
 }
 
 pub(crate) fn is_crowd(handle: &str) -> bool {

@@ -1,11 +1,14 @@
-//! Finds keywords and names in a message: as whole words, in any case, Unicode form or script.
+//! Finds keywords and names in a message: as whole words, in any case, Unicode form or script, and
+//! not inside a link.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Match};
 use indexmap::IndexMap;
 use unicode_normalization::char::is_combining_mark;
 
+use super::links::links_in;
 use crate::base::text::{clip, fold};
 
 /// No more of a message is searched, so that a huge one cannot hold up the engine.
@@ -14,7 +17,11 @@ const SEARCHED_CHARS: usize = 65_536;
 const FEW_BYTES: usize = 1024;
 
 /// Text in the form that phrases are matched in.
-pub(crate) struct Searchable(String);
+pub(crate) struct Searchable {
+    text: String,
+    /// In order, and apart.
+    links: Vec<Range<usize>>,
+}
 
 impl Searchable {
     pub fn new(text: &str) -> Self {
@@ -22,27 +29,35 @@ impl Searchable {
         if !text.is_ascii() {
             text = text.replace(is_invisible, "").replace('\u{2019}', "'").into();
         }
-        Self(fold(&text).split_whitespace().collect::<Vec<_>>().join(" "))
+        // Links are found before the text is folded, which makes "，" a comma that a link could go on past.
+        let (mut folded, mut links, mut done) = (String::with_capacity(text.len()), Vec::new(), 0);
+        for link in links_in(&text) {
+            push_folded(&mut folded, &text[done..link.start]);
+            let start = folded.len();
+            push_folded(&mut folded, &text[link.clone()]);
+            links.push(start..folded.len());
+            done = link.end;
+        }
+        push_folded(&mut folded, &text[done..]);
+        folded.truncate(folded.trim_end().len());
+        Self { text: folded, links }
     }
 
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.text
     }
 
-    /// Where the words start after an opening `@bot`, `bot:` or `<@id>` with one of these handles.
-    pub fn start_after(&self, handles: &[String]) -> usize {
-        let opening = self.0.trim_start_matches(['<', '@', '!']);
-        let after = |handle: &String| {
-            let handle = Self::new(handle.trim_start_matches('@')).0;
-            let rest = opening.strip_prefix(&handle).filter(|_| !handle.is_empty())?;
-            let words = rest.trim_start_matches(['>', ':', ',', ' ']);
-            (words.len() < rest.len()).then(|| self.0.len() - words.len())
-        };
-        handles.iter().find_map(after).unwrap_or(0)
+    pub fn has_links(&self) -> bool {
+        !self.links.is_empty()
+    }
+
+    fn touches_link(&self, span: Range<usize>) -> bool {
+        let next = self.links.partition_point(|link| link.end <= span.start);
+        self.links.get(next).is_some_and(|link| link.start < span.end)
     }
 
     fn has_break_at(&self, at: usize) -> bool {
-        let (before, after) = self.0.split_at(at);
+        let (before, after) = self.text.split_at(at);
         // Underscores join two words, but around one they are Markdown.
         let (before, after) = (before.trim_end_matches('_'), after.trim_start_matches('_'));
         let (Some(before), Some(after)) = (before.chars().next_back(), after.chars().next()) else {
@@ -54,10 +69,31 @@ impl Searchable {
 
     /// Korean writes a particle on to the word before it. And "Don's" names Don, but "don't" does not.
     fn has_end_at(&self, at: usize) -> bool {
-        let rest = &self.0[at..];
-        (self.has_break_at(at) && !rest.starts_with("'t"))
-            || rest.starts_with(|c| ('\u{ac00}'..='\u{d7a3}').contains(&c))
+        let rest = &self.text[at..];
+        (self.has_break_at(at) && !rest.starts_with("'t")) || rest.starts_with(is_hangul)
     }
+}
+
+/// Each run of white space becomes one space.
+fn push_folded(folded: &mut String, text: &str) {
+    let space =
+        |folded: &mut String| folded.extend((!folded.is_empty() && !folded.ends_with(' ')).then_some(' '));
+    if text.starts_with(char::is_whitespace) {
+        space(folded);
+    }
+    *folded += &fold(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.ends_with(char::is_whitespace) {
+        space(folded);
+    }
+}
+
+/// Whether a phrase is itself meant for links, as `github.com`, `https://` and `.pdf` are.
+fn is_part_of_address(phrase: &str) -> bool {
+    phrase.contains("://") || phrase.split('.').skip(1).any(|part| part.starts_with(char::is_alphanumeric))
+}
+
+pub(super) fn is_hangul(c: char) -> bool {
+    ('\u{ac00}'..='\u{d7a3}').contains(&c)
 }
 
 /// Soft hyphens, direction marks, word joiners and emoji style selectors.
@@ -91,7 +127,7 @@ impl<T> Phrases<T> {
     pub fn new<'a>(phrases: impl IntoIterator<Item = (&'a str, T)>) -> Self {
         let mut distinct: IndexMap<String, Vec<T>> = IndexMap::new();
         for (phrase, meaning) in phrases {
-            distinct.entry(Searchable::new(phrase).0).or_default().push(meaning);
+            distinct.entry(Searchable::new(phrase).text).or_default().push(meaning);
         }
         distinct.shift_remove("");
         let is_large = distinct.keys().map(String::len).sum::<usize>() > FEW_BYTES;
@@ -105,22 +141,40 @@ impl<T> Phrases<T> {
 
     /// Where each phrase first occurs, with each of its meanings.
     pub fn find<'s>(&'s self, text: &'s Searchable) -> impl Iterator<Item = (usize, &'s T)> {
-        self.find_also_at(text, 0)
+        self.find_also_at(text, &[])
     }
 
-    /// The same, and the phrases that occur again at one offset.
+    /// The same, and the phrases that occur again at one of these offsets.
     pub fn find_also_at<'s>(
         &'s self,
         text: &'s Searchable,
-        offset: usize,
+        offsets: &'s [usize],
     ) -> impl Iterator<Item = (usize, &'s T)> {
         let mut seen = BTreeSet::new();
-        self.automaton
-            .find_overlapping_iter(&text.0)
-            .filter(|found| text.has_break_at(found.start()) && text.has_end_at(found.end()))
-            .filter(move |found| seen.insert(found.pattern()) || found.start() == offset)
+        self.whole_words(text)
+            .filter(|found| {
+                !text.touches_link(found.range()) || is_part_of_address(&text.text[found.range()])
+            })
+            .filter(move |found| seen.insert(found.pattern()) || offsets.contains(&found.start()))
             .flat_map(|found| {
                 self.meanings[found.pattern()].iter().map(move |meaning| (found.start(), meaning))
             })
+    }
+
+    /// The meanings of the phrases that occur inside a link, and nowhere else.
+    pub fn only_in_links(&self, text: &Searchable) -> BTreeSet<T>
+    where
+        T: Ord + Clone,
+    {
+        let (mut inside, mut outside) = (BTreeSet::new(), BTreeSet::new());
+        for found in self.whole_words(text) {
+            if text.touches_link(found.range()) { &mut inside } else { &mut outside }.insert(found.pattern());
+        }
+        inside.difference(&outside).flat_map(|phrase| self.meanings[*phrase].clone()).collect()
+    }
+
+    fn whole_words<'s>(&'s self, text: &'s Searchable) -> impl Iterator<Item = Match> {
+        let all = self.automaton.find_overlapping_iter(&text.text);
+        all.filter(|found| text.has_break_at(found.start()) && text.has_end_at(found.end()))
     }
 }

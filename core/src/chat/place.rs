@@ -4,16 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Platform, WEBCHAT};
 use crate::base::text::fold;
 use crate::protocol::Origin;
 
-pub(crate) const PLATFORMS: [&str; 10] =
-    ["discord", "feishu", "imessage", "irc", "matrix", "signal", "slack", "telegram", "webchat", "whatsapp"];
-pub(crate) const WEBCHAT: &str = "webchat";
 const DEFAULT_ACCOUNT: &str = "default";
 const KINDS: [&str; 7] = ["channel:", "group:", "room:", "chat:", "user:", "direct:", "dm:"];
-/// Platforms on which two chats' ids may differ in case alone.
-const CASE_SENSITIVE: [&str; 3] = ["matrix", "signal", "googlechat"];
 
 /// A chat or one of its threads, whichever bot hears it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -40,7 +36,8 @@ impl Place {
             return Some(Self { room: Room { channel, chat, thread: None }, account });
         }
         let address = given(&origin.conversation)?;
-        let address = if CASE_SENSITIVE.contains(&&*channel) { address.to_owned() } else { fold(address) };
+        let address =
+            if Platform::of(&channel).is_case_sensitive { address.to_owned() } else { fold(address) };
         let (chat, inner) = split_thread(bare(&address, &channel));
         // A Discord thread is a channel of its own, which the host also reports as the thread.
         let thread = inner.or(given(&origin.thread)).filter(|thread| *thread != chat).map(str::to_owned);

@@ -2,7 +2,7 @@
 
 use crate::base::problem::{Problem, Severity, is_within};
 use crate::base::text::fold;
-use crate::chat::{PLATFORMS, Searchable};
+use crate::chat::{Platform, Searchable};
 
 /// What validation has found so far.
 pub(crate) struct Findings<'a>(&'a mut Vec<Problem>);
@@ -39,7 +39,7 @@ impl<'a> Findings<'a> {
     /// A platform's name among conversations would match none of them.
     pub fn refuse_platforms<'e>(&mut self, path: &str, conversations: impl IntoIterator<Item = &'e String>) {
         let mut names = conversations.into_iter().map(|entry| fold(entry));
-        if let Some(name) = names.find(|name| PLATFORMS.contains(&name.as_str())) {
+        if let Some(name) = names.find(|name| Platform::is_known(name)) {
             self.error(path, format!("\"{name}\" is a platform, and these are chats' ids. For all of its chats, write \"{name}:*\"."));
         }
     }

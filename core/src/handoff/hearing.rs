@@ -32,7 +32,7 @@ pub(super) struct Hearing<'a> {
 
 impl Hearing<'_> {
     pub fn hear(&mut self, inbound: &Inbound<'_>) -> Voice {
-        let Inbound { origin, place, message, text } = inbound;
+        let Inbound { origin, place, message, text, .. } = inbound;
         let Some(handoff) = self.config.handoff.valid() else { return Voice::Other };
         let is_new =
             self.bots.on(&place.room.channel).all(|bot| bot.account != place.account || bot.agent.is_none());

@@ -1,5 +1,7 @@
 //! A chat message on its way in, and what the engine decides about it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::time::Timestamp;
@@ -31,6 +33,11 @@ pub struct Message {
     pub mentions: Vec<String>,
     /// The handle or agent id of the author whom it replies to.
     pub reply_to: Option<String>,
+    /// By agent id, the words in the text that the host takes for that agent's name.
+    #[cfg_attr(test, ts(as = "Option<BTreeMap<String, Vec<String>>>"))]
+    pub nicknames: BTreeMap<String, Vec<String>>,
+    /// The handle or agent id of the author of the first message in its thread.
+    pub thread_author: Option<String>,
 }
 
 impl Message {

@@ -1,20 +1,18 @@
 //! A bot's copy of a message comes in: finds or opens its round, and fills its seat.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::chatter::Hearing;
 use super::config::{Companion, Cue, Mode, Turns};
-use super::round::{Address, Audience, Delivery, Round, Seat, SeatState};
+use super::round::{Address, Audience, Delivery, Round, SeatState};
 use super::tx::Tx;
 use crate::base::text::fold;
-use crate::chat::{Inbound, Phrases, Room, as_handle, is_sent_by};
+use crate::chat::{Inbound, Platform, Room, is_sent_by};
 use crate::protocol::{Effect, HistoryQuery, Turn, Verdict};
 
 const ROUNDS_PER_ROOM: usize = 100;
 /// How many times in a row companions may call on each other before a person has spoken again.
 const CALLS_BY_BOTS: usize = 3;
-const MENTIONS: usize = 100;
 
 impl<'a> Tx<'a> {
     /// Adds turn-taking to the verdict that switching gave.
@@ -37,7 +35,7 @@ impl<'a> Tx<'a> {
                 self.record_remote(turns, &place.room, &author.agent, &message.text);
             }
             // Where bots hear each other, every answer would otherwise open a round of its own.
-            if mode != Mode::Advise && !message.mentioned {
+            if mode != Mode::Advise && !inbound.is_mentioned {
                 return Verdict { turn: Turn::Skip, ..verdict };
             }
         }
@@ -45,6 +43,7 @@ impl<'a> Tx<'a> {
             account: place.account.clone(),
             host_agent: fold(&origin.agent),
             message_id: message.id.clone(),
+            person: origin.sender.clone().filter(|_| author.is_none() && !message.from_bot),
         };
         let mut round = match self.round_for(inbound, &copy, companion) {
             Some(round) => round.clone(),
@@ -67,6 +66,7 @@ impl<'a> Tx<'a> {
         }
         let is_seated = self.fill_seat(turns, &mut round, inbound, companion, &verdict) || is_redelivery;
         let (id, holds_nobody) = (round.id, round.holds_nobody());
+        self.note_late_copy(turns, &round);
         self.state.rounds.put(round);
         self.settle(turns, &place.room);
         if verdict.turn == Turn::Skip || !is_seated {
@@ -95,7 +95,8 @@ impl<'a> Tx<'a> {
             _ => return Verdict { turn: Turn::Skip, ..verdict },
         };
         let Room { channel, chat, thread } = &round.room;
-        let reads_history = channel == "discord" && turns.companions.iter().any(|other| other.is_remote);
+        let reads_history =
+            Platform::of(channel).has_history && turns.companions.iter().any(|other| other.is_remote);
         verdict.history = reads_history.then(|| HistoryQuery {
             round: self.round_key(round.id),
             chat: thread.as_ref().unwrap_or(chat).clone(),
@@ -151,7 +152,7 @@ impl<'a> Tx<'a> {
             seat.state = SeatState::Held(self.ledger.uptime.plus(turns.max_hold_ms));
             seat.stand_in = Some(speaker).filter(|agent| *agent != seat.agent);
         }
-        if inbound.message.mentioned {
+        if inbound.is_mentioned {
             seat.address = Address::Mentioned;
         }
         // The agent that a bot is switched to answers as early as the bot would have.
@@ -203,48 +204,5 @@ impl<'a> Tx<'a> {
         };
         round.seat_addressed_first();
         round
-    }
-
-    /// The seats, those named first by their place in the text, then by topic and by order; and the
-    /// companions whom a mention of an unknown handle may mean.
-    fn seats(
-        &self,
-        turns: &Turns,
-        mode: Mode,
-        inbound: &Inbound<'_>,
-        cues: &BTreeMap<Cue, usize>,
-    ) -> (Vec<Seat>, BTreeSet<String>) {
-        let Inbound { place, message, text, .. } = inbound;
-        let mut strangers: BTreeSet<_> =
-            message.mentions.iter().take(MENTIONS).chain(&message.reply_to).map(|id| as_handle(id)).collect();
-        let mentions = strangers.clone();
-        let (mut ranked, mut unknown) = (Vec::new(), BTreeSet::new());
-        for (order, companion) in turns.companions.iter().enumerate() {
-            let handles = self.handles_of(companion, &place.room);
-            unknown.extend(handles.is_empty().then(|| companion.agent.clone()));
-            let aliases =
-                [handles.clone(), vec![companion.agent.clone(), as_handle(&companion.name)]].concat();
-            strangers.retain(|id| !aliases.contains(id));
-            // A number in a message is hardly ever a bot's id.
-            let nicks = handles.iter().filter(|handle| handle.parse::<u128>().is_err());
-            let nicks = Phrases::new(nicks.map(|nick| (nick.as_str(), ())));
-            let named_at =
-                nicks.find(text).map(|(at, _)| at).chain(cues.get(&Cue::Name(order)).copied()).min();
-            let address = match named_at {
-                _ if aliases.iter().any(|alias| mentions.contains(alias)) => Address::Mentioned,
-                Some(_) => Address::Named,
-                None => Address::None,
-            };
-            let topics = cues.range(Cue::Topic(order, 0)..=Cue::Topic(order, usize::MAX)).count();
-            let state = if companion.is_remote { SeatState::Remote } else { SeatState::Expected(None) };
-            let seat = Seat { agent: companion.agent.clone(), order, address, stand_in: None, state };
-            ranked.push((
-                (named_at.unwrap_or(usize::MAX), Reverse(topics * usize::from(mode == Mode::Single))),
-                seat,
-            ));
-        }
-        ranked.sort_by_key(|(rank, _)| *rank);
-        unknown.retain(|_| !strangers.is_empty());
-        (ranked.into_iter().map(|(_, seat)| seat).collect(), unknown)
     }
 }

@@ -1,16 +1,19 @@
 //! The `turns` section. The doc comments on the specs become the manifest's descriptions.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::limits::{MEMBERS, NAME_CHARS};
+use crate::base::ornaments::bare_forms;
 use crate::base::problem::Problem;
 use crate::base::shape::join;
-use crate::base::text::{fold, list, one_line};
+use crate::base::text::{fold, list, one_line, quoted};
 use crate::chat::host::Catalog;
-use crate::chat::{Phrases, PlacePattern, Room};
+use crate::chat::{Phrases, PlacePattern, Platform, Room};
 use crate::feature::Findings;
 
 const EMERGENCY_KEYWORDS: [&str; 6] = ["help", "scared", "hurting", "emergency", "panic", "crisis"];
@@ -41,9 +44,13 @@ pub(crate) struct TurnsSpec {
     /// How long the others wait for a bot to receive a message. Default: 3000.
     #[schemars(range(max = 240_000))]
     arrival_ms: Option<u64>,
+    /// In "single" mode, how long the bot that answered a person gets their follow-ups. Default: 0, never.
+    #[schemars(range(max = 86_400_000))]
+    follow_up_ms: Option<u64>,
     /// Words that suspend the order. Default: help, scared and the like, but none in "single" mode.
     emergency_keywords: Option<Vec<String>>,
     /// Words that let every bot answer once. Default: everyone, everybody, all of you, you all, @all.
+    /// @all stands for any mention of the whole room.
     group_addresses: Option<Vec<String>>,
     /// Reads what bots on other gateways said on Discord. Default: the host's Discord token.
     #[serde(rename = "discordBotToken")]
@@ -93,11 +100,14 @@ pub(crate) struct Turns {
     pub(super) lookback: usize,
     pub(super) max_hold_ms: u64,
     pub(super) arrival_ms: u64,
+    pub(super) follow_up_ms: u64,
 }
 
 pub(super) struct Companion {
     pub agent: String,
     pub name: String,
+    /// The others that the host has for its agent.
+    pub other_names: Vec<String>,
     pub bot_id: Option<String>,
     /// It runs on another gateway.
     pub is_remote: bool,
@@ -108,8 +118,21 @@ pub(super) struct Companion {
 pub(super) enum Cue {
     Emergency { in_single_mode: bool },
     Everyone,
-    Name(usize),
+    Name(usize, Likeness),
     Topic(usize, usize),
+}
+
+/// How surely a phrase means a companion, the surest first: the longer phrase, then the closer name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Likeness(Reverse<usize>, usize);
+
+impl Likeness {
+    pub const BEST: Self = Self(Reverse(usize::MAX), 0);
+
+    /// `distance` is 0 for the companion's name, 1 for another that it has, and 2 for one without ornaments.
+    pub fn of(phrase: &str, distance: usize) -> Self {
+        Self(Reverse(fold(phrase).len()), distance)
+    }
 }
 
 /// An error message quotes the value that it found, which here may hold the secret.
@@ -159,7 +182,7 @@ impl Turns {
         let mode = spec.mode.unwrap_or_default();
         let mut rooms: Vec<_> =
             spec.rooms.iter().map(|(id, room)| (PlacePattern::new(id), room.mode.unwrap_or(mode))).collect();
-        rooms.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.narrowness()));
+        rooms.sort_by_key(|(pattern, _)| Reverse(pattern.narrowness()));
         Self {
             channels: spec.channels.iter().map(|id| PlacePattern::new(id)).collect(),
             mode,
@@ -170,6 +193,7 @@ impl Turns {
             lookback: spec.lookback_messages.unwrap_or(15),
             max_hold_ms: spec.max_hold_ms.unwrap_or(60_000),
             arrival_ms: spec.arrival_ms.unwrap_or(3_000),
+            follow_up_ms: spec.follow_up_ms.unwrap_or(0),
         }
     }
 
@@ -208,13 +232,27 @@ fn cues<'s>(
         words.into_iter().map(move |word| (word, cue))
     };
     let emergency = Cue::Emergency { in_single_mode: spec.emergency_keywords.is_some() };
-    let names = companions.iter().enumerate().map(|(at, companion)| (&*companion.name, Cue::Name(at)));
+    let names: Vec<_> = companions.iter().map(Companion::ways_to_call).collect();
+    let names = names.iter().enumerate().flat_map(|(at, names)| {
+        names.iter().map(move |(name, distance)| (&**name, Cue::Name(at, Likeness::of(name, *distance))))
+    });
     let topics = topics.enumerate().flat_map(|(at, topics)| {
         topics.iter().enumerate().map(move |(nth, topic)| (topic.as_str(), Cue::Topic(at, nth)))
     });
     let emergencies = each(&spec.emergency_keywords, &EMERGENCY_KEYWORDS, emergency);
     let addresses = each(&spec.group_addresses, &GROUP_ADDRESSES, Cue::Everyone);
-    Phrases::new(emergencies.chain(addresses).chain(names).chain(topics))
+    let has_crowd = addresses.clone().any(|(word, _)| Platform::crowds().any(|crowd| fold(word) == crowd));
+    let crowds = Platform::crowds().filter(|_| has_crowd).map(|crowd| (crowd, Cue::Everyone));
+    Phrases::new(emergencies.chain(addresses).chain(crowds).chain(names).chain(topics))
+}
+
+impl Companion {
+    /// Each with its distance, as [`Likeness::of`] takes it.
+    fn ways_to_call(&self) -> Vec<(String, usize)> {
+        let others = self.other_names.iter().map(|name| (name.clone(), 1));
+        let bare = self.other_names.iter().chain([&self.name]).flat_map(|name| bare_forms(name));
+        [(self.name.clone(), 0)].into_iter().chain(others).chain(bare.map(|name| (name, 2))).collect()
+    }
 }
 
 impl CompanionSpec {
@@ -230,7 +268,9 @@ impl CompanionSpec {
             text.as_ref().map(|text| one_line(text, NAME_CHARS)).filter(|text| !text.is_empty())
         };
         let bot_id = given(&self.bot_id);
-        let local = catalog.resolve(key);
+        // A bot elsewhere is not taken for an agent here whose name merely resembles its own.
+        let is_elsewhere = bot_id.is_some() && catalog.is_complete && !catalog.has_exactly(key);
+        let local = if is_elsewhere { Err(String::new()) } else { catalog.resolve(key) };
         let is_remote = local.is_err();
         let agent = match local {
             Err(why) if bot_id.is_none() => {
@@ -243,14 +283,22 @@ impl CompanionSpec {
             findings.error(path, format!("{agent} is listed twice. Keep one entry."));
         }
         findings.refuse_blanks(&format!("{path}.topics"), &self.topics);
-        let known_name = || catalog.get(&agent)?.names.first().cloned();
-        let name = given(&self.name).or_else(known_name).unwrap_or_else(|| one_line(key, NAME_CHARS));
+        let mut other_names = catalog.get(&agent).map(|agent| agent.names.clone()).unwrap_or_default();
+        let name =
+            given(&self.name).or(other_names.first().cloned()).unwrap_or_else(|| one_line(key, NAME_CHARS));
+        other_names.retain(|other| *other != name);
+        let bare = bare_forms(&name).pop();
         if let Some(twin) = earlier.iter().find(|other| fold(&other.name) == fold(&name)) {
             findings.warn(
                 path,
                 format!("{} has the same name, so people cannot call just one. Rename one.", twin.agent),
             );
+        } else if let Some(bare) = bare
+            && let Some(twin) = earlier.iter().find(|other| bare_forms(&other.name).contains(&bare))
+        {
+            let (twin, bare) = (&twin.agent, quoted(&bare));
+            findings.warn(path, format!("People will call both it and {twin} {bare}. Rename one."));
         }
-        Companion { agent, name, bot_id, is_remote }
+        Companion { agent, name, other_names, bot_id, is_remote }
     }
 }

@@ -42,6 +42,7 @@ impl Tx<'_> {
             turns.companion(&speaker).filter(|_| has_spoken && turns.mode_in(&room).is_some())
         {
             self.record(turns, &room, &companion.agent, text, own.iter().map(|(id, _)| *id).max());
+            own.iter().for_each(|(id, _)| self.note_answer(turns, *id, &companion.agent));
         }
         self.settle(turns, &room);
         let is_known = Place::of(origin).is_some() && (last.is_some() || !ids.is_empty());

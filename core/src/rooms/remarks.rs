@@ -19,19 +19,22 @@ impl Tx<'_> {
         }
         let (text, heard) = (one_line(text, REPLY_CHARS), Some(self.ledger.uptime));
         remarks.push(Remark { agent: agent.to_owned(), text, at: now, heard, round });
-        let chatter = self.state.talks.get(room).and_then(|talk| talk.chatter);
-        self.store_talk(turns, Talk { room: room.clone(), remarks, chatter });
+        self.edit_talk(turns, room, |talk| talk.remarks = remarks);
     }
 
     pub(super) fn set_chatter(&mut self, turns: &Turns, room: &Room, chatter: Option<Chatter>) {
-        let remarks = self.state.talks.get(room).map(|talk| talk.remarks.clone()).unwrap_or_default();
-        self.store_talk(turns, Talk { room: room.clone(), remarks, chatter });
+        self.edit_talk(turns, room, |talk| talk.chatter = chatter);
     }
 
     /// Also forgets the rooms that have long been quiet.
-    fn store_talk(&mut self, turns: &Turns, talk: Talk) {
+    pub(super) fn edit_talk(&mut self, turns: &Turns, room: &Room, edit: impl FnOnce(&mut Talk)) {
+        let (remarks, chatter, exchanges) = Default::default();
+        let known = self.state.talks.get(room).cloned();
+        let mut talk = known.unwrap_or_else(|| Talk { room: room.clone(), remarks, chatter, exchanges });
+        edit(&mut talk);
         self.state.talks.put(talk);
-        let (now, kept_ms) = (self.ledger.now, turns.window_ms.max(turns.max_hold_ms));
+        let (now, kept_ms) =
+            (self.ledger.now, turns.window_ms.max(turns.max_hold_ms).max(turns.follow_up_ms));
         while let Some((last, oldest)) = self.state.talks.by().first()
             && (now.since(*last) > kept_ms || self.state.talks.len() > ROOMS)
         {

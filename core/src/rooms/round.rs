@@ -81,6 +81,8 @@ pub(super) struct Delivery {
     pub account: String,
     pub host_agent: String,
     pub message_id: Option<String>,
+    /// This bot's id for the sender, unless that is a bot.
+    pub person: Option<String>,
 }
 
 impl Seat {
@@ -119,6 +121,11 @@ impl SeatState {
 impl Round {
     pub fn seat_of(&self, agent: &str) -> Option<usize> {
         self.seats.iter().position(|seat| seat.agent.eq_ignore_ascii_case(agent))
+    }
+
+    /// The ids that the bots have for the person who wrote the message.
+    pub fn person(&self) -> BTreeSet<String> {
+        self.copies.iter().filter_map(|copy| copy.person.clone()).collect()
     }
 
     /// Brings those who are addressed to the front. The sort is stable, so the rest keep their order.

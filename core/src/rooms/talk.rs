@@ -1,5 +1,7 @@
 //! What is stored of the talk in a room.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::one_line;
@@ -19,6 +21,22 @@ pub(super) struct Talk {
     pub remarks: Vec<Remark>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chatter: Option<Chatter>,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exchanges: Vec<Exchange>,
+}
+
+/// A person's message, and who answered it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Exchange {
+    pub round: u64,
+    /// The id that each bot has for them.
+    pub person: BTreeSet<String>,
+    pub message: Option<String>,
+    /// None if the message was for all of the bots.
+    pub agent: Option<String>,
+    /// By the wall clock, since a conversation goes stale while the gateway is down.
+    pub at: Timestamp,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,6 +69,7 @@ impl Row for Talk {
     fn index(&self, index: &mut Self::Index, present: bool) {
         let last =
             self.remarks.last().map(|remark| remark.at).max(self.chatter.map(|chatter| chatter.lapses_at));
+        let last = last.max(self.exchanges.last().map(|exchange| exchange.at));
         index.set(last.unwrap_or_default(), self.key(), present);
     }
 }

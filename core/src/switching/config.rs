@@ -145,12 +145,11 @@ impl Switching {
 
     /// The first rule that the text sets off. A prefix may follow a mention of the bot.
     pub(super) fn triggered(&self, inbound: &Inbound<'_>) -> Option<(&Rule, Trigger)> {
-        let Inbound { origin, place, message, text } = inbound;
+        let Inbound { origin, place, text, .. } = inbound;
         self.phrases.find(text).next()?;
-        let start = text.start_after(&message.handles);
-        let is_at_start = |at| at == 0 || at == start;
-        let found = self.phrases.find_also_at(text, start).filter(|(at, (index, trigger))| {
-            (*trigger != Trigger::Prefix || is_at_start(*at)) && self.rules[*index].covers(origin, place)
+        let starts = inbound.starts();
+        let found = self.phrases.find_also_at(text, &starts).filter(|(at, (index, trigger))| {
+            (*trigger != Trigger::Prefix || starts.contains(at)) && self.rules[*index].covers(origin, place)
         });
         found.map(|(_, meaning)| *meaning).min().map(|(index, trigger)| (&self.rules[index], trigger))
     }

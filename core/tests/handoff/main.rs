@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod last_words;
 mod mentions;
+mod names;
 mod posing;
 mod questions;
 mod rights;

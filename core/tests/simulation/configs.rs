@@ -197,6 +197,7 @@ fn turns(dice: &mut Dice) -> Value {
         "mode": dice.pick(&["advise", "ordered", "ordered", "single", "single"]),
         "maxHoldMs": dice.pick(&[0, 2000, 20_000, 20_000, 240_000]),
         "arrivalMs": dice.maybe_of(3, &[0, 30_000]),
+        "followUpMs": dice.pick(&[0, 10_000, 600_000, 600_000]),
     })
 }
 

@@ -17,7 +17,7 @@ const REQUIRED: &str = "run_completed, run_failed, run_canceled, run_timeout, ru
     run_instructed, hand-in put off, reply handed in, words kept, late words taken, call ends a turn, \
     task tried again, task taken up, call from a replaced attempt, runs side by side, run resumed, \
     run waits on a question, hold released: Go, hold released: Skip, hold reached its cap, \
-    message switched, repeated report, refusal, overdue timer, failed commit, crash, effect lost, \
+    follow-up out of order, message switched, repeated report, refusal, overdue timer, failed commit, crash, effect lost, \
     notice failed, line failed, notice given up, line given up, notice waited its turn, stale notice dropped, \
     post given up for want of a report, \
     post put back behind others, post sent after a restart, \

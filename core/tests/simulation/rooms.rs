@@ -8,6 +8,8 @@ use crate::world::World;
 const TEXTS: [&str; 9] =
     ["hi", "hi", "yes", "Nova?", "stars", "hello everyone", "panic", "law", "[ACK] Taken on."];
 
+const PEOPLE: [&str; 4] = ["42", "42", "42", "77"];
+
 #[derive(Clone)]
 struct Delivery {
     origin: Origin,
@@ -78,8 +80,8 @@ impl World<'_> {
         (message.id, message.group, message.authorized) = (Some(rooms.written.to_string()), true, true);
         message.mentions.extend(dice.one_in(4).then(|| dice.pick(&["nova", "rex_bot", "stranger"]).into()));
         message.from_bot = dice.one_in(8);
-        let sender = if message.from_bot { dice.pick(&["rex_bot", "far_bot"]) } else { "42" };
-        let thread = dice.one_in(5).then_some("7");
+        let sender = if message.from_bot { dice.pick(&["rex_bot", "far_bot"]) } else { dice.pick(&PEOPLE) };
+        let thread = dice.one_in(5).then_some("topic");
         for bot in BOTS {
             let (mut origin, mut message) = (in_group(bot, thread), message.clone());
             origin.sender = Some(sender.into());

@@ -848,7 +848,15 @@ mentions: Array<string>,
 /**
  * The handle or agent id of the author whom it replies to.
  */
-reply_to?: string, };
+reply_to?: string, 
+/**
+ * By agent id, the words in the text that the host takes for that agent's name.
+ */
+nicknames?: { [key in string]: Array<string> }, 
+/**
+ * The handle or agent id of the author of the first message in its thread.
+ */
+thread_author?: string, };
 
 export type Need = { "type": "answer", 
 /**

@@ -46,6 +46,7 @@ builder! {
         lookback_messages: value<usize> = "lookbackMessages",
         max_hold: milliseconds = "maxHoldMs",
         arrival: milliseconds = "arrivalMs",
+        follow_up: milliseconds = "followUpMs",
         emergency_keywords: texts = "emergencyKeywords",
         group_addresses: texts = "groupAddresses",
     }

@@ -31,7 +31,7 @@ fn with_every_method() -> Settings {
         .keywords(["k"]).sticky(["s"]);
     let turns = Turns::default().channels(["1"]).mode(TurnMode::Ordered).room("1", TurnMode::Single)
         .companion("a", Companion::default().name("A").bot_id("1").order(1).topics(["t"])).recent_window(SECOND)
-        .lookback_messages(1).max_hold(SECOND).arrival(SECOND).emergency_keywords(["e"]).group_addresses(["g"]);
+        .lookback_messages(1).max_hold(SECOND).arrival(SECOND).follow_up(SECOND).emergency_keywords(["e"]).group_addresses(["g"]);
     let handoff = Handoff::default().agents(["a"]).shared_dir("d").max_chat_words(1).max_hops(1).timeout(SECOND)
         .identity("a", "@a").spill_long_replies(true);
     let switching = Switching::default().default_agent("a").rule(rule).allow("a", &["c:1"]);

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::document::{self, IMPLICIT_AGENT, is_generated_agent};
 use crate::base::limits::NAME_CHARS;
+use crate::base::ornaments::called;
 use crate::base::text::{fold, list, one_line, quoted, suggest};
-use crate::chat::{PLATFORMS, Place, PlacePattern, Room, account_id};
+use crate::chat::{Place, PlacePattern, Platform, Room, account_id};
 
 #[derive(Default)]
 pub(crate) struct Catalog {
@@ -54,11 +55,23 @@ impl Catalog {
         self.is_complete && self.get(id).is_none()
     }
 
-    /// The agent with this id, or else the only one with this name.
-    pub fn find(&self, wanted: &str) -> Result<&Agent, String> {
+    /// Whether an agent has this id, or this name as it is written.
+    pub fn has_exactly(&self, wanted: &str) -> bool {
+        self.get(&fold(wanted)).is_some() || !self.named(wanted).is_empty()
+    }
+
+    fn named(&self, wanted: &str) -> Vec<&Agent> {
         let folded = fold(wanted);
-        let named = self.agents.iter().filter(|agent| agent.names.iter().any(|name| fold(name) == folded));
-        match (self.get(&folded), &named.collect::<Vec<_>>()[..]) {
+        self.agents.iter().filter(|agent| agent.names.iter().any(|name| fold(name) == folded)).collect()
+    }
+
+    /// The agent with this id, or else the only one with this name: as it is written, or without ornaments.
+    pub fn find(&self, wanted: &str) -> Result<&Agent, String> {
+        let (with_id, mut named) = (self.get(&fold(wanted)), self.named(wanted));
+        if with_id.is_none() && named.is_empty() {
+            named = called(wanted, &self.agents, |agent| agent.names.iter().map(String::as_str));
+        }
+        match (with_id, &named[..]) {
             (Some(agent), _) | (None, &[agent]) => Ok(agent),
             (None, []) => {
                 let known = suggest(wanted, self.agents.iter().map(|agent| agent.id.as_str()));
@@ -153,7 +166,7 @@ impl Catalog {
     }
 
     pub fn may_have_channel(&self, channel: &str) -> bool {
-        PLATFORMS.contains(&channel) || self.bindings.iter().any(|binding| binding.channel == channel)
+        Platform::is_known(channel) || self.bindings.iter().any(|binding| binding.channel == channel)
     }
 
     fn bindings_for<'s>(&'s self, place: &Place) -> impl Iterator<Item = &'s Binding> {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Case;
 use crate::chat::Place;
+use crate::chat::Platform;
 use crate::chat::host::Account;
 use crate::protocol::Origin;
 
@@ -73,8 +74,9 @@ fn may_be_group_on(case: &Case<'_>, channel: &str, chat: &str) -> bool {
     let is_platform = case.config.catalog.may_have_channel(start);
     let id = if is_platform { rest } else { chat };
     let is_direct = ["user:", "direct:", "dm:"].iter().any(|kind| id.starts_with(kind));
-    // Telegram's groups, and only those, have negative ids.
-    !is_direct && (!is_platform || start == channel) && id.starts_with('-') == (channel == "telegram")
+    !is_direct
+        && (!is_platform || start == channel)
+        && id.starts_with('-') == Platform::of(channel).has_negative_groups
 }
 
 fn someone_in(

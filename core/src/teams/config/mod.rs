@@ -32,6 +32,7 @@ pub(crate) use workflow::{
 
 use crate::base::limits::KEY_CHARS;
 use crate::base::name::Name;
+use crate::base::ornaments::called;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{Text, clip, fold, list, quoted, suggest};
 use crate::chat::host::Catalog;
@@ -263,7 +264,8 @@ fn role_key(role: &str) -> String {
     fold(&clip(role.trim(), KEY_CHARS))
 }
 
-/// The member with this name, or else the only one with this role or whose agent has this name.
+/// The member with this name, or else the only one with this role or whose agent has this name. Failing
+/// those, a name counts without its ornaments.
 pub(crate) fn find_member<'a>(members: &'a [Member], wanted: &str) -> Result<&'a Member> {
     let folded = role_key(wanted);
     if let Some(member) = members.iter().find(|member| member.name.folded() == folded) {
@@ -272,7 +274,10 @@ pub(crate) fn find_member<'a>(members: &'a [Member], wanted: &str) -> Result<&'a
     let answers_to = |member: &&Member| {
         role_key(&member.role) == folded || member.agent_names.iter().any(|name| name.folded() == folded)
     };
-    let in_role: Vec<_> = members.iter().filter(answers_to).collect();
+    let mut in_role: Vec<_> = members.iter().filter(answers_to).collect();
+    if in_role.is_empty() && !wanted.starts_with('@') {
+        in_role = called(wanted, members, |it| it.agent_names.iter().chain([&it.name]).map(Name::as_str));
+    }
     match in_role[..] {
         [member] => Ok(member),
         [] if wanted.starts_with('@') => find_member(members, wanted.trim_start_matches('@')),

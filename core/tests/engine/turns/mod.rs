@@ -5,7 +5,11 @@ mod briefing;
 mod chatter;
 mod config;
 mod copies;
+mod follow_ups;
 mod holds;
+mod links;
+mod names;
+mod platforms;
 mod switched;
 mod unanswered;
 

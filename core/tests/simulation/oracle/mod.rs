@@ -3,6 +3,7 @@
 
 mod branches;
 mod chains;
+mod follow_ups;
 mod gates;
 mod holds;
 mod limits;
@@ -86,6 +87,7 @@ pub struct Oracle {
     turns: turns::Turns,
     words: words::Words,
     holds: holds::Holds,
+    follow_ups: follow_ups::FollowUps,
     posts: posts::Posts,
     chains: chains::Chains,
     branches: branches::Branches,
@@ -129,6 +131,7 @@ impl Oracle {
             self.turns.require_nobody_idle(step, &self.tasks, &self.runs, &self.limits);
         }
         self.holds.watch(step, coverage);
+        self.follow_ups.watch(step, coverage);
         self.chains.watch(step, &self.posts, coverage);
     }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::base::text::{fold, list, quoted};
 use crate::chat::host::{Catalog, accounts};
-use crate::chat::{Place, WEBCHAT, account_id, spelled_chat};
+use crate::chat::{Place, Platform, WEBCHAT, account_id, spelled_chat};
 use crate::protocol::Origin;
 
 const FORM: &str =
@@ -25,7 +25,7 @@ pub(super) fn origin_of(
     }
     let mut origin = Origin::default().in_chat(&channel, format!("{channel}:{chat}"));
     let is_a_chat = spelled_chat(&origin).is_some_and(|id| !id.is_empty() && !id.contains('*'));
-    let is_a_chat = is_a_chat && (channel != "telegram" || spelled_chat(&origin).is_some_and(is_telegram_id));
+    let is_a_chat = is_a_chat && spelled_chat(&origin).is_some_and(Platform::of(&channel).is_chat_id);
     if !is_a_chat
         || chat.contains(char::is_whitespace)
         || (bots.is_empty() && !catalog.may_have_channel(&channel))
@@ -47,12 +47,7 @@ pub(super) fn origin_of(
     Ok(origin)
 }
 
-fn is_telegram_id(id: &str) -> bool {
-    id.parse::<i64>().is_ok() || id.starts_with('@')
-}
-
 fn is_direct(channel: &str, chat: &str) -> bool {
     ["user:", "direct:", "dm:"].iter().any(|kind| chat.starts_with(kind))
-        || (channel == "telegram" && chat.starts_with(|c: char| c.is_ascii_digit()))
-        || (channel == "irc" && !chat.contains(['#', '&']))
+        || (Platform::of(channel).is_direct_id)(chat)
 }
