@@ -38,7 +38,7 @@ test("each platform's probe gives the handles, and IRC is not probed", async () 
   await names.refresh(channels, config(ids, { nick: "rexy" }));
   assert.deepEqual(told.sort(), [
     "discord rex 123",
-    "feishu rex ou_1",
+    "feishu rex ou_1 Rex",
     "irc rex rexy",
     "slack rex U1",
     "telegram rex rex_bot 1002",

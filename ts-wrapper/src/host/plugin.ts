@@ -13,6 +13,7 @@ import { registerHandoffs } from "./hooks/handoffs.ts";
 import { registerHealth } from "./cli/health.ts";
 import { memberTurns } from "./members/members.ts";
 import { registerMethods } from "./cli/methods.ts";
+import { overlooksCommands, registerMentionedCommands } from "./hooks/mentioned-commands.ts";
 import { messaging, messagingFault } from "./hooks/on-demand.ts";
 import { hasRepliableChannel, registerPresses, registerReplies } from "./hooks/presses.ts";
 import { registerPromptContext } from "./hooks/prompts.ts";
@@ -43,7 +44,8 @@ function registerService(api: OpenClawPluginApi): void {
             : api.runtime.agent.resolveAgentWorkspaceDir(liveConfig(api), agent),
         checkSandboxed: (check, signal) => checkSandboxed(api, check, signal),
       });
-      if (api.pluginConfig?.handoff) introduceBots(api);
+      const { handoff, switching, turns } = api.pluginConfig ?? {};
+      if (handoff || switching || turns || overlooksCommands(api)) introduceBots(api);
     },
     stop: () => service?.stop(),
   });
@@ -77,7 +79,10 @@ const plugin: OpenClawPluginDefinition = {
     const hearsChats = sections.some(([key, section]) => section && !DEAF_SECTIONS.includes(key));
     registerCommands(api, hearsChats);
     registerPresses(api);
-    if (hearsChats || hasRepliableChannel(api)) registerReplies(api);
+    if (hearsChats || hasRepliableChannel(api)) {
+      registerMentionedCommands(api);
+      registerReplies(api);
+    }
     if (!hearsChats) return;
     registerChat(api);
     registerRooms(api);

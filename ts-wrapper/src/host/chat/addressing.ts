@@ -1,44 +1,75 @@
 // Whom a message is for, as far as its channel tells.
+import { buildMentionRegexes } from "openclaw/plugin-sdk/channel-inbound";
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 
 import type { Message } from "../../native/generated.ts";
 import { botId } from "./accounts.ts";
 import { channelOf, type Inbound } from "./inbound.ts";
 import { ircAddressing } from "./irc-nicks.ts";
+import { namesOfAllBots, namesOfBot } from "./known-names.ts";
+import { isCrowd, mentionsIn, type Mention } from "./mentions.ts";
+import { nicknamesIn, sharesPatterns } from "./nicknames.ts";
+import { platformOf } from "./platforms.ts";
 
-type Addressing = Pick<Message, "handles" | "mentioned" | "mentions" | "reply_to">;
+type Addressing = Pick<
+  Message,
+  "handles" | "mentioned" | "mentions" | "reply_to" | "nicknames" | "thread_author"
+>;
 
-/** `@name`, or the `<@id>` of Discord and Slack. An e-mail address is neither. */
-const MENTION = /(?<![\p{L}\p{N}_])@!?([\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*)/gu;
-const FEISHU_MENTION = /<at user_id="([^"]+)">/g;
 const MAX_MENTIONS = 50;
+/** Slack's channel ends what it gives the model with this, and tells the thread's author nowhere else. */
+const SLACK_FOOTER = /\[slack message id: (\S+) channel: \S+ thread_ts: \S+ parent_user_id: (\w+)\]\s*$/;
 
 export function addressing(context: Inbound, config: OpenClawConfig): Addressing {
   const channel = channelOf(context);
   const text = context.RawBody ?? "";
-  if (channel === "irc") return ircAddressing(context, config);
+  if (platformOf(channel).mentions === "by-nick") return ircAddressing(context, config);
 
-  const written = [...text.matchAll(MENTION), ...text.matchAll(FEISHU_MENTION)].flatMap(
-    ([, name]) => name ?? [],
-  );
+  const written = mentionsIn(text, namesOfAllBots(channel));
+  const told = [context.BotUsername, botId(config, channel, context.AccountId)].flatMap((name) => name ?? []);
+  const handles = [...new Set([...told, ...namesOfBot(channel, context.AccountId)])];
+  const mentions = [...(context.MentionedUserIds ?? []), ...written.flatMap(({ names }) => names)];
   return {
-    handles: [context.BotUsername, botId(config, channel, context.AccountId)].flatMap(
-      (handle) => handle ?? [],
-    ),
-    mentioned: isMentioned(context, config),
-    mentions: [...new Set([...(context.MentionedUserIds ?? []), ...written])].slice(0, MAX_MENTIONS),
+    handles,
+    mentioned:
+      platformOf(channel).mentions === "by-label"
+        ? isMentionedByLabel(context, config, written, handles)
+        : isMentioned(context),
+    mentions: [...new Set(mentions)].slice(0, MAX_MENTIONS),
     reply_to: repliedTo(context, channel),
+    nicknames: nicknamesIn(text, config),
+    thread_author: threadAuthor(context, channel),
   };
 }
 
-/** The host also sets `WasMentioned` for a command, and in a thread that the bot has taken part in. */
-function isMentioned(context: Inbound, config: OpenClawConfig): boolean {
-  const { WasMentioned, ExplicitlyMentionedBot, ImplicitMentionKinds = [], MentionSource } = context;
+/** The host also sets `WasMentioned` for a name, for a command, and in a thread that the bot has taken part in. */
+function isMentioned(context: Inbound): boolean {
+  const { WasMentioned, ExplicitlyMentionedBot, ImplicitMentionKinds = [] } = context;
   if (ExplicitlyMentionedBot === undefined) return WasMentioned === true;
-  if (ExplicitlyMentionedBot) return true;
-  if (ImplicitMentionKinds.some((kind) => kind === "reply_to_bot" || kind === "quoted_bot")) return true;
-  // A pattern that every bot answers to singles none of them out.
-  return MentionSource === "mention_pattern" && !config.messages?.groupChat?.mentionPatterns?.length;
+  const isReply = ImplicitMentionKinds.some((kind) => kind === "reply_to_bot" || kind === "quoted_bot");
+  return ExplicitlyMentionedBot || (isReply && !platformOf(channelOf(context)).repliesToRoot);
+}
+
+/** The flag gives no reason. So it counts if the text shows a mention, or nothing else that would have set it. */
+function isMentionedByLabel(
+  context: Inbound,
+  config: OpenClawConfig,
+  written: Mention[],
+  handles: string[],
+): boolean {
+  if (context.WasMentioned !== true) return false;
+  const { AgentId, RawBody = "" } = context;
+  const channel = channelOf(context);
+  const patterns = buildMentionRegexes(config, AgentId);
+  const hasName = (text: string): boolean => patterns.some((pattern) => pattern.test(text));
+  const isAmong = (names: string[], name: string): boolean =>
+    names.some((known) => known.toLowerCase() === name.toLowerCase());
+  // A display name can differ from the name that the platform reports.
+  const mayBeOwn = (name: string): boolean =>
+    hasName(name) && !sharesPatterns(config, AgentId) && !isAmong(namesOfAllBots(channel), name);
+  const called = [...written.flatMap(({ names }) => names), repliedTo(context, channel) ?? ""];
+  if (called.some((name) => isAmong(handles, name) || mayBeOwn(name))) return true;
+  return !hasName(RawBody) && !written.some(isCrowd);
 }
 
 function repliedTo(context: Inbound, channel: string): string | undefined {
@@ -47,5 +78,10 @@ function repliedTo(context: Inbound, channel: string): string | undefined {
   if (ReplyToId !== undefined && ReplyToId === MessageThreadId?.toString()) return undefined;
   const parent = ReplyChain?.find(({ messageId }) => messageId === ReplyToId);
   if (parent) return parent.senderUsername ?? parent.senderId;
-  return channel === "discord" ? ReplyToSender?.replace(/#\d+$/, "") : ReplyToSender;
+  return platformOf(channel).mentions === "by-label" ? ReplyToSender?.replace(/#\d+$/, "") : ReplyToSender;
+}
+
+function threadAuthor({ Body = "", MessageSid }: Inbound, channel: string): string | undefined {
+  const [, message, author] = (platformOf(channel).repliesToRoot && SLACK_FOOTER.exec(Body)) || [];
+  return message === MessageSid ? author : undefined;
 }

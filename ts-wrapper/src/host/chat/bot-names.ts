@@ -21,6 +21,7 @@ interface Probe {
   /** A Slack account that acts as a person. */
   user?: { id?: string };
   botOpenId?: string;
+  botName?: string;
 }
 
 const PROBE_TIMEOUT_MS = 15_000;
@@ -73,7 +74,8 @@ async function handlesOf(channel: Channel, cfg: OpenClawConfig, id: string): Pro
   if (platformOf(channel.id).botNames === "nick") return present(ircNick(cfg, id));
   const probe = (await channel.status?.probeAccount?.({ account, cfg, timeoutMs: PROBE_TIMEOUT_MS })) as
     Probe | undefined;
-  if (probe?.ok) return present(probe.bot?.username, probe.bot?.id, probe.user?.id, probe.botOpenId);
+  if (probe?.ok)
+    return present(probe.bot?.username, probe.bot?.id, probe.user?.id, probe.botOpenId, probe.botName);
   return undefined;
 }
 

@@ -5,6 +5,7 @@ import { ask } from "../../service/service.ts";
 import { processWide } from "../../base/shared.ts";
 import { BotNames } from "./bot-names.ts";
 import { loadedChannels } from "./channels.ts";
+import { noteNames } from "./known-names.ts";
 import { liveConfig } from "../gateway/config.ts";
 
 const current = processWide<{ refresh?: () => void }>("bots", () => ({}));
@@ -12,7 +13,10 @@ const current = processWide<{ refresh?: () => void }>("bots", () => ({}));
 /** Call this from the service's start. It returns at once, and the names follow. */
 export function introduceBots(api: OpenClawPluginApi): void {
   const names = new BotNames({
-    tell: async (bot) => !(await ask({ type: "bot", ...bot })).error,
+    async tell(bot) {
+      noteNames(bot.channel, bot.account, bot.handles);
+      return !(await ask({ type: "bot", ...bot })).error;
+    },
     warn: (line) => api.logger.warn(line),
   });
   // A hook's own scope ends with its message.

@@ -41,6 +41,13 @@ export interface Platform {
   fileBytes: number;
   /** Where a bot's names come from. Other channels' probes name no bot, and some open a connection that people would see. */
   botNames?: "probe" | "nick";
+  /**
+   * How a mention reaches Troupe, where the host's flag cannot be taken at its word: as `@` and a name, with no
+   * id and no reason for the flag, or as a bare nick.
+   */
+  mentions?: "by-label" | "by-nick";
+  /** Whether the host takes every message in a thread for a reply to the thread's first. */
+  repliesToRoot?: boolean;
   /** Whether commands are only ever plain text, with no menu in which two of one name would conflict. */
   lacksMenu?: boolean;
 }
@@ -64,6 +71,7 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     botNames: "probe",
   },
   discord: {
+    mentions: "by-label",
     spelling: "verbatim",
     postChars: 2000,
     splits: true,
@@ -78,6 +86,7 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     botNames: "probe",
   },
   slack: {
+    repliesToRoot: true,
     spelling: "mrkdwn",
     postChars: 4000,
     splits: true,
@@ -109,6 +118,7 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     // Each post opens a connection of its own.
     splits: false,
     botNames: "nick",
+    mentions: "by-nick",
   },
   [WEBCHAT]: { ...WITHOUT_MENU, spelling: "transcript", splits: false },
   signal: WITHOUT_MENU,
