@@ -53,7 +53,7 @@ pub use protocol::{
     Pressed, Pruned, Request, SaidOutcome, ToolDefinition, Turn, TurnOutcome, Verdict, WakeReason,
 };
 #[doc(hidden)]
-pub use protocol::{FILES_TOOL, git};
+pub use protocol::{FILES_TOOL, git, kept_files};
 #[doc(hidden)]
 pub use store::copies;
 pub use store::saves::SharedFile;

@@ -38,7 +38,7 @@ const TEAMS: Order = &[
     &["callers", "staffing", "remembering", "importing", "tools", "accounting"],
     &["workflow"],
     &["prompts"],
-    &["projects"],
+    &["projects", "outgoing"],
     &["notifying", "lifecycle", "views"],
     &["recurring"],
     &["scheduling"],

@@ -22,6 +22,12 @@ pub fn view(folder: String, config: &Config, query: String) -> Result<String> {
 }
 
 #[napi(catch_unwind)]
+pub fn save_files(folder: String, config: &Config, run: String, out: String) -> Result<String> {
+    let saved = maintenance::save_files(Path::new(&folder), config.loaded.clone(), &run, Path::new(&out));
+    to_json(&saved.map_err(fault)?)
+}
+
+#[napi(catch_unwind)]
 pub fn verify(folder: String) -> Result<()> {
     maintenance::verify(Path::new(&folder)).map_err(fault)
 }

@@ -1,4 +1,4 @@
-//! Names for files that come from people: safe in a path on any system, in a shell, and on a line of a prompt.
+//! Names for files that come from people or models: safe in a path on any system, in a shell, and on a line of a prompt.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -33,7 +33,8 @@ pub(crate) fn numbered(name: &str, number: usize) -> String {
     if number == 1 { name.to_owned() } else { format!("{stem}-{number}{extension}") }
 }
 
-fn split_extension(name: &str) -> (&str, &str) {
+/// The extension has its dot.
+pub(crate) fn split_extension(name: &str) -> (&str, &str) {
     let is_dot = |at: &usize| (2..=EXTENSION_BYTES).contains(&(name.len() - at));
     name.split_at(name.rfind('.').filter(is_dot).unwrap_or(name.len()))
 }

@@ -33,6 +33,12 @@ pub(crate) const DELIVERABLES_PER_TASK: usize = 100;
 /// Of one run, or one chain of hand-offs.
 pub(crate) const ATTACHMENTS: usize = 20;
 pub(crate) const ATTACHMENTS_BYTES: u64 = 100 * MIB as u64;
+/// What is copied of one hand-in. Other requests wait for that.
+pub(crate) const KEPT_FILES_PER_TASK: usize = 300;
+pub(crate) const KEPT_BYTES_PER_FILE: u64 = 100_000_000;
+pub(crate) const KEPT_BYTES_PER_TASK: u64 = 250_000_000;
+/// Each is a post of its own.
+pub(crate) const FILES_PER_NOTICE: usize = 10;
 pub(crate) const QUESTIONS_PER_TASK: usize = 10;
 pub(crate) const CHOICES_PER_QUESTION: usize = 10;
 pub(crate) const CHOICE_CHARS: usize = 200;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::git::GitJob;
+use super::kept_files::FileJob;
 use super::{Attached, Button, CliLaunch, Launch, Origin, OutFile, Turn};
 
 /// Something for the host to do, once the changes that came with it are stored.
@@ -176,6 +177,17 @@ pub enum Effect {
         /// Whether it answers or drops the message. Never [`Turn::Hold`].
         turn: Turn,
     },
+    /// Only for an archive that has a state folder. `troupe-runtime` carries it out, and no host sees it.
+    #[doc(hidden)]
+    #[serde(skip)]
+    #[non_exhaustive]
+    Files { job: Box<FileJob> },
+}
+
+impl Effect {
+    pub(crate) fn files(job: FileJob) -> Self {
+        Self::Files { job: Box::new(job) }
+    }
 }
 
 /// The values for the command of a stage. If it passes, report as its output all that it wrote to stdout, and

@@ -13,6 +13,7 @@ mod files_out;
 pub mod git;
 pub(crate) mod handoff;
 pub(crate) mod imported;
+pub mod kept_files;
 mod launch;
 mod message;
 mod origin;

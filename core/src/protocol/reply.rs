@@ -29,6 +29,7 @@ pub(crate) enum Reply {
     Tasks(view::Tasks),
     Task(view::Task),
     Diff(view::Diff),
+    Files(view::Files),
     Turns(view::Turns),
     Activity(view::ActivityPage),
     Chats(view::Chats),

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crate::protocol::kept_files::{Survey, Surveyed};
 use crate::store::storage::{Activity, ActivityQuery, Archive};
 
 #[derive(Default)]
@@ -42,6 +43,14 @@ impl Archive for NoArchive {
 
     fn is_hollow(&self, _: &str) -> bool {
         self.miss().unwrap_or(false)
+    }
+
+    fn state_folder(&self) -> Option<&str> {
+        self.miss().ok()
+    }
+
+    fn survey(&self, _: &Survey) -> Vec<Surveyed> {
+        self.miss().unwrap_or_default()
     }
 
     fn read_shared(&self, _: &str, _: &str) -> Result<(String, String), String> {

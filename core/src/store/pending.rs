@@ -1,6 +1,7 @@
 //! The archive as it will be, once the changes that have yet to be handed out are stored.
 
 use super::storage::{Activity, ActivityQuery, Archive, Change};
+use crate::protocol::kept_files::{Survey, Surveyed};
 
 /// The deadlines that fall due before a request may archive a run, which that request must still find.
 pub(crate) struct Pending<'a> {
@@ -39,6 +40,14 @@ impl Archive for Pending<'_> {
 
     fn is_hollow(&self, path: &str) -> bool {
         self.stored.is_hollow(path)
+    }
+
+    fn state_folder(&self) -> Option<&str> {
+        self.stored.state_folder()
+    }
+
+    fn survey(&self, asked: &Survey) -> Vec<Surveyed> {
+        self.stored.survey(asked)
     }
 
     fn read_shared(&self, folder: &str, path: &str) -> Result<(String, String), String> {

@@ -6,6 +6,7 @@
 
 use crate::base::time::Timestamp;
 pub use crate::protocol::Activity;
+use crate::protocol::kept_files::{Survey, Surveyed};
 
 /// One stored value. A store makes these, so later releases add no field.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -97,6 +98,18 @@ pub trait Archive {
     /// Whether such a path leads to an empty folder, or to something that is neither a file nor a folder.
     fn is_hollow(&self, _path: &str) -> bool {
         false
+    }
+
+    /// The full path of the folder in which the runtime keeps copies of runs' files. With none, no file leaves.
+    #[doc(hidden)]
+    fn state_folder(&self) -> Option<&str> {
+        None
+    }
+
+    /// The files that a deliverable stands for, and whether each may leave. It gives at least one.
+    #[doc(hidden)]
+    fn survey(&self, _asked: &Survey) -> Vec<Surveyed> {
+        Vec::new()
     }
 
     /// The full path and the text of a file in the hand-offs' shared folder. The path comes from a

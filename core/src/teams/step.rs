@@ -23,7 +23,9 @@ use crate::teams::runs::Runs;
 use crate::teams::schedules::{Reports, Timetable};
 use crate::teams::tasks::{Edit, Route, Task, TaskEvent, Transition};
 use crate::teams::turns::{Duties, Outages, Rotations, Sessions};
-use crate::teams::{accounting, lifecycle, projects, recurring, remembering, scheduling, staffing, workflow};
+use crate::teams::{
+    accounting, lifecycle, outgoing, projects, recurring, remembering, scheduling, staffing, workflow,
+};
 
 pub(crate) struct Step<'a> {
     world: World<'a>,
@@ -81,6 +83,7 @@ impl<'a> Context<'a> for Step<'a> {
     /// Every reaction there is, in its order. Each is done, with all that follows from it, before the next.
     fn announce(&mut self, event: Event) {
         let event = &event;
+        outgoing::keep_handed_in_files(self, event);
         staffing::reroute_reopened_task(self, event);
         workflow::keep_checks_in_step(self, event);
         projects::keep_repository_in_step(self, event);

@@ -7,9 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
+use troupe_core::calls::{self, Call};
 use troupe_core::view::Query;
 use troupe_core::{Config, Engine, Refusal, Request};
 
+use crate::files::kept;
+pub use crate::files::kept::{Saved, SavedFile};
 use crate::git::{Git, Leftover};
 use crate::store::lock;
 use crate::store::{Database, FILE_NAME};
@@ -42,6 +45,24 @@ pub fn view(folder: &Path, config: Arc<Config>, query: Query) -> Result<Result<V
     let database = Database::snapshot(folder)?.map_or_else(Database::in_memory, Ok)?;
     let mut engine = restore(&database, config)?;
     Ok(engine.view(query, &database))
+}
+
+/// Saves a run's result, and the files and documents of its completed tasks, in the folder `out`, which is made
+/// if need be. Nothing there is replaced: a file whose name is taken gets a number.
+///
+/// # Errors
+/// There is no such run, or the database is damaged or too new. A file that cannot be saved is in the answer.
+pub fn save_files(folder: &Path, config: Arc<Config>, run: &str, out: &Path) -> Result<Saved, Error> {
+    let folder = &std::path::absolute(folder).map_err(|error| Error::file(folder, error))?;
+    let database = Database::snapshot(folder)?.map_or_else(Database::in_memory, Ok)?;
+    let mut engine = restore(&database, config)?;
+    let mut look = |request| match request {
+        Request::View { query, .. } => engine.view(query, &database),
+        _ => unreachable!("only views are asked for"),
+    };
+    let files = Call::read(look(calls::files(run).into())?)?;
+    let run = Call::read(look(calls::run(run).into())?)?;
+    Ok(kept::save(folder, &run, files, out))
 }
 
 /// Checks the whole database, if there is one.

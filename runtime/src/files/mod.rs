@@ -1,6 +1,7 @@
 //! Reads the files that operators write.
 
 pub(crate) mod attachments;
+pub mod kept;
 pub mod shared_folder;
 
 use std::collections::BTreeSet;

@@ -11,7 +11,7 @@ use troupe_core::{Config, Effect, Engine, Outcome, Progress, Refusal, Request, T
 
 use crate::Error;
 use crate::files::attachments::Copies;
-use crate::files::shared_folder;
+use crate::files::{kept, shared_folder};
 use crate::service::clock::Jump;
 use crate::service::copying::Copying;
 use crate::store::Database;
@@ -193,6 +193,10 @@ impl Runtime {
             // The engine is dropped, and read again without these changes.
             return Ok(Ok(Response { reply: Err(refusal), effects: Vec::new() }));
         }
+        let effects = match &self.folder {
+            Some(state) => kept::carry_out(state, effects),
+            None => effects,
+        };
         for change in changes {
             self.database.apply(&change)?;
             batch.outage = None;

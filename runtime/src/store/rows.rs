@@ -6,11 +6,12 @@ use std::fs;
 use std::path::Path;
 
 use rusqlite::{OptionalExtension, Row, ToSql, params};
+use troupe_core::kept_files::{Survey, Surveyed};
 use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 
 use super::{Database, unreadable};
 use crate::Error;
-use crate::files::{real_path, shared_folder};
+use crate::files::{kept, real_path, shared_folder};
 
 impl Database {
     pub fn live_records(&self) -> Result<Vec<Record>, Error> {
@@ -100,6 +101,14 @@ impl Archive for Database {
             }
             found => found.is_ok_and(|found| !found.is_file()),
         }
+    }
+
+    fn state_folder(&self) -> Option<&str> {
+        self.path.parent().filter(|folder| folder.is_absolute())?.to_str()
+    }
+
+    fn survey(&self, asked: &Survey) -> Vec<Surveyed> {
+        self.state_folder().map(|state| kept::survey(state.as_ref(), asked)).unwrap_or_default()
     }
 
     fn read_shared(&self, folder: &str, path: &str) -> Result<(String, String), String> {

@@ -4,10 +4,11 @@ import { text } from "node:stream/consumers";
 import type { Reply } from "../native/addon.ts";
 import type { RunStatus, RunView } from "../native/generated.ts";
 import type { Method, ParamsOf } from "../service/operator.ts";
-import type { StateFolder } from "../native/state-folder.ts";
+import type { Saved, StateFolder } from "../native/state-folder.ts";
 import { messageOf } from "../base/util.ts";
 import { Follower, INTERRUPTED, LOST_SIGHT } from "./follow.ts";
 import { refuseAgents } from "./operator-only.ts";
+import { NOT_SAVED, prepareFolder, saveFiles } from "./saving.ts";
 import { steer } from "./steer.ts";
 import { print, printJson, printResult, remark } from "./terminal.ts";
 import { oneLine } from "./text.ts";
@@ -24,6 +25,8 @@ export interface RunOptions {
   /** Each as `name=value`. */
   input?: string[];
   attach?: string[];
+  /** The folder to save the result and the files in. */
+  out?: string;
 }
 
 /** 1 is for a run that could not start, as it is for a mistake on the command line. */
@@ -50,6 +53,11 @@ export async function run(
   const inputs = input && readInputs(input);
   const attach = options.attach?.map(forGateway);
   const params = { team, goal: await readGoal(goal), project, inputs, key, attach };
+  if (options.out !== undefined && options.detach)
+    throw new Error(
+      `--out cannot go with --detach. Save the files later: ${TROUPE} watch <run> --out <folder>`,
+    );
+  if (options.out !== undefined) prepareFolder(options.out);
   const askedAt = Date.now();
   const started = await call("troupe.run", params);
   const id = started.run_id as string;
@@ -108,9 +116,10 @@ export async function watch(
   folder: StateFolder,
   call: Call,
   name: string,
-  { json = false }: RunOptions,
+  { json = false, out }: RunOptions,
 ): Promise<number> {
   const { id, team, status } = folder.view({ of: "run", run: name });
+  if (out !== undefined) prepareFolder(out);
   const follower = new Follower(folder, (words) => steer(call, words));
   const greeting = status === "WORKING" && `${oneLine(team)} ${id} is under way. Ctrl-C leaves it running.`;
   try {
@@ -119,7 +128,7 @@ export async function watch(
       drainMs: json ? Infinity : LAST_FIGURES_MS,
       greeting,
     });
-    if (ended) return conclude(ended, json);
+    if (ended) return conclude(ended, json, out ? saveFiles(folder, id, out) : undefined);
     remark(`\n${id} goes on in the gateway.`, waysOn(id));
     return INTERRUPTED;
   } catch (error) {
@@ -131,7 +140,7 @@ export async function watch(
 const isUnfinished = ({ status, branch }: RunView): boolean =>
   status === "WORKING" || branch?.hand_over === null;
 
-function conclude(run: RunView, json: boolean): number {
+function conclude(run: RunView, json: boolean, saved?: Saved): number {
   const { code, verb } = ENDINGS[run.status as keyof typeof ENDINGS];
   const cause = run.reason ? `: ${inTerminalWords(oneLine(run.reason)).replace(/\.$/, "")}` : "";
   remark(
@@ -140,9 +149,9 @@ function conclude(run: RunView, json: boolean): number {
   if (run.cost.turns + run.running > 0) remark(costLine(run));
   if (run.resumed_as) remark(`It was resumed as ${run.resumed_as}.`);
   else if (code !== 0) remark(`To go on from there: ${TROUPE} team resume ${run.id}`);
-  if (json) printJson(run);
+  if (json) printJson({ ...run, saved });
   else printOutcome(run);
-  return code;
+  return code === 0 && saved?.failed.length ? NOT_SAVED : code;
 }
 
 function costLine({ id, cost, usage, running }: RunView): string {

@@ -566,6 +566,30 @@ path: string,
  */
 lines: [number, number] | null, };
 
+export type FileView = { 
+/**
+ * A relative path that is safe to save it under, and that no other of them has.
+ */
+name: string, 
+/**
+ * Troupe's copy, as it was handed in.
+ */
+path: string | null, 
+/**
+ * The document, as it is now.
+ */
+text: string | null, };
+
+export type FilesView = { 
+/**
+ * In the order of their tasks.
+ */
+files: Array<FileView>, 
+/**
+ * A sentence for each that may not leave, with why and where it is.
+ */
+left_out: Array<string>, };
+
 export type Given = { 
 /**
  * Variables to add to its environment.
@@ -943,9 +967,21 @@ workspace?: string, };
 
 export type OutFile = { 
 /**
- * What it is called in the chat.
+ * What it is called in the chat. Its path ends in this too.
  */
-name: string, };
+name: string, 
+/**
+ * Its size, which is within the platform's limit, and never 0.
+ */
+bytes: number, 
+/**
+ * Troupe's own copy, which has passed every check.
+ */
+path?: string, 
+/**
+ * What to post in its place, since the copy is gone.
+ */
+instead?: string, };
 
 export type PartView = { "type": "skipped", } | { "type": "command", } | { "type": "fan_out", } | { "type": "item", 
 /**
@@ -1047,7 +1083,11 @@ task: string, } | { "of": "diff",
 /**
  * The id of the run or the task.
  */
-id: string, } | { "of": "turns", 
+id: string, } | { "of": "files", 
+/**
+ * The run's id.
+ */
+run: string, } | { "of": "turns", 
 /**
  * The run's id.
  */

@@ -12,6 +12,7 @@ import { readView, type ViewOf } from "./views.ts";
 interface Native {
   owner(folder: string): string;
   view(folder: string, config: Config["native"], query: string): string;
+  saveFiles(folder: string, config: Config["native"], run: string, out: string): string;
   diagnose(folder: string): string;
   backUp(folder: string, file: string): void;
   callAtRest(folder: string, config: Config["native"], request: string): string;
@@ -20,6 +21,13 @@ interface Native {
 interface Diagnosis {
   database_fault: string | null;
   database_remedy: string | null;
+}
+
+/** `instead_of` is the path that a file would have had, if something else was there. */
+export interface Saved {
+  files: { path: string; instead_of: string | null; was_there: boolean }[];
+  left_out: string[];
+  failed: string[];
 }
 
 export type Upkeep = Extract<Request, { type: "prune" | "import" }>;
@@ -46,6 +54,11 @@ export class StateFolder {
 
   view<Asked extends Query>(query: Asked): ViewOf<Asked> {
     return readView<Asked>(parseReply(this.#native.view(this.path, this.#config.native, encode(query))));
+  }
+
+  /** Replaces nothing in `out`. */
+  saveFiles(run: string, out: string): Saved {
+    return JSON.parse(this.#native.saveFiles(this.path, this.#config.native, run, out)) as Saved;
   }
 
   /** What is wrong with the database, if anything. */

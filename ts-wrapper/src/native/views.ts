@@ -9,6 +9,7 @@ interface Views {
   tasks: Generated.TasksView;
   task: Generated.TaskView;
   diff: Generated.DiffView;
+  files: Generated.FilesView;
   turns: Generated.TurnsView;
   activity: Generated.ActivityPage;
   chats: Generated.ChatsView;

@@ -99,6 +99,11 @@ pub fn diff(run_or_task: &str) -> Call<view::Diff> {
     view(Query::Diff { id: run_or_task.to_owned() })
 }
 
+/// The files and documents that a run's completed tasks handed in.
+pub fn files(run: &str) -> Call<view::Files> {
+    view(Query::Files { run: run.to_owned() })
+}
+
 /// The switches and hand-offs in force.
 pub fn chats() -> Call<view::Chats> {
     view(Query::Chats {})

@@ -21,6 +21,7 @@ impl Step<'_> {
             }),
             Query::Task { task } => teams(&|world| teams::view_task(world, &task).map(Reply::Task)),
             Query::Diff { id } => teams(&|world| teams::view_diff(world, &id).map(Reply::Diff)),
+            Query::Files { run } => teams(&|world| teams::view_files(world, &run).map(Reply::Files)),
             Query::Turns { run } => teams(&|world| teams::view_turns(world, &run).map(Reply::Turns)),
             Query::Activity { run, after, limit } => teams(&|world| {
                 teams::view_activity(world, &run, after, limit.unwrap_or(200)).map(Reply::Activity)

@@ -3,6 +3,7 @@
 
 mod chats;
 mod costs;
+mod files;
 mod projects;
 mod schedules;
 mod teams;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use super::diff::{Diff, FileChange};
 pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch, Unposted};
 pub use costs::{Cost, Costs, MemberCost, Spending, TeamCosts};
+pub use files::{File, Files};
 pub use projects::{Branch, Shipment};
 pub use schedules::{Schedule, ScheduleOutcome, Schedules};
 pub use teams::{
@@ -69,6 +71,12 @@ pub enum Query {
     Diff {
         /// The id of the run or the task.
         id: String,
+    },
+    /// The [`Files`] that a run has made.
+    #[non_exhaustive]
+    Files {
+        /// The run's id.
+        run: String,
     },
     /// A run's [`Turns`].
     #[non_exhaustive]

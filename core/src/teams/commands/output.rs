@@ -126,7 +126,9 @@ fn deliverable(
     };
     let description = command.description.as_deref().map(Into::into);
     let (created_by, created_at) = (caller.author(), world.now());
-    let item = Deliverable { kind, location: location.into(), description, created_by, created_at };
+    let named_in = caller.asker.origin.workspace.as_deref().filter(|_| kind == DeliverableKind::File);
+    let (location, named_in, files) = (location.into(), named_in.map(Into::into), Vec::new());
+    let item = Deliverable { kind, location, description, created_by, created_at, named_in, files };
     let is_gated = caller.team.workflow.asks_for_deliverables();
     if is_gated && kind == DeliverableKind::File {
         require_own_work(world, caller, task, &item.location)?;

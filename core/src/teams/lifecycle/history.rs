@@ -6,11 +6,11 @@ use crate::base::refusal::Result;
 use crate::base::time::Timestamp;
 use crate::store::storage::Change;
 use crate::store::table::Row;
-use crate::teams::context::{Context, Event, WritesTeams};
-use crate::teams::projects;
+use crate::teams::context::{Context, DirectsHost, Event, WritesTeams};
 use crate::teams::runs::Run;
 use crate::teams::tasks::{Status, Task};
 use crate::teams::turns::{TURN_KIND, turn_key};
+use crate::teams::{outgoing, projects};
 
 pub(crate) fn note_last_run<'a>(cx: &mut impl WritesTeams<'a>, event: &Event) {
     if let Event::RunEnded { run, .. } = *event {
@@ -22,7 +22,7 @@ pub(crate) fn note_last_run<'a>(cx: &mut impl WritesTeams<'a>, event: &Event) {
 /// Deletes a run with its tasks, turns and activity, if it ended before a time and its last turn is over.
 /// Says whether it did.
 pub(crate) fn prune_run<'a>(
-    cx: &mut impl WritesTeams<'a>,
+    cx: &mut (impl WritesTeams<'a> + DirectsHost<'a>),
     number: u64,
     ended_before: Timestamp,
     dry_run: bool,
@@ -36,6 +36,7 @@ pub(crate) fn prune_run<'a>(
     if !dry_run {
         let of_repository = projects::discard_records(cx, &run)?;
         cx.journal_mut().store(of_repository);
+        outgoing::forget_files(cx, &run);
         discard_run(cx, &run);
         note_pruned(cx, number)?;
     }

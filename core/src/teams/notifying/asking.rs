@@ -5,6 +5,7 @@ use crate::base::ids::{RunId, TaskId};
 use crate::base::text::is_longer_than;
 use crate::protocol::NoticeKind;
 use crate::store::outbox::{Draft, Terms};
+use crate::teams::outgoing;
 use crate::teams::prompts::{self, choices, notices};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
@@ -15,12 +16,13 @@ const FACE_CHARS: usize = 1200;
 const FACE_LINES: usize = 12;
 
 pub(super) fn ask_person<'a>(cx: &mut impl Notifies<'a>, id: TaskId, instead_of: Option<&str>) {
-    let task = cx.task(id);
-    let run = &cx.runs[&task.run];
-    if run.origin.is_operator() {
+    if cx.runs[&cx.task(id).run].origin.is_operator() {
         return;
     }
-    let (account, abilities) = (prompts::account(cx, run, task), cx.config.platforms.of(&run.origin));
+    let (account, mut files) = outgoing::with_account(cx, id);
+    let task = cx.task(id);
+    let run = &cx.runs[&task.run];
+    let abilities = cx.config.platforms.of(&run.origin);
     // In a thread, some platforms have no way to reply to one message.
     let takes_replies = abilities.edits && run.origin.thread.is_none();
     let (request, mut choices, on_reply) = match task.status {
@@ -43,7 +45,11 @@ pub(super) fn ask_person<'a>(cx: &mut impl Notifies<'a>, id: TaskId, instead_of:
     }
     let kept = pages.last().cloned();
     pages.last_mut().into_iter().for_each(|last| *last += &format!("\n\n{closing}"));
-    let posts = Vec::from_iter(pages.iter().map(|text| question(run, text).about(Some(id.to_string()))));
+    // The first has the files.
+    let post = |text: &String| {
+        question(run, text).about(Some(id.to_string())).with_files(std::mem::take(&mut files))
+    };
+    let posts = Vec::from_iter(pages.iter().map(post));
     if is_interactive {
         let to = run.origin.clone();
         cx.offer(Terms { subject: id.to_string(), to, kept, choices, on_reply }, posts);

@@ -2,9 +2,11 @@
 
 use serde_json::json;
 
+use super::Notifies;
 use crate::base::ids::RunId;
 use crate::store::outbox::{Ended, Standing};
-use crate::teams::context::{Context, State};
+use crate::teams::context::State;
+use crate::teams::outgoing;
 
 /// The outbox asks this before it sends a notice late.
 pub(crate) fn standing(state: &State, run: &str) -> Standing {
@@ -15,10 +17,13 @@ pub(crate) fn standing(state: &State, run: &str) -> Standing {
     }
 }
 
-pub(crate) fn log_delivery<'a>(cx: &mut impl Context<'a>, Ended { team, run, kind, failure }: &Ended) {
+pub(crate) fn log_delivery<'a>(cx: &mut impl Notifies<'a>, Ended { team, run, kind, failure }: &Ended) {
     let (event, description) = match failure {
         None => ("requester_notified", "The notice was delivered".to_owned()),
         Some(cause) => ("requester_unreachable", format!("The notice was not delivered: {cause}")),
     };
     cx.journal_mut().log(team, event, run, &description, json!({ "run_id": run, "notice": kind }));
+    if let Some(id) = RunId::parse(run).filter(|_| !cx.outbox().has_unsent(run)) {
+        outgoing::drop_posted_files(cx, id);
+    }
 }

@@ -12,10 +12,10 @@ pub(crate) use progress::{Progress, post_progress, progress_wording};
 
 use crate::base::ids::{RunId, TaskId};
 use crate::store::outbox::{Draft, Outbox, Terms};
-use crate::teams::context::Context;
+use crate::teams::context::DirectsHost;
 
 /// What this folder may change.
-pub(crate) trait Notifies<'a>: Context<'a> {
+pub(crate) trait Notifies<'a>: DirectsHost<'a> {
     fn outbox(&self) -> &Outbox;
     fn post(&mut self, draft: Draft);
     fn offer(&mut self, terms: Terms, posts: Vec<Draft>);

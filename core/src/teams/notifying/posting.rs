@@ -6,9 +6,10 @@ use super::Notifies;
 use super::asking::{ask_person, ask_to_go_on, stop_asking};
 use super::progress::note_progress;
 use crate::base::ids::RunId;
-use crate::protocol::{NoticeKind, Origin};
+use crate::protocol::{NoticeKind, Origin, OutFile};
 use crate::store::outbox::Draft;
 use crate::teams::context::Event;
+use crate::teams::outgoing;
 use crate::teams::prompts::{self, costs, hand_over, notices};
 use crate::teams::runs::Run;
 use crate::teams::tasks::{TaskEvent, Waiting};
@@ -21,8 +22,8 @@ pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
         }
         Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Person }) => stop_asking(cx, id),
         Event::ResultReady(run) if !prompts::has_nothing_to_report(cx, run) => {
-            let text = prompts::ending_notice(cx, run);
-            post(cx, run, NoticeKind::Result, &text);
+            let (text, files) = outgoing::with_result(cx, run);
+            post(cx, run, NoticeKind::Result, &text, files);
         }
         Event::Paused(run) => ask_to_go_on(cx, run),
         Event::BudgetHasRoom(run) => {
@@ -66,7 +67,7 @@ pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
 
 pub(super) fn post_sentence<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, sentence: &str) {
     let text = format!("{} {run}: {sentence}", cx.runs[&run].team);
-    post(cx, run, kind, &text);
+    post(cx, run, kind, &text, Vec::new());
 }
 
 /// Posts what is still worth reading when its run has ended, or has no run.
@@ -77,9 +78,9 @@ fn post_apart<'a>(cx: &mut impl Notifies<'a>, about: String, to: &Origin, text: 
 }
 
 /// Posts in the conversation that started the run. A terminal has none, and follows the views instead.
-fn post<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, text: &str) {
+fn post<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, text: &str, files: Vec<OutFile>) {
     let Run { team, origin, .. } = &cx.runs[&run];
     if !origin.is_operator() {
-        cx.post(Draft::of_run(kind, team.clone(), run.to_string(), origin.clone(), text));
+        cx.post(Draft::of_run(kind, team.clone(), run.to_string(), origin.clone(), text).with_files(files));
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::files_out::Enclosures;
 use super::hand_over::hand_over;
+use super::pages::leading_pages;
 use super::results::holders_of;
 use super::{costs, notices};
 use crate::base::graph::reached;
@@ -16,15 +18,15 @@ use crate::teams::terms::{Author, Job};
 use crate::teams::workflow;
 
 /// The notice for a run that has just ended.
-pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
+pub(crate) fn ending_notice(world: &World<'_>, id: RunId, files: &Enclosures) -> String {
     let run = &world.runs[&id];
     let end = run.end.as_ref().expect("the run has ended");
     let unread = Vec::from_iter(world.tasks.of_run(id).filter(|task| is_unread_approval(world, task)));
     let done = Vec::from_iter(world.tasks.of_run(id).filter(|task| task.status == Status::Completed));
     let dropped =
         Vec::from_iter(workflow::canceled_at_gate(world, id).filter(|_| end.status == RunStatus::Completed));
-    let postscript =
-        notices::approvals(&unread) + &notices::documents(&done) + &notices::dropped_at_gate(&dropped);
+    let documents = if files.has_documents { String::new() } else { notices::documents(&done) };
+    let postscript = notices::approvals(&unread) + &documents + &notices::dropped_at_gate(&dropped);
     let branch = world.branches.get(&id).and_then(|branch| hand_over(run, branch));
     let cost =
         Some(run.total_usage()).filter(|used| world.expects_a_price(id) && used.turns > 0).map(costs::bill);
@@ -35,7 +37,10 @@ pub(crate) fn ending_notice(world: &World<'_>, id: RunId) -> String {
         .of_run(id)
         .filter(|task| !task.is_left_out())
         .for_each(|it| *counts.entry(it.status).or_default() += 1);
-    notices::ending(run, (end, counts), world.unread_instructions(id), (cost, branch), &postscript)
+    let result = files.start.clone().or_else(|| Some(leading_pages(end.result.as_ref()?, 1, id).concat()));
+    // The result comes last, since only that can be had again in full.
+    let parts = [branch, files.remarks.clone(), result];
+    notices::ending(run, (end, counts), world.unread_instructions(id), (cost, parts), &postscript)
 }
 
 /// Whether a scheduled run has ended well, and with nothing that its chat would want to hear.

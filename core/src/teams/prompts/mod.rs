@@ -9,6 +9,7 @@ mod changes;
 pub(super) mod choices;
 pub(super) mod costs;
 mod ending;
+pub(super) mod files_out;
 mod halts;
 pub(super) mod hand_over;
 mod instructions;

@@ -235,7 +235,7 @@ pub(super) fn ending(
     run: &Run,
     (end, counts): (&RunEnd, BTreeMap<Status, usize>),
     unread: &[Text],
-    (cost, hand_over): (Option<String>, Option<String>),
+    (cost, parts): (Option<String>, [Option<String>; 3]),
     approvals: &str,
 ) -> String {
     let schedule = run.occasion.as_ref().map(|it| format!("Schedule {}: ", it.schedule)).unwrap_or_default();
@@ -265,9 +265,7 @@ pub(super) fn ending(
         text += &format!(" {} lists the completed work.", result_command(id));
     }
     text.extend(cost.map(|cost| format!("\nCost: {cost}.")));
-    // The result comes last, since only that can be had again in full.
-    let result = end.result.as_ref().map(|result| leading_pages(result, 1, id).concat());
-    text.extend([hand_over, result].into_iter().flatten().map(|part| format!("\n\n{part}")));
+    text.extend(parts.into_iter().flatten().map(|part| format!("\n\n{part}")));
     fitted(
         text + approvals,
         &format!("{} has the result, and /team status {id} the tasks.", result_command(id)),

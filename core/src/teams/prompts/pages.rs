@@ -54,6 +54,20 @@ pub(crate) fn fitted(text: String, advice: &str) -> String {
     }
 }
 
+/// Whether it is no longer than this, nor than a page.
+pub(crate) fn fits(text: &str, chars: usize) -> bool {
+    start(text, chars.min(PAGE_CHARS)).len() == text.len()
+}
+
+/// The start of a text, with any block of code closed.
+pub(super) fn opening(text: &str, chars: usize) -> String {
+    let start = start(text, chars).trim_end();
+    match start.lines().fold(None, fence_after) {
+        Some(fence) => format!("{start}\n{}", marks_of(fence)),
+        None => start.to_owned(),
+    }
+}
+
 pub(super) fn is_one_page(text: &str) -> bool {
     start(text, PAGE_CHARS).len() == text.len()
 }

@@ -70,6 +70,7 @@ fn follow_task<'a>(cx: &mut impl WritesTurns<'a>, event: &TaskEvent) {
             cx.duties_mut().park(&Job::Review(id));
         }
         TaskEvent::Started(_)
+        | TaskEvent::HandedIn(_)
         | TaskEvent::TaughtByFailure(_)
         | TaskEvent::ResultArrived(_)
         | TaskEvent::PersonAsked { .. } => {}

@@ -3,6 +3,7 @@
 use super::Tasks;
 use super::events::TaskEvent;
 use super::flow::Flow;
+use super::kept::KeptFile;
 use super::status::Status;
 use super::task::{Deliverable, Note, Route, Task, Waiting};
 use crate::base::ids::{AttemptId, TaskId};
@@ -34,6 +35,8 @@ pub(crate) enum Edit<'a> {
     },
     /// It replaces any at the same place.
     Deliverable(Deliverable),
+    /// For each of its deliverables, in their order.
+    KeptFiles(Vec<Vec<KeptFile>>),
     /// What came with a call to hand it in. With `awaits_words`, that attempt has yet to give the result.
     Closing {
         message: Option<&'a str>,
@@ -100,9 +103,14 @@ impl Edit<'_> {
             Self::PutOffResult { before } => {
                 std::mem::replace(&mut task.result, before).iter().for_each(|draft| task.said.add(draft));
             }
-            Self::Deliverable(item) => {
+            Self::Deliverable(mut item) => {
+                let same = task.deliverables.iter_mut().find(|old| old.location == item.location);
+                item.files = same.map(|old| std::mem::take(&mut old.files)).unwrap_or_default();
                 task.deliverables.retain(|old| old.location != item.location);
                 task.deliverables.push(item);
+            }
+            Self::KeptFiles(kept) => {
+                task.deliverables.iter_mut().zip(kept).for_each(|(item, files)| item.files = files);
             }
             Self::Closing { message, awaits_words } => {
                 (task.message, task.awaits_words) = (message.map(Into::into), awaits_words);
@@ -112,6 +120,7 @@ impl Edit<'_> {
                 task.progress.clear();
                 (task.feedback, task.approval, task.submitted_by) = (None, None, Some(task.assignee.clone()));
                 (task.submitted_from, task.submitted_in) = (session.map(Into::into), folder.map(Into::into));
+                return Some(TaskEvent::HandedIn(id));
             }
             Self::LateWords(words) => {
                 add_late_words(task, words);

@@ -24,6 +24,8 @@ pub(crate) enum TaskEvent {
         id: TaskId,
         cue: WakeReason,
     },
+    /// Its work has been handed in, and has yet to meet the gates.
+    HandedIn(TaskId),
     /// It failed for a cause that later work can learn from.
     TaughtByFailure(TaskId),
     /// It was completed with no result, which has now come.

@@ -7,6 +7,7 @@ mod events;
 mod flow;
 mod gaps;
 mod index;
+mod kept;
 mod redoing;
 mod status;
 mod task;
@@ -18,6 +19,7 @@ pub(crate) use events::TaskEvent;
 pub(crate) use flow::{Flow, Item, Kind, Redraft, Try};
 pub(crate) use gaps::{Gap, SHARED_BYTES, Source, cut_out, fill};
 pub(crate) use index::merged;
+pub(crate) use kept::{Kept, KeptFile};
 #[cfg(test)]
 pub(crate) use status::diagram;
 pub(crate) use status::{Party, Status};

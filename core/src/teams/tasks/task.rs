@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::flow::{Flow, Kind, is_default};
+use super::kept::KeptFile;
 use super::status::Status;
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
@@ -162,6 +163,11 @@ pub(crate) struct Deliverable {
     pub description: Option<Text>,
     pub created_by: Author,
     pub created_at: Timestamp,
+    /// For a file: the folder that the host says its member worked in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub named_in: Option<Text>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<KeptFile>,
 }
 
 impl Task {

@@ -3,6 +3,7 @@
 mod attempts;
 mod costs;
 mod fields;
+mod files;
 mod projects;
 mod runs;
 mod schedules;
@@ -11,6 +12,7 @@ mod teams;
 
 pub(crate) use attempts::attempts;
 pub(crate) use costs::view_costs;
+pub(crate) use files::view_files;
 pub(crate) use projects::view_diff;
 pub(crate) use runs::{view_activity, view_run, view_runs, view_turns};
 pub(crate) use schedules::view_schedules;

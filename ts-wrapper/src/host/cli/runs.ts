@@ -23,9 +23,10 @@ interface Context {
 }
 
 const JSON_FLAG = ["--json", "print JSON, for scripts"] as const;
+const OUT_FLAG = ["--out <folder>", "save the result and the files there; nothing is replaced"] as const;
 const EXIT_CODES = `
 Progress goes to stderr, and the result to stdout. Ctrl-C leaves the run going.
-Exit codes: 0 completed, 1 could not start, 2 failed, 3 canceled, 4 lost sight of it, 130 Ctrl-C.`;
+Exit codes: 0 completed, 1 could not start, 2 failed, 3 canceled, 4 lost sight of it, 5 not saved, 130 Ctrl-C.`;
 const SHIP_EXIT_CODES = `
 Exit codes: 0 pushed, 1 refused, 2 not pushed, 4 lost sight of it, 130 Ctrl-C.`;
 
@@ -58,6 +59,7 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .option("--project <name>", "the project to work in, if the team has several")
     .option("--input <name=value>", "an input of the team's workflow; repeat it for each", collect)
     .option("--attach <file>", "a file for the team to work on; repeat it for each", collect)
+    .option(...OUT_FLAG)
     .option("--key <key>", "a start that is repeated with the same key gives the same run")
     .option("-d, --detach", "print the run's id and do not wait")
     .option(...JSON_FLAG)
@@ -71,10 +73,11 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .command("watch")
     .description("Follow a run to its end, and print the result")
     .argument("<run>")
+    .option(...OUT_FLAG)
     .option(...JSON_FLAG)
     .addHelpText("after", EXIT_CODES)
     .action(
-      acting(api, ({ commands, folder, call }, run: string, options: Json) =>
+      acting(api, ({ commands, folder, call }, run: string, options: RunOptions) =>
         commands.watch(folder, call, run, options),
       ),
     );

@@ -39,7 +39,7 @@ const QUOTE_LIMIT = 12_000;
 
 export async function deliverNotice(api: OpenClawPluginApi, sent: Notice): Promise<string[]> {
   if (!sent.text.trim()) return [];
-  const notice = { ...sent, to: await inOwnSession(api, sent.to) };
+  const notice = withUploads({ ...sent, to: await inOwnSession(api, sent.to) });
   const isForAgentToo = notice.kind === "question" || notice.kind === "result";
   const lead = `A team's ${notice.kind} was sent to the user in this chat.`;
   // First, so that the agent knows by the time the user can answer.
@@ -52,6 +52,17 @@ export async function deliverNotice(api: OpenClawPluginApi, sent: Notice): Promi
       api.logger.warn(`Could not copy notice ${notice.id} to its session: ${formatErrorMessage(error)}`);
     });
   return messages;
+}
+
+/** The runtime has checked each file. A transcript has no files, so there they are named. */
+export function withUploads(notice: Notice): Notice & Line {
+  const uploads = (notice.files ?? []).map(({ name, path, instead = name }) =>
+    path ? { name, path } : { name, instead },
+  );
+  if (uploads.length === 0) return notice;
+  if (isOnChannel(notice.to)) return { ...notice, uploads };
+  const lines = uploads.map(({ path, instead }) => `- ${path ?? instead}`);
+  return { ...notice, text: [`${notice.text}\n\nFiles:`, ...lines].join("\n") };
 }
 
 /** Says something in a chat at once, or else later. Never rejects. */

@@ -1,0 +1,133 @@
+//! Has a task's files copied when it is handed in, and deleted with its run.
+
+use std::path::Path;
+
+use super::folder_of;
+use crate::base::file_name::safe_name;
+use crate::base::ids::TaskId;
+use crate::base::limits::{KEPT_BYTES_PER_FILE, KEPT_BYTES_PER_TASK, KEPT_FILES_PER_TASK};
+use crate::protocol::kept_files::{FileJob, Flaw, Original, OwnFolder, Survey, Surveyed};
+use crate::protocol::{DeliverableKind, Effect};
+use crate::teams::branches::Place;
+use crate::teams::context::{DirectsHost, Event, World, WritesTasks};
+use crate::teams::runs::Run;
+use crate::teams::tasks::{Deliverable, Edit, Kept, KeptFile, Task, TaskEvent};
+
+/// What the host keeps in an agent's workspace: who it is, and what it remembers of every chat.
+const AGENT_FILES: [&str; 10] = [
+    "AGENTS.md",
+    "BOOT.md",
+    "BOOTSTRAP.md",
+    "HEARTBEAT.md",
+    "IDENTITY.md",
+    "MEMORY.md",
+    "SOUL.md",
+    "TOOLS.md",
+    "USER.md",
+    "memory",
+];
+
+pub(crate) fn keep_handed_in_files<'a>(cx: &mut (impl WritesTasks<'a> + DirectsHost<'a>), event: &Event) {
+    let Event::Task(TaskEvent::HandedIn(id)) = *event else { return };
+    let (task, run) = (cx.task(id), &cx.runs[&cx.task(id).run]);
+    let is_wanted = run.origin.is_operator() || cx.config.platforms.of(&run.origin).file_bytes.is_some();
+    if files_of(task).next().is_none() || !is_wanted || cx.archive.state_folder().is_none() {
+        return;
+    }
+    let mut keeper = Keeper::new(cx, run, task);
+    let kept = Vec::from_iter(task.deliverables.iter().map(|item| keeper.keep(item)));
+    let jobs = keeper.jobs;
+    cx.edit_task(id, Edit::KeptFiles(kept));
+    jobs.into_iter().for_each(|job| cx.add_effect(Effect::files(job)));
+}
+
+/// For a run that is pruned. One that was resumed leaves its files to the run that went on.
+pub(crate) fn forget_files<'a>(cx: &mut impl DirectsHost<'a>, run: &Run) {
+    if run.resumed_as.is_none() && cx.archive.state_folder().is_some() {
+        cx.add_effect(Effect::files(FileJob::Forget { run: run.first_id().to_string() }));
+    }
+}
+
+fn files_of(task: &Task) -> impl Iterator<Item = &Deliverable> {
+    task.deliverables.iter().filter(|item| item.kind == DeliverableKind::File)
+}
+
+/// One hand-in.
+struct Keeper<'k, 'a> {
+    world: &'k World<'a>,
+    run: &'k Run,
+    worktree: &'k str,
+    survey: Survey,
+    bytes_left: u64,
+    jobs: Vec<FileJob>,
+}
+
+impl<'k, 'a> Keeper<'k, 'a> {
+    fn new(world: &'k World<'a>, run: &'k Run, task: &Task) -> Self {
+        let first = world.load_run(run.first_id()).ok().flatten();
+        let survey = Survey {
+            path: String::new(),
+            folders: own_folders(world, run, task.id),
+            since: first.map_or(run.started_at, |first| first.started_at),
+            run: run.first_id().to_string(),
+            most: KEPT_FILES_PER_TASK,
+        };
+        let worktree = world.worktrees.folder_of(Place::of_task(run.id, task.id)).unwrap_or_default();
+        Self { world, run, worktree, survey, bytes_left: KEPT_BYTES_PER_TASK, jobs: Vec::new() }
+    }
+
+    fn keep(&mut self, item: &Deliverable) -> Vec<KeptFile> {
+        if item.kind != DeliverableKind::File {
+            return Vec::new();
+        }
+        self.survey.path = Path::new(self.worktree).join(&*item.location).to_string_lossy().into_owned();
+        let found = self.world.archive.survey(&self.survey);
+        self.survey.most = self.survey.most.saturating_sub(found.len());
+        let keep = |Surveyed { within, verdict }| {
+            let earlier = item.files.iter().find(|file| *file.within == within).map(|file| &file.kept);
+            let kept = match (verdict, earlier) {
+                (Ok(original), _) => self.copy(original, &format!("{}/{within}", item.location)),
+                // Another run has written over it since this task's last hand-in.
+                (Err(Flaw::OfOtherRun), Some(earlier)) => earlier.clone(),
+                (Err(flaw), _) => Kept::Refused(flaw),
+            };
+            KeptFile { within: within.into(), kept }
+        };
+        found.into_iter().map(keep).collect()
+    }
+
+    fn copy(&mut self, original: Original, named: &str) -> Kept {
+        let bytes = original.bytes;
+        if bytes > KEPT_BYTES_PER_FILE {
+            return Kept::Refused(Flaw::TooLarge);
+        }
+        let Some(left) = self.bytes_left.checked_sub(bytes) else { return Kept::Refused(Flaw::TooMany) };
+        self.bytes_left = left;
+        let to = format!("{}/out/{}/{}", folder_of(self.world, self.run), original.version, safe_name(named));
+        let kept = Kept::Copy { path: to.as_str().into(), bytes };
+        self.jobs.push(FileJob::Keep { original, run: self.survey.run.clone(), to });
+        kept
+    }
+}
+
+/// The task's worktree, and each folder in which a member of the run was when it named a file. A member may
+/// go on with a teammate's file, since it is given the full path.
+fn own_folders(world: &World<'_>, run: &Run, id: TaskId) -> Vec<OwnFolder> {
+    let project = || world.configured_team_of(run.id)?.project(&world.branches.get(&run.id)?.project);
+    let worktree = world.worktrees.folder_of(Place::of_task(run.id, id));
+    let mut folders = Vec::from_iter(worktree.map(|path| OwnFolder {
+        path: path.to_owned(),
+        withheld: project().map(|project| project.furnishing.copy.clone()).unwrap_or_default(),
+    }));
+    // In a project each teammate has the files in a worktree of its own.
+    for task in world.tasks.of_run(run.id).filter(|task| worktree.is_none() || task.id == id) {
+        for path in files_of(task).filter_map(|item| item.named_in.as_deref()) {
+            if folders.iter().all(|known| known.path != path) {
+                let is_agents = task.submitted_in.as_deref() != Some(path);
+                let withheld = AGENT_FILES.iter().filter(|_| is_agents).map(|name| (*name).to_owned());
+                folders.push(OwnFolder { path: path.to_owned(), withheld: withheld.collect() });
+            }
+        }
+    }
+    folders
+}

@@ -1,0 +1,131 @@
+//! Decides which files may leave the machine.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use troupe_core::kept_files::{Flaw, Original, Survey, Surveyed};
+
+use super::beneath::{self, identity};
+use super::claim_of;
+use crate::files::real_path;
+
+/// Some file systems keep times to two seconds.
+const CLOCK_SLACK_MS: u64 = 2000;
+/// How many entries, folders too, a deliverable may have for each file that is kept of it.
+const ENTRIES_PER_FILE: usize = 4;
+const PATH_BYTES: usize = 4096;
+
+pub(crate) fn survey(state: &Path, asked: &Survey) -> Vec<Surveyed> {
+    let folders = asked.folders.iter().filter(|folder| Path::new(&folder.path).is_absolute());
+    let folders = folders.map(|folder| (real_path(Path::new(&folder.path)), &folder.withheld[..])).collect();
+    let entries_left = asked.most * ENTRIES_PER_FILE;
+    let mut surveyor = Surveyor { asked, state: real_path(state), folders, entries_left, found: Vec::new() };
+    let path = Path::new(&asked.path);
+    let verdict = match path.is_absolute() && asked.path.len() <= PATH_BYTES {
+        true => surveyor.visit(path, ""),
+        false => Err(Flaw::Outside),
+    };
+    let flaw = verdict.err().or(surveyor.found.is_empty().then_some(Flaw::EmptyFolder));
+    surveyor.found.extend(flaw.map(|flaw| Surveyed { within: String::new(), verdict: Err(flaw) }));
+    surveyor.found
+}
+
+struct Surveyor<'s> {
+    asked: &'s Survey,
+    state: PathBuf,
+    /// With links resolved, and each with what it withholds.
+    folders: Vec<(PathBuf, &'s [String])>,
+    entries_left: usize,
+    found: Vec<Surveyed>,
+}
+
+impl Surveyor<'_> {
+    fn visit(&mut self, path: &Path, within: &str) -> Result<(), Flaw> {
+        if self.found.len() >= self.asked.most {
+            return Err(Flaw::TooMany);
+        }
+        // Its place is judged first, so that nobody learns what exists outside.
+        let real = path.canonicalize().unwrap_or_else(|_| real_path(path));
+        let (folder, rest) = self.place(&real)?;
+        let kind = real.symlink_metadata().map_err(unreadable)?.file_type();
+        // A folder that leads to another could lead back to itself.
+        if kind.is_dir() && (within.is_empty() || !path.is_symlink()) {
+            return self.walk(&real, within);
+        }
+        if !kind.is_file() {
+            return Err(if kind.is_symlink() { Flaw::Missing } else { Flaw::NotAFile });
+        }
+        let original = self.examine(folder, rest)?;
+        self.found.push(Surveyed { within: within.to_owned(), verdict: Ok(original) });
+        Ok(())
+    }
+
+    fn walk(&mut self, folder: &Path, within: &str) -> Result<(), Flaw> {
+        let entries = folder.read_dir().map_err(unreadable)?.take(self.entries_left + 1);
+        let mut names = entries
+            .map(|entry| Ok(entry?.file_name()))
+            .collect::<io::Result<Vec<_>>>()
+            .map_err(unreadable)?;
+        let is_whole = names.len() <= self.entries_left;
+        self.entries_left = self.entries_left.saturating_sub(names.len());
+        names.sort();
+        for name in names {
+            let within = format!("{within}/{}", name.to_string_lossy()).trim_start_matches('/').to_owned();
+            match self.visit(&folder.join(name), &within) {
+                Ok(()) => {}
+                Err(Flaw::TooMany) => return Err(Flaw::TooMany),
+                Err(flaw) => self.found.push(Surveyed { within, verdict: Err(flaw) }),
+            }
+        }
+        if is_whole { Ok(()) } else { Err(Flaw::TooMany) }
+    }
+
+    /// The innermost of the run's folders that has this path, and the path from there.
+    fn place<'p>(&self, real: &'p Path) -> Result<(&Path, &'p Path), Flaw> {
+        let holders = self
+            .folders
+            .iter()
+            .filter_map(|(it, withheld)| Some((it, withheld, real.strip_prefix(it).ok()?)));
+        let innermost = holders.min_by_key(|(_, _, rest)| rest.components().count());
+        let (folder, withheld, rest) = innermost.ok_or(Flaw::Outside)?;
+        // The file system may not tell cases apart.
+        let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+        if self.state.starts_with(folder) {
+            Err(Flaw::BesideState)
+        } else if rest.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
+            Err(Flaw::Hidden)
+        } else if withheld.iter().any(|it| lower(rest).starts_with(lower(Path::new(it)))) {
+            Err(Flaw::Withheld)
+        } else {
+            Ok((folder, rest))
+        }
+    }
+
+    /// Judges the file that it has opened, since by now the path may lead to another.
+    fn examine(&self, folder: &Path, rest: &Path) -> Result<Original, Flaw> {
+        let opened = beneath::open(folder, rest).and_then(|file| file.metadata()).map_err(unreadable)?;
+        let file = identity(&opened);
+        if file.links > 1 {
+            return Err(Flaw::HardLinked);
+        }
+        match fs::read_to_string(claim_of(&self.state, &file.version)) {
+            Ok(run) if run == self.asked.run => {}
+            Ok(_) => return Err(Flaw::OfOtherRun),
+            Err(_) if file.touched_ms.saturating_add(CLOCK_SLACK_MS) < self.asked.since.0 => {
+                return Err(Flaw::Older);
+            }
+            Err(_) => {}
+        }
+        let path = folder.join(rest).into_os_string().into_string();
+        let path = path.map_err(|_| Flaw::Unreadable("its name is not UTF-8".to_owned()))?;
+        Ok(Original { path, bytes: opened.len(), version: file.version })
+    }
+}
+
+fn unreadable(error: io::Error) -> Flaw {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => Flaw::Missing,
+        _ => Flaw::Unreadable(error.to_string()),
+    }
+}
