@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { EffectRunner } from "../../ts-wrapper/src/service/effects.ts";
 import { tellIfLost } from "../../ts-wrapper/src/service/queued.ts";
-import { outcomeOf, Undelivered } from "../../ts-wrapper/src/service/refusals.ts";
+import { isWorthRetrying, outcomeOf, Undelivered } from "../../ts-wrapper/src/service/refusals.ts";
 
 test("each post's outcome is reported, and a slow one holds up no other chain's", async () => {
   const [slow, allReported] = [Promise.withResolvers(), Promise.withResolvers()];
@@ -71,4 +71,42 @@ test("the notice for a queued message is posted only if that is lost, or is from
   lost(true);
   await allReported.promise;
   assert.deepEqual(posted, ["crashed", "lost"]);
+});
+
+test("a file or an edit outlasts any rate limit or outage, an unknown error twice, and a final one never", () => {
+  const tries = (cause) => [0, 1, 2, 50].map((failures) => isWorthRetrying(cause, failures));
+  const passing = [
+    "You are being rate limited.",
+    "slack_webapi_rate_limited_error",
+    "Network request for 'editMessageText' failed! | ECONNRESET",
+    "another OpenClaw process owns state-lifecycle",
+  ];
+  const final = [
+    "Media exceeds 10MB limit",
+    "413: Request Entity Too Large",
+    "Host-local media sends only allow buffer-verified images",
+    "An API error occurred: missing_scope",
+    "400: Bad Request: message to edit not found",
+    "Unknown Message",
+    "Telegram editMessage is disabled.",
+  ];
+  for (const cause of passing) assert.deepEqual(tries(cause), [true, true, true, true], cause);
+  for (const cause of final) assert.deepEqual(tries(cause), [false, false, false, false], cause);
+  assert.deepEqual(tries("Something new"), [true, true, false, false]);
+});
+
+test("a notice reports the messages that arrived, also when a file after them did not", async () => {
+  const reportOf = (deliver) =>
+    new Promise((resolve) =>
+      new EffectRunner({ log: { warn() {} }, deliver }, resolve).run({
+        type: "notify",
+        id: "n1",
+        kind: "question",
+      }),
+    );
+  assert.deepEqual((await reportOf(async () => ["7"])).messages, ["7"]);
+  const { messages, parts_sent } = await reportOf(() =>
+    Promise.reject(new Undelivered("429", "failed", 1, ["7"])),
+  );
+  assert.deepEqual([messages, parts_sent], [["7"], 1]);
 });

@@ -24,9 +24,20 @@ const PASSING = [
   /Internal Server Error|Bad Gateway|Service Unavailable|\b(?:internal_error|service_unavailable)\b/i,
 ];
 
-/** The connection failed, whether or not the request got through. */
+/** The connection failed, whether or not the request got through, or the host was busy. */
 const UNREACHED =
-  /\bE(?:CONN\w+|NOTFOUND|AI_AGAIN|TIMEDOUT|PIPE|HOSTUNREACH|NETUNREACH)\b|UND_ERR_|fetch failed|socket hang up|network request|timed? ?out|operation was aborted|draining/i;
+  /\bE(?:CONN\w+|NOTFOUND|AI_AGAIN|TIMEDOUT|PIPE|HOSTUNREACH|NETUNREACH)\b|UND_ERR_|fetch failed|socket hang up|network request|timed? ?out|operation was aborted|draining|owns state-lifecycle|database is locked/i;
+
+/** This file, or this message, will never be taken. */
+const FINAL = [
+  // The host's checks of a file
+  /exceeds .{0,40}limit|too (large|big)|(host-local|hostReadCapability).*(allow|require|permit)|not under an allowed|file not found/i,
+  // A message that is gone, or is not to be edited
+  /message to edit not found|message can't be edited|Unknown Message|message_not_found|cant_update_message|edit_window_closed/i,
+  /400: Bad Request|Invalid Form Body|missing_scope|(is|are) disabled/i,
+];
+/** How often a file or an edit is tried again after an error that says neither. */
+const DOUBTFUL_TRIES = 2;
 
 /** The platform, or the host, would take the post without its buttons. */
 const BUTTONS =
@@ -54,9 +65,10 @@ export function outcomeOf(cause: string, hasLeft: boolean): Failure {
   return !hasLeft || PASSING.some((passing) => passing.test(cause)) ? "failed" : "abandoned";
 }
 
-/** Whether the same request could succeed later. */
-export function mayPass(cause: string): boolean {
-  return [...PASSING, UNREACHED].some((passing) => passing.test(cause));
+/** For a file or an edit. Unlike a text, each has something to take its place, so neither waits a day in vain. */
+export function isWorthRetrying(cause: string, failures = 0): boolean {
+  if ([...FINAL, ...REFUSALS].some((final) => final.test(cause))) return false;
+  return [...PASSING, UNREACHED].some((passing) => passing.test(cause)) || failures < DOUBTFUL_TRIES;
 }
 
 export function isAboutButtons(cause: string): boolean {

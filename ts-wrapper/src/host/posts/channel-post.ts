@@ -6,7 +6,7 @@ import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plug
 import type { ReplyPayload } from "openclaw/plugin-sdk/reply-runtime";
 import { asChatText } from "../../native/addon.ts";
 import type { EffectOf } from "../../service/ports.ts";
-import { isAboutButtons, mayPass, outcomeOf, Undelivered } from "../../service/refusals.ts";
+import { isAboutButtons, isWorthRetrying, outcomeOf, Undelivered } from "../../service/refusals.ts";
 import { platformOf, shownButtons } from "../chat/platforms.ts";
 import { liveConfig } from "../gateway/config.ts";
 import { asWritten } from "./as-written.ts";
@@ -38,7 +38,7 @@ export async function postOnChannel(
 ): Promise<string[]> {
   const { to, text, edits, buttons = [], uploads = [] } = line;
   const cfg = liveConfig(api);
-  if (edits) return editPost(cfg, to, edits, { text, buttons }).then(() => []);
+  if (edits) return editPost(cfg, to, edits, { text, buttons }, line.failures).then(() => []);
 
   const room = await roomOf(api, to, "post");
   const texts = partsOf(text, to.channel, room);
@@ -130,10 +130,12 @@ class Sender {
     try {
       return await this.#send(key, dialectOf(this.#line.to.channel).filePayload(path), dirname(path));
     } catch (error) {
-      if (!(error instanceof Undelivered) || (error.outcome === "failed" && mayPass(error.message)))
-        throw error;
+      if (!(error instanceof Undelivered)) throw error;
+      const couldPass = isWorthRetrying(error.message, this.#line.failures);
+      if (couldPass && error.outcome === "failed") throw error;
+      const fate = couldPass ? "may not have arrived" : "could not be sent";
       const cause = error.message.replace(/\s+/g, " ").slice(0, CAUSE_CHARS).toWellFormed();
-      const note = `${asCode(name)} could not be sent: ${asCode(cause)}\nIt is at ${asCode(path)}.`;
+      const note = `${asCode(name)} ${fate}: ${asCode(cause)}\nIt is at ${asCode(path)}.`;
       return this.text(`${key}/note`, asChatText(note));
     }
   }

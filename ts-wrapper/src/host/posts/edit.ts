@@ -1,7 +1,7 @@
 // Replaces the text and the buttons of a message that Troupe posted.
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
-import { mayPass, Undelivered } from "../../service/refusals.ts";
+import { isWorthRetrying, Undelivered } from "../../service/refusals.ts";
 import { shownButtons } from "../chat/platforms.ts";
 import { asWritten } from "./as-written.ts";
 import type { Chat, Content } from "./dialect.ts";
@@ -15,6 +15,7 @@ export async function editPost(
   to: Chat,
   message: string,
   content: Content,
+  failures?: number,
 ): Promise<void> {
   const { channel } = to;
   const text = asWritten(shortened(content.text, fitsIn(roomIn(cfg, to, "edit"), channel)), channel);
@@ -26,6 +27,6 @@ export async function editPost(
   } catch (error) {
     if (error instanceof Undelivered) throw error;
     const cause = formatErrorMessage(error);
-    throw new Undelivered(cause, mayPass(cause) ? "failed" : "refused");
+    throw new Undelivered(cause, isWorthRetrying(cause, failures) ? "failed" : "refused");
   }
 }

@@ -3,6 +3,8 @@ import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plug
 import type { Heard } from "../../native/generated.ts";
 import { ask } from "../../service/service.ts";
 import { channelOf, isGroup, type DispatchEvent, type Inbound } from "../chat/inbound.ts";
+import { namesOfAllBots } from "../chat/known-names.ts";
+import { splitOpening } from "../chat/mentions.ts";
 import { messageOrigin } from "../chat/origin.ts";
 import { channelAuthorizes } from "../chat/platforms.ts";
 import { isSwitched } from "../chat/switched-context.ts";
@@ -10,8 +12,6 @@ import { tellChat } from "../posts/delivery.ts";
 import { dialectOf } from "../posts/dialects.ts";
 import { withRights } from "./standing.ts";
 
-/** The mentions with which a reply begins, as each platform writes them. */
-const ADDRESS = /^(?:(?:<@[^>]+>(?: \([^)]*\))?|<at [^>]*>[^<]*<\/at>|@\S+)[,:]?\s+)+/;
 /** Feishu shows a bot only the mentions of others, and by ids that differ for each. */
 const TAGS = /^(?:<at [^>]*>[^<]*<\/at>\s*)+/;
 
@@ -48,6 +48,6 @@ function repliedTo(ctx: Inbound): Set<string> {
 /** The same for each bot that hears it. A command is left bare, so that the engine knows it for one. */
 function wordsOf(ctx: Inbound): string {
   const text = (ctx.RawBody ?? "").trim();
-  const rest = text.replace(ADDRESS, "");
+  const { rest } = splitOpening(text, namesOfAllBots(channelOf(ctx)));
   return rest.startsWith("/") ? rest : text.replace(TAGS, "");
 }
