@@ -72,13 +72,12 @@ impl Attachments {
         Ok((!wanted.is_empty()).then_some(Change::Archive(record)))
     }
 
-    /// Whether any of these is new to it. One that is gone by now is not.
+    /// Whether any of these is new to it. One that cannot be read any more goes by its name.
     pub fn lacks_any(&self, given: &[Attachment], archive: &dyn Archive) -> bool {
-        let is_new = |file: &Attachment| {
-            let disk = archive.files()?;
-            self.name_for(file, disk.size(&file.path).ok()?, &[], disk)
-        };
-        given.iter().any(|file| is_new(file).is_some())
+        given.iter().any(|file| match archive.files().map(|disk| (disk, disk.size(&file.path))) {
+            Some((disk, Ok(bytes))) => self.name_for(file, bytes, &[], disk).is_some(),
+            _ => !self.names().contains(&name_of(file)),
+        })
     }
 
     /// A free name, also on a disk that ignores letter case. None if the file is here already.

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use super::Attachment;
 use super::handoff::HandoffCommand;
-use super::teams::runs::{StartRun, TellRun};
 use super::teams::{Subject, TeamCommand, Variant};
 use crate::base::limits::{LIST_ENTRIES, TEXT_BYTES};
 use crate::base::refusal::{Result, refuse};
@@ -29,13 +28,11 @@ impl Command {
 
     /// Its attachments, if it is one of those that pass them on.
     pub fn attachments(&mut self) -> Option<&mut Vec<Attachment>> {
-        if self.fields::<StartRun>().is_some() {
-            return self.fields::<StartRun>().map(|start| &mut start.attachments);
-        }
         match self {
             Self::Handoff(_, HandoffCommand::Send(send)) => Some(&mut send.attachments),
             Self::Handoff(_, HandoffCommand::Answer(answer)) => Some(&mut answer.attachments),
-            _ => self.fields::<TellRun>().map(|tell| &mut tell.attachments),
+            Self::Team(_, command) => command.attachments(),
+            _ => None,
         }
     }
 }

@@ -16,11 +16,15 @@ pub(crate) struct CommandReply {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(test, ts(as = "Option<_>"))]
     pub buttons: Vec<Button>,
+    /// The attachments of the run, if the command passed any on to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>"))]
+    pub attached: Vec<String>,
 }
 
 impl From<String> for CommandReply {
     fn from(text: String) -> Self {
-        Self { text, processes: Vec::new(), buttons: Vec::new() }
+        Self { text, processes: Vec::new(), buttons: Vec::new(), attached: Vec::new() }
     }
 }
 

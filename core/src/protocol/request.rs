@@ -53,6 +53,10 @@ pub enum Request {
         authorized: bool,
         /// What follows the name.
         args: String,
+        /// The files that came with it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(test, ts(as = "Option<_>", optional))]
+        attachments: Vec<Attachment>,
     },
     /// A person pressed a [`Button`](crate::Button). The reply is [`Pressed`](crate::Pressed).
     #[non_exhaustive]
@@ -79,6 +83,10 @@ pub enum Request {
         to: String,
         /// Their own words.
         text: String,
+        /// The files that came with it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(test, ts(as = "Option<_>", optional))]
+        attachments: Vec<Attachment>,
         /// What the person is called in the chat.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]

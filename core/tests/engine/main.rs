@@ -1,6 +1,7 @@
 //! The engine's rules, through its public interface and on virtual time.
 
 mod asking;
+mod attachments;
 mod attempts;
 mod budgets;
 mod buttons;

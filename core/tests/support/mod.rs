@@ -1,5 +1,7 @@
 //! What the engine's test programs share.
 
+mod disk;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
@@ -18,11 +20,13 @@ pub struct Store {
     /// The hand-offs' shared folder.
     pub shared: RefCell<BTreeMap<String, String>>,
     pub is_full: bool,
+    pub disk: disk::Disk,
 }
 
 impl Store {
     pub fn apply(&mut self, changes: Vec<Change>) {
         for change in changes {
+            self.disk.apply(&change);
             match change {
                 Change::Put(Record { kind, key, body }) => drop(self.live.insert((kind, key), body)),
                 Change::Delete { kind, key } => drop(self.live.remove(&(kind, key)).expect("it is stored")),
@@ -54,6 +58,10 @@ impl Archive for Store {
 
     fn file_exists(&self, path: &str) -> bool {
         self.files.iter().any(|file| file == path)
+    }
+
+    fn files(&self) -> Option<&dyn troupe_core::copies::Files> {
+        Some(&self.disk)
     }
 
     fn read_shared(&self, folder: &str, path: &str) -> Result<(String, String), String> {

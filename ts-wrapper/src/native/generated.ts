@@ -208,7 +208,11 @@ export type CommandReply = { text: string,
 /**
  * What the host is to add below the text, since only it knows of processes and their logs.
  */
-processes?: Array<ProcessQuery>, buttons?: Array<Button>, };
+processes?: Array<ProcessQuery>, buttons?: Array<Button>, 
+/**
+ * The attachments of the run, if the command passed any on to it.
+ */
+attached?: Array<string>, };
 
 export type CostView = { 
 /**
@@ -1145,7 +1149,11 @@ authorized: boolean,
 /**
  * What follows the name.
  */
-args: string, } | { "type": "press", 
+args: string, 
+/**
+ * The files that came with it.
+ */
+attachments?: Array<Attachment>, } | { "type": "press", 
 /**
  * The person and the chat, as for a command.
  */
@@ -1178,6 +1186,10 @@ to: string,
  * Their own words.
  */
 text: string, 
+/**
+ * The files that came with it.
+ */
+attachments?: Array<Attachment>, 
 /**
  * What the person is called in the chat.
  */

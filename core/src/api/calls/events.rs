@@ -91,7 +91,7 @@ pub fn post_failed(id: &str, outcome: PostOutcome, error: &str, parts_sent: u32)
 /// A person wrote a slash command: `team`, `agent`, `agents` or `stop`. The reply answers them.
 pub fn command(origin: &Origin, name: &str, args: &str, authorized: bool) -> Call<Words> {
     let (name, args) = (name.to_owned(), args.to_owned());
-    Call::new(Request::Command { name, origin: origin.clone(), authorized, args })
+    Call::new(Request::Command { name, origin: origin.clone(), authorized, args, attachments: Vec::new() })
 }
 
 /// A person pressed the [`Button`](crate::Button) with this value. `name` is what the chat calls them.
@@ -103,7 +103,14 @@ pub fn press(origin: &Origin, name: &str, value: &str, authorized: bool) -> Call
 /// A person replied to the message with the id `to`.
 pub fn replied(origin: &Origin, name: &str, to: &str, text: &str, authorized: bool) -> Call<Heard> {
     let (name, to, text) = (Some(name.to_owned()), to.to_owned(), text.to_owned());
-    Call::new(Request::Replied { origin: origin.clone(), authorized, to, text, name })
+    Call::new(Request::Replied {
+        origin: origin.clone(),
+        authorized,
+        to,
+        text,
+        name,
+        attachments: Vec::new(),
+    })
 }
 
 /// What to add to an agent's prompt.

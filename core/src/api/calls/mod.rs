@@ -61,11 +61,14 @@ impl<R> Call<R> {
         Self::command(origin, Command::Team(about, command.into()))
     }
 
-    /// Gives a file to the run that this call starts or tells, or to the hand-off that it sends or answers.
-    /// Any other call ignores it.
+    /// Gives a file to the run that this call starts, tells or answers, or to the hand-off that it sends or
+    /// answers. Any other call ignores it.
     pub fn attach(mut self, file: Attachment) -> Self {
         let attachments = match &mut self.request {
-            Request::Tool { attachments, .. } | Request::Relay { attachments, .. } => Some(attachments),
+            Request::Tool { attachments, .. }
+            | Request::Relay { attachments, .. }
+            | Request::Command { attachments, .. }
+            | Request::Replied { attachments, .. } => Some(attachments),
             Request::Built { command, .. } => command.0.attachments(),
             _ => None,
         };

@@ -50,13 +50,26 @@ impl Step<'_> {
         })
     }
 
-    pub(super) fn slash_command(&mut self, name: &str, origin: Origin, args: &str) -> Result<Reply> {
+    pub(super) fn slash_command(
+        &mut self,
+        name: &str,
+        origin: Origin,
+        args: &str,
+        files: &[Attachment],
+    ) -> Result<Reply> {
         // A refusal is posted too, and may quote what was sent.
-        let reply = self.answer_person(name, origin, args).map_err(|why| why.reworded(as_chat_text))?;
+        let reply =
+            self.answer_person(name, origin, args, files).map_err(|why| why.reworded(as_chat_text))?;
         Ok(Reply::Chat(CommandReply { text: as_chat_text(&reply.text), ..reply }))
     }
 
-    pub(super) fn answer_person(&mut self, name: &str, origin: Origin, args: &str) -> Result<CommandReply> {
+    pub(super) fn answer_person(
+        &mut self,
+        name: &str,
+        origin: Origin,
+        args: &str,
+        files: &[Attachment],
+    ) -> Result<CommandReply> {
         let (verb, rest) = args.trim().split_once(char::is_whitespace).unwrap_or((args.trim(), ""));
         let command = match fold(name).as_str() {
             // A team of that name came first.
@@ -64,7 +77,7 @@ impl Step<'_> {
                 Command::Posts(posts::read(rest)?)
             }
             "team" => {
-                let mut reply = self.try_teams(|step| teams::team_command(step, &origin, args))?;
+                let mut reply = self.try_teams(|step| teams::team_command(step, &origin, args, files))?;
                 let unposted = (fold(verb) == "status").then(|| self.unposted(&origin, rest.trim()));
                 reply.text.extend(unposted.flatten().map(|unposted| format!("\n\n{unposted}")));
                 return Ok(reply);

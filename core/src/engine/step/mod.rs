@@ -42,14 +42,23 @@ impl Step<'_> {
             Request::Built { origin, command } => {
                 return self.carry_out(origin, Role::Agent, command.within_limits()?);
             }
-            Request::Command { name, origin, authorized, args } => {
-                return self.slash_command(&name, Origin { authorized: Some(authorized), ..origin }, &args);
+            Request::Command { name, origin, authorized, args, attachments } => {
+                return self.slash_command(
+                    &name,
+                    Origin { authorized: Some(authorized), ..origin },
+                    &args,
+                    &attachments,
+                );
             }
             Request::Press { origin, authorized, value, name } => {
                 return Ok(Reply::Pressed(self.press(&Person::new(origin, authorized, name), &value)));
             }
-            Request::Replied { origin, authorized, to, text, name } => {
-                return Ok(Reply::Heard(self.hear_reply(&Person::new(origin, authorized, name), &to, &text)));
+            Request::Replied { origin, authorized, to, text, name, attachments } => {
+                return Ok(Reply::Heard(self.hear_reply(
+                    &Person::new(origin, authorized, name).with_files(attachments),
+                    &to,
+                    &text,
+                )));
             }
             Request::Context { origin } => {
                 let of_teams = self.try_teams(|step| Ok(teams::prompt_context(step, &origin)))?;

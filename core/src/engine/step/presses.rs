@@ -6,7 +6,7 @@ use crate::base::chat_text::as_chat_text;
 use crate::base::refusal::Result;
 use crate::base::text::{digest, one_line};
 use crate::chat::Place;
-use crate::protocol::{Button, Heard, Origin, Pressed};
+use crate::protocol::{Attachment, Button, Heard, Origin, Pressed};
 use crate::store::ledger::Ledger;
 use crate::store::outbox::{Act, Choice, Offer, Stage, Terms};
 
@@ -16,11 +16,16 @@ const NAME_CHARS: usize = 40;
 pub(super) struct Person {
     origin: Origin,
     name: Option<String>,
+    files: Vec<Attachment>,
 }
 
 impl Person {
     pub fn new(origin: Origin, authorized: bool, name: Option<String>) -> Self {
-        Self { origin: Origin { authorized: Some(authorized), ..origin }, name }
+        Self { origin: Origin { authorized: Some(authorized), ..origin }, name, files: Vec::new() }
+    }
+
+    pub fn with_files(self, files: Vec<Attachment>) -> Self {
+        Self { files, ..self }
     }
 
     fn did(&self, deed: &str) -> String {
@@ -67,7 +72,10 @@ impl Step<'_> {
     }
 
     pub(super) fn hear_reply(&mut self, person: &Person, message: &str, words: &str) -> Heard {
-        let words = words.trim();
+        let words = match words.trim() {
+            "" if !person.files.is_empty() => "See the attached files.",
+            words => words,
+        };
         if words.is_empty() || words.starts_with('/') {
             return Heard::default();
         }
@@ -112,7 +120,9 @@ impl Step<'_> {
     }
 
     fn act(&mut self, Act { command, args, .. }: &Act, words: &str, person: &Person) -> Result<String> {
-        Ok(self.answer_person(command, person.origin.clone(), &format!("{args} {words}"))?.text)
+        Ok(self
+            .answer_person(command, person.origin.clone(), &format!("{args} {words}"), &person.files)?
+            .text)
     }
 
     /// A refusal is an answer here, so the engine does not roll it back. Nothing may have changed before.

@@ -128,3 +128,19 @@ pub(crate) struct CallReply {
     /// A teammate's question that waits for the caller.
     pub question: Option<String>,
 }
+
+impl TeamCommand {
+    /// Its attachments, if it is one of those that pass them on.
+    pub fn attachments(&mut self) -> Option<&mut Vec<super::Attachment>> {
+        use runs::RunCommand::{StartRun, TellRun};
+        use tasks::TaskCommand::{Answer, Reject, UpdateTask};
+        match self {
+            Self::Run(StartRun(it)) => Some(&mut it.attachments),
+            Self::Run(TellRun(it)) => Some(&mut it.attachments),
+            Self::Task(UpdateTask(it)) => Some(&mut it.attachments),
+            Self::Task(Answer(it)) => Some(&mut it.attachments),
+            Self::Task(Reject(it)) => Some(&mut it.attachments),
+            _ => None,
+        }
+    }
+}

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::reading::is_nothing;
-use crate::protocol::{DeliverableKind, TaskStatus};
+use crate::protocol::{Attachment, DeliverableKind, TaskStatus};
 
 topic! {
     Task;
@@ -125,6 +125,8 @@ pub(crate) struct UpdateTask {
     pub wait_seconds: Option<u64>,
     pub restated: Box<Restated>,
     pub is_final: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 impl UpdateTask {
@@ -207,6 +209,7 @@ pub(crate) struct Updated {
     pub result: Option<String>,
     pub message: Option<String>,
     pub deliverables_count: Option<usize>,
+    pub attached: Option<Vec<String>>,
     pub note: Option<String>,
 }
 
@@ -333,11 +336,14 @@ pub(crate) struct Approved {
 /// A person sends back a task that waits at a gate.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Reject {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     pub feedback: String,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Rejected {
+    pub attached: Vec<String>,
     pub task_id: TaskId,
     /// None if the run had no rounds left and has ended, or if it was a command's work, whose stage has failed.
     pub sent_back_to: Option<Name>,
@@ -348,11 +354,14 @@ pub(crate) struct Rejected {
 /// A person answers a task's question.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Answer {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     pub answer: String,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Answered {
+    pub attached: Vec<String>,
     pub task_id: TaskId,
     pub assigned_to: String,
     /// What becomes of a command, if the question was about one.

@@ -264,12 +264,13 @@ pub(super) fn tell<'a>(
     TellRun { message, attachments }: TellRun,
 ) -> Result<Told> {
     let run = permit.run();
-    workflow::tell(cx, run.id, stated(&message, "message", "what the team must know")?, &attachments)?;
+    let attached =
+        workflow::tell(cx, run.id, stated(&message, "message", "what the team must know")?, &attachments)?;
     Ok(Told {
         run_id: run.id,
         status: RunStatus::Working,
         told: true,
-        attached: if attachments.is_empty() { Vec::new() } else { cx.runs[&run.id].attachments.names() },
+        attached,
         note: "Members see it before they hand in. Work that is already completed is not redone.",
         team: run.team.clone(),
         halt: prompts::halt_of(cx, run).or_else(|| prompts::delay_of(cx, run)),

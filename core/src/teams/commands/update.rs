@@ -74,12 +74,15 @@ pub(super) fn update<'a>(
         }
         scheduling::wait(cx, id, seconds);
     }
+    let files = if command.message.is_some() { &command.attachments[..] } else { &[] };
+    let attached = Some(workflow::attach_for(cx, id, files)?).filter(|names| !names.is_empty());
     unblocked.retain(|id| cx.task(*id).status == Status::Pending);
     unblocked.truncate(100);
     scheduling::settle(cx);
     let updated = Updated {
         learning_captured,
         aftermath,
+        attached,
         unblocked_tasks: Some(unblocked).filter(|ids| !ids.is_empty()),
         ends_turn: holder.is_some_and(|seat| is_done(cx, seat)).then_some(true),
         ..describe(cx, id)
@@ -130,6 +133,7 @@ fn describe(world: &World<'_>, id: TaskId) -> Updated {
         task_id: id,
         learning_captured: None,
         aftermath: None,
+        attached: None,
         unblocked_tasks: None,
         ends_turn: None,
         status: task.status,

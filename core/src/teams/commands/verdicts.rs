@@ -24,22 +24,23 @@ pub(super) fn approve<'a>(
 pub(super) fn reject<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     permit: &Permit<'_>,
-    Reject { feedback }: Reject,
+    Reject { feedback, attachments }: Reject,
 ) -> Result<Rejected> {
     let id = permit.task().id;
     if feedback.is_empty() {
         refuse!(Invalid, "Say what to change: /team reject {id} followed by your feedback.");
     }
     workflow::send_back(cx, id, &feedback);
+    let attached = workflow::attach_for(cx, id, &attachments)?;
     let task = cx.task(id);
     let sent_back_to = (cx.runs.is_working(task.run) && task.is_for_member()).then(|| task.assignee.clone());
-    Ok(Rejected { task_id: id, sent_back_to, is_command: !task.is_for_member() })
+    Ok(Rejected { task_id: id, attached, sent_back_to, is_command: !task.is_for_member() })
 }
 
 pub(super) fn answer<'a>(
-    cx: &mut impl WritesTasks<'a>,
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     permit: &Permit<'_>,
-    Answer { answer }: Answer,
+    Answer { answer, attachments }: Answer,
 ) -> Result<Answered> {
     let id = permit.task().id;
     if answer.is_empty() {
@@ -50,5 +51,6 @@ pub(super) fn answer<'a>(
         true => workflow::answer(cx, id, &answer),
         false => decision = Some(workflow::decide_on_cut_command(cx, id, &answer)?),
     }
-    Ok(Answered { task_id: id, assigned_to: cx.task(id).doer().to_owned(), decision })
+    let attached = workflow::attach_for(cx, id, &attachments)?;
+    Ok(Answered { task_id: id, attached, assigned_to: cx.task(id).doer().to_owned(), decision })
 }

@@ -13,6 +13,18 @@ use crate::protocol::teams::tasks::{Answered, Approved, Rejected, TaskReply};
 use crate::teams::prompts::pages;
 
 pub(super) fn of_one(reply: TeamReply) -> CommandReply {
+    let attached = match &reply {
+        Run(RunReply::Told(Told { attached, .. }))
+        | Task(
+            TaskReply::Rejected(Rejected { attached, .. }) | TaskReply::Answered(Answered { attached, .. }),
+        ) if !attached.is_empty() => attached.clone(),
+        _ => return in_words(reply),
+    };
+    let text = format!("{} The team has these files: {}.", in_words(reply).text, attached.join(", "));
+    CommandReply { attached, ..text.into() }
+}
+
+fn in_words(reply: TeamReply) -> CommandReply {
     fitted(match reply {
         Member(MemberReply::CommandReply(reply)) => return reply,
         Board(BoardReply::Board(board)) => board.text,
@@ -29,7 +41,7 @@ pub(super) fn of_one(reply: TeamReply) -> CommandReply {
             format!("Resumed {old} as {new}, keeping {}.", count(tasks_kept, "completed task"))
         }
         Task(TaskReply::Approved(Approved { task_id })) => format!("Approved {task_id}."),
-        Task(TaskReply::Rejected(Rejected { task_id, sent_back_to, is_command })) => match sent_back_to {
+        Task(TaskReply::Rejected(Rejected { task_id, sent_back_to, is_command, .. })) => match sent_back_to {
             Some(assignee) => format!("Sent {task_id} back to {assignee}."),
             None if is_command => format!("Rejected {task_id}. It ran a command, so its stage has failed."),
             None => format!("Rejected {task_id}. The run had no rounds left, so it has ended."),

@@ -124,6 +124,7 @@ fn update(args: Args) -> UpdateTask {
     let restated =
         Box::new(Restated { description: args.description, depends_on: args.depends_on, has_other_tasks });
     UpdateTask {
+        attachments: Vec::new(),
         status,
         result,
         output,

@@ -41,4 +41,4 @@ pub(crate) use stages::{
     add_stages, advance, decide_on_cut_command, has_room, keep_items_in_step, launch_command, reopen_gaps,
     require_live_stage, stop_command,
 };
-pub(crate) use telling::{add_note_for_assignee, tell};
+pub(crate) use telling::{add_note_for_assignee, attach_for, tell};

@@ -10,12 +10,13 @@ use crate::teams::config::{Approver, Team};
 use crate::teams::context::{World, WritesRuns, WritesTasks};
 use crate::teams::tasks::{Edit, Note, Status, Waiting};
 
+/// Gives the names of all the run's attachments, if it came with any.
 pub(crate) fn tell<'a>(
     cx: &mut impl WritesRuns<'a>,
     run: RunId,
     text: &str,
     files: &[Attachment],
-) -> Result<()> {
+) -> Result<Vec<String>> {
     if is_longer_than(text, INSTRUCTION_CHARS) {
         refuse!(
             Limit,
@@ -23,25 +24,55 @@ pub(crate) fn tell<'a>(
         );
     }
     let text = text.trim().replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
-    let given = &cx.runs[&run].instructions;
-    let mut attachments = cx.runs[&run].attachments.clone();
-    let known = attachments.files.len();
-    let copying = attachments.add(files, cx.runs[&run].first_id(), (cx.ledger(), cx.archive))?;
-    attachments.files[known..].iter_mut().for_each(|file| file.instruction = Some(given.len()));
-    if copying.is_none() && given.last().is_some_and(|last| **last == text) {
-        return Ok(());
+    let is_repeat = cx.runs[&run].instructions.last().is_some_and(|last| **last == text);
+    if !is_repeat || cx.runs[&run].attachments.lacks_any(files, cx.archive) {
+        require_room(cx, run)?;
+        require_reader(cx, cx.team_of(run), run)?;
+        instruct(cx, run, text, files)?;
     }
-    if given.len() >= INSTRUCTIONS_PER_RUN {
+    Ok(names_if_given(cx, run, files))
+}
+
+/// Takes in the files that came with an answer, feedback or a note, if a member is still to work on the task.
+pub(crate) fn attach_for<'a>(
+    cx: &mut impl WritesRuns<'a>,
+    id: TaskId,
+    files: &[Attachment],
+) -> Result<Vec<String>> {
+    let (task, run) = (cx.task(id), cx.task(id).run);
+    if files.is_empty() || !cx.runs.is_working(run) || !task.is_for_member() || task.status.has_ended() {
+        return Ok(Vec::new());
+    }
+    if cx.runs[&run].attachments.lacks_any(files, cx.archive) {
+        require_room(cx, run)?;
+        instruct(cx, run, format!("Files for {id}."), files)?;
+    }
+    Ok(names_if_given(cx, run, files))
+}
+
+fn instruct<'a>(cx: &mut impl WritesRuns<'a>, id: RunId, text: String, files: &[Attachment]) -> Result<()> {
+    let run = &cx.runs[&id];
+    let (mut attachments, known) = (run.attachments.clone(), run.attachments.files.len());
+    let copying = attachments.add(files, run.first_id(), (cx.ledger(), cx.archive))?;
+    attachments.files[known..].iter_mut().for_each(|file| file.instruction = Some(run.instructions.len()));
+    cx.journal_mut().store(copying);
+    cx.log_run(id, "run_instructed", &text);
+    cx.runs_mut().set_attachments(id, attachments);
+    cx.runs_mut().add_instruction(id, text.into());
+    Ok(())
+}
+
+fn names_if_given(world: &World<'_>, run: RunId, files: &[Attachment]) -> Vec<String> {
+    if files.is_empty() { Vec::new() } else { world.runs[&run].attachments.names() }
+}
+
+fn require_room(world: &World<'_>, run: RunId) -> Result<()> {
+    if world.runs[&run].instructions.len() >= INSTRUCTIONS_PER_RUN {
         refuse!(
             Limit,
             "Run {run} has had its {INSTRUCTIONS_PER_RUN} instructions. Stop it, and start another with the whole goal."
         );
     }
-    require_reader(cx, cx.team_of(run), run)?;
-    cx.journal_mut().store(copying);
-    cx.runs_mut().set_attachments(run, attachments);
-    cx.log_run(run, "run_instructed", &text);
-    cx.runs_mut().add_instruction(run, text.into());
     Ok(())
 }
 

@@ -7,7 +7,15 @@ import type { Reply } from "../../native/addon.ts";
 import type { Attachment, Origin } from "../../native/generated.ts";
 import { WEBCHAT } from "./inbound.ts";
 import { chatKey } from "./origin.ts";
-import { addMessage, beginTurn, newTrail, offerTo, type Trail } from "./recent-files.ts";
+import {
+  addMessage,
+  beginTurn,
+  newTrail,
+  offerNow,
+  offerToTurn,
+  type Offer,
+  type Trail,
+} from "./recent-files.ts";
 import { asShown } from "./switched-context.ts";
 
 interface Media {
@@ -59,14 +67,22 @@ export function noteTurnStart(origin: Origin, config: OpenClawConfig | undefined
   remember(trails, key, trail, PEOPLE);
 }
 
-/** Makes a call with the caller's files. The engine knows which calls pass them on, and ignores them in the rest. */
+export function filesOfTurn(origin: Origin): Offer | undefined {
+  const trail = trails.get(keyOf(origin) ?? "");
+  return trail && offerToTurn(trail, origin.thread);
+}
+
+export function filesOfMessage(origin: Origin): Offer | undefined {
+  const trail = trails.get(keyOf(origin) ?? "");
+  return trail && offerNow(trail, origin.thread, performance.now());
+}
+
+/** Makes a call with some files. The engine knows which calls pass them on, and ignores them in the rest. */
 export async function passingOn(
-  origin: Origin,
+  offer: Offer | undefined,
   call: (attachments?: Attachment[]) => Promise<Reply>,
   isPassedOn = (reply: Reply): boolean => reply.attached !== undefined,
 ): Promise<Reply> {
-  const trail = trails.get(keyOf(origin) ?? "");
-  const offer = trail && offerTo(trail, origin.thread);
   const reply = await call(offer?.files);
   if (isPassedOn(reply) || reply.code === "attachment") offer?.take();
   return reply;

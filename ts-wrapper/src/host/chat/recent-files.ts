@@ -23,6 +23,11 @@ export interface Turn {
   isSteered: boolean;
 }
 
+interface Begun extends Turn {
+  /** How many messages had come by then. */
+  heard: number;
+}
+
 interface Entry extends Sent {
   number: number;
   /** The turn that passed its files on. */
@@ -41,8 +46,8 @@ export interface Offer {
 export interface Trail {
   entries: Entry[];
   count: number;
-  /** The latest in each thread, with how many messages had come when it began. */
-  turns: Map<string | undefined, Turn & { heard: number }>;
+  /** The latest in each thread. */
+  turns: Map<string | undefined, Begun>;
 }
 
 export const newTrail = (): Trail => ({ entries: [], count: 0, turns: new Map() });
@@ -60,10 +65,22 @@ export function beginTurn(trail: Trail, turn: Turn): void {
   if (trail.turns.size > MESSAGES_KEPT) trail.turns.delete(oldest);
 }
 
-export function offerTo({ entries, turns }: Trail, thread: string | undefined): Offer | undefined {
+export function offerToTurn({ entries, turns }: Trail, thread: string | undefined): Offer | undefined {
   const turn = turns.get(thread);
-  if (!turn) return undefined;
-  const here = inThread(entries, thread);
+  return turn && offer(entries, turn);
+}
+
+/** For a command, or a reply to a question, which is acted on as it comes. */
+export function offerNow(
+  { entries, count }: Trail,
+  thread: string | undefined,
+  at: number,
+): Offer | undefined {
+  return offer(entries, { thread, at, isSteered: true, heard: count });
+}
+
+function offer(entries: Entry[], turn: Begun): Offer | undefined {
+  const here = inThread(entries, turn.thread);
   const before = here.filter(({ number }) => number <= turn.heard);
   const since = here.filter(({ number, hasWords }) => number > turn.heard && (turn.isSteered || !hasWords));
   const recent = [...leadingTo(before, turn), ...since].filter((it) => !it.isSpent || it.takenBy === turn);
@@ -86,13 +103,13 @@ function inThread(entries: Entry[], thread: string | undefined): Entry[] {
 /** The last messages, as far back as a file waits. */
 function leadingTo(entries: Entry[], turn: Turn): Entry[] {
   let wordy = 0;
-  const isTooOld = ({ at, files }: Entry, index: number): boolean =>
-    (files.length === 0 && ++wordy > WAIT_MESSAGES) || (index < entries.length - 1 && turn.at - at > WAIT_MS);
+  const isTooOld = ({ at, files }: Entry): boolean =>
+    (files.length === 0 && ++wordy > WAIT_MESSAGES) || turn.at - at > WAIT_MS;
   return entries.slice(entries.findLastIndex(isTooOld) + 1);
 }
 
 /** Messages that queue up each get a turn, so all after the first request stay until the person writes again. */
-function take(chosen: Entry[], turn: Turn & { heard: number }): void {
+function take(chosen: Entry[], turn: Begun): void {
   const first = chosen.find(({ hasWords, isSpent }) => hasWords && !isSpent)?.number ?? turn.heard;
   for (const entry of chosen) {
     entry.takenBy = turn;

@@ -5,6 +5,7 @@ import { describeProcess } from "../../cli-members/facts.ts";
 import type { CommandReply, Request } from "../../native/generated.ts";
 import { ask, runningService } from "../../service/service.ts";
 import { inert } from "../posts/inert.ts";
+import { filesOfMessage, passingOn } from "../chat/attachments.ts";
 import { isInteraction } from "../chat/inbound.ts";
 import { withGroup } from "../chat/known-chats.ts";
 import { messaging } from "./on-demand.ts";
@@ -54,7 +55,9 @@ function command(api: OpenClawPluginApi, name: Name, description: string): OpenC
         () => false,
       );
       const origin = withGroup({ ...commandOrigin(context), owner }, context.config);
-      const reply = await ask({ type: "command", name, origin, authorized, args });
+      const reply = await passingOn(filesOfMessage(origin), (attachments) =>
+        ask({ type: "command", name, origin, authorized, args, attachments }),
+      );
       const { processes = [], buttons = [] } = reply as Partial<CommandReply>;
       const facts = processes.map((query) => describeProcess(api.runtime.state.resolveStateDir(), query));
       const text = [reply.error ?? reply.text ?? "", ...(await Promise.all(facts)).map(asChatText)].join(

@@ -4,7 +4,7 @@ import { parseAgentSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Reply } from "../../native/addon.ts";
 import type { Attachment, JsonValue } from "../../native/generated.ts";
 import { ask, runningService } from "../../service/service.ts";
-import { passingOn } from "../chat/attachments.ts";
+import { filesOfTurn, passingOn } from "../chat/attachments.ts";
 import { originOfTurn, withGroup, withStanding } from "../chat/known-chats.ts";
 import { messaging } from "./on-demand.ts";
 
@@ -28,7 +28,7 @@ function registerRelay(api: OpenClawPluginApi): void {
         (await runningService()
           ?.call({ type: "relay", origin, args: params as JsonValue, attachments })
           .catch(() => undefined)) ?? {};
-      const reply = await passingOn(origin, relay, ({ text }) => text !== undefined);
+      const reply = await passingOn(filesOfTurn(origin), relay, ({ text }) => text !== undefined);
       const blockReason = reply.error ?? (reply.text && `Not a failure. ${reply.text}`);
       return blockReason ? { block: true, blockReason } : undefined;
     },

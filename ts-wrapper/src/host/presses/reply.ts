@@ -2,6 +2,7 @@
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { Heard } from "../../native/generated.ts";
 import { ask } from "../../service/service.ts";
+import { filesOfMessage, passingOn } from "../chat/attachments.ts";
 import { channelOf, isGroup, type DispatchEvent, type Inbound } from "../chat/inbound.ts";
 import { namesOfAllBots } from "../chat/known-names.ts";
 import { splitOpening } from "../chat/mentions.ts";
@@ -24,13 +25,17 @@ export async function hearReply(
   const isFromPerson =
     !ctx.InternalTurnSource && (ctx.InputProvenance?.kind ?? "external_user") === "external_user";
   if (!isFromPerson || ctx.SenderIsBot || !ctx.SenderId || isTailDispatch || isSwitched(ctx)) return false;
-  // An answer is only words, so the agent gets a message with a file.
-  if (ctx.media?.length) return false;
+  // Only the agent can hear what a voice message says.
+  if (ctx.media?.some(({ kind }) => kind === "audio" || kind === "sticker")) return false;
   const origin = { ...messageOrigin(ctx, ctx.SenderId), group: isGroup(ctx) };
   const person = withRights(cfg, origin, channelAuthorizes(cfg, ctx));
   const text = wordsOf(ctx);
   for (const to of repliedTo(ctx)) {
-    const reply = await ask({ type: "replied", ...person, to, text, name: ctx.SenderName });
+    const reply = await passingOn(
+      filesOfMessage(origin),
+      (attachments) => ask({ type: "replied", ...person, to, text, name: ctx.SenderName, attachments }),
+      ({ is_taken }) => is_taken === true,
+    );
     const heard = reply as Partial<Heard>;
     if (!heard.is_taken) continue;
     if (heard.text) await tellChat(api, origin, heard.text);

@@ -3,7 +3,7 @@ import type { AnyAgentTool, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin
 import { TOOL_NAMES, type JsonValue, type ToolDefinition } from "../../native/generated.ts";
 import { ask, runningService } from "../../service/service.ts";
 import { withLentFiles } from "../../service/loans.ts";
-import { noteTurnStart, passingOn, registerAttachments } from "../chat/attachments.ts";
+import { filesOfTurn, noteTurnStart, passingOn, registerAttachments } from "../chat/attachments.ts";
 import { withHostPaths } from "./deliverables.ts";
 import { noteTurn, withGroup, withStanding } from "../chat/known-chats.ts";
 import { toolOrigin } from "../chat/origin.ts";
@@ -44,7 +44,7 @@ function hostTool(
       const given = args as JsonValue;
       const placed =
         caller.sandboxed && name === "team_task" ? await withHostPaths(api, origin, given) : given;
-      const answer = await passingOn(origin, (attachments) =>
+      const answer = await passingOn(filesOfTurn(origin), (attachments) =>
         ask({ type: "tool", origin, tool: name, args: placed, attachments }),
       );
       const reply =
