@@ -5,7 +5,7 @@ import { processWide } from "../../base/shared.ts";
 import { remember } from "../../base/util.ts";
 import type { Reply } from "../../native/addon.ts";
 import type { Attachment, Origin } from "../../native/generated.ts";
-import { WEBCHAT } from "./inbound.ts";
+import { WEBCHAT, type Inbound } from "./inbound.ts";
 import { chatKey } from "./origin.ts";
 import {
   addMessage,
@@ -26,10 +26,18 @@ interface Media {
 }
 
 const PEOPLE = 2_000;
+const FILES = 10_000;
 /** The host saves a file as `<its name>---<UUID>.<extension>`, or with no name as `<UUID>.<extension>`. */
 const STORED_AS = /(?:^|---)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?=\.[^.]*$|$)/i;
 
 const trails = processWide("recent-files", () => new Map<string, Trail>());
+
+/** By path. Only `reply_dispatch` is told them, and on Slack the path has no trace of the name. */
+const names = processWide("file-names", () => new Map<string, string>());
+
+export function noteFileNames({ media = [] }: Inbound): void {
+  for (const { path, fileName } of media) if (path && fileName) remember(names, path, fileName, FILES);
+}
 
 /** Unlike `reply_dispatch`, this hook changes nothing by being there, and fires once for a message that is switched. */
 export function registerAttachments(api: OpenClawPluginApi): void {
@@ -83,7 +91,7 @@ export async function passingOn(
   call: (attachments?: Attachment[]) => Promise<Reply>,
   isPassedOn = (reply: Reply): boolean => reply.attached !== undefined,
 ): Promise<Reply> {
-  const reply = await call(offer?.files);
+  const reply = await call(offer?.files.map(({ path, name }) => ({ path, name: names.get(path) ?? name })));
   if (isPassedOn(reply) || reply.code === "attachment") offer?.take();
   return reply;
 }

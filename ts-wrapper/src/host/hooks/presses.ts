@@ -2,6 +2,7 @@
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import { messageOf } from "../../base/util.ts";
 import { cardPressIn } from "../chat/feishu-presses.ts";
+import { noteFileNames } from "../chat/attachments.ts";
 import { channelOf } from "../chat/inbound.ts";
 import { noteMessage } from "../chat/known-chats.ts";
 import { channelsWhere, PRESS_NAMESPACE } from "../chat/platforms.ts";
@@ -44,6 +45,7 @@ export function registerReplies(api: OpenClawPluginApi): void {
     async (event, hook) => {
       const { ctx } = event;
       noteMessage(ctx, hook.cfg);
+      noteFileNames(ctx);
       noteName(channelOf(ctx), ctx.SenderId, ctx.SenderName);
       const press = cardPressIn(ctx);
       if (press) await (await messaging()).hearCardPress(api, ctx, hook.cfg, press);
