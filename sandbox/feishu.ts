@@ -1,7 +1,8 @@
 // A fake Feishu with three apps, so that the host's real Feishu channel runs on loopback.
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:https";
-import { ACCOUNTS, PEOPLE, type Account, type Chat, type Person, type Place, type Speech } from "./chat.ts";
+import { ACCOUNTS, PEOPLE, type Account, type Chat } from "./chat.ts";
+import type { ChatFile, Person, Place, Speech } from "./chat.ts";
 import { feishuApi } from "./feishu-api.ts";
 import { makeCertificate } from "./feishu-certificate.ts";
 import { Events } from "./feishu-events.ts";
@@ -9,10 +10,15 @@ import { appId, appSecret, nameOf, openId, rootOf, Tenant, threadIdOf } from "./
 import type { Message } from "./feishu-tenant.ts";
 import { serve } from "./serve.ts";
 
+export interface Feishu extends Chat {
+  /** A file is a message of its own, with no words and no mention. `say` sends those after it. */
+  sendFile(place: Place, file: ChatFile, from?: Person): { id: string };
+}
+
 /** What stands in a text for its first mention. */
 const MENTION_KEY = "@_user_1";
 
-export async function startFeishu(): Promise<Chat> {
+export async function startFeishu(): Promise<Feishu> {
   const { key, cert, path, remove } = await makeCertificate();
   const https = createServer({ key, cert });
   const [tenant, events] = [new Tenant(), new Events(https)];
@@ -44,24 +50,24 @@ export async function startFeishu(): Promise<Chat> {
     }
   }
 
-  function say(place: Place, text: string, speech: Speech = {}): void {
+  function sendFile(place: Place, file: ChatFile, from: Person = "owner"): { id: string } {
+    const key = tenant.newId("file");
+    tenant.files.set(key, { ...file, owner: from });
+    const content = JSON.stringify({ file_key: key, file_name: file.name });
+    const message = tenant.add({ place, sender: from, type: "file", content });
+    announce(message);
+    return message;
+  }
+
+  function say(place: Place, words: string, speech: Speech = {}): void {
+    const { from = "owner", file, replyTo } = speech;
     // In a group, Feishu's apps begin a reply with a mention of whom it answers.
-    const {
-      from = "owner",
-      file,
-      replyTo,
-      mention = place.kind === "direct" ? undefined : replyTo?.account,
-    } = speech;
-    const write = (type: string, content: object, parent?: Message): Message =>
-      tenant.add({ place, sender: from, type, content: JSON.stringify(content), parent });
+    const mention = speech.mention ?? (place.kind === "direct" ? undefined : replyTo?.account);
+    if (file) sendFile(place, file, from);
+    if (!words) return;
+    const content = JSON.stringify({ text: mention ? `${MENTION_KEY} ${words}` : words });
     const parent = replyTo && tenant.messages.get(replyTo.id);
-    // A file is a message of its own, with no words. Those follow in the next.
-    if (file) {
-      const fileKey = tenant.newId("file");
-      tenant.files.set(fileKey, { ...file, owner: from });
-      announce(write("file", { file_key: fileKey, file_name: file.name }));
-    }
-    if (text) announce(write("text", { text: mention ? `${MENTION_KEY} ${text}` : text }, parent), mention);
+    announce(tenant.add({ place, sender: from, type: "text", content, parent }), mention);
   }
 
   const idsOf = (person: Person): string[] => ACCOUNTS.map((app) => openId(person, app));
@@ -79,6 +85,7 @@ export async function startFeishu(): Promise<Chat> {
       enabled: true,
       domain: server.url,
       dmPolicy: "allowlist",
+      allowFrom: PEOPLE.flatMap(idsOf),
       groupPolicy: "allowlist",
       groups,
       // By default the host takes a group and all of its threads for one conversation.
@@ -100,6 +107,7 @@ export async function startFeishu(): Promise<Chat> {
     },
     direct: (person, account) => tenant.direct(person, account),
     say,
+    sendFile,
     press({ id, account, place }, { data }, from = "owner") {
       events.send(account, "card.action.trigger", {
         operator: { open_id: openId(from, account) },

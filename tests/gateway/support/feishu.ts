@@ -31,6 +31,12 @@ export const topics = feishu.channel();
 export const lounge = feishu.channel({ isOpen: true });
 export const gateway = await Gateway.create({ model: { url: model.url, ids: AGENTS }, env: feishu.env });
 
+const STAGES = Array.from({ length: 25 }, (_, index) => ({
+  name: `step${index}`,
+  role: "hand",
+  depends_on: index > 0 ? [`step${index - 1}`] : [],
+}));
+
 const TROUPE = {
   switching: { rules: [{ id: "code", agent: "coder", prefix: ["code"] }] },
   turns: {
@@ -43,6 +49,7 @@ const TROUPE = {
   handoff: {},
   teams: {
     solo: solo("Works alone"),
+    long: solo("Has many stages", { workflow: { template: { stages: STAGES } } }),
     gated: solo("Needs approval", { workflow: { gates: { COMPLETED: { approver: "human" } } } }),
   },
 };

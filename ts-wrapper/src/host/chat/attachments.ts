@@ -7,6 +7,7 @@ import type { Reply } from "../../native/addon.ts";
 import type { Attachment, Origin } from "../../native/generated.ts";
 import { WEBCHAT, type Inbound } from "./inbound.ts";
 import { chatKey } from "./origin.ts";
+import { platformOf } from "./platforms.ts";
 import {
   addMessage,
   beginTurn,
@@ -30,6 +31,10 @@ const FILES = 10_000;
 /** The host saves a file as `<its name>---<UUID>.<extension>`, or with no name as `<UUID>.<extension>`. */
 const STORED_AS = /(?:^|---)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?=\.[^.]*$|$)/i;
 
+const NOT_GIVEN =
+  "Nothing was started: the message replies to a file that the chat did not pass to this bot. Ask the person to " +
+  "send the file in a direct chat, or in a group that needs no mention. If the work does not need it, call again.";
+
 const trails = processWide("recent-files", () => new Map<string, Trail>());
 
 /** By path. Only `reply_dispatch` is told them, and on Slack the path has no trace of the name. */
@@ -47,8 +52,10 @@ export function registerAttachments(api: OpenClawPluginApi): void {
     if (!key) return;
     const stateDir = api.runtime.state.resolveStateDir();
     const files = (event.media ?? []).flatMap((media) => attachmentOf(media, stateDir) ?? []);
-    const trail = trails.get(key) ?? (files.length > 0 ? newTrail() : undefined);
+    const quotesFile = platformOf(channel).quotedFile?.test(event.replyToBody ?? "") === true;
+    const trail = trails.get(key) ?? (files.length > 0 || quotesFile ? newTrail() : undefined);
     if (!trail) return;
+    trail.lacksFile = quotesFile && !trail.entries.some((sent) => sent.id === replyTo);
     // Slack names the thread that a reply is going to open.
     const thread = event.threadId?.toString() === id ? undefined : event.threadId?.toString();
     addMessage(trail, {
@@ -94,6 +101,14 @@ export async function passingOn(
   const reply = await call(offer?.files.map(({ path, name }) => ({ path, name: names.get(path) ?? name })));
   if (isPassedOn(reply) || reply.code === "attachment") offer?.take();
   return reply;
+}
+
+/** Refuses work that would begin without the file that its request replied to. Only once, since it may not need it. */
+export function missingFile(origin: Origin): Reply | undefined {
+  const trail = trails.get(keyOf(origin) ?? "");
+  if (!trail?.lacksFile) return undefined;
+  trail.lacksFile = false;
+  return { error: NOT_GIVEN, code: "attachment" };
 }
 
 /** Not by session, which several chats may share, and which switching changes. Webchat has nothing else. */

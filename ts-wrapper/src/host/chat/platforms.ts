@@ -30,6 +30,8 @@ export interface Platform {
   reportsPresses?: boolean;
   /** Stands in for the channel's word on a sender's right to give commands, where only a command gets that. */
   wouldAuthorize?: (setting: Setting, message: Inbound) => boolean;
+  /** How the host quotes a file that was replied to, where a bot may never have been given that file. */
+  quotedFile?: RegExp;
   /** Whether the host says which message a person replied to. */
   replies?: boolean;
   edits: boolean;
@@ -105,6 +107,7 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     splits: true,
     buttons: 20,
     wouldAuthorize: feishuWouldAuthorize,
+    quotedFile: /^\[(?:file|image|media) message\]$/,
     replies: true,
     edits: true,
     fileBytes: 30 * MIB,

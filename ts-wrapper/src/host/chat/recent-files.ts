@@ -46,6 +46,8 @@ export interface Offer {
 export interface Trail {
   entries: Entry[];
   count: number;
+  /** Whether the last message replied to a file that is not among the entries. */
+  lacksFile?: boolean;
   /** The latest in each thread. */
   turns: Map<string | undefined, Begun>;
 }

@@ -3,7 +3,13 @@ import type { AnyAgentTool, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin
 import { TOOL_NAMES, type JsonValue, type ToolDefinition } from "../../native/generated.ts";
 import { ask, runningService } from "../../service/service.ts";
 import { withLentFiles } from "../../service/loans.ts";
-import { filesOfTurn, noteTurnStart, passingOn, registerAttachments } from "../chat/attachments.ts";
+import {
+  filesOfTurn,
+  missingFile,
+  noteTurnStart,
+  passingOn,
+  registerAttachments,
+} from "../chat/attachments.ts";
 import { withHostPaths } from "./deliverables.ts";
 import { noteTurn, withGroup, withStanding } from "../chat/known-chats.ts";
 import { toolOrigin } from "../chat/origin.ts";
@@ -44,9 +50,12 @@ function hostTool(
       const given = args as JsonValue;
       const placed =
         caller.sandboxed && name === "team_task" ? await withHostPaths(api, origin, given) : given;
-      const answer = await passingOn(filesOfTurn(origin), (attachments) =>
-        ask({ type: "tool", origin, tool: name, args: placed, attachments }),
-      );
+      const refusal = beginsWork(name, args) ? missingFile(origin) : undefined;
+      const answer =
+        refusal ??
+        (await passingOn(filesOfTurn(origin), (attachments) =>
+          ask({ type: "tool", origin, tool: name, args: placed, attachments }),
+        ));
       const reply =
         name === "team_handoff"
           ? await withUpstreamHistory(api, answer, caller)
@@ -60,4 +69,9 @@ function hostTool(
       };
     },
   };
+}
+
+function beginsWork(tool: string, args: unknown): boolean {
+  const { action } = (args ?? {}) as { action?: unknown };
+  return (tool === "team_run" && action === "start") || (tool === "team_handoff" && action === "send");
 }
