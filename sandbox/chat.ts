@@ -3,7 +3,7 @@ import { Journal } from "./journal.ts";
 
 export type Platform = "telegram" | "discord" | "slack" | "feishu";
 
-/** Each bot's account id in the gateway's config. On the platform it is called `<account>_bot`. */
+/** Each bot's account id in the gateway's config. A post shows its mention as `@<account>_bot`. */
 export const ACCOUNTS = ["aria", "rex", "nova"] as const;
 export type Account = (typeof ACCOUNTS)[number];
 

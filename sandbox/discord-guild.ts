@@ -1,15 +1,6 @@
 // The one server of the fake Discord: its users, its channels and their messages.
 import { EventEmitter } from "node:events";
-import {
-  ACCOUNTS,
-  PEOPLE,
-  Posts,
-  type Account,
-  type ChatFile,
-  type Person,
-  type Place,
-  type Post,
-} from "./chat.ts";
+import { ACCOUNTS, Posts, type Account, type ChatFile, type Person, type Place, type Post } from "./chat.ts";
 import { contentOf, DiscordError, EPHEMERAL, layoutOf, type Draft, type Layout } from "./discord-content.ts";
 
 export interface User {
@@ -46,20 +37,23 @@ export function snowflake(): string {
   return String(((BigInt(Date.now()) - DISCORD_EPOCH) << 22n) + ++serial);
 }
 
-function usersNamed<Name extends string>(names: readonly Name[], suffix: string): Record<Name, User> {
-  const userOf = (name: Name): User => ({
-    id: snowflake(),
-    username: name + suffix,
-    discriminator: "0",
-    bot: suffix !== "",
-  });
-  return Object.fromEntries(names.map((name) => [name, userOf(name)])) as Record<Name, User>;
+function newUser(username: string, bot = false): User {
+  return { id: snowflake(), username, discriminator: "0", bot };
 }
 
 export class Guild extends EventEmitter<{ dispatch: [Account, type: string, data: object] }> {
   readonly id = snowflake();
-  readonly bots = usersNamed(ACCOUNTS, "_bot");
-  readonly people = usersNamed(PEOPLE, "");
+  /** A bot's name may have spaces, and the host writes a mention with the name alone. */
+  readonly bots: Record<Account, User> = {
+    aria: newUser("Good Helper", true),
+    rex: newUser("rex_bot", true),
+    nova: newUser("nova_bot", true),
+  };
+  readonly people: Record<Person, User> = {
+    owner: newUser("owner"),
+    friend: newUser("friend"),
+    guest: newUser("guest"),
+  };
   readonly posts = new Posts("discord");
   /** Where attachments are served. */
   origin = "";
@@ -197,7 +191,10 @@ export class Guild extends EventEmitter<{ dispatch: [Account, type: string, data
   }
 
   #admit(layout: Layout): ReturnType<typeof contentOf> {
-    const content = contentOf(layout, (id) => this.user(id)?.username);
+    const content = contentOf(layout, (id) => {
+      const account = ACCOUNTS.find((one) => this.bots[one].id === id);
+      return account ? `${account}_bot` : this.user(id)?.username;
+    });
     if (this.posts.takeRefusal(content.text))
       throw new DiscordError(429, 0, "You are being rate limited.", { retry_after: 0.3, global: false });
     return content;

@@ -2,11 +2,15 @@
 // plugin installed by path, so the pinned copy in node_modules is served as an npm mirror would serve it.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { gzipSync } from "node:zlib";
 import type { Gateway } from "./gateway.ts";
 import { sendJson, serve } from "./serve.ts";
+
+/** Types and source maps are half of the files, and the host copies each file whenever it loads the plugin. */
+const NEVER_LOADED = ["*.ts", "*.mts", "*.cts", "*.map", ".bin"];
 
 /** `name` must be a dev dependency that bundles its own dependencies. */
 export async function installPinned(gateway: Gateway, name: string): Promise<void> {
@@ -36,15 +40,18 @@ export async function installPinned(gateway: Gateway, name: string): Promise<voi
 }
 
 async function pack(folder: string, cwd: string): Promise<Buffer> {
-  const args = [
-    "pack",
-    folder,
-    "--ignore-scripts",
-    "--offline",
-    "--silent",
-    "--cache",
-    join(cwd, "tmp", "npm"),
-  ];
-  const { stdout } = await promisify(execFile)("npm", args, { cwd });
-  return readFileSync(join(cwd, stdout.trim()));
+  // A package's tarball has everything under this name.
+  const link = join(cwd, "package");
+  symlinkSync(folder, link);
+  const args = ["-chf", "-", ...NEVER_LOADED.map((pattern) => `--exclude=${pattern}`), "package"];
+  try {
+    const { stdout } = await promisify(execFile)("tar", args, {
+      cwd,
+      encoding: "buffer",
+      maxBuffer: Infinity,
+    });
+    return gzipSync(stdout, { level: 0 });
+  } finally {
+    rmSync(link);
+  }
 }

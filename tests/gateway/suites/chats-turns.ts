@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { markOf } from "../support/chats-model.ts";
+import { askedAbout, testIn } from "../support/chats-room.ts";
+
+const UNADDRESSED = { mention: undefined };
+
+/** Resolves when all three have answered, and gives the bots in the order in which they did. */
+async function everyoneAnswers(room, text, speech = UNADDRESSED) {
+  const { mark } = await room.ask(text, speech);
+  await Promise.all(
+    ["main", "rex", "nova"].map((agent) => room.posted(new RegExp(`${agent} answers ${mark}`))),
+  );
+  return { mark, bots: room.posts.filter((post) => post.text.includes(mark)).map(({ account }) => account) };
+}
+
+async function oneAnswers(room) {
+  const cases = [
+    ["What time is it?", UNADDRESSED, "main"],
+    ["Nova, is Rex right?", UNADDRESSED, "nova"],
+    ["And why is that?", UNADDRESSED, "nova"],
+    ["Any news?", { ...UNADDRESSED, from: "friend" }, "main"],
+    ["Is Nova right?", { mention: "rex" }, "rex"],
+  ];
+  const marks = [];
+  for (const [text, speech] of cases) marks.push((await room.ask(text, speech)).mark);
+  // A bot takes a room's messages in order, so once each has answered this, none has an earlier one left.
+  await everyoneAnswers(room, "everyone, are you there?");
+  assert.deepEqual(
+    cases.map(([text], index) => [text, ...askedAbout(marks[index])]),
+    cases.map(([text, , agent]) => [text, agent]),
+  );
+  assert.equal(room.posts.length, cases.length + 3);
+}
+
+async function inOrder(room) {
+  const { mark, bots } = await everyoneAnswers(room, "What next?", { mention: "rex" });
+  assert.deepEqual(bots, ["rex", "aria", "nova"]);
+  const last = room.calls.findLast((call) => markOf(call) === mark);
+  assert.match(last.prompt, /Rex, .*"rex answers[^]*Aria, .*"main answers/);
+}
+
+export function chatTurnsSuite(chat) {
+  const kinds = ["channel", "thread"];
+  testIn(
+    chat,
+    { usual: "channel", kinds, mode: "single" },
+    "of three bots, one answers each message",
+    oneAnswers,
+  );
+  testIn(
+    chat,
+    { usual: "thread", kinds, mode: "ordered" },
+    "three bots answer in order, and are briefed",
+    inOrder,
+  );
+}
