@@ -32,11 +32,21 @@ export async function installPinned(gateway: Gateway, name: string): Promise<voi
   const npmrc = join(gateway.dir, "home", ".npmrc");
   writeFileSync(npmrc, `registry=${registry.url}\nupdate-notifier=false\n`);
   try {
+    // The host would load an enabled plugin just to learn its kind, which is most of an install's cost.
+    setEnabled(gateway, folder, false);
     await gateway.install(`npm:${name}@${version}`);
+    setEnabled(gateway, folder, true);
   } finally {
     rmSync(npmrc);
     await registry.close();
   }
+}
+
+function setEnabled(gateway: Gateway, folder: string, enabled: boolean): void {
+  const { id } = JSON.parse(readFileSync(join(folder, "openclaw.plugin.json"), "utf8")) as { id: string };
+  gateway.editConfig((config) => {
+    config.plugins = { ...config.plugins, entries: { ...config.plugins?.entries, [id]: { enabled } } };
+  });
 }
 
 async function pack(folder: string, cwd: string): Promise<Buffer> {

@@ -52,27 +52,13 @@ export function newChannel(chat, kind = "plain") {
 }
 
 export async function open() {
-  const lap = (what) =>
-    console.log(
-      what,
-      Math.round(performance.now() / 1000),
-      process
-        .getBuiltinModule("fs")
-        .readFileSync("/proc/self/stat", "utf8")
-        .split(" ")
-        .slice(13, 17)
-        .join(" "),
-    );
   await installTroupe(gateway);
-  lap("troupe");
   // The host goes looking on the internet for a channel that is configured before it is installed.
-  for (const { plugin } of chats) if (plugin) (await installPinned(gateway, plugin), lap(plugin));
+  for (const { plugin } of chats) if (plugin) await installPinned(gateway, plugin);
   gateway.editConfig(configure);
   const { code, stdout, stderr } = await gateway.cli("troupe", "setup", "--yes");
   assert.equal(code, 0, stdout + stderr);
-  lap("setup");
   await boot();
-  lap("boot");
 }
 
 export async function boot() {
