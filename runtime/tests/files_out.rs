@@ -308,6 +308,23 @@ fn the_approver_and_the_chat_get_what_was_handed_in_whatever_becomes_of_the_file
 }
 
 #[test]
+fn a_file_that_was_changed_after_its_hand_in_is_said_to_be() {
+    let mut office = Office::new(approved_by_a_person());
+    let wake = office.desk.start(&chat(), "Count");
+    assert!(wake.to_string().contains("List each file that you made for the requester"));
+    ["a", "b"].into_iter().for_each(|name| office.write(&format!("ann/{name}.txt"), name));
+    office.hand_in(&wake, &["a.txt", "b.txt"]);
+    office.write("ann/b.txt", "mended");
+    office.desk.team("approve t0001");
+    let result = office.notice("result");
+    assert_eq!(sent(&result), ["a.txt=a", "b.txt=b"]);
+    assert_says(
+        &result,
+        &format!("changed since:\n- b.txt, now at {}\n\n", office.at("ann/b.txt").display()),
+    );
+}
+
+#[test]
 fn a_revision_keeps_its_own_file_when_another_chats_run_has_written_over_it() {
     let mut office = Office::new(approved_by_a_person());
     for (chat, text) in [(chat(), "ours"), (chat_on("telegram", "-200"), "all theirs")] {

@@ -56,7 +56,9 @@ const check = { id: "c", command: ["sh", "-c", "pwd > where"], cwd: null, sessio
 
 test("a deliverable is looked for in the sandbox's folder, and nowhere outside it", async () => {
   const place = async (path) =>
-    (await withHostPaths(api, { session }, { deliverables: [{ path }] })).deliverables[0].path;
+    (await withHostPaths(api, { session }, { deliverables: [{ path }] })).args.deliverables[0].path;
+  const { origin } = await withHostPaths(api, { session, workspace }, { deliverables: [] });
+  assert.equal(origin.workspace, folder);
   assert.ok(folder.startsWith(sandbox.workspaceRoot), folder);
   writeFileSync(join(folder, "report.txt"), "x");
   for (const path of ["report.txt", "/workspace/report.txt"])

@@ -82,6 +82,13 @@ impl<'a> World<'a> {
         self.runs[&run].can_afford_turn(self.team_of(run))
     }
 
+    /// Whether the files that a run's tasks hand in are copied, for its chat or for the operator.
+    pub fn keeps_files_of(&self, run: RunId) -> bool {
+        let origin = &self.runs[&run].origin;
+        (origin.is_operator() || self.config.platforms.of(origin).file_bytes.is_some())
+            && self.archive.state_folder().is_some()
+    }
+
     /// The live runs in which this request has changed something.
     pub fn touched_runs(&self) -> BTreeSet<RunId> {
         let runs = self.runs.touched().map(|run| run.id).chain(self.tasks.touched().map(|task| task.run));

@@ -30,8 +30,7 @@ const AGENT_FILES: [&str; 10] = [
 pub(crate) fn keep_handed_in_files<'a>(cx: &mut (impl WritesTasks<'a> + DirectsHost<'a>), event: &Event) {
     let Event::Task(TaskEvent::HandedIn(id)) = *event else { return };
     let (task, run) = (cx.task(id), &cx.runs[&cx.task(id).run]);
-    let is_wanted = run.origin.is_operator() || cx.config.platforms.of(&run.origin).file_bytes.is_some();
-    if files_of(task).next().is_none() || !is_wanted || cx.archive.state_folder().is_none() {
+    if files_of(task).next().is_none() || !cx.keeps_files_of(run.id) {
         return;
     }
     let mut keeper = Keeper::new(cx, run, task);
@@ -64,14 +63,7 @@ struct Keeper<'k, 'a> {
 
 impl<'k, 'a> Keeper<'k, 'a> {
     fn new(world: &'k World<'a>, run: &'k Run, task: &Task) -> Self {
-        let first = world.load_run(run.first_id()).ok().flatten();
-        let survey = Survey {
-            path: String::new(),
-            folders: own_folders(world, run, task.id),
-            since: first.map_or(run.started_at, |first| first.started_at),
-            run: run.first_id().to_string(),
-            most: KEPT_FILES_PER_TASK,
-        };
+        let survey = survey_for(world, run, task.id);
         let worktree = world.worktrees.folder_of(Place::of_task(run.id, task.id)).unwrap_or_default();
         Self { world, run, worktree, survey, bytes_left: KEPT_BYTES_PER_TASK, jobs: Vec::new() }
     }
@@ -107,6 +99,25 @@ impl<'k, 'a> Keeper<'k, 'a> {
         let kept = Kept::Copy { path: to.as_str().into(), bytes };
         self.jobs.push(FileJob::Keep { original, run: self.survey.run.clone(), to });
         kept
+    }
+}
+
+/// Whether the file that was copied has been written since, by no other run that we know of.
+pub(super) fn has_changed(world: &World<'_>, run: &Run, id: TaskId, (original, copy): (&str, &str)) -> bool {
+    let survey = Survey { path: original.to_owned(), most: 1, ..survey_for(world, run, id) };
+    let is_other = |now: &Original| !copy.contains(&format!("/{}/", now.version));
+    world.archive.survey(&survey).iter().any(|found| found.verdict.as_ref().is_ok_and(is_other))
+}
+
+/// It has no path yet.
+fn survey_for(world: &World<'_>, run: &Run, id: TaskId) -> Survey {
+    let first = world.load_run(run.first_id()).ok().flatten();
+    Survey {
+        path: String::new(),
+        folders: own_folders(world, run, id),
+        since: first.map_or(run.started_at, |first| first.started_at),
+        run: run.first_id().to_string(),
+        most: KEPT_FILES_PER_TASK,
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) struct Listed<'w> {
 }
 
 pub(crate) enum Content<'w> {
-    Copy { path: &'w str, bytes: u64 },
+    Copy { path: &'w str, bytes: u64, original: String },
     Document(&'w Document),
 }
 
@@ -76,10 +76,18 @@ impl<'w> Listing<'w> {
             Kept::Copy { ref path, bytes } => {
                 let parts = std::iter::once(&*item.location).chain(within.split_terminator('/'));
                 let name = Vec::from_iter(parts.map(safe_name)).join("/");
-                self.files.push(Listed { task, name, content: Content::Copy { path, bytes } });
+                let original = path_in(item, within);
+                self.files.push(Listed { task, name, content: Content::Copy { path, bytes, original } });
             }
-            Kept::Refused(ref flaw) => self.left_out.push(files_out::refused(&item.location, within, flaw)),
+            Kept::Refused(ref flaw) => self.left_out.push(files_out::refused(&path_in(item, within), flaw)),
         }
+    }
+}
+
+fn path_in(item: &Deliverable, within: &str) -> String {
+    match within {
+        "" => item.location.to_string(),
+        _ => format!("{}/{within}", item.location.trim_end_matches('/')),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The files that go with a notice, within what its platform takes, and the words about the others.
 
 use super::folder_of;
+use super::keeping::has_changed;
 use super::listing::{Content, Listed, Listing, listing, whole_path};
 use super::names::distinct;
 use crate::base::ids::{RunId, TaskId};
@@ -8,6 +9,7 @@ use crate::base::limits::FILES_PER_NOTICE;
 use crate::protocol::kept_files::FileJob;
 use crate::protocol::{Effect, OutFile};
 use crate::teams::context::{DirectsHost, World};
+use crate::teams::memory::Document;
 use crate::teams::prompts::files_out::{self, Enclosures};
 use crate::teams::prompts::{self, pages};
 use crate::teams::runs::Run;
@@ -78,6 +80,8 @@ struct Parcel<'p, 'a> {
     /// Where each is that the host cannot upload.
     named: Vec<String>,
     left_out: Vec<String>,
+    changed: Vec<String>,
+    /// How many there was no room for.
     surplus: usize,
     lacks_a_document: bool,
 }
@@ -88,7 +92,7 @@ impl<'p, 'a> Parcel<'p, 'a> {
         let abilities = world.config.platforms.of(&run.origin);
         let most_bytes = abilities.file_bytes.filter(|_| world.archive.state_folder().is_some())?;
         let folder = format!("{}/{notice}", posts_folder(world, run));
-        let (files, jobs, named, left_out, surplus, lacks_a_document) = Default::default();
+        let (files, jobs, named, left_out, changed, surplus, lacks_a_document) = Default::default();
         let post_chars = abilities.post_chars;
         Some(Self {
             world,
@@ -100,6 +104,7 @@ impl<'p, 'a> Parcel<'p, 'a> {
             jobs,
             named,
             left_out,
+            changed,
             surplus,
             lacks_a_document,
         })
@@ -127,29 +132,41 @@ impl<'p, 'a> Parcel<'p, 'a> {
         let own = self.files.iter().map(|file| (TaskId(0), &*file.name));
         let last_parts = files.iter().map(|it| (it.task, it.name.rsplit('/').next().unwrap_or_default()));
         let names = distinct(&Vec::from_iter(own.chain(last_parts))).split_off(self.files.len());
-        for (Listed { content, .. }, name) in files.into_iter().zip(names) {
+        for (Listed { task, content, .. }, name) in files.into_iter().zip(names) {
             match content {
-                Content::Copy { path, bytes } => self.add_copy(name, path, bytes),
-                Content::Document(document) => {
-                    let is_wanted = (1..=self.most_bytes).contains(&(document.size_bytes as u64))
-                        && self.files.len() < FILES_PER_NOTICE;
-                    match is_wanted.then(|| self.world.document_body(document)) {
-                        Some(Ok(body)) => self.write(name, body),
-                        _ => self.lacks_a_document = true,
+                Content::Copy { path, bytes, original } => {
+                    if self.add_copy(name.clone(), path, bytes)
+                        && has_changed(self.world, self.run, task, (&original, path))
+                    {
+                        self.changed.push(files_out::changed(&name, &original));
                     }
                 }
+                Content::Document(document) => self.lacks_a_document |= !self.add_document(name, document),
             }
         }
     }
 
-    fn add_copy(&mut self, name: String, path: &str, bytes: u64) {
+    /// Says whether it goes with the notice. The notice names the command that shows any other.
+    fn add_document(&mut self, name: String, document: &Document) -> bool {
+        let bytes = document.size_bytes as u64;
+        if (1..bytes).contains(&self.most_bytes) {
+            self.left_out.push(files_out::past_limit(&name, bytes, self.most_bytes));
+        }
+        let fits = (1..=self.most_bytes).contains(&bytes) && self.files.len() < FILES_PER_NOTICE;
+        let body = fits.then(|| self.world.document_body(document).ok()).flatten();
+        body.map(|body| self.write(name, body)).is_some()
+    }
+
+    /// Says whether it goes with the notice.
+    fn add_copy(&mut self, name: String, path: &str, bytes: u64) -> bool {
+        let before = self.files.len();
         if self.most_bytes == 0 {
             self.named.push(whole_path(self.world, path));
         } else if bytes == 0 {
             self.left_out.push(files_out::empty(&name));
         } else if bytes > self.most_bytes {
-            let place = whole_path(self.world, path);
-            self.left_out.push(files_out::past_limit(&name, bytes, self.most_bytes, &place));
+            let why = files_out::past_limit(&name, bytes, self.most_bytes);
+            self.left_out.push(files_out::with_place(&why, &whole_path(self.world, path)));
         } else if self.files.len() >= FILES_PER_NOTICE {
             self.surplus += 1;
         } else if path.ends_with(&format!("/{name}")) {
@@ -158,6 +175,7 @@ impl<'p, 'a> Parcel<'p, 'a> {
             let to = self.enclose(name, bytes);
             self.jobs.push(FileJob::Rename { from: path.to_owned(), to });
         }
+        self.files.len() > before
     }
 
     fn write(&mut self, name: String, text: String) {
@@ -174,6 +192,6 @@ impl<'p, 'a> Parcel<'p, 'a> {
 
     fn remarks(&self) -> Option<String> {
         let copies = whole_path(self.world, &format!("{}/out", folder_of(self.world, self.run)));
-        files_out::remarks(&self.named, &self.left_out, self.surplus, (self.run.id, &copies))
+        files_out::remarks(&self.named, &self.left_out, &self.changed, self.surplus, (self.run.id, &copies))
     }
 }

@@ -6,6 +6,8 @@ use crate::base::limits::{FILES_PER_NOTICE, KEPT_BYTES_PER_FILE, KEPT_BYTES_PER_
 use crate::base::text::{count, one_line};
 use crate::protocol::kept_files::Flaw;
 
+pub(super) const LIST_THEM: &str =
+    " List each file that you made for the requester in \"deliverables\", or they will not get it.";
 const PATH_CHARS: usize = 300;
 const START_CHARS: usize = 1500;
 
@@ -29,7 +31,7 @@ pub(crate) fn start_of(text: &str, post_chars: Option<usize>, name: &str, id: &s
     format!("{start}\n\nThat is the start. {name} has all of it, and so has {}.", result_command(id))
 }
 
-pub(crate) fn refused(location: &str, within: &str, flaw: &Flaw) -> String {
+pub(crate) fn refused(path: &str, flaw: &Flaw) -> String {
     let why = match flaw {
         Flaw::Missing => "it was not there when its task was handed in",
         Flaw::Outside => "it is outside the run's own folders, or is a link that leads out of them",
@@ -50,8 +52,7 @@ pub(crate) fn refused(location: &str, within: &str, flaw: &Flaw) -> String {
         ),
         Flaw::Unreadable(cause) => &format!("it could not be read: {}", one_line(cause, 100)),
     };
-    let path = format!("{}/{within}", location.trim_end_matches('/'));
-    format!("{}: {why}.", one_line(if within.is_empty() { location } else { &path }, PATH_CHARS))
+    format!("{}: {why}.", one_line(path, PATH_CHARS))
 }
 
 pub(crate) fn never_kept(location: &str) -> String {
@@ -62,18 +63,27 @@ pub(crate) fn no_document(key: &str) -> String {
     format!("{}: there is no such document now.", one_line(key, PATH_CHARS))
 }
 
+pub(crate) fn changed(name: &str, original: &str) -> String {
+    format!("{name}, now at {}", one_line(original, PATH_CHARS))
+}
+
 pub(crate) fn empty(name: &str) -> String {
     format!("{name}: it is empty.")
 }
 
-pub(crate) fn past_limit(name: &str, bytes: u64, most: u64, place: &str) -> String {
-    format!("{name}: it has {}, and this chat takes {}. It is at {place}", size(bytes), size(most))
+pub(crate) fn past_limit(name: &str, bytes: u64, most: u64) -> String {
+    format!("{name}: it has {}, and this chat takes {}.", size(bytes), size(most))
+}
+
+pub(crate) fn with_place(why: &str, place: &str) -> String {
+    format!("{why} It is at {place}")
 }
 
 /// `copies` is the folder with all of the run's.
 pub(crate) fn remarks(
     named: &[String],
     left_out: &[String],
+    changed: &[String],
     surplus: usize,
     (run, copies): (RunId, &str),
 ) -> Option<String> {
@@ -93,6 +103,7 @@ pub(crate) fn remarks(
         section("This chat takes no files. They are on the gateway's machine:", named),
         section("Not sent:", left_out),
         more,
+        section("These are as they were handed in, and have been changed since:", changed),
     ];
     parts.into_iter().flatten().reduce(|all, next| format!("{all}\n\n{next}"))
 }

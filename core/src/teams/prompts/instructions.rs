@@ -94,6 +94,8 @@ fn hand_in_step(world: &World<'_>, team: &Team, id: TaskId, replies: bool) -> St
     };
     if world.gate_of(task).is_some_and(|gate| gate.require_deliverables) {
         text += " List what you made in team_task's \"deliverables\": each file or document must exist.";
+    } else if !replies && world.branches.get(&task.run).is_none() && world.keeps_files_of(task.run) {
+        text += super::files_out::LIST_THEM;
     }
     let target = task
         .stage

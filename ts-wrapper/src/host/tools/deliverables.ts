@@ -8,16 +8,20 @@ import { locate, sandboxOf, type Sandbox } from "../members/sandbox.ts";
 
 const COPY_BYTES = 64 << 20;
 
-/** The arguments of a `team_task` call, with each file's path on this machine. Throws with what to do instead. */
+/**
+ * A `team_task` call with each file's path on this machine, and with the folder that has those files as its
+ * workspace, since only that folder's may go to a chat. Throws with what to do instead.
+ */
 export async function withHostPaths(
   api: OpenClawPluginApi,
-  { session = "" }: Origin,
+  origin: Origin,
   args: JsonValue,
-): Promise<JsonValue> {
+): Promise<{ origin: Origin; args: JsonValue }> {
+  const { session = "" } = origin;
   const call = args as { deliverables?: ({ path?: unknown } | null)[] } | null;
-  if (!Array.isArray(call?.deliverables)) return args;
+  if (!Array.isArray(call?.deliverables)) return { origin, args };
   const sandbox = await sandboxOf(api, session);
-  if (!sandbox) return args;
+  if (!sandbox) return { origin, args };
   const copies = join(
     troupeFolder(api.runtime.state.resolveStateDir()),
     "deliverables",
@@ -30,7 +34,8 @@ export async function withHostPaths(
       typeof path === "string" ? { ...item, path: await onHost(sandbox, path, copies) } : item,
     );
   }
-  return { ...call, deliverables } as JsonValue;
+  const workspace = locate(sandbox, sandbox.containerWorkdir)?.hostPath ? sandbox.workspaceDir : copies;
+  return { origin: { ...origin, workspace }, args: { ...call, deliverables } as JsonValue };
 }
 
 async function onHost(sandbox: Sandbox, filePath: string, copies: string): Promise<string> {

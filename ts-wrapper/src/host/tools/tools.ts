@@ -49,12 +49,14 @@ function hostTool(
       const origin = withStanding(caller.origin);
       const given = args as JsonValue;
       const placed =
-        caller.sandboxed && name === "team_task" ? await withHostPaths(api, origin, given) : given;
+        caller.sandboxed && name === "team_task"
+          ? await withHostPaths(api, origin, given)
+          : { origin, args: given };
       const refusal = beginsWork(name, args) ? missingFile(origin) : undefined;
       const answer =
         refusal ??
         (await passingOn(filesOfTurn(origin), (attachments) =>
-          ask({ type: "tool", origin, tool: name, args: placed, attachments }),
+          ask({ type: "tool", ...placed, tool: name, attachments }),
         ));
       const reply =
         name === "team_handoff"
