@@ -28,6 +28,8 @@ pub struct Setup {
     /// As the operator wrote them. The oracle reads these, and not what the engine made of them.
     pub settings: Value,
     pub config: Arc<Config>,
+    /// Whether the host has buttons and edits.
+    pub has_buttons: bool,
 }
 
 #[derive(Default)]
@@ -55,14 +57,21 @@ impl Configs {
             let dice = &mut Dice(!group);
             let graphs = self.has_graphs.then(|| [graphs::template(dice), graphs::template(dice)]);
             let graph = |index| graphs.as_ref().map(|graphs| &graphs[usize::from(index == 3)]);
-            let setups = (0..5).map(|index| setup(dice, index == 4, self.has_project, graph(index)));
+            let setups =
+                (0..5).map(|index| setup(dice, index == 4, self.has_project, group % 2 == 1, graph(index)));
             (self.group, self.setups) = (Some(group), setups.collect());
         }
         &self.setups
     }
 }
 
-fn setup(dice: &mut Dice, has_typo: bool, has_project: bool, graph: Option<&Value>) -> Setup {
+fn setup(
+    dice: &mut Dice,
+    has_typo: bool,
+    has_project: bool,
+    has_buttons: bool,
+    graph: Option<&Value>,
+) -> Setup {
     let mut settings = json!({ "teams": { "dev": team(dice) } });
     if let Some(graph) = graph {
         settings["teams"]["dev"]["workflow"]["template"] = graph.clone();
@@ -103,13 +112,14 @@ fn setup(dice: &mut Dice, has_typo: bool, has_project: bool, graph: Option<&Valu
     let host = json!({
         "agents": { "entries": { "main": { "name": "Aria" }, "rex": { "name": "Rex" }, "nova": { "name": "Nova" }, "coder": {} } },
         "bindings": BOTS.map(bind),
+        "platforms": { "telegram": { "edits": has_buttons, "buttons": if has_buttons { 25 } else { 0 } } },
         "plugins": { "entries": { "troupe": { "config": settings } } },
     });
     let mut config = Config::load(&host, &NoFiles);
     if !has_typo {
         config = config.checked().unwrap_or_else(|why| panic!("{why}\n{settings}"));
     }
-    Setup { settings, config: Arc::new(config) }
+    Setup { settings, config: Arc::new(config), has_buttons }
 }
 
 fn team(dice: &mut Dice) -> Value {

@@ -21,7 +21,8 @@ const REQUIRED: &str = "run_completed, run_failed, run_canceled, run_timeout, ru
     notice failed, line failed, notice given up, line given up, notice waited its turn, stale notice dropped, \
     post given up for want of a report, \
     post put back behind others, post sent after a restart, \
-    effect doubled, config changed, step beside a reopened twin";
+    message edited, buttons removed, task decided by a press, pause decided by a press, stale press, \
+    sent back by a reply, effect doubled, config changed, step beside a reopened twin";
 
 #[derive(Default)]
 pub struct Coverage(BTreeMap<String, u64>);

@@ -45,7 +45,11 @@ impl World<'_> {
         self.come_to_rest(conduct);
         for _ in 0..MOST_STEPS {
             let Some(run) = self.oracle.runs.working().next().cloned() else { return self.require_clean() };
-            self.answer_questions(&run);
+            if self.dice.one_in(2) {
+                self.press_a_button();
+            } else {
+                self.answer_questions(&run);
+            }
             self.come_to_rest(Conduct::Work);
         }
         require!(false, "every run ends or waits on a visible question", "the questions never end");
@@ -67,7 +71,8 @@ impl World<'_> {
     fn move_on(&mut self, conduct: Conduct) -> bool {
         let has_deadline = self.machine.next_deadline().is_some();
         if let Some(id) = self.host.notices.pop() {
-            self.send(calls::notice_ended(&id, None));
+            let report = self.end_notice(&id, PostOutcome::Sent);
+            self.send(report);
         } else if let Some(id) = self.host.posts.pop() {
             self.send(calls::post_ended(&id, PostOutcome::Sent));
         } else if conduct == Conduct::Hang && has_deadline {
@@ -133,6 +138,7 @@ impl World<'_> {
 
     fn require_clean(&mut self) {
         self.oracle.require_all_ended();
+        self.require_chat_up_to_date();
         for ((kind, key), body) in &self.machine.store.live {
             let is_for_spawned =
                 || MEMBERS[4..].iter().any(|name| body.contains(&format!(r#""to":"{name}""#)));

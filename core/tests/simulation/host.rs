@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
 use troupe_core::{
     CheckOutcome, Effect, Launch, Origin, PostOutcome, Request, TurnOutcome, WakeReason, calls,
 };
 
+use crate::chat::Chat;
 use crate::dice::Dice;
 use crate::graphs;
 use crate::projects::Git;
@@ -45,6 +45,7 @@ pub struct Host {
     pub notices: Vec<String>,
     pub posts: Vec<String>,
     pub reported: Vec<Request>,
+    pub chat: Chat,
     pub rooms: Rooms,
     pub git: Git,
 }
@@ -116,6 +117,7 @@ impl World<'_> {
             if let Effect::Wake { launch: Some(Launch { folder: Some(folder), .. }), .. } = &effect {
                 self.machine.store.files.push(format!("{folder}/made.txt"));
             }
+            self.note_notice(&effect);
             if self.strikes("effect doubled") {
                 self.host.take_on(effect.clone(), &mut self.dice);
             }
@@ -188,12 +190,12 @@ impl World<'_> {
             self.report(calls::check_ended(&id, outcome, &output));
         }
         if let Some(id) = self.dice.take(&mut self.host.notices) {
-            let error = self.dice.one_in(3).then_some("the chat is down");
-            let outcome = error.filter(|_| self.dice.one_in(5)).map(|_| PostOutcome::Abandoned);
-            let report = json!({ "type": "notice_ended", "id": id, "error": error, "outcome": outcome });
-            self.report(serde_json::from_value::<Request>(report).expect("it is a request"));
+            let outcomes = [PostOutcome::Sent, PostOutcome::Failed, PostOutcome::Abandoned];
+            let outcome = outcomes[self.dice.weighted(&[10, 4, 1])];
+            let report = self.end_notice(&id, outcome);
+            self.report(report);
             // A person sees it in the status, now or at the end.
-            if outcome.is_some() && self.dice.one_in(2) {
+            if outcome == PostOutcome::Abandoned && self.dice.one_in(2) {
                 self.retry_posts();
             }
         }

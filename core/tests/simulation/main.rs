@@ -10,6 +10,7 @@ macro_rules! require {
     };
 }
 
+mod chat;
 mod configs;
 mod coverage;
 mod dice;

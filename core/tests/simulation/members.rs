@@ -143,10 +143,11 @@ impl World<'_> {
     }
 
     pub fn set_status(&mut self, origin: &Origin, task: &str, status: &str) {
+        let choices = (status == "INPUT_REQUIRED" && self.setup.has_buttons).then_some(["Yes", "No"]);
         self.call(
             origin,
             "team_task",
-            json!({ "action": "update", "task_id": task, "status": status, "message": "Words." }),
+            json!({ "action": "update", "task_id": task, "status": status, "message": "Words.", "choices": choices }),
         );
     }
 

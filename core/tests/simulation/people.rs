@@ -23,6 +23,7 @@ impl World<'_> {
         match self.dice.weighted(&[3, 2, 10, 3, 1, 2, 1, 1, 3, 1, 4, 2]) {
             0 => self.start_run(origin),
             1 => self.resume(),
+            2 if self.setup.has_buttons && self.dice.one_in(2) => self.press_a_button(),
             2 => self.decide(&run),
             3 => self.steer(origin, &run),
             4 => self.meddle(origin, &run),

@@ -74,6 +74,11 @@ impl<'a> World<'a> {
         self.feed(&Input::Request(Box::new(request.into())))
     }
 
+    /// A press or a reply, which the oracle judges as if the person had typed the command that it stands for.
+    pub fn send_as(&mut self, request: Request, typed: Request) -> Option<Value> {
+        self.feed_as(&Input::Request(Box::new(request)), &Input::Request(Box::new(typed)))
+    }
+
     pub fn call(&mut self, origin: &Origin, tool: &str, args: Value) -> Option<Value> {
         let request = Request::from(calls::tool(origin, tool, args));
         if self.dice.one_in(self.mischief_odds * 5) {
@@ -90,6 +95,10 @@ impl<'a> World<'a> {
     }
 
     fn feed(&mut self, input: &Input<'a>) -> Option<Value> {
+        self.feed_as(input, input)
+    }
+
+    fn feed_as(&mut self, input: &Input<'a>, judged: &Input<'a>) -> Option<Value> {
         let was_due = self.machine.next_deadline().is_some_and(|at| at <= self.now);
         if self.is_traced {
             self.trace_input(input);
@@ -107,7 +116,7 @@ impl<'a> World<'a> {
             self.setup = setup;
         }
         let (settings, repository) = (&self.setup.settings, &self.host.git.repository);
-        let step = Step { input, now: self.now, was_due, outcome: &outcome, settings, repository };
+        let step = Step { input: judged, now: self.now, was_due, outcome: &outcome, settings, repository };
         self.oracle.judge(&step, self.coverage);
         let Outcome { reply, changes, mut effects, .. } = outcome;
         self.machine.store.apply(changes);

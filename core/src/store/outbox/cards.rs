@@ -62,19 +62,21 @@ impl Outbox {
         self.cards.get(&run.to_owned()).is_some()
     }
 
-    /// Whether the run has no progress message, and none is on its way.
-    pub fn lacks_card(&self, run: &str) -> bool {
-        self.cards.get(&run.to_owned()).is_none_or(|card| self.was_dropped(card))
-    }
-
     pub fn open_card(&mut self, draft: Draft, ledger: &mut Ledger, effects: &mut Vec<Effect>) {
         let Some((run, to)) = draft.run_and_chat() else { return };
         let shown = digest(draft.text());
-        let place = Place::Post(self.put_numbered(draft, ledger, effects));
+        let place = Place::Post(self.put_numbered(draft.into_card(), ledger, effects));
         self.cards.put(Card { run, to, place, shown, not_before: ledger.uptime, due: None, last: None });
     }
 
-    /// Something has happened in a run, so its message may be out of date.
+    /// Whether a run's message has been given another text than this.
+    pub fn is_card_behind(&self, run: &str, text: impl FnOnce() -> String) -> bool {
+        self.cards
+            .get(&run.to_owned())
+            .is_some_and(|card| matches!(card.place, Place::Message(_)) && card.shown != digest(&text()))
+    }
+
+    /// Has a run's message brought up to date, as soon as its chat can bear that.
     pub fn stir_card(&mut self, run: &str, now: Uptime) {
         let Some(card) = self.cards.get(&run.to_owned()) else { return };
         let soonest = card.not_before.max(now);
@@ -151,7 +153,7 @@ impl Outbox {
         }
     }
 
-    /// As a question or a result does that overtakes it.
+    /// It still failed when its run ended.
     fn was_dropped(&self, card: &Card) -> bool {
         matches!(card.place, Place::Post(id) if self.posts.get(&id).is_none())
     }

@@ -39,11 +39,7 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
     pub fn take_report(&mut self, key: &str, report: Report) -> Option<Ended> {
         let post = self.outbox.posts.get(&Post::id_in(key, self.ledger)?)?;
         let (id, is_given_up) = (post.id, post.tries.is_given_up());
-        if let Some(notice) =
-            post.subject.notice().filter(|it| it.offer.is_some() && it.edit.is_none()).cloned()
-        {
-            self.outbox.note_offered(&notice, &report.messages, self.ledger, self.effects);
-        }
+        self.outbox.note_offered(id, &report.messages, self.ledger, self.effects);
         let post = &self.outbox.posts[&id];
         if self.outbox.is_with_host(post) || (is_given_up && report.outcome == PostOutcome::Sent) {
             // One that is given up may have been at fault itself, so those behind it get their own try.
@@ -75,10 +71,7 @@ impl<Runs: Fn(&str) -> Standing> Courier<'_, Runs> {
         }
         let ended =
             ended.filter(|_| self.outbox.posts.get(&id).is_none_or(|post| post.tries.is_given_up()))?;
-        // One that has certainly not arrived may be posted anew.
-        if is_sent || report.outcome == PostOutcome::Abandoned {
-            self.outbox.note_card_posted(&ended.run, id, report.messages.last(), self.ledger.uptime);
-        }
+        self.outbox.note_card_posted(&ended.run, id, report.messages.last(), self.ledger.uptime);
         Some(Ended { failure: (!is_sent).then(|| report.error.unwrap_or_default()), ..ended })
     }
 

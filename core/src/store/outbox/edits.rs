@@ -29,8 +29,9 @@ impl Outbox {
         effects: &mut Vec<Effect>,
     ) {
         let (id, queue) = (post.id, post.queue());
-        let is_in_vain = report.outcome == PostOutcome::Refused
-            || (report.outcome == PostOutcome::Abandoned && post.tries.failures + 1 >= BLIND_TRIES);
+        let (is_refused, is_latest) = (report.outcome == PostOutcome::Refused, !self.has_several(&queue));
+        let is_unclear = report.outcome == PostOutcome::Abandoned;
+        let is_in_vain = is_refused || (is_unclear && is_latest && post.tries.failures + 1 >= BLIND_TRIES);
         post.tries.fail(&Report { outcome: PostOutcome::Failed, ..report }, ledger);
         // One that has waited behind it takes its place, and its pause.
         for newer in self.posts.by().queued.all(&queue).into_iter().filter(|other| *other != id) {
@@ -43,7 +44,9 @@ impl Outbox {
         }
         self.posts.remove(&id);
         let Some((notice, edit)) = post.subject.notice().zip(post.edit()) else { return };
-        self.note_uneditable(&notice.run, &edit.message);
+        if is_refused {
+            self.note_uneditable(&notice.run, &edit.message);
+        }
         if let Some((offer, text)) = notice.offer.zip(edit.instead.as_ref()) {
             self.post_news(offer, notice.to.clone(), text, ledger, effects);
         }

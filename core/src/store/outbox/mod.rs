@@ -86,7 +86,9 @@ impl Outbox {
     /// Whether a notice of this run has yet to be delivered, or was given up and is still kept.
     pub fn has_unsent(&self, run: &str) -> bool {
         let (index, queue) = (self.posts.by(), Queue::Run(run.to_owned()));
-        index.queued.any(&queue) || index.given_up.any(&queue)
+        index.queued.any(&queue)
+            || index.given_up.any(&queue)
+            || index.queued.any(&Queue::Card(run.to_owned()))
     }
 
     pub fn next_deadline(&self) -> Option<Uptime> {

@@ -1,12 +1,11 @@
 //! An offer's life: it is made, its posts arrive, it is decided or lapses, and its post then says so.
 
 use super::offer::{Choice, Offer, Stage, Terms};
-use super::post::Notice;
 use super::{Draft, Outbox};
 use crate::protocol::{Button, Effect, Origin};
 use crate::store::ledger::Ledger;
 
-/// A closed offer is kept for a post that is still on its way, and to tell a late press who decided.
+/// A closed offer is kept to tell a late press, or a post that was still on its way, who decided.
 const CLOSED_KEPT_MS: u64 = 15 * 60_000;
 /// Nothing closes the buttons under a command's reply if nobody presses one.
 const REPLY_KEPT_MS: u64 = 86_400_000;
@@ -97,24 +96,34 @@ impl Outbox {
         self.offers.by().message.iter(&message.to_owned()).rev().map(|id| &self.offers[id])
     }
 
-    /// Notes the messages that a try has posted. The offer may have closed meanwhile.
+    /// Notes the messages that a try has posted. Their offer may have closed meanwhile.
     pub(super) fn note_offered(
         &mut self,
-        notice: &Notice,
+        post: u64,
         messages: &[String],
         ledger: &mut Ledger,
         effects: &mut Vec<Effect>,
     ) {
-        let Some(id) = notice.offer.filter(|id| !messages.is_empty() && self.offers.get(id).is_some()) else {
-            return;
-        };
-        let is_face = notice.is_face;
-        self.offers.update(&id, |offer| {
-            offer.messages.extend_from_slice(messages);
-            offer.face = offer.face.take().or_else(|| messages.last().cloned().filter(|_| is_face));
-        });
-        if is_face {
-            self.show_stage(id, None, ledger, effects);
+        let post = &self.posts[&post];
+        let Some(notice) = post.subject.notice().filter(|notice| notice.edit.is_none()) else { return };
+        let Some((id, last)) = notice.offer.zip(messages.last()) else { return };
+        let face = notice.is_face.then(|| last.clone());
+        if self.offers.get(&id).is_some() {
+            let is_face = face.is_some();
+            self.offers.update(&id, |offer| {
+                offer.messages.extend_from_slice(messages);
+                offer.face = offer.face.take().or(face);
+            });
+            if is_face {
+                self.show_stage(id, None, ledger, effects);
+            }
+        } else if let Some(face) = face {
+            let text = format!("{}\n\n{LAPSED}", post.text);
+            self.put_edit(
+                Draft::edit(notice.run.clone(), notice.to.clone(), face, text, None),
+                ledger,
+                effects,
+            );
         }
     }
 

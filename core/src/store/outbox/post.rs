@@ -68,6 +68,9 @@ pub(super) struct Notice {
     pub is_face: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edit: Option<Edit>,
+    /// It is a run's progress message, which waits for nothing and holds nothing back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_card: bool,
 }
 
 /// Makes a notice the new text of a message in the chat.
@@ -80,8 +83,8 @@ pub(super) struct Edit {
 
 impl Notice {
     fn new(kind: NoticeKind, team: Name, run: String, to: Origin) -> Self {
-        let (asks_about, is_settled, files, buttons, offer, is_face, edit) = Default::default();
-        Self { kind, team, run, to, asks_about, is_settled, files, buttons, offer, is_face, edit }
+        let (asks_about, is_settled, files, buttons, offer, is_face, edit, is_card) = Default::default();
+        Self { kind, team, run, to, asks_about, is_settled, files, buttons, offer, is_face, edit, is_card }
     }
 }
 
@@ -101,6 +104,7 @@ pub(crate) struct Line {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Queue {
     Run(String),
+    Card(String),
     Chain(ChainId),
     /// A notice about a chat's message waits for no other.
     Own(u64),
@@ -145,6 +149,13 @@ impl Draft {
     pub(super) fn of_offer(mut self, offer: u64, is_face: bool, buttons: Vec<Button>) -> Self {
         if let Subject::Notice(notice) = &mut self.subject {
             (notice.offer, notice.is_face, notice.buttons) = (Some(offer), is_face, buttons);
+        }
+        self
+    }
+
+    pub(super) fn into_card(mut self) -> Self {
+        if let Subject::Notice(notice) = &mut self.subject {
+            notice.is_card = true;
         }
         self
     }
@@ -201,6 +212,7 @@ impl Post {
             Subject::Notice(Notice { edit: Some(edit), run, .. }) => {
                 Queue::Edits(run.clone(), edit.message.clone())
             }
+            Subject::Notice(Notice { is_card: true, run, .. }) => Queue::Card(run.clone()),
             Subject::Notice(Notice { kind: NoticeKind::Chat, .. }) => Queue::Own(self.id),
             Subject::Notice(notice) => Queue::Run(notice.run.clone()),
             Subject::Line(line) => Queue::Chain(line.chain),

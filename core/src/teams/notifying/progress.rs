@@ -43,7 +43,10 @@ pub(super) fn note_progress<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
 pub(crate) fn post_progress<'a>(cx: &mut impl Notifies<'a>) {
     for run in cx.touched_runs() {
         open_progress_message(cx, run);
-        cx.stir_card(run);
+        if cx.outbox().is_card_behind(&run.to_string(), || prompts::progress_message(cx, &cx.runs[&run]).text)
+        {
+            cx.stir_card(run);
+        }
     }
     for (run, sentences) in std::mem::take(&mut cx.progress_mut().0) {
         // A run that has just ended has said it all in its result.
@@ -64,7 +67,7 @@ pub(crate) fn progress_wording(world: &World<'_>, run: &str) -> Option<Wording> 
 }
 
 fn open_progress_message<'a>(cx: &mut impl Notifies<'a>, id: RunId) {
-    if has_progress_message(cx, id) && cx.outbox().lacks_card(&id.to_string()) {
+    if has_progress_message(cx, id) && !cx.outbox().has_card(&id.to_string()) {
         let run = &cx.runs[&id];
         let text = prompts::progress_message(cx, run).text;
         cx.open_card(Draft::of_run(

@@ -88,15 +88,19 @@ fn task_line(task: &Task) -> String {
     format!("{mark} {} {title} ({}, {state})", task.id, one_line(task.doer(), NAME_CHARS))
 }
 
-/// A run that stands still is not edited as time passes, so it gives its start instead.
+/// A run that stands still, or is over a day old, is not edited as time passes, so it gives its start instead.
 fn time(world: &World<'_>, run: &Run) -> (String, Option<u64>) {
     let ms = run.end.as_ref().map_or(world.now(), |end| end.at).since(run.started_at);
     let minutes = (ms / MINUTE_MS) as usize;
     match &run.end {
         Some(_) if minutes == 0 => (format!("Time: {}.", count(ms as usize / 1000, "second")), None),
         Some(_) => (format!("Time: {}.", span(minutes)), None),
-        None if is_busy(world, run) => {
-            let step = if minutes < 10 { 1 } else { 5 };
+        None if is_busy(world, run) && minutes < 24 * 60 => {
+            let step = match minutes {
+                0..10 => 1,
+                10..120 => 5,
+                _ => 60,
+            };
             let next_ms = step as u64 * MINUTE_MS - ms % (step as u64 * MINUTE_MS);
             let about = match minutes {
                 0 => "under a minute".to_owned(),

@@ -148,7 +148,8 @@ impl Oracle {
         coverage
             .note_if(step.was_due && !matches!(step.request(), None | Some(Request::Tick)), "overdue timer");
         if !step.was_due {
-            require!(outcome.reply.is_ok() || step.is_idle(), "a refusal changes nothing", "{outcome:#?}");
+            let is_accepted = outcome.reply.as_ref().is_ok_and(|reply| reply["outcome"] != "refused");
+            require!(is_accepted || step.is_idle(), "a refusal changes nothing", "{outcome:#?}");
             require!(!is_repeat || step.is_idle(), "a repeated report changes nothing", "{outcome:#?}");
             let is_view = matches!(step.request(), Some(Request::View { .. }));
             require!(!is_view || step.is_idle(), "a view changes nothing", "{outcome:#?}");
@@ -167,6 +168,15 @@ impl Oracle {
         if let Some((.., reply)) = step.accepted_call() {
             require!(reply.to_string().chars().count() <= REPLY_CHARS, "a reply fits a model", "{reply}");
         }
+    }
+
+    /// The number that a post was first stored under.
+    pub fn number_of_post(&self, id: &str) -> u64 {
+        self.posts.first_number(id)
+    }
+
+    pub fn awaits_report(&self, id: &str) -> bool {
+        self.posts.is_with_host(id)
     }
 
     pub fn require_all_ended(&self) {

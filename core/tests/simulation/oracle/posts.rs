@@ -22,6 +22,8 @@ pub(super) struct Post {
     /// Its run or chain.
     pub queue: String,
     pub text: String,
+    /// It is a question's text, and another post says how to reply.
+    pub is_preamble: bool,
     state: State,
     failures: u32,
     sent_at: Timestamp,
@@ -61,7 +63,8 @@ fn number_in(id: &str) -> u64 {
 }
 
 fn sent_by(effect: &Effect) -> Option<(u64, u32)> {
-    let (Effect::Notify { id, failures, .. } | Effect::Post { id, failures, .. }) = effect else {
+    let (Effect::Notify { id, failures, edits: None, .. } | Effect::Post { id, failures, .. }) = effect
+    else {
         return None;
     };
     Some((number_in(id), failures.unwrap_or(0)))
@@ -81,6 +84,14 @@ fn report_in(request: &Request) -> Option<(u64, PostOutcome)> {
 impl Posts {
     pub fn fresh(&self) -> impl Iterator<Item = &Post> {
         self.fresh.iter().map(|number| &self.stored[number])
+    }
+
+    pub fn first_number(&self, id: &str) -> u64 {
+        self.stored.get(&number_in(id)).map_or(0, |post| post.number)
+    }
+
+    pub fn is_with_host(&self, id: &str) -> bool {
+        self.stored.get(&number_in(id)).is_some_and(|post| post.state == State::WithHost)
     }
 
     pub fn is_delivered(&self, number: u64) -> bool {
@@ -119,6 +130,11 @@ impl Posts {
                 _ => {}
             }
         }
+        // The chat's own rules judge edits.
+        rows.retain(|row| row["edit"].is_null());
+        let is_known =
+            |number: &u64| self.stored.contains_key(number) || rows.iter().any(|row| row["id"] == *number);
+        self.gone = self.gone.iter().copied().filter(is_known).collect();
         self.give_up_unreported(&rows, step, coverage);
         let is_retry = matches!(step.request(), Some(Request::Command { args, .. }) if args == "posts retry");
         for row in rows {
@@ -138,6 +154,7 @@ impl Posts {
         let kind = row["kind"].as_str().unwrap_or("line").to_owned();
         let queue = match &*kind {
             "line" => format!("h{:04}", row["chain"].as_u64().expect("a line has a chain")),
+            _ if row["is_card"] == true => number.to_string(),
             "chat" => number.to_string(),
             _ => row["run"].as_str().expect("a notice has a run").to_owned(),
         };
@@ -160,6 +177,7 @@ impl Posts {
                     kind,
                     queue,
                     text,
+                    is_preamble: row["offer"].is_u64() && row["is_face"] != true,
                     state: State::Waiting,
                     failures: 0,
                     sent_at: Timestamp::default(),

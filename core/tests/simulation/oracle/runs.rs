@@ -164,7 +164,7 @@ impl Runs {
                     );
                 }
                 // Git's obstacles pass by themselves.
-                "question" if text.contains("It waits, because") => {}
+                "question" if text.contains("It waits, because") || post.is_preamble => {}
                 "question" => self.note_question(*number, run, text, tasks),
                 _ => {}
             }

@@ -140,5 +140,5 @@ fn setup(facts: Facts, mistake: Value) -> Setup {
     });
     let config = Config::load(&host, &NoFiles);
     assert_eq!(config.problems().is_empty(), mistake == json!({}), "{:?}", config.problems());
-    Setup { settings, config: Arc::new(config) }
+    Setup { settings, config: Arc::new(config), has_buttons: false }
 }
