@@ -65,6 +65,20 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       user.assertConfigUnchanged();
     });
 
+    test("reads an attachment, but cannot change it", async (t) => {
+      const steps = (_, { text }) => {
+        const path = `${/Read-only, in (.+?\/attachments\/)/.exec(text)[1]}sales.csv`;
+        return [program.show(path), program.write(`${path}.new`, "text"), complete()];
+      };
+      const { team, model } = await setUp(t, steps);
+      writeFiles(team.stateDir, { "sales.csv": "tea,250\n" });
+      await team.start("Sum it", [{ path: join(team.stateDir, "sales.csv") }]);
+      assert.match(await team.result(), /is complete/);
+      const [read, written] = model.log[2].toolResults;
+      assert.match(read, /tea,250/);
+      assert.match(written, program.refusal);
+    });
+
     test("by default it can neither edit nor run a command that writes", async (t) => {
       const steps = ({ workspace }) => [
         program.write(join(workspace, "edited"), "text"),

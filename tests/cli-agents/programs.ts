@@ -61,6 +61,7 @@ export const PROGRAMS = {
     write: (file_path, content) => ({ call: "Write", args: { file_path, content } }),
     shell: (command) => ({ call: "Bash", args: { command } }),
     read: (file_path) => ({ call: "Read", args: { file_path } }),
+    show: (file_path) => ({ call: "Read", args: { file_path } }),
   },
   codex: {
     member: { cli: "codex", model: "gpt-5.5", cli_options: { env: ["CODEX_API_KEY"] } },
@@ -85,6 +86,7 @@ export const PROGRAMS = {
       args: `*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch`,
     }),
     shell: (cmd) => ({ call: "exec_command", args: { cmd } }),
+    show: (path) => ({ call: "exec_command", args: { cmd: `cat ${path}` } }),
   },
   gemini: {
     member: {
@@ -120,6 +122,7 @@ export const PROGRAMS = {
     login: /`gemini` and sign in.*API key is missing/,
     write: (file_path, content) => ({ call: "write_file", args: { file_path, content } }),
     shell: (command) => ({ call: "run_shell_command", args: { command } }),
+    show: (file_path) => ({ call: "read_file", args: { file_path } }),
   },
 };
 

@@ -1,5 +1,6 @@
 // dist/ in a real gateway. Booting one is slow, so the suites share it and run in this order.
 import { after, afterEach, before } from "node:test";
+import { attachmentsSuite } from "./suites/attachments.ts";
 import { backupSuite } from "./suites/backup.ts";
 import { cliMembersSuite } from "./suites/cli-members.ts";
 import { commandsSuite } from "./suites/commands.ts";
@@ -50,6 +51,7 @@ workflowsSuite();
 projectsSuite();
 projectMishapsSuite();
 sandboxSuite();
+attachmentsSuite();
 sessionsSuite();
 cliMembersSuite();
 dynamicSuite();

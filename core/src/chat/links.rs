@@ -5,7 +5,7 @@ use std::ops::Range;
 use linkify::{LinkFinder, LinkKind};
 use unicode_normalization::char::is_combining_mark;
 
-use super::phrases::{is_hangul, is_unspaced};
+use super::scripts::{is_hangul, is_unspaced};
 
 /// No more of a link's label is looked for.
 const LABEL_BYTES: usize = 500;

@@ -10,6 +10,7 @@ mod phrases;
 mod place;
 mod platforms;
 pub(crate) mod rights;
+mod scripts;
 mod senders;
 mod words;
 

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use unicode_normalization::char::is_combining_mark;
 
 use super::links::links_in;
+use super::scripts::{is_hangul, is_unspaced};
 use crate::base::text::{clip, fold};
 
 /// No more of a message is searched, so that a huge one cannot hold up the engine.
@@ -92,10 +93,6 @@ fn is_part_of_address(phrase: &str) -> bool {
     phrase.contains("://") || phrase.split('.').skip(1).any(|part| part.starts_with(char::is_alphanumeric))
 }
 
-pub(super) fn is_hangul(c: char) -> bool {
-    ('\u{ac00}'..='\u{d7a3}').contains(&c)
-}
-
 /// Soft hyphens, direction marks, word joiners and emoji style selectors.
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{fe0e}' | '\u{fe0f}' | '\u{feff}')
@@ -103,16 +100,6 @@ fn is_invisible(c: char) -> bool {
 
 fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || is_combining_mark(c)
-}
-
-/// Scripts that put no space between words, so that a word may start anywhere.
-pub(super) fn is_unspaced(c: char) -> bool {
-    matches!(c,
-        '\u{0e00}'..='\u{109f}' // Thai, Lao, Tibetan, Myanmar
-        | '\u{1780}'..='\u{17ff}' // Khmer
-        | '\u{3005}'..='\u{3007}' | '\u{3040}'..='\u{312f}' | '\u{31f0}'..='\u{31ff}' // kana, Bopomofo
-        | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // Han
-    )
 }
 
 /// Many phrases, each with a meaning, that are looked for in one pass.

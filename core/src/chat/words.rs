@@ -1,6 +1,6 @@
 //! Measures a text in words, as a reader of a chat would feel its length.
 
-use super::phrases::is_unspaced;
+use super::scripts::is_unspaced;
 
 /// Lengths are counted in thirds of a word.
 const WORD: usize = 3;

@@ -120,6 +120,14 @@ fn buttons_go_from_a_post_that_was_settled_while_it_was_on_its_way() {
 }
 
 #[test]
+fn a_press_may_come_before_the_host_has_reported_the_post() {
+    let mut chat = handed_in("The form");
+    let posted = chat.effects.iter().map(|effect| json!(effect)).find(|effect| effect["buttons"].is_array());
+    chat.press("42", &serde_json::from_value(posted.unwrap()["buttons"][0].take()).unwrap());
+    assert!(chat.messages[0].text.ends_with("Alice approved it.") && chat.of_kind(NoticeKind::Chat).is_empty());
+}
+
+#[test]
 fn long_work_is_followed_by_a_short_post_with_the_buttons() {
     let mut chat = handed_in(&"A line of the report.\n".repeat(100));
     let (id, buttons) = chat.buttons();

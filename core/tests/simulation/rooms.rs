@@ -117,5 +117,23 @@ impl World<'_> {
             1 => self.report(calls::said(&origin, &[], outcome, text)),
             _ => self.report(calls::said(&origin, &[&id], outcome, text)),
         }
+        if origin.agent != BOTS[0] && self.dice.one_in(2) {
+            self.follow_up(&origin);
+        }
+    }
+
+    /// The same person writes again at once, and names nobody.
+    fn follow_up(&mut self, earlier: &Origin) {
+        if !earlier.sender.as_deref().is_some_and(|sender| PEOPLE.contains(&sender)) {
+            return;
+        }
+        let mut message = Message::new("and then?");
+        self.host.rooms.written += 1;
+        (message.id, message.group) = (Some(self.host.rooms.written.to_string()), true);
+        for bot in BOTS {
+            let mut origin = in_group(bot, earlier.thread.as_deref());
+            origin.sender.clone_from(&earlier.sender);
+            self.deliver(Delivery { origin, message: message.clone() });
+        }
     }
 }

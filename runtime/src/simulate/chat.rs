@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
-use troupe_core::{Message, Origin, SaidOutcome, Turn, calls};
+use troupe_core::{Button, Message, Origin, SaidOutcome, Turn, calls};
 
 use super::Simulation;
 use super::lines::{Played, misuse};
 use super::spelling::whole_number;
+use crate::Error;
 
 const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
 /// The commonest of the host's own. It gives a model any slash text that it does not know.
@@ -31,6 +32,10 @@ pub(super) struct Room {
     handle: Option<Id>,
     mentions: Vec<Id>,
     reply_to: Option<Id>,
+    /// The label of a button, which is pressed in place of a message.
+    press: Option<String>,
+    /// The id of the notice that it replies to.
+    answers: Option<String>,
 }
 
 /// A chat id, written as a string or a whole number.
@@ -105,10 +110,15 @@ impl Simulation {
         let agent = room.agent.clone().unwrap_or_else(|| config.bound_agent(&room.origin("")).to_owned());
         let lacks_place = config.watches_chats() && !room.is_named();
         let mut origin = room.origin(&agent);
+        if let Some(reply) = self.decide_from_post(&room, &origin)? {
+            return Ok(reply);
+        }
         let mut message = room.into_message(&agent);
         match command_in(&message.text) {
             Some((name, args)) if COMMANDS.contains(&name.as_str()) => {
                 let reply = self.send(calls::command(&origin, &name, &args, message.authorized));
+                let buttons = reply.as_ref().ok().and_then(|reply| Vec::deserialize(&reply["buttons"]).ok());
+                self.note_buttons(&buttons.unwrap_or_default());
                 // A refused command is still answered in the chat.
                 let refused = |why: String| json!({ "text": why, "error": why });
                 return Ok(reply.unwrap_or_else(|error| refused(error.to_string())));
@@ -136,6 +146,24 @@ impl Simulation {
             value.into_iter().for_each(|value| reply[key] = value.into());
         }
         Ok(reply)
+    }
+
+    /// None if it is an ordinary message.
+    fn decide_from_post(&mut self, room: &Room, origin: &Origin) -> Result<Option<Value>, Error> {
+        let is_authorized = room.authorized == Some(true);
+        if let Some(label) = &room.press {
+            let value = self.buttons.get(label).ok_or_else(|| {
+                misuse(format!("No post has had a button {label:?}. Buttons need \"platforms\" in the config."))
+            })?;
+            return self.send(calls::press(origin, "", value, is_authorized)).map(Some);
+        }
+        let Some(notice) = &room.answers else { return Ok(None) };
+        let heard = self.send(calls::replied(origin, "", notice, &room.text, is_authorized))?;
+        Ok(Some(heard).filter(|heard| heard["is_taken"] == true))
+    }
+
+    pub(super) fn note_buttons(&mut self, buttons: &[Button]) {
+        self.buttons.extend(buttons.iter().map(|button| (button.label.clone(), button.value.clone())));
     }
 
     /// What the model of a turn that has just been let go is given.

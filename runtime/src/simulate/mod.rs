@@ -56,6 +56,8 @@ pub struct Simulation {
     handoff_turns: Turns,
     /// What goes before the prompt of each held turn, besides its briefing.
     held: HashMap<String, Vec<String>>,
+    /// The value of the latest button with each label.
+    buttons: HashMap<String, String>,
 }
 
 impl Simulation {
@@ -73,7 +75,7 @@ impl Simulation {
         let mut runtime = Runtime::open_as(state, Arc::new(config), "sim".to_owned())?;
         let now = runtime.engine()?.last_active().max(START);
         let effects = runtime.handle(vec![Input::Recover], now)?.remove(0).effects;
-        let (checks, posts, git_jobs, handoff_turns, held) = Default::default();
+        let (checks, posts, git_jobs, handoff_turns, held, buttons) = Default::default();
         let mut simulation = Self {
             runtime,
             now,
@@ -84,6 +86,7 @@ impl Simulation {
             git_jobs,
             handoff_turns,
             held,
+            buttons,
         };
         simulation.collect(effects);
         Ok(simulation)
@@ -236,8 +239,9 @@ impl Simulation {
     fn collect(&mut self, effects: Vec<Effect>) {
         let mut notices = Vec::new();
         for effect in effects {
-            if let Effect::Notify { id, .. } = &effect {
-                notices.push(calls::notice_ended(id, None));
+            if let Effect::Notify { id, buttons, .. } = &effect {
+                self.note_buttons(buttons);
+                notices.push(calls::notice_posted(id, &[id]));
             }
             let mut context = None;
             match &effect {

@@ -59,12 +59,13 @@ export async function cliTeam(t, member, { team, workflow, state = "state", trou
     workspace,
     logFile,
     stop,
-    async start(goal = "Write the report") {
+    async start(goal = "Write the report", attachments = undefined) {
       const args = { action: "start", goal };
-      const reply = await ask({ type: "tool", origin: REQUESTER, tool: "team_run", args });
+      const reply = await ask({ type: "tool", origin: REQUESTER, tool: "team_run", args, attachments });
       assert.ok(reply.run_id, reply.error);
     },
-    command: (args) => ask({ type: "command", name: "team", origin: REQUESTER, authorized: true, args }),
+    command: (args, attachments = undefined) =>
+      ask({ type: "command", name: "team", origin: REQUESTER, authorized: true, args, attachments }),
     /** How the turn with this index ended. */
     report: (index = 0) => reports.waitFor(Boolean, { since: index }),
     turnsEnded: () => reports.entries.length,

@@ -65,6 +65,8 @@ pub(crate) struct Offer {
     pub(super) messages: Vec<String>,
     /// That of the one with the buttons.
     pub(super) face: Option<String>,
+    /// The number of that one in the outbox.
+    pub(super) face_post: u64,
     pub(super) dropped_at: Option<Uptime>,
 }
 
@@ -98,7 +100,7 @@ impl Offer {
     pub(super) fn new(terms: Terms, ledger: &mut Ledger) -> Self {
         let mark = digest(&format!("{} {} {}", ledger.instance, ledger.now.0, terms.subject)) as u32;
         let (id, stage) = (ledger.serial.next(), Stage::Open);
-        Self { id, mark, terms, stage, messages: Vec::new(), face: None, dropped_at: None }
+        Self { id, mark, terms, stage, messages: Vec::new(), face: None, face_post: 0, dropped_at: None }
     }
 
     pub(super) fn buttons(&self) -> Vec<Button> {

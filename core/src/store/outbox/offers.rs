@@ -15,10 +15,10 @@ impl Outbox {
     /// Posts these in order. Any of them may be replied to, and the last has the buttons.
     pub fn offer(&mut self, terms: Terms, posts: Vec<Draft>, ledger: &mut Ledger, effects: &mut Vec<Effect>) {
         self.withdraw_offer(&terms.subject, None, ledger, effects);
-        let (offer, last) = (Offer::new(terms, ledger), posts.len());
+        let (mut offer, last) = (Offer::new(terms, ledger), posts.len());
         for (number, draft) in (1..).zip(posts) {
             let buttons = if number == last { offer.buttons() } else { Vec::new() };
-            self.put(draft.of_offer(offer.id, number == last, buttons), ledger, effects);
+            offer.face_post = self.put_numbered(draft.of_offer(offer.id, number == last, buttons), ledger, effects);
         }
         self.offers.put(offer);
     }
@@ -65,10 +65,12 @@ impl Outbox {
         effects: &mut Vec<Effect>,
     ) {
         self.set_stage(id, stage, ledger);
-        let Offer { terms, stage, .. } = &self.offers[&id];
+        let Offer { terms, stage, face, face_post, .. } = &self.offers[&id];
         let Some(news) = stage.news().filter(|_| terms.kept.is_some()) else { return };
         let instead = format!("{}: {news}", terms.subject);
-        if !can_edit || self.offers[&id].face.is_none() {
+        // A quick press comes before the host has reported the post, which is then edited.
+        let is_about_to_be_known = self.posts.get(face_post).is_some_and(|post| self.is_with_host(post));
+        if !can_edit || (face.is_none() && !is_about_to_be_known) {
             return self.post_news(id, terms.to.clone(), &instead, ledger, effects);
         }
         self.show_stage(id, Some(instead), ledger, effects);

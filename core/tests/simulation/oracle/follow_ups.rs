@@ -9,7 +9,7 @@ use troupe_core::{Origin, Request, Timestamp};
 use super::Step;
 use crate::coverage::Coverage;
 
-const PLAIN: [&str; 2] = ["hi", "yes"];
+const PLAIN: [&str; 3] = ["hi", "yes", "and then?"];
 
 #[derive(Default)]
 pub(super) struct FollowUps {
