@@ -9,7 +9,10 @@ const userOf = (person: Person): number => USER + PEOPLE.indexOf(person);
 
 export async function startTelegramChat(): Promise<Chat> {
   const posts = new Posts("telegram");
-  const telegram = await startTelegram([...ACCOUNTS], { isRateLimited: (text) => posts.takeRefusal(text) });
+  const telegram = await startTelegram([...ACCOUNTS], {
+    isRateLimited: (text) => posts.takeRefusal(text),
+    nameOf: (user) => PEOPLE[user - USER],
+  });
   const groups: Record<string, { requireMention: boolean }> = {};
   const places = new Map<string, Place>();
   /** The bot of each direct chat. */

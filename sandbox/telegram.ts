@@ -94,6 +94,7 @@ export interface Telegram {
 export interface TelegramOptions {
   /** Asked once for each send or edit, with its text or its file's name. */
   isRateLimited?: (text: string) => boolean;
+  nameOf?: (user: number) => string | undefined;
 }
 
 type Update = { update_id: number } & ({ message: object } | { callback_query: object });
@@ -265,7 +266,7 @@ export async function startTelegram(
     const attachment = attachmentOf(origin);
     const message = {
       ...envelope(0, chat, topic),
-      from: personOf(from),
+      from: personOf(from, options.nameOf?.(from)),
       ...(attachment ? { ...attachment, caption: text, caption_entities: entities } : { text, entities }),
       ...(origin.replyTo && { reply_to_message: messageOf(origin.replyTo) }),
     };
@@ -295,7 +296,12 @@ export async function startTelegram(
     prepare,
     press(post, data, from = USER) {
       const id = ++lastId;
-      const query = { id: `${id}`, from: personOf(from), chat_instance: `${post.chat}`, data };
+      const query = {
+        id: `${id}`,
+        from: personOf(from, options.nameOf?.(from)),
+        chat_instance: `${post.chat}`,
+        data,
+      };
       unanswered.add(query.id);
       botOf(post.account).updates.push({
         update_id: id,
@@ -352,6 +358,6 @@ function profile({ id, username }: Bot): object {
   return { id, is_bot: true, first_name: username, username, ...groups };
 }
 
-function personOf(id: number): object {
-  return { id, is_bot: false, first_name: `User${id}`, username: `user${id}` };
+function personOf(id: number, name = `User${id}`): object {
+  return { id, is_bot: false, first_name: name, username: `user${id}` };
 }

@@ -40,7 +40,7 @@ impl Archive for Disk {
     fn survey(&self, asked: &Survey) -> Vec<Surveyed> {
         self.surveys.borrow_mut().push(asked.clone());
         let version = format!("v{}", self.surveys.borrow().len());
-        let original = Original { path: asked.path.clone(), bytes: 5, version };
+        let original = Original { path: asked.path.clone(), bytes: 5, version, touched: None };
         vec![Surveyed { within: String::new(), verdict: Ok(original) }]
     }
 }

@@ -169,6 +169,8 @@ fn a_file_that_is_not_the_runs_own_is_named_with_why_and_the_rest_still_go() {
         (".config/token", "it is a hidden file"),
         ("MEMORY.md", "it is one of the agent's own files"),
         ("memory/today.md", "it is one of the agent's own files"),
+        ("DREAMS.md", "it is one of the agent's own files"),
+        ("media/inbound/a.csv", "it is one of the agent's own files"),
         ("memory", "it is one of the agent's own files"),
         ("missing.txt", "it was not there"),
         ("dangling.txt", "it was not there"),
@@ -278,7 +280,85 @@ fn a_file_from_before_the_run_or_from_another_chats_run_stays() {
     office.desk.now = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64 + DAY;
     let third = office.run(&["keys.txt"]);
     assert_eq!(sent(&third), [] as [&str; 0]);
-    assert_says(&third, "keys.txt: it was there before this run began");
+    assert_says(&third, "keys.txt: it was written while this run was not at work");
+}
+
+/// Moves the engine's clock to a while after the real one, and waits until files are dated that late too.
+fn go_on_later(office: &mut Office) {
+    std::thread::sleep(std::time::Duration::from_millis(150));
+    office.desk.now = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64;
+    std::thread::sleep(std::time::Duration::from_millis(20));
+}
+
+#[test]
+fn what_another_chats_run_wrote_in_between_neither_leaves_nor_is_named() {
+    let mut office = Office::new(json!({}));
+    let ask = |office: &mut Office, wake: &Value| {
+        go_on_later(office);
+        let question = json!({ "action": "update", "status": "INPUT_REQUIRED", "message": "Which year?" });
+        office.desk.act(wake, "team_task", question);
+        office.desk.end_turn(wake, "ok", 10);
+        go_on_later(office);
+    };
+    (0..400).for_each(|day| office.write(&format!("ann/out/{day:03}.txt"), "old"));
+    go_on_later(&mut office);
+    let ours = office.desk.start(&chat(), "Count");
+    office.write("ann/out/first.txt", "ours");
+    ask(&mut office, &ours);
+    let theirs = office.desk.start(&chat_on("telegram", "-200"), "Count");
+    office.write("ann/out/salaries.txt", "theirs");
+    office.write("ann/plan.txt", "theirs");
+    ask(&mut office, &theirs);
+
+    office.desk.team("answer t0001 This one");
+    office.write("ann/out/second.txt", "ours");
+    let wake = office.desk.last("wake");
+    office.hand_in(&wake, &["out", "plan.txt"]);
+    let saved = office.save("r0001");
+    let names = saved.files.iter().map(|file| Path::new(&file.path).file_name().unwrap());
+    assert_eq!(Vec::from_iter(names), ["r0001-result.md", "first.txt", "second.txt"]);
+    assert!(
+        matches!(&saved.left_out[..], [only] if only.contains("plan.txt: it was written while")),
+        "{saved:?}"
+    );
+}
+
+#[test]
+fn a_file_that_a_program_wrote_during_a_declared_wait_leaves() {
+    let mut office = Office::new(json!({}));
+    go_on_later(&mut office);
+    let wake = office.desk.start(&chat(), "Render");
+    office.desk.act(
+        &wake,
+        "team_task",
+        json!({ "action": "update", "wait_seconds": 60, "message": "Rendering" }),
+    );
+    office.desk.end_turn(&wake, "ok", 10);
+    go_on_later(&mut office);
+    office.write("ann/film.txt", "frames");
+    office.desk.advance(60_000);
+    let wake = office.desk.last("wake");
+    assert_eq!(wake["reason"], "wait_over");
+    office.hand_in(&wake, &["film.txt"]);
+    assert_eq!(sent(&office.notice("result")), ["film.txt=frames"]);
+}
+
+#[test]
+fn a_file_that_a_stages_command_wrote_leaves() {
+    let stages =
+        json!([{ "name": "make", "role": "ann", "run": ["true"] }, { "name": "name", "role": "ann" }]);
+    let mut office = Office::new(json!({ "workflow": { "template": { "stages": stages } } }));
+    go_on_later(&mut office);
+    office.desk.tool(&chat(), "team_run", json!({ "action": "start", "team": "dev", "goal": "Make" }));
+    office.write("ann/made.txt", "made");
+    go_on_later(&mut office);
+    let check = office.desk.last("check");
+    office
+        .desk
+        .send(json!({ "type": "check_ended", "id": check["id"], "outcome": "passed", "output": "Made" }));
+    let wake = office.desk.last("wake");
+    office.hand_in(&wake, &["made.txt"]);
+    assert_eq!(sent(&office.notice("result")), ["made.txt=made"]);
 }
 
 #[test]
@@ -392,7 +472,7 @@ fn of_hundreds_of_files_a_chat_gets_ten_and_is_told_of_the_others() {
 }
 
 #[test]
-fn a_long_result_is_a_file_until_it_has_been_sent() {
+fn a_long_result_is_a_file() {
     let mut office = Office::new(json!({}));
     let result_of = |office: &mut Office, text: &str| {
         let wake = office.desk.start(&chat(), "Count");
@@ -409,7 +489,8 @@ fn a_long_result_is_a_file_until_it_has_been_sent() {
     assert_says(&long, "1,2,3\n```\n\nThat is the start. r0002-result.md has all of it");
     assert!(long["text"].as_str().unwrap().len() < 1000);
     office.deliver(&long);
-    assert_eq!(office.copies(), [] as [PathBuf; 0]);
+    // A host that could not upload it has said where it is.
+    assert_eq!(sent(&long).len(), 1);
 
     let past_the_limit = result_of(&mut office, &"word ".repeat(5000));
     assert_eq!(sent(&past_the_limit), [] as [&str; 0]);

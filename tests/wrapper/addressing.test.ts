@@ -131,6 +131,19 @@ test("a command after a mention is uncovered for the bot that is mentioned, and 
     ["<@U1> (Aria (dev)) /team", slack(true), "uncovered", "/team"],
     ["<@U1> (aria_bot) /team", slack(false), "for another"],
     ["@Rex Two /agent Rex", {}, "for another"],
+    ["@Bob /team approve once checked", { ReplyToId: "7", ReplyToSender: "dog_bot" }, "for another"],
+    ["@dog_bot /team", { ReplyToId: "7", ReplyToSender: "dog_bot" }, "uncovered", "/team"],
+    [
+      "@bob /team approve",
+      {
+        ...slack(false),
+        OriginatingChannel: "telegram",
+        ReplyToId: "7",
+        ImplicitMentionKinds: ["reply_to_bot"],
+      },
+      "for another",
+    ],
+    ["@types/team", {}, "none"],
     [
       '<at user_id="ou_1">Nova</at> /team',
       { OriginatingChannel: "feishu", WasMentioned: false },

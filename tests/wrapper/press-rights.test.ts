@@ -3,10 +3,10 @@ import { test } from "node:test";
 import { withRights } from "../../ts-wrapper/src/host/presses/standing.ts";
 import { telegramPresser } from "../../ts-wrapper/src/host/presses/telegram.ts";
 
-function standing(commands, sender, channelAllows) {
-  const chat = { agent: "main", channel: "discord", sender, group: true };
+function standing(commands, sender, channelAllows, channel = "discord") {
+  const chat = { agent: "main", channel, sender, group: true };
   const { origin, authorized } = withRights({ commands }, chat, channelAllows);
-  return origin.owner ? "owner" : authorized ? "authorized" : "guest";
+  return !authorized ? "guest" : origin.owner ? "owner" : "authorized";
 }
 
 test("commands.allowFrom decides, whatever the channel says of a press", () => {
@@ -21,6 +21,11 @@ test("without it, the channel's word counts only where a command from a menu wou
   assert.equal(standing({ ...commands, native: true }, "2", true), "authorized");
   assert.equal(standing({ ...commands, native: true }, "2", false), "guest");
   assert.equal(standing({ ...commands, native: false }, "2", true), "guest");
+  assert.equal(standing({ ...commands, native: true }, "2", true, "feishu"), "guest");
+});
+
+test("the owner needs no list of users to press", () => {
+  assert.equal(standing({ ownerAllowFrom: ["1"], native: true }, "1", false), "owner");
 });
 
 test("a press in a Telegram topic goes to the topic's own agent", async () => {

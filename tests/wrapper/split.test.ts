@@ -87,3 +87,12 @@ test("an edit that is too long keeps its start and its last paragraph", () => {
   assert.equal(shortened(text, within(22)), lines("one", "two", "…", "", "Ann won."));
   assert.equal(shortened(text, within(99)), text);
 });
+
+test("a block that opens on the line of a list's marker is a block", () => {
+  const text = lines("1. ```js", "   one();", "   two();", "   ```", "", "Then wait.", "", "Then stop.");
+  assert.deepEqual(split(text, within(26)), [
+    lines("1. ```js", "   one();", "   ```"),
+    lines("```js", "two();", "```"),
+    lines("Then wait.", "", "Then stop."),
+  ]);
+});

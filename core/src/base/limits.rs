@@ -35,6 +35,8 @@ pub(crate) const ATTACHMENTS: usize = 20;
 pub(crate) const ATTACHMENTS_BYTES: u64 = 100 * MIB as u64;
 /// What is copied of one hand-in. Other requests wait for that.
 pub(crate) const KEPT_FILES_PER_TASK: usize = 300;
+/// A folder also has what earlier runs left there.
+pub(crate) const SURVEYED_PER_TASK: usize = 10_000;
 pub(crate) const KEPT_BYTES_PER_FILE: u64 = 100_000_000;
 pub(crate) const KEPT_BYTES_PER_TASK: u64 = 250_000_000;
 /// Each is a post of its own.

@@ -49,8 +49,7 @@ impl Attachments {
         }
         let disk = archive.files().ok_or_else(|| unusable(&name_of(first), "this program keeps no files"))?;
         if self.is_empty() {
-            // A database that is restored from a backup gives its ids out again, but as another instance.
-            self.key = format!("{owner}/{}", String::from_iter(ledger.instance.chars().take(6)));
+            self.key = ledger.folder_key(owner);
         }
         let mut wanted = Vec::new();
         for file in given {

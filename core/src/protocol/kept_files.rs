@@ -16,9 +16,7 @@ pub struct Survey {
     pub path: String,
     /// The only folders that a file may be in.
     pub folders: Vec<OwnFolder>,
-    /// A file that has not been touched since then is not the run's work.
-    pub since: Timestamp,
-    /// The id that the run's folder is named after.
+    /// The run's folder, by which its claims are known.
     pub run: String,
     /// How many entries to look at.
     pub most: usize,
@@ -30,6 +28,8 @@ pub struct OwnFolder {
     pub path: String,
     /// Files and folders in it that are not the run's.
     pub withheld: Vec<String>,
+    /// Other runs work there too.
+    pub is_shared: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -47,6 +47,8 @@ pub struct Original {
     pub bytes: u64,
     /// Names this file as it is now, and can name a folder. Any change to the file gives another.
     pub version: String,
+    /// When it was last written or moved, if nothing else tells whose it is.
+    pub touched: Option<Timestamp>,
 }
 
 /// Why a file may not leave. Tasks are stored with these.
@@ -62,7 +64,8 @@ pub enum Flaw {
     NotAFile,
     EmptyFolder,
     HardLinked,
-    Older,
+    /// It was last touched while the run was not at work.
+    OutOfHours,
     OfOtherRun,
     TooLarge,
     /// The hand-in has as many files, or as many bytes, as are kept.
@@ -87,9 +90,6 @@ pub enum FileJob {
     Write {
         text: String,
         to: String,
-    },
-    Delete {
-        folder: String,
     },
     /// Deletes a run's folder, and the notes that files are its own.
     Forget {

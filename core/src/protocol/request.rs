@@ -83,6 +83,14 @@ pub enum Request {
         to: String,
         /// Their own words.
         text: String,
+        /// The platform's id of the reply, where that is the same for each bot.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        id: Option<String>,
+        /// True if it mentions this bot, and false if it opens with a mention of someone else.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        mentioned: Option<bool>,
         /// The files that came with it.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         #[cfg_attr(test, ts(as = "Option<_>", optional))]

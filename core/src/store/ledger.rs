@@ -40,6 +40,12 @@ impl Ledger {
         format!("troupe-{}-{id}", self.instance)
     }
 
+    /// Names the folder of a run's or a chain's files. A database that is restored from a backup gives its ids
+    /// out again, but as another instance.
+    pub fn folder_key(&self, id: impl std::fmt::Display) -> String {
+        format!("{id}/{}", String::from_iter(self.instance.chars().take(6)))
+    }
+
     /// The id inside a [`host_key`](Self::host_key) of this instance.
     pub fn id_in<'a>(&self, key: &'a str) -> Option<&'a str> {
         key.strip_prefix("troupe-")?.strip_prefix(&self.instance)?.strip_prefix('-')

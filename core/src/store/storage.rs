@@ -106,7 +106,7 @@ pub trait Archive {
         None
     }
 
-    /// The files that a deliverable stands for, and whether each may leave. It gives at least one.
+    /// The files that a deliverable stands for, and whether each may leave.
     #[doc(hidden)]
     fn survey(&self, _asked: &Survey) -> Vec<Surveyed> {
         Vec::new()

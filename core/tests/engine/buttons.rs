@@ -124,7 +124,9 @@ fn a_press_may_come_before_the_host_has_reported_the_post() {
     let mut chat = handed_in("The form");
     let posted = chat.effects.iter().map(|effect| json!(effect)).find(|effect| effect["buttons"].is_array());
     chat.press("42", &serde_json::from_value(posted.unwrap()["buttons"][0].take()).unwrap());
-    assert!(chat.messages[0].text.ends_with("Alice approved it.") && chat.of_kind(NoticeKind::Chat).is_empty());
+    assert!(
+        chat.messages[0].text.ends_with("Alice approved it.") && chat.of_kind(NoticeKind::Chat).is_empty()
+    );
 }
 
 #[test]
@@ -177,7 +179,37 @@ fn a_reply_answers_the_question_that_it_replies_to_and_no_other() {
     assert_eq!(chat.reply(&person("42"), 0, "SQLite")["text"], "Passed your answer to web for t0001.");
     has(&chat.turn("web").message, "SQLite");
     assert_eq!(chat.reply(&other_bot, 0, "SQLite"), json!({ "is_taken": true }));
-    assert_eq!(chat.reply(&person("42"), 0, "And thanks")["is_taken"], false);
+    for text in ["And thanks", "SQLite"] {
+        assert_eq!(chat.reply(&person("42"), 0, text)["is_taken"], false);
+    }
+}
+
+#[test]
+fn a_reply_that_is_addressed_to_someone_else_answers_nothing_and_a_path_is_no_command() {
+    let mut chat = asked(json!([]));
+    let mut is_taken = |account: Option<&str>, id: &str, mentioned: Option<bool>| {
+        let mut origin = person("42");
+        origin.account = account.map(str::to_owned).or(origin.account);
+        let reply = json!({ "type": "replied", "origin": origin, "authorized": true, "to": "0", "text": "/srv/data", "id": id, "mentioned": mentioned });
+        chat.send(serde_json::from_value::<troupe_core::Request>(reply).unwrap()).unwrap()["is_taken"] == true
+    };
+    assert!(!is_taken(None, "m1", Some(false)) && !is_taken(Some("rex"), "m1", Some(true)));
+    assert!(is_taken(Some("nova"), "m1", Some(false)));
+    assert!(is_taken(None, "m2", Some(true)) && is_taken(Some("rex"), "m2", Some(false)));
+    assert!(!is_taken(Some("rex"), "m3", None));
+    has(&chat.turn("web").message, "/srv/data");
+}
+
+#[test]
+fn a_host_that_cannot_edit_is_asked_for_no_edit() {
+    let mut config = rich(peers(json!({ "notify": "result" })));
+    config["platforms"]["telegram"]["edits"] = false.into();
+    let mut chat = Chat::running(config, json!([task("web")]));
+    chat.report("web", json!({ "status": "INPUT_REQUIRED", "message": "Which?", "choices": ["A", "B"] }));
+    let (id, _) = chat.buttons();
+    chat.send(calls::command(&person("42"), "team", "answer t0001 A", true)).unwrap();
+    chat.deliver();
+    assert_eq!((chat.status("t0001").as_str(), chat.messages[id].edited_at.len()), ("WORKING", 0));
 }
 
 #[test]

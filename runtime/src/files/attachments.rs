@@ -20,7 +20,7 @@ impl Copies {
     pub fn new(state: Option<&Path>) -> Self {
         let temporary = || std::env::temp_dir().join(format!("troupe-{}", Uuid::new_v4().simple()));
         Self {
-            root: state.map_or_else(temporary, |state| state.join("files")),
+            root: state.map_or_else(temporary, |state| state.join(troupe_core::kept_files::FILES_FOLDER)),
             is_temporary: state.is_none(),
         }
     }

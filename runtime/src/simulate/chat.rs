@@ -153,7 +153,9 @@ impl Simulation {
         let is_authorized = room.authorized == Some(true);
         if let Some(label) = &room.press {
             let value = self.buttons.get(label).ok_or_else(|| {
-                misuse(format!("No post has had a button {label:?}. Buttons need \"platforms\" in the config."))
+                misuse(format!(
+                    "No post has had a button {label:?}. Buttons need \"platforms\" in the config."
+                ))
             })?;
             return self.send(calls::press(origin, "", value, is_authorized)).map(Some);
         }

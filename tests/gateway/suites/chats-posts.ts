@@ -8,7 +8,7 @@ const numbered = (count, lineOf) => Array.from({ length: count }, (_, index) => 
 const paragraphs = (count, word) =>
   numbered(
     count,
-    (index) => `Paragraph ${word} ${index} begins. ${"It goes on a while. ".repeat(9)}\nIt ends.`,
+    (index) => `Paragraph ${word} ${index} begins.${" It goes on a while.".repeat(9)}\nIt ends.`,
   );
 const CODE = `\`\`\`\n${numbered(30, (index) => `    total += rows[${index}] * 2; // row ${index}`).join("\n")}\n\`\`\``;
 

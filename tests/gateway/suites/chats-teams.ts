@@ -70,17 +70,26 @@ async function questions(room) {
   room.press(colour, /Teal/);
   await room.settled(colour, /owner answered: Teal & <gold>/);
 
+  assert.equal(room.calls.length, calls, "a press reached the requester's model");
+
   const size = await room.posted(/Which size/);
   // In a thread, the post offers only the command.
   if (room.place.kind === "thread") room.say(`${/\/team answer t\d+/.exec(size.text)} enormous`);
-  else room.say("enormous", { replyTo: size, mention: undefined });
+  else {
+    // This is for Rex, and answers nothing.
+    if (!room.isDirect) await room.ask("Any idea?", { replyTo: size, mention: "rex" });
+    room.say("enormous", { replyTo: size, mention: undefined });
+  }
   await room.posted(/Made it Teal and enormous/);
   await room.settled(size, /owner answered: .*enormous|settled/);
-  assert.equal(room.calls.length, calls, "an answer reached the requester's model");
+  assert.ok(
+    !room.calls.some(({ prompt }) => /enormous/.test(prompt)),
+    "an answer reached the requester's model",
+  );
 }
 
 export function chatTeamsSuite(chat) {
   const withFile = { usual: "channel", mode: modeForFiles(chat) };
   testIn(chat, withFile, "a table goes in, a button approves, and a file comes back", fromTableToFile);
-  testIn(chat, { usual: "direct" }, "a press answers one question, and words another", questions);
+  testIn(chat, { usual: "channel" }, "a press answers one question, and words another", questions);
 }

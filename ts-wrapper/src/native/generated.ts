@@ -1187,6 +1187,14 @@ to: string,
  */
 text: string, 
 /**
+ * The platform's id of the reply, where that is the same for each bot.
+ */
+id?: string, 
+/**
+ * True if it mentions this bot, and false if it opens with a mention of someone else.
+ */
+mentioned?: boolean, 
+/**
  * The files that came with it.
  */
 attachments?: Array<Attachment>, 

@@ -108,6 +108,8 @@ pub fn replied(origin: &Origin, name: &str, to: &str, text: &str, authorized: bo
         authorized,
         to,
         text,
+        id: None,
+        mentioned: None,
         name,
         attachments: Vec::new(),
     })

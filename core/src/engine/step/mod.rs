@@ -9,7 +9,7 @@ mod pruning;
 mod upkeep;
 mod views;
 
-use self::presses::Person;
+use self::presses::{Person, Response};
 use crate::base::chat_text::as_chat_text;
 use crate::base::money::Money;
 use crate::base::refusal::Result;
@@ -53,12 +53,10 @@ impl Step<'_> {
             Request::Press { origin, authorized, value, name } => {
                 return Ok(Reply::Pressed(self.press(&Person::new(origin, authorized, name), &value)));
             }
-            Request::Replied { origin, authorized, to, text, name, attachments } => {
-                return Ok(Reply::Heard(self.hear_reply(
-                    &Person::new(origin, authorized, name).with_files(attachments),
-                    &to,
-                    &text,
-                )));
+            Request::Replied { origin, authorized, to, text, id, mentioned, name, attachments } => {
+                let person = Person::new(origin, authorized, name).with_files(attachments);
+                let reply = Response { to: &to, id: id.as_deref(), words: &text, mentioned };
+                return Ok(Reply::Heard(self.hear_reply(&person, &reply)));
             }
             Request::Context { origin } => {
                 let of_teams = self.try_teams(|step| Ok(teams::prompt_context(step, &origin)))?;

@@ -35,6 +35,22 @@ impl Person {
     }
 }
 
+/// A message that replies to a post.
+pub(super) struct Response<'r> {
+    pub to: &'r str,
+    pub id: Option<&'r str>,
+    pub words: &'r str,
+    /// Whether it is addressed to the bot that hears it, if it is addressed to anyone.
+    pub mentioned: Option<bool>,
+}
+
+impl Response<'_> {
+    /// The same for each bot that hears it.
+    fn mark(&self) -> u64 {
+        digest(self.id.unwrap_or(self.words))
+    }
+}
+
 impl Step<'_> {
     pub(super) fn press(&mut self, person: &Person, value: &str) -> Pressed {
         let refused = |text: &str| Pressed::Refused { text: as_chat_text(text) };
@@ -59,7 +75,7 @@ impl Step<'_> {
     ) -> Result<String> {
         let Some(request) = asks_for_words else {
             let news = person.did(&act.deed);
-            self.move_offer(id, Stage::Closed { news: news.clone(), reply: None }, person);
+            self.move_offer(id, Stage::Closed { news: news.clone(), reply: None });
             return self.act(&act, "", person).map(|_| news);
         };
         // Only trying the command tells whether they may give it.
@@ -67,28 +83,27 @@ impl Step<'_> {
         self.act(&act, "words", person)?;
         self.undo(ledger);
         let (sender, news) = (person.origin.sender.clone(), person.did(&request));
-        self.move_offer(id, Stage::AwaitsWords { sender, act, news: news.clone() }, person);
+        self.move_offer(id, Stage::AwaitsWords { sender, act, news: news.clone() });
         Ok(news)
     }
 
-    pub(super) fn hear_reply(&mut self, person: &Person, message: &str, words: &str) -> Heard {
-        let words = match words.trim() {
+    pub(super) fn hear_reply(&mut self, person: &Person, reply: &Response<'_>) -> Heard {
+        let words = match reply.words.trim() {
             "" if !person.files.is_empty() => "See the attached files.",
             words => words,
         };
-        if words.is_empty() || words.starts_with('/') {
+        if words.is_empty() || is_command(words) {
             return Heard::default();
         }
         let here =
-            self.state.outbox.offers_at(message).filter(|offer| is_in_chat(&offer.terms.to, &person.origin));
-        let Some(meaning) = here.filter_map(|offer| meaning(offer, &person.origin, message, words)).next()
-        else {
+            self.state.outbox.offers_at(reply.to).filter(|offer| is_in_chat(&offer.terms.to, &person.origin));
+        let Some(meaning) = here.filter_map(|offer| meaning(offer, &person.origin, reply)).next() else {
             return Heard::default();
         };
         let Meaning::Decides(id, act) = meaning else { return Heard { is_taken: true, text: None } };
         let answered = self.all_or_nothing(|step| {
             let news = person.did(&act.deed);
-            step.move_offer(id, Stage::Closed { news, reply: Some(digest(words)) }, person);
+            step.move_offer(id, Stage::Closed { news, reply: Some(reply.mark()) });
             step.act(&act, words, person)
         });
         Heard { is_taken: true, text: Some(as_chat_text(&answered.unwrap_or_else(|why| why.to_string()))) }
@@ -108,15 +123,15 @@ impl Step<'_> {
             subject: format!("agents:{}:{}:{:?}", place.room, place.account, origin.sender),
             to: origin.clone(),
             kept: None,
+            can_edit: false,
             choices: catalog.agents.iter().take(room).map(|agent| choice(&agent.id)).collect(),
             on_reply: None,
         };
         self.state.outbox.offer_in_reply(terms, self.ledger)
     }
 
-    fn move_offer(&mut self, id: u64, stage: Stage, person: &Person) {
-        let can_edit = self.config.platforms.of(&person.origin).edits;
-        self.state.outbox.decide(id, stage, can_edit, self.ledger, &mut self.effects);
+    fn move_offer(&mut self, id: u64, stage: Stage) {
+        self.state.outbox.decide(id, stage, self.ledger, &mut self.effects);
     }
 
     fn act(&mut self, Act { command, args, .. }: &Act, words: &str, person: &Person) -> Result<String> {
@@ -141,23 +156,35 @@ impl Step<'_> {
 
 enum Meaning {
     Decides(u64, Act),
-    /// It is another bot's to act on, or has been acted on.
+    /// It is another bot's to act on.
     Known,
 }
 
 /// What a reply means to an offer, if anything.
-fn meaning(offer: &Offer, from: &Origin, message: &str, words: &str) -> Option<Meaning> {
+fn meaning(offer: &Offer, from: &Origin, reply: &Response<'_>) -> Option<Meaning> {
     let account = |origin| Place::of(origin).map(|place| place.account);
-    let (is_own_bot, is_to_post) = (account(&offer.terms.to) == account(from), offer.was_posted_as(message));
+    let (is_own_bot, is_to_post) = (account(&offer.terms.to) == account(from), offer.was_posted_as(reply.to));
+    // It asks someone else, such as a colleague or another bot.
+    if reply.mentioned == Some(!is_own_bot) {
+        return None;
+    }
     let act = match &offer.stage {
         Stage::Open => offer.terms.on_reply.as_ref().filter(|_| is_to_post)?,
         Stage::AwaitsWords { sender, act, .. } if *sender == from.sender => act,
         // Another bot may know the sender by another id.
         Stage::AwaitsWords { act, .. } if is_to_post && !is_own_bot => act,
         Stage::AwaitsWords { .. } => return None,
-        Stage::Closed { reply, .. } => return (*reply == Some(digest(words))).then_some(Meaning::Known),
+        Stage::Closed { reply: decisive, .. } => {
+            return (!is_own_bot && *decisive == Some(reply.mark())).then_some(Meaning::Known);
+        }
     };
     Some(if is_own_bot { Meaning::Decides(offer.id, act.clone()) } else { Meaning::Known })
+}
+
+/// A path, such as `/srv/data`, is none.
+fn is_command(words: &str) -> bool {
+    let name = words.strip_prefix('/').and_then(|rest| rest.split_whitespace().next());
+    name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || "_-@:".contains(c)))
 }
 
 /// A platform may give messages in different chats the same id.

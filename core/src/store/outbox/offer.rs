@@ -49,6 +49,7 @@ pub(crate) struct Terms {
     pub to: Origin,
     /// What stays of the post once it is decided. None for the reply to a command, which is the host's to edit.
     pub kept: Option<String>,
+    pub can_edit: bool,
     pub choices: Vec<Choice>,
     /// The command that a reply's words are added to.
     pub on_reply: Option<Act>,
@@ -80,7 +81,7 @@ pub(crate) enum Stage {
         act: Act,
         news: String,
     },
-    /// `reply` is a digest of the reply that decided it, which other bots may have yet to hear.
+    /// `reply` is a digest of the id, or else the words, of the reply that decided it, which other bots may have yet to hear.
     Closed {
         news: String,
         reply: Option<u64>,

@@ -18,7 +18,8 @@ impl Outbox {
         let (mut offer, last) = (Offer::new(terms, ledger), posts.len());
         for (number, draft) in (1..).zip(posts) {
             let buttons = if number == last { offer.buttons() } else { Vec::new() };
-            offer.face_post = self.put_numbered(draft.of_offer(offer.id, number == last, buttons), ledger, effects);
+            offer.face_post =
+                self.put_numbered(draft.of_offer(offer.id, number == last, buttons), ledger, effects);
         }
         self.offers.put(offer);
     }
@@ -56,21 +57,14 @@ impl Outbox {
     }
 
     /// Moves an offer on because of a press or a reply. Where its post cannot be edited, a new one tells.
-    pub fn decide(
-        &mut self,
-        id: u64,
-        stage: Stage,
-        can_edit: bool,
-        ledger: &mut Ledger,
-        effects: &mut Vec<Effect>,
-    ) {
+    pub fn decide(&mut self, id: u64, stage: Stage, ledger: &mut Ledger, effects: &mut Vec<Effect>) {
         self.set_stage(id, stage, ledger);
         let Offer { terms, stage, face, face_post, .. } = &self.offers[&id];
         let Some(news) = stage.news().filter(|_| terms.kept.is_some()) else { return };
         let instead = format!("{}: {news}", terms.subject);
         // A quick press comes before the host has reported the post, which is then edited.
         let is_about_to_be_known = self.posts.get(face_post).is_some_and(|post| self.is_with_host(post));
-        if !can_edit || (face.is_none() && !is_about_to_be_known) {
+        if !terms.can_edit || (face.is_none() && !is_about_to_be_known) {
             return self.post_news(id, terms.to.clone(), &instead, ledger, effects);
         }
         self.show_stage(id, Some(instead), ledger, effects);
@@ -152,7 +146,9 @@ impl Outbox {
         effects: &mut Vec<Effect>,
     ) {
         let Offer { terms, stage, face, .. } = &self.offers[&id];
-        if let (Some(face), Some(kept), Some(news)) = (face, &terms.kept, stage.news()) {
+        if let (Some(face), Some(kept), Some(news)) =
+            (face.as_ref().filter(|_| terms.can_edit), &terms.kept, stage.news())
+        {
             let text = format!("{kept}\n\n{news}");
             let draft = Draft::edit(terms.subject.clone(), terms.to.clone(), face.clone(), text, instead);
             self.put_edit(draft.of_offer(id, false, Vec::new()), ledger, effects);

@@ -51,8 +51,8 @@ pub(super) fn ask_person<'a>(cx: &mut impl Notifies<'a>, id: TaskId, instead_of:
     };
     let posts = Vec::from_iter(pages.iter().map(post));
     if is_interactive {
-        let to = run.origin.clone();
-        cx.offer(Terms { subject: id.to_string(), to, kept, choices, on_reply }, posts);
+        let (to, can_edit) = (run.origin.clone(), abilities.edits);
+        cx.offer(Terms { subject: id.to_string(), to, kept, can_edit, choices, on_reply }, posts);
     } else {
         posts.into_iter().for_each(|draft| cx.post(draft));
     }
@@ -64,10 +64,12 @@ pub(super) fn ask_to_go_on<'a>(cx: &mut impl Notifies<'a>, id: RunId) {
     let text = format!("{} {id}: {tally} {}", run.team, why.unwrap_or_default());
     let (draft, to) = (question(run, &text), run.origin.clone());
     let mut choices = choices::of_pause(id);
-    choices.truncate(cx.config.platforms.of(&to).buttons);
+    let abilities = cx.config.platforms.of(&to);
+    let can_edit = abilities.edits;
+    choices.truncate(abilities.buttons);
     if !choices.is_empty() {
         cx.offer(
-            Terms { subject: id.to_string(), to, kept: Some(text), choices, on_reply: None },
+            Terms { subject: id.to_string(), to, kept: Some(text), can_edit, choices, on_reply: None },
             vec![draft],
         );
     } else if !to.is_operator() {

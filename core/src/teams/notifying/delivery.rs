@@ -6,7 +6,6 @@ use super::Notifies;
 use crate::base::ids::RunId;
 use crate::store::outbox::{Ended, Standing};
 use crate::teams::context::State;
-use crate::teams::outgoing;
 
 /// The outbox asks this before it sends a notice late.
 pub(crate) fn standing(state: &State, run: &str) -> Standing {
@@ -23,7 +22,4 @@ pub(crate) fn log_delivery<'a>(cx: &mut impl Notifies<'a>, Ended { team, run, ki
         Some(cause) => ("requester_unreachable", format!("The notice was not delivered: {cause}")),
     };
     cx.journal_mut().log(team, event, run, &description, json!({ "run_id": run, "notice": kind }));
-    if let Some(id) = RunId::parse(run).filter(|_| !cx.outbox().has_unsent(run)) {
-        outgoing::drop_posted_files(cx, id);
-    }
 }

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::folder_of;
+use super::own_times::OwnTimes;
 use crate::base::file_name::safe_name;
 use crate::base::ids::TaskId;
-use crate::base::limits::{KEPT_BYTES_PER_FILE, KEPT_BYTES_PER_TASK, KEPT_FILES_PER_TASK};
+use crate::base::limits::{KEPT_BYTES_PER_FILE, KEPT_BYTES_PER_TASK, KEPT_FILES_PER_TASK, SURVEYED_PER_TASK};
 use crate::protocol::kept_files::{FileJob, Flaw, Original, OwnFolder, Survey, Surveyed};
 use crate::protocol::{DeliverableKind, Effect};
 use crate::teams::branches::Place;
@@ -13,17 +14,19 @@ use crate::teams::context::{DirectsHost, Event, World, WritesTasks};
 use crate::teams::runs::Run;
 use crate::teams::tasks::{Deliverable, Edit, Kept, KeptFile, Task, TaskEvent};
 
-/// What the host keeps in an agent's workspace: who it is, and what it remembers of every chat.
-const AGENT_FILES: [&str; 10] = [
+/// What the host keeps in an agent's workspace: who it is, what it remembers of every chat, and their uploads.
+const AGENT_FILES: [&str; 12] = [
     "AGENTS.md",
     "BOOT.md",
     "BOOTSTRAP.md",
+    "DREAMS.md",
     "HEARTBEAT.md",
     "IDENTITY.md",
     "MEMORY.md",
     "SOUL.md",
     "TOOLS.md",
     "USER.md",
+    "media/inbound",
     "memory",
 ];
 
@@ -57,6 +60,8 @@ struct Keeper<'k, 'a> {
     run: &'k Run,
     worktree: &'k str,
     survey: Survey,
+    times: OwnTimes<'k, 'a>,
+    files_left: usize,
     bytes_left: u64,
     jobs: Vec<FileJob>,
 }
@@ -65,7 +70,9 @@ impl<'k, 'a> Keeper<'k, 'a> {
     fn new(world: &'k World<'a>, run: &'k Run, task: &Task) -> Self {
         let survey = survey_for(world, run, task.id);
         let worktree = world.worktrees.folder_of(Place::of_task(run.id, task.id)).unwrap_or_default();
-        Self { world, run, worktree, survey, bytes_left: KEPT_BYTES_PER_TASK, jobs: Vec::new() }
+        let (files_left, bytes_left) = (KEPT_FILES_PER_TASK, KEPT_BYTES_PER_TASK);
+        let times = OwnTimes::new(world, run, task);
+        Self { world, run, worktree, survey, times, files_left, bytes_left, jobs: Vec::new() }
     }
 
     fn keep(&mut self, item: &Deliverable) -> Vec<KeptFile> {
@@ -75,17 +82,33 @@ impl<'k, 'a> Keeper<'k, 'a> {
         self.survey.path = Path::new(self.worktree).join(&*item.location).to_string_lossy().into_owned();
         let found = self.world.archive.survey(&self.survey);
         self.survey.most = self.survey.most.saturating_sub(found.len());
-        let keep = |Surveyed { within, verdict }| {
+        let whole = |flaw| KeptFile { within: "".into(), kept: Kept::Refused(flaw) };
+        let mut files = Vec::new();
+        for Surveyed { within, verdict } in found {
             let earlier = item.files.iter().find(|file| *file.within == within).map(|file| &file.kept);
+            let verdict = verdict.and_then(|original| match original.touched {
+                Some(time) if !self.times.include(time) => Err(Flaw::OutOfHours),
+                _ => Ok(original),
+            });
+            let is_foreign = matches!(verdict, Err(Flaw::OfOtherRun | Flaw::OutOfHours));
+            // Even the name of another chat's file is that chat's.
+            if is_foreign && earlier.is_none() && !within.is_empty() {
+                continue;
+            }
+            let Some(left) = self.files_left.checked_sub(1) else {
+                files.push(whole(Flaw::TooMany));
+                break;
+            };
+            self.files_left = left;
             let kept = match (verdict, earlier) {
                 (Ok(original), _) => self.copy(original, &format!("{}/{within}", item.location)),
                 // Another run has written over it since this task's last hand-in.
-                (Err(Flaw::OfOtherRun), Some(earlier)) => earlier.clone(),
+                (Err(_), Some(earlier)) if is_foreign => earlier.clone(),
                 (Err(flaw), _) => Kept::Refused(flaw),
             };
-            KeptFile { within: within.into(), kept }
-        };
-        found.into_iter().map(keep).collect()
+            files.push(KeptFile { within: within.into(), kept });
+        }
+        if files.is_empty() { vec![whole(Flaw::EmptyFolder)] } else { files }
     }
 
     fn copy(&mut self, original: Original, named: &str) -> Kept {
@@ -111,13 +134,11 @@ pub(super) fn has_changed(world: &World<'_>, run: &Run, id: TaskId, (original, c
 
 /// It has no path yet.
 fn survey_for(world: &World<'_>, run: &Run, id: TaskId) -> Survey {
-    let first = world.load_run(run.first_id()).ok().flatten();
     Survey {
         path: String::new(),
         folders: own_folders(world, run, id),
-        since: first.map_or(run.started_at, |first| first.started_at),
-        run: run.first_id().to_string(),
-        most: KEPT_FILES_PER_TASK,
+        run: folder_of(world, run),
+        most: SURVEYED_PER_TASK,
     }
 }
 
@@ -129,14 +150,20 @@ fn own_folders(world: &World<'_>, run: &Run, id: TaskId) -> Vec<OwnFolder> {
     let mut folders = Vec::from_iter(worktree.map(|path| OwnFolder {
         path: path.to_owned(),
         withheld: project().map(|project| project.furnishing.copy.clone()).unwrap_or_default(),
+        is_shared: false,
     }));
     // In a project each teammate has the files in a worktree of its own.
     for task in world.tasks.of_run(run.id).filter(|task| worktree.is_none() || task.id == id) {
         for path in files_of(task).filter_map(|item| item.named_in.as_deref()) {
             if folders.iter().all(|known| known.path != path) {
-                let is_agents = task.submitted_in.as_deref() != Some(path);
-                let withheld = AGENT_FILES.iter().filter(|_| is_agents).map(|name| (*name).to_owned());
-                folders.push(OwnFolder { path: path.to_owned(), withheld: withheld.collect() });
+                // Where a command-line member works, that is a repository's file.
+                let exempt = (task.submitted_in.as_deref() == Some(path)).then_some("AGENTS.md");
+                let withheld = AGENT_FILES.into_iter().filter(|name| exempt != Some(name)).map(str::to_owned);
+                folders.push(OwnFolder {
+                    path: path.to_owned(),
+                    withheld: withheld.collect(),
+                    is_shared: true,
+                });
             }
         }
     }

@@ -6,18 +6,17 @@
 mod keeping;
 mod listing;
 mod names;
+mod own_times;
 mod parcel;
 
 pub(crate) use keeping::{forget_files, keep_handed_in_files};
 pub(crate) use listing::{Content, listing, whole_path};
-pub(crate) use parcel::{drop_posted_files, with_account, with_result};
+pub(crate) use parcel::{with_account, with_result};
 
 use crate::protocol::kept_files::FILES_FOLDER;
 use crate::teams::context::World;
 use crate::teams::runs::Run;
 
-/// The instance keeps it apart from what a run of the same id left before the database was restored.
 fn folder_of(world: &World<'_>, run: &Run) -> String {
-    let instance = String::from_iter(world.ledger().instance.chars().take(6));
-    format!("{FILES_FOLDER}/{}/{instance}", run.first_id())
+    format!("{FILES_FOLDER}/{}", world.ledger().folder_key(run.first_id()))
 }

@@ -53,20 +53,6 @@ pub(crate) fn with_account<'a>(cx: &mut impl DirectsHost<'a>, id: TaskId) -> (St
     (text, files)
 }
 
-/// Deletes the files that were written only to be sent, since the database has their texts. For a run that
-/// has no post left in the outbox.
-pub(crate) fn drop_posted_files<'a>(cx: &mut impl DirectsHost<'a>, id: RunId) {
-    let run = cx.archive.state_folder().and_then(|_| cx.load_run(id).ok()?);
-    let folder = run.map(|run| posts_folder(cx, &run));
-    if let Some(folder) = folder.filter(|folder| cx.archive.file_exists(&whole_path(cx, folder))) {
-        cx.add_effect(Effect::files(FileJob::Delete { folder }));
-    }
-}
-
-fn posts_folder(world: &World<'_>, run: &Run) -> String {
-    format!("{}/posts/{}", folder_of(world, run), run.id)
-}
-
 struct Parcel<'p, 'a> {
     world: &'p World<'a>,
     run: &'p Run,
@@ -91,7 +77,7 @@ impl<'p, 'a> Parcel<'p, 'a> {
     fn new(world: &'p World<'a>, run: &'p Run, notice: String) -> Option<Self> {
         let abilities = world.config.platforms.of(&run.origin);
         let most_bytes = abilities.file_bytes.filter(|_| world.archive.state_folder().is_some())?;
-        let folder = format!("{}/{notice}", posts_folder(world, run));
+        let folder = format!("{}/posts/{notice}", folder_of(world, run));
         let (files, jobs, named, left_out, changed, surplus, lacks_a_document) = Default::default();
         let post_chars = abilities.post_chars;
         Some(Self {

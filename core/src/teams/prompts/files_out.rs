@@ -41,9 +41,9 @@ pub(crate) fn refused(path: &str, flaw: &Flaw) -> String {
         Flaw::Hidden => "it is a hidden file, or is in a hidden folder",
         Flaw::Withheld => "it is one of the agent's own files, or one that the project copies into worktrees",
         Flaw::NotAFile => "it is not a plain file",
-        Flaw::EmptyFolder => "it is a folder with no files",
+        Flaw::EmptyFolder => "it is a folder with no files that this run made",
         Flaw::HardLinked => "it is a hard link, so it may be a file from anywhere",
-        Flaw::Older => "it was there before this run began",
+        Flaw::OutOfHours => "it was written while this run was not at work, so it may be another chat's",
         Flaw::OfOtherRun => "another run made it",
         Flaw::TooLarge => &format!("it is larger than {}", size(KEPT_BYTES_PER_FILE)),
         Flaw::TooMany => &format!(

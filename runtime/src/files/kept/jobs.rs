@@ -32,7 +32,6 @@ impl<'w> Work<'w> {
                 (to, copy.and_then(|mut copy| self.create(&self.state.join(to), &mut copy)))
             }
             FileJob::Write { text, to } => (to, self.create(&self.state.join(to), &mut text.as_bytes())),
-            FileJob::Delete { folder } => return drop(fs::remove_dir_all(self.state.join(folder))),
             FileJob::Forget { run } => return self.forget(run),
         };
         if let Err(error) = done {
@@ -96,7 +95,6 @@ impl<'w> Work<'w> {
 mod tests {
     use std::os::unix::fs::symlink;
 
-    use troupe_core::Timestamp;
     use troupe_core::kept_files::{OwnFolder, Survey};
 
     use super::*;
@@ -124,8 +122,12 @@ mod tests {
                 fs::write(at(folder).join("a.txt"), "text").unwrap();
             }
             let (path, run) = (at("own/in/a.txt").display().to_string(), "r0001".to_owned());
-            let folders = vec![OwnFolder { path: at("own").display().to_string(), withheld: Vec::new() }];
-            let asked = Survey { path, folders, since: Timestamp(0), run: run.clone(), most: 1 };
+            let folders = vec![OwnFolder {
+                path: at("own").display().to_string(),
+                withheld: Vec::new(),
+                is_shared: true,
+            }];
+            let asked = Survey { path, folders, run: run.clone(), most: 1 };
             let state = at("state");
             let original = super::super::survey(&state, &asked).remove(0).verdict.unwrap();
             change(home.path());

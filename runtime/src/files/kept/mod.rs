@@ -49,7 +49,7 @@ fn open_copy(state: &Path, path: &Path) -> std::io::Result<std::fs::File> {
     beneath::open(&state.join(FILES_FOLDER), within)
 }
 
-/// A file that holds the id of the run that first handed this version in.
+/// A file that names the run that first handed this version in.
 fn claim_of(state: &Path, version: &str) -> PathBuf {
     state.join(FILES_FOLDER).join("claims").join(version)
 }

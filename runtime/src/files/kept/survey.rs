@@ -4,50 +4,43 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use troupe_core::kept_files::{Flaw, Original, Survey, Surveyed};
+use troupe_core::Timestamp;
+use troupe_core::kept_files::{Flaw, Original, OwnFolder, Survey, Surveyed};
 
 use super::beneath::{self, identity};
 use super::claim_of;
 use crate::files::real_path;
 
-/// Some file systems keep times to two seconds.
-const CLOCK_SLACK_MS: u64 = 2000;
-/// How many entries, folders too, a deliverable may have for each file that is kept of it.
-const ENTRIES_PER_FILE: usize = 4;
 const PATH_BYTES: usize = 4096;
 
 pub(crate) fn survey(state: &Path, asked: &Survey) -> Vec<Surveyed> {
     let folders = asked.folders.iter().filter(|folder| Path::new(&folder.path).is_absolute());
-    let folders = folders.map(|folder| (real_path(Path::new(&folder.path)), &folder.withheld[..])).collect();
-    let entries_left = asked.most * ENTRIES_PER_FILE;
+    let folders = folders.map(|folder| (real_path(Path::new(&folder.path)), folder)).collect();
+    let entries_left = asked.most;
     let mut surveyor = Surveyor { asked, state: real_path(state), folders, entries_left, found: Vec::new() };
     let path = Path::new(&asked.path);
     let verdict = match path.is_absolute() && asked.path.len() <= PATH_BYTES {
         true => surveyor.visit(path, ""),
         false => Err(Flaw::Outside),
     };
-    let flaw = verdict.err().or(surveyor.found.is_empty().then_some(Flaw::EmptyFolder));
-    surveyor.found.extend(flaw.map(|flaw| Surveyed { within: String::new(), verdict: Err(flaw) }));
+    surveyor.found.extend(verdict.err().map(|flaw| Surveyed { within: String::new(), verdict: Err(flaw) }));
     surveyor.found
 }
 
 struct Surveyor<'s> {
     asked: &'s Survey,
     state: PathBuf,
-    /// With links resolved, and each with what it withholds.
-    folders: Vec<(PathBuf, &'s [String])>,
+    /// By their paths with links resolved.
+    folders: Vec<(PathBuf, &'s OwnFolder)>,
     entries_left: usize,
     found: Vec<Surveyed>,
 }
 
 impl Surveyor<'_> {
     fn visit(&mut self, path: &Path, within: &str) -> Result<(), Flaw> {
-        if self.found.len() >= self.asked.most {
-            return Err(Flaw::TooMany);
-        }
         // Its place is judged first, so that nobody learns what exists outside.
         let real = path.canonicalize().unwrap_or_else(|_| real_path(path));
-        let (folder, rest) = self.place(&real)?;
+        let (folder, own, rest) = self.place(&real)?;
         let kind = real.symlink_metadata().map_err(unreadable)?.file_type();
         // A folder that leads to another could lead back to itself.
         if kind.is_dir() && (within.is_empty() || !path.is_symlink()) {
@@ -56,7 +49,7 @@ impl Surveyor<'_> {
         if !kind.is_file() {
             return Err(if kind.is_symlink() { Flaw::Missing } else { Flaw::NotAFile });
         }
-        let original = self.examine(folder, rest)?;
+        let original = self.examine(folder, rest, own.is_shared)?;
         self.found.push(Surveyed { within: within.to_owned(), verdict: Ok(original) });
         Ok(())
     }
@@ -82,44 +75,39 @@ impl Surveyor<'_> {
     }
 
     /// The innermost of the run's folders that has this path, and the path from there.
-    fn place<'p>(&self, real: &'p Path) -> Result<(&Path, &'p Path), Flaw> {
-        let holders = self
-            .folders
-            .iter()
-            .filter_map(|(it, withheld)| Some((it, withheld, real.strip_prefix(it).ok()?)));
+    fn place<'p>(&self, real: &'p Path) -> Result<(&Path, &OwnFolder, &'p Path), Flaw> {
+        let holders =
+            self.folders.iter().filter_map(|(it, own)| Some((it, own, real.strip_prefix(it).ok()?)));
         let innermost = holders.min_by_key(|(_, _, rest)| rest.components().count());
-        let (folder, withheld, rest) = innermost.ok_or(Flaw::Outside)?;
+        let (folder, own, rest) = innermost.ok_or(Flaw::Outside)?;
         // The file system may not tell cases apart.
         let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
         if self.state.starts_with(folder) {
             Err(Flaw::BesideState)
         } else if rest.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
             Err(Flaw::Hidden)
-        } else if withheld.iter().any(|it| lower(rest).starts_with(lower(Path::new(it)))) {
+        } else if own.withheld.iter().any(|it| lower(rest).starts_with(lower(Path::new(it)))) {
             Err(Flaw::Withheld)
         } else {
-            Ok((folder, rest))
+            Ok((folder, own, rest))
         }
     }
 
     /// Judges the file that it has opened, since by now the path may lead to another.
-    fn examine(&self, folder: &Path, rest: &Path) -> Result<Original, Flaw> {
+    fn examine(&self, folder: &Path, rest: &Path, is_shared: bool) -> Result<Original, Flaw> {
         let opened = beneath::open(folder, rest).and_then(|file| file.metadata()).map_err(unreadable)?;
         let file = identity(&opened);
         if file.links > 1 {
             return Err(Flaw::HardLinked);
         }
-        match fs::read_to_string(claim_of(&self.state, &file.version)) {
-            Ok(run) if run == self.asked.run => {}
+        let touched = match fs::read_to_string(claim_of(&self.state, &file.version)) {
+            Ok(run) if run == self.asked.run => None,
             Ok(_) => return Err(Flaw::OfOtherRun),
-            Err(_) if file.touched_ms.saturating_add(CLOCK_SLACK_MS) < self.asked.since.0 => {
-                return Err(Flaw::Older);
-            }
-            Err(_) => {}
-        }
+            Err(_) => is_shared.then_some(Timestamp(file.touched_ms)),
+        };
         let path = folder.join(rest).into_os_string().into_string();
         let path = path.map_err(|_| Flaw::Unreadable("its name is not UTF-8".to_owned()))?;
-        Ok(Original { path, bytes: opened.len(), version: file.version })
+        Ok(Original { path, bytes: opened.len(), version: file.version, touched })
     }
 }
 

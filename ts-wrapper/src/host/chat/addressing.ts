@@ -26,20 +26,34 @@ export function addressing(context: Inbound, config: OpenClawConfig): Addressing
   if (platformOf(channel).mentions === "by-nick") return ircAddressing(context, config);
 
   const written = mentionsIn(text, namesOfAllBots(channel));
-  const told = [context.BotUsername, botId(config, channel, context.AccountId)].flatMap((name) => name ?? []);
-  const handles = [...new Set([...told, ...namesOfBot(channel, context.AccountId)])];
+  const handles = handlesOf(context, config);
   const mentions = [...(context.MentionedUserIds ?? []), ...written.flatMap(({ names }) => names)];
   return {
     handles,
     mentioned:
       platformOf(channel).mentions === "by-label"
-        ? isMentionedByLabel(context, config, written, handles)
+        ? isMentionedByLabel(context, config, written)
         : isMentioned(context),
     mentions: [...new Set(mentions)].slice(0, MAX_MENTIONS),
     reply_to: repliedTo(context, channel),
     nicknames: nicknamesIn(text, config),
     thread_author: threadAuthor(context, channel),
   };
+}
+
+/** Whether the text itself mentions this bot. A reply to the bot may be addressed to someone else. */
+export function isCalledOn(context: Inbound, config: OpenClawConfig): boolean {
+  const { mentioned } = addressing(context, config);
+  if (!mentioned || context.ReplyToId === undefined) return mentioned === true;
+  if (platformOf(channelOf(context)).mentions !== "by-label") return context.ExplicitlyMentionedBot ?? true;
+  const written = mentionsIn(context.RawBody ?? "", namesOfAllBots(channelOf(context)));
+  return written.some(({ names }) => names.some(ownNameTest(context, config)));
+}
+
+export function handlesOf(context: Inbound, config: OpenClawConfig): string[] {
+  const channel = channelOf(context);
+  const told = [context.BotUsername, botId(config, channel, context.AccountId)].flatMap((name) => name ?? []);
+  return [...new Set([...told, ...namesOfBot(channel, context.AccountId)])];
 }
 
 /** The host also sets `WasMentioned` for a name, for a command, and in a thread that the bot has taken part in. */
@@ -51,25 +65,29 @@ function isMentioned(context: Inbound): boolean {
 }
 
 /** The flag gives no reason. So it counts if the text shows a mention, or nothing else that would have set it. */
-function isMentionedByLabel(
-  context: Inbound,
-  config: OpenClawConfig,
-  written: Mention[],
-  handles: string[],
-): boolean {
+function isMentionedByLabel(context: Inbound, config: OpenClawConfig, written: Mention[]): boolean {
   if (context.WasMentioned !== true) return false;
-  const { AgentId, RawBody = "" } = context;
-  const channel = channelOf(context);
+  const called = [...written.flatMap(({ names }) => names), repliedTo(context, channelOf(context)) ?? ""];
+  if (called.some(ownNameTest(context, config))) return true;
+  return !patternTest(context, config)(context.RawBody ?? "") && !written.some(isCrowd);
+}
+
+function patternTest({ AgentId }: Inbound, config: OpenClawConfig): (text: string) => boolean {
   const patterns = buildMentionRegexes(config, AgentId);
-  const hasName = (text: string): boolean => patterns.some((pattern) => pattern.test(text));
-  const isAmong = (names: string[], name: string): boolean =>
-    names.some((known) => known.toLowerCase() === name.toLowerCase());
-  // A display name can differ from the name that the platform reports.
-  const mayBeOwn = (name: string): boolean =>
-    hasName(name) && !sharesPatterns(config, AgentId) && !isAmong(namesOfAllBots(channel), name);
-  const called = [...written.flatMap(({ names }) => names), repliedTo(context, channel) ?? ""];
-  if (called.some((name) => isAmong(handles, name) || mayBeOwn(name))) return true;
-  return !hasName(RawBody) && !written.some(isCrowd);
+  return (text) => patterns.some((pattern) => pattern.test(text));
+}
+
+/** A display name can differ from the name that the platform reports. */
+function ownNameTest(context: Inbound, config: OpenClawConfig): (name: string) => boolean {
+  const [handles, all] = [handlesOf(context, config), namesOfAllBots(channelOf(context))];
+  const hasName = patternTest(context, config);
+  return (name) =>
+    isAmong(handles, name) ||
+    (hasName(name) && !sharesPatterns(config, context.AgentId) && !isAmong(all, name));
+}
+
+export function isAmong(names: string[], name: string): boolean {
+  return names.some((known) => known.toLowerCase() === name.toLowerCase());
 }
 
 function repliedTo(context: Inbound, channel: string): string | undefined {

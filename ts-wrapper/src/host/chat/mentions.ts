@@ -37,6 +37,8 @@ export function splitOpening(text: string, known: string[]): { opening: Mention[
   let rest = text;
   for (const mention of mentionsIn(text, known)) {
     if (/[^\s,:]/.test(text.slice(opening.at(-1)?.end ?? 0, mention.start))) break;
+    // Such as the package @types/node.
+    if (text[mention.start] === "@" && text[mention.end] === "/") break;
     opening.push(mention);
     rest = text.slice(mention.end);
   }

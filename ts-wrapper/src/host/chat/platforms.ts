@@ -144,11 +144,15 @@ export function channelsWhere(holds: (platform: Platform) => unknown): string[] 
 export function abilities(cfg: OpenClawConfig): object {
   return Object.fromEntries(
     [...Object.keys(PLATFORMS), "*"].map((channel) => {
-      const { edits, editAction = "", buttons, postChars, fileBytes } = platformOf(channel);
-      const mayEdit = settingsOf(cfg, channel).every((setting) => setting("actions", editAction) !== false);
-      return [channel, { edits: edits && mayEdit, buttons, postChars, fileBytes }];
+      const { buttons, postChars, fileBytes } = platformOf(channel);
+      return [channel, { edits: mayEdit(cfg, channel), buttons, postChars, fileBytes }];
     }),
   );
+}
+
+export function mayEdit(cfg: OpenClawConfig, channel: string): boolean {
+  const { edits, editAction = "" } = platformOf(channel);
+  return edits && settingsOf(cfg, channel).every((setting) => setting("actions", editAction) !== false);
 }
 
 /** None if the chat could not pass a press on. */

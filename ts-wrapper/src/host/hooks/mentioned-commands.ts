@@ -38,8 +38,9 @@ export async function uncoverCommand(
   const { opening, rest } = splitOpening(text, namesOfAllBots(channelOf(ctx)));
   if (!isOwnCommand(rest)) return "none";
   if (isGroup(ctx) && ctx.WasMentioned !== undefined && !opening.some(isCrowd)) {
-    const { addressing } = await messaging();
-    if (!addressing(ctx, cfg).mentioned) return "for another";
+    const { isCalledOn } = await messaging();
+    // A command that is quoted to a person, in a reply to the bot, is not run either.
+    if (!isCalledOn(ctx, cfg)) return "for another";
   }
   // Slack's channel has taken the mention out already.
   if (!isOwnCommand(ctx.CommandBody ?? ""))

@@ -1,6 +1,6 @@
 // All that needs the host's messaging, which is thousands of modules. Load it through `on-demand.ts`.
 export { replyAsWritten } from "../posts/as-written.ts";
-export { addressing } from "../chat/addressing.ts";
+export { addressing, isCalledOn } from "../chat/addressing.ts";
 export { dispatch } from "./dispatch.ts";
 export { deliver } from "../posts/posts.ts";
 export { isOwnersCommand } from "../chat/standing.ts";

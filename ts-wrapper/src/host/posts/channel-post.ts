@@ -36,9 +36,9 @@ export async function postOnChannel(
   line: Line & { to: Chat },
   sessionKey: string,
 ): Promise<string[]> {
-  const { to, text, edits, buttons = [], uploads = [] } = line;
+  const { to, text, edits, uploads = [] } = line;
   const cfg = liveConfig(api);
-  if (edits) return editPost(cfg, to, edits, { text, buttons }, line.failures).then(() => []);
+  if (edits) return editPost(cfg, to, edits, text, line.failures).then(() => []);
 
   const room = await roomOf(api, to, "post");
   const texts = partsOf(text, to.channel, room);

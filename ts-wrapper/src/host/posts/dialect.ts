@@ -19,7 +19,8 @@ export interface Dialect {
   payload(content: Content, to: Chat): ReplyPayload | Promise<ReplyPayload>;
   /** Such a payload as a reply that the host would split. */
   asLongReply(payload: ReplyPayload): ReplyPayload;
-  edit(cfg: OpenClawConfig, to: Chat, message: string, content: Content): Promise<unknown>;
+  /** Leaves no buttons. */
+  edit(cfg: OpenClawConfig, to: Chat, message: string, text: string): Promise<unknown>;
   /** Puts right what the host has made of such a payload, once it is posted. */
   mend?(cfg: OpenClawConfig, to: Chat, message: string, content: Content): Promise<unknown>;
   filePayload(path: string): ReplyPayload;
@@ -33,8 +34,8 @@ const SHORT_LABEL = 14;
 export const NEUTRAL: Dialect = {
   payload: ({ text, buttons }) => ({ text, ...presentationOf(buttons) }),
   asLongReply: (payload) => payload,
-  edit: (cfg, to, messageId, { text, buttons }) =>
-    runAction(cfg, to, "edit", { to: to.conversation, messageId, message: text, ...presentationOf(buttons) }),
+  edit: (cfg, to, messageId, message) =>
+    runAction(cfg, to, "edit", { to: to.conversation, messageId, message }),
   filePayload: (path) => ({ mediaUrls: [path] }),
   idOf: (message) => message,
 };

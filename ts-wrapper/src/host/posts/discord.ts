@@ -21,11 +21,10 @@ export const DISCORD: Partial<Dialect> = {
     const discord = { presentationComponents: { ...spec, text } };
     return { text: text.split("\n", 1)[0]?.slice(0, 80).toWellFormed(), channelData: { discord } };
   },
-  async edit(cfg, { conversation, thread, account }, message, { text, buttons }) {
-    await remember(buttons);
+  async edit(cfg, { conversation, thread, account }, message, text) {
     const options = { cfg, accountId: account, allowedMentions: { parse: [] } };
     const target = thread ? `channel:${thread}` : conversation.replace(/^discord:/, "");
-    return (await host()).editDiscordComponentMessage(target, message, { ...specOf(buttons), text }, options);
+    return (await host()).editDiscordComponentMessage(target, message, { text, blocks: [] }, options);
   },
 };
 

@@ -1,10 +1,10 @@
-// Replaces the text and the buttons of a message that Troupe posted.
+// Replaces the text of a message that Troupe posted, and takes its buttons away.
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import { isWorthRetrying, Undelivered } from "../../service/refusals.ts";
-import { shownButtons } from "../chat/platforms.ts";
+import { mayEdit } from "../chat/platforms.ts";
 import { asWritten } from "./as-written.ts";
-import type { Chat, Content } from "./dialect.ts";
+import type { Chat } from "./dialect.ts";
 import { dialectOf } from "./dialects.ts";
 import { fitsIn, roomIn } from "./room.ts";
 import { shortened } from "./split.ts";
@@ -14,16 +14,14 @@ export async function editPost(
   cfg: OpenClawConfig,
   to: Chat,
   message: string,
-  content: Content,
+  text: string,
   failures?: number,
 ): Promise<void> {
   const { channel } = to;
-  const text = asWritten(shortened(content.text, fitsIn(roomIn(cfg, to, "edit"), channel)), channel);
+  if (!mayEdit(cfg, channel)) throw new Undelivered("The channel's settings allow no edits.", "refused");
+  const written = asWritten(shortened(text, fitsIn(roomIn(cfg, to, "edit"), channel)), channel);
   try {
-    await dialectOf(channel).edit(cfg, to, message, {
-      text,
-      buttons: shownButtons(cfg, to, content.buttons),
-    });
+    await dialectOf(channel).edit(cfg, to, message, written);
   } catch (error) {
     if (error instanceof Undelivered) throw error;
     const cause = formatErrorMessage(error);

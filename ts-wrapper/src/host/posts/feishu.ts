@@ -1,4 +1,5 @@
 // Feishu's buttons, edits and files. A text may be edited only 20 times, so whatever can change is a card.
+import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import { findCodeRegions } from "openclaw/plugin-sdk/text-chunking";
 import type { Button } from "../../native/generated.ts";
 import { messageOf } from "../../base/util.ts";
@@ -7,7 +8,7 @@ import { runAction } from "../chat/actions.ts";
 import { pressCommand } from "../chat/feishu-presses.ts";
 import type { Chat, Content, Dialect } from "./dialect.ts";
 
-const edit: Dialect["edit"] = (cfg, to, messageId, content) =>
+const replaceCard = (cfg: OpenClawConfig, to: Chat, messageId: string, content: Content): Promise<unknown> =>
   runAction(cfg, to, "edit", { messageId, card: cardOf(content, to) }).catch((error: unknown) => {
     throw explained(error);
   });
@@ -19,9 +20,10 @@ export const FEISHU = {
     // In a command's reply, the host looks for the card only if there is one of these too.
     presentation: { blocks: [{ type: "divider" }] },
   }),
-  edit,
+  edit: (cfg, to, message, text) => replaceCard(cfg, to, message, { text, buttons: [] }),
   // The host escapes a new card's text, which spoils code and quotations. It leaves an edit's alone.
-  mend: async (cfg, to, message, content) => isSpoiled(content.text) && edit(cfg, to, message, content),
+  mend: async (cfg, to, message, content) =>
+    isSpoiled(content.text) && replaceCard(cfg, to, message, content),
   // Otherwise the host posts a line in the place of a file that it could not upload, and reports success.
   filePayload: (path) => ({
     mediaUrls: [path],

@@ -7,18 +7,9 @@ export const SLACK: Partial<Dialect> = {
     text,
     ...(buttons.length > 0 && { presentation: { blocks: buttonBlocks(buttons) } }),
   }),
-  edit(cfg, to, message, { text, buttons }) {
+  edit(cfg, to, message, text) {
     const [messageId, channelId = to.conversation.replace(/^slack:(channel:)?/, "")] = message.split("@");
-    // A message with blocks shows only those.
-    const presentation = buttons.length > 0 && {
-      blocks: [{ type: "text", text: escaped(text) }, ...buttonBlocks(buttons)],
-    };
-    const params = { channelId, messageId, message: text, ...(presentation && { presentation }) };
-    return runAction(cfg, to, "edit", params);
+    return runAction(cfg, to, "edit", { channelId, messageId, message: text });
   },
   idOf: (message, chat) => (chat?.startsWith("D") ? `${message}@${chat}` : message),
 };
-
-export function escaped(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-}

@@ -19,7 +19,7 @@ interface Row {
   cut: "paragraph" | "line" | "never";
 }
 
-const FENCE = /^([ \t]*)((?:> ?)*)(`{3,}(?=[^`]*$)|~{3,})\s*(\S{0,24})/;
+const FENCE = /^([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)*)((?:> ?)*)(`{3,}(?=[^`]*$)|~{3,})\s*(\S{0,24})/;
 const TABLE_RULE = /^\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?\s*$/;
 /** No platform takes a longer post, and measuring is not free. */
 const LONGEST = 40_000;
@@ -67,8 +67,10 @@ function rowsOf(text: string): Row[] {
 }
 
 function codeAt(lines: string[], at: number): Row[] | undefined {
-  const [, indent = "", quote = "", fence, language = ""] = FENCE.exec(lines[at] ?? "") ?? [];
+  const [, lead = "", quote = "", fence, language = ""] = FENCE.exec(lines[at] ?? "") ?? [];
   if (!fence) return undefined;
+  // A block may open on the line of its list's marker.
+  const indent = lead.replace(/\S/g, " ");
   const closer = new RegExp(`^[ \\t]{0,${indent.length + 3}}${quote && "[> ]*"}${fence}+\\s*$`);
   const last = lines.findIndex((line, index) => index > at && closer.test(line));
   const frame = { opening: [quote + fence + language], closing: quote + fence, indent };

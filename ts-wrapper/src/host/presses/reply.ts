@@ -2,6 +2,7 @@
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { Heard } from "../../native/generated.ts";
 import { ask } from "../../service/service.ts";
+import { handlesOf, isAmong, isCalledOn } from "../chat/addressing.ts";
 import { filesOfMessage, passingOn } from "../chat/attachments.ts";
 import { channelOf, isGroup, type DispatchEvent, type Inbound } from "../chat/inbound.ts";
 import { namesOfAllBots } from "../chat/known-names.ts";
@@ -12,9 +13,6 @@ import { isSwitched } from "../chat/switched-context.ts";
 import { tellChat } from "../posts/delivery.ts";
 import { dialectOf } from "../posts/dialects.ts";
 import { withRights } from "./standing.ts";
-
-/** Feishu shows a bot only the mentions of others, and by ids that differ for each. */
-const TAGS = /^(?:<at [^>]*>[^<]*<\/at>\s*)+/;
 
 /** Whether it was for a team, so that no model is to answer it. */
 export async function hearReply(
@@ -29,11 +27,11 @@ export async function hearReply(
   if (ctx.media?.some(({ kind }) => kind === "audio" || kind === "sticker")) return false;
   const origin = { ...messageOrigin(ctx, ctx.SenderId), group: isGroup(ctx) };
   const person = withRights(cfg, origin, channelAuthorizes(cfg, ctx));
-  const text = wordsOf(ctx);
+  const said = { ...wordsOf(ctx, cfg), id: ctx.MessageSid, name: ctx.SenderName };
   for (const to of repliedTo(ctx)) {
     const reply = await passingOn(
       filesOfMessage(origin),
-      (attachments) => ask({ type: "replied", ...person, to, text, name: ctx.SenderName, attachments }),
+      (attachments) => ask({ type: "replied", ...person, ...said, to, attachments }),
       ({ is_taken }) => is_taken === true,
     );
     const heard = reply as Partial<Heard>;
@@ -50,9 +48,13 @@ function repliedTo(ctx: Inbound): Set<string> {
   return new Set([dialectOf(channelOf(ctx)).idOf(id, chat), id]);
 }
 
-/** The same for each bot that hears it. A command is left bare, so that the engine knows it for one. */
-function wordsOf(ctx: Inbound): string {
+/** Without an opening mention of this bot, and whether they are addressed to it or to someone else. */
+function wordsOf(ctx: Inbound, cfg: OpenClawConfig): { text: string; mentioned?: boolean } {
   const text = (ctx.RawBody ?? "").trim();
-  const { rest } = splitOpening(text, namesOfAllBots(channelOf(ctx)));
-  return rest.startsWith("/") ? rest : text.replace(TAGS, "");
+  const { opening, rest } = splitOpening(text, namesOfAllBots(channelOf(ctx)));
+  const handles = handlesOf(ctx, cfg);
+  const isOwn = opening.every(({ names }) => names.some((name) => isAmong(handles, name)));
+  const words = (opening.length > 0 && isOwn) || rest.startsWith("/") ? rest : text;
+  if (!isGroup(ctx)) return { text: words };
+  return { text: words, mentioned: isCalledOn(ctx, cfg) || (opening.length > 0 ? false : undefined) };
 }

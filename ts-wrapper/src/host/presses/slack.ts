@@ -4,7 +4,6 @@ import { resolveAgentRoute, resolveThreadSessionKeys } from "openclaw/plugin-sdk
 import type { Origin } from "../../native/generated.ts";
 import { runAction } from "../chat/actions.ts";
 import { loadedChannels } from "../chat/channels.ts";
-import { escaped } from "../posts/slack.ts";
 import { routesBy, type Press, type Presser } from "./presser.ts";
 
 interface SlackPress extends Press {
@@ -81,4 +80,8 @@ async function nameOf(cfg: OpenClawConfig, { accountId, senderId }: SlackPress):
   const details = await runAction(cfg, { channel, account: accountId }, "member-info", { userId: senderId });
   const { name, profile } = (details as Member).info?.user ?? {};
   return profile?.display_name || profile?.real_name || name;
+}
+
+function escaped(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }

@@ -4,6 +4,7 @@ import { resolveNativeCommandsEnabled } from "openclaw/plugin-sdk/native-command
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import type { Origin } from "../../native/generated.ts";
 import { settingOf } from "../chat/channel-settings.ts";
+import { platformOf } from "../chat/platforms.ts";
 
 export interface Person {
   origin: Origin;
@@ -22,13 +23,17 @@ export function withRights(cfg: OpenClawConfig, origin: Origin, channelAllows: b
   const typed = resolveCommandAuthorization({ ctx, cfg, commandAuthorized: channelAllows });
   // The host leaves typed commands to the owner, if it has one. Those of a menu go by the channel's word.
   const hasList = (cfg.commands?.allowFrom?.[channel] ?? cfg.commands?.allowFrom?.["*"]) !== undefined;
+  // Discord's channel lets a server's members use the menu, but vouches for a press only with a list of users.
+  const isVouchedFor = channelAllows || typed.senderIsOwner;
   return {
     origin: { ...origin, sender: typed.senderId ?? sender, owner: typed.senderIsOwner },
-    authorized: typed.isAuthorizedSender || (channelAllows && !hasList && hasMenu(cfg, channel, account)),
+    authorized: typed.isAuthorizedSender || (isVouchedFor && !hasList && hasMenu(cfg, channel, account)),
   };
 }
 
 function hasMenu(cfg: OpenClawConfig, channel: string, account?: string): boolean {
+  // The host would say yes for any channel, if `commands.native` is on.
+  if (!platformOf(channel).reportsPresses) return false;
   const providerSetting = settingOf(cfg, channel, account)("commands", "native") as boolean | undefined;
   return resolveNativeCommandsEnabled({
     providerId: channel,
