@@ -65,7 +65,7 @@ impl Host {
         let engine = Engine::restore(Arc::new(Config::load(&host, &NoFiles)), "test", []).unwrap();
         let disk = Disk { state_folder, ..Disk::default() };
         let mut host = Self { engine, disk, wakes: Vec::new(), notices: Vec::new(), jobs: 0 };
-        host.command("run t Count");
+        host.send(json!({ "type": "tool", "origin": chat(), "tool": "team_run", "args": { "action": "start", "team": "t", "goal": "Count" } }));
         host
     }
 
@@ -87,9 +87,8 @@ impl Host {
     }
 
     fn command(&mut self, args: &str) {
-        let origin = json!({ "agent": "main", "channel": "telegram", "conversation": "7", "sender": "7", "owner": true });
         self.send(
-            json!({ "type": "command", "name": "team", "origin": origin, "authorized": true, "args": args }),
+            json!({ "type": "command", "name": "team", "origin": chat(), "authorized": true, "args": args }),
         );
     }
 
@@ -114,6 +113,10 @@ impl Host {
         let files = notice["files"].as_array().into_iter().flatten();
         (notice["text"].as_str().unwrap(), files.map(|file| file["name"].as_str().unwrap()).collect())
     }
+}
+
+fn chat() -> Value {
+    json!({ "agent": "main", "channel": "telegram", "conversation": "7", "sender": "7", "owner": true })
 }
 
 fn file(path: &str) -> Value {

@@ -1,6 +1,8 @@
 //! Where a message is. The host spells one chat in several ways, which all come to one form here.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,11 +14,45 @@ const DEFAULT_ACCOUNT: &str = "default";
 const KINDS: [&str; 7] = ["channel:", "group:", "room:", "chat:", "user:", "direct:", "dm:"];
 
 /// A chat or one of its threads, whichever bot hears it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Room {
     pub channel: String,
     pub chat: String,
     pub thread: Option<String>,
+    #[serde(default, skip_serializing_if = "Parent::is_unknown")]
+    pub parent: Parent,
+}
+
+/// The chat that a Discord thread is in. Not every call says it, so it does not tell rooms apart.
+#[derive(Debug, Clone, Default, Eq, Serialize, Deserialize)]
+pub(crate) struct Parent(Option<String>);
+
+impl Parent {
+    fn is_unknown(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+impl PartialEq for Parent {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Parent {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl Ord for Parent {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for Parent {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// A room as one bot account has it.
@@ -33,7 +69,7 @@ impl Place {
         let account = account_id(origin.account.as_deref());
         if channel == WEBCHAT {
             let chat = fold(given(&origin.conversation).or(given(&origin.session))?);
-            return Some(Self { room: Room { channel, chat, thread: None }, account });
+            return Some(Self { room: Room { channel, chat, ..Room::default() }, account });
         }
         let address = given(&origin.conversation)?;
         let address =
@@ -41,7 +77,8 @@ impl Place {
         let (chat, inner) = split_thread(bare(&address, &channel));
         // A Discord thread is a channel of its own, which the host also reports as the thread.
         let thread = inner.or(given(&origin.thread)).filter(|thread| *thread != chat).map(str::to_owned);
-        Some(Self { room: Room { chat: chat.to_owned(), thread, channel }, account })
+        let parent = Parent(given(&origin.parent).map(|parent| bare(parent, &channel).to_owned()));
+        Some(Self { room: Room { chat: chat.to_owned(), thread, channel, parent }, account })
     }
 
     pub fn is_on_account(&self, account: Option<&str>) -> bool {
@@ -52,7 +89,8 @@ impl Place {
 
 impl Room {
     pub fn storage_key(&self) -> String {
-        serde_json::to_string(self).expect("a room is plain data")
+        serde_json::to_string(&Self { parent: Parent::default(), ..self.clone() })
+            .expect("a room is plain data")
     }
 }
 
@@ -102,14 +140,24 @@ impl PlacePattern {
     }
 
     pub fn covers(&self, room: &Room) -> bool {
+        self.covers_chat(room, &room.chat)
+            || room.parent.0.as_ref().is_some_and(|id| self.covers_chat(room, id))
+    }
+
+    /// Whether it has the id of this very chat, and not that of the chat that it is a thread of.
+    pub fn names(&self, room: &Room) -> bool {
+        !self.address.ends_with('*') && self.covers_chat(room, &room.chat)
+    }
+
+    fn covers_chat(&self, room: &Room, id: &str) -> bool {
         let is = |written: &str, id: &str| written.eq_ignore_ascii_case(id);
         // A message is held against every rule, and the last character rules most of them out.
         let last = |text: &str| text.bytes().next_back().map(|byte| byte.to_ascii_lowercase());
-        if !room.chat.is_empty() && ![Some(b'*'), last(&room.chat)].contains(&last(&self.address)) {
+        if !id.is_empty() && ![Some(b'*'), last(id)].contains(&last(&self.address)) {
             return false;
         }
         let chat = bare(&self.address, &room.channel);
-        (chat == "*" || is(chat, &room.chat))
+        (chat == "*" || is(chat, id))
             && self.thread.as_deref().is_none_or(|own| room.thread.as_deref().is_some_and(|id| is(own, id)))
     }
 

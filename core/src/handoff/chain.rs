@@ -230,8 +230,7 @@ impl Stage {
 /// Outside any chat, as in a scheduled job, the session stands for the room.
 pub(super) fn room_of(origin: &Origin) -> Room {
     let session = || origin.session.clone().unwrap_or_else(|| origin.agent.clone());
-    Place::of(origin)
-        .map_or_else(|| Room { channel: String::new(), chat: session(), thread: None }, |place| place.room)
+    Place::of(origin).map_or_else(|| Room { chat: session(), ..Room::default() }, |place| place.room)
 }
 
 pub(super) fn is_group(origin: &Origin) -> bool {

@@ -27,6 +27,9 @@ pub struct Origin {
     /// The thread or topic in that chat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
+    /// The chat that it is a thread of, where a thread has an address of its own, as on Discord.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
     /// Whether the chat is a group. Unsaid, any chat but webchat is taken for one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<bool>,

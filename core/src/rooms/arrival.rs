@@ -94,7 +94,7 @@ impl<'a> Tx<'a> {
             _ if holds_nobody => return verdict,
             _ => return Verdict { turn: Turn::Skip, ..verdict },
         };
-        let Room { channel, chat, thread } = &round.room;
+        let Room { channel, chat, thread, .. } = &round.room;
         let reads_history =
             Platform::of(channel).has_history && turns.companions.iter().any(|other| other.is_remote);
         verdict.history = reads_history.then(|| HistoryQuery {

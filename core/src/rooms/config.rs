@@ -211,7 +211,8 @@ impl Turns {
 
     /// None if the room does not take turns.
     pub(super) fn mode_in(&self, room: &Room) -> Option<Mode> {
-        let own = self.rooms.iter().find(|(pattern, _)| pattern.covers(room)).map(|(_, mode)| *mode);
+        let covering = self.rooms.iter().filter(|(pattern, _)| pattern.covers(room));
+        let own = covering.min_by_key(|(pattern, _)| !pattern.names(room)).map(|(_, mode)| *mode);
         let is_listed = self.channels.is_empty() || self.channels.iter().any(|id| id.covers(room));
         own.or(is_listed.then_some(self.mode))
     }

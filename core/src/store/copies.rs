@@ -5,26 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use super::given_files::Files;
 use super::storage::{Change, Record};
 use crate::base::refusal::{Refusal, refusal};
 
 /// The archive's kind for a folder of copies. Its key is the folder's.
 pub const KIND: &str = "attachments";
-
-/// What the engine may see of attachments and their copies.
-pub trait Files {
-    /// The full path of the folder with this key, which may not exist yet.
-    fn folder(&self, key: &str) -> String;
-
-    /// The size of a file in bytes. Anything but a plain file is an error.
-    fn size(&self, path: &str) -> Result<u64, String>;
-
-    /// Whether two files hold the same bytes.
-    fn are_same(&self, first: &str, second: &str) -> bool;
-
-    /// The first characters of a text file.
-    fn text(&self, path: &str, most_chars: usize) -> Result<String, String>;
-}
 
 /// One file to copy.
 #[derive(Clone, Serialize, Deserialize)]

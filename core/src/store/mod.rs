@@ -2,6 +2,7 @@
 
 pub(crate) mod alarms;
 pub mod copies;
+mod given_files;
 pub(crate) mod ledger;
 pub(crate) mod no_archive;
 pub(crate) mod outbox;

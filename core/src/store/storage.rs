@@ -86,7 +86,7 @@ pub trait Archive {
 
     /// Attachments and their copies. Without them, a request that has an attachment is refused.
     #[doc(hidden)]
-    fn files(&self) -> Option<&dyn super::copies::Files> {
+    fn files(&self) -> Option<&dyn super::given_files::Files> {
         None
     }
 

@@ -116,7 +116,9 @@ impl World<'_> {
         let Some(reply) = self.send_as(request, typed) else { return };
         let is_decided = reply["outcome"] == "decided";
         if is_decided {
-            require!(is_authorised, "a press has the rights of its command", "{message:?}");
+            // Whoever started a run may answer, resume and stop it.
+            let is_gate = ["Approve", "Send back"].contains(&&*button.label);
+            require!(is_authorised || !is_gate, "a press has the rights of its command", "{message:?}");
             require!(
                 is_current || !is_about_task,
                 "a press decides only what its post showed",

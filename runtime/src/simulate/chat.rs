@@ -21,6 +21,7 @@ pub(super) struct Room {
     account: Option<Id>,
     conversation: Option<Id>,
     thread: Option<Id>,
+    parent: Option<Id>,
     sender: Option<Id>,
     agent: Option<String>,
     group: Option<bool>,
@@ -59,8 +60,8 @@ impl Room {
         origin.session = Some(format!("agent:{agent}:main"));
         origin.channel.clone_from(&self.channel);
         (origin.group, origin.owner, origin.authorized) = (self.group, self.owner, self.authorized);
-        [origin.account, origin.conversation, origin.thread, origin.sender] =
-            [&self.account, &self.conversation, &self.thread, &self.sender]
+        [origin.account, origin.conversation, origin.thread, origin.parent, origin.sender] =
+            [&self.account, &self.conversation, &self.thread, &self.parent, &self.sender]
                 .map(|id| Some(id.as_ref()?.0.clone()));
         origin
     }

@@ -20,7 +20,7 @@ async function chooseCoder(room, list) {
 }
 
 async function typed(room) {
-  await room.command("/team status", /Runs errands/);
+  await room.command("/team status", /errands/);
   await chooseCoder(room, await room.command("/agent list", hasButtons));
   await room.command("/agent off", /Aria/);
   await expectAnswer(room, "And now?", "main");
@@ -30,7 +30,7 @@ async function typed(room) {
 
 async function fromMenu(room) {
   const slash = (command, wanted) => room.after(() => room.chat.slash(room.place, command, "aria"), wanted);
-  await slash("/team status", /Runs errands/);
+  await slash("/team status", /errands/);
   await slash("/agent rex", /Rex/);
   await expectAnswer(room, "Who is there?", "rex");
   await chooseCoder(room, await slash("/agent list", hasButtons));

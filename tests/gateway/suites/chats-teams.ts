@@ -68,7 +68,7 @@ async function questions(room) {
   assert.deepEqual(labelsOf(colour), ["Crimson", "Teal & <gold>"]);
   const calls = room.calls.length;
   room.press(colour, /Teal/);
-  await room.settled(colour, /owner answered: Teal & <gold>/);
+  await room.settled(colour, /owner answered: Teal & <\u2060?gold>/);
 
   assert.equal(room.calls.length, calls, "a press reached the requester's model");
 
@@ -81,7 +81,7 @@ async function questions(room) {
     room.say("enormous", { replyTo: size, mention: undefined });
   }
   await room.posted(/Made it Teal and enormous/);
-  await room.settled(size, /owner answered: .*enormous|settled/);
+  await room.settled(size, /owner answered it|has settled this/);
   assert.ok(
     !room.calls.some(({ prompt }) => /enormous/.test(prompt)),
     "an answer reached the requester's model",

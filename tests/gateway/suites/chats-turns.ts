@@ -29,7 +29,7 @@ async function oneAnswers(room) {
     cases.map(([text], index) => [text, ...askedAbout(marks[index])]),
     cases.map(([text, , agent]) => [text, agent]),
   );
-  assert.equal(room.posts.length, cases.length + 3);
+  assert.equal(room.posts.length, cases.length + 3, room.posts.map(({ text }) => text).join("\n"));
 }
 
 async function inOrder(room) {

@@ -948,6 +948,10 @@ conversation?: string,
  */
 thread?: string, 
 /**
+ * The chat that it is a thread of, where a thread has an address of its own, as on Discord.
+ */
+parent?: string, 
+/**
  * Whether the chat is a group. Unsaid, any chat but webchat is taken for one.
  */
 group?: boolean, 

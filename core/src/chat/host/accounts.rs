@@ -50,7 +50,7 @@ impl<'h> Account<'h> {
 
     /// The agent of its chats in general, and those that bindings give single chats to.
     pub fn agents<'c>(&self, catalog: &'c Catalog) -> Vec<&'c str> {
-        let room = Room { channel: self.channel.clone(), chat: String::new(), thread: None };
+        let room = Room { channel: self.channel.clone(), ..Room::default() };
         let place = Place { room, account: self.id.clone() };
         [catalog.route(Some(&place))].into_iter().chain(catalog.bound_on(&place)).collect()
     }

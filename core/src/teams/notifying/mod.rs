@@ -1,5 +1,6 @@
 //! What the requester's chat is told of a run, as things happen in it. The outbox sees to the rest.
 
+mod addressing;
 mod asking;
 mod delivery;
 mod posting;

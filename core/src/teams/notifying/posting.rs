@@ -3,15 +3,14 @@
 use serde_json::json;
 
 use super::Notifies;
+use super::addressing::{post, post_apart, post_sentence};
 use super::asking::{ask_person, ask_to_go_on, stop_asking};
 use super::progress::note_progress;
-use crate::base::ids::RunId;
-use crate::protocol::{NoticeKind, Origin, OutFile};
+use crate::protocol::NoticeKind;
 use crate::store::outbox::Draft;
 use crate::teams::context::Event;
 use crate::teams::outgoing;
 use crate::teams::prompts::{self, costs, hand_over, notices};
-use crate::teams::runs::Run;
 use crate::teams::tasks::{TaskEvent, Waiting};
 
 pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
@@ -62,25 +61,5 @@ pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
             post_sentence(cx, run, NoticeKind::Progress, "The config is fixed, and the run goes on.");
         }
         _ => {}
-    }
-}
-
-pub(super) fn post_sentence<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, sentence: &str) {
-    let text = format!("{} {run}: {sentence}", cx.runs[&run].team);
-    post(cx, run, kind, &text, Vec::new());
-}
-
-/// Posts what is still worth reading when its run has ended, or has no run.
-fn post_apart<'a>(cx: &mut impl Notifies<'a>, about: String, to: &Origin, text: &str) {
-    if !to.is_operator() {
-        cx.post(Draft::of_message(about, to.clone(), text));
-    }
-}
-
-/// Posts in the conversation that started the run. A terminal has none, and follows the views instead.
-fn post<'a>(cx: &mut impl Notifies<'a>, run: RunId, kind: NoticeKind, text: &str, files: Vec<OutFile>) {
-    let Run { team, origin, .. } = &cx.runs[&run];
-    if !origin.is_operator() {
-        cx.post(Draft::of_run(kind, team.clone(), run.to_string(), origin.clone(), text).with_files(files));
     }
 }

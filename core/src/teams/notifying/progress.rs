@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Notifies;
-use super::posting::post_sentence;
+use super::addressing::post_sentence;
 use crate::base::ids::RunId;
 use crate::base::text::{clip, is_longer_than};
 use crate::protocol::NoticeKind;

@@ -78,3 +78,23 @@ fn a_prefix_may_follow_the_mentions_that_open_a_message() {
         assert_eq!(world.chat(text, fields).agent, expected, "{text}");
     }
 }
+
+#[test]
+fn a_discord_channel_takes_in_its_threads_unless_one_is_named() {
+    let rooms =
+        json!({ "discord:*": { "mode": "advise" }, "10": { "mode": "single" }, "12": { "mode": "advise" } });
+    let mut config = settings(json!({ "rooms": rooms }));
+    config["switching"] =
+        json!({ "rules": [{ "agent": "coder", "prefix": ["code"], "conversations": ["10"] }] });
+    let mut world = World::new(gateway(config));
+    for (thread, parent, expected, coder) in [
+        ("11", "10", [Go, Hold, Hold], "coder"),
+        ("12", "10", [Go; 3], "coder"),
+        ("21", "20", [Go; 3], "main"),
+    ] {
+        let place = json!({ "channel": "discord", "conversation": format!("channel:{thread}"), "thread": thread, "parent": parent });
+        let verdicts = BOTS.map(|bot| world.chat("lunch?", merged(place.clone(), json!({ "agent": bot }))));
+        assert_eq!(turns(&verdicts), expected, "{thread}");
+        assert_eq!(world.chat("code this", place).agent, coder, "{thread}");
+    }
+}

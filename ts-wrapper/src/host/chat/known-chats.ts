@@ -17,6 +17,7 @@ const DIRECT_SESSION = /:(direct|dm):/;
 
 const known = processWide("known-chats", () => ({
   isGroup: new Map<string, boolean>(),
+  parents: new Map<string, string>(),
   mayCommand: new Map<string, boolean>(),
   isAuthorized: new Map<string, boolean>(),
   /** The sessions in which someone other than the owner has had a turn. */
@@ -34,6 +35,7 @@ export function noteMessage(context: Inbound, cfg: OpenClawConfig): void {
   if (!context.ChatType) return;
   const origin = messageOrigin(context, context.SenderId);
   remember(known.isGroup, roomKey(origin), isGroup(context), CAPACITY);
+  if (origin.parent) remember(known.parents, roomKey(origin), origin.parent, CAPACITY);
   if (origin.sender) remember(known.mayCommand, personKey(origin), channelAuthorizes(cfg, context), CAPACITY);
 }
 
@@ -87,7 +89,7 @@ export function withGroup(origin: Origin, cfg?: OpenClawConfig): Origin {
   if (!origin.channel || origin.channel === WEBCHAT) return { ...origin, group: false };
   const group =
     known.isGroup.get(roomKey(origin)) ?? (isGroupSession(origin.session) || mayBeGroup(origin, cfg));
-  return { ...origin, group };
+  return { ...origin, group, parent: origin.parent ?? known.parents.get(roomKey(origin)) };
 }
 
 /** With `groupScope: "main"` a session's key names no group, so only a chat with the sender's own id is direct. */

@@ -3,6 +3,7 @@ import type { OpenClawPluginToolContext, PluginCommandContext } from "openclaw/p
 import { resolveAgentIdFromSessionKey } from "openclaw/plugin-sdk/routing";
 import type { Origin } from "../../native/generated.ts";
 import { channelOf, isInteraction, type Inbound } from "./inbound.ts";
+import { platformOf } from "./platforms.ts";
 
 export function toolOrigin(context: OpenClawPluginToolContext): Origin {
   const { channel, accountId, to, threadId } = context.deliveryContext ?? {};
@@ -27,6 +28,7 @@ export function commandOrigin(context: PluginCommandContext): Origin {
     account: context.accountId,
     conversation: isInteraction(context.to) ? context.from : context.to,
     thread: context.messageThreadId?.toString(),
+    parent: parentOn(context.channel, context.threadParentId),
     sender: context.senderId,
   };
 }
@@ -43,8 +45,13 @@ export function messageOrigin(context: Inbound, sender: string | undefined): Ori
     conversation: isInteraction(context.To) ? context.From : (context.OriginatingTo ?? context.To),
     // Slack names the thread that a reply is going to open.
     thread: context.Provider === "slack" && thread === context.MessageSid ? undefined : thread,
+    parent: parentOn(channelOf(context), context.ThreadParentId),
     sender: sender ?? context.SenderId,
   };
+}
+
+function parentOn(channel: string, parent?: string): string | undefined {
+  return platformOf(channel).threadsAreChats ? parent : undefined;
 }
 
 /** The same for a chat's messages and its commands, which put different prefixes before its id. */

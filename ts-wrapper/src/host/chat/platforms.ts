@@ -50,6 +50,8 @@ export interface Platform {
   mentions?: "by-label" | "by-nick";
   /** Whether the host takes every message in a thread for a reply to the thread's first. */
   repliesToRoot?: boolean;
+  /** Whether a thread has an address of its own, which does not show its channel. */
+  threadsAreChats?: boolean;
   /** Whether commands are only ever plain text, with no menu in which two of one name would conflict. */
   lacksMenu?: boolean;
 }
@@ -78,6 +80,7 @@ export const PLATFORMS: Readonly<Record<string, Platform>> = {
     postChars: 2000,
     splits: true,
     replyLines: 17,
+    threadsAreChats: true,
     buttons: 25,
     allowsButtons: (setting) => setting("agentComponents", "enabled") !== false,
     reportsPresses: true,

@@ -46,7 +46,7 @@ async function originOf(cfg: OpenClawConfig, press: DiscordPress): Promise<Origi
     peer: { kind: guildId ? "channel" : group ? "group" : "direct", id },
     parentPeer: parent ? { kind: "channel", id: parent } : undefined,
   });
-  const chat = { channel, account: accountId, conversation, thread: parent ? id : undefined, group };
+  const chat = { channel, account: accountId, conversation, thread: parent ? id : undefined, parent, group };
   return { agent: agentId, session: sessionKey, ...chat, sender: senderId };
 }
 
