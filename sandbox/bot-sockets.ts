@@ -8,7 +8,7 @@ export class BotSockets {
   readonly #arrivals: Journal<Account>;
 
   constructor(platform: string) {
-    this.#arrivals = new Journal(`the bots that connected to ${platform}`, String);
+    this.#arrivals = new Journal<Account>(`the bots that connected to ${platform}`, String);
   }
 
   add(account: Account, socket: WebSocket): void {

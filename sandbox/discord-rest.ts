@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import type { Account, ChatFile } from "./chat.ts";
 import { DiscordError, type Draft } from "./discord-content.ts";
-import { snowflake, type Guild, type Message } from "./discord-guild.ts";
+import { snowflake, type Guild, type Message, type User } from "./discord-guild.ts";
 import type { Command, Interactions } from "./discord-interactions.ts";
 import { sendJson } from "./serve.ts";
 
@@ -68,7 +68,7 @@ export function restApi(guild: Guild, interactions: Interactions) {
 }
 
 function serverRoutes(guild: Guild): Routes {
-  const userWith = (id = "") => guild.user(id) ?? fail(404, 10013, "Unknown User");
+  const userWith = (id = ""): User => guild.user(id) ?? fail(404, 10013, "Unknown User");
   const server = { id: guild.id, name: "Sandbox", roles: [] };
   return {
     "GET /gateway/bot": () => ({

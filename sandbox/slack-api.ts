@@ -209,7 +209,7 @@ function readArgs(body: Buffer): Args {
   const fields = [...new URLSearchParams(text)];
   return Object.fromEntries(
     fields.map(([name, value]) => [name, STRUCTURED.includes(name) ? JSON.parse(value) : value]),
-  ) as Args;
+  );
 }
 
 function fail(code: string): never {

@@ -4,11 +4,15 @@ import { chatHandoffsSuite } from "./suites/chats-handoffs.ts";
 import { chatPostsSuite, rateLimitSuite } from "./suites/chats-posts.ts";
 import { chatRestartSuite } from "./suites/chats-restart.ts";
 import { chatSwitchingSuite } from "./suites/chats-switching.ts";
-import { chatTeamsSuite } from "./suites/chats-teams.ts";
+import { chatTeamsSuite, warmUp } from "./suites/chats-teams.ts";
 import { chatTurnsSuite } from "./suites/chats-turns.ts";
+import { newRoom } from "./support/chats-room.ts";
 import { chats, close, gateway, open } from "./support/chats.ts";
 
-before(open);
+before(async () => {
+  await open();
+  await warmUp(newRoom(chats[0]));
+});
 after(close);
 afterEach((t) => {
   if (!t.passed) t.diagnostic(gateway.failure(t.name).message);

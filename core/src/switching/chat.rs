@@ -18,7 +18,7 @@ pub(super) struct Chat<'a> {
 
 /// Why an agent answers the messages that set off no rule.
 pub(super) enum Standing<'a> {
-    Switched(Switch),
+    Switched(Box<Switch>),
     Rule(&'a Rule),
     Default(&'a str),
     Host,

@@ -82,7 +82,7 @@ impl<'a> Tx<'a> {
     }
 
     pub(super) fn standing(&self, switching: &'a Switching, chat: &Chat<'_>) -> Standing<'a> {
-        let switched = self.state.switches.get(chat.place).cloned().map(Standing::Switched);
+        let switched = self.state.switches.get(chat.place).cloned().map(Box::new).map(Standing::Switched);
         switched.unwrap_or_else(|| chat.unswitched(switching, |_| true))
     }
 

@@ -34,6 +34,6 @@ async function throughThreeBots(room) {
 }
 
 export function chatHandoffsSuite(chat) {
-  const where = { usual: "channel", mode: modeForFiles(chat) };
+  const where = { usual: "channel", on: ["feishu"], mode: modeForFiles(chat) };
   testIn(chat, where, "a hand-off carries an attachment through three bots", throughThreeBots);
 }

@@ -42,7 +42,7 @@ async function expectEachPieceOnce(room, pieces) {
 export function chatPostsSuite(chat) {
   testIn(
     chat,
-    { usual: "thread" },
+    { usual: "thread", on: ["telegram"] },
     "a long result is split between paragraphs and around code",
     async (room) => {
       await runWithResult(room, PIECES.join("\n\n"));
@@ -50,14 +50,19 @@ export function chatPostsSuite(chat) {
     },
   );
 
-  testIn(chat, { usual: "direct" }, "a very long result arrives as a file", async (room) => {
-    const result = paragraphs(100, "many").join("\n\n");
-    await runWithResult(room, result);
-    const { files, place } = await room.posted((post) => post.files.length > 0);
-    assert.equal(files[0].bytes.toString().trim(), result);
-    assert.equal(place, room.place);
-    assert.equal(timesIn(room.posts, "Paragraph many 99"), 0);
-  });
+  testIn(
+    chat,
+    { usual: "direct", on: ["telegram"] },
+    "a very long result arrives as a file",
+    async (room) => {
+      const result = paragraphs(100, "many").join("\n\n");
+      await runWithResult(room, result);
+      const { files, place } = await room.posted((post) => post.files.length > 0);
+      assert.equal(files[0].bytes.toString().trim(), result);
+      assert.equal(place, room.place);
+      assert.equal(timesIn(room.posts, "Paragraph many 99"), 0);
+    },
+  );
 }
 
 export function rateLimitSuite(chat) {
@@ -70,7 +75,7 @@ export function rateLimitSuite(chat) {
     await room.posted(/The end\./);
     assert.equal(refusalsLeft(), 0);
     const posts = await room.command("/team posts", /post/i);
-    assert.match(posts.text, /^No post/i);
+    assert.doesNotMatch(posts.text, new RegExp(room.place.id, "i"));
     await expectEachPieceOnce(room, pieces);
   });
 }

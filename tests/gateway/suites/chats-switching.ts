@@ -38,9 +38,14 @@ async function fromMenu(room) {
 }
 
 export function chatSwitchingSuite(chat) {
-  testIn(chat, { usual: "thread" }, "commands, a button and a prefix work after a mention", typed);
+  testIn(
+    chat,
+    { usual: "thread", on: ["discord", "slack"] },
+    "commands, a button and a prefix work after a mention",
+    typed,
+  );
   if (!chat.slash) return;
   // Slack has no slash commands in threads.
   const kinds = chat.platform === "slack" ? ["channel", "direct"] : undefined;
-  testIn(chat, { usual: "channel", kinds }, "commands work from the platform's menu", fromMenu);
+  testIn(chat, { kinds }, "commands work from the platform's menu", fromMenu);
 }

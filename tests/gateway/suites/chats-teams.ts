@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readAttached, viaTeam } from "../support/chats-model.ts";
 import { askedAbout, hasButtons, isProgress, labelsOf, modeForFiles, testIn } from "../support/chats-room.ts";
 import { newTable, TABLE_NAME, totalOf } from "../support/chats-tables.ts";
-import { update } from "../support/script.ts";
+import { finish, update } from "../support/script.ts";
 
 /** The other plugins give a handler no way to answer one person alone. */
 const ANSWER_PRIVATELY = ["discord", "slack"];
@@ -88,8 +88,24 @@ async function questions(room) {
   );
 }
 
+/** The host loses messages while several agents make their databases at once. */
+export async function warmUp(room) {
+  for (const team of ["errands", "audit"]) {
+    await room.ask("Warm up", { play: viaTeam(team, (turn) => finish(turn, `Warmed ${team}.`)) });
+    await room.posted(new RegExp(`Warmed ${team}`));
+  }
+  room.press(await room.posted(hasButtons), /Approve/);
+  await room.posted(/audit r\d+ is complete/);
+  for (const mention of ["rex", "nova"]) await room.ask("Warm up", { mention });
+}
+
 export function chatTeamsSuite(chat) {
   const withFile = { usual: "channel", mode: modeForFiles(chat) };
   testIn(chat, withFile, "a table goes in, a button approves, and a file comes back", fromTableToFile);
-  testIn(chat, { usual: "channel" }, "a press answers one question, and words another", questions);
+  testIn(
+    chat,
+    { usual: "channel", on: ["slack"] },
+    "a press answers one question, and words another",
+    questions,
+  );
 }

@@ -8,12 +8,14 @@ import { SLOW } from "./slow.ts";
 const PLACES = { channel: "a channel", thread: "a thread", direct: "a direct chat" };
 
 /**
- * Has `check` test each kind of place, of which the usual run has only the one in `usual`.
- * `mode` is how the channel takes turns, if it does.
+ * Has `check` test each kind of place, of which the usual run has only the one in `usual`,
+ * and only on the platforms in `on`. `mode` is how the channel takes turns, if it does.
  */
-export function testIn(chat, { usual, kinds = Object.keys(PLACES), mode }, name, check) {
-  for (const kind of kinds)
-    test(`${name}, in ${PLACES[kind]}`, kind === usual ? {} : SLOW, () => check(newRoom(chat, kind, mode)));
+export function testIn(chat, { usual, on, kinds = Object.keys(PLACES), mode }, name, check) {
+  for (const kind of kinds) {
+    const isUsual = kind === usual && (on?.includes(chat.platform) ?? true);
+    test(`${name}, in ${PLACES[kind]}`, isUsual ? {} : SLOW, () => check(newRoom(chat, kind, mode)));
+  }
 }
 
 /** On Feishu a file cannot mention a bot, so it is heard only where no mention is needed. */
