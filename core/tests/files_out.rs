@@ -192,12 +192,13 @@ fn a_document_that_cannot_be_sent_is_left_to_the_command_that_shows_it() {
             json!({ "action": "set", "store": "docs", "key": key, "value": "x".repeat(size) }),
         );
     }
-    let documents = ["small", "large"].map(|key| json!({ "type": "doc", "doc_key": key }));
+    let documents = ["small", "large", "absent"].map(|key| json!({ "type": "doc", "doc_key": key }));
     host.end_with("COMPLETED", "Done", json!(documents));
     let (text, files) = host.last("result");
     assert_eq!(files, ["small.txt"]);
     for words in [
         "large.txt: it has 5.1 kB, and this chat takes 5 kB",
+        "absent: there is no such document",
         "send /team result t0001",
     ] {
         assert!(text.contains(words), "{text}");

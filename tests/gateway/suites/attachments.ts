@@ -1,6 +1,6 @@
 // Files that come with a request, from the person's message to a member's own `read`.
 import assert from "node:assert/strict";
-import { globSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { GROUP } from "../../../sandbox/telegram.ts";
@@ -174,7 +174,7 @@ export function attachmentsSuite() {
       assert.deepEqual(globSync(join(gateway.dir, "remote/**/.troupe-attachments/**/*.csv")), []);
     });
 
-    test("--attach gives a file that outlasts its source and a crash", SLOW, async () => {
+    test("--attach gives a file that outlasts its source and a crash, and --out saves one", SLOW, async () => {
       const file = join(gateway.dir, "given", "a.csv");
       mkdirSync(join(file, ".."));
       const command = ["troupe", "run", "solo", "sum it", "--detach", "--attach", file];
@@ -186,9 +186,15 @@ export function attachmentsSuite() {
       rmSync(file);
       rpc.close();
       await gateway.kill();
-      play("solo", readAll);
+      const deliverables = [{ type: "file", path: "sum.txt" }];
+      play("solo", (turn) => {
+        const steps = [...pathsIn(turn).map(read), { call: "write", args: { path: "sum.txt", content: "250" } }];
+        return steps[turn.step] ?? update(turn, "COMPLETED", { result: turn.toolResults[0], deliverables });
+      });
       await boot();
-      const { code, stdout } = await gateway.cli("troupe", "watch", run);
+      const out = join(gateway.dir, "out");
+      const { code, stdout } = await gateway.cli("troupe", "watch", run, "--out", out);
+      assert.equal(readFileSync(join(out, "sum.txt"), "utf8"), "250");
       assert.deepEqual([code, /tea,250/.test(stdout), lentOnHost()], [0, true, []]);
     });
   });

@@ -3,7 +3,7 @@ import { before, describe, test } from "node:test";
 import { finish, hang, play, seat, update } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, ending, ensureSetUp, GUEST, model } from "../support/world.ts";
-import { boot, gateway, posted, reconfigure, say, settled, start, turnsOf } from "../support/world.ts";
+import { boot, gateway, posted, reconfigure, say, settled, start, telegram, turnsOf } from "../support/world.ts";
 
 export function steeringSuite() {
   describe("steering and limits", () => {
@@ -63,11 +63,13 @@ export function steeringSuite() {
       assert.match((await completed(run)).text, /Worth it\./);
     });
 
-    test("a long result names the command that has the rest", async () => {
+    test("a long result comes as a file, and names the command that has it too", async () => {
       play("solo", (turn) => finish(turn, `${"Row after row.\n".repeat(800)}The last row.`));
       const run = await start("solo", "list");
-      const { text } = await posted(new RegExp(`send /team result ${run} 2`));
+      const { text } = await posted(new RegExp(`has all of it.*/team result ${run}`));
       assert.doesNotMatch(text, /The last row/);
+      const { upload } = await telegram.waitFor((post) => post.upload?.name === `${run}-result.md`);
+      assert.match(upload.bytes.toString(), /^(Row after row\.\n){800}The last row\.$/);
       await say(`/team result ${run} 2`, /The last row\./);
       await settled(run);
     });
