@@ -174,28 +174,35 @@ export function attachmentsSuite() {
       assert.deepEqual(globSync(join(gateway.dir, "remote/**/.troupe-attachments/**/*.csv")), []);
     });
 
-    test("--attach gives a file that outlasts its source and a crash, and --out saves one", SLOW, async () => {
-      const file = join(gateway.dir, "given", "a.csv");
-      mkdirSync(join(file, ".."));
-      const command = ["troupe", "run", "solo", "sum it", "--detach", "--attach", file];
-      assert.match((await gateway.cli(...command)).stderr, /a\.csv cannot be used: there is no such file/);
-      writeFileSync(file, ROWS);
-      const { begun } = hold(readAll);
-      const run = (await gateway.cli(...command)).stdout.trim();
-      await begun;
-      rmSync(file);
-      rpc.close();
-      await gateway.kill();
-      const deliverables = [{ type: "file", path: "sum.txt" }];
-      play("solo", (turn) => {
-        const steps = [...pathsIn(turn).map(read), { call: "write", args: { path: "sum.txt", content: "250" } }];
-        return steps[turn.step] ?? update(turn, "COMPLETED", { result: turn.toolResults[0], deliverables });
-      });
-      await boot();
-      const out = join(gateway.dir, "out");
-      const { code, stdout } = await gateway.cli("troupe", "watch", run, "--out", out);
-      assert.equal(readFileSync(join(out, "sum.txt"), "utf8"), "250");
-      assert.deepEqual([code, /tea,250/.test(stdout), lentOnHost()], [0, true, []]);
-    });
+    test(
+      "--attach gives a file that outlasts its source and a crash, and --out saves one",
+      SLOW,
+      async () => {
+        const file = join(gateway.dir, "given", "a.csv");
+        mkdirSync(join(file, ".."));
+        const command = ["troupe", "run", "solo", "sum it", "--detach", "--attach", file];
+        assert.match((await gateway.cli(...command)).stderr, /a\.csv cannot be used: there is no such file/);
+        writeFileSync(file, ROWS);
+        const { begun } = hold(readAll);
+        const run = (await gateway.cli(...command)).stdout.trim();
+        await begun;
+        rmSync(file);
+        rpc.close();
+        await gateway.kill();
+        const deliverables = [{ type: "file", path: "sum.txt" }];
+        play("solo", (turn) => {
+          const steps = [
+            ...pathsIn(turn).map(read),
+            { call: "write", args: { path: "sum.txt", content: "250" } },
+          ];
+          return steps[turn.step] ?? update(turn, "COMPLETED", { result: turn.toolResults[0], deliverables });
+        });
+        await boot();
+        const out = join(gateway.dir, "out");
+        const { code, stdout } = await gateway.cli("troupe", "watch", run, "--out", out);
+        assert.equal(readFileSync(join(out, "sum.txt"), "utf8"), "250");
+        assert.deepEqual([code, /tea,250/.test(stdout), lentOnHost()], [0, true, []]);
+      },
+    );
   });
 }

@@ -3,7 +3,17 @@ import { before, describe, test } from "node:test";
 import { finish, hang, play, seat, update } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, ending, ensureSetUp, GUEST, model } from "../support/world.ts";
-import { boot, gateway, posted, reconfigure, say, settled, start, telegram, turnsOf } from "../support/world.ts";
+import {
+  boot,
+  gateway,
+  posted,
+  reconfigure,
+  say,
+  settled,
+  start,
+  telegram,
+  turnsOf,
+} from "../support/world.ts";
 
 export function steeringSuite() {
   describe("steering and limits", () => {

@@ -47,7 +47,10 @@ export function isCalledOn(context: Inbound, config: OpenClawConfig): boolean {
   if (!mentioned || context.ReplyToId === undefined) return mentioned === true;
   if (platformOf(channelOf(context)).mentions !== "by-label") return context.ExplicitlyMentionedBot ?? true;
   const written = mentionsIn(context.RawBody ?? "", namesOfAllBots(channelOf(context)));
-  return written.some(({ names }) => names.some(ownNameTest(context, config)));
+  const isOwnName = ownNameTest(context, config);
+  // The reply names the bot even when the platform has not yet said what it is called.
+  const author = [repliedTo(context, channelOf(context)) ?? ""];
+  return written.some(({ names }) => names.some((name) => isOwnName(name) || isAmong(author, name)));
 }
 
 export function handlesOf(context: Inbound, config: OpenClawConfig): string[] {
