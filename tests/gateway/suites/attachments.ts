@@ -90,14 +90,16 @@ export function attachmentsSuite() {
     });
 
     test("a member under workspaceOnly reads its own run's files, and not another's", async (t) => {
-      await editConfig(t, (config) => (config.agents.entries[AGENT].tools = { fs: { workspaceOnly: true } }));
+      await editConfig(t, ({ agents }) => {
+        for (const id of [AGENT, "at--thrifty--hand"])
+          agents.entries[id].tools = { fs: { workspaceOnly: true } };
+      });
       const { begun, goOn } = hold(readAll);
+      t.after(goOn);
       const owner = await start("solo", "keep this private", csv("private.csv"));
       const [path] = pathsIn(await begun);
-      play("solo", (turn) =>
-        turn.run === owner ? readAll(turn) : ([read(path)][turn.step] ?? handIn(turn)),
-      );
-      const other = await start("solo", "look around", { chat: GROUP });
+      play("thrifty", (turn) => [read(path)][turn.step] ?? handIn(turn));
+      const other = await start("thrifty", "look around", { chat: GROUP });
       await completed(other);
       goOn();
       await completed(owner);
