@@ -7,6 +7,8 @@ import { newTable, TABLE_NAME, totalOf } from "../support/chats-tables.ts";
 function relay(turn) {
   const handoff = (args) => ({ call: "team_handoff", args });
   const to = { main: "rex", rex: "nova" }[turn.model];
+  // Any more than a receipt would be a result of Rex's, who might then be the last to finish.
+  if (turn.model === "rex" && turn.step > 0) return { say: "Sent to Nova." };
   if (to) return turn.step === 0 ? handoff({ action: "send", to, task: `Add up ${turn.mark}` }) : undefined;
   if (turn.step === 0) return readAttached(turn, TABLE_NAME);
   if (turn.step === 1)

@@ -16,7 +16,8 @@ async function leaveWaiting(chat) {
 
 async function approve({ room, approval, progress }) {
   room.press(approval, /Approve/);
-  await room.settled(approval, /owner approved it/);
+  // Telegram's plugin tells only the username of someone who has not written since the restart.
+  await room.settled(approval, /(owner|user\d+) approved it/);
   await room.settled(progress, /has finished/);
   assert.deepEqual(room.posts.filter(isProgress), [progress]);
 }
