@@ -46,7 +46,7 @@ function openChat(t, config = {}) {
       noteTurnStart(origin, config);
       return (reply) => names(filesOfTurn(origin), reply);
     },
-    command: () => names(filesOfMessage(here)),
+    command: (place) => names(filesOfMessage({ ...here, ...place })),
     offered: () => filesOfMessage(here)?.files,
   };
 }
@@ -59,6 +59,12 @@ describe("a person's files", () => {
     assert.deepEqual([await call(), await call()], ["a,b", "a,b"]);
     chat.say("now something else");
     assert.equal(await chat.turn()(), "");
+  });
+
+  test("go with a command, which has its sender's id in another case", async (t) => {
+    const chat = openChat(t);
+    chat.say("/team answer t0001 here", ["a"], { sender: "U01ANN" });
+    assert.equal(await chat.command({ sender: "u01ann" }), "a");
   });
 
   test("wait for a request and for the answer to a question, but not for long", async (t) => {

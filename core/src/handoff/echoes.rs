@@ -80,7 +80,9 @@ impl Echoes {
     pub fn is_echo(&self, origin: &Origin, room: &Room, text: &Searchable) -> bool {
         let mut lines = self.0.get(room).into_iter().flat_map(|echoes| &echoes.lines);
         lines.any(|line| {
-            line.person != origin.sender && text.as_str().len() <= line.bytes && line.start == start_of(text)
+            !origin.is_from(line.person.as_deref())
+                && text.as_str().len() <= line.bytes
+                && line.start == start_of(text)
         })
     }
 

@@ -68,6 +68,11 @@ impl Origin {
         self.agent == OPERATOR && self.session.is_none() && self.channel.is_none()
     }
 
+    /// The host gives a command a Slack id in lower case, and a tool call the same id in upper case.
+    pub(crate) fn is_from(&self, sender: Option<&str>) -> bool {
+        self.sender.as_deref().map(str::to_ascii_lowercase) == sender.map(str::to_ascii_lowercase)
+    }
+
     pub(crate) fn without_sender(&self) -> Self {
         Self { sender: None, owner: None, authorized: None, ..self.clone() }
     }

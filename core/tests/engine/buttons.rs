@@ -185,6 +185,24 @@ fn a_reply_answers_the_question_that_it_replies_to_and_no_other() {
 }
 
 #[test]
+fn a_reply_in_a_direct_chat_counts_though_its_sender_is_spelled_in_another_case() {
+    let direct = |sender: &str| {
+        let mut origin = person(sender);
+        origin.group = Some(false);
+        origin
+    };
+    let mut config = gated();
+    config["commands"]["ownerAllowFrom"] = json!(["telegram:U1"]);
+    let mut chat = Chat::new(config);
+    let start = json!({ "action": "start", "goal": "Build the login", "tasks": [task("web")] });
+    chat.call_from(&direct("U1"), "team_run", start).unwrap();
+    chat.report("web", json!({ "status": "INPUT_REQUIRED", "message": "Which database?" }));
+    chat.deliver();
+    assert_eq!(chat.reply(&direct("u2"), 0, "Redis")["is_taken"], false);
+    assert_eq!(chat.reply(&direct("u1"), 0, "SQLite")["text"], "Passed your answer to web for t0001.");
+}
+
+#[test]
 fn a_reply_that_is_addressed_to_someone_else_answers_nothing_and_a_path_is_no_command() {
     let mut chat = asked(json!([]));
     let mut is_taken = |account: Option<&str>, id: &str, mentioned: Option<bool>| {

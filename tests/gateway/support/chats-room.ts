@@ -41,10 +41,11 @@ class Room {
     return this.chat.posts.entries.slice(this.#since).filter((post) => this.#has(post));
   }
 
-  /** The model calls of this place's own sessions, which the host names in each prompt. */
+  /** The model calls of this place's own sessions, which the host names in their first prompt. */
   get calls() {
     const peer = this.isDirect ? `:${this.chat.platform}:aria:direct:` : this.place.id.toLowerCase();
-    const sessionOf = ({ prompt }) => /^Runtime: .*session=(\S+)/m.exec(prompt)?.[1] ?? "";
+    const sessionOf = ({ messages }) =>
+      /^Runtime: .*session=(\S+)/m.exec(messages.map(({ text }) => text).join("\n"))?.[1] ?? "";
     return model.log.slice(this.#callsSince).filter((call) => sessionOf(call).includes(peer));
   }
 

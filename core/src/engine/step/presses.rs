@@ -170,7 +170,7 @@ fn meaning(offer: &Offer, from: &Origin, reply: &Response<'_>) -> Option<Meaning
     }
     let act = match &offer.stage {
         Stage::Open => offer.terms.on_reply.as_ref().filter(|_| is_to_post)?,
-        Stage::AwaitsWords { sender, act, .. } if *sender == from.sender => act,
+        Stage::AwaitsWords { sender, act, .. } if from.is_from(sender.as_deref()) => act,
         // Another bot may know the sender by another id.
         Stage::AwaitsWords { act, .. } if is_to_post && !is_own_bot => act,
         Stage::AwaitsWords { .. } => return None,
@@ -194,7 +194,7 @@ fn is_in_chat(to: &Origin, from: &Origin) -> bool {
     there.room.channel == here.room.channel
         && match is_direct {
             // The host spells a direct chat in two ways, and a person has one with each bot.
-            true => there.account == here.account && to.sender == from.sender,
+            true => there.account == here.account && to.is_from(from.sender.as_deref()),
             false => there.room.chat == here.room.chat,
         }
 }

@@ -68,7 +68,9 @@ impl Access<'_> {
             return if is_spawned { Origin { owner: Some(false), ..origin } } else { origin };
         };
         // The host does not say which of several people's questions a turn is for.
-        if chains.any(|other| (&other.origin.sender, &other.room) != (&chain.origin.sender, &chain.room)) {
+        if chains
+            .any(|other| other.room != chain.room || !other.origin.is_from(chain.origin.sender.as_deref()))
+        {
             return Origin { owner: Some(false), ..origin };
         }
         let account =

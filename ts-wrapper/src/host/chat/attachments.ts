@@ -116,8 +116,9 @@ function keyOf(origin: Origin): string | undefined {
   const { channel, account = "default", conversation, sender } = origin;
   if (channel === WEBCHAT)
     return origin.session && JSON.stringify([WEBCHAT, asShown(origin).session, sender]);
+  // A command has a Slack id in lower case, and its message has it in upper case.
   return conversation && sender
-    ? JSON.stringify([chatKey({ channel, account, conversation }), sender])
+    ? JSON.stringify([chatKey({ channel, account, conversation }), sender.toLowerCase()])
     : undefined;
 }
 
