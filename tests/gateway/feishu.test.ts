@@ -115,14 +115,15 @@ describe("Feishu", SLOW, () => {
   });
 
   test("of three bots, the one that is mentioned answers, though each has its own id for it", async () => {
-    await answerTo(() => feishu.say(lounge, "when is the tide?", { mention: "nova" }), /heard.*the tide/);
+    const since = posts.entries.length;
+    await answerTo(() => feishu.say(lounge, "when is the tide?", { mention: "nova" }), /^nova heard/);
     // Each bot takes a chat's messages in order, so the others have let the first one go by now.
     for (const bot of ["aria", "rex"])
       await answerTo(() => feishu.say(lounge, "hello", { mention: bot }), new RegExp(`^${bot} heard`));
-    const answers = posts.entries.filter(({ text }) => /heard.*the tide/.test(text));
+    const answers = posts.entries.slice(since).filter(({ place }) => place === lounge);
     assert.deepEqual(
       answers.map(({ account }) => account),
-      ["nova"],
+      ["nova", "aria", "rex"],
     );
   });
 

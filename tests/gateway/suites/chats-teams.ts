@@ -76,8 +76,10 @@ async function questions(room) {
   // In a thread, the post offers only the command.
   if (room.place.kind === "thread") room.say(`${/\/team answer t\d+/.exec(size.text)} enormous`);
   else {
+    // No person replies before the host has even told Troupe the post's id.
+    if (room.isDirect) await room.command("/team status errands", /INPUT_REQUIRED|has a question/);
     // This is for Rex, and answers nothing.
-    if (!room.isDirect) await room.ask("Any idea?", { replyTo: size, mention: "rex" });
+    else await room.ask("Any idea?", { replyTo: size, mention: "rex" });
     room.say("enormous", { replyTo: size, mention: undefined });
   }
   await room.posted(/Made it Teal and enormous/);
