@@ -57,7 +57,12 @@ export function commandsSuite() {
 
       const run = runIn(ended);
       await settled(run);
-      assert.deepEqual(telegram.log.slice(posts), []);
+      // An earlier run's progress message may get its last edit only now.
+      const earlier = new Set(telegram.log.slice(0, posts).map(({ id }) => id));
+      assert.deepEqual(
+        telegram.log.filter(({ id }) => !earlier.has(id)),
+        [],
+      );
       assert.deepEqual([...new Set(model.log.slice(calls).map((call) => seat(call).run))], [run]);
       assert.doesNotMatch(gateway.log.slice(lines).join("\n"), /notice/i);
     });
