@@ -181,7 +181,8 @@ export class Workspace extends EventEmitter<{ event: [Account, object] }> {
   }
 
   #store(parts: Omit<Message, "ts">): Message {
-    const ts = `${Math.floor(Date.now() / 1000)}.${String(this.#messages.length + 1).padStart(6, "0")}`;
+    // To the millisecond, since the host drops a message that is no later than a `/stop`.
+    const ts = (Date.now() / 1000).toFixed(3) + String(this.#messages.length % 1000).padStart(3, "0");
     const message = { ...parts, ts };
     this.#messages.push(message);
     return message;

@@ -143,6 +143,9 @@ test("a command after a mention is uncovered for the bot that is mentioned, and 
       },
       "for another",
     ],
+    ["@dog_bot /stop", {}, "uncovered", "/stop"],
+    ["@Rex Two /stop", {}, "for another"],
+    ["@dog_bot /stop what?", {}, "none"],
     ["@types/team", {}, "none"],
     [
       '<at user_id="ou_1">Nova</at> /team',

@@ -35,7 +35,40 @@ async function throughThreeBots(room) {
   if (!room.isDirect) assert.match(lines[0].text, /^\[HANDOFF\] @rex/i);
 }
 
+/** Stops a hand-off while Rex is in his turn, after `meanwhile` has failed to. */
+async function stopped(room, stop, meanwhile) {
+  const [begun, over] = [Promise.withResolvers(), Promise.withResolvers()];
+  const play = (turn) => {
+    if (turn.model === "main") return relay(turn);
+    begun.resolve();
+    return over.promise;
+  };
+  try {
+    await Promise.all([room.ask("Have this added up", { play }), begun.promise]);
+    await meanwhile?.();
+    const since = room.chat.posts.entries.length;
+    stop();
+    await room.posted(/\[ERROR\].*was stopped with \/stop/s, since);
+    await room.posted(/aborted|^Stopped\./, since);
+  } finally {
+    over.resolve();
+  }
+}
+
+async function stoppedBothWays(room) {
+  const { chat, place } = room;
+  const askAsGuest = async () => {
+    room.say("/stop", { from: "guest" });
+    await room.command("/team status", /errands/);
+    assert.doesNotMatch(room.posts.map(({ text }) => text).join(), /\[ERROR\]/);
+  };
+  await stopped(room, () => room.say("/stop"), room.isDirect ? undefined : askAsGuest);
+  // Slack has no slash commands in threads.
+  if (chat.slash && place.kind !== "thread") await stopped(room, () => chat.slash(place, "/stop", "aria"));
+}
+
 export function chatHandoffsSuite(chat) {
   const where = { usual: "channel", on: ["feishu"], mode: modeForFiles(chat) };
   testIn(chat, where, "a hand-off carries an attachment through three bots", throughThreeBots);
+  testIn(chat, { usual: "channel", on: ["discord"] }, "/stop ends a hand-off", stoppedBothWays);
 }

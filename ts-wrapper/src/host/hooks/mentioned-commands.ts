@@ -8,6 +8,10 @@ import { channelsWhere } from "../chat/platforms.ts";
 import { isOwnCommand } from "./commands.ts";
 import { messaging } from "./on-demand.ts";
 
+const STOP = /^\/stop\s*$/i;
+
+const isRunAfterMention = (text: string): boolean => isOwnCommand(text) || STOP.test(text);
+
 /** Whether the gateway has a channel on which the host itself overlooks a command that follows a mention. */
 export function overlooksCommands({ config }: OpenClawPluginApi): boolean {
   return channelsWhere(({ mentions }) => mentions === "by-label").some((id) => config.channels?.[id]);
@@ -18,7 +22,10 @@ export function registerMentionedCommands(api: OpenClawPluginApi): void {
     "reply_dispatch",
     async ({ ctx, isTailDispatch }, hook) => {
       refreshBots();
-      if (isTailDispatch || (await uncoverCommand(ctx, hook.cfg)) !== "for another") return;
+      const outcome = isTailDispatch ? "none" : await uncoverCommand(ctx, hook.cfg);
+      if (outcome === "uncovered" && STOP.test(ctx.CommandBody ?? ""))
+        await (await messaging()).passOnMentionedStop(api, ctx, hook.cfg);
+      if (outcome !== "for another") return;
       hook.recordProcessed("completed", { reason: "troupe_skipped" });
       hook.markIdle("message_completed");
       return { handled: true, queuedFinal: false, counts: hook.dispatcher.getQueuedCounts() };
@@ -36,14 +43,14 @@ export async function uncoverCommand(
   const text = ctx.RawBody ?? "";
   if (ctx.CommandInterpretationSuppressed || !/^\s*[@<]/.test(text)) return "none";
   const { opening, rest } = splitOpening(text, namesOfAllBots(channelOf(ctx)));
-  if (!isOwnCommand(rest)) return "none";
+  if (!isRunAfterMention(rest)) return "none";
   if (isGroup(ctx) && ctx.WasMentioned !== undefined && !opening.some(isCrowd)) {
     const { isCalledOn } = await messaging();
     // A command that is quoted to a person, in a reply to the bot, is not run either.
     if (!isCalledOn(ctx, cfg)) return "for another";
   }
   // Slack's channel has taken the mention out already.
-  if (!isOwnCommand(ctx.CommandBody ?? ""))
+  if (!isRunAfterMention(ctx.CommandBody ?? ""))
     Object.assign(ctx, { commandText: rest, CommandBody: rest, BodyForCommands: rest });
   return "uncovered";
 }

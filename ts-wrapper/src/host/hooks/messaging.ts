@@ -4,7 +4,7 @@ export { addressing, isCalledOn } from "../chat/addressing.ts";
 export { dispatch } from "./dispatch.ts";
 export { deliver } from "../posts/posts.ts";
 export { isOwnersCommand } from "../chat/standing.ts";
-export { passOnStop } from "../switching/stop.ts";
+export { passOnMentionedStop, passOnStop } from "../switching/stop.ts";
 export { commandReply } from "../posts/command-reply.ts";
 export { hearCardPress } from "../presses/feishu.ts";
 export { hearPress } from "../presses/press.ts";

@@ -2,6 +2,7 @@
 // out on its own agent's session before any hook could redirect it.
 import { resolveCommandAuthorization } from "openclaw/plugin-sdk/command-auth-native";
 import type {
+  OpenClawConfig,
   OpenClawPluginApi,
   PluginHookMessageReceivedEvent as Received,
 } from "openclaw/plugin-sdk/plugin-entry";
@@ -19,8 +20,10 @@ import { remember } from "../../base/util.ts";
 import { liveConfig } from "../gateway/config.ts";
 import { isInteraction, type Inbound } from "../chat/inbound.ts";
 import { mayCommand, withGroup } from "../chat/known-chats.ts";
-import { chatKey } from "../chat/origin.ts";
+import { chatKey, messageOrigin } from "../chat/origin.ts";
+import { channelAuthorizes } from "../chat/platforms.ts";
 import { switchedContext, type Switch } from "../chat/switched-context.ts";
+import { tellChat } from "../posts/delivery.ts";
 
 interface Chat {
   channelId: string;
@@ -58,17 +61,52 @@ export async function passOnStop(
   const isNative = isInteraction(event.metadata?.to as string | undefined);
   const conversation = isNative ? event.from : conversationId;
   const place = { channel, account, conversation, thread: event.threadId?.toString() };
-  const chat = chatKey(place);
-  const here = [...targets.values()].filter((target) => target.chat === chat);
-  const hasHandoffs = Boolean(api.pluginConfig?.handoff);
-  if (here.length === 0 && !hasHandoffs) return;
+  if (targetsIn(place).length === 0 && !api.pluginConfig?.handoff) return;
   const hostStopped = hostStoppedFor(api, event);
   if (!hostStopped && !isAbortRequestText(event.content)) return;
   // The hook is not told whether the channel authorises the sender. Each of these shows that it does.
   const authorized = hostStopped || isNative || mayCommand({ ...place, sender: event.senderId });
+  await stopAll(api, place, event, authorized);
+}
+
+/** For `@bot /stop`, in which the host saw no command when the message came. */
+export async function passOnMentionedStop(
+  api: OpenClawPluginApi,
+  ctx: Inbound,
+  cfg: OpenClawConfig,
+): Promise<void> {
+  const commandAuthorized = channelAuthorizes(cfg, ctx);
+  if (!resolveCommandAuthorization({ ctx, cfg, commandAuthorized }).isAuthorizedSender) return;
+  const origin = messageOrigin(ctx, ctx.SenderId);
+  const { channel, account, conversation, thread, session } = origin;
+  const event = {
+    content: "/stop",
+    from: ctx.From ?? "",
+    sessionKey: session,
+    senderId: ctx.SenderId,
+    messageId: ctx.MessageSid,
+    timestamp: ctx.Timestamp,
+    metadata: { senderE164: ctx.SenderE164 },
+  };
+  await stopAll(api, { channel, account, conversation, thread }, event, commandAuthorized);
+  // The host stops its own agent next, and with it the turn that would have said so.
+  await tellChat(api, origin, "Stopped.");
+}
+
+function targetsIn(place: Omit<Origin, "agent">): Target[] {
+  const chat = chatKey(place);
+  return [...targets.values()].filter((target) => target.chat === chat);
+}
+
+async function stopAll(
+  api: OpenClawPluginApi,
+  place: Omit<Origin, "agent">,
+  event: Received,
+  authorized: boolean,
+): Promise<void> {
   await Promise.all([
-    hasHandoffs && stopHandoffs(api, place, event, authorized),
-    ...here.map((target) => stop(api, target, stopCommand(target, event, authorized))),
+    Boolean(api.pluginConfig?.handoff) && stopHandoffs(api, place, event, authorized),
+    ...targetsIn(place).map((target) => stop(api, target, stopCommand(target, event, authorized))),
   ]);
 }
 
