@@ -50,7 +50,7 @@ pub use protocol::view;
 pub use protocol::{
     Attached, Attachment, Attempt, Button, ButtonStyle, CheckOutcome, CliKind, CliLaunch, Effect, Given,
     Grant, Heard, HistoryPost, HistoryQuery, Launch, Message, NoticeKind, Origin, OutFile, PostOutcome,
-    Pressed, Pruned, Request, SaidOutcome, ToolDefinition, Turn, TurnOutcome, Verdict, WakeReason,
+    Pressed, Pruned, Request, SaidOutcome, ToolCall, ToolDefinition, Turn, TurnOutcome, Verdict, WakeReason,
 };
 #[doc(hidden)]
 pub use protocol::{FILES_TOOL, git, kept_files};

@@ -35,7 +35,7 @@ const TEAMS: Order = &[
     &["runs", "turns", "branches", "costs", "schedules"],
     &["memory"],
     &["context"],
-    &["callers", "staffing", "remembering", "importing", "tools", "accounting"],
+    &["callers", "staffing", "remembering", "recording", "importing", "tools", "accounting"],
     &["workflow"],
     &["prompts"],
     &["projects", "outgoing"],

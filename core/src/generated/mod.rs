@@ -68,7 +68,7 @@ fn typescript() -> String {
     }
     declare!(Request, Effect, CommandReply, Verdict, ToolDefinition, Problem);
     declare!(Pruned, view::Teams, view::RunPage, view::Tasks, view::Turns, view::ActivityPage, view::Chats);
-    declare!(view::Diff, view::Files, view::Schedules, view::Costs);
+    declare!(view::Diff, view::Files, view::Schedules, view::Costs, view::Attempts, view::Learnings);
     declare!(crate::Pressed, crate::Heard);
     declare!(setup::Plan, doctor::Report, import::Plan);
     let types = Vec::from_iter(declarations.1.into_values()).join("\n");

@@ -23,6 +23,7 @@ mod request;
 mod status;
 pub(crate) mod teams;
 mod tool;
+mod tool_call;
 pub mod view;
 
 pub use activity::Activity;
@@ -45,3 +46,4 @@ pub use request::{Pruned, Request};
 pub use status::{DeliverableKind, RunStatus, TaskStatus};
 pub use tool::{FILES_TOOL, ToolDefinition};
 pub(crate) use tool::{HANDOFF_TOOL, MEMBER_TOOL, TOOL_NAMES, tool_names};
+pub use tool_call::ToolCall;

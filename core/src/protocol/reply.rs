@@ -28,6 +28,8 @@ pub(crate) enum Reply {
     Run(view::Run),
     Tasks(view::Tasks),
     Task(view::Task),
+    Attempts(view::Attempts),
+    Learnings(view::Learnings),
     Diff(view::Diff),
     Files(view::Files),
     Turns(view::Turns),

@@ -161,6 +161,10 @@ pub enum Request {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         folder: Option<String>,
+        /// The tools that it called, in their order. Leave it out if that is unknown.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        calls: Option<Vec<super::ToolCall>>,
     },
     /// The command of an [`Effect::Check`](super::Effect::Check) is over.
     #[non_exhaustive]

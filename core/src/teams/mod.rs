@@ -5,7 +5,7 @@
 //!
 //! - **Owners** keep one kind of record, and alone can write it: `tasks`, `members`, `runs`, `turns`,
 //!   `branches`, `costs`, `schedules`, `memory`.
-//! - **Rules** say what follows from what: `callers`, `staffing`, `remembering`, `accounting`, `workflow`, `prompts`,
+//! - **Rules** say what follows from what: `callers`, `staffing`, `remembering`, `recording`, `accounting`, `workflow`, `prompts`,
 //!   `projects`, `outgoing`, `notifying`, `lifecycle`, `recurring`, `scheduling`, `recovery`. [`context`] says what each is given.
 //! - **Ways in**: [`step`] joins the rules for one request, and `commands` has a handler for all that can be
 //!   asked. `tools` and `slash` read calls into commands, and `views` and `importing` serve the CLI.
@@ -25,6 +25,7 @@ mod notifying;
 mod outgoing;
 mod projects;
 mod prompts;
+mod recording;
 mod recovery;
 mod recurring;
 mod remembering;
@@ -62,7 +63,8 @@ pub(crate) use tools::{TOOLS, offered_tools, read_call};
 #[cfg(test)]
 pub(crate) use turns::SPAWNED_SUFFIX;
 pub(crate) use views::{
-    attempts, view_activity, view_costs, view_diff, view_files, view_run, view_runs, view_schedules,
-    view_task, view_tasks, view_teams, view_turns,
+    RunFilter, attempts, view_activity, view_attempts, view_attempts_in_words, view_costs, view_diff,
+    view_files, view_learnings, view_run, view_runs, view_schedules, view_task, view_tasks, view_teams,
+    view_turns,
 };
 pub(crate) use workflow::end_check;

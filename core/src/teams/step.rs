@@ -91,6 +91,7 @@ impl<'a> Context<'a> for Step<'a> {
         notifying::notify(self, event);
         accounting::book_stopped_turn(self, event);
         scheduling::keep_duties_in_step(self, event);
+        lifecycle::withdraw_outdated_proposal(self, event);
         lifecycle::keep_run_in_step(self, event);
         remembering::log_task_event(self, event);
         remembering::learn_from(self, event);
@@ -169,8 +170,8 @@ impl<'a> Notifies<'a> for Step<'a> {
         self.outbox.close_card(&run.to_string(), self.world.uptime(), text);
     }
 
-    fn withdraw_question(&mut self, run: RunId, task: TaskId) {
-        self.outbox.withdraw_question(&run.to_string(), &task.to_string(), self.world.uptime());
+    fn withdraw_question(&mut self, run: RunId, subject: &str) {
+        self.outbox.withdraw_question(&run.to_string(), subject, self.world.uptime());
     }
 
     fn progress_mut(&mut self) -> &mut Progress {

@@ -2,6 +2,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { withResetTime, withStatus } from "../service/failures.ts";
+import { toolCall } from "../service/tool-calls.ts";
+import type { ToolCall } from "../native/generated.ts";
 import { COUNTS, Meter, TOTALS, type Counts, type Totals } from "./claude-usage.ts";
 import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
@@ -27,6 +29,10 @@ interface Block {
   text?: string;
   name?: string;
   input?: unknown;
+  id?: string;
+  /** These two are a tool's result's. */
+  tool_use_id?: string;
+  is_error?: boolean;
 }
 
 const EVENT: Shape = {
@@ -93,6 +99,7 @@ export const claude: Driver = {
     const prompt = { type: "user", message: { role: "user", content: turn.message }, client_composed: true };
     stdin.end(`${JSON.stringify(prompt)}\n`);
     const meter = new Meter();
+    const callsById = new Map<string | undefined, ToolCall>();
     let lastError: string | undefined;
     let resetsAt: number | undefined;
     let ending: Ending | undefined;
@@ -101,11 +108,11 @@ export const claude: Driver = {
       if (event.rate_limit_info)
         resetsAt = event.rate_limit_info.status === "rejected" ? event.rate_limit_info.resetsAt : undefined;
       if (event.type === "assistant") {
-        const { id, usage, content = [] } = event.message ?? {};
+        const { id, usage } = event.message ?? {};
         turn.used = meter.answered(id, usage);
         lastError = event.error;
-        for (const block of content) logBlock(turn, block);
       }
+      for (const block of event.message?.content ?? []) noteBlock(turn, event, block, callsById);
       // Work in the background can bring a further result, so only the end of the output ends the turn.
       if (event.type === "result") {
         turn.used = meter.concluded(event);
@@ -120,10 +127,22 @@ function hasTeamTools({ mcp_servers = [] }: Event): boolean {
   return mcp_servers.some(({ name, status }) => name === SERVER_NAME && status !== "failed");
 }
 
-function logBlock({ log }: CliTurn, { type, text = "", name = "", input }: Block): void {
-  if (type === "text") log.write("said", text);
-  if (type === "tool_use" && !name.startsWith(TOOL_PREFIX))
+function noteBlock(
+  { log, calls }: CliTurn,
+  event: Event,
+  block: Block,
+  callsById: Map<string | undefined, ToolCall>,
+): void {
+  const { type, text = "", name = "", input } = block;
+  if (type === "text" && event.type === "assistant") log.write("said", text);
+  if (type === "tool_use" && !name.startsWith(TOOL_PREFIX)) {
     log.write("tool", `${name} ${JSON.stringify(input)}`);
+    const call = toolCall(name, input);
+    calls.push(call);
+    callsById.set(block.id, call);
+  }
+  const answered = type === "tool_result" && callsById.get(block.tool_use_id);
+  if (answered) answered.failed = block.is_error === true;
 }
 
 /** A failure of the API still has the subtype "success". */

@@ -1,5 +1,6 @@
 // Codex, as `codex exec`.
 import { withResetTime } from "../service/failures.ts";
+import { toolCall } from "../service/tool-calls.ts";
 import { total, UNRECORDED } from "../service/usage.ts";
 import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
@@ -7,15 +8,18 @@ import { eventsOf, type Shape } from "./events.ts";
 
 interface Event {
   type?: string;
-  item?: { type: string; text?: string; message?: string; server?: string };
+  item?: { type?: string; text?: string; message?: string; server?: string; status?: string } & Doing;
   /** A running total. The input includes what was cached. */
   usage?: { input_tokens?: number; cached_input_tokens?: number; output_tokens?: number };
   message?: string;
   error?: { message?: string };
 }
 
+/** What an item that is a tool call says of its work, by its type. */
+type Doing = { command?: unknown; changes?: unknown; query?: unknown; tool?: string; arguments?: unknown };
+
 const EVENT: Shape = {
-  item: { text: "string", message: "string" },
+  item: { type: "string", tool: "string", text: "string", message: "string" },
   usage: { input_tokens: "number", cached_input_tokens: "number", output_tokens: "number" },
   message: "string",
   error: { message: "string" },
@@ -64,7 +68,7 @@ export const codex: Driver = {
         if (item.type === "agent_message") text = item.text ?? "";
         // Codex gives no price, and counts tokens only once the turn is complete.
         if (item.type !== "error") turn.used = total([turn.used, UNRECORDED]);
-        logItem(turn, item);
+        noteItem(turn, item);
       }
       if (type === "error") turn.log.write("error", message ?? "");
       if (type === "turn.failed") ending = failure(error?.message ?? "no reason given");
@@ -92,10 +96,15 @@ export function resetTimeIn(text: string, now = new Date()): number | undefined 
   return clock ? Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${clock}`) + 60_000 : undefined;
 }
 
-function logItem({ log }: CliTurn, item: NonNullable<Event["item"]>): void {
+function noteItem({ log, calls }: CliTurn, item: NonNullable<Event["item"]>): void {
   if (item.type === "agent_message") log.write("said", item.text ?? "");
   else if (item.type === "error") log.write("error", item.message ?? "");
-  else if (item.type !== "reasoning" && item.server !== SERVER_NAME) log.write("tool", JSON.stringify(item));
+  else if (item.type !== "reasoning" && item.server !== SERVER_NAME) {
+    log.write("tool", JSON.stringify(item));
+    const args = item.command ?? item.changes ?? item.query ?? item.arguments;
+    const hasFailed = item.status === "failed" || item.status === "declined";
+    calls.push(toolCall(item.tool ?? item.type ?? "tool", args, hasFailed));
+  }
 }
 
 /** Holds for this process only. */

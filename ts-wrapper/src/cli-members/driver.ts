@@ -1,6 +1,6 @@
 // What the runner needs to know about one maker's program.
 import type { Readable, Writable } from "node:stream";
-import type { CliLaunch, TurnOutcome } from "../native/generated.ts";
+import type { CliLaunch, ToolCall, TurnOutcome } from "../native/generated.ts";
 import type { Usage } from "../service/usage.ts";
 import type { MemberLog } from "./log.ts";
 
@@ -22,6 +22,8 @@ export interface CliTurn {
   log: MemberLog;
   /** Kept up to date, so that an aborted turn still counts. */
   used: Usage;
+  /** The team tools add their own, and the driver the others. */
+  calls: ToolCall[];
 }
 
 export interface Ending {

@@ -3,6 +3,8 @@ import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
 import { messageOf } from "../base/util.ts";
 import { withStatus } from "../service/failures.ts";
+import type { ToolCall } from "../native/generated.ts";
+import { toolCall } from "../service/tool-calls.ts";
 import { total } from "../service/usage.ts";
 import { NO_TOOLS, notLoggedIn, SERVER_NAME, unlessChosen, wholePrompt } from "./driver.ts";
 import type { CliTurn, Driver, Ending } from "./driver.ts";
@@ -75,6 +77,7 @@ async function talk(turn: CliTurn, agent: acp.ClientContext): Promise<Ending> {
 }
 
 async function follow(turn: CliTurn, session: acp.ActiveSession): Promise<Ending> {
+  const callsById = new Map<string, ToolCall>();
   let text = "";
   for (;;) {
     const message = await session.nextUpdate();
@@ -98,6 +101,13 @@ async function follow(turn: CliTurn, session: acp.ActiveSession): Promise<Ending
       turn.log.write("said", text);
       turn.log.write("tool", update.title);
       text = "";
+      if (!update.title.includes(`(${SERVER_NAME} MCP Server)`)) {
+        const call = toolCall(update.kind ?? "tool", update.title);
+        turn.calls.push(call);
+        callsById.set(update.toolCallId, call);
+      }
     }
+    const ended = update.sessionUpdate === "tool_call_update" && callsById.get(update.toolCallId);
+    if (ended) ended.failed ||= update.status === "failed";
   }
 }

@@ -62,7 +62,8 @@ async function runWithTools(
     return { outcome: "not_started", text, ...NOTHING };
   }
   const cwd = await realpath(folder);
-  const tools = new TeamTools({ agent: wake.agent, session: wake.session, workspace: cwd }, log);
+  const calls: CliTurn["calls"] = [];
+  const tools = new TeamTools({ agent: wake.agent, session: wake.session, workspace: cwd }, log, calls);
 
   await mkdir(turnsFolder(host.stateDir), { recursive: true, mode: 0o700 });
   const scratch = await mkdtemp(join(turnsFolder(host.stateDir), "t"));
@@ -90,9 +91,10 @@ async function runWithTools(
             tools,
             log,
             used: NOTHING,
+            calls,
           };
           const ending = await runProcess(wake.to, await commandFor(host, turn), turn, signal);
-          return { ...ending, ...turn.used, folder: cwd };
+          return { ...ending, ...turn.used, calls, folder: cwd };
         },
       );
     } finally {

@@ -4,9 +4,10 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { JsonValue, Origin } from "../native/generated.ts";
+import type { JsonValue, Origin, ToolCall } from "../native/generated.ts";
 import { withLentFiles } from "../service/loans.ts";
 import { ask, runningService } from "../service/service.ts";
+import { toolCall } from "../service/tool-calls.ts";
 import { messageOf } from "../base/util.ts";
 import { SERVER_NAME } from "./driver.ts";
 import type { MemberLog } from "./log.ts";
@@ -17,11 +18,13 @@ const MESSAGE_BYTES = 100 * 1024 * 1024;
 export class TeamTools {
   readonly #origin: Origin;
   readonly #log: MemberLog;
+  readonly #calls: ToolCall[];
   readonly #tools: Tool[];
   /** Whether the program has asked for the tools. One that has not can never report. */
   wereListed = false;
 
-  constructor(origin: Origin, log: MemberLog) {
+  constructor(origin: Origin, log: MemberLog, calls: ToolCall[]) {
+    this.#calls = calls;
     this.#origin = origin;
     this.#log = log;
     this.#tools = (runningService()?.toolsFor(origin) ?? []).map(({ name, description, parameters }) => ({
@@ -61,6 +64,7 @@ export class TeamTools {
         )
       : { error: `There is no such tool. You have ${this.names.join(", ")}.` };
     const text = JSON.stringify(reply);
+    this.#calls.push(toolCall(tool, args, Boolean(reply.error)));
     this.#log.write("team", `${tool} ${JSON.stringify(args)}`);
     if (reply.error) this.#log.write("refused", reply.error);
     else this.#log.detail("reply", text);

@@ -4,23 +4,22 @@ import type { StateFolder } from "../native/state-folder.ts";
 import { excerptOfDiff } from "./diff.ts";
 import { prompt } from "./terminal.ts";
 import { oneLine, quoted } from "./text.ts";
-import { clip } from "./table.ts";
 import { count, inTerminalWords, shellWord, tally, TROUPE, used } from "./wording.ts";
 
 /** What can be settled with a reply on the terminal. */
-export type Question = Extract<Need, { type: "answer" | "approval" | "resume" }>;
+export type Question = Extract<Need, { type: "answer" | "approval" | "resume" | "plan" | "result" }>;
 
 export function isQuestion(need: Need): need is Question {
-  return need.type === "answer" || need.type === "approval" || need.type === "resume";
+  return ["answer", "approval", "resume", "plan", "result"].includes(need.type);
 }
 
-const TITLE_COLUMNS = 60;
 /** What `resume` does for each kind of pause. */
 const RESUMING: Record<PauseKind, string> = {
   allowance: "spend as much again",
   run_budget: "spend as much again",
   period_budget: "go past that budget",
   restarts: "try again",
+  person: "go on",
 };
 
 /** What a run waits for by itself, if anything. */
@@ -44,8 +43,14 @@ export function describeNeed(
     const spent = `${count(used(run, "turns"), "turn")} and ${count(used(run, "tokens"), "token")}`;
     return `${run.id} has used ${spent}, with ${tally(run)} tasks done, and is paused.`;
   }
+  if (need.type === "plan")
+    return `The plan of ${run.id} needs your approval:\n${quoted(run.proposed ?? "")}`;
+  if (need.type === "result") {
+    const diff = run.branch ? `\nTo see its changes: ${TROUPE} diff ${run.id}` : "";
+    return `The result of ${run.id} needs your approval:\n${quoted(run.proposed ?? "(no result given)")}${diff}`;
+  }
   const task = folder.view({ of: "task", task: need.task });
-  const about = `${task.id} (${clip(oneLine(task.description), TITLE_COLUMNS)})`;
+  const about = `${task.id} (${oneLine(task.name)})`;
   const parts =
     need.type === "answer"
       ? [
@@ -97,7 +102,11 @@ function commandsFor(run: RunView, need: Need): string {
     case "answer":
       return `To answer: ${team} answer ${need.task} "<answer>"`;
     case "approval":
-      return `To approve: ${team} approve ${need.task}\nTo reject: ${team} reject ${need.task} "<what to change>"`;
+    case "plan":
+    case "result": {
+      const id = need.type === "approval" ? need.task : run.id;
+      return `To approve: ${team} approve ${id}\nTo reject: ${team} reject ${id} "<what to change>"`;
+    }
   }
 }
 
@@ -112,13 +121,13 @@ export async function askFor(run: string, need: Question, signal: AbortSignal): 
   const agrees = async (question: string): Promise<boolean> =>
     /^y/i.test(await insist(`${question} [y/n] `, /^(y|yes|n|no)$/i));
   if (need.type === "resume") {
-    const endsByItself = need.cause === "period_budget";
-    const otherwise = endsByItself ? "it waits" : "it is canceled";
+    const mayWait = need.cause === "period_budget" || need.cause === "person";
+    const otherwise = mayWait ? "it waits" : "it is canceled";
     if (await agrees(`Let it ${RESUMING[need.cause]}? If not, ${otherwise}.`)) return `resume ${run}`;
-    return endsByItself ? null : `stop ${run}`;
+    return mayWait ? null : `stop ${run}`;
   }
-  const { type, task } = need;
-  if (type === "answer") return `answer ${task} ${await insist(`Your answer for ${task}: `)}`;
-  if (await agrees(`Approve ${task}?`)) return `approve ${task}`;
-  return `reject ${task} ${await insist("What should change? ")}`;
+  if (need.type === "answer") return `answer ${need.task} ${await insist(`Your answer for ${need.task}: `)}`;
+  const [id, what] = need.type === "approval" ? [need.task, need.task] : [run, `the ${need.type}`];
+  if (await agrees(`Approve ${what}?`)) return `approve ${id}`;
+  return `reject ${id} ${await insist("What should change? ")}`;
 }

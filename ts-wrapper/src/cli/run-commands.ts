@@ -7,5 +7,6 @@ export { listRuns } from "./run-list.ts";
 export { run, watch } from "./run.ts";
 export { schedules } from "./schedules.ts";
 export { ship } from "./ship.ts";
+export { show } from "./show.ts";
 export { status } from "./status.ts";
 export { team } from "./team.ts";

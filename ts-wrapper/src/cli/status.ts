@@ -41,7 +41,7 @@ function choose(folder: StateFolder, name: string | undefined, json?: boolean): 
   const { teams } = folder.view({ of: "teams" });
   if (name === undefined) return overview(folder, teams);
   const team = teams.find((known) => folded(known.name) === folded(name));
-  if (!team && /^r\d+$/i.test(name)) return ofRun(folder, name, json ? undefined : LINE_CHARS);
+  if (!team && /^[rt]\d+$/i.test(name)) return ofRun(folder, name, json ? undefined : LINE_CHARS);
   return ofTeam(folder, name, team);
 }
 

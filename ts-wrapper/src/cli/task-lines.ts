@@ -28,15 +28,15 @@ export class TaskLines {
   /** Takes each entry once, in order. Null for one that is not worth a line. */
   tell({ kind, description, target_id, metadata }: Activity): string | null {
     const task = this.#tasks.get(target_id);
-    const head = `${target_id} ${task?.assignee === ENGINE ? ENGINE : (metadata.assigned_to as string)}`;
+    const doer = task?.assignee === ENGINE ? ENGINE : (metadata.assigned_to as string);
     const news = `${LEADS[kind] ?? ""}${description}`;
-    if (task?.part?.type !== "item") return `${head}: ${news}`;
+    if (task?.part?.type !== "item") return `${target_id}${task ? ` (${task.name})` : ""} ${doer}: ${news}`;
 
     const before = this.#statuses.get(task.id) ?? "BLOCKED";
     this.#statuses.set(task.id, metadata.status);
     if ((before === "BLOCKED" || before === "PENDING") && kind !== "task_failed") return null;
     const words = kind === "task_completed" ? `done (${this.#tally(task.part.of)})` : news;
-    return `${head}: ${task.description}: ${words}`;
+    return `${target_id} ${doer}: ${task.description}: ${words}`;
   }
 
   #tally(stage: string): string {

@@ -1,6 +1,7 @@
 // A run's tasks as a table, with each stage's items under it.
 import type { TaskStatus, TaskView } from "../native/generated.ts";
 import { table } from "./table.ts";
+import { oneLine } from "./text.ts";
 import { count } from "./wording.ts";
 
 /** Of a longer list, only the items that are under way or in trouble are shown, and no more than this. */
@@ -14,11 +15,19 @@ export function taskTable(tasks: TaskView[]): string {
   const rows = (byStage.get(null) ?? []).flatMap((task) => withItems(task, byStage.get(task.id) ?? []));
   return table(rows, {
     TASK: ({ id, part }) => (part?.type === "item" ? `· ${id}` : (id ?? "·")),
-    STATUS: ({ status, part }) => (part?.type === "skipped" ? "skipped" : (status ?? null)),
+    STATUS: ({ status, part, skipped }) =>
+      skipped || part?.type === "skipped" ? "skipped" : (status ?? null),
     MEMBER: ({ assignee }) => assignee ?? null,
     AFTER: ({ depends_on = [] }) => depends_on.join(","),
-    DESCRIPTION: ({ description }) => description ?? null,
+    DESCRIPTION: titleOf,
   });
+}
+
+/** A stage's description begins with its name, and so does that of a task with no other. */
+function titleOf({ name = "", description = "", stage }: Row): string {
+  return stage || oneLine(description).startsWith(name.replace(/…$/, ""))
+    ? description
+    : `[${name}] ${description}`;
 }
 
 function withItems(stage: TaskView, all: TaskView[]): Row[] {

@@ -8,7 +8,7 @@ import { print } from "./terminal.ts";
 export async function team(folder: StateFolder, call: Call, words: string[]): Promise<number | void> {
   const line = words.join(" ").trim();
   // No notice reaches a terminal, so a shipment is waited for.
-  const [, run, anyway] = /^ship\s+(r\d+)(\s+(?:--)?anyway)?$/i.exec(line) ?? [];
+  const [, run, anyway] = /^ship\s+([rt]\d+)(\s+(?:--)?anyway)?$/i.exec(line) ?? [];
   if (run) return ship(folder, call, run, { anyway: anyway !== undefined });
   print(await steer(call, line || "help"));
 }

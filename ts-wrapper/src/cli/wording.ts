@@ -60,7 +60,7 @@ export function bill({ text, turns, tokens, cached_tokens, usd, unpriced_turns }
 export function inTerminalWords(text: string): string {
   return text
     .replace(/(?<=^|\s)\/team ship (r\d+) anyway\b/gm, `${TROUPE} ship $1 --anyway`)
-    .replace(/(?<=^|\s)\/team (?=(diff|ship) [rt]\d+\b(?! \d))/gm, `${TROUPE} `)
+    .replace(/(?<=^|\s)\/team (?=(diff|ship|show) [rt]\d+\b(?! \d)|show with)/gm, `${TROUPE} `)
     .replace(/(?<=^|\s)\/team (?=schedules (pause|resume|run) )/gm, `${TROUPE} `)
     .replace(/(?<=^|\s)\/team(?= |$)/gm, `${TROUPE} team`);
 }

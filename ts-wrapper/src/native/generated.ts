@@ -67,6 +67,30 @@ path: string,
  */
 name?: string, };
 
+export type AttemptView = { 
+/**
+ * The member.
+ */
+member: string, 
+/**
+ * The run that it was in.
+ */
+run: string, 
+/**
+ * Its turns, oldest first.
+ */
+turns: Array<TurnDetail>, };
+
+export type AttemptsView = { 
+/**
+ * Oldest first, with those in the runs that its own goes on from.
+ */
+attempts: Array<AttemptView>, 
+/**
+ * The verdicts that follow no turn of the task's, such as those on a command.
+ */
+verdicts: Array<GateVerdict>, };
+
 export type BranchView = { 
 /**
  * The project's name in the config.
@@ -97,6 +121,16 @@ is_shipping: boolean,
  * How the last `/team ship` ended.
  */
 shipment: ShipmentView | null, };
+
+export type BriefingView = { 
+/**
+ * The part for the system prompt: role, team, rules and goal.
+ */
+system: string, 
+/**
+ * The part that is new in each turn.
+ */
+message: string, };
 
 export type Button = { 
 /**
@@ -594,6 +628,30 @@ files: Array<FileView>,
  */
 left_out: Array<string>, };
 
+export type GateKind = "approver" | "verify" | "merge" | "fail_if" | "command";
+
+export type GateVerdict = { 
+/**
+ * What judged it.
+ */
+gate: GateKind, 
+/**
+ * For an approver: the member, "a person" or "the requester".
+ */
+by: string | null, 
+/**
+ * Whether the work passed.
+ */
+passed: boolean, 
+/**
+ * The feedback, the note, or the end of a command's output. Long ones are cut.
+ */
+words: string, 
+/**
+ * When.
+ */
+at: Timestamp, };
+
 export type Given = { 
 /**
  * Variables to add to its environment.
@@ -790,6 +848,30 @@ is_extensible?: boolean,
  */
 attached?: Attached, };
 
+export type LearningView = { 
+/**
+ * What `/team learnings TEAM remove` takes.
+ */
+id: number, 
+/**
+ * Such as `failure` or `insight`.
+ */
+category: string, 
+/**
+ * What was learned.
+ */
+content: string, 
+/**
+ * The task that it came from. None if it was imported.
+ */
+task: string | null, };
+
+export type LearningsView = { 
+/**
+ * Newest first.
+ */
+learnings: Array<LearningView>, };
+
 export type MemberCost = { 
 /**
  * Its name.
@@ -902,6 +984,14 @@ task: string,
 /**
  * When the task last changed, which tells one submission from the next.
  */
+since: Timestamp, } | { "type": "plan", 
+/**
+ * When it asked, which tells one plan from the next.
+ */
+since: Timestamp, } | { "type": "result", 
+/**
+ * When it asked, which tells one result from the next.
+ */
 since: Timestamp, } | { "type": "start", 
 /**
  * The member's name.
@@ -1001,7 +1091,7 @@ of: string,
  */
 position: number | null, };
 
-export type PauseKind = "allowance" | "run_budget" | "period_budget" | "restarts";
+export type PauseKind = "allowance" | "run_budget" | "period_budget" | "restarts" | "person";
 
 export type PostOutcome = "sent" | "failed" | "refused" | "abandoned";
 
@@ -1065,6 +1155,14 @@ team?: string,
  */
 status?: RunStatus, 
 /**
+ * If true, only those that wait for a person.
+ */
+needs_you?: boolean, 
+/**
+ * Only those that have each of these words in their id or goal, or in one task's id, name or description.
+ */
+search?: string, 
+/**
  * Only those older than this run.
  */
 before?: string, 
@@ -1087,7 +1185,19 @@ max_chars?: number, } | { "of": "task",
 /**
  * Its id.
  */
-task: string, } | { "of": "diff", 
+task: string, } | { "of": "attempts", 
+/**
+ * The id of the task or the run.
+ */
+id: string, } | { "of": "attempts_in_words", 
+/**
+ * The id of the task or the run.
+ */
+id: string, } | { "of": "learnings", 
+/**
+ * The team.
+ */
+team: string, } | { "of": "diff", 
 /**
  * The id of the run or the task.
  */
@@ -1273,7 +1383,11 @@ is_partial?: boolean,
 /**
  * The folder that a command-line member worked in, from which `verify` starts.
  */
-folder?: string, } | { "type": "check_ended", 
+folder?: string, 
+/**
+ * The tools that it called, in their order. Leave it out if that is unknown.
+ */
+calls?: Array<ToolCall>, } | { "type": "check_ended", 
 /**
  * The check's id.
  */
@@ -1485,6 +1599,14 @@ reason: string | null,
  */
 result: string | null, 
 /**
+ * The plan in words, or the answer, that waits for a person's approval.
+ */
+proposed?: string, 
+/**
+ * The ids of the tasks that a person has skipped. Absent if there are none.
+ */
+missing?: Array<string>, 
+/**
  * The run that took it up again.
  */
 resumed_as: string | null, 
@@ -1659,11 +1781,19 @@ id: string,
  */
 run: string, 
 /**
+ * A few words for it: its stage, the name that it was planned with, or the start of its description.
+ */
+name: string, 
+/**
  * What is to be done.
  */
 description: string, 
 /**
- * Where it stands.
+ * True if a person has skipped it. Its status is COMPLETED once all before it is.
+ */
+skipped?: boolean, 
+/**
+ * Where it stands. One that failed and was given up is FAILED.
  */
 status: TaskStatus, 
 /**
@@ -1797,6 +1927,20 @@ teams: Array<TeamView>, };
 
 export type Timestamp = number;
 
+export type ToolCall = { 
+/**
+ * The tool's name.
+ */
+tool: string, 
+/**
+ * Its arguments. Troupe keeps one line of them.
+ */
+detail: string, 
+/**
+ * Whether the tool answered with an error.
+ */
+failed: boolean, };
+
 export type ToolDefinition = { 
 /**
  * The name to call it by.
@@ -1812,6 +1956,32 @@ description: string,
 parameters: JsonValue, };
 
 export type Turn = "go" | "hold" | "skip";
+
+export type TurnDetail = { 
+/**
+ * Its cause, times and cost.
+ */
+turn: TurnRecord, 
+/**
+ * What the member was told. None for a turn from a release that did not keep it.
+ */
+briefing: BriefingView | null, 
+/**
+ * Its tool calls in short. None while it runs, and if the host did not report them.
+ */
+calls: Array<ToolCall> | null, 
+/**
+ * How many calls from the middle of a long turn are not in `calls`.
+ */
+calls_left_out: number, 
+/**
+ * The model's last words, or the cause of the error. Long ones are cut.
+ */
+last_words: string | null, 
+/**
+ * What the gates said of the work that it handed in.
+ */
+verdicts: Array<GateVerdict>, };
 
 export type TurnEnd = "ok" | "error" | "aborted";
 
@@ -1834,6 +2004,14 @@ reason: WakeReason,
  * The task that it worked on or reviewed.
  */
 task: string | null, 
+/**
+ * The tasks that it started besides, unasked.
+ */
+took_up?: Array<string>, 
+/**
+ * The attempt that it is part of.
+ */
+attempt?: string, 
 /**
  * When it was woken.
  */

@@ -8,6 +8,9 @@ interface Views {
   run: Generated.RunView;
   tasks: Generated.TasksView;
   task: Generated.TaskView;
+  attempts: Generated.AttemptsView;
+  attempts_in_words: { text: string };
+  learnings: Generated.LearningsView;
   diff: Generated.DiffView;
   files: Generated.FilesView;
   turns: Generated.TurnsView;

@@ -29,7 +29,8 @@ export async function inTries(
   for (let next = turn; ;) {
     const { report, failed } = await run(next);
     reports.push(report);
-    const ended = { outcome: report.outcome, text: report.text, ...total(reports) };
+    const calls = reports.some(({ calls }) => calls) && { calls: reports.flatMap(({ calls = [] }) => calls) };
+    const ended = { outcome: report.outcome, text: report.text, ...calls, ...total(reports) };
     if (!failed || signal.aborted || (failed === "limit" && !turn.launch?.is_extensible)) return ended;
     next = { ...next, id: `${turn.id}~${reports.length}` };
     if (failed === "limit") {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Call, Done, Words, texts};
 use crate::protocol::git::GitReport;
 use crate::protocol::{
-    CheckOutcome, Heard, HistoryPost, Message, Origin, PostOutcome, Pressed, Request, SaidOutcome,
+    CheckOutcome, Heard, HistoryPost, Message, Origin, PostOutcome, Pressed, Request, SaidOutcome, ToolCall,
     TurnOutcome, Verdict,
 };
 
@@ -13,7 +13,17 @@ use crate::protocol::{
 pub fn turn_ended(id: &str, outcome: TurnOutcome, text: &str, tokens: u64) -> Call<Done> {
     let (id, text) = (id.to_owned(), text.to_owned());
     let (cached_tokens, usd, is_partial, folder) = Default::default();
-    Call::new(Request::TurnEnded { id, outcome, text, tokens, cached_tokens, usd, is_partial, folder })
+    Call::new(Request::TurnEnded {
+        id,
+        outcome,
+        text,
+        tokens,
+        cached_tokens,
+        usd,
+        is_partial,
+        folder,
+        calls: None,
+    })
 }
 
 /// These add to a [`turn_ended`], and change no other call.
@@ -30,6 +40,14 @@ impl Call<Done> {
     pub fn partial(mut self) -> Self {
         if let Request::TurnEnded { is_partial, .. } = &mut self.request {
             *is_partial = Some(true);
+        }
+        self
+    }
+
+    /// The tools that it called, for people to look at later.
+    pub fn tool_calls(mut self, made: impl IntoIterator<Item = ToolCall>) -> Self {
+        if let Request::TurnEnded { calls, .. } = &mut self.request {
+            *calls = Some(made.into_iter().collect());
         }
         self
     }

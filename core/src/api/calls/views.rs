@@ -16,7 +16,7 @@ pub fn teams() -> Call<view::Teams> {
 
 /// The newest 50 runs, with their texts cut to a line.
 pub fn runs() -> Call<view::RunPage> {
-    view(Query::Runs { team: None, status: None, before: None, limit: None })
+    view(Query::Runs { team: None, status: None, needs_you: None, search: None, before: None, limit: None })
 }
 
 /// Makes a method that sets an optional field of a query.
@@ -40,6 +40,14 @@ impl Call<view::RunPage> {
     narrow! {
         /// Only those with this status.
         Runs.status: RunStatus
+    }
+    narrow! {
+        /// Only those that wait for a person.
+        Runs.needs_you: bool
+    }
+    narrow! {
+        /// Only those with these words in their goal or in a task.
+        Runs.search: &str
     }
     narrow! {
         /// Only those older than this run.
@@ -66,6 +74,16 @@ impl Call<view::Tasks> {
         /// Cuts each text to this many characters.
         Tasks.max_chars: usize
     }
+}
+
+/// What members were told and did for a task. A run's id gives the turns that belong to no task.
+pub fn attempts(id: &str) -> Call<view::Attempts> {
+    view(Query::Attempts { id: id.to_owned() })
+}
+
+/// What a team has learned.
+pub fn learnings(team: &str) -> Call<view::Learnings> {
+    view(Query::Learnings { team: team.to_owned() })
 }
 
 /// One task.

@@ -24,6 +24,7 @@ builder! {
         event_retention: value<EventRetention> = "shared_memory.stores.events.retention",
         max_documents_mb: value<f64> = "shared_memory.stores.docs.max_size_mb",
         document_types: texts = "shared_memory.stores.docs.allowed_types",
+        approve: texts = "workflow.approve",
         max_rounds: value<u32> = "workflow.max_rounds",
         max_attempts: value<u32> = "workflow.max_attempts",
         timeout: seconds = "workflow.timeout",

@@ -26,7 +26,7 @@ fn with_every_method() -> Settings {
         .max_rounds(1).max_attempts(1).timeout(SECOND).task_timeout(SECOND).reply_timeout(SECOND).max_turns(1)
         .max_tokens(1).gate(TaskStatus::Completed, gate).stage(stage).input("i", Input::new("d").or(1))
         .fail_handler("s", "s").consolidation(true).consolidation_timeout(SECOND).notify_leader(true)
-        .learning_retention(LearningRetention::CurrentRun);
+        .learning_retention(LearningRetention::CurrentRun).approve(["plan", "result"]);
     let rule = Rule::to("a").id("i").channels(["c"]).conversations(["1"]).senders(["c:1"]).prefix(["p"])
         .keywords(["k"]).sticky(["s"]);
     let turns = Turns::default().channels(["1"]).mode(TurnMode::Ordered).room("1", TurnMode::Single)

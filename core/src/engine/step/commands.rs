@@ -78,8 +78,13 @@ impl Step<'_> {
             }
             "team" => {
                 let mut reply = self.try_teams(|step| teams::team_command(step, &origin, args, files))?;
-                let unposted = (fold(verb) == "status").then(|| self.unposted(&origin, rest.trim()));
-                reply.text.extend(unposted.flatten().map(|unposted| format!("\n\n{unposted}")));
+                if fold(verb) == "status" {
+                    let task = self.try_teams(|step| step.load_named_task(rest.trim()))?;
+                    let name = task.map_or_else(|| rest.trim().to_owned(), |task| task.run.to_string());
+                    reply
+                        .text
+                        .extend(self.unposted(&origin, &name).map(|unposted| format!("\n\n{unposted}")));
+                }
                 return Ok(reply);
             }
             "agent" => Command::Switch(switching::read_command(&self.config.catalog, args)),

@@ -72,7 +72,17 @@ impl Step<'_> {
                 return Ok(Reply::words(self.turns().briefing(&id, &history)));
             }
             Request::Said { origin, ids, outcome, text } => self.said(&origin, ids, outcome, &text),
-            Request::TurnEnded { id, outcome, text, tokens, cached_tokens, usd, is_partial, folder } => {
+            Request::TurnEnded {
+                id,
+                outcome,
+                text,
+                tokens,
+                cached_tokens,
+                usd,
+                is_partial,
+                folder,
+                calls,
+            } => {
                 let charge = teams::Charge {
                     tokens,
                     cached_tokens: cached_tokens.unwrap_or(0).min(tokens),
@@ -83,7 +93,13 @@ impl Step<'_> {
                     teams::end_turn(
                         step,
                         &id,
-                        &teams::TurnReport { outcome, text: &text, charge, folder: folder.as_deref() },
+                        &teams::TurnReport {
+                            outcome,
+                            text: &text,
+                            charge,
+                            folder: folder.as_deref(),
+                            calls: calls.as_deref(),
+                        },
                     )
                 });
                 self.handoff().end_turn(&id, outcome, &text);

@@ -11,10 +11,18 @@ impl Step<'_> {
         let mut teams = |view: &dyn Fn(&teams::World<'_>) -> Result<Reply>| self.try_teams(|step| view(step));
         match query {
             Query::Teams {} => teams(&|world| Ok(Reply::Teams(teams::view_teams(world)))),
-            Query::Runs { team, status, before, limit } => teams(&|world| {
-                teams::view_runs(world, team.as_deref(), status, before.as_deref(), limit.unwrap_or(50))
-                    .map(Reply::Runs)
+            Query::Runs { team, status, needs_you, search, before, limit } => teams(&|world| {
+                let (team, search) = (team.as_deref(), search.as_deref().unwrap_or_default());
+                let filter = teams::RunFilter { team, status, needs_person: needs_you == Some(true), search };
+                teams::view_runs(world, &filter, before.as_deref(), limit.unwrap_or(50)).map(Reply::Runs)
             }),
+            Query::Attempts { id } => teams(&|world| teams::view_attempts(world, &id).map(Reply::Attempts)),
+            Query::AttemptsInWords { id } => {
+                teams(&|world| Ok(Reply::words(Some(teams::view_attempts_in_words(world, &id)?))))
+            }
+            Query::Learnings { team } => {
+                teams(&|world| teams::view_learnings(world, &team).map(Reply::Learnings))
+            }
             Query::Run { run } => teams(&|world| teams::view_run(world, &run).map(Reply::Run)),
             Query::Tasks { run, max_chars } => teams(&|world| {
                 teams::view_tasks(world, &run, max_chars.unwrap_or(usize::MAX).max(1)).map(Reply::Tasks)

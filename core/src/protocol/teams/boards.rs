@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 topic! {
     Board;
-    BoardCommand: ListTeams, ShowOverview, ShowTeam, ShowRun, ExplainTask, ShowResult;
+    BoardCommand: ListTeams, ShowOverview, ShowTeam, ShowRun, ExplainTask, ShowResult, ShowAttempts, ListLearnings, RemoveLearning;
     BoardReply: Board
 }
 
@@ -29,6 +29,22 @@ pub(crate) struct ExplainTask;
 pub(crate) struct ShowResult {
     /// From 1.
     pub page: usize,
+}
+
+/// What members were told and did for a task, or for a run besides its tasks.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ShowAttempts {
+    pub page: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ListLearnings {
+    pub page: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct RemoveLearning {
+    pub id: u64,
 }
 
 #[derive(Serialize)]

@@ -55,6 +55,7 @@ pub(crate) mod memory;
 pub(crate) mod projects;
 pub(crate) mod runs;
 pub(crate) mod schedules;
+pub(crate) mod steering;
 pub(crate) mod tasks;
 
 use serde::{Deserialize, Serialize};
@@ -99,6 +100,7 @@ pub(crate) enum TeamCommand {
     Board(boards::BoardCommand),
     Project(projects::ProjectCommand),
     Schedule(schedules::ScheduleCommand),
+    Steering(steering::SteeringCommand),
 }
 
 /// The struct of one command.
@@ -118,6 +120,7 @@ pub(crate) enum TeamReply {
     Board(boards::BoardReply),
     Project(projects::ProjectReply),
     Schedule(schedules::ScheduleReply),
+    Steering(steering::SteeringReply),
 }
 
 /// What a model or a program is told.
@@ -132,11 +135,15 @@ pub(crate) struct CallReply {
 impl TeamCommand {
     /// Its attachments, if it is one of those that pass them on.
     pub fn attachments(&mut self) -> Option<&mut Vec<super::Attachment>> {
-        use runs::RunCommand::{StartRun, TellRun};
+        use runs::RunCommand::{ResumeRun, StartRun, TellRun};
+        use steering::SteeringCommand::{RedoTask, RejectProposal};
         use tasks::TaskCommand::{Answer, Reject, UpdateTask};
         match self {
             Self::Run(StartRun(it)) => Some(&mut it.attachments),
             Self::Run(TellRun(it)) => Some(&mut it.attachments),
+            Self::Run(ResumeRun(it)) => Some(&mut it.attachments),
+            Self::Steering(RedoTask(it)) => Some(&mut it.attachments),
+            Self::Steering(RejectProposal(it)) => Some(&mut it.attachments),
             Self::Task(UpdateTask(it)) => Some(&mut it.attachments),
             Self::Task(Answer(it)) => Some(&mut it.attachments),
             Self::Task(Reject(it)) => Some(&mut it.attachments),

@@ -14,7 +14,7 @@ use crate::protocol::{Attachment, RunStatus, TaskStatus};
 topic! {
     Run;
     RunCommand: StartRun, QueryRun, CompleteRun, TellRun, CancelRun, ResumeRun;
-    RunReply: Started, RunFound, RunCompletion, Told, Canceled, Resumed
+    RunReply: Started, RunFound, RunCompletion, Told, Canceled
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -213,18 +213,7 @@ pub(crate) struct Canceled {
 
 /// Goes on from where a run stopped or paused.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct ResumeRun;
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(crate) enum Resumed {
-    /// It was paused or waited for a provider, and goes on.
-    Unpaused {
-        notice: String,
-    },
-    Restarted {
-        old: RunId,
-        new: RunId,
-        tasks_kept: usize,
-    },
+pub(crate) struct ResumeRun {
+    pub advice: String,
+    pub attachments: Vec<Attachment>,
 }

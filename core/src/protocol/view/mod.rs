@@ -1,9 +1,11 @@
 //! Read-only views of the engine's state, for operators and programs. Unlike a tool's reply, a view is
 //! not cut to a model's size, and it shows every team to whoever asks.
 
+mod attempts;
 mod chats;
 mod costs;
 mod files;
+mod learnings;
 mod projects;
 mod schedules;
 mod teams;
@@ -11,9 +13,11 @@ mod teams;
 use serde::{Deserialize, Serialize};
 
 pub use super::diff::{Diff, FileChange};
+pub use attempts::{Attempt, Attempts, Briefing, GateKind, GateVerdict, TurnDetail};
 pub use chats::{Chain, Chats, Handoff, HandoffStatus, Switch, Unposted};
 pub use costs::{Cost, Costs, MemberCost, Spending, TeamCosts};
 pub use files::{File, Files};
+pub use learnings::{Learning, Learnings};
 pub use projects::{Branch, Shipment};
 pub use schedules::{Schedule, ScheduleOutcome, Schedules};
 pub use teams::{
@@ -26,6 +30,7 @@ use crate::base::time::Timestamp;
 pub use super::{DeliverableKind, RunStatus, TaskStatus};
 
 /// What to show. [`calls`](crate::api::calls) has a function for each, which also knows the reply's type.
+/// Where a run's id is asked for, that of one of its tasks will do.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(tag = "of", rename_all = "snake_case", deny_unknown_fields)]
@@ -41,6 +46,10 @@ pub enum Query {
         team: Option<String>,
         /// Only those with this status.
         status: Option<RunStatus>,
+        /// If true, only those that wait for a person.
+        needs_you: Option<bool>,
+        /// Only those that have each of these words in their id or goal, or in one task's id, name or description.
+        search: Option<String>,
         /// Only those older than this run.
         before: Option<String>,
         /// How many to give. The default is 50.
@@ -65,6 +74,25 @@ pub enum Query {
     Task {
         /// Its id.
         task: String,
+    },
+    /// The [`Attempts`] at a task, or a run's own.
+    #[non_exhaustive]
+    Attempts {
+        /// The id of the task or the run.
+        id: String,
+    },
+    /// The same as a text for a person, in [`Words`](crate::protocol::Words).
+    #[doc(hidden)]
+    #[non_exhaustive]
+    AttemptsInWords {
+        /// The id of the task or the run.
+        id: String,
+    },
+    /// A team's [`Learnings`].
+    #[non_exhaustive]
+    Learnings {
+        /// The team.
+        team: String,
     },
     /// The [`Diff`] of a run's branch, or of a task's latest hand-in.
     #[non_exhaustive]

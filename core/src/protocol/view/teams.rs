@@ -116,6 +116,14 @@ pub struct Run {
     pub reason: Option<String>,
     /// Its answer.
     pub result: Option<String>,
+    /// The plan in words, or the answer, that waits for a person's approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub proposed: Option<String>,
+    /// The ids of the tasks that a person has skipped. Absent if there are none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub missing: Option<Vec<String>>,
     /// The run that took it up again.
     pub resumed_as: Option<String>,
     /// Its branch, if it works in a project.
@@ -144,6 +152,18 @@ pub enum Need {
         /// The task's id.
         task: String,
         /// When the task last changed, which tells one submission from the next.
+        since: Timestamp,
+    },
+    /// Approve or reject its plan, which is its tasks.
+    #[non_exhaustive]
+    Plan {
+        /// When it asked, which tells one plan from the next.
+        since: Timestamp,
+    },
+    /// Approve or reject its [`proposed`](Run::proposed) result.
+    #[non_exhaustive]
+    Result {
+        /// When it asked, which tells one result from the next.
         since: Timestamp,
     },
     /// Start a member that a person has stopped.
@@ -187,6 +207,8 @@ pub enum PauseKind {
     PeriodBudget,
     /// The gateway kept restarting while it worked.
     Restarts,
+    /// A person has paused it.
+    Person,
 }
 
 /// What a [`Run`] waits for by itself.
@@ -241,9 +263,16 @@ pub struct Task {
     pub id: String,
     /// Its run.
     pub run: String,
+    /// A few words for it: its stage, the name that it was planned with, or the start of its description.
+    #[serde(default)]
+    pub name: String,
     /// What is to be done.
     pub description: String,
-    /// Where it stands.
+    /// True if a person has skipped it. Its status is COMPLETED once all before it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub skipped: Option<bool>,
+    /// Where it stands. One that failed and was given up is FAILED.
     pub status: TaskStatus,
     /// What it waits for or how it ended, in a sentence.
     pub explanation: String,
@@ -351,6 +380,14 @@ pub struct TurnRecord {
     pub reason: WakeReason,
     /// The task that it worked on or reviewed.
     pub task: Option<String>,
+    /// The tasks that it started besides, unasked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub took_up: Option<Vec<String>>,
+    /// The attempt that it is part of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub attempt: Option<String>,
     /// When it was woken.
     pub started_at: Timestamp,
     /// None while it runs. A turn that a crash cut short ends at the next start.

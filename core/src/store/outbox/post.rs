@@ -50,7 +50,7 @@ pub(super) struct Notice {
     /// The run, or for [`NoticeKind::Chat`], a key for the message.
     pub run: String,
     pub to: Origin,
-    /// The task that a question is about.
+    /// The task, the plan or the result that a question is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asks_about: Option<String>,
     /// What it asks has been settled while it was first in its queue.

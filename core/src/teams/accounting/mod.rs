@@ -33,17 +33,18 @@ pub(crate) fn book_turn<'a>(
     book(cx, &turn, charge);
 }
 
-/// For a turn that Troupe has stopped. Any other is left alone.
+/// For a turn that Troupe has stopped. Any other is left alone. Gives its run and its number there, if that is stored.
 pub(crate) fn book_late_report<'a>(
     cx: &mut (impl WritesCosts<'a> + WritesRuns<'a>),
     (attempt, number): (AttemptId, u32),
     charge: Charge,
-) {
-    let Some(turn) = cx.unreported_mut().take(attempt, number) else { return };
-    if let Some(record) = turn.record.clone().filter(|_| matches!(cx.load_run(turn.run), Ok(Some(_)))) {
-        cx.journal_mut().store([archived_turn(turn.run, &charged(record, charge))]);
-    }
+) -> Option<(RunId, u64)> {
+    let turn = cx.unreported_mut().take(attempt, number)?;
+    let record = turn.record.clone().filter(|_| matches!(cx.load_run(turn.run), Ok(Some(_))));
+    let record = record.map(|record| charged(record, charge));
+    cx.journal_mut().store(record.iter().map(|record| archived_turn(turn.run, record)));
     book(cx, &turn, charge);
+    Some((turn.run, record?.number))
 }
 
 fn describe<'a>(cx: &impl WritesCosts<'a>, attempt: AttemptId) -> UnreportedTurn {

@@ -7,11 +7,12 @@ use crate::base::refusal::{Refusal, Result, refusal};
 use crate::base::text::list;
 use crate::chat::rights::Claim;
 use crate::protocol::teams::boards::{
-    Board, ExplainTask, ListTeams, ShowOverview, ShowResult, ShowRun, ShowTeam,
+    Board, ExplainTask, ListTeams, ShowAttempts, ShowOverview, ShowResult, ShowRun, ShowTeam,
 };
 use crate::teams::callers;
 use crate::teams::context::World;
 use crate::teams::prompts::{self, costs, hand_over, pages};
+use crate::teams::recording::{Viewer, attempts_at};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
 
@@ -78,13 +79,30 @@ pub(super) fn result(
 ) -> Result<Board> {
     let run = permit.run();
     let Some(task) = &permit.task else {
-        return Ok(Board {
-            text: pages::page(result_of(run).ok_or_else(|| no_result(world, run))?, page, run.id)?,
-        });
+        let text = prompts::proposals::text(world, run).or_else(|| result_of(run).map(str::to_owned));
+        return Ok(Board { text: pages::page(&text.ok_or_else(|| no_result(world, run))?, page, run.id)? });
     };
     let page = pages::page(&prompts::account(world, run, task), page, task.id)?;
     let page = if page.is_empty() { "It has no result." } else { &page };
-    Ok(Board { text: format!("{} by {} is {}.\n\n{page}", task.id, task.doer(), task.status) })
+    Ok(Board {
+        text: format!("{} by {} is {}.\n\n{page}", task.id_and_name(), task.doer(), prompts::status_of(task)),
+    })
+}
+
+pub(super) fn attempts(
+    world: &World<'_>,
+    permit: &Permit<'_>,
+    ShowAttempts { page }: ShowAttempts,
+) -> Result<Board> {
+    let (run, task) = (permit.run(), permit.task.as_ref());
+    let text = prompts::attempts_text(
+        world,
+        run,
+        task,
+        &attempts_at(world, Viewer::Person(permit.asker), run, task)?,
+    );
+    let id = task.map_or_else(|| run.id.to_string(), |task| task.id.to_string());
+    Ok(Board { text: pages::page_of("show", &text, page, id)? })
 }
 
 fn result_of(run: &Run) -> Option<&str> {

@@ -9,6 +9,7 @@ mod boards;
 mod documents;
 pub(super) mod finding;
 mod inbox;
+mod learnings;
 mod members;
 mod memory;
 mod moves;
@@ -22,6 +23,7 @@ mod runs;
 mod schedules;
 mod send;
 mod spawning;
+mod steering;
 mod turn_end;
 mod update;
 mod values;
@@ -40,6 +42,7 @@ use crate::protocol::teams::memory::MemoryCommand;
 use crate::protocol::teams::projects::ProjectCommand;
 use crate::protocol::teams::runs::RunCommand;
 use crate::protocol::teams::schedules::ScheduleCommand;
+use crate::protocol::teams::steering::SteeringCommand;
 use crate::protocol::teams::tasks::TaskCommand;
 use crate::protocol::teams::{CallReply, Subject, TeamCommand, TeamReply};
 use crate::protocol::{Actor, Origin, Role};
@@ -83,7 +86,16 @@ pub(super) fn dispatch(
             CompleteRun:     Anyone,                Run(Close)       => runs::complete(step, permit, it);
             TellRun:         Requester(TELLS),      Run(Steer)       => runs::tell(step, permit, it);
             CancelRun:       Requester(CANCELS),    Run(Stop)        => runs::cancel(step, permit, it);
-            ResumeRun:       Person,                Run(Resume)      => runs::resume(step, permit, it);
+            ResumeRun:       Person,                Run(Resume)      => steering::pausing::resume(step, permit, it);
+        }
+        Steering(SteeringCommand) {
+            PauseRun:        Person,                Run(Stop)        => steering::pausing::pause(step, permit, it);
+            RedoTask:        Person,                Task(Resume)     => steering::tasks::redo(step, permit, it);
+            // What follows goes on without a stage that may have been there to check the work.
+            SkipTask:        Authorised("skip"),    Task(Resume)     => steering::tasks::skip(step, permit, it);
+            ApproveProposal: Authorised("approve"), Run(if it.note.is_empty() { Stop } else { Steer })
+                                                                     => steering::proposals::approve(step, permit, it);
+            RejectProposal:  Authorised("reject"),  Run(Steer)       => steering::proposals::reject(step, permit, it);
         }
         Task(TaskCommand) {
             CreateTask:      Anyone,                Run(Steer)       => planning::create_one(step, permit, it);
@@ -140,6 +152,10 @@ pub(super) fn dispatch(
             ShowRun:         Person,                Run(See)         => boards::run(step, permit, it);
             ExplainTask:     Person,                Task(See)        => boards::explain(step, permit, it);
             ShowResult:      Person,                TaskOrRun(Read)  => boards::result(step, permit, it);
+            ShowAttempts:    Person,                TaskOrRun(Read)  => boards::attempts(step, permit, it);
+            ListLearnings:   Person,                Team             => learnings::list(step, permit, it);
+            // Members act on what they are taught.
+            RemoveLearning:  Person,                TeamsTools       => learnings::remove(step, permit, it);
         }
     }
 }

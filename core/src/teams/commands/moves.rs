@@ -10,6 +10,7 @@ use crate::base::text::{Text, clip, is_longer_than, list, one_line};
 use crate::feature::tools::required;
 use crate::protocol::WakeReason;
 use crate::protocol::teams::tasks::{Aftermath, Rework, UpdateTask};
+use crate::protocol::view::GateKind;
 use crate::teams::callers::Caller;
 use crate::teams::context::{TakesTurns, World, WritesRuns, WritesTasks, WritesTurns};
 use crate::teams::projects;
@@ -114,6 +115,9 @@ fn take_up<'a>(
     let running = caller.seat().filter(|seat| cx.sessions[&seat.attempt].running.is_some());
     let seat =
         running.ok_or_else(|| refusal!(Conflict, "Your turn is over. You will be woken for {}.", task.id))?;
+    if cx.runs[&task.run].plan_needs_approval {
+        refuse!(Conflict, "A person must approve the plan before {} starts. End your turn.", task.id);
+    }
     let is_in_its_session =
         cx.sessions[&seat.attempt].job == Job::Work(task.id) && task.status == Status::InputRequired;
     if (task.flow.is_scripted || task.awaits_opening()) && !is_in_its_session {
@@ -139,6 +143,7 @@ fn take_up<'a>(
     }
     cx.move_task(task.id, Transition::TakeUp { answer: command.message.as_deref() });
     cx.duties_mut().activate(&Job::Work(task.id), seat.attempt, WakeReason::Task);
+    cx.sessions_mut().note_took_up(seat.attempt, task.id);
     Ok(())
 }
 
@@ -196,6 +201,7 @@ fn request_revision<'a>(
         }
         workflow::require_round(cx, task.run)?;
     }
+    workflow::note_verdict(cx, id, GateKind::Approver, false, feedback);
     workflow::send_back(cx, id, feedback);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::finding::{claim, reports_here, select_run, team_run, working_for};
+use super::finding::{claim, select_run, team_run, working_for};
 use super::planning::{list_created, require_descriptions};
 use super::rights::Permit;
 use super::stated;
@@ -16,15 +16,15 @@ use crate::base::text::{clip, list, list_of, one_line, quoted};
 use crate::chat::rights::Claim;
 use crate::protocol::RunStatus;
 use crate::protocol::teams::runs::{
-    ActiveRun, ActiveRuns, CancelRun, Canceled, CompleteRun, Consolidation, KeptLesson, QueryRun, ResumeRun,
-    Resumed, RunCompletion, RunFound, RunSummary, Scheduled, Spent, StartRun, Started, TellRun, Told,
+    ActiveRun, ActiveRuns, CancelRun, Canceled, CompleteRun, Consolidation, KeptLesson, QueryRun,
+    RunCompletion, RunFound, RunSummary, Scheduled, Spent, StartRun, Started, TellRun, Told,
 };
 use crate::teams::branches::Branch;
 use crate::teams::callers::{self, Caller};
 use crate::teams::config::Team;
-use crate::teams::context::{TakesTurns, World, WritesMembers, WritesRuns, WritesTasks};
+use crate::teams::context::{TakesTurns, World, WritesRuns, WritesTasks};
 use crate::teams::lifecycle::{self, Abort, Order, StartKey};
-use crate::teams::prompts::{self, costs, notices};
+use crate::teams::prompts::{self, costs};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
 use crate::teams::terms::Job;
@@ -174,6 +174,12 @@ pub(super) fn complete<'a>(
     if permit.run().status() == RunStatus::Completed {
         return Ok(RunCompletion::Already { run_id: run, status: "already_completed" });
     }
+    if permit.run().awaits_approval_of_result() {
+        refuse!(
+            Conflict,
+            "The result of run {run} has been given, and waits for a person to approve it. End your turn."
+        );
+    }
     let is_meant = |result: &&str| *result != NOTHING_TO_REPORT || permit.run().occasion.is_some();
     let result = command.result.as_deref().filter(is_meant).or(command.message.as_deref());
     require_work_done(cx, caller, run, result)?;
@@ -248,7 +254,10 @@ fn describe_end(world: &World<'_>, caller: &Caller<'_>, run: RunId) -> RunComple
     RunCompletion::Ended {
         run_id: run,
         status: ended.status(),
-        reason: ended.end.as_ref().and_then(|end| Some(one_line(end.reason.as_ref()?, 500))),
+        reason: match &ended.end {
+            Some(end) => end.reason.as_ref().map(|reason| one_line(reason, 500)),
+            None => Some("The result waits for a person to approve it.".to_owned()),
+        },
         ends_turn: caller.seat().map(|_| true),
         learnings: learnings.collect(),
         consolidation: caller.team.knowledge.consolidate.then(|| Consolidation {
@@ -289,43 +298,4 @@ pub(super) fn cancel<'a>(
         status,
         tasks_canceled: lifecycle::abort_run(cx, run_id, Abort::Canceled, &reason),
     })
-}
-
-pub(super) fn resume<'a>(
-    cx: &mut (impl TakesTurns<'a> + WritesMembers<'a>),
-    permit: &Permit<'_>,
-    _: ResumeRun,
-) -> Result<Resumed> {
-    let (person, old) = (permit.asker, permit.run());
-    if old.end.is_none()
-        && let Some(notice) = go_on(cx, permit)?
-    {
-        return Ok(Resumed::Unpaused { notice });
-    }
-    let is_as_before = person.is_behind(&old.origin) && reports_here(old, person);
-    let new = lifecycle::resume_run(
-        cx,
-        permit.team(),
-        old,
-        if is_as_before { &old.origin } else { person.origin },
-    )?;
-    let tasks_kept = cx.tasks.by().status.count(&(new, Status::Completed));
-    Ok(Resumed::Restarted { old: old.id, new, tasks_kept })
-}
-
-/// Lets a live run past what holds it, and says so. None if nothing does.
-fn go_on<'a>(cx: &mut impl TakesTurns<'a>, permit: &Permit<'_>) -> Result<Option<String>> {
-    let (team, run) = (permit.team(), permit.run());
-    let mut notice = None;
-    if run.has_used_allowance(team) {
-        lifecycle::let_go_on(cx, run.id);
-        notice = Some(notices::goes_on(run, team));
-    }
-    if run.pause.is_some() || cx.limits_reached(run.id).next().is_some() {
-        notice = Some(costs::let_past(team, run.id, &lifecycle::lift_pause(cx, permit.asker, run.id)?));
-    }
-    if notice.is_none() && scheduling::retry_for(cx, run.id) {
-        notice = Some(format!("{} {} tries its provider again now.", team.name, run.id));
-    }
-    Ok(notice)
 }

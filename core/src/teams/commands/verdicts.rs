@@ -4,6 +4,7 @@ use super::rights::Permit;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::quoted;
 use crate::protocol::teams::tasks::{Answer, Answered, Approve, Approved, Reject, Rejected};
+use crate::protocol::view::GateKind;
 use crate::teams::context::{WritesRuns, WritesTasks};
 use crate::teams::workflow;
 
@@ -30,6 +31,7 @@ pub(super) fn reject<'a>(
     if feedback.is_empty() {
         refuse!(Invalid, "Say what to change: /team reject {id} followed by your feedback.");
     }
+    workflow::note_verdict(cx, id, GateKind::Approver, false, &feedback);
     workflow::send_back(cx, id, &feedback);
     let attached = workflow::attach_for(cx, id, &attachments)?;
     let task = cx.task(id);

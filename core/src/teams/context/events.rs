@@ -90,6 +90,13 @@ pub(crate) enum Event {
     },
     /// The run takes no more turns until a person lets it, or its budget has room.
     Paused(RunId),
+    /// Its plan or its result now waits for a person.
+    Proposed(RunId),
+    /// That no longer waits. `noun` says which it was.
+    ProposalClosed {
+        run: RunId,
+        noun: &'static str,
+    },
     BudgetHasRoom(RunId),
     /// A turn of this run has taken the spending near a limit. The run may have left memory.
     BudgetRunsLow {

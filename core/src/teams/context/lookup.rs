@@ -29,6 +29,12 @@ impl World<'_> {
         TaskId::parse(id).map_or(Ok(None), |id| self.load_task(id))
     }
 
+    /// The run whose id someone wrote, or that of one of its tasks.
+    pub fn load_named_run(&self, id: &str) -> Result<Option<Run>> {
+        let of_task = self.load_named_task(id)?.map(|task| task.run);
+        RunId::parse(id).or(of_task).map_or(Ok(None), |id| self.load_run(id))
+    }
+
     /// A stage's description has the goal, which is stored only with its run.
     pub fn whole_description(&self, task: &Task) -> Result<Text> {
         match task.stage.as_ref().filter(|_| task.flow.is_description_cut) {
@@ -58,6 +64,17 @@ impl World<'_> {
     /// How many tasks a run has in each state.
     pub fn task_counts(&self, run: &Run) -> BTreeMap<Status, usize> {
         run.end.as_ref().map_or_else(|| self.tasks.by().counts(run.id), RunEnd::counts)
+    }
+
+    /// The same by each task's [shown status](Task::shown_status).
+    pub fn shown_counts(&self, run: &Run) -> BTreeMap<Status, usize> {
+        let given_up =
+            run.end.as_ref().map_or_else(|| self.tasks.by().given_up.count(&run.id), |end| end.given_up);
+        let mut counts = self.task_counts(run);
+        *counts.entry(Status::Failed).or_default() += given_up;
+        *counts.entry(Status::Canceled).or_default() -= given_up;
+        counts.retain(|_, count| *count > 0);
+        counts
     }
 
     /// The ids of a run's tasks that are in these states, from `first` on.

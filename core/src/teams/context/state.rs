@@ -39,8 +39,12 @@ impl State {
     /// Whether a person owes the run an answer, an approval, the start of a stopped member, leave to
     /// spend more, a mended config, or a clear way for git.
     pub fn waits_for_person(&self, run: RunId) -> bool {
-        let waits =
-            |run: &Run| !run.held_up_by.is_empty() || run.paused_since().is_some() || run.awaits_config;
+        let waits = |run: &Run| {
+            !run.held_up_by.is_empty()
+                || run.open_proposal().is_some()
+                || run.paused_since().is_some()
+                || run.awaits_config
+        };
         self.tasks.by().for_person.any(&run)
             || self.operations.obstacle_in(run).is_some()
             || (self.runs.is_working(run) && waits(&self.runs[&run]))

@@ -114,7 +114,9 @@ impl<'a> World<'a> {
     /// The instructions that no member has been shown.
     pub fn unread_instructions(&self, run: RunId) -> &[Text] {
         let sessions = self.sessions.by().run.iter(&run).map(|id| &self.sessions[id]);
-        let seen = sessions.map(|session| session.instructions_seen).max().unwrap_or(0);
+        let seen = sessions
+            .map(|session| session.instructions_seen)
+            .fold(self.runs[&run].inherited_instructions, Ord::max);
         self.runs[&run].instructions.get(seen..).unwrap_or_default()
     }
 

@@ -36,9 +36,9 @@ pub(crate) fn stop_if_unaffordable<'a>(cx: &mut (impl WritesTasks<'a> + WritesRu
     let is_busy = cx.sessions.by().running_in_run.any(&run)
         || tasks.checking.any(&run)
         || tasks.to_check.any(&run)
-        || tasks.to_launch.any(&run)
+        || (tasks.to_launch.any(&run) && cx.runs[&run].may_start_commands())
         || tasks.merging.any(&run);
-    if is_busy || !cx.duties.by().owed.any(&run) {
+    if is_busy || cx.runs[&run].is_paused_by_person() || !cx.duties.by().owed.any(&run) {
         return;
     }
     let reached = cx.limits_reached(run).next().filter(|_| cx.runs[&run].pause.is_none());

@@ -1,11 +1,13 @@
 //! Ends a run with an honest status, and moves it out of memory.
 
+use super::proposals::{close_proposal, propose};
 use crate::base::ids::RunId;
-use crate::base::text::{Text, list, one_line};
+use crate::base::reading::reports_nothing;
+use crate::base::text::{Text, list};
 use crate::protocol::RunStatus;
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
 use crate::teams::prompts::{self, notices};
-use crate::teams::runs::{Run, RunEnd};
+use crate::teams::runs::{Proposed, Run, RunEnd};
 use crate::teams::tasks::{Edit, Status, Task, Transition};
 use crate::teams::terms::Job;
 use crate::teams::workflow;
@@ -48,7 +50,8 @@ pub(crate) fn keep_run_in_step<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'
         Event::OutOfRounds { task, ref feedback } => {
             let Run { id, rounds, .. } = cx.runs[&cx.task(task).run];
             let why = format!(
-                "{task} was still not good enough at the limit of workflow.max_rounds ({rounds}). Last feedback: {}",
+                "{} was still not good enough at the limit of workflow.max_rounds ({rounds}). Last feedback: {}",
+                cx.task(task).id_and_name(),
                 notices::excerpt(feedback, 500, task)
             );
             abort_run(cx, id, Abort::OutOfRounds, &why);
@@ -64,7 +67,8 @@ pub(crate) fn keep_run_in_step<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'
     }
 }
 
-/// Ends a run whose tasks can go no further. Its tasks decide the status, whatever `result` says.
+/// Ends a run whose tasks can go no further. Its tasks decide the status, whatever `result` says. One
+/// that is complete may first have to be approved.
 pub(crate) fn close_run<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     run: RunId,
@@ -72,12 +76,26 @@ pub(crate) fn close_run<'a>(
 ) {
     let (status, reason) = verdict(cx, run, result.is_some());
     let result = result.map(Text::from).or_else(|| prompts::final_results(cx, run).map(Text::from));
+    let result = prompts::with_gaps(cx, run, prompts::with_unreported_words(cx, run, result));
+    let has_no_news = cx.runs[&run].occasion.is_some() && result.as_deref().is_some_and(reports_nothing);
+    if status == RunStatus::Completed && cx.team_of(run).workflow.result_needs_approval && !has_no_news {
+        return propose(cx, run, Proposed::Result(result));
+    }
+    finish_run(cx, run, (status, reason.as_deref()), result);
+}
+
+pub(super) fn finish_run<'a>(
+    cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
+    run: RunId,
+    (status, reason): (RunStatus, Option<&str>),
+    result: Option<Text>,
+) {
     let kind = match status {
         RunStatus::Failed => "run_failed",
         RunStatus::Canceled => "run_canceled",
         _ => "run_completed",
     };
-    end_run(cx, run, (status, kind, false), reason.as_deref(), result);
+    end_run(cx, run, (status, kind, false), reason, result);
     cx.announce(Event::RunEnded { run, is_aborted: false });
 }
 
@@ -101,7 +119,8 @@ pub(crate) fn abort_run<'a>(
     reason: &str,
 ) -> usize {
     let (status, kind) = abort.outcome();
-    let canceled = end_run(cx, run, (status, kind, matches!(abort, Abort::Canceled)), Some(reason), None);
+    let result = prompts::with_unreported_words(cx, run, None);
+    let canceled = end_run(cx, run, (status, kind, matches!(abort, Abort::Canceled)), Some(reason), result);
     cx.announce(Event::RunEnded { run, is_aborted: true });
     canceled
 }
@@ -109,7 +128,7 @@ pub(crate) fn abort_run<'a>(
 fn verdict(world: &World<'_>, run: RunId, has_result: bool) -> (RunStatus, Option<String>) {
     let describe = |task: &Task| {
         let cause = notices::excerpt(task.failure.as_deref().unwrap_or_default(), 250, task.id);
-        format!("{} ({}) failed: {cause}", task.id, one_line(&task.description, 60))
+        format!("{} ({}) failed: {cause}", task.id, task.title(60))
     };
     // A stage answers for its items.
     let wholes = || world.tasks.of_run(run).filter(|task| task.whole().is_none());
@@ -129,11 +148,12 @@ fn verdict(world: &World<'_>, run: RunId, has_result: bool) -> (RunStatus, Optio
     if let Some(task) = last_dropped.filter(is_last) {
         return (
             RunStatus::Canceled,
-            Some(format!("{} was canceled without having passed its gate", task.id)),
+            Some(format!("{} was canceled without having passed its gate", task.id_and_name())),
         );
     }
     let tasks = world.tasks.by();
-    if !tasks.status.any(&(run, Status::Completed)) && (tasks.run.any(&run) || !has_result) {
+    let mut completed = tasks.status.iter(&(run, Status::Completed));
+    if completed.all(|id| world.task(*id).flow.is_waived) && (tasks.run.any(&run) || !has_result) {
         return (RunStatus::Canceled, Some("none of its tasks was completed".to_owned()));
     }
     (RunStatus::Completed, None)
@@ -146,7 +166,7 @@ fn end_run<'a>(
     reason: Option<&str>,
     result: Option<Text>,
 ) -> usize {
-    let result = prompts::with_unreported_words(cx, run, result);
+    close_proposal(cx, run, None);
     let mut canceled = 0;
     for id in cx.tasks.by().run.all(&run) {
         cx.edit_task(id, Edit::StopWaiting);
@@ -160,8 +180,9 @@ fn end_run<'a>(
     let ids_in = |status| (status, index.status.iter(&(run, status)).copied().collect());
     let tasks = index.counts(run).into_keys().map(ids_in).collect();
     let spawned = cx.members.spawned_in(run).cloned().collect();
-    let end =
-        RunEnd { status, at: cx.now(), reason: reason.map(Text::from), was_stopped, result, tasks, spawned };
+    let (given_up, waived) = (index.given_up.count(&run), index.waived.all(&run));
+    let (at, reason) = (cx.now(), reason.map(Text::from));
+    let end = RunEnd { status, at, reason, was_stopped, result, tasks, given_up, waived, spawned };
     cx.runs_mut().end(run, end);
     canceled
 }

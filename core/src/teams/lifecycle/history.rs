@@ -10,7 +10,7 @@ use crate::teams::context::{Context, DirectsHost, Event, WritesTeams};
 use crate::teams::runs::Run;
 use crate::teams::tasks::{Status, Task};
 use crate::teams::turns::{TURN_KIND, turn_key};
-use crate::teams::{outgoing, projects};
+use crate::teams::{outgoing, projects, recording};
 
 pub(crate) fn note_last_run<'a>(cx: &mut impl WritesTeams<'a>, event: &Event) {
     if let Event::RunEnded { run, .. } = *event {
@@ -35,7 +35,8 @@ pub(crate) fn prune_run<'a>(
     };
     if !dry_run {
         let of_repository = projects::discard_records(cx, &run)?;
-        cx.journal_mut().store(of_repository);
+        let of_turns = recording::discard_records(cx, &run)?;
+        cx.journal_mut().store(of_repository.into_iter().chain(of_turns));
         outgoing::forget_files(cx, &run);
         discard_run(cx, &run);
         note_pruned(cx, number)?;

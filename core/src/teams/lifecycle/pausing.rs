@@ -24,6 +24,18 @@ pub(crate) fn count_restart<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>)
     }
 }
 
+/// Turns and commands that are under way finish.
+pub(crate) fn pause_for_person<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), run: RunId) {
+    pause(cx, run, PauseCause::Person, None);
+}
+
+/// At a person's word. A limit that the run has reached still holds, and is asked about afresh.
+pub(crate) fn end_pause<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), run: RunId) {
+    cx.runs_mut().set_restarts(run, 0);
+    unpause(cx, run);
+    cx.log_run(run, "pause_lifted", "A person let it go on");
+}
+
 fn pause<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
     run: RunId,
@@ -39,6 +51,7 @@ fn pause<'a>(
             PauseCause::Money(limit) => {
                 cx.log_run(run, "budget_paused", &format!("It has reached {}", limit.key()))
             }
+            PauseCause::Person => cx.log_run(run, "run_paused", "A person paused it"),
             PauseCause::Restarts => {
                 cx.log_run(run, "restarts_paused", "The gateway kept restarting while it worked")
             }
@@ -82,9 +95,7 @@ pub(crate) fn lift_pause<'a>(
             ),
         }
     }
-    cx.runs_mut().set_restarts(run, 0);
-    unpause(cx, run);
-    cx.log_run(run, "pause_lifted", "A person let it go on");
+    end_pause(cx, run);
     Ok(reached)
 }
 

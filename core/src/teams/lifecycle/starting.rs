@@ -13,7 +13,7 @@ use crate::teams::config::{Inputs, Project, Team};
 use crate::teams::context::{Context, Event, WritesBranches, WritesMembers, WritesRuns, WritesTasks};
 use crate::teams::members::Spawned;
 use crate::teams::runs::{Occasion, Run};
-use crate::teams::tasks::Status;
+use crate::teams::tasks::{Status, Task};
 use crate::teams::{projects, staffing, workflow};
 
 /// What a new run is to do.
@@ -61,25 +61,21 @@ pub(crate) fn start_run<'a>(
     Ok(run)
 }
 
-/// Starts a new run with the tasks of an old one, of which the completed ones stay completed.
+/// Starts a new run with the tasks of an ended one, of which the completed ones stay completed. What a run that
+/// is complete went without, the new one goes without too.
 pub(crate) fn resume_run<'a>(
     cx: &mut (impl WritesTasks<'a> + WritesRuns<'a> + WritesMembers<'a> + WritesBranches<'a>),
     team: &Team,
     old: &Run,
     origin: &Origin,
 ) -> Result<RunId> {
-    match old.status() {
-        RunStatus::Working => refuse!(Conflict, "Run {} is still working.", old.id),
-        RunStatus::Completed => {
-            refuse!(Conflict, "Run {} is complete, so there is nothing to resume.", old.id)
-        }
-        RunStatus::Failed | RunStatus::Canceled => {}
-    }
     if let Some(later) = old.resumed_as {
         refuse!(Conflict, "Run {} has already been resumed, as {later}. Use that run.", old.id);
     }
     let mut tasks = cx.load_tasks(old).collect::<Result<Vec<_>>>()?;
-    tasks.retain(|task| !task.is_left_out() && (!task.dropped || task.stage.is_some()));
+    let keeps_gaps = old.status() == RunStatus::Completed;
+    let is_dropped = |task: &Task| task.dropped || (keeps_gaps && task.status == Status::Canceled);
+    tasks.retain(|task| !task.is_left_out() && (!is_dropped(task) || task.stage.is_some()));
     let asker = cx.config.asker(origin);
     let run = draft_run(cx, team, asker, old.goal.clone())?.going_on_from(old, team, asker);
     let run = open_run(cx, run);
@@ -93,7 +89,7 @@ pub(crate) fn resume_run<'a>(
     let new_ids = tasks.iter().map(|task| (task.id, cx.journal_mut().next_task_id())).collect();
     projects::carry_over_branch(cx, team, (old.id, run), &new_ids)?;
     for task in tasks {
-        cx.add_task(task.carried_over(run, &new_ids));
+        cx.add_task(task.carried_over(run, &new_ids, keeps_gaps));
     }
     workflow::reopen_gaps(cx, run);
     // A task may depend on a completed one that comes after it in the plan.
@@ -110,7 +106,12 @@ fn draft_run<'a>(cx: &mut impl Context<'a>, team: &Team, asker: Asker<'_>, goal:
     }
     require_room(cx, team)?;
     let id = cx.journal_mut().next_run_id();
-    Ok(Run { is_queued: must_queue(cx, team), ..Run::new(id, team.name.clone(), goal, asker, cx.now()) })
+    let plan_needs_approval = team.workflow.plan_needs_approval;
+    Ok(Run {
+        is_queued: must_queue(cx, team),
+        plan_needs_approval,
+        ..Run::new(id, team.name.clone(), goal, asker, cx.now())
+    })
 }
 
 fn open_run<'a>(cx: &mut impl WritesRuns<'a>, run: Run) -> RunId {

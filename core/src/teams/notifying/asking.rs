@@ -3,8 +3,8 @@
 use super::Notifies;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::text::is_longer_than;
-use crate::protocol::NoticeKind;
-use crate::store::outbox::{Draft, Terms};
+use crate::protocol::{NoticeKind, OutFile};
+use crate::store::outbox::{Act, Choice, Draft, Terms};
 use crate::teams::outgoing;
 use crate::teams::prompts::{self, choices, notices};
 use crate::teams::runs::Run;
@@ -19,13 +19,13 @@ pub(super) fn ask_person<'a>(cx: &mut impl Notifies<'a>, id: TaskId, instead_of:
     if cx.runs[&cx.task(id).run].origin.is_operator() {
         return;
     }
-    let (account, mut files) = outgoing::with_account(cx, id);
+    let (account, files) = outgoing::with_account(cx, id);
     let task = cx.task(id);
     let run = &cx.runs[&task.run];
     let abilities = cx.config.platforms.of(&run.origin);
     // In a thread, some platforms have no way to reply to one message.
     let takes_replies = abilities.edits && run.origin.thread.is_none();
-    let (request, mut choices, on_reply) = match task.status {
+    let (request, choices, on_reply) = match task.status {
         Status::InReview => {
             (notices::approval(run, task, &account, instead_of), choices::of_approval(id), None)
         }
@@ -35,6 +35,41 @@ pub(super) fn ask_person<'a>(cx: &mut impl Notifies<'a>, id: TaskId, instead_of:
             Some(choices::answer_in_words(id)),
         ),
     };
+    let run = task.run;
+    put(cx, run, Ask { subject: id.to_string(), request, files, choices, on_reply });
+}
+
+pub(super) fn ask_about_proposal<'a>(cx: &mut impl Notifies<'a>, id: RunId) {
+    let Some(proposal) = cx.runs[&id].open_proposal().filter(|_| !cx.runs[&id].origin.is_operator()).cloned()
+    else {
+        return;
+    };
+    let (text, files) = outgoing::with_proposal(cx, id);
+    let request = prompts::proposals::request(cx, &cx.runs[&id], &proposal.of, &text);
+    let subject = subject_of(id, proposal.of.noun());
+    put(cx, id, Ask { subject, request, files, choices: choices::of_approval(id), on_reply: None });
+}
+
+/// The run's id alone is the subject of its pause.
+pub(super) fn subject_of(run: RunId, noun: &str) -> String {
+    format!("{run} {noun}")
+}
+
+struct Ask {
+    subject: String,
+    request: notices::Request,
+    files: Vec<OutFile>,
+    choices: Vec<Choice>,
+    on_reply: Option<Act>,
+}
+
+fn put<'a>(
+    cx: &mut impl Notifies<'a>,
+    run: RunId,
+    Ask { subject, request, mut files, mut choices, on_reply }: Ask,
+) {
+    let run = &cx.runs[&run];
+    let abilities = cx.config.platforms.of(&run.origin);
     let notices::Request { mut pages, heading, closing } = request;
     choices.truncate(abilities.buttons);
     let room = abilities.post_chars.map_or(FACE_CHARS, |most| FACE_CHARS.min(most / 2));
@@ -47,12 +82,12 @@ pub(super) fn ask_person<'a>(cx: &mut impl Notifies<'a>, id: TaskId, instead_of:
     pages.last_mut().into_iter().for_each(|last| *last += &format!("\n\n{closing}"));
     // The first has the files.
     let post = |text: &String| {
-        question(run, text).about(Some(id.to_string())).with_files(std::mem::take(&mut files))
+        question(run, text).about(Some(subject.clone())).with_files(std::mem::take(&mut files))
     };
     let posts = Vec::from_iter(pages.iter().map(post));
     if is_interactive {
         let (to, can_edit) = (run.origin.clone(), abilities.edits);
-        cx.offer(Terms { subject: id.to_string(), to, kept, can_edit, choices, on_reply }, posts);
+        cx.offer(Terms { subject, to, kept, can_edit, choices, on_reply }, posts);
     } else {
         posts.into_iter().for_each(|draft| cx.post(draft));
     }
@@ -78,9 +113,9 @@ pub(super) fn ask_to_go_on<'a>(cx: &mut impl Notifies<'a>, id: RunId) {
 }
 
 /// Takes back a question that was settled some other way than from its post.
-pub(super) fn stop_asking<'a>(cx: &mut impl Notifies<'a>, id: TaskId) {
-    cx.withdraw_question(cx.task(id).run, id);
-    withdraw(cx, &id.to_string());
+pub(super) fn stop_asking<'a>(cx: &mut impl Notifies<'a>, run: RunId, subject: &str) {
+    cx.withdraw_question(run, subject);
+    withdraw(cx, subject);
 }
 
 /// A wait or a pause can end with no event of its own.

@@ -11,7 +11,7 @@ pub(crate) use delivery::{log_delivery, standing};
 pub(crate) use posting::notify;
 pub(crate) use progress::{Progress, post_progress, progress_wording};
 
-use crate::base::ids::{RunId, TaskId};
+use crate::base::ids::RunId;
 use crate::store::outbox::{Draft, Outbox, Terms};
 use crate::teams::context::DirectsHost;
 
@@ -21,7 +21,7 @@ pub(crate) trait Notifies<'a>: DirectsHost<'a> {
     fn post(&mut self, draft: Draft);
     fn offer(&mut self, terms: Terms, posts: Vec<Draft>);
     fn withdraw_offer(&mut self, subject: &str, news: Option<&str>);
-    fn withdraw_question(&mut self, run: RunId, task: TaskId);
+    fn withdraw_question(&mut self, run: RunId, subject: &str);
     fn open_card(&mut self, draft: Draft);
     fn stir_card(&mut self, run: RunId);
     fn close_card(&mut self, run: RunId, text: String);

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::Notifies;
 use super::addressing::{post, post_apart, post_sentence};
-use super::asking::{ask_person, ask_to_go_on, stop_asking};
+use super::asking::{ask_about_proposal, ask_person, ask_to_go_on, stop_asking, subject_of};
 use super::progress::note_progress;
 use crate::protocol::NoticeKind;
 use crate::store::outbox::Draft;
@@ -19,7 +19,11 @@ pub(crate) fn notify<'a>(cx: &mut impl Notifies<'a>, event: &Event) {
         Event::Task(TaskEvent::PersonAsked { id, ref instead_of }) => {
             ask_person(cx, id, instead_of.as_deref())
         }
-        Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Person }) => stop_asking(cx, id),
+        Event::Task(TaskEvent::WaitEnded { id, waiting: Waiting::Person }) => {
+            stop_asking(cx, cx.task(id).run, &id.to_string())
+        }
+        Event::Proposed(run) => ask_about_proposal(cx, run),
+        Event::ProposalClosed { run, noun } => stop_asking(cx, run, &subject_of(run, noun)),
         Event::ResultReady(run) if !prompts::has_nothing_to_report(cx, run) => {
             let (text, files) = outgoing::with_result(cx, run);
             post(cx, run, NoticeKind::Result, &text, files);

@@ -11,7 +11,7 @@ mod parcel;
 
 pub(crate) use keeping::{forget_files, keep_handed_in_files};
 pub(crate) use listing::{Content, listing, whole_path};
-pub(crate) use parcel::{with_account, with_result};
+pub(crate) use parcel::{with_account, with_proposal, with_result};
 
 use crate::protocol::kept_files::FILES_FOLDER;
 use crate::teams::context::World;

@@ -13,7 +13,7 @@ use crate::teams::memory::Document;
 use crate::teams::prompts::files_out::{self, Enclosures};
 use crate::teams::prompts::{self, pages};
 use crate::teams::runs::Run;
-use crate::teams::tasks::{Status, Task};
+use crate::teams::tasks::Status;
 
 /// A longer text is easier to read as a file.
 const POSTS_PER_TEXT: usize = 3;
@@ -38,14 +38,34 @@ pub(crate) fn with_result<'a>(cx: &mut impl DirectsHost<'a>, id: RunId) -> (Stri
 
 /// What a person is shown of a task that waits for them. Work to approve has its files.
 pub(crate) fn with_account<'a>(cx: &mut impl DirectsHost<'a>, id: TaskId) -> (String, Vec<OutFile>) {
-    let serial = cx.ledger().serial.last();
-    let (task, run) = (cx.task(id), &cx.runs[&cx.task(id).run]);
-    let account = prompts::account(cx, run, task);
-    let parcel = Parcel::new(cx, run, format!("{id}-{serial}")).filter(|_| task.status == Status::InReview);
-    let Some(mut parcel) = parcel else { return (account, Vec::new()) };
-    let start = parcel.add_if_long(&account, &id.to_string());
-    let tasks: Vec<&Task> = cx.tasks.items_in(id, Status::Completed).chain([task]).collect();
-    parcel.add(listing(cx, run, &tasks));
+    let (task, run) = (cx.task(id), cx.task(id).run);
+    let account = prompts::account(cx, &cx.runs[&run], task);
+    if task.status != Status::InReview {
+        return (account, Vec::new());
+    }
+    let tasks = Vec::from_iter(cx.tasks.items_in(id, Status::Completed).chain([task]).map(|it| it.id));
+    with_files(cx, (run, &id.to_string()), account, &tasks)
+}
+
+/// The same for a run's plan or result.
+pub(crate) fn with_proposal<'a>(cx: &mut impl DirectsHost<'a>, run: RunId) -> (String, Vec<OutFile>) {
+    let account = prompts::proposals::text(cx, &cx.runs[&run]).unwrap_or_default();
+    let done = cx.tasks.by().status.all(&(run, Status::Completed));
+    with_files(cx, (run, &run.to_string()), account, &done)
+}
+
+fn with_files<'a>(
+    cx: &mut impl DirectsHost<'a>,
+    (run, id): (RunId, &str),
+    account: String,
+    tasks: &[TaskId],
+) -> (String, Vec<OutFile>) {
+    let (run, serial) = (&cx.runs[&run], cx.ledger().serial.last());
+    let Some(mut parcel) = Parcel::new(cx, run, format!("{id}-{serial}")) else {
+        return (account, Vec::new());
+    };
+    let start = parcel.add_if_long(&account, id);
+    parcel.add(listing(cx, run, &Vec::from_iter(tasks.iter().map(|id| cx.task(*id)))));
     // First, since a long account is cut.
     let text = Vec::from_iter(parcel.remarks().into_iter().chain([start.unwrap_or(account)])).join("\n\n");
     let (files, jobs) = (parcel.files, parcel.jobs);

@@ -4,6 +4,7 @@ use super::project_of;
 use crate::base::ids::TaskId;
 use crate::base::text::{Text, list, one_line, tail};
 use crate::protocol::CheckOutcome;
+use crate::protocol::view::GateKind;
 use crate::teams::branches::{Checked, Place, Stage, Tested, Trial};
 use crate::teams::context::{Event, World, WritesBranches, WritesRuns, WritesTasks};
 use crate::teams::tasks::Edit;
@@ -30,6 +31,7 @@ pub(super) fn judge_conflict<'a>(cx: &mut impl Judges<'a>, id: TaskId, files: &[
         }
         false => format!("what its command changed conflicts with {reached}, in: {files}"),
     };
+    workflow::note_verdict(cx, id, GateKind::Merge, false, &format!("It conflicts in: {files}"));
     workflow::send_back(cx, id, &feedback);
 }
 
@@ -47,7 +49,10 @@ pub(super) fn judge_checkout<'a>(cx: &mut impl Judges<'a>, id: TaskId, folder: T
 pub(super) fn judge_failed_setup<'a>(cx: &mut impl Judges<'a>, id: TaskId, output: &str) {
     match trial_of(cx, id).stage {
         Stage::CheckoutOnto { failure } => blame_branch(cx, id, &failure, "setup", output),
-        _ => find_whose_fault(cx, id, "The project's setup command", output),
+        _ => {
+            workflow::note_verdict(cx, id, GateKind::Verify, false, output);
+            find_whose_fault(cx, id, "The project's setup command", output);
+        }
     }
 }
 
@@ -64,6 +69,10 @@ pub(super) fn judge_check<'a>(
         command: one_line(&command.join(" "), 200).into(),
         output: tail(output.trim(), QUOTED_CHARS).into(),
     };
+    // That one judges the branch without the work.
+    if !matches!(stage, Stage::VerifyOnto { .. }) {
+        workflow::note_verdict(cx, id, GateKind::Verify, outcome == CheckOutcome::Passed, output);
+    }
     match (outcome, stage) {
         // The work may have removed or broken a script of the repository's.
         (CheckOutcome::NotStarted, Stage::ProjectVerify { .. }) if is_in_repository(&command[0]) => {

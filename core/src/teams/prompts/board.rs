@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::halts::{delay_of, halt_of, provider_awaited};
 use super::hand_over::obstacle;
 use super::pages::{is_one_page, result_command};
-use super::{costs, notices};
+use super::{costs, notices, proposals};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::Result;
 use crate::base::text::{count, is_longer_than, list, one_line};
@@ -23,6 +23,10 @@ use crate::teams::turns::{DutyState, Session};
 const TASKS_SHOWN: usize = 30;
 const RUNS_SHOWN: usize = 5;
 const NOTE_CHARS: usize = 200;
+
+pub(crate) fn status_of(task: &Task) -> &'static str {
+    if task.flow.is_skipped || task.flow.is_waived { "SKIPPED" } else { task.shown_status().as_str() }
+}
 
 /// What a task waits for, or how it ended.
 pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
@@ -43,6 +47,14 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
         (_, Some(Waiting::Member { name, .. }), _) => format!("It waits for {name} to answer: {note}"),
         (_, Some(Waiting::Check { .. }), _) => "It waits for the verify command.".to_owned(),
         (_, Some(Waiting::Command { .. }), _) => "Its command is running.".to_owned(),
+        (_, Some(Waiting::Launch), _) | (_, None, Some(DutyState::Queued))
+            if world.runs[&task.run].plan_needs_approval =>
+        {
+            "It waits for the plan to be approved.".to_owned()
+        }
+        (_, Some(Waiting::Launch), _) if world.runs[&task.run].is_paused_by_person() => {
+            "Its command starts when the run is resumed.".to_owned()
+        }
         (_, Some(Waiting::Launch), _) => world
             .operations
             .obstacle_in(task.run)
@@ -61,6 +73,7 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
         (Status::InReview, ..) => {
             format!("It waits for the end of {assignee}'s turn, which may give its result.")
         }
+        (Status::Blocked, ..) if task.flow.is_waived => "A person has skipped it.".to_owned(),
         (Status::Blocked, ..) if task.whole().is_some() => {
             format!("It waits for its stage, {}, to start it.", task.node())
         }
@@ -73,7 +86,10 @@ pub(crate) fn explain_status(world: &World<'_>, task: &Task) -> String {
         (Status::Blocked, ..) => {
             let dependencies = task.depends_on.iter().filter_map(|id| world.tasks.get(id));
             let open = dependencies.filter(|other| other.status != Status::Completed);
-            format!("It waits for {}.", list(open.map(|other| format!("{} ({})", other.id, other.status))))
+            format!(
+                "It waits for {}.",
+                list(open.map(|other| format!("{} ({}, {})", other.id, other.short_name(), other.status)))
+            )
         }
         (Status::Completed, ..) => format!("{} completed it.", task.doer()),
         (Status::Failed, ..) => format!("It failed: {note}"),
@@ -125,14 +141,19 @@ pub(crate) fn needs_from_person<'s>(world: &'s World<'_>, run: &'s Run) -> impl 
     let tasks = world.tasks.by().for_person.iter(&run.id);
     halt_of(world, run)
         .into_iter()
+        .chain(proposals::awaited(run))
         .chain(world.operations.obstacle_in(run.id).map(obstacle))
         .chain(held.map(|member| notices::held(&run.team, member)))
-        .chain(tasks.map(|id| format!("{id}: {}", explain_status(world, world.task(*id)))))
+        .chain(tasks.map(|id| status_line(world, *id)))
+}
+
+fn status_line(world: &World<'_>, id: TaskId) -> String {
+    format!("{}: {}", world.task(id).id_and_name(), explain_status(world, world.task(id)))
 }
 
 pub(crate) fn explain_task(world: &World<'_>, task: &Task) -> String {
-    let Task { id, status, assignee, placement, .. } = task;
-    let title = one_line(&task.description, 120);
+    let Task { id, assignee, placement, .. } = task;
+    let (title, status) = (task.title(120), status_of(task));
     format!(
         "{id} ({title}) is {status}. {}\nAssigned to {assignee} ({}): {}",
         explain_status(world, task),
@@ -180,7 +201,10 @@ pub(super) fn latest_first(world: &World<'_>, mut runs: Vec<RunId>) -> Vec<RunId
     runs.sort_by_cached_key(|id| {
         let run = &world.runs[id];
         let asked = world.tasks.by().for_person.iter(id).map(|task| world.task(*task).updated_at);
-        let latest = asked.chain(run.paused_since()).fold(run.started_at, Ord::max);
+        let latest = asked
+            .chain(run.paused_since())
+            .chain(run.open_proposal().map(|it| it.since))
+            .fold(run.started_at, Ord::max);
         Reverse((world.sessions.by().running_in_run.any(id), latest, *id))
     });
     runs
@@ -241,17 +265,17 @@ pub(crate) fn run_board(world: &World<'_>, run: &Run) -> Result<String> {
     ids.extend(others);
     ids.sort();
     for id in &ids {
-        lines.extend(world.load_task(*id)?.map(|task| {
-            let title = one_line(&task.description, 50);
-            let status = if task.flow.is_skipped { "SKIPPED" } else { task.status.as_str() };
-            format!("{id} {status} {}: {title}", task.doer())
-        }));
+        lines.extend(
+            world
+                .load_task(*id)?
+                .map(|task| format!("{id} {} {}: {}", status_of(&task), task.doer(), task.title(50))),
+        );
     }
     lines.extend((total > ids.len()).then(|| format!("And {} more.", total - ids.len())));
     lines.extend(needs_from_person(world, run).take(TASKS_SHOWN));
     lines.extend(delay_of(world, run));
     let asleep = world.duties.by().asleep.iter(&run.id).filter_map(Job::task).take(RUNS_SHOWN);
-    lines.extend(asleep.map(|id| format!("{id}: {}", explain_status(world, world.task(id)))));
+    lines.extend(asleep.map(|id| status_line(world, id)));
     let busy = world.sessions.by().running_in_run.iter(&run.id).map(|id| &world.sessions[id].member);
     lines.extend(
         world.sessions.by().running_in_run.any(&run.id).then(|| format!("In a turn: {}.", list(busy))),

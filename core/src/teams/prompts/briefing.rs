@@ -6,6 +6,7 @@ use super::bare::brief_bare;
 use super::instructions::{next_step, rules};
 use super::news::{add_instructions, brief_learnings, brief_mail};
 use super::notices;
+use super::proposals::{add_feedback, is_plan_rejected};
 use super::results::{add_results, add_results_built_on, outcome, query_for, remarks, title_of};
 use super::roster::roster_lines;
 use super::schedules::add_occasion;
@@ -57,7 +58,10 @@ pub(crate) fn brief(
         Job::Work(id) => brief_work(world, &mut message, member, world.task(*id), is_fresh),
         Job::Review(id) => brief_review(world, &mut message, world.task(*id)),
         Job::Reply(id) => brief_question(world, &mut message, world.task(*id)),
-        Job::Lead(_) => brief_lead(world, &mut message, duty.run, agenda),
+        Job::Lead(_) => {
+            brief_lead(world, &mut message, duty.run, agenda);
+            add_feedback(world, &mut message, duty.run);
+        }
         Job::Mail(..) => {}
     }
     if is_fresh {
@@ -194,6 +198,9 @@ fn brief_lead(world: &World<'_>, message: &mut Sections, run: RunId, agenda: Wak
         ids.sort_by_key(|id| world.task(*id).is_unrepaired_failure());
         return add_results(world, message, "How the tasks ended", &ids);
     }
+    if is_plan_rejected(world, run) {
+        add_plan(world, message, run);
+    }
     let decision = |task: &Task| {
         let (what, words) = match task.status {
             Status::Failed => ("FAILED", outcome(task)),
@@ -209,20 +216,25 @@ fn brief_lead(world: &World<'_>, message: &mut Sections, run: RunId, agenda: Wak
         .add_lines("Tasks now", tasks.counts(run).iter().map(|(status, count)| format!("{status}: {count}")));
 }
 
+fn add_plan(world: &World<'_>, message: &mut Sections, run: RunId) {
+    let lines = world.tasks.of_run(run).take(TASKS_SHOWN).map(|task| task_line(world, task));
+    message.add_lines("The plan (team_task query has all)", lines);
+}
+
+fn task_line(world: &World<'_>, task: &Task) -> String {
+    format!("{} {} {}: {}", task.id, task.status, task.doer(), title_of(world, task, 200))
+}
+
 /// What an old session would remember, and a new one or a new process does not.
 fn brief_fresh_session(world: &World<'_>, message: &mut Sections, job: &Job, agenda: WakeReason) {
     let duty = &world.duties[job];
-    let line =
-        |task: &Task| format!("{} {} {}: {}", task.id, task.status, task.doer(), title_of(world, task, 200));
+    let line = |task: &Task| task_line(world, task);
     let is_cut_short = matches!(job, Job::Lead(run) if world.runs[run].plan_is_open);
     if is_cut_short {
         message.say("Your last turn was cut off while you added tasks, so the plan may be incomplete. Do not create these again.");
     }
-    if agenda == WakeReason::Decide || is_cut_short {
-        message.add_lines(
-            "The plan (team_task query has all)",
-            world.tasks.of_run(duty.run).take(TASKS_SHOWN).map(line),
-        );
+    if (agenda == WakeReason::Decide || is_cut_short) && !is_plan_rejected(world, duty.run) {
+        add_plan(world, message, duty.run);
     }
     let created = world.tasks.by().created_for.iter(job).rev().take(TASKS_SHOWN);
     message.add_lines(

@@ -1,5 +1,7 @@
 //! The buttons under a question, an approval and a pause.
 
+use std::fmt::Display;
+
 use crate::base::ids::{RunId, TaskId};
 use crate::protocol::ButtonStyle::{Danger, Primary};
 use crate::store::outbox::{Act, Choice};
@@ -7,7 +9,7 @@ use crate::teams::tasks::Task;
 
 pub(crate) const SETTLED: &str = "A person has settled this.";
 
-pub(crate) fn of_approval(id: TaskId) -> Vec<Choice> {
+pub(crate) fn of_approval(id: impl Display) -> Vec<Choice> {
     let mut send_back = Choice::new("Send back", None, team(format!("reject {id}"), "sent it back."));
     send_back.asks_for_words = Some(format!(
         "is sending it back. Reply to this message with what to change, or send /team reject {id} followed by that. /team approve {id} still approves it."

@@ -10,9 +10,10 @@ use super::{costs, notices};
 use crate::base::graph::reached;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::reading::reports_nothing;
-use crate::base::text::Text;
+use crate::base::text::{Text, list};
 use crate::protocol::RunStatus;
 use crate::teams::context::World;
+use crate::teams::runs::Proposed;
 use crate::teams::tasks::{Kind, Status, Task};
 use crate::teams::terms::{Author, Job};
 use crate::teams::workflow;
@@ -97,10 +98,25 @@ pub(crate) fn with_unreported_words(world: &World<'_>, run: RunId, result: Optio
     let of_lead = of_lead.and_then(|duty| Some((&duty.member, duty.said.joined()?)));
     let unfinished = world.tasks.of_run(run).filter(|task| task.status != Status::Completed && !task.dropped);
     let of_tasks = Vec::from_iter(unfinished.filter_map(|task| Some((task, task.unreported()?))));
-    match (result, notices::unreported(of_lead, &of_tasks)) {
+    let unapproved = match world.runs[&run].proposal.as_ref().map(|it| &it.of) {
+        Some(Proposed::Result(Some(text))) => Some(format!("This result was not approved:\n{text}").into()),
+        _ => None,
+    };
+    match (result.or(unapproved), notices::unreported(of_lead, &of_tasks)) {
         (Some(result), Some(words)) => Some(format!("{result}\n\n{words}").into()),
         (result, words) => result.or(words.map(Text::from)),
     }
+}
+
+/// A result begins with what a person has skipped, whatever its author made of that.
+pub(crate) fn with_gaps(world: &World<'_>, run: RunId, result: Option<Text>) -> Option<Text> {
+    let skipped = Vec::from_iter(world.tasks.by().waived.iter(&run).map(|id| world.task(*id).id_and_name()));
+    if skipped.is_empty() {
+        return result;
+    }
+    let text =
+        format!("Skipped by a person, and so missing: {}.\n\n{}", list(skipped), result.unwrap_or_default());
+    Some(text.trim_end().into())
 }
 
 /// With no orchestrator to sum up, an approver's note on the last work is for the requester.

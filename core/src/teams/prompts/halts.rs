@@ -20,6 +20,9 @@ pub(crate) fn halt_of(world: &World<'_>, run: &Run) -> Option<String> {
             "The gateway has restarted {} in a row while it worked, so it is paused. /team resume {id} tries again, and /team stop {id} ends it.",
             count(run.restarts as usize, "time")
         )),
+        Some(PauseCause::Person) => Some(format!(
+            "A person has paused it. /team resume {id} lets it go on, and /team stop {id} ends it."
+        )),
         None => run.paused_since().map(|_| notices::paused(run)),
     }
 }

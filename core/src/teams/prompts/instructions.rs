@@ -1,5 +1,6 @@
 //! Tells a woken member what to do and how to report it.
 
+use super::proposals::is_plan_rejected;
 use crate::base::ids::TaskId;
 use crate::base::text::list;
 use crate::protocol::WakeReason;
@@ -18,6 +19,9 @@ const OR_ANSWER: &str = " If the goal needs no tasks, answer it with team_run co
 
 const FINISH_PLAN: &str = "If the goal needs more tasks, add them with team_task: action \"create\", \"final\": true, and a \
     \"tasks\" list. If the plan is whole, end your turn.";
+
+const REVISE_PLAN: &str = "Change the plan as the requester asks. No task has started. Cancel each that no longer fits with \
+    team_task update, status CANCELED. Add what is missing with team_task create. Then end your turn.";
 
 const DECIDE: &str = "Decide on each with team_task update, and put \"final\": true in your last call.\n\
     - To retry a failed task: status PENDING, advice in \"message\", and assign_to if another member should try. One \
@@ -69,6 +73,7 @@ pub(super) fn next_step(
         (Job::Lead(_), WakeReason::WrapUp) => {
             format!("Call team_run with action \"complete\" and a \"result\". {WRAP_UP}")
         }
+        (Job::Lead(run), _) if is_plan_rejected(world, *run) => REVISE_PLAN.to_owned(),
         (Job::Lead(run), _) if world.runs[run].plan_is_open => FINISH_PLAN.to_owned(),
         (Job::Lead(_), _) => {
             let answer = if team.workflow.needs_a_task(Some(&member.name)) { "" } else { OR_ANSWER };

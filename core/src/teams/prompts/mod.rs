@@ -2,6 +2,7 @@
 
 mod account;
 mod attachments;
+mod attempts;
 mod bare;
 mod board;
 mod briefing;
@@ -19,6 +20,7 @@ pub(super) mod notices;
 pub(super) mod pages;
 mod progress;
 mod progress_message;
+pub(super) mod proposals;
 mod results;
 mod roster;
 pub(super) mod schedules;
@@ -28,13 +30,16 @@ mod stage;
 mod worktree;
 
 pub(crate) use account::account;
+pub(crate) use attempts::attempts_text;
 pub(crate) use board::{
     boards_or_lines, explain_status, explain_task, list_teams, needs_from_person, prompt_context, run_board,
-    team_board,
+    status_of, team_board,
 };
 pub(crate) use briefing::brief;
 pub(crate) use changes::diff_text;
-pub(crate) use ending::{ending_notice, final_results, has_nothing_to_report, with_unreported_words};
+pub(crate) use ending::{
+    ending_notice, final_results, has_nothing_to_report, with_gaps, with_unreported_words,
+};
 pub(crate) use halts::{delay_of, halt_of, provider_awaited};
 pub(crate) use members::{member_line, member_lines};
 pub(crate) use progress::progress_in;

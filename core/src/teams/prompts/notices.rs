@@ -1,6 +1,7 @@
 //! Posts to the requester's chat.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use super::pages::{fitted, leading_pages, result_command};
 use super::sections::{bounded, fair_share};
@@ -33,27 +34,30 @@ pub(crate) struct Request {
 }
 
 pub(crate) fn question(run: &Run, task: &Task, account: &str, takes_replies: bool) -> Request {
-    let (id, about) = (task.id, one_line(&task.description, 80));
+    let (id, about) = (task.id, task.title(80));
     let opening = format!("{} has a question about {id} ({about}):", task.doer());
     let ways = if takes_replies { "Reply to this message, or send" } else { "Reply with" };
-    request(run, task, account, &opening, format!("{ways} /team answer {id} followed by your answer."))
+    request(run, id, account, &opening, format!("{ways} /team answer {id} followed by your answer."))
 }
 
 pub(crate) fn approval(run: &Run, task: &Task, account: &str, instead_of: Option<&str>) -> Request {
-    let (id, about) = (task.id, one_line(&task.description, 80));
+    let (id, about) = (task.id, task.title(80));
     let why =
         instead_of.map(|why| format!(" The team's approver could not give it: {}.", one_line(why, 300)));
     let opening =
         format!("{id} ({about}) by {} needs your approval.{}", task.doer(), why.unwrap_or_default());
-    let closing = format!("Reply /team approve {id}, or /team reject {id} followed by what to change.");
-    request(run, task, account, &opening, closing)
+    request(run, id, account, &opening, how_to_decide(id))
+}
+
+pub(super) fn how_to_decide(id: impl Display) -> String {
+    format!("Reply /team approve {id}, or /team reject {id} followed by what to change.")
 }
 
 /// Whoever decides should have all of it before them, so a long text takes several notices.
-fn request(run: &Run, task: &Task, account: &str, opening: &str, closing: String) -> Request {
-    let pages = leading_pages(account, PAGES_POSTED, task.id);
+pub(super) fn request(run: &Run, id: impl Display, account: &str, opening: &str, closing: String) -> Request {
+    let pages = leading_pages(account, PAGES_POSTED, &id);
     let notice = |(index, page): (usize, &String)| {
-        let opening = if index == 0 { opening } else { &format!("{}, continued:", task.id) };
+        let opening = if index == 0 { opening } else { &format!("{id}, continued:") };
         format!("{} {}: {opening}\n\n{page}", run.team, run.id)
     };
     let heading = format!(
@@ -147,7 +151,7 @@ pub(super) fn results(tasks: &[&Task]) -> Option<String> {
             let section = |task: &&Task| {
                 format!(
                     "{} ({}, {}):\n{}",
-                    one_line(&task.description, 80),
+                    task.title(80),
                     task.id,
                     task.doer(),
                     bounded(&output(task), share, &result_command(task.id))
@@ -174,7 +178,7 @@ pub(super) fn plan(tasks: &[&Task], is_first: bool) -> String {
             [] => String::new(),
             ids => format!(", after {}", list(ids)),
         };
-        format!("- {}: {} ({}){after}\n", task.id, one_line(&task.description, 80), task.assignee)
+        format!("- {}: {} ({}){after}\n", task.id, task.title(80), task.assignee)
     };
     let lines: String = tasks.iter().take(PLAN_SHOWN).map(line).collect();
     let more = (tasks.len() > PLAN_SHOWN).then(|| format!("And {} more.\n", tasks.len() - PLAN_SHOWN));
@@ -186,7 +190,10 @@ pub(super) fn unreported(of_lead: Option<(&Name, String)>, of_tasks: &[(&Task, S
     let (shown, rest) = of_tasks.split_at(of_tasks.len().min(UNREPORTED_SHOWN));
     let share = fair_share(shown.iter().map(|(_, words)| words.chars().count()), UNREPORTED_CHARS);
     let of_tasks = shown.iter().map(|(task, words)| {
-        (format!("{} ({})", task.doer(), task.id), bounded(words, share, &result_command(task.id)))
+        (
+            format!("{} ({}, {})", task.doer(), task.id, task.short_name()),
+            bounded(words, share, &result_command(task.id)),
+        )
     });
     let said = of_lead.map(|(lead, words)| (lead.to_string(), words)).into_iter().chain(of_tasks);
     let sections = said.map(|(who, words)| format!("What {who} said, and did not hand in:\n{words}"));
@@ -199,7 +206,7 @@ pub(super) fn approvals(tasks: &[&Task]) -> String {
     let line = |task: &&Task| {
         let note = task.approval.as_ref()?;
         let text = bounded(&note.text, APPROVALS_CHARS / shown.len(), &result_command(task.id));
-        Some(format!("{} approved {}, and adds: {text}", note.from.in_words(), task.id))
+        Some(format!("{} approved {}, and adds: {text}", note.from.in_words(), task.id_and_name()))
     };
     let lines = shown.iter().filter_map(line).chain(more(rest.iter().map(|task| task.id)));
     lines.map(|line| format!("\n\n{line}")).collect()
@@ -221,7 +228,7 @@ pub(super) fn dropped_at_gate(tasks: &[&Task]) -> String {
         [] => String::new(),
         _ => format!(
             "\n\nCanceled without having passed the gate: {}.",
-            list(tasks.iter().map(|task| task.id))
+            list(tasks.iter().map(|task| task.id_and_name()))
         ),
     }
 }

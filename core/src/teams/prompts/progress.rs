@@ -2,7 +2,6 @@
 
 use super::notices;
 use crate::base::ids::{RunId, TaskId};
-use crate::base::text::one_line;
 use crate::teams::config::NotifyLevel;
 use crate::teams::context::{Event, World};
 use crate::teams::tasks::{Status, Task, TaskEvent};
@@ -12,7 +11,7 @@ pub(crate) fn progress_in(world: &World<'_>, event: &Event) -> Option<(RunId, No
     let of_task = |id: TaskId, level, sentence: &dyn Fn(&Task) -> String| {
         Some((world.task(id).run, level, sentence(world.task(id))))
     };
-    let title = |task: &Task| one_line(&task.description, 60);
+    let title = |task: &Task| task.title(60);
     match *event {
         Event::Task(TaskEvent::Started(id)) => of_task(id, NotifyLevel::All, &|task| {
             format!("{} started {id} ({}).", task.assignee, title(task))
@@ -29,10 +28,10 @@ pub(crate) fn progress_in(world: &World<'_>, event: &Event) -> Option<(RunId, No
         }
         Event::Escalated(id) => of_task(id, NotifyLevel::All, &|task| {
             let cause = notices::excerpt(task.message.as_deref().unwrap_or_default(), 200, id);
-            format!("{id} ({}) failed: {cause}", task.doer())
+            format!("{} by {} failed: {cause}", task.id_and_name(), task.doer())
         }),
         Event::SentBack(id) => of_task(id, NotifyLevel::Milestones, &|task| {
-            format!("{id} goes back to {} for a revision.", task.doer())
+            format!("{} goes back to {} for a revision.", task.id_and_name(), task.doer())
         }),
         Event::LoopedBack { failed, target } => {
             let (stage, redone) = (world.task(failed).stage.as_ref()?, world.task(target).stage.as_ref()?);
@@ -40,7 +39,8 @@ pub(crate) fn progress_in(world: &World<'_>, event: &Event) -> Option<(RunId, No
                 format!("Stage {stage} failed, so {redone} is being redone.")
             })
         }
-        Event::Planned { run, ref tasks, is_first } => {
+        // A plan that needs approval is posted when it is whole.
+        Event::Planned { run, ref tasks, is_first } if !world.runs[&run].plan_needs_approval => {
             let tasks = Vec::from_iter(tasks.iter().map(|id| world.task(*id)));
             Some((run, NotifyLevel::Milestones, notices::plan(&tasks, is_first)))
         }

@@ -70,8 +70,8 @@ fn standing(world: &World<'_>, run: &Run) -> &'static str {
 }
 
 fn task_line(task: &Task) -> String {
-    let (mark, state) = match task.status {
-        Status::Completed if task.flow.is_skipped => ("➖", "skipped"),
+    let (mark, state) = match task.shown_status() {
+        _ if task.flow.is_skipped || task.flow.is_waived => ("➖", "skipped"),
         Status::Completed => ("✅", "done"),
         Status::Failed => ("❌", "failed"),
         Status::Canceled => ("➖", "canceled"),
@@ -83,8 +83,7 @@ fn task_line(task: &Task) -> String {
         Status::RevisionRequested => ("⏳", "sent back"),
         Status::Pending | Status::Blocked => ("⏳", "to do"),
     };
-    let stage = task.stage.as_ref().filter(|_| task.whole().is_none());
-    let title = one_line(stage.map_or(&task.description, |stage| stage.as_str()), TITLE_CHARS);
+    let title = one_line(&task.title(TITLE_CHARS), TITLE_CHARS);
     format!("{mark} {} {title} ({}, {state})", task.id, one_line(task.doer(), NAME_CHARS))
 }
 

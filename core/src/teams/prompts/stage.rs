@@ -43,9 +43,13 @@ pub(super) fn add_inputs(world: &World<'_>, message: &mut Sections, job: &Job, m
 
 /// For whoever judges what a command did.
 pub(super) fn command_of(world: &World<'_>, task: &Task) -> Option<String> {
+    command_in(world, task).map(|command| format!("It ran this command: {command}"))
+}
+
+pub(super) fn command_in(world: &World<'_>, task: &Task) -> Option<String> {
     let team = world.runs.get(&task.run).and_then(|run| world.config.teams.get(&run.team))?;
     let run = team.workflow.stage(task.stage.as_ref()?)?.run.as_ref()?;
-    Some(format!("It ran this command: {}", run.command.join(" ")))
+    Some(run.command.join(" "))
 }
 
 /// An item has those of its stage too.

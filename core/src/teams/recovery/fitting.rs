@@ -64,6 +64,7 @@ fn fit_run<'a>(cx: &mut (impl TakesTurns<'a> + WritesMembers<'a>), team: &Team, 
     let attempts = cx.sessions.by().run.all(&run);
     let (jobs, tasks) = (cx.duties.by().run.all(&run), cx.tasks.by().run.all(&run));
     fit_work(cx, team, run, Work { attempts, jobs, tasks });
+    lifecycle::fit_proposal(cx, team, run);
 }
 
 /// Takes a spawned member out of its run, and routes its tasks again.

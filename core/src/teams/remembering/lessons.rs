@@ -27,6 +27,7 @@ impl<'l> Lesson<'l> {
 }
 
 pub(crate) fn learn_from<'a>(cx: &mut impl WritesLearnings<'a>, event: &Event) {
+    forget_outdated(cx, event);
     // One item's result says nothing about another's, and a command learns nothing.
     let teaches = |id: TaskId| cx.task(id).is_for_member() && cx.task(id).whole().is_none();
     match *event {
@@ -84,6 +85,25 @@ fn learn_from_result<'a>(cx: &mut impl WritesLearnings<'a>, id: TaskId) {
     let is_worth_keeping = |result: &Text| !is_stated && is_longer_than(result, RESULT_WORTH_KEEPING_CHARS);
     if let Some(result) = task.result.clone().filter(is_worth_keeping) {
         learn(cx, id, &Lesson::automatic(&result, LearningCategory::Insight, LearningSource::Result));
+    }
+}
+
+/// A failure that is mended is no longer taught, and nor is a result that is being redone.
+fn forget_outdated<'a>(cx: &mut impl WritesLearnings<'a>, event: &Event) {
+    let Event::Task(TaskEvent::Moved { id, from, to, .. }) = *event else { return };
+    let task = cx.task(id);
+    let source = match (from, to) {
+        (_, Status::Completed) if task.submitted_by.is_some() && !task.flow.is_skipped => {
+            LearningSource::Failure
+        }
+        (Status::Completed, _) => LearningSource::Result,
+        _ => return,
+    };
+    let is_outdated =
+        |old: &&Learning| old.source == source && (old.task == id || task.earlier_ids.contains(&old.task));
+    let outdated = cx.learnings.of_team(&cx.runs[&task.run].team).filter(is_outdated);
+    for serial in Vec::from_iter(outdated.map(|old| old.serial)) {
+        cx.learnings_mut().remove(serial);
     }
 }
 

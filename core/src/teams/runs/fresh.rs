@@ -19,6 +19,7 @@ impl Run {
             goal,
             inputs: Default::default(),
             instructions: Vec::new(),
+            inherited_instructions: 0,
             attachments: Default::default(),
             origin: Origin { workspace: None, ..asker.origin.clone() },
             homes: asker.homes(),
@@ -37,6 +38,8 @@ impl Run {
             allowance: Some(Allowance::default()),
             awaits_config: false,
             plan_is_open: false,
+            plan_needs_approval: false,
+            proposal: None,
             pause: None,
             forgiven: Default::default(),
             waivers: Vec::new(),
@@ -61,7 +64,10 @@ impl Run {
             occasion: old.occasion.clone(),
             start_key: old.start_key.clone(),
             instructions: old.instructions.clone(),
+            inherited_instructions: old.instructions.len(),
             attachments: old.attachments.clone(),
+            plan_needs_approval: self.plan_needs_approval
+                && (old.plan_needs_approval || old.end.iter().all(|end| end.tasks.is_empty())),
             plan_is_open: old.plan_is_open && team.orchestrator.is_some(),
             ..self
         }

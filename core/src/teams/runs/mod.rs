@@ -1,9 +1,11 @@
 //! Runs. Only this folder writes one. When a run starts and ends is for `lifecycle` to say.
 
 mod fresh;
+mod proposal;
 mod run;
 mod spending;
 
+pub(crate) use proposal::{Proposal, Proposed};
 pub(crate) use run::{Occasion, Pause, PauseCause, Run, RunClock, RunEnd};
 
 use std::collections::BTreeSet;
@@ -140,6 +142,14 @@ impl Runs {
         if self[&run].plan_is_open != is_open {
             self.0.update(&run, |run| run.plan_is_open = is_open);
         }
+    }
+
+    pub fn set_proposal(&mut self, run: RunId, proposal: Option<Proposal>) {
+        self.0.update(&run, |run| run.proposal = proposal);
+    }
+
+    pub fn release_plan(&mut self, run: RunId) {
+        self.0.update(&run, |run| run.plan_needs_approval = false);
     }
 
     /// Records what its orchestrator is woken for.

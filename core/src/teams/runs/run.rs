@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::ids::{AttemptId, RunId};
+use super::proposal::Proposal;
+use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::money::Money;
 use crate::base::name::Name;
 use crate::base::text::Text;
@@ -30,6 +31,9 @@ pub(crate) struct Run {
     /// What the requester has added to the goal since.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub instructions: Vec<Text>,
+    /// How many of those came from the run that it goes on from.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub inherited_instructions: usize,
     /// The requester's files. A run that goes on from this one shares them.
     #[serde(default, skip_serializing_if = "Attachments::is_empty")]
     pub attachments: Attachments,
@@ -67,6 +71,11 @@ pub(crate) struct Run {
     /// The orchestrator has added tasks in a turn that it has not finished.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub plan_is_open: bool,
+    /// Only its orchestrator has turns, until a person has approved its plan.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub plan_needs_approval: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Proposal>,
     /// Why it takes no turns, besides its allowance.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pause: Option<Pause>,
@@ -118,6 +127,7 @@ pub(crate) struct Pause {
 pub(crate) enum PauseCause {
     Money(Limit),
     Restarts,
+    Person,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -154,6 +164,12 @@ pub(crate) struct RunEnd {
     pub was_stopped: bool,
     pub result: Option<Text>,
     pub tasks: BTreeMap<Status, TaskSet>,
+    /// How many of its canceled tasks had failed.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub given_up: usize,
+    /// The tasks that a person has skipped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<TaskId>,
     /// The members that a resumed run starts with, besides its team's.
     pub spawned: Vec<Spawned>,
 }
@@ -184,6 +200,15 @@ impl Run {
 
     pub fn may_crash_gateway(&self) -> bool {
         self.pause.is_some_and(|pause| pause.cause == PauseCause::Restarts)
+    }
+
+    pub fn is_paused_by_person(&self) -> bool {
+        self.pause.is_some_and(|pause| pause.cause == PauseCause::Person)
+    }
+
+    /// A command costs nothing, so no budget holds it back. A person does.
+    pub fn may_start_commands(&self) -> bool {
+        !self.plan_needs_approval && !self.is_paused_by_person()
     }
 
     /// Since when it has waited for a person to let it go on.

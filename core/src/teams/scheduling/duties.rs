@@ -20,6 +20,9 @@ pub(crate) fn keep_duties_in_step<'a>(cx: &mut impl WritesTurns<'a>, event: &Eve
             cx.duties.by().run.all(&run).iter().for_each(|job| cx.duties_mut().remove(job));
             if is_aborted { stop_turns(cx, run) } else { drain_turns(cx, run) }
         }
+        Event::Proposed(run) if cx.duties.get(&Job::Lead(run)).is_some() => {
+            cx.duties_mut().conclude(&Job::Lead(run));
+        }
         Event::AttemptReplaced(attempt) => abandon_probe(cx, attempt),
         Event::RunDrained(run) => cx.sessions_mut().forget_run(run),
         _ => {}

@@ -11,6 +11,7 @@ use crate::teams::workflow;
 pub(super) fn conclude_lead<'a>(cx: &mut impl TakesTurns<'a>, run: RunId, reply: Result<&str, Option<&str>>) {
     let job = Job::Lead(run);
     cx.runs_mut().set_plan_open(run, false);
+    lifecycle::note_plan_revised(cx, run);
     match reply {
         _ if !cx.runs[&run].wrapping_up => {
             let said = cx.duties_mut().conclude(&job);

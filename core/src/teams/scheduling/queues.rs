@@ -87,7 +87,9 @@ fn can_start(world: &World<'_>, job: &Job) -> bool {
             || workflow::awaits_input(&world.tasks, task.id)
             || !workflow::has_room(world, task)
     };
-    !is_mid_turn && !matches!(job, Job::Work(id) if must_wait(world.task(*id)))
+    let awaits_approval =
+        world.runs[&world.duties[job].run].plan_needs_approval && !matches!(job, Job::Lead(_));
+    !is_mid_turn && !awaits_approval && !matches!(job, Job::Work(id) if must_wait(world.task(*id)))
 }
 
 fn may_wake_in(world: &World<'_>, run: RunId, member: &Name) -> bool {

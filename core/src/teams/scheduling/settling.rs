@@ -73,7 +73,10 @@ fn work_without_models<'a>(cx: &mut impl TakesTurns<'a>, run: RunId) -> bool {
     projects::drive(cx, run);
     let mut has_moved = workflow::advance(cx, run);
     for id in cx.tasks.by().to_launch.all(&run) {
-        if cx.can_move(run) && workflow::has_room(cx, cx.task(id)) && projects::make_ready_for_command(cx, id)
+        if cx.can_move(run)
+            && cx.runs[&run].may_start_commands()
+            && workflow::has_room(cx, cx.task(id))
+            && projects::make_ready_for_command(cx, id)
         {
             workflow::launch_command(cx, id);
             has_moved = true;
@@ -91,14 +94,16 @@ fn end_pauses<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
 
 /// Calls the orchestrator when it is needed, or ends a peer run that can go no further.
 fn steer<'a>(cx: &mut impl TakesTurns<'a>, run: RunId) {
-    let agenda = workflow::agenda(cx, run);
+    let (agenda, job) = (workflow::agenda(cx, run), Job::Lead(run));
+    if agenda.is_none() && !cx.duties.is_active(&job) {
+        lifecycle::propose_plan_if_due(cx, run);
+    }
     let Some(lead) = &cx.team_of(run).orchestrator else {
         if agenda.is_some() {
             lifecycle::close_run(cx, run, None);
         }
         return;
     };
-    let job = Job::Lead(run);
     match (agenda, cx.duties.state_of(&job).unwrap_or(DutyState::Parked)) {
         (Some(agenda), DutyState::Parked) => enqueue(cx, job, run, lead, agenda),
         (None, DutyState::Queued | DutyState::Delayed(_)) => cx.duties_mut().park(&job),

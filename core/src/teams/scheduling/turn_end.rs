@@ -11,13 +11,13 @@ use crate::base::reading::{Flaw, LastWords, ProviderError};
 use crate::base::text::one_line;
 use crate::feature::tools::read_last_words;
 use crate::protocol::view::TurnEnd;
-use crate::protocol::{TurnOutcome, WakeReason};
+use crate::protocol::{ToolCall, TurnOutcome, WakeReason};
 use crate::teams::config::Manner;
 use crate::teams::context::{Event, TakesTurns, World, WritesCosts, WritesTurns};
 use crate::teams::tasks::{Status, Waiting};
 use crate::teams::terms::{Charge, Job};
 use crate::teams::turns::Session;
-use crate::teams::{accounting, workflow};
+use crate::teams::{accounting, recording, workflow};
 
 /// The host's report on a turn.
 pub(crate) struct TurnReport<'r> {
@@ -27,6 +27,7 @@ pub(crate) struct TurnReport<'r> {
     pub charge: Charge,
     /// Where a command-line member worked.
     pub folder: Option<&'r str>,
+    pub calls: Option<&'r [ToolCall]>,
 }
 
 pub(crate) fn end_turn<'a>(
@@ -35,13 +36,18 @@ pub(crate) fn end_turn<'a>(
     report: &TurnReport<'_>,
 ) {
     let Some((attempt, number)) = Session::parse_turn_id(id, cx.ledger()) else { return };
-    let TurnReport { outcome, text, charge, .. } = *report;
+    let TurnReport { outcome, text, charge, calls, .. } = *report;
     let is_awaited =
         |session: &&Session| session.turns == number && session.turns_counted < number && !session.replaced;
-    let Some(Session { run, member, .. }) = cx.sessions.get(&attempt).filter(is_awaited).cloned() else {
+    let Some(Session { run, member, latest, .. }) = cx.sessions.get(&attempt).filter(is_awaited).cloned()
+    else {
         // An aborted turn still has a cost, but its work has been dealt with.
-        return accounting::book_late_report(cx, (attempt, number), charge);
+        if let Some(turn) = accounting::book_late_report(cx, (attempt, number), charge) {
+            recording::record_ending(cx, turn, calls, text);
+        }
+        return;
     };
+    latest.iter().for_each(|turn| recording::record_ending(cx, (run, turn.number), calls, text));
     let (is_ok, now) = (matches!(outcome, TurnOutcome::Ok | TurnOutcome::CutOff), cx.uptime());
     let error = (outcome == TurnOutcome::Error).then(|| ProviderError::read(text, cx.now())).flatten();
     accounting::book_turn(cx, attempt, charge, error.is_some());
@@ -125,7 +131,10 @@ fn conclude_duty<'a>(
         Job::Lead(run) if cx.runs[&run].wrapping_up && has_unseen(cx, attempt, None, false) => {
             cx.duties_mut().requeue(&job, WakeReason::WrapUp);
         }
-        Job::Lead(run) if cx.tasks.by().run.any(&run) && !(must_try_again && is_expected(cx, run)) => {
+        Job::Lead(run)
+            if (cx.tasks.by().run.any(&run) || cx.runs[&run].wrapping_up)
+                && !(must_try_again && is_expected(cx, run)) =>
+        {
             conclude_lead(cx, run, words.answer().filter(|_| manner == Manner::Replies).ok_or(None));
         }
         _ if !was_nudged => cx.duties_mut().requeue(&job, WakeReason::Nudge),

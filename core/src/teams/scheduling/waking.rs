@@ -10,7 +10,7 @@ use crate::teams::prompts::{self, Briefing, Shown};
 use crate::teams::tasks::{Edit, Status, Transition};
 use crate::teams::terms::Job;
 use crate::teams::turns::Duty;
-use crate::teams::workflow;
+use crate::teams::{recording, workflow};
 
 pub(super) fn wake<'a>(cx: &mut impl TakesTurns<'a>, team: &Team, member: &Member, job: &Job) {
     let duty = cx.duties[job].clone();
@@ -25,6 +25,7 @@ pub(super) fn wake<'a>(cx: &mut impl TakesTurns<'a>, team: &Team, member: &Membe
     begin_job(cx, job);
     let Briefing { message, system, shown } = prompts::brief(cx, team, member, job, reason);
     mark_briefed(cx, attempt, job, shown);
+    recording::record_briefing(cx, run, &system, &message);
     // Any briefing carries the member's mail, so no separate turn is owed for it.
     if !job.is_mail() {
         cx.duties_mut().park(&Job::Mail(run, member.name.clone()));
@@ -81,6 +82,8 @@ fn start_turn<'a>(
         member: member.to_string(),
         reason,
         task: job.task().map(String::from),
+        took_up: None,
+        attempt: Some(attempt.to_string()),
         started_at: cx.now(),
         ended_at: None,
         end: None,

@@ -1,6 +1,8 @@
 //! The `/team` chat command: its words are read into commands, and their replies are put into words.
 
+mod help;
 mod reading;
+mod steering;
 mod wording;
 
 use reading::Asked;
@@ -22,7 +24,7 @@ pub(crate) fn team_command(
     }
     let actor = Actor { origin, role: Role::Person };
     match reading::read(step, step.config.asker(origin), line)? {
-        Asked::Help => Ok(reading::HELP.to_owned().into()),
+        Asked::Help => Ok(help::HELP.to_owned().into()),
         Asked::One(about, mut command) => {
             command.attachments().into_iter().for_each(|own| own.extend_from_slice(files));
             dispatch(step, actor, &about, command).map(wording::of_one)

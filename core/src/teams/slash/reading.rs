@@ -1,62 +1,29 @@
 //! Reads what follows `/team`. It refuses words that ask for nothing, and picks the run or task that the
 //! sender can mean. The dispatch then checks their rights to it.
 
+use super::help::VERBS;
+use super::steering;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, list, quoted, suggest};
 use crate::chat::rights::{Asker, Claim};
-use crate::protocol::teams::boards::{ExplainTask, ListTeams, ShowOverview, ShowResult, ShowRun, ShowTeam};
+use crate::protocol::teams::boards::{
+    ExplainTask, ListLearnings, ListTeams, RemoveLearning, ShowAttempts, ShowOverview, ShowResult, ShowRun,
+    ShowTeam,
+};
 use crate::protocol::teams::members::{HoldMember, ListMembers, ReleaseMember, ShowLog};
 use crate::protocol::teams::projects::{ShipRun, ShowDiff};
-use crate::protocol::teams::runs::{CancelRun, ResumeRun, TellRun};
+use crate::protocol::teams::runs::{CancelRun, TellRun};
 use crate::protocol::teams::schedules::{ListSchedules, ScheduleAction, SteerSchedule};
-use crate::protocol::teams::tasks::{Answer, Approve, Reject};
+use crate::protocol::teams::tasks::Answer;
 use crate::protocol::teams::{Subject, TeamCommand};
 use crate::teams::callers;
-use crate::teams::commands::finding::{live_runs_of, named_team, reports_here, visible_run};
+use crate::teams::commands::finding::{
+    latest_run_here, live_runs_of, named_team, reports_here, task_id, visible_run, visible_teams,
+};
 use crate::teams::context::World;
 use crate::teams::runs::Run;
-
-const VERBS: [&str; 18] = [
-    "list",
-    "status",
-    "why",
-    "agents",
-    "logs",
-    "help",
-    "result",
-    "diff",
-    "ship",
-    "stop",
-    "tell",
-    "approve",
-    "reject",
-    "answer",
-    "resume",
-    "schedules",
-    "start",
-    "stop-agent",
-];
-
-pub(super) const HELP: &str = "/team list: the teams\n\
-    /team status [team or run]: the task board\n\
-    /team why TASK: why a task is where it is\n\
-    /team result RUN or TASK [page]: all of its result\n\
-    /team diff [run or task] [page]: what it changed in its project\n\
-    /team ship RUN: push its branch, and open a pull request\n\
-    /team stop TEAM or RUN: cancel it\n\
-    /team tell [run] TEXT: add to what a run is to do\n\
-    /team approve [task] [note]\n\
-    /team reject [task] FEEDBACK\n\
-    /team answer [task] ANSWER\n\
-    /team resume RUN: go on from where a run stopped or paused\n\
-    /team schedules [pause, resume or run] [NAME]: the runs that start by the clock\n\
-    /team posts [retry or drop]: the posts that did not reach their chat\n\
-    /team agents [team]: what each member is doing\n\
-    /team logs TEAM/MEMBER: a command-line member's log\n\
-    /team stop-agent TEAM/MEMBER: end its turns, and hold its work\n\
-    /team start TEAM/MEMBER: let it work again";
 
 pub(super) enum Asked {
     Help,
@@ -73,25 +40,34 @@ pub(super) fn read(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<A
         "" | "list" => one(none(), ListTeams),
         "status" if rest.is_empty() => one(none(), ShowOverview),
         "status" => board(world, rest),
-        "why" => one(Subject::task(rest), ExplainTask),
-        "result" => result(rest)?,
+        "why" => one(Subject::task(task_id(world, person, rest)?), ExplainTask),
+        "result" => paged(world, person, ("result", rest), |page| ShowResult { page })?,
         // A team of one of these names came first.
-        "diff" | "ship" | "schedules" if world.config.teams.knows(line) => board(world, line),
+        "diff" | "ship" | "schedules" | "show" | "redo" | "skip" | "pause" | "learnings"
+            if world.config.teams.knows(line) =>
+        {
+            board(world, line)
+        }
+        "show" => paged(world, person, ("show", rest), |page| ShowAttempts { page })?,
         "diff" => diff(world, person, rest)?,
         "ship" => ship(rest)?,
         "schedules" => schedules(rest)?,
         "stop" => stop(world, person, rest)?,
         "tell" => tell(world, person, rest)?,
-        "resume" => resume(world, rest)?,
-        "approve" => on_task(rest, |note| Approve { note }),
-        "reject" => on_task(rest, |feedback| Reject { feedback, attachments: Vec::new() }),
+        "redo" => steering::redo(world, person, rest)?,
+        "skip" => steering::skip(world, person, rest)?,
+        "pause" => steering::pause(rest)?,
+        "resume" => steering::resume(rest)?,
+        "approve" => steering::approve(world, person, rest)?,
+        "reject" => steering::reject(world, person, rest)?,
+        "learnings" => learnings(world, person, rest)?,
         "answer" => on_task(rest, |answer| Answer { answer, attachments: Vec::new() }),
         "agents" if rest.is_empty() => one(none(), ListMembers),
         "agents" => one(Subject::team(rest), ListMembers),
         "logs" => one(Subject::member(rest), ShowLog),
         "start" => one(Subject::member(rest), ReleaseMember),
         "stop-agent" => one(Subject::member(rest), HoldMember),
-        _ if world.config.teams.knows(line) || RunId::parse(line).is_some() => board(world, line),
+        _ if world.config.teams.knows(line) || is_id(line) => board(world, line),
         _ => {
             let known = VERBS.into_iter().chain(world.config.team_names());
             refuse!(NotFound, "/team has no command or team {}. {}", quoted(word), suggest(word, known))
@@ -99,41 +75,78 @@ pub(super) fn read(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<A
     })
 }
 
-fn one(about: Subject, command: impl Into<TeamCommand>) -> Asked {
+pub(super) fn one(about: Subject, command: impl Into<TeamCommand>) -> Asked {
     Asked::One(about, command.into())
 }
 
-fn first_word(text: &str) -> (&str, &str) {
+pub(super) fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim();
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
-/// The run that `name` is the id of, unless a team has that name.
-fn run_id(world: &World<'_>, name: &str) -> Option<RunId> {
-    RunId::parse(name).filter(|_| !world.config.teams.knows(name))
+/// That of a task stands for its run's.
+pub(super) fn is_id(word: &str) -> bool {
+    RunId::parse(word).is_some() || TaskId::parse(word).is_some()
+}
+
+/// Whether it is an id, and no team has that name.
+fn names_run(world: &World<'_>, name: &str) -> bool {
+    is_id(name) && !world.config.teams.knows(name)
 }
 
 fn board(world: &World<'_>, name: &str) -> Asked {
-    run_id(world, name)
-        .map_or_else(|| one(Subject::team(name), ShowTeam), |id| one(Subject::run(id), ShowRun))
+    if names_run(world, name) { one(Subject::run(name), ShowRun) } else { one(Subject::team(name), ShowTeam) }
 }
 
 /// Words that may begin with the id of a task.
-fn on_task<C: Into<TeamCommand>>(text: &str, command: impl FnOnce(String) -> C) -> Asked {
+pub(super) fn on_task<C: Into<TeamCommand>>(text: &str, command: impl FnOnce(String) -> C) -> Asked {
     match first_word(text) {
         (id, rest) if TaskId::parse(id).is_some() => one(Subject::task(id), command(rest.to_owned())),
         _ => one(Subject::default(), command(text.to_owned())),
     }
 }
 
-fn result(words: &str) -> Result<Asked> {
+/// A run or a task, and then the number of a page.
+fn paged<C: Into<TeamCommand>>(
+    world: &World<'_>,
+    person: Asker<'_>,
+    (verb, words): (&str, &str),
+    command: impl FnOnce(usize) -> C,
+) -> Result<Asked> {
     let (name, rest) = first_word(words);
-    let page = page_number(rest)?;
-    match RunId::parse(name) {
-        Some(id) => Ok(one(Subject::run(id), ShowResult { page })),
-        None if TaskId::parse(name).is_some() => Ok(one(Subject::task(name), ShowResult { page })),
-        None => refuse!(Invalid, "Say what to show: /team result followed by the id of a run or a task."),
+    let about = match RunId::parse(name) {
+        Some(id) => Subject::run(id),
+        None => match task_id(world, person, name)? {
+            id if TaskId::parse(&id).is_some() => Subject::task(id),
+            _ => refuse!(Invalid, "Say what to show: /team {verb} followed by the id of a run or a task."),
+        },
+    };
+    Ok(one(about, command(page_number(rest)?)))
+}
+
+fn learnings(world: &World<'_>, person: Asker<'_>, words: &str) -> Result<Asked> {
+    let (name, rest) = first_word(words);
+    let is_team = world.config.teams.knows(name) || !(name.is_empty() || fold(name) == "remove");
+    let (team, words) = match &visible_teams(world, person)[..] {
+        _ if is_team => (name, rest),
+        [only] => (only.name.as_str(), words),
+        all => refuse!(
+            Invalid,
+            "Say which team: /team learnings followed by its name ({}).",
+            list(all.iter().map(|it| &it.name))
+        ),
+    };
+    let (word, number) = first_word(words);
+    if fold(word) != "remove" {
+        return Ok(one(Subject::team(team), ListLearnings { page: page_number(words)? }));
     }
+    let id = number.trim_start_matches('#').parse().map_err(|_| {
+        refusal!(
+            Invalid,
+            "Say which: /team learnings {team} remove followed by one number from /team learnings {team}."
+        )
+    })?;
+    Ok(one(Subject::team(team), RemoveLearning { id }))
 }
 
 fn page_number(word: &str) -> Result<usize> {
@@ -156,11 +169,8 @@ fn diff(world: &World<'_>, person: Asker<'_>, words: &str) -> Result<Asked> {
 
 /// The newest run from this chat that has a branch.
 fn latest_in_a_project(world: &World<'_>, person: Asker<'_>) -> Result<RunId> {
-    for id in callers::latest_runs(world) {
-        let is_theirs = |run: Run| reports_here(&run, person) && person.claim_to(&run.origin) > Claim::None;
-        if world.load_branch(id)?.is_some() && world.load_run(id)?.is_some_and(is_theirs) {
-            return Ok(id);
-        }
+    if let Some(run) = latest_run_here(world, person, |run| Ok(world.load_branch(run.id)?.is_some()))? {
+        return Ok(run.id);
     }
     refuse!(
         NotFound,
@@ -170,8 +180,10 @@ fn latest_in_a_project(world: &World<'_>, person: Asker<'_>) -> Result<RunId> {
 
 fn ship(words: &str) -> Result<Asked> {
     let (name, rest) = first_word(words);
-    match (RunId::parse(name), fold(rest).as_str()) {
-        (Some(id), rest @ ("" | "anyway")) => Ok(one(Subject::run(id), ShipRun { anyway: !rest.is_empty() })),
+    match fold(rest).as_str() {
+        rest @ ("" | "anyway") if is_id(name) => {
+            Ok(one(Subject::run(name), ShipRun { anyway: !rest.is_empty() }))
+        }
         _ => refuse!(Invalid, "Say what to ship: /team ship followed by the id of a run."),
     }
 }
@@ -205,7 +217,7 @@ fn stop(world: &World<'_>, person: Asker<'_>, name: &str) -> Result<Asked> {
     if name.contains('/') {
         refuse!(Invalid, "/team stop cancels whole runs. For one member, use /team stop-agent.");
     }
-    let runs = match run_id(world, name).map(|id| visible_run(world, person, &id.to_string())).transpose()? {
+    let runs = match names_run(world, name).then(|| visible_run(world, person, name)).transpose()? {
         Some(run) if run.end.is_some() => {
             refuse!(Conflict, "Run {} has already ended as {}.", run.id, run.status())
         }
@@ -225,14 +237,15 @@ fn stop(world: &World<'_>, person: Asker<'_>, name: &str) -> Result<Asked> {
 
 fn tell(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
     let (word, rest) = first_word(line);
-    let (run, text) = match RunId::parse(word.trim_end_matches([':', ','])) {
-        Some(id) => (visible_run(world, person, &id.to_string())?, rest),
-        None => (only_working_run(world, person, word)?, line),
+    let id = word.trim_end_matches([':', ',']);
+    let (run, text) = match is_id(id) {
+        true => (visible_run(world, person, id)?, rest),
+        false => (only_working_run(world, person, word)?, line),
     };
     if run.end.is_some() {
         refuse!(
             Conflict,
-            "Run {} has already ended as {}. Start another for the change.",
+            "Run {} has already ended as {}. /team redo with a task's id and your advice has that done again.",
             run.id,
             run.status()
         );
@@ -240,7 +253,11 @@ fn tell(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
     if text.is_empty() {
         refuse!(Invalid, "Say what to pass on: /team tell {} followed by it.", run.id);
     }
-    Ok(one(Subject::run(run.id), TellRun { message: text.to_owned(), attachments: Vec::new() }))
+    let about = world.load_named_task(id)?.map(|task| format!("About {}: ", task.id_and_name()));
+    Ok(one(
+        Subject::run(run.id),
+        TellRun { message: about.unwrap_or_default() + text, attachments: Vec::new() },
+    ))
 }
 
 /// The run that a person means by naming none: the only one from this chat.
@@ -260,14 +277,4 @@ fn only_working_run(world: &World<'_>, person: Asker<'_>, first_word: &str) -> R
             list(runs.iter().map(|run| format!("{} ({})", run.id, run.team)))
         ),
     }
-}
-
-fn resume(world: &World<'_>, name: &str) -> Result<Asked> {
-    let Some(id) = run_id(world, name) else {
-        refuse!(
-            Invalid,
-            "Say which run: /team resume followed by its id. /team status with a team's name shows its last run."
-        );
-    };
-    Ok(one(Subject::run(id), ResumeRun))
 }

@@ -3,18 +3,20 @@
 use crate::base::text::{count, list};
 use crate::protocol::CommandReply;
 use crate::protocol::teams::TeamReply;
-use crate::protocol::teams::TeamReply::{Board, Member, Project, Run, Schedule, Task};
+use crate::protocol::teams::TeamReply::{Board, Member, Project, Run, Schedule, Steering, Task};
 use crate::protocol::teams::boards::BoardReply;
 use crate::protocol::teams::members::{Held, MemberReply, Released};
 use crate::protocol::teams::projects::ProjectReply;
-use crate::protocol::teams::runs::{Resumed, RunReply, Told};
+use crate::protocol::teams::runs::{RunReply, Told};
 use crate::protocol::teams::schedules::ScheduleReply;
+use crate::protocol::teams::steering::{Steered, SteeringReply};
 use crate::protocol::teams::tasks::{Answered, Approved, Rejected, TaskReply};
 use crate::teams::prompts::pages;
 
 pub(super) fn of_one(reply: TeamReply) -> CommandReply {
     let attached = match &reply {
         Run(RunReply::Told(Told { attached, .. }))
+        | Steering(SteeringReply::Steered(Steered { attached, .. }))
         | Task(
             TaskReply::Rejected(Rejected { attached, .. }) | TaskReply::Answered(Answered { attached, .. }),
         ) if !attached.is_empty() => attached.clone(),
@@ -36,10 +38,7 @@ fn in_words(reply: TeamReply) -> CommandReply {
                 "Told {team} {run_id}. Members see it before they hand in. Completed work is not redone.{halt}"
             )
         }
-        Run(RunReply::Resumed(Resumed::Unpaused { notice })) => notice,
-        Run(RunReply::Resumed(Resumed::Restarted { old, new, tasks_kept })) => {
-            format!("Resumed {old} as {new}, keeping {}.", count(tasks_kept, "completed task"))
-        }
+        Steering(SteeringReply::Steered(reply)) => reply.text,
         Task(TaskReply::Approved(Approved { task_id })) => format!("Approved {task_id}."),
         Task(TaskReply::Rejected(Rejected { task_id, sent_back_to, is_command, .. })) => match sent_back_to {
             Some(assignee) => format!("Sent {task_id} back to {assignee}."),

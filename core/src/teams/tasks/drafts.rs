@@ -48,6 +48,8 @@ impl Task {
             answers: Vec::new(),
             deliverables: Vec::new(),
             revisions: 0,
+            verdicts: Vec::new(),
+            earlier_ids: Vec::new(),
             waiting: None,
             submitted_by: None,
             submitted_in: None,
@@ -60,8 +62,10 @@ impl Task {
     }
 
     /// Its copy for a run that goes on from its own. A completed task stays completed, and an item that
-    /// someone has canceled stays canceled.
-    pub fn carried_over(self, run: RunId, new_ids: &BTreeMap<TaskId, TaskId>) -> Self {
+    /// someone has canceled stays canceled. With `keeps_gaps`, so does one that failed.
+    pub fn carried_over(mut self, run: RunId, new_ids: &BTreeMap<TaskId, TaskId>, keeps_gaps: bool) -> Self {
+        self.earlier_ids.push(self.id);
+        self.verdicts.clear();
         let depends_on = self.depends_on.iter().filter_map(|id| new_ids.get(id).copied()).collect();
         let created_for = self.created_for.as_ref().and_then(Job::task).and_then(|id| new_ids.get(&id));
         let created_for = created_for.map(|id| Job::Work(*id));
@@ -69,7 +73,7 @@ impl Task {
             Self { id: new_ids[&self.id], run, depends_on, created_for, awaits_words: None, ..self };
         copy.flow.item.iter_mut().for_each(|item| item.of = new_ids[&item.of]);
         copy.flow.sources.iter_mut().for_each(|(source, _)| *source = new_ids[source]);
-        if copy.status != Status::Completed && !(copy.dropped && copy.whole().is_some()) {
+        if copy.status != Status::Completed && !((copy.dropped || keeps_gaps) && copy.whole().is_some()) {
             copy.flow.is_open = false;
             let cause = copy.failure.as_ref();
             copy.feedback =

@@ -6,11 +6,14 @@ use super::flow::Flow;
 use super::kept::KeptFile;
 use super::status::Status;
 use super::task::{Deliverable, Note, Route, Task, Waiting};
+use super::verdict::Verdict;
 use crate::base::ids::{AttemptId, TaskId};
 use crate::base::limits::NOTES_PER_TASK;
 use crate::base::name::Name;
 use crate::base::text::Text;
 use crate::base::time::{Timestamp, Uptime};
+
+const VERDICTS_KEPT: usize = 50;
 
 pub(crate) enum Edit<'a> {
     /// The latest word on it, for whoever looks.
@@ -24,6 +27,9 @@ pub(crate) enum Edit<'a> {
     /// Its assignee has been shown this many more of its notes.
     NotesSeen(usize),
     Feedback(&'a str),
+    /// Its run ends because of it.
+    Failure(&'a str),
+    Verdict(Verdict),
     /// Its assignee said this, and did not hand it in.
     Said(&'a str),
     Result(&'a str),
@@ -96,6 +102,11 @@ impl Edit<'_> {
                 unseen.take(count).for_each(|note| note.is_seen = true);
             }
             Self::Feedback(text) => task.feedback = Some(text.into()),
+            Self::Failure(cause) => task.failure = Some(cause.into()),
+            Self::Verdict(verdict) => {
+                task.verdicts.drain(..task.verdicts.len().saturating_sub(VERDICTS_KEPT - 1));
+                task.verdicts.push(verdict);
+            }
             Self::Said(words) => task.said.add(words),
             Self::Result(text) => (task.result, task.updated_at) = (Some(text.into()), now),
             Self::Reply(text) => (task.result, task.message) = (Some(text.into()), None),

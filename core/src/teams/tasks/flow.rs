@@ -22,6 +22,9 @@ pub(crate) struct Flow {
     pub is_open: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub is_skipped: bool,
+    /// A person has said to go on without it, so it is skipped whenever it is ready.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_waived: bool,
     /// Its description has only the start of the goal. `World::whole_description` gives it all.
     #[serde(skip_serializing_if = "is_default")]
     pub is_description_cut: bool,

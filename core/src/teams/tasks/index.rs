@@ -20,6 +20,8 @@ pub(crate) struct TaskIndex {
     pub assignee: Groups<(RunId, Name, Status), TaskId>,
     /// By skill: the tasks that nobody had the skills for, and that nobody has begun.
     pub unmatched: Groups<(RunId, Name), TaskId>,
+    pub given_up: Groups<RunId, TaskId>,
+    pub waived: Groups<RunId, TaskId>,
     pub dependents: Groups<TaskId, TaskId>,
     pub stage: Groups<RunId, TaskId>,
     pub to_open: Groups<RunId, TaskId>,
@@ -93,9 +95,14 @@ impl Row for Task {
         if !self.status.has_ended() && self.is_for_member() {
             index.load.set((run, self.assignee.clone()), id, present);
         }
-        let stage = self.stage.as_ref().filter(|_| self.whole().is_none());
-        if stage.is_some() {
+        if self.stage.is_some() && self.whole().is_none() {
             index.stage.set(run, id, present);
+        }
+        if self.was_given_up() {
+            index.given_up.set(run, id, present);
+        }
+        if self.flow.is_waived && !self.is_left_out() {
+            index.waived.set(run, id, present);
         }
         if self.awaits_opening() {
             index.to_open.set(run, id, present);
@@ -107,7 +114,7 @@ impl Row for Task {
             index.items.set(of, (position, id), present);
             index.item_status.set((of, self.status), (position, id), present);
         }
-        if let Some(name) = self.label.as_ref().or(stage) {
+        if let Some(name) = self.given_name() {
             index.named.set((run, name.clone()), id, present);
         }
         if let Some(job) = &self.created_for {

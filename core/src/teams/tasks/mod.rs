@@ -8,11 +8,13 @@ mod flow;
 mod gaps;
 mod index;
 mod kept;
+mod naming;
 mod redoing;
 mod status;
 mod task;
 mod task_set;
 mod transitions;
+mod verdict;
 
 pub(crate) use edits::Edit;
 pub(crate) use events::TaskEvent;
@@ -26,6 +28,7 @@ pub(crate) use status::{Party, Status};
 pub(crate) use task::{Deliverable, Note, Placement, Route, Task, Waiting};
 pub(crate) use task_set::TaskSet;
 pub(crate) use transitions::Transition;
+pub(crate) use verdict::Verdict;
 
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::limits::NAME_CHARS;
@@ -78,6 +81,11 @@ impl Tasks {
     /// Those of them that have this status.
     pub fn items_in(&self, whole: TaskId, status: Status) -> impl Iterator<Item = &Task> {
         self.by().item_status.iter(&(whole, status)).map(|(_, id)| &self[id])
+    }
+
+    /// Those that are completed, and that no person has skipped.
+    pub fn done_items(&self, whole: TaskId) -> impl Iterator<Item = &Task> {
+        self.items_in(whole, Status::Completed).filter(|item| !item.flow.is_skipped)
     }
 
     pub fn count_items(&self, whole: TaskId, statuses: &[Status]) -> usize {

@@ -54,8 +54,9 @@ const MOVES: &[(Status, Status, &[Party])] = &[
     (Completed, Working, &[]),  // One of its items is being redone.
     (Completed, Canceled, &[]), // A new list has left this item out.
     (Failed, Pending, &[Manager]),
-    (Failed, Blocked, &[]),  // An earlier stage is being redone.
-    (Failed, Canceled, &[]), // Given up.
+    (Failed, Blocked, &[]),   // An earlier stage is being redone.
+    (Failed, Canceled, &[]),  // Given up.
+    (Canceled, Blocked, &[]), // A person has it redone or skipped, or a task that it went with.
 ];
 
 impl Status {

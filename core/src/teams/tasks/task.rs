@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::flow::{Flow, Kind, is_default};
 use super::kept::KeptFile;
 use super::status::Status;
+use super::verdict::Verdict;
 use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::text::Text;
@@ -62,6 +63,12 @@ pub(crate) struct Task {
     pub answers: Vec<(Text, Text)>,
     pub deliverables: Vec<Deliverable>,
     pub revisions: u32,
+    /// The latest, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verdicts: Vec<Verdict>,
+    /// Its ids in the runs that its own goes on from, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_ids: Vec<TaskId>,
     pub waiting: Option<Waiting>,
     /// Who last handed it in, which a change of assignee does not alter.
     pub submitted_by: Option<Name>,
@@ -195,11 +202,10 @@ impl Task {
         self.whole().unwrap_or(self.id)
     }
 
-    /// Whether it is a stage or an item that is ready, and that Troupe has to do something for first.
+    /// Whether it is ready, and Troupe has to do something first: open its stage, start its command, or skip it.
     pub fn awaits_opening(&self) -> bool {
-        self.stage.is_some()
-            && self.status.is_about_to_start()
-            && !(self.flow.is_open && self.is_for_member())
+        let is_unopened = self.stage.is_some() && !(self.flow.is_open && self.is_for_member());
+        self.status.is_about_to_start() && (is_unopened || self.flow.is_waived)
     }
 
     /// Whether it has only to be started by its stage. An item has no dependencies of its own.
@@ -221,6 +227,15 @@ impl Task {
     /// The serial number of the check or the command that the host runs for it.
     pub fn running_check(&self) -> Option<u64> {
         self.waiting.as_ref()?.check()
+    }
+
+    pub fn was_given_up(&self) -> bool {
+        self.status == Status::Canceled && self.failure.is_some()
+    }
+
+    /// To a person, a task that was canceled because it failed has failed.
+    pub fn shown_status(&self) -> Status {
+        if self.was_given_up() { Status::Failed } else { self.status }
     }
 
     pub fn is_unrepaired_failure(&self) -> bool {

@@ -19,6 +19,10 @@ pub(crate) enum Transition<'a> {
     Block {
         redone: TaskId,
     },
+    /// A person takes it back to its start, from any other state.
+    Reopen {
+        why: &'a str,
+    },
     /// Its assignee is woken for it.
     Start,
     /// Troupe takes it on, as it is for no member.
@@ -99,6 +103,12 @@ impl Transition<'_> {
                     (task.said, task.message, task.progress) = Default::default();
                 }
                 (Status::Blocked, format!("{redone} is being redone"))
+            }
+            Self::Reopen { why } => {
+                task.flow.forget_success();
+                (task.result, task.approval, task.dropped) = Default::default();
+                (task.said, task.message, task.progress) = Default::default();
+                (Status::Blocked, why.into())
             }
             Self::Start => (Status::Working, "its assignee was woken".into()),
             Self::Begin { why } => {

@@ -2,7 +2,7 @@
 
 use super::duty::Duty;
 use super::session::{Rank, Session, Turn};
-use crate::base::ids::{AttemptId, RunId};
+use crate::base::ids::{AttemptId, RunId, TaskId};
 use crate::base::money::Money;
 use crate::base::name::Name;
 use crate::base::text::clip;
@@ -89,6 +89,14 @@ impl Sessions {
         });
         let Session { run, latest, .. } = &self[&attempt];
         Some(archived_turn(*run, latest.as_ref()?))
+    }
+
+    /// Its running turn has started a task that it was not woken for.
+    pub fn note_took_up(&mut self, attempt: AttemptId, task: TaskId) {
+        self.0.update(&attempt, |session| {
+            let turn = session.latest.as_mut().filter(|turn| turn.task != Some(task.into()));
+            turn.into_iter().for_each(|turn| turn.took_up.get_or_insert_default().push(task.into()));
+        });
     }
 
     /// Gives its running turn all of its time again.

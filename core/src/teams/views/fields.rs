@@ -1,6 +1,5 @@
 //! What the views share.
 
-use crate::base::ids::RunId;
 use crate::base::refusal::{Result, refusal};
 use crate::base::text::{Text, clip, quoted};
 use crate::teams::context::World;
@@ -15,7 +14,7 @@ pub(super) fn cut(text: &Option<Text>, most: usize) -> Option<String> {
 }
 
 pub(super) fn required_run(world: &World<'_>, id: &str) -> Result<Run> {
-    RunId::parse(id).map_or(Ok(None), |id| world.load_run(id))?.ok_or_else(|| no_such("run", id))
+    world.load_named_run(id)?.ok_or_else(|| no_such("run", id))
 }
 
 pub(super) fn no_such(what: &str, id: &str) -> crate::base::refusal::Refusal {

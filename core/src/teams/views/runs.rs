@@ -1,68 +1,29 @@
 //! Runs, with their turns and their activity.
 
 use super::costs::cost_view;
-use super::fields::{cut, required_run};
+use super::fields::{cut, names, required_run};
 use super::projects::branch_view;
-use crate::base::ids::{RunId, TaskId};
-use crate::base::name::Name;
+use crate::base::ids::TaskId;
 use crate::base::reading::Trouble;
-use crate::base::refusal::{Result, refusal};
-use crate::base::text::{clip, quoted};
-use crate::protocol::{RunStatus, view};
+use crate::base::refusal::Result;
+use crate::base::text::clip;
+use crate::protocol::view;
 use crate::store::storage::ActivityQuery;
 use crate::teams::config::shown;
 use crate::teams::context::World;
 use crate::teams::prompts;
 use crate::teams::prompts::costs::{all_ended_turns, ended_turns};
-use crate::teams::runs::{PauseCause, Run};
+use crate::teams::runs::{PauseCause, Proposed, Run};
 use crate::teams::tasks::Status;
 use crate::teams::terms::Limit;
 
-const LINE_CHARS: usize = 200;
 const NEEDS_SHOWN: usize = 100;
-
-pub(crate) fn view_runs(
-    world: &World<'_>,
-    team: Option<&str>,
-    status: Option<RunStatus>,
-    before: Option<&str>,
-    limit: usize,
-) -> Result<view::RunPage> {
-    let team = team.map(Name::new);
-    // A team that has left the config still has its runs.
-    let has_run = |team: &Name| world.teams.get(team).is_some() || world.runs.by().working.any(team);
-    if let Some(team) = team.as_ref().filter(|team| !has_run(team))
-        && !world.config.teams.knows(team.as_str())
-    {
-        world.config.teams.find(team.as_str())?;
-    }
-    let before = before.map(|id| RunId::parse(id).ok_or_else(|| not_an_id(id))).transpose()?;
-    let end = before.map_or(u64::MAX, |id| id.0).min(world.ledger().runs.last() + 1);
-    let ids: Box<dyn Iterator<Item = RunId>> = match status {
-        Some(RunStatus::Working) => {
-            Box::new(world.runs.rows().rev().map(|run| run.id).filter(|id| id.0 < end))
-        }
-        _ => Box::new((world.ledger().pruned_runs + 1..end).rev().map(RunId)),
-    };
-    let is_wanted = |run: &Run| {
-        team.as_ref().is_none_or(|team| run.team == *team) && status.is_none_or(|it| run.status() == it)
-    };
-    let mut runs: Vec<view::Run> = Vec::new();
-    for id in ids {
-        let Some(run) = world.load_run(id)?.filter(is_wanted) else { continue };
-        if runs.len() >= limit.max(1) {
-            return Ok(view::RunPage { next: runs.last().map(|last| last.id.clone()), runs });
-        }
-        runs.push(run_view(world, &run, LINE_CHARS)?);
-    }
-    Ok(view::RunPage { runs, next: None })
-}
 
 pub(crate) fn view_run(world: &World<'_>, id: &str) -> Result<view::Run> {
     run_view(world, &required_run(world, id)?, usize::MAX)
 }
 
-fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
+pub(super) fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
     let end = run.end.as_ref();
     let usage =
         run.usage.iter().zip(ended_turns(world, run)).map(|((member, used), (_, ended))| view::MemberUsage {
@@ -73,6 +34,7 @@ fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
         });
     let inputs =
         run.inputs.iter().map(|(name, value)| (name.clone(), clip(&shown(value), most).into_owned()));
+    let waived = end.map_or_else(|| world.tasks.by().waived.all(&run.id), |end| end.waived.clone());
     Ok(view::Run {
         id: run.id.into(),
         team: run.team.to_string(),
@@ -81,7 +43,7 @@ fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
         status: run.status(),
         started_at: run.started_at,
         ended_at: end.map(|end| end.at),
-        tasks: world.task_counts(run),
+        tasks: world.shown_counts(run),
         rounds: run.rounds,
         usage: usage.collect(),
         cost: cost_view(all_ended_turns(world, run)),
@@ -93,6 +55,8 @@ fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view::Run> {
         needs: needs(world, run).take(NEEDS_SHOWN).collect(),
         reason: end.and_then(|end| cut(&end.reason, most)),
         result: end.and_then(|end| cut(&end.result, most)),
+        proposed: prompts::proposals::text(world, run).map(|text| clip(&text, most).into_owned()),
+        missing: (!waived.is_empty()).then(|| names(waived)),
         resumed_as: run.resumed_as.map(String::from),
         branch: branch_view(world, run)?,
     })
@@ -116,6 +80,7 @@ fn pause_kind(run: &Run) -> view::PauseKind {
         Some(PauseCause::Money(Limit::Run)) => view::PauseKind::RunBudget,
         Some(PauseCause::Money(_)) => view::PauseKind::PeriodBudget,
         Some(PauseCause::Restarts) => view::PauseKind::Restarts,
+        Some(PauseCause::Person) => view::PauseKind::Person,
     }
 }
 
@@ -132,7 +97,12 @@ fn needs<'s>(world: &'s World<'_>, run: &'s Run) -> impl Iterator<Item = view::N
         true => Some(view::Need::Config {}),
         false => run.paused_since().map(|since| view::Need::Resume { since, cause: pause_kind(run) }),
     };
+    let proposal = run.open_proposal().map(|it| match it.of {
+        Proposed::Plan => view::Need::Plan { since: it.since },
+        Proposed::Result(_) => view::Need::Result { since: it.since },
+    });
     halt.into_iter()
+        .chain(proposal)
         .chain(world.operations.obstacle_in(run.id).map(|cause| view::Need::Git { cause: cause.to_owned() }))
         .chain(held.map(|member| view::Need::Start { member: member.to_string() }))
         .chain(world.tasks.by().for_person.iter(&run.id).map(of_task))
@@ -159,8 +129,4 @@ pub(crate) fn view_activity(
         limit,
     };
     Ok(view::ActivityPage { entries: world.read_log(&query)? })
-}
-
-fn not_an_id(text: &str) -> crate::base::refusal::Refusal {
-    refusal!(Invalid, "{} is not a run's id, such as r0007.", quoted(text))
 }

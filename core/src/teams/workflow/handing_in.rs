@@ -1,12 +1,13 @@
 //! Work is handed in: it must fit its stage's schema, may fail on its own output, and then goes to the gates.
 
 use super::escalation::{fail_if_stage_is_gone, fail_unworkable};
-use super::gates::enter_gates;
+use super::gates::{enter_gates, note_verdict};
 use super::rework::fail_task;
 use super::scope::own_scope;
 use crate::base::ids::TaskId;
 use crate::base::refusal::{Result, refuse};
 use crate::protocol::WakeReason;
+use crate::protocol::view::GateKind;
 use crate::teams::context::{World, WritesRuns, WritesTasks};
 use crate::teams::tasks::{Edit, Redraft, Task};
 use crate::teams::terms::Job;
@@ -54,7 +55,9 @@ pub(super) fn judge_output<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>),
         cx.edit_task(id, Edit::Output { json: &output.json.to_string(), remark: &output.remark });
     }
     let Some(fail_if) = stage.and_then(|stage| stage.fail_if.as_ref()) else { return enter_gates(cx, id) };
-    match fail_if.holds(&own_scope(cx, cx.task(id), fail_if)) {
+    let holds = fail_if.holds(&own_scope(cx, cx.task(id), fail_if));
+    note_verdict(cx, id, GateKind::FailIf, holds == Ok(false), &fail_if.source);
+    match holds {
         Ok(false) => enter_gates(cx, id),
         Ok(true) => {
             let Task { result, message, .. } = cx.task(id);

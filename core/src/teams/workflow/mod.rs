@@ -15,6 +15,7 @@ mod planning;
 mod rework;
 mod scope;
 mod stages;
+mod steering;
 mod telling;
 
 pub(crate) use agenda::agenda;
@@ -29,8 +30,8 @@ pub(crate) use escalation::{
 };
 pub(crate) use gates::{
     CHECK_GRACE_MS, OUTPUT_TAIL_CHARS, Workspace, approve_task, ask_person_to_approve, begin_review,
-    canceled_at_gate, check_gate, check_output, deliverable_exists, pass_merge, review_still_applies,
-    start_waiting_checks,
+    canceled_at_gate, check_gate, check_output, deliverable_exists, note_verdict, pass_merge,
+    review_still_applies, start_waiting_checks,
 };
 pub(crate) use handing_in::{misfit_of, require_output, submit};
 pub(crate) use late_words::{add_late_words, give_up_on_late_words};
@@ -41,4 +42,5 @@ pub(crate) use stages::{
     add_stages, advance, decide_on_cut_command, has_room, keep_items_in_step, launch_command, reopen_gaps,
     require_live_stage, stop_command,
 };
-pub(crate) use telling::{add_note_for_assignee, attach_for, tell};
+pub(crate) use steering::{last_work, redo, require_redoable, require_skippable, skip};
+pub(crate) use telling::{add_note_for_assignee, attach_for, require_turns_left, tell};

@@ -44,6 +44,9 @@ fn spend_round_or_fail<'a>(
     let spent = spend_round(cx, run).is_ok();
     if !spent {
         cx.edit_task(task, Edit::Feedback(feedback));
+        if cx.task(task).status == Status::InReview {
+            cx.edit_task(task, Edit::Failure(feedback));
+        }
         cx.announce(Event::OutOfRounds { task, feedback: feedback.to_owned() });
     }
     spent

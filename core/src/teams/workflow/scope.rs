@@ -11,12 +11,36 @@ use crate::teams::tasks::{Kind, Status, Task};
 
 /// The goal, the inputs, its item, and those of the earlier stages that the formula names.
 pub(super) fn scope_for(world: &World<'_>, task: &Task, formula: &Formula) -> Scope {
-    scope_with(world, task, formula, earlier_values(world, task, formula))
+    scope_with(world, task, formula, earlier_values(world, task, formula, None))
+}
+
+/// A stage's instructions, and the values for them. Their author need not have foreseen that a person would skip
+/// an earlier stage, so where they have no default for its output, that is left blank.
+pub(super) struct Filling<'t> {
+    template: &'t Formula,
+    scope: Scope,
+    with_blanks: Option<Scope>,
+}
+
+impl<'t> Filling<'t> {
+    pub fn new(world: &World<'_>, task: &Task, template: &'t Formula) -> Self {
+        let with_blanks =
+            || scope_with(world, task, template, earlier_values(world, task, template, Some("")));
+        let with_blanks = world.tasks.by().waived.any(&task.run).then(with_blanks);
+        Self { template, scope: scope_for(world, task, template), with_blanks }
+    }
+
+    pub fn render(&self, item: Option<&Value>) -> Result<String, String> {
+        let render = |scope: &Scope| {
+            self.template.render(&item.iter().fold(scope.clone(), |it, item| it.with("item", item)))
+        };
+        render(&self.scope).or_else(|why| self.with_blanks.as_ref().map_or(Err(why), render))
+    }
 }
 
 /// The same, and the task's own output.
 pub(super) fn own_scope(world: &World<'_>, task: &Task, formula: &Formula) -> Scope {
-    let (mut stages, output) = (earlier_values(world, task, formula), own_output(task));
+    let (mut stages, output) = (earlier_values(world, task, formula, None), own_output(task));
     stages.extend(
         task.stage.iter().map(|name| (name.to_string(), json!({ "output": output, "skipped": false }))),
     );
@@ -32,14 +56,20 @@ fn scope_with(world: &World<'_>, task: &Task, formula: &Formula, stages: Map<Str
     task.flow.item.iter().fold(scope, |scope, item| scope.with("item", &item.value))
 }
 
-fn earlier_values(world: &World<'_>, task: &Task, formula: &Formula) -> Map<String, Value> {
+fn earlier_values(
+    world: &World<'_>,
+    task: &Task,
+    formula: &Formula,
+    blank: Option<&str>,
+) -> Map<String, Value> {
     let value_of = |earlier: &Task| {
         // The config's spelling, should that have changed its letter case.
         let name = world.stage_of(earlier).map(|stage| &stage.name).or(earlier.stage.as_ref())?.to_string();
         let paths = Vec::from_iter(formula.paths_in("stages", &name));
         paths.first()?;
         let has_output = !earlier.flow.is_skipped && !earlier.flow.is_output_lost;
-        let value = if has_output { of_completed(world, earlier) } else { without_output(earlier, &paths) };
+        let value =
+            if has_output { of_completed(world, earlier) } else { without_output(earlier, &paths, blank) };
         Some((name, value))
     };
     earlier_stages(&world.tasks, task.id).into_iter().filter_map(|id| value_of(world.task(id))).collect()
@@ -48,29 +78,33 @@ fn earlier_values(world: &World<'_>, task: &Task, formula: &Formula) -> Map<Stri
 fn of_completed(world: &World<'_>, stage: &Task) -> Value {
     let mut value = json!({ "output": output_of(world, stage), "skipped": false });
     if stage.flow.kind == Kind::FanOut {
-        let entries = |status, key: &str, of: fn(&Task) -> Value| {
-            let entry =
-                |item: &Task| json!({ "item": item.flow.item.as_ref().map(|it| &it.value), key: of(item) });
-            Value::from_iter(world.tasks.items_in(stage.id, status).map(entry))
-        };
-        value["items"] = entries(Status::Completed, "output", own_output);
-        value["failed"] = entries(Status::Failed, "cause", |item| json!(item.failure));
+        let entry = |item: &Task, key: &str, of: Value| json!({ "item": item.flow.item.as_ref().map(|it| &it.value), key: of });
+        let failed = world.tasks.items_in(stage.id, Status::Failed);
+        value["items"] =
+            world.tasks.done_items(stage.id).map(|item| entry(item, "output", own_output(item))).collect();
+        value["failed"] = failed.map(|item| entry(item, "cause", json!(item.failure))).collect();
     }
     value
 }
 
 /// `default` helps only if all before the last key of a path is there.
-fn without_output(stage: &Task, paths: &[&[String]]) -> Value {
-    let mut value = hollow(&Vec::from_iter(paths.iter().copied().filter(|path| !path.is_empty())));
+fn without_output(stage: &Task, paths: &[&[String]], blank: Option<&str>) -> Value {
+    let paths = Vec::from_iter(paths.iter().copied().filter(|path| !path.is_empty()));
+    let mut value = hollow(&paths, blank.filter(|_| stage.flow.is_waived));
     value.insert("skipped".to_owned(), stage.flow.is_skipped.into());
     value.into()
 }
 
-/// Empty objects along these paths, up to where the first of them ends.
-fn hollow(paths: &[&[String]]) -> Map<String, Value> {
+/// Empty objects along these paths, up to where the first of them ends. With a `blank`, that is at each end.
+fn hollow(paths: &[&[String]], blank: Option<&str>) -> Map<String, Value> {
     let entry = |key: &String| {
         let below = Vec::from_iter(paths.iter().filter(|path| path[0] == *key).map(|path| &path[1..]));
-        below.iter().all(|path| !path.is_empty()).then(|| (key.clone(), hollow(&below).into()))
+        let (ended, deeper): (Vec<_>, Vec<_>) = below.into_iter().partition(|path| path.is_empty());
+        match blank {
+            None if !ended.is_empty() => None,
+            Some(blank) if deeper.is_empty() => Some((key.clone(), blank.into())),
+            _ => Some((key.clone(), hollow(&deeper, blank).into())),
+        }
     };
     BTreeSet::from_iter(paths.iter().map(|path| &path[0])).into_iter().filter_map(entry).collect()
 }
@@ -78,7 +112,7 @@ fn hollow(paths: &[&[String]]) -> Map<String, Value> {
 /// That of a stage with `for_each` is a list, of its completed items' outputs.
 pub(super) fn output_of(world: &World<'_>, stage: &Task) -> Value {
     match stage.flow.kind {
-        Kind::FanOut => world.tasks.items_in(stage.id, Status::Completed).map(own_output).collect(),
+        Kind::FanOut => world.tasks.done_items(stage.id).map(own_output).collect(),
         Kind::Member | Kind::Command => own_output(stage),
     }
 }

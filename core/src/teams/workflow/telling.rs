@@ -76,12 +76,21 @@ fn require_room(world: &World<'_>, run: RunId) -> Result<()> {
     Ok(())
 }
 
-/// An orchestrator has a turn to come as long as its run lasts. In a peer team all may be handed in.
+/// `instead` is what to do.
+pub(crate) fn require_turns_left(world: &World<'_>, run: RunId, instead: &str) -> Result<()> {
+    match world.runs[&run].exhausted_budget(world.team_of(run)) {
+        Some(why) => refuse!(Limit, "Run {run} can start no more turns, since {why}. {instead}"),
+        None => Ok(()),
+    }
+}
+
+/// An orchestrator has a turn to come until it has given its result. In a peer team all may be handed in.
 fn require_reader(world: &World<'_>, team: &Team, run: RunId) -> Result<()> {
-    if let Some(why) = world.runs[&run].exhausted_budget(team) {
+    require_turns_left(world, run, "Wait for its end, and tell the run that goes on from it.")?;
+    if world.runs[&run].awaits_approval_of_result() {
         refuse!(
-            Limit,
-            "Run {run} can start no more turns, since {why}. Wait for its end, and tell the run that goes on from it."
+            Conflict,
+            "The result of run {run} waits for approval, so no member would read this. Send it back with /team reject {run} followed by what to change."
         );
     }
     let tasks = world.tasks.by();

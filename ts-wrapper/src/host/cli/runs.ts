@@ -39,7 +39,7 @@ export function reservesStdout({
   stdoutIsTTY: boolean;
 }): boolean {
   const [, command] = getRootOptionAwareCommandPath(argv, 2);
-  return !stdoutIsTTY && ["run", "watch", "diff", "ship"].includes(command ?? "");
+  return !stdoutIsTTY && ["run", "watch", "diff", "ship", "show"].includes(command ?? "");
 }
 
 export function addRuns(troupe: Command, api: OpenClawPluginApi): void {
@@ -83,7 +83,7 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     );
   troupe
     .command("team")
-    .description("Answer, approve, reject, stop or resume, with the words of /team")
+    .description("Answer, approve, reject, redo, skip, pause, resume or stop, with the words of /team")
     .argument("[words...]", "such as: stop r0007; without any, they are listed")
     // An answer may begin with a dash.
     .allowUnknownOption()
@@ -125,6 +125,14 @@ function addLooking(troupe: Command, api: OpenClawPluginApi): void {
       acting(api, ({ commands, folder }, name: string | undefined, options: Json) =>
         commands.status(folder, name, options),
       ),
+    );
+  troupe
+    .command("show")
+    .description("Show each attempt at a task: its briefing, tool calls, last words, verdicts, time and cost")
+    .argument("<task>", "a task's id, or a run's for the turns that belong to no task")
+    .option(...JSON_FLAG)
+    .action(
+      acting(api, ({ commands, folder }, id: string, options: Json) => commands.show(folder, id, options)),
     );
   troupe
     .command("runs")

@@ -1,13 +1,18 @@
 // What a turn's model said and used, from the host's transcripts. Without a hook, it reports that nowhere else.
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import type { ToolCall } from "../../native/generated.ts";
+import { toolCall } from "../../service/tool-calls.ts";
 import { total, UNRECORDED, type Usage } from "../../service/usage.ts";
 import { writtenConfig } from "../gateway/config.ts";
 import { usageOf } from "../gateway/prices.ts";
 
 export interface TranscriptMessage {
   role?: string;
-  content?: string | { type: string; text?: string }[];
+  content?: string | { type: string; text?: string; id?: string; name?: string; arguments?: unknown }[];
+  /** These two are a tool's result's. */
+  toolCallId?: string;
+  isError?: boolean;
   usage?: {
     input?: number;
     output?: number;
@@ -26,6 +31,8 @@ export interface TranscriptMessage {
 export interface Work {
   last?: TranscriptMessage;
   used: Usage;
+  /** Absent if the host has no record of the turn. */
+  calls?: ToolCall[];
 }
 
 const BILLED = "provider-billed";
@@ -46,11 +53,20 @@ export async function workIn(
     const first = all.findIndex(isFirst);
     const replies = first < 0 ? [] : all.slice(first);
     const lost = first === 0 && messages.length >= LIMIT ? [UNRECORDED] : [];
-    return { last: replies.at(-1), used: total([...replies.map(({ used }) => used), ...lost]) };
+    const calls = first < 0 ? undefined : callsIn(replies, messages as TranscriptMessage[]);
+    return { last: replies.at(-1), used: total([...replies.map(({ used }) => used), ...lost]), calls };
   } catch (error) {
     api.logger.warn(`Could not read the token use in ${sessionKey}: ${formatErrorMessage(error)}`);
     return { used: UNRECORDED };
   }
+}
+
+function callsIn(replies: TranscriptMessage[], all: TranscriptMessage[]): ToolCall[] {
+  const failed = new Set(all.filter(({ isError }) => isError).map(({ toolCallId }) => toolCallId));
+  return replies
+    .flatMap(({ content = "" }) => (typeof content === "string" ? [] : content))
+    .filter(({ type }) => type === "toolCall")
+    .map(({ id, name = "", arguments: args }) => toolCall(name, args, failed.has(id)));
 }
 
 function repliesAmong(

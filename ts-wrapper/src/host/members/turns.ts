@@ -163,7 +163,11 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
     // A turn that is reported as failed must not go on working, whatever the reason was.
     if (wasRunning) await stop(turn.session, turn.id, startup);
     startup.end();
-    const { last, used } = await workIn(api, turn.session, (reply) => reply.__openclaw?.runId === turn.id);
+    const { last, used, calls } = await workIn(
+      api,
+      turn.session,
+      (reply) => reply.__openclaw?.runId === turn.id,
+    );
     const helpers = await helpersOf(api, turn.session, began);
     const byHelpers = await Promise.all(helpers.map((helper) => usedByHelper(helper, began)));
     if (signal.aborted && helpers.length > 0) await discard(turn.session);
@@ -174,9 +178,9 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
     const usage = total([used, ...byHelpers, isUnrecorded ? UNRECORDED : NOTHING]);
     if (ending.status === "ok") {
       const outcome = last?.stopReason === "length" ? "cut_off" : "ok";
-      return { report: { outcome, text: finalText(ending, last), ...usage } };
+      return { report: { outcome, text: finalText(ending, last), calls, ...usage } };
     }
-    const report = { outcome: "error" as const, text: causeOf(ending, last), ...usage };
+    const report = { outcome: "error" as const, text: causeOf(ending, last), calls, ...usage };
     if (!isStopped) return { report, failed: "model" };
     const { timeoutSeconds = HOST_LIMIT_SECONDS } = config().agents?.defaults ?? {};
     const isAtLimit = isTimedOut && timeoutSeconds > 0 && Date.now() - began >= timeoutSeconds * 1_000;

@@ -51,8 +51,10 @@ pub(in crate::teams) fn requested_team<'t>(
 
 fn hinted_run(world: &World<'_>, about: &Subject) -> Result<Option<Run>> {
     let task = about.task.as_deref().map_or(Ok(None), |id| world.load_named_task(id))?;
-    let run = task.map(|task| task.run).or(about.run.as_deref().and_then(RunId::parse));
-    Ok(run.map(|id| world.load_run(id)).transpose()?.flatten())
+    match task {
+        Some(task) => world.load_run(task.run),
+        None => about.run.as_deref().map_or(Ok(None), |id| world.load_named_run(id)),
+    }
 }
 
 pub(in crate::teams) fn claim(world: &World<'_>, caller: &Caller<'_>, run: &Run) -> Claim {
@@ -66,7 +68,7 @@ pub(in crate::teams) fn claim(world: &World<'_>, caller: &Caller<'_>, run: &Run)
 
 /// The run with this id, if the caller may know of it.
 pub(in crate::teams) fn team_run(world: &World<'_>, caller: &Caller<'_>, id: &str) -> Result<Option<Run>> {
-    let run = RunId::parse(id).map(|id| world.load_run(id)).transpose()?.flatten();
+    let run = world.load_named_run(id)?;
     Ok(run.filter(|run| claim(world, caller, run) > Claim::None))
 }
 

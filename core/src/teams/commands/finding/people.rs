@@ -1,6 +1,6 @@
 //! What a person names in `/team`. They look in every team that admits them.
 
-use crate::base::ids::{RunId, TaskId};
+use crate::base::ids::TaskId;
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{list, quoted, suggest};
@@ -42,8 +42,11 @@ pub(in crate::teams) fn named_team<'a>(world: &World<'a>, person: Asker<'_>, nam
 }
 
 pub(in crate::teams) fn visible_run(world: &World<'_>, person: Asker<'_>, id: &str) -> Result<Run> {
-    let run = RunId::parse(id).map(|id| world.load_run(id)).transpose()?.flatten();
-    let run = run
+    if TaskId::parse(id).is_some() {
+        return Ok(named_task(world, person, id)?.1);
+    }
+    let run = world
+        .load_named_run(id)?
         .filter(|run| person.claim_to(&run.origin) > Claim::None)
         .ok_or_else(|| refusal!(NotFound, "There is no run {id} here. /team status shows the latest."))?;
     require_admission(world, person, &run)?;
@@ -91,13 +94,16 @@ pub(in crate::teams) fn waiting_task(
 ) -> Result<Task> {
     let need = if status == Status::InReview { "approval" } else { "answer" };
     if let Some(id) = named {
-        let (task, _) = named_task(world, person, id)?;
+        let (task, run) = named_task(world, person, id)?;
         if task.status != status || task.waiting != Some(Waiting::Person) {
             refuse!(
                 Conflict,
-                "{} does not wait for your {need}. {}",
+                "{} does not wait for your {need}. {}{}",
                 task.id,
-                prompts::explain_status(world, &task)
+                prompts::explain_status(world, &task),
+                prompts::proposals::awaited(&run)
+                    .map(|it| format!(" Run {}: {it}", run.id))
+                    .unwrap_or_default()
             );
         }
         return Ok(task);

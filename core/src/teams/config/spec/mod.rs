@@ -3,7 +3,7 @@
 
 mod workflow;
 
-pub(super) use workflow::{BudgetSpec, GateSpec, InputSpec, StageSpec, TemplateSpec, WorkflowSpec};
+pub(super) use workflow::{Approval, BudgetSpec, GateSpec, InputSpec, StageSpec, TemplateSpec, WorkflowSpec};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;

@@ -28,12 +28,22 @@ pub(crate) struct WorkflowSpec {
     pub budget: BudgetSpec,
     /// Conditions for giving a task a status, by that status.
     pub gates: IndexMap<String, GateSpec>,
+    /// What a person approves: the "plan" before any work is paid for, and the final "result".
+    #[schemars(extend("x-commas" = true))]
+    pub approve: Vec<Approval>,
     /// The values that a run is started with, by name.
     pub inputs: IndexMap<String, InputSpec>,
     /// Fixed stages that every run goes through.
     pub template: Option<TemplateSpec>,
     /// The same as the team's notify.
     pub notify: Option<NotifyLevel>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Approval {
+    Plan,
+    Result,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]

@@ -24,7 +24,7 @@ use std::collections::BTreeMap;
 
 use super::Member;
 use super::budget::Budget;
-use super::spec::{BudgetSpec, WorkflowSpec};
+use super::spec::{Approval, BudgetSpec, WorkflowSpec};
 use super::validate::Validator;
 use crate::base::name::Name;
 use crate::base::time::seconds_to_ms;
@@ -40,6 +40,8 @@ pub(crate) struct Workflow {
     pub reply_timeout_ms: u64,
     pub budget: Budget,
     pub gates: BTreeMap<Status, Gate>,
+    pub plan_needs_approval: bool,
+    pub result_needs_approval: bool,
     pub inputs: Vec<Input>,
     pub stages: Vec<Stage>,
 }
@@ -147,6 +149,8 @@ impl Validator<'_> {
             extends_on_progress: spec.extend_on_progress,
             budget: self.budget(teams_budget, spec.budget),
             gates,
+            plan_needs_approval: spec.approve.contains(&Approval::Plan),
+            result_needs_approval: spec.approve.contains(&Approval::Result),
             inputs,
             stages,
         }

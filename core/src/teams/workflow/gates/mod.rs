@@ -4,6 +4,7 @@
 mod approval;
 mod output;
 mod review;
+mod verdicts;
 mod verify;
 mod workspace;
 
@@ -14,5 +15,6 @@ pub(crate) use review::{
     apply_verdict, approve_task, begin_review, pass_merge, review_still_applies, seek_approval,
     start_waiting_checks,
 };
+pub(crate) use verdicts::note_verdict;
 pub(crate) use verify::{CHECK_GRACE_MS, OUTPUT_TAIL_CHARS};
 pub(crate) use workspace::Workspace;

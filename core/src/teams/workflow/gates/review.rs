@@ -1,11 +1,13 @@
 //! Takes work that is handed in through the gates, in their order.
 
 use super::approval::{approver_of, ask_approver};
+use super::verdicts::note_verdict;
 use super::verify::{OUTPUT_TAIL_CHARS, start_check};
 use super::workspace::{Workspace, is_workspace_busy};
 use crate::base::ids::TaskId;
 use crate::base::text::{one_line, tail};
 use crate::protocol::CheckOutcome;
+use crate::protocol::view::GateKind;
 use crate::teams::config::{Approver, Team, Verify};
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
 use crate::teams::tasks::{Edit, Note, Task, Transition, Waiting};
@@ -77,6 +79,7 @@ pub(crate) fn pass_merge<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
 
 /// Passes a task that is IN_REVIEW. Whoever goes on from it is shown the note.
 pub(crate) fn approve_task<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, note: Option<&str>, why: &str) {
+    note_verdict(cx, id, GateKind::Approver, true, note.unwrap_or_default());
     let note = note.map(|text| Note { from: cx.journal.author.clone(), text: text.into(), is_seen: false });
     cx.edit_task(id, Edit::Approval(note));
     if cx.branches.get(&cx.task(id).run).is_none() {
@@ -101,6 +104,7 @@ pub(crate) fn apply_verdict<'a>(
     outcome: CheckOutcome,
     output: &str,
 ) {
+    note_verdict(cx, id, GateKind::Verify, outcome == CheckOutcome::Passed, output);
     match outcome {
         CheckOutcome::Passed => {
             cx.log_task(id, "task_updated", "The verify command passed");

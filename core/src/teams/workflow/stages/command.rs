@@ -5,13 +5,14 @@ use crate::base::limits::COMMAND_OUTPUT_BYTES;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{fold, one_line, quoted, tail};
 use crate::protocol::CheckOutcome;
+use crate::protocol::view::GateKind;
 use crate::teams::branches::Place;
 use crate::teams::config::Stage;
 use crate::teams::context::{World, WritesRuns, WritesTasks};
 use crate::teams::staffing;
-use crate::teams::tasks::{Edit, Status, Task, Transition, Try, Waiting};
+use crate::teams::tasks::{Edit, Task, Transition, Try, Waiting};
 use crate::teams::workflow::escalation::fail_unworkable;
-use crate::teams::workflow::gates::{CHECK_GRACE_MS, OUTPUT_TAIL_CHARS};
+use crate::teams::workflow::gates::{CHECK_GRACE_MS, OUTPUT_TAIL_CHARS, note_verdict};
 use crate::teams::workflow::handing_in::{judge_output, misfit_of};
 use crate::teams::workflow::order::earlier_stages;
 use crate::teams::workflow::rework::fail_task;
@@ -88,7 +89,7 @@ fn choose_site<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) {
 
 /// What was handed in for the earlier stages, the latest stage first. One item stands for its stage.
 fn work_before<'w>(world: &'w World<'_>, id: TaskId) -> impl Iterator<Item = &'w Task> {
-    let work = |id| world.tasks.items_in(id, Status::Completed).next().unwrap_or(world.task(id));
+    let work = |id| world.tasks.done_items(id).next().unwrap_or(world.task(id));
     let earlier = earlier_stages(&world.tasks, id).into_iter().rev();
     earlier.map(work).filter(|task| task.submitted_by.is_some() && !task.flow.is_skipped)
 }
@@ -105,6 +106,7 @@ pub(in crate::teams::workflow) fn end_command<'a>(
         CheckOutcome::Failed | CheckOutcome::NotStarted => None,
     };
     cx.edit_task(id, Edit::Flow(&|flow| flow.last_try = last_try));
+    note_verdict(cx, id, GateKind::Command, outcome == CheckOutcome::Passed, output);
     match outcome {
         CheckOutcome::NotStarted => {
             fail_unworkable(cx, id, &format!("its command could not start: {}", one_line(output, 300)));

@@ -20,7 +20,7 @@ use crate::teams::workflow::dependents::cancel_dependents;
 use crate::teams::workflow::order::earlier_stages;
 use crate::teams::workflow::planning::draft_task;
 use crate::teams::workflow::rework::reblock_later_stages;
-use crate::teams::workflow::scope::{output_of, scope_for};
+use crate::teams::workflow::scope::{Filling, output_of, scope_for};
 
 struct Entry {
     value: Arc<Value>,
@@ -65,11 +65,10 @@ fn entries_of(world: &World<'_>, stage: &Stage, whole: &Task, list: &Formula) ->
             values.len()
         ));
     }
-    let template = stage.instructions.as_ref().map(|template| (template, scope_for(world, whole, template)));
+    let template = stage.instructions.as_ref().map(|template| Filling::new(world, whole, template));
     let mut bytes = 0;
     let entry = |value: Value| {
-        let text =
-            template.as_ref().map(|(template, scope)| template.render(&scope.clone().with("item", &value)));
+        let text = template.as_ref().map(|template| template.render(Some(&value)));
         let unfilled =
             |why| format!("its instructions cannot be filled in for {}: {why}", quoted(&shown(&value)));
         let instructions = text.transpose().map_err(unfilled)?.map(Text::from);

@@ -96,13 +96,14 @@ fn causes(world: &World<'_>, whole: TaskId) -> String {
         let cause = item.failure.as_deref().or(item.message.as_deref()).unwrap_or_default();
         one_line(&format!("{} {}: {cause}", item.id, one_line(&item.description, 80)), share)
     };
-    let items = missing.into_iter().flat_map(|status| world.tasks.items_in(whole, status));
+    let skipped = world.tasks.items_in(whole, Status::Completed).filter(|item| item.flow.is_skipped);
+    let items = missing.into_iter().flat_map(|status| world.tasks.items_in(whole, status)).chain(skipped);
     Vec::from_iter(items.map(line)).join("\n")
 }
 
 /// The results stay with the items.
 fn summary(world: &World<'_>, whole: TaskId) -> String {
-    match (world.tasks.count_items(whole, &[Status::Completed]), world.tasks.by().items.count(&whole)) {
+    match (world.tasks.done_items(whole).count(), world.tasks.by().items.count(&whole)) {
         (_, 0) => "Its list was empty.".to_owned(),
         (done, all) if done == all => format!("{} completed.", count(all, "item")),
         (done, all) => {

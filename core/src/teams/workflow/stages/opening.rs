@@ -13,7 +13,7 @@ use crate::teams::workflow::escalation::{fail_if_stage_is_gone, fail_unworkable}
 use crate::teams::workflow::order::awaits_input;
 use crate::teams::workflow::planning::draft_task;
 use crate::teams::workflow::rework::reblock_later_stages;
-use crate::teams::workflow::scope::scope_for;
+use crate::teams::workflow::scope::{Filling, scope_for};
 
 /// How much of the goal a stage keeps in its description: enough for titles, lists and finding lessons.
 const GOAL_CHARS: usize = 2000;
@@ -49,6 +49,12 @@ fn kind_of(stage: &Stage) -> Kind {
 
 /// False if it has to wait for the last words of a turn.
 pub(super) fn open<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId) -> bool {
+    if cx.task(id).flow.is_waived {
+        let items = Vec::from_iter(cx.tasks.items_of(id).map(|item| item.id));
+        leave_out(cx, &items);
+        cx.move_task(id, Transition::Skip { why: "a person chose to go on without it" });
+        return true;
+    }
     if fail_if_stage_is_gone(cx, id) {
         return true;
     }
@@ -76,7 +82,7 @@ fn open_stage<'a>(cx: &mut impl WritesTasks<'a>, stage: &Stage, id: TaskId) -> R
     let holds = when.map_or(Ok(true), |when| when.holds(&scope_for(cx, task, when)));
     let holds = holds.map_err(|why| format!("its when cannot be worked out: {why}"))?;
     let template = stage.instructions.as_ref().filter(|_| holds && kind == Kind::Member);
-    let instructions = template.map(|template| template.render(&scope_for(cx, task, template))).transpose();
+    let instructions = template.map(|template| Filling::new(cx, task, template).render(None)).transpose();
     let instructions = instructions.map_err(|why| format!("its instructions cannot be filled in: {why}"))?;
     let (instructions, gaps) =
         instructions.map(|text| cut_out(&text, &quotable(&cx.runs[&task.run], &[]))).unzip();
