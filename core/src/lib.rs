@@ -40,9 +40,9 @@ pub use base::refusal::{Refusal, RefusalKind};
 pub use base::text::tail;
 pub use base::time::Timestamp;
 pub use engine::config::Config;
-#[doc(hidden)]
-pub use engine::stored;
 pub use engine::{Engine, Input, Outcome, Progress, Saving};
+#[doc(hidden)]
+pub use engine::{rehearsal, stored};
 pub use feature::{ConfigFiles, NoFiles};
 #[doc(hidden)]
 pub use openclaw::{doctor, import, setup};

@@ -12,6 +12,8 @@ pub mod exec;
 mod files;
 #[doc(hidden)]
 pub mod git;
+#[doc(hidden)]
+pub mod rehearse;
 mod service;
 mod simulate;
 mod store;

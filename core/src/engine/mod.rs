@@ -2,6 +2,7 @@
 
 pub(crate) mod config;
 mod progress;
+pub mod rehearsal;
 mod retention;
 pub(crate) mod state;
 mod step;

@@ -6,14 +6,20 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::SystemTime;
 
-use clap::Parser;
+use clap::{Args, Parser};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Serialize;
 use serde_json::json;
 use troupe_core::{Config, MAX_REQUEST_BYTES, Severity, Timestamp, without_controls};
 use troupe_runtime::git::{Finding, Git};
+use troupe_runtime::rehearse::{Assumptions, Rehearsal};
 use troupe_runtime::{Simulation, load_config};
 
-/// Checks and dry-runs a Troupe config. CONFIG is the plugin's config object, a whole openclaw.json,
+const MOST_PLAYS: u64 = 100_000;
+/// What `rehearse` exits with if it cannot play. It is clap's code for a wrong argument, and 1 means findings.
+const CANNOT_REHEARSE: u8 = 2;
+
+/// Checks, rehearses and dry-runs a Troupe config. CONFIG is the plugin's config object, a whole openclaw.json,
 /// or a folder with a TEAM.json.
 #[derive(Parser)]
 #[command(name = "troupe", version)]
@@ -26,6 +32,10 @@ enum Command {
         #[arg(long, value_name = "TEAM")]
         graph: Option<Option<String>>,
     },
+    /// Play a team many times under faults, with no model. Exits 1 if it has findings, and 2 if it cannot play.
+    ///
+    /// This tests the coordination, not the quality of the models' work. It runs none of your commands.
+    Rehearse(Rehearse),
     /// Run the engine on a virtual clock, with no model: one JSON line out for each line in.
     Simulate {
         config: PathBuf,
@@ -39,10 +49,32 @@ enum Command {
     Mcp,
 }
 
+#[derive(Args)]
+struct Rehearse {
+    config: PathBuf,
+    /// The team to play. Default: each of them.
+    team: Option<String>,
+    /// How many runs to play, with the seeds from 1 up.
+    #[arg(long, value_name = "COUNT", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..=MOST_PLAYS))]
+    plays: u64,
+    /// Replay the run with this seed as a timeline, and judge nothing.
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Print JSON.
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    assumptions: Assumptions,
+}
+
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Check { config, graph: None } => check(&config),
         Command::Check { config, graph: Some(team) } => draw(&config, team.as_deref()),
+        Command::Rehearse(asked) => {
+            let code = rehearse(asked).inspect_err(|error| complain("error", error));
+            return code.unwrap_or(CANNOT_REHEARSE.into());
+        }
         Command::Simulate { config, state } => simulate(&config, state.as_deref()),
         #[cfg(unix)]
         Command::Mcp => troupe_runtime::relay_mcp().map_err(Into::into),
@@ -112,6 +144,38 @@ fn draw(path: &Path, team: Option<&str>) -> Result<(), Box<dyn Error>> {
             .ok_or_else(|| format!("No team called \"{team}\" has a workflow. These have one: {names}."))?,
     };
     Ok(writeln!(io::stdout(), "{graph}")?)
+}
+
+/// Unlike `check`, it does not look at the projects' repositories.
+fn rehearse(asked: Rehearse) -> Result<ExitCode, Box<dyn Error>> {
+    let config = load_config(&asked.config)?;
+    if report(&config) {
+        return Err(format!("{} is not valid.", asked.config.display()).into());
+    }
+    let rehearsal = Rehearsal::new(config, asked.team.as_deref(), asked.assumptions)?;
+    let (text, code) = match asked.seed {
+        Some(seed) => (shown(&rehearsal.replay(seed)?, asked.json), ExitCode::SUCCESS),
+        None => {
+            let report = rehearsal.report(asked.plays)?;
+            (shown(&report, asked.json), u8::from(report.has_findings()).into())
+        }
+    };
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(code),
+    }
+}
+
+fn shown(result: &(impl Serialize + ToString), as_json: bool) -> String {
+    if !as_json {
+        return without_controls(&result.to_string());
+    }
+    // JSON escapes only some of what a terminal obeys, and a line break in its place would spoil a string.
+    let escaped = |c: String| match without_controls(&c) == c {
+        true => c,
+        false => c.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect(),
+    };
+    format!("{:#}", json!(result)).chars().map(String::from).map(escaped).collect()
 }
 
 fn simulate(path: &Path, state: Option<&Path>) -> Result<(), Box<dyn Error>> {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use troupe_core::git::{GitJob, GitReport, GitStep};
 
 /// The report of a job that went well, with made-up commits and folders. `given` replaces any of its fields.
-pub(super) fn report(effect: &str, job: &GitJob, given: Value) -> serde_json::Result<GitReport> {
+pub(crate) fn report(effect: &str, job: &GitJob, given: Value) -> serde_json::Result<GitReport> {
     let (commit, folder) =
         (format!("commit-{effect}"), |name: &str| format!("/worktrees/{}/{name}", job.folder));
     let diff = |from: &str, to: &str| {

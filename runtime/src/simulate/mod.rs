@@ -1,7 +1,7 @@
 //! The real engine and store on a virtual clock, with the caller as every agent.
 
 mod chat;
-mod git;
+pub(crate) mod git;
 mod handoff;
 mod lines;
 mod spelling;

@@ -19,6 +19,8 @@ pub(crate) struct Budget {
     pub max_usd: Option<Money>,
     pub per_day: Option<Money>,
     pub per_month: Option<Money>,
+    /// The part that is written directly in the team, and not under `workflow`.
+    pub outer: BudgetSpec,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -80,6 +82,7 @@ impl Validator<'_> {
             per_month: money("per_month", outer.per_month, inner.per_month),
             max_turns: self.either("max_turns", outer.max_turns, inner.max_turns),
             max_tokens: self.either("max_tokens", outer.max_tokens, inner.max_tokens),
+            outer,
         }
     }
 

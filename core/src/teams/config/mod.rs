@@ -26,8 +26,9 @@ pub(crate) use schedules::{Overlap, Schedule, Schedules};
 pub(crate) use settings::Settings;
 pub(crate) use spec::{NotifyLevel, TeamSpec, ToolsSpec};
 pub(crate) use validate::name_problem;
+pub use workflow::Clues;
 pub(crate) use workflow::{
-    Approver, FILE_SUFFIX, Formula, Gate, Inputs, Scope, Stage, Verify, Workflow, shown, variable_for,
+    Approver, FILE_SUFFIX, Formula, Gate, Input, Inputs, Scope, Stage, Verify, Workflow, shown, variable_for,
 };
 
 use crate::base::limits::KEY_CHARS;
@@ -66,6 +67,8 @@ pub(crate) struct Projects {
 
 pub(crate) struct Team {
     pub name: Name,
+    /// Its `TEAM.json`, unless it stands under `teams`.
+    pub file: Option<String>,
     pub description: String,
     /// None in a peer team.
     pub orchestrator: Option<Name>,

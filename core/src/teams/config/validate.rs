@@ -138,6 +138,7 @@ impl Validator<'_> {
         }
         let mut team = Team {
             name,
+            file: None,
             projects,
             description: description.unwrap_or_default(),
             requesters: spec.requesters.map(|entries| self.requesters(&entries)),

@@ -11,7 +11,7 @@ use crate::base::problem::{Problem, Severity};
 use crate::base::refusal::{Refusal, refuse};
 use crate::base::shape::join;
 use crate::feature::NoFiles;
-use crate::teams::config::Teams;
+use crate::teams::config::{Team, Teams};
 
 /// Where a [`TeamDefinition`] came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -134,7 +134,7 @@ impl TeamDefinition {
                 problems.iter().filter(|p| is_error(p)).take(5).map(Problem::to_string).collect();
             teams.disabled.push((Name::new(&self.name), errors.join(" ")));
         }
-        teams.valid.extend(valid);
+        teams.valid.extend(valid.into_iter().map(|team| Team { file: Some(self.file.clone()), ..team }));
         problems
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct Gate {
     pub approver: Option<Approver>,
     pub reviewer: Option<Name>,
     pub verify: Option<Verify>,
+    /// It is a stage's, and has no `verify` of its own.
+    pub has_teams_verify: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -144,6 +146,7 @@ impl Validator<'_> {
             approver,
             reviewer,
             verify: self.verify(at, spec),
+            has_teams_verify: false,
         }
     }
 
@@ -192,6 +195,7 @@ impl Validator<'_> {
             require_deliverables,
             approver: own.approver.or(of_team.approver),
             reviewer: own.reviewer.or(of_team.reviewer),
+            has_teams_verify: own.verify.is_none(),
             verify: own.verify.or(of_team.verify),
         }
     }

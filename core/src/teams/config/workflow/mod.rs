@@ -1,5 +1,6 @@
 //! A team's inputs, stages, gates and limits, and their validation.
 
+mod clues;
 mod formula;
 mod gates;
 mod inputs;
@@ -13,6 +14,7 @@ mod roles;
 mod stages;
 mod variables;
 
+pub use clues::Clues;
 pub(crate) use formula::{Formula, Scope};
 pub(crate) use gates::{Approver, Gate, Verify};
 pub(crate) use inputs::{Input, Inputs};
