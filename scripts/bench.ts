@@ -10,6 +10,7 @@ import { measureHandoffs } from "./benchmarks/handoffs.ts";
 import { measureMemory } from "./benchmarks/memory.ts";
 import { measureProject } from "./benchmarks/project.ts";
 import { measurePrompts } from "./benchmarks/prompts.ts";
+import { measureRehearsal } from "./benchmarks/rehearse.ts";
 import { measureRuns } from "./benchmarks/runs.ts";
 import { measureScale } from "./benchmarks/scale.ts";
 import { measureWrites } from "./benchmarks/writes.ts";
@@ -26,6 +27,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   chat: measureChat,
   footprint: measureFootprint,
   year: measureYear,
+  rehearse: measureRehearsal,
   prompts: measurePrompts,
   cost: measureCost,
   project: measureProject,

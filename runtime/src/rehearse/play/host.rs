@@ -17,7 +17,7 @@ const DOWNTIME_MS: u64 = 30_000;
 const STEPS_PER_TASK: usize = 150;
 
 enum Job {
-    Turn(Turn),
+    Turn(Box<Turn>),
     Check(Check),
     Git(GitWork),
     Person(Need),
@@ -26,9 +26,8 @@ enum Job {
 impl Job {
     fn id(&self) -> Option<&str> {
         match self {
-            Self::Turn(Turn { id, .. }) | Self::Check(Check { id, .. }) | Self::Git(GitWork { id, .. }) => {
-                Some(id)
-            }
+            Self::Turn(turn) => Some(&turn.id),
+            Self::Check(Check { id, .. }) | Self::Git(GitWork { id, .. }) => Some(id),
             Self::Person(_) => None,
         }
     }
@@ -67,7 +66,7 @@ impl Host {
             match effect {
                 Effect::Wake { id, to, reason, task, agent, session, .. } => {
                     let turn = Turn::begin(scene, id, &to, reason, task, (agent, session));
-                    self.begin(scene, turn.next_stretch_ms(), Job::Turn(turn));
+                    self.begin(scene, turn.next_stretch_ms(), Job::Turn(Box::new(turn)));
                 }
                 Effect::Check { id, task, timeout_ms, given, .. } => {
                     let check = Check::begin(scene, id, task, timeout_ms, given.is_some());

@@ -102,6 +102,8 @@ impl Turn {
             }
             Some(Fault::RateLimit) => {
                 scene.tell(&self.member, |_| "hits a rate limit".to_owned());
+                // No budget counts such a turn.
+                scene.record.usage.turns -= 1;
                 scene.send(
                     calls::turn_ended(&self.id, TurnOutcome::Error, "429 Rate limit reached", 0).usd(0.0),
                 );
