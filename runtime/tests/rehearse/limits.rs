@@ -73,6 +73,7 @@ fn each_kind_of_gate_is_a_rework() {
     for (config, too_small, advised) in [
         (gated(json!({ "approver": "human" })), 1, 2),
         (gated(json!({ "verify": ["test"] })), 1, 2),
+        (with(&one_stage, "teams.t.workflow.approve", json!("result")), 1, 2),
         (reviewed, 3, 4),
         (judged, 1, 2),
     ] {

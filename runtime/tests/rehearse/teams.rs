@@ -94,3 +94,19 @@ fn the_figures_are_those_of_the_plays() {
     assert_eq!((&slowest["seed"], &slowest["seconds"]), (&json!(2), &json!(5 * 60 + 300)));
     assert!(tells(&replay(&config, &slowest["seed"]), "fails review"));
 }
+
+#[test]
+fn a_person_approves_and_rejects_a_plan_and_a_result() {
+    for team in [led_by(&peers(&["lead", "ann"]), "lead"), workflow(&["ann"], json!([{ "name": "one" }]))] {
+        let config = with(&team, "teams.t.workflow.approve", json!(["plan", "result"]));
+        let report = report_with(&config, &["--plays=10", "--faults=0", "--rejections=40"]);
+        assert_eq!(
+            (&report["endings"]["completed"]["plays"], &report["person"]["plays"]),
+            (&json!(10), &json!(10))
+        );
+        let reworks = [2, 12, 22].map(|seed| replay(&config, &json!(seed)));
+        for words in ["sent its plan back", "sent its result back"] {
+            assert!(reworks.iter().any(|it| tells(it, words) && it["ending"] == "completed"), "{words}");
+        }
+    }
+}

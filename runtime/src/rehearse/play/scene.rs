@@ -17,7 +17,8 @@ use crate::rehearse::script::Script;
 /// 2026-01-01T00:00:00Z.
 const START: Timestamp = Timestamp(1_767_225_600_000);
 /// The kinds of log entry that a timeline leaves out, since it tells the same in its own lines.
-const ROUTINE: [&str; 8] = [
+const ROUTINE: [&str; 9] = [
+    "approval_requested",
     "run_started",
     "task_created",
     "task_revision_restarted",
