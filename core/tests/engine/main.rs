@@ -34,6 +34,7 @@ mod setup;
 mod stages;
 mod standstill;
 mod states;
+mod steering;
 #[path = "../support/mod.rs"]
 mod support;
 mod switching;

@@ -83,6 +83,6 @@ fn without_an_orchestrator_the_default_is_the_least_loaded() {
 fn why_gives_the_route_and_the_wait() {
     let styled = json!({ "description": "Style", "required_skills": ["css", "sass"], "depends_on": "api" });
     let why = World::running(led(json!({})), json!([task("api"), styled])).command("why t0002").unwrap();
-    has(&why, "is BLOCKED. It waits for t0001 (WORKING).");
+    has(&why, "is BLOCKED. It waits for t0001 (api, WORKING).");
     has(&why, "(skill_best_fit): web has the most of the required skills (css).");
 }

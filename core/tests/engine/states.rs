@@ -87,7 +87,7 @@ fn each_move_is_open_to_exactly_its_parties() {
 #[test]
 fn a_refused_move_says_what_to_do() {
     refused(world_with("PENDING").set("web", TASK, "COMPLETED"), "You can ask for: WORKING, CANCELED");
-    refused(world_with("BLOCKED").set("web", TASK, "WORKING"), "It waits for t0001 (WORKING)");
+    refused(world_with("BLOCKED").set("web", TASK, "WORKING"), "It waits for t0001 (web, WORKING)");
     refused(world_with("WORKING").set("web", TASK, "WORKING"), "is already WORKING");
     refused(world_with("WORKING").set("api", TASK, "COMPLETED"), "Only its assignee, web, may");
     refused(world_with("IN_REVIEW").set("web", TASK, "COMPLETED"), "waits for qa to approve");

@@ -326,7 +326,7 @@ fn with_nobody_to_sum_up_an_approvers_caveat_is_in_the_notice() {
     );
     world.finish("web", "Made");
     world.report("qa", json!({ "status": "COMPLETED", "message": "Slow on large files" }));
-    has(world.result(), "Made\n\nqa approved t0001, and adds: Slow on large files");
+    has(world.result(), "Made\n\nqa approved t0001 (web), and adds: Slow on large files");
 }
 
 #[test]

@@ -118,7 +118,7 @@ fn dropping_work_that_failed_verify_does_not_complete_the_run() {
     shop.deliver("api", "route", "bug");
     shop.set("requester", "t0002", "CANCELED").unwrap();
     shop.drain();
-    has(shop.result(), "was canceled: t0002 was canceled without having passed its gate");
+    has(shop.result(), "was canceled: t0002 (api) was canceled without having passed its gate");
 }
 
 #[test]

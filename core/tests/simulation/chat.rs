@@ -96,6 +96,8 @@ impl World<'_> {
         };
         let button = &message.buttons[self.dice.below(message.buttons.len())];
         let [run, task] = ['r', 't'].map(|letter| id_in(&message.text, letter));
+        let is_about_run = message.text.contains(&format!("{run}: The "));
+        let task = if is_about_run { run } else { task };
         let typed = match button.label.as_str() {
             "Approve" => format!("approve {task}"),
             "Send back" => format!("reject {task} Words."),
@@ -105,7 +107,8 @@ impl World<'_> {
         };
         let is_about_task = !["Go on", "Stop"].contains(&&*button.label);
         let is_current =
-            self.oracle.tasks.of(run).any(|it| it.id == task && it.question == Some(message.post));
+            self.oracle.tasks.of(run).any(|it| it.id == task && it.question == Some(message.post))
+                || self.oracle.steering.request_in(run) == Some(message.post);
         let is_authorised = !self.dice.one_in(5);
         let request: Request = match message.is_being_sent_back {
             true => calls::replied(&message.to, "Alice", &id, "Words.", is_authorised).into(),

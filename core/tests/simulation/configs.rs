@@ -185,6 +185,7 @@ fn workflow(dice: &mut Dice, senior: &str) -> Value {
         "task_timeout": dice.maybe_of(3, &[0, 60, 60]),
         "reply_timeout": dice.maybe(3, 20),
         "budget": { "max_turns": dice.maybe_of(5, &[4, 12]), "max_tokens": dice.maybe(8, 600), "max_usd": dice.maybe(8, 0.05), "per_day": dice.maybe(8, 0.1) },
+        "approve": dice.maybe_of(4, &[["plan"].as_slice(), &["result"], &["plan", "result"]]),
         "extend_on_progress": dice.one_in(3),
     })
 }

@@ -22,6 +22,8 @@ const REQUIRED: &str = "run_completed, run_failed, run_canceled, run_timeout, ru
     post given up for want of a report, \
     post put back behind others, post sent after a restart, \
     message edited, buttons removed, task decided by a press, pause decided by a press, stale press, \
+    redo in a live run, redo after the end, skip in a live run, skip after the end, pause in a live run, \
+    plan approved, result approved, approval_refused, result names a gap, attempt shown, \
     sent back by a reply, effect doubled, config changed, step beside a reopened twin";
 
 #[derive(Default)]

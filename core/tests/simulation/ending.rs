@@ -121,6 +121,7 @@ impl World<'_> {
             _ if !task.is_for_member => format!("answer {} again", task.id),
             _ => format!("answer {} Yes.", task.id),
         });
+        let line = line.or_else(|| self.oracle.steering.request_in(run).map(|_| format!("approve {run}")));
         let line =
             line.or_else(|| self.oracle.stopped_member_of(run).map(|member| format!("start {member}")));
         let line = line.or_else(|| self.oracle.is_asked_to_resume(run).then(|| format!("resume {run}")));

@@ -17,10 +17,14 @@ impl World<'_> {
     pub fn requester_acts(&mut self) {
         let origin = &requester();
         let Some(run) = self.dice.any(self.oracle.runs.working()).cloned() else {
-            return if self.dice.one_in(3) { self.resume() } else { self.start_run(origin) };
+            return match (self.dice.below(6), self.dice.any(self.oracle.runs.all()).cloned()) {
+                (0, Some(ended)) => self.change_course(&ended),
+                (1 | 2, _) => self.resume(),
+                _ => self.start_run(origin),
+            };
         };
         let member = format!("{}/{}", TEAMS[0], self.dice.pick(&MEMBERS[..4]));
-        match self.dice.weighted(&[3, 2, 10, 3, 1, 2, 1, 1, 3, 1, 4, 2]) {
+        match self.dice.weighted(&[3, 2, 10, 3, 1, 2, 1, 1, 3, 1, 4, 4, 2]) {
             0 => self.start_run(origin),
             1 => self.resume(),
             2 if self.setup.has_buttons && self.dice.one_in(2) => self.press_a_button(),
@@ -45,6 +49,7 @@ impl World<'_> {
                     false => self.send(calls::tell_run(origin, &run, &text)),
                 };
             }
+            11 => self.change_course(&run),
             _ => self.look_at(&run),
         }
     }
@@ -71,8 +76,32 @@ impl World<'_> {
         self.coverage.note_if(is_resumed, "run resumed");
     }
 
+    fn change_course(&mut self, run: &str) {
+        let Some(task) = self.dice.any(self.oracle.tasks.of(run)).map(|task| task.id.clone()) else { return };
+        let (verb, words) = match self.oracle.steering.is_paused(run) && self.dice.one_in(2) {
+            true => ("resume", ""),
+            false => self.dice.pick(&[
+                ("redo", ""),
+                ("redo", " Better."),
+                ("skip", ""),
+                ("skip", ""),
+                ("pause", ""),
+            ]),
+        };
+        let subject = if verb == "resume" { run } else { &task };
+        let has_ended = !self.oracle.runs.working().any(|working| working == run);
+        if self.command(&format!("{verb} {subject}{words}")).is_some() {
+            self.coverage
+                .note(&format!("{verb}{}", if has_ended { " after the end" } else { " in a live run" }));
+        }
+    }
+
     /// Answers or judges a task, whether or not it waits for a person.
     fn decide(&mut self, run: &str) {
+        if self.oracle.steering.request_in(run).is_some() {
+            let line = self.dice.pick(&["approve {}", "approve {}", "reject {} Words."]);
+            return drop(self.command(&line.replace("{}", run)));
+        }
         let is_waiting = |status| matches!(status, TaskStatus::InReview | TaskStatus::InputRequired);
         let Some(task) = self.dice.any(self.oracle.tasks.of(run).filter(|task| is_waiting(task.status)))
         else {
@@ -90,12 +119,21 @@ impl World<'_> {
 
     /// Reads that go through the indexes, for the twin to agree with.
     fn look_at(&mut self, run: &str) {
-        match self.dice.below(6) {
+        match self.dice.below(7) {
             0 => self.send(calls::teams()),
             1 => self.send(calls::runs()),
             2 => self.send(calls::tasks(run)),
             3 => self.send(calls::turns(run)),
             4 => self.command("agents"),
+            5 => {
+                let task = self.dice.any(self.oracle.tasks.of(run)).map_or(run, |task| &task.id).to_owned();
+                let shown = self.command(&format!("show {task}"));
+                self.coverage.note_if(
+                    shown.as_ref().is_some_and(|it| it.to_string().contains("Briefing of")),
+                    "attempt shown",
+                );
+                shown
+            }
             _ => self.send(calls::context(&requester())),
         };
     }

@@ -13,7 +13,7 @@ interface Line {
 const PAGE = 500;
 /** The command says these in its own words, or they are about a chat. */
 const UNTOLD =
-  /^(run_|requester_|approval_requested|budget_paused|restarts_paused|config_awaited|provider_unavailable)/;
+  /^(run_|requester_|approval_requested|budget_paused|restarts_paused|person_paused|config_awaited|provider_unavailable)/;
 /** The turns that move no task when they start, and so are not in the log. */
 const DOINGS: Partial<Record<WakeReason, string>> = {
   plan: "is planning",

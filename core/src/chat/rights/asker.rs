@@ -105,6 +105,14 @@ impl Asker<'_> {
         self.homes().into_iter().chain(Home::of_person(self.origin)).collect()
     }
 
+    /// Whether a list in their chat may show what is kept there. An authorised sender has a say in all of that
+    /// chat's runs, and the terminal is no chat.
+    pub fn may_list(self, home: &Home) -> bool {
+        self.origin.is_operator()
+            || self.readable().contains(home)
+            || (self.is_authorized() && home.is_corner_in(&self.here()))
+    }
+
     /// Whether they are who made a record with this origin.
     pub fn is_behind(self, made: &Origin) -> bool {
         match Home::of_person(self.origin) {

@@ -38,6 +38,10 @@ impl Home {
         if self == person { self } else { Self(format!("{} {}", self.0, person.0)) }
     }
 
+    pub(super) fn is_corner_in(&self, chat: &Self) -> bool {
+        !chat.is_gateways() && self.0.strip_prefix(&chat.0).is_some_and(|rest| rest.starts_with(' '))
+    }
+
     pub(super) fn of_session(origin: &Origin) -> Self {
         Self(format!("session:{}", origin.session.as_deref().unwrap_or(&origin.agent)))
     }

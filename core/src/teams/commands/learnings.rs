@@ -8,10 +8,8 @@ use crate::teams::context::{World, WritesLearnings};
 use crate::teams::memory::Learning;
 use crate::teams::prompts::pages;
 
-/// The reply goes to a chat, so even the owner gets no other chat's. The terminal is no chat.
-fn visible<'w>(world: &'w World<'_>, permit: &Permit<'_>) -> impl Iterator<Item = &'w Learning> + use<'w> {
-    let (homes, sees_all) = (permit.asker.readable(), permit.asker.origin.is_operator());
-    world.learnings.of_team(&permit.team().name).rev().filter(move |it| sees_all || homes.contains(&it.home))
+fn visible<'w>(world: &'w World<'_>, permit: &'w Permit<'_>) -> impl Iterator<Item = &'w Learning> {
+    world.learnings.of_team(&permit.team().name).rev().filter(|it| permit.asker.may_list(&it.home))
 }
 
 pub(super) fn list(

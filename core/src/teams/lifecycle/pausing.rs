@@ -51,7 +51,7 @@ fn pause<'a>(
             PauseCause::Money(limit) => {
                 cx.log_run(run, "budget_paused", &format!("It has reached {}", limit.key()))
             }
-            PauseCause::Person => cx.log_run(run, "run_paused", "A person paused it"),
+            PauseCause::Person => cx.log_run(run, "person_paused", "A person paused it"),
             PauseCause::Restarts => {
                 cx.log_run(run, "restarts_paused", "The gateway kept restarting while it worked")
             }

@@ -1,6 +1,7 @@
 //! Runs. Only this folder writes one. When a run starts and ends is for `lifecycle` to say.
 
 mod fresh;
+mod holds;
 mod proposal;
 mod run;
 mod spending;

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::run::Run;
 use crate::base::text::Text;
 use crate::base::time::Timestamp;
 
@@ -27,29 +26,6 @@ impl Proposed {
         match self {
             Self::Plan => "plan",
             Self::Result(_) => "result",
-        }
-    }
-}
-
-impl Run {
-    /// What waits for a person's approval.
-    pub fn open_proposal(&self) -> Option<&Proposal> {
-        self.proposal.as_ref().filter(|it| it.feedback.is_none() && self.end.is_none())
-    }
-
-    /// What a person has sent back, and why.
-    pub fn rejected_proposal(&self) -> Option<(&Proposed, &Text)> {
-        self.proposal.as_ref().and_then(|it| Some((&it.of, it.feedback.as_ref()?)))
-    }
-
-    pub fn awaits_approval_of_result(&self) -> bool {
-        self.open_proposal().is_some_and(|it| matches!(it.of, Proposed::Result(_)))
-    }
-
-    pub fn proposed_result(&self) -> Option<&Text> {
-        match &self.open_proposal()?.of {
-            Proposed::Result(result) => result.as_ref(),
-            Proposed::Plan => None,
         }
     }
 }

@@ -202,15 +202,6 @@ impl Run {
         self.pause.is_some_and(|pause| pause.cause == PauseCause::Restarts)
     }
 
-    pub fn is_paused_by_person(&self) -> bool {
-        self.pause.is_some_and(|pause| pause.cause == PauseCause::Person)
-    }
-
-    /// A command costs nothing, so no budget holds it back. A person does.
-    pub fn may_start_commands(&self) -> bool {
-        !self.plan_needs_approval && !self.is_paused_by_person()
-    }
-
     /// Since when it has waited for a person to let it go on.
     pub fn paused_since(&self) -> Option<Timestamp> {
         self.pause

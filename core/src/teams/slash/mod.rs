@@ -4,8 +4,9 @@ mod help;
 mod reading;
 mod steering;
 mod wording;
+mod words;
 
-use reading::Asked;
+use words::Asked;
 
 use super::commands::dispatch;
 use crate::base::limits::TEXT_BYTES;

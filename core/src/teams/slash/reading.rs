@@ -3,6 +3,7 @@
 
 use super::help::VERBS;
 use super::steering;
+use super::words::{Asked, first_word, is_id, on_task, one};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal, refuse};
@@ -24,13 +25,6 @@ use crate::teams::commands::finding::{
 };
 use crate::teams::context::World;
 use crate::teams::runs::Run;
-
-pub(super) enum Asked {
-    Help,
-    One(Subject, TeamCommand),
-    /// The same command for each of several runs.
-    Each(Vec<Subject>, TeamCommand),
-}
 
 pub(super) fn read(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<Asked> {
     let (word, rest) = first_word(line);
@@ -75,20 +69,6 @@ pub(super) fn read(world: &World<'_>, person: Asker<'_>, line: &str) -> Result<A
     })
 }
 
-pub(super) fn one(about: Subject, command: impl Into<TeamCommand>) -> Asked {
-    Asked::One(about, command.into())
-}
-
-pub(super) fn first_word(text: &str) -> (&str, &str) {
-    let text = text.trim();
-    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
-}
-
-/// That of a task stands for its run's.
-pub(super) fn is_id(word: &str) -> bool {
-    RunId::parse(word).is_some() || TaskId::parse(word).is_some()
-}
-
 /// Whether it is an id, and no team has that name.
 fn names_run(world: &World<'_>, name: &str) -> bool {
     is_id(name) && !world.config.teams.knows(name)
@@ -96,14 +76,6 @@ fn names_run(world: &World<'_>, name: &str) -> bool {
 
 fn board(world: &World<'_>, name: &str) -> Asked {
     if names_run(world, name) { one(Subject::run(name), ShowRun) } else { one(Subject::team(name), ShowTeam) }
-}
-
-/// Words that may begin with the id of a task.
-pub(super) fn on_task<C: Into<TeamCommand>>(text: &str, command: impl FnOnce(String) -> C) -> Asked {
-    match first_word(text) {
-        (id, rest) if TaskId::parse(id).is_some() => one(Subject::task(id), command(rest.to_owned())),
-        _ => one(Subject::default(), command(text.to_owned())),
-    }
 }
 
 /// A run or a task, and then the number of a page.

@@ -1,6 +1,6 @@
 //! Reads the words of `/team` that change the course of a run.
 
-use super::reading::{Asked, first_word, is_id, on_task, one};
+use super::words::{Asked, first_word, is_id, on_task, one};
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::{list, quoted};

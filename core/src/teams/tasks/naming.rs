@@ -21,12 +21,14 @@ impl Task {
         format!("{} ({})", self.id, self.short_name())
     }
 
-    /// For where there is room for more. A stage's description only repeats the goal.
+    /// For where there is room for more. A stage's description only repeats the goal, and another may have the name in it.
     pub fn title(&self, most: usize) -> String {
-        match (&self.label, self.given_name()) {
-            (Some(_), _) => format!("{}: {}", self.short_name(), one_line(&self.description, most)),
-            (None, Some(_)) => self.short_name(),
-            (None, None) => one_line(&self.description, most),
+        let about = one_line(&self.description, most);
+        match &self.label {
+            Some(label) if about.split(' ').any(|word| Name::new(word) == *label) => about,
+            Some(_) => format!("{}: {about}", self.short_name()),
+            None if self.given_name().is_some() => self.short_name(),
+            None => about,
         }
     }
 }

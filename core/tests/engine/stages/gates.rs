@@ -54,9 +54,10 @@ fn of_two_requests_an_answer_must_name_one() {
     world.done(1, "One");
     world.done(2, "Two");
     in_order(&world.posted(NoticeKind::Question).concat(), &["approve t0001", "approve t0002"]);
-    for line in ["approve", "approve r0001", "reject Too long"] {
+    for line in ["approve", "reject Too long"] {
         refused(world.command(line), "t0001, t0002");
     }
+    in_order(&world.command("approve r0001").unwrap_err(), &["approve t0001", "approve t0002"]);
     world.command("approve t0002").unwrap();
     assert_eq!([world.status("t0001"), world.status("t0002")], ["IN_REVIEW", "COMPLETED"]);
 }

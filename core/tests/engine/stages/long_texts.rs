@@ -8,8 +8,10 @@ fn long(mark: &str) -> String {
     format!("{}{mark}", "é word ".repeat(400))
 }
 
+/// Apart from the record of what members were told.
 fn copies(world: &World, mark: &str) -> usize {
-    let rows = world.store.live.values().chain(world.store.archived.values()).cloned();
+    let rows = world.store.live.iter().chain(&world.store.archived);
+    let rows = rows.filter(|((kind, _), _)| !kind.starts_with("briefing")).map(|(_, body)| body.clone());
     let log = world.store.log.iter().map(|entry| json!(entry).to_string());
     rows.chain(log).map(|body| body.matches(mark).count()).sum()
 }

@@ -12,5 +12,5 @@ mod lists;
 mod long_texts;
 mod order;
 mod output;
-mod play;
+pub mod play;
 mod whole_jobs;

@@ -10,6 +10,7 @@ mod limits;
 mod posts;
 mod runs;
 mod stages;
+mod steering;
 mod tasks;
 mod turns;
 mod words;
@@ -83,6 +84,7 @@ pub struct Oracle {
     pub runs: runs::Runs,
     pub tasks: tasks::Tasks,
     pub limits: limits::Limits,
+    pub steering: steering::Steering,
     stages: stages::Stages,
     turns: turns::Turns,
     words: words::Words,
@@ -113,6 +115,7 @@ impl Oracle {
             self.logged += 1;
             require!(entry.id == self.logged, "the log has no gap", "{entry:?}");
             self.runs.read(entry, step, &self.tasks, coverage);
+            self.steering.read(entry, step, &self.tasks, coverage);
             self.branches.read(entry, step, &self.tasks, coverage);
             let before = entry.target_id.as_ref().and_then(|id| Some(self.tasks.by_id.get(id)?.status));
             self.tasks.read(entry, step, &self.turns, coverage);
@@ -122,13 +125,15 @@ impl Oracle {
         self.stages.watch(step, &mut self.tasks, coverage);
         self.turns.watch(step, &mut self.tasks, &mut self.runs, coverage);
         self.posts.watch(step, coverage);
-        self.runs.watch(step, &mut self.tasks, &self.posts);
+        self.steering.drop_settled_requests(step);
+        self.runs.watch(step, &mut self.tasks, &mut self.steering, &self.posts);
+        self.steering.watch(step, &self.tasks, &Vec::from_iter(self.runs.working()), coverage);
         self.words.watch(step, &self.tasks, coverage);
         self.branches.watch(step, &self.tasks, coverage);
         self.worktrees.watch(step, &self.tasks, &self.branches, coverage);
         self.worktrees.read_posts(&self.posts);
         if !self.worktrees.may_keep_turns_waiting() {
-            self.turns.require_nobody_idle(step, &self.tasks, &self.runs, &self.limits);
+            self.turns.require_nobody_idle(step, &self.tasks, &self.runs, (&self.limits, &self.steering));
         }
         self.holds.watch(step, coverage);
         self.follow_ups.watch(step, coverage);

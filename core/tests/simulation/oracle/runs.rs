@@ -6,6 +6,7 @@ use troupe_core::storage::Activity;
 use troupe_core::{Request, view};
 
 use super::posts::{Post, Posts};
+use super::steering::Steering;
 use super::tasks::Tasks;
 use super::{Oracle, Step};
 use crate::coverage::Coverage;
@@ -145,7 +146,13 @@ impl Runs {
         require!(most.is_none_or(|most| run.turns <= most), "a run keeps to its budget", "{id}");
     }
 
-    pub(super) fn watch(&mut self, step: &Step<'_>, tasks: &mut Tasks, posts: &Posts) {
+    pub(super) fn watch(
+        &mut self,
+        step: &Step<'_>,
+        tasks: &mut Tasks,
+        steering: &mut Steering,
+        posts: &Posts,
+    ) {
         if step.request().is_none() {
             // A member who leaves the team is not stopped when it comes back.
             self.stopped.retain(|seat| {
@@ -165,6 +172,9 @@ impl Runs {
                 }
                 // Git's obstacles pass by themselves.
                 "question" if text.contains("It waits, because") || post.is_preamble => {}
+                "question" if text.contains(&format!("/team approve {run}")) => {
+                    steering.requests.insert(run.clone(), *number);
+                }
                 "question" => self.note_question(*number, run, text, tasks),
                 _ => {}
             }
@@ -224,6 +234,9 @@ impl Oracle {
         let is_held_up = view.needs.iter().any(|need| match need {
             view::Need::Start { .. } => self.stopped_member_of(&view.id).is_some(),
             view::Need::Resume { .. } => self.is_asked_to_resume(&view.id),
+            view::Need::Plan { .. } | view::Need::Result { .. } => {
+                self.steering.request_in(&view.id).as_ref().is_some_and(is_asked)
+            }
             _ => false,
         });
         let is_visible = asked == shown && (is_held_up || !asked.is_empty());

@@ -107,7 +107,7 @@ impl Stages {
     ) {
         let Some(id) = &entry.target_id else { return };
         match entry.kind.as_str() {
-            "run_started" => self.begin_run(id, step.team(&entry.team), step),
+            "run_started" => self.begin_run(id, step.team(&entry.team), step.earlier_run(tasks)),
             "run_completed" => self.require_nothing_stale(id),
             _ => {}
         }
@@ -154,13 +154,8 @@ impl Stages {
         }
     }
 
-    fn begin_run(&mut self, run: &str, team: &Value, step: &Step<'_>) {
-        let resumed = match step.request() {
-            Some(Request::Command { args, .. }) => {
-                args.strip_prefix("resume ").map(|old| self.by_run[old].clone())
-            }
-            _ => None,
-        };
+    fn begin_run(&mut self, run: &str, team: &Value, earlier: Option<String>) {
+        let resumed = earlier.map(|old| self.by_run[&old].clone());
         self.by_run.insert(run.to_owned(), resumed.unwrap_or_else(|| graph_of(team, run)));
     }
 
@@ -188,7 +183,7 @@ impl Stages {
             |other: &Task| other.status == Working && other.stage.is_some() && other.stage != task.stage;
         coverage.note_if(tasks.of(&task.run).any(is_other), "stage: beside another");
         coverage.note_if(spec["depends_on"].as_array().is_some_and(|it| it.len() > 1), "stage: joins");
-        if task.status == Completed {
+        if task.status == Completed && !task.is_waived {
             coverage.note("stage: skipped");
             let holds = spec["when"].is_null() || value_of(&spec["when"], tasks, &task.run) != false;
             require!(!holds, "only a false condition skips a stage", "{}", task.id);
@@ -200,7 +195,7 @@ impl Stages {
         let is_reopened = |stage: &String| self.reopened.contains(&(task.run.clone(), stage.clone()));
         let is_resumed = step.log().any(|entry| entry.kind == "run_started");
         require!(
-            is_resumed || graph.earlier[stage].iter().any(is_reopened),
+            is_resumed || step.reopens_work() || graph.earlier[stage].iter().any(is_reopened),
             "only what was built on redone work is redone",
             "{} was {before}",
             task.id

@@ -33,6 +33,7 @@ pub struct Task {
     pub(super) item: Option<Item>,
     pub is_for_member: bool,
     pub(super) is_fan_out: bool,
+    pub(super) is_waived: bool,
     pub(super) result: Option<String>,
     /// The check that runs its stage's command, while that is wanted.
     pub(super) command: Option<String>,
@@ -60,6 +61,8 @@ pub(super) struct Row {
 struct Flow {
     kind: Option<String>,
     item: Option<Item>,
+    #[serde(default)]
+    is_waived: bool,
 }
 
 #[derive(Clone, Deserialize)]
@@ -149,7 +152,7 @@ impl Tasks {
         if before == status {
             return;
         }
-        require!(before != Canceled, "a canceled task stays so", "{id} is {status}");
+        require!(before != Canceled || step.reopens_work(), "a canceled task stays so", "{id} is {status}");
         coverage.note_if((before, status) == (Working, Pending), "task tried again");
         let was_asked = task.question.take().is_some();
         task.has_failed = status == Failed || (task.has_failed && status != Completed);
@@ -157,8 +160,8 @@ impl Tasks {
             task.review = Review::begin(task, &self.rows[id], step.team(&task.team));
         }
         // The oracle of stages judges one that is skipped, and one whose items have had the gates.
-        let has_no_work =
-            task.stage.is_some() && (matches!(before, Pending | RevisionRequested) || task.is_fan_out);
+        let has_no_work = (task.stage.is_some() || task.is_waived)
+            && (matches!(before, Pending | RevisionRequested) || task.is_fan_out);
         if status == Completed && !has_no_work {
             require!(
                 matches!(before, Working | InReview),
@@ -234,13 +237,14 @@ impl Task {
     }
 
     fn take_in(&mut self, row: &Row) {
+        self.is_waived = row.flow.is_waived;
         (self.stage, self.item, self.result) = (row.stage.clone(), row.flow.item.clone(), row.result.clone());
         (self.is_for_member, self.is_fan_out) =
             (row.flow.kind.is_none(), row.flow.kind.as_deref() == Some("fan_out"));
     }
 
     fn new(entry: &Activity, status: TaskStatus, step: &Step<'_>, row: &Row) -> Self {
-        let (stage, item, is_for_member, is_fan_out, result, command) = Default::default();
+        let (stage, item, is_for_member, is_fan_out, is_waived, result, command) = Default::default();
         let (assignee, question, worker, has_failed, awaits_words, review) = Default::default();
         let [id, run] = [&entry.target_id, &entry.run].map(|id| id.clone().expect("a task's entry has it"));
         let mut task = Self {
@@ -248,6 +252,7 @@ impl Task {
             item,
             is_for_member,
             is_fan_out,
+            is_waived,
             result,
             command,
             id,

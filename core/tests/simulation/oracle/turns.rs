@@ -9,6 +9,7 @@ use super::Step;
 use super::limits::Limits;
 use super::runs::Runs;
 use super::stages::spec_of;
+use super::steering::Steering;
 use super::tasks::{Task, Tasks};
 use crate::coverage::Coverage;
 
@@ -193,13 +194,20 @@ impl Turns {
     }
 
     /// A task that has never been tried has no back-off to wait out, so only its assignee can keep it waiting.
-    pub fn require_nobody_idle(&self, step: &Step<'_>, tasks: &Tasks, runs: &Runs, limits: &Limits) {
+    pub fn require_nobody_idle(
+        &self,
+        step: &Step<'_>,
+        tasks: &Tasks,
+        runs: &Runs,
+        (limits, steering): (&Limits, &Steering),
+    ) {
         for task in tasks.all().filter(|task| task.status == TaskStatus::Pending && task.worker.is_none()) {
             let seat = format!("{}/{}", task.team, task.assignee);
             let is_free = self.has_room(step, &seat, &task.run)
                 && !is_being_checked(step, tasks, &seat, &task.run)
                 && !may_wait_to_be_checked(tasks, task)
                 && limits.hold_nothing_in(&task.run, step.team(&task.team))
+                && !steering.holds(&task.run)
                 && runs.may_wake(&task.run, &seat, step)
                 && self.room_in_list(step, tasks, task) != Some(0)
                 && !tasks.builds_on_words_to_come(&task.id);

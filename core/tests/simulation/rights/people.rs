@@ -74,14 +74,23 @@ impl World<'_> {
         let may_ship = cause.0.is_authorized() && self.oracle.may_change(cause, &run);
         require!(may_ship || !has_shipped, "a run is shipped only by its own", "{cause:?} {run}");
         self.coverage.note_if(has_shipped, "shipped");
-        let reply = match self.dice.below(8) {
+        let reply = match self.dice.below(11) {
             0 => self.command(cause, &format!("stop {run}")),
             1 => self.command(cause, &format!("tell {run} {words}")),
             2 => self.command(cause, &format!("answer {task} {words}")),
             3 if chat == cause.1 => self.command(cause, &format!("resume {run}")).inspect(|reply| {
-                let resumed = reply["text"].as_str().and_then(|text| text.split([' ', ',']).nth(3));
-                self.oracle.cause_of(resumed.expect("it names the new run"), cause);
+                let resumed =
+                    reply["text"].as_str().and_then(|text| text.strip_prefix(&format!("Resumed {run} as ")));
+                resumed.into_iter().for_each(|rest| _ = self.oracle.cause_of(&rest[..5], cause));
             }),
+            8 => self.command(cause, &format!("pause {task}")),
+            9 | 10 if chat == cause.1 => {
+                let line = self.dice.pick(&[format!("redo {task} {words}"), format!("skip {task}")]);
+                self.command(cause, &line).inspect(|reply| {
+                    let new = reply["text"].as_str().and_then(|text| text.split_once(" goes on as "));
+                    new.into_iter().for_each(|(_, rest)| _ = self.oracle.cause_of(&rest[..5], cause));
+                })
+            }
             4 => self.ask(cause, "team_run", json!({ "action": "cancel", "run_id": run })),
             5 => self.ask(cause, "team_run", json!({ "action": "tell", "run_id": run, "message": words })),
             6 => self.ask(
@@ -110,6 +119,9 @@ impl World<'_> {
             format!("result {run}"),
             format!("result {task}"),
             format!("why {task}"),
+            format!("show {task}"),
+            format!("status {task}"),
+            format!("learnings {team}"),
             "diff".to_owned(),
             format!("diff {run}"),
             format!("diff {task}"),

@@ -38,22 +38,22 @@ pub(in crate::teams::commands) fn resume<'a>(
     ResumeRun { advice, attachments }: ResumeRun,
 ) -> Result<Steered> {
     let old = permit.run().id;
-    let (run, text) = match permit.run().status() {
-        RunStatus::Working => (old, go_on(cx, permit)?),
+    let run = match permit.run().status() {
+        RunStatus::Working => require_movable(cx, old).map(|()| old)?,
+        RunStatus::Failed | RunStatus::Canceled => take_up_again(cx, permit)?,
         RunStatus::Completed => refuse!(
             Conflict,
             "Run {old} is complete, so there is nothing to resume. /team redo with a task's id has that done again."
         ),
-        RunStatus::Failed | RunStatus::Canceled => {
-            let new = take_up_again(cx, permit)?;
-            let kept = count(cx.tasks.by().status.count(&(new, Status::Completed)), "completed task");
-            (new, format!("Resumed {old} as {new}, keeping {kept}."))
-        }
     };
+    // Before any turn starts, so that each briefing has it.
     let advice = if_given(&advice).or((!attachments.is_empty()).then_some("See the attached files."));
-    let Some(advice) = advice else { return Ok(Steered { text, attached: Vec::new() }) };
-    let attached = workflow::tell(cx, run, advice, &attachments)?;
-    Ok(Steered { text: text + " Members see your advice.", attached })
+    let attached = advice.map(|advice| workflow::tell(cx, run, advice, &attachments)).transpose()?;
+    let kept = count(cx.tasks.by().status.count(&(run, Status::Completed)), "completed task");
+    let mut text =
+        if run == old { go_on(cx, permit)? } else { format!("Resumed {old} as {run}, keeping {kept}.") };
+    text.extend(advice.map(|_| " Members see your advice."));
+    Ok(Steered { text, attached: attached.unwrap_or_default() })
 }
 
 /// Lets a live run past what holds it, and says so.
