@@ -57,6 +57,12 @@ export const TEAMS = {
       template: { stages: ["draft", "edit", "ship"].map((name) => ({ name, role: "hand" })) },
     },
   }),
+  relay: solo("Has five stages", {
+    workflow: {
+      approve: ["plan", "result"],
+      template: { stages: ["one", "two", "three", "four", "five"].map((name) => ({ name, role: "hand" })) },
+    },
+  }),
   gated: solo("Is checked", {
     workflow: {
       gates: {

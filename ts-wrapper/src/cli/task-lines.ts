@@ -30,7 +30,8 @@ export class TaskLines {
     const task = this.#tasks.get(target_id);
     const doer = task?.assignee === ENGINE ? ENGINE : (metadata.assigned_to as string);
     const news = `${LEADS[kind] ?? ""}${description}`;
-    if (task?.part?.type !== "item") return `${target_id}${task ? ` (${task.name})` : ""} ${doer}: ${news}`;
+    const name = task && kind !== "task_created" ? ` (${task.name})` : "";
+    if (task?.part?.type !== "item") return `${target_id}${name} ${doer}: ${news}`;
 
     const before = this.#statuses.get(task.id) ?? "BLOCKED";
     this.#statuses.set(task.id, metadata.status);

@@ -66,7 +66,11 @@ impl Words {
     fn judge_hand_ins(&self, step: &Step<'_>, tasks: &Tasks, coverage: &mut Coverage) {
         for (id, (before, worker, _)) in &self.before {
             let task = &tasks.by_id[id];
-            if *before != Working || !task.is_for_member || task.is_waived || !matches!(task.status, InReview | Completed) {
+            if *before != Working
+                || !task.is_for_member
+                || task.is_waived
+                || !matches!(task.status, InReview | Completed)
+            {
                 continue;
             }
             for text in self.instructions.get(&task.run).into_iter().flatten() {
