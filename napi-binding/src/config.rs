@@ -71,3 +71,11 @@ pub fn note_host_edits(receipt: String, before: String, after: String) -> Result
     receipt.note_host_edits(&from_json(&before)?, &from_json(&after)?);
     to_json(&receipt)
 }
+
+/// The plan, with the host's custom plugin UI turned on as well.
+#[napi(catch_unwind)]
+pub fn allow_plugin_ui(plan: String, host: String) -> Result<String> {
+    let mut plan: setup::Plan = from_json(&plan)?;
+    plan.allow_plugin_ui(&from_json(&host)?);
+    to_json(&plan)
+}

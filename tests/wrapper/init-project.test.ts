@@ -36,7 +36,7 @@ test("software takes the repository that it is run in, with its guessed commands
 
 test("on a terminal it asks first, and a no leaves the repository out", async (t) => {
   const [declined, agreed, { path }] = [fakeHost(t), fakeHost(t), newRepository({ ".env": "TRACKED=1" })];
-  const left = terminal(t, "what?", "n", "y", "", "y");
+  const left = terminal(t, "what?", "n", "n", "y", "", "n", "y");
   assert.match(await declined.init("software", {}, path), LATER);
   const text = await agreed.init("software", {}, path);
   assert.match(text, /No test command could be guessed/);

@@ -46,9 +46,9 @@ test("with no name the starters are listed, and a wrong name or --yes alone is r
   assert.equal(host.writes, 0);
 });
 
-test("on a terminal it asks which starter, and then once whether to write", async (t) => {
+test("on a terminal it asks which starter, about plugin UI, and then once whether to write", async (t) => {
   const host = fakeHost(t);
-  const left = terminal(t, "2", "n", "Writing", "y");
+  const left = terminal(t, "2", "n", "n", "Writing", "n", "y");
   await assert.rejects(host.init(undefined, {}), /Nothing was written/);
   await host.init(undefined, {});
   assert.deepEqual([Object.keys(host.sections().teams), host.writes, left], [["writing"], 1, []]);

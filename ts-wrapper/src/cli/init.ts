@@ -15,13 +15,12 @@ import {
   wantsProject,
   type PlannedProject,
 } from "./init-project.ts";
+import { offerPluginUi, type PluginUiOptions } from "./plugin-ui.ts";
 import { change, type Ground } from "./setup.ts";
 import { print, prompt } from "./terminal.ts";
 import { shellWord } from "./wording.ts";
 
-export interface InitOptions {
-  yes?: boolean;
-  dryRun?: boolean;
+export interface InitOptions extends PluginUiOptions {
   name?: string;
   from?: string;
   /** A folder in the repository to work in, or false for none. */
@@ -70,7 +69,7 @@ export async function init(
   const outcome = await change(file, stateDir, options, async (ground) => {
     const starting = await planWithProject(starter, { ...ground, stateDir, folder }, options);
     runs = starting.teams.map((team) => runCommand(team, starting, options));
-    return starting.plan;
+    return offerPluginUi(starting.plan, ground.host, options);
   });
   if (outcome === "previewed") return;
   print(

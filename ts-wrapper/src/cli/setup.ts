@@ -5,11 +5,10 @@ import { Config, noteHostEdits } from "../native/addon.ts";
 import type { SetupPlan } from "../native/generated.ts";
 import type { ConfigFile } from "../service/ports.ts";
 import { troupeFolder } from "../base/util.ts";
+import { offerPluginUi, type PluginUiOptions } from "./plugin-ui.ts";
 import { confirm, print } from "./terminal.ts";
 
-export interface SetupOptions {
-  yes?: boolean;
-  dryRun?: boolean;
+export interface SetupOptions extends PluginUiOptions {
   remove?: boolean;
 }
 
@@ -27,7 +26,8 @@ export type Outcome = "unchanged" | "previewed" | "written";
 export async function setup(file: ConfigFile, stateDir: string, options: SetupOptions): Promise<void> {
   const outcome = await change(file, stateDir, options, ({ host, receipt, workspaces }) => {
     const config = new Config(host, stateDir);
-    return options.remove ? config.planRemoval(receipt) : config.planSetup(receipt, workspaces);
+    if (options.remove) return config.planRemoval(receipt);
+    return offerPluginUi(config.planSetup(receipt, workspaces), host, options);
   });
   if (outcome === "unchanged")
     print(options.remove ? "Nothing to remove." : "Already set up. Nothing to change.");

@@ -24,6 +24,7 @@ interface Native {
   Config: new (host: string, base: string) => NativeConfig;
   open(folder: string, config: NativeConfig): Promise<NativeEngine>;
   noteHostEdits(receipt: string, before: string, after: string): string;
+  allowPluginUi(plan: string, host: string): string;
   asChatText(text: string): string;
 }
 
@@ -139,4 +140,8 @@ export class Engine {
 
 export function noteHostEdits(receipt: JsonValue, before: unknown, after: unknown): string {
   return native().noteHostEdits(encode(receipt), encode(before), encode(after));
+}
+
+export function allowPluginUi(plan: SetupPlan, host: object): SetupPlan {
+  return JSON.parse(native().allowPluginUi(encode(plan), encode(host))) as SetupPlan;
 }

@@ -7,6 +7,7 @@ mod live;
 mod needs;
 mod outsiders;
 mod paths;
+mod plugin_ui;
 mod projects;
 mod rooms;
 mod starter;
@@ -64,7 +65,7 @@ pub struct Receipt {
 }
 
 /// A change to the host's config, not yet written.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SetupPlan"))]
 #[non_exhaustive]
 pub struct Plan {
@@ -98,6 +99,7 @@ pub fn plan(config: &Config, host: &Value, receipt: &Receipt, workspaces: &str) 
     }
     let mut draft = Draft { config: undone(host, &receipt.edits), edits: Vec::new() };
     draft.meet_needs(config, workspaces, outsiders::lifted(host, &receipt.edits));
+    draft.make(|draft| plugin_ui::kept(host, receipt, draft));
     let members = || config.teams.valid.iter().flat_map(|team| &team.members);
     // Doubts about the host are weighed again, now that the plan has mended what it can.
     let warnings = config.problems().iter().filter(|problem| problem.path != "turns");

@@ -9,6 +9,8 @@ import { askGateway } from "./health.ts";
 import { changingConfig } from "./gateway.ts";
 import type { Command } from "./index.ts";
 
+const ALLOW_UI = "let people act in the tab, by letting every installed plugin run code in the Control UI";
+
 export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
   const stateDir = (): string => api.runtime.state.resolveStateDir();
   troupe
@@ -22,6 +24,8 @@ export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
     )
     .option("--no-project", "do not offer the current repository")
     .option("--from <file>", "add the teams and sections in a JSON or JSON5 file instead")
+    .option("--custom-plugin-ui", ALLOW_UI)
+    .option("--no-custom-plugin-ui", "do not ask about that")
     .option("-y, --yes", "write without asking")
     .option("--dry-run", "show the change and write nothing")
     .action(
@@ -33,6 +37,8 @@ export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
   troupe
     .command("setup")
     .description("Add the members' agents, and the grants they need, to openclaw.json")
+    .option("--custom-plugin-ui", ALLOW_UI)
+    .option("--no-custom-plugin-ui", "do not ask about that")
     .option("-y, --yes", "write without asking")
     .option("--dry-run", "show the change and write nothing")
     .option("--remove", "undo what setup wrote")
