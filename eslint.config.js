@@ -7,11 +7,12 @@ const WRAPPER = join(import.meta.dirname, "ts-wrapper/src");
 
 /** The wrapper's folders. Each imports only from those before it, so they form no cycle. */
 const LAYERS = [
-  ...["base", "native", "service", "cli-members", "cli", "tab", "tab/page"],
+  ...["base", "native", "service", "cli-members", "cli", "tab", "tab/page/styles", "tab/page"],
   ...["gateway", "chat", "posts", "presses", "rooms", "switching", "members", "tools", "hooks", "cli"].map(
     (feature) => `host/${feature}`,
   ),
   // The entry points.
+  "host/control-ui",
   "host",
   "",
 ];
@@ -43,13 +44,13 @@ export default defineConfig(
   js.configs.recommended,
   ts.configs.recommended,
   {
-    files: ["ts-wrapper/src/**/*.ts", "scripts/**/*.ts", "sandbox/**/*.ts"],
+    files: ["ts-wrapper/src/**/*.{ts,tsx}", "scripts/**/*.ts", "sandbox/**/*.ts"],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
   {
-    files: ["ts-wrapper/src/**/*.{ts,js}"],
+    files: ["ts-wrapper/src/**/*.{ts,tsx,js}"],
     plugins: { troupe: { rules: { layers } } },
     rules: { "troupe/layers": "error" },
   },

@@ -32,6 +32,8 @@ export async function startBrowser(): Promise<Browser> {
       "--disable-gpu",
       "--disable-quic",
       "--no-proxy-server",
+      // A desktop Chromium withholds third-party cookies, and the headless one would not.
+      "--test-third-party-cookie-phaseout",
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ],
     env: { PATH: process.env.PATH, HOME: home },

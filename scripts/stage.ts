@@ -4,8 +4,10 @@
 import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
+import plugin from "../openclaw.plugin.json" with { type: "json" };
 import project from "../package.json" with { type: "json" };
 import { addonFile, commandFile, currentPlatform } from "../ts-wrapper/src/native/platform.ts";
+import { SCRIPT } from "../ts-wrapper/src/tab/paths.ts";
 import { notices, NOTICES_FILE } from "./notices.ts";
 import { COMPILED, main, ROOT } from "./project.ts";
 import { stageHarness } from "./stage-harness.ts";
@@ -36,7 +38,9 @@ function stageManifests(folder: string): void {
   const exports = JSON.parse(JSON.stringify(project.exports).replaceAll("./dist/", "./")) as unknown;
   const manifest = { name, version, description, license, type, engines, exports, openclaw };
   writeFileSync(join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
-  for (const file of ["openclaw.plugin.json", "LICENSE", "README.md"]) copyFileSync(file, join(folder, file));
+  const staged = { ...plugin, controlUi: { entry: SCRIPT } };
+  writeFileSync(join(folder, "openclaw.plugin.json"), `${JSON.stringify(staged, null, 2)}\n`);
+  for (const file of ["LICENSE", "README.md"]) copyFileSync(file, join(folder, file));
 }
 
 /** Gives the files that it bundled. */
@@ -61,8 +65,11 @@ await main(async () => {
   empty(folder);
   stageBinaries(folder);
   stageManifests(folder);
-  const bundled = [...(await stagePlugin(folder)), ...(await stageHarness(folder))];
-  await stageTab(folder);
+  const bundled = [
+    ...(await stagePlugin(folder)),
+    ...(await stageHarness(folder)),
+    ...(await stageTab(folder)),
+  ];
   if (existsSync("skills")) cpSync("skills", join(folder, "skills"), { recursive: true });
   writeFileSync(join(folder, NOTICES_FILE), notices(bundled));
   console.log(`Built ${folder}`);

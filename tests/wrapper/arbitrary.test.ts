@@ -8,9 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough, Readable } from "node:stream";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { serve } from "../../sandbox/serve.ts";
-import { DIST } from "./support/staged.ts";
+import "./support/staged.ts";
 import { Config } from "../../ts-wrapper/src/native/addon.ts";
 import { claude } from "../../ts-wrapper/src/cli-members/claude.ts";
 import { codex } from "../../ts-wrapper/src/cli-members/codex.ts";
@@ -22,7 +20,7 @@ import { prune } from "../../ts-wrapper/src/cli/prune.ts";
 import { listRuns } from "../../ts-wrapper/src/cli/run-list.ts";
 import { ask, Service } from "../../ts-wrapper/src/service/service.ts";
 import { StateFolder } from "../../ts-wrapper/src/native/state-folder.ts";
-import { serveTab } from "../../ts-wrapper/src/tab/server.ts";
+import { openTab } from "./support/tab.ts";
 import { arbitrary, cases } from "./support/arbitrary.ts";
 
 const ORIGIN = { agent: "main" };
@@ -197,10 +195,7 @@ test("the tool socket admits only its token, and serves on after any line", asyn
 test("the tab answers any query in JSON, and changes nothing", async (t) => {
   await running(t);
   const any = arbitrary();
-  const site = { root: "/tab", folder: pathToFileURL(`${DIST}/`) };
-  const { url, close } = await serve((request, response) => serveTab(request, response, site));
-  t.after(close);
-  const [, key] = /data-key="(\w+)"/.exec(await (await fetch(`${url}/tab`)).text());
+  const { dataUrl, ticket } = await openTab(t);
   const queries = [
     { of: "runs", team: "solo", status: "WORKING", before: "r0009", limit: 5 },
     { of: "tasks", run: "r0001", max_chars: 5 },
@@ -211,7 +206,7 @@ test("the tab answers any query in JSON, and changes nothing", async (t) => {
   for (let left = cases(200); left > 0; left--) {
     const query = encodeURIComponent(any.line(any.pick(queries)).toWellFormed());
     const response = await fetch(
-      `${url}/tab/view?key=${key}&query=${query}${any.pick(["", "", "&", "%zz"])}`,
+      `${dataUrl}/view?ticket=${ticket}&query=${query}${any.pick(["", "", "&", "%zz"])}`,
     );
     const { error = "" } = await response.json();
     assert.doesNotMatch(error, SLIP);

@@ -47,6 +47,7 @@ test("the tarball, installed in a new project", async (t) => {
     const notices = text(installed, "BUNDLED-LICENSES");
     const has = (name) => new RegExp(`^# ${name} .*\\n\\n[^=]*(Copyright|Permission)`, "m").test(notices);
     const shipped = ["@modelcontextprotocol/sdk", "zod", "serde", "rusqlite", "clap", "napi", "The Rust"];
+    shipped.push("preact", "markdown-it", "@dagrejs/dagre", "@dagrejs/graphlib");
     assert.deepEqual(shipped.filter(has), shipped);
     assert.deepEqual(["serde_derive", "syn", "cc", "tempfile", "troupe-core"].filter(has), []);
     assert.match(notices, /WHATWG/, "a crate with two licences that both apply");

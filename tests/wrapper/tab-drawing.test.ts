@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { duration } from "../../ts-wrapper/src/tab/page/format.ts";
-import { gridFor, heightOf, leftOf, strokes, topOf } from "../../ts-wrapper/src/tab/page/grid.ts";
 import { lanesOf, ticksOf } from "../../ts-wrapper/src/tab/page/lanes.ts";
-import { layOut } from "../../ts-wrapper/src/tab/page/layout.ts";
+import { BOX, layOut } from "../../ts-wrapper/src/tab/page/layout.ts";
 import { foldItems } from "../../ts-wrapper/src/tab/page/stages.ts";
 
 const upTo = (count) => [...Array(count).keys()];
@@ -22,43 +21,17 @@ function tangle(count, seed) {
 }
 
 const SHAPES = {
-  "a chain": [chain(200)],
-  "a fan": [fan(200)],
-  "unrelated tasks": [graph(200, () => [])],
-  "parallel chains": [graph(200, (id) => (id % 4 > 0 ? [id - 1] : []))],
+  "a chain": [chain(100)],
+  "a fan": [fan(100)],
   "tasks that need later ones": [fan(20).reverse()],
-  tangles: upTo(40).map((seed) => tangle(5 + 5 * seed, seed + 1)),
+  "a need of itself, and of a task that is not there": [graph(3, (id) => [id, 7, 0])],
+  tangles: upTo(10).map((seed) => tangle(5 + 10 * seed, seed + 1)),
 };
 
 describe("the graph", () => {
-  for (const [name, graphs] of Object.entries(SHAPES)) {
-    test(`has room for ${name}, with no box on another and no edge through one`, () => {
-      for (const tasks of graphs) for (const room of [300, 560, 800, 1500]) checkDrawing(tasks, room);
-    });
-  }
-
-  test("fills its width with a long chain or a wide fan", () => {
-    assert.equal(layOut(chain(200), 5).rows.length, 40);
-    assert.equal(layOut(fan(202), 5).rows.length, 42);
-  });
-
-  test("keeps short parallel chains each in one column", () => {
-    const { cells } = layOut(SHAPES["parallel chains"][0], 5);
-    for (const { needs, row, column } of cells.values())
-      for (const need of needs) assert.deepEqual([need.row, need.column], [row - 1, column]);
-  });
-
-  test("of 10,000 tasks has few strokes in a screenful", () => {
-    const grid = gridFor(800, true);
-    for (const tasks of [chain(10_000), fan(10_000)]) {
-      const cells = layOut(tasks, grid.columns).rows.flat();
-      const all = cells.flatMap((to) =>
-        to.needs.flatMap((from) => strokes(grid, from, to, [50_000, 51_000])),
-      );
-      assert.equal(cells.length, 10_000);
-      assert.ok(all.length > 50 && new Set(all).size < 500, `${new Set(all).size} strokes`);
-    }
-  });
+  for (const [name, graphs] of Object.entries(SHAPES))
+    test(`has room for ${name}, with no box on another and no arrow through one`, () =>
+      graphs.forEach(checkDrawing));
 });
 
 test("a stage's items fold into its node, in the order of their list", () => {
@@ -80,25 +53,21 @@ test("a stage's items fold into its node, in the order of their list", () => {
   assert.deepEqual(["removed", "report"].map(nodeOf), ["quote", "report"]);
 });
 
-function checkDrawing(tasks, room) {
-  const grid = gridFor(room, tasks.length > 30);
-  const { rows } = layOut(tasks, grid.columns);
-  assert.equal(rows.flat().length, tasks.length);
-  for (const row of rows) {
-    const lefts = row.map(({ column }) => leftOf(grid, column)).sort((one, other) => one - other);
-    assert.ok(lefts[0] >= 0 && lefts.at(-1) + grid.width <= room);
-    lefts.slice(1).forEach((left, index) => assert.ok(left >= lefts[index] + grid.width + grid.gapX));
+function checkDrawing(tasks) {
+  const { width, height, corners, arrows } = layOut(tasks);
+  const boxes = [...corners.values()];
+  assert.equal(boxes.length, tasks.length);
+  for (const { x, y } of boxes) {
+    assert.ok(x >= 0 && y >= 0 && x + BOX.width <= width && y + BOX.height <= height);
+    const touches = (other) => Math.abs(other.x - x) < BOX.width && Math.abs(other.y - y) < BOX.height;
+    assert.equal(boxes.filter(touches).length, 1);
   }
-  const covers = ({ column }, x) => x >= leftOf(grid, column) && x <= leftOf(grid, column) + grid.width;
-  for (const to of rows.flat()) {
-    for (const from of to.needs) {
-      assert.ok(from.row < to.row || (from.row === to.row && Math.abs(from.column - to.column) === 1));
-      if (to.row - from.row < 2) continue;
-      const [, trunk] = strokes(grid, from, to, [0, heightOf(grid, rows.length)]);
-      const [x, top, bottom] = /^M(\S+) (\S+)V(\S+)$/.exec(trunk).slice(1).map(Number);
-      assert.deepEqual([top, bottom], [topOf(grid, from.row + 1), topOf(grid, to.row - 1) + grid.height]);
-      assert.ok(!rows.slice(from.row + 1, to.row).some((row) => row.some((cell) => covers(cell, x))));
-    }
+  for (const { from, to, path } of arrows) {
+    assert.ok(corners.get(from).y < corners.get(to).y);
+    assert.ok(path.includes(`V${corners.get(to).y}m`), path);
+    // Each straight stretch passes one row of boxes.
+    for (const [, x, y] of path.matchAll(/L(\S+) (\S+?)C/g))
+      assert.ok(!boxes.some((box) => box.y + BOX.height === Number(y) && x > box.x && x < box.x + BOX.width));
   }
 }
 

@@ -1,16 +1,13 @@
 // What the tab's route answers, on the real service.
 import assert from "node:assert/strict";
-import { EventEmitter, once } from "node:events";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { serve } from "../../sandbox/serve.ts";
-import { revision } from "../../ts-wrapper/src/service/changes.ts";
-import { DIST } from "./support/staged.ts";
+import { noteChange, onNews, revision } from "../../ts-wrapper/src/service/changes.ts";
 import { ask, Service } from "../../ts-wrapper/src/service/service.ts";
-import { serveTab } from "../../ts-wrapper/src/tab/server.ts";
+import { openTab } from "./support/tab.ts";
 
 const START = {
   type: "tool",
@@ -45,31 +42,6 @@ async function startService(t, workflow) {
   await started.promise;
 }
 
-async function openTab(t) {
-  const handled = new EventEmitter();
-  const { url, close } = await serve(async (request, response) => {
-    await serveTab(request, response, { root: "/tab", folder: pathToFileURL(`${DIST}/`) });
-    handled.emit("request", response);
-  });
-  t.after(close);
-  const page = await fetch(`${url}/tab`);
-  const [, key] = /data-key="(\w+)"/.exec(await page.text());
-  const call = (route, params, init) =>
-    fetch(`${url}/tab/${route}?${new URLSearchParams({ key, ...params })}`, init);
-  return {
-    page,
-    key,
-    call,
-    view: async (query) => (await call("view", { query: JSON.stringify(query) })).json(),
-    /** Asks for the next change, and gives the server's response once the handler has returned. */
-    async wait(init) {
-      const news = call("changes", { after: revision() }, init).then((reply) => reply.json());
-      const [response] = await once(handled, "request");
-      return { news, response };
-    },
-  };
-}
-
 test("no other site can read or frame the page, which runs only its own script", async (t) => {
   const { headers } = (await openTab(t)).page;
   assert.equal(headers.get("access-control-allow-origin"), null);
@@ -78,14 +50,32 @@ test("no other site can read or frame the page, which runs only its own script",
   assert.doesNotMatch(policy, /unsafe/);
 });
 
-test("data takes the page's key", async (t) => {
+test("data takes a ticket, which lasts five minutes from when the host last let its page in", async (t) => {
+  t.mock.timers.enable({ apis: ["Date"] });
   const tab = await openTab(t);
-  for (const key of ["", "0".repeat(tab.key.length), "é".repeat(tab.key.length)]) {
-    for (const route of ["view", "changes"]) {
-      const { status, headers } = await tab.call(route, { key, query: '{"of":"teams"}' });
-      assert.deepEqual([status, headers.get("access-control-allow-origin")], [403, null]);
-    }
+  const statusWith = async (ticket) => (await tab.call("view", { ticket, query: '{"of":"teams"}' })).status;
+  for (const ticket of ["", "0".repeat(tab.ticket.length), "é"]) {
+    assert.equal(await statusWith(ticket), 403);
+    assert.equal((await tab.call("news", { ticket })).status, 403);
   }
+  t.mock.timers.tick(4 * 60_000);
+  assert.equal((await tab.renew()).status, 204);
+  t.mock.timers.tick(4 * 60_000);
+  assert.equal(await statusWith(tab.ticket), 200);
+  t.mock.timers.tick(60_000);
+  await tab.renew();
+  assert.equal(await statusWith(tab.ticket), 403);
+});
+
+test("a wait for news ends by itself, before anyone would cut it off", (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const heard = [];
+  onNews(revision(), (news) => heard.push(news.revision));
+  t.mock.timers.tick(19_000);
+  assert.deepEqual(heard, []);
+  t.mock.timers.tick(1_000);
+  noteChange();
+  assert.deepEqual(heard, [revision() - 1]);
 });
 
 test("nothing but a view can be asked for", async (t) => {
@@ -108,7 +98,7 @@ test("a request for changes outlasts reads, and is answered by a write", async (
   assert.equal(response.headersSent, false);
   await ask({ ...START, tool: "team_memory", args: { action: "set", key: "k", value: "v" } });
   assert.notEqual((await news).revision, before);
-  const late = await tab.call("changes", { after: before });
+  const late = await tab.call("news", { after: before });
   assert.equal((await late.json()).revision, revision());
 });
 
@@ -121,7 +111,7 @@ test("a deadline is a change, though no call caused it", async (t) => {
   const tab = await openTab(t);
   const { run_id: run } = await ask(START);
   for (let after = ""; ;) {
-    ({ revision: after } = await (await tab.call("changes", { after })).json());
+    ({ revision: after } = await (await tab.call("news", { after })).json());
     if ((await tab.view({ of: "run", run })).status === "CANCELED") break;
   }
   const stopping = service.stop();

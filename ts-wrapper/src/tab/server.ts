@@ -1,56 +1,86 @@
-// Serves the tab's page and its data, to callers whom the host has already let in.
-import { randomBytes, timingSafeEqual } from "node:crypto";
+// Serves the read-only page for the host's sandboxed frame, and its data.
+import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { onNextChange, revision } from "../service/changes.ts";
 import type { Query } from "../native/generated.ts";
+import { onNews } from "../service/changes.ts";
 import { ask } from "../service/service.ts";
-import { processWide } from "../base/shared.ts";
+import { DATA_PATH, PAGE_PATH, SCRIPT } from "./paths.ts";
+import { issueTicket, isValid, renewTicket } from "./tickets.ts";
+
+/** Until the Control UI sends its own colours. */
+const STYLE = `:root {
+  color-scheme: light dark;
+  --surface: light-dark(#f8f8f7, #0f1116);
+  --card: light-dark(#fff, #171a21);
+  --text: light-dark(#33363d, #d3d5db);
+  --text-strong: light-dark(#16181d, #f4f5f7);
+  --muted: light-dark(#666b76, #969ba7);
+  --border: light-dark(#e4e4e2, #272b35);
+  --border-strong: light-dark(#c9cac8, #3d424f);
+  --font-body: system-ui, sans-serif;
+}
+body { margin: 8px min(20px, 3vw) 20px; background: var(--surface) }`;
 
 export interface Site {
-  /** The page's path. */
-  root: string;
-  /** Where `tab.js` and `tab.css` are. */
+  /** The plugin's folder. */
   folder: URL;
+  /** The tab's address in the Control UI. */
+  home: string;
 }
 
-/**
- * The page runs in a sandbox, so its origin is "null", which any other site can have too, and the browser
- * sends the host's cookie for all of them. So data also takes this key. Only the page holds it, and no other
- * site can read or frame the page.
- */
-const KEY = processWide("tab-key", () => randomBytes(24).toString("hex"));
-
-export async function serveTab(
+/** For callers whom the host has let in. */
+export async function servePage(
   request: IncomingMessage,
   response: ServerResponse,
-  site: Site,
+  { folder, home }: Site,
 ): Promise<void> {
-  const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
-  const route = pathname.slice(site.root.length).replace(/\/$/, "");
-  response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
-  if (request.method !== "GET" && request.method !== "HEAD")
-    return send(response.setHeader("allow", "GET, HEAD"), 405, { error: "Troupe's tab is read-only." });
-  if (route === "") return sendPage(response, site.folder);
-  if (!isKey(searchParams.get("key")))
-    return send(response, 403, { error: "Only Troupe's own page may read this. Open the tab again." });
-
-  response.setHeader("access-control-allow-origin", "null");
-  response.setHeader("access-control-allow-credentials", "true");
-  if (route === "/view") return sendView(response, searchParams.get("query"));
-  if (route === "/changes") return sendNextChange(response, searchParams.get("after"));
-  send(response, 404, { error: "Troupe's tab has no such address." });
+  const asked = read(request, response, PAGE_PATH);
+  if (!asked) return;
+  // The host's cookie lasts five minutes, and only the Control UI renews it. On its own, the page would go offline.
+  if (request.headers["sec-fetch-dest"] === "document")
+    return void response.writeHead(303, { location: home }).end();
+  if (asked.route === "") return sendPage(response, folder);
+  if (asked.route !== "/renew") return sendNotFound(response);
+  renewTicket(asked.params.get("ticket") ?? "");
+  response.writeHead(204).end();
 }
 
-function isKey(given: string | null): boolean {
-  const bytes = Buffer.from(given ?? "");
-  return bytes.length === KEY.length && timingSafeEqual(bytes, Buffer.from(KEY));
+/** For anyone who has a ticket. Only the page holds one, and no other site can read or frame the page. */
+export async function serveData(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const asked = read(request, response, DATA_PATH);
+  if (!asked) return;
+  const { route, params } = asked;
+  // The sandbox's origin. The page has to see a refusal too, to know that it needs a new ticket.
+  response.setHeader("access-control-allow-origin", "null");
+  response.setHeader("access-control-allow-credentials", "true");
+  if (!isValid(params.get("ticket") ?? ""))
+    return send(response, 403, { error: "Only Troupe's own page may read this. Open the tab again." });
+  if (route === "/view") return sendView(response, params.get("query"));
+  if (route !== "/news") return sendNotFound(response);
+  response.once(
+    "close",
+    onNews(parseInt(params.get("after") ?? ""), (news) => send(response, 200, news)),
+  );
+}
+
+/** Undefined if it has refused the request. */
+function read(
+  request: IncomingMessage,
+  response: ServerResponse,
+  root: string,
+): { route: string; params: URLSearchParams } | undefined {
+  const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
+  response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
+  if (request.method === "GET" || request.method === "HEAD")
+    return { route: pathname.slice(root.length).replace(/\/$/, ""), params: searchParams };
+  send(response.setHeader("allow", "GET, HEAD"), 405, { error: "This address is read-only." });
 }
 
 /** One document, since a sandboxed page cannot count on loading anything more. */
 async function sendPage(response: ServerResponse, folder: URL): Promise<void> {
-  const read = (name: string): Promise<string> => readFile(new URL(name, folder), "utf8");
-  const [script, style] = await Promise.all([read("tab.js"), read("tab.css")]);
+  // Written out, the Markdown parser's patterns for HTML could end the script's element.
+  const source = `data:text/javascript;base64,${await readFile(new URL(SCRIPT, folder), "base64")}`;
   const nonce = randomBytes(18).toString("base64");
   const policy = [
     "default-src 'none'",
@@ -67,13 +97,13 @@ async function sendPage(response: ServerResponse, folder: URL): Promise<void> {
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": policy.join("; "),
   }).end(`<!doctype html>
-<html lang="en" data-key="${KEY}">
+<html lang="en" data-troupe-ticket="${issueTicket()}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Troupe</title>
-<style nonce="${nonce}">${style}</style>
-<noscript><p class="empty">This tab needs scripts. Set gateway.controlUi.embedSandbox to "scripts".</p></noscript>
-<div id="app"></div>
-<script type="module" nonce="${nonce}">${script}</script>
+<style nonce="${nonce}">${STYLE}</style>
+<body>
+<noscript>This tab needs scripts. Set gateway.controlUi.embedSandbox to "scripts".</noscript>
+<script type="module" nonce="${nonce}" src="${source}"></script>
 </html>`);
 }
 
@@ -87,15 +117,10 @@ async function sendView(response: ServerResponse, text: string | null): Promise<
   send(response, 200, await ask({ type: "view", query }));
 }
 
-/** Returns before it answers: a handler that is still at work would hold up the host's reloads and its exit. */
-function sendNextChange(response: ServerResponse, seen: string | null): void {
-  const answer = (): void => send(response, 200, { revision: revision(), now: Date.now() });
-  if (seen === String(revision())) response.once("close", onNextChange(answer));
-  else answer();
+function sendNotFound(response: ServerResponse): void {
+  send(response, 404, { error: "Troupe's tab has no such address." });
 }
 
 function send(response: ServerResponse, status: number, body: object): void {
-  // The host ends a waiting response itself when its caller loses access.
-  if (response.headersSent) return;
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }

@@ -1,6 +1,6 @@
 // The page's data: fetches the views that are on show, and again when the gateway says that they may differ.
 import type { Query } from "../../native/generated.ts";
-import type { ViewOf } from "../../native/views.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 /** Empty until it has come. */
 export interface Answer<View> {
@@ -8,15 +8,16 @@ export interface Answer<View> {
   error?: string;
 }
 
-interface Slot {
+export type Connection = "connecting" | "live" | "lost";
+
+interface Watch {
   query: Query;
   /** Whether it can no longer change. */
   final: boolean;
-  /** The minute in which it was asked for, if the clock alone can change it. */
-  minute: number | null;
-  answer: Answer<unknown>;
-  /** The answer as it came, so that one that has not changed stays the same object. */
+  show: (answer: Answer<unknown>) => void;
+  /** The latest reply, so that one that has not changed is not drawn again. */
   text?: string;
+  isRefused?: boolean;
   /** Counts the requests, since they may be answered out of order. */
   asked: number;
 }
@@ -26,23 +27,17 @@ const LEAST_PAUSE_MS = 250;
 const REST = 4;
 /** A refresh is also slow when the gateway is busy with something else, as with an agent's first turn. */
 const LONGEST_PAUSE_MS = 3_000;
-const LONGEST_RETRY_MS = 15_000;
-const MINUTE_MS = 60_000;
-/** Lets the gateway act on a new minute first. */
-const MINUTE_LAG_MS = 2_000;
+const LONGEST_RETRY_MS = 5_000;
+/** A new day or a skipped time is not announced. */
+const CHANGED_BY_CLOCK: Query["of"][] = ["costs", "schedules"];
 
 export class Feed {
-  /** It is "refused" if the page came, but its data never did. */
-  status: "connecting" | "live" | "lost" | "refused" = "connecting";
-  readonly #changed: () => void;
-  /** The page shows at most one view of each kind. */
-  readonly #slots = new Map<Query["of"], Slot>();
-  readonly #used = new Set<Query["of"]>();
+  readonly #source: Pick<Surroundings, "view" | "news">;
+  readonly #watches = new Set<Watch>();
   #clockOffset = 0;
-  #wasLive = false;
 
-  constructor(changed: () => void) {
-    this.#changed = changed;
+  constructor(source: Pick<Surroundings, "view" | "news">) {
+    this.#source = source;
   }
 
   /** By the gateway's clock. */
@@ -50,100 +45,53 @@ export class Feed {
     return Date.now() + this.#clockOffset;
   }
 
-  /** Runs `draw`, and forgets the views that it did not read. */
-  track<Drawn>(draw: () => Drawn): Drawn {
-    this.#used.clear();
-    const drawn = draw();
-    for (const kind of this.#slots.keys()) if (!this.#used.has(kind)) this.#slots.delete(kind);
-    return drawn;
-  }
-
-  /** Whether a view on show has to be read again as time passes. */
-  followsClock(): boolean {
-    return [...this.#slots.values()].some(({ minute }) => minute !== null);
-  }
-
-  /**
-   * What is known now. While a changed query about the same run or task loads, the old answer stands.
-   * A view that goes `byClock` is also fetched each minute, since a new day or a skipped time is not announced.
-   */
-  read<Asked extends Query>(query: Asked, { final = false, byClock = false } = {}): Answer<ViewOf<Asked>> {
-    this.#used.add(query.of);
-    let slot = this.#slots.get(query.of);
-    const minute = byClock ? Math.floor((this.now() - MINUTE_LAG_MS) / MINUTE_MS) : null;
-    if (
-      slot?.final !== final ||
-      slot.minute !== minute ||
-      JSON.stringify(slot.query) !== JSON.stringify(query)
-    ) {
-      const answer = slot && subjectOf(slot.query) === subjectOf(query) ? slot.answer : {};
-      this.#slots.set(query.of, (slot = { query, final, minute, answer, asked: 0 }));
-      void this.#loadNew(slot);
-    }
-    return slot.answer as Answer<ViewOf<Asked>>;
+  /** Calls `show` with each new answer, until the returned function is called. */
+  watch(query: Query, final: boolean, show: Watch["show"]): () => void {
+    const watch = { query, final, show, asked: 0 };
+    this.#watches.add(watch);
+    // If this fails, `follow` reports the connection and tries again.
+    this.#load([watch]).catch(() => undefined);
+    return () => this.#watches.delete(watch);
   }
 
   /** Keeps the views current until `signal` fires. While nothing changes, one request waits. */
-  async follow(signal: AbortSignal): Promise<void> {
-    for (let after = "", failures = 0; !signal.aborted;) {
+  async follow(signal: AbortSignal, report: (connection: Connection) => void): Promise<void> {
+    for (let seen: number | undefined, failures = 0; !signal.aborted;) {
       let pause: number;
       try {
-        after = await this.#nextChange(after, signal);
-        pause = Math.min(LONGEST_PAUSE_MS, Math.max(LEAST_PAUSE_MS, REST * (await this.#refresh())));
-        [this.status, this.#wasLive, failures] = ["live", true, 0];
-      } catch {
+        const { revision, now } = await this.#source.news(seen);
         if (signal.aborted) return;
+        this.#clockOffset = now - Date.now();
+        const began = performance.now();
+        await this.#load([...this.#watches].filter((watch) => isStale(watch, revision !== seen)));
+        pause = Math.min(LONGEST_PAUSE_MS, Math.max(LEAST_PAUSE_MS, REST * (performance.now() - began)));
+        [seen, failures] = [revision, 0];
+        report("live");
+      } catch {
         // A proxy may cut a request that waits, so one failure means nothing yet.
-        if (failures > 0) this.status = this.#wasLive ? "lost" : "refused";
-        [after, pause] = ["", Math.min(LONGEST_RETRY_MS, LEAST_PAUSE_MS * 2 ** failures++)];
+        if (failures > 0 && !signal.aborted) report("lost");
+        [seen, pause] = [undefined, Math.min(LONGEST_RETRY_MS, LEAST_PAUSE_MS * 2 ** failures++)];
       }
-      this.#changed();
       await new Promise((resolve) => setTimeout(resolve, pause));
     }
   }
 
-  async #nextChange(after: string, signal: AbortSignal): Promise<string> {
-    const news = JSON.parse(await get("changes", { after }, signal)) as { revision: number; now: number };
-    this.#clockOffset = news.now - Date.now();
-    return String(news.revision);
-  }
-
-  /** Gives the time that it took. */
-  async #refresh(): Promise<number> {
-    const began = performance.now();
-    const stale = [...this.#slots.values()].filter(
-      ({ final, text, answer }) => !final || !text || answer.error,
-    );
-    await Promise.all(stale.map((slot) => load(slot)));
-    return performance.now() - began;
-  }
-
-  async #loadNew(slot: Slot): Promise<void> {
-    await load(slot).catch(() => {
-      if (!slot.text) slot.answer = { error: "The gateway did not answer. Open the tab again." };
-    });
-    this.#changed();
+  /** Shows the answers together, so that the parts of the page agree. */
+  async #load(watches: Watch[]): Promise<void> {
+    const ask = async (watch: Watch): Promise<[Watch, number, { error?: string }]> => [
+      watch,
+      ++watch.asked,
+      await this.#source.view(watch.query),
+    ];
+    for (const [watch, asked, reply] of await Promise.all(watches.map(ask))) {
+      const text = JSON.stringify(reply);
+      if (asked !== watch.asked || text === watch.text || !this.#watches.has(watch)) continue;
+      [watch.text, watch.isRefused] = [text, Boolean(reply.error)];
+      watch.show(reply.error ? { error: reply.error } : { view: reply });
+    }
   }
 }
 
-function subjectOf(query: Query): string | undefined {
-  if (query.of === "diff") return query.id;
-  return "run" in query ? query.run : "task" in query ? query.task : undefined;
-}
-
-async function load(slot: Slot): Promise<void> {
-  const asked = ++slot.asked;
-  const text = await get("view", { query: JSON.stringify(slot.query) });
-  if (asked !== slot.asked || text === slot.text) return;
-  const reply = JSON.parse(text) as { error?: string };
-  [slot.text, slot.answer] = [text, reply.error ? { error: reply.error } : { view: reply }];
-}
-
-async function get(route: string, params: Record<string, string>, signal?: AbortSignal): Promise<string> {
-  const search = new URLSearchParams({ ...params, key: document.documentElement.dataset.key ?? "" });
-  const url = `${location.pathname.replace(/\/$/, "")}/${route}?${search}`;
-  // Without `no-store`, the browser would queue two tabs' waiting requests behind each other.
-  const response = await fetch(url, { credentials: "include", cache: "no-store", signal });
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  return response.text();
+function isStale({ query, final, text, isRefused }: Watch, hasChanged: boolean): boolean {
+  return !text || isRefused || (hasChanged && !final) || CHANGED_BY_CLOCK.includes(query.of);
 }

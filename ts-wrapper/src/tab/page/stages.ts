@@ -26,3 +26,8 @@ export function foldItems(tasks: TaskView[]): Stages {
     nodeOf,
   };
 }
+
+/** A task's description, unless it adds nothing to the name. A stage's is the run's goal. */
+export function gistOf({ name, description, stage, part }: TaskView): string | null {
+  return (stage && part?.type !== "item") || description === name ? null : description;
+}

@@ -1,8 +1,13 @@
 // How each state looks. Every one has a sign and a word as well as a colour.
-import type { DelayKind, HandoffStatus, RunView, TaskStatus, TaskView } from "../../native/generated.ts";
+import type {
+  DelayKind,
+  HandoffStatus,
+  RunView,
+  TaskStatus,
+  TaskView,
+  TurnEnd,
+} from "../../native/generated.ts";
 import type { ScheduleState } from "../../native/schedule-state.ts";
-import { h, svg, type Child, type Props } from "./dom.ts";
-import { number } from "./format.ts";
 
 export type Tone = "ok" | "busy" | "attention" | "review" | "danger" | "idle";
 
@@ -35,14 +40,27 @@ export const TASK_LOOKS: Record<TaskStatus, Look> = {
 
 const SKIPPED: Look = { word: "Skipped", tone: "idle", sign: "M3 4l4 4-4 4M9 4l4 4-4 4" };
 
-export function lookOf({ status, part }: TaskView): Look {
-  return part?.type === "skipped" && status === "COMPLETED" ? SKIPPED : TASK_LOOKS[status];
+export function lookOf({ status, part, skipped }: TaskView): Look {
+  return skipped || (part?.type === "skipped" && status === "COMPLETED") ? SKIPPED : TASK_LOOKS[status];
 }
 
 /** The looks that some tasks have, each with those tasks. */
 export function byLook(tasks: TaskView[]): [Look, TaskView[]][] {
   const order = [...Object.values(TASK_LOOKS), SKIPPED];
   return [...Map.groupBy(tasks, lookOf)].sort(([one], [other]) => order.indexOf(one) - order.indexOf(other));
+}
+
+/** Worst first. */
+const TURN_LOOKS: [TurnEnd | null, Look][] = [
+  [null, { ...TASK_LOOKS.WORKING, word: "Under way" }],
+  ["error", TASK_LOOKS.FAILED],
+  ["aborted", { ...TASK_LOOKS.CANCELED, word: "Stopped" }],
+  ["ok", { ...TASK_LOOKS.COMPLETED, word: "Ended" }],
+];
+
+/** Several turns take the worst look that any of them has. */
+export function turnLook(turns: { end: TurnEnd | null }[]): Look {
+  return TURN_LOOKS.find(([how]) => turns.some(({ end }) => end === how))?.[1] ?? TASK_LOOKS.WORKING;
 }
 
 export const HANDOFF_LOOKS: Record<HandoffStatus, Look> = {
@@ -69,8 +87,11 @@ export const DELAY_LOOKS: Record<DelayKind, Look> = {
   bad_key: { word: "Bad key", tone: "danger", sign: CLOCK },
 };
 
-export function runLook({ waiting, delay_kind, status }: RunView): Look {
-  if (waiting.length > 0) return { ...TASK_LOOKS.INPUT_REQUIRED, word: "Needs you" };
+export const NEEDS_YOU: Look = { ...TASK_LOOKS.INPUT_REQUIRED, word: "Needs you" };
+
+export function runLook({ needs, delay_kind, status }: RunView): Look {
+  const isOnlyPaused = needs.every((need) => need.type === "resume" && need.cause === "person");
+  if (needs.length > 0) return isOnlyPaused ? SCHEDULE_LOOKS.paused : NEEDS_YOU;
   return delay_kind ? DELAY_LOOKS[delay_kind] : TASK_LOOKS[status];
 }
 
@@ -78,21 +99,4 @@ export function runLook({ waiting, delay_kind, status }: RunView): Look {
 export function tally(run: RunView): [TaskStatus, number][] {
   const statuses = Object.keys(TASK_LOOKS) as TaskStatus[];
   return statuses.flatMap((status) => (run.tasks[status] ? [[status, run.tasks[status]]] : []));
-}
-
-export function sign(look: Look): Child {
-  return svg(
-    "svg",
-    { class: "sign", viewBox: "0 0 16 16", "aria-hidden": "true" },
-    svg("path", { d: look.sign }),
-  );
-}
-
-export function countButton(look: Look, count: number, props: Props): Child {
-  const own = { class: `badge ${look.tone}`, "data-key": look.word };
-  return h("button", { ...own, ...props }, sign(look), `${look.word} ${number(count)}`);
-}
-
-export function badge(look: Look): Child {
-  return h("span", { class: `badge ${look.tone}` }, sign(look), look.word);
 }
