@@ -138,3 +138,27 @@ fn the_assumptions_decide_what_is_too_small() {
     let report = report_with(&pipeline(), &["--plays=3", "--turn-seconds=2000"]);
     assert!(findings(&report).contains(&("timeout_too_short", "teams.t.workflow.task_timeout")));
 }
+
+#[test]
+fn the_advice_names_both_keys_of_a_budget_that_is_written_twice() {
+    let inner = "teams.t.workflow.budget.max_turns";
+    let config = with(&with(&pipeline(), "teams.t.budget.max_turns", json!(4)), inner, json!(4));
+    let report = report_with(&config, &CALM);
+    assert_eq!(findings(&report), [("budget_too_small", "teams.t.budget.max_turns")]);
+    assert!(report["findings"][0]["advice"].as_str().unwrap().contains(inner));
+}
+
+#[test]
+fn rework_that_only_a_made_up_output_causes_is_not_held_against_a_budget() {
+    // The members cannot tell beforehand which output this takes, since it reads a list's results.
+    let fail_if = "stages.each.items | length > 0 and output";
+    let stages = json!([
+        { "name": "each", "for_each": [1] },
+        { "name": "judge", "output": { "type": "boolean" }, "fail_if": fail_if },
+    ]);
+    let config =
+        with(&workflow(&["ann"], stages), "teams.t.workflow.template.fail_handlers.judge", json!("judge"));
+    let config = with(&config, "teams.t.workflow.budget.max_turns", json!(3));
+    let report = report_with(&config, &["--plays=42", "--faults=0", "--crashes=0"]);
+    assert!(findings(&report).is_empty() && report["endings"]["over_budget"].is_object(), "{report:#}");
+}

@@ -54,7 +54,6 @@ fn a_condition_that_no_value_makes_true_is_found_until_it_is_mended() {
         ("stages.sort.output.score > 80", "stages.sort.output.score > 0.8"),
         ("stages.sort.output.urgent == 'yes'", "stages.sort.output.urgent"),
         ("inputs.draft and not inputs.draft", "inputs.draft"),
-        ("stages.sort.skipped", "not stages.sort.skipped"),
         ("false", "true"),
     ] {
         let found = report_with(&after_sort(json!({ "when": never })), &["--plays=1"]);
@@ -77,6 +76,7 @@ fn a_condition_that_the_plays_cannot_settle_is_not_judged() {
     for when in [
         "stages.sort.output.score * 7 == 3",
         "goal | length > 500",
+        "stages.sort.skipped",
         "inputs.mode | upper == inputs.mode | reverse",
     ] {
         let report = report_with(&after_sort(json!({ "when": when })), &["--plays=3"]);

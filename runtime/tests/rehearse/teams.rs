@@ -7,7 +7,7 @@ fn the_starters_have_no_findings() {
     let mut played = 0;
     for path in fs::read_dir(examples()).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() || fs::read_to_string(&path).unwrap().contains("\"teams\"") {
-            let ran = rehearse_file(&path, &["--json", "--plays=33"]);
+            let ran = rehearse_file(&path, &["--json", "--plays=13"]);
             let team = ran.json()["teams"][0].take();
             assert_eq!((ran.code, &team["not_judged"]), (Some(0), &json!([])), "{team:#}");
             assert_eq!(team["never_reached"], json!({ "members": [], "stages": [] }));

@@ -5,6 +5,7 @@ use crate::base::money::Money;
 use crate::base::shape::join;
 use crate::base::time::seconds_to_ms;
 use crate::engine::config::Config;
+use crate::teams::Team;
 
 /// Stands for no limit where a key has no such value. No clock overflows with it.
 const A_YEAR_MS: u64 = 365 * 86_400_000;
@@ -35,6 +36,8 @@ pub struct Limit {
     pub kind: LimitKind,
     /// Its full key.
     pub key: String,
+    /// Another key that has the same limit, as a budget may stand in two places.
+    pub twin: Option<String>,
     /// In its kind's unit. None if it bounds nothing.
     pub value: Option<f64>,
 }
@@ -70,13 +73,31 @@ impl Slot<'_> {
 
 /// The limits that are in force, each once.
 pub fn limits(config: &mut Config, team: usize) -> Vec<Limit> {
+    let own = &config.teams.valid[team];
+    let doubled = Vec::from_iter(doubled(own).map(|name| {
+        (key_in(own, &format!("budget.{name}")), key_in(own, &format!("workflow.budget.{name}")))
+    }));
     let mut limits: Vec<Limit> = Vec::new();
     for (kind, key, slot) in slots(config, team) {
         if slot.get().is_some() && limits.iter().all(|limit| limit.key != key) {
-            limits.push(Limit { kind, key, value: slot.get() });
+            let twin = doubled.iter().find(|(outer, _)| *outer == key).map(|(_, inner)| inner.clone());
+            limits.push(Limit { kind, key, twin, value: slot.get() });
         }
     }
     limits
+}
+
+/// The budgets that are written both directly in the team and under `workflow`.
+fn doubled(team: &Team) -> impl Iterator<Item = &'static str> {
+    let (outer, inner) = (team.workflow.budget.outer, team.workflow.budget.inner);
+    let keys = [
+        ("max_turns", outer.max_turns.and(inner.max_turns).is_some()),
+        ("max_tokens", outer.max_tokens.and(inner.max_tokens).is_some()),
+        ("max_usd", outer.max_usd.and(inner.max_usd).is_some()),
+        ("per_day", outer.per_day.and(inner.per_day).is_some()),
+        ("per_month", outer.per_month.and(inner.per_month).is_some()),
+    ];
+    keys.into_iter().filter_map(|(name, is_doubled)| is_doubled.then_some(name))
 }
 
 /// Gives those of a team's [`limits`] other values.

@@ -19,8 +19,10 @@ pub(crate) struct Budget {
     pub max_usd: Option<Money>,
     pub per_day: Option<Money>,
     pub per_month: Option<Money>,
-    /// The part that is written directly in the team, and not under `workflow`.
+    /// What is written directly in the team.
     pub outer: BudgetSpec,
+    /// What is written under `workflow`.
+    pub inner: BudgetSpec,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -83,6 +85,7 @@ impl Validator<'_> {
             max_turns: self.either("max_turns", outer.max_turns, inner.max_turns),
             max_tokens: self.either("max_tokens", outer.max_tokens, inner.max_tokens),
             outer,
+            inner,
         }
     }
 

@@ -65,11 +65,9 @@ fn domain_of(
     alone: Option<&Clues>,
 ) -> Option<(Domain, String)> {
     let stages = &script.team.stages;
-    if let [group, name, key] = read
-        && (group.as_str(), key.as_str()) == ("stages", "skipped")
-    {
-        let may_be_skipped = stages.iter().find(|stage| stage.name == *name)?.when.is_some();
-        return Some(listed([false, may_be_skipped].map(Value::from).to_vec()));
+    // A person may skip any stage, which then has no output.
+    if matches!(read, [group, _, key] if group == "stages" && key == "skipped") {
+        return Some(listed(vec![true.into(), false.into()]));
     }
     let (source, path) = locate(&script.team, stage, read).filter(|_| read[0] != "item")?;
     let place = match source {
@@ -81,8 +79,7 @@ fn domain_of(
         Source::Stage(place) if stages[place].for_each.is_none() || read[0] == "output" => place,
         _ => return None,
     };
-    let (mut schema, mut may_lack) =
-        (stages[place].schema.as_ref()?, place != stage && stages[place].when.is_some());
+    let (mut schema, mut may_lack) = (stages[place].schema.as_ref()?, place != stage);
     for key in &path {
         may_lack |= !schema["required"].as_array().is_some_and(|required| required.contains(&json!(key)));
         schema = schema["properties"].get(key)?;
@@ -99,8 +96,7 @@ fn domain_of(
     Some((domain, words))
 }
 
-fn listed(mut values: Vec<Value>) -> (Domain, String) {
-    values.dedup();
+fn listed(values: Vec<Value>) -> (Domain, String) {
     let words = Vec::from_iter(values.iter().map(Value::to_string)).join(" or ");
     (values.into_iter().map(Some).collect(), words)
 }

@@ -1,7 +1,7 @@
 //! Budgets and timeouts that stop a run in which nothing goes wrong, or only one piece of work is redone.
 
 use serde_json::json;
-use troupe_core::rehearsal::{Limit, LimitKind};
+use troupe_core::rehearsal::{Limit, LimitKind, Outline};
 
 use super::{Finding, Judgement, Kind};
 use crate::rehearse::dice::Weather;
@@ -19,7 +19,7 @@ pub(super) fn judge(
 ) -> Result<(), String> {
     for limit in script.limits.clone() {
         let counts = |record: &&Record| {
-            record.ending == Ending::Completed
+            is_fair(record)
                 && (Weather::of(record.seed) == Weather::OneQuestion) == (limit.kind == LimitKind::ReplyTime)
         };
         let used = |record: &Record| record.usage.of(limit.kind);
@@ -28,10 +28,16 @@ pub(super) fn judge(
         let has_rework = |record: &Record| Weather::of(record.seed) == Weather::OneRework;
         suspects.sort_by(|a, b| has_rework(a).cmp(&has_rework(b)).then(used(b).total_cmp(&used(a))));
         if let Some(shown) = script.with_only(Some(&limit), |script| first_held_back(script, &suspects))? {
-            judgement.findings.push(finding(&limit, shown, most));
+            judgement.findings.push(finding(&script.team, &limit, shown, most));
         }
     }
     Ok(())
+}
+
+/// A made-up output may trip a `fail_if` unasked, and no limit need have room for that.
+fn is_fair(record: &Record) -> bool {
+    let meant = u32::from(Weather::of(record.seed) == Weather::OneRework);
+    record.ending == Ending::Completed && (record.failures.is_empty() || record.rounds <= meant)
 }
 
 /// To reach a limit is not always to be stopped by it: a run's last turn may pass its budget.
@@ -44,7 +50,7 @@ fn first_held_back<'r>(script: &Script<'_>, suspects: &[&'r Record]) -> Result<O
     Ok(None)
 }
 
-fn finding(limit: &Limit, shown: &Record, most: f64) -> Finding {
+fn finding(team: &Outline, limit: &Limit, shown: &Record, most: f64) -> Finding {
     let amount = |amount: f64| match limit.kind {
         LimitKind::Turns if amount == 1.0 => "1 turn".to_owned(),
         LimitKind::Turns => format!("{amount} turns"),
@@ -66,21 +72,35 @@ fn finding(limit: &Limit, shown: &Record, most: f64) -> Finding {
         _ if has_rework => "a run with one rework",
         _ => "a run in which nothing goes wrong",
     };
-    let rests_on = match limit.kind {
-        LimitKind::Turns => "",
-        LimitKind::Tokens => " That rests on --turn-tokens.",
-        LimitKind::Dollars => " That rests on --turn-usd.",
-        LimitKind::CommandTime => " That rests on --command-seconds.",
-        _ => " That rests on --turn-seconds.",
-    };
     let rework = if most > needed && !has_rework { ", which leaves room for one rework" } else { "" };
+    let (rests_on, twin) = (
+        rests_on(team, limit.kind),
+        limit.twin.as_ref().map(|key| format!(" Remove {key}, which must not differ.")),
+    );
     let allowed = amount(limit.value.unwrap_or_default());
     Finding {
         kind,
         key: limit.key.clone(),
         problem: format!("It allows {allowed}, and {what} can take {}.{rests_on}", amount(needed)),
-        advice: format!("Set it to {value} or more{rework}."),
+        advice: format!("Set it to {value} or more{rework}.{}", twin.unwrap_or_default()),
         value: Some(value),
         seed: shown.seed,
+    }
+}
+
+/// The assumptions behind a figure, in a sentence.
+fn rests_on(team: &Outline, kind: LimitKind) -> String {
+    let (flag, grows_with_tasks) = match kind {
+        LimitKind::Turns => (None, true),
+        LimitKind::Tokens => (Some("--turn-tokens"), true),
+        LimitKind::Dollars => (Some("--turn-usd"), true),
+        LimitKind::RunTime => (Some("--turn-seconds"), true),
+        LimitKind::TurnTime | LimitKind::ReplyTime => (Some("--turn-seconds"), false),
+        LimitKind::CommandTime => (Some("--command-seconds"), false),
+    };
+    let varies = team.stages.is_empty() || team.stages.iter().any(|stage| stage.for_each.is_some());
+    match Vec::from_iter(flag.into_iter().chain((grows_with_tasks && varies).then_some("--tasks"))) {
+        flags if flags.is_empty() => String::new(),
+        flags => format!(" That rests on {}.", flags.join(" and ")),
     }
 }

@@ -6,7 +6,7 @@ use troupe_core::rehearsal::{Condition, Stage};
 
 use super::conditions::{Constant, constant};
 use super::{Finding, Judgement, Kind};
-use crate::rehearse::play::Record;
+use crate::rehearse::play::{Ending, Record};
 use crate::rehearse::script::Script;
 
 /// Gives the stages that no run can do. `calm` was played with no faults and no limits.
@@ -17,6 +17,8 @@ pub(super) fn judge(
     judgement: &mut Judgement,
 ) -> BTreeSet<usize> {
     let mut dead = BTreeSet::new();
+    // Otherwise one stage stops them all, and those after it need no remark each.
+    let gets_through = calm.iter().any(|record| record.ending == Ending::Completed);
     for (place, stage) in script.team.stages.iter().enumerate() {
         if script.shapes.is_waived(place) {
             let words = "No output could be made up that fits it, so the plays take any. A \"pattern\" needs \"examples\".";
@@ -37,7 +39,7 @@ pub(super) fn judge(
                 stage.name, record.failures[&place]
             );
             judgement.doubt(Some(&stage.key), words, Some(record.seed));
-        } else if all.iter().all(|record| !record.stages.contains(&place)) {
+        } else if gets_through && all.iter().all(|record| !record.stages.contains(&place)) {
             never_reached(stage, calm.iter().find(|record| record.skipped.contains(&place)), judgement);
         }
     }
@@ -111,10 +113,7 @@ fn reads_skipped(script: &Script<'_>, place: usize, calm: &[&Record]) -> Option<
 fn never_reached(stage: &Stage, skipped_in: Option<&&Record>, judgement: &mut Judgement) {
     let (key, why) = match skipped_in {
         Some(_) => (format!("{}.when", stage.key), "No made-up value made this true, but a real one may."),
-        None if stage.for_each.is_some() => {
-            (stage.key.clone(), "Its list was empty, or no run got that far.")
-        }
-        None => (stage.key.clone(), "No run got that far."),
+        None => (format!("{}.for_each", stage.key), "Its list was always empty."),
     };
     let words = format!("No play reached stage {}. {why}", stage.name);
     judgement.doubt(Some(&key), words, skipped_in.map(|record| record.seed));

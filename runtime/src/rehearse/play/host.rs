@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use troupe_core::view::Need;
+use troupe_core::view::{Need, Run};
 use troupe_core::{Effect, Request, calls};
 
 use super::commands::{Check, GitWork};
@@ -102,7 +102,8 @@ impl Host {
     }
 
     fn call_person(&mut self, scene: &mut Scene<'_>) {
-        let needs = scene.call(calls::run(&scene.run)).map(|run| run.needs).unwrap_or_default();
+        let Ok(Run { needs, rounds, .. }) = scene.call(calls::run(&scene.run)) else { return };
+        scene.record.rounds = rounds;
         self.jobs.retain(|_, (_, job)| !matches!(job, Job::Person(need) if !needs.contains(need)));
         for need in &needs {
             if !self.needs.contains(need) && person::is_called(scene, need) {

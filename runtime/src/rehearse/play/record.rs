@@ -104,6 +104,8 @@ pub(in crate::rehearse) struct Record {
     pub elapsed_ms: u64,
     pub usage: Usage,
     pub errands: Vec<Errand>,
+    /// How often work was sent back.
+    pub rounds: u32,
     /// Those who got a turn for work of their own, or in whose workspace a stage's command ran.
     pub members: BTreeSet<usize>,
     /// Those that were worked on.
