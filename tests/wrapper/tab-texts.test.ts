@@ -38,10 +38,7 @@ test("a command to copy is whole, and a shell passes its text on as it was typed
   });
   const text = '- it\'s $HOME, `not` "this"\n- t0001 too';
   const script = `openclaw() { printf '%s|' "$@"; }; ${commandsFor(REJECT, text).terminal}`;
-  assert.equal(
-    execFileSync("sh", ["-c", script], { encoding: "utf8" }),
-    `troupe|team|--|reject|t0007|${text}|`,
-  );
+  assert.equal(execFileSync("sh", ["-c", script], { encoding: "utf8" }), `troupe|team|reject|t0007|${text}|`);
   assert.equal(wordsOf(REJECT, text), `reject t0007 ${text}`);
   assert.equal(wordsOf({ words: ["stop", "r0001"] }, text), "stop r0001");
 });

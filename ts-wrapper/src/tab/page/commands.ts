@@ -18,10 +18,9 @@ export function wordsOf(action: Action, text: string): string {
 export function commandsFor(action: Action, text: string): { chat: string; terminal: string } {
   const blank = action.text?.isRequired ? `<${action.text.name}>` : "";
   const words = [...action.words, ...ownWords(action, text.trim() || blank)];
-  const endOfOptions = words.some((word) => word.startsWith("-")) ? ["--"] : [];
   return {
     chat: `/team ${words.join(" ")}`,
-    terminal: [TROUPE, "team", ...endOfOptions, ...words.map(shellWord)].join(" "),
+    terminal: [TROUPE, "team", ...words.map(shellWord)].join(" "),
   };
 }
 

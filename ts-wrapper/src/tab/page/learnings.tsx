@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { LearningView } from "../../native/generated.ts";
 import { useTab, useView } from "./context.ts";
 import { words } from "./format.ts";
-import { Card, Empty, loaded, Menu, Prose } from "./parts.tsx";
+import { Card, Empty, Link, loaded, Markdown, Menu } from "./parts.tsx";
 import { Offers, type Offer } from "./steering.tsx";
 
 export function LearningsPage(): JSX.Element {
@@ -32,10 +32,14 @@ function Learnings({ team }: { team: string }): JSX.Element {
       <ol class="rows">
         {learnings.map((learning) => (
           <li key={learning.id} class="body">
-            <Prose text={learning.content} />
+            <Markdown text={learning.content} />
             <p class="facts">
               <span>{words(learning.category)}</span>
-              {learning.task && <span class="id">{learning.task}</span>}
+              {learning.task && (
+                <Link to={{ run: learning.task, task: learning.task }} class="id">
+                  {learning.task}
+                </Link>
+              )}
             </p>
             <Offers offers={[removing(team, learning)]} />
           </li>

@@ -131,7 +131,7 @@ function PlanDecision(props: NeedProps<Asking>): JSX.Element {
         const planned = tasks.filter(({ status }) => status !== "CANCELED");
         return (
           <ol class="plan">
-            {planned.map(({ id, name, assignee, depends_on, description, status }) => (
+            {planned.map(({ id, name, assignee, depends_on, description, status, skipped }) => (
               <li key={id}>
                 <p class="facts">
                   <TaskLink id={id}>{name}</TaskLink>
@@ -139,7 +139,7 @@ function PlanDecision(props: NeedProps<Asking>): JSX.Element {
                   {depends_on.length > 0 && (
                     <span>After {depends_on.map((each) => names.get(each)).join(", ")}</span>
                   )}
-                  {status === "COMPLETED" && <span>Already done</span>}
+                  {skipped ? <span>Skipped</span> : status === "COMPLETED" && <span>Already done</span>}
                 </p>
                 {description !== name && <Markdown text={description} />}
               </li>

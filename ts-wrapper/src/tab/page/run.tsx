@@ -115,7 +115,7 @@ function Outcome({ run, tasks }: { run: RunView; tasks: TaskView[] }): JSX.Eleme
         </Notice>
       )}
       {result && (
-        <Notice tone={isComplete ? "ok" : "idle"} title={isComplete ? "Result" : "Unfinished work"}>
+        <Notice tone={isComplete ? "ok" : "idle"} title={isComplete ? "Result" : "Work so far"}>
           <Markdown text={result} />
         </Notice>
       )}
