@@ -122,7 +122,7 @@ export function steeringTests() {
   });
 
   test("a person pauses a run, tells it more, answers it, resumes it and stops it", SLOW, async (t) => {
-    const release = block(t, { prompt: /Paint the door/ });
+    const release = block(t, { goal: "Paint the door" });
     block(t, { prompt: /Green, please/ });
     await openRun(await start("errands", "Paint the door"));
     await called({ goal: "Paint the door" });

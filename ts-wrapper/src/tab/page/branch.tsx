@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { DiffView, RunView } from "../../native/generated.ts";
 import { useTab, useView } from "./context.ts";
 import { count, number } from "./format.ts";
-import { Card, Empty, loaded, Prose } from "./parts.tsx";
+import { Card, Empty, loaded, Markdown, Prose } from "./parts.tsx";
 import { stretchesOf } from "./patch.ts";
 
 export function BranchCard({ run: { id, branch } }: { run: RunView }): JSX.Element | null {
@@ -24,7 +24,7 @@ export function BranchCard({ run: { id, branch } }: { run: RunView }): JSX.Eleme
             </a>
           )}
         </p>
-        {hand_over && <Prose text={hand_over} />}
+        {hand_over && <Markdown text={hand_over} />}
         {shipping && <Prose text={shipping} />}
         {files_changed > 0 && <Diff id={id} files={files_changed} final={Boolean(hand_over)} />}
       </div>
