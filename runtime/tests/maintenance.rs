@@ -69,7 +69,17 @@ fn pruning_takes_all_of_an_old_run_and_nothing_else() {
     let pruned = desk.send(prune_request(START + 1000, false, &Value::Null));
     assert_eq!(pruned, json!({ "runs": 1, "chains": 0, "cursor": null }));
     assert_eq!(desk.run_ids(), json!(["r0002"]));
-    assert_eq!(archived(&desk)[1..], ["run r0002", "task t0002", "turn r0002/1"]);
+    assert_eq!(
+        archived(&desk),
+        [
+            "briefing r0002/1",
+            "document dev/plan\t1\t",
+            "run r0002",
+            "task t0002",
+            "turn r0002/1",
+            "turn_ending r0002/1"
+        ]
+    );
     assert_eq!(select(desk.path(), "SELECT DISTINCT run FROM activity"), ["r0002"]);
     let document =
         desk.tool(&operator(), "team_memory", json!({ "action": "get", "store": "docs", "key": "plan" }));

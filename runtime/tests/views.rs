@@ -79,7 +79,7 @@ fn tasks_are_cut_on_request_and_whole_otherwise() {
     let tasks = desk.view(json!({ "of": "tasks", "run": "r0001", "max_chars": 3 }))["tasks"].take();
     assert_eq!(each(&tasks, "description"), json!(["掃除…", "Mop"]));
     assert_eq!(each(&tasks, "depends_on"), json!([[], ["t0001"]]));
-    assert_eq!(tasks[1]["explanation"], "It waits for t0001 (WORKING).");
+    assert_eq!(tasks[1]["explanation"], "It waits for t0001 (a, WORKING).");
 
     let long = "x".repeat(20_000);
     desk.finish(&desk.last("wake"), &long);
@@ -170,9 +170,9 @@ fn each_turn_is_recorded_once_with_how_it_ended() {
     assert_eq!(
         turns(&mut desk),
         json!([
-            { "number": 1, "member": "ann", "reason": "task", "task": "t0001", "started_at": START,
+            { "number": 1, "member": "ann", "reason": "task", "task": "t0001", "attempt": "a0001", "started_at": START,
               "ended_at": START + 500, "end": "ok", "tokens": 5 },
-            { "number": 2, "member": "ann", "reason": "nudge", "task": "t0001", "started_at": START + 500,
+            { "number": 2, "member": "ann", "reason": "nudge", "task": "t0001", "attempt": "a0001", "started_at": START + 500,
               "ended_at": null, "end": null, "tokens": 0 },
         ])
     );

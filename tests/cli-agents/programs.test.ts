@@ -58,7 +58,17 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       assert.match(first.text, /Writes tidy code.*You are coder in team dev.*Write the report/);
       assert.match(second.toolResults[0], /report\.txt.*does not exist/);
       assert.equal(readFileSync(join(team.workspace, "report.txt"), "utf8").trim(), "final");
-      const { usd, ...report } = await team.report();
+      const { usd, calls, ...report } = await team.report();
+      assert.deepEqual(
+        calls.map(({ tool, failed }) => [tool === "team_task", failed]),
+        [
+          [true, true],
+          [false, false],
+          [true, false],
+        ],
+        JSON.stringify(calls),
+      );
+      assert.match(calls[1].detail, /report\.txt/);
       assert.deepEqual(report, { outcome: "ok", text: OVER.say, tokens: 4 * 110, folder: team.workspace });
       assert.ok(name === "claude" ? usd > 0 : usd === undefined, `${usd}`);
       await team.report(1);

@@ -77,13 +77,21 @@ describe("a turn", LIMIT, () => {
     writeFileSync(join(cli.cwd, "a.txt"), "text");
     assert.equal((await cli.order(handIn)).error, undefined);
     await cli.finish("Done.");
-    assert.deepEqual(await team.report(), {
+    const { calls, ...report } = await team.report();
+    assert.deepEqual(report, {
       outcome: "ok",
       text: "Done.",
       tokens: 110,
       usd: 0.25,
       folder: team.workspace,
     });
+    assert.deepEqual(
+      calls.map(({ tool, failed }) => [tool, failed]),
+      [
+        ["team_task", true],
+        ["team_task", false],
+      ],
+    );
     assert.match(await team.result(), /is complete.*Written\./s);
     assert.deepEqual(readdirSync(join(team.folder, "turns")), []);
   });
@@ -128,13 +136,15 @@ describe("a turn", LIMIT, () => {
     if (!IS_LINUX) t.after(() => process.kill(escaped.pid, "SIGKILL"));
     await cli.order(COMPLETE);
     await cli.finish("Done.");
-    assert.deepEqual(await team.report(), {
+    const { calls, ...report } = await team.report();
+    assert.deepEqual(report, {
       outcome: "ok",
       text: "Done.",
       tokens: 110,
       usd: 0.25,
       folder: team.workspace,
     });
+    assert.equal(calls.length, 1);
     if (IS_LINUX) await escaped.dead;
   });
 

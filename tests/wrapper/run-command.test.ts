@@ -18,7 +18,9 @@ describe("run", { concurrency: 2 }, () => {
     const plan = await desk.nextTurn();
     await plan.tool("team_task", { action: "create", description: `Hall ${ESCAPES}`, assign_to: "hand" });
     await plan.end();
-    await command.sees(/^\d\d:\d\d:\d\d {2}t0001 hand: new task: Hall .*t0001 hand: PENDING → WORKING/ms);
+    await command.sees(
+      /^\d\d:\d\d:\d\d {2}t0001 hand: new task: Hall .*t0001 \(Hall .*\) hand: PENDING → WORKING/ms,
+    );
     await (await desk.nextTurn()).report("COMPLETED", { result: "Swept" });
     await command.sees(/WORKING → COMPLETED.*hand is summing up/s);
     const summing = await desk.nextTurn();
@@ -267,7 +269,9 @@ describe("run, with a workflow", { concurrency: 2 }, () => {
     const command = run(desk, "flow");
     const vendors = Array.from({ length: 1000 }, (_, index) => `Vendor ${index + 1}`);
     await (await desk.nextTurn()).report("COMPLETED", { output: { vendors, risky: false } });
-    await command.sees(/t0002 Troupe: PENDING → WORKING: it has 1,?000 items.*t0003 hand: .*skipped/s);
+    await command.sees(
+      /t0002 \(quote\) Troupe: PENDING → WORKING: it has 1,?000 items.*t0003 \(customs\) hand: .*skipped/s,
+    );
     await (await desk.nextTurn()).report("FAILED", { message: "No site" });
     await (await desk.nextTurn()).report("COMPLETED", { result: "12 euros" });
     await command.sees(/t0004 hand: \[quote 1\] Vendor 1: WORKING → FAILED: No site\n/);
@@ -304,7 +308,7 @@ describe("run, with a workflow", { concurrency: 2 }, () => {
   test("on a terminal, asks about a command that was cut off until the answer is one", async (t) => {
     const desk = await deskWith(t, [{ name: "wait", run: ["sleep", "600"] }]);
     const command = run(desk, "flow", {}, TERMINAL);
-    await command.sees(/t0001 Troupe: PENDING → WORKING: it runs a command/);
+    await command.sees(/t0001 \(wait\) Troupe: PENDING → WORKING: it runs a command/);
     await desk.shutDown();
     await desk.boot();
     await command.sees(/> The command was cut off.*sleep 600.*Your answer for t0001: /s);

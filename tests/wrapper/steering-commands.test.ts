@@ -6,7 +6,14 @@ import { openDesk } from "./support/command-line.ts";
 
 const TERMINAL = { terminal: true };
 const team = (workflow) => ({
-  teams: { solo: { coordination: "peer", members: { hand: { role: "Sweeps" } }, workflow } },
+  teams: {
+    solo: {
+      description: "Cleans",
+      coordination: "peer",
+      members: { hand: { role: "Sweeps", agent: "main" } },
+      workflow,
+    },
+  },
 });
 
 test("a terminal is asked about the plan and the result, and show then has both attempts", async (t) => {

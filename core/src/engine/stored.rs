@@ -16,6 +16,7 @@ pub fn rewrite(kind: &str, body: &str) -> serde_json::Result<String> {
         (teams::KEY_KIND, _) => rewrite_as::<teams::KeyUse>(body),
         (copies::KIND, _) => rewrite_as::<Vec<copies::Wanted>>(body),
         ("turn", _) => rewrite_as::<TurnRecord>(body),
-        _ => Err(serde::de::Error::custom(format!("there are no {kind} rows"))),
+        _ => teams::rewrite_record(kind, body)
+            .unwrap_or_else(|| Err(serde::de::Error::custom(format!("there are no {kind} rows")))),
     }
 }

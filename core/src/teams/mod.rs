@@ -51,6 +51,7 @@ pub(crate) use memory::STATED_CHARS;
 pub(crate) use notifying::{log_delivery, progress_wording, standing};
 pub(crate) use projects::{end_git, end_project_check};
 pub(crate) use prompts::prompt_context;
+pub(crate) use recording::rewrite_record;
 pub(crate) use recovery::{fit_to_config, recover};
 pub(crate) use recurring::end_poll;
 pub(crate) use scheduling::{TurnReport, end_turn, fire_next_timer, next_deadline};

@@ -91,7 +91,7 @@ impl<'a> Context<'a> for Step<'a> {
         notifying::notify(self, event);
         accounting::book_stopped_turn(self, event);
         scheduling::keep_duties_in_step(self, event);
-        lifecycle::withdraw_outdated_proposal(self, event);
+        lifecycle::withdraw_outdated_result(self, event);
         lifecycle::keep_run_in_step(self, event);
         remembering::log_task_event(self, event);
         remembering::learn_from(self, event);

@@ -176,3 +176,19 @@ fn a_command_cannot_be_configured_to_run_outside_its_worktree() {
         has(&config.problems()[0].path, &format!("stages[0].{key}"));
     }
 }
+
+#[test]
+fn a_redo_after_the_end_starts_from_the_branch_and_its_command_runs_again() {
+    let mut shop = build_then_format(json!({}));
+    shop.command_writes("fmt", "page", "A tidy form");
+    shop.drain();
+    shop.command("redo build Add a button").unwrap();
+    shop.drain();
+    assert_eq!(shop.files_of("web")["page"], "A tidy form");
+    shop.hand_in("web", "button", "OK");
+    shop.command_writes("fmt", "button", "Tidy OK");
+    shop.drain();
+    assert_eq!(shop.status("r0002"), "COMPLETED");
+    has(&shop.on("troupe/r0002"), "Tidy OK");
+    lacks(&shop.on("troupe/r0001"), "OK");
+}

@@ -101,7 +101,7 @@ async function follow(turn: CliTurn, session: acp.ActiveSession): Promise<Ending
       turn.log.write("said", text);
       turn.log.write("tool", update.title);
       text = "";
-      if (!update.title.includes(`(${SERVER_NAME} MCP Server)`)) {
+      if (!turn.tools.names.some((name) => update.title.startsWith(`${name}(`))) {
         const call = toolCall(update.kind ?? "tool", update.title);
         turn.calls.push(call);
         callsById.set(update.toolCallId, call);

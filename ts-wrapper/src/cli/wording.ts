@@ -32,8 +32,8 @@ export function duration({ started_at, ended_at }: RunView): string {
 }
 
 /** Its completed tasks and all of them, such as `2/5`. */
-export function tally({ tasks }: RunView): string {
-  return `${tasks.COMPLETED ?? 0}/${Object.values(tasks).reduce((sum, number) => sum + number, 0)}`;
+export function tally({ tasks, missing = [] }: RunView): string {
+  return `${(tasks.COMPLETED ?? 0) - missing.length}/${Object.values(tasks).reduce((sum, number) => sum + number, 0)}`;
 }
 
 export function used({ usage }: RunView, what: "turns" | "tokens"): number {

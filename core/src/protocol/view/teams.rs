@@ -120,7 +120,7 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub proposed: Option<String>,
-    /// The ids of the tasks that a person has skipped. Absent if there are none.
+    /// The ids of the tasks that it has gone on without, since a person skipped them. They count as COMPLETED.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub missing: Option<Vec<String>>,

@@ -2,7 +2,6 @@
 
 use super::proposals::{close_proposal, propose};
 use crate::base::ids::RunId;
-use crate::base::reading::reports_nothing;
 use crate::base::text::{Text, list};
 use crate::protocol::RunStatus;
 use crate::teams::context::{Event, World, WritesRuns, WritesTasks};
@@ -77,7 +76,7 @@ pub(crate) fn close_run<'a>(
     let (status, reason) = verdict(cx, run, result.is_some());
     let result = result.map(Text::from).or_else(|| prompts::final_results(cx, run).map(Text::from));
     let result = prompts::with_gaps(cx, run, prompts::with_unreported_words(cx, run, result));
-    let has_no_news = cx.runs[&run].occasion.is_some() && result.as_deref().is_some_and(reports_nothing);
+    let has_no_news = !cx.runs[&run].has_proposed_result && prompts::is_no_news(cx, run, result.as_deref());
     if status == RunStatus::Completed && cx.team_of(run).workflow.result_needs_approval && !has_no_news {
         return propose(cx, run, Proposed::Result(result));
     }
@@ -166,7 +165,10 @@ fn end_run<'a>(
     reason: Option<&str>,
     result: Option<Text>,
 ) -> usize {
-    close_proposal(cx, run, None);
+    // One that was sent back stays, for a run that goes on from this one.
+    if cx.runs[&run].open_proposal().is_some() {
+        close_proposal(cx, run, None);
+    }
     let mut canceled = 0;
     for id in cx.tasks.by().run.all(&run) {
         cx.edit_task(id, Edit::StopWaiting);
@@ -180,7 +182,7 @@ fn end_run<'a>(
     let ids_in = |status| (status, index.status.iter(&(run, status)).copied().collect());
     let tasks = index.counts(run).into_keys().map(ids_in).collect();
     let spawned = cx.members.spawned_in(run).cloned().collect();
-    let (given_up, waived) = (index.given_up.count(&run), index.waived.all(&run));
+    let (given_up, waived) = (index.given_up.count(&run), Vec::from_iter(cx.tasks.missing(run)));
     let (at, reason) = (cx.now(), reason.map(Text::from));
     let end = RunEnd { status, at, reason, was_stopped, result, tasks, given_up, waived, spawned };
     cx.runs_mut().end(run, end);

@@ -20,6 +20,8 @@ pub(crate) use ending::{
 pub(crate) use history::{note_last_run, prune_run};
 pub(crate) use keys::{KEY_KIND, KeyUse, StartKey};
 pub(crate) use pausing::{count_restart, end_pause, lift_pause, pause_for_person, review_pause};
-pub(crate) use proposals::{note_plan_revised, propose_plan_if_due, withdraw_outdated_proposal};
+pub(crate) use proposals::{
+    note_plan_revised, propose_plan_if_due, withdraw_changed_plan, withdraw_outdated_result,
+};
 pub(crate) use reporting::{post_costed_results, post_result, report_ended_run};
 pub(crate) use starting::{Order, resume_run, start_run};

@@ -1,13 +1,16 @@
 //! Puts a run's plan or its result before a person, and takes that back when it no longer stands.
 
 use crate::base::ids::RunId;
-use crate::teams::context::{Event, WritesRuns};
+use crate::base::text::digest;
+use crate::teams::context::{Event, World, WritesRuns};
+use crate::teams::prompts;
 use crate::teams::runs::{Proposal, Proposed};
-use crate::teams::tasks::{Status, TaskEvent};
+use crate::teams::terms::Job;
 
 pub(super) fn propose<'a>(cx: &mut impl WritesRuns<'a>, run: RunId, of: Proposed) {
     let (since, noun) = (cx.now(), of.noun());
-    cx.runs_mut().set_proposal(run, Some(Proposal { of, since, feedback: None }));
+    let shown = if matches!(of, Proposed::Plan) { digest_of_plan(cx, run) } else { 0 };
+    cx.runs_mut().set_proposal(run, Some(Proposal { of, since, shown, feedback: None }));
     cx.runs_mut().stop_wrapping_up(run);
     cx.log_run(run, "approval_requested", &format!("Its {noun} waits for a person"));
     cx.announce(Event::Proposed(run));
@@ -32,25 +35,29 @@ pub(super) fn close_proposal<'a>(cx: &mut impl WritesRuns<'a>, run: RunId, feedb
 /// The orchestrator has had its turn with the feedback on its plan.
 pub(crate) fn note_plan_revised<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
     if matches!(cx.runs[&run].rejected_proposal(), Some((Proposed::Plan, _))) {
-        cx.runs_mut().set_proposal(run, None);
+        let said = cx.duties.said_for(&Job::Lead(run));
+        cx.runs_mut().note_plan_revised(run, said.map(Into::into));
     }
 }
 
-/// A person approves only what they were shown, so a change has them asked afresh.
-pub(crate) fn withdraw_outdated_proposal<'a>(cx: &mut impl WritesRuns<'a>, event: &Event) {
-    let Event::Task(event) = event else { return };
-    let (id, changes_plan) = match *event {
-        TaskEvent::Created { id, .. } | TaskEvent::Withdrawn(id) => (id, true),
-        TaskEvent::Moved { id, to, .. } => (id, to == Status::Canceled),
-        _ => return,
-    };
-    let task = cx.task(id);
-    let is_outdated = |proposal: &Proposal| match proposal.of {
-        Proposed::Plan => changes_plan && task.whole().is_none(),
-        Proposed::Result(_) => !task.status.has_ended(),
-    };
-    if cx.runs[&task.run].open_proposal().is_some_and(is_outdated) {
-        let run = task.run;
+/// A person approves only what they were shown, so a plan that has changed is taken back.
+pub(crate) fn withdraw_changed_plan<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
+    let is_changed = |it: &Proposal| matches!(it.of, Proposed::Plan) && it.shown != digest_of_plan(cx, run);
+    if cx.runs[&run].open_proposal().is_some_and(is_changed) {
         close_proposal(cx, run, None);
     }
+}
+
+/// So is a result, when there is work to do again.
+pub(crate) fn withdraw_outdated_result<'a>(cx: &mut impl WritesRuns<'a>, event: &Event) {
+    let Event::Task(event) = event else { return };
+    let Some((id, _)) = event.entered().filter(|(_, status)| !status.has_ended()) else { return };
+    let run = cx.task(id).run;
+    if cx.runs[&run].awaits_approval_of_result() {
+        close_proposal(cx, run, None);
+    }
+}
+
+fn digest_of_plan(world: &World<'_>, run: RunId) -> u64 {
+    digest(&prompts::proposals::plan(world, &world.runs[&run]))
 }

@@ -95,7 +95,7 @@ fn put<'a>(
 
 pub(super) fn ask_to_go_on<'a>(cx: &mut impl Notifies<'a>, id: RunId) {
     let run = &cx.runs[&id];
-    let (tally, why) = (notices::tally(&cx.tasks.by().counts(id)), prompts::halt_of(cx, run));
+    let (tally, why) = (notices::tally(cx, id), prompts::halt_of(cx, run));
     let text = format!("{} {id}: {tally} {}", run.team, why.unwrap_or_default());
     let (draft, to) = (question(run, &text), run.origin.clone());
     let mut choices = choices::of_pause(id);

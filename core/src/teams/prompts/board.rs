@@ -218,12 +218,7 @@ pub(crate) fn boards_or_lines(world: &World<'_>, boards: String, runs: Vec<RunId
     let line = |id: &RunId| {
         let run = &world.runs[id];
         let need = if world.waits_for_person(*id) { " It waits for a person." } else { "" };
-        format!(
-            "{} {id}: {}. {}{need}",
-            run.team,
-            one_line(&run.goal, 60),
-            notices::tally(&world.task_counts(run))
-        )
+        format!("{} {id}: {}. {}{need}", run.team, one_line(&run.goal, 60), notices::tally(world, *id))
     };
     let heading = format!("{} are under way. /team status with an id shows one.", count(runs.len(), "run"));
     Vec::from_iter([heading].into_iter().chain(latest_first(world, runs).iter().map(line))).join("\n")

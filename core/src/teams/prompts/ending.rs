@@ -46,11 +46,16 @@ pub(crate) fn ending_notice(world: &World<'_>, id: RunId, files: &Enclosures) ->
 
 /// Whether a scheduled run has ended well, and with nothing that its chat would want to hear.
 pub(crate) fn has_nothing_to_report(world: &World<'_>, id: RunId) -> bool {
+    let end = world.runs[&id].end.as_ref();
+    end.is_some_and(|end| end.status == RunStatus::Completed && is_no_news(world, id, end.result.as_deref()))
+}
+
+/// The same for a run that is about to be complete with this result.
+pub(crate) fn is_no_news(world: &World<'_>, id: RunId, result: Option<&str>) -> bool {
     let run = &world.runs[&id];
-    let Some(end) = run.end.as_ref().filter(|_| run.occasion.is_some()) else { return false };
-    end.status == RunStatus::Completed
-        && end.result.as_deref().is_none_or(reports_nothing)
-        && !end.tasks.contains_key(&Status::Failed)
+    run.occasion.is_some()
+        && result.is_none_or(reports_nothing)
+        && !world.tasks.by().status.any(&(id, Status::Failed))
         && world.branches.get(&id).is_none_or(|branch| branch.changes.files_changed == 0)
         && run.instructions.is_empty()
 }

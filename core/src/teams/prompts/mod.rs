@@ -38,7 +38,7 @@ pub(crate) use board::{
 pub(crate) use briefing::brief;
 pub(crate) use changes::diff_text;
 pub(crate) use ending::{
-    ending_notice, final_results, has_nothing_to_report, with_gaps, with_unreported_words,
+    ending_notice, final_results, has_nothing_to_report, is_no_news, with_gaps, with_unreported_words,
 };
 pub(crate) use halts::{delay_of, halt_of, provider_awaited};
 pub(crate) use members::{member_line, member_lines};

@@ -11,6 +11,7 @@ use crate::base::name::Name;
 use crate::base::text::{Text, count, is_longer_than, list, one_line, quoted};
 use crate::protocol::{DeliverableKind, RunStatus};
 use crate::teams::config::Team;
+use crate::teams::context::World;
 use crate::teams::runs::{Run, RunEnd};
 use crate::teams::tasks::{Status, Task};
 
@@ -233,9 +234,15 @@ pub(super) fn dropped_at_gate(tasks: &[&Task]) -> String {
     }
 }
 
-pub(crate) fn tally(counts: &BTreeMap<Status, usize>) -> String {
-    let done = counts.get(&Status::Completed).copied().unwrap_or(0);
-    format!("{done} of {} completed.", count(counts.values().sum(), "task"))
+/// For a live run.
+pub(crate) fn tally(world: &World<'_>, run: RunId) -> String {
+    tally_of(&world.tasks.by().counts(run), world.tasks.missing(run).count())
+}
+
+fn tally_of(counts: &BTreeMap<Status, usize>, skipped: usize) -> String {
+    let done = counts.get(&Status::Completed).copied().unwrap_or(0) - skipped;
+    let skipped = if skipped > 0 { format!(", and {skipped} skipped") } else { String::new() };
+    format!("{done} of {} completed{skipped}.", count(counts.values().sum(), "task"))
 }
 
 pub(super) fn ending(
@@ -247,7 +254,8 @@ pub(super) fn ending(
 ) -> String {
     let schedule = run.occasion.as_ref().map(|it| format!("Schedule {}: ", it.schedule)).unwrap_or_default();
     let (team, id) = (format!("{schedule}{}", run.team), run.id);
-    let (tally, is_all_done) = (tally(&counts), counts.keys().all(|status| *status == Status::Completed));
+    let (tally, is_all_done) =
+        (tally_of(&counts, end.waived.len()), counts.keys().all(|status| *status == Status::Completed));
     let reason = end.reason.as_deref().unwrap_or_default().trim_end_matches('.');
     let mut text = match end.status {
         RunStatus::Completed if is_all_done => format!("{team} {id} is complete."),
@@ -261,6 +269,11 @@ pub(super) fn ending(
         RunStatus::Failed => {
             format!("{team} {id} failed: {reason}.\n{tally} /team resume {id} picks it up from there.")
         }
+        _ if end.is_all_skipped() => {
+            format!(
+                "{team} {id} was canceled: {reason}.\n{tally} /team redo with a task's id has that done after all."
+            )
+        }
         _ => {
             format!("{team} {id} was canceled: {reason}.\n{tally} /team resume {id} picks it up from there.")
         }
@@ -268,7 +281,10 @@ pub(super) fn ending(
     if !unread.is_empty() {
         text += &format!("\nNo member read what you added: {}.", list(unread.iter().map(|it| quoted(it))));
     }
-    if end.result.is_none() && counts.contains_key(&Status::Completed) && end.status != RunStatus::Completed {
+    if end.result.is_none()
+        && counts.get(&Status::Completed).is_some_and(|it| *it > end.waived.len())
+        && end.status != RunStatus::Completed
+    {
         text += &format!(" {} lists the completed work.", result_command(id));
     }
     text.extend(cost.map(|cost| format!("\nCost: {cost}.")));

@@ -39,7 +39,7 @@ pub(crate) fn progress_message(world: &World<'_>, run: &Run) -> Wording {
     let hidden = index.run.count(&run.id) - shown.len();
     lines.extend((hidden > 0).then(|| format!("And {hidden} more. /team status {} has the board.", run.id)));
     let (time, fresh_for_ms) = time(world, run);
-    let tally = (!shown.is_empty()).then(|| notices::tally(&index.counts(run.id)));
+    let tally = (!shown.is_empty()).then(|| notices::tally(world, run.id));
     let cost = costs::if_reported(costs::all_ended_turns(world, run)).map(|used| match used.known_cost() {
         Some(_) => format!("Cost: {}.", costs::price(used)),
         None => format!("Cost: unknown ({} tokens).", used.tokens),

@@ -1,5 +1,7 @@
 //! A run's plan or result, as a person is asked about it, and as its orchestrator gets it back.
 
+use std::collections::BTreeSet;
+
 use super::notices::{self, Request};
 use super::sections::{Sections, bounded};
 use super::stage::command_in;
@@ -9,21 +11,45 @@ use crate::base::text::{clip, list, one_line};
 use crate::teams::context::World;
 use crate::teams::runs::{Proposed, Run};
 use crate::teams::tasks::{Status, Task};
+use crate::teams::workflow;
 
 /// All that waits for approval.
 pub(crate) fn text(world: &World<'_>, run: &Run) -> Option<String> {
     Some(match &run.open_proposal()?.of {
         Proposed::Plan => plan(world, run),
-        Proposed::Result(result) => result.as_deref().unwrap_or("It has no result in words.").to_owned(),
+        Proposed::Result(result) => {
+            unfinished(world, run) + result.as_deref().unwrap_or("It has no result in words.")
+        }
     })
 }
 
-fn plan(world: &World<'_>, run: &Run) -> String {
+/// The result's author may have kept quiet about these.
+fn unfinished(world: &World<'_>, run: &Run) -> String {
+    let at_gate = BTreeSet::from_iter(workflow::canceled_at_gate(world, run.id).map(|task| task.id));
+    let line = |(label, status, is_at_gate)| {
+        let tasks = world.tasks.by().status.iter(&(run.id, status)).map(|id| world.task(*id));
+        let tasks = tasks.filter(|task| !task.is_left_out() && at_gate.contains(&task.id) == is_at_gate);
+        let names = Vec::from_iter(tasks.map(Task::id_and_name));
+        (!names.is_empty()).then(|| format!("{label}: {}.\n\n", list(names)))
+    };
+    let kinds = [
+        ("Failed, and so missing", Status::Failed, false),
+        ("Canceled without having passed the gate", Status::Canceled, true),
+        ("Canceled", Status::Canceled, false),
+    ];
+    kinds.into_iter().filter_map(line).collect()
+}
+
+pub(crate) fn plan(world: &World<'_>, run: &Run) -> String {
     let is_part = |task: &&Task| task.whole().is_none() && task.status != Status::Canceled;
     let tasks = world.tasks.of_run(run.id).filter(is_part).map(|task| plan_line(world, task));
     let added =
         run.instructions.iter().map(|text| format!("Members are also told: {}", one_line(text, usize::MAX)));
-    Vec::from_iter(tasks.chain(added)).join("\n")
+    let answer = run
+        .answer_to_feedback
+        .iter()
+        .map(|text| format!("The orchestrator says: {}", one_line(text, usize::MAX)));
+    Vec::from_iter(tasks.chain(added).chain(answer)).join("\n")
 }
 
 fn plan_line(world: &World<'_>, task: &Task) -> String {
@@ -37,7 +63,10 @@ fn plan_line(world: &World<'_>, task: &Task) -> String {
     let when = stage.and_then(|it| it.when.as_ref()).map(|it| format!(", if {}", it.source));
     let after = (!task.depends_on.is_empty()).then(|| format!(", after {}", list(&task.depends_on)));
     let terms = String::from_iter([each, when, after].into_iter().flatten());
-    format!("- {}: {} ({who}){terms}", task.id, task.title(usize::MAX))
+    let notes = String::from_iter(
+        task.notes.iter().map(|note| format!("\n  Note: {}", one_line(&note.text, usize::MAX))),
+    );
+    format!("- {}: {} ({who}){terms}{notes}", task.id, task.title(usize::MAX))
 }
 
 pub(crate) fn request(world: &World<'_>, run: &Run, of: &Proposed, text: &str) -> Request {

@@ -7,7 +7,7 @@ use crate::base::text::{Text, list};
 use crate::teams::config::shown;
 use crate::teams::context::World;
 use crate::teams::tasks::{Note, Task};
-use crate::teams::terms::Job;
+use crate::teams::terms::{Author, Job};
 
 pub(super) fn instructions_of(world: &World<'_>, task: &Task) -> Option<Text> {
     world.whole_instructions(task).unwrap_or_else(|why| Some(why.to_string().into()))
@@ -52,9 +52,13 @@ pub(super) fn command_in(world: &World<'_>, task: &Task) -> Option<String> {
     Some(run.command.join(" "))
 }
 
-/// An item has those of its stage too.
+/// An item has those of its stage too. Advice that is also its feedback is not shown twice.
 pub(super) fn notes_for<'w>(world: &'w World<'_>, task: &'w Task) -> impl Iterator<Item = &'w Note> {
-    task.whole().into_iter().flat_map(|whole| &world.task(whole).notes).chain(&task.notes)
+    let is_feedback = |note: &Note| {
+        note.from == Author::Person && task.feedback.as_ref().is_some_and(|it| it.ends_with(&*note.text))
+    };
+    let all = task.whole().into_iter().flat_map(|whole| &world.task(whole).notes).chain(&task.notes);
+    all.filter(move |note| !is_feedback(note))
 }
 
 pub(super) fn add_schema(world: &World<'_>, message: &mut Sections, task: &Task) {

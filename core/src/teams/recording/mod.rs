@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use crate::chat::rights::Home;
 use crate::protocol::ToolCall;
 use crate::store::storage::{Change, Record};
+use crate::store::table::rewrite_as;
 use crate::teams::terms::is_zero;
-use texts::StoredText;
+use texts::{PIECE_KIND, StoredText};
 
 /// The archive's kinds. Both have the key of their turn.
 const BRIEFING_KIND: &str = "briefing";
@@ -39,4 +40,14 @@ struct StoredEnding {
 fn archived(kind: &str, key: String, row: &impl Serialize) -> Change {
     let body = serde_json::to_string(row).expect("a record is plain data");
     Change::Archive(Record { kind: kind.to_owned(), key, body })
+}
+
+/// Reads a record and writes it again, if it is of one of these kinds.
+pub(crate) fn rewrite_record(kind: &str, body: &str) -> Option<serde_json::Result<String>> {
+    match kind {
+        BRIEFING_KIND => Some(rewrite_as::<StoredBriefing>(body)),
+        ENDING_KIND => Some(rewrite_as::<StoredEnding>(body)),
+        PIECE_KIND => Some(rewrite_as::<String>(body)),
+        _ => None,
+    }
 }

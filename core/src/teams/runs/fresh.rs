@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::proposal::{Proposal, Proposed};
 use super::run::{Allowance, Run, RunClock};
 use crate::base::ids::RunId;
 use crate::base::name::Name;
 use crate::base::text::Text;
 use crate::base::time::Timestamp;
 use crate::chat::rights::Asker;
-use crate::protocol::Origin;
+use crate::protocol::{Origin, RunStatus};
 use crate::teams::config::Team;
 
 impl Run {
@@ -40,6 +41,8 @@ impl Run {
             plan_is_open: false,
             plan_needs_approval: false,
             proposal: None,
+            answer_to_feedback: None,
+            has_proposed_result: false,
             pause: None,
             forgiven: Default::default(),
             waivers: Vec::new(),
@@ -57,6 +60,13 @@ impl Run {
         // It needs what its tasks stored, but gives the gateway's memory to no one who does not have it.
         let mut homes = old.readable_homes();
         homes.retain(|home| !home.is_gateways() || asker.keeps_gateway());
+        let has_approved_plan = !old.plan_needs_approval && old.end.iter().any(|end| !end.tasks.is_empty());
+        let plan_needs_approval = self.plan_needs_approval && !has_approved_plan;
+        let is_still_to_act_on = |rejected: &Proposal| match rejected.of {
+            _ if team.orchestrator.is_none() || old.status() == RunStatus::Completed => false,
+            Proposed::Plan => plan_needs_approval,
+            Proposed::Result(_) => true,
+        };
         Self {
             began_as: Some(old.first_id()),
             homes: if homes.is_empty() { self.homes } else { homes },
@@ -66,8 +76,8 @@ impl Run {
             instructions: old.instructions.clone(),
             inherited_instructions: old.instructions.len(),
             attachments: old.attachments.clone(),
-            plan_needs_approval: self.plan_needs_approval
-                && (old.plan_needs_approval || old.end.iter().all(|end| end.tasks.is_empty())),
+            plan_needs_approval,
+            proposal: old.proposal.clone().filter(is_still_to_act_on),
             plan_is_open: old.plan_is_open && team.orchestrator.is_some(),
             ..self
         }

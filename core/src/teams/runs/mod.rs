@@ -146,7 +146,15 @@ impl Runs {
     }
 
     pub fn set_proposal(&mut self, run: RunId, proposal: Option<Proposal>) {
-        self.0.update(&run, |run| run.proposal = proposal);
+        let is_result = proposal.as_ref().is_some_and(|it| matches!(it.of, Proposed::Result(_)));
+        self.0.update(&run, |run| {
+            (run.proposal, run.has_proposed_result) = (proposal, run.has_proposed_result || is_result)
+        });
+    }
+
+    /// Its orchestrator has acted on the feedback on its plan, and has said this.
+    pub fn note_plan_revised(&mut self, run: RunId, said: Option<Text>) {
+        self.0.update(&run, |run| (run.proposal, run.answer_to_feedback) = (None, said));
     }
 
     pub fn release_plan(&mut self, run: RunId) {

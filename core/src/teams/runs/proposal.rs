@@ -9,6 +9,8 @@ use crate::base::time::Timestamp;
 pub(crate) struct Proposal {
     pub of: Proposed,
     pub since: Timestamp,
+    /// The digest of a plan as it was shown.
+    pub shown: u64,
     /// What the person has sent it back with. The orchestrator has yet to act on that.
     pub feedback: Option<Text>,
 }

@@ -76,6 +76,11 @@ pub(crate) struct Run {
     pub plan_needs_approval: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal: Option<Proposal>,
+    /// What its orchestrator said when its plan was last sent back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer_to_feedback: Option<Text>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub has_proposed_result: bool,
     /// Why it takes no turns, besides its allowance.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pause: Option<Pause>,
@@ -175,6 +180,10 @@ pub(crate) struct RunEnd {
 }
 
 impl RunEnd {
+    pub fn is_all_skipped(&self) -> bool {
+        !self.waived.is_empty() && self.counts().values().sum::<usize>() == self.waived.len()
+    }
+
     pub fn counts(&self) -> BTreeMap<Status, usize> {
         self.tasks.iter().map(|(status, ids)| (*status, ids.len())).collect()
     }

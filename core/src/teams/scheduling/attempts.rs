@@ -1,8 +1,8 @@
 //! Stops attempts.
 
 use crate::base::ids::{AttemptId, RunId};
-use crate::protocol::Effect;
 use crate::protocol::view::TurnEnd;
+use crate::protocol::{Effect, WakeReason};
 use crate::teams::context::{Event, WritesTasks, WritesTurns};
 use crate::teams::tasks::{Status, Transition};
 use crate::teams::terms::{Charge, Job};
@@ -60,5 +60,15 @@ pub(crate) fn interrupt<'a>(
         {
             cx.move_task(id, Transition::Restart { note, why: note });
         }
+    }
+}
+
+/// Stops an orchestrator that is deciding or summing up on what a person has just changed.
+pub(crate) fn recall_orchestrator<'a>(cx: &mut (impl WritesTasks<'a> + WritesTurns<'a>), run: RunId) {
+    let job = Job::Lead(run);
+    let duty = cx.duties.get(&job).filter(|it| it.state == DutyState::Active && it.cue != WakeReason::Plan);
+    if let Some(attempt) = duty.and_then(|duty| duty.attempt) {
+        interrupt(cx, attempt, "a person changed the run, so part of the work may already be done");
+        cx.duties_mut().conclude(&job);
     }
 }

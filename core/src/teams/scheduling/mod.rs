@@ -17,7 +17,7 @@ mod turn_end;
 mod unseen;
 mod waking;
 
-pub(crate) use attempts::{interrupt, replace_attempt, stop_turns};
+pub(crate) use attempts::{interrupt, recall_orchestrator, replace_attempt, stop_turns};
 pub(crate) use duties::{dismiss, enqueue, keep_duties_in_step};
 pub(crate) use holds::{hold, release};
 pub(crate) use last_words::require_referent;

@@ -95,6 +95,7 @@ fn end_pauses<'a>(cx: &mut impl WritesRuns<'a>, run: RunId) {
 /// Calls the orchestrator when it is needed, or ends a peer run that can go no further.
 fn steer<'a>(cx: &mut impl TakesTurns<'a>, run: RunId) {
     let (agenda, job) = (workflow::agenda(cx, run), Job::Lead(run));
+    lifecycle::withdraw_changed_plan(cx, run);
     if agenda.is_none() && !cx.duties.is_active(&job) {
         lifecycle::propose_plan_if_due(cx, run);
     }

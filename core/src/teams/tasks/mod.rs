@@ -88,6 +88,11 @@ impl Tasks {
         self.items_in(whole, Status::Completed).filter(|item| !item.flow.is_skipped)
     }
 
+    /// The tasks that a run has gone on without, since a person skipped them.
+    pub fn missing(&self, run: RunId) -> impl Iterator<Item = TaskId> {
+        self.by().waived.iter(&run).copied().filter(|id| self[id].status == Status::Completed)
+    }
+
     pub fn count_items(&self, whole: TaskId, statuses: &[Status]) -> usize {
         statuses.iter().map(|status| self.by().item_status.count(&(whole, *status))).sum()
     }

@@ -34,7 +34,7 @@ pub(super) fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view
         });
     let inputs =
         run.inputs.iter().map(|(name, value)| (name.clone(), clip(&shown(value), most).into_owned()));
-    let waived = end.map_or_else(|| world.tasks.by().waived.all(&run.id), |end| end.waived.clone());
+    let waived = end.map_or_else(|| world.tasks.missing(run.id).collect(), |end| end.waived.clone());
     Ok(view::Run {
         id: run.id.into(),
         team: run.team.to_string(),

@@ -11,7 +11,11 @@ pub(crate) fn agenda(world: &World<'_>, run: RunId) -> Option<WakeReason> {
     if world.runs[&run].awaits_approval_of_result() {
         None
     } else if !tasks.run.any(&run) {
-        Some(if rejected.is_some() { WakeReason::WrapUp } else { WakeReason::Plan })
+        Some(if matches!(rejected, Some(Proposed::Result(_))) {
+            WakeReason::WrapUp
+        } else {
+            WakeReason::Plan
+        })
     } else if tasks.for_orchestrator.any(&run) {
         Some(WakeReason::Decide)
     } else if world.runs[&run].plan_is_open || matches!(rejected, Some(Proposed::Plan)) {

@@ -203,3 +203,43 @@ fn the_key_is_read_as_people_write_it_and_a_typo_is_named() {
         has(&config.problems()[0].to_string(), "workflow.approve");
     }
 }
+
+#[test]
+fn whoever_approves_a_result_is_told_what_it_lacks() {
+    let mut world = picked(approving(quoting(json!({ "max_failures": 1 })), "result"), &["Acme", "Bolt"]);
+    world.fail(4, "Closed");
+    world.work_to_the_end("All good");
+    in_order(
+        world.last(NoticeKind::Question),
+        &["Failed, and so missing: t0004 ([quote 1] Acme).", "All good 3"],
+    );
+}
+
+#[test]
+fn a_plan_shows_its_notes_and_is_asked_about_again_when_the_config_changes_its_command() {
+    let mut world = planning();
+    world.update("pm", "t0001", json!({ "message": "Really do X" })).unwrap();
+    world.end("pm");
+    has(world.last(NoticeKind::Question), "Note: Really do X");
+
+    let running = |program| approving(staged(json!([{ "name": "a", "run": [program] }])), "plan");
+    let mut world = begin(running("./echo"));
+    world.restart(running("./deploy"), 0);
+    has(world.last(NoticeKind::Question), "runs ./deploy");
+}
+
+#[test]
+fn feedback_outlasts_a_stop_and_the_orchestrators_answer_to_it_is_passed_on() {
+    let mut planned = planning();
+    planned.end("pm");
+    for mut world in [summed_up(), planned] {
+        world.command("reject r0001 Use the other one").unwrap();
+        world.command("stop r0001").unwrap();
+        world.resume();
+        has(&world.turn("pm").message, "Use the other one");
+        if world.turn("pm").reason == WakeReason::Plan {
+            world.end_with("pm", "Which one do you mean?");
+            has(world.last(NoticeKind::Question), "The orchestrator says: Which one do you mean?");
+        }
+    }
+}

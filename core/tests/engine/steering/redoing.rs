@@ -85,6 +85,7 @@ fn an_item_is_redone_alone_and_one_that_the_run_went_without_stays_out() {
 #[test]
 fn a_stage_with_a_list_has_every_item_redone_with_the_advice() {
     let mut world = picked(quoting(json!({})), &["Acme", "Bolt"]);
+    world.command("skip t0005").unwrap();
     world.work_to_the_end("Old");
     world.command("redo quote In euros").unwrap();
     in_order(&world.on(4).message, &["Ask Acme", "Old 4", "In euros"]);
@@ -128,4 +129,38 @@ fn a_name_that_two_live_runs_have_needs_an_id() {
     let mut world = begin(five_stages());
     world.start(json!([]));
     refused(world.command("redo a"), "t0001 (in r0001), t0006 (in r0002)");
+}
+
+#[test]
+fn a_summing_up_that_is_under_way_cannot_deliver_the_old_answer() {
+    let mut world = World::running(led(json!({})), json!([task("web")]));
+    world.done(1, "5 miles");
+    let stale = world.turn("pm");
+    world.command("redo t0001 In metric units").unwrap();
+    assert_eq!(world.aborted, ["dev/pm"]);
+    world.done(1, "8 km");
+    assert!(
+        world
+            .call_from(&stale.origin, "team_run", json!({ "action": "complete", "result": "5 miles" }))
+            .is_err()
+    );
+    has(&world.turn("pm").message, "8 km");
+}
+
+#[test]
+fn advice_is_shown_once_and_still_holds_when_an_earlier_task_is_redone() {
+    for web in [json!({}), json!({ "tools": "none" })] {
+        let config = with_team(
+            five_stages(),
+            json!({ "members": { "web": merged(web, json!({ "hand_in": "reply" })) } }),
+        );
+        let mut world = begin(config);
+        (1..=2).for_each(|task| world.reply(task, "The first draft"));
+        world.command("redo b Make it blue").unwrap();
+        assert_eq!(world.on(2).message.matches("Make it blue").count(), 1);
+        world.reply(2, "The second draft");
+        world.command("redo a").unwrap();
+        world.reply(1, "The third draft");
+        has(&world.on(2).message, "Make it blue");
+    }
 }

@@ -84,6 +84,15 @@ fn a_run_with_nothing_but_skipped_work_is_not_complete() {
     let mut world = World::running(peers(json!({})), json!([task("web")]));
     world.command("skip web").unwrap();
     assert_eq!(world.state(), "CANCELED");
+    has(world.result(), "0 of 1 task completed, and 1 skipped. /team redo");
+    refused(world.command("resume r0001"), "Every task of r0001 was skipped");
+}
+
+#[test]
+fn the_reply_names_what_else_a_failed_run_tries_again() {
+    let mut world = World::running(peers(json!({})), json!([task("web"), task("api")]));
+    (1..=2).for_each(|task| world.fail(task, "No"));
+    has(&world.command("skip web").unwrap(), "also tries again what else had failed: t0004 (api).");
 }
 
 #[test]

@@ -153,3 +153,19 @@ fn a_summing_up_that_failed_is_not_taken_for_silence() {
     world.turn_fails(BAD_REQUEST);
     has(world.result(), "prompt is too long");
 }
+
+#[test]
+fn it_needs_no_approval_unless_a_person_has_sent_a_result_back() {
+    let approving = || begun(led(json!({ "workflow": { "approve": ["result"] } })));
+    let mut world = approving();
+    world.work(NOTHING);
+    is_silent(&mut world);
+
+    let mut world = approving();
+    world.work("Prices rose");
+    let mut owner = requester();
+    owner.owner = Some(true);
+    world.send(troupe_core::calls::command(&owner, "team", "reject r0001 Which?", true)).unwrap();
+    world.work(NOTHING);
+    assert_eq!(world.state_of("r0001"), "WORKING");
+}

@@ -9,7 +9,7 @@ use crate::protocol::teams::steering::{PauseRun, Steered};
 use crate::teams::commands::rights::Permit;
 use crate::teams::context::{TakesTurns, WritesMembers, WritesRuns, WritesTasks};
 use crate::teams::prompts::{self, costs, notices};
-use crate::teams::runs::Run;
+use crate::teams::runs::{Run, RunEnd};
 use crate::teams::tasks::Status;
 use crate::teams::{lifecycle, scheduling, workflow};
 
@@ -40,6 +40,10 @@ pub(in crate::teams::commands) fn resume<'a>(
     let old = permit.run().id;
     let run = match permit.run().status() {
         RunStatus::Working => require_movable(cx, old).map(|()| old)?,
+        _ if permit.run().end.as_ref().is_some_and(RunEnd::is_all_skipped) => refuse!(
+            Conflict,
+            "Every task of {old} was skipped, so there is nothing to resume. /team redo with a task's id has that done."
+        ),
         RunStatus::Failed | RunStatus::Canceled => take_up_again(cx, permit)?,
         RunStatus::Completed => refuse!(
             Conflict,
@@ -49,7 +53,10 @@ pub(in crate::teams::commands) fn resume<'a>(
     // Before any turn starts, so that each briefing has it.
     let advice = if_given(&advice).or((!attachments.is_empty()).then_some("See the attached files."));
     let attached = advice.map(|advice| workflow::tell(cx, run, advice, &attachments)).transpose()?;
-    let kept = count(cx.tasks.by().status.count(&(run, Status::Completed)), "completed task");
+    let kept = count(
+        cx.tasks.by().status.count(&(run, Status::Completed)) - cx.tasks.missing(run).count(),
+        "completed task",
+    );
     let mut text =
         if run == old { go_on(cx, permit)? } else { format!("Resumed {old} as {run}, keeping {kept}.") };
     text.extend(advice.map(|_| " Members see your advice."));

@@ -9,7 +9,7 @@ use crate::teams::commands::rights::Permit;
 use crate::teams::context::{TakesTurns, World, WritesMembers};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Task;
-use crate::teams::{projects, workflow};
+use crate::teams::{projects, scheduling, workflow};
 
 pub(in crate::teams::commands) fn redo<'a>(
     cx: &mut (impl TakesTurns<'a> + WritesMembers<'a>),
@@ -66,15 +66,25 @@ fn live_task<'a>(
     require(cx, task)?;
     if run.end.is_none() {
         require_movable(cx, run.id)?;
-        let mut parts = cx.tasks.items_of(task.id).chain([task]);
-        parts.try_for_each(|part| projects::require_not_landing(cx, part.id))?;
+        cx.tasks
+            .items_of(task.id)
+            .chain([task])
+            .try_for_each(|part| projects::require_not_landing(cx, part.id))?;
+        scheduling::recall_orchestrator(cx, run.id);
         return Ok((task.id, String::new()));
     }
     let new = take_up_again(cx, permit)?;
     let copy = cx.tasks.of_run(new).find(|copy| copy.earlier_ids.last() == Some(&task.id));
     let copy = copy
         .ok_or_else(|| refusal!(Conflict, "{} was canceled, and its run is complete without it.", task.id))?;
-    Ok((copy.id, format!("{} goes on as {new}. ", run.id)))
+    let is_retried = |other: &&Task| {
+        other.failure.is_some() && !other.status.has_ended() && ![copy.id, copy.node()].contains(&other.id)
+    };
+    let also = match &Vec::from_iter(cx.tasks.of_run(new).filter(is_retried).map(Task::id_and_name))[..] {
+        [] => String::new(),
+        retried => format!(", which also tries again what else had failed: {}", list(retried)),
+    };
+    Ok((copy.id, format!("{} goes on as {new}{also}. ", run.id)))
 }
 
 /// What has become of a task in the last of the runs that go on from its own.

@@ -5,7 +5,8 @@ use crate::base::graph::reached;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
 use crate::teams::context::{World, WritesTasks};
-use crate::teams::tasks::{Edit, Kind, Status, Task};
+use crate::teams::tasks::{Edit, Kind, Note, Status, Task};
+use crate::teams::terms::Author;
 
 pub(crate) fn require_redoable(world: &World<'_>, task: &Task) -> Result<()> {
     require_wanted(world, task)?;
@@ -47,11 +48,15 @@ pub(crate) fn redo<'a>(
     for own in with_items(&cx.tasks, id) {
         let before = cx.task(own).clone();
         reopen(cx, own, why);
+        cx.edit_task(own, Edit::Flow(&|flow| flow.is_waived = false));
         if before.is_for_member() {
             brief_again(cx, &before, advice);
         }
     }
-    cx.edit_task(id, Edit::Flow(&|flow| flow.is_waived = false));
+    // Feedback lasts until the next hand-in, and a note also holds if the task is done yet again.
+    if let Some(advice) = advice {
+        cx.edit_task(id, Edit::Note(Note { from: Author::Person, text: advice.into(), is_seen: true }));
+    }
     set_going(cx, id, why);
     Ok(later.into_iter().filter(|later| !cx.task(*later).flow.is_waived).collect())
 }
