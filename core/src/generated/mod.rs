@@ -29,6 +29,8 @@ fn manifest() -> Value {
         "commandAliases": (["team", "agent"].map(|name| json!({ "name": name, "kind": "runtime-slash" }))),
         "cliCommands": [{ "name": "troupe", "description": "Set up, check and run Troupe's teams", "hasSubcommands": true }],
         "skills": ["./skills"],
+        // For a plugin that is installed from git, and is built into dist/. The package has its own path.
+        "controlUi": { "entry": "dist/dist/tab/index.js" },
         // Only the database, or one that a member left broken in its workspace would fail the host's backup.
         "backupResources": [{ "disposition": "include", "scope": "state", "relativePath": "plugins/troupe/troupe.sqlite" }],
         "configSchema": schema,

@@ -1,5 +1,6 @@
 // A run's tasks as a table, with each stage's items under it.
 import type { TaskStatus, TaskView } from "../native/generated.ts";
+import { shownTask } from "../native/given-up.ts";
 import { table } from "./table.ts";
 import { oneLine } from "./text.ts";
 import { count } from "./wording.ts";
@@ -11,7 +12,7 @@ const UNREMARKABLE: TaskStatus[] = ["BLOCKED", "PENDING", "COMPLETED", "CANCELED
 type Row = Partial<TaskView>;
 
 export function taskTable(tasks: TaskView[]): string {
-  const byStage = Map.groupBy(tasks, ({ part }) => (part?.type === "item" ? part.of : null));
+  const byStage = Map.groupBy(tasks.map(shownTask), ({ part }) => (part?.type === "item" ? part.of : null));
   const rows = (byStage.get(null) ?? []).flatMap((task) => withItems(task, byStage.get(task.id) ?? []));
   return table(rows, {
     TASK: ({ id, part }) => (part?.type === "item" ? `· ${id}` : (id ?? "·")),

@@ -1555,6 +1555,10 @@ ended_at: Timestamp | null,
  */
 tasks: { [key in TaskStatus]?: number }, 
 /**
+ * How many of the CANCELED ones had failed, if any.
+ */
+given_up?: number, 
+/**
  * How often work was sent back or planned again.
  */
 rounds: number, 
@@ -1603,7 +1607,7 @@ result: string | null,
  */
 proposed?: string, 
 /**
- * The ids of the tasks that a person has skipped. Absent if there are none.
+ * The ids of the tasks that it has gone on without, since a person skipped them. They count as COMPLETED.
  */
 missing?: Array<string>, 
 /**
@@ -1793,9 +1797,13 @@ description: string,
  */
 skipped?: boolean, 
 /**
- * Where it stands. One that failed and was given up is FAILED.
+ * Where it stands.
  */
 status: TaskStatus, 
+/**
+ * True if it is CANCELED because it had failed. To a person, it has failed.
+ */
+given_up?: boolean, 
 /**
  * What it waits for or how it ended, in a sentence.
  */

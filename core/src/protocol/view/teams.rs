@@ -87,6 +87,10 @@ pub struct Run {
     pub ended_at: Option<Timestamp>,
     /// How many of its tasks have each status. A status that none has is left out.
     pub tasks: BTreeMap<TaskStatus, usize>,
+    /// How many of the CANCELED ones had failed, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub given_up: Option<usize>,
     /// How often work was sent back or planned again.
     pub rounds: u32,
     /// What each member has used.
@@ -272,8 +276,12 @@ pub struct Task {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub skipped: Option<bool>,
-    /// Where it stands. One that failed and was given up is FAILED.
+    /// Where it stands.
     pub status: TaskStatus,
+    /// True if it is CANCELED because it had failed. To a person, it has failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub given_up: Option<bool>,
     /// What it waits for or how it ended, in a sentence.
     pub explanation: String,
     /// The member who does it, or "Troupe" for a command and for a stage as the whole of its items.

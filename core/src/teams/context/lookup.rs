@@ -66,17 +66,6 @@ impl World<'_> {
         run.end.as_ref().map_or_else(|| self.tasks.by().counts(run.id), RunEnd::counts)
     }
 
-    /// The same by each task's [shown status](Task::shown_status).
-    pub fn shown_counts(&self, run: &Run) -> BTreeMap<Status, usize> {
-        let given_up =
-            run.end.as_ref().map_or_else(|| self.tasks.by().given_up.count(&run.id), |end| end.given_up);
-        let mut counts = self.task_counts(run);
-        *counts.entry(Status::Failed).or_default() += given_up;
-        *counts.entry(Status::Canceled).or_default() -= given_up;
-        counts.retain(|_, count| *count > 0);
-        counts
-    }
-
     /// The ids of a run's tasks that are in these states, from `first` on.
     pub fn task_ids<'s>(
         &'s self,

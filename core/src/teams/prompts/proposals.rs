@@ -43,12 +43,14 @@ fn unfinished(world: &World<'_>, run: &Run) -> String {
 pub(crate) fn plan(world: &World<'_>, run: &Run) -> String {
     let is_part = |task: &&Task| task.whole().is_none() && task.status != Status::Canceled;
     let tasks = world.tasks.of_run(run.id).filter(is_part).map(|task| plan_line(world, task));
-    let added =
-        run.instructions.iter().map(|text| format!("Members are also told: {}", one_line(text, usize::MAX)));
+    let added = run
+        .instructions
+        .iter()
+        .map(|text| format!("\nMembers are also told: {}", one_line(text, usize::MAX)));
     let answer = run
         .answer_to_feedback
         .iter()
-        .map(|text| format!("The orchestrator says: {}", one_line(text, usize::MAX)));
+        .map(|text| format!("\nThe orchestrator says: {}", one_line(text, usize::MAX)));
     Vec::from_iter(tasks.chain(added).chain(answer)).join("\n")
 }
 

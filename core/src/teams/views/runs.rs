@@ -35,6 +35,7 @@ pub(super) fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view
     let inputs =
         run.inputs.iter().map(|(name, value)| (name.clone(), clip(&shown(value), most).into_owned()));
     let waived = end.map_or_else(|| world.tasks.missing(run.id).collect(), |end| end.waived.clone());
+    let given_up = end.map_or_else(|| world.tasks.by().given_up.count(&run.id), |end| end.given_up);
     Ok(view::Run {
         id: run.id.into(),
         team: run.team.to_string(),
@@ -43,7 +44,8 @@ pub(super) fn run_view(world: &World<'_>, run: &Run, most: usize) -> Result<view
         status: run.status(),
         started_at: run.started_at,
         ended_at: end.map(|end| end.at),
-        tasks: world.shown_counts(run),
+        tasks: world.task_counts(run),
+        given_up: Some(given_up).filter(|count| *count > 0),
         rounds: run.rounds,
         usage: usage.collect(),
         cost: cost_view(all_ended_turns(world, run)),

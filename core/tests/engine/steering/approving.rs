@@ -179,8 +179,8 @@ fn a_failure_needs_no_approval_and_is_shown_as_one() {
         world.report("qa", json!({ "status": "REVISION_REQUESTED", "message": "No" }));
     }
     world.failed_with("t0001 (a) was still not good enough");
-    assert_eq!(world.view_of("t0001")["status"], "FAILED");
-    assert_eq!(world.view_of("r0001")["tasks"], json!({ "FAILED": 1, "CANCELED": 4 }));
+    in_order(&world.command("status r0001").unwrap(), &["t0001 FAILED", "t0002 CANCELED"]);
+    assert_eq!(world.view_of("r0001")["given_up"], 1);
 }
 
 #[test]

@@ -60,8 +60,11 @@ fn a_task_that_was_given_up_brings_back_what_went_with_it() {
     let mut world = World::running(led(json!({})), json!([task("web"), after("api", &["web"]), task("qa")]));
     world.fail(1, "No access");
     world.end("pm");
-    assert_eq!(["t0001", "t0002"].map(|id| world.view_of(id)["status"].take()), ["FAILED", "CANCELED"]);
-    assert_eq!(world.view_of("r0001")["tasks"], json!({ "WORKING": 1, "FAILED": 1, "CANCELED": 1 }));
+    in_order(&world.command("status r0001").unwrap(), &["t0001 FAILED", "t0002 CANCELED"]);
+    assert_eq!(
+        ["t0001", "t0002", "r0001"].map(|id| world.view_of(id)["given_up"].take()),
+        [json!(true), json!(null), json!(1)]
+    );
     world.command("redo t0001 You have access now").unwrap();
     in_order(&world.on(1).message, &["No access", "You have access now"]);
     assert_eq!(world.work_to_the_end("New"), [1, 2, 3]);

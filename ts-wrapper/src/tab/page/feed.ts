@@ -1,5 +1,6 @@
 // The page's data: fetches the views that are on show, and again when the gateway says that they may differ.
-import type { Query } from "../../native/generated.ts";
+import type { Query, TasksView, TaskView } from "../../native/generated.ts";
+import { shownTask } from "../../native/given-up.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 /** Empty until it has come. */
@@ -87,11 +88,16 @@ export class Feed {
       const text = JSON.stringify(reply);
       if (asked !== watch.asked || text === watch.text || !this.#watches.has(watch)) continue;
       [watch.text, watch.isRefused] = [text, Boolean(reply.error)];
-      watch.show(reply.error ? { error: reply.error } : { view: reply });
+      watch.show(reply.error ? { error: reply.error } : { view: asShown(watch.query, reply) });
     }
   }
 }
 
 function isStale({ query, final, text, isRefused }: Watch, hasChanged: boolean): boolean {
   return !text || isRefused || (hasChanged && !final) || CHANGED_BY_CLOCK.includes(query.of);
+}
+
+function asShown({ of }: Query, view: object): object {
+  if (of === "tasks") return { tasks: (view as TasksView).tasks.map(shownTask) };
+  return of === "task" ? shownTask(view as TaskView) : view;
 }

@@ -31,8 +31,7 @@ function NeedPanel({ run, need }: NeedProps<Need>): JSX.Element {
     case "approval":
       return <TaskDecision run={run} need={need} />;
     case "plan":
-      // The key keeps an older plan's tasks from standing in for this one's.
-      return <PlanDecision key={need.since} run={run} need={need} />;
+      return <PlanDecision run={run} need={need} />;
     case "result":
       return <ResultDecision run={run} need={need} />;
     case "resume":
@@ -122,31 +121,11 @@ function Work({ task }: { task: TaskView }): JSX.Element {
   );
 }
 
+/** The same words as a chat gets, since the engine asks afresh when those change. */
 function PlanDecision(props: NeedProps<Asking>): JSX.Element {
-  const answer = useView({ of: "tasks", run: props.run.id });
   return (
-    <Decision {...props} title="Approve the plan?" id={props.run.id} isShown={answer.view !== undefined}>
-      {loaded(answer, ({ tasks }) => {
-        const names = new Map(tasks.map(({ id, name }) => [id, name]));
-        const planned = tasks.filter(({ status }) => status !== "CANCELED");
-        return (
-          <ol class="plan">
-            {planned.map(({ id, name, assignee, depends_on, description, status, skipped }) => (
-              <li key={id}>
-                <p class="facts">
-                  <TaskLink id={id}>{name}</TaskLink>
-                  <span>By {assignee}</span>
-                  {depends_on.length > 0 && (
-                    <span>After {depends_on.map((each) => names.get(each)).join(", ")}</span>
-                  )}
-                  {skipped ? <span>Skipped</span> : status === "COMPLETED" && <span>Already done</span>}
-                </p>
-                {description !== name && <Markdown text={description} />}
-              </li>
-            ))}
-          </ol>
-        );
-      })}
+    <Decision {...props} title="Approve the plan?" id={props.run.id} isShown>
+      <Markdown text={props.run.proposed ?? ""} />
     </Decision>
   );
 }

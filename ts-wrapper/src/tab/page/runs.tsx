@@ -134,7 +134,8 @@ function Progress({ run }: { run: RunView }): JSX.Element {
   const title = counts.map(([status, tasks]) => `${TASK_LOOKS[status].word}: ${tasks}`).join(", ");
   return (
     <span class="progress muted" title={title}>
-      {number(run.tasks.COMPLETED ?? 0)} of {number(sum(counts.map(([, tasks]) => tasks)))}
+      {number((run.tasks.COMPLETED ?? 0) - (run.missing?.length ?? 0))} of{" "}
+      {number(sum(counts.map(([, tasks]) => tasks)))}
       <span class="meter">
         {counts.map(([status, tasks]) => (
           <i class={TASK_LOOKS[status].tone} style={{ flex: String(tasks) }} />

@@ -7,6 +7,7 @@ import type {
   TaskView,
   TurnEnd,
 } from "../../native/generated.ts";
+import { shownCounts } from "../../native/given-up.ts";
 import type { ScheduleState } from "../../native/schedule-state.ts";
 
 export type Tone = "ok" | "busy" | "attention" | "review" | "danger" | "idle";
@@ -98,5 +99,6 @@ export function runLook({ needs, delay_kind, status }: RunView): Look {
 /** The statuses that a run's tasks have, each with its count. */
 export function tally(run: RunView): [TaskStatus, number][] {
   const statuses = Object.keys(TASK_LOOKS) as TaskStatus[];
-  return statuses.flatMap((status) => (run.tasks[status] ? [[status, run.tasks[status]]] : []));
+  const counts = shownCounts(run);
+  return statuses.flatMap((status) => (counts[status] ? [[status, counts[status]]] : []));
 }
