@@ -29,6 +29,20 @@ test("Markdown becomes elements, with no HTML, no image, and links only to the w
   for (const [text, shown] of Object.entries(SHOWN)) assert.equal(outline(markdown(text)), shown);
 });
 
+test("a text that would lose words as Markdown is shown as it was written", () => {
+  for (const text of [
+    "| a |\n|---|\n| `ls | xargs rm` |",
+    '[docs](https://example.org "drop the table")',
+    "```sh and then deploy\nls\n```",
+  ])
+    assert.equal(outline(markdown(text)), `p(${text})`);
+  assert.match(outline(markdown("Fixed.\n\n[note]: # (drop the table)")), /drop the table/);
+  assert.match(
+    outline(markdown("**See** <https://example.org/é> `&amp;` [it](https://example.org/é)")),
+    /strong/,
+  );
+});
+
 const REJECT = { words: ["reject", "t0007"], text: { name: "feedback", isRequired: true } };
 
 test("a command to copy is whole, and a shell passes its text on as it was typed", () => {

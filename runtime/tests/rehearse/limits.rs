@@ -105,6 +105,25 @@ fn one_tight_limit_does_not_hide_another() {
         ]
     );
     assert_eq!(report["endings"]["completed"], Value::Null);
+    assert!(report["findings"][1]["advice"].as_str().unwrap().contains("Another limit"), "{report:#}");
+}
+
+#[test]
+fn a_budget_that_a_run_passes_with_its_last_turns_is_too_small() {
+    let config =
+        workflow(&["ann", "bob"], json!([{ "name": "a", "role": "ann" }, { "name": "b", "role": "bob" }]));
+    let key = "teams.t.workflow.budget.max_tokens";
+    let report = report_with(&with(&config, key, json!(1000)), &CALM);
+    assert_eq!(
+        (findings(&report), &report["findings"][0]["value"]),
+        (vec![("budget_too_small", key)], &json!(40_000))
+    );
+}
+
+#[test]
+fn too_few_plays_to_try_each_rework_are_said_to_be() {
+    let config = with(&pipeline(), "teams.t.workflow.gates.COMPLETED.approver", json!("human"));
+    assert!(report_with(&config, &CALM)["not_judged"].to_string().contains("Use --plays 40"));
 }
 
 #[test]
@@ -116,8 +135,8 @@ fn a_limit_that_holds_nothing_back_is_no_finding() {
     let approved = json!([{ "name": "one", "role": "ann", "gate": { "approver": "human" } }]);
     let extended = with(&pipeline(), "teams.t.workflow.extend_on_progress", json!(true));
     for (config, key, value) in [
-        // The last turn may pass a budget.
-        (pipeline(), "budget.max_tokens", 90_000),
+        // The last turn may use up a budget.
+        (pipeline(), "budget.max_tokens", 100_000),
         (pipeline(), "budget.max_turns", 0),
         (workflow(&["ann", "bob"], side_by_side.clone()), "timeout", 70),
         // Nothing can be sent back.

@@ -2,6 +2,12 @@
 
 use super::*;
 
+/// What is not judged, other than for want of plays.
+fn doubts(report: &Value) -> Vec<&str> {
+    let all = report["not_judged"].as_array().unwrap().iter().map(|doubt| doubt["words"].as_str().unwrap());
+    all.filter(|words| !words.contains("Use --plays")).collect()
+}
+
 #[test]
 fn the_starters_have_no_findings() {
     let mut played = 0;
@@ -9,7 +15,7 @@ fn the_starters_have_no_findings() {
         if path.is_dir() || fs::read_to_string(&path).unwrap().contains("\"teams\"") {
             let ran = rehearse_file(&path, &["--json", "--plays=13"]);
             let team = ran.json()["teams"][0].take();
-            assert_eq!((ran.code, &team["not_judged"]), (Some(0), &json!([])), "{team:#}");
+            assert_eq!((ran.code, doubts(&team)), (Some(0), vec![]), "{team:#}");
             assert_eq!(team["never_reached"], json!({ "members": [], "stages": [] }));
             played += 1;
         }
@@ -46,7 +52,7 @@ fn every_kind_of_team_completes_with_no_faults_and_ends_with_many() {
     });
     for config in [dynamic, project, commands, host] {
         let calm = report_with(&config, &["--plays=3"]);
-        assert_eq!((&calm["endings"]["completed"]["plays"], &calm["not_judged"]), (&json!(3), &json!([])));
+        assert_eq!((&calm["endings"]["completed"]["plays"], doubts(&calm)), (&json!(3), vec![]));
         let rough = report_with(&config, &["--plays=10", "--faults=40", "--crashes=15"]);
         assert_eq!((findings(&rough), &rough["endings"]["unfinished"]), (vec![], &Value::Null));
     }

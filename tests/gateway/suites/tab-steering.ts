@@ -185,7 +185,7 @@ export function steeringTests() {
     });
     const plan = (name) => ({
       call: "team_task",
-      args: { action: "create", tasks: [{ name, description: `Buy the **${name}**`, assign_to: "hand" }] },
+      args: { action: "create", tasks: [{ name, description: `Buy the ${name}`, assign_to: "hand" }] },
     });
     const sumUp = (result) => ({ call: "team_run", args: { action: "complete", result } });
     const leads = [plan("bread"), plan("cheese"), sumUp("All is bought."), sumUp("All is bought, for $9.")];

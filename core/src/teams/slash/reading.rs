@@ -5,6 +5,7 @@ use super::help::VERBS;
 use super::steering;
 use super::words::{Asked, first_word, is_id, on_task, one};
 use crate::base::ids::{RunId, TaskId};
+use crate::base::limits::NAME_CHARS;
 use crate::base::name::Name;
 use crate::base::refusal::{Result, refusal, refuse};
 use crate::base::text::{fold, list, quoted, suggest};
@@ -97,8 +98,15 @@ fn paged<C: Into<TeamCommand>>(
 }
 
 fn learnings(world: &World<'_>, person: Asker<'_>, words: &str) -> Result<Asked> {
-    let (name, rest) = first_word(words);
-    let is_team = world.config.teams.knows(name) || !(name.is_empty() || fold(name) == "remove");
+    // A team's name may have spaces.
+    let ends = words.match_indices(char::is_whitespace).map(|(at, _)| at).chain([words.len()]);
+    let known = ends
+        .take_while(|end| *end <= 4 * NAME_CHARS)
+        .filter(|end| world.config.teams.knows(&words[..*end]))
+        .last();
+    let (name, rest) =
+        known.map_or_else(|| first_word(words), |end| (&words[..end], words[end..].trim_start()));
+    let is_team = known.is_some() || !(name.is_empty() || fold(name) == "remove");
     let (team, words) = match &visible_teams(world, person)[..] {
         _ if is_team => (name, rest),
         [only] => (only.name.as_str(), words),

@@ -60,3 +60,13 @@ fn a_result_that_is_redone_is_forgotten() {
     lacks(&world.on(1).message, wrong);
     lacks(&world.command("learnings").unwrap(), wrong);
 }
+
+#[test]
+fn a_teams_name_may_have_spaces() {
+    let config = json!({ "teams": { "web team": peers(json!({}))["teams"]["dev"] } });
+    let mut world = World::running(config, json!([task("web")]));
+    world.fail(1, FAILURE);
+    let id = world.send(calls::learnings("web team")).unwrap()["learnings"][0]["id"].take();
+    has(&world.command("learnings web team 1").unwrap(), FAILURE);
+    has(&world.command(&format!("learnings Web Team remove {id}")).unwrap(), "Removed");
+}

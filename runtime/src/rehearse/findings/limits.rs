@@ -27,9 +27,19 @@ pub(super) fn judge(
         let Some(most) = suspects.iter().map(|record| used(record)).reduce(f64::max) else { continue };
         let has_rework = |record: &Record| Weather::of(record.seed) == Weather::OneRework;
         suspects.sort_by(|a, b| has_rework(a).cmp(&has_rework(b)).then(used(b).total_cmp(&used(a))));
-        if let Some(shown) = script.with_only(Some(&limit), |script| first_held_back(script, &suspects))? {
-            judgement.findings.push(finding(&script.team, &limit, shown, most));
+        let held_back = script.with_only(Some(&limit), |script| first_held_back(script, &suspects))?;
+        let is_priced = matches!(limit.kind, LimitKind::Tokens | LimitKind::Dollars);
+        let overspent = suspects.iter().copied().find(|it| is_priced && Some(used(it)) > limit.value);
+        let Some(shown) = held_back.or(overspent) else { continue };
+        let mut finding = finding(&script.team, &limit, shown, most);
+        if held_back.is_none() {
+            finding.problem += " It ends only because its last turns start before the others are paid for.";
         }
+        let alone = script.with_only(Some(&limit), |script| play(script, shown.seed, false))?;
+        if !play(script, shown.seed, false)?.went_as(&alone) {
+            finding.advice += " Another limit also holds its seed back, so raise that one to see this alone.";
+        }
+        judgement.findings.push(finding);
     }
     Ok(())
 }
@@ -66,6 +76,7 @@ fn finding(team: &Outline, limit: &Limit, shown: &Record, most: f64) -> Finding 
     };
     let (needed, has_rework) = (shown.usage.of(limit.kind), Weather::of(shown.seed) == Weather::OneRework);
     let what = match limit.kind {
+        LimitKind::TurnTime if team.extends_on_progress => "the work between two progress notes",
         LimitKind::TurnTime => "a turn",
         LimitKind::ReplyTime => "a teammate's answer",
         LimitKind::CommandTime => "the command",

@@ -26,12 +26,13 @@ pub(super) fn judge(
             (true, Some(_)) => Verdict::Reachable,
         };
         let doubt = match verdict {
+            Verdict::Required => continue,
             Verdict::Reachable => "No play had work for it, but a real run can.".to_owned(),
             Verdict::AtTheWishOf(name) => {
                 format!("No stage or gate goes to it. It works only if {name} turns to it.")
             }
             Verdict::Unreachable { key, why, advice, value } => {
-                let problem = format!("No task reaches {}: {why}.", member.name);
+                let problem = format!("Routing gives {} no task: {why}.", member.name);
                 let (kind, seed) = (Kind::UnreachableMember, calm.seed);
                 judgement.findings.push(Finding { kind, key, problem, advice, value, seed });
                 continue;
@@ -42,9 +43,16 @@ pub(super) fn judge(
 }
 
 enum Verdict<'t> {
+    /// A team needs a member, even if all its stages are commands.
+    Required,
     Reachable,
     AtTheWishOf(&'t str),
-    Unreachable { key: String, why: String, advice: String, value: Option<serde_json::Value> },
+    Unreachable {
+        key: String,
+        why: String,
+        advice: String,
+        value: Option<serde_json::Value>,
+    },
 }
 
 fn in_workflow<'t>(team: &'t Outline, place: usize, calm: &Record, dead: &BTreeSet<usize>) -> Verdict<'t> {
@@ -52,9 +60,11 @@ fn in_workflow<'t>(team: &'t Outline, place: usize, calm: &Record, dead: &BTreeS
     let has_part = |member: usize| {
         team.orchestrator == Some(member) || live().any(|stage| takes_part(team, stage, member, calm))
     };
-    // A team needs a member, even if all its stages are commands.
-    if has_part(place) || (place == 0 && team.stages.iter().all(|stage| stage.is_command)) {
+    if has_part(place) {
         return Verdict::Reachable;
+    }
+    if place == 0 && team.stages.iter().all(|stage| stage.is_command) {
+        return Verdict::Required;
     }
     let may_turn_to_it = |(other, member): &(usize, &Member)| {
         let is_told_to = |stage: usize| {
@@ -69,7 +79,10 @@ fn in_workflow<'t>(team: &'t Outline, place: usize, calm: &Record, dead: &BTreeS
         return Verdict::AtTheWishOf(&other.name);
     }
     let member = &team.members[place];
-    let mut advice = format!("Give a stage \"role\": {}, or remove the member.", json!(member.name));
+    let mut advice = format!(
+        "Give a stage \"role\": {}, or remove the member. If it is there to be asked, or to take over a failed stage, name it in the role of whoever is to turn to it.",
+        json!(member.name)
+    );
     let of_dead = dead.iter().find(|stage| takes_part(team, **stage, place, calm));
     let lost = live().find(|stage| team.stages[*stage].candidates.contains(&place));
     let why = match (of_dead, lost.and_then(|stage| Some((stage, calm.routes.get(&stage)?)))) {

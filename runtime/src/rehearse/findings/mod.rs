@@ -72,5 +72,15 @@ pub(super) fn judge(script: &mut Script<'_>, plays: &Plays) -> Result<Judgement,
     if records.len() < 3 {
         judgement.doubt(None, "It takes three plays or more to try a rework and a question.", None);
     }
+    let reworks = Vec::from_iter(free.iter().filter(|record| Weather::of(record.seed) == Weather::OneRework));
+    if let Some(places) =
+        reworks.iter().map(|it| it.chances).max().filter(|most| *most > reworks.len() as u64)
+    {
+        let (tried, plays) = (reworks.len(), places * 10);
+        let words = format!(
+            "Work can be sent back in {places} places, and only {tried} were tried. Use --plays {plays} or more."
+        );
+        judgement.doubt(None, words, None);
+    }
     Ok(judgement)
 }

@@ -22,14 +22,15 @@ use super::values::{as_text, is_same_name};
 
 pub(super) fn play(script: &Script<'_>, seed: u64, is_watched: bool) -> Result<Record, String> {
     let mut scene = perform(script, seed, None, is_watched)?;
+    let chances = scene.dice.chances;
     // That has counted the places where the one rework or question can come. The seeds share those out.
-    if let Some(taken) = (seed / 10).checked_rem(scene.dice.chances) {
+    if let Some(taken) = (seed / 10).checked_rem(chances) {
         scene = perform(script, seed, Some(taken), is_watched)?;
     }
     if Weather::of(seed) == Weather::Calm && !script.team.stages.is_empty() {
         note_skipped_stages(&mut scene);
     }
-    Ok(Record { seed, ..scene.record })
+    Ok(Record { seed, chances, ..scene.record })
 }
 
 fn perform<'a>(

@@ -104,6 +104,8 @@ pub(in crate::rehearse) struct Record {
     pub elapsed_ms: u64,
     pub usage: Usage,
     pub errands: Vec<Errand>,
+    /// In how many places its one rework or question could have come.
+    pub chances: u64,
     /// How often work was sent back.
     pub rounds: u32,
     /// Those who got a turn for work of their own, or in whose workspace a stage's command ran.

@@ -2,14 +2,29 @@
 import markdownIt, { type Token } from "markdown-it";
 import { h, type ComponentChild } from "preact";
 
-const parser = markdownIt({ html: false, linkify: true, breaks: true });
+const parser = markdownIt({ html: false, linkify: true, breaks: true }).disable("reference");
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
 /** The page's own headings come above a text's. */
 const HEADINGS: Record<string, string> = { h1: "h3", h2: "h4", h3: "h5", h4: "h6", h5: "h6" };
 
 export function markdown(text: string): ComponentChild[] {
-  return nested(parser.parse(text, {}).values());
+  const tokens = parser.parse(text, {});
+  return losesWords(text, tokens) ? [h("p", { class: "prose" }, text)] : nested(tokens.values());
+}
+
+/** Markdown drops a link's title, a table's surplus cells and more. People approve what they see here. */
+function losesWords(text: string, tokens: Token[]): boolean {
+  const wordsOf = (words: string): string[] => words.match(/\p{L}+/gu) ?? [];
+  const shown = Map.groupBy(wordsOf(tokens.map(shownOf).join(" ")), (word) => word);
+  return wordsOf(parser.utils.unescapeAll(text)).some((word) => !shown.get(word)?.pop());
+}
+
+function shownOf(token: Token): string {
+  const address = token.info === "auto" ? "" : String(token.attrGet("href") ?? token.attrGet("src") ?? "");
+  const [language = ""] = token.type === "fence" ? token.info.trim().split(/\s/) : [];
+  const content = token.type === "inline" ? (token.children ?? []).map(shownOf).join(" ") : token.content;
+  return `${parser.normalizeLinkText(address)} ${language} ${parser.utils.unescapeAll(content)}`;
 }
 
 /** Takes tokens up to the one that closes their parent. */

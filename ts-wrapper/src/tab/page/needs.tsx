@@ -1,5 +1,6 @@
 // What a run waits for a person to do, each with all that they need to read first.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { Need, RunView, TaskView } from "../../native/generated.ts";
 import { Patch } from "./branch.tsx";
 import { useView } from "./context.ts";
@@ -100,6 +101,20 @@ function TaskDecision(props: NeedProps<Extract<Asking, { task: string }>>): JSX.
   );
 }
 
+/** Markdown may take a command's stars and underscores for emphasis. */
+function Judged({ text }: { text: string }): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Markdown text={text} />
+      <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+        <summary>As it was written</summary>
+        {isOpen && <Prose text={text} />}
+      </details>
+    </>
+  );
+}
+
 function Question({ task }: { task: TaskView }): JSX.Element {
   return (
     <>
@@ -112,7 +127,7 @@ function Question({ task }: { task: TaskView }): JSX.Element {
 function Work({ task }: { task: TaskView }): JSX.Element {
   return (
     <>
-      <Markdown text={task.result ?? task.message ?? "No result was given."} />
+      <Judged text={task.result ?? task.message ?? "No result was given."} />
       <Deliverables task={task} />
       <Field title="Said before handing in">{task.said}</Field>
       <Field title="Its note">{task.result && task.message}</Field>
@@ -125,7 +140,7 @@ function Work({ task }: { task: TaskView }): JSX.Element {
 function PlanDecision(props: NeedProps<Asking>): JSX.Element {
   return (
     <Decision {...props} title="Approve the plan?" id={props.run.id} isShown>
-      <Markdown text={props.run.proposed ?? ""} />
+      <Prose text={props.run.proposed ?? ""} />
     </Decision>
   );
 }
@@ -136,7 +151,7 @@ function ResultDecision(props: NeedProps<Asking>): JSX.Element {
   const diff = useView(hasDiff ? { of: "diff", id } : null);
   return (
     <Decision {...props} title="Approve the result?" id={id} isShown={!hasDiff || diff.view !== undefined}>
-      <Markdown text={proposed ?? "No result was given."} />
+      <Judged text={proposed ?? "No result was given."} />
       {hasDiff && (
         <Field title="Changes">
           {loaded(diff, (view) => (
