@@ -61,7 +61,8 @@ function turnIn(folder) {
     system: "",
     message: "",
     server,
-    tools: { wereListed: true },
+    tools: { names: [], wereListed: true },
+    calls: [],
     log,
     used: { tokens: 0, usd: 0 },
   };
@@ -161,7 +162,7 @@ test("no odd update from Gemini costs the turn its result", async (t) => {
 
 test("the tool socket admits only its token, and serves on after any line", async (t) => {
   const [any, folder] = [arbitrary(), await running(t)];
-  const tools = new TeamTools(ORIGIN, turnIn(folder).log);
+  const tools = new TeamTools(ORIGIN, turnIn(folder).log, []);
   const server = await openToolSocket(folder, (socket) => tools.serve(socket));
   t.after(() => server.close());
   const { socket: path, token } = JSON.parse(readFileSync(server.ticket, "utf8"));

@@ -13,5 +13,5 @@ export function toolCall(tool: string, args: unknown, failed = false): ToolCall 
       ? Object.entries(args).map(([key, value]) => `${key}=${asText(value)}`)
       : [asText(args)];
   const detail = parts.sort((one, other) => one.length - other.length).join(" ");
-  return { tool, detail: detail.slice(0, DETAIL_CHARS).toWellFormed(), failed };
+  return { tool: tool.toWellFormed(), detail: detail.slice(0, DETAIL_CHARS).toWellFormed(), failed };
 }
