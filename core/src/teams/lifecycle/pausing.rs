@@ -101,5 +101,7 @@ pub(crate) fn lift_pause<'a>(
 
 fn unpause<'a>(cx: &mut (impl WritesTasks<'a> + WritesRuns<'a>), run: RunId) {
     cx.runs_mut().set_pause(run, None);
+    // A used allowance is asked about afresh, since this pause took the place of that question.
+    cx.runs_mut().set_paused_since(run, None);
     workflow::start_reply_clocks(cx, run);
 }

@@ -55,3 +55,18 @@ fn a_task_stands_for_its_run_in_every_command_tool_and_view() {
     assert_eq!(world.run("r0001")["instructions"], json!(["About t0002 (b): Use tables"]));
     has(&world.command("stop t0004").unwrap(), "Stopped r0001");
 }
+
+#[test]
+fn a_used_allowance_is_asked_about_again_when_a_pause_for_the_day_ends() {
+    let mut world = begin(with_workflow(five_stages(), json!({ "budget": { "per_day": 1 } })));
+    let spend = |world: &mut World, tokens, usd| {
+        let turn = world.running.remove(0);
+        world.send(calls::turn_ended(&turn.id, TurnOutcome::Ok, "", tokens).usd(usd)).unwrap();
+    };
+    spend(&mut world, 20_000_000, 0.1);
+    world.start(json!([]));
+    spend(&mut world, 1, 2.0);
+    world.notices.clear();
+    world.advance(DAY);
+    has(&world.posted(NoticeKind::Question).concat(), "/team resume r0001 lets it spend as much again");
+}

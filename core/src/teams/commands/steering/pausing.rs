@@ -86,7 +86,6 @@ fn go_on<'a>(cx: &mut impl TakesTurns<'a>, permit: &Permit<'_>) -> Result<String
 /// It lets the run past no limit, since the person has not been told of any.
 fn end_own_pause<'a>(cx: &mut impl TakesTurns<'a>, run: &Run) -> String {
     let id = run.id;
-    cx.runs_mut().set_paused_since(id, None);
     lifecycle::end_pause(cx, id);
     scheduling::settle(cx);
     match prompts::halt_of(cx, &cx.runs[&id]) {

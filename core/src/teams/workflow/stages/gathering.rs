@@ -118,8 +118,9 @@ pub(crate) fn has_room(world: &World<'_>, task: &Task) -> bool {
     else {
         return true;
     };
-    let is_running =
-        |item: &&Task| item.running_check().is_some() || world.duties.is_active(&Job::Work(item.id));
+    // The turn in which an item asked may still be under way when the answer has come.
+    let is_in_turn = |job: Job| world.duties.attempt_of(&job).is_some_and(|it| world.sessions.is_running(it));
+    let is_running = |item: &&Task| item.running_check().is_some() || is_in_turn(Job::Work(item.id));
     world.tasks.items_in(whole, Status::Working).filter(is_running).nth(most - 1).is_none()
 }
 
