@@ -74,6 +74,8 @@ export interface Chat {
   idsOf(person: Person): string[];
   /** Resolves when every bot is listening. Call it after each start of the gateway. */
   connect(gatewayUrl: string): Promise<void>;
+  /** Takes each line of the gateway's log, where that tells of messages which the host has lost. */
+  hearLog?: (line: string) => void;
 
   /** A new channel with all three bots. Unless it is open, a bot answers only when it is mentioned. */
   channel(options?: { isOpen?: boolean }): Place;

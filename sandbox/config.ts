@@ -10,7 +10,7 @@ export const PROVIDER = "sandbox";
 export interface ConfigOptions {
   /** An OpenAI-compatible endpoint. The first of `ids` (default `["default"]`) is the default model. */
   model: { url: string; apiKey?: string; ids?: string[]; contextWindow?: number };
-  telegram?: Pick<Telegram, "url" | "bots">;
+  telegram?: Pick<Telegram, "url" | "bots" | "hearLog">;
   /** Merged over the rest: objects key by key, anything else replaced. */
   config?: Config;
 }

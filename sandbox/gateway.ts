@@ -67,6 +67,7 @@ export class Gateway {
     process.on("exit", this.#destroy);
     for (const signal of SIGNALS) process.on(signal, exitOn);
     for (const name of ["home", "tmp", "state"]) mkdirSync(join(this.dir, name), { mode: 0o700 });
+    if (options.telegram) this.watchLog(options.telegram.hearLog);
     const own = this.#cleanEnv(options.model.url);
     const NODE_OPTIONS = [own.NODE_OPTIONS, options.env?.NODE_OPTIONS].join(" ").trim();
     this.#env = { ...own, ...options.env, NODE_OPTIONS };
@@ -147,6 +148,10 @@ export class Gateway {
     if (!this.#server || this.#server.exited.aborted) return;
     signalGroup(this.#server.child, "SIGKILL");
     await this.#server.closed;
+  }
+
+  watchLog(listener: (line: string) => void): void {
+    this.#journal.watch(listener);
   }
 
   /** The first matching line. Fails at once, with the end of the log, if the gateway exits first. */

@@ -66,6 +66,7 @@ export async function startTelegramChat(): Promise<Chat> {
     }),
     idsOf: (person) => [String(userOf(person))],
     connect: () => telegram.waitForBots(),
+    hearLog: telegram.hearLog,
     channel({ isOpen = false } = {}) {
       const place = placeOf(FIRST_GROUP - Object.keys(groups).length);
       groups[place.id] = { requireMention: !isOpen };

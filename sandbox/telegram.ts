@@ -3,6 +3,7 @@ import { EventEmitter, once } from "node:events";
 import { extname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Journal, type WaitOptions } from "./journal.ts";
+import { lostUpdatesReader } from "./lost-updates.ts";
 import { sendJson, serve } from "./serve.ts";
 import { asRead, buttonsOf, faultIn, type InlineButton } from "./telegram-content.ts";
 import { readParams, type Params, type Upload } from "./telegram-params.ts";
@@ -68,6 +69,8 @@ export interface Telegram {
   say(text: string, origin?: Origin): void;
   /** A message that each bot hears only when the returned function is called with its account. */
   prepare(text: string, origin?: Omit<Origin, "accounts" | "gapMs">): (account: string) => void;
+  /** Takes each line of the gateway's log. A person says again what the host itself has lost. */
+  hearLog: (line: string) => void;
   /** Presses a button, though an edit may have removed it. Only the post's bot hears that. */
   press(post: Post, data: string, from?: number): void;
   /** The ids of the presses that no bot has answered. A person sees a spinner for each. */
@@ -125,6 +128,7 @@ export async function startTelegram(
   const documents = new Map<string, Upload>();
   const unanswered = new Set<string>();
   const deletions = new EventEmitter();
+  const repeats = new Map<number, () => void>();
   let lastId = 0;
 
   const chatOf = (id: number): object =>
@@ -270,10 +274,11 @@ export async function startTelegram(
       ...(attachment ? { ...attachment, caption: text, caption_entities: entities } : { text, entities }),
       ...(origin.replyTo && { reply_to_message: messageOf(origin.replyTo) }),
     };
-    return (account) => {
+    return function deliver(account) {
       // Telegram does not promise that two bots know one message by the same id.
       const id = ++lastId;
       botOf(account).updates.push({ update_id: id, message: { ...message, message_id: id } });
+      repeats.set(id, () => deliver(account));
       arrivals.emit(account);
     };
   }
@@ -294,6 +299,10 @@ export async function startTelegram(
     log: journal.entries,
     say,
     prepare,
+    hearLog: lostUpdatesReader((update) => {
+      console.error(`The host lost Telegram's update ${update}, so its message is sent again.`);
+      repeats.get(update)?.();
+    }),
     press(post, data, from = USER) {
       const id = ++lastId;
       const query = {

@@ -90,7 +90,7 @@ async function questions(room) {
   );
 }
 
-/** The host loses messages while several agents make their databases at once. */
+/** Gives each agent its first turn, during which the host can lose another chat's message. */
 export async function warmUp(room) {
   for (const team of ["errands", "audit"]) {
     await room.ask("Warm up", { play: viaTeam(team, (turn) => finish(turn, `Warmed ${team}.`)) });
@@ -99,6 +99,8 @@ export async function warmUp(room) {
   room.press(await room.posted(hasButtons), /Approve/);
   await room.posted(/audit r\d+ is complete/);
   for (const mention of ["rex", "nova"]) await room.ask("Warm up", { mention });
+  const { answer } = await room.ask("code a warm-up");
+  assert.match(answer.text, /^coder answers/);
 }
 
 export function chatTeamsSuite(chat) {

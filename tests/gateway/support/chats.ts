@@ -45,6 +45,7 @@ export const gateway = await Gateway.create({
     },
   },
 });
+for (const { hearLog } of chats) if (hearLog) gateway.watchLog(hearLog);
 
 /** A channel that no other test has. In a `plain` one a bot must be mentioned; the others take turns. */
 export function newChannel(chat, kind = "plain") {
