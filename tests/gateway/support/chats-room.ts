@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { markOf, newMark } from "./chats-model.ts";
-import { model, newChannel } from "./chats.ts";
+import { gateway, model, newChannel } from "./chats.ts";
 import { SLOW } from "./slow.ts";
 
 const PLACES = { channel: "a channel", thread: "a thread", direct: "a direct chat" };
@@ -14,7 +14,20 @@ const PLACES = { channel: "a channel", thread: "a thread", direct: "a direct cha
 export function testIn(chat, { usual, on, kinds = Object.keys(PLACES), mode }, name, check) {
   for (const kind of kinds) {
     const isUsual = kind === usual && (on?.includes(chat.platform) ?? true);
-    test(`${name}, in ${PLACES[kind]}`, isUsual ? {} : SLOW, () => check(newRoom(chat, kind, mode)));
+    test(`${name}, in ${PLACES[kind]}`, isUsual ? {} : SLOW, () =>
+      withComplaints(() => check(newRoom(chat, kind, mode))),
+    );
+  }
+}
+
+/** Puts what the gateway complained of meanwhile into the error, which the run's summary repeats. */
+async function withComplaints(work) {
+  const since = gateway.log.length;
+  try {
+    await work();
+  } catch (cause) {
+    const complaints = gateway.log.slice(since).filter((line) => /error|fail|no queued reply/i.test(line));
+    throw new Error(["The gateway's complaints meanwhile:", ...complaints.slice(-20)].join("\n"), { cause });
   }
 }
 
