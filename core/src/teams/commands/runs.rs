@@ -282,7 +282,7 @@ pub(super) fn tell<'a>(
         attached,
         note: "Members see it before they hand in. Work that is already completed is not redone.",
         team: run.team.clone(),
-        halt: prompts::halt_of(cx, run).or_else(|| prompts::delay_of(cx, run)),
+        halt: prompts::halt_or_delay_of(cx, run),
     })
 }
 

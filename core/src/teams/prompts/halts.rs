@@ -38,6 +38,10 @@ pub(crate) fn delay_of(world: &World<'_>, run: &Run) -> Option<String> {
     world.outages_holding(run.id).first().map(|outage| provider_awaited(world, run, outage))
 }
 
+pub(crate) fn halt_or_delay_of(world: &World<'_>, run: &Run) -> Option<String> {
+    halt_of(world, run).or_else(|| delay_of(world, run))
+}
+
 pub(crate) fn provider_awaited(world: &World<'_>, run: &Run, outage: &Outage) -> String {
     let (models, id) = (&outage.supply.models, run.id);
     let what = match outage.trouble {

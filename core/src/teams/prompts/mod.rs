@@ -40,7 +40,7 @@ pub(crate) use changes::diff_text;
 pub(crate) use ending::{
     ending_notice, final_results, has_nothing_to_report, is_no_news, with_gaps, with_unreported_words,
 };
-pub(crate) use halts::{delay_of, halt_of, provider_awaited};
+pub(crate) use halts::{delay_of, halt_of, halt_or_delay_of, provider_awaited};
 pub(crate) use members::{member_line, member_lines};
 pub(crate) use progress::progress_in;
 pub(crate) use progress_message::progress_message;

@@ -27,7 +27,7 @@ pub(crate) use status::diagram;
 pub(crate) use status::{Party, Status};
 pub(crate) use task::{Deliverable, Note, Placement, Route, Task, Waiting};
 pub(crate) use task_set::TaskSet;
-pub(crate) use transitions::Transition;
+pub(crate) use transitions::{Transition, feedback_on_failure};
 pub(crate) use verdict::Verdict;
 
 use crate::base::ids::{AttemptId, RunId, TaskId};

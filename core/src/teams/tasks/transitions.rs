@@ -174,8 +174,7 @@ impl Transition<'_> {
             Self::Retry { advice } => {
                 let cause = task.message.take().unwrap_or_default();
                 let advice = advice.map(|advice| format!("\nFor this attempt: {advice}")).unwrap_or_default();
-                (task.feedback, task.result) =
-                    (Some(format!("The last attempt failed: {cause}{advice}").into()), None);
+                (task.feedback, task.result) = (Some((feedback_on_failure(&cause) + &advice).into()), None);
                 (Status::Pending, "retried".into())
             }
             Self::Redo { feedback } => {
@@ -258,4 +257,9 @@ impl Tasks {
         }
         events
     }
+}
+
+/// What the next attempt is told of one that failed.
+pub(crate) fn feedback_on_failure(cause: &str) -> String {
+    format!("The last attempt failed: {cause}")
 }

@@ -32,7 +32,7 @@ fn require_movable(world: &World<'_>, run: RunId) -> Result<()> {
 /// The reply, with what still keeps the run from acting on it.
 fn steered(world: &World<'_>, run: RunId, text: String, attached: Vec<String>) -> Steered {
     let run = &world.runs[&run];
-    let halt = prompts::halt_of(world, run).or_else(|| prompts::delay_of(world, run));
+    let halt = prompts::halt_or_delay_of(world, run);
     Steered { text: halt.into_iter().fold(text, |text, halt| format!("{text} {halt}")), attached }
 }
 

@@ -15,7 +15,9 @@ use crate::base::text::{Text, count, one_line, quoted};
 use crate::teams::config::{Formula, Stage, shown};
 use crate::teams::context::{World, WritesTasks};
 use crate::teams::staffing;
-use crate::teams::tasks::{Edit, Flow, Gap, Item, Kind, Status, Task, Transition, Try, cut_out};
+use crate::teams::tasks::{
+    Edit, Flow, Gap, Item, Kind, Status, Task, Transition, Try, cut_out, feedback_on_failure,
+};
 use crate::teams::workflow::dependents::cancel_dependents;
 use crate::teams::workflow::order::earlier_stages;
 use crate::teams::workflow::planning::draft_task;
@@ -146,7 +148,7 @@ pub(super) fn leave_out<'a>(cx: &mut impl WritesTasks<'a>, items: &[TaskId]) -> 
 
 /// A failed item is tried again. A completed one stands, unless there is feedback on the whole stage.
 fn take_up_again<'a>(cx: &mut impl WritesTasks<'a>, id: TaskId, feedback: Option<&str>) {
-    let own = cx.task(id).failure.as_ref().map(|cause| format!("The last attempt failed: {cause}"));
+    let own = cx.task(id).failure.as_deref().map(feedback_on_failure);
     match cx.task(id).status {
         Status::Failed => cx.move_task(id, Transition::Hold { feedback: feedback.or(own.as_deref()) }),
         Status::Completed if feedback.is_some() => cx.move_task(id, Transition::Hold { feedback }),

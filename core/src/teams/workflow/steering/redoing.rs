@@ -5,7 +5,7 @@ use crate::base::graph::reached;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::refusal::{Result, refuse};
 use crate::teams::context::{World, WritesTasks};
-use crate::teams::tasks::{Edit, Kind, Note, Status, Task};
+use crate::teams::tasks::{Edit, Kind, Note, Status, Task, feedback_on_failure};
 use crate::teams::terms::Author;
 
 pub(crate) fn require_redoable(world: &World<'_>, task: &Task) -> Result<()> {
@@ -63,7 +63,7 @@ pub(crate) fn redo<'a>(
 
 /// With advice its member sees the work that the advice is about. With none it starts from nothing.
 fn brief_again<'a>(cx: &mut impl WritesTasks<'a>, before: &Task, advice: Option<&str>) {
-    let failure = before.failure.as_ref().map(|cause| format!("The last attempt failed: {cause}"));
+    let failure = before.failure.as_deref().map(feedback_on_failure);
     let advice = advice.map(|advice| format!("The requester has this done again, and says: {advice}"));
     if let Some(result) = before.result.as_ref().filter(|_| advice.is_some()) {
         cx.edit_task(before.id, Edit::Result(result));
