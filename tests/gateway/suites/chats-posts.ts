@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { viaTeam } from "../support/chats-model.ts";
 import { newRoom, testIn } from "../support/chats-room.ts";
 import { finish } from "../support/script.ts";
+
+const ASKING_PAUSE_MS = 1_000;
 
 const numbered = (count, lineOf) => Array.from({ length: count }, (_, index) => lineOf(index));
 const paragraphs = (count, word) =>
@@ -37,6 +41,17 @@ async function expectEachPieceOnce(room, pieces) {
     holders.toSorted((a, b) => a - b),
   );
   assert.ok(new Set(holders).size > 1, "it was not split");
+}
+
+/** A post shows before Troupe is told that it has arrived, and no event marks that moment. */
+async function expectNothingUndelivered(room) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const { text } = await room.command("/team posts", /post/i);
+    if (!new RegExp(room.place.id, "i").test(text)) return;
+    assert.ok(Date.now() < deadline, text);
+    await setTimeout(ASKING_PAUSE_MS);
+  }
 }
 
 export function chatPostsSuite(chat) {
@@ -74,8 +89,7 @@ export function rateLimitSuite(chat) {
     await runWithResult(room, pieces.join("\n\n"));
     await room.posted(/The end\./);
     assert.equal(refusalsLeft(), 0);
-    const posts = await room.command("/team posts", /post/i);
-    assert.doesNotMatch(posts.text, new RegExp(room.place.id, "i"));
+    await expectNothingUndelivered(room);
     await expectEachPieceOnce(room, pieces);
   });
 }
