@@ -30,6 +30,8 @@ const MIN_WAIT_MS = 1_000;
 const REPLY_CUT = 4_000;
 /** The host's own limit for each of an agent's files. */
 const PERSONA_CHARS = 20_000;
+const FIRST_DELETE_PAUSE_MS = 50;
+const LAST_DELETE_PAUSE_MS = 3_200;
 const STOPPED: Ending = { status: "error", error: "aborted" };
 const LOST: Ending = { status: "error", error: "the host lost track of the turn" };
 /** The host's default for `agents.defaults.timeoutSeconds`. */
@@ -147,10 +149,18 @@ export function hostTurns(api: OpenClawPluginApi): Turns {
   }
 
   /** The host would wake a stopped turn once more, with all its tools, to say that its subagents have ended. */
-  async function discard(sessionKey: string): Promise<void> {
-    await subagent.deleteSession({ sessionKey }).catch((error: unknown) => {
-      api.logger.warn(`Could not delete the stopped session ${sessionKey}: ${formatErrorMessage(error)}`);
-    });
+  async function discard(sessionKey: string, pauseMs = FIRST_DELETE_PAUSE_MS): Promise<void> {
+    try {
+      await subagent.deleteSession({ sessionKey });
+    } catch (error) {
+      const cause = formatErrorMessage(error);
+      // The host has just begun that wake, which the next try stops.
+      if (cause.includes("is still active") && pauseMs <= LAST_DELETE_PAUSE_MS) {
+        await sleep(pauseMs);
+        return discard(sessionKey, 2 * pauseMs);
+      }
+      api.logger.warn(`Could not delete the stopped session ${sessionKey}: ${cause}`);
+    }
   }
 
   async function runOnce(turn: Turn, signal: AbortSignal): Promise<Try> {
