@@ -10,11 +10,11 @@ import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { baseConfig, type Config, type ConfigOptions } from "./config.ts";
 import { openConsole, type Console } from "./console.ts";
+import { launcherOf } from "./hosts.ts";
 import { Journal, PATIENCE_MS, type WaitOptions } from "./journal.ts";
 import { freePort } from "./serve.ts";
 
 const ROOT = join(import.meta.dirname, "..");
-const OPENCLAW = join(ROOT, "node_modules", "openclaw", "openclaw.mjs");
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const STOP_GRACE_MS = 90_000;
 
@@ -23,6 +23,8 @@ export interface GatewayOptions extends ConfigOptions {
   env?: Record<string, string>;
   /** Where its folder is made. Default: the temporary folder. */
   parent?: string;
+  /** A version of OpenClaw from hosts.ts. Default: the pinned one. */
+  host?: string;
 }
 
 export interface CliOptions {
@@ -49,6 +51,7 @@ export class Gateway {
   readonly configPath: string;
   readonly token = randomUUID();
   readonly port: number;
+  readonly #launcher: string;
   readonly #env: NodeJS.ProcessEnv;
   readonly #journal = new Journal<string>("the gateway log", (line) => line);
   readonly #live = new Set<Launched>();
@@ -61,6 +64,7 @@ export class Gateway {
 
   private constructor(options: GatewayOptions, port: number) {
     this.port = port;
+    this.#launcher = launcherOf(options.host);
     this.dir = mkdtempSync(join(options.parent ?? tmpdir(), "troupe-"));
     this.stateDir = join(this.dir, "state");
     this.configPath = join(this.stateDir, "openclaw.json");
@@ -99,7 +103,11 @@ export class Gateway {
 
   /** Starts `openclaw ...args`, for a test that reads it or types into it while it runs. */
   console(args: string[], { terminal = false } = {}): Console {
-    return openConsole([process.execPath, OPENCLAW, ...args], { cwd: this.dir, env: this.#env, terminal });
+    return openConsole([process.execPath, this.#launcher, ...args], {
+      cwd: this.dir,
+      env: this.#env,
+      terminal,
+    });
   }
 
   /** `source` is a folder, a tarball, `npm:<name>@<version>` or `git:<url>`. */
@@ -184,7 +192,7 @@ export class Gateway {
 
   #launch(args: string[], env?: NodeJS.ProcessEnv): Launched {
     // `detached` makes a process group, the only handle on the child that the launcher forks.
-    const child = spawn(process.execPath, [OPENCLAW, ...args], {
+    const child = spawn(process.execPath, [this.#launcher, ...args], {
       cwd: this.dir,
       env: { ...this.#env, ...env },
       detached: true,
