@@ -8,7 +8,8 @@ use std::process::Command;
 use tempfile::{TempDir, tempdir};
 
 const HEADER: &str = "include/troupe.h";
-const FIRST_HEADER: &str = "../tests/releases/0.1.0/programs/troupe.h";
+/// Each has that release's `troupe.h` and `team.c`.
+const RELEASES: [&str; 2] = ["../tests/releases/0.1.0/programs", "../tests/releases/0.2.0/programs"];
 
 fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -94,19 +95,24 @@ fn scenarios_give_the_same_output_as_in_rust() {
 }
 
 #[test]
-fn the_first_releases_example_runs_with_its_own_header_and_with_this_one() {
-    for header in [FIRST_HEADER, HEADER] {
-        let folder = compile_with(header, "../tests/releases/0.1.0/programs/team.c");
-        let output = output_of(command("./main", &folder).arg("state"));
-        assert!(output.contains("r0001 is complete"), "{output}");
+fn each_releases_example_runs_with_its_own_header_and_with_this_one() {
+    for release in RELEASES {
+        for header in [&format!("{release}/troupe.h"), HEADER] {
+            let folder = compile_with(header, &format!("{release}/team.c"));
+            let output = output_of(command("./main", &folder).arg("state"));
+            assert!(output.contains("r0001 is complete"), "{release} with {header}: {output}");
+        }
     }
 }
 
 #[test]
-fn the_header_declares_all_that_the_first_releases_did() {
-    let [old, new] = [FIRST_HEADER, HEADER].map(|header| fs::read_to_string(in_crate(header)).unwrap());
-    let code = old.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
-    assert_eq!(Vec::from_iter(code.filter(|line| !new.contains(line))), [""; 0]);
+fn the_header_declares_all_that_each_releases_did() {
+    for release in RELEASES {
+        let headers = [&format!("{release}/troupe.h"), HEADER];
+        let [old, new] = headers.map(|header| fs::read_to_string(in_crate(header)).unwrap());
+        let code = old.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
+        assert_eq!(Vec::from_iter(code.filter(|line| !new.contains(line))), [""; 0], "{release}");
+    }
 }
 
 #[test]

@@ -39,6 +39,7 @@ fn carry_out(sim: &mut Simulation, effect: Effect, posted: &mut Vec<String>) {
         Effect::Check { id, .. } => {
             sim.call(calls::check_ended(&id, CheckOutcome::Passed, "")).unwrap();
         }
+        Effect::Git { id, .. } => sim.end_git(&id).unwrap(),
         Effect::Notify { text, .. } | Effect::Post { text, .. } => posted.push(text),
         _ => {}
     }
@@ -48,8 +49,13 @@ fn meet_needs(sim: &mut Simulation) {
     for run in runs(sim) {
         for need in run.needs {
             let words = match need {
-                Need::Answer { task, .. } => format!("answer {task} Yes."),
+                // A member takes any answer, and a command that was cut off takes this one.
+                Need::Answer { task, .. } => format!("answer {task} again"),
                 Need::Approval { task, .. } => format!("approve {task}"),
+                Need::Plan { .. } | Need::Result { .. } => format!("approve {}", run.id),
+                Need::Resume { .. } => format!("resume {}", run.id),
+                // Troupe tries again by itself.
+                Need::Git { .. } => continue,
                 Need::Start { member, .. } => format!("start {}/{member}", run.team),
                 other => panic!("Nothing here meets {other:?}."),
             };

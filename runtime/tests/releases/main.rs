@@ -1,6 +1,7 @@
 //! Every release's database, from `tests/releases`, opens whole in this one.
 
 mod driving;
+mod kinds;
 mod manual;
 mod next;
 mod posts;
@@ -18,13 +19,19 @@ use troupe_core::storage::Activity;
 use troupe_core::{Config, Timestamp, stored};
 use troupe_runtime::{Input, Runtime, Service, load_config, maintenance};
 
+/// The archive's kinds whose bodies are plain text.
+const TEXTS: [&str; 4] = ["document", "document_part", "handoff_content", "imported"];
+/// What stands for the state folder in a release's files.
+const STATE: &str = "/state";
+
 /// The folder of one release.
 struct Release(PathBuf);
 
 /// Oldest first.
 fn releases() -> Vec<Release> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/releases");
-    let mut all = Vec::from_iter(fs::read_dir(root).unwrap().map(|entry| Release(entry.unwrap().path())));
+    let paths = fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path());
+    let mut all = Vec::from_iter(paths.filter(|path| path.is_dir()).map(Release));
     all.sort_by_key(|release| Vec::from_iter(release.name().split('.').map(|part| part.parse::<u32>().ok())));
     assert!(!all.is_empty());
     all
@@ -44,12 +51,13 @@ impl Release {
         load_config(&self.0.join("openclaw.json")).unwrap().checked().unwrap()
     }
 
-    /// A state folder with a copy of its database.
+    /// A state folder with a copy of its database, and of the files that its runs keep.
     fn copy(&self) -> TempDir {
         let folder = tempdir().unwrap();
         let name =
             ["troupe.db", "troupe.sqlite"].into_iter().find(|name| self.0.join(name).exists()).unwrap();
         fs::write(folder.path().join(name), fs::read(self.0.join(name)).unwrap()).unwrap();
+        copy_folder(&self.0.join("files"), &folder.path().join("files"));
         folder
     }
 
@@ -59,6 +67,22 @@ impl Release {
         drop(Runtime::open(folder.path(), Arc::new(self.config())).unwrap());
         rows_in(folder.path())
     }
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    for entry in fs::read_dir(from).into_iter().flatten().map(Result::unwrap) {
+        fs::create_dir_all(to).unwrap();
+        match (entry.path(), to.join(entry.file_name())) {
+            (from, to) if from.is_dir() => copy_folder(&from, &to),
+            (from, to) => fs::write(to, fs::read(from).unwrap()).unwrap(),
+        }
+    }
+}
+
+/// With [`STATE`] in the place of this state folder.
+fn portable(value: &Value, folder: &Path) -> Value {
+    let folder = json!(folder).to_string();
+    serde_json::from_str(&value.to_string().replace(folder.trim_matches('"'), STATE)).unwrap()
 }
 
 struct Row {
@@ -90,7 +114,6 @@ fn census(rows: &[Row]) -> BTreeMap<String, usize> {
 impl Row {
     /// None if its body is plain text.
     fn json(&self) -> Option<Value> {
-        const TEXTS: [&str; 4] = ["document", "document_part", "handoff_content", "imported"];
         let is_text = self.table == "archive" && TEXTS.contains(&self.kind.as_str());
         (!is_text).then(|| serde_json::from_str(&self.body).unwrap())
     }
@@ -137,7 +160,7 @@ fn lost_in_reading(release: &Release, folder: &Path) -> Vec<String> {
     let read = |line: &Value| {
         let request = serde_json::from_value(line["request"].clone()).unwrap();
         let reply = runtime.handle(vec![Input::Request(request)], now).unwrap().remove(0).reply;
-        let reply = reply.unwrap_or_else(|why| why.to_string().into());
+        let reply = portable(&reply.unwrap_or_else(|why| why.to_string().into()), folder);
         losses(&line["reply"], &reply, &format!("{} → ", line["request"]), |_| false)
     };
     lines[1..].iter().flat_map(read).collect()
@@ -155,7 +178,11 @@ fn lost_in_rewriting(rows: &[Row]) -> Vec<String> {
 #[track_caller]
 fn assert_none(release: &Release, what: &str, found: &[String]) {
     let shown = found[..found.len().min(40)].join("\n");
-    assert!(found.is_empty(), "The database of {} {what} (docs/compatibility.md):\n{shown}", release.name());
+    assert!(
+        found.is_empty(),
+        "The database of {} {what} (tests/releases/README.md):\n{shown}",
+        release.name()
+    );
 }
 
 #[test]
