@@ -41,7 +41,7 @@ fn broadcast_ids(desk: &Desk) -> Vec<u64> {
     fs::read_to_string(desk.path().join("broadcast.jsonl")).unwrap().lines().map(id).collect()
 }
 
-/// The steps in docs/commands.md.
+/// The steps in docs/operating.md.
 fn restore(desk: &mut Desk, backup: &Path) {
     desk.close();
     let aside = tempdir().unwrap();

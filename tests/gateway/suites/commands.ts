@@ -35,7 +35,7 @@ function askFirst(turn) {
 
 /** Runs the manual's own steps, between stopping the gateway and starting it. */
 function restoreAsDocumented(backup) {
-  const page = readFileSync(join(import.meta.dirname, "../../../docs/commands.md"), "utf8");
+  const page = readFileSync(join(import.meta.dirname, "../../../docs/operating.md"), "utf8");
   const [, steps] = /^cd ~\/.openclaw\/plugins\/troupe\n(.*?)^openclaw gateway start/ms.exec(page);
   const script = steps.replace("/path/to/backup.db", '"$0"');
   execFileSync("sh", ["-ec", script, backup], { cwd: folder });

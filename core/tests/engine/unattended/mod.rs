@@ -1,4 +1,4 @@
-//! Teams that nobody watches, as docs/schedules.md, docs/money.md and docs/waiting.md describe them.
+//! Teams that nobody watches: schedules, budgets, outages and waits.
 
 mod clock;
 mod config;
