@@ -47,8 +47,8 @@ pub(crate) fn note_kind(kind: Option<ErrorKind>) {
 }
 
 /// The kind of error that this thread's last call with an `out` parameter met, such as "not_found", or ""
-/// if it met none. docs/embedding.md lists them, and later releases may add some. The string is Troupe's, and
-/// lasts until this thread's next call.
+/// if it met none. docs/reference/errors.md lists them, and later releases may add some. The string is
+/// Troupe's, and lasts until this thread's next call.
 #[unsafe(no_mangle)]
 pub extern "C" fn troupe_error_code() -> *const c_char {
     LAST_CODE.with(|code| code.as_ptr().cast_const().cast())

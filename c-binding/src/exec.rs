@@ -14,6 +14,9 @@ use crate::service::{Troupe, json_in, patience, too_late};
 ///
 /// Troupe installs no signal handler and raises no SIGPIPE. Do not ignore SIGCHLD, and do not wait for
 /// children that are not your own, or the exit codes of programs and checks are lost.
+///
+/// On Linux, a timeout, a cancel or the death of your process ends all that the program started, in any process
+/// group. On macOS they end only its own group. When it exits, a daemon that has left the group stays.
 pub struct TroupeProcess(PolledProcess);
 
 /// Carries out a `check` or a `cancel_check`, and does not wait. `effect` is the text that troupe_poll gave.
@@ -97,6 +100,14 @@ pub unsafe extern "C" fn troupe_process_write(
 
 /// Gives a program's next event, as JSON, and waits as troupe_poll does. The last has the `type` `ended`, and
 /// further calls give it again. A program whose output nobody polls for has to wait.
+///
+/// The `type` is one of these:
+/// - `stdout`, whose `text` is one line without its end, cut at 16 MiB.
+/// - `stdout_closed`, after which no more lines come.
+/// - `stderr`, with `text` as it comes.
+/// - `ended`, whose `outcome` is `exited` with `code`, `signaled` with `signal`, `timed_out`, `canceled`,
+///   `lost`, or `not_started` with `message` and a `kind`: `no_folder`, `no_program`, `not_permitted`,
+///   `invalid` or `system`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_process_poll(
     handle: *const TroupeProcess,

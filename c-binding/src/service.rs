@@ -87,6 +87,13 @@ pub unsafe extern "C" fn troupe_tools(
 }
 
 /// Sends a request, as JSON, and waits until it is stored. Gives the reply, as JSON.
+///
+/// docs/reference/formats.md has the fields of requests and effects. For example:
+///
+/// ```json
+/// {"type":"tool","origin":{"agent":"app"},"tool":"team_run","args":{"action":"start","goal":"An article"}}
+/// {"type":"view","query":{"of":"run","run":"r0001"}}
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_call(
     handle: *const Troupe,
@@ -122,6 +129,9 @@ pub unsafe extern "C" fn troupe_poll(
 /// be passed to it.
 ///
 /// If you ran a check that has `given` yourself and it passed, `text` is all of its stdout and nothing else.
+///
+/// To report more, such as a turn's cost and tool calls, or the parts and ids of a post, send the request
+/// `turn_ended`, `notice_ended` or `post_ended` with troupe_call instead.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_complete(
     handle: *const Troupe,

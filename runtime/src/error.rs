@@ -65,7 +65,9 @@ pub enum Error {
     Closed,
 }
 
-/// What sort of [`Error`] it is. Its words may change, so this is what a program looks at.
+/// What sort of [`Error`] it is. An error's words are for people and models, and may change, so a program looks
+/// at its kind: `error.kind()` in Rust, `error.code` in Node, and `troupe_error_code()` in C. Later releases
+/// may add kinds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -75,7 +77,7 @@ pub enum ErrorKind {
     NotFound,
     /// The caller may not do this.
     Forbidden,
-    /// It does not fit the present state.
+    /// It does not fit the present state, such as a change to a run that has ended.
     Conflict,
     /// It would exceed a limit on size or number.
     Limit,
@@ -95,7 +97,7 @@ pub enum ErrorKind {
     TooNew,
     /// A bug in Troupe.
     Internal,
-    /// The service has been closed.
+    /// The service or the simulation has been closed.
     Closed,
 }
 

@@ -44,11 +44,10 @@ test("the version that it calls tested is the one that the tests run on", async 
   assert.equal(await fakeHost(t).problems("host", { hostVersion: version }), "");
 });
 
-test("the manual has every check", async (t) => {
+test("the reference has every check", async (t) => {
   const { checks } = JSON.parse((await fakeHost(t).doctor({ json: true })).text);
-  const documented = [...readFileSync("docs/doctor.md", "utf8").matchAll(/^\| `(\w+)` \|/gm)].map(
-    ([, id]) => id,
-  );
+  const [table] = readFileSync("docs/reference/doctor.md", "utf8").split("## JSON");
+  const documented = [...table.matchAll(/^\| `(\w+)` \|/gm)].map(([, id]) => id);
   assert.deepEqual(
     documented,
     checks.map(({ id }) => id),

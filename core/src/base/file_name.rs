@@ -5,6 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::quoting::is_invisible;
 
+/// What is kept of a file's name before its extension. Only letters, digits, `.`, `_` and `-` stay as they are.
 const STEM_BYTES: usize = 80;
 const EXTENSION_BYTES: usize = 12;
 

@@ -1,4 +1,9 @@
 //! Names as people type them: "Juniper" for "Juniper 🌿", "★ Juniper ★" or "Juniper (beta)".
+//!
+//! The name of an agent or a member may be written without its emoji, the symbols around it, and anything in
+//! brackets. So "Juniper" finds "Juniper (beta)" in a room, in `/agent`, in a hand-off, in `assign_to` and in
+//! the config. An exact name wins. If the bare name fits several, a command or a tool refuses and lists them,
+//! and in a room the first in the order answers.
 
 use unicode_segmentation::UnicodeSegmentation;
 

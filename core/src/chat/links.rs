@@ -1,4 +1,9 @@
 //! Finds the links and e-mail addresses in a message, whose words are not the sender's own.
+//!
+//! Words inside a link or an e-mail address do not count. So `legal` matches "Is example.org legal?" but not
+//! "Translate example.org/legal". A link's label, in Markdown or in Slack's form, is part of the link. A bare
+//! domain is a link if it has a path or a real top-level domain, which `contract.pdf` lacks. A phrase that is
+//! itself part of an address, such as `github.com` or `.pdf`, matches inside links too.
 
 use std::ops::Range;
 

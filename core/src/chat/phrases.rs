@@ -1,5 +1,9 @@
 //! Finds keywords and names in a message: as whole words, in any case, Unicode form or script, and
 //! not inside a link.
+//!
+//! Keywords, prefixes, topics and names match as whole words, without regard to case, Unicode form or spacing.
+//! So `legal` matches "Legal:" but not "illegal". Accents count. In scripts without spaces, such as Chinese,
+//! Japanese and Thai, a phrase matches anywhere, and a Korean word may have a particle after it.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -12,7 +16,7 @@ use super::links::links_in;
 use super::scripts::{is_hangul, is_unspaced};
 use crate::base::text::{clip, fold};
 
-/// No more of a message is searched, so that a huge one cannot hold up the engine.
+/// How much of a message is searched for keywords and names, so that a huge one cannot hold up the engine.
 const SEARCHED_CHARS: usize = 65_536;
 /// Past this many bytes of phrases, the fastest kind of automaton can take minutes to build.
 const FEW_BYTES: usize = 1024;

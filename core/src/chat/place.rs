@@ -1,4 +1,9 @@
 //! Where a message is. The host spells one chat in several ways, which all come to one form here.
+//!
+//! A conversation is written as the platform's id, with or without its channel: `-1001`, `telegram:-1001` or
+//! `#room`. That takes in all of the chat's threads, unless it names one, as in `-1002:topic:7`. `telegram:*`
+//! is every chat on that channel. A Discord thread is named by its own id. Put ids of more than 15 digits in
+//! quotes.
 
 use std::cmp::Ordering;
 use std::fmt;

@@ -1,4 +1,8 @@
 //! A list of people, as an operator writes it: `telegram:42`, or `42` for any channel. `*` is anyone.
+//!
+//! A sender is written as `channel:id`, such as `telegram:42` or `irc:alice!alice@example.org`, or as a bare id
+//! for any channel. `*` is anyone, and `telegram:*` is anyone on Telegram. An id that holds a colon needs its
+//! channel. Webchat's sender is `webchat:gateway-client`.
 
 use crate::protocol::Origin;
 

@@ -30,28 +30,49 @@ use crate::teams::config::{
 };
 use crate::teams::{self, TeamSpec, Teams};
 
-/// Troupe's settings.
+/// Troupe's config is the object at `plugins.entries.troupe.config` in `openclaw.json`. A section that is
+/// absent does nothing, and `troupe check` validates a config without a gateway.
+///
+/// - All errors are reported together, each with its path. A team or a section that has an error is disabled,
+///   and the rest keeps running. Its runs and hand-offs stand still until the error is fixed. The gateway's log
+///   says why, and so do `/team list` for a team and `/agent` for `switching`.
+/// - An unknown key is an error. Keys that start with `_`, `$` or `//` are comments.
+/// - A name may be in any script, with up to 100 characters and none of `/ \ : * ? " < > |`. Names and choices
+///   are matched without regard to case.
+/// - A single value may stand for a list of one, and `null` for an absent key. Inside a list, or in place of an
+///   agent's list in `switching.allow`, `null` is an error.
+/// - A list of skills, tools, agents or senders may be one text with commas, such as `"react, css"`. Keywords
+///   and commands are never split.
+/// - A file that Troupe reads itself, such as a role or a `TEAM.json`, must be UTF-8, or UTF-16 with a
+///   byte-order mark. It may have any line ending, and a config file may be JSON5.
 #[derive(JsonSchema)]
+#[schemars(description = "Troupe's settings.")]
 #[expect(dead_code, reason = "it gives the schema; each section is read by its own feature")]
 struct Sections {
-    /// Teams of agents, by name.
+    /// The teams of agents, by name.
     teams: Option<IndexMap<String, TeamSpec>>,
-    /// Folders whose subfolders each hold a team, as a TEAM.json. Relative to the host's state folder.
+    /// Folders in which each subfolder that holds a `TEAM.json` is a team, named after that subfolder. A folder
+    /// that holds a `TEAM.json` itself is that one team. Relative paths start at the host's state folder. A
+    /// `TEAM.json` grants tools and can name commands, so list only folders that you trust.
     #[schemars(rename = "teamDirs")]
     team_dirs: Option<Vec<String>>,
-    /// Git repositories that teams may work in, by name.
+    /// The git repositories that teams may work in, by name. They need git 2.29 or later.
     projects: Option<IndexMap<String, ProjectSpec>>,
-    /// Runs that start by the clock, by name.
+    /// Runs that start by the clock, by name. A scheduled run has the owner's rights, so a team's `requesters`
+    /// does not apply to it.
     schedules: Option<IndexMap<String, ScheduleSpec>>,
-    /// What all teams together may spend.
+    /// What all teams together may spend. An error here stops every team until it is fixed, since it could
+    /// otherwise mean no limit.
     budget: Option<GatewayBudgetSpec>,
-    /// Deletes old runs and hand-offs. Default: nothing is deleted.
+    /// Deletes old runs and hand-offs once an hour. Memory, monthly costs, branches and workspaces stay.
+    /// Default: nothing is deleted.
     retention: Option<RetentionSpec>,
-    /// Which agent answers a chat: /agent, and rules.
+    /// Lets another agent answer a chat, by `/agent` or by rules. `{}` turns it on with no rules.
     switching: Option<SwitchingSpec>,
-    /// Turn-taking between bots that share a room.
+    /// Has the bots that share a group chat take turns. Run `openclaw troupe setup` after you add it.
     turns: Option<TurnsSpec>,
-    /// Hand-offs between bots. {} turns them on for all agents.
+    /// Lets bots hand work to each other. `{}` turns it on for all agents. Run `openclaw troupe setup` after
+    /// you add it.
     handoff: Option<HandoffSpec>,
 }
 

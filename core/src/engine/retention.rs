@@ -10,7 +10,8 @@ use crate::store::table::{Row, Table};
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct RetentionSpec {
-    /// How many days an ended run or chain of hand-offs is kept. Required.
+    /// How many days a run is kept after it has ended, and an ended chain of hand-offs after it began.
+    /// Required.
     #[schemars(range(min = 1))]
     days: Option<u32>,
 }

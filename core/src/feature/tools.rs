@@ -1,4 +1,12 @@
 //! What all tools share: how one is declared, and how a model's arguments are read.
+//!
+//! Members have `team_run`, `team_task`, `team_memory`, `team_send` and `team_inbox`. A requester, which is an
+//! agent that may start a run, has the first three. Each caller is offered only the actions and arguments that
+//! it has a use for, and a member with `tools: "none"` gets no tool.
+//!
+//! A refusal is `{"error": "…"}`. It says what to do instead, and changes nothing. When a member hands in,
+//! fails, asks, gives a verdict or closes the run, the reply has `"ends_turn": true`. The model is then not
+//! asked again, unless the turn has other work in hand.
 
 use std::sync::OnceLock;
 
@@ -55,6 +63,19 @@ impl Tools {
         ToolDefinition { name: name.to_owned(), description, parameters }
     }
 
+    /// A call is read if it can mean only one thing. Otherwise the refusal names the cause, and shows a call
+    /// that would work.
+    ///
+    /// | A model sends | It is read as |
+    /// |---|---|
+    /// | `taskId`, `assignee`, `output`, `content` | The field that is meant, if the tool has one |
+    /// | `"done"`, `"in progress"`, `"Cancelled"` | The status that is meant |
+    /// | `"action": "complete"` or `"submit"` to `team_task` | A hand-in. From an approver it is refused, since it is no verdict. |
+    /// | A `status` or a `result` with no action | An update |
+    /// | `null` or `""`, or `"none"` or `"N/A"` where an id or a choice belongs | An omitted field |
+    /// | One value, or `"a, b"`, for a list of skills, tasks or statuses | That list |
+    /// | JSON as text, in a code fence, with single quotes or with trailing commas | That JSON |
+    /// | The arguments inside `{"name": …, "arguments": …}` | Those arguments |
     pub fn normalize(&self, name: &str, args: Value) -> Result<Value> {
         let unknown =
             || refusal!(NotFound, "There is no tool {}. {}", quoted(name), suggest(name, tool_names()));

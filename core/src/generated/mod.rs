@@ -1,5 +1,7 @@
 //! Writes the files that are derived from this crate's types, and fails when a committed one differs.
 
+mod reference;
+
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
@@ -79,26 +81,33 @@ fn typescript() -> String {
     format!("// Generated from troupe-core by scripts/generate. Do not edit.\n\n{tools}{suffix}\n{types}")
 }
 
-fn with_diagram(page: &str) -> String {
-    let (before, rest) = page.split_once("```mermaid\n").expect("the page has a diagram");
-    let (_, after) = rest.split_once("```").expect("the diagram ends");
-    format!("{before}```mermaid\n{}```{after}", diagram())
+fn compiled() -> reference::Compiled {
+    let tools = crate::teams::TOOLS.iter().chain([&crate::handoff::DECLARATION]);
+    reference::Compiled {
+        config: crate::engine::config::schema(),
+        team_file: crate::teams::config::folders::team_file_schema(),
+        tools: tools.map(|tool| (tool.name, (tool.schema)())).collect(),
+        diagram: diagram(),
+    }
 }
 
-fn keep_current(path: &str, expected: impl Fn(&str) -> String) {
+fn keep_current(path: &str, expected: &str) {
     let file = format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"));
     let committed = std::fs::read_to_string(&file).unwrap_or_default();
     if std::env::var_os("TROUPE_REGENERATE").is_some() {
-        std::fs::write(file, expected(&committed)).unwrap();
+        std::fs::write(file, expected).unwrap();
     } else {
-        assert!(committed == expected(&committed), "{path} is out of date. Run scripts/generate.");
+        assert!(committed == expected, "{path} is out of date. Run scripts/generate.");
     }
 }
 
 #[test]
 fn files_are_current() {
-    keep_current("openclaw.plugin.json", |_| format!("{:#}\n", manifest()));
-    keep_current("docs/tools.json", |_| format!("{:#}\n", team_tools()));
-    keep_current("ts-wrapper/src/native/generated.ts", |_| typescript());
-    keep_current("docs/runs.md", with_diagram);
+    // The host shows a description as plain text.
+    keep_current("openclaw.plugin.json", &format!("{:#}\n", manifest()).replace('`', ""));
+    keep_current("docs/tools.json", &format!("{:#}\n", team_tools()));
+    keep_current("ts-wrapper/src/native/generated.ts", &typescript());
+    for (name, page) in reference::pages(&compiled()) {
+        keep_current(&format!("docs/reference/{name}.md"), &page);
+    }
 }

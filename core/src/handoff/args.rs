@@ -1,5 +1,8 @@
 //! The tool as models read it, and how a call is read into a command. The doc comments of the schema's fields
 //! become descriptions, which every turn pays for.
+//!
+//! The agents that take part in `handoff` have this tool. A chain of hand-offs can be seen only from its own
+//! sessions and its own chat, by whoever began it, and by the owner.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

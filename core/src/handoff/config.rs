@@ -22,23 +22,30 @@ const ANY: &str = "*";
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("x-switch" = true))]
 pub(crate) struct HandoffSpec {
-    /// The agents that take part, by id or name. Default: all.
+    /// Two or more agents that take part, by id or name. The agents that setup makes for team members never do.
+    /// The host's `tools.agentToAgent` must allow both ends of a hand-off. Default: all.
     #[schemars(extend("x-commas" = true))]
     agents: Option<Vec<String>>,
-    /// Where long content is saved. Default: "shared", in the host's state folder.
+    /// The folder where long texts are saved, relative to the host's state folder. It may not be that folder,
+    /// or one above it. Nothing in it is ever deleted. Default: `shared`.
     shared_dir: Option<String>,
-    /// Content with more words goes into a file, not into the chat. Default: 300.
+    /// A text with more words goes into a file, and the chat gets its first words and the path. A Han character
+    /// counts as a word, and so do three letters of kana or Thai, or 15 characters of any kind. Default: 300.
     #[schemars(range(min = 1, max = 10_000))]
     max_chat_words: Option<usize>,
-    /// How many hand-offs one chain may have. Default: 8.
+    /// How many hand-offs one chain may have, over all of its branches. Default: 8.
     #[schemars(range(min = 1, max = 100))]
     max_hops: Option<usize>,
-    /// How long a receiver may work, or wait for an answer. Default: 1800000.
+    /// How long a receiver may work, or wait for an answer, in milliseconds. The gateway's downtime does not
+    /// count. Default: 1800000.
     #[schemars(range(min = 1))]
     timeout_ms: Option<u64>,
-    /// The handle of an agent's bot, by agent or account: "@name", or one for each platform.
+    /// The handle by which each bot is mentioned, by agent or account: `{"rex": "@rex_bot"}`, or one for each
+    /// platform, as in `{"rex": {"discord": "1234"}}`. Without a handle the mention is left out, and the agent
+    /// is still woken. Default: what Telegram, Discord, Slack, Feishu and IRC say.
     identities: IndexMap<String, IdentitySpec>,
-    /// Whether long replies in groups go into files too. It turns off streaming. Default: false.
+    /// Whether models' long final replies in groups go into files too. This turns off streaming in every chat.
+    /// Default: false.
     spill_long_replies: bool,
 }
 

@@ -13,7 +13,7 @@ use crate::chat::rights::Home;
 use crate::protocol::Origin;
 use crate::store::saves::Saves;
 
-/// How much of a text that could not be saved is shown in the chat.
+/// How much of a hand-off's result is posted, if its file could not be saved.
 const UNSAVED_CHARS: usize = 8000;
 const REPLY: &str = "reply";
 

@@ -8,7 +8,7 @@ use crate::base::text::{clip, count, list, one_line};
 use crate::chat::host::Catalog;
 use crate::chat::spelled_chat;
 
-/// How much content a receiver's message holds. It reads the rest with the tool.
+/// How much of a hand-off's content is in the receiver's message. It reads the rest with the tool.
 const INLINE_CHARS: usize = 40_000;
 
 pub(super) const DISABLED: &str =

@@ -41,14 +41,23 @@ impl Command {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SwitchCommand {
+    /// Shows who answers here, and why.
     Explain,
+    /// Shows the agents with their roles. So does `/agents`, on the platforms where the host does not have that
+    /// name.
     List,
     Help,
+    /// Switches this conversation to the agent with this id or name, across restarts. `master` and `default`
+    /// name the master: `switching.defaultAgent`, else the agent that is flagged `master` or `default`, else
+    /// `main`, else the first. The new agent is told whom it takes over from, and does not see that agent's
+    /// history.
     To { agent: String },
+    /// Ends the switch. So do `/agent reset` and `/agent clear`.
     End,
 }
 
-/// `/team posts`: the posts that did not reach their chat.
+/// Lists the posts that did not reach their chat. `retry` sends those that were given up again, and `drop`
+/// deletes them. Each person sees and changes only the posts of what is theirs.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum PostsCommand {

@@ -9,12 +9,18 @@ use super::kept_files::FileJob;
 use super::{Attached, Button, CliLaunch, Launch, Origin, OutFile, Turn};
 
 /// Something for the host to do, once the changes that came with it are stored.
+///
+/// Effects come at least once. After a restart, those that were not reported come again, or are replaced.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Effect {
     /// Run one turn of a member or of a hand-off, then send [`Request::TurnEnded`](super::Request::TurnEnded).
+    ///
+    /// Give the model `system`, `message` and the session's tools. Make its tool calls with this `agent` and
+    /// `session` as their origin, and end the turn after a reply that has `ends_turn`. If you cannot do what
+    /// `launch` asks, report the outcome `not_started`.
     #[non_exhaustive]
     Wake {
         /// The turn's id and idempotency key.
@@ -42,7 +48,8 @@ pub enum Effect {
         #[cfg_attr(test, ts(optional))]
         launch: Option<Launch>,
     },
-    /// Stop a turn. The engine already counts it as over.
+    /// Stop a turn. The engine already counts it as over, so report its end only to have its tokens and cost
+    /// counted.
     #[non_exhaustive]
     Abort {
         /// The turn's id.
@@ -55,6 +62,10 @@ pub enum Effect {
         session: String,
     },
     /// Post in a chat, such as the one that started a run, then send [`Request::NoticeEnded`](super::Request::NoticeEnded).
+    ///
+    /// The next post of the same run waits for your report. If you split the text, leave out the first
+    /// `parts_sent` parts. `buttons`, `files` and `edits` come only on a platform for which the config has
+    /// `platforms`.
     #[non_exhaustive]
     Notify {
         /// The notice's id and idempotency key.
@@ -67,15 +78,17 @@ pub enum Effect {
         text: String,
         /// Where to post it.
         to: Origin,
-        /// What goes under the text. The text also gives the commands that do the same.
+        /// What goes under the text. When one is pressed, send a `press` request with its value. The text also
+        /// gives the commands that do the same.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         #[cfg_attr(test, ts(as = "Option<_>", optional))]
         buttons: Vec<Button>,
-        /// What follows the text.
+        /// The files to send after the text, each as a further part.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         #[cfg_attr(test, ts(as = "Option<_>", optional))]
         files: Vec<OutFile>,
-        /// A message to edit instead, as the host reported it. The text replaces its text and its buttons.
+        /// A message to edit instead, as the host reported it. The text replaces its text and its buttons. If
+        /// it cannot be edited, report the outcome `refused`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         edits: Option<String>,
@@ -112,6 +125,8 @@ pub enum Effect {
         parts_sent: Option<u32>,
     },
     /// Run the operator's `verify` command, a stage's `run` or a schedule's `only_if`, with no shell, then send [`Request::CheckEnded`](super::Request::CheckEnded).
+    ///
+    /// `Service::carry_out_check`, or in C `troupe_carry_out_check`, does all of that for you.
     #[non_exhaustive]
     Check {
         /// The check's id.
@@ -144,13 +159,14 @@ pub enum Effect {
         #[cfg_attr(test, ts(optional))]
         cli: Option<Box<CliLaunch>>,
     },
-    /// Kill a command whose verdict is no longer wanted.
+    /// Kill a command whose verdict is no longer wanted. It needs no report.
     #[non_exhaustive]
     CancelCheck {
         /// The check's id.
         id: String,
     },
-    /// Do a job in a project's repository. Pass it to `troupe-runtime`, which also reports how it ended.
+    /// Do a job in a project's repository. Pass it to `Service::carry_out_git`, or in C to
+    /// `troupe_carry_out_git`, which also reports how it ended.
     #[non_exhaustive]
     Git {
         /// The id of this try.
@@ -161,13 +177,14 @@ pub enum Effect {
         #[cfg_attr(test, ts(type = "JsonValue"))]
         job: Box<GitJob>,
     },
-    /// Stop a git job that is no longer wanted. Its end must still be reported.
+    /// Stop a git job that is no longer wanted. Pass it on in the same way, since its end must still be
+    /// reported.
     #[non_exhaustive]
     CancelGit {
         /// The id of the [`Effect::Git`].
         id: String,
     },
-    /// End the hold on a message.
+    /// End the hold on a message: let the agent answer it, or drop it.
     #[non_exhaustive]
     Release {
         /// The verdict's id.
@@ -190,9 +207,14 @@ impl Effect {
     }
 }
 
-/// The values for the command of a stage. If it passes, report as its output all that it wrote to stdout, and
-/// nothing else. If that is over [`MAX_COMMAND_OUTPUT_BYTES`](crate::MAX_COMMAND_OUTPUT_BYTES), its outcome is
-/// [`Unclear`](super::CheckOutcome::Unclear).
+/// The values for the command of a stage, or for a schedule's `only_if`. If you run the command yourself:
+///
+/// - Make the workspace if it is missing, since the command may come before its member's first turn.
+/// - Never put a value into a command line. Keep the files private, and remove them when it ends.
+/// - If it exits with 0, report all that it wrote to stdout, and nothing else.
+/// - Report the outcome `unclear` if that is over 256 KiB or is not UTF-8, or if it timed out or was killed.
+///   Its stage then fails, and a person is asked before it runs again.
+/// - After a failure, report the end of its stdout and stderr, and how it ended.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]

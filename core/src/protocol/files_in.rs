@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 /// A file that a person gave with a request. Its path must come from the host, and never from a model.
+///
+/// The runtime copies it. An `Engine` with a store of your own refuses attachments.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
@@ -28,6 +30,8 @@ impl Attachment {
 }
 
 /// Troupe's copies of the attachments of a run, or of a chain of hand-offs.
+///
+/// A file that comes during a turn is named in the same form in a tool's reply, as `unread[].attached`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]

@@ -12,23 +12,37 @@ use super::view::HandoffStatus;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum HandoffCommand {
+    /// Hands `task` to the agent in `to`, which is named by its id, name or handle. From a chat this opens a
+    /// chain, and the sender is its initiator. From a receiver it continues the chain, or branches it. When all
+    /// branches have ended, one post has their results.
     Send(HandOff),
-    /// A receiver asks the initiator, or the initiator asks the person.
+    /// A receiver asks the initiator, who is woken to answer. An initiator that asks puts the question to the
+    /// person in the chat.
     Ask(Statement),
+    /// The initiator answers a question, and the receiver goes on. It needs `id` if several questions are open.
     Answer(Statement),
+    /// Ends the caller's hand-off with its result. A receiver that ends its turn with no other action has
+    /// finished too, and its last words are the result.
     Finish(Statement),
+    /// Ends the caller's hand-off with an error, which is posted. Other branches go on.
     Fail(Statement),
+    /// With `file`, it gives a text file of up to 4 MiB from the shared folder. A path that leaves the folder,
+    /// by `..` or by a link, is refused. A file that Troupe saved can be read from the chats that its chain was
+    /// in, and any other needs a bot that can read files.
     ReadFile {
         file: String,
         cursor: Option<String>,
     },
+    /// Otherwise it gives a hand-off's content.
     ReadContent {
         cursor: Option<String>,
     },
-    /// The chain's hand-offs in full.
+    /// Gives the chain's tasks and results in full. A receiver also gets its sender's latest history, if the
+    /// host's `tools.sessions.visibility` allows that.
     Context {
         cursor: Option<String>,
     },
+    /// Lists one chain, or the chat's live chains and its last five.
     Status {
         cursor: Option<String>,
     },

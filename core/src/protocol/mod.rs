@@ -1,4 +1,8 @@
 //! What goes into the engine and what comes out. The wrapper's types are generated from these.
+//!
+//! A program that embeds Troupe is its host. It sends [requests](#requests), carries out [effects](#effects),
+//! and reads [views](#views). In C and in `troupe simulate` all three are JSON. Later releases may add kinds
+//! and fields, which a host can ignore unless its config uses the feature that they are for.
 
 mod activity;
 mod actor;

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 const OPERATOR: &str = "@operator";
 
 /// Who is calling and from where, as the host reports it. None of it comes from a model.
+///
+/// The session alone makes a caller a member. `sender`, `group`, `owner` and `authorized` decide what a call
+/// may reach, and a call with none of them sees everything.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]

@@ -58,7 +58,8 @@ pub enum Request {
         #[cfg_attr(test, ts(as = "Option<_>", optional))]
         attachments: Vec<Attachment>,
     },
-    /// A person pressed a [`Button`](crate::Button). The reply is [`Pressed`](crate::Pressed).
+    /// A person pressed a [`Button`](crate::Button). The reply is [`Pressed`](crate::Pressed). Show the `text`
+    /// of a refusal to that person.
     #[non_exhaustive]
     Press {
         /// The person and the chat, as for a command.
@@ -72,7 +73,8 @@ pub enum Request {
         #[cfg_attr(test, ts(optional))]
         name: Option<String>,
     },
-    /// A person replied to a message, which may be a team's question. The reply is [`Heard`](crate::Heard).
+    /// A person replied to a bot's message, which may be a team's question. The reply is
+    /// [`Heard`](crate::Heard).
     #[non_exhaustive]
     Replied {
         /// The person and the chat, as for a command.
@@ -141,7 +143,8 @@ pub enum Request {
         id: String,
         /// How it ended.
         outcome: TurnOutcome,
-        /// The model's last words, or the cause of the error.
+        /// The model's last words, whole. For an error, the provider's status and words, by which an outage is
+        /// recognised.
         text: String,
         /// The tokens that the turn used.
         tokens: u64,
@@ -161,7 +164,8 @@ pub enum Request {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         folder: Option<String>,
-        /// The tools that it called, in their order. Leave it out if that is unknown.
+        /// The tools that it called, in their order, for people to see. Leave secrets out of them, and leave
+        /// this out if they are unknown.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(test, ts(optional))]
         calls: Option<Vec<super::ToolCall>>,
@@ -272,13 +276,14 @@ pub enum Request {
         /// What to add.
         memory: super::imported::Memory,
     },
-    /// Shows part of the state, and changes nothing.
+    /// Shows part of the state, and changes nothing. It checks no rights.
     #[non_exhaustive]
     View {
         /// What to show.
         query: Query,
     },
-    /// Deletes some old runs and chains of hand-offs, if they have ended. The reply is [`Pruned`].
+    /// Deletes some old runs and chains of hand-offs, if they have ended. It checks no rights. The reply is
+    /// [`Pruned`].
     #[non_exhaustive]
     Prune {
         /// A run must have ended before this, and a chain begun.

@@ -5,7 +5,17 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Where a task stands. `docs/runs.md` has the moves between these.
+/// Where a task stands:
+///
+/// - `BLOCKED`: it waits for the tasks that it depends on.
+/// - `PENDING`: it is ready, and waits for its member to be free.
+/// - `WORKING`: its member is at work on it, or in a wait that it asked for.
+/// - `INPUT_REQUIRED`: it waits for the answer to a question.
+/// - `IN_REVIEW`: it is handed in, and a gate has yet to pass it.
+/// - `REVISION_REQUESTED`: it was sent back, and waits for its member.
+/// - `COMPLETED`: it is done, or was skipped.
+/// - `FAILED`: its member or its command failed it, or its attempts are used up.
+/// - `CANCELED`: it is no longer wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -74,13 +84,14 @@ impl fmt::Display for TaskStatus {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum RunStatus {
-    /// It is under way, or waits for a person.
+    /// It is under way, is queued, or waits for something.
     Working,
-    /// It reached its goal.
+    /// Its tasks have ended and none has failed, but for items within a stage's `max_failures`.
     Completed,
-    /// A failure in it was never repaired.
+    /// A failure in it was never repaired, whatever the orchestrator's summary says.
     Failed,
-    /// It was stopped, by someone or by a limit.
+    /// It was stopped, timed out or ran out of budget. Or a stage, every task, or the last work that came to a
+    /// gate was canceled.
     Canceled,
 }
 

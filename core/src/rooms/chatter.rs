@@ -5,9 +5,10 @@ use super::talk::Chatter;
 use super::tx::Tx;
 use crate::chat::Room;
 
-/// How many messages from bots are answered in a row.
+/// How many messages from bots a room's bots answer in a row. They then wait until a person speaks.
 const MOST_IN_A_ROW: usize = 10;
-/// A bot that speaks after this long a silence, as one that posts alerts does, is answering nobody.
+/// The silence after which that count starts again. A bot that speaks only then, as one that posts alerts does,
+/// is answering nobody.
 const PAUSE_MS: u64 = 30 * 60_000;
 
 pub(super) enum Hearing {

@@ -22,37 +22,46 @@ const GROUP_ADDRESSES: [&str; 5] = ["everyone", "everybody", "all of you", "you 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct TurnsSpec {
-    /// The ids of the group chats that take turns. Default: every group chat.
+    /// The conversations that take turns, on any platform. Direct messages never do. Default: every group chat.
     #[schemars(extend("x-commas" = true))]
     channels: Vec<String>,
-    /// The bots, by agent id.
+    /// The bots that take turns, by agent id. Other agents are left alone.
     companions: IndexMap<String, CompanionSpec>,
-    /// "advise" (default) only informs, "ordered" has them answer one by one, "single" has one answer.
+    /// With `advise`, each bot is only told where it stands, and no reply is delayed. With `ordered`, each is
+    /// held until those ahead of it have answered, passed or failed, and sees their replies. With `single`, one
+    /// bot answers, and the next takes over only if it fails or passes. Default: `advise`.
     mode: Option<Mode>,
-    /// Rooms with a mode of their own, by id.
+    /// Conversations that have a mode of their own. They take turns even if `channels` leaves them out.
     rooms: IndexMap<String, RoomSpec>,
-    /// How long a reply counts as recent. Default: 300000.
+    /// How long a reply stays in what the other bots are told, in milliseconds. Default: 300000.
     #[schemars(range(min = 1))]
     recent_window_ms: Option<u64>,
-    /// How many recent messages are looked at. Default: 15.
+    /// How many recent replies a bot is told of, and how many Discord posts are read. Default: 15.
     #[schemars(range(min = 1, max = 100))]
     lookback_messages: Option<usize>,
-    /// The longest that a message is held. Default: 60000.
+    /// The longest that a bot is held, in milliseconds. It then answers anyway in `ordered` mode, and drops the
+    /// message in `single` mode. Default: 60000.
     // The host gives up a message that no agent has taken after 300 s.
     #[schemars(range(max = 240_000))]
     max_hold_ms: Option<u64>,
-    /// How long the others wait for a bot to receive a message. Default: 3000.
+    /// How long the others wait for a bot that has not received the message, in milliseconds. A companion that
+    /// is not in the room costs those behind it this much on each message. Default: 3000.
     #[schemars(range(max = 240_000))]
     arrival_ms: Option<u64>,
-    /// In "single" mode, how long the bot that answered a person gets their follow-ups. Default: 0, never.
+    /// In `single` mode, how long the bot that answered a person also gets their next message, in milliseconds.
+    /// A mention, a name or a topic still wins. A bot that needs a mention never receives the follow-up, so
+    /// turn `requireMention` off for the room. 0 is off. Default: 0.
     #[schemars(range(max = 86_400_000))]
     follow_up_ms: Option<u64>,
-    /// Words that suspend the order. Default: help, scared and the like, but none in "single" mode.
+    /// Words that suspend the order, and tell every bot to answer now. Default: help, scared, hurting,
+    /// emergency, panic and crisis, but none in `single` mode.
     emergency_keywords: Option<Vec<String>>,
-    /// Words that let every bot answer once. Default: everyone, everybody, all of you, you all, @all.
-    /// @all stands for any mention of the whole room.
+    /// Words that let each bot answer once, even in `single` mode. `@all` stands for every mention of the whole
+    /// room, such as `@here` or `@channel`. Default: everyone, everybody, all of you, you all and `@all`.
     group_addresses: Option<Vec<String>>,
-    /// Reads what bots on other gateways said on Discord. Default: the host's Discord token.
+    /// A token with which to read what bots on other gateways have said on Discord. Its bot needs View Channel,
+    /// Read Message History and the Message Content intent. It is never logged or put in a prompt. Default: the
+    /// host's Discord token.
     #[serde(rename = "discordBotToken")]
     _discord_bot_token: Option<String>,
 }
@@ -61,14 +70,16 @@ pub(crate) struct TurnsSpec {
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("x-shorthand" = "name"))]
 struct CompanionSpec {
-    /// What people call it. Default: the agent's name.
+    /// What people call the bot. On Discord, use its display name. Default: the agent's name, or else its id.
     name: Option<String>,
-    /// Its user id on the platform. Needed only for a bot on another gateway.
+    /// Its user id on the platform. Only a bot on another gateway needs this. Such a bot has a place in the
+    /// order, but cannot be held or waited for.
     bot_id: Option<String>,
-    /// Its place in the order, 1 first. Default: as listed, after those that have one.
+    /// Its place in the order, where 1 is first. A bot that is mentioned or named goes first all the same.
+    /// Default: as listed, after those that have one.
     #[schemars(range(min = 1))]
     order: Option<u32>,
-    /// In "single" mode, the bot with the most of these words in a message answers it.
+    /// In `single` mode, the bot with the most of these words in a message answers it.
     topics: Vec<String>,
 }
 
@@ -76,7 +87,7 @@ struct CompanionSpec {
 #[serde(default)]
 #[schemars(extend("x-shorthand" = "mode"))]
 struct RoomSpec {
-    /// This room's mode.
+    /// This room's mode. Default: `turns.mode`.
     mode: Option<Mode>,
 }
 

@@ -9,9 +9,9 @@ use crate::base::time::{Timestamp, Uptime};
 use crate::chat::Room;
 use crate::store::table::{Groups, Row};
 
-/// How much of a reply is quoted to those who waited for it.
+/// How much of a bot's reply in a room is quoted to the bots that waited for it.
 pub(super) const REPLY_CHARS: usize = 1500;
-/// How much of any other is.
+/// How much of any other recent reply is quoted.
 pub(super) const EXCERPT_CHARS: usize = 200;
 
 #[derive(Clone, Serialize, Deserialize)]

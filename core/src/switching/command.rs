@@ -1,4 +1,9 @@
 //! The `/agent` chat command.
+//!
+//! It needs `switching` in the config. Anyone may look, but only an authorised sender may make or end a switch.
+//! A switch holds for one bot in one chat or thread, and in webchat for one session. In a group with several
+//! bots, each bot that hears the command is switched. To pick one, mention it first, or on Telegram write
+//! `/agent@rex_bot`. IRC has no such form, so use a rule there.
 
 use super::chat::{Chat, Standing};
 use super::config::{Switching, master_named};

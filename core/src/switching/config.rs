@@ -20,11 +20,16 @@ const MASTER_WORDS: [&str; 2] = ["master", "default"];
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct SwitchingSpec {
-    /// The master: it answers every chat that is not switched and has no binding.
+    /// The master: the agent that answers where no rule or switch applies and no binding names an agent. A
+    /// binding for a whole account or channel counts, and OpenClaw writes those by itself when a gateway gets
+    /// its second agent. Default: the host's own routing.
     default_agent: Option<String>,
-    /// Rules that route messages. The first with a text match wins.
+    /// Rules that route messages. The first rule whose text matches wins. Next comes the conversation's switch,
+    /// then the first rule that has only filters, then `defaultAgent`. Slash commands match no text.
     rules: Vec<RuleSpec>,
-    /// For an agent, who besides the owner may reach it and its tools, as "channel:id". "*" is anyone.
+    /// For an agent, the only senders besides the owner who may reach it and its tools, by a switch, a rule or
+    /// a hand-off. `"*"` is anyone. An agent that is not listed is open to those whose own bot has its tools.
+    /// This does not undo the host's own routing.
     allow: IndexMap<String, AllowedSpec>,
 }
 
@@ -36,24 +41,26 @@ struct AllowedSpec(Vec<String>);
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 struct RuleSpec {
-    /// A name for the rule, which /agent shows.
+    /// A name for the rule, which `/agent` shows.
     id: Option<String>,
     /// The id or name of the agent that answers. Required.
     agent: Option<String>,
-    /// Only on these platforms, such as "telegram".
+    /// The rule applies only on these platforms, such as `telegram`. Default: all.
     #[schemars(extend("x-commas" = true))]
     channels: Vec<String>,
-    /// Only in these chats, by id.
+    /// The rule applies only in these conversations. Default: all.
     #[schemars(extend("x-commas" = true))]
     conversations: Vec<String>,
-    /// Only from these senders, as "channel:id".
+    /// The rule applies only to these senders, such as `telegram:42`. Default: all.
     #[schemars(extend("x-commas" = true))]
     senders: Vec<String>,
-    /// Routes one message that begins with any of these.
+    /// Routes one message that begins with any of these. Mentions may come first, if one of them is the bot's.
+    /// The agent gets the whole message.
     prefix: Vec<String>,
-    /// Routes one message that contains any of these.
+    /// Routes one message that contains any of these, as whole words.
     keywords: Vec<String>,
-    /// Switches the conversation when a message contains any of these.
+    /// Switches the conversation when a message contains any of these. From a sender who is not authorised, it
+    /// routes only that one message.
     sticky: Vec<String>,
 }
 

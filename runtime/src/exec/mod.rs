@@ -34,6 +34,14 @@
 //!
 //! It installs no signal handler and raises no SIGPIPE. A program that ignores SIGCHLD, or collects children
 //! that are not its own with `wait`, takes the exit status away, and gets [`Outcome::Lost`].
+//!
+//! # What has been tested
+//!
+//! Only Linux. The code for macOS and Windows compiles, and has never been run.
+//!
+//! On Linux, a program's descendants are known by a random value in their soft limit on file locks, which the
+//! kernel does not enforce. One that resets that limit, or any on a system that has a hard limit there, is
+//! known only by its group.
 
 mod cancel;
 mod check;

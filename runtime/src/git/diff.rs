@@ -6,6 +6,7 @@ use super::fault::Result;
 use super::repository::Repository;
 use crate::exec::Output;
 
+/// The patch of a diff. A longer one is cut, and says so.
 const PATCH_BYTES: usize = 512 << 10;
 const FILES_LISTED: usize = 500;
 /// Room for the list of a few hundred thousand files, which comes before the patch.

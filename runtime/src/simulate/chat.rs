@@ -13,29 +13,55 @@ const COMMANDS: [&str; 3] = ["team", "agent", "agents"];
 /// The commonest of the host's own. It gives a model any slash text that it does not know.
 const HOST_COMMANDS: [&str; 8] = ["new", "reset", "stop", "status", "help", "model", "think", "compact"];
 
-/// A place, or a message in it.
+/// A place, or a message in it. Every field is optional. Send one `chat` line for each bot that receives a
+/// message.
+///
+/// `/team`, `/agent` and `/agents` get `reply.text`. `/new`, `/reset`, `/stop`, `/status`, `/help`, `/model`,
+/// `/think` and `/compact` count as the host's commands. For any other message the reply has `agent` (who
+/// answers), `turn` (`go`, `hold` or `skip`) and on `go` the `context` that is added to the prompt. It also has
+/// the turn's `id` in a room that takes turns, and `text` if the chat is told something. A `release` effect has
+/// a `context` too. The reply to `said` has `text` if the post is spilled into a file.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Room {
+    /// The platform, such as `telegram`.
     channel: Option<String>,
+    /// The bot's account there.
     account: Option<Id>,
+    /// The chat's id.
     conversation: Option<Id>,
+    /// The thread or topic in that chat.
     thread: Option<Id>,
+    /// The channel of a Discord thread.
     parent: Option<Id>,
+    /// The id of whoever wrote.
     sender: Option<Id>,
+    /// The agent that the host routes the message to, or that posts. The default comes from the bindings, or is
+    /// the host's default agent.
     agent: Option<String>,
+    /// Whether the chat is a group.
     group: Option<bool>,
+    /// Whether the platform says that a bot wrote the message.
     bot: bool,
+    /// Whether the sender may run commands.
     authorized: Option<bool>,
+    /// Whether the sender is the gateway's owner.
     owner: Option<bool>,
+    /// The message.
     text: String,
+    /// This account's id for the message, by which a second delivery is recognised.
     message_id: Option<Id>,
+    /// The receiving bot's name on the platform.
     handle: Option<Id>,
+    /// The handles or agent ids that the message mentions.
     mentions: Vec<Id>,
+    /// The handle or agent id that it replies to.
     reply_to: Option<Id>,
-    /// The label of a button, which is pressed in place of a message.
+    /// The label of a button, which is pressed in place of a message: the latest with that label. The reply has
+    /// `outcome` (`decided` or `refused`) and `text`. The config needs [`platforms`](formats.md#platforms).
     press: Option<String>,
-    /// The id of the notice that it replies to.
+    /// The `id` of the `notify` effect that the message replies to. If a team takes it, the reply has
+    /// `is_taken`.
     answers: Option<String>,
 }
 

@@ -1,4 +1,25 @@
-//! The JSON lines of `troupe simulate`. `docs/simulate.md` gives the format.
+//! The JSON lines of `troupe simulate`.
+//!
+//! `troupe simulate CONFIG` runs the real engine and store on a virtual clock that starts at 2026-01-01. There
+//! is no model, so you play every agent. For each line of JSON that it reads, it at once writes one line,
+//! `{"reply": …, "effects": […]}`, with the [effects](formats.md#effects) that followed. Posts count as
+//! delivered, and no program and no git is run.
+//!
+//! | Line | What happens |
+//! |---|---|
+//! | [`{"as": …, "tool": …, "args": …}`](#toolline) | An agent calls a tool. |
+//! | [`{"finish": …, "result": …}`](#finishline) | A member completes its task. |
+//! | [`{"turn_ended": …}`](#turnline) | A turn ends. |
+//! | [`{"effect_done": …}`](#effectline) | A check or a git job ends. |
+//! | [`{"chat": {…}}`](#room) | A bot receives a message. |
+//! | [`{"said": {…}}`](#room) | An agent posts in a room, which ends its oldest open turn there. |
+//! | [`{"view": {"of": "run", "run": "r0001"}}`](formats.md#views) | The reply is that view. |
+//! | `{"advance_ms": 60000}` | Time passes, and each deadline on the way fires. The clock ends with the year 9998. |
+//!
+//! The input is UTF-8, or UTF-16 with a byte-order mark, and choices may be in any letter case. A refusal, or a
+//! line that is malformed or too long, gives `reply.error`. A team or a section with an error is reported on
+//! stderr and disabled, as in the gateway, and setup is taken to have been run. With `--state`, the next start
+//! resumes as after a crash, clock included, and the effects of recovery come with its first reply.
 
 use std::time::Duration;
 
@@ -14,56 +35,90 @@ use crate::{Error, ErrorKind};
 
 const ERROR_CHARS: usize = 1990;
 
+/// An agent calls a tool. While a hand-off has woken an agent, its calls belong to that turn: the oldest, in
+/// `room` if one is given.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ToolLine {
+    /// `requester` is the agent `main`, and `agent:rex` is another agent. `dev/alice` is a member of the team
+    /// `dev`, which calls in the running turn that has the `task_id`, else in its oldest running turn, else in
+    /// its latest session.
     #[serde(rename = "as")]
     caller: String,
+    /// The tool's name. `sessions_send` gets `reply.text` if it becomes a hand-off. The files of long hand-offs
+    /// are really written to `sharedDir`.
     tool: String,
+    /// The tool's arguments.
     #[serde(default)]
     args: Value,
+    /// Picks one of a member's sessions, such as `a0002`, even a replaced one. For an agent it picks a
+    /// hand-off, such as `h0001-2`, even an ended one, and `chat` picks the agent's own session.
     attempt: Option<String>,
+    /// The chat that the call comes from. It counts as a group unless it has `"group": false`. A call with no
+    /// sender sees everything.
     room: Option<Room>,
+    /// The folder that relative paths start at.
     workspace: Option<String>,
-    /// Paths of files.
+    /// The paths of files that came with the message. They are really copied, without `--state` to a temporary
+    /// folder.
     #[serde(default)]
     attach: Vec<String>,
 }
 
+/// A member's oldest running turn ends, or an agent's turn in a hand-off or a room.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct TurnLine {
+    /// Whose turn it is, such as `dev/alice` or `agent:rex`.
     turn_ended: String,
+    /// Picks a session or a hand-off, as for a tool call.
     attempt: Option<String>,
+    /// The room of an agent's turn.
     room: Option<Room>,
-    /// Its type depends on whose turn it is.
+    /// The default is `ok`. A member's turn may also end as `cut_off` at the model's output limit, as `error`,
+    /// or as `not_started`, which is not retried. A turn in a room may end as `error`, or as `stopped` by a
+    /// person, and there `ok` with no text is a pass.
     outcome: Option<Value>,
+    /// The last words, or the cause of the error. For a member that hands in by replying, this is the result.
     text: Option<String>,
+    /// The tokens that the turn used.
     tokens: Option<u64>,
+    /// How many of those were read from the provider's cache.
     cached_tokens: Option<u64>,
+    /// What the turn cost, in US dollars.
     usd: Option<f64>,
+    /// Whether that cost is for only a part of the turn.
     #[serde(default)]
     is_partial: bool,
 }
 
+/// A `check` or a `git` effect ends. With only its id, it ends well, and a git job gets made-up commits.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct EffectLine {
+    /// The effect's `id`.
     effect_done: String,
+    /// With `false`, it fails.
     ok: Option<bool>,
+    /// With any but 0, it fails.
     exit_code: Option<i64>,
-    /// A check's, in place of the two above.
+    /// A check's outcome, in place of the two above.
     outcome: Option<CheckOutcome>,
+    /// What it printed. For a stage's command, this is its stdout.
     #[serde(default)]
     output: String,
-    /// Fields of a git job's report.
+    /// Fields that change a git job's report, such as `{"outcome": "conflicted", "files": ["a.js"]}` or
+    /// `{"outcome": "blocked", "cause": "…"}`.
     git: Option<serde_json::Map<String, Value>>,
 }
 
+/// A member completes the task that it was woken to do or to approve, and its turn ends.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FinishLine {
+    /// The member, such as `dev/alice`.
     finish: String,
+    /// The result. For a stage with a schema, it is the output as JSON text.
     result: String,
 }
 

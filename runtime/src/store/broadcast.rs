@@ -2,6 +2,10 @@
 //!
 //! The database is the source. The file's last whole line says how far the copy has got, so a
 //! crash leaves neither a gap nor a repeat.
+//!
+//! Each line is one entry of the [activity log](#activity), as `{id, type, team, agent, data, ts}`. The ids are
+//! `evt-1`, `evt-2` and so on, `type` is the entry's kind, and `ts` is its time. `data` has its `description`,
+//! its `target_id` and the fields of its metadata.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -14,7 +18,9 @@ use troupe_core::storage::Activity;
 use crate::store::Database;
 
 const FILE_NAME: &str = "broadcast.jsonl";
+/// `broadcast.jsonl`, before it is renamed to `broadcast.jsonl.<ms>`.
 const ROTATE_BYTES: u64 = 10 * 1024 * 1024;
+/// How many of those renamed files are kept.
 const ROTATED_FILES_KEPT: usize = 10;
 const COPIED_AT_ONCE: usize = 500;
 /// Far longer than any line.

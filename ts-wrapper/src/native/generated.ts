@@ -21,11 +21,32 @@ team: string,
  */
 run: string | null, 
 /**
- * The member who acted, or `__leader__`, `__command__` or `__system__`.
+ * The member who acted, or `__leader__` for the requester, `__command__` for a person, or `__system__` for
+ * Troupe.
  */
 agent: string, 
 /**
- * What sort of thing happened, such as `task_completed`.
+ * What sort of thing happened. Later releases may add kinds.
+ *
+ * For runs: `run_started`, `run_instructed`, `run_completed`, `run_failed`, `run_canceled`, `run_timeout`,
+ * `run_max_rounds_exceeded`, `run_budget_exceeded`.
+ *
+ * For runs that wait: `budget_warning`, `budget_paused`, `budget_renewed`, `budget_has_room`,
+ * `person_paused`, `restarts_paused`, `pause_lifted`, `place_given`, `provider_unavailable`,
+ * `approval_requested`, `approval_given`, `approval_refused`, `config_awaited`, `config_restored`.
+ *
+ * For tasks: `task_created`, `task_updated`, `task_waits`, `task_completed`, `task_failed`,
+ * `task_canceled`, `task_skipped`, `task_revision_requested`, `task_revision_restarted`,
+ * `deliverable_added`, `dependency_resolved`, `dependency_blocked`, `dependency_cascaded`,
+ * `workflow_stage_advanced`, `workflow_fail_loopback`.
+ *
+ * For projects: `task_merged`, `git_blocked`, `stash_entry_lost`, `run_shipped`.
+ *
+ * For members: `member_spawned`, `member_destroyed`, `member_interrupted`, `member_stopped`,
+ * `member_started`, `member_unavailable`.
+ *
+ * For the rest: `schedule_paused`, `schedule_resumed`, `schedule_skipped`, `message_sent`,
+ * `memory_updated`, `learning_captured`, `requester_notified`, `requester_unreachable`.
  */
 kind: string, 
 /**
@@ -360,7 +381,7 @@ problems: Array<DoctorFinding>, };
 
 export type DoctorFinding = { 
 /**
- * An error keeps something from working.
+ * Either `error` or `warning`.
  */
 severity: Severity, 
 /**
@@ -378,7 +399,7 @@ export type DoctorReport = {
  */
 errors: number, 
 /**
- * How many others there are.
+ * How many other problems there are.
  */
 warnings: number, 
 /**
@@ -472,15 +493,17 @@ text: string,
  */
 to: Origin, 
 /**
- * What goes under the text. The text also gives the commands that do the same.
+ * What goes under the text. When one is pressed, send a `press` request with its value. The text also
+ * gives the commands that do the same.
  */
 buttons?: Array<Button>, 
 /**
- * What follows the text.
+ * The files to send after the text, each as a further part.
  */
 files?: Array<OutFile>, 
 /**
- * A message to edit instead, as the host reported it. The text replaces its text and its buttons.
+ * A message to edit instead, as the host reported it. The text replaces its text and its buttons. If
+ * it cannot be edited, report the outcome `refused`.
  */
 edits?: string, 
 /**
@@ -1361,7 +1384,8 @@ id: string,
  */
 outcome: TurnOutcome, 
 /**
- * The model's last words, or the cause of the error.
+ * The model's last words, whole. For an error, the provider's status and words, by which an outage is
+ * recognised.
  */
 text: string, 
 /**
@@ -1385,7 +1409,8 @@ is_partial?: boolean,
  */
 folder?: string, 
 /**
- * The tools that it called, in their order. Leave it out if that is unknown.
+ * The tools that it called, in their order, for people to see. Leave secrets out of them, and leave
+ * this out if they are unknown.
  */
 calls?: Array<ToolCall>, } | { "type": "check_ended", 
 /**

@@ -1,5 +1,5 @@
 //! A config, written in Rust. Each method sets the key that its documentation names, and the result is
-//! validated as a file would be. `docs/config.md` and its neighbours say what the keys mean.
+//! validated as a file would be. `docs/reference/config.md` says what the keys mean.
 //!
 //! ```
 //! use troupe_core::settings::{Gate, Member, Settings, Team};

@@ -8,17 +8,20 @@ use serde_json::Value;
 use crate::base::text::fold;
 use crate::protocol::Origin;
 
-/// A host that says nothing gets plain notices.
+/// A host gets plain notices until it says what more it can do on a platform. It says so under `platforms`,
+/// beside `plugins` in a config that has the shape of `openclaw.json`, with these fields under each platform's
+/// name. `*` stands for any other platform. OpenClaw's plugin fills this in by itself.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Abilities {
-    /// Whether it reports the ids of its posts, and can edit them.
+    /// Whether it can edit its posts. It then reports the ids of what it posts as `messages`, and sends
+    /// `replied` when a person replies to a bot's message.
     pub edits: bool,
-    /// How many buttons fit under a post.
+    /// How many buttons fit under a post, or under the reply to `/agent list`.
     pub buttons: usize,
-    /// The longest text of one post.
+    /// The longest text of one post. The host splits what is longer.
     pub post_chars: Option<usize>,
-    /// The largest file that it can upload.
+    /// The largest file that it can upload, in bytes. With 0, the chat is only told where the files are.
     pub file_bytes: Option<u64>,
 }
 

@@ -9,6 +9,7 @@ use crate::handoff::chains::content_of;
 use crate::handoff::config::Handoff;
 use crate::protocol::{Attachment, Origin};
 
+/// The chains of hand-offs that one chat may have under way.
 const CHAINS_PER_ROOM: usize = 100;
 /// A longer task is material, and goes with the content.
 const TASK_CHARS: usize = 4000;

@@ -22,6 +22,7 @@ struct Door {
     is_open: bool,
 }
 
+/// It warns if the gateway has chats, and `commands.ownerAllowFrom` names nobody.
 pub(super) fn owner(case: &Case<'_>) -> Vec<Finding> {
     let is_unknown = !case.config.rights.has_owner() && !case.accounts.is_empty() && case.config.has_work();
     Vec::from_iter(is_unknown.then(|| {
@@ -32,6 +33,10 @@ pub(super) fn owner(case: &Case<'_>) -> Vec<Finding> {
     }))
 }
 
+/// It warns if a `"*"` opens a switch, a team or a hand-off to a group, and more tools lie behind that than the
+/// chat's own agent has. If no list opens it, a note says that only the owner can use it there. A chat counts
+/// as a group if the host lets more than one person talk in it besides the owner: with `groupPolicy: "open"`,
+/// with `*` or several senders in its allowlist, or in a Discord guild or Slack channel with no `users`.
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let report = |(Door { name, tools, key, .. }, chats)| {
         warning(

@@ -14,6 +14,8 @@ use crate::openclaw::setup::{
 use crate::protocol::{FILES_TOOL, MEMBER_TOOL, TOOL_NAMES};
 use crate::teams::{Member, Player, Team};
 
+/// It is an error if a team's agents are missing or out of date. It is a warning if a member's inherited
+/// fallback models are, or if Troupe may not choose them.
 pub(super) fn agents(case: &Case<'_>) -> Vec<Finding> {
     let report = |team: &Team| {
         let lacking = Some(members_not_set_up(team, case.host)).filter(|names| !names.is_empty())?;
@@ -45,6 +47,8 @@ fn fallbacks(case: &Case<'_>, team: &Team) -> Vec<Finding> {
     found
 }
 
+/// It is an error if a hook grant is missing that `turns` or a dynamic team needs. It is a warning if one is
+/// missing otherwise, or if a setting weakens turn-taking.
 pub(super) fn hooks(case: &Case<'_>) -> Vec<Finding> {
     let has_turns = case.config.turns.valid().is_some();
     let mut found = Vec::new();
@@ -71,6 +75,10 @@ pub(super) fn hooks(case: &Case<'_>) -> Vec<Finding> {
     found
 }
 
+/// It is an error if the host's tool policy keeps a tool that they need from a member, a named requester or a
+/// named participant in hand-offs. It is a warning if it withholds another team tool or an entry of a member's
+/// `tools.allow`, if no agent can start a team, or if an earlier setup gave the team tools to an agent that no
+/// team names. The policy is worked out from the config, without regard to fallback models.
 pub(super) fn tools(case: &Case<'_>) -> Vec<Finding> {
     let mut found = Vec::new();
     for team in &case.config.teams.valid {

@@ -14,6 +14,8 @@ use crate::openclaw::setup::obstacle;
 const TESTED_HOST: &str = "2026.9.6";
 const RESTART: &str = "`openclaw gateway restart`";
 
+/// It is an error if OpenClaw is older than the release that Troupe is built on. It is a warning if it is
+/// newer, or if the gateway runs another version than the command.
 pub(super) fn host_version(case: &Case<'_>) -> Vec<Finding> {
     let installed = &case.facts.host_version;
     let tested = format!("If Troupe misbehaves, update it, or install openclaw@{TESTED_HOST}.");
@@ -49,6 +51,15 @@ fn release(version: &str) -> Option<[u32; 3]> {
     Some([numbers.next()??, numbers.next()??, numbers.next()??])
 }
 
+/// It is an error if the native addon does not load on this platform. No other check is then made.
+pub(super) fn addon(_: &Case<'_>) -> Vec<Finding> {
+    // The command reports that itself, since no rule here could run without the addon.
+    Vec::new()
+}
+
+/// It gives the errors and warnings of Troupe's config and of the teams' folders, and warns if the config is
+/// empty. If `openclaw.json` breaks the host's own schema, the host stops before this runs, so use
+/// `openclaw doctor` for that.
 pub(super) fn config(case: &Case<'_>) -> Vec<Finding> {
     let fix = "Correct openclaw.json. `openclaw config validate` checks it.";
     let mut found: Vec<_> = case.facts.config_faults.iter().map(|fault| error(fault, fix)).collect();
@@ -74,6 +85,8 @@ fn config_problem(problem: &Problem) -> Finding {
     }
 }
 
+/// It is an error if `agent-teams` is enabled, or `agent-switcher` beside `switching`, or `response-framework`
+/// beside `turns`. One of the last two by itself is a warning.
 pub(super) fn older_plugins(case: &Case<'_>) -> Vec<Finding> {
     let config = case.config;
     let older = [
@@ -115,6 +128,9 @@ fn switch_against(host: &Value, id: &str) -> Option<String> {
     }
 }
 
+/// It is an error if the gateway turns the call down, has not loaded Troupe, cannot run it, lacks the code with
+/// which Troupe reads and posts in chats, or uses another state folder. It is a warning if the gateway is not
+/// running, or has not taken in a team that is ready in the config.
 pub(super) fn gateway(case: &Case<'_>) -> Vec<Finding> {
     let facts = case.facts;
     Vec::from_iter(match &facts.gateway {

@@ -30,14 +30,19 @@ use crate::store::storage::Record;
 pub use facts::Facts;
 pub use programs::Need;
 
-/// What an examination found.
+/// What `openclaw troupe doctor` found. An error keeps something that you configured from working. A warning is
+/// something that you may have meant. A note needs no fix.
+///
+/// A report has the paths of settings, and names and ids. It leaves out a value of the wrong type. `[hidden]`
+/// replaces any token, key or password of seven or more characters from the config or the environment, and a
+/// password or a token in an address.
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DoctorReport"))]
 #[non_exhaustive]
 pub struct Report {
     /// How many problems keep something from working.
     pub errors: usize,
-    /// How many others there are.
+    /// How many other problems there are.
     pub warnings: usize,
     /// Every check that was made.
     pub checks: Vec<Check>,
@@ -63,7 +68,7 @@ pub struct Check {
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DoctorFinding"))]
 #[non_exhaustive]
 pub struct Finding {
-    /// An error keeps something from working.
+    /// Either `error` or `warning`.
     pub severity: Severity,
     /// What is wrong.
     pub message: String,
@@ -95,8 +100,7 @@ type Rule = fn(&Case<'_>) -> Vec<Finding>;
 
 const CHECKS: [(&str, &str, Rule); 21] = [
     ("host", "OpenClaw's version", installation::host_version),
-    // No rule here could run without it.
-    ("addon", "The addon for this platform", |_| Vec::new()),
+    ("addon", "The addon for this platform", installation::addon),
     ("config", "The config", installation::config),
     ("older_plugins", "Plugins that Troupe replaces", installation::older_plugins),
     ("gateway", "The gateway", installation::gateway),

@@ -10,6 +10,10 @@ use crate::teams::{Member, Team};
 const UNMETERED: &str = "claude-cli";
 const OTHER_LIMIT: &str = "Limit the team with workflow.budget.max_turns";
 
+/// It warns if a budget in dollars cannot hold for a member. That is so for Codex and Gemini, and if a model
+/// that the member uses, falls back to or grants has no price or runs on `claude-cli`. Prices are looked for in
+/// `openclaw.json` and in the catalog that OpenClaw ships with. So a model that only a downloaded catalog or a
+/// plugin prices gets the warning too, and `/team status RUN` shows whether its turns have a cost.
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let mut found = Vec::new();
     for team in &case.config.teams.valid {

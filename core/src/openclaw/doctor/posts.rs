@@ -6,6 +6,7 @@ use crate::store::outbox::unposted::{REMEDY, Stuck};
 
 const SHOWN: usize = 20;
 
+/// It warns if a post has failed to reach its chat.
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let mut state = State::default();
     for record in case.records {

@@ -26,6 +26,10 @@ pub(super) fn wanted(config: &Config) -> impl Iterator<Item = (Need, Finding)> {
     config.teams.valid.iter().flat_map(|team| wants(team, "", true))
 }
 
+/// It is an error if a command-line member's program or folder is missing, or the program of a gate's `verify`
+/// or a stage's `run`. It is a warning if the gateway has an API key for a member's program, and the member has
+/// no `env` to say whether it gets it. Programs are looked for on the gateway's `PATH`, or on your shell's
+/// while the gateway is stopped. They are not started, so their logins are not checked.
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let path = case.path();
     let all = case

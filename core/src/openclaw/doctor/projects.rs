@@ -5,6 +5,9 @@ use super::{Case, Finding, error, warning};
 use crate::openclaw::setup::sandboxed_in_projects;
 use crate::teams::Member;
 
+/// It is an error if a project's repository, base, git identity or program is missing, or if a member of its
+/// team is in a sandbox. It is a warning if it has no `verify`, if a file to copy is missing or tracked, if its
+/// worktrees would share a build folder or a Python package, or if a command-line member lacks `edit`.
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let of_repository = |ProjectFinding { path, is_error, message }: &ProjectFinding| {
         let message = format!("{path}: {message}");

@@ -31,6 +31,8 @@ impl Case<'_> {
     }
 }
 
+/// It is an error if `tools.agentToAgent` is off, or leaves out a participant in hand-offs. It is only a
+/// warning if `handoff.agents` is unset and two participants remain.
 pub(super) fn agent_to_agent(case: &Case<'_>) -> Vec<Finding> {
     let Some(handoff) = case.config.handoff.valid() else { return Vec::new() };
     if !handoff.policy.is_enabled {
@@ -55,8 +57,9 @@ pub(super) fn agent_to_agent(case: &Case<'_>) -> Vec<Finding> {
     }]
 }
 
-/// A chat-only bot is in a room and on no team. The host's default agent is also its owner's assistant, so
-/// merely being open to hand-offs does not make it one.
+/// It warns if a chat-only bot has `tools.profile: "full"`, which the host's onboarding sets for every agent. A
+/// chat-only bot plays no member, and is a companion, takes part in hand-offs or is bound to a group. The
+/// host's default agent is also its owner's assistant, so it counts only as a companion.
 pub(super) fn profiles(case: &Case<'_>) -> Vec<Finding> {
     let config = case.config;
     let assistant = config.catalog.host_default().map(|agent| agent.id.as_str());
@@ -86,6 +89,8 @@ fn agents_bound_to_groups<'c>(case: &'c Case<'_>) -> impl Iterator<Item = &'c st
     to_groups.filter_map(|binding| Some(&*case.config.catalog.find(binding["agentId"].as_str()?).ok()?.id))
 }
 
+/// It warns if a companion has no bot, if a participant's handle is unknown, or if `handoff.identities`
+/// contradicts the platform.
 pub(super) fn bots(case: &Case<'_>) -> Vec<Finding> {
     let catalog = &case.config.catalog;
     let unheard = case.companions().filter_map(|agent| without_a_bot(agent, &case.accounts, catalog));

@@ -7,6 +7,8 @@ use super::{Case, Finding, Need, error};
 use crate::base::text::{list, quoted};
 use crate::engine::config::Config;
 
+/// It is an error if a schedule's `to` or `account` has no bot, or if the program or the folder of its
+/// `only_if` is missing.
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let missing =
         wants(case.config, case.path()).into_iter().filter(|(need, _)| case.facts.missing.contains(need));

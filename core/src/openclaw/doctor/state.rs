@@ -8,6 +8,7 @@ const MIB: u64 = 1 << 20;
 const TOO_LITTLE: u64 = 32 * MIB;
 const LITTLE: u64 = 500 * MIB;
 
+/// It is an error if another process than the gateway has the state folder open.
 pub(super) fn lock(case: &Case<'_>) -> Vec<Finding> {
     let facts = case.facts;
     let Some(lock) = &facts.lock else { return Vec::new() };
@@ -26,6 +27,8 @@ pub(super) fn lock(case: &Case<'_>) -> Vec<Finding> {
     }))
 }
 
+/// It is an error if under 32 MiB are free, or if the state folder cannot be written. It is a warning if under
+/// 500 MiB are free, or less than the database's size.
 pub(super) fn disk(case: &Case<'_>) -> Vec<Finding> {
     let (facts, folder) = (case.facts, &case.facts.folder);
     let fix = "Free some space on that disk.";
@@ -54,6 +57,8 @@ pub(super) fn disk(case: &Case<'_>) -> Vec<Finding> {
     space.into_iter().chain(access).collect()
 }
 
+/// It is an error if the database fails SQLite's integrity check, has a record that cannot be read, or is from
+/// a newer release.
 pub(super) fn database(case: &Case<'_>) -> Vec<Finding> {
     let report = |fault: &String| match &case.facts.database_remedy {
         Some(fix) => error(fault, format!("Stop the gateway. {fix}")),

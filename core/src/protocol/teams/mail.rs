@@ -13,14 +13,23 @@ topic! {
     MailReply: Sent, MailRead, EventsRead, ActivityRead, TopicsListed
 }
 
-/// Writes to a member, publishes on a topic, or both.
+/// It writes to a member, publishes an event on a topic, or does both. A direct message wakes an idle member,
+/// unless that is the orchestrator or the message only says thanks. A message to `all` or on a topic waits for
+/// each member's next turn. Messages never keep a run from ending.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct SendMail {
+    /// What to say.
     pub message: String,
-    /// A member, or "all".
+    /// A member, or `all`.
     pub to: Option<String>,
+    /// Asks the one member in `to` a question. The sender's task waits as `INPUT_REQUIRED`, and the reply has
+    /// `parked_task`. Until the teammate answers, each of its team tool replies has the `question`. Its next
+    /// direct message to the sender is the answer, and that reply has `answered_task`. A question is refused if
+    /// the teammate already waits for the sender.
     pub expect_reply: bool,
+    /// The topic to publish on.
     pub topic: Option<String>,
+    /// JSON that goes with the event.
     pub data: Option<String>,
 }
 
@@ -75,16 +84,24 @@ pub(crate) struct Published {
 /// Which part of a source to read.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Window {
+    /// A reply that has more to give has a `cursor`. Repeat the call with it. An item that is too long for one
+    /// reply comes in pieces marked `partial`, whose long fields are texts to be joined. If the text has
+    /// changed since its first piece, the call is refused.
     pub cursor: Option<String>,
-    /// 0 is no limit.
+    /// How many to give. The default is 10, and 0 is all.
     pub limit: usize,
+    /// Only events or activity since this time, such as `2026-01-31T09:00:00Z`.
     pub since: Option<Timestamp>,
 }
 
+/// With the `source` `inbox`, which is the default, it gives the oldest unread messages. One that a briefing
+/// showed whole counts as read once that turn ends without an error. A briefing has only the messages of its
+/// own run, and of the runs that it was resumed from. What other runs left unread is only here, marked
+/// `from_other_run`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ReadMail {
     pub window: Window,
-    /// Whether what is read leaves the inbox.
+    /// Whether the messages that are given count as read. The default is true.
     pub ack: bool,
 }
 
@@ -114,10 +131,11 @@ pub struct Mail {
     pub(crate) time: String,
 }
 
+/// With `events`, it gives the newest events of this chat's runs.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ReadEvents {
     pub window: Window,
-    /// "*" is all of them.
+    /// Only events on this topic. `*` is all of them.
     pub topic: String,
 }
 
@@ -144,10 +162,13 @@ pub(crate) struct ListedEvent<'a> {
     pub timestamp: String,
 }
 
+/// With `activity`, it gives this chat's newest entries in the activity log.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ReadActivity {
     pub window: Window,
+    /// Only activity of this kind, such as `task_completed`.
     pub kind: Option<String>,
+    /// Only this member's activity.
     pub agent: Option<String>,
 }
 
@@ -173,6 +194,7 @@ pub(crate) struct ListedActivity<'a> {
     pub timestamp: String,
 }
 
+/// Lists the topics that have events.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ListTopics {
     pub cursor: Option<String>,

@@ -24,15 +24,22 @@ pub enum Store {
     Docs,
 }
 
+/// Stores a value or a document under a key.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct SetMemory {
+    /// `kv`, the default, holds small values. `docs` holds long documents.
     pub store: Store,
+    /// The key. Case counts, but the Unicode form of its accents does not. In a document's key, slashes and
+    /// `..` become `_`. A learning is got or deleted by the key `learnings:CATEGORY:TASK`.
     pub key: String,
-    /// An empty text is a value too.
+    /// The text to store, which may be empty. Numbers keep their digits: `{"price": 3.1}` comes back as JSON,
+    /// but `{"price": 3.10}` or an id of 20 digits comes back as the text that was sent. OpenClaw parses a call
+    /// before Troupe gets it, so send such a value as text. Outside quotes, a number that JavaScript may have
+    /// rounded is refused.
     pub value: Option<String>,
-    /// For a value, in seconds.
+    /// The seconds until a value expires, in place of the configured `ttl`. With 0 or less it never does.
     pub ttl: Option<f64>,
-    /// For a document.
+    /// A document's type. The default is `text/plain`.
     pub content_type: Option<String>,
 }
 
@@ -58,6 +65,7 @@ pub struct Remembered {
     pub(crate) warning: Option<String>,
 }
 
+/// Gives what is stored under a key. A value comes back as JSON where that does not alter it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct GetMemory {
     pub store: Store,
@@ -92,6 +100,7 @@ pub(crate) struct LessonValue<'a> {
     pub category: LearningCategory,
 }
 
+/// Deletes what is stored under a key.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct DeleteMemory {
     pub store: Store,
@@ -105,6 +114,7 @@ pub(crate) struct Forgotten {
     pub deleted: bool,
 }
 
+/// Lists a store's keys.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ListMemory {
     pub store: Store,

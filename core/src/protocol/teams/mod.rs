@@ -64,8 +64,13 @@ use serde::{Deserialize, Serialize};
 /// means its own run, and a requester their only team.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Subject {
+    /// The team. A requester needs it only if it can use several, and names no run or task. A member's team
+    /// comes from its session.
     pub team: Option<String>,
+    /// The run. A requester needs it only to choose among a team's runs.
     pub run: Option<String>,
+    /// The task, by its exact id or by the name that it was given in this run. A member may leave it out for
+    /// the one task that it has in hand.
     pub task: Option<String>,
     /// A configured member, as `team/member` or by its name alone.
     pub member: Option<String>,

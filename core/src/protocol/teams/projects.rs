@@ -11,14 +11,16 @@ topic! {
     ProjectReply: FileQuery, DiffPage, ProjectText
 }
 
-/// Lists the files of a member's worktree, or searches them for a text.
+/// Lists the files of the member's worktree, or with `search`, searches them for a text.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct LookAtFiles {
+    /// Only this folder or file.
     pub path: Option<String>,
+    /// What to search for: plain text, in any letter case.
     pub text: Option<String>,
 }
 
-/// The diff of a member's run, or of one of its tasks.
+/// Gives the diff of the member's run, or of the task that `task_id` names.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ReadDiff {
     pub cursor: Option<String>,
@@ -27,13 +29,17 @@ pub(crate) struct ReadDiff {
 #[derive(Serialize)]
 pub(crate) struct DiffPage(pub Value);
 
-/// The same for a person.
+/// Shows what a run has changed in its project, or what a task changed in its latest hand-in. With no id, it
+/// takes this chat's latest run in a project.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ShowDiff {
     /// From 1.
     pub page: usize,
 }
 
+/// Pushes the branch of a run that has ended, never with force, and opens a pull request with `gh`. Without
+/// `gh` it only pushes. If the base has commits that the remote lacks, pushing would publish them too, so it
+/// asks you to push the base first or to add the word `anyway`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ShipRun {
     /// Even if that publishes commits of the base.

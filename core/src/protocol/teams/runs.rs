@@ -17,16 +17,22 @@ topic! {
     RunReply: Started, RunFound, RunCompletion, Told, Canceled
 }
 
+/// Starts a run, whose result is posted to the requester's chat. The reply has `run_id`, `status`,
+/// `orchestrator`, `team_agents`, and `tasks` or `workflow_tasks`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct StartRun {
+    /// What the run is to achieve. The team cannot see the conversation, so this must have all that it needs to
+    /// know.
     pub goal: String,
-    /// A ready-made plan.
+    /// A ready-made plan, written as for `team_task`. A team that has a workflow's template refuses it.
     pub tasks: Vec<NewTask>,
-    /// The name of one of the team's projects.
+    /// The name of one of the team's projects. It is needed only if the team has several.
     pub project: Option<String>,
-    /// Values for the team's inputs, as a person would type them.
+    /// Values for the team's inputs, by name, as a person would type them.
     pub inputs: BTreeMap<String, String>,
-    /// A start that is repeated with this gives the same run.
+    /// A start that is repeated with the same key gives the same run, even after that has ended. With another
+    /// goal, other inputs or another project it is refused. A key belongs to one team and one chat, and lasts
+    /// until its run is deleted.
     pub key: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
@@ -60,6 +66,9 @@ pub struct Started {
     pub(crate) rest: Option<Rest>,
 }
 
+/// Gives a run's `status`, `goal`, `tasks` (a count for each state), `usage` and `waiting_for_user`, and its
+/// `result` or `reason` once it has ended. In a project it also gives `branch` and `hand_over`. With several
+/// runs to choose from it gives `active_runs`, and with none, the status `no_active_run` or `not_found`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct QueryRun {
     pub cursor: Option<String>,
@@ -131,10 +140,14 @@ pub(crate) struct ActiveRun {
     pub goal: String,
 }
 
+/// Ends the run with its result. Only the orchestrator or the requester may. It is refused while a task can
+/// still move, or a task's result is still to come. The reply has `status`, `learnings` and `consolidation`, or
+/// the status `already_completed`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct CompleteRun {
+    /// The run's result.
     pub result: Option<String>,
-    /// Stands in for a result, but is never taken for a pointer to earlier words.
+    /// With `complete`, it stands in for a missing result, but is never taken for a pointer to earlier words.
     pub message: Option<String>,
 }
 
@@ -176,9 +189,12 @@ pub(crate) struct Consolidation {
     pub categories: BTreeSet<&'static str>,
 }
 
-/// Adds to what a run is to do.
+/// Adds an instruction to a run that is under way. Every later briefing has it, and a member at work sees it
+/// before it can hand in. Work that is already completed is not redone. If nobody would read the instruction,
+/// it is refused.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct TellRun {
+    /// With `tell`, what the team must now also know.
     pub message: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
@@ -199,8 +215,10 @@ pub(crate) struct Told {
     pub halt: Option<String>,
 }
 
+/// Cancels the run and stops its turns.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct CancelRun {
+    /// Why the run is canceled.
     pub reason: Option<String>,
 }
 
@@ -211,7 +229,9 @@ pub(crate) struct Canceled {
     pub tasks_canceled: usize,
 }
 
-/// Goes on from where a run stopped or paused.
+/// Lets a paused run go on, or has a run that waits for a provider try now. From a failed or canceled run it
+/// starts a new one, which keeps the completed tasks, has a fresh budget and reports to this chat. A run can be
+/// resumed in that way once. Advice becomes an instruction for every later briefing.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ResumeRun {
     pub advice: String,

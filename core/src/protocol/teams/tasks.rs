@@ -47,10 +47,14 @@ pub(crate) struct CreateTask {
     pub is_final: bool,
 }
 
-/// Adds all of the tasks, or none.
+/// Adds one task, from `description` and optionally `name`, `assign_to`, `required_skills` and `depends_on`. Or
+/// it adds all of `tasks`, or none of them if one is refused. For each task, the reply has `task_id`,
+/// `assigned_to`, `status` and `routing_reason`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct CreateTasks {
+    /// Several tasks, which may depend on each other by name.
     pub tasks: Vec<NewTask>,
+    /// The orchestrator sets this on its last `create` or `update`, which ends its turn.
     pub is_final: bool,
 }
 
@@ -107,21 +111,38 @@ pub(crate) struct Rest {
     pub cursor: String,
 }
 
+/// Changes a task: hands it in, fails it, asks or answers a question, gives a verdict, or reassigns it. The
+/// reply has the task's state, and `unblocked_tasks`, `tasks_canceled`, `revision_count` or `fail_loopback`
+/// where they apply. If it has `unread`, an instruction or a message has come meanwhile: the hand-in has not
+/// counted, and must be made again.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct UpdateTask {
+    /// The task's new status. The page on states says who may set which.
     pub status: Option<TaskStatus>,
+    /// What the task produced. If `COMPLETED` is set without one, the turn goes on and its last words become
+    /// the result.
     pub result: Option<String>,
-    /// The JSON that a stage's schema asks for.
+    /// The JSON that a stage's schema asks for, as text.
     pub output: Option<String>,
-    /// The cause of a failure, a question, an answer, feedback or a note.
+    /// The cause for `FAILED`, the question for `INPUT_REQUIRED`, the answer for `WORKING`, the feedback for
+    /// `REVISION_REQUESTED`, or advice for a retry with `PENDING`. By itself it is a note on the task.
     pub message: Option<String>,
-    /// The answers that a question offers.
+    /// The answers that a question offers. A chat shows them as buttons.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<String>,
+    /// Who is to do the task: a member's name, or a role that only one member has. Naming another member takes
+    /// `can_delegate`.
     pub assign_to: Option<String>,
+    /// What the task hands in besides its result. A `file` has a `path`, a `url` has a `url`, a `doc` has a
+    /// `doc_key`, and an `artifact` has only its description. A relative path starts at the member's workspace,
+    /// and teammates are given the full one. Files and documents are sent to the run's chat.
     pub deliverables: Vec<NewDeliverable>,
+    /// A lesson for later runs. `confidence` is from 0 to 1, and is 0.7 if it is left out. The category is then
+    /// `insight`, or `failure` for a task that fails.
     pub learning: Option<StatedLesson>,
-    /// How long the task is to rest, before its assignee is woken for it again.
+    /// Ends the turn, and has the member woken in the same session after this long. Give no status with it. The
+    /// task stays `WORKING`, no attempt is used up, and the member is free for other work. The gateway's
+    /// downtime counts toward the wait, and a manager's note on the task ends it early.
     pub wait_seconds: Option<u64>,
     pub restated: Box<Restated>,
     pub is_final: bool,
@@ -229,12 +250,15 @@ pub(crate) struct Rework {
     pub reblocked_tasks: Vec<TaskId>,
 }
 
-/// Lists a run's tasks, or gives in full the one that is named.
+/// Lists a run's tasks, or gives in full the one that `task_id` names.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct QueryTasks {
+    /// `mine` gives the caller's tasks, and `available` those of them that are `PENDING`. `unassigned` is
+    /// always empty, since routing assigns every task.
     pub filter: Option<TaskFilter>,
-    /// With none, all.
+    /// Only tasks with one of these statuses. With none, all.
     pub statuses: Vec<TaskStatus>,
+    /// How many tasks to list at most.
     pub limit: Option<usize>,
     pub cursor: Option<String>,
 }
@@ -322,7 +346,8 @@ pub(crate) struct Exchange<'a> {
     pub answer: &'a str,
 }
 
-/// A person passes a task that waits at a gate.
+/// Approves the work of a task that waits for a person. A note goes to the tasks that follow, and to the
+/// summing-up.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Approve {
     pub note: String,
@@ -333,7 +358,7 @@ pub(crate) struct Approved {
     pub task_id: TaskId,
 }
 
-/// A person sends back a task that waits at a gate.
+/// Sends back the work of a task that waits for a person, with what to change.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Reject {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -351,7 +376,8 @@ pub(crate) struct Rejected {
     pub is_command: bool,
 }
 
-/// A person answers a task's question.
+/// Answers a task's question. For a stage's command that was cut off, the answer is `again` to run it again,
+/// `done` to go on without its output, or `fail` to fail the stage.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Answer {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

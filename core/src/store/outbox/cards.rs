@@ -9,7 +9,8 @@ use crate::protocol::{Effect, Origin};
 use crate::store::ledger::Ledger;
 use crate::store::table::{Groups, Row};
 
-/// Between a chat's edits. Telegram takes 20 posts and edits a minute in a group, and questions need some.
+/// The least time between edits of a chat's progress messages. Telegram takes 20 posts and edits a minute in a
+/// group, and questions need some of those.
 const GAP_MS: u64 = 5000;
 /// How often one that has ended looks whether its first post is still on its way.
 const LOOK_AGAIN_MS: u64 = 600_000;

@@ -12,7 +12,8 @@ use crate::protocol::{Button, Effect, NoticeKind, Origin, OutFile};
 use crate::store::ledger::Ledger;
 use crate::store::table::{Groups, Row};
 
-/// The longest notice. Results come in pages that are shorter.
+/// A notice. A longer one is cut, and names the command that has the rest. Results come in pages that are
+/// shorter.
 const NOTICE_CHARS: usize = 16_000;
 /// How much of a longer one's end is kept, since that says how to reply.
 const ENDING_CHARS: usize = 1000;

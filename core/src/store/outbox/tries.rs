@@ -7,11 +7,11 @@ use crate::base::time::{Timestamp, Uptime};
 use crate::protocol::PostOutcome;
 use crate::store::ledger::Ledger;
 
-/// With back-off, about a day of trying.
+/// The tries at a post before it is given up. With back-off, that is about a day.
 const MAX_FAILURES: u32 = 300;
-/// How long a post that was given up waits for a person.
+/// How long a post that was given up is kept for `/team posts retry`.
 const KEPT_MS: u64 = 30 * 86_400_000;
-/// How long a post may hold others back while the host says nothing of it.
+/// How long a post may hold the next one back while the host says nothing of it. It is then given up.
 const REPORT_WITHIN_MS: u64 = 600_000;
 const CAUSE_CHARS: usize = 200;
 

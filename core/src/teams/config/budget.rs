@@ -28,11 +28,13 @@ pub(crate) struct Budget {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct GatewayBudgetSpec {
-    /// US dollars that all teams together may spend in a day. Their runs then pause and ask.
+    /// The US dollars that all teams together may spend in a day. Their runs then pause and ask, as at a team's
+    /// own limit. A turn counts in the day in which it ends. Default: no limit.
     per_day: Option<f64>,
-    /// The same for a calendar month.
+    /// The same for a calendar month. Default: no limit.
     per_month: Option<f64>,
-    /// The time zone in which days and months turn, for every budget. Default: the host's userTimezone, or UTC.
+    /// The time zone in which days and months turn, for the teams' own budgets too. Default: the host's
+    /// `agents.defaults.userTimezone`, or UTC.
     timezone: Option<String>,
 }
 

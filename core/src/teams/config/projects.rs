@@ -21,22 +21,29 @@ use crate::protocol::git::{Furnishing, ProjectSettings};
 
 /// Both commands start in a clean checkout, so they may have to build everything.
 const TIMEOUT_SECONDS: u64 = 1800;
+/// The entries in a project's `copy`.
 const MOST_COPIED: usize = 100;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct ProjectSpec {
-    /// The top folder of a git repository. Relative to the host's state folder. Required.
+    /// The top folder of a git repository. A relative path starts at the host's state folder, and `~` is the
+    /// home folder. Required.
     path: Option<String>,
-    /// The branch that runs start from. Default: the one that is checked out.
+    /// The local branch that runs start from. Uncommitted changes are not included. Default: the branch that is
+    /// checked out.
     base: Option<String>,
-    /// A program and its arguments, which merged work must pass before it reaches the run's branch.
+    /// A program and its arguments, which work must pass before it reaches the run's branch. It runs on a clean
+    /// checkout of the merged work, with no shell and with only `PATH`, `HOME`, the locale and the like. The
+    /// gateway's `PATH` may differ from your shell's. Default: work is merged untested.
     verify: Option<Vec<String>>,
-    /// A program and its arguments, run once in each new worktree.
+    /// A program and its arguments that make a fresh checkout usable, such as `["npm", "ci"]`. It runs as
+    /// `verify` does, in each new worktree and before each `verify`. What it makes is never committed.
     setup: Option<Vec<String>>,
-    /// Ignored files or folders to copy into each worktree, such as ".env". They are never committed.
+    /// Files or folders that git ignores and that each worktree needs, such as `.env`. They are never
+    /// committed. Patterns are not allowed.
     copy: Vec<String>,
-    /// Seconds that setup and verify may each take. Default: 1800.
+    /// The seconds that `setup` and `verify` may each take. Default: 1800.
     #[schemars(range(min = 1))]
     timeout: Option<u64>,
 }

@@ -4,6 +4,7 @@
 use crate::base::ids::RunId;
 use crate::teams::context::{Event, WritesRuns};
 
+/// How long a run's final notice waits for the cost of its last turn.
 const COST_AWAITED_MS: u64 = 10_000;
 
 pub(crate) fn report_ended_run<'a>(cx: &mut impl WritesRuns<'a>, event: &Event) {

@@ -12,6 +12,7 @@ use crate::protocol::teams::tasks::LearningCategory;
 use crate::store::table::{Groups, Row};
 
 pub(crate) const AUTOMATIC_CONFIDENCE: f64 = 0.5;
+/// The text of a learning.
 pub(crate) const STATED_CHARS: usize = 1000;
 
 #[derive(Clone, Serialize, Deserialize)]

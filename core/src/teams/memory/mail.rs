@@ -8,7 +8,7 @@ use crate::base::name::Name;
 use crate::store::table::{AnyTable, Table};
 use crate::teams::runs::{Run, Runs};
 
-/// How many of a chat's ended runs keep their unread mail.
+/// How many of a chat's ended runs keep their unread messages.
 const ENDED_RUNS_KEPT: usize = 20;
 
 #[derive(Default)]

@@ -15,7 +15,7 @@ use crate::teams::prompts::{self, pages};
 use crate::teams::runs::Run;
 use crate::teams::tasks::Status;
 
-/// A longer text is easier to read as a file.
+/// The posts that a result may take. A longer one is easier to read as a file, so it is sent as one.
 const POSTS_PER_TEXT: usize = 3;
 
 /// The notice of a run's end. Whoever stopped a run is not sent what it had made so far.

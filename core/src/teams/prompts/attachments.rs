@@ -6,7 +6,7 @@ use crate::base::quoting::enclosed;
 use crate::base::text::is_longer_than;
 use crate::teams::context::World;
 
-/// Of all the files together, for a member that cannot open them.
+/// The text of all attachments together, for a member that has no tools to open them with.
 const CONTENTS_CHARS: usize = 200_000;
 
 pub(super) fn add_attachments(world: &World<'_>, system: &mut Sections, run: RunId) {

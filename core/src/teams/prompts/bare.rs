@@ -15,7 +15,8 @@ use crate::teams::memory::{Learning, LearningSource, Message, Tray};
 use crate::teams::tasks::Task;
 use crate::teams::terms::Job;
 
-/// About what the largest models can read. Past it, the longest results are cut, and say so.
+/// What they may take together for a member with no tools, which cannot look the rest up. It is about what the
+/// largest models can read. Past it, the longest results are cut, and say so.
 const RESULTS_CHARS: usize = 600_000;
 const MESSAGES_SHOWN: usize = 20;
 const LEARNINGS_SHOWN: usize = 3;

@@ -25,7 +25,8 @@ use crate::teams::tasks::{Note, Status, Task, Waiting};
 use crate::teams::terms::Job;
 use crate::teams::workflow;
 
-/// What the goal, the task, its feedback, its notes and its answers may each take.
+/// What the goal, the task, its feedback, its notes and its answers may each take in a briefing. A cut names
+/// the call that gives the rest.
 const INPUT_CHARS: usize = 24_000;
 const ROSTER_CHARS: usize = 800;
 const TASKS_SHOWN: usize = 60;

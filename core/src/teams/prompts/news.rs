@@ -10,6 +10,7 @@ use crate::teams::terms::Job;
 
 const MESSAGES_SHOWN: usize = 20;
 const MESSAGE_CHARS: usize = 2000;
+/// The learnings in a briefing: those that share the most, and the rarest, words with its task.
 const LEARNINGS_SHOWN: usize = 3;
 /// Room for the longest lesson. One that no longer fits is left out, never cut.
 const LEARNINGS_CHARS: usize = STATED_CHARS + 200;

@@ -15,13 +15,16 @@ use crate::teams::context::World;
 use crate::teams::runs::{Run, RunEnd};
 use crate::teams::tasks::{Status, Task};
 
-/// A result that is put together from tasks' is stored a second time, so it has limits.
+/// The result of a run that nobody sums up, which is put together from its last tasks' results and so is stored
+/// a second time. Past this, it names the tasks that have the rest.
 const RESULTS_CHARS: usize = 1_000_000;
 const RESULTS_SHOWN: usize = 2 * ITEMS_PER_STAGE;
 const UNREPORTED_CHARS: usize = 60_000;
 const UNREPORTED_SHOWN: usize = 30;
 const APPROVALS_CHARS: usize = 2000;
 const APPROVALS_SHOWN: usize = 10;
+/// The pages that are posted of a question, or of work to approve. The post names the command that gives the
+/// rest.
 const PAGES_POSTED: usize = 5;
 const PLAN_SHOWN: usize = 20;
 

@@ -6,7 +6,7 @@ use crate::base::limits::REPLY_CHARS;
 use crate::base::refusal::{Result, refuse};
 use crate::base::text::count;
 
-/// A reply has room for a page and the lines around it.
+/// A page of `/team result` or `/team show`. A reply has room for a page and the lines around it.
 const PAGE_CHARS: usize = REPLY_CHARS - 1000;
 const FENCE_BYTES: usize = 100;
 

@@ -12,9 +12,11 @@ use crate::teams::context::World;
 use crate::teams::tasks::{Status, Task};
 use crate::teams::workflow;
 
-/// What the results in one briefing may take in all, and how many of them it shows.
+/// What the results that a task builds on may take together in its briefing.
 const RESULTS_CHARS: usize = 24_000;
+/// How many of those results are shown. They are the last ones.
 const RESULTS_SHOWN: usize = 60;
+/// What they may take together if some are the items of a list. All of them are then shown.
 const JOINED_CHARS: usize = 300_000;
 const REMARK_CHARS: usize = 2000;
 /// How the lines start that follow a result.

@@ -8,11 +8,12 @@ use crate::protocol::ToolCall;
 use crate::teams::context::Context;
 use crate::teams::turns::turn_key;
 
-/// Of a turn with more calls, this many from its start and from its end are kept.
+/// The tool calls that are kept from the start of a long turn, and again from its end.
 const CALLS_AT_EACH_END: usize = 100;
 const TOOL_CHARS: usize = 60;
+/// What is kept of each call's arguments. Its result is not kept.
 const DETAIL_CHARS: usize = 160;
-/// Longer ones are usually the task's result, which is stored whole.
+/// What is kept of a turn's last words. Longer ones are usually the task's result, which is stored whole.
 const LAST_WORDS_CHARS: usize = 4000;
 
 /// For the turn that a run has just begun.

@@ -10,7 +10,7 @@ use crate::teams::tasks::{Status, TaskEvent, Waiting};
 use crate::teams::terms::{Author, Job};
 use crate::teams::turns::DutyState;
 
-/// How long the turns of a run that has ended by itself may go on.
+/// How long a turn that is under way may go on, once its run has ended by itself.
 const DRAIN_MS: u64 = 120_000;
 
 pub(crate) fn keep_duties_in_step<'a>(cx: &mut impl WritesTurns<'a>, event: &Event) {

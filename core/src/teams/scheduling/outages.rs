@@ -11,11 +11,15 @@ use crate::teams::context::{Context, Event, TakesTurns, WritesTurns};
 use crate::teams::turns::{Outage, Phase, Session};
 
 const MINUTE_MS: u64 = 60_000;
+/// The first wait after a provider's rate limit or outage, if it states no time. Each later wait is twice as
+/// long.
 const FIRST_WAIT_MS: u64 = 10_000;
+/// The longest of those waits.
 const LONGEST_WAIT_MS: u64 = 15 * MINUTE_MS;
 /// A shorter wait is not worth a notice.
 const SERIOUS_WAIT_MS: u64 = MINUTE_MS;
-/// The host itself tries a failing request again for up to five minutes.
+/// One turn tries the provider for all who wait. Once it has run this long, the others go on too, since the
+/// host itself tries a failing request for only five minutes.
 const PROBE_PASSES_MS: u64 = 6 * MINUTE_MS;
 /// An outage that nobody has tried for this long is taken to be over.
 const FORGOTTEN_MS: u64 = 6 * 60 * MINUTE_MS;

@@ -1,4 +1,14 @@
 //! What `/team` can do.
+//!
+//! Words in capitals are yours to fill in, and those in brackets are optional. `/team help` lists the commands,
+//! and `openclaw troupe team` takes the same words in a terminal. `/team TEAM` and `/team RUN` are short for
+//! `status`, and `/team stop TEAM` cancels all of your runs in that team.
+//!
+//! Runs have ids like `r0007`, and tasks like `t0042`. A command with no id means this chat's run or task, so
+//! an id is needed only for another chat's, or when there are several. A task's id can stand for its run's,
+//! except in `approve` and `reject`. `show`, `redo`, `skip`, `why` and `result` also take the name of a stage
+//! or a planned task, and look for it in this chat's live runs, or with none, in its latest run. A member needs
+//! its team's name only if several teams have such a member.
 
 pub(super) const VERBS: [&str; 23] = [
     "list",

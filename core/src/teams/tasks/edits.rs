@@ -13,6 +13,7 @@ use crate::base::name::Name;
 use crate::base::text::Text;
 use crate::base::time::{Timestamp, Uptime};
 
+/// The latest verdicts that a task keeps, from approvers, `verify`, merges, `fail_if` and commands.
 const VERDICTS_KEPT: usize = 50;
 
 pub(crate) enum Edit<'a> {

@@ -1,16 +1,22 @@
 //! The task state machine: the states, and who may make each move.
+//!
+//! Each arrow says who may ask for the move. Canceling a task cancels all that depends on it. A completed task
+//! can be reopened only while no unfinished task depends on it, and all that it depends on is completed. If a
+//! stage is redone, the later stages that are at work are stopped. Any other task that depends on it may finish
+//! its attempt, but another attempt or a revision waits for the stage.
 
 pub(crate) use crate::protocol::TaskStatus as Status;
 
 /// What a caller is to a task.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Party {
+    /// The member who has the task.
     Assignee,
     /// The orchestrator, the requester, or the task's creator.
     Manager,
     /// The member whose approval the task waits for.
     Approver,
-    /// The gate's reviewer; else the orchestrator and the requester; else anyone.
+    /// The gate's reviewer. With none, the orchestrator or the requester, and in a peer team, anyone.
     Reviewer,
 }
 

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::Text;
 
-/// Past this many, the shortest goes: an answer is longer than "see above".
+/// The replies that are kept from a member that answered in words and did not hand in. Past this many the
+/// shortest goes, since an answer is longer than "see above".
 const KEPT: usize = 6;
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -1,4 +1,6 @@
 //! `team_files`. The host's `read` refuses a folder, so a member without `exec` needs this to find anything.
+//!
+//! In a project, members without `exec` have this tool, to find files in their worktree.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

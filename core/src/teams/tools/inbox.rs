@@ -1,4 +1,6 @@
 //! `team_inbox`.
+//!
+//! A member reads its messages, the events on topics, and the activity log with this tool.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -1,4 +1,7 @@
 //! `team_member`.
+//!
+//! Only the orchestrator of a dynamic team has this tool. It also understands Planck's arguments `description`,
+//! `provider`, `identifier` and `agent_id`, and ignores Planck's `skills`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -1,4 +1,8 @@
 //! `team_memory`.
+//!
+//! This tool keeps values and documents that outlive a run. Each chat has its own. If two live runs store under
+//! one key, each keeps its own value. A run that has none gets the latest, marked `from_other_run` if that run
+//! is still under way. A requester gives `run_id` to read a certain run's.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -1,4 +1,7 @@
 //! `team_run`.
+//!
+//! A requester starts, steers and cancels runs with this tool. A member only looks its run up, and the
+//! orchestrator also completes it.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,6 @@
 //! `team_send`.
+//!
+//! This tool has no `action`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

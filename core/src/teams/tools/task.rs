@@ -1,4 +1,6 @@
 //! `team_task`.
+//!
+//! This tool adds tasks, changes them and looks them up. A member hands in its work with `update`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -13,27 +13,50 @@ use super::play::Ending;
 use super::plays::Plays;
 use super::script::Script;
 
+/// What `troupe rehearse` can find wrong with a team. Each limit is judged with the others lifted, so one
+/// report has them all.
+///
+/// What the plays leave open is listed as not judged, and does not change the exit code. That is a stage that
+/// no made-up value led to, a stage that fails on the made-up values (give real ones with `--input`), a member
+/// with no stage that a teammate may turn to, a place of rework that too few plays left untried, or a schema
+/// that no made-up output fits (give a `pattern` some `examples`).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Kind {
+    /// In a workflow, no stage that can run goes to the member, and it approves none. Among peers, neither a
+    /// skill nor the fallback leads to it and nobody may delegate, or the goal goes to a member with no tools.
     UnreachableMember,
+    /// A `when` is false for every value that it can be given, such as `kind == "Bug"` where the schema allows
+    /// only `"bug"`.
     UnreachableStage,
+    /// A `fail_if` is true for every value that it can be given.
     StageAlwaysFails,
+    /// A stage fails when an earlier one is skipped, since it reads that one's output with no `default`.
     ReadsSkippedStage,
+    /// `max_turns`, `max_tokens`, `max_usd`, `per_day` or `per_month` holds back a run that has no faults and
+    /// at most one rework, or is less than such a run uses.
     BudgetTooSmall,
+    /// `timeout`, `task_timeout`, `reply_timeout`, `verify_timeout`, `run_timeout` or a project's `timeout`
+    /// cuts such a run short. The advised value has a quarter to spare.
     TimeoutTooShort,
 }
 
+/// One finding, as `--json` gives it.
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Finding {
+    /// What sort of finding it is.
     pub kind: Kind,
     /// The full key to change.
     pub key: String,
+    /// What is wrong.
     pub problem: String,
+    /// What to do about it.
     pub advice: String,
     /// What to set the key to, where one value will do.
     pub value: Option<Value>,
-    /// A play that shows it.
+    /// A play that shows it. The seed's last digit says what may happen in a play: 1 has no faults, 2 has one
+    /// rework, 3 has one question to a teammate, and any other has faults at the assumed rates. Limits are
+    /// judged by the first three kinds, in which everything takes its longest.
     pub seed: u64,
 }
 

@@ -25,7 +25,7 @@ export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
     .option("--no-project", "do not offer the current repository")
     .option("--from <file>", "add the teams and sections in a JSON or JSON5 file instead")
     .option("--custom-plugin-ui", ALLOW_UI)
-    .option("--no-custom-plugin-ui", "do not ask about that")
+    .option("--no-custom-plugin-ui", "leave that setting as it is, and do not ask about it")
     .option("-y, --yes", "write without asking")
     .option("--dry-run", "show the change and write nothing")
     .action(
@@ -38,7 +38,7 @@ export function addOnboarding(troupe: Command, api: OpenClawPluginApi): void {
     .command("setup")
     .description("Add the members' agents, and the grants they need, to openclaw.json")
     .option("--custom-plugin-ui", ALLOW_UI)
-    .option("--no-custom-plugin-ui", "do not ask about that")
+    .option("--no-custom-plugin-ui", "leave that setting as it is, and do not ask about it")
     .option("-y, --yes", "write without asking")
     .option("--dry-run", "show the change and write nothing")
     .option("--remove", "undo what setup wrote")

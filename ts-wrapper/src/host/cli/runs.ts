@@ -24,11 +24,6 @@ interface Context {
 
 const JSON_FLAG = ["--json", "print JSON, for scripts"] as const;
 const OUT_FLAG = ["--out <folder>", "save the result and the files there; nothing is replaced"] as const;
-const EXIT_CODES = `
-Progress goes to stderr, and the result to stdout. Ctrl-C leaves the run going.
-Exit codes: 0 completed, 1 could not start, 2 failed, 3 canceled, 4 lost sight of it, 5 not saved, 130 Ctrl-C.`;
-const SHIP_EXIT_CODES = `
-Exit codes: 0 pushed, 1 refused, 2 not pushed, 4 lost sight of it, 130 Ctrl-C.`;
 
 /** Whether a result or a patch goes to a file or a pipe, where the host must not print its own notes. */
 export function reservesStdout({
@@ -63,7 +58,6 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .option("--key <key>", "a start that is repeated with the same key gives the same run")
     .option("-d, --detach", "print the run's id and do not wait")
     .option(...JSON_FLAG)
-    .addHelpText("after", EXIT_CODES)
     .action(
       acting(api, ({ commands, folder, call }, team: string, goal: string | undefined, options: RunOptions) =>
         commands.run(folder, call, { team, goal }, options),
@@ -75,7 +69,6 @@ function addWorking(troupe: Command, api: OpenClawPluginApi): void {
     .argument("<run>")
     .option(...OUT_FLAG)
     .option(...JSON_FLAG)
-    .addHelpText("after", EXIT_CODES)
     .action(
       acting(api, ({ commands, folder, call }, run: string, options: RunOptions) =>
         commands.watch(folder, call, run, options),
@@ -107,7 +100,6 @@ function addBranches(troupe: Command, api: OpenClawPluginApi): void {
     .argument("<run>")
     .option("--anyway", "even if that publishes commits of the base that you have not pushed")
     .option(...JSON_FLAG)
-    .addHelpText("after", SHIP_EXIT_CODES)
     .action(
       acting(api, ({ commands, folder, call }, run: string, options: ShipOptions) =>
         commands.ship(folder, call, run, options),

@@ -11,3 +11,5 @@ mod team_file;
 pub use agent_spec::AgentSpec;
 pub use definition::{TeamDefinition, TeamSource};
 pub(crate) use roots::load_team_dirs;
+#[cfg(test)]
+pub(crate) use team_file::schema as team_file_schema;

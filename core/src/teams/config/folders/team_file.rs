@@ -1,4 +1,12 @@
 //! Reads a folder's `TEAM.json` and the prompts that it names.
+//!
+//! A `TEAM.json` describes an orchestrator's team in Planck's format. It takes the keys below, and all other
+//! keys of a team but `coordination` and `orchestrator`. An invalid member, an unknown key, or a prompt file
+//! that is missing, empty or outside the folder disables the team. Of two folders with one name, the one in the
+//! later entry of `teamDirs` is used, with a warning. A team in `teams` wins over both, with an error.
+//!
+//! The folders are read when the gateway starts, when its agents or Troupe's config change, and every ten
+//! seconds while the config has an error. After any other edit, run `openclaw plugins reload troupe`.
 
 use std::path::Path;
 
@@ -25,14 +33,25 @@ const UNUSED_KEYS: [(&str, &str); 3] = [
 ];
 
 /// Planck's keys, and those of an ordinary team that its members do not already settle.
-fn schema() -> Value {
+pub(crate) fn schema() -> Value {
     let mut member = schema_of::<AgentSpec>();
-    UNUSED_KEYS.iter().for_each(|(key, _)| member["properties"][key] = json!({}));
+    for (key, instead) in UNUSED_KEYS {
+        member["properties"][key] =
+            json!({ "description": format!("It is ignored, with a warning. {instead}") });
+    }
     let mut schema = schema_of::<TeamSpec>();
     let keys = schema["properties"].as_object_mut().expect("a team is an object");
     keys.retain(|key, _| !["coordination", "orchestrator"].contains(&key.as_str()));
-    keys.insert("name".to_owned(), json!({ "type": "string" }));
-    keys.insert("members".to_owned(), json!({ "type": "array", "items": member }));
+    keys["description"]["description"] =
+        "What the team is for. Default: `name`, or the folder's name.".into();
+    keys.insert(
+        "name".to_owned(),
+        json!({ "type": "string", "description": "It stands in for `description`." }),
+    );
+    keys.insert(
+        "members".to_owned(),
+        json!({ "type": "array", "items": member, "description": "The members. Required." }),
+    );
     schema
 }
 

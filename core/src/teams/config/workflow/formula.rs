@@ -1,4 +1,28 @@
 //! The operator's templates and expressions. Only their own text is ever parsed, and never a value.
+//!
+//! A stage's `instructions` is a [MiniJinja](https://docs.rs/minijinja/3.1.0/minijinja/syntax/) template, such
+//! as `Price {{ inputs.part }} at {{ item }}`. `for_each`, `when` and `fail_if` are expressions in the same
+//! language, without the braces. Macros, includes and `namespace` are not available.
+//!
+//! | Value | Is |
+//! |---|---|
+//! | `goal` | The run's goal |
+//! | `inputs.part` | The input `part` |
+//! | `item` | This task's item, in a stage with `for_each` |
+//! | `stages.pick.output` | The output of the stage `pick`, which this one must depend on, directly or through others |
+//! | `stages.pick.skipped` | Whether that stage was skipped |
+//! | `stages.pick.items` | If it has `for_each`, its completed items, each as `{item, output}` |
+//! | `stages.pick.failed` | Its failed items, each as `{item, cause}` |
+//! | `output` | The stage's own output, in `fail_if` |
+//!
+//! A value is put in as it is, even if it holds `{{ 7*7 }}`, and a list or an object is put in as JSON. A name
+//! with a hyphen or a space needs brackets, as in `stages["pick-vendor"].output`. A missing value fails the
+//! stage, and so does the output of a skipped stage. To go on without it, add a default:
+//! `stages.pick.output | default("none")`.
+//!
+//! As a condition, `false`, `0`, `null`, an empty list, and the texts `""`, `"false"` and `"no"` are false.
+//! Inside `and` or `or`, the only false text is the empty one, so compare a text there:
+//! `inputs.mode == "fast"`.
 
 use std::collections::BTreeMap;
 

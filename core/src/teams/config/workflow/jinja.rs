@@ -10,7 +10,8 @@ use serde_json::Value as Json;
 use crate::base::limits::RENDERED_BYTES;
 use crate::base::text::{one_line, quoted};
 
-/// A thousand steps for each item of the longest list.
+/// The steps of one template or expression, which is a thousand for each item of the longest list. This does
+/// not stop one that is written to fill the memory, so read a config before you run it.
 const FUEL: u64 = 1_000_000;
 pub(super) const TOO_LONG: &str = "with its values put in, it is longer than 1 MiB";
 

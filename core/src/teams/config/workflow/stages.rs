@@ -15,6 +15,7 @@ use crate::teams::config::Member;
 use crate::teams::config::spec::{StageSpec, TemplateSpec};
 use crate::teams::config::validate::{Validator, command_problem};
 
+/// The stages of a template.
 const MAX_STAGES: usize = 1000;
 
 pub(crate) struct Stage {

@@ -8,6 +8,7 @@ use crate::teams::tasks::{Edit, Waiting};
 
 /// The host kills a check at its timeout and reports the output. This covers a host that does not.
 pub(crate) const CHECK_GRACE_MS: u64 = 5000;
+/// How much of the end of a failed command's output is passed on.
 pub(crate) const OUTPUT_TAIL_CHARS: usize = 3000;
 
 pub(super) fn start_check<'a>(cx: &mut impl WritesTasks<'a>, team: &Team, verify: &Verify, id: TaskId) {

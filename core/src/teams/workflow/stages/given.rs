@@ -1,4 +1,20 @@
 //! The values that a stage's command gets. None is ever part of its command line.
+//!
+//! The command in a stage's `run` gets its values as variables, and never on its command line.
+//!
+//! | Variable | Holds |
+//! |---|---|
+//! | `TROUPE_GOAL`, `TROUPE_RUN` | The goal, and the run's id |
+//! | `TROUPE_INPUT_PART` | The input `part` |
+//! | `TROUPE_STAGE_PICK_VENDOR` | The output of the earlier stage `pick-vendor`. It is unset if that was skipped. |
+//! | `TROUPE_ITEM` | Its item. The list that the item came from is then left out. |
+//! | `TROUPE_LAST_RESULT`, `TROUPE_ONLY_IF` | In a schedule's run, its last result and what its `only_if` printed. Each is empty if there is none. |
+//! | Any of these with `_FILE` added | The path of a file with the same value, which lasts as long as the command |
+//! | `TROUPE_ATTACHMENTS` | The folder of the run's attachments, if it has any |
+//!
+//! A value always has its file. The variable itself is unset, and never cut, if the value is too long or has a
+//! NUL. So read results from their files. In a name, a character outside ASCII becomes `U` and its code, such
+//! as `U00E9`.
 
 use crate::protocol::Given;
 use crate::teams::config::{FILE_SUFFIX, shown, variable_for};
@@ -7,9 +23,10 @@ use crate::teams::tasks::Task;
 use crate::teams::workflow::order::earlier_stages;
 use crate::teams::workflow::scope::output_of;
 
-/// A longer value is only in its file. Windows takes 32,767 characters in a variable, and a sandbox's client
-/// passes them all on one command line.
+/// One variable of a stage's command. A longer value is only in its file, since Windows takes 32,767 characters
+/// in a variable, and a sandbox's client passes them all on one command line.
 const VARIABLE_BYTES: usize = 16 * 1024;
+/// All the variables of a stage's command together.
 const VARIABLES_BYTES: usize = 64 * 1024;
 
 pub(in crate::teams::workflow) fn given_to(world: &World<'_>, task: &Task) -> Given {
