@@ -29,10 +29,14 @@ const SECTIONS = { teams: TEAMS, switching: {}, handoff: {} };
 /** The effects that need no host, which the desk carries out. */
 const CHORES = ["git", "cancel_git", "check", "cancel_check"];
 
-export async function openDesk(t, { running = true, sections = SECTIONS, env: shared = {} } = {}) {
+export async function openDesk(
+  t,
+  { running = true, sections = SECTIONS, env: shared = {}, config = {} } = {},
+) {
   const host = {
     agents: { entries: { main: {}, worker: {} } },
     plugins: { entries: { troupe: { config: sections } } },
+    ...config,
   };
   const stateDir = mkdtempSync(join(tmpdir(), "troupe-commands-"));
   const effects = new Journal("the effects", JSON.stringify);
