@@ -1,5 +1,6 @@
 // The framed page's tickets. Its sandbox makes the host's cookie a third party's, which a browser may
 // withhold from its requests. So a page that the host has let in gets a ticket to read with.
+// Its origin could not do instead: that is `null`, which any site can have.
 import { randomBytes } from "node:crypto";
 import { processWide } from "../base/shared.ts";
 

@@ -44,7 +44,7 @@ function specOf(buttons: Button[]): DiscordComponentMessageSpec {
   return { blocks: rows.map((start) => ({ type: "actions", buttons: controls.slice(start, start + ROW) })) };
 }
 
-/** The host passes a press on only if it has the button in its register, which outlasts a restart. */
+/** The host passes a press on only if it has the button in its register. The latest 500 outlast a restart. */
 async function remember(buttons: Button[]): Promise<void> {
   if (buttons.length === 0) return;
   const entries = buttons.map((button) => ({

@@ -1,4 +1,5 @@
 // Feishu's buttons, edits and files. A text may be edited only 20 times, so whatever can change is a card.
+// A card may be edited for 14 days.
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 import { findCodeRegions } from "openclaw/plugin-sdk/text-chunking";
 import type { Button } from "../../native/generated.ts";

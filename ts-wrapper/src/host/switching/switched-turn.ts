@@ -3,6 +3,9 @@
 // A channel keeps a message in its queue until a turn adopts it, and meanwhile holds up the chat, drops the
 // message for a command, and gives up after five minutes. A hook cannot adopt. So the hook lasts only until
 // the copy is adopted, and the rest of the turn goes on by itself and posts its own replies.
+// The host therefore logs "no queued reply payloads" for the original, which does no harm.
+//
+// The host's own ways to bind a conversation work on some channels only, and never for one message.
 import { setTimeout as sleep } from "node:timers/promises";
 import { dispatchChannelInboundTurn, readAgentRunTerminalOutcome } from "openclaw/plugin-sdk/channel-inbound";
 import { formatErrorMessage } from "openclaw/plugin-sdk/error-runtime";
