@@ -40,7 +40,7 @@ const layers = {
 };
 
 export default defineConfig(
-  { ignores: [".tools", "dist", "target", "tests/releases"] },
+  { ignores: [".tools", "dist", "release", "target", "tests/releases"] },
   js.configs.recommended,
   ts.configs.recommended,
   {

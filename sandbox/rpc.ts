@@ -1,6 +1,7 @@
 // A client for the gateway's WebSocket API, which is what webchat speaks.
 import { randomUUID } from "node:crypto";
 import { Journal, type WaitOptions } from "./journal.ts";
+import { poll } from "./poll.ts";
 
 export interface GatewayEvent {
   event: string;
@@ -16,6 +17,8 @@ export interface ChatMessage {
 export interface Rpc {
   events: GatewayEvent[];
   call<T = unknown>(method: string, params?: object, options?: Pick<WaitOptions, "timeoutMs">): Promise<T>;
+  /** A call that changes nothing, and is made again if the host asks for that. */
+  read<T = unknown>(method: string, params: object): Promise<T>;
   /** Says something in webchat, slash commands included, and gives the final reply. */
   chat(session: string, message: string, options?: Pick<WaitOptions, "timeoutMs">): Promise<string>;
   history(session: string): Promise<ChatMessage[]>;
@@ -77,6 +80,16 @@ export async function connect(
     return reply.payload as T;
   }
 
+  // The host turns a read away when a session is written meanwhile.
+  async function read<T>(method: string, params: object): Promise<T> {
+    const attempt = (): Promise<T | undefined> =>
+      call<T>(method, params).catch((error: Error) => {
+        if (!/UNAVAILABLE.*Retry the request/.test(error.message)) throw error;
+        return undefined;
+      });
+    return (await poll(attempt, (payload) => payload !== undefined))!;
+  }
+
   async function chat(sessionKey: string, message: string, options?: WaitOptions): Promise<string> {
     const runId = randomUUID();
     await call("chat.send", { sessionKey, message, idempotencyKey: runId });
@@ -90,7 +103,7 @@ export async function connect(
   }
 
   async function history(sessionKey: string): Promise<ChatMessage[]> {
-    const { messages } = await call<{ messages: WireMessage[] }>("chat.history", { sessionKey });
+    const { messages } = await read<{ messages: WireMessage[] }>("chat.history", { sessionKey });
     return messages.map((message) => ({
       id: message.__openclaw?.id,
       role: message.role,
@@ -124,6 +137,7 @@ export async function connect(
   return {
     events: events.entries,
     call,
+    read,
     chat,
     history,
     waitForMessage,

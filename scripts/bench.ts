@@ -7,6 +7,7 @@ import type { Figure } from "./benchmarks/figure.ts";
 import { measureFootprint } from "./benchmarks/footprint.ts";
 import { measureGateway } from "./benchmarks/gateway.ts";
 import { measureHandoffs } from "./benchmarks/handoffs.ts";
+import { measureLangGraph } from "./benchmarks/langgraph.ts";
 import { measureMemory } from "./benchmarks/memory.ts";
 import { measureProject } from "./benchmarks/project.ts";
 import { measurePrompts } from "./benchmarks/prompts.ts";
@@ -32,9 +33,13 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   cost: measureCost,
   project: measureProject,
   gateway: measureGateway,
+  langgraph: measureLangGraph,
 };
 const NAMES = Object.keys(BENCHMARKS);
-const USAGE = `Usage: scripts/bench [${NAMES.join("] [")}]\nWith no name it runs them all. Keep the machine idle.`;
+const USAGE = `Usage: scripts/bench [${NAMES.join("] [")}]
+With no name it runs them all. Keep the machine idle. It builds first, unless TROUPE_DIST names a built plugin.
+Each part's method is at the top of its file, scripts/benchmarks/<part>.ts.
+"langgraph" needs Linux and Python 3.11 or newer, and installs LangGraph from PyPI into .tools/langgraph.`;
 
 function row({ measure, value, unit, target, detail }: Figure): string {
   const [bound, limit, isMet] =

@@ -1,21 +1,18 @@
 // Builds dist/ and the tarball from a fresh clone, on any platform. It needs Node, Rust and a C compiler.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import project from "../package.json" with { type: "json" };
-import { main, npm, pack, ROOT, runScript } from "./project.ts";
-
-function readJson(...path: string[]): unknown {
-  const file = join(ROOT, ...path);
-  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
-}
+import { main, npm, pack, readJson, ROOT, runScript, TARBALL } from "./project.ts";
 
 /** The build's packages are there, and no package has another version than the locked one. */
 function hasBuildPackages(): boolean {
   type Package = { version?: string };
-  const { packages } = readJson("package-lock.json") as { packages: Record<string, Package> };
+  const { packages } = readJson(ROOT, "package-lock.json") as { packages: Record<string, Package> };
   const installed = (path: string): string | undefined =>
-    (readJson(path, "package.json") as Package | undefined)?.version;
+    existsSync(join(ROOT, path, "package.json"))
+      ? (readJson(ROOT, path, "package.json") as Package).version
+      : undefined;
   return (
     Object.keys(project.devDependencies).every((name) => installed(`node_modules/${name}`)) &&
     Object.entries(packages).every(
@@ -33,5 +30,7 @@ await main(() => {
     npm("ci --include=dev --ignore-scripts --global=false --no-audit --no-fund", { cwd: ROOT });
   }
   runScript("stage.ts");
-  if (!values["no-tarball"]) pack(join(ROOT, "dist"));
+  if (values["no-tarball"]) return;
+  pack(join(ROOT, "dist"), ROOT);
+  console.log(`Packed ${TARBALL}`);
 });

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { dirname } from "node:path";
 import { currentPlatform } from "../ts-wrapper/src/native/platform.ts";
-import { COMPILED, main, PROFILE, ROOT, SHIPPED_CRATES } from "./project.ts";
+import { COMPILED, main, PROFILE, ROOT, SHIPPED_CRATE } from "./project.ts";
 
 /** With a static musl there can be no shared library, and Windows does not come with the dynamic runtime. */
 function linkage(): NodeJS.ProcessEnv {
@@ -13,10 +13,9 @@ function linkage(): NodeJS.ProcessEnv {
 
 await main(() => {
   const profile = PROFILE === "debug" ? "dev" : PROFILE;
-  const crates = SHIPPED_CRATES.map((name) => `--package=${name}`);
   // Cargo's own config may name another folder, and an older build would then be staged.
   const flags = ["--locked", `--profile=${profile}`, `--target-dir=${dirname(COMPILED)}`];
-  const { error, status } = spawnSync("cargo", ["build", ...flags, ...crates], {
+  const { error, status } = spawnSync("cargo", ["build", ...flags, `--package=${SHIPPED_CRATE}`], {
     cwd: ROOT,
     env: { ...process.env, ...linkage() },
     stdio: "inherit",

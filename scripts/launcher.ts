@@ -1,22 +1,18 @@
 #!/usr/bin/env node
-// `bin/troupe` in a package for several platforms. It becomes the command that was built for this one.
+// `bin/troupe` in the main npm package. It becomes the command in this platform's package.
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { commandFile, currentPlatform } from "../ts-wrapper/src/native/platform.ts";
+import { messageOf } from "../ts-wrapper/src/base/util.ts";
+import { findBinaries } from "../ts-wrapper/src/native/binaries.ts";
 
-const platform = currentPlatform();
-const command = join(import.meta.dirname, "..", commandFile(platform, { shared: true }));
-const args = process.argv.slice(2);
-
-if (!existsSync(command)) {
-  console.error(
-    `This copy of Troupe has no command for ${platform}. ` +
-      "To build it, run `node scripts/build.ts` in a clone of Troupe's source.",
-  );
-  process.exit(1);
+try {
+  const { command } = findBinaries(join(import.meta.dirname, ".."));
+  const args = process.argv.slice(2);
+  if (process.platform !== "win32") process.execve?.(command, [command, ...args]);
+  const { error, status } = spawnSync(command, args, { stdio: "inherit" });
+  if (error) throw error;
+  process.exitCode = status ?? 1;
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 1;
 }
-if (process.platform !== "win32") process.execve?.(command, [command, ...args]);
-const { error, status } = spawnSync(command, args, { stdio: "inherit" });
-if (error) console.error(error.message);
-process.exit(status ?? 1);

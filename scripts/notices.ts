@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ROOT, SHIPPED_CRATES } from "./project.ts";
+import { ROOT, SHIPPED_CRATE } from "./project.ts";
 
 export const NOTICES_FILE = "BUNDLED-LICENSES";
 const RULE = `\n${"=".repeat(100)}\n\n`;
@@ -25,21 +25,23 @@ interface Metadata {
   resolve: { nodes: { id: string; deps: { pkg: string; dep_kinds: { kind: string | null }[] }[] }[] };
 }
 
-/** `sources` are the files that were bundled. */
-export function notices(sources: string[]): string {
+/** `sources` are the files that were bundled. `target` is Rust's name for a platform other than this one. */
+export function notices(sources: string[], target?: string): string {
   const roots = new Set(sources.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  return mergeNotices([
+  const sections = new Set([
     ...[...roots].map(packageNotice),
-    ...linkedCrates().map(crateNotice),
+    ...linkedCrates(target).map(crateNotice),
     section("The Rust standard library", [mitLicense("The Rust Project Contributors")]),
     section("SQLite", ["SQLite is in the public domain."]),
   ]);
+  return [...sections].sort().join(RULE).replaceAll("\r\n", "\n");
 }
 
-/** Joins the notices of several builds, each once. */
-export function mergeNotices(texts: string[]): string {
-  const sections = new Set(texts.flatMap((text) => text.replaceAll("\r\n", "\n").split(RULE)));
-  return [...sections].sort().join(RULE);
+/** Parts a build's notices into those that go with its scripts, and with its binaries. */
+export function partNotices(text: string): { scripts: string; binaries: string } {
+  const isNpm = (notice: string): boolean => /^# \S+ \(npm\)\n/.test(notice);
+  const all = text.split(RULE);
+  return { scripts: all.filter(isNpm).join(RULE), binaries: all.filter((one) => !isNpm(one)).join(RULE) };
 }
 
 function packageNotice(root: string): string {
@@ -64,11 +66,11 @@ function crateNotice({ name, version, authors, license, manifest_path }: Crate):
 }
 
 /** Leaves out what only runs during the build. */
-function linkedCrates(): Crate[] {
-  const { packages, resolve } = cargoMetadata();
+function linkedCrates(target?: string): Crate[] {
+  const { packages, resolve } = cargoMetadata(target);
   const linkable = packages.filter(({ targets }) => !targets.some(({ kind }) => kind.includes("proc-macro")));
   const crates = new Map(linkable.map((crate) => [crate.id, crate]));
-  const linked = new Set(packages.filter(({ name }) => SHIPPED_CRATES.includes(name)));
+  const linked = new Set(packages.filter(({ name }) => name === SHIPPED_CRATE));
   for (const { id } of linked) {
     for (const { pkg, dep_kinds } of resolve.nodes.find((node) => node.id === id)?.deps ?? []) {
       const crate = crates.get(pkg);
@@ -78,10 +80,10 @@ function linkedCrates(): Crate[] {
   return [...linked].filter(({ source }) => source !== null);
 }
 
-function cargoMetadata(): Metadata {
+function cargoMetadata(target?: string): Metadata {
   const options = { cwd: ROOT, encoding: "utf8", maxBuffer: Infinity } as const;
-  const host = execFileSync("rustc", ["--print=host-tuple"], options).trim();
-  const args = ["metadata", "--locked", "--quiet", "--format-version=1", `--filter-platform=${host}`];
+  const tuple = target ?? execFileSync("rustc", ["--print=host-tuple"], options).trim();
+  const args = ["metadata", "--locked", "--quiet", "--format-version=1", `--filter-platform=${tuple}`];
   return JSON.parse(execFileSync("cargo", args, options)) as Metadata;
 }
 

@@ -1,5 +1,5 @@
 // Usage: node scripts/smoke.ts FOLDER PLATFORM
-// Shows that a staged or unpacked package works here: its addon and its command each run a team on disk.
+// Shows that a staged folder or a platform's package works here: its addon and its command each run a team on disk.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";

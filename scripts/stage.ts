@@ -1,15 +1,18 @@
-// Fills dist/, or the folder given as the argument, from Cargo's release build, or with
-// TROUPE_PROFILE=debug from its debug build. The host copies a plugin's whole folder at each load and runs no
-// install script, so it holds all that is needed and nothing else.
+// Usage: node scripts/stage.ts [--for PLATFORM] [FOLDER]
+// Fills dist/, or FOLDER, from Cargo's release build, or with TROUPE_PROFILE=debug from its debug build. The host
+// copies a plugin's whole folder at each load and runs no install script, so it holds all that is needed and
+// nothing else.
 import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import plugin from "../openclaw.plugin.json" with { type: "json" };
 import project from "../package.json" with { type: "json" };
 import { addonFile, commandFile, currentPlatform } from "../ts-wrapper/src/native/platform.ts";
 import { SCRIPT } from "../ts-wrapper/src/tab/paths.ts";
+import { crossBuild } from "./cross-builds.ts";
 import { notices, NOTICES_FILE } from "./notices.ts";
-import { COMPILED, main, ROOT } from "./project.ts";
+import { COMPILED, main, ROOT, writeJson } from "./project.ts";
 import { stageHarness } from "./stage-harness.ts";
 import { stageTab } from "./stage-tab.ts";
 
@@ -25,21 +28,19 @@ function empty(folder: string): void {
   mkdirSync(join(folder, "bin"), { recursive: true });
 }
 
-function stageBinaries(folder: string): void {
-  const platform = currentPlatform();
-  const library = LIBRARIES[process.platform] ?? "libtroupe_napi.so";
-  const command = commandFile(platform);
-  copyFileSync(join(COMPILED, library), join(folder, addonFile(platform)));
-  copyFileSync(join(COMPILED, basename(command)), join(folder, command));
+function stageBinaries(folder: string, platform: string, compiled: string): void {
+  const [system = ""] = platform.split("-");
+  const launcher = system === "win32" ? "troupe-launcher.exe" : "troupe-launcher";
+  copyFileSync(join(compiled, LIBRARIES[system] ?? "libtroupe_napi.so"), join(folder, addonFile(platform)));
+  copyFileSync(join(compiled, launcher), join(folder, commandFile(platform)));
 }
 
 function stageManifests(folder: string): void {
   const { name, version, description, license, type, engines, openclaw } = project;
   const exports = JSON.parse(JSON.stringify(project.exports).replaceAll("./dist/", "./")) as unknown;
   const manifest = { name, version, description, license, type, engines, exports, openclaw };
-  writeFileSync(join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
-  const staged = { ...plugin, controlUi: { entry: SCRIPT } };
-  writeFileSync(join(folder, "openclaw.plugin.json"), `${JSON.stringify(staged, null, 2)}\n`);
+  writeJson(join(folder, "package.json"), manifest);
+  writeJson(join(folder, "openclaw.plugin.json"), { ...plugin, controlUi: { entry: SCRIPT } });
   for (const file of ["LICENSE", "README.md"]) copyFileSync(file, join(folder, file));
 }
 
@@ -51,6 +52,10 @@ async function stagePlugin(folder: string): Promise<string[]> {
     bundle: true,
     // What the wrapper imports on demand stays out of the file that the host loads again and again.
     splitting: true,
+    // Names stay, so that a stack trace can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     metafile: true,
     format: "esm",
     platform: "node",
@@ -60,10 +65,12 @@ async function stagePlugin(folder: string): Promise<string[]> {
 }
 
 await main(async () => {
-  const folder = resolve(process.argv[2] ?? DIST);
+  const { values, positionals } = parseArgs({ options: { for: { type: "string" } }, allowPositionals: true });
+  const folder = resolve(positionals[0] ?? DIST);
+  const cross = values.for === undefined ? undefined : crossBuild(values.for);
   if (!existsSync("openclaw.plugin.json")) throw new Error("Run this in the repository's root.");
   empty(folder);
-  stageBinaries(folder);
+  stageBinaries(folder, values.for ?? currentPlatform(), cross?.compiled ?? COMPILED);
   stageManifests(folder);
   const bundled = [
     ...(await stagePlugin(folder)),
@@ -71,6 +78,6 @@ await main(async () => {
     ...(await stageTab(folder)),
   ];
   if (existsSync("skills")) cpSync("skills", join(folder, "skills"), { recursive: true });
-  writeFileSync(join(folder, NOTICES_FILE), notices(bundled));
+  writeFileSync(join(folder, NOTICES_FILE), notices(bundled, cross?.target));
   console.log(`Built ${folder}`);
 });

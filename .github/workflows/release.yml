@@ -1,5 +1,5 @@
-# Builds the napi-rs addon on each platform, and joins the builds into one npm tarball.
-# The tarball is left as this run's artifact. Nothing is published.
+# Builds the npm packages, and runs each on a machine of its own kind.
+# The tarballs are left as this run's artifact. Nothing is published.
 name: Release
 
 on:
@@ -16,90 +16,109 @@ defaults:
 
 env:
   NODE_VERSION: "24"
-  MACOSX_DEPLOYMENT_TARGET: "13.5"
 
 jobs:
-  build:
-    name: ${{ matrix.platform }}
+  # The platforms that scripts/release cannot build for.
+  native:
+    name: build ${{ matrix.platform }}
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 45
     strategy:
-      fail-fast: false
-      # Each is built where it can also be run. The Linux runners' glibc, 2.35, is the oldest that will do.
       matrix:
         include:
-          - { platform: linux-x64-gnu, runner: ubuntu-22.04 }
-          - { platform: linux-arm64-gnu, runner: ubuntu-22.04-arm }
           - { platform: linux-x64-musl, runner: ubuntu-24.04 }
           - { platform: linux-arm64-musl, runner: ubuntu-24.04-arm }
-          - { platform: darwin-x64, runner: macos-15-intel }
-          - { platform: darwin-arm64, runner: macos-15 }
           - { platform: win32-x64-msvc, runner: windows-2025 }
-    env:
-      PLATFORM: ${{ matrix.platform }}
     steps:
-      - uses: actions/checkout@v5
+      - &checkout
+        uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - &node
+        uses: actions/setup-node@v7
         with:
           node-version: ${{ env.NODE_VERSION }}
           check-latest: true
           package-manager-cache: false
-      - name: Build and smoke-test
+      - name: Build
         if: ${{ !endsWith(matrix.platform, '-musl') }}
-        run: |
-          rustup toolchain install stable --profile minimal --no-self-update
-          export RUSTUP_TOOLCHAIN=stable
-          node scripts/build.ts --no-tarball
-          node scripts/smoke.ts dist "$PLATFORM"
-      - name: Build and smoke-test in Alpine
+        run: node scripts/build.ts --no-tarball
+      - name: Build in Alpine
         if: ${{ endsWith(matrix.platform, '-musl') }}
         run: |
-          docker run --rm -e PLATFORM -v "$PWD:/troupe" -w /troupe "node:$NODE_VERSION-alpine" sh -ec '
+          docker run --rm -v "$PWD:/troupe" -w /troupe "node:$NODE_VERSION-alpine" sh -ec '
             apk add --no-cache build-base rustup
             rustup-init -y --profile minimal
             . "$HOME/.cargo/env"
-            node scripts/build.ts --no-tarball
-            node scripts/smoke.ts dist "$PLATFORM"'
-      - uses: actions/upload-artifact@v4
+            node scripts/build.ts --no-tarball'
+      - uses: actions/upload-artifact@v7
         with:
           name: dist-${{ matrix.platform }}
           path: dist
           if-no-files-found: error
           retention-days: 3
 
-  assemble:
-    needs: build
+  packages:
+    needs: native
     runs-on: ubuntu-24.04
-    timeout-minutes: 15
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - uses: actions/setup-node@v5
-        with:
-          node-version: ${{ env.NODE_VERSION }}
-          check-latest: true
-          package-manager-cache: false
+      - *checkout
+      - *node
       - name: Check that the tag is the package's version
         if: github.ref_type == 'tag'
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
-      - uses: actions/download-artifact@v5
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
+      - uses: actions/download-artifact@v8
         with:
           pattern: dist-*
           path: ${{ runner.temp }}/builds
-      - name: Assemble and pack
+      - name: Build the other platforms, and pack them all
         run: |
-          npm ci --ignore-scripts
-          node scripts/assemble.ts "$RUNNER_TEMP/assembled" "$RUNNER_TEMP"/builds/*
-          npm pack "$RUNNER_TEMP/assembled"
-      - name: Smoke-test the tarball
-        run: |
-          tar -xzf openclaw-troupe-*.tgz -C "$RUNNER_TEMP"
-          node scripts/smoke.ts "$RUNNER_TEMP/package" linux-x64-gnu
-      - uses: actions/upload-artifact@v4
+          builds=("$RUNNER_TEMP"/builds/*)
+          scripts/release "${builds[@]/#/--add=}"
+      - name: Check that the crates can be published
+        run: cargo package --locked --workspace --exclude troupe-napi
+      - uses: actions/upload-artifact@v7
         with:
-          name: openclaw-troupe
-          path: openclaw-troupe-*.tgz
+          name: packages
+          path: release/*.tgz
           if-no-files-found: error
+
+  smoke:
+    name: run ${{ matrix.platform }}
+    needs: packages
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 15
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { platform: linux-x64-gnu, runner: ubuntu-24.04 }
+          - { platform: linux-arm64-gnu, runner: ubuntu-24.04-arm }
+          - { platform: linux-x64-musl, runner: ubuntu-24.04 }
+          - { platform: linux-arm64-musl, runner: ubuntu-24.04-arm }
+          - { platform: darwin-x64, runner: macos-26-intel }
+          - { platform: darwin-arm64, runner: macos-26 }
+          - { platform: win32-x64-msvc, runner: windows-2025 }
+    env:
+      PLATFORM: ${{ matrix.platform }}
+    steps:
+      - *checkout
+      - *node
+      - uses: actions/download-artifact@v8
+        with:
+          name: packages
+          path: release
+      - name: Unpack
+        run: tar -xzf release/openclaw-troupe-"$PLATFORM"-*.tgz
+      - name: Run a team
+        if: ${{ !endsWith(matrix.platform, '-musl') }}
+        run: node scripts/smoke.ts package "$PLATFORM"
+      - name: Run a team in Alpine
+        if: ${{ endsWith(matrix.platform, '-musl') }}
+        run: |
+          docker run --rm -v "$PWD:/troupe" -w /troupe "node:$NODE_VERSION-alpine" \
+            node scripts/smoke.ts package "$PLATFORM"

@@ -100,6 +100,9 @@ typedef struct Troupe Troupe;
  *
  * Troupe installs no signal handler and raises no SIGPIPE. Do not ignore SIGCHLD, and do not wait for
  * children that are not your own, or the exit codes of programs and checks are lost.
+ *
+ * On Linux, a timeout, a cancel or the death of your process ends all that the program started, in any process
+ * group. On macOS they end only its own group. When it exits, a daemon that has left the group stays.
  */
 typedef struct TroupeProcess TroupeProcess;
 
@@ -119,8 +122,8 @@ const char *troupe_version(void);
 
 /**
  * The kind of error that this thread's last call with an `out` parameter met, such as "not_found", or ""
- * if it met none. docs/embedding.md lists them, and later releases may add some. The string is Troupe's, and
- * lasts until this thread's next call.
+ * if it met none. docs/reference/errors.md lists them, and later releases may add some. The string is
+ * Troupe's, and lasts until this thread's next call.
  */
 const char *troupe_error_code(void);
 
@@ -170,6 +173,14 @@ TroupeStatus troupe_process_write(const TroupeProcess *handle, const char *text,
 /**
  * Gives a program's next event, as JSON, and waits as troupe_poll does. The last has the `type` `ended`, and
  * further calls give it again. A program whose output nobody polls for has to wait.
+ *
+ * The `type` is one of these:
+ * - `stdout`, whose `text` is one line without its end, cut at 16 MiB.
+ * - `stdout_closed`, after which no more lines come.
+ * - `stderr`, with `text` as it comes.
+ * - `ended`, whose `outcome` is `exited` with `code`, `signaled` with `signal`, `timed_out`, `canceled`,
+ *   `lost`, or `not_started` with `message` and a `kind`: `no_folder`, `no_program`, `not_permitted`,
+ *   `invalid` or `system`.
  */
 TroupeStatus troupe_process_poll(const TroupeProcess *handle, int64_t timeout_ms, char **out);
 
@@ -203,6 +214,13 @@ TroupeStatus troupe_tools(const Troupe *handle, const char *origin, char **out);
 
 /**
  * Sends a request, as JSON, and waits until it is stored. Gives the reply, as JSON.
+ *
+ * docs/reference/formats.md has the fields of requests and effects. For example:
+ *
+ * ```json
+ * {"type":"tool","origin":{"agent":"app"},"tool":"team_run","args":{"action":"start","goal":"An article"}}
+ * {"type":"view","query":{"of":"run","run":"r0001"}}
+ * ```
  */
 TroupeStatus troupe_call(const Troupe *handle, const char *request, char **out);
 
@@ -220,6 +238,9 @@ TroupeStatus troupe_poll(const Troupe *handle, int64_t timeout_ms, char **out);
  * be passed to it.
  *
  * If you ran a check that has `given` yourself and it passed, `text` is all of its stdout and nothing else.
+ *
+ * To report more, such as a turn's cost and tool calls, or the parts and ids of a post, send the request
+ * `turn_ended`, `notice_ended` or `post_ended` with troupe_call instead.
  */
 TroupeStatus troupe_complete(const Troupe *handle,
                              const char *effect,

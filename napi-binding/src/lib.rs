@@ -4,6 +4,7 @@
 #![allow(missing_docs, reason = "the napi macros add undocumented items")]
 #![cfg_attr(test, allow(dead_code, reason = "napi registers no exports in a test build"))]
 
+mod command;
 mod config;
 mod doctor;
 mod effects;

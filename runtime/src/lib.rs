@@ -19,11 +19,10 @@ mod simulate;
 mod store;
 
 #[doc(hidden)]
+pub use cli::command::run_command;
+#[doc(hidden)]
 pub use cli::import;
 pub use cli::maintenance;
-#[cfg(unix)]
-#[doc(hidden)]
-pub use cli::mcp::relay_mcp;
 pub use error::{Error, ErrorKind};
 #[doc(hidden)]
 pub use files::config_text;

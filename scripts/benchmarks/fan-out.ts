@@ -1,4 +1,8 @@
 // Whether a stage of 1,000 items costs ten times as much as one of 100, and no more.
+//
+// Whole runs go through the addon and its database: a stage hands in a list under a schema, each item takes a turn,
+// and a last stage gets all their results. Members answer at once, with a tool call or by replying. One run of
+// 1,000 items and ten of 100 take turns. The cost is the process's CPU time, so waiting for the disk is not counted.
 import { join } from "node:path";
 import type { Effect } from "../../ts-wrapper/src/native/generated.ts";
 import { median, type Figure } from "./figure.ts";
@@ -7,14 +11,15 @@ import { configOf, inScratchFolder, Rig, type Wake } from "./rig.ts";
 const [FEW, MANY] = [100, 1000];
 const ROUNDS = 5;
 
-interface Variant {
-  name: string;
+export interface Variant {
   hasTools: boolean;
   stageLimit?: number;
   memberLimit?: number;
 }
 
-const VARIANTS: Variant[] = [
+type Named = Variant & { name: string };
+
+const VARIANTS: Named[] = [
   { name: "with tools, one at a time", hasTools: true },
   { name: "with tools, max_parallel 8", hasTools: true, stageLimit: 8 },
   { name: "no tools, one at a time", hasTools: false },
@@ -22,7 +27,7 @@ const VARIANTS: Variant[] = [
   { name: "with tools, a member's max_parallel 8", hasTools: true, memberLimit: 8 },
 ];
 
-function teamFor({ hasTools, stageLimit, memberLimit }: Variant): object {
+export function teamFor({ hasTools, stageLimit, memberLimit }: Variant): object {
   const vendors = { type: "array", items: { type: "string" } };
   const stages = [
     {
@@ -51,7 +56,7 @@ function teamFor({ hasTools, stageLimit, memberLimit }: Variant): object {
 }
 
 /** Plays a whole run, and checks that each item had one turn and reached the join. */
-async function play(rig: Rig, { hasTools }: Variant, size: number): Promise<void> {
+export async function play(rig: Rig, { hasTools }: Variant, size: number): Promise<void> {
   const nextWake = (): Promise<Wake> => rig.next((effect: Effect) => effect.type === "wake");
   async function handIn(wake: Wake, text: string): Promise<void> {
     const update = { action: "update", task_id: wake.task ?? "", status: "COMPLETED", result: text };
@@ -77,7 +82,7 @@ async function cpuTime(work: () => Promise<void>): Promise<number> {
   return (user + system) / 1000;
 }
 
-async function compare(folder: string, variant: Variant): Promise<Figure> {
+async function compare(folder: string, variant: Named): Promise<Figure> {
   const rig = await Rig.open(folder, configOf({ teams: { buying: teamFor(variant) } }));
   const playFew = async (): Promise<void> => {
     for (let run = 0; run < MANY / FEW; run++) await play(rig, variant, FEW);

@@ -7,11 +7,11 @@ fail() {
   exit 1
 }
 
-# Usage: conda_install NAME SPEC, which fills .tools/NAME from conda-forge.
+# Usage: conda_install NAME SPEC..., which fills .tools/NAME from conda-forge.
 conda_install() {
-  echo "Installing $2 into .tools/$1"
+  echo "Installing ${*:2} into .tools/$1"
   rm -rf ".tools/$1"
-  micromamba create --quiet --yes --prefix "$PWD/.tools/$1" --override-channels --channel conda-forge "$2"
+  micromamba create --quiet --yes --prefix "$PWD/.tools/$1" --override-channels --channel conda-forge "${@:2}"
   hash -r
 }
 

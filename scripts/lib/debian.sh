@@ -1,17 +1,24 @@
-# unpack_debian FOLDER PACKAGE PROGRAM
-# Unpacks Debian's package into .tools/FOLDER, with the libraries that this machine lacks, and puts a launcher
-# for PROGRAM in its bin/. Installing the package would need root, and might start a system service.
-unpack_debian() {
-  local root="$PWD/.tools/$1" launcher="$PWD/.tools/$1/bin/${3##*/}" package
+# extract_debian FOLDER PACKAGE...
+# Unpacks Debian's packages into .tools/FOLDER, with the libraries that this machine lacks. Installing them would
+# need root, and might start a system service.
+extract_debian() {
+  local root="$PWD/.tools/$1" package
   local apt=(apt-get -qq -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none
     -o Dir::State::Lists="$root/apt/lists" -o Dir::Cache="$root/apt")
   rm -rf "$root"
   mkdir -p "$root"/apt/{lists,archives}/partial "$root/bin"
   # One unreachable source fails the update, though another may have the package.
   "${apt[@]}" update || true
-  "${apt[@]}" install --download-only --reinstall --no-install-recommends "$2" || return
+  "${apt[@]}" install --download-only --reinstall --no-install-recommends "${@:2}" || return
   for package in "$root"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$root" || return; done
   rm -rf "$root/apt"
+}
+
+# unpack_debian FOLDER PACKAGE PROGRAM
+# The same for one package, with a launcher for PROGRAM in .tools/FOLDER/bin.
+unpack_debian() {
+  local launcher="$PWD/.tools/$1/bin/${3##*/}"
+  extract_debian "$1" "$2" || return
   cat > "$launcher" << 'EOF'
 #!/bin/sh
 root="$(dirname "$0")/.."

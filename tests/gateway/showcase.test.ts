@@ -34,7 +34,7 @@ test("the demo explains its options", async (t) => {
   assert.match((await demo(t, "--triage", "--tools")).stderr, /not both/);
 });
 
-test("the scripted demo shows the board and the result", { ...SLOW, timeout: 600_000 }, async (t) => {
+test("the scripted demo shows the board and the result", { timeout: 600_000 }, async (t) => {
   const { code, stdout, stderr } = await demo(t);
   assert.equal(code, 0, stdout + stderr);
   assert.match(stdout, /the model is a script/);

@@ -1,10 +1,10 @@
 // The loader, bundled into copies of the package, each time in a process of its own.
 import assert from "node:assert/strict";
-import { cpSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { addonFile, commandFile, currentPlatform } from "../../ts-wrapper/src/native/platform.ts";
+import { addonFile, currentPlatform } from "../../ts-wrapper/src/native/platform.ts";
 import { run, stagedFor } from "./support/packed.ts";
 
 const HERE = currentPlatform();
@@ -32,13 +32,9 @@ const machine = (platform, arch, maps) => `
   (await import("node:fs")).default.readFileSync = () => ${maps};
   (await import("node:module")).syncBuiltinESMExports()`;
 
-test("it takes this platform's addon and command from among others", async (t) => {
+test("it takes the addon and the command from its own folder", async (t) => {
   const folder = stagedFor(t, HERE);
   assert.deepEqual(await load(folder), { open: "function", command: join(folder, "bin", "troupe") });
-  const own = join(folder, commandFile(HERE, { shared: true }));
-  cpSync(join(folder, "bin", "troupe"), own);
-  for (const other of ["aix-ppc64", "win32-x64-msvc"]) writeFileSync(join(folder, addonFile(other)), "");
-  assert.deepEqual(await load(folder), { open: "function", command: own });
 });
 
 test("on another platform it names both, and says how to build", async (t) => {

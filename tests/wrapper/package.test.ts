@@ -1,31 +1,52 @@
-// The tarball, and the scripts with which the release workflow makes one for several platforms.
+// The tarball for one platform, and the npm packages for several.
 import assert from "node:assert/strict";
 import {
-  appendFileSync,
   chmodSync,
+  cpSync,
   globSync,
   readdirSync,
   readFileSync,
-  rmSync,
+  statSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { mergeNotices } from "../../scripts/notices.ts";
-import { ROOT, TARBALL } from "../../scripts/project.ts";
-import { addonFile, currentPlatform } from "../../ts-wrapper/src/native/platform.ts";
-import { npm, projectWith, run, scratch, stagedFor, usesTheHarness } from "./support/packed.ts";
+import { serveRegistry } from "../../sandbox/npm-registry.ts";
+import { readJson, ROOT, TARBALL, writeJson } from "../../scripts/project.ts";
+import { currentPlatform, platformPackage } from "../../ts-wrapper/src/native/platform.ts";
+import {
+  packed,
+  projectWith,
+  published,
+  run,
+  scratch,
+  script,
+  stagedFor,
+  usesTheHarness,
+} from "./support/packed.ts";
 import { DIST } from "./support/staged.ts";
 
 const HERE = currentPlatform();
-const script = (name, ...args) =>
-  run(process.execPath, [join(ROOT, "scripts", name), ...args], { cwd: ROOT });
+const OTHERS = ["darwin-arm64", "linux-x64-gnu", "linux-x64-musl", "win32-x64-msvc"].filter(
+  (one) => one !== HERE,
+);
+const MOST_BYTES = 15_000_000;
 const filesIn = (cwd) => readdirSync(cwd, { recursive: true }).sort();
 const text = (...path) => readFileSync(join(...path), "utf8");
+const packagesIn = (project) => globSync("*", { cwd: join(project, "node_modules") }).sort();
 
-async function packed(t, folder) {
-  const cwd = scratch(t);
-  return join(cwd, (await npm(cwd, ["pack", folder])).trim());
+function expectSmall(folder) {
+  const bytes = filesIn(folder).reduce((sum, file) => sum + statSync(join(folder, file)).size, 0);
+  assert.ok(bytes <= MOST_BYTES, `An install has ${bytes} bytes.`);
+}
+
+/** Gives a function that makes a new project with Troupe from a registry. */
+async function registryOf(t, platforms) {
+  const registry = await serveRegistry(await published(t, platforms));
+  t.after(() => registry.close());
+  const own = { npm_config_registry: registry.url, npm_config_cache: scratch(t) };
+  return (env) => projectWith(t, "openclaw-troupe", { ...own, ...env });
 }
 
 test("the tarball, installed in a new project", async (t) => {
@@ -34,8 +55,10 @@ test("the tarball, installed in a new project", async (t) => {
 
   await t.test("holds all that was staged, and brings no other package", () => {
     assert.deepEqual(filesIn(installed), filesIn(DIST));
-    assert.deepEqual(globSync("*", { cwd: join(project, "node_modules") }), ["openclaw-troupe"]);
+    assert.deepEqual(packagesIn(project), ["openclaw-troupe"]);
   });
+
+  await t.test("is at most 15 MB", () => expectSmall(installed));
 
   await t.test("has an addon and a command that work", () => script("smoke.ts", installed, HERE));
 
@@ -54,32 +77,78 @@ test("the tarball, installed in a new project", async (t) => {
   });
 });
 
-test("builds for two platforms become one package that works here", async (t) => {
-  const [windows, own] = [stagedFor(t, "win32-x64-msvc"), stagedFor(t, HERE)];
-  const notices = join(windows, "BUNDLED-LICENSES");
-  writeFileSync(notices, mergeNotices([text(notices), "# windows-only 1.0.0\r\n"]));
-  chmodSync(join(own, "bin", "troupe"), 0o644);
-  const output = join(scratch(t), "assembled");
-  await script("assemble.ts", output, windows, own);
+test("the packages, installed from a registry", async (t) => {
+  const install = await registryOf(t, [...OTHERS, HERE]);
+  const project = await install();
+  const [main, own] = ["openclaw-troupe", platformPackage(HERE)].map((name) =>
+    join(project, "node_modules", name),
+  );
 
-  await script("smoke.ts", output, HERE);
-  assert.equal(text(output, "bin/win32-x64-msvc/troupe.exe"), "for win32-x64-msvc");
-  assert.equal(text(output, addonFile("win32-x64-msvc")), "for win32-x64-msvc");
-  assert.equal(text(output, "BUNDLED-LICENSES"), text(notices));
-  const troupe = join(output, "bin", "troupe");
-  await assert.rejects(run(troupe, ["check", "missing.json"]), { code: 1, stderr: /missing\.json/ });
-  rmSync(join(output, "bin", HERE), { recursive: true });
-  await assert.rejects(run(troupe), { code: 1, stderr: /no command for .* To build it/ });
-
-  await t.test("but not builds that do not belong together", async () => {
-    const refuses = (stderr, ...args) => assert.rejects(script("assemble.ts", ...args), { stderr });
-    const next = join(scratch(t), "next");
-    await refuses(/exists/, output, own);
-    await refuses(/two builds/, next, own, own);
-    await refuses(/not a build for one platform/, next, output);
-    appendFileSync(join(windows, "package.json"), " ");
-    await refuses(/different versions/, next, own, windows);
+  await t.test("are the main one and this platform's, and at most 15 MB", () => {
+    assert.deepEqual(packagesIn(project), ["openclaw-troupe", platformPackage(HERE)]);
+    expectSmall(join(project, "node_modules"));
   });
+
+  await t.test("have the host check that the platform's package came", () => {
+    const { requiredPlatformPackages } = readJson(main, "package.json").openclaw.install;
+    assert.deepEqual(requiredPlatformPackages, [...OTHERS, HERE].map(platformPackage).sort());
+  });
+
+  await t.test("have an addon and a command that work", async () => {
+    await script("smoke.ts", own, HERE);
+    const troupe = join(project, "node_modules/.bin/troupe");
+    await assert.rejects(run(troupe, ["check", "missing.json"]), { code: 1, stderr: /missing\.json/ });
+  });
+
+  await t.test("export the harness, with its types", () => usesTheHarness(project));
+
+  await t.test("each have the notices of what is in them", () => {
+    const titles = (folder) => text(folder, "BUNDLED-LICENSES").match(/^# \S+ (\(npm|\S+ \(crate).*/gm);
+    assert.deepEqual([...titles(main), ...titles(own)].sort(), titles(DIST).sort());
+    assert.ok(titles(main).includes("# preact (npm)"));
+    assert.ok(titles(own).some((title) => title.startsWith("# rusqlite ")));
+  });
+
+  await t.test("say what to do if npm left this platform's package out", async () => {
+    const troupe = join(await install({ npm_config_omit: "optional" }), "node_modules/.bin/troupe");
+    const stderr = new RegExp(`${platformPackage(HERE)}, which is not installed.*--include=optional`);
+    await assert.rejects(run(troupe), { code: 1, stderr });
+  });
+});
+
+test("on a platform that has no package, the message says how to build", async (t) => {
+  const project = await (await registryOf(t, OTHERS))();
+  const stderr = new RegExp(`no native addon for ${HERE}, only for ${OTHERS.join(", ")}\\. To build it`);
+  await assert.rejects(run(join(project, "node_modules/.bin/troupe")), { code: 1, stderr });
+});
+
+test("assembling restores the command's mode, and refuses builds that do not belong together", async (t) => {
+  const [other, own] = [stagedFor(t, OTHERS[0]), stagedFor(t, HERE)];
+  const [output, next] = [join(scratch(t), "packages"), join(scratch(t), "next")];
+  chmodSync(join(own, "bin", "troupe"), 0o644);
+  await script("assemble.ts", output, own);
+  await script("smoke.ts", join(output, platformPackage(HERE)), HERE);
+
+  const refuses = (stderr, ...args) => assert.rejects(script("assemble.ts", ...args), { stderr });
+  await refuses(/exists/, output, own);
+  await refuses(/two builds/, next, own, own);
+  for (const name of readdirSync(output))
+    await refuses(/not a build for one platform/, next, join(output, name));
+  writeJson(join(other, "package.json"), { ...readJson(other, "package.json"), version: "9.9.9" });
+  await refuses(/different versions/, next, own, other);
+});
+
+test("the command works through a link and with no Node, and a copy says why it does not", async (t) => {
+  const [command, link, copy] = [
+    join(DIST, "bin/troupe"),
+    join(scratch(t), "link"),
+    join(scratch(t), "bin/copy"),
+  ];
+  symlinkSync(command, link);
+  const { stdout } = await run(link, ["--version"], { env: {} });
+  assert.equal(stdout, `troupe ${readJson(ROOT, "package.json").version}\n`);
+  cpSync(command, copy);
+  await assert.rejects(run(copy, ["--version"]), { code: 1, stderr: /link to it and do not copy it/ });
 });
 
 test("staging leaves a folder of other files alone", async (t) => {

@@ -62,7 +62,16 @@ interface Native {
 
 /**
  * You play every agent, and time passes only when you say. All methods but `play` throw a refusal, whose `code`
- * is an {@link ErrorCode}.
+ * is an {@link ErrorCode}. Match on that, since an error's words may change.
+ *
+ * No command is run, so end each `check` effect with {@link Simulation.endCheck}. Long hand-offs are really
+ * saved in `sharedDir`, so do not simulate them with the folder that your agents use.
+ *
+ * @example
+ * const team = new Simulation("examples/pipeline.json");
+ * const run = team.start("release", "Fix the login");
+ * team.finish("release/builder", "A fix");
+ * team.awake(run); // ["reviewer"]
  */
 export class Simulation {
   readonly #native: NativeSimulation;
@@ -70,7 +79,7 @@ export class Simulation {
 
   /**
    * `config` is Troupe's config, a whole `openclaw.json`, or the path of either or of a team's folder.
-   * Throws with every error in it.
+   * A path starts at the working folder. Throws with every error in it.
    */
   constructor(config: object | string, { state, base = "." }: SimulationOptions = {}) {
     if (!config) throw new TypeError("A simulation needs a config, or the path of one.");
@@ -81,7 +90,10 @@ export class Simulation {
         : Simulation.fromText(encode(config), base, state);
   }
 
-  /** Starts a run, and gives its id. It is asked for by the agent `main`, or by `agent:<id>`. */
+  /**
+   * Starts a run, and gives its id. It is asked for by the agent `main`, or by `agent:<id>`. `inputs` are the
+   * values for a workflow's inputs, by name.
+   */
   start(team: string, goal: string, as = "requester", inputs?: Record<string, JsonValue>): string {
     return this.call(as, "team_run", { action: "start", team, goal, inputs }).run_id as string;
   }
@@ -111,6 +123,7 @@ export class Simulation {
     this.#expect({ advance_ms: ms });
   }
 
+  /** Shows part of the state, such as `{ of: "run", run }`. Times are milliseconds since 1970. */
   view<Asked extends Query>(query: Asked): ViewOf<Asked> {
     return this.#expect({ view: query }) as unknown as ViewOf<Asked>;
   }

@@ -51,7 +51,8 @@ impl<'e> Saving<'e> {
         &self.file
     }
 
-    /// Goes on, given the full path of the file once it is on the disk, or why it could not be saved.
+    /// Goes on, given the full path of the file once it is on the disk, or why it could not be saved. Never
+    /// overwrite a file, and sync it and its folder before you report.
     pub fn report(self, saved: Result<String, String>) -> Progress<'e> {
         let Self { file, input, mut pass } = self;
         pass.saves.report(file, saved);

@@ -52,9 +52,13 @@ pub(crate) enum HandoffCommand {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct HandOff {
+    /// With `send`, the agent that is to do the work.
     pub to: Option<String>,
+    /// With `send`, what it is to do.
     pub task: Option<String>,
+    /// With `send`, the material to work on, however long.
     pub content: Option<String>,
+    /// With `send` or `read`, a file in the shared folder.
     pub file: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,

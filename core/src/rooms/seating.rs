@@ -1,4 +1,8 @@
 //! The order in which companions may answer a message.
+//!
+//! Bots that are mentioned or replied to come first, and each of those answers even in `single` mode. Then come
+//! those whose name is in the text, the earliest first. In `single` mode the most topics count next, and then
+//! the bot that the sender is talking with. Then comes the bot that began a Slack thread, and then `order`.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,6 +1,20 @@
-//! Work on a state folder from outside its [`Service`](crate::Service).
+//! Work on a state folder from outside its [`Service`](crate::Service). It is safe while the folder has an owner.
 //!
-//! It is safe while the folder has an owner.
+//! Under OpenClaw, the state folder is `plugins/troupe` in the host's own. It holds:
+//!
+//! | Path | What it is |
+//! |---|---|
+//! | `troupe.sqlite` | The database. In 0.1.0 it was `troupe.db`, which the first start renames. If both are there, Troupe uses neither until you move one away. |
+//! | `troupe.sqlite-wal`, `troupe.sqlite-shm` | The latest changes and their index. They are part of the database, so move or copy all three together. |
+//! | `troupe.sqlite-journal` | It takes their place on a file system that is not known to be local, such as NFS, SMB or a folder that Docker Desktop shares. Writes are slower there, and wait up to a minute for a command that is reading. |
+//! | `troupe.lock`, `troupe.pid` | They give the folder one owner, and name its process. The lock ends with the process, so there is never a stale one to delete. |
+//! | `setup.json` | What setup wrote. Without it, `--remove` has nothing to undo. |
+//! | `broadcast.jsonl` | A copy of the activity log. |
+//! | `workspaces/`, `worktrees/` | The members' workspaces, and the worktrees of the runs that are under way. |
+//! | `files/` | Troupe's copies of each run's and each chain's files. They are deleted with it. |
+//! | `deliverables/` | Files from sandboxes on other machines, and deliverables from worktrees that git ignores. They stay until you delete them. |
+//! | `given/` | The values of the stages' commands that are running. It is emptied at each start. |
+//! | `logs/`, `turns/` | Command-line members' logs, and the sockets of their running turns. |
 
 use std::fs::{self, File};
 use std::path::Path;

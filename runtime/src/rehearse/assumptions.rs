@@ -25,13 +25,13 @@ pub struct Assumptions {
     /// The longest that a verify, run or setup command takes.
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = within(1, 43_200))]
     pub command_seconds: u64,
-    /// The most tasks in a plan, and items in a list.
+    /// The most tasks in a plan, and items in a list, unless a schema, a default or a condition asks for more.
     #[arg(long, value_name = "COUNT", default_value_t = 3, value_parser = within(1, 1000))]
     pub tasks: u64,
-    /// The share of turns that go wrong.
+    /// The share of turns that go wrong: by an error, silence, a stall, a rate limit, giving up, or a question.
     #[arg(long, value_name = "PERCENT", default_value_t = 10.0, value_parser = percent)]
     pub faults: f64,
-    /// The share of reviews and checks that send work back.
+    /// The share of reviews, checks and stages with a fail handler that send work back.
     #[arg(long, value_name = "PERCENT", default_value_t = 15.0, value_parser = percent)]
     pub rejections: f64,
     /// The share of turns and commands in which the gateway crashes.

@@ -113,7 +113,8 @@ impl Service {
         })
     }
 
-    /// Makes a call, and waits until it is stored.
+    /// Makes a call, and waits until it is stored. Threads that call at once share one sync. From async code,
+    /// use [`send`](Self::send).
     ///
     /// # Errors
     /// It was refused or could not be stored, or the service is closed.

@@ -42,6 +42,9 @@ const REQUESTER: &str = "main";
 /// assert_eq!(simulation.call(calls::run(&run))?.result.as_deref(), Some("An old pond"));
 /// # Ok::<(), troupe_runtime::Error>(())
 /// ```
+///
+/// It runs no command. Long hand-offs are really saved in `sharedDir`, so do not simulate them with the folder
+/// that your agents use.
 pub struct Simulation {
     runtime: Runtime,
     now: Timestamp,

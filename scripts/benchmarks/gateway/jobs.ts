@@ -49,7 +49,8 @@ export const TARGETS = {
 
 /** Each is another text, so that nothing is saved by their being alike. */
 let answers = 0;
-const answer = (): string => `Answer ${++answers}. `.padEnd(ANSWER_CHARS - 1, "Bees carry pollen. ") + ".";
+export const answer = (): string =>
+  `Answer ${++answers}. `.padEnd(ANSWER_CHARS - 1, "Bees carry pollen. ") + ".";
 
 /** Undefined for a request from any other team. */
 export function playJob({ system, prompt, step }: ModelRequest, marksPlanFinal: boolean): Step | undefined {

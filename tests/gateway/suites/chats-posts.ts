@@ -1,12 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
-import { PATIENCE_MS } from "../../../sandbox/journal.ts";
+import { poll } from "../../../sandbox/poll.ts";
 import { viaTeam } from "../support/chats-model.ts";
 import { newRoom, testIn } from "../support/chats-room.ts";
 import { finish } from "../support/script.ts";
-
-const ASKING_PAUSE_MS = 1_000;
 
 const numbered = (count, lineOf) => Array.from({ length: count }, (_, index) => lineOf(index));
 const paragraphs = (count, word) =>
@@ -45,13 +42,10 @@ async function expectEachPieceOnce(room, pieces) {
 
 /** A post shows before Troupe is told that it has arrived, and no event marks that moment. */
 async function expectNothingUndelivered(room) {
-  const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
-    const { text } = await room.command("/team posts", /post/i);
-    if (!new RegExp(room.place.id, "i").test(text)) return;
-    assert.ok(Date.now() < deadline, text);
-    await setTimeout(ASKING_PAUSE_MS);
-  }
+  await poll(
+    () => room.command("/team posts", /post/i),
+    ({ text }) => !new RegExp(room.place.id, "i").test(text),
+  );
 }
 
 export function chatPostsSuite(chat) {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { steer } from "../support/echo.ts";
+import { steer, useTool } from "../support/echo.ts";
 import { handed, send, steps } from "../support/handoffs.ts";
-import { editConfig, irc, NICKS, onIrc } from "../support/rooms.ts";
+import { editConfig, irc, modelOf, NICKS, onIrc } from "../support/rooms.ts";
+import { finish, seat } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { ARIA, askedAbout, REX, SINGLE } from "../support/turns.ts";
 
@@ -20,6 +21,20 @@ export function ircTextSuite() {
         await onIrc.say("/team why Vec<String>", /There is no task/, direct),
         /"Vec<\u2060String>"/,
       );
+    });
+
+    test("a team is started, and its result arrives", async (t) => {
+      const start = useTool("team_run", { action: "start", team: "errands", goal: "bread" });
+      steer(t, { model: ARIA, text: "Have the team buy bread" }, start);
+      steer(t, { model: modelOf("counsel") }, (call) =>
+        finish({ ...call, ...seat(call) }, "Bread is bought."),
+      );
+      const since = irc.log.length;
+      await onIrc.say("Have the team buy bread", /errands r\d+ is complete/, {
+        chat: "aria_bot",
+        from: NICKS.friend,
+      });
+      await onIrc.posted(/Bread is bought\./, since);
     });
 
     test(

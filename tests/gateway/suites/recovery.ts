@@ -10,7 +10,6 @@ import { assertScheduleReports, stallSchedule } from "../support/schedules.ts";
 import { finish, hang, play, playRole, seat, stageOf, update } from "../support/script.ts";
 import { boot, broadcast, completed, editConfig, ensureSetUp, gateway, model } from "../support/world.ts";
 import { posted, rpc, say, settled, start, timesEnded, turnsOf } from "../support/world.ts";
-import { SLOW } from "../support/slow.ts";
 import { POET } from "../support/teams.ts";
 import {
   assertAsksBeforeRepeating,
@@ -108,7 +107,7 @@ export function recoverySuite() {
       await assertRecovers(run);
     });
 
-    test("a run outlives a plugin reload in mid-turn", SLOW, async (t) => {
+    test("a run outlives a plugin reload in mid-turn", async (t) => {
       // The host refuses one, unless an earlier reload was followed by an edit of the agents.
       await editConfig(t, ({ agents }) => (agents.defaults.timeoutSeconds = 2000));
       const run = await startAndStall("a flyer");
@@ -117,7 +116,7 @@ export function recoverySuite() {
     });
 
     // After the reload, so that it is a replaced instance of the plugin that must notice the stop.
-    test("a graceful stop in mid-turn uses up no attempt", SLOW, async () => {
+    test("a graceful stop in mid-turn uses up no attempt", async () => {
       const run = await startAndStall("a sequel");
       assert.equal(await gateway.stop(), 0);
       await boot();

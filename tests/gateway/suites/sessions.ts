@@ -4,7 +4,7 @@ import { mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PATIENCE_MS } from "../../../sandbox/journal.ts";
+import { poll } from "../../../sandbox/poll.ts";
 import { finish, hang, improvise, play, seat } from "../support/script.ts";
 import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, editConfig, ensureSetUp, gateway, model, rpc } from "../support/world.ts";
@@ -59,12 +59,11 @@ export function sessionsSuite() {
           (call) => !seat(call).run && call.prompt.includes("Count the stars"),
         );
         const [, session] = /session=(\S+)/.exec(turnsOf(run)[0].prompt);
-        const exists = async () => (await rpc.call("sessions.list", { search: session })).sessions.length > 0;
+        const exists = async () => (await rpc.read("sessions.list", { search: session })).sessions.length > 0;
         assert.ok(await exists());
         await say(`/team stop ${run}`, /canceled/i);
         await model.waitFor((call) => call === helper && call.aborted);
-        for (const patience = AbortSignal.timeout(PATIENCE_MS); await exists(); patience.throwIfAborted())
-          await sleep(500);
+        await poll(exists, (isThere) => !isThere);
         assert.equal(callsOf(run).length, 2);
       });
 

@@ -141,7 +141,7 @@ export function steeringSuite() {
       assert.doesNotMatch(turnsOf(run).at(-1).prompt, /Hello\./);
     });
 
-    test("a provider's error is retried in a new conversation", SLOW, async () => {
+    test("a provider's error is retried in a new conversation", async () => {
       let calls = 0;
       play("solo", (turn) =>
         calls++ === 0 ? { fail: 400, message: "out of ink" } : finish(turn, "Printed."),

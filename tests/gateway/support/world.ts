@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Gateway } from "../../../sandbox/gateway.ts";
-import { PATIENCE_MS } from "../../../sandbox/journal.ts";
 import { startModel } from "../../../sandbox/model.ts";
+import { poll } from "../../../sandbox/poll.ts";
 import { connect } from "../../../sandbox/rpc.ts";
 import { startTelegram, USER } from "../../../sandbox/telegram.ts";
 import { chatIn, shown } from "./chat.ts";
@@ -96,12 +96,10 @@ export const turnsOf = (run) => callsOf(run).filter(({ step }) => step === 0);
 
 /** The run's board, once no turn is under way. A notice is posted while the turn that caused it goes on. */
 export async function settled(run) {
-  // The end of a turn leaves no event to wait for, so this asks again.
-  for (const patience = AbortSignal.timeout(PATIENCE_MS); ; patience.throwIfAborted()) {
-    const board = await rpc.chat("agent:main:board", `/team status ${run}`);
-    assert.match(board, /^Used:/m);
-    if (!board.includes("In a turn")) return board;
-  }
+  const status = () => rpc.chat("agent:main:board", `/team status ${run}`);
+  const board = await poll(status, (text) => !text.includes("In a turn"));
+  assert.match(board, /^Used:/m);
+  return board;
 }
 
 /** Waits for the run to complete, and gives the post with its result. */

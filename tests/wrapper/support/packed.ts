@@ -1,11 +1,20 @@
 // The package as its users get it: away from the checkout, where no `openclaw` can be found.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cpSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { ROOT } from "../../../scripts/project.ts";
+import { readJson, ROOT } from "../../../scripts/project.ts";
 import { addonFile, commandFile, currentPlatform } from "../../../ts-wrapper/src/native/platform.ts";
 import { DIST } from "./staged.ts";
 
@@ -56,6 +65,26 @@ export function stagedFor(t, platform) {
     writeFileSync(join(folder, file(platform)), `for ${platform}`);
   }
   return folder;
+}
+
+export const script = (name, ...args) =>
+  run(process.execPath, [join(ROOT, "scripts", name), ...args], { cwd: ROOT });
+
+/** Gives the path of the folder's tarball. */
+export async function packed(t, folder) {
+  const cwd = scratch(t);
+  return join(cwd, (await npm(cwd, ["pack", folder])).trim());
+}
+
+/** The npm packages for these platforms, as a registry would have them. */
+export async function published(t, platforms) {
+  const output = join(scratch(t), "packages");
+  await script("assemble.ts", output, ...platforms.map((platform) => stagedFor(t, platform)));
+  const release = async (name) => ({
+    manifest: readJson(output, name, "package.json"),
+    tarball: readFileSync(await packed(t, join(output, name))),
+  });
+  return Promise.all(readdirSync(output).map(release));
 }
 
 /** A strict TypeScript program in the project compiles against the harness, and runs a team on it. */

@@ -1,18 +1,15 @@
-// Finds the native addon and the `troupe` command that were built for this platform.
+// Loads the native addon, once for each version of it.
 import { createHash } from "node:crypto";
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { addonFile, commandFile, currentPlatform, platformsIn } from "./platform.ts";
+import { findBinaries, HOW_TO_BUILD } from "./binaries.ts";
 import { processWide } from "../base/shared.ts";
 import { messageOf } from "../base/util.ts";
 
 /** In a gateway this is the host's copy of the plugin, so an update cannot change what runs. */
 let folder = fileURLToPath(new URL(".", import.meta.url));
-const HOW_TO_BUILD =
-  "To build it, install Rust 1.89 or newer (https://rustup.rs) and a C compiler, run `node scripts/build.ts` " +
-  "in a clone of Troupe's source, and then `openclaw plugins install ./dist --force`.";
 
 let loaded: unknown;
 /** By their content. The host copies the plugin at each reload, and a process never unloads a library. */
@@ -25,37 +22,27 @@ export function lookIn(staged: string): void {
 
 /**
  * Loaded on first use: the host loads this module many times, and most copies never need it.
- * What it throws says how to build the addon.
+ * What it throws says how to get an addon that works.
  */
 export function loadAddon(): unknown {
   return (loaded ??= load());
 }
 
-/** A package for several platforms has a command for each, and one for a single platform has only `troupe`. */
 export function commandPath(): string {
-  const platform = currentPlatform();
-  const own = join(folder, commandFile(platform, { shared: true }));
-  return existsSync(own) ? own : join(folder, commandFile(platform));
+  return findBinaries(folder).command;
 }
 
 function load(): unknown {
-  const file = addonFile(supportedPlatform());
+  const { addon } = findBinaries(folder);
   try {
-    const digest = digestOf(join(folder, file));
-    if (!addons.has(digest)) addons.set(digest, createRequire(import.meta.url)(join(folder, file)));
+    const digest = digestOf(addon);
+    if (!addons.has(digest)) addons.set(digest, createRequire(import.meta.url)(addon));
     return addons.get(digest);
   } catch (cause) {
     const reason = messageOf(cause).trim().replace(/\.$/, "");
-    throw new Error(`Troupe's native addon ${file} will not load: ${reason}. ${HOW_TO_BUILD}`, { cause });
+    const what = `Troupe's native addon ${basename(addon)} will not load: ${reason}.`;
+    throw new Error(`${what} ${HOW_TO_BUILD}`, { cause });
   }
-}
-
-function supportedPlatform(): string {
-  const platform = currentPlatform();
-  const present = platformsIn(readdirSync(folder));
-  if (present.includes(platform)) return platform;
-  const others = present.length > 0 ? `, only for ${present.join(", ")}` : "";
-  throw new Error(`This copy of Troupe has no native addon for ${platform}${others}. ${HOW_TO_BUILD}`);
 }
 
 /** Throws if the library is cut short. It is read in pieces, so that it is not held in memory twice. */

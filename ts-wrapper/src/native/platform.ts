@@ -12,9 +12,13 @@ export function addonFile(platform: string): string {
   return `troupe.${platform}.node`;
 }
 
-/** `shared` is whether the package is for other platforms too. */
-export function commandFile(platform: string, { shared = false } = {}): string {
-  return `bin/${shared ? `${platform}/` : ""}troupe${platform.startsWith("win32-") ? ".exe" : ""}`;
+export function commandFile(platform: string): string {
+  return platform.startsWith("win32-") ? "bin/troupe.exe" : "bin/troupe";
+}
+
+/** The npm package that has the platform's addon and command. */
+export function platformPackage(platform: string): string {
+  return `openclaw-troupe-${platform}`;
 }
 
 /** The platforms whose addons are among these files. */

@@ -20,6 +20,9 @@ const ACTIONS: [(&str, &[(&str, &str)]); 8] = [
     ("team_handoff", &[("send", "send"), ("ask", "ask"), ("answer", "answer"), ("finish", "finish"), ("error", "fail"), ("read", "read_file"), ("read", "read_content"), ("context", "context"), ("status", "status")]),
 ];
 
+/// The arguments that only choose the command, and so are explained with the actions.
+const CHOOSERS: [&str; 2] = ["action", "source"];
+
 /// The fields that a tool has under another name than its command.
 #[rustfmt::skip]
 const RENAMED: [(&str, &str); 9] = [
@@ -62,7 +65,8 @@ impl Commands {
         let sources = topics.map(|topic| Source::core(&format!("protocol/teams/{topic}")));
         let others = Source::core("protocol/command");
         let mut all = Vec::from_iter(sources.iter().flat_map(Source::types));
-        all.extend(Source::core("protocol/handoff").get("HandoffCommand").parts);
+        let handoff = Source::core("protocol/handoff");
+        all.extend(handoff.get("HandoffCommand").parts.into_iter().chain([handoff.get("HandOff")]));
         all.extend(others.get("SwitchCommand").parts.into_iter().chain([others.get("PostsCommand")]));
         Self(all)
     }
@@ -71,17 +75,25 @@ impl Commands {
         self.0.iter().find(|it| it.name == name).unwrap_or_else(|| panic!("There is no command {name}."))
     }
 
-    /// What these commands say of an argument, or else what the model is told.
-    fn explain(&self, commands: &[(&str, &str)], argument: &str, schema: &Value) -> String {
+    /// What these types' fields say of an argument, or else what the model is told.
+    fn explain(&self, owners: &[&str], argument: &str, schema: &Value) -> String {
         let field = RENAMED.iter().find(|(name, _)| *name == argument).map_or(argument, |(_, field)| field);
-        let has_window = commands.iter().any(|(_, name)| *name == "ReadMail");
-        let shared = ["Subject"].into_iter().chain((has_window || field == "cursor").then_some("Window"));
-        let owners = commands.iter().map(|(_, name)| *name).chain(shared);
-        let fields = owners.flat_map(|name| &self.get(name).parts);
+        let owners = if field == "cursor" { &["Window"] } else { owners };
+        let fields = owners.iter().flat_map(|name| &self.get(name).parts);
         let mut found = Vec::from_iter(fields.filter(|it| it.name == field).map(|it| it.docs.as_str()));
         found.retain(|docs| !docs.is_empty());
         found.dedup();
         if found.is_empty() { description(schema).to_owned() } else { found.join(" ") }
+    }
+}
+
+/// The types that hold a tool's other arguments, besides its commands.
+fn shared_types(tool: &str) -> &'static [&'static str] {
+    match tool {
+        "team_task" => &["Subject", "NewTask"],
+        "team_inbox" => &["Subject", "Window"],
+        "team_handoff" => &["HandOff"],
+        _ => &["Subject"],
     }
 }
 
@@ -103,18 +115,13 @@ pub fn tools(tools: &[(&str, Value)]) -> String {
         };
         let rows = choices(&schema["properties"]["action"]).map(|action| [code(action), does(action)]);
         page.prose(&does("")).table(["Action", "What it does"], rows);
+        let owners =
+            Vec::from_iter(actions.iter().map(|(_, command)| command).chain(shared_types(name)).copied());
         let arguments = schema["properties"].as_object().into_iter().flatten();
-        let rows = arguments.filter(|(name, _)| *name != "action").map(|(name, schema)| {
-            [code(name), kind_with_keys(schema), commands.explain(actions, name, schema)]
+        let rows = arguments.filter(|(name, _)| !CHOOSERS.contains(&name.as_str())).map(|(name, schema)| {
+            [code(name), kind_with_keys(schema), commands.explain(&owners, name, schema)]
         });
-        page.table(
-            ["Argument", "Type", "Meaning"],
-            rows.map(|[name, kind, words]| {
-                // Some arguments only choose the command, or are one task's in place of a list.
-                let words = if words.is_empty() { "See the actions above.".to_owned() } else { words };
-                [name, kind, words]
-            }),
-        );
+        page.table(["Argument", "Type", "Meaning"], rows);
     }
     page.heading(2, "Loose calls").prose(&Source::core("feature/tools").function("normalize")).text()
 }

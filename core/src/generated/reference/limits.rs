@@ -3,9 +3,12 @@
 use super::markdown::{Page, with_commas};
 use super::source::{Source, docs};
 
+/// Files, each with the names of some of its constants.
+type Constants = &'static [(&'static str, &'static [&'static str])];
+
 /// The limits that people meet, and that stand beside their rule and not in `base/limits.rs`.
 #[rustfmt::skip]
-const ELSEWHERE: [(&str, &[(&str, &[&str])]); 5] = [
+const ELSEWHERE: [(&str, Constants); 5] = [
     ("Workflows and projects", &[
         ("core/src/teams/config/workflow/stages.rs", &["MAX_STAGES"]),
         ("core/src/teams/config/workflow/jinja.rs", &["FUEL"]),

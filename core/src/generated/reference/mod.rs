@@ -130,7 +130,7 @@ fn formats() -> String {
     const GROUPS: [(&str, &[&str]); 3] = [
         ("Effects", &["effect", "launch", "buttons", "files_out"]),
         ("Requests", &["request", "origin", "outcome", "tool_call", "files_in", "message"]),
-        ("Views", &["view/mod", "view/teams", "view/attempts", "view/chats", "view/costs", "view/files", "view/learnings", "view/projects", "view/schedules", "diff", "activity"]),
+        ("Views", &["view/mod", "view/teams", "view/attempts", "view/chats", "view/costs", "view/files", "view/learnings", "view/projects", "view/schedules", "diff", "status", "activity"]),
     ];
     let types_in = |module: &&str| Vec::from_iter(Source::core(&format!("protocol/{module}")).public_types());
     let types = Types(GROUPS.iter().flat_map(|(_, modules)| *modules).flat_map(types_in).collect());
@@ -143,5 +143,6 @@ fn formats() -> String {
         }
     }
     types.write(page.heading(2, "Platforms"), 2, &Source::core("chat/host/abilities").get("Abilities"));
+    page.heading(2, "The state folder").prose(&Source::read("runtime/src/cli/maintenance.rs").details());
     page.heading(2, "broadcast.jsonl").prose(&Source::read("runtime/src/store/broadcast.rs").details()).text()
 }

@@ -39,6 +39,9 @@ impl Types {
     }
 
     fn kind_of(&self, kind: &Type) -> String {
+        if matches!(kind, Type::Tuple(_) | Type::Array(_)) {
+            return "list".into();
+        }
         let (name, arguments) = split(kind);
         match (name.as_str(), &arguments[..]) {
             ("Option", [inner]) => format!("{}, optional", self.kind_of(inner)),

@@ -1,5 +1,5 @@
 //! Creating, changing and looking up tasks. The doc comments of the fields of a `JsonSchema` type go into
-//! the tools' schemas.
+//! the tools' schemas, unless the field has a `description` of its own.
 
 use std::borrow::Cow;
 
@@ -23,14 +23,22 @@ topic! {
 #[schemars(description = "", extend("x-shorthand" = "description"))]
 #[must_use]
 pub struct NewTask {
+    /// A name by which this run's other tasks and commands can refer to the task.
+    #[schemars(description = "")]
     pub(crate) name: Option<String>,
+    /// What is to be done.
+    #[schemars(description = "")]
     pub(crate) description: String,
     pub(crate) assign_to: Option<String>,
+    /// Without `assign_to`, the task goes to a member with all of these skills, or else with the most of them.
+    /// If nobody has any, `routing.fallback` decides. Ties go to a member that is not stopped, then to the one
+    /// with the fewest unfinished tasks in the run, and then to the first in the config.
     #[serde(default)]
-    #[schemars(extend("x-commas" = true))]
+    #[schemars(description = "", extend("x-commas" = true))]
     pub(crate) required_skills: Vec<String>,
-    /// Task ids or names.
+    /// The tasks that must be completed first, by their exact ids or by their names.
     #[serde(default)]
+    #[schemars(description = "Task ids or names.")]
     pub(crate) depends_on: Vec<String>,
 }
 
@@ -50,6 +58,10 @@ pub(crate) struct CreateTask {
 /// Adds one task, from `description` and optionally `name`, `assign_to`, `required_skills` and `depends_on`. Or
 /// it adds all of `tasks`, or none of them if one is refused. For each task, the reply has `task_id`,
 /// `assigned_to`, `status` and `routing_reason`.
+///
+/// The reason is `direct_assign`, `skill_exact_match`, `skill_best_fit`, `fallback_to_orchestrator`,
+/// `fallback_to_member`, `fallback_least_loaded` or `peer_auto_assign`. For a stage it may also be
+/// `workflow_role:ROLE` or `workflow_command`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct CreateTasks {
     /// Several tasks, which may depend on each other by name.
@@ -117,7 +129,7 @@ pub(crate) struct Rest {
 /// counted, and must be made again.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct UpdateTask {
-    /// The task's new status. The page on states says who may set which.
+    /// The task's new status. Who may set which is in `docs/reference/task-states.md`.
     pub status: Option<TaskStatus>,
     /// What the task produced. If `COMPLETED` is set without one, the turn goes on and its last words become
     /// the result.
@@ -137,8 +149,9 @@ pub(crate) struct UpdateTask {
     /// `doc_key`, and an `artifact` has only its description. A relative path starts at the member's workspace,
     /// and teammates are given the full one. Files and documents are sent to the run's chat.
     pub deliverables: Vec<NewDeliverable>,
-    /// A lesson for later runs. `confidence` is from 0 to 1, and is 0.7 if it is left out. The category is then
-    /// `insight`, or `failure` for a task that fails.
+    /// A lesson for later runs. If they are left out, `confidence` is 0.7 out of 1, and `category` is
+    /// `insight`, or `failure` for a task that fails. Troupe also learns from the cause of a failure and from
+    /// the start of a result, with a confidence of 0.5.
     pub learning: Option<StatedLesson>,
     /// Ends the turn, and has the member woken in the same session after this long. Give no status with it. The
     /// task stays `WORKING`, no attempt is used up, and the member is free for other work. The gateway's

@@ -1,4 +1,9 @@
 //! Decides which files may leave the machine.
+//!
+//! The path comes from a model. With its links resolved, a file must be in one of the run's own folders. Even
+//! there, what may be secret or another chat's stays: a hidden file, an agent's own memory, what a project's
+//! `copy` brought, a file that was written outside the run's own time, a hard link, a pipe or a device, and all
+//! of a workspace that contains the state folder.
 
 use std::fs;
 use std::io::{self, ErrorKind};

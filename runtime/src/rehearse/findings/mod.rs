@@ -20,6 +20,12 @@ use super::script::Script;
 /// no made-up value led to, a stage that fails on the made-up values (give real ones with `--input`), a member
 /// with no stage that a teammate may turn to, a place of rework that too few plays left untried, or a schema
 /// that no made-up output fits (give a `pattern` some `examples`).
+///
+/// Inputs and outputs are made up to fit their schemas, and lean towards the values that the conditions name.
+/// An orchestrator spreads its plan over the members, spawns some if it may, and retries each failed task once.
+/// A person answers after five minutes, and always lets a paused run go on. Each play is one run from the
+/// terminal, so it says nothing about `requesters`, schedules, queues, or how many runs fit into a day's
+/// budget.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Kind {

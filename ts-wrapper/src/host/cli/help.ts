@@ -174,7 +174,7 @@ running gateway. \`pause\` does not, and keeps the schedule from catching up at 
 With \`--json\` it prints \`gateway\` and \`schedules\`, or after an action, that one schedule.`,
 
   costs: `
-Amounts are in US dollars, and an earlier month is shown without budgets. \`CACHED\` is the part
+Amounts are in US dollars, and another month is shown without budgets. \`CACHED\` is the part
 of \`TOKENS\` that was read from a provider's cache. A price that is not known is shown as
 \`unknown\`, never as 0, and a sum that lacks one says \`at least\`. Only teams' turns are counted:
 not chats, hand-offs, or the agent that starts a run.

@@ -12,9 +12,13 @@ import { hostTurns } from "./turns.ts";
 export function memberTurns(api: OpenClawPluginApi, stateDir: string): Turns {
   const onHost = hostTurns(api);
   const withAttachments = lendingToSessions(api, stateDir);
-  const runCli = cliTurns({ stateDir, log: api.logger, troupe: commandPath() });
+  let runCli: ReturnType<typeof cliTurns> | undefined;
   const run: Turns["run"] = (turn, signal) => {
-    if (turn.launch?.cli) return runCli(turn, turn.launch.cli, signal);
+    if (turn.launch?.cli) {
+      // Not sooner: without the binaries this throws, and the plugin must still load to say so.
+      runCli ??= cliTurns({ stateDir, log: api.logger, troupe: commandPath() });
+      return runCli(turn, turn.launch.cli, signal);
+    }
     return withCurrentInventory(() =>
       turn.launch?.bare
         ? complete(api, turn, signal)

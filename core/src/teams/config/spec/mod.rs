@@ -90,8 +90,9 @@ pub(crate) struct DynamicSpec {
     /// one more. Lowering it removes nobody. Default: the configured members and 4 more.
     #[schemars(range(min = 2, max = 64))]
     pub max_members: Option<usize>,
-    /// The models, as `provider/model`, that the orchestrator may give to a new member besides its own.
-    /// Default: none.
+    /// The models, as `provider/model`, that the orchestrator may give to a new member besides its own. With
+    /// this set, the team refuses to start if the host has `tools.byProvider`, under which another model could
+    /// have more tools than the orchestrator. Default: none.
     #[schemars(extend("x-commas" = true))]
     pub models: Vec<String>,
 }
