@@ -2,14 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { dirname } from "node:path";
 import { currentPlatform } from "../ts-wrapper/src/native/platform.ts";
+import { compilerEnvironment } from "./compiler-flags.ts";
 import { COMPILED, main, PROFILE, ROOT, SHIPPED_CRATE } from "./project.ts";
-
-/** With a static musl there can be no shared library, and Windows does not come with the dynamic runtime. */
-function linkage(): NodeJS.ProcessEnv {
-  const platform = currentPlatform();
-  const sign = platform.endsWith("-musl") ? "-" : platform.endsWith("-msvc") ? "+" : undefined;
-  return sign ? { RUSTFLAGS: `${process.env.RUSTFLAGS ?? ""} -C target-feature=${sign}crt-static` } : {};
-}
 
 await main(() => {
   const profile = PROFILE === "debug" ? "dev" : PROFILE;
@@ -17,7 +11,7 @@ await main(() => {
   const flags = ["--locked", `--profile=${profile}`, `--target-dir=${dirname(COMPILED)}`];
   const { error, status } = spawnSync("cargo", ["build", ...flags, `--package=${SHIPPED_CRATE}`], {
     cwd: ROOT,
-    env: { ...process.env, ...linkage() },
+    env: compilerEnvironment(currentPlatform(), PROFILE),
     stdio: "inherit",
   });
   if (error)

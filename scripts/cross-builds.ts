@@ -2,6 +2,7 @@
 // Microsoft's libraries, and conda-forge has no Rust library for musl, so those are built on their own machines.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { compilerEnvironment } from "./compiler-flags.ts";
 import { ROOT, SHIPPED_CRATE } from "./project.ts";
 
 /** Rust's name for each. scripts/lib/cross.sh installs their standard libraries. */
@@ -30,7 +31,7 @@ export function crossCompile(platform: string): void {
   const flags = [`--package=${SHIPPED_CRATE}`, `--target=${versioned}`, `--target-dir=${TARGET_DIR}`];
   execFileSync("cargo", ["zigbuild", "--locked", "--release", ...flags], {
     cwd: ROOT,
-    env: { ...process.env, MACOSX_DEPLOYMENT_TARGET: OLDEST.macOs },
+    env: { ...compilerEnvironment(platform, "release"), MACOSX_DEPLOYMENT_TARGET: OLDEST.macOs },
     stdio: "inherit",
   });
 }

@@ -5,7 +5,7 @@
 import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import plugin from "../openclaw.plugin.json" with { type: "json" };
 import project from "../package.json" with { type: "json" };
 import { addonFile, commandFile, currentPlatform } from "../ts-wrapper/src/native/platform.ts";
@@ -44,7 +44,14 @@ function stageManifests(folder: string): void {
   for (const file of ["LICENSE", "README.md"]) copyFileSync(file, join(folder, file));
 }
 
-/** Gives the files that it bundled. */
+/** Zod exports its messages in every language, which no bundler can drop. Its English ones come another way. */
+const withoutZodLocales: Plugin = {
+  name: "without-zod-locales",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export {}" })),
+};
+
+/** Gives the files that it bundled. package.json names ajv only so that the MCP SDK's parts share one copy. */
 async function stagePlugin(folder: string): Promise<string[]> {
   const { metafile } = await build({
     entryPoints: { index: "ts-wrapper/src/host/plugin.ts" },
@@ -52,9 +59,10 @@ async function stagePlugin(folder: string): Promise<string[]> {
     bundle: true,
     // What the wrapper imports on demand stays out of the file that the host loads again and again.
     splitting: true,
-    // Names stay, so that a stack trace can be read.
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
+    // So that a stack trace can be read.
+    keepNames: true,
+    plugins: [withoutZodLocales],
     lineLimit: 200,
     metafile: true,
     format: "esm",

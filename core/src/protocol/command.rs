@@ -51,7 +51,9 @@ pub(crate) enum SwitchCommand {
     /// name the master: `switching.defaultAgent`, else the agent that is flagged `master` or `default`, else
     /// `main`, else the first. The new agent is told whom it takes over from, and does not see that agent's
     /// history.
-    To { agent: String },
+    To {
+        agent: String,
+    },
     /// Ends the switch. So do `/agent reset` and `/agent clear`.
     End,
 }

@@ -29,23 +29,14 @@ pub(crate) enum HandoffCommand {
     /// With `file`, it gives a text file of up to 4 MiB from the shared folder. A path that leaves the folder,
     /// by `..` or by a link, is refused. A file that Troupe saved can be read from the chats that its chain was
     /// in, and any other needs a bot that can read files.
-    ReadFile {
-        file: String,
-        cursor: Option<String>,
-    },
+    ReadFile { file: String, cursor: Option<String> },
     /// Otherwise it gives a hand-off's content.
-    ReadContent {
-        cursor: Option<String>,
-    },
+    ReadContent { cursor: Option<String> },
     /// Gives the chain's tasks and results in full. A receiver also gets its sender's latest history, if the
     /// host's `tools.sessions.visibility` allows that.
-    Context {
-        cursor: Option<String>,
-    },
+    Context { cursor: Option<String> },
     /// Lists one chain, or the chat's live chains and its last five.
-    Status {
-        cursor: Option<String>,
-    },
+    Status { cursor: Option<String> },
     /// Ends the chains of a chat.
     Stop,
 }

@@ -26,8 +26,12 @@ fn the_hosts_version_is_compared_with_the_tested_one() {
     let host = Host::with(room());
     let on =
         |version: &str| host.fact(json!({ "host_version": version, "gateway": { "host_version": version } }));
-    on("2026.9.6-1").quiet("host");
-    on("2026.8.30").fires("host", &["Error", "older", "openclaw update"]);
+    let package: Value = serde_json::from_str(include_str!("../../../package.json")).unwrap();
+    let declared = |pointer| package["openclaw"].pointer(pointer).and_then(Value::as_str).unwrap();
+    let oldest = declared("/compat/minGatewayVersion");
+    on(&format!("{}-1", declared("/build/openclawVersion"))).quiet("host");
+    on(oldest).fires("host", &["Warning", "older", "tested"]);
+    on("2026.9.4").fires("host", &["Error", "older", oldest, "openclaw update"]);
     on("2026.10.1").fires("host", &["Warning", "newer"]);
     on("unknown").fires("host", &["Warning", "unknown"]);
     host.fact(json!({ "gateway": { "host_version": "2026.9.5" } })).fires("host", &["2026.9.5", "restart"]);

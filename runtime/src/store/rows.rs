@@ -5,13 +5,24 @@ mod activity;
 use std::fs;
 use std::path::Path;
 
-use rusqlite::{OptionalExtension, Row, ToSql, params};
+use rusqlite::{Connection, OptionalExtension, Row, ToSql, params};
 use troupe_core::kept_files::{Survey, Surveyed};
 use troupe_core::storage::{Activity, ActivityQuery, Archive, Change, Record};
 
 use super::{Database, unreadable};
 use crate::Error;
 use crate::files::{kept, real_path, shared_folder};
+
+/// Undoes the open transaction, if there is one, when it is dropped.
+struct Rollback<'a>(&'a Connection);
+
+impl Drop for Rollback<'_> {
+    fn drop(&mut self) {
+        if !self.0.is_autocommit() {
+            self.0.execute_batch("ROLLBACK").ok();
+        }
+    }
+}
 
 impl Database {
     pub fn live_records(&self) -> Result<Vec<Record>, Error> {
@@ -24,10 +35,14 @@ impl Database {
 
     /// Runs `work` in one transaction, which a failure or a panic rolls back.
     pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-        let transaction = self.connection.unchecked_transaction()?;
+        // rusqlite's own transaction would compile both statements each time.
+        self.run("BEGIN", &[])?;
+        let unless_committed = Rollback(&self.connection);
         let output = work()?;
         self.ensure_transaction()?;
-        transaction.commit().map_err(|error| self.disown_commit(error))?;
+        let committed = self.run("COMMIT", &[]);
+        drop(unless_committed);
+        committed.map_err(|error| self.disown_commit(error))?;
         Ok(output)
     }
 

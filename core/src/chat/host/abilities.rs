@@ -10,7 +10,8 @@ use crate::protocol::Origin;
 
 /// A host gets plain notices until it says what more it can do on a platform. It says so under `platforms`,
 /// beside `plugins` in a config that has the shape of `openclaw.json`, with these fields under each platform's
-/// name. `*` stands for any other platform. OpenClaw's plugin fills this in by itself.
+/// name: `"platforms": {"discord": {"edits": true, "buttons": 25}}`. `*` stands for any other platform.
+/// OpenClaw's plugin fills this in by itself.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Abilities {

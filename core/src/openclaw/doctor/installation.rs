@@ -1,7 +1,5 @@
 //! The host, its config, its other plugins and its gateway.
 
-use std::cmp::Ordering;
-
 use serde_json::Value;
 
 use super::facts::{Gateway, Health};
@@ -11,31 +9,30 @@ use crate::base::text::list;
 use crate::chat::host::PLUGIN_ID;
 use crate::openclaw::setup::obstacle;
 
+const OLDEST_HOST: &str = "2026.9.5";
 const TESTED_HOST: &str = "2026.9.6";
 const RESTART: &str = "`openclaw gateway restart`";
 
-/// It is an error if OpenClaw is older than the release that Troupe is built on. It is a warning if it is
-/// newer, or if the gateway runs another version than the command.
+/// It is an error if OpenClaw is older than 2026.9.5. It is a warning if it is another release than the one that
+/// Troupe is tested with, or if the gateway runs another version than the command.
 pub(super) fn host_version(case: &Case<'_>) -> Vec<Finding> {
     let installed = &case.facts.host_version;
     let tested = format!("If Troupe misbehaves, update it, or install openclaw@{TESTED_HOST}.");
-    let mut found =
-        Vec::from_iter(match release(installed).map(|own| Some(own).cmp(&release(TESTED_HOST))) {
-            Some(Ordering::Equal) => None,
-            Some(Ordering::Less) => Some(error(
-                format!(
-                    "OpenClaw {installed} is older than {TESTED_HOST}, whose plugin API Troupe is built on."
-                ),
-                "Run `openclaw update`.",
-            )),
-            Some(Ordering::Greater) => Some(warning(
-                format!(
-                    "OpenClaw {installed} is newer than {TESTED_HOST}, the one that Troupe is tested with."
-                ),
-                tested,
-            )),
-            None => Some(warning(format!("OpenClaw gives its version as \"{installed}\"."), tested)),
-        });
+    let mut found = Vec::from_iter(match release(installed) {
+        None => Some(warning(format!("OpenClaw gives its version as \"{installed}\"."), tested)),
+        own if own < release(OLDEST_HOST) => Some(error(
+            format!("OpenClaw {installed} is older than {OLDEST_HOST}, the oldest that Troupe runs on."),
+            "Run `openclaw update`.",
+        )),
+        own if own == release(TESTED_HOST) => None,
+        own => {
+            let age = if own < release(TESTED_HOST) { "older" } else { "newer" };
+            let message = format!(
+                "OpenClaw {installed} is {age} than {TESTED_HOST}, the one that Troupe is tested with."
+            );
+            Some(warning(message, tested))
+        }
+    });
     if let Some(running) =
         case.facts.health().map(|health| &health.host_version).filter(|own| *own != installed)
     {

@@ -11,7 +11,7 @@ topic! {
     ProjectReply: FileQuery, DiffPage, ProjectText
 }
 
-/// Lists the files of the member's worktree, or with `search`, searches them for a text.
+/// Looks in the member's worktree: `list` at the names of its files, and `search` for a text in them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct LookAtFiles {
     /// Only this folder or file.
