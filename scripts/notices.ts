@@ -8,6 +8,11 @@ export const NOTICES_FILE = "BUNDLED-LICENSES";
 const RULE = `\n${"=".repeat(100)}\n\n`;
 const NOTICE = /^(licen[cs]e|copying|copyright|notice)/i;
 
+interface Notice {
+  title: string;
+  text: string;
+}
+
 interface Crate {
   id: string;
   name: string;
@@ -28,30 +33,37 @@ interface Metadata {
 /** `sources` are the files that were bundled. `target` is Rust's name for a platform other than this one. */
 export function notices(sources: string[], target?: string): string {
   const roots = new Set(sources.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  const sections = new Set([
-    ...[...roots].map(packageNotice),
+  const linked = [
     ...linkedCrates(target).map(crateNotice),
-    section("The Rust standard library", [mitLicense("The Rust Project Contributors")]),
-    section("SQLite", ["SQLite is in the public domain."]),
-  ]);
-  return [...sections].sort().join(RULE).replaceAll("\r\n", "\n");
+    notice("The Rust standard library", [mitLicense("The Rust Project Contributors")]),
+    notice("SQLite", ["SQLite is in the public domain."]),
+  ];
+  return [...sections([...roots].map(packageNotice)), ...sections(linked)].sort().join(RULE);
+}
+
+/** Those who have the same text share one copy of it. */
+function sections(all: Notice[]): string[] {
+  return [...Map.groupBy(all, ({ text }) => text)].map(([text, sharing]) => {
+    const titles = new Set(sharing.map(({ title }) => `# ${title}\n`).sort());
+    return `${[...titles].join("")}\n${text}\n`;
+  });
 }
 
 /** Parts a build's notices into those that go with its scripts, and with its binaries. */
 export function partNotices(text: string): { scripts: string; binaries: string } {
-  const isNpm = (notice: string): boolean => /^# \S+ \(npm\)\n/.test(notice);
+  const isNpm = (section: string): boolean => /^# \S+ \(npm\)\n/.test(section);
   const all = text.split(RULE);
   return { scripts: all.filter(isNpm).join(RULE), binaries: all.filter((one) => !isNpm(one)).join(RULE) };
 }
 
-function packageNotice(root: string): string {
+function packageNotice(root: string): Notice {
   const name = root.replace(/^.*node_modules\//, "");
   const files = noticeFiles(root);
   if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file.`);
-  return section(`${name} (npm)`, read(root, files));
+  return notice(`${name} (npm)`, read(root, files));
 }
 
-function crateNotice({ name, version, authors, license, manifest_path }: Crate): string {
+function crateNotice({ name, version, authors, license, manifest_path }: Crate): Notice {
   const root = dirname(manifest_path);
   const title = `${name} ${version} (crate, ${license ?? "see below"})`;
   const files = noticeFiles(root);
@@ -59,9 +71,9 @@ function crateNotice({ name, version, authors, license, manifest_path }: Crate):
   const isEither = /MIT( OR |\/)Apache|Apache-2.0( OR |\/)MIT/.test(license ?? "");
   const takesMit = isEither && files.some((file) => /mit/i.test(file));
   const chosen = files.filter((file) => !(takesMit && /apache/i.test(file)));
-  if (chosen.length > 0) return section(title, read(root, chosen));
+  if (chosen.length > 0) return notice(title, read(root, chosen));
   // napi's crates are published without the file.
-  if (license === "MIT") return section(title, [mitLicense(authors.join(", ") || `the authors of ${name}`)]);
+  if (license === "MIT") return notice(title, [mitLicense(authors.join(", ") || `the authors of ${name}`)]);
   throw new Error(`The crate ${name} is linked, but has no licence file.`);
 }
 
@@ -101,6 +113,6 @@ function mitLicense(holders: string): string {
   return `Copyright (c) ${holders}\n\n${own.slice(own.indexOf("Permission is hereby granted"))}`;
 }
 
-function section(title: string, texts: string[]): string {
-  return `# ${title}\n\n${texts.map((text) => text.trim()).join("\n\n")}\n`;
+function notice(title: string, texts: string[]): Notice {
+  return { title, text: texts.map((text) => text.trim().replaceAll("\r\n", "\n")).join("\n\n") };
 }

@@ -44,14 +44,21 @@ function stageManifests(folder: string): void {
   for (const file of ["LICENSE", "README.md"]) copyFileSync(file, join(folder, file));
 }
 
-/** Zod exports its messages in every language, which no bundler can drop. Its English ones come another way. */
-const withoutZodLocales: Plugin = {
-  name: "without-zod-locales",
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export {}" })),
+/** Parts of libraries that Troupe never reaches and that no bundler can drop, with what stands in for each. */
+const UNUSED: [path: RegExp, contents: string][] = [
+  // Zod's messages in every language. Its English ones come another way.
+  [/zod.v4.locales.index\.js$/, "export {}"],
+  // An MCP server uses it only to check the forms that it asks a person to fill in.
+  [/validation.ajv-provider\.js$/, "export class AjvJsonSchemaValidator {}"],
+];
+const withoutUnused: Plugin = {
+  name: "without-unused",
+  setup: (bundler) => {
+    for (const [filter, contents] of UNUSED) bundler.onLoad({ filter }, () => ({ contents }));
+  },
 };
 
-/** Gives the files that it bundled. package.json names ajv only so that the MCP SDK's parts share one copy. */
+/** Gives the files that it bundled. */
 async function stagePlugin(folder: string): Promise<string[]> {
   const { metafile } = await build({
     entryPoints: { index: "ts-wrapper/src/host/plugin.ts" },
@@ -62,7 +69,7 @@ async function stagePlugin(folder: string): Promise<string[]> {
     minify: true,
     // So that a stack trace can be read.
     keepNames: true,
-    plugins: [withoutZodLocales],
+    plugins: [withoutUnused],
     lineLimit: 200,
     metafile: true,
     format: "esm",

@@ -1,4 +1,7 @@
 // What Troupe adds to a chat message that it has nothing to do with.
+//
+// An idle engine with `switching` and `handoff` is timed from the wrapper's call to its parsed reply. The host's hook
+// is not counted. With `turns` a room's message is stored, and behind another call it waits for the engine's thread.
 import { existsSync, readFileSync } from "node:fs";
 import type { Request } from "../../ts-wrapper/src/native/generated.ts";
 import { median, type Figure } from "./figure.ts";

@@ -1,4 +1,6 @@
 // What a long history costs to open, and whether memory grows as runs come and go.
+//
+// Each reading is a new process with a warm page cache. Opening is from loading the addon to the first answer.
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";

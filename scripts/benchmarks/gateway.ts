@@ -1,4 +1,10 @@
 // The figures that need a real gateway.
+//
+// Stages: one member and a model that answers at once, timed until the last turn's end is on disk. The baseline is a
+// bare plugin that starts turns with the same briefings through the same host call. They take turns.
+//
+// Tasks: `POST /tools/invoke` on one gateway. Troupe syncs each write. Workboard, the host's bundled board, runs with
+// `synchronous = NORMAL`, which does not.
 import { addWorkboard, BOARD_TEAMS, measureBoards } from "./gateway/boards.ts";
 import type { Figure } from "./figure.ts";
 import { Rig } from "./gateway/rig.ts";

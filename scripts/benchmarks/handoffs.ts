@@ -1,4 +1,6 @@
 // Whether a chain of 100 hand-offs costs ten times as much as one of 10, and no more.
+//
+// The cost is the process's CPU time, so waiting for the disk is not counted.
 import { existsSync, readFileSync } from "node:fs";
 import type { Effect } from "../../ts-wrapper/src/native/generated.ts";
 import { median, type Figure } from "./figure.ts";

@@ -1,4 +1,6 @@
 // What a team's mail and documents cost at ten times the size.
+//
+// The cost is the process's CPU time, so waiting for the disk is not counted.
 import { join } from "node:path";
 import { type Figure, median } from "./figure.ts";
 import { type Args, configOf, CREW, inScratchFolder, REQUESTER, Rig, task, tasks, type Wake } from "./rig.ts";

@@ -1,4 +1,9 @@
 // Troupe's own time for a task in a large repository, beside the same work by hand in a shell script.
+//
+// It is the third task of a run, from making its worktree to removing it, through the engine and its database.
+// `verify` is `true`, and the member's work is not counted. The script adds a worktree, commits, checks out clean,
+// moves the branch and removes the worktree. They take turns. The files are in memory, since a disk's swings would
+// hide Troupe's share.
 import { execFile } from "node:child_process";
 import {
   appendFileSync,

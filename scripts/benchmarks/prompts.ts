@@ -1,4 +1,6 @@
 // How many characters Troupe adds to a model's prompt.
+//
+// A briefing is the message and the added system text together.
 import type { Figure } from "./figure.ts";
 import { configOf, CREW, inScratchFolder, Rig, type Wake } from "./rig.ts";
 

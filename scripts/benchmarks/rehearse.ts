@@ -1,4 +1,7 @@
 // How long `troupe rehearse` takes for its 1,000 plays, as a process.
+//
+// It is timed by the wall clock, with the defaults, and plays on every core. The baseline pipes 1,000 runs with no
+// faults through `troupe simulate`, which has one thread and SQLite in memory. They take turns.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { COMPILED, ROOT } from "../project.ts";

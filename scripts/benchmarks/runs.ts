@@ -1,4 +1,6 @@
 // Whether 3,000 live runs with spawned members cost ten times as much as 300, and no more.
+//
+// The cost is the process's CPU time, so waiting for the disk is not counted.
 import { join } from "node:path";
 import type { Figure } from "./figure.ts";
 import { configOf, CREW, inScratchFolder, REQUESTER, Rig, task, type Wake } from "./rig.ts";

@@ -1,4 +1,6 @@
 // Whether a tool call costs more in a run of 10,000 tasks, with 100,000 in history, than in one of 100.
+//
+// Ending or canceling a run is left out: it touches each of its tasks.
 import { join } from "node:path";
 import { median, type Figure } from "./figure.ts";
 import { configOf, CREW, inScratchFolder, REQUESTER, Rig, task, tasks, timed } from "./rig.ts";

@@ -1,4 +1,7 @@
 // What a durable write costs beside SQLite's own commit, and what writers gain by sharing syncs.
+//
+// Tool calls go through the wrapper's `Engine` and the addon. They take turns with one-row inserts through
+// `node:sqlite`, on the same disk with the same page size, WAL and `synchronous = FULL`.
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { DatabaseSync } from "node:sqlite";

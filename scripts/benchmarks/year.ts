@@ -1,4 +1,7 @@
 // Whether a gateway with an hourly and a daily schedule is as quick and as small after a year as after a month.
+//
+// It runs on SQLite and virtual time, with and without `retention`. The last month takes turns with a new
+// gateway's second.
 import { execFileSync } from "node:child_process";
 import { PROFILE, ROOT } from "../project.ts";
 import { median, type Figure } from "./figure.ts";

@@ -1,5 +1,6 @@
 // Usage: node download-node.js VERSION FILE. Saves Node's own build for this machine, once its checksum matches.
 // It runs on the old Node that is to be replaced, from 18 on. NODEJS_ORG_MIRROR names another server.
+/* global Buffer, console, fetch, process */
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 

@@ -68,7 +68,7 @@ test("the tarball, installed in a new project", async (t) => {
     assert.equal(JSON.parse(text(installed, "package.json")).license, "MIT");
     assert.equal(text(installed, "LICENSE"), text(ROOT, "LICENSE"));
     const notices = text(installed, "BUNDLED-LICENSES");
-    const has = (name) => new RegExp(`^# ${name} .*\\n\\n[^=]*(Copyright|Permission)`, "m").test(notices);
+    const has = (name) => new RegExp(`^# ${name} [^=]*(Copyright|Permission)`, "m").test(notices);
     const shipped = ["@modelcontextprotocol/sdk", "zod", "serde", "rusqlite", "clap", "napi", "The Rust"];
     shipped.push("preact", "markdown-it", "@dagrejs/dagre", "@dagrejs/graphlib");
     assert.deepEqual(shipped.filter(has), shipped);
