@@ -4,8 +4,9 @@
 // faults through `troupe simulate`, which has one thread and SQLite in memory. They take turns.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { COMPILED, ROOT } from "../project.ts";
+import { ROOT } from "../project.ts";
 import { median, type Figure } from "./figure.ts";
+import { DIST } from "./rig.ts";
 
 const STARTERS = ["local", "pipeline", "product", "research", "software", "triage", "writing"];
 const PLAYS = 1000;
@@ -21,7 +22,7 @@ const RUN = [
 function time(command: string, starter: string, input = ""): number {
   const args = [command, join(ROOT, "examples", `${starter}.json`)];
   const start = performance.now();
-  const output = execFileSync(join(COMPILED, "troupe"), args, { input, maxBuffer: 2 ** 28 });
+  const output = execFileSync(join(DIST, "bin", "troupe"), args, { input, maxBuffer: 2 ** 28 });
   const elapsed = performance.now() - start;
   if (output.includes('{"reply":{"error"')) throw new Error(`troupe ${command} refused a line.`);
   return elapsed;

@@ -6,7 +6,8 @@ import type { Effect, JsonValue, Origin, Request } from "../../ts-wrapper/src/na
 import { lookIn } from "../../ts-wrapper/src/native/loader.ts";
 import { ROOT } from "../project.ts";
 
-lookIn(resolve(process.env.TROUPE_DIST || join(ROOT, "dist")));
+export const DIST = resolve(process.env.TROUPE_DIST || join(ROOT, "dist"));
+lookIn(DIST);
 
 export type Wake = Extract<Effect, { type: "wake" }>;
 export type Args = Record<string, JsonValue>;

@@ -88,15 +88,12 @@ impl<R: Row> Table<R> {
     }
 
     fn swap(&mut self, key: R::Key, row: Option<R>) -> Option<R> {
-        let old = self.rows.remove(&key);
-        if let Some(old) = &old {
+        if let Some(old) = self.rows.get(&key) {
             old.index(&mut self.index, false);
         }
-        if let Some(row) = row {
-            row.index(&mut self.index, true);
-            self.rows.insert(key, row);
-        }
-        old
+        let Some(row) = row else { return self.rows.remove(&key) };
+        row.index(&mut self.index, true);
+        self.rows.insert(key, row)
     }
 }
 

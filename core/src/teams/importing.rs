@@ -119,6 +119,7 @@ fn import_learning<'a>(
         confidence: confidence.clamp(0.0, 1.0),
         source: if is_result { LearningSource::Result } else { LearningSource::Stated },
         imported_key: Some(item.key.clone()),
+        words: Default::default(),
     });
     Ok(())
 }

@@ -1,9 +1,11 @@
 //! One thing that a team has learned from a task.
 
 use std::cmp::Ordering;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::vocabulary::Vocabulary;
 use crate::base::ids::{RunId, TaskId};
 use crate::base::name::Name;
 use crate::base::text::Text;
@@ -32,6 +34,15 @@ pub(crate) struct Learning {
     /// The key that it had in another plugin. Its run and task are then number 0, which none has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub imported_key: Option<String>,
+    #[serde(skip)]
+    pub words: Arc<Words>,
+}
+
+/// Found once, since each briefing and each run's end reads those of all the team's learnings.
+#[derive(Default)]
+pub(crate) struct Words {
+    of_content: OnceLock<Vocabulary>,
+    of_subject: OnceLock<Vocabulary>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -50,6 +61,16 @@ impl Learning {
     pub fn memory_key(&self) -> String {
         let own = || format!("{}{}:{}", Self::KEY_PREFIX, self.category.as_str(), self.task);
         self.imported_key.clone().unwrap_or_else(own)
+    }
+
+    pub(super) fn vocabulary(&self) -> &Vocabulary {
+        self.words.of_content.get_or_init(|| Vocabulary::of(&self.content))
+    }
+
+    /// Whether the word is in its text or its subject.
+    pub(super) fn mentions(&self, word: u64) -> bool {
+        let of_subject = self.words.of_subject.get_or_init(|| Vocabulary::of(&self.subject));
+        self.vocabulary().has(word) || of_subject.has(word)
     }
 }
 

@@ -1,12 +1,13 @@
 //! A team's learnings: kept up to a limit, merged, and recalled by relevance.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::learning::{Learning, LearningSource, by_worth};
 use super::shelf::{Shelf, composed};
+use super::vocabulary::Vocabulary;
 use crate::base::limits::LEARNINGS;
 use crate::base::name::Name;
-use crate::base::text::{clip, fold, words};
+use crate::base::text::{clip, fold};
 use crate::store::table::{Table, read_only};
 use crate::teams::config::Team;
 use crate::teams::runs::Run;
@@ -77,15 +78,15 @@ impl Learnings {
             return;
         }
         let mut allowance = team.knowledge.consolidation_seconds.saturating_mul(COMPARISONS_PER_SECOND);
-        let mut kept: Vec<(Learning, BTreeSet<String>)> = Vec::new();
+        let mut kept: Vec<Learning> = Vec::new();
         for mut learning in self.for_run(run).cloned().collect::<Vec<_>>() {
-            let own_words = words(&learning.content);
             let comparable = if learning.run == run.id { kept.len().min(allowance as usize) } else { 0 };
             allowance -= comparable as u64;
-            let is_near = |(old, old_words): &&(Learning, _)| {
-                old.category == learning.category && are_near(old_words, &own_words)
+            let is_near = |old: &&Learning| {
+                old.category == learning.category
+                    && old.vocabulary().overlaps(learning.vocabulary(), NEAR_SHARE)
             };
-            let near: Vec<_> = kept[..comparable].iter().filter(is_near).map(|(old, _)| old).collect();
+            let near: Vec<_> = kept[..comparable].iter().filter(is_near).collect();
             if !near.is_empty() {
                 let confidence = near.iter().fold(learning.confidence, |most, old| most.max(old.confidence));
                 let twin = near.into_iter().find(|old| are_same(&old.content, &learning.content)).cloned();
@@ -93,7 +94,7 @@ impl Learnings {
                     // It keeps its key, and counts as the newest.
                     Some(twin) => {
                         self.0.remove(&twin.serial);
-                        kept.retain(|(old, _)| old.serial != twin.serial);
+                        kept.retain(|old| old.serial != twin.serial);
                         let confidence = (((confidence + 0.1) * 100.0).round() / 100.0).min(1.0);
                         Learning { serial: learning.serial, confidence, ..twin }
                     }
@@ -101,7 +102,7 @@ impl Learnings {
                 };
                 self.0.put(learning.clone());
             }
-            kept.push((learning, own_words));
+            kept.push(learning);
         }
     }
 
@@ -120,30 +121,23 @@ impl Learnings {
         most: usize,
         admit: impl Fn(&Learning) -> bool,
     ) -> Vec<&Learning> {
-        let wanted = words(&clip(subject, 2000));
-        let shared =
-            |learning: &Learning| &words(&format!("{} {}", learning.content, learning.subject)) & &wanted;
         let (home, shelf) = (run.home(), Shelf::of_members(run));
         // What was kept of a result or a failure, unasked, stays in its own chat.
         let is_open = |learning: &Learning| {
             learning.home == home || (learning.source == LearningSource::Stated && shelf.has(&learning.home))
         };
         let open = self.of_team(&run.team).filter(|learning| is_open(learning) && admit(learning));
-        let all: Vec<_> = open.map(|learning| (learning, shared(learning))).collect();
-        let rarity =
-            |word: &String| 1.0 / all.iter().filter(|(_, shared)| shared.contains(word)).count() as f64;
-        let weights: BTreeMap<_, _> = wanted.iter().map(|word| (word, rarity(word))).collect();
-        let score = |shared: &BTreeSet<String>| shared.iter().fold(0.0, |sum, word| sum + weights[word]);
-        let mut ranked: Vec<_> = all.iter().map(|(learning, shared)| (score(shared), *learning)).collect();
+        let mut ranked = Vec::from_iter(open.map(|learning| (0.0_f64, learning)));
+        for word in Vocabulary::of(&clip(subject, 2000)).iter() {
+            let sharing = Vec::from_iter(ranked.iter_mut().filter(|(_, learning)| learning.mentions(word)));
+            let rarity = 1.0 / sharing.len() as f64;
+            sharing.into_iter().for_each(|(score, _)| *score += rarity);
+        }
         // A stated lesson may hold for any task, but an old result matters only to a similar one.
         ranked.retain(|(score, learning)| *score > 0.0 || learning.source != LearningSource::Result);
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| by_worth(a.1, b.1)));
         ranked.into_iter().take(most).map(|(_, learning)| learning).collect()
     }
-}
-
-fn are_near(a: &BTreeSet<String>, b: &BTreeSet<String>) -> bool {
-    a.intersection(b).count() as f64 >= NEAR_SHARE * a.union(b).count() as f64
 }
 
 /// One word, one sign or the order of words can turn a lesson round, so only case and the last stop may differ.

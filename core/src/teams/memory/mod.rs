@@ -38,6 +38,7 @@ mod message;
 mod shelf;
 mod topics;
 mod values;
+mod vocabulary;
 
 pub(crate) use documents::{Document, Documents, admitted_type, document_key};
 pub(crate) use learning::{AUTOMATIC_CONFIDENCE, Learning, LearningSource, STATED_CHARS};

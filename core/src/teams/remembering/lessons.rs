@@ -69,6 +69,7 @@ pub(crate) fn learn<'a>(cx: &mut impl WritesLearnings<'a>, id: TaskId, lesson: &
         confidence,
         source,
         imported_key: None,
+        words: Default::default(),
     };
     let mut details = json!({ "run_id": run, "category": category });
     if let Some(key) = cx.learnings_mut().add(learning) {
