@@ -2,8 +2,10 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { parseArgs } from "node:util";
+import project from "../package.json" with { type: "json" };
+import { platformsIn } from "../ts-wrapper/src/native/platform.ts";
 import { CROSS_PLATFORMS, crossBuild, crossCompile } from "./cross-builds.ts";
-import { main, npm, pack, ROOT, runScript } from "./project.ts";
+import { main, npm, pack, readJson, ROOT, runScript } from "./project.ts";
 
 const USAGE = `Usage: scripts/release [--only PLATFORM]... [--add FOLDER]...
   --only  Builds this platform, and not all of ${CROSS_PLATFORMS.join(", ")}.
@@ -29,6 +31,11 @@ await main(() => {
     if (!existsSync(join(folder, "package.json"))) throw new Error(`${folder} is not a build.\n${USAGE}`);
     if (folder.startsWith(RELEASE + sep))
       throw new Error(`Move ${folder} out of release/, which is emptied.`);
+    const { version } = readJson(folder, "package.json") as typeof project;
+    if (version !== project.version) throw new Error(`${folder} is of ${version}, not ${project.version}.`);
+    const twice = platformsIn(readdirSync(folder)).find((platform) => platforms.includes(platform));
+    if (twice)
+      throw new Error(`${folder} is for ${twice}, which is built here too. Name the others with --only.`);
   }
 
   rmSync(RELEASE, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 # Sourced after base.sh. Provides zig, cargo-zigbuild, and a Rust that has the libraries of other platforms.
 CROSS_PACKAGES=(rust=1.94.0 zig=0.15.2 python=3.13 pip
-  rust-std-{aarch64-unknown-linux-gnu,aarch64-apple-darwin,x86_64-apple-darwin}=1.94.0)
+  rust-std-{aarch64,x86_64}-{unknown-linux-gnu,apple-darwin}=1.94.0)
 ZIGBUILD=cargo-zigbuild==0.24.1
 
 if [[ $(cat .tools/cross/installed 2> /dev/null) != "${CROSS_PACKAGES[*]} $ZIGBUILD" ]]; then
