@@ -152,6 +152,7 @@ test("no secret is printed, wherever it was put", async (t) => {
 test("without an addon that loads, it still reports, with the loader's fix", (t) => {
   const { stateDir } = fakeHost(t);
   const outfile = join(stateDir, "doctor.mjs");
+  writeFileSync(join(stateDir, "package.json"), "{}");
   const contents = `import { doctor } from "./ts-wrapper/src/cli/doctor.ts";
     process.exitCode = await doctor({ config: async () => ({ config: {}, faults: [] }) }, { json: true });`;
   buildSync({ stdin: { contents, resolveDir: "." }, outfile, bundle: true, format: "esm", platform: "node" });

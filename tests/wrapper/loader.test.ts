@@ -29,7 +29,9 @@ async function load(folder, prelude = "") {
 
 const machine = (platform, arch, maps) => `
   Object.defineProperties(process, { platform: { value: "${platform}" }, arch: { value: "${arch}" } });
-  (await import("node:fs")).default.readFileSync = () => ${maps};
+  const fs = (await import("node:fs")).default;
+  const [read, maps] = [fs.readFileSync, () => ${maps}];
+  fs.readFileSync = (path, ...rest) => (String(path).startsWith("/proc/") ? maps() : read(path, ...rest));
   (await import("node:module")).syncBuiltinESMExports()`;
 
 test("it takes the addon and the command from its own folder", async (t) => {
