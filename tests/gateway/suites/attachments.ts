@@ -72,7 +72,7 @@ export function attachmentsSuite() {
       assert.deepEqual([elsewhere, own].map(namesIn), [[], ["first.csv", "second.csv"]]);
     });
 
-    test("a file that is told to a run is read in the turn that is under way", async (t) => {
+    test("a file that is told to a run is read in the turn that is under way", SLOW, async (t) => {
       const { begun, goOn } = hold((turn) => {
         if (turn.step !== 1) return handIn(turn);
         const { folder, files } = JSON.parse(turn.toolResults[0]).unread[0].attached;

@@ -6,6 +6,7 @@ import { before, describe, test } from "node:test";
 import { branchOf, exec, folderOf, handIn, isRevision, lead, read, write } from "../support/coding.ts";
 import { heldGit, shop, site } from "../support/projects.ts";
 import { hang, order, play, seat } from "../support/script.ts";
+import { SLOW } from "../support/slow.ts";
 import { callsOf, completed, editConfig, ending, ensureSetUp, folder, gateway } from "../support/world.ts";
 import { model, runIn, say, settled, start, turnsOf } from "../support/world.ts";
 
@@ -108,32 +109,39 @@ export function projectMishapsSuite() {
       assert.deepEqual([site.steps(branchOf(next)).length, turnsOf(next).length], [1, 1]);
     });
 
-    test("run --project prints the hand-over, for a member with workspaceOnly and the host's own files", async (t) => {
-      await editConfig(t, ({ agents }) => {
-        agents.defaults.skipBootstrap = false;
-        agents.entries["at--fixer--hand"].tools = { fs: { workspaceOnly: true } };
-      });
-      const outside = join(gateway.dir, "outside.txt");
-      play("fixer", (turn) => [write(outside, "No"), write("news.txt", "Fresh\n"), handIn(turn)][turn.step]);
-      const { code, stdout, stderr } = await gateway.cli(
-        "troupe",
-        "run",
-        "fixer",
-        "Add news",
-        "--project",
-        "site",
-      );
-      assert.equal(code, 0, stderr);
-      const [, branch, run] =
-        /Branch (troupe\/(\w+)) in site, from main: 1 file changed/.exec(stdout) ?? assert.fail(stdout);
-      assert.match(stdout, /news\.txt.*verify \(grep home pages\.txt\) passed.*Used 330 tokens/s);
-      assert.deepEqual(site.changed(branch), ["news.txt"]);
-      assert.ok(!existsSync(outside), "workspaceOnly is in force");
-      assert.ok(
-        existsSync(join(folder, "workspaces", "fixer", "hand", "SOUL.md")),
-        "the host wrote its files",
-      );
-      await settled(run);
-    });
+    test(
+      "run --project prints the hand-over, for a member with workspaceOnly and the host's own files",
+      SLOW,
+      async (t) => {
+        await editConfig(t, ({ agents }) => {
+          agents.defaults.skipBootstrap = false;
+          agents.entries["at--fixer--hand"].tools = { fs: { workspaceOnly: true } };
+        });
+        const outside = join(gateway.dir, "outside.txt");
+        play(
+          "fixer",
+          (turn) => [write(outside, "No"), write("news.txt", "Fresh\n"), handIn(turn)][turn.step],
+        );
+        const { code, stdout, stderr } = await gateway.cli(
+          "troupe",
+          "run",
+          "fixer",
+          "Add news",
+          "--project",
+          "site",
+        );
+        assert.equal(code, 0, stderr);
+        const [, branch, run] =
+          /Branch (troupe\/(\w+)) in site, from main: 1 file changed/.exec(stdout) ?? assert.fail(stdout);
+        assert.match(stdout, /news\.txt.*verify \(grep home pages\.txt\) passed.*Used 330 tokens/s);
+        assert.deepEqual(site.changed(branch), ["news.txt"]);
+        assert.ok(!existsSync(outside), "workspaceOnly is in force");
+        assert.ok(
+          existsSync(join(folder, "workspaces", "fixer", "hand", "SOUL.md")),
+          "the host wrote its files",
+        );
+        await settled(run);
+      },
+    );
   });
 }

@@ -8,6 +8,7 @@ import { branchOf, exec, folderOf, handIn, isRevision, lead, read, write } from 
 import { github, GUIDE, heldGit, shop, SHOP_FILES } from "../support/projects.ts";
 import { writeFiles } from "../support/repository.ts";
 import { improvise, play, seat, toolNames } from "../support/script.ts";
+import { SLOW } from "../support/slow.ts";
 import {
   callsOf,
   completed,
@@ -149,7 +150,7 @@ export function projectsSuite() {
       assert.equal(shop.git("branch", "--list", `${branch}-*`), "");
     });
 
-    test("/team diff and openclaw troupe diff show the changes", async () => {
+    test("/team diff and openclaw troupe diff show the changes", SLOW, async () => {
       const patch = shop.git("diff", "main", branch);
       const changes = (text) => text.match(/^[+-].*/gm);
       const { code, stdout, stderr } = await gateway.cli("troupe", "diff", run);

@@ -131,7 +131,7 @@ export function sandboxSuite() {
       await completed(run);
     });
 
-    test("is verified outside it only with verify_on_host", async (t) => {
+    test("is verified outside it only with verify_on_host", SLOW, async (t) => {
       const verify = ["sh", "-c", 'echo "[$IN_SANDBOX]" > where'];
       await confine(t, { verify, verify_on_host: true, verify_cwd: gateway.dir });
       play("solo", (turn) => [update(turn, "COMPLETED", { result: "Done." })][turn.step]);
@@ -139,7 +139,7 @@ export function sandboxSuite() {
       assert.equal(readFileSync(join(gateway.dir, "where"), "utf8"), "[]\n");
     });
 
-    test("fails the run, with the fix, if its sandbox lacks the program", async (t) => {
+    test("fails the run, with the fix, if its sandbox lacks the program", SLOW, async (t) => {
       await confine(t, { verify: ["no-such-checker"] });
       play("solo", (turn) => [update(turn, "COMPLETED", { result: "Done." })][turn.step]);
       const { text } = await ending(await start("solo", "a check that cannot run"));

@@ -1,4 +1,5 @@
 // Switching on the rooms' gateway. `code ...` goes to coder and `legal ...` to counsel.
+import { maskOf } from "../../../sandbox/irc.ts";
 import { USER } from "../../../sandbox/telegram.ts";
 
 export const SWITCHING = {
@@ -6,7 +7,7 @@ export const SWITCHING = {
     { id: "code", agent: "coder", prefix: ["code"], sticky: ["pair up"] },
     { id: "law", agent: "counsel", prefix: ["legal"] },
   ],
-  allow: { counsel: [`telegram:${USER}`] },
+  allow: { counsel: [`telegram:${USER}`, `irc:${maskOf("bob")}`] },
 };
 
 /** For a switched agent to start. */
