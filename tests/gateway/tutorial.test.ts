@@ -26,6 +26,9 @@ const ANSWERS = [
   ["You write short", "Please note that on Friday the office will be closing at 3 pm."],
 ];
 
+/** The doctor warns of a host that is not the tested one. */
+const withWarning = (shown) => shown.replace("All is well.", "0 errors, 1 warning.");
+
 function script({ system, prompt }) {
   return { say: ANSWERS.find(([phrase]) => (system + prompt).includes(phrase))?.[1] ?? "Unscripted." };
 }
@@ -73,7 +76,7 @@ test("the tutorial", async (t) => {
   await withRegistry(gateway, packages, async () => {
     for (const { file, content, words, shows = "…" } of stepsOf("docs/tutorial.md")) {
       if (file) writeFileSync(join(gateway.dir, file), content);
-      else assert.match(await type(gateway, words), patternOf(shows));
+      else assert.match(await type(gateway, words), patternOf(host ? withWarning(shows) : shows));
     }
   });
   assert.equal(model.log.length, 7, "five turns of research, and two of notes");
