@@ -81,6 +81,8 @@ test("the tutorial", async (t) => {
   });
   assert.equal(model.log.length, 7, "five turns of research, and two of notes");
 
+  // What follows is where the pinned host puts things.
+  if (host) return;
   // Command-line members get their tools through the command in the host's copy of the package.
   const copies = globSync(`tmp/plugin-captures/**/${platformPackage(HERE)}/bin/troupe`, {
     cwd: gateway.stateDir,
