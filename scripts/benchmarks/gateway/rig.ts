@@ -1,5 +1,4 @@
 // The gateway that the benchmarks share, with Troupe installed and set up as a user would have it.
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config as HostConfig } from "../../../sandbox/config.ts";
 import { Gateway } from "../../../sandbox/gateway.ts";
@@ -11,9 +10,8 @@ import type { RunView } from "../../../ts-wrapper/src/native/generated.ts";
 import { lookIn } from "../../../ts-wrapper/src/native/loader.ts";
 import type { Method, ParamsOf } from "../../../ts-wrapper/src/service/operator.ts";
 import { StateFolder } from "../../../ts-wrapper/src/native/state-folder.ts";
-import { ROOT } from "../../project.ts";
+import { DIST } from "../rig.ts";
 
-const DIST = process.env.TROUPE_DIST || join(ROOT, "dist");
 const POLL_MS = 5;
 
 export class Rig {

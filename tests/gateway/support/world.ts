@@ -96,10 +96,12 @@ export const turnsOf = (run) => callsOf(run).filter(({ step }) => step === 0);
 
 /** The run's board, once no turn is under way. A notice is posted while the turn that caused it goes on. */
 export async function settled(run) {
-  const status = () => rpc.chat("agent:main:board", `/team status ${run}`);
-  const board = await poll(status, (text) => !text.includes("In a turn"));
-  assert.match(board, /^Used:/m);
-  return board;
+  const status = async () => {
+    const board = await rpc.chat("agent:main:board", `/team status ${run}`);
+    assert.match(board, /^Used:/m);
+    return board;
+  };
+  return poll(status, (board) => !board.includes("In a turn"));
 }
 
 /** Waits for the run to complete, and gives the post with its result. */
